@@ -16,6 +16,7 @@ type Spec struct {
 	// Expose lists folders to show read-only at the same path. When Colony is
 	// root, they must be readable by all.
 	Expose  []string
+	Env     []string // NAME=value, laid over the box's own
 	Cache   Cache
 	Gateway http.Handler // all that a command can reach; nil for no network
 }

@@ -23,6 +23,8 @@ var cacheVariables = []struct{ name, folder string }{
 	{"UV_CACHE_DIR", "uv"},
 	{"UV_PYTHON_INSTALL_DIR", "uv-python"},
 	{"CARGO_HOME", "cargo"},
+	{"GRADLE_USER_HOME", "gradle"},
+	{"MAVEN_USER_HOME", "maven"}, // only the wrapper reads it; see javaOptions
 }
 
 var (
@@ -39,7 +41,7 @@ var (
 )
 
 // environment is built from nothing, so that no variable of Colony's leaks.
-func (b *Box) environment(inside folders) []string {
+func (b *Box) environment(inside folders, command []string) []string {
 	locale := "C.UTF-8"
 	if runtime.GOOS == "darwin" {
 		locale = "en_US.UTF-8"
@@ -69,7 +71,20 @@ func (b *Box) environment(inside folders) []string {
 	if b.sandbox.caBundle != nil {
 		set(inside.caBundle, caVariables...)
 	}
+	env = slices.Concat(env, b.spec.Env, command)
+	// Options such as a heap size add to the box's own, or they would cut Java off from the network.
+	set(strings.TrimSpace(javaOptions(inside, b.GatewayURL)+" "+valueOf(javaVariable, env)), javaVariable)
 	return env
+}
+
+// valueOf returns the last value that env gives a variable.
+func valueOf(name string, env []string) string {
+	for _, variable := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 // CABundle joins the system's certificates and the extra ones, because most

@@ -4,6 +4,7 @@ import (
 	"net"
 	"os"
 	"syscall"
+	"time"
 )
 
 // lineFD is where a supervisor finds its line to Colony. Over it go one job,
@@ -18,12 +19,16 @@ type job struct {
 	Listen string // the gateway's address, if the supervisor is to open it
 	Limits Limits
 	User   user
+
+	Services     []Service
+	ReadyTimeout time.Duration
 }
 
 // An ending is a supervisor's answer.
 type ending struct {
 	ExitCode int
 	Limit    *LimitError
+	Service  *ServiceError
 }
 
 func socketPair() (near *net.UnixConn, far *os.File, err error) {

@@ -73,7 +73,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	check(t, os.Chown(home, id, id))
 
 	// This machine's own tools may be in root's home.
-	cmd := exec.CommandContext(t.Context(), program, "-test.skip=OrdinaryUser|AsRoot|ThisMachines|AgentCLIs")
+	cmd := exec.CommandContext(t.Context(), program, "-test.skip=OrdinaryUser|AsRoot|ThisMachines|AgentCLIs|Maven|Java")
 	cmd.Dir = home
 	cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "COLONY_TEST_NO_SKIP=" + os.Getenv("COLONY_TEST_NO_SKIP")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: id, Gid: id}}

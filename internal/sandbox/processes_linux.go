@@ -33,11 +33,10 @@ func (l Limits) passed() (*LimitError, error) {
 	return nil, err
 }
 
-func killDescendants(command int) {
+func killDescendants() {
 	if os.Getpid() == 1 {
 		return // the kernel empties the namespace before anyone sees this process exit
 	}
-	_ = syscall.Kill(-command, syscall.SIGKILL)
 	for deadline := time.Now().Add(patience); hasChildren() && time.Now().Before(deadline); {
 		tree, _ := descendants()
 		for _, p := range tree {

@@ -15,8 +15,9 @@ import (
 
 // Command is a program to run in a box.
 type Command struct {
-	Args           []string // Args[0] is looked up inside the box
-	Env            []string // NAME=value, laid over the box's own
+	Args           []string  // Args[0] is looked up inside the box
+	Env            []string  // NAME=value, laid over the box's own
+	Services       []Service // started afresh before the command, and ended with it
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
@@ -29,6 +30,8 @@ const patience = 10 * time.Second
 //
 // The error is nil whenever the command came to an exit of its own. It is the
 // context's cause if the context ended it, and a *LimitError if a limit did.
+// It is a *ServiceError if a service failed or was not ready before the command
+// could start, or if one failed later and the command then failed too.
 // In every case, all that the command started is gone.
 func (b *Box) Run(ctx context.Context, c Command) (exitCode int, err error) {
 	if len(c.Args) == 0 {
@@ -46,6 +49,8 @@ func (b *Box) Run(ctx context.Context, c Command) (exitCode int, err error) {
 		return -1, fmt.Errorf("running a command in the sandbox: %w%s", err, output.opening())
 	case end.Limit != nil:
 		return -1, end.Limit
+	case end.Service != nil:
+		return -1, end.Service
 	}
 	return end.ExitCode, nil
 }
@@ -67,10 +72,13 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (ending, 
 	inside := s.backend.inside(b.folders(tmp))
 	j := job{
 		Args:   c.Args,
-		Env:    append(b.environment(inside), c.Env...),
+		Env:    b.environment(inside, c.Env),
 		Dir:    inside.checkout,
 		Limits: s.limits,
 		User:   s.user,
+
+		Services:     c.Services,
+		ReadyTimeout: s.readyTimeout,
 	}
 	if b.spec.Gateway != nil && b.hostPort == nil {
 		j.Listen = gatewayAddress

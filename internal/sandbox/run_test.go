@@ -85,8 +85,10 @@ func TestCheckoutAndHomeLastButTemporaryFilesDoNot(t *testing.T) {
 func TestEnvironment(t *testing.T) {
 	t.Setenv("GITHUB_TOKEN", "canary")
 	eachKind(t, func(t *testing.T, kind Kind) {
-		box := open(t, newSandbox(t, Config{Kind: kind, Path: ".:bin::" + systemPath, ExtraCA: []byte("extra CA\n")}), Spec{})
-		expect(t, box, `echo "$PATH $CI [$GITHUB_TOKEN$HTTPS_PROXY] $NO_COLOR"`, systemPath+" true [] own", "NO_COLOR=own")
+		box := open(t, newSandbox(t, Config{Kind: kind, Path: ".:bin::" + systemPath, ExtraCA: []byte("extra CA\n")}), Spec{
+			Env: []string{"LANG=spec", "NO_COLOR=spec"},
+		})
+		expect(t, box, `echo "$PATH $CI [$GITHUB_TOKEN$HTTPS_PROXY] $LANG $NO_COLOR"`, systemPath+" true [] spec own", "NO_COLOR=own")
 		expect(t, box, `tail -n1 "$SSL_CERT_FILE"; tail -n1 "$NODE_EXTRA_CA_CERTS"`, "extra CA\nextra CA")
 	})
 }

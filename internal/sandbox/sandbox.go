@@ -18,6 +18,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // Kind names a way of running commands.
@@ -62,6 +63,8 @@ type Sandbox struct {
 	user     user
 	log      *slog.Logger
 	overlay  bool // private caches are overlays, not copies
+
+	readyTimeout time.Duration
 }
 
 // New returns a sandbox in which it has seen a command run.
@@ -87,6 +90,8 @@ func New(ctx context.Context, cfg Config) (*Sandbox, error) {
 		tools:    findToolchains(cfg.Path, append([]string{dir}, cfg.Hide...)),
 		caBundle: CABundle(cfg.ExtraCA),
 		log:      cmp.Or(cfg.Log, slog.New(slog.DiscardHandler)),
+
+		readyTimeout: readyTimeout,
 	}
 	switch s.kind {
 	case Bubblewrap:

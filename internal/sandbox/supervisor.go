@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -63,27 +62,21 @@ func supervise() error {
 	return gob.NewEncoder(colony).Encode(end)
 }
 
+// run does the job, unless Colony hangs up or a limit is passed first.
 func (j job) run(colony net.Conn) (ending, error) {
-	pid, err := j.start()
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "colony: %v\n", err)
-		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-			return ending{ExitCode: 127}, nil
-		}
-		return ending{ExitCode: 126}, nil
-	}
-	defer killDescendants(pid)
+	var started children
+	defer started.end()
 
-	exited, hungUp := make(chan int, 1), make(chan struct{})
-	go reap(pid, exited)
+	ended, hungUp := make(chan ending, 1), make(chan struct{})
+	go func() { ended <- j.perform(&started) }()
 	go func() {
 		_, _ = io.Copy(io.Discard, colony)
 		close(hungUp)
 	}()
 	for sample := time.Tick(sampleEvery); ; {
 		select {
-		case code := <-exited:
-			return ending{ExitCode: code}, nil
+		case end := <-ended:
+			return end, nil
 		case <-hungUp:
 			return ending{ExitCode: -1}, nil
 		case <-sample:
@@ -94,42 +87,40 @@ func (j job) run(colony net.Conn) (ending, error) {
 	}
 }
 
-func (j job) start() (pid int, err error) {
-	// Going through the supervisor's own environment lets a later NAME=value win.
-	os.Clearenv()
-	for _, variable := range j.Env {
-		name, value, _ := strings.Cut(variable, "=")
-		if err := os.Setenv(name, value); err != nil {
-			return 0, fmt.Errorf("setting %q: %w", name, err)
-		}
+func (j job) perform(started *children) ending {
+	if err := setEnvironment(j.Env); err != nil {
+		return notStarted(err)
 	}
-	program, err := lookPath(j.Args[0], filepath.SplitList(os.Getenv("PATH")))
+	services, failure := startServices(started, j.Services, j.ReadyTimeout)
+	if failure != nil {
+		return ending{Service: failure}
+	}
+	command, err := started.start(j.Args, 0, 1, 2)
 	if err != nil {
-		return 0, err
+		return notStarted(err)
 	}
-	pid, err = syscall.ForkExec(program, j.Args, &syscall.ProcAttr{
-		Env:   os.Environ(),
-		Files: []uintptr{0, 1, 2},
-		Sys:   &syscall.SysProcAttr{Setpgid: true},
-	})
-	if err != nil {
-		return 0, fmt.Errorf("starting %s: %w", program, err)
+	if <-command.exited; command.code == 0 {
+		return ending{} // it may have stopped a service on purpose
 	}
-	return pid, nil
+	return ending{ExitCode: command.code, Service: services.failure()}
 }
 
-// reap collects the command and every orphan, and reports the command's exit.
-func reap(command int, exited chan<- int) {
-	for {
-		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &status, 0, nil)
-		switch {
-		case errors.Is(err, syscall.ECHILD):
-			return
-		case pid == command && status.Signaled():
-			exited <- 128 + int(status.Signal())
-		case pid == command:
-			exited <- status.ExitStatus()
+// setEnvironment replaces the supervisor's own, which lets a later NAME=value win.
+func setEnvironment(env []string) error {
+	os.Clearenv()
+	for _, variable := range env {
+		name, value, _ := strings.Cut(variable, "=")
+		if err := os.Setenv(name, value); err != nil {
+			return fmt.Errorf("setting %q: %w", name, err)
 		}
 	}
+	return nil
+}
+
+func notStarted(err error) ending {
+	fmt.Fprintf(os.Stderr, "colony: %v\n", err)
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return ending{ExitCode: 127}
+	}
+	return ending{ExitCode: 126}
 }

@@ -2,12 +2,10 @@
 
 package sandbox
 
-import "syscall"
-
-// Without Linux's /proc and namespaces, a supervisor has only the process group.
+// Without Linux's /proc and namespaces, a supervisor has only process groups.
 
 func confine(job) error { return nil }
 
-func killDescendants(command int) { _ = syscall.Kill(-command, syscall.SIGKILL) }
+func killDescendants() {}
 
 func (Limits) passed() (*LimitError, error) { return nil, nil }

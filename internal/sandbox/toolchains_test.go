@@ -25,6 +25,10 @@ func TestToolchainsAreShownWithoutTheRestOfTheHome(t *testing.T) {
 		"agents/node_modules/@vendor/cli/bin/launch.js": "agents/node_modules/@vendor/cli-linux/binary",
 		".local/share/pipx/venvs/poetry/bin/poetry":     ".local/share/pipx/venvs/poetry/pyvenv.cfg",
 		".local/share/claude/versions/2":                ".local/share/claude/versions/2",
+		".sdkman/candidates/gradle/9/bin/gradle":        ".sdkman/candidates/gradle/9/lib/launcher.jar",
+		"maven/bin/mvn":                                 "maven/boot/classworlds.jar",
+		".local/bin/uv":                                 ".local/bin/uv",
+		".local/share/pnpm/pnpm":                        ".local/share/pnpm/.tools/pnpm/10/index.js",
 		"dotfiles/tidy":                                 "dotfiles/tidy",
 	} {
 		write(t, at(needs), "")
@@ -32,6 +36,8 @@ func TestToolchainsAreShownWithoutTheRestOfTheHome(t *testing.T) {
 	}
 	write(t, at("sdk/go1/pkg/tool/compile"), "")
 	write(t, at("conda/conda-meta/history"), "")
+	write(t, at("maven/bin/m2.conf"), "")
+	symlink(t, "9", at(".sdkman/candidates/gradle/current"))
 	symlink(t, "versions/node/v22", at(".nvm/current"))
 	symlink(t, "../@vendor/cli/bin/launch.js", at("agents/node_modules/.bin/codex"))
 	symlink(t, at("agents/node_modules/.bin/codex"), at("bin/codex"))
@@ -45,7 +51,7 @@ func TestToolchainsAreShownWithoutTheRestOfTheHome(t *testing.T) {
 	secrets := []string{
 		".ssh/id_ed25519", ".netrc", "lib/notes", ".cargo/credentials.toml", ".local/share/keyrings/login", ".nvm/.npmrc",
 		".nvm/versions/node/v22/etc/npmrc", "conda/.condarc", "agents/.npmrc", "dotfiles/env", "go/src/private/main.go",
-		"colony/data/app.pem",
+		"colony/data/app.pem", "maven/conf/settings.xml", ".gradle/gradle.properties", ".local/share/uv/credentials/credentials.toml",
 	}
 	for _, secret := range secrets {
 		write(t, at(secret), "canary")
@@ -53,6 +59,7 @@ func TestToolchainsAreShownWithoutTheRestOfTheHome(t *testing.T) {
 	var path []string
 	for _, dir := range []string{
 		"", "colony", "bin", "go/bin", ".local/bin", "sdk/go1/bin", ".nvm/current/bin", ".pyenv/shims", ".cargo/bin", "conda/bin",
+		".sdkman/candidates/gradle/current/bin", "maven/bin", ".local/share/pnpm",
 	} {
 		path = append(path, at(dir))
 	}
@@ -60,7 +67,7 @@ func TestToolchainsAreShownWithoutTheRestOfTheHome(t *testing.T) {
 	eachKind(t, func(t *testing.T, kind Kind) {
 		s := newSandbox(t, Config{Kind: kind, Path: strings.Join(append(path, systemPath), ":"), Hide: []string{at("colony/data")}})
 		box := open(t, s, Spec{})
-		expect(t, box, `go; node; python; rustup; conda; codex; poetry; claude; tidy; echo "$RUSTUP_HOME"`, at(".rustup"))
+		expect(t, box, `go; node; python; rustup; conda; codex; poetry; claude; tidy; gradle; mvn; uv; pnpm; echo "$RUSTUP_HOME"`, at(".rustup"))
 
 		var readable []string
 		if kind == None {

@@ -1,0 +1,103 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+)
+
+// A child is a process that a supervisor started, in a group of its own.
+type child struct {
+	pid    int
+	exited chan struct{}
+	code   int // as a shell would give it, once exited is closed
+}
+
+func (c *child) running() bool {
+	select {
+	case <-c.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+func (c *child) failed() bool { return !c.running() && c.code != 0 }
+
+// children starts a supervisor's processes, and collects them and every orphan.
+type children struct {
+	mu      sync.Mutex
+	all     []*child
+	reaping bool
+	ended   bool
+}
+
+func (c *children) start(args []string, stdin, stdout, stderr uintptr) (*child, error) {
+	program, err := lookPath(args[0], filepath.SplitList(os.Getenv("PATH")))
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ended {
+		return nil, errors.New("the command has been ended")
+	}
+	pid, err := syscall.ForkExec(program, args, &syscall.ProcAttr{
+		Env:   os.Environ(),
+		Files: []uintptr{stdin, stdout, stderr},
+		Sys:   &syscall.SysProcAttr{Setpgid: true},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("starting %s: %w", program, err)
+	}
+	started := &child{pid: pid, exited: make(chan struct{})}
+	c.all = append(c.all, started)
+	if !c.reaping {
+		c.reaping = true
+		go c.reap()
+	}
+	return started, nil
+}
+
+func (c *children) reap() {
+	for more := true; more; {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, 0, nil)
+		c.mu.Lock()
+		if i := slices.IndexFunc(c.all, func(c *child) bool { return c.pid == pid && c.running() }); i >= 0 {
+			c.collect(i, status)
+		}
+		// One may have been started since the wait found none.
+		c.reaping = !errors.Is(err, syscall.ECHILD) || !c.ended && slices.ContainsFunc(c.all, (*child).running)
+		more = c.reaping
+		c.mu.Unlock()
+	}
+}
+
+func (c *children) collect(i int, status syscall.WaitStatus) {
+	gone := c.all[i]
+	gone.code = status.ExitStatus()
+	if status.Signaled() {
+		gone.code = 128 + int(status.Signal())
+	}
+	close(gone.exited)
+	// The number of an empty group may be given to a stranger.
+	if syscall.Kill(-gone.pid, 0) != nil {
+		c.all = slices.Delete(c.all, i, i+1)
+	}
+}
+
+// end kills all that has been started, and lets nothing more start.
+func (c *children) end() {
+	c.mu.Lock()
+	c.ended = true
+	for _, started := range c.all {
+		_ = syscall.Kill(-started.pid, syscall.SIGKILL)
+	}
+	c.mu.Unlock()
+	killDescendants()
+}

@@ -1,0 +1,99 @@
+package sandbox
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestServices(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind Kind) {
+		checkout := tempDir(t)
+		pipe := alivePipe(t, checkout)
+		box := open(t, newSandbox(t, Config{Kind: kind}), Spec{Checkout: checkout, Env: []string{"A=spec"}})
+		var output strings.Builder
+		code, err := box.Run(t.Context(), Command{
+			Args: shell("cat first second -"), Env: []string{"B=command"},
+			Stdin: strings.NewReader("input"), Stdout: &output, Stderr: &output,
+			Services: []Service{
+				// The first is ready only once the second has started, and its check has failed.
+				{"first", `cat; until test -e asked -a -e second; do sleep 0.01; done; echo $A $B >new; mv new first; sleep 600`,
+					`echo noise; test -e first || { touch asked; exit 1; }`},
+				{"daemon", daemon + `echo noise >&2; echo daemon >second`, `test -s second`},
+			},
+		})
+		if want := "spec command\ndaemon\ninput"; code != 0 || err != nil || output.String() != want {
+			t.Errorf("got %d, %v, %q; want %q", code, err, &output, want)
+		}
+		if hasWriter(t, pipe) {
+			t.Error("a service outlived the command")
+		}
+	})
+}
+
+func TestServicesThatFail(t *testing.T) {
+	// The command brings the service down, and waits until it has been collected.
+	const crash, cause = `echo $$ >new; mv new pid; until test -e crash; do sleep 0.01; done; echo crashed; exit 5`,
+		`touch crash; while kill -0 $(cat pid) 2>/dev/null; do sleep 0.01; done; sleep 0.1; `
+	s := newSandbox(t, Config{})
+	for name, c := range map[string]struct {
+		services []Service
+		timeout  time.Duration
+		command  string
+		want     *ServiceError // Output is its end
+	}{
+		"noisily": {
+			services: []Service{{"slow", "sleep 600", "sleep 600"}, {"db", "seq 100000; echo no space >&2; exit 3", "false"}},
+			want:     &ServiceError{"db", "exited 3", "100000\nno space"},
+		},
+		"with no check": {
+			services: []Service{{"db", "no-such-server", ""}}, command: "sleep 0.5; false",
+			want: &ServiceError{"db", "exited 127", "not found"},
+		},
+		"never ready": {
+			services: []Service{{"db", "echo starting; sleep 600", "echo refused; false"}}, timeout: time.Second,
+			want: &ServiceError{"db", "was not ready after 1s", "starting\nrefused"},
+		},
+		"a check that hangs": {
+			services: []Service{{"db", "sleep 600", "sleep 600"}}, timeout: time.Millisecond,
+			want: &ServiceError{"db", "was not ready after 1ms", ""},
+		},
+		"under a command that fails": {
+			services: []Service{{"db", crash, "test -e pid"}}, command: cause + "false",
+			want: &ServiceError{"db", "exited 5", "crashed"},
+		},
+		"under a command that passes": {services: []Service{{"db", crash, "test -e pid"}}, command: cause},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s.readyTimeout = readyTimeout
+			if c.timeout != 0 {
+				s.readyTimeout = c.timeout
+			}
+			var output strings.Builder
+			if c.command == "" {
+				c.command = "echo the command ran"
+			}
+			_, err := open(t, s, Spec{}).Run(t.Context(), Command{Args: shell(c.command), Services: c.services, Stdout: &output, Stderr: &output})
+			if c.want == nil {
+				check(t, err)
+				return
+			}
+			got, ok := errors.AsType[*ServiceError](err)
+			if !ok || got.Name != c.want.Name || got.Reason != c.want.Reason ||
+				!strings.HasSuffix(got.Output, c.want.Output) || len(got.Output) > 2*tailSize || output.Len() > 0 {
+				t.Errorf("got %#v after %q, want %#v", err, &output, c.want)
+			}
+		})
+	}
+}
+
+func TestServicesCountTowardsTheLimits(t *testing.T) {
+	box := open(t, newSandbox(t, Config{Limits: Limits{Processes: 5}}), Spec{})
+	_, err := box.Run(t.Context(), Command{
+		Args: []string{"true"}, Services: []Service{{"many", "for i in 1 2 3 4 5 6; do sleep 600 & done", "false"}},
+	})
+	if _, ok := errors.AsType[*LimitError](err); !ok {
+		t.Errorf("got %v", err)
+	}
+}
