@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Spec says what a box holds. Its folders are the host's.
@@ -15,7 +17,10 @@ type Spec struct {
 	Home     string // HOME; the caller may put files there, and reads results with ReadFile
 	// Expose lists folders to show read-only at the same path. When Colony is
 	// root, they must be readable by all.
-	Expose  []string
+	Expose []string
+	// Image names a container image in a registry, to use in place of the
+	// host's toolchains. It needs sh and git, and is lent claude and codex.
+	Image   string
 	Env     []string // NAME=value, laid over the box's own
 	Cache   Cache
 	Gateway http.Handler // all that a command can reach; nil for no network
@@ -36,13 +41,23 @@ type Box struct {
 	spec     Spec
 	scratch  string
 	cache    cacheMount
+	image    image        // for containers
 	hostPort *http.Server // serves the gateway where commands share the host's network
 }
 
-// Open prepares a box. When Colony is root, the checkout, home and cache pass
-// to the unprivileged user that commands run as.
-func (s *Sandbox) Open(spec Spec) (*Box, error) {
+// Open is OpenContext for a caller that never gives up on an image.
+func (s *Sandbox) Open(spec Spec) (*Box, error) { return s.OpenContext(context.Background(), spec) }
+
+// OpenContext prepares a box, and pulls its image if that is missing. An image
+// that cannot be used gives an *ImageError. When Colony is root, the checkout,
+// home and cache pass to the unprivileged user that commands run as.
+func (s *Sandbox) OpenContext(ctx context.Context, spec Spec) (*Box, error) {
 	spec, err := spec.absolute()
+	if err == nil && spec.Image != "" {
+		if err = checkImageName(spec.Image); err == nil {
+			s, err = s.forImages(ctx)
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("opening a sandbox: %w", err)
 	}
@@ -52,7 +67,7 @@ func (s *Sandbox) Open(spec Spec) (*Box, error) {
 	}
 	b := &Box{sandbox: s, spec: spec, scratch: scratch}
 	b.Home = s.backend.inside(b.folders("")).home
-	if err := b.prepare(); err != nil {
+	if err := b.prepare(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening a sandbox: %w", err), b.Close())
 	}
 	return b, nil
@@ -71,7 +86,14 @@ func (s Spec) absolute() (Spec, error) {
 	return s, failed
 }
 
-func (b *Box) prepare() (err error) {
+func (s Spec) checkExposed() error {
+	if i := slices.IndexFunc(s.Expose, shadowed); i >= 0 {
+		return fmt.Errorf("%s cannot be shown, because the sandbox uses that path itself: move Colony's data folder", s.Expose[i])
+	}
+	return nil
+}
+
+func (b *Box) prepare(ctx context.Context) (err error) {
 	s := b.sandbox
 	if b.cache, err = s.prepareCache(b.spec.Cache, b.scratch); err != nil {
 		return fmt.Errorf("preparing the package cache: %w", err)
@@ -84,7 +106,10 @@ func (b *Box) prepare() (err error) {
 			return err
 		}
 	}
-	return b.openGateway()
+	if err := b.openGateway(); err != nil {
+		return err
+	}
+	return s.backend.prepare(ctx, b)
 }
 
 func (b *Box) folders(tmp string) folders {

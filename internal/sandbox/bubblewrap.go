@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 )
 
-// mountPoints are where a command under bubblewrap finds its folders.
+// mountPoints are where a contained command finds its folders.
 var mountPoints = folders{
 	checkout: "/workspace",
 	home:     "/home/agent",
@@ -36,21 +34,21 @@ const (
 		"or run Colony as an ordinary user who may create user namespaces"
 )
 
-type bubblewrap struct{ program, self string }
+type bubblewrap struct {
+	direct
+	program, self string
+}
 
 func (s *Sandbox) useBubblewrap(ctx context.Context, self string) error {
 	if runtime.GOOS != "linux" {
 		return errors.New("the bubblewrap sandbox needs Linux: run Colony on a Linux machine or in a virtual one")
 	}
-	program, err := s.LookPath("bwrap")
-	if err != nil {
-		program, err = exec.LookPath("bwrap")
-	}
+	program, err := s.findProgram("bwrap")
 	if err != nil {
 		return errors.New("bubblewrap (bwrap) is not on PATH: " + installAdvice)
 	}
-	s.backend, s.user = bubblewrap{program, self}, sandboxUser()
-	s.tools.dropUnseen()
+	s.kind, s.backend, s.user = Bubblewrap, bubblewrap{program: program, self: self}, sandboxUser()
+	s.standby = &standby{self: self}
 
 	// Overlays need bubblewrap 0.11, and a kernel and a file system that allow them.
 	s.overlay = true
@@ -126,8 +124,8 @@ func (a *arguments) mount(args ...string) {
 // commands come last and have nothing mounted inside them, because bubblewrap
 // would follow a symlink left in the way.
 func (a *arguments) showFolders(b *Box) error {
-	if i := slices.IndexFunc(b.spec.Expose, shadowed); i >= 0 {
-		return fmt.Errorf("%s cannot be shown, because the sandbox uses that path itself: move Colony's data folder", b.spec.Expose[i])
+	if err := b.spec.checkExposed(); err != nil {
+		return err
 	}
 	for _, dir := range b.spec.Expose {
 		a.mount("--ro-bind", dir, dir)

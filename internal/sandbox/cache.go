@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -33,7 +34,8 @@ func (s *Sandbox) prepareCache(c Cache, scratch string) (cacheMount, error) {
 	if err != nil {
 		return cacheMount{}, err
 	}
-	if !s.overlay {
+	// Podman has no way to escape these in an overlay's options.
+	if !s.overlay || s.kind == Container && strings.ContainsAny(c.Shared+c.Private, `,:\`) {
 		copied := filepath.Join(c.Private, "copy")
 		if err := s.copyOnce(shared.dir, copied); err != nil {
 			return cacheMount{}, err

@@ -31,7 +31,7 @@ func listen(t *testing.T, network, address string) string {
 	return listener.Addr().String()
 }
 
-// Each attempt must fail under bubblewrap, and succeed without it.
+// Each attempt must fail in a sandbox, and succeed without one.
 func TestContainment(t *testing.T) {
 	testenv.Program(t, "unshare")
 	host, objects, scratch := tempDir(t), tempDir(t), tempDir(t)
@@ -71,24 +71,42 @@ func TestContainment(t *testing.T) {
 		"make a user namespace":        `unshare --user true`,
 		"read the host's users":        `grep ^root: /etc/passwd`,
 	}
-	eachKind(t, func(t *testing.T, kind Kind) {
-		s := newSandbox(t, Config{Kind: kind, Dir: scratch, Path: systemPath + ":" + filepath.Join(host, "tools")})
-		box := open(t, s, Spec{ReadOnly: true, Expose: []string{objects, self(t)}, Gateway: http.NotFoundHandler()})
-		expect(t, box, `tool; cat "$OBJECTS/pack"`, "objects", env...)
-		for name, script := range attempts {
-			if code, output := try(t, box, script, env...); (code == 0) != (kind == None) {
-				t.Errorf("%s: exited %d: %s", name, code, output)
+	// One command makes them all, since a container is slow to start.
+	var script strings.Builder
+	for name, attempt := range attempts {
+		fmt.Fprintf(&script, "(set -e; %s) >/dev/null 2>&1\necho \"%s: $?\"\n", attempt, name)
+	}
+	test := func(t *testing.T, s *Sandbox, spec Spec) {
+		spec.ReadOnly, spec.Expose, spec.Gateway = true, []string{objects, self(t)}, http.NotFoundHandler()
+		tools := `"$SELF" -test.list=^$; cat "$OBJECTS/pack"; echo`
+		if spec.Image == "" {
+			tools += "; tool"
+		}
+		code, output := try(t, open(t, s, spec), tools+"; set +e\n"+script.String(), append(env, "GORACE=atexit_sleep_ms=0")...)
+		if code != 0 || !strings.HasPrefix(output, "objects\n") {
+			t.Fatalf("exited %d: %s", code, output)
+		}
+		for name := range attempts {
+			if strings.Contains(output+"\n", name+": 0\n") != (s.Kind() == None) || strings.Contains(output, name+": 127") {
+				t.Errorf("%s went the wrong way:\n%s", name, output)
 			}
 		}
-	})
+	}
+	cfg := Config{Dir: scratch, Path: systemPath + ":" + filepath.Join(host, "tools")}
+	eachContainment(t, cfg, test)
+	cfg.Kind = None
+	t.Run(string(None), func(t *testing.T) { test(t, newSandbox(t, cfg), Spec{}) })
 }
 
 func TestTheCommandHasNoPrivilege(t *testing.T) {
-	box := open(t, newSandbox(t, Config{}), Spec{})
-	expect(t, box, `id -un; id -gn; pwd; grep -E '^(CapPrm|CapEff|CapAmb|NoNewPrivs)' /proc/self/status | cut -f2 | uniq`,
-		"agent\nagent\n/workspace\n0000000000000000\n1")
-	expect(t, box, `for dir in / /usr /etc /dev /run/colony /dev/shm /tmp; do if touch $dir/new 2>/dev/null; then echo $dir; fi; done`,
-		"/dev/shm\n/tmp")
+	eachContainment(t, Config{}, func(t *testing.T, s *Sandbox, spec Spec) {
+		expect(t, open(t, s, spec), `id -un; id -Gn; pwd; grep -E '^(CapPrm|CapEff|CapAmb|NoNewPrivs)' /proc/self/status | cut -f2 | uniq
+			for dir in / /usr /etc /dev /run /run/colony /run/colony/line /data /var/tmp /dev/shm /tmp; do
+				if touch $dir/new 2>/dev/null; then echo $dir; fi
+			done
+			find /run -type s; tail -n+3 /proc/net/dev | cut -d: -f1 | grep -Ev 'tunl0|sit0' | tr -d ' '`,
+			"agent\nagent\n/workspace\n0000000000000000\n1\n/dev/shm\n/tmp\nlo")
+	})
 }
 
 func TestAsRootTheCommandIsAnotherUserOfTheHost(t *testing.T) {
@@ -112,7 +130,7 @@ func TestAsRootTheCommandIsAnotherUserOfTheHost(t *testing.T) {
 }
 
 func TestTheGatewayIsReachable(t *testing.T) {
-	eachKind(t, func(t *testing.T, kind Kind) {
+	withContainers(t, func(t *testing.T, kind Kind) {
 		gateway := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.URL.Path) })
 		box := open(t, newSandbox(t, Config{Kind: kind}), Spec{Gateway: gateway, Expose: []string{self(t)}})
 		expect(t, box, `echo $HTTPS_PROXY $http_proxy $NO_PROXY`, box.GatewayURL+" "+box.GatewayURL+" localhost,127.0.0.1,::1")

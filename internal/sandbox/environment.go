@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -8,7 +9,11 @@ import (
 	"strings"
 )
 
-const userName = "agent"
+const (
+	userName = "agent"
+	// defaultPath is what engines give an image that sets none.
+	defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+)
 
 // cacheVariables point package managers at their folders in the cache.
 var cacheVariables = []struct{ name, folder string }{
@@ -46,16 +51,11 @@ func (b *Box) environment(inside folders, command []string) []string {
 	if runtime.GOOS == "darwin" {
 		locale = "en_US.UTF-8"
 	}
-	env := append([]string{
-		"PATH=" + strings.Join(b.sandbox.tools.path, ":"),
-		"HOME=" + inside.home,
-		"PWD=" + inside.checkout,
-		"TMPDIR=" + inside.tmp,
-		"USER=" + userName,
-		"LANG=" + locale,
-		"CI=true",
-		"NO_COLOR=1",
-	}, b.sandbox.tools.env...)
+	env := slices.Concat(
+		[]string{"LANG=" + locale, "CI=true", "NO_COLOR=1"},
+		b.toolVariables(),
+		[]string{"HOME=" + inside.home, "PWD=" + inside.checkout, "TMPDIR=" + inside.tmp, "USER=" + userName},
+	)
 	set := func(value string, names ...string) {
 		for _, name := range names {
 			env = append(env, name+"="+value)
@@ -75,6 +75,15 @@ func (b *Box) environment(inside folders, command []string) []string {
 	// Options such as a heap size add to the box's own, or they would cut Java off from the network.
 	set(strings.TrimSpace(javaOptions(inside, b.GatewayURL)+" "+valueOf(javaVariable, env)), javaVariable)
 	return env
+}
+
+// toolVariables lead to the toolchains, which are the host's or an image's.
+func (b *Box) toolVariables() []string {
+	if tools := b.sandbox.tools; b.spec.Image == "" {
+		return append([]string{"PATH=" + strings.Join(tools.path, ":")}, tools.env...)
+	}
+	env := slices.DeleteFunc(slices.Clone(b.image.Config.Env), func(variable string) bool { return strings.Index(variable, "=") < 1 })
+	return append(env, "PATH="+cmp.Or(valueOf("PATH", env), defaultPath)+":"+launcherPath)
 }
 
 // valueOf returns the last value that env gives a variable.

@@ -16,11 +16,19 @@ const systemPath = "/usr/bin:/bin"
 // newSandbox fills in what cfg leaves out. Its zero Kind is Bubblewrap.
 func newSandbox(t *testing.T, cfg Config) *Sandbox {
 	t.Helper()
-	if cfg.Kind != None {
-		needBubblewrap(t)
+	if cfg.Kind == Container && cfg.Path == "" && cfg.Dir == "" && cfg.Hide == nil && cfg.ExtraCA == nil {
+		return plainContainers(t, cfg.Limits)
 	}
 	if cfg.Path == "" {
 		cfg.Path = systemPath
+	}
+	switch cfg.Kind {
+	case None:
+	case Container:
+		cfg.Path = withEngine(t, cfg.Path)
+	default:
+		cfg.Kind = Bubblewrap
+		needBubblewrap(t)
 	}
 	if cfg.Dir == "" {
 		cfg.Dir = tempDir(t)
@@ -28,6 +36,19 @@ func newSandbox(t *testing.T, cfg Config) *Sandbox {
 	s, err := New(t.Context(), cfg)
 	check(t, err)
 	return s
+}
+
+// probed spares most tests the trial container that New starts.
+var probed *Sandbox
+
+func plainContainers(t *testing.T, limits Limits) *Sandbox {
+	t.Helper()
+	if probed == nil {
+		probed = newSandbox(t, Config{Kind: Container, Path: systemPath})
+	}
+	s := *probed
+	s.dir, s.limits = tempDir(t), limits.withDefaults()
+	return &s
 }
 
 func needBubblewrap(t *testing.T) string {
@@ -46,6 +67,28 @@ func eachKind(t *testing.T, test func(*testing.T, Kind)) {
 	for _, kind := range []Kind{Bubblewrap, None} {
 		t.Run(string(kind), func(t *testing.T) { test(t, kind) })
 	}
+}
+
+// withContainers is eachKind for the tests that are worth a container's slow start.
+func withContainers(t *testing.T, test func(*testing.T, Kind)) {
+	eachKind(t, test)
+	t.Run(string(Container), func(t *testing.T) { test(t, Container) })
+}
+
+func withEngine(t *testing.T, path string) string {
+	t.Helper()
+	return testenv.Containers(t).Bin + ":" + path
+}
+
+// eachContainment runs a test under bubblewrap, in a container with the host's tools, and in an image.
+func eachContainment(t *testing.T, cfg Config, test func(*testing.T, *Sandbox, Spec)) {
+	t.Run(string(Bubblewrap), func(t *testing.T) { test(t, newSandbox(t, cfg), Spec{}) })
+	t.Run(string(Container), func(t *testing.T) {
+		cfg.Kind = Container
+		s := newSandbox(t, cfg)
+		t.Run("host", func(t *testing.T) { test(t, s, Spec{}) })
+		t.Run("image", func(t *testing.T) { test(t, s, Spec{Image: testenv.Containers(t).Image}) })
+	})
 }
 
 // open gives the spec an empty checkout and home unless it has them.

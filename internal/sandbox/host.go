@@ -1,7 +1,10 @@
 package sandbox
 
 // host is the backend of kind None.
-type host struct{ self string }
+type host struct {
+	direct
+	self string
+}
 
 func (host) inside(f folders) folders { return f }
 

@@ -1,16 +1,13 @@
 package sandbox
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"time"
 
 	"golang.org/x/net/netutil"
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -62,25 +59,14 @@ func sendListener(colony *net.UnixConn, address string) error {
 		return err
 	}
 	defer file.Close()
-	_, _, err = colony.WriteMsgUnix([]byte{0}, unix.UnixRights(int(file.Fd())), nil)
-	return err
+	return sendFiles(colony, file)
 }
 
 func receiveListener(supervisor *net.UnixConn) (net.Listener, error) {
-	control := make([]byte, unix.CmsgSpace(4))
-	_, n, _, _, err := supervisor.ReadMsgUnix(make([]byte, 1), control)
-	if err != nil {
-		return nil, err
-	}
-	messages, err := unix.ParseSocketControlMessage(control[:n])
-	if err != nil || len(messages) != 1 {
-		return nil, errors.New("the gateway's port was not opened")
-	}
-	fds, err := unix.ParseUnixRights(&messages[0])
+	files, err := receiveFiles(supervisor, 1)
 	if err != nil {
 		return nil, fmt.Errorf("receiving the gateway's port: %w", err)
 	}
-	file := os.NewFile(uintptr(fds[0]), "gateway")
-	defer file.Close()
-	return net.FileListener(file)
+	defer files[0].Close()
+	return net.FileListener(files[0])
 }

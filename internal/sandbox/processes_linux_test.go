@@ -45,7 +45,7 @@ func (f onWrite) Write(p []byte) (int, error) {
 }
 
 func TestNoProcessOutlivesItsCommand(t *testing.T) {
-	eachKind(t, func(t *testing.T, kind Kind) {
+	withContainers(t, func(t *testing.T, kind Kind) {
 		checkout := tempDir(t)
 		pipe := alivePipe(t, checkout)
 		box := open(t, newSandbox(t, Config{Kind: kind}), Spec{Checkout: checkout})
@@ -69,10 +69,13 @@ func TestNoProcessOutlivesItsCommand(t *testing.T) {
 
 func TestNoProcessOutlivesColony(t *testing.T) {
 	needBubblewrap(t)
-	eachKind(t, func(t *testing.T, kind Kind) {
+	withContainers(t, func(t *testing.T, kind Kind) {
 		checkout := tempDir(t)
 		pipe := alivePipe(t, checkout)
 		colony := exec.Command(self(t), "colony", string(kind), tempDir(t), checkout, daemon+"sleep 600")
+		if kind == Container {
+			colony.Env = append(os.Environ(), "PATH="+withEngine(t, systemPath))
+		}
 		output, err := colony.StdoutPipe()
 		check(t, err)
 		check(t, colony.Start())
@@ -98,7 +101,7 @@ func TestLimits(t *testing.T) {
 		{Output, Limits{Output: 1000}, `head -c 600 /dev/zero; head -c 600 /dev/zero >&2; sleep $WAIT`},
 	} {
 		t.Run(string(c.resource), func(t *testing.T) {
-			eachKind(t, func(t *testing.T, kind Kind) {
+			withContainers(t, func(t *testing.T, kind Kind) {
 				var output strings.Builder
 				box := open(t, newSandbox(t, Config{Kind: kind, Limits: c.tight}), Spec{})
 				_, err := box.Run(t.Context(), Command{Args: shell(c.script), Env: []string{"WAIT=60"}, Stdout: &output, Stderr: &output})
@@ -114,8 +117,11 @@ func TestLimits(t *testing.T) {
 }
 
 func TestTheSupervisorIsOutOfReach(t *testing.T) {
-	box := open(t, newSandbox(t, Config{}), Spec{})
-	expect(t, box, `for signal in STOP KILL TERM INT QUIT SEGV ABRT; do kill -s $signal 1; done
+	for _, kind := range []Kind{Bubblewrap, Container} {
+		t.Run(string(kind), func(t *testing.T) {
+			expect(t, open(t, newSandbox(t, Config{Kind: kind}), Spec{}), `for signal in STOP KILL TERM INT QUIT SEGV ABRT; do kill -s $signal 1; done
 		if cat /proc/1/environ || readlink /proc/1/exe || ls /proc/1/fd; then exit 1; fi >/dev/null 2>&1
 		ls /proc/$$/fd`, "0\n1\n2")
+		})
+	}
 }

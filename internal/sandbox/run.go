@@ -8,8 +8,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"os/exec"
-	"syscall"
 	"time"
 )
 
@@ -24,6 +22,9 @@ type Command struct {
 
 // patience is how long a supervisor gets to clear up before it is killed.
 const patience = 10 * time.Second
+
+// maxEnding bounds a supervisor's answer, since an image has a say in what runs as one.
+const maxEnding = 1 << 20
 
 // Run runs a command and returns its exit code as a shell would: 127 if the
 // program is missing, 126 if it cannot start, 128+n after signal n.
@@ -80,59 +81,29 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (ending, 
 		Services:     c.Services,
 		ReadyTimeout: s.readyTimeout,
 	}
+	if s.kind == Container {
+		j.User.Switch = false // the engine has done that
+	}
 	if b.spec.Gateway != nil && b.hostPort == nil {
 		j.Listen = gatewayAddress
 	}
 
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Stdout, cmd.Stderr = output.wrap(c.Stdout, c.Stderr)
-	line, err := startSupervisor(cmd, c.Stdin)
+	stdout, stderr := output.wrap(c.Stdout, c.Stderr)
+	supervisor, err := s.backend.start(ctx, args, tmp, streams{c.Stdin, stdout, stderr})
 	if err != nil {
 		return ending{}, err
 	}
-	defer line.Close()
+	defer supervisor.line.Close()
 
-	// Only Wait can kill a supervisor that has stopped answering.
+	// Only waiting can kill a supervisor that has stopped answering.
 	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
-	end, err := b.converse(line, j)
-	_ = line.CloseWrite()
+	go func() { exited <- supervisor.wait() }()
+	end, err := b.converse(supervisor.line, j)
+	_ = supervisor.line.CloseWrite()
 	if exit := <-exited; err != nil && exit != nil {
 		err = exit
 	}
 	return end, err
-}
-
-// startSupervisor returns the line to the supervisor, which ends everything
-// when the line closes. That also happens when Colony is killed.
-func startSupervisor(cmd *exec.Cmd, stdin io.Reader) (*net.UnixConn, error) {
-	line, far, err := socketPair()
-	if err != nil {
-		return nil, err
-	}
-	defer far.Close()
-	cmd.Env = []string{}
-	cmd.ExtraFiles = []*os.File{far}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = line.CloseWrite
-	cmd.WaitDelay = patience
-	// A pipe, so that the command never holds a file of the host's, and a
-	// reader that blocks cannot hold up Wait.
-	input, err := cmd.StdinPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		line.Close()
-		return nil, err
-	}
-	go func() {
-		defer input.Close()
-		if stdin != nil {
-			_, _ = io.Copy(input, stdin) // a command need not read it all
-		}
-	}()
-	return line, nil
 }
 
 // converse hands the job over, and serves the gateway until the job has ended.
@@ -147,6 +118,6 @@ func (b *Box) converse(line *net.UnixConn, j job) (end ending, err error) {
 		}
 		defer b.serveGateway(listener).Close()
 	}
-	err = gob.NewDecoder(line).Decode(&end)
+	err = gob.NewDecoder(io.LimitReader(line, maxEnding)).Decode(&end)
 	return end, err
 }

@@ -43,7 +43,7 @@ func TestExitCodes(t *testing.T) {
 }
 
 func TestStreams(t *testing.T) {
-	eachKind(t, func(t *testing.T, kind Kind) {
+	withContainers(t, func(t *testing.T, kind Kind) {
 		box := open(t, newSandbox(t, Config{Kind: kind}), Spec{})
 		prompt := strings.Repeat("a long prompt\n", 100_000)
 		var stdout, stderr strings.Builder
@@ -108,11 +108,13 @@ func TestNewSaysWhatToDo(t *testing.T) {
 	t.Setenv("PATH", "")
 	broken := tempDir(t)
 	write(t, filepath.Join(broken, "bwrap"), "#!/bin/sh\necho 'bwrap: No permissions to create a new namespace' >&2; exit 1\n")
+	write(t, filepath.Join(broken, "podman"), "#!/bin/sh\necho 'cannot find a range' >&2; exit 125\n")
 	for _, c := range []struct {
 		cfg  Config
 		want []string
 	}{
-		{Config{}, []string{"apt install bubblewrap"}},
+		{Config{}, []string{"apt install bubblewrap", "apt install podman"}},
+		{Config{Kind: Container, Path: broken}, []string{"cannot find a range", "/etc/subuid"}},
 		{Config{Path: broken}, []string{"No permissions", "user namespaces"}},
 		{Config{Kind: "chroot"}, []string{"chroot", "bwrap"}},
 	} {

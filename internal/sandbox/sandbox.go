@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -28,13 +29,15 @@ type Kind string
 const (
 	// Bubblewrap gives each command its own files, processes and network.
 	Bubblewrap Kind = "bwrap"
+	// Container does the same with Podman or Docker, and can run an image.
+	Container Kind = "container"
 	// None runs commands on the host, as Colony's user. It contains nothing.
 	None Kind = "none"
 )
 
 // Config is the operator's part of every box.
 type Config struct {
-	Kind    Kind     // Bubblewrap when empty
+	Kind    Kind     // when empty, Bubblewrap if it works, or else Container
 	Path    string   // the operator's PATH, whose toolchains commands may use
 	Dir     string   // scratch space on the data folder's file system
 	Hide    []string // kept out of view, even within /usr or a toolchain: the data folder, key files
@@ -47,9 +50,13 @@ type Config struct {
 type backend interface {
 	// inside says where a command finds the host's folders.
 	inside(host folders) folders
+	// prepare is the last step in opening a box.
+	prepare(ctx context.Context, b *Box) error
 	// supervisor returns the command that starts a supervisor for the box.
 	// The folder tmp is empty, and is the command's to write.
 	supervisor(b *Box, tmp string) ([]string, error)
+	// start runs that command.
+	start(ctx context.Context, args []string, tmp string, s streams) (*supervision, error)
 }
 
 // Sandbox opens boxes. It is safe for concurrent use.
@@ -62,7 +69,8 @@ type Sandbox struct {
 	caBundle []byte // nil when the system's own will do
 	user     user
 	log      *slog.Logger
-	overlay  bool // private caches are overlays, not copies
+	overlay  bool     // private caches are overlays, not copies
+	standby  *standby // for bubblewrap
 
 	readyTimeout time.Duration
 }
@@ -84,7 +92,7 @@ func New(ctx context.Context, cfg Config) (*Sandbox, error) {
 		return nil, fmt.Errorf("finding Colony's own binary: %w", err)
 	}
 	s := &Sandbox{
-		kind:     cmp.Or(cfg.Kind, Bubblewrap),
+		kind:     cfg.Kind,
 		dir:      dir,
 		limits:   cfg.Limits.withDefaults(),
 		tools:    findToolchains(cfg.Path, append([]string{dir}, cfg.Hide...)),
@@ -93,19 +101,49 @@ func New(ctx context.Context, cfg Config) (*Sandbox, error) {
 
 		readyTimeout: readyTimeout,
 	}
+	if s.kind != None {
+		s.tools.dropUnseen()
+	}
 	switch s.kind {
+	case "":
+		err = s.useEither(ctx, self)
+	case Container:
+		err = s.useContainer(ctx, self)
 	case Bubblewrap:
 		err = s.useBubblewrap(ctx, self)
 	case None:
-		s.backend = host{self}
+		s.backend = host{self: self}
 		err = s.probe(ctx)
 	default:
-		err = fmt.Errorf("unknown sandbox %q: the kinds are %s and %s", s.kind, Bubblewrap, None)
+		err = fmt.Errorf("unknown sandbox %q: the kinds are %s, %s and %s", s.kind, Bubblewrap, Container, None)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+func (s *Sandbox) useEither(ctx context.Context, self string) error {
+	first := s.useBubblewrap(ctx, self)
+	if first == nil || ctx.Err() != nil || runtime.GOOS != "linux" {
+		return first
+	}
+	if second := s.useContainer(ctx, self); second != nil {
+		return fmt.Errorf("%w\nContainers would do instead, but %w", first, second)
+	}
+	s.log.Info("bubblewrap does not work, so commands run in containers", "error", first)
+	return nil
+}
+
+// Kind says how boxes without an image are run.
+func (s *Sandbox) Kind() Kind { return s.kind }
+
+// findProgram finds bubblewrap or an engine, which commands need not see.
+func (s *Sandbox) findProgram(name string) (string, error) {
+	if program, err := lookPath(name, s.tools.given); err == nil {
+		return program, nil
+	}
+	return exec.LookPath(name)
 }
 
 // LookPath finds a program where commands will find it.
@@ -138,7 +176,7 @@ func (s *Sandbox) probe(ctx context.Context) error {
 		return err
 	}
 	cache := Cache{Shared: filepath.Join(dir, "shared"), Private: filepath.Join(dir, "private")}
-	box, err := s.Open(Spec{Checkout: work, Home: work, Cache: cache})
+	box, err := s.OpenContext(ctx, Spec{Checkout: work, Home: work, Cache: cache})
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func init() {
 func supervise() error {
 	// Caught, not ignored: the command would inherit an ignored signal.
 	signal.Notify(make(chan os.Signal, 1))
-	colony, err := adoptSocket(lineFD)
+	colony, err := findLine()
 	if err != nil {
 		return err
 	}

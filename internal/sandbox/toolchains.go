@@ -11,7 +11,8 @@ import (
 // toolchains is what commands are shown of the host so that the programs on
 // the operator's PATH work. It is found once, and no repository has a say in it.
 type toolchains struct {
-	path    []string
+	given   []string // the operator's PATH
+	path    []string // that of commands
 	env     []string
 	system  view
 	extra   view     // what lies outside the system folders
@@ -46,6 +47,7 @@ func findToolchains(path string, hide []string) *toolchains {
 			t.scan(realPath(dir))
 		}
 	}
+	t.given = slices.Clone(t.path)
 	t.findHomes()
 	return t
 }

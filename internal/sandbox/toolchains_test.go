@@ -64,7 +64,7 @@ func TestToolchainsAreShownWithoutTheRestOfTheHome(t *testing.T) {
 		path = append(path, at(dir))
 	}
 
-	eachKind(t, func(t *testing.T, kind Kind) {
+	withContainers(t, func(t *testing.T, kind Kind) {
 		s := newSandbox(t, Config{Kind: kind, Path: strings.Join(append(path, systemPath), ":"), Hide: []string{at("colony/data")}})
 		box := open(t, s, Spec{})
 		expect(t, box, `go; node; python; rustup; conda; codex; poetry; claude; tidy; gradle; mvn; uv; pnpm; echo "$RUSTUP_HOME"`, at(".rustup"))
@@ -78,7 +78,7 @@ func TestToolchainsAreShownWithoutTheRestOfTheHome(t *testing.T) {
 		if found, err := s.LookPath("codex"); found != at("bin/codex") {
 			t.Errorf("LookPath(codex) = %q, %v", found, err)
 		}
-		if _, err := s.LookPath("stray"); errors.Is(err, exec.ErrNotFound) != (kind == Bubblewrap) {
+		if _, err := s.LookPath("stray"); errors.Is(err, exec.ErrNotFound) != (kind != None) {
 			t.Errorf("LookPath of a program beside the data folder: %v", err)
 		}
 	})
@@ -89,4 +89,7 @@ func TestSecretsInSystemFoldersAreCovered(t *testing.T) {
 	expect(t, open(t, newSandbox(t, Config{}), Spec{}), look, "1\n1\nsealed")
 	hide := []string{"/usr/share/doc", "/usr/share", "/usr/bin/env", "/usr/absent"}
 	expect(t, open(t, newSandbox(t, Config{Hide: hide}), Spec{}), look, "0\n0\nsealed")
+	t.Run(string(Container), func(t *testing.T) {
+		expect(t, open(t, newSandbox(t, Config{Kind: Container, Hide: hide}), Spec{}), look, "0\n0\nsealed")
+	})
 }

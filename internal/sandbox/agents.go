@@ -1,0 +1,70 @@
+package sandbox
+
+import (
+	"bufio"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	// launcherPath comes last on an image's PATH.
+	launcherPath = "/run/colony/bin"
+	// lentPath holds the host's installations, which at their own paths could cover the image's.
+	lentPath = "/run/colony/host"
+)
+
+// lentPrograms finds the agents that an image gets from the host, and what they need.
+func (t *toolchains) lentPrograms() (programs map[string]string, parts view) {
+	programs, parts = map[string]string{}, newView()
+	for wanted := []string{"claude", "codex"}; len(wanted) > 0; wanted = wanted[1:] {
+		found, err := lookPath(wanted[0], t.path)
+		if err != nil || programs[wanted[0]] != "" {
+			continue
+		}
+		program := realPath(found)
+		dir := filepath.Dir(program)
+		needs := []string{program}
+		if !t.inSystem(dir) || strings.Contains(program, "/node_modules/") {
+			needs = append(needs, installation(dir, t.home)...)
+		}
+		if isScript(program) {
+			wanted = append(wanted, "node") // also behind pnpm's shell scripts
+			if !t.inSystem(dir) {
+				needs = append(needs, dir)
+			}
+		}
+		for _, part := range needs {
+			if resolved := realPath(part); t.shows(resolved) && !t.holdsSecret(resolved) {
+				parts.add(part)
+			}
+		}
+		if parts.shows(program) {
+			programs[wanted[0]] = program
+		}
+	}
+	return programs, parts
+}
+
+func isScript(program string) bool {
+	file, err := os.Open(program)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := bufio.NewReader(file).Peek(2)
+	return string(start) == "#!"
+}
+
+// lendAgents uses scripts, not symlinks, since a launcher may look beside its own name.
+func (m *mounts) lendAgents(tools *toolchains) {
+	programs, parts := tools.lentPrograms()
+	for _, part := range parts.paths {
+		m.readOnly(part, lentPath+part)
+	}
+	dir := m.folder(launcherPath, false)
+	for name, program := range programs {
+		path, quoted := filepath.Join(dir, name), strings.ReplaceAll(lentPath+program, "'", `'\''`)
+		m.note(os.WriteFile(path, []byte("#!/bin/sh\nexec '"+quoted+"' \"$@\"\n"), 0o700))
+	}
+}

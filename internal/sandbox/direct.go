@@ -1,0 +1,46 @@
+package sandbox
+
+import (
+	"context"
+	"net"
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// A supervision is a supervisor that has started. It ends everything when its
+// line closes, which also happens when Colony is killed.
+type supervision struct {
+	line *net.UnixConn
+	wait func() error // until all has gone, and the output has been passed on
+}
+
+// direct is part of the backends whose supervisor inherits Colony's descriptors.
+type direct struct{}
+
+func (direct) prepare(context.Context, *Box) error { return nil }
+
+func (direct) start(ctx context.Context, args []string, _ string, s streams) (*supervision, error) {
+	line, far, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer far.Close()
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Stdout, cmd.Stderr = s.stdout, s.stderr
+	cmd.Env = []string{}
+	cmd.ExtraFiles = []*os.File{far}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = line.CloseWrite
+	cmd.WaitDelay = patience
+	input, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		line.Close()
+		return nil, err
+	}
+	go feed(input, s.stdin)
+	return &supervision{line, cmd.Wait}, nil
+}

@@ -1,0 +1,89 @@
+package sandbox
+
+import (
+	"errors"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// streams are a command's. The two writers may be one.
+type streams struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// feed goes through a pipe, so that the command never holds a file of the
+// host's, and a reader that blocks holds nothing up.
+func feed(pipe io.WriteCloser, stdin io.Reader) {
+	defer pipe.Close()
+	if stdin != nil {
+		_, _ = io.Copy(pipe, stdin) // a command need not read it all
+	}
+}
+
+// A relay carries streams to a container over pipes of Colony's own. The
+// engine's would mix its warnings into the output, and lose the order of lines.
+type relay struct {
+	near    []*os.File
+	copying sync.WaitGroup
+}
+
+func (r *relay) send(line *net.UnixConn, s streams) error {
+	stdin, input, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer stdin.Close()
+	r.near = append(r.near, input)
+	go feed(input, s.stdin)
+
+	stdout, err := r.pipeTo(s.stdout)
+	if err != nil {
+		return err
+	}
+	defer stdout.Close()
+	stderr := stdout
+	if s.stderr != s.stdout {
+		if stderr, err = r.pipeTo(s.stderr); err != nil {
+			return err
+		}
+		defer stderr.Close()
+	}
+	// Another user could not reopen them as /dev/stderr.
+	if err := errors.Join(stdin.Chmod(0o666), stdout.Chmod(0o666), stderr.Chmod(0o666)); err != nil {
+		return err
+	}
+	return sendFiles(line, stdin, stdout, stderr)
+}
+
+func (r *relay) pipeTo(to io.Writer) (*os.File, error) {
+	near, far, err := os.Pipe()
+	if err == nil {
+		r.near = append(r.near, near)
+		r.copying.Go(func() { _, _ = io.Copy(to, near) })
+	}
+	return far, err
+}
+
+// drain passes on the last of the output, once the container has gone.
+func (r *relay) drain() {
+	for _, pipe := range r.near {
+		_ = pipe.SetReadDeadline(time.Now().Add(patience))
+		defer pipe.Close()
+	}
+	r.copying.Wait()
+}
+
+// receiveStreams makes the relay's pipes the supervisor's own streams.
+func receiveStreams(colony *net.UnixConn) error {
+	files, err := receiveFiles(colony, 3)
+	for fd, file := range files {
+		err = errors.Join(err, unix.Dup2(int(file.Fd()), fd), file.Close())
+	}
+	return err
+}
