@@ -2,8 +2,10 @@ package sandbox
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -60,6 +62,22 @@ func TestAContainerCannotWriteAMountWithinAnExposedFolder(t *testing.T) {
 	defer func() { check(t, syscall.Unmount(nested, syscall.MNT_DETACH)) }()
 	write(t, filepath.Join(nested, "pack"), "")
 	expect(t, open(t, s, Spec{Expose: []string{exposed}}), `cd "$DIR"; touch new 2>/dev/null || ls`, "pack", "DIR="+nested)
+}
+
+func TestAContainerEndsWithItsEngine(t *testing.T) {
+	s, checkout := newSandbox(t, Config{Kind: Container}), tempDir(t)
+	pipe, backend, pidFile := alivePipe(t, checkout), s.backend.(container), filepath.Join(tempDir(t), "pid")
+	backend.engine.program = write(t, pidFile+".sh", "#!/bin/sh\necho $$ >'"+pidFile+"'\nexec '"+backend.engine.program+`' "$@"`)
+	s.backend = backend
+	code, err := open(t, s, Spec{Checkout: checkout}).Run(t.Context(), Command{Args: shell(daemon + "sleep 600"), Stdout: onWrite(func() {
+		text, _ := os.ReadFile(pidFile)
+		if pid, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+	})})
+	if left := hasWriter(t, pipe); err == nil || left {
+		t.Errorf("got %d, %v; a process is left: %t", code, err, left)
+	}
 }
 
 func TestDockerMakesNoVolumeForAnImage(t *testing.T) {

@@ -100,6 +100,9 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (ending, 
 	go func() { exited <- supervisor.wait() }()
 	end, err := b.converse(supervisor.line, j)
 	_ = supervisor.line.CloseWrite()
+	if err == nil && end.ExitCode < 0 {
+		err = errors.New("the line to the supervisor closed") // as it does when an engine dies
+	}
 	if exit := <-exited; err != nil && exit != nil {
 		err = exit
 	}
