@@ -40,6 +40,10 @@ type Config struct {
 	ExtraCA []byte   // PEM certificates to trust beside the system's
 	Limits  Limits
 	Log     *slog.Logger // nil for none
+
+	// Supervisor is a program that links this package, by default this one. A
+	// test binary names another, since it is slow to start under the race detector.
+	Supervisor string
 }
 
 // A backend is what differs between the kinds.
@@ -80,6 +84,7 @@ func New(ctx context.Context, cfg Config) (*Sandbox, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding Colony's own binary: %w", err)
 	}
+	self = cmp.Or(cfg.Supervisor, self)
 	s := &Sandbox{
 		kind:     cmp.Or(cfg.Kind, Bubblewrap),
 		dir:      dir,

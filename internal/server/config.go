@@ -35,6 +35,7 @@ type Config struct {
 	Limits       sandbox.Limits
 	Path         string   // where sandboxed commands find programs
 	SecretFiles  []string // hidden from the sandbox, wherever they are
+	Supervisor   string   // see sandbox.Config
 	AllowPrivate []string
 	Proxy        func(*url.URL) (*url.URL, error) // nil for none
 	ExtraCA      []byte

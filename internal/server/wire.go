@@ -36,7 +36,7 @@ func (s *Server) wire(ctx context.Context, config Config) error {
 		return err
 	}
 	boxes, err := sandbox.New(ctx, sandbox.Config{
-		Kind: config.Sandbox, Path: config.Path, Dir: s.data.folders.Scratch,
+		Kind: config.Sandbox, Path: config.Path, Supervisor: config.Supervisor, Dir: s.data.folders.Scratch,
 		Hide: append([]string{s.data.path}, config.SecretFiles...), ExtraCA: config.ExtraCA, Limits: config.Limits, Log: s.log,
 	})
 	if err != nil {
