@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -118,12 +119,14 @@ func validationInput(route *routers.Route, e githubsim.Exchange) *openapi3filter
 }
 
 // checkReply lets an undocumented error pass, since GitHub lists few of its own.
+// Nor does it list everywhere the replies to a former name or a conditional request.
 func checkReply(request *openapi3filter.RequestValidationInput, e githubsim.Exchange) error {
 	if e.Injected {
 		return nil
 	}
 	options := *request.Options
-	options.IncludeResponseStatus = e.Status < http.StatusBadRequest
+	options.IncludeResponseStatus = e.Status < http.StatusBadRequest &&
+		!slices.Contains([]int{http.StatusMovedPermanently, http.StatusNotModified, http.StatusTemporaryRedirect}, e.Status)
 	input := &openapi3filter.ResponseValidationInput{RequestValidationInput: request, Status: e.Status, Header: e.ReplyHeader, Options: &options}
 	return openapi3filter.ValidateResponse(context.Background(), input.SetBodyBytes(e.ReplyBody))
 }

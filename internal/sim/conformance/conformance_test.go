@@ -117,6 +117,8 @@ func TestEveryRouteConforms(t *testing.T) {
 	w.driveGitData(t)
 	w.driveMerges(t)
 	w.driveBacklog(t)
+	w.drivePolling(t)
+	w.driveSetup(t)
 
 	for _, operation := range slices.Concat(githubsim.Operations(), githubsim.GraphQLOperations()) {
 		if !slices.ContainsFunc(w.Requests(), func(r githubsim.Request) bool { return r.Operation == operation && r.Status < http.StatusBadRequest }) {

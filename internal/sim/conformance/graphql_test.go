@@ -25,6 +25,9 @@ const (
 			... on PullRequest { closed merged }
 			... on Issue { closed timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
 				nodes { ... on ClosedEvent { actor { __typename login } closer { __typename } } } } } } } }`
+	editedQuery = `query Edited($owner: String!, $name: String!, $number: Int!) { repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
+		... on Issue { lastEditedAt timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } } }
+		... on PullRequest { lastEditedAt timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } } } } } }`
 	enqueueMutation = `mutation Enqueue($id: ID!, $head: GitObjectID!) {
 		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId } }`
 )

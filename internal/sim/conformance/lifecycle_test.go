@@ -125,3 +125,32 @@ func (w world) driveBacklog(t *testing.T) {
 	check(t, err)
 	w.graphQL(t, closingQuery, variables{Owner: owner, Name: name, Number: part.GetNumber()})
 }
+
+func (w world) drivePolling(t *testing.T) {
+	w.send(t, http.MethodPost, "labels", github.Label{Name: new("bug"), Color: new("ff0000"), Description: new("Broken")}, nil)
+	w.send(t, http.MethodGet, "labels?per_page=100", nil, nil)
+	pull := w.openPull(t, githubsim.PullOptions{Title: "Add h", Files: githubsim.Files{"h.md": "h\n"}})
+	_, err := w.repo.Review("maintainer", pull.Number, "COMMENT", "", githubsim.ReviewComment{Path: "h.md", Line: 1, Body: "Short"})
+	check(t, err)
+	issue, err := w.repo.Issue(pull.Number)
+	check(t, err)
+	issue.Label("maintainer", "bug")
+	issue.Unlabel("maintainer", "bug")
+	issue.Comment("maintainer", "Ping")
+	issue.Edit("contributor", "Add an h", "Longer")
+	issue.Close("maintainer")
+	issue.Reopen("maintainer")
+	w.send(t, http.MethodGet, "issues?sort=updated&direction=asc&labels=colony&state=all", nil, nil)
+	w.send(t, http.MethodGet, fmt.Sprintf("issues/%d/timeline", pull.Number), nil, nil)
+	w.send(t, http.MethodGet, fmt.Sprintf("pulls/%d/comments", pull.Number), nil, nil)
+	w.graphQL(t, editedQuery, variables{Owner: owner, Name: name, Number: pull.Number})
+
+	req, err := w.api.NewRequest(http.MethodGet, "repos/acme/shop/pulls", nil)
+	check(t, err)
+	resp, err := w.api.Do(t.Context(), req, nil)
+	check(t, err)
+	req.Header.Set("If-None-Match", resp.Header.Get("ETag"))
+	if resp, _ := w.api.Do(t.Context(), req, nil); resp.StatusCode != http.StatusNotModified {
+		t.Errorf("got %s, want 304", resp.Status)
+	}
+}

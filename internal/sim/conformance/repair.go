@@ -16,6 +16,9 @@ var repairs = map[string]func(*openapi3.Operation){
 	// An account is described as a user and an enterprise at once, but is only one of them.
 	"apps/list-installations":    func(op *openapi3.Operation) { loosenAccount(replySchema(op).Items.Value) },
 	"apps/get-repo-installation": func(op *openapi3.Operation) { loosenAccount(replySchema(op)) },
+	"apps/list-installations-for-authenticated-user": func(op *openapi3.Operation) {
+		loosenAccount(replySchema(op).Properties["installations"].Value.Items.Value)
+	},
 	// Labels may be a bare array of names.
 	"issues/add-labels": func(op *openapi3.Operation) {
 		body := requestSchema(op)
@@ -23,7 +26,8 @@ var repairs = map[string]func(*openapi3.Operation){
 		loosen(body)
 	},
 	// Users are sent without the field that is meant to tell their two forms apart.
-	"users/get-by-username": func(op *openapi3.Operation) { loosen(replySchema(op)) },
+	"users/get-by-username":   func(op *openapi3.Operation) { loosen(replySchema(op)) },
+	"users/get-authenticated": func(op *openapi3.Operation) { loosen(replySchema(op)) },
 	// A directory is an array, so it cannot have such a field.
 	"repos/get-content": func(op *openapi3.Operation) { loosen(replySchema(op)) },
 }

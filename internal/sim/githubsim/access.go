@@ -1,39 +1,36 @@
 package githubsim
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
 
-func (s *Server) install(owner string) int64 {
-	id, installed := s.installationOf(owner)
-	if !installed {
-		id = s.nextID()
-		s.installations[id] = owner
-	}
-	return id
-}
+const noRole = "none"
 
-func (s *Server) installationOf(owner string) (id int64, installed bool) {
-	for id, account := range s.installations {
-		if strings.EqualFold(account, owner) {
-			return id, true
-		}
-	}
-	return 0, false
-}
+// roles rank from the least access to the most.
+var roles = []string{noRole, read, "triage", write, "maintain", "admin"}
 
-// Grant gives someone a role: admin, maintain, write, triage, read or none.
-// Everyone starts with read.
+// Grant gives someone a role: admin, maintain, write, triage, read or none. An
+// empty one takes theirs away. Without a role, only a public repository can be read.
 func (r *Repo) Grant(login, role string) {
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
 	r.roles[strings.ToLower(login)] = role
 }
 
-func (r *Repo) role(login string) string { return cmp.Or(r.roles[strings.ToLower(login)], read) }
-
-func (r *Repo) canWrite(login string) bool {
-	return login == r.server.Bot() || slices.Contains([]string{"admin", "maintain", write}, r.role(login))
+func (r *Repo) role(login string) string {
+	switch granted := r.roles[strings.ToLower(login)]; {
+	case granted != "":
+		return granted
+	case r.private:
+		return noRole
+	}
+	return read
 }
+
+func (r *Repo) hasRole(login, least string) bool {
+	return slices.Index(roles, r.role(login)) >= slices.Index(roles, least)
+}
+
+func (r *Repo) canRead(login string) bool  { return !r.private || r.hasRole(login, read) }
+func (r *Repo) canWrite(login string) bool { return login == r.server.Bot() || r.hasRole(login, write) }

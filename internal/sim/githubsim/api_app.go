@@ -12,6 +12,7 @@ import (
 
 var appRoutes = []route{
 	{"GET /app", "apps/get-authenticated", appJWT, getApp},
+	{"POST /app-manifests/{code}/conversions", "apps/create-from-manifest", anyone, convertManifest},
 	{"POST /app/installations/{installation_id}/access_tokens", "apps/create-installation-access-token", appJWT, createToken},
 	{"GET /users/{username}", "users/get-by-username", anyToken, getUser},
 }
@@ -20,10 +21,23 @@ func getApp(c *call) (*reply, error) {
 	return jsonReply(http.StatusOK, c.server.appJSON(c.server.app())), nil
 }
 
+func convertManifest(c *call) (*reply, error) {
+	s, code := c.server, c.params["code"]
+	d := s.drafts[code]
+	if d == nil || !d.created {
+		return nil, errNotFound
+	}
+	delete(s.drafts, code)
+	s.register(d)
+	created := credentialsJSON{appJSON: s.appJSON(s.app()), ClientSecret: s.ClientSecret, PEM: string(s.PrivateKey)}
+	if d.Hook.activeURL() != "" {
+		created.WebhookSecret = &s.WebhookSecret
+	}
+	return jsonReply(http.StatusCreated, created), nil
+}
+
 func getUser(c *call) (*reply, error) {
-	s := c.server
-	profile := profileJSON{userJSON: s.userJSON(c.params["username"]), CreatedAt: s.created, UpdatedAt: s.created}
-	return jsonReply(http.StatusOK, profile), nil
+	return jsonReply(http.StatusOK, c.server.profileJSON(c.params["username"])), nil
 }
 
 func createToken(c *call) (*reply, error) {
@@ -36,15 +50,19 @@ func createToken(c *call) (*reply, error) {
 		return nil, err
 	}
 	s := c.server
-	t := &token{installation: c.id("installation_id"), expires: now().Add(time.Hour)}
-	if _, installed := s.installations[t.installation]; !installed {
+	i := s.installation(c.id("installation_id"))
+	switch {
+	case i == nil:
 		return nil, errNotFound
+	case i.suspended != nil:
+		return nil, errSuspended
 	}
+	t := &token{login: s.Bot(), installation: i, expires: now().Add(time.Hour)}
 	var err error
-	if t.permissions, err = s.permissions.narrow(in.Permissions); err != nil {
+	if t.permissions, err = s.permissions.without(i.withheld).narrow(in.Permissions); err != nil {
 		return nil, err
 	}
-	if t.repos, err = s.selectRepos(t.installation, in.Repositories, in.RepositoryIDs); err != nil {
+	if t.repos, err = s.selectRepos(i.id, in.Repositories, in.RepositoryIDs); err != nil {
 		return nil, err
 	}
 	// The long form, with dots, which patterns written for 40 characters miss.

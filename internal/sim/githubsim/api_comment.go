@@ -38,7 +38,7 @@ func createComment(c *call, i *Issue) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	return jsonReply(http.StatusCreated, i.addComment(c.server.Bot(), body).json()), nil
+	return jsonReply(http.StatusCreated, i.addComment(c.actor(), body).json()), nil
 }
 
 func updateComment(c *call, target *comment) (*reply, error) {
@@ -46,7 +46,7 @@ func updateComment(c *call, target *comment) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	target.edit(c.server.Bot(), body)
+	target.edit(c.actor(), body)
 	return jsonReply(http.StatusOK, target.json()), nil
 }
 

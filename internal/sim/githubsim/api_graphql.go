@@ -33,7 +33,13 @@ var documents = []document{
 				nodes { ... on ClosedEvent { actor { __typename login } closer { __typename } } }
 			} }
 		} }
-	}`, queryClosing},
+	}`, queryIssue((*Issue).closingJSON)},
+	{`query Edited($owner: String!, $name: String!, $number: Int!) {
+		repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
+			... on Issue { lastEditedAt timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } } }
+			... on PullRequest { lastEditedAt timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } } }
+		} }
+	}`, queryIssue((*Issue).editedJSON)},
 	{`mutation Enqueue($id: ID!, $head: GitObjectID!) {
 		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
 	}`, mutateEnqueue},
@@ -99,15 +105,17 @@ func queryQueued(c *call, v variables) (json.RawMessage, error) {
 	return nest(queueJSON{Queued: p.queued(), Enabled: p.rules().MergeQueue}, "repository", "pullRequest"), nil
 }
 
-func queryClosing(c *call, v variables) (json.RawMessage, error) {
-	if err := c.enter(v.Owner, v.Name, readIssues); err != nil {
-		return nil, err
+func queryIssue[T any](render func(*Issue) T) func(*call, variables) (json.RawMessage, error) {
+	return func(c *call, v variables) (json.RawMessage, error) {
+		if err := c.enter(v.Owner, v.Name, readIssues); err != nil {
+			return nil, err
+		}
+		i, err := c.repo.issue(v.Number)
+		if err != nil {
+			return nil, refuse(http.StatusNotFound, fmt.Sprintf("Could not resolve to an issue or pull request with the number of %d.", v.Number))
+		}
+		return nest(render(i), "repository", "issueOrPullRequest"), nil
 	}
-	i, err := c.repo.issue(v.Number)
-	if err != nil {
-		return nil, refuse(http.StatusNotFound, fmt.Sprintf("Could not resolve to an issue or pull request with the number of %d.", v.Number))
-	}
-	return nest(i.closingJSON(), "repository", "issueOrPullRequest"), nil
 }
 
 func mutateEnqueue(c *call, v variables) (json.RawMessage, error) {
@@ -118,7 +126,7 @@ func mutateEnqueue(c *call, v variables) (json.RawMessage, error) {
 	if err := c.enter(p.repo.Owner, p.repo.Name, needs(write, "contents")); err != nil {
 		return nil, err
 	}
-	if err := p.enqueue(c.server.Bot(), v.Head); err != nil {
+	if err := p.enqueue(c.actor(), v.Head); err != nil {
 		return nil, err
 	}
 	return nest(null(nil), "enqueuePullRequest", "clientMutationId"), nil
@@ -127,7 +135,7 @@ func mutateEnqueue(c *call, v variables) (json.RawMessage, error) {
 func (s *Server) pullByNodeID(id string) (*pull, error) {
 	for _, r := range s.repos {
 		for _, p := range r.pulls() {
-			if p.identity().NodeID == id {
+			if !r.deleted && p.identity().NodeID == id {
 				return p, nil
 			}
 		}

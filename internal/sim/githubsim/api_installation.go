@@ -1,10 +1,6 @@
 package githubsim
 
-import (
-	"maps"
-	"net/http"
-	"slices"
-)
+import "net/http"
 
 var installationRoutes = []route{
 	{"GET /app/installations", "apps/list-installations", appJWT, listInstallations},
@@ -13,24 +9,30 @@ var installationRoutes = []route{
 }
 
 func listInstallations(c *call) (*reply, error) {
-	return listReply(c, slices.Sorted(maps.Keys(c.server.installations)), c.server.installationJSON), nil
+	return listReply(c, c.server.installations, c.server.installationJSON), nil
 }
 
 func getRepoInstallation(c *call) (*reply, error) {
-	r, err := find(c.server.repos, func(r *Repo) bool { return r.is(c.params["owner"], c.params["repo"]) })
-	if err != nil {
+	s := c.server
+	r, err := s.repoNamed(c.params["owner"], c.params["repo"])
+	if err != nil || r.InstallationID == 0 {
+		return nil, errNotFound
+	}
+	if err := c.checkName(r); err != nil {
 		return nil, err
 	}
-	return jsonReply(http.StatusOK, c.server.installationJSON(r.InstallationID)), nil
+	return jsonReply(http.StatusOK, s.installationJSON(s.installation(r.InstallationID))), nil
 }
 
 func listInstalledRepos(c *call) (*reply, error) {
-	t, err := c.token()
-	if err != nil {
-		return nil, err
+	if c.token.installation == nil {
+		return nil, refuse(http.StatusForbidden, "You must authenticate with an installation access token")
 	}
-	repos := filter(c.server.repos, t.covers)
+	return c.reposReply(c.reposIn(c.token.installation)), nil
+}
+
+func (c *call) reposReply(repos []*Repo) *reply {
 	return pageReply(c, repos, func(page []*Repo) installedReposJSON {
-		return installedReposJSON{Total: len(repos), Repositories: each(page, (*Repo).json)}
-	}), nil
+		return installedReposJSON{Total: len(repos), Repositories: each(page, c.repoJSON)}
+	})
 }

@@ -2,10 +2,10 @@ package githubsim
 
 import (
 	"cmp"
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 )
 
 // The routes of one issue also serve pull requests, so either permission gets a
@@ -20,6 +20,7 @@ var issueRoutes = []route{
 	{"POST /repos/{owner}/{repo}/issues", "issues/create", needs(write, "issues"), createIssue},
 	{"GET /repos/{owner}/{repo}/issues/{issue_number}", "issues/get", readIssues, onIssue(getIssue)},
 	{"PATCH /repos/{owner}/{repo}/issues/{issue_number}", "issues/update", writeIssues, onIssue(updateIssue)},
+	{"GET /repos/{owner}/{repo}/issues/{issue_number}/timeline", "issues/list-events-for-timeline", readIssues, onIssue(listTimeline)},
 }
 
 func onIssue(handle func(*call, *Issue) (*reply, error)) func(*call) (*reply, error) {
@@ -49,18 +50,27 @@ func getIssue(c *call, i *Issue) (*reply, error) {
 	return jsonReply(http.StatusOK, issue), nil
 }
 
+func listTimeline(c *call, i *Issue) (*reply, error) {
+	return pageReply(c, i.timeline(), func(page []json.RawMessage) []json.RawMessage { return page }), nil
+}
+
 func listIssues(c *call) (*reply, error) {
 	state, creator := cmp.Or(c.query("state"), stateOpen), c.query("creator")
 	if !slices.Contains([]string{stateOpen, stateClosed, "all"}, state) {
 		return nil, invalid("Issue", "state")
 	}
-	var since time.Time
-	if text := c.query("since"); text != "" && since.UnmarshalText([]byte(text)) != nil {
-		return nil, invalid("Issue", "since")
+	since, err := c.since("Issue")
+	if err != nil {
+		return nil, err
 	}
+	labels := strings.FieldsFunc(c.query("labels"), func(r rune) bool { return r == ',' })
 	issues := filter(c.repo.issues, func(i *Issue) bool {
-		return (state == "all" || state == i.state()) && (creator == "" || strings.EqualFold(creator, i.author)) && !i.updated.Before(since)
+		return (state == "all" || state == i.state()) && (creator == "" || strings.EqualFold(creator, i.author)) &&
+			!i.updated.Before(since) && !slices.ContainsFunc(labels, func(name string) bool { return indexLabel(i.labels, name) < 0 })
 	})
+	if c.query("sort") == "updated" {
+		slices.SortStableFunc(issues, func(a, b *Issue) int { return a.updated.Compare(b.updated) })
+	}
 	if c.query("direction") != "asc" {
 		slices.Reverse(issues)
 	}
@@ -79,9 +89,9 @@ func createIssue(c *call) (*reply, error) {
 	if err := cmp.Or(checkText("Issue", in.Title, in.Body), checkLabels(in.Labels)); err != nil {
 		return nil, err
 	}
-	issue := c.repo.openIssue(c.server.Bot(), in.Title, in.Body)
+	issue := c.repo.openIssue(c.actor(), in.Title, in.Body)
 	for _, name := range in.Labels {
-		issue.addLabel(c.server.Bot(), name)
+		issue.addLabel(c.actor(), name)
 	}
 	return jsonReply(http.StatusCreated, issue.json()), nil
 }
@@ -105,11 +115,11 @@ func updateIssue(c *call, i *Issue) (*reply, error) {
 	if !slices.Contains([]string{reasonCompleted, reasonNotPlanned, reasonDuplicate, reasonReopened}, in.Reason) {
 		return nil, invalid("Issue", "state_reason")
 	}
-	i.edit(c.server.Bot(), in.Title, in.Body)
+	i.edit(c.actor(), in.Title, in.Body)
 	if in.State == stateClosed {
-		i.close(closure{actor: c.server.Bot(), reason: in.Reason})
+		i.close(closure{actor: c.actor(), reason: in.Reason})
 	} else {
-		i.reopen(c.server.Bot())
+		i.reopen(c.actor())
 	}
 	return jsonReply(http.StatusOK, i.json()), nil
 }

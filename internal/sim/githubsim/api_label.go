@@ -1,11 +1,39 @@
 package githubsim
 
-import "net/http"
+import (
+	"cmp"
+	"net/http"
+	"regexp"
+)
 
 var labelRoutes = []route{
+	{"GET /repos/{owner}/{repo}/labels", "issues/list-labels-for-repo", readIssues, listRepoLabels},
+	{"POST /repos/{owner}/{repo}/labels", "issues/create-label", writeIssues, createLabel},
 	{"GET /repos/{owner}/{repo}/issues/{issue_number}/labels", "issues/list-labels-on-issue", readIssues, onIssue(listLabels)},
 	{"POST /repos/{owner}/{repo}/issues/{issue_number}/labels", "issues/add-labels", writeIssues, onIssue(addLabels)},
 	{"DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}", "issues/remove-label", writeIssues, onIssue(removeLabel)},
+}
+
+func listRepoLabels(c *call) (*reply, error) {
+	return listReply(c, c.repo.labels, (*label).json), nil
+}
+
+var hexColor = regexp.MustCompile(`^[[:xdigit:]]{6}$`)
+
+func createLabel(c *call) (*reply, error) {
+	in := Label{Color: defaultColor}
+	if err := c.decode(&in); err != nil {
+		return nil, err
+	}
+	switch err := cmp.Or(checkLabels([]string{in.Name}), checkLength("Label", "description", in.Description, maxLabelDescription)); {
+	case err != nil:
+		return nil, err
+	case !hexColor.MatchString(in.Color):
+		return nil, invalid("Label", "color")
+	case indexLabel(c.repo.labels, in.Name) >= 0:
+		return nil, violation{Resource: "Label", Code: "already_exists", Field: "name"}.refusal()
+	}
+	return jsonReply(http.StatusCreated, c.repo.createLabel(in).json()), nil
 }
 
 func listLabels(c *call, i *Issue) (*reply, error) {
@@ -25,13 +53,13 @@ func addLabels(c *call, i *Issue) (*reply, error) {
 		return nil, err
 	}
 	for _, name := range in.Labels {
-		i.addLabel(c.server.Bot(), name)
+		i.addLabel(c.actor(), name)
 	}
 	return jsonReply(http.StatusOK, each(i.labels, (*label).json)), nil
 }
 
 func removeLabel(c *call, i *Issue) (*reply, error) {
-	if !i.removeLabel(c.server.Bot(), c.params["name"]) {
+	if !i.removeLabel(c.actor(), c.params["name"]) {
 		return nil, refuse(http.StatusNotFound, "Label does not exist")
 	}
 	return jsonReply(http.StatusOK, each(i.labels, (*label).json)), nil

@@ -32,7 +32,7 @@ func mergePull(c *call, p *pull) (*reply, error) {
 	if err := p.checkMethod(in.Method); err != nil {
 		return nil, err
 	}
-	if err := p.land(c.server.Bot(), in.mergeOptions); err != nil {
+	if err := p.land(c.actor(), in.mergeOptions); err != nil {
 		return nil, err
 	}
 	return jsonReply(http.StatusOK, mergeResultJSON{SHA: p.merge.sha, Merged: true, Message: "Pull Request successfully merged"}), nil

@@ -106,7 +106,7 @@ func createCommit(c *call) (rep *reply, err error) {
 	case slices.ContainsFunc(in.Parents, func(sha string) bool { return !r.holds("commit", sha) }):
 		return nil, badInput("Parent SHA does not exist or is not a commit object")
 	}
-	made := commit{tree: in.Tree, parents: in.Parents, message: in.Message, author: in.Author.or(stampOf(c.server.Bot()))}
+	made := commit{tree: in.Tree, parents: in.Parents, message: in.Message, author: in.Author.or(stampOf(c.actor()))}
 	if in.Author == nil && in.Committer == nil && in.Signature == "" {
 		made.committer = serverStamp()
 		made.sha, err = r.storeSigned(made)

@@ -64,7 +64,7 @@ func createPull(c *call) (*reply, error) {
 	if in.Draft && r.noDrafts {
 		return nil, rejected("PullRequest", "Draft pull requests are not supported in this repository.")
 	}
-	p, err := r.openPull(r.newIssue(c.server.Bot(), in.Title, in.Body), head, in.Base, in.Draft)
+	p, err := r.openPull(r.newIssue(c.actor(), in.Title, in.Body), head, in.Base, in.Draft)
 	if err != nil {
 		return nil, err
 	}
@@ -93,11 +93,11 @@ func updatePull(c *call, p *pull) (*reply, error) {
 			return nil, err
 		}
 		p.base.branch = in.Base
-		if err := p.synchronize(c.server.Bot(), head.sha); err != nil {
+		if err := p.synchronize(c.actor(), head.sha); err != nil {
 			return nil, err
 		}
 	}
-	p.edit(c.server.Bot(), in.Title, in.Body)
-	p.setState(c.server.Bot(), in.State)
+	p.edit(c.actor(), in.Title, in.Body)
+	p.setState(c.actor(), in.State)
 	return jsonReply(http.StatusOK, p.json()), nil
 }

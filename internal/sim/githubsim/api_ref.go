@@ -94,12 +94,8 @@ func (c *call) moveRef(u refUpdate) error {
 	if _, err := c.repo.git("check-ref-format", u.ref); err != nil {
 		return badInput(u.ref + " is not a valid ref name.")
 	}
-	t, err := c.token()
-	if err != nil {
+	if err := c.repo.checkUpdate(c.token, u); err != nil {
 		return err
 	}
-	if err := c.repo.checkUpdate(t, u); err != nil {
-		return err
-	}
-	return c.repo.moveRef(c.server.Bot(), u)
+	return c.repo.moveRef(c.actor(), u)
 }

@@ -48,7 +48,7 @@ func addBlocker(c *call, i *Issue) (*reply, error) {
 	if err := i.checkBlocker(blocker); err != nil {
 		return nil, err
 	}
-	i.addBlocker(c.server.Bot(), blocker)
+	i.addBlocker(c.actor(), blocker)
 	return jsonReply(http.StatusCreated, i.json()), nil
 }
 
@@ -63,6 +63,5 @@ func (c *call) issueByID(id int64) (*Issue, error) {
 
 // sees hides the issues of private repositories that the call's token does not cover.
 func (c *call) sees(i *Issue) bool {
-	t, err := c.token()
-	return err == nil && (!i.repo.private || t.covers(i.repo))
+	return !i.repo.deleted && (!i.repo.private || c.token.covers(i.repo))
 }

@@ -15,7 +15,7 @@ var repoRoutes = []route{
 }
 
 func getRepo(c *call) (*reply, error) {
-	return jsonReply(http.StatusOK, c.repo.json()), nil
+	return jsonReply(http.StatusOK, c.repoJSON(c.repo)), nil
 }
 
 func getPermission(c *call) (*reply, error) {

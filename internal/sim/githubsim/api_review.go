@@ -26,7 +26,7 @@ func createReview(c *call, p *pull) (*reply, error) {
 	if err := c.decode(&in); err != nil {
 		return nil, err
 	}
-	r := Review{Author: c.server.Bot(), Body: in.Body, Event: in.Event, CommitID: cmp.Or(in.CommitID, p.head.sha), Comments: in.Comments}
+	r := Review{Author: c.actor(), Body: in.Body, Event: in.Event, CommitID: cmp.Or(in.CommitID, p.head.sha), Comments: in.Comments}
 	if err := cmp.Or(p.checkReview(r), p.checkInlineComments(r)); err != nil {
 		return nil, err
 	}

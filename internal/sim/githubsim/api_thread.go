@@ -1,10 +1,28 @@
 package githubsim
 
-import "net/http"
+import (
+	"cmp"
+	"net/http"
+	"slices"
+)
 
 var threadRoutes = []route{
+	{"GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", "pulls/list-review-comments", needs(read, "pull_requests"), onPull(listThreadComments)},
 	{"POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies", "pulls/create-reply-for-review-comment", needs(write, "pull_requests"), onPull(createReply)},
 	{"POST /repos/{owner}/{repo}/pulls/comments/{comment_id}/reactions", "reactions/create-for-pull-request-review-comment", needs(write, "pull_requests"), reactInThread},
+}
+
+func listThreadComments(c *call, p *pull) (*reply, error) {
+	since, err := c.since("PullRequestReviewComment")
+	if err != nil {
+		return nil, err
+	}
+	comments := filter(p.threadComments(), func(listed *threadComment) bool { return !listed.created.Before(since) })
+	slices.SortFunc(comments, func(a, b *threadComment) int { return cmp.Compare(a.id, b.id) })
+	if c.query("sort") != "" && c.query("direction") == "desc" { // GitHub ignores a direction alone.
+		slices.Reverse(comments)
+	}
+	return listReply(c, comments, (*threadComment).json), nil
 }
 
 // createReply takes only the first comment of a thread: a reply cannot be replied to.
@@ -17,7 +35,7 @@ func createReply(c *call, p *pull) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	return jsonReply(http.StatusCreated, t.reply(c.server.Bot(), body).json()), nil
+	return jsonReply(http.StatusCreated, t.reply(c.actor(), body).json()), nil
 }
 
 func reactInThread(c *call) (*reply, error) {

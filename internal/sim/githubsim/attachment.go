@@ -35,7 +35,7 @@ func (s *Server) serveAttachment(req *http.Request) *reply {
 	defer s.mu.Unlock()
 	for _, r := range s.repos {
 		for _, a := range r.attachments {
-			if !r.private && a.url == s.URL+req.URL.Path {
+			if !r.private && !r.deleted && a.url == s.URL+req.URL.Path {
 				return redirectReply(a.signedLink)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -27,6 +28,12 @@ func (p Permissions) allow(name, level string) bool {
 	return p[name] == write || p[name] == read && level == read
 }
 
+func (p Permissions) without(names []string) Permissions {
+	rest := maps.Clone(p)
+	maps.DeleteFunc(rest, func(name, _ string) bool { return slices.Contains(names, name) })
+	return rest
+}
+
 // appKey is shared by all servers, because making one takes longer than most tests.
 var appKey = sync.OnceValues(func() (*rsa.PrivateKey, error) { return rsa.GenerateKey(rand.Reader, 2048) })
 
@@ -34,43 +41,19 @@ func encodeKey(key *rsa.PrivateKey) []byte {
 	return pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
 }
 
-// A token is an installation access token.
-type token struct {
-	installation int64
-	repos        []*Repo // nil for all of the installation's
-	permissions  Permissions
-	expires      time.Time
-}
-
-func (t *token) covers(r *Repo) bool {
-	return r.InstallationID == t.installation && (t.repos == nil || slices.Contains(t.repos, r))
-}
-
-// ExpireTokens ends every installation token minted so far. Their holders, who
-// were promised an hour, find out from a 401.
-func (s *Server) ExpireTokens() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, t := range s.tokens {
-		t.expires = time.Time{}
-	}
-}
-
-func (s *Server) liveToken(secret string) (*token, error) {
-	t := s.tokens[secret]
-	if t == nil || time.Now().After(t.expires) {
-		return nil, refuse(http.StatusUnauthorized, "Bad credentials")
-	}
-	return t, nil
-}
-
 // visibleRepo does not tell a repository out of scope from a missing one.
 func (s *Server) visibleRepo(t *token, owner, name string) (*Repo, error) {
-	return find(s.repos, func(r *Repo) bool { return r.is(owner, name) && t.covers(r) })
+	r, err := s.repoNamed(owner, name)
+	if err != nil || !t.covers(r) {
+		return nil, errNotFound
+	}
+	return r, nil
 }
 
 // A guard checks the credentials of a call.
 type guard func(*call) error
+
+func anyone(*call) error { return nil }
 
 // appJWT admits the App itself.
 func appJWT(c *call) error {
@@ -96,37 +79,54 @@ func publicKey(*jwt.Token) (any, error) {
 	return &key.PublicKey, nil
 }
 
-func (c *call) token() (*token, error) {
-	scheme, secret, _ := strings.Cut(c.request.Header.Get("Authorization"), " ")
+// secretOf returns the token of a request to the API or to git, or "".
+func secretOf(r *http.Request) string {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "token") && !strings.EqualFold(scheme, "bearer") {
-		return nil, refuse(http.StatusUnauthorized, "Requires authentication")
+		_, secret, _ = r.BasicAuth()
 	}
-	return c.server.liveToken(secret)
+	return secret
 }
 
-// anyToken admits every installation.
-func anyToken(c *call) error {
-	_, err := c.token()
+// anyToken admits every installation and person.
+func anyToken(c *call) (err error) {
+	secret := secretOf(c.request)
+	if _, _, isBasic := c.request.BasicAuth(); isBasic || secret == "" {
+		return refuse(http.StatusUnauthorized, "Requires authentication")
+	}
+	c.token, err = c.server.liveToken(secret)
 	return err
 }
 
 // needs admits a token that covers the call's repository and holds one of the
 // named permissions at that level.
 func needs(level string, names ...string) guard {
-	return func(c *call) error {
-		t, err := c.token()
-		if err != nil {
+	return func(c *call) (err error) {
+		if err := anyToken(c); err != nil {
 			return err
 		}
-		if c.repo, err = c.server.visibleRepo(t, c.params["owner"], c.params["repo"]); err != nil {
+		if c.repo, err = c.server.visibleRepo(c.token, c.params["owner"], c.params["repo"]); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(names, func(name string) bool { return t.permissions.allow(name, level) }) {
-			return nil
+		if err := c.checkName(c.repo); err != nil {
+			return err
 		}
-		accepted := each(names, func(name string) string { return name + "=" + level })
-		r := refuse(http.StatusForbidden, "Resource not accessible by integration")
-		r.header = http.Header{"X-Accepted-GitHub-Permissions": {strings.Join(accepted, "; ")}}
-		return r
+		if !slices.ContainsFunc(names, func(name string) bool { return c.token.allows(c.repo, name, level) }) {
+			accepted := each(names, func(name string) string { return name + "=" + level })
+			r := c.token.notAccessible()
+			r.header = http.Header{"X-Accepted-GitHub-Permissions": {strings.Join(accepted, "; ")}}
+			return r
+		}
+		if level == write && c.repo.archived {
+			return refuse(http.StatusForbidden, "Repository was archived so is read-only.")
+		}
+		return nil
 	}
+}
+
+func (t *token) notAccessible() *refusal {
+	if t.installation == nil && !t.viaApp {
+		return refuse(http.StatusForbidden, "Resource not accessible by personal access token")
+	}
+	return refuse(http.StatusForbidden, "Resource not accessible by integration")
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A call is an API request on its way through a route.
@@ -14,7 +15,8 @@ type call struct {
 	request *http.Request
 	params  map[string]string
 	body    []byte
-	repo    *Repo // set by the guard of a repository's route
+	token   *token // set by a guard that asks for one
+	repo    *Repo  // set by the guard of a repository's route
 
 	changedNothing bool // though it is a POST that is answered with 200
 }
@@ -34,6 +36,9 @@ func (c *call) dispatch(r route) *reply {
 	return rep
 }
 
+// actor is who the call acts as.
+func (c *call) actor() string { return c.token.login }
+
 // id returns a numeric path parameter. One out of range matches nothing.
 func (c *call) id(name string) int64 {
 	id, _ := strconv.ParseInt(c.params[name], 10, 64)
@@ -41,6 +46,14 @@ func (c *call) id(name string) int64 {
 }
 
 func (c *call) query(name string) string { return c.request.URL.Query().Get(name) }
+
+// since returns the zero time if the call names none.
+func (c *call) since(resource string) (since time.Time, err error) {
+	if text := c.query("since"); text != "" && since.UnmarshalText([]byte(text)) != nil {
+		return since, invalid(resource, "since")
+	}
+	return since, nil
+}
 
 func (c *call) decode(v any) error {
 	if len(c.body) > 0 && json.Unmarshal(c.body, v) != nil {

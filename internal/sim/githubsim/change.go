@@ -1,17 +1,26 @@
 package githubsim
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Every change of state runs under the lock, where it emits events. They are
 // sent once the lock is free, since their receiver may call back.
 
-var allEvents = []string{
-	"check_run", "issue_comment", "issue_dependencies", "issues", "pull_request", "pull_request_review",
-	"pull_request_review_comment", "pull_request_review_thread", "push", "status", "workflow_run",
+// eventPermissions has the permission that subscribing to each event takes.
+var eventPermissions = map[string]string{
+	"check_run": "checks", "check_suite": "checks", "status": "statuses", "workflow_run": "actions",
+	"issues": "issues", "issue_comment": "issues", "issue_dependencies": "issues", "sub_issues": "issues",
+	"pull_request": "pull_requests", "pull_request_review": "pull_requests",
+	"pull_request_review_comment": "pull_requests", "pull_request_review_thread": "pull_requests",
+	"push": "contents", "repository": "metadata",
 }
 
+var allEvents = slices.Sorted(maps.Keys(eventPermissions))
+
 // An event is a webhook's payload: a struct that embeds an envelope.
-type event interface{ action() string }
+type event interface{ common() envelope }
 
 // envelope holds what all events have.
 type envelope struct {
@@ -21,7 +30,7 @@ type envelope struct {
 	Installation identity `json:"installation"`
 }
 
-func (e envelope) action() string { return e.Action }
+func (e envelope) common() envelope { return e }
 
 func (r *Repo) envelope(sender, action string) envelope {
 	return envelope{
@@ -33,11 +42,14 @@ func (r *Repo) envelope(sender, action string) envelope {
 }
 
 func (s *Server) emit(name string, e event) {
-	if !s.subscribed(name) {
-		return
+	if s.subscribed(name) && s.installation(e.common().Installation.ID).hears(name) {
+		s.enqueue(name, e.common().Action, mustMarshal(e))
 	}
-	d := Delivery{GUID: newGUID(), Event: name, Action: e.action(), Payload: mustMarshal(e)}
-	s.webhooks.outbox = append(s.webhooks.outbox, d)
+}
+
+// enqueue is emit for an event that needs no subscription.
+func (s *Server) enqueue(name, action string, payload []byte) {
+	s.webhooks.outbox = append(s.webhooks.outbox, Delivery{GUID: newGUID(), Event: name, Action: action, Payload: payload})
 }
 
 // subscribed includes the check events, which come with the right to write checks.

@@ -54,7 +54,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	var rep *reply
 	switch path := r.URL.Path; {
 	case strings.HasPrefix(path, apiPrefix+"/"):
-		route, params := findRoute(r.Method, strings.TrimPrefix(r.URL.EscapedPath(), apiPrefix))
+		route, params := findRoute(r.Method, s.routedPath(r.URL))
 		rep = s.exchange(&call{server: s, request: r, params: params, body: body}, route)
 	case path == graphQLPath && r.Method == http.MethodPost:
 		rep = s.exchange(&call{server: s, request: r, body: body}, findGraphQLRoute(body))
@@ -71,6 +71,9 @@ func (s *Server) serveSite(r *http.Request, body []byte) *reply {
 	case strings.HasPrefix(r.URL.Path, storagePrefix):
 		return s.serveDownload(r)
 	}
+	if rep := s.servePage(r, body); rep != nil {
+		return rep
+	}
 	return s.serveGit(r, body)
 }
 
@@ -79,7 +82,7 @@ func (s *Server) exchange(c *call, route route) *reply {
 	r := c.request
 	request := Request{Method: r.Method, Path: strings.TrimPrefix(r.URL.Path, apiPrefix), Operation: route.operation}
 	rep, injected := s.throughFaults(r, func() *reply {
-		rep := c.dispatch(route)
+		rep := conditional(r, c.dispatch(route))
 		request.Wrote = c.repo != nil && r.Method != http.MethodGet && rep.status < http.StatusMultipleChoices && !c.changedNothing
 		return rep
 	})

@@ -2,9 +2,11 @@ package githubsim
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/cgi"
+	"net/url"
 	"os/exec"
 	"regexp"
 )
@@ -24,7 +26,7 @@ func (s *Server) serveGit(req *http.Request, body []byte) *reply {
 	if endpoint == receivePack || req.URL.Query().Get("service") == receivePack {
 		level = write
 	}
-	repo, t, refused := s.admitGit(req, owner, name, level)
+	repo, t, refused := s.admitGit(req, owner, name, endpoint, level)
 	if refused != nil {
 		return refused
 	}
@@ -35,12 +37,15 @@ func (s *Server) serveGit(req *http.Request, body []byte) *reply {
 	return backend()
 }
 
-func (s *Server) admitGit(req *http.Request, owner, name, level string) (repo *Repo, t *token, refused *reply) {
+func (s *Server) admitGit(req *http.Request, owner, name, endpoint, level string) (repo *Repo, t *token, refused *reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	user, secret, _ := req.BasicAuth()
 	t, err := s.liveToken(secret)
-	if user != "x-access-token" || err != nil {
+	if errors.Is(err, errSuspended) {
+		return nil, nil, textReply(http.StatusForbidden, errSuspended.Message)
+	}
+	if err != nil || t.installation != nil && user != "x-access-token" {
 		refused = textReply(http.StatusUnauthorized, "Invalid username or token.")
 		refused.header.Set("WWW-Authenticate", `Basic realm="GitHub"`)
 		return nil, nil, refused
@@ -48,8 +53,14 @@ func (s *Server) admitGit(req *http.Request, owner, name, level string) (repo *R
 	if repo, err = s.visibleRepo(t, owner, name); err != nil {
 		return nil, nil, textReply(http.StatusNotFound, "Repository not found.")
 	}
-	if !t.permissions.allow("contents", level) {
+	switch {
+	case !repo.is(owner, name):
+		there := url.URL{Path: "/" + endpoint, RawQuery: req.URL.RawQuery}
+		return nil, nil, errorReply(moved(req, repo.CloneURL+there.String()))
+	case !t.allows(repo, "contents", level):
 		return nil, nil, textReply(http.StatusForbidden, "Write access to repository not granted.")
+	case level == write && repo.archived:
+		return nil, nil, textReply(http.StatusForbidden, "This repository was archived so it is read-only.")
 	}
 	return repo, t, nil
 }

@@ -28,6 +28,9 @@ type Issue struct {
 	labels  []*label
 	pull    *pull // nil for a plain issue
 
+	events     []issueEvent
+	lastEdited *time.Time // of the body
+
 	parent   *Issue
 	children []*Issue
 	blockers []*Issue
@@ -158,9 +161,10 @@ type pullRequestEvent struct {
 	PullRequest pullJSON `json:"pull_request"`
 }
 
-// announce marks the issue or pull request as updated, and emits its event.
+// announce marks the issue or pull request as updated, and records and emits its event.
 func (i *Issue) announce(sender, action string, d detail) {
 	i.updated = now()
+	i.record(sender, action, d)
 	envelope := i.repo.envelope(sender, action)
 	if i.pull != nil {
 		i.repo.server.emit("pull_request", pullRequestEvent{envelope, d, i.Number, i.pull.json()})

@@ -28,7 +28,7 @@ func (s *Server) userJSON(login string) userJSON {
 	kind := "User"
 	if strings.HasSuffix(login, botSuffix) {
 		kind = "Bot"
-	} else if _, ownsRepos := s.installationOf(login); ownsRepos || login == s.Owner {
+	} else if login == s.Owner || login == s.registration.owner || s.installationOf(login) != nil || len(s.reposOf(login)) > 0 {
 		kind = "Organization"
 	}
 	return userJSON{
@@ -58,6 +58,10 @@ type profileJSON struct {
 	Following   int       `json:"following"`
 }
 
+func (s *Server) profileJSON(login string) profileJSON {
+	return profileJSON{userJSON: s.userJSON(login), CreatedAt: s.created, UpdatedAt: s.created}
+}
+
 type collaboratorJSON struct {
 	userJSON
 	RoleName string `json:"role_name"`
@@ -72,6 +76,7 @@ type permissionJSON struct {
 type appJSON struct {
 	identity
 	Slug        string      `json:"slug"`
+	ClientID    string      `json:"client_id,omitempty"`
 	Name        string      `json:"name"`
 	Owner       userJSON    `json:"owner"`
 	Description null        `json:"description"`
@@ -98,9 +103,17 @@ func (s *Server) appJSON(a app) appJSON {
 		Events:      []string{},
 	}
 	if a == s.app() {
-		described.Owner, described.Permissions, described.Events = s.userJSON(s.Owner), s.permissions, s.events
+		described.Owner, described.Permissions, described.Events = s.userJSON(s.registration.owner), s.permissions, s.events
+		described.Name, described.ClientID = s.registration.name, s.ClientID
 	}
 	return described
+}
+
+type credentialsJSON struct {
+	appJSON
+	ClientSecret  string  `json:"client_secret"`
+	WebhookSecret *string `json:"webhook_secret"`
+	PEM           string  `json:"pem"`
 }
 
 type tokenJSON struct {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // nest puts a value at the end of a chain of objects with one field each.
@@ -112,6 +113,24 @@ func (c *closure) eventJSON() closedEventJSON {
 		event.Closer = &closerJSON{Type: "PullRequest"}
 	}
 	return event
+}
+
+type editedJSON struct {
+	LastEditedAt *time.Time `json:"lastEditedAt"`
+	Timeline     struct {
+		Nodes []renamedEventJSON `json:"nodes"`
+	} `json:"timelineItems"`
+}
+
+type renamedEventJSON struct {
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+func (i *Issue) editedJSON() editedJSON {
+	edited := editedJSON{LastEditedAt: i.lastEdited}
+	renames := filter(i.events, func(e issueEvent) bool { return e.kind == "renamed" })
+	edited.Timeline.Nodes = each(renames[max(0, len(renames)-1):], func(e issueEvent) renamedEventJSON { return renamedEventJSON{e.created} })
+	return edited
 }
 
 type refUpdateRuleJSON struct {

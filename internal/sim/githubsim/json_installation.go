@@ -21,21 +21,21 @@ type installationJSON struct {
 	CreatedAt           time.Time   `json:"created_at"`
 	UpdatedAt           time.Time   `json:"updated_at"`
 	SingleFileName      null        `json:"single_file_name"`
-	SuspendedBy         null        `json:"suspended_by"`
-	SuspendedAt         null        `json:"suspended_at"`
+	SuspendedBy         *userJSON   `json:"suspended_by"`
+	SuspendedAt         *time.Time  `json:"suspended_at"`
 }
 
-func (s *Server) installationJSON(id int64) installationJSON {
-	account := s.userJSON(s.installations[id])
-	return installationJSON{
+func (s *Server) installationJSON(i *installation) installationJSON {
+	id, account := i.id, s.userJSON(i.owner)
+	described := installationJSON{
 		ID:                  id,
 		AppID:               s.AppID,
 		AppSlug:             s.Slug,
 		Account:             account,
 		TargetID:            account.ID,
 		TargetType:          account.Type,
-		RepositorySelection: "all",
-		Permissions:         s.permissions,
+		RepositorySelection: s.selection(i),
+		Permissions:         s.permissions.without(i.withheld),
 		Events:              s.events,
 		AccessTokensURL:     fmt.Sprintf("%s/app/installations/%d/access_tokens", s.APIURL, id),
 		RepositoriesURL:     s.APIURL + "/installation/repositories",
@@ -43,9 +43,60 @@ func (s *Server) installationJSON(id int64) installationJSON {
 		CreatedAt:           s.created,
 		UpdatedAt:           s.created,
 	}
+	if i.suspended != nil {
+		described.SuspendedAt, described.SuspendedBy = i.suspended, new(s.userJSON(administrator))
+	}
+	return described
+}
+
+func (s *Server) selection(i *installation) string {
+	if len(s.reposIn(i)) < len(s.reposOf(i.owner)) {
+		return "selected"
+	}
+	return "all"
 }
 
 type installedReposJSON struct {
 	Total        int        `json:"total_count"`
 	Repositories []repoJSON `json:"repositories"`
+}
+
+type installationsJSON struct {
+	Total         int                `json:"total_count"`
+	Installations []installationJSON `json:"installations"`
+}
+
+// installationEnvelope has the whole installation, and no repository.
+type installationEnvelope struct {
+	Action       string           `json:"action"`
+	Installation installationJSON `json:"installation"`
+	Sender       userJSON         `json:"sender"`
+}
+
+func (s *Server) installationEnvelope(i *installation, action string) installationEnvelope {
+	return installationEnvelope{action, s.installationJSON(i), s.userJSON(administrator)}
+}
+
+type installationEvent struct {
+	installationEnvelope
+	Repositories []briefRepoJSON `json:"repositories"`
+}
+
+type selectionEvent struct {
+	installationEnvelope
+	Selection string          `json:"repository_selection"`
+	Added     []briefRepoJSON `json:"repositories_added"`
+	Removed   []briefRepoJSON `json:"repositories_removed"`
+}
+
+// briefRepoJSON is a repository as an installation's events have it: without an owner.
+type briefRepoJSON struct {
+	identity
+	Name     string `json:"name"`
+	FullName string `json:"full_name"`
+	Private  bool   `json:"private"`
+}
+
+func (r *Repo) briefJSON() briefRepoJSON {
+	return briefRepoJSON{identify("R", r.ID), r.Name, r.FullName(), r.private}
 }

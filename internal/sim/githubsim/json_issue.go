@@ -90,8 +90,8 @@ type labelJSON struct {
 }
 
 func (l *label) json() labelJSON {
-	address := l.repo.apiURL() + "/labels/" + url.PathEscape(l.name)
-	return labelJSON{identity: identify("LA", l.id), Name: l.name, URL: address, Color: "ededed"}
+	address := l.repo.apiURL() + "/labels/" + url.PathEscape(l.Name)
+	return labelJSON{identity: identify("LA", l.id), Name: l.Name, URL: address, Color: l.Color, Description: l.Description}
 }
 
 // changesJSON holds what an edit replaced.

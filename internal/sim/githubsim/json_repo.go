@@ -17,6 +17,8 @@ type repoJSON struct {
 	Owner            userJSON         `json:"owner"`
 	Private          bool             `json:"private"`
 	Fork             bool             `json:"fork"`
+	Archived         bool             `json:"archived"`
+	Permissions      accessJSON       `json:"permissions,omitzero"`
 	AllowMergeCommit bool             `json:"allow_merge_commit"`
 	AllowSquashMerge bool             `json:"allow_squash_merge"`
 	AllowRebaseMerge bool             `json:"allow_rebase_merge"`
@@ -44,7 +46,6 @@ type repoTrivia struct {
 	Language         null `json:"language"`
 	License          null `json:"license"`
 	MirrorURL        null `json:"mirror_url"`
-	Archived         bool `json:"archived"`
 	Disabled         bool `json:"disabled"`
 	HasDiscussions   bool `json:"has_discussions"`
 	HasDownloads     bool `json:"has_downloads"`
@@ -73,6 +74,7 @@ func (r *Repo) json() repoJSON {
 		Owner:            r.server.userJSON(r.Owner),
 		Private:          r.private,
 		Fork:             r.isFork,
+		Archived:         r.archived,
 		AllowMergeCommit: permits(r.mergeMethods, methodMerge),
 		AllowSquashMerge: permits(r.mergeMethods, methodSquash),
 		AllowRebaseMerge: permits(r.mergeMethods, methodRebase),
@@ -88,6 +90,36 @@ func (r *Repo) json() repoJSON {
 		PushedAt:         cmp.Or(r.lastPush, r.created),
 		CustomProperties: customProperties{Teams: []string{"platform", "payments"}},
 	}
+}
+
+type accessJSON struct {
+	Admin    bool `json:"admin"`
+	Maintain bool `json:"maintain"`
+	Push     bool `json:"push"`
+	Triage   bool `json:"triage"`
+	Pull     bool `json:"pull"`
+}
+
+// repoJSON tells a person what they may do there.
+func (c *call) repoJSON(r *Repo) repoJSON {
+	repo := r.json()
+	if c.token.installation == nil {
+		has := func(role string) bool { return r.hasRole(c.actor(), role) }
+		repo.Permissions = accessJSON{Admin: has("admin"), Maintain: has("maintain"), Push: has(write), Triage: has("triage"), Pull: true}
+	}
+	return repo
+}
+
+// repoChangesJSON holds the name or the owner that a repository had.
+type repoChangesJSON struct {
+	Repository struct {
+		Name formerJSON `json:"name"`
+	} `json:"repository,omitzero"`
+	Owner struct {
+		From struct {
+			Organization userJSON `json:"organization"`
+		} `json:"from"`
+	} `json:"owner,omitzero"`
 }
 
 type contentJSON struct {

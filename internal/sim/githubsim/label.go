@@ -5,10 +5,26 @@ import (
 	"strings"
 )
 
+// Label is a snapshot of one of a repository's labels.
+type Label struct {
+	Name        string `json:"name"`
+	Color       string `json:"color"`
+	Description string `json:"description"`
+}
+
+const defaultColor = "ededed"
+
 type label struct {
+	Label
 	repo *Repo
 	id   int64
-	name string
+}
+
+// Labels returns the repository's labels, oldest first.
+func (r *Repo) Labels() []Label {
+	r.server.mu.Lock()
+	defer r.server.mu.Unlock()
+	return each(r.labels, func(l *label) Label { return l.Label })
 }
 
 // Label adds a label, creating it in the repository if need be.
@@ -28,7 +44,7 @@ func (i *Issue) Labels() []string {
 	return i.labelNames()
 }
 
-func (i *Issue) labelNames() []string { return each(i.labels, func(l *label) string { return l.name }) }
+func (i *Issue) labelNames() []string { return each(i.labels, func(l *label) string { return l.Name }) }
 
 func (i *Issue) addLabel(sender, name string) {
 	if l := i.repo.label(name); !slices.Contains(i.labels, l) {
@@ -53,11 +69,15 @@ func (r *Repo) label(name string) *label {
 	if at := indexLabel(r.labels, name); at >= 0 {
 		return r.labels[at]
 	}
-	l := &label{repo: r, id: r.server.nextID(), name: name}
+	return r.createLabel(Label{Name: name, Color: defaultColor})
+}
+
+func (r *Repo) createLabel(described Label) *label {
+	l := &label{Label: described, repo: r, id: r.server.nextID()}
 	r.labels = append(r.labels, l)
 	return l
 }
 
 func indexLabel(labels []*label, name string) int {
-	return slices.IndexFunc(labels, func(l *label) bool { return strings.EqualFold(l.name, name) })
+	return slices.IndexFunc(labels, func(l *label) bool { return strings.EqualFold(l.Name, name) })
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// receive takes the App's push. It looks at the commits before git does, since
+// receive takes a push. It looks at the commits before git does, since
 // a hook could not refuse them in GitHub's words.
 func (r *Repo) receive(t *token, body []byte, backend func() *reply) *reply {
 	updates, pack := parsePush(body)
@@ -22,7 +22,7 @@ func (r *Repo) receive(t *token, body []byte, backend func() *reply) *reply {
 			if !reportsOK(rep.body, u.ref) {
 				continue
 			}
-			if err := r.pushed(r.server.Bot(), u); err != nil {
+			if err := r.pushed(t.login, u); err != nil {
 				return err
 			}
 		}

@@ -125,6 +125,8 @@ const (
 	maxTitle = 256
 	maxBody  = 65536
 	maxLabel = 50
+
+	maxLabelDescription = 100
 )
 
 func checkLength(resource, field, value string, limit int) error {

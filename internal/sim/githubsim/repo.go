@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -21,10 +22,10 @@ type RepoOptions struct {
 	MergeMethods  []string // those allowed of merge, squash and rebase; nil for all
 }
 
-// Repo is a repository. Its fields are read-only.
+// Repo is a repository. Its fields are read-only, and follow what is done to it.
 type Repo struct {
 	ID             int64
-	InstallationID int64
+	InstallationID int64 // zero without the App
 	Owner          string
 	Name           string
 	CloneURL       string
@@ -34,6 +35,8 @@ type Repo struct {
 	created       time.Time
 	lastPush      time.Time
 	private       bool
+	archived      bool
+	deleted       bool
 	isFork        bool
 	noDrafts      bool
 	noSigning     bool
@@ -56,31 +59,37 @@ type Repo struct {
 	attachments   []attachment
 }
 
-// CreateRepo adds a repository, with the App installed on it.
+// CreateRepo adds a repository, with the App installed on it unless
+// [Options.NotInstalled] is set. It sends no webhook.
 func (s *Server) CreateRepo(opts RepoOptions) (*Repo, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	owner := cmp.Or(opts.Owner, s.Owner)
 	r := &Repo{
-		ID:             s.nextID(),
-		InstallationID: s.install(owner),
-		Owner:          owner,
-		Name:           opts.Name,
-		CloneURL:       s.cloneURL(owner, opts.Name),
-		GitDir:         filepath.Join(s.dir, owner, opts.Name+".git"),
-		server:         s,
-		created:        now(),
-		private:        opts.Private,
-		noDrafts:       opts.NoDrafts,
-		noSigning:      opts.NoSigning,
-		mergeMethods:   opts.MergeMethods,
-		defaultBranch:  cmp.Or(opts.DefaultBranch, "main"),
-		roles:          map[string]string{},
-		forks:          map[string]*Repo{},
-		signed:         map[string]bool{},
+		ID:            s.nextID(),
+		Owner:         owner,
+		Name:          opts.Name,
+		CloneURL:      s.cloneURL(owner, opts.Name),
+		GitDir:        filepath.Join(s.dir, owner, opts.Name+".git"),
+		server:        s,
+		created:       now(),
+		private:       opts.Private,
+		noDrafts:      opts.NoDrafts,
+		noSigning:     opts.NoSigning,
+		mergeMethods:  opts.MergeMethods,
+		defaultBranch: cmp.Or(opts.DefaultBranch, "main"),
+		roles:         map[string]string{},
+		forks:         map[string]*Repo{},
+		signed:        map[string]bool{},
+	}
+	if slices.ContainsFunc(s.repos, func(other *Repo) bool { return other.GitDir == r.GitDir && !other.is(owner, r.Name) }) {
+		r.GitDir += fmt.Sprint(r.ID) // One that has moved or gone keeps its folder.
 	}
 	if err := r.initialize(opts.Files); err != nil {
 		return nil, fmt.Errorf("creating %s: %w", r.FullName(), err)
+	}
+	if !s.notInstalled {
+		r.InstallationID = s.ensureInstallation(owner).id
 	}
 	s.repos = append(s.repos, r)
 	return r, nil
@@ -111,7 +120,9 @@ func (s *Server) cloneURL(owner, name string) string {
 // FullName returns owner/name.
 func (r *Repo) FullName() string { return r.Owner + "/" + r.Name }
 
-func (r *Repo) is(owner, name string) bool { return strings.EqualFold(r.FullName(), owner+"/"+name) }
+func (r *Repo) is(owner, name string) bool {
+	return !r.deleted && strings.EqualFold(r.FullName(), owner+"/"+name)
+}
 
 func (r *Repo) apiURL() string  { return r.server.APIURL + "/repos/" + r.FullName() }
 func (r *Repo) htmlURL() string { return r.server.URL + "/" + r.FullName() }

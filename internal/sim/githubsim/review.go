@@ -111,6 +111,7 @@ func (p *pull) addReview(submitted Review) *review {
 }
 
 func (r *review) announce(sender, action string) {
+	r.pull.updated = now()
 	repo := r.pull.repo
 	repo.server.emit("pull_request_review", pullRequestReviewEvent{repo.envelope(sender, action), r.eventJSON(), r.pull.json()})
 }

@@ -15,7 +15,7 @@ type route struct {
 }
 
 var routes = slices.Concat(
-	appRoutes, installationRoutes, repoRoutes, objectRoutes, refRoutes,
+	appRoutes, installationRoutes, userRoutes, repoRoutes, objectRoutes, refRoutes,
 	issueRoutes, labelRoutes, relationRoutes, commentRoutes,
 	pullRoutes, reviewRoutes, threadRoutes, mergeRoutes, checkRoutes, resultRoutes, actionsRoutes,
 )
@@ -29,13 +29,17 @@ var unknownRoute = route{admit: func(*call) error { return errNotFound }}
 
 func findRoute(method, escapedPath string) (route, map[string]string) {
 	for _, r := range routes {
-		routeMethod, template, _ := strings.Cut(r.pattern, " ")
-		params := map[string]string{}
-		if routeMethod == method && match(strings.Split(template, "/"), strings.Split(escapedPath, "/"), params) {
+		if params, matches := matchPattern(r.pattern, method, escapedPath); matches {
 			return r, params
 		}
 	}
 	return unknownRoute, nil
+}
+
+func matchPattern(pattern, method, escapedPath string) (params map[string]string, matches bool) {
+	wanted, template, _ := strings.Cut(pattern, " ")
+	params = map[string]string{}
+	return params, wanted == method && match(strings.Split(template, "/"), strings.Split(escapedPath, "/"), params)
 }
 
 // match fills params from a path's segments. It does what http.ServeMux cannot:

@@ -1,14 +1,15 @@
 // Package githubsim is a stateful GitHub on loopback, for tests and the demo.
 //
 // It is laid out like an Enterprise Server in private mode: git at URL, REST at
-// URL/api/v3, GraphQL at URL/api/graphql, and nothing but attachments and signed
-// links without credentials. One App is installed for every owner. The App acts
-// over HTTP; people and CI act through the methods of [Repo] and [Issue]. Both
-// cause signed webhooks. Merging needs git 2.38.
+// URL/api/v3, GraphQL at URL/api/graphql, and nothing but pages, attachments
+// and signed links without credentials. There is one App, by default installed for
+// every owner. It acts over HTTP; people and CI act through the methods of [Repo]
+// and [Issue]. Both cause signed webhooks. Merging needs git 2.38.
 //
 // Each resource has a file for its state, an api_ file for its routes and a
-// json_ file for what GitHub sends about it. One lock guards all state.
-// Exported methods and the API dispatcher take it; the rest expect it held.
+// json_ file for what GitHub sends about it; page_ files serve browsers. One lock
+// guards all state. Exported methods and the dispatchers take it; the rest expect
+// it held.
 package githubsim
 
 import (
@@ -31,6 +32,10 @@ type Options struct {
 	// Observe sees every API request before it is answered. It may be called
 	// from several goroutines at once.
 	Observe func(Exchange)
+	// NotInstalled leaves new repositories without the App.
+	NotInstalled bool
+	// LoopbackHooks accepts a manifest whose webhooks go to this machine, which GitHub refuses.
+	LoopbackHooks bool
 }
 
 // Server is a running GitHub. Its fields are read-only.
@@ -40,24 +45,33 @@ type Server struct {
 	AppID         int64
 	PrivateKey    []byte // PEM
 	WebhookSecret string
+	ClientID      string
+	ClientSecret  string
 	Slug          string
-	Owner         string // owns the App
+	Owner         string // owns the App, unless a manifest is posted for another organization
 
-	dir         string
-	permissions Permissions
-	events      []string
-	observe     func(Exchange)
-	created     time.Time
-	http        *http.Server
-	closing     chan struct{}
-	closeOnce   sync.Once
-	serving     tally
-	delivering  tally
+	dir           string
+	notInstalled  bool
+	loopbackHooks bool
+	observe       func(Exchange)
+	created       time.Time
+	http          *http.Server
+	closing       chan struct{}
+	closeOnce     sync.Once
+	serving       tally
+	delivering    tally
 
 	mu            sync.Mutex
 	lastID        int64
-	installations map[int64]string // to the owner
+	permissions   Permissions
+	events        []string
+	registration  registration
+	manifest      Manifest
+	drafts        map[string]*draft  // by code
+	consents      map[string]consent // by code
+	installations []*installation
 	repos         []*Repo
+	formerNames   map[string]*Repo // by nameKey
 	tokens        map[string]*token
 	downloads     map[string]download // by path
 	faults        []*armedFault
@@ -86,19 +100,26 @@ func Start(dir string, opts Options) (*Server, error) {
 		AppID:         4242,
 		PrivateKey:    encodeKey(key),
 		WebhookSecret: rand.Text(),
+		ClientID:      "Iv23" + rand.Text()[:16],
+		ClientSecret:  rand.Text(),
 		Slug:          "colony",
 		Owner:         "acme",
 		dir:           dir,
+		notInstalled:  opts.NotInstalled,
+		loopbackHooks: opts.LoopbackHooks,
 		permissions:   opts.Permissions,
 		events:        opts.Events,
 		observe:       opts.Observe,
 		created:       now(),
 		closing:       make(chan struct{}),
 		lastID:        3_000_000_000, // GitHub's IDs have outgrown an int32
-		installations: map[int64]string{},
+		drafts:        map[string]*draft{},
+		consents:      map[string]consent{},
+		formerNames:   map[string]*Repo{},
 		tokens:        map[string]*token{},
 		downloads:     map[string]download{},
 	}
+	s.registration = registration{owner: s.Owner, name: s.Slug}
 	if s.events == nil {
 		s.events = allEvents
 	}
