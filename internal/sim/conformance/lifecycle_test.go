@@ -91,12 +91,15 @@ func (w world) driveMerges(t *testing.T) {
 		t.Errorf("got %d rules, want one of each type", len(rules))
 	}
 
-	pull := w.openPull(t, githubsim.PullOptions{Title: "Add f", Files: githubsim.Files{"f.md": "f\n"}})
+	pull := w.openPull(t, githubsim.PullOptions{Title: "Add f", Files: githubsim.Files{"f.md": "f\n"}, Draft: true})
 	path := fmt.Sprintf("pulls/%d", pull.Number)
 	var node struct {
 		ID string `json:"node_id"`
 	}
 	w.send(t, http.MethodGet, path, nil, &node)
+	w.graphQL(t, readyMutation, variables{ID: node.ID})
+	w.repo.Grant("maintainer", "write")
+	w.send(t, http.MethodPost, fmt.Sprintf("issues/%d/assignees", pull.Number), github.IssueRequest{Assignees: &[]string{"maintainer"}}, nil)
 	w.send(t, http.MethodGet, path, nil, nil) // now mergeable
 
 	w.repo.SetRules("main", githubsim.Rules{MergeQueue: true, Classic: true})

@@ -43,6 +43,7 @@ var documents = []document{
 	{`mutation Enqueue($id: ID!, $head: GitObjectID!) {
 		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
 	}`, mutateEnqueue},
+	{`mutation Ready($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }`, mutateReady},
 }
 
 // The page sizes that Threads asks for.
@@ -130,6 +131,24 @@ func mutateEnqueue(c *call, v variables) (json.RawMessage, error) {
 		return nil, err
 	}
 	return nest(null(nil), "enqueuePullRequest", "clientMutationId"), nil
+}
+
+// mutateReady needs to write contents too, as GitHub is reported to.
+func mutateReady(c *call, v variables) (json.RawMessage, error) {
+	p, err := c.server.pullByNodeID(v.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, permission := range []string{"pull_requests", "contents"} {
+		if err := c.enter(p.repo.Owner, p.repo.Name, needs(write, permission)); err != nil {
+			return nil, err
+		}
+	}
+	if p.draft {
+		p.draft = false
+		p.announce(c.actor(), "ready_for_review", detail{})
+	}
+	return nest(null(nil), "markPullRequestReadyForReview", "clientMutationId"), nil
 }
 
 func (s *Server) pullByNodeID(id string) (*pull, error) {

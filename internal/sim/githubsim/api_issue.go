@@ -21,6 +21,7 @@ var issueRoutes = []route{
 	{"GET /repos/{owner}/{repo}/issues/{issue_number}", "issues/get", readIssues, onIssue(getIssue)},
 	{"PATCH /repos/{owner}/{repo}/issues/{issue_number}", "issues/update", writeIssues, onIssue(updateIssue)},
 	{"GET /repos/{owner}/{repo}/issues/{issue_number}/timeline", "issues/list-events-for-timeline", readIssues, onIssue(listTimeline)},
+	{"POST /repos/{owner}/{repo}/issues/{issue_number}/assignees", "issues/add-assignees", writeIssues, onIssue(addAssignees)},
 }
 
 func onIssue(handle func(*call, *Issue) (*reply, error)) func(*call) (*reply, error) {
@@ -122,6 +123,19 @@ func updateIssue(c *call, i *Issue) (*reply, error) {
 		i.reopen(c.actor())
 	}
 	return jsonReply(http.StatusOK, i.json()), nil
+}
+
+func addAssignees(c *call, i *Issue) (*reply, error) {
+	var in struct {
+		Assignees []string `json:"assignees"`
+	}
+	if err := c.decode(&in); err != nil {
+		return nil, err
+	}
+	for _, login := range in.Assignees {
+		i.assign(c.actor(), login)
+	}
+	return jsonReply(http.StatusCreated, i.json()), nil
 }
 
 func checkText(resource, title, body string) error {

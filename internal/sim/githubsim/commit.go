@@ -12,6 +12,11 @@ type Files = map[string]string
 // Deleted is the content in Files that deletes a path.
 const Deleted = "\x00deleted"
 
+const gitlinkPrefix = "\x00gitlink "
+
+// Gitlink is the content in Files that makes a path a submodule at that commit.
+func Gitlink(sha string) string { return gitlinkPrefix + sha }
+
 // committer is the person who makes and pushes the commits of [Repo.Commit].
 const committer = "maintainer"
 
@@ -25,6 +30,14 @@ func (r *Repo) Commit(branch, message string, files Files) (sha string, err erro
 		return r.pushAsPerson(committer, branch, sha)
 	})
 	return sha, err
+}
+
+// CreateBranch pushes a branch at the default one's tip, unless it exists.
+func (r *Repo) CreateBranch(name string) error {
+	_, err := r.server.tryAsPerson(func() error {
+		return r.moveBranch(committer, name, cmp.Or(r.tip(name), r.tip(r.defaultBranch)))
+	})
+	return err
 }
 
 // Revert pushes to the default branch what git revert makes of a commit. A merge
@@ -55,6 +68,8 @@ func (r *Repo) writeCommit(login, parent, message string, files Files) (sha stri
 		switch {
 		case content == Deleted:
 			edit.Content = nil
+		case strings.HasPrefix(content, gitlinkPrefix):
+			edit = treeEdit{Path: path, Mode: "160000", SHA: content[len(gitlinkPrefix):]}
 		case strings.HasPrefix(content, "#!"):
 			edit.Mode = "100755"
 		}

@@ -13,9 +13,9 @@ import (
 
 const receivePack = "git-receive-pack"
 
-var gitPath = regexp.MustCompile(`^/([^/]+)/([^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack)$`)
+var gitPath = regexp.MustCompile(`^/([^/]+)/([^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack|` + lfsBatch + `)$`)
 
-// serveGit speaks git's smart HTTP protocol.
+// serveGit speaks git's smart HTTP protocol, and Git LFS's.
 func (s *Server) serveGit(req *http.Request, body []byte) *reply {
 	parts := gitPath.FindStringSubmatch(req.URL.Path)
 	if parts == nil {
@@ -29,6 +29,9 @@ func (s *Server) serveGit(req *http.Request, body []byte) *reply {
 	repo, t, refused := s.admitGit(req, owner, name, endpoint, level)
 	if refused != nil {
 		return refused
+	}
+	if endpoint == lfsBatch {
+		return repo.serveLFS(body)
 	}
 	backend := func() *reply { return repo.httpBackend(req, endpoint, body) }
 	if endpoint == receivePack {

@@ -16,17 +16,18 @@ const (
 type Issue struct {
 	Number int
 
-	repo    *Repo
-	id      int64
-	author  string
-	title   string
-	body    string
-	created time.Time
-	updated time.Time
-	closed  *time.Time
-	closure *closure // nil if it was never closed
-	labels  []*label
-	pull    *pull // nil for a plain issue
+	repo      *Repo
+	id        int64
+	author    string
+	title     string
+	body      string
+	created   time.Time
+	updated   time.Time
+	closed    *time.Time
+	closure   *closure // nil if it was never closed
+	labels    []*label
+	assignees []string
+	pull      *pull // nil for a plain issue
 
 	events     []issueEvent
 	lastEdited *time.Time // of the body
@@ -142,10 +143,11 @@ func (i *Issue) setState(sender, state string) {
 
 // detail holds the fields that only some actions have.
 type detail struct {
-	Label   labelJSON   `json:"label,omitzero"`
-	Changes changesJSON `json:"changes,omitzero"`
-	Before  string      `json:"before,omitempty"`
-	After   string      `json:"after,omitempty"`
+	Label    labelJSON   `json:"label,omitzero"`
+	Assignee *userJSON   `json:"assignee,omitempty"`
+	Changes  changesJSON `json:"changes,omitzero"`
+	Before   string      `json:"before,omitempty"`
+	After    string      `json:"after,omitempty"`
 }
 
 type issuesEvent struct {

@@ -22,13 +22,14 @@ type conversationJSON struct {
 	CreatedAt         time.Time   `json:"created_at"`
 	UpdatedAt         time.Time   `json:"updated_at"`
 	ClosedAt          *time.Time  `json:"closed_at"`
-	Assignee          null        `json:"assignee"`
+	Assignee          *userJSON   `json:"assignee"`
+	Assignees         []userJSON  `json:"assignees"`
 	Milestone         null        `json:"milestone"`
 	Locked            bool        `json:"locked"`
 }
 
 func (i *Issue) conversationJSON() conversationJSON {
-	return conversationJSON{
+	conversation := conversationJSON{
 		Number:            i.Number,
 		State:             i.state(),
 		Title:             i.title,
@@ -40,7 +41,12 @@ func (i *Issue) conversationJSON() conversationJSON {
 		CreatedAt:         i.created,
 		UpdatedAt:         i.updated,
 		ClosedAt:          i.closed,
+		Assignees:         each(i.assignees, i.repo.server.userJSON),
 	}
+	if len(i.assignees) > 0 {
+		conversation.Assignee = &conversation.Assignees[0]
+	}
+	return conversation
 }
 
 type issueJSON struct {

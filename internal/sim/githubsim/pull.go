@@ -3,6 +3,7 @@ package githubsim
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sourcegraph/go-diff/diff"
 )
@@ -19,6 +20,7 @@ type PullRequest struct {
 	Draft       bool
 	State       string // open or closed
 	Labels      []string
+	Assignees   []string
 	Reviews     []Review // without the empty ones that carry a reply
 	Queued      bool     // in the merge queue
 	Merged      bool
@@ -52,7 +54,7 @@ func (p *pull) snapshot() PullRequest {
 	s := PullRequest{
 		Number: p.Number, URL: p.htmlURL(), Title: p.title, Body: p.body,
 		Head: p.head.branch, HeadSHA: p.head.sha, Base: p.base.branch,
-		Draft: p.draft, State: p.state(), Labels: p.labelNames(), Queued: p.queued(),
+		Draft: p.draft, State: p.state(), Labels: p.labelNames(), Assignees: slices.Clone(p.assignees), Queued: p.queued(),
 		Reviews: each(filter(p.reviews, func(r *review) bool { return !r.carriesReply }), (*review).snapshot),
 	}
 	if p.merge != nil {

@@ -91,3 +91,26 @@ func TestReviews(t *testing.T) {
 	check(t, review(""))
 	wantRefusal(t, review("COMMENT"), http.StatusUnprocessableEntity, "one pending review")
 }
+
+func TestHandingOverADraft(t *testing.T) {
+	w := newWorld(t)
+	w.contribute(githubsim.PullOptions{Files: githubsim.Files{"a.txt": "a\n"}, Draft: true})
+	w.repo.Grant("ada", "write")
+	id := get[struct {
+		ID string `json:"node_id"`
+	}](w, "pulls/2").ID
+	equal(t, w.eventsOf(func() {
+		check(t, w.send(http.MethodPost, "shop/issues/2/assignees", github.IssueRequest{Assignees: &[]string{"ada", "stranger", "Ada"}}))
+		w.graphQL(`mutation Ready($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }`, `"id":"`+id+`"`)
+	}), []string{"pull_request/assigned", "pull_request/ready_for_review"})
+	equal(t, w.repo.PullRequests()[0].Assignees, []string{"ada"})
+	equal(t, w.repo.PullRequests()[0].Draft, false)
+}
+
+func TestOnlyTheDefaultBranchClosesIssues(t *testing.T) {
+	w := newWorld(t)
+	check(t, w.repo.CreateBranch("release"))
+	w.contribute(githubsim.PullOptions{Body: "Closes #1", Base: "release", Files: githubsim.Files{"a.txt": "a\n"}})
+	w.did(w.repo.MergePullRequest("maintainer", 2))
+	equal(t, w.issue.IsOpen(), true)
+}

@@ -17,6 +17,7 @@ type RepoOptions struct {
 	DefaultBranch string // main by default
 	Files         Files  // the first commit; nil leaves the repository empty
 	Private       bool
+	Fork          bool     // describe it as a fork of another
 	NoDrafts      bool     // refuse draft pull requests, as some of GitHub's plans do
 	NoSigning     bool     // sign no commits, like an Enterprise Server that has no key
 	MergeMethods  []string // those allowed of merge, squash and rebase; nil for all
@@ -37,7 +38,8 @@ type Repo struct {
 	private       bool
 	archived      bool
 	deleted       bool
-	isFork        bool
+	forked        bool // only says so
+	isFork        bool // of forkOf
 	noDrafts      bool
 	noSigning     bool
 	mergeMethods  []string
@@ -53,8 +55,9 @@ type Repo struct {
 	jobs          []*job // of all runs and attempts
 	rulesets      []ruleset
 	mergeQueue    []*pull
-	forks         map[string]*Repo // by owner
-	signed        map[string]bool  // by SHA
+	forks         map[string]*Repo  // by owner
+	signed        map[string]bool   // by SHA
+	lfsObjects    map[string][]byte // by OID
 	pushes        []Push
 	attachments   []attachment
 }
@@ -74,12 +77,14 @@ func (s *Server) CreateRepo(opts RepoOptions) (*Repo, error) {
 		server:        s,
 		created:       now(),
 		private:       opts.Private,
+		forked:        opts.Fork,
 		noDrafts:      opts.NoDrafts,
 		noSigning:     opts.NoSigning,
 		mergeMethods:  opts.MergeMethods,
 		defaultBranch: cmp.Or(opts.DefaultBranch, "main"),
 		roles:         map[string]string{},
 		forks:         map[string]*Repo{},
+		lfsObjects:    map[string][]byte{},
 		signed:        map[string]bool{},
 	}
 	if slices.ContainsFunc(s.repos, func(other *Repo) bool { return other.GitDir == r.GitDir && !other.is(owner, r.Name) }) {
