@@ -118,6 +118,7 @@ func TestEveryRouteConforms(t *testing.T) {
 	w.driveMerges(t)
 	w.driveBacklog(t)
 	w.drivePolling(t)
+	w.driveDeliveries(t)
 	w.driveSetup(t)
 
 	for _, operation := range slices.Concat(githubsim.Operations(), githubsim.GraphQLOperations()) {

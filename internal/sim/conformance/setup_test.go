@@ -49,3 +49,19 @@ func (w world) driveSetup(t *testing.T) {
 	w.send(t, http.MethodGet, "labels", nil, nil)
 	w.send(t, http.MethodPost, "issues/1/comments", github.IssueComment{Body: new("Moved")}, nil)
 }
+
+func (w world) driveDeliveries(t *testing.T) {
+	receiver := httptest.NewServer(http.NotFoundHandler())
+	defer receiver.Close()
+	w.SetWebhookURL(receiver.URL)
+	defer w.SetWebhookURL("")
+	w.Suspend(owner)
+	w.Unsuspend(owner)
+	check(t, w.repo.CreateBranch("release"))
+	_, resp, err := w.app.Apps.ListHookDeliveries(t.Context(), &github.ListCursorOptions{PerPage: 1})
+	check(t, err)
+	older, _, err := w.app.Apps.ListHookDeliveries(t.Context(), &github.ListCursorOptions{Cursor: resp.Cursor})
+	check(t, err)
+	_, _, _ = w.app.Apps.RedeliverHookDelivery(t.Context(), older[0].GetID()) // go-github takes a 202 for an error.
+	w.Deliveries()
+}

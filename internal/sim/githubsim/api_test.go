@@ -152,12 +152,12 @@ func TestRequestsAreLogged(t *testing.T) {
 	wantRefusal(t, w.comment(""), http.StatusUnprocessableEntity, "")
 	wantRefusal(t, w.send(http.MethodGet, "shop/stargazers", nil), http.StatusNotFound, "")
 
-	log := w.Requests()
+	log, id := w.untimedRequests(), w.repo.InstallationID
 	equal(t, log[0].Wrote, false) // the token
 	equal(t, log[1:], []githubsim.Request{
-		{Method: "POST", Path: "/repos/acme/shop/issues/1/comments", Operation: "issues/create-comment", Status: 201, Wrote: true},
-		{Method: "POST", Path: "/repos/acme/shop/issues/1/comments", Operation: "issues/create-comment", Status: 422},
-		{Method: "GET", Path: "/repos/acme/shop/stargazers", Status: 404},
+		{Method: "POST", Path: "/repos/acme/shop/issues/1/comments", Operation: "issues/create-comment", Status: 201, Wrote: true, Installation: id},
+		{Method: "POST", Path: "/repos/acme/shop/issues/1/comments", Operation: "issues/create-comment", Status: 422, Installation: id},
+		{Method: "GET", Path: "/repos/acme/shop/stargazers", Status: 404, Installation: id},
 	})
 	equal(t, log[3].Unknown(), true)
 }

@@ -69,7 +69,7 @@ func listReply[T, U any](c *call, items []T, render func(T) U) *reply {
 
 // pageReply is listReply for a body that is more than the list.
 func pageReply[T, Body any](c *call, items []T, render func([]T) Body) *reply {
-	size := min(c.positive("per_page", 30), 100)
+	size := c.pageSize()
 	last := max(1, (len(items)+size-1)/size)
 	page := min(c.positive("page", 1), last+1)
 	rep := jsonReply(http.StatusOK, render(items[min((page-1)*size, len(items)):min(page*size, len(items))]))
@@ -87,6 +87,8 @@ func pageReply[T, Body any](c *call, items []T, render func([]T) Body) *reply {
 	return rep
 }
 
+func (c *call) pageSize() int { return min(c.positive("per_page", 30), 100) }
+
 func (c *call) positive(name string, fallback int) int {
 	if n, err := strconv.Atoi(c.query(name)); err == nil && n > 0 {
 		return n
@@ -94,8 +96,10 @@ func (c *call) positive(name string, fallback int) int {
 	return fallback
 }
 
-func (c *call) link(rel string, page int) string {
+func (c *call) link(rel string, page int) string { return c.linkWith(rel, "page", strconv.Itoa(page)) }
+
+func (c *call) linkWith(rel, name, value string) string {
 	query := c.request.URL.Query()
-	query.Set("page", strconv.Itoa(page))
+	query.Set(name, value)
 	return fmt.Sprintf("<%s%s?%s>; rel=%q", c.server.URL, c.request.URL.EscapedPath(), query.Encode(), rel)
 }

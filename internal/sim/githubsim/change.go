@@ -77,7 +77,7 @@ func (s *Server) asPerson(change func()) Delivery {
 		return Delivery{}
 	}
 	if !held {
-		caused = each(caused, s.Redeliver)
+		caused = each(caused, s.deliver)
 	}
 	return caused[0]
 }
@@ -97,11 +97,15 @@ func (s *Server) asApp(change func() error) error {
 		return err
 	}
 	for _, d := range caused {
-		s.delivering.begin()
-		go func() {
-			defer s.delivering.end()
-			s.Redeliver(d)
-		}()
+		s.inBackground(func() { s.deliver(d) })
 	}
 	return err
+}
+
+func (s *Server) inBackground(send func()) {
+	s.delivering.begin()
+	go func() {
+		defer s.delivering.end()
+		send()
+	}()
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 )
 
 const apiPrefix = "/api/v3"
@@ -17,6 +18,10 @@ type Request struct {
 	Operation string // the OpenAPI operation ID, or graphql/NAME; empty for an unknown route
 	Status    int    // zero if the connection was dropped
 	Wrote     bool   // a repository accepted a write, whatever a Fault then answered
+
+	Installation int64     // whose token it had; zero for any other credentials
+	Time         time.Time // when it arrived
+	TooSoon      bool      // see [Server.TooSoon]
 }
 
 // Unknown reports whether the simulator has no such route.
@@ -31,7 +36,7 @@ type Exchange struct {
 	RequestBody   []byte
 	ReplyHeader   http.Header
 	ReplyBody     []byte
-	Injected      bool // the reply came from a Fault
+	Injected      bool // the reply came from a Fault, chaos, a limit or a WriteHook
 }
 
 // Requests returns every API request so far, oldest first. [Repo.Pushes] lists
@@ -59,7 +64,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	case path == graphQLPath && r.Method == http.MethodPost:
 		rep = s.exchange(&call{server: s, request: r, body: body}, findGraphQLRoute(body))
 	default:
-		rep, _ = s.throughFaults(r, func() *reply { return s.serveSite(r, body) })
+		rep, _ = s.throughHook(s.arrive(r, body, ""), func() *reply { return s.serveSite(r, body) })
 	}
 	rep.send(w, r)
 }
@@ -80,8 +85,12 @@ func (s *Server) serveSite(r *http.Request, body []byte) *reply {
 // exchange answers an API request and records it.
 func (s *Server) exchange(c *call, route route) *reply {
 	r := c.request
-	request := Request{Method: r.Method, Path: strings.TrimPrefix(r.URL.Path, apiPrefix), Operation: route.operation}
-	rep, injected := s.throughFaults(r, func() *reply {
+	a := s.arrive(r, c.body, route.operation)
+	request := Request{
+		Method: r.Method, Path: strings.TrimPrefix(r.URL.Path, apiPrefix), Operation: route.operation,
+		Installation: a.installationID(), Time: a.time, TooSoon: s.isTooSoon(a),
+	}
+	rep, injected := s.throughHook(a, func() *reply {
 		rep := conditional(r, c.dispatch(route))
 		request.Wrote = c.repo != nil && r.Method != http.MethodGet && rep.status < http.StatusMultipleChoices && !c.changedNothing
 		return rep
@@ -90,6 +99,9 @@ func (s *Server) exchange(c *call, route route) *reply {
 
 	s.mu.Lock()
 	s.requests = append(s.requests, request)
+	if a.token != nil {
+		a.token.installation.pace.note(rep)
+	}
 	s.mu.Unlock()
 	if s.observe != nil {
 		s.observe(Exchange{

@@ -16,6 +16,9 @@ type Fault struct {
 	Path   string // a regular expression to find in the URL's path, such as "/pulls$" or "git-upload-pack"
 	Times  int    // zero for every request until the fault is removed
 
+	// Installation, unless zero, spares the requests that lack one of its tokens.
+	Installation int64
+
 	// Status, Header and Message make the reply. With neither Status nor Stall,
 	// the connection is dropped.
 	Status  int
@@ -82,21 +85,33 @@ func (s *Server) Inject(f Fault) (remove func()) {
 	})
 }
 
-func (s *Server) takeFault(r *http.Request) *armedFault {
+func (f *armedFault) matches(a arrival) bool {
+	return (f.Method == "" || f.Method == a.request.Method) && f.path.MatchString(a.request.URL.Path) &&
+		(f.Installation == 0 || f.Installation == a.installationID()) && (f.Times == 0 || f.hits < f.Times)
+}
+
+// takeFault asks the injected faults, then chaos, then the content limit.
+func (s *Server) takeFault(a arrival) *armedFault {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, f := range s.faults {
-		if (f.Method == "" || f.Method == r.Method) && f.path.MatchString(r.URL.Path) && (f.Times == 0 || f.hits < f.Times) {
+		if f.matches(a) {
 			f.hits++
 			return f
 		}
+	}
+	if f := s.requestMishap(a); f != nil {
+		return &armedFault{Fault: *f}
+	}
+	if f := s.overLimit(a); f != nil {
+		return &armedFault{Fault: *f}
 	}
 	return nil
 }
 
 // throughFaults returns the reply of apply, unless a fault has another.
-func (s *Server) throughFaults(r *http.Request, apply func() *reply) (rep *reply, injected bool) {
-	f := s.takeFault(r)
+func (s *Server) throughFaults(a arrival, apply func() *reply) (rep *reply, injected bool) {
+	f := s.takeFault(a)
 	if f == nil {
 		return apply(), false
 	}
@@ -111,7 +126,7 @@ func (s *Server) throughFaults(r *http.Request, apply func() *reply) (rep *reply
 	if f.Stall {
 		select {
 		case <-f.removed:
-		case <-r.Context().Done():
+		case <-a.request.Context().Done():
 			return dropped, true
 		case <-s.closing:
 			return dropped, true

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"slices"
 )
 
 const graphQLPath = "/api/graphql"
@@ -61,6 +62,13 @@ func heading(text string) (kind, name string) {
 func (d document) operation() string {
 	_, name := heading(d.text)
 	return GraphQLPrefix + name
+}
+
+func isMutation(operation string) bool {
+	return slices.ContainsFunc(documents, func(d document) bool {
+		kind, _ := heading(d.text)
+		return kind == "mutation" && d.operation() == operation
+	})
 }
 
 // GraphQLOperations returns the Operation of every document that is served.

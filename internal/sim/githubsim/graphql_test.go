@@ -120,8 +120,8 @@ func TestMergeQueue(t *testing.T) {
 		equal(t, enqueue(pull.Number, pull.HeadSHA), `{"data":{"enqueuePullRequest":{"clientMutationId":null}}}`)
 	}
 	contains(t, w.graphQL(queuedQuery, inShop+`"number":3`), `"isInMergeQueue":true`)
-	writes := slices.DeleteFunc(w.Requests(), func(r githubsim.Request) bool { return !r.Wrote })
-	equal(t, writes, slices.Repeat([]githubsim.Request{{Method: "POST", Path: "/api/graphql", Operation: "graphql/Enqueue", Status: 200, Wrote: true}}, 2))
+	writes := slices.DeleteFunc(w.untimedRequests(), func(r githubsim.Request) bool { return !r.Wrote })
+	equal(t, writes, slices.Repeat([]githubsim.Request{{Method: "POST", Path: "/api/graphql", Operation: "graphql/Enqueue", Status: 200, Wrote: true, Installation: w.repo.InstallationID}}, 2))
 
 	check(t, w.repo.RunMergeQueue())
 	pulls := w.repo.PullRequests()

@@ -100,5 +100,5 @@ func isLoopback(address string) bool {
 func (s *Server) register(d *draft) {
 	s.registration = registration{owner: d.owner, name: cmp.Or(d.Name, s.Slug), callbackURLs: d.CallbackURLs, setupURL: d.SetupURL}
 	s.permissions, s.events = d.permissions(), append([]string{}, d.Events...)
-	s.webhooks.url = d.Hook.activeURL()
+	s.webhooks.sendTo(d.Hook.activeURL())
 }

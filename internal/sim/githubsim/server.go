@@ -36,6 +36,8 @@ type Options struct {
 	NotInstalled bool
 	// LoopbackHooks accepts a manifest whose webhooks go to this machine, which GitHub refuses.
 	LoopbackHooks bool
+	// ContentLimit answers writes beyond it with a secondary rate limit.
+	ContentLimit ContentLimit
 }
 
 // Server is a running GitHub. Its fields are read-only.
@@ -53,6 +55,7 @@ type Server struct {
 	dir           string
 	notInstalled  bool
 	loopbackHooks bool
+	contentLimit  ContentLimit
 	observe       func(Exchange)
 	created       time.Time
 	http          *http.Server
@@ -75,6 +78,9 @@ type Server struct {
 	tokens        map[string]*token
 	downloads     map[string]download // by path
 	faults        []*armedFault
+	chaos         chaos
+	mishaps       map[Mishap]int
+	writeHook     WriteHook
 	requests      []Request
 	webhooks      webhooks
 }
@@ -107,6 +113,7 @@ func Start(dir string, opts Options) (*Server, error) {
 		dir:           dir,
 		notInstalled:  opts.NotInstalled,
 		loopbackHooks: opts.LoopbackHooks,
+		contentLimit:  opts.ContentLimit,
 		permissions:   opts.Permissions,
 		events:        opts.Events,
 		observe:       opts.Observe,
@@ -116,6 +123,7 @@ func Start(dir string, opts Options) (*Server, error) {
 		drafts:        map[string]*draft{},
 		consents:      map[string]consent{},
 		formerNames:   map[string]*Repo{},
+		mishaps:       map[Mishap]int{},
 		tokens:        map[string]*token{},
 		downloads:     map[string]download{},
 	}
@@ -129,12 +137,13 @@ func Start(dir string, opts Options) (*Server, error) {
 			"contents": write, "issues": write, "pull_requests": write, "checks": write, "actions": write,
 		}
 	}
+	s.SetChaos(Chaos{})
 	s.http = &http.Server{Handler: http.HandlerFunc(s.serve)}
 	go s.http.Serve(listener) //nolint:errcheck // It returns only once Close has closed it.
 	return s, nil
 }
 
-// Close drops stalled requests, waits for the webhooks under way, and stops.
+// Close drops stalled requests and delayed webhooks, waits for those under way, and stops.
 func (s *Server) Close() {
 	s.closeOnce.Do(func() { close(s.closing) })
 	s.delivering.wait() // while their receiver can still call the API

@@ -20,26 +20,42 @@ type Delivery struct {
 	Event   string
 	Action  string
 	Payload []byte
-	Status  int   // the receiver's answer; zero if held, or if there is no webhook URL
+	Status  int   // the receiver's answer; zero if held or delayed, or if there is no webhook URL
 	Err     error // why the receiver could not be reached
 }
 
 type webhooks struct {
-	url      string
+	urls     []string
+	turn     int        // counts the attempts begun
 	outbox   []Delivery // caused by the change under way
 	holding  bool
 	held     []Delivery
-	attempts []Delivery
+	attempts []*attempt
+}
+
+// An attempt is a Delivery in GitHub's log.
+type attempt struct {
+	Delivery
+	id         int64
+	at         time.Time
+	redelivery bool
 }
 
 // Without keep-alives, a receiver that restarts is never sent to on a dead connection.
 var webhookClient = &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
 
 // SetWebhookURL says where to send webhooks. While it is empty they are lost.
-func (s *Server) SetWebhookURL(url string) {
+func (s *Server) SetWebhookURL(url string) { s.SetWebhookURLs(url) }
+
+// SetWebhookURLs sends webhooks to each address in turn, as a load balancer does.
+func (s *Server) SetWebhookURLs(urls ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.webhooks.url = url
+	s.webhooks.sendTo(urls...)
+}
+
+func (w *webhooks) sendTo(urls ...string) {
+	w.urls, w.turn = filter(urls, func(url string) bool { return url != "" }), 0
 }
 
 // HoldDeliveries keeps new webhooks back until stop, which returns them unsent.
@@ -58,18 +74,31 @@ func (s *Server) HoldDeliveries() (stop func() []Delivery) {
 }
 
 // Redeliver sends a webhook under its original GUID, and returns the new attempt.
-func (s *Server) Redeliver(d Delivery) Delivery {
-	s.mu.Lock()
-	url := s.webhooks.url
-	s.mu.Unlock()
+func (s *Server) Redeliver(d Delivery) Delivery { return s.attempt(d, s.post) }
+
+func (s *Server) attempt(d Delivery, post func(url string, d Delivery) (int, error)) Delivery {
+	url := s.nextWebhookURL()
 	if url == "" {
 		return d
 	}
-	d.Status, d.Err = s.post(url, d)
+	d.Status, d.Err = post(url, d)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.webhooks.attempts = append(s.webhooks.attempts, d)
+	w := &s.webhooks
+	again := slices.ContainsFunc(w.attempts, func(a *attempt) bool { return a.GUID == d.GUID })
+	w.attempts = append(w.attempts, &attempt{Delivery: d, id: s.nextID(), at: now(), redelivery: again})
 	return d
+}
+
+func (s *Server) nextWebhookURL() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w := &s.webhooks
+	if len(w.urls) == 0 {
+		return ""
+	}
+	w.turn++
+	return w.urls[(w.turn-1)%len(w.urls)]
 }
 
 // Deliveries waits for the webhooks under way, then returns every attempt.
@@ -77,7 +106,7 @@ func (s *Server) Deliveries() []Delivery {
 	s.delivering.wait()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Clone(s.webhooks.attempts)
+	return each(s.webhooks.attempts, func(a *attempt) Delivery { return a.Delivery })
 }
 
 func (s *Server) post(url string, d Delivery) (status int, err error) {

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	"github.com/google/go-cmp/cmp"
@@ -131,6 +132,15 @@ func (w *world) eventsOf(act func()) (names []string) {
 		names = append(names, d.Event+"/"+d.Action)
 	}
 	return names
+}
+
+func (w *world) untimedRequests() []githubsim.Request {
+	log := w.Requests()
+	for i := range log {
+		equal(w.t, log[i].Time.IsZero(), false)
+		log[i].Time = time.Time{}
+	}
+	return log
 }
 
 // did checks a person's action whose result is of no interest.
