@@ -2,18 +2,20 @@ package githubsim
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/cgi"
+	"net/url"
 	"os/exec"
 	"regexp"
 )
 
 const receivePack = "git-receive-pack"
 
-var gitPath = regexp.MustCompile(`^/([^/]+)/([^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack)$`)
+var gitPath = regexp.MustCompile(`^/([^/]+)/([^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack|` + lfsBatch + `)$`)
 
-// serveGit speaks git's smart HTTP protocol.
+// serveGit speaks git's smart HTTP protocol, and Git LFS's.
 func (s *Server) serveGit(req *http.Request, body []byte) *reply {
 	parts := gitPath.FindStringSubmatch(req.URL.Path)
 	if parts == nil {
@@ -24,9 +26,12 @@ func (s *Server) serveGit(req *http.Request, body []byte) *reply {
 	if endpoint == receivePack || req.URL.Query().Get("service") == receivePack {
 		level = write
 	}
-	repo, t, refused := s.admitGit(req, owner, name, level)
+	repo, t, refused := s.admitGit(req, owner, name, endpoint, level)
 	if refused != nil {
 		return refused
+	}
+	if endpoint == lfsBatch {
+		return repo.serveLFS(body)
 	}
 	backend := func() *reply { return repo.httpBackend(req, endpoint, body) }
 	if endpoint == receivePack {
@@ -35,12 +40,15 @@ func (s *Server) serveGit(req *http.Request, body []byte) *reply {
 	return backend()
 }
 
-func (s *Server) admitGit(req *http.Request, owner, name, level string) (repo *Repo, t *token, refused *reply) {
+func (s *Server) admitGit(req *http.Request, owner, name, endpoint, level string) (repo *Repo, t *token, refused *reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	user, secret, _ := req.BasicAuth()
 	t, err := s.liveToken(secret)
-	if user != "x-access-token" || err != nil {
+	if errors.Is(err, errSuspended) {
+		return nil, nil, textReply(http.StatusForbidden, errSuspended.Message)
+	}
+	if err != nil || t.installation != nil && user != "x-access-token" {
 		refused = textReply(http.StatusUnauthorized, "Invalid username or token.")
 		refused.header.Set("WWW-Authenticate", `Basic realm="GitHub"`)
 		return nil, nil, refused
@@ -48,8 +56,14 @@ func (s *Server) admitGit(req *http.Request, owner, name, level string) (repo *R
 	if repo, err = s.visibleRepo(t, owner, name); err != nil {
 		return nil, nil, textReply(http.StatusNotFound, "Repository not found.")
 	}
-	if !t.permissions.allow("contents", level) {
+	switch {
+	case !repo.is(owner, name):
+		there := url.URL{Path: "/" + endpoint, RawQuery: req.URL.RawQuery}
+		return nil, nil, errorReply(moved(req, repo.CloneURL+there.String()))
+	case !t.allows(repo, "contents", level):
 		return nil, nil, textReply(http.StatusForbidden, "Write access to repository not granted.")
+	case level == write && repo.archived:
+		return nil, nil, textReply(http.StatusForbidden, "This repository was archived so it is read-only.")
 	}
 	return repo, t, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -16,15 +17,16 @@ type RepoOptions struct {
 	DefaultBranch string // main by default
 	Files         Files  // the first commit; nil leaves the repository empty
 	Private       bool
+	Fork          bool     // describe it as a fork of another
 	NoDrafts      bool     // refuse draft pull requests, as some of GitHub's plans do
 	NoSigning     bool     // sign no commits, like an Enterprise Server that has no key
 	MergeMethods  []string // those allowed of merge, squash and rebase; nil for all
 }
 
-// Repo is a repository. Its fields are read-only.
+// Repo is a repository. Its fields are read-only, and follow what is done to it.
 type Repo struct {
 	ID             int64
-	InstallationID int64
+	InstallationID int64 // zero without the App
 	Owner          string
 	Name           string
 	CloneURL       string
@@ -34,7 +36,10 @@ type Repo struct {
 	created       time.Time
 	lastPush      time.Time
 	private       bool
-	isFork        bool
+	archived      bool
+	deleted       bool
+	forked        bool // only says so
+	isFork        bool // of forkOf
 	noDrafts      bool
 	noSigning     bool
 	mergeMethods  []string
@@ -50,37 +55,46 @@ type Repo struct {
 	jobs          []*job // of all runs and attempts
 	rulesets      []ruleset
 	mergeQueue    []*pull
-	forks         map[string]*Repo // by owner
-	signed        map[string]bool  // by SHA
+	forks         map[string]*Repo  // by owner
+	signed        map[string]bool   // by SHA
+	lfsObjects    map[string][]byte // by OID
 	pushes        []Push
 	attachments   []attachment
 }
 
-// CreateRepo adds a repository, with the App installed on it.
+// CreateRepo adds a repository, with the App installed on it unless
+// [Options.NotInstalled] is set. It sends no webhook.
 func (s *Server) CreateRepo(opts RepoOptions) (*Repo, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	owner := cmp.Or(opts.Owner, s.Owner)
 	r := &Repo{
-		ID:             s.nextID(),
-		InstallationID: s.install(owner),
-		Owner:          owner,
-		Name:           opts.Name,
-		CloneURL:       s.cloneURL(owner, opts.Name),
-		GitDir:         filepath.Join(s.dir, owner, opts.Name+".git"),
-		server:         s,
-		created:        now(),
-		private:        opts.Private,
-		noDrafts:       opts.NoDrafts,
-		noSigning:      opts.NoSigning,
-		mergeMethods:   opts.MergeMethods,
-		defaultBranch:  cmp.Or(opts.DefaultBranch, "main"),
-		roles:          map[string]string{},
-		forks:          map[string]*Repo{},
-		signed:         map[string]bool{},
+		ID:            s.nextID(),
+		Owner:         owner,
+		Name:          opts.Name,
+		CloneURL:      s.cloneURL(owner, opts.Name),
+		GitDir:        filepath.Join(s.dir, owner, opts.Name+".git"),
+		server:        s,
+		created:       now(),
+		private:       opts.Private,
+		forked:        opts.Fork,
+		noDrafts:      opts.NoDrafts,
+		noSigning:     opts.NoSigning,
+		mergeMethods:  opts.MergeMethods,
+		defaultBranch: cmp.Or(opts.DefaultBranch, "main"),
+		roles:         map[string]string{},
+		forks:         map[string]*Repo{},
+		lfsObjects:    map[string][]byte{},
+		signed:        map[string]bool{},
+	}
+	if slices.ContainsFunc(s.repos, func(other *Repo) bool { return other.GitDir == r.GitDir && !other.is(owner, r.Name) }) {
+		r.GitDir += fmt.Sprint(r.ID) // One that has moved or gone keeps its folder.
 	}
 	if err := r.initialize(opts.Files); err != nil {
 		return nil, fmt.Errorf("creating %s: %w", r.FullName(), err)
+	}
+	if !s.notInstalled {
+		r.InstallationID = s.ensureInstallation(owner).id
 	}
 	s.repos = append(s.repos, r)
 	return r, nil
@@ -111,7 +125,9 @@ func (s *Server) cloneURL(owner, name string) string {
 // FullName returns owner/name.
 func (r *Repo) FullName() string { return r.Owner + "/" + r.Name }
 
-func (r *Repo) is(owner, name string) bool { return strings.EqualFold(r.FullName(), owner+"/"+name) }
+func (r *Repo) is(owner, name string) bool {
+	return !r.deleted && strings.EqualFold(r.FullName(), owner+"/"+name)
+}
 
 func (r *Repo) apiURL() string  { return r.server.APIURL + "/repos/" + r.FullName() }
 func (r *Repo) htmlURL() string { return r.server.URL + "/" + r.FullName() }
