@@ -16,17 +16,21 @@ const (
 type Issue struct {
 	Number int
 
-	repo    *Repo
-	id      int64
-	author  string
-	title   string
-	body    string
-	created time.Time
-	updated time.Time
-	closed  *time.Time
-	closure *closure // nil if it was never closed
-	labels  []*label
-	pull    *pull // nil for a plain issue
+	repo      *Repo
+	id        int64
+	author    string
+	title     string
+	body      string
+	created   time.Time
+	updated   time.Time
+	closed    *time.Time
+	closure   *closure // nil if it was never closed
+	labels    []*label
+	assignees []string
+	pull      *pull // nil for a plain issue
+
+	events     []issueEvent
+	lastEdited *time.Time // of the body
 
 	parent   *Issue
 	children []*Issue
@@ -139,10 +143,11 @@ func (i *Issue) setState(sender, state string) {
 
 // detail holds the fields that only some actions have.
 type detail struct {
-	Label   labelJSON   `json:"label,omitzero"`
-	Changes changesJSON `json:"changes,omitzero"`
-	Before  string      `json:"before,omitempty"`
-	After   string      `json:"after,omitempty"`
+	Label    labelJSON   `json:"label,omitzero"`
+	Assignee *userJSON   `json:"assignee,omitempty"`
+	Changes  changesJSON `json:"changes,omitzero"`
+	Before   string      `json:"before,omitempty"`
+	After    string      `json:"after,omitempty"`
 }
 
 type issuesEvent struct {
@@ -158,9 +163,10 @@ type pullRequestEvent struct {
 	PullRequest pullJSON `json:"pull_request"`
 }
 
-// announce marks the issue or pull request as updated, and emits its event.
+// announce marks the issue or pull request as updated, and records and emits its event.
 func (i *Issue) announce(sender, action string, d detail) {
 	i.updated = now()
+	i.record(sender, action, d)
 	envelope := i.repo.envelope(sender, action)
 	if i.pull != nil {
 		i.repo.server.emit("pull_request", pullRequestEvent{envelope, d, i.Number, i.pull.json()})
