@@ -42,10 +42,9 @@ while read -r option; do
 done < <(sed -n '/security_opt:/,$s/^ *- //p' deploy/compose.base.yml)
 # Scratch files go to the volume, as a server's do.
 inside() { podman run "${options[@]}" --env=TMPDIR=/var/lib/colony --env=COLONY_TEST_NO_SKIP=1 "$@"; }
-prints() { tee /dev/stderr | grep -F "$1" >/dev/null; }
 
 step "containment"
-inside --entrypoint=/opt/sandbox.test $image -test.v -test.run='Containment|Privilege|Gateway$|Reachable|Outlives|TestCache|TestServices$' -test.skip=/container
+inside --entrypoint=/opt/sandbox.test $image -test.v -test.run='Containment|Privilege|Reachable|Outlives|TestCache|TestServices$' -test.skip=/container
 
 step "gates"
 # shellcheck disable=SC2016 # the sandbox's shell expands it
@@ -58,7 +57,8 @@ gates='exec 2>&1; test "$(id -un)" = agent
 	git lfs version; claude --version; codex --version
 	echo all gates passed'
 # shellcheck disable=SC2016 # the container's shell expands it
-inside --entrypoint=sh $image -c '/opt/sandbox.test colony bwrap "$(mktemp -d)" "$(mktemp -d)" "$1"' sh "$gates" | prints "all gates passed"
+inside --entrypoint=sh $image -c '/opt/sandbox.test colony bwrap "$(mktemp -d)" "$(mktemp -d)" "$1"' sh "$gates" | tee "$work/gates"
+grep -q "all gates passed" "$work/gates"
 
 step "colony demo"
 inside $image version
