@@ -3,19 +3,65 @@ package run
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Gate is a shell command that must pass before work is reviewed.
 type Gate struct {
 	Name    string `json:"name"`
 	Command string `json:"command"`
+	Dir     string `json:"dir,omitempty"` // where it runs; empty for the repository's root
+	// Paths are globs from the repository's root. One that starts with "!" excludes.
+	Paths   []string      `json:"paths,omitempty"`
+	Timeout time.Duration `json:"timeout,omitempty"` // zero for the policy's
+	CI      bool          `json:"ci,omitempty"`      // left to the repository's CI, so it has no command
+}
+
+// Concerns reports whether a change to these paths calls for the gate. As in a
+// GitHub workflow, the last glob that matches a path decides. With exclusions
+// alone, every other path counts.
+func (g Gate) Concerns(changed []string) bool {
+	onlyExcludes := !slices.ContainsFunc(g.Paths, func(glob string) bool { return !strings.HasPrefix(glob, "!") })
+	return len(g.Paths) == 0 || slices.ContainsFunc(changed, func(path string) bool {
+		for _, glob := range slices.Backward(g.Paths) {
+			if glob, excludes := strings.CutPrefix(glob, "!"); doublestar.MatchUnvalidated(glob, path) {
+				return !excludes
+			}
+		}
+		return onlyExcludes
+	})
+}
+
+// Same reports whether two gates agree in every field.
+func (g Gate) Same(other Gate) bool {
+	return g.Name == other.Name && g.Command == other.Command && g.Dir == other.Dir &&
+		slices.Equal(g.Paths, other.Paths) && g.Timeout == other.Timeout && g.CI == other.CI
 }
 
 // Checks is how a repository is built and tested: its settings, completed by detection.
 type Checks struct {
-	Setup string `json:"setup"`
-	Gates []Gate `json:"gates"`
+	Setup    string     `json:"setup"`
+	Gates    []Gate     `json:"gates"`
+	Format   string     `json:"format,omitempty"` // runs before each commit
+	Services []Service  `json:"services,omitempty"`
+	Env      []Variable `json:"env,omitempty"`
+	Image    string     `json:"image,omitempty"` // a container image, in place of the host's toolchains
+}
+
+// Service is a server that agents and gates find running in their sandbox.
+type Service struct {
+	Name  string `json:"name"`
+	Run   string `json:"run"`
+	Ready string `json:"ready"` // exits 0 once the service can be used; may be empty
+}
+
+// Variable is an environment variable.
+type Variable struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
 }
 
 // Tests is what a gate's output says about individual tests.
@@ -45,7 +91,14 @@ const (
 	Inherited GateStatus = "inherited"
 	// Unverified is red here and on the base commit, with no per-test results to tell them apart.
 	Unverified GateStatus = "unverified"
+	// Skipped did not run, because nothing that it covers has changed.
+	Skipped GateStatus = "skipped"
+	// LeftToCI did not run, because the repository's own CI runs it.
+	LeftToCI GateStatus = "ci"
 )
+
+// red is false for a gate that passed, and for one that did not run.
+func (s GateStatus) red() bool { return s != Passed && s != Skipped && s != LeftToCI }
 
 // GateResult is one run of a gate on one tree.
 type GateResult struct {
@@ -85,6 +138,10 @@ func (r GateResult) Describe() string {
 		return "inherited: every failing test fails on the base commit too" + counts
 	case r.Status == Unverified:
 		return "unverified: red, and red on the base commit too" + counts
+	case r.Status == Skipped:
+		return "skipped: nothing that it covers has changed"
+	case r.Status == LeftToCI:
+		return "left to the repository's CI"
 	case r.TimedOut:
 		return "failed: timed out"
 	}
@@ -93,8 +150,8 @@ func (r GateResult) Describe() string {
 
 // Against reads a result in the light of the base commit's results.
 func (r GateResult) Against(baseline []GateResult) GateResult {
-	i := slices.IndexFunc(baseline, func(b GateResult) bool { return b.Gate == r.Gate })
-	if r.Status == Passed || i < 0 || baseline[i].Status == Passed || !r.CouldRun() {
+	i := slices.IndexFunc(baseline, func(b GateResult) bool { return b.Same(r.Gate) })
+	if !r.Status.red() || i < 0 || !baseline[i].Status.red() || !r.CouldRun() {
 		return r
 	}
 	base := baseline[i]

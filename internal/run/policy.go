@@ -22,8 +22,17 @@ type Policy struct {
 	Budget       Budget          `json:"budget"`
 	Timeouts     Timeouts        `json:"timeouts"`
 	AllowedHosts []string        `json:"allowed_hosts"`
-	SetupHosts   []string        `json:"setup_hosts"` // learnt, and allowed too
-	Protected    []string        `json:"protected"`   // globs, the built-in ones included
+	SetupHosts   []string        `json:"setup_hosts"`    // learnt, and allowed too
+	Protected    []string        `json:"protected"`      // globs, the built-in ones included
+	Base         string          `json:"base,omitempty"` // the branch that builds start from; empty for the default one
+	Signoff      bool            `json:"signoff,omitempty"`
+	PR           PRPolicy        `json:"pr,omitzero"`
+}
+
+// PRPolicy says how Colony opens a pull request.
+type PRPolicy struct {
+	Labels []string `json:"labels"`
+	Draft  bool     `json:"draft"` // until CI is green
 }
 
 // Project describes the repository to agents.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -18,7 +19,8 @@ type BaselineKey struct {
 }
 
 func (k BaselineKey) digest() string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", k.Checks)))
+	checks, _ := json.Marshal(k.Checks) // plain data, which cannot fail
+	return fmt.Sprintf("%x", sha256.Sum256(checks))
 }
 
 // Baseline returns the stored results for a key.
