@@ -3,6 +3,7 @@ package config
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,7 +14,7 @@ import (
 const noSetup = ":"
 
 var (
-	gateName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.:/-]{0,39}$`)
+	gateName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.:/@-]{0,119}$`)
 
 	setupCommand = scalar[string]{"a shell command, or false for no setup", func(text string) (string, bool) {
 		if truth, isBoolean := boolean.parse(text); isBoolean {
@@ -22,37 +23,75 @@ var (
 		return text, true
 	}}
 
-	// True is refused: the shell would run it, and pass without checking anything.
-	gateCommand = scalar[string]{"a shell command, or false to drop the gate", func(text string) (string, bool) {
+	formatCommand = scalar[string]{"a shell command, or false for none", func(text string) (string, bool) {
 		if truth, isBoolean := boolean.parse(text); isBoolean {
 			return "", !truth
 		}
-		return text, text != ""
+		return text, true
+	}}
+
+	// True is refused: the shell would run it, and pass without checking anything.
+	gateCommand = scalar[string]{"a shell command, ci to leave the gate to CI, or false to drop it", func(text string) (string, bool) {
+		command, ok := formatCommand.parse(text)
+		return command, ok && text != ""
 	}}
 )
 
 func (s *settings) readGates(v value) {
 	for _, e := range v.entries(`"name: command" lines, such as "test: make test"`) {
-		switch gate := e.value.under(e.name); {
+		switch {
 		case !gateName.MatchString(e.name):
-			e.value.problem("%.60q cannot name a gate; use up to 40 letters, digits, spaces and _.:/-", e.name)
-		case gate.node.Kind == yaml.MappingNode:
-			gate.problem("a gate takes no options such as run, dir or timeout; write %s", gateCommand.expected)
-		case gate.node.Value == "ci":
-			gate.problem("a gate cannot be left to CI; write %s", gateCommand.expected)
+			e.value.problem("%.60q cannot name a gate; use up to 120 letters, digits, spaces and _.:/@-", e.name)
+		case slices.Contains([]string{"dir", "paths", "timeout"}, e.name):
+			e.value.problem("%q is an option of a gate; indent it under the gate's name, beside run", e.name)
 		default:
-			if command, ok := gateCommand.read(gate); ok {
-				s.setGate(run.Gate{Name: e.name, Command: command})
-			}
+			gate := readGate(e.name, e.value.under(e.name))
+			put(&s.policy.Checks.Gates, gate, func(g run.Gate) bool { return g.Name == e.name })
 		}
 	}
 }
 
-func (s *settings) setGate(gate run.Gate) {
-	checks := &s.policy.Checks
-	if i := slices.IndexFunc(checks.Gates, func(g run.Gate) bool { return g.Name == gate.Name }); i >= 0 {
-		checks.Gates[i] = gate
+func readGate(name string, v value) run.Gate {
+	g := run.Gate{Name: name}
+	if v.node.Kind == yaml.MappingNode {
+		v.readKeysWithRun(gateCommand.into(&g.Command), gateOptions(&g)...)
 	} else {
-		checks.Gates = append(checks.Gates, gate)
+		gateCommand.into(&g.Command)(v)
+	}
+	if g.Dir == "." {
+		g.Dir = ""
+	}
+	if strings.EqualFold(g.Command, "ci") {
+		g.Command, g.CI = "", true
+	}
+	if g.CI && (g.Dir != "" || g.Timeout != 0) {
+		v.problem("a gate that is left to CI takes no dir or timeout")
+	}
+	return g
+}
+
+func gateOptions(g *run.Gate) []key {
+	return []key{
+		{name: "dir", read: folder.into(&g.Dir)},
+		{name: "paths", read: func(v value) { g.Paths = pathFilter.list(v, `["api/**", "!**/*.md"]`) }},
+		{name: "timeout", read: timeout.into(&g.Timeout)},
+	}
+}
+
+// readKeysWithRun reads a mapping that must have "run", and may have the options.
+func (v value) readKeysWithRun(read func(value), options ...key) {
+	found := false
+	v.readKeys(append([]key{{name: "run", read: func(v value) { found = true; read(v) }}}, options...))
+	if !found {
+		v.problem(`"run" is missing; it gives the shell command`)
+	}
+}
+
+// put replaces the item that an earlier layer gave the same name, or adds it.
+func put[T any](list *[]T, item T, sameName func(T) bool) {
+	if i := slices.IndexFunc(*list, sameName); i >= 0 {
+		(*list)[i] = item
+	} else {
+		*list = append(*list, item)
 	}
 }

@@ -61,7 +61,17 @@ func TestEverySetting(t *testing.T) {
 		Personas: []run.Persona{{Role: "Barista", Expertise: "Coffee", Perspective: "Checks the order.", Reviewer: true}},
 		Checks: run.Checks{Setup: "make deps", Gates: []run.Gate{
 			{Name: "test", Command: "make test"}, {Name: "lint"}, {Name: "docs", Command: "make docs"},
-		}},
+			{Name: "api", Command: "make check", Dir: "services/api", Paths: []string{"services/api/**", "!**/*.md"}, Timeout: 40 * time.Minute},
+			{Name: "e2e", CI: true},
+		},
+			Format:   "make fmt",
+			Services: []run.Service{{Name: "db", Run: "./db --port 5432", Ready: "./db --ping"}},
+			Env:      []run.Variable{{Name: "DATABASE_URL", Value: "postgres://localhost/$USER"}, {Name: "API_VERSION", Value: "1.10"}},
+			Image:    "example.com/team/tools:1.2",
+		},
+		Base:         "release/1.x",
+		Signoff:      true,
+		PR:           run.PRPolicy{Labels: []string{"automated", "needs review"}, Draft: true},
 		MaxFixes:     4,
 		Phases:       run.Switches{Research: true},
 		PlanApproval: true,
@@ -95,6 +105,9 @@ func TestSameSettingsWrittenAnotherWay(t *testing.T) {
 		"dollar signs":   {"budget: {per_phase: $6, per_run: 20 USD, max_tokens: 1_000}", "budget: {per_phase: 6, per_run: 20.00, max_tokens: 1000}"},
 		"letter case":    {"model: Opus\npersonas: Backend\nnetwork: {allow: [Example.COM]}", "model: opus\npersonas: backend\nnetwork: {allow: [example.com]}"},
 		"ignore-style":   {"protected: [/docs/, ./LICENSE]", "protected: [docs/**, LICENSE]"},
+		"long form":      {"gates: {a: {run: x, dir: ./}, b: {run: CI}}", "gates: {a: x, b: ci}"},
+		"gate's folders": {"gates: {a: {run: x, dir: /web/, paths: [web, ./lib/, '! docs']}}", "gates: {a: {run: x, dir: web, paths: [web/**, lib/**, '!docs/**']}}"},
+		"format off":     {"format: false", ""},
 		"setup off":      {"setup: false", `setup: ":"`},
 		"anchors":        {"agents: {plan: &a {model: opus}, fix: *a}", "agents: {plan: {model: opus}, fix: {model: opus}}"},
 		"merged anchors": {"agents: {plan: &a {runner: codex, model: x}, fix: {<<: [*a], model: y}}", "agents: {plan: {runner: codex, model: x}, fix: {runner: codex, model: y}}"},
@@ -110,6 +123,38 @@ func TestLayers(t *testing.T) {
 	want := mustParse(t,
 		"budget: {per_run: 40, per_day: 60}\ngates: {lint: false, audit: b, e2e: c}\nprotected: [x, y]\nnetwork: {allow: [b.example]}")
 	equal(t, got, want)
+}
+
+func TestEnvironmentsCombineByName(t *testing.T) {
+	got := mustParse(t,
+		"services: {db: {run: a, ready: b}, mail: {run: c}, queue: {run: d}}\nenv: {A: 1, B: 2}\ngates: {x: {run: a, dir: web}}\nformat: f\nimage: i",
+		"services: {db: {run: e}, mail: false}\nenv: {C: ' 010 ', A: '', TRUST_PROXY: no}\ngates: {x: b}\nformat: false\nimage: ''")
+	equal(t, got.Checks, run.Checks{
+		Gates:    []run.Gate{{Name: "x", Command: "b"}},
+		Services: []run.Service{{Name: "db", Run: "e"}, {Name: "queue", Run: "d"}},
+		Env:      []run.Variable{{Name: "A"}, {Name: "B", Value: "2"}, {Name: "C", Value: " 010 "}, {Name: "TRUST_PROXY", Value: "no"}},
+	})
+}
+
+func TestAPathFilterMayNameAFileOrAFolder(t *testing.T) {
+	g := mustParse(t, "gates: {a: {run: x, paths: [go.mod, web]}}").Checks.Gates[0]
+	for path, want := range map[string]bool{"go.mod": true, "web/src/a.ts": true, "website/a.ts": false, "api/go.mod": false} {
+		if g.Concerns([]string{path}) != want {
+			t.Errorf("%s: want %t", path, want)
+		}
+	}
+}
+
+func TestImages(t *testing.T) {
+	for reference, want := range map[string]bool{
+		"node": true, "node:22-bookworm": true, "docker:27": true, "localhost:5000/a/b_c:V1.2": true, "example.com/a@sha256:" + strings.Repeat("a", 64): true,
+		"--privileged": false, "-v": false, "oci:image": false, "oci:/srv/image": false, "docker://node": false, "docker-archive:a.tar": false,
+		"dir:5000/a": false, "containers-storage:node": false, "/srv/image": false, "./image": false, "node 22": false, "Node": false, "node:": false,
+	} {
+		if _, err := Parse(files(fmt.Sprintf("image: %q", reference))...); (err == nil) != want {
+			t.Errorf("%s gave %v", reference, err)
+		}
+	}
 }
 
 func TestReviewAgent(t *testing.T) {

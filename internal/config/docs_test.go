@@ -10,9 +10,11 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-func referencePage(t *testing.T) string {
+func referencePage(t *testing.T) string { return docsPage(t, "configuration.md") }
+
+func docsPage(t *testing.T, name string) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/configuration.md")
+	page, err := os.ReadFile("../../docs/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,15 +47,29 @@ func TestReferenceListsExactlyTheAcceptedKeys(t *testing.T) {
 
 func TestReferenceNamesWhatIsBuiltIn(t *testing.T) {
 	page := referencePage(t)
-	for _, name := range slices.Concat(Models(), alwaysProtected, paths("", personaKeys(new(run.Persona)))) {
+	for _, name := range slices.Concat(Models(), alwaysProtected, paths("", personaKeys(new(run.Persona))), paths("| `", gateOptions(new(run.Gate)))) {
 		if !strings.Contains(page, name) {
 			t.Errorf("%s is not documented", name)
 		}
 	}
 }
 
+var yamlExample = regexp.MustCompile("(?s)```yaml\n(.*?)```")
+
+func TestEveryRecipeParses(t *testing.T) {
+	recipes := strings.Split(docsPage(t, "recipes.md"), "\n## ")[1:]
+	equal(t, len(recipes), 4)
+	for _, recipe := range recipes {
+		example := yamlExample.FindStringSubmatch(recipe)
+		if example == nil {
+			t.Fatalf("%.40q has no settings", recipe)
+		}
+		mustParse(t, example[1])
+	}
+}
+
 func TestReferenceExamplesParse(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(referencePage(t), -1)
+	examples := yamlExample.FindAllStringSubmatch(referencePage(t), -1)
 	if len(examples) == 0 {
 		t.Fatal("no examples")
 	}

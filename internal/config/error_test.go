@@ -41,11 +41,38 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"personas: [{role: QA}, {role: qa}]", "two personas"},
 		{"personas: [{role: a}, {role: b}, {role: c}, {role: d}, {role: e}, {role: f}, {role: g}, {role: h}, {role: i}]", "at most 8"},
 		{"setup: true", "false for no setup"},
-		{"gates: {x: true}", `gates.x: expected a shell command, or false to drop the gate, found "true"`},
+		{"gates: {x: true}", `gates.x: expected a shell command, ci to leave the gate to CI, or false to drop it, found "true"`},
 		{"gates: {x: }", "found nothing"},
 		{`gates: {x: ""}`, "expected a shell command"},
-		{"gates: {x: ci}", "cannot be left to CI"},
-		{"gates: {x: {run: make}}", "takes no options"},
+		{"gates: {x: {dir: web}}", `gates.x: "run" is missing`},
+		{"gates: {x: {run: true}}", "gates.x.run: expected a shell command"},
+		{"gates: {x: {run: a, path: [b]}}", `the nearest valid key is "paths"`},
+		{"gates: {x: {run: a, paths: b}}", "a list such as"},
+		{"gates: {x: {run: a, paths: [../b]}}", "expected a glob"},
+		{"gates: {x: {run: a, paths: ['!']}}", "expected a glob"},
+		{"gates:\n  x:\n    run: a\n    paths:\n      - !docs/**", `:5: gates.x.paths: a value that starts with "!" needs quotes`},
+		{"gates: {x: {run: a, dir: ../b}}", "a folder inside the repository"},
+		{"gates: {x: {run: a, timeout: 30}}", "a duration such as"},
+		{"gates: {x: {run: ci, timeout: 5m}}", "takes no dir or timeout"},
+		{"gates:\n  x: a\n  timeout: 5m", ":3: gates: \"timeout\" is an option of a gate"},
+		{"format: true", "false for none"},
+		{"services: {db: postgres}", `services.db: expected "run" and "ready"`},
+		{"services: {db: {ready: a}}", `services.db: "run" is missing`},
+		{"services: {db: {run: a, image: b}}", `unknown key "image"`},
+		{"services: {'a b': {run: a}}", "cannot name a service"},
+		{"env: [A=1]", `expected "NAME: value" lines`},
+		{"env: {A-B: 1}", "cannot name a variable"},
+		{"env: {1A: 1}", "cannot name a variable"},
+		{"env: {A: }", `env.A: expected text, or "" for an empty value, found nothing`},
+		{"env: {COLONY_RESULT: a}", "COLONY_RESULT cannot be set"},
+		{"env: {ANTHROPIC_BASE_URL: a}", "cannot be set"},
+		{"env: {CODEX_HOME: a}", "cannot be set"},
+		{"env: {HOME: a}", "cannot be set"},
+		{"env: {PATH: 'bin:$PATH'}", "cannot be set"},
+		{"env: {https_proxy: a}", "cannot be set"},
+		{"env: {NO_PROXY: '*'}", "cannot be set"},
+		{"pr: {labels: [colony/working]}", "other than Colony's own"},
+		{"signoff: true", "indent it under commit"},
 		{"gates: {'a|b': make}", "cannot name a gate"},
 		{"gates:\n  todo: ! grep -r TODO .", `:2: gates.todo: a value that starts with "!" needs quotes`},
 		{"network: {allow: ['https://example.com']}", "no scheme or path"},
@@ -89,6 +116,16 @@ func TestBranchPrefixAgreesWithGit(t *testing.T) {
 		legal := exec.Command("git", "check-ref-format", "--branch", prefix+"12-slug").Run() == nil
 		if legal != (err == nil) {
 			t.Errorf("%q: git accepts it: %t; Parse gave %v", prefix, legal, err)
+		}
+	}
+}
+
+func TestBaseAgreesWithGit(t *testing.T) {
+	for _, name := range []string{"main", "release/1.x", "1.10", "蜂", "a@b", "a#1", "a.", "a/", "a.lock", "HEAD", "-a", "a b", "a..b", "a/.b", "a*"} {
+		policy, err := Parse(files("base: " + name)...)
+		legal := exec.Command("git", "check-ref-format", "--branch", name).Run() == nil
+		if legal != (err == nil) || legal && policy.Base != name {
+			t.Errorf("%q: git accepts it: %t; Parse gave %q, %v", name, legal, policy.Base, err)
 		}
 	}
 }

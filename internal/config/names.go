@@ -34,6 +34,12 @@ var (
 		`the start of a legal git branch name, such as "colony/", of at most 100 bytes`,
 		func(text string) (string, bool) { return text, len(text) <= 100 && !illegalInBranch.MatchString(text) },
 	}
+
+	illegalBranchEnd = regexp.MustCompile(`(/|\.|\.lock|^HEAD|^@)$`)
+
+	branch = scalar[string]{`a branch name such as release/1.x, or "" for the default branch`, func(text string) (string, bool) {
+		return text, len(text) <= 255 && !illegalInBranch.MatchString(text) && !illegalBranchEnd.MatchString(text)
+	}}
 )
 
 var (
@@ -66,6 +72,22 @@ var (
 				text += "**"
 			}
 			return text, text != "" && !neverMatches.MatchString(text) && doublestar.ValidatePattern(text)
+		},
+	}
+
+	pathFilter = scalar[string]{
+		`a glob from the repository's root, such as "api/**", or "!**/*.md" to exclude`,
+		func(text string) (string, bool) {
+			rest, excludes := strings.CutPrefix(text, "!")
+			pattern, ok := glob.parse(strings.TrimSpace(rest))
+			// A bare folder would match no file, and its gate would never run.
+			if !strings.ContainsAny(path.Base(pattern), "*?[]{}") {
+				pattern += "/**" // which matches a file of that name too
+			}
+			if excludes {
+				pattern = "!" + pattern
+			}
+			return pattern, ok
 		},
 	}
 )

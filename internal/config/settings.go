@@ -69,11 +69,23 @@ func (s *settings) keys(general *choice) []key {
 			{name: "description", read: anyText.into(&p.Project.Description)},
 			{name: "stack", read: anyText.into(&p.Project.Stack)},
 		}},
+		{name: "base", read: branch.into(&p.Base)},
 		{name: "branch_prefix", read: branchPrefix.into(&p.BranchPrefix)},
 		{name: "agents", keys: s.agents.phaseKeys()},
 		{name: "personas", read: s.readPersonas},
 		{name: "setup", read: setupCommand.into(&p.Checks.Setup)},
 		{name: "gates", read: s.readGates},
+		{name: "format", read: formatCommand.into(&p.Checks.Format)},
+		{name: "services", read: s.readServices},
+		{name: "env", read: s.readEnv},
+		{name: "image", read: image.into(&p.Checks.Image)},
+		{name: "commit", keys: []key{
+			{name: "signoff", read: boolean.into(&p.Signoff)},
+		}},
+		{name: "pr", keys: []key{
+			{name: "labels", read: func(v value) { p.PR.Labels = label.list(v, "[automated]") }},
+			{name: "draft", read: boolean.into(&p.PR.Draft)},
+		}},
 		{name: "phases", keys: []key{
 			{name: "research", read: boolean.into(&p.Phases.Research)},
 			{name: "plan", read: boolean.into(&p.Phases.Plan)},

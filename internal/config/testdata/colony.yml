@@ -4,6 +4,7 @@ project:
   description: Takes orders at the table
   stack: Go, SQLite
 label: robot work
+base: release/1.x
 branch_prefix: bot/
 runner: claude
 model: opus
@@ -23,6 +24,28 @@ gates:
   test: make test
   lint: false
   docs: make docs
+  api:
+    run: make check
+    dir: services/api
+    paths:
+      - services/api/**
+      - "!**/*.md"
+    timeout: 40m
+  e2e: ci
+format: make fmt
+services:
+  db:
+    run: ./db --port 5432
+    ready: ./db --ping
+env:
+  DATABASE_URL: postgres://localhost/$USER
+  API_VERSION: 1.10
+image: example.com/team/tools:1.2
+commit:
+  signoff: true
+pr:
+  labels: [automated, needs review]
+  draft: true
 phases:
   research: true
   plan: false

@@ -1,0 +1,70 @@
+package config
+
+import (
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"colony.example/colony/internal/run"
+)
+
+var (
+	serviceName = regexp.MustCompile(`^\w[\w.-]{0,39}$`)
+
+	shellCommand = scalar[string]{"a shell command", func(text string) (string, bool) { return text, text != "" }}
+)
+
+func (s *settings) readServices(v value) {
+	services := &s.policy.Checks.Services
+	for _, e := range v.entries(`"name: {run: …, ready: …}" lines`) {
+		sameName := func(other run.Service) bool { return other.Name == e.name }
+		truth, isBoolean := boolean.parse(e.value.node.Value)
+		switch body := e.value.under(e.name); {
+		case !serviceName.MatchString(e.name):
+			e.value.problem("%.60q cannot name a service; use up to 40 letters, digits and _.-", e.name)
+		case isBoolean && !truth:
+			*services = slices.DeleteFunc(*services, sameName)
+		case body.node.Kind != yaml.MappingNode:
+			body.expected(`"run" and "ready" commands under the service's name, or false to drop it`)
+		default:
+			service := run.Service{Name: e.name}
+			body.readKeysWithRun(shellCommand.into(&service.Run), key{name: "ready", read: shellCommand.into(&service.Ready)})
+			put(services, service, sameName)
+		}
+	}
+}
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w{0,199}$`)
+	// Values are not expanded, so a PATH could only lose the sandbox's own.
+	reservedVariable = regexp.MustCompile(`^(COLONY|ANTHROPIC|OPENAI|CLAUDE|CODEX)_|^(HOME|PATH)$|(?i:(^|_)(https?|all|no)_proxy$|^npm_config_(no)?proxy$)`)
+
+	variableValue = scalar[string]{`text, or "" for an empty value`, anyText.parse}
+)
+
+func (s *settings) readEnv(v value) {
+	for _, e := range v.entries(`"NAME: value" lines`) {
+		switch {
+		case !variableName.MatchString(e.name):
+			e.value.problem("%.60q cannot name a variable; use letters, digits and _, with no digit first", e.name)
+		case reservedVariable.MatchString(e.name):
+			e.value.problem("%s cannot be set here, because the sandbox and the agents depend on it; set it inside the command that needs it", e.name)
+		default:
+			if _, ok := variableValue.read(e.value.under(e.name)); ok {
+				untrimmed := run.Variable{Name: e.name, Value: e.value.node.Value}
+				put(&s.policy.Checks.Env, untrimmed, func(other run.Variable) bool { return other.Name == e.name })
+			}
+		}
+	}
+}
+
+var (
+	imageReference = regexp.MustCompile(`^([a-zA-Z0-9][a-zA-Z0-9.-]*(:\d+)?/)?[a-z0-9]+(([._/]|__|-+)[a-z0-9]+)*(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?$`)
+	// Podman takes these for a way to read an image from the host, not for a name with a tag.
+	imageTransport = regexp.MustCompile(`^(oci|oci-archive|dir|docker-archive|docker-daemon|containers-storage|sif|tarball|ostree|atomic):`)
+
+	image = scalar[string]{"an image such as node:22 or example.com/team/tools:1.2, with no flag or transport", func(text string) (string, bool) {
+		return text, text == "" || len(text) <= 255 && imageReference.MatchString(text) && !imageTransport.MatchString(text)
+	}}
+)
