@@ -1,7 +1,8 @@
 package gate
 
 // Git lists only untracked files, so a fixture is never taken for a report.
-const reportsScript = `git -c core.quotePath=false ls-files --others \
+const reportsScript = `cd "./$(git rev-parse --show-cdup 2>/dev/null)" || exit
+git -c core.quotePath=false ls-files --others \
 	-x node_modules/ -x vendor/ -x .venv/ -x venv/ -x .tox/ -x site-packages/ -x third_party/ -x testdata/ -x fixtures/ -- \
 	':(glob,icase)**/*junit*.xml' ':(glob)**/TEST-*.xml' ':(glob)**/report.xml' ':(glob)**/results.xml' ':(glob)**/pytest.xml' \
 	':(glob)**/test[-_]re*.xml' ':(glob)**/test[-_]re*/**/*.xml' ':(glob)**/junit/**/*.xml' ':(glob)**/reports/**/*.xml' \
@@ -16,5 +17,5 @@ done`
 
 // ReportsCommand prints the JUnit reports that a gate left in the checkout, and
 // removes them so that the next gate does not inherit them. Run it right after
-// the gate, into the same Output.
+// the gate, into the same Output, from any folder of the checkout.
 func ReportsCommand() []string { return []string{"sh", "-c", reportsScript} }

@@ -19,61 +19,77 @@ const (
 	test      = "test"
 )
 
-var cheapToDear = []string{build, lint, typecheck, test}
-
-// A stack is the checks of one toolchain. Both are empty when the repository does not use it.
-type stack struct {
-	name  string
-	setup string
-	gates []run.Gate
-}
-
-// Resolve completes the configured checks with what the root of the tree shows.
+// Resolve completes the configured checks with what the tree shows.
 //
-// A configured gate replaces the detected one of its name, or drops it if its
-// command is empty. Where several stacks have the same kind of gate, theirs are
-// named like "test:go" and "test:node", and a configured "test" replaces both.
+// A configured gate replaces the detected one of its name, or drops it if it has
+// no command and is not left to CI. Detected gates may be named like "test:go"
+// or "test:packages/api", and a configured "test" replaces all of those.
 func Resolve(configured run.Checks, tree fs.FS) run.Checks {
-	detected := detect(root{tree})
-	gates := slices.DeleteFunc(detected.Gates, func(g run.Gate) bool {
-		return has(configured.Gates, g.Name) || has(configured.Gates, kind(g))
-	})
-	for _, g := range configured.Gates {
-		if g.Command != "" {
-			gates = append(gates, g)
-		}
-	}
-	slices.SortStableFunc(gates, func(a, b run.Gate) int { return cmp.Compare(cost(a), cost(b)) })
-	return run.Checks{Setup: cmp.Or(configured.Setup, detected.Setup), Gates: gates}
+	setup, detected := detect(open(tree))
+	checks := configured
+	checks.Setup = cmp.Or(configured.Setup, setup)
+	checks.Gates = slices.Concat(
+		where(detected, func(g run.Gate) bool { return !has(configured.Gates, g.Name) && !has(configured.Gates, kind(g)) }),
+		where(configured.Gates, func(g run.Gate) bool { return g.Command != "" || g.CI }),
+	)
+	slices.SortStableFunc(checks.Gates, func(a, b run.Gate) int { return cmp.Compare(costOf(a), costOf(b)) })
+	return checks
 }
 
-func detect(r root) run.Checks {
-	stacks := []stack{goStack(r), nodeStack(r), pythonStack(r), rustStack(r)}
-
-	// Beside a real stack, a manifest with nothing to check is for hooks or docs.
-	if slices.ContainsFunc(stacks, func(s stack) bool { return len(s.gates) > 0 }) {
-		stacks = slices.DeleteFunc(stacks, func(s stack) bool { return len(s.gates) == 0 })
-	}
-	var setups []string
-	var gates []run.Gate
-	for _, s := range stacks {
-		if s.setup != "" {
-			setups = append(setups, s.setup)
+// Stacks names the toolchains that a tree uses, such as "Go" or "Node (pnpm)".
+func Stacks(tree fs.FS) (titles []string) {
+	r := open(tree)
+	projects, _ := discover(r)
+	for _, p := range projects {
+		if !slices.Contains(titles, p.title) {
+			titles = append(titles, p.title)
 		}
-		for _, g := range s.gates {
-			if slices.ContainsFunc(stacks, func(other stack) bool { return other.name != s.name && has(other.gates, g.Name) }) {
-				g.Name += ":" + s.name
+	}
+	if len(titles) == 0 && len(makeGates(r)) > 0 {
+		return []string{"Make"}
+	}
+	return titles
+}
+
+func detect(r root) (setup string, gates []run.Gate) {
+	projects, complete := discover(r)
+	layout := layoutOf(r, projects)
+	var setups []string
+	for _, p := range projects {
+		switch {
+		case p.setup == "":
+		case p.dir == ".":
+			setups = append(setups, p.setup)
+		default:
+			setups = append(setups, "(cd "+quote(p.dir)+" && "+p.setup+")")
+		}
+		for _, g := range p.gates {
+			if p.dir != "." {
+				g.Dir = p.dir
 			}
+			g.Name, g.Paths = nameOf(p, g.Name, projects), layout.paths(p, g.Name)
 			gates = append(gates, g)
 		}
 	}
-
-	// A language's own commands come first: they name each test, while Make
-	// targets often want tools, containers or services that setup never fetched.
-	if !hasKind(gates, test) {
-		gates = append(gates, slices.DeleteFunc(makeGates(r), func(g run.Gate) bool { return hasKind(gates, g.Name) })...)
+	gates = append(gates, missingFromMake(r, projects, gates)...)
+	if !complete { // so that the receipt does not pass over them in silence
+		gates = append(gates, run.Gate{Name: test + ":other projects", CI: true})
 	}
-	return run.Checks{Setup: strings.Join(setups, " && "), Gates: gates}
+	return strings.Join(setups, " && "), gates
+}
+
+// nameOf tells a project's gate from the others of its kind: by its folder, or at the root by its stack.
+func nameOf(p *project, kind string, all []*project) string {
+	rivals := where(all, func(other *project) bool { return other != p && has(other.gates, kind) })
+	switch {
+	case p.dir == "." && len(rivals) == 0:
+		return kind
+	case p.dir == ".":
+		return kind + ":" + p.stack
+	case slices.ContainsFunc(rivals, func(other *project) bool { return other.dir == p.dir || other.dir == "." && other.stack == p.dir }):
+		return kind + ":" + p.dir + ":" + p.stack
+	}
+	return kind + ":" + p.dir
 }
 
 func has(gates []run.Gate, name string) bool {
@@ -87,11 +103,4 @@ func hasKind(gates []run.Gate, name string) bool {
 func kind(g run.Gate) string {
 	name, _, _ := strings.Cut(g.Name, ":")
 	return name
-}
-
-func cost(g run.Gate) int {
-	if i := slices.Index(cheapToDear, kind(g)); i >= 0 {
-		return i
-	}
-	return len(cheapToDear)
 }

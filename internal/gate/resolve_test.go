@@ -46,7 +46,7 @@ func TestDetection(t *testing.T) {
 		files           files
 		setupEnd, gates string
 	}{
-		"nothing":            {files{"README.md": "", "sub/go.mod": ""}, "", ""},
+		"nothing":            {files{"README.md": "", "sub/go.mod": "", "requirements/README.md": ""}, "", ""},
 		"go beside make":     {files{"go.mod": "", "Makefile": "test:\ncheck:"}, "true; }", goGates},
 		"go with hooks only": {files{"go.mod": "", "package.json": "{}", "requirements.txt": "mkdocs"}, "true; }", goGates},
 		"npm": {
@@ -95,5 +95,5 @@ func TestSettingsOverrideDetection(t *testing.T) {
 		{Name: "typecheck", Command: "y"}, {Name: "build"}, {Name: "lint:go"}, {Name: "unheard-of"},
 	}}, tree)
 	equal(t, checks.Setup, ":")
-	equal(t, describe(checks.Gates), "lint:node=npm run lint; typecheck=y; test=t; e2e=e; audit=a")
+	equal(t, describe(checks.Gates), "lint:node=npm run lint; typecheck=y; test=t; audit=a; e2e=e")
 }

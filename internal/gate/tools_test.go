@@ -54,7 +54,9 @@ func (c checkout) run(command string) run.GateResult {
 }
 
 func (c checkout) gate(name string) run.GateResult {
-	return c.run(c.checks.Gates[slices.IndexFunc(c.checks.Gates, func(g run.Gate) bool { return g.Name == name })].Command)
+	g := c.checks.Gates[slices.IndexFunc(c.checks.Gates, func(g run.Gate) bool { return g.Name == name })]
+	c.dir = filepath.Join(c.dir, g.Dir)
+	return c.run(g.Command)
 }
 
 func expectRed(t *testing.T, result run.GateResult, want run.Tests, inExcerpt string) {
@@ -188,4 +190,22 @@ pub fn add() {}
 
 	c.write(files{"tests/crash.rs": "#[test] fn leaves() { std::process::exit(3) }"})
 	expectUnexplained(t, c.gate(test), "exit status: 3")
+}
+
+func TestAPackageFindsItsDependencyBuilt(t *testing.T) {
+	c := setUp(t, "npm", files{
+		"package.json":     `{"workspaces": ["lib", "app"]}`,
+		"lib/package.json": `{"name": "lib", "version": "1.0.0", "main": "built.js", "scripts": {"build": "echo 'exports.n = 1' >built.js"}}`,
+		"app/package.json": `{"name": "app", "dependencies": {"lib": "*"}, "scripts": {"test": "node --test --test-reporter=tap"}}`,
+		"app/a.test.js":    `require('node:test')('loads', () => { require('lib') })`,
+	})
+	expectNames(t, c.gate("test:app"), "loads", "")
+}
+
+func TestReportsAreFoundFromAnyFolder(t *testing.T) {
+	c := setUp(t, "git", files{
+		"api/build/test-results/TEST-a.xml": `<testsuite><testcase name="inside"/></testsuite>`,
+		"reports/junit.xml":                 `<testsuite><testcase name="outside"/></testsuite>`,
+	})
+	expectNames(t, c.run("git init -q && cd api && "+reportsScript), "inside; outside", "")
 }
