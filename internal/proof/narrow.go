@@ -27,26 +27,44 @@ func invocation(pattern string) *regexp.Regexp {
 var runners = []runner{
 	{golang, invocation(`go test(?: -(?:json|v|race|short|count=\d+|timeout[= ]\w+|tags[= ][\w,]+))*) \./\.\.\.`), goArguments},
 	{javascript, invocation(`(?:node --test|(?:npx )?(?:jest|vitest run))(?: --(?:test-reporter=\w+|verbose|ci))*)`), testFiles},
-	{python, invocation(`(?:python3? -m )?pytest(?: (?:-[vq]+|-r\w+|--verbosity=\d|--maxfail=0|--continue-on-collection-errors))*)`), testFiles},
+	{python, invocation(`(?:python3? -m )?pytest(?: (?:-[vq]+|-r\w+|--verbosity=\d|--maxfail=0|--continue-on-collection-errors|--ignore=[\w./-]+))*)`), testFiles},
 	{python, invocation(`python3? -m unittest(?: discover)?(?: -v| -[st] [\w./-]+)*)`), unittestArguments},
-	{rust, invocation(`cargo test(?: --(?:workspace|all|no-fail-fast|locked|offline|all-features))*)`), cargoArguments},
+	{rust, invocation(`cargo test(?: -p [\w-]+| --(?:workspace|all|no-fail-fast|locked|offline|all-features))*)`), cargoArguments},
 }
 
-// narrow makes a gate run only the given tests, where its runner allows. It is
-// false if the gate cannot run any of them.
-func narrow(g run.Gate, tests []*unit) (run.Gate, bool) {
-	for _, r := range runners {
-		match := r.plain.FindStringSubmatch(g.Command)
-		if match == nil {
-			continue
-		}
-		own := only(tests, func(u *unit) bool { return languageOf(u.path) == r.language })
-		if len(own) > 0 && len(own) <= maxNarrowed {
-			g.Command = match[1] + " " + strings.Join(textsOf(r.arguments(own), shellQuote), " ")
-		}
-		return g, len(own) > 0
+func runnerOf(g run.Gate) *runner {
+	if i := slices.IndexFunc(runners, func(r runner) bool { return r.plain.MatchString(g.Command) }); i >= 0 {
+		return &runners[i]
 	}
-	return g, true
+	return nil
+}
+
+// runsFile reports whether a gate, among all those that run tests, may run the tests in a file.
+func runsFile(g run.Gate, file string, all []run.Gate) bool {
+	holds := func(g run.Gate) bool { return g.Dir == "" || strings.HasPrefix(file, g.Dir+"/") }
+	r := runnerOf(g)
+	switch {
+	case !g.Concerns([]string{file}):
+		return false
+	case r == nil: // a script may reach outside its folder, but hardly into another gate's
+		return holds(g) || !slices.ContainsFunc(all, func(other run.Gate) bool { return other.Dir != "" && holds(other) })
+	}
+	// A module inside a module has its own tests.
+	return holds(g) && languageOf(file) == r.language && !slices.ContainsFunc(all, func(other run.Gate) bool {
+		return len(other.Dir) > len(g.Dir) && holds(other) && runnerOf(other) == r && other.Concerns([]string{file})
+	})
+}
+
+// narrow makes a gate run only the given tests of its own, where its runner allows. It is false if there are none.
+func narrow(g run.Gate, tests []*unit) (run.Gate, bool) {
+	if r := runnerOf(g); r != nil && len(tests) > 0 && len(tests) <= maxNarrowed {
+		local := make([]*unit, len(tests))
+		for i, u := range tests {
+			local[i] = &unit{name: u.name, leaf: u.leaf, path: strings.TrimPrefix(u.path, g.Dir+"/")}
+		}
+		g.Command = r.plain.FindStringSubmatch(g.Command)[1] + " " + strings.Join(textsOf(r.arguments(local), shellQuote), " ")
+	}
+	return g, len(tests) > 0
 }
 
 func distinct(tests []*unit, text func(*unit) string) []string {

@@ -81,6 +81,30 @@ func read(tree fs.FS, name string) []byte {
 	return content
 }
 
+// A remembered tree reads each file once, however many packages' gates lead to it.
+type remembered struct {
+	fs.FS
+	files map[string][]byte
+}
+
+func remember(tree fs.FS) fs.FS {
+	if tree == nil {
+		return nil
+	}
+	return remembered{tree, map[string][]byte{}}
+}
+
+// ReadFile implements fs.ReadFileFS.
+func (r remembered) ReadFile(name string) ([]byte, error) {
+	if _, known := r.files[name]; !known {
+		r.files[name] = read(r.FS, name)
+	}
+	if r.files[name] == nil {
+		return nil, fs.ErrNotExist
+	}
+	return slices.Clone(r.files[name]), nil
+}
+
 // list returns the names in a folder of a tree.
 func list(tree fs.FS, dir string) []string {
 	if tree == nil {

@@ -33,7 +33,7 @@ type reach struct {
 func reachOf(tree fs.FS, gates []run.Gate) map[string]step {
 	r := reach{tree, map[string]step{}, set{}, map[string]*makefile{}}
 	for _, g := range gates {
-		r.follow(".", commandsIn(g.Command))
+		r.follow(path.Clean(g.Dir), commandsIn(g.Command))
 	}
 	return r.steps
 }

@@ -37,11 +37,13 @@ func PlanRed(c Change) RedPlan {
 	if p.unrun = len(runnable) < len(tests); len(runnable) == 0 && !unknown {
 		return RedPlan{settled: notChecked(onlyInNewFiles)}
 	}
-	for _, g := range only(c.Gates, runsTests) {
-		if narrowed, ok := narrow(g, runnable); unknown {
-			p.Gates = append(p.Gates, g)
-		} else if ok {
+	gates := only(c.Gates, runsTests)
+	for _, g := range gates {
+		own := only(runnable, func(u *unit) bool { return runsFile(g, u.path, gates) })
+		if narrowed, ok := narrow(g, own); !unknown && ok {
 			p.Gates = append(p.Gates, narrowed)
+		} else if unknown && (len(p.Files) == 0 || slices.ContainsFunc(p.Files, func(e Edit) bool { return g.Concerns([]string{e.Path}) })) {
+			p.Gates = append(p.Gates, g)
 		}
 	}
 	if len(p.Gates) == 0 {
@@ -55,8 +57,12 @@ const onlyInNewFiles = "the new tests are inside source files that the base comm
 var testGate = regexp.MustCompile(`(?i)test|spec\b|\b(jest|mocha|ava|tap|tox|nox|bats|e2e|unit|integration)\b`)
 
 func runsTests(g run.Gate) bool {
-	return g.Name == "check" || testGate.MatchString(g.Name+" "+g.Command)
+	name := strings.Replace(g.Name, ":"+g.Dir, ":", 1)
+	return !g.CI && (g.Name == "check" || testGate.MatchString(name+" "+notAboutTests.ReplaceAllString(g.Command, "")))
 }
+
+// notAboutTests is what may say "test" in a command that runs none: a package's name or folder, and Maven's switch.
+var notAboutTests = regexp.MustCompile(`(-C|--cwd|--prefix|-p) \S+|-DskipTests`)
 
 // changesBehaviour is false if the product's code is the same but for comments, layout and file names.
 func (d *diff) changesBehaviour() bool {

@@ -25,7 +25,7 @@ func CompareRuns(c Change, base, head run.GateResult) []run.Tampering {
 		gone = nil
 	}
 	if after.Passed >= before.Passed { // in any language, a test that is named after its file moves with it
-		gone = only(gone, func(name string) bool { return !c.movesFileNamedIn(name) })
+		gone = only(gone, func(name string) bool { return !c.movesFileNamedIn(name, head.Dir) })
 	}
 	fewer := finished && (!before.AllNamed || !after.AllNamed) && after.Passed < before.Passed
 	if len(skipped)+len(gone) == 0 && !fewer {
@@ -51,9 +51,9 @@ func CompareRuns(c Change, base, head run.GateResult) []run.Tampering {
 	return settle(findings)
 }
 
-func (c Change) movesFileNamedIn(test string) bool {
+func (c Change) movesFileNamedIn(test, dir string) bool {
 	return slices.ContainsFunc(c.Edits, func(from Edit) bool {
-		return from.New == nil && strings.Contains(test, from.Path) &&
+		return from.New == nil && strings.Contains(test, strings.TrimPrefix(from.Path, dir+"/")) &&
 			slices.ContainsFunc(c.Edits, func(to Edit) bool { return to.Old == nil && bytes.Equal(to.New, from.Old) })
 	})
 }

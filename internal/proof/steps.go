@@ -21,8 +21,20 @@ var (
 )
 
 // changedSteps reports the steps of the gates that no longer do all that they did.
+// Each folder is judged alone, or a script that one package lost would seem to have moved to the next.
 func (d *diff) changedSteps() (findings []run.Tampering) {
-	before, after := reachOf(d.Base, d.Gates), reachOf(d.Head, d.Gates)
+	byDir := map[string][]run.Gate{}
+	for _, g := range d.Gates {
+		byDir[g.Dir] = append(byDir[g.Dir], g)
+	}
+	base, head := remember(d.Base), remember(d.Head)
+	for _, gates := range byDir {
+		findings = append(findings, d.lostSteps(reachOf(base, gates), reachOf(head, gates))...)
+	}
+	return findings
+}
+
+func (d *diff) lostSteps(before, after map[string]step) (findings []run.Tampering) {
 	// Commands may move between steps, as when a target is split in two.
 	remaining := map[string][]string{}
 	for _, s := range after {
