@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"cilog"},
 	{"publish"},
 	{"proof"},
-	{"agent", "gate", "guard"},
+	{"agent", "gate", "guard", "house"},
 	{"workspace"},
 	{"gateway"},
 	{"sandbox"},
