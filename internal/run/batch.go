@@ -18,6 +18,8 @@ type Errand struct {
 	Batch      int64 `json:"batch"`
 	Shelved    bool  `json:"shelved"`
 	Unendorsed bool  `json:"unendorsed"`
+
+	Local *OnCheckout `json:"local,omitempty"`
 }
 
 // Errand files what a proposal run has drafted. It is nil for any other run.
@@ -58,6 +60,8 @@ type Batch struct {
 	MaxRounds int       `json:"max_rounds"`
 	Spent     Money     `json:"spent_microdollars"`
 	MaxCost   Money     `json:"max_microdollars"`
+	Tokens    int64     `json:"tokens"`
+	MaxTokens int64     `json:"-"` // zero is no cap
 	Deadline  time.Time `json:"deadline,omitzero"`
 	Ended     Ending    `json:"ended"` // from then on it starts nothing
 }
@@ -96,6 +100,9 @@ func (b Batch) Over(busy bool, now time.Time) Ending {
 	}
 	return ""
 }
+
+// OutOfTokens reports whether it has reached its cap on them.
+func (b Batch) OutOfTokens() bool { return b.MaxTokens > 0 && b.Tokens >= b.MaxTokens }
 
 // ParseHours reads how long a batch may last.
 func ParseHours(text string) (time.Duration, error) {

@@ -86,7 +86,7 @@ func (r Run) Wake() Move {
 func (r Run) capped(err *CapError) Move {
 	reason := "Spending stopped: " + err.Error() + "."
 	switch err.Cap {
-	case RunCap, BatchCap:
+	case RunCap, BatchCap, BatchTokenCap:
 		r.stop(Blocked, OverBudget, reason)
 	case CallCap:
 		r.stop(Blocked, OverCallCap, reason)

@@ -28,6 +28,9 @@ const (
 	Unfinished   Cause = "unfinished"    // an epic has gaps after every follow-up allowed
 )
 
+// Suspension is the cause of a pause that no person asked for.
+const Suspension Cause = "suspension"
+
 // Causes of being done.
 const (
 	Opened      Cause = "opened"       // a pull request
@@ -46,6 +49,8 @@ const (
 	Enqueued    Cause = "enqueued"     // in the merge queue
 	MergeLater  Cause = "merge-later"  // once CI has passed, or the branch is synced
 	NotMerged   Cause = "not-merged"
+	Branched    Cause = "branched" // in a local checkout
+	Checked     Cause = "checked"  // by the gates alone
 )
 
 // NeedsAttention reports whether the run has stopped in a way that whoever asked should be told of.
@@ -61,3 +66,18 @@ func (r Run) NeedsAttention() bool {
 		return r.State == Blocked
 	}
 }
+
+// Failed reports whether the run has come to nothing so far. One that only waits for a person's word has not.
+func (r Run) Failed() bool {
+	switch r.Cause {
+	case Empty, Impossible, NotMerged:
+		return true
+	case Question, Unapproved, Unendorsed, DeliveryOff, Stranded:
+		return false
+	default:
+		return r.State == Blocked
+	}
+}
+
+// Succeeded reports whether the run has done what it was for.
+func (r Run) Succeeded() bool { return r.State == Done && !r.Failed() }

@@ -1,5 +1,7 @@
 package run
 
+import "strings"
+
 // Repo locates a repository. The ID survives renames and transfers; the rest
 // is as GitHub last reported it.
 type Repo struct {
@@ -9,7 +11,8 @@ type Repo struct {
 	Name         string `json:"name"`
 }
 
-func (r Repo) String() string { return r.Owner + "/" + r.Name }
+// String is owner/name, or for a local checkout only the name.
+func (r Repo) String() string { return strings.TrimPrefix(r.Owner+"/"+r.Name, "/") }
 
 // Change is an issue or a pull request that Colony has been asked about. One of
 // its runs at a time is active, and the others queue behind that.
@@ -29,6 +32,7 @@ type Notice struct {
 	ReactTo  int64 // a comment's ID, or zero
 	Inline   bool  // that comment is on a line of a pull request
 	Reaction Reaction
+	Private  bool // for the dashboard to show, and not GitHub
 }
 
 // Reaction acknowledges a command.

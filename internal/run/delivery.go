@@ -6,6 +6,7 @@ type PullRequest struct {
 	Branch string `json:"branch"`
 	Head   string `json:"head"`
 	Draft  bool   `json:"draft"`
+	Base   string `json:"base"`
 }
 
 // Delivery is a run's work, pushed and ready to be shown.
@@ -16,6 +17,11 @@ type Delivery struct {
 	Branch string
 	Head   Commit // as it is on GitHub
 	Diff   Diff
+
+	// For a new pull request.
+	Title    string
+	Template string
+	Changed  []string
 }
 
 // Diff is the difference between a run's base and a head.

@@ -118,3 +118,8 @@ func (w Work) CurrentDecision() *Decision {
 	}
 	return w.Decision
 }
+
+// Ran lists the results of the gates that Colony ran itself.
+func (v Verification) Ran() []GateResult {
+	return only(v.Gates, func(g GateResult) bool { return g.Status != Skipped && g.Status != LeftToCI })
+}

@@ -15,7 +15,8 @@ type PullFacts struct {
 	Open, Draft bool
 	Merged      bool
 	MergeCommit string
-	Own         bool // Colony opened it
+	Closed      time.Time // zero while it is open
+	Own         bool      // Colony opened it
 	Fork        bool
 	Branch      string
 	Head        string

@@ -20,6 +20,7 @@ const (
 	SyncFlow    Flow = "sync"
 	ReviewFlow  Flow = "review"
 	MergeFlow   Flow = "merge"
+	GatesFlow   Flow = "gates"
 )
 
 // OnPull reports whether the flow works on an existing pull request's commits.
@@ -48,7 +49,7 @@ var (
 )
 
 var flows = map[Flow]stage{
-	BuildFlow:   all(endorsed, admitted, prepared, researched, planned, planReviewed, approved, implemented, changed, judged, recorded, pushed, learned, ended),
+	BuildFlow:   all(endorsed, admitted, prepared, researched, planned, planReviewed, approved, implemented, changed, judged, flawless, recorded, pushed, learned, ended),
 	EpicFlow:    all(admitted, prepared, decomposed, planReviewed, splitApproved, filed, audited),
 	ProposeFlow: all(prepared, proposed),
 	SpecFlow:    all(prepared, proposed),
@@ -58,6 +59,7 @@ var flows = map[Flow]stage{
 	SyncFlow:    all(prepared, combined, judged, pushed, ended),
 	ReviewFlow:  all(prepared, combined, when(hasChanged, judged, released, cleared), when(mayFix, verified, green, reviewed), assessed, delivered, ended),
 	MergeFlow:   all(prepared, when(needsJudging, assessed, delivered, mergeable), merged),
+	GatesFlow:   all(prepared, verified, checked),
 }
 
 // salvage replaces a stopped run's flow when a person asks for its work as it
@@ -88,8 +90,10 @@ func when(applies func(Run) bool, stages ...stage) stage {
 // MayPush reports whether the run can end in commits.
 func (r Run) MayPush() bool { return mayFix(r) && !r.Flow.Proposes() }
 
-func hasChanged(r Run) bool    { return r.Work.Changed() }
-func mayFix(r Run) bool        { return r.Flow != MergeFlow && (r.Flow != ReviewFlow || r.Request.Fix) }
+func hasChanged(r Run) bool { return r.Work.Changed() }
+func mayFix(r Run) bool {
+	return r.Flow != MergeFlow && r.Flow != GatesFlow && (r.Flow != ReviewFlow || r.Request.Fix)
+}
 func wantsDecision(r Run) bool { return r.Flow != ReviewFlow || r.Request.Decide || r.Work.Changed() }
 func needsJudging(r Run) bool  { return !r.Work.StartApproved }
 

@@ -18,6 +18,13 @@ type Remote struct {
 	Token string
 }
 
+// Submodule is one of the default branch's.
+type Submodule struct {
+	Path    string `json:"path"`
+	URL     string `json:"url"`     // as it is written
+	Problem string `json:"problem"` // why it is left empty, if it is
+}
+
 // Access is what a Remote's token may do.
 type Access string
 

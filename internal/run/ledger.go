@@ -39,6 +39,7 @@ type Charge struct {
 	Model     string
 	Usage     Usage
 	Cost      Money
+	Reported  bool // by the agent's own program
 	Estimated bool // the usage or the price is an upper bound, not a reading
 }
 
@@ -51,6 +52,7 @@ const (
 	RunCap        Cap = "run"
 	TokenCap      Cap = "tokens"
 	BatchCap      Cap = "batch"
+	BatchTokenCap Cap = "batch-tokens"
 	RepositoryCap Cap = "repository-day"
 	ServerCap     Cap = "server-day"
 )
@@ -58,7 +60,7 @@ const (
 // CapError is the refusal of a model request because a cap has been reached.
 type CapError struct {
 	Cap    Cap
-	Limit  int64     // tokens for TokenCap, otherwise Money
+	Limit  int64     // tokens for TokenCap and BatchTokenCap, otherwise Money
 	Resets time.Time // zero unless the cap is a daily one
 }
 
@@ -69,7 +71,9 @@ func (e *CapError) Error() string {
 	case TokenCap:
 		return fmt.Sprintf("the run reached its cap of %d tokens", e.Limit)
 	case BatchCap:
-		return fmt.Sprintf("the loop, queue or Slack allowance that this run is part of reached its cap of %s", Money(e.Limit))
+		return fmt.Sprintf("the loop, queue, folder of specs or Slack allowance that this run is part of reached its cap of %s", Money(e.Limit))
+	case BatchTokenCap:
+		return fmt.Sprintf("the runs together reached their cap of %d tokens", e.Limit)
 	case RepositoryCap:
 		return fmt.Sprintf("the repository reached its daily cap of %s", Money(e.Limit))
 	case ServerCap:
@@ -84,6 +88,7 @@ type Spend struct {
 	Phase     Phase
 	Cost      Money
 	Estimated bool
+	Reported  bool
 	Time      time.Duration
 }
 
@@ -92,7 +97,7 @@ func TotalSpend(phases []Spend) (total Spend) {
 	for _, s := range phases {
 		total.Cost += s.Cost
 		total.Time += s.Time
-		total.Estimated = total.Estimated || s.Estimated
+		total.Estimated, total.Reported = total.Estimated || s.Estimated, total.Reported || s.Reported
 	}
 	return total
 }

@@ -53,7 +53,7 @@ func (l Look) Respond(p Pull) Response {
 		}
 		return *r // it will look again when the runs have ended
 	}
-	for _, consider := range []func(*Response){l.followQueue, l.lapse, l.sync, l.followCI, l.overdue, l.merge} {
+	for _, consider := range []func(*Response){l.followQueue, l.lapse, l.sync, l.followCI, l.ripen, l.overdue, l.merge} {
 		if r.Start == "" && r.Pull.Followed() && !l.InQueue {
 			consider(r)
 		}
@@ -149,6 +149,16 @@ func (l Look) followCI(r *Response) {
 	}
 }
 
+// ripen ends the wait of a draft that was opened only to wait for CI.
+func (l Look) ripen(r *Response) {
+	if p := &r.Pull; p.Draft != NoDraft {
+		code := l.CI.AboutCode(l.Policy.CI)
+		if p.Draft = UntilGreen; p.Approved != (Subject{}) && !l.AwaitsCI(l.Policy.CI) && (len(code) == 0 || code.Green()) {
+			p.Draft = Ripe
+		}
+	}
+}
+
 // overdue tells of checks that stay queued, or that the rules require and nothing starts. No event would.
 func (l Look) overdue(r *Response) {
 	p, awaited := &r.Pull, l.CI.In(CheckPending)
@@ -197,7 +207,7 @@ func (l Look) fix(r *Response, code CI) {
 func (l Look) merge(r *Response) {
 	p, ready := &r.Pull, l.Readiness(l.Policy.CI)
 	switch {
-	case !p.WantsMerge(l.Policy):
+	case !p.WantsMerge(l.Policy) || p.Draft == Ripe:
 	case p.MergeHead != "" && len(ready.Refusals) > 0:
 		r.Start = MergeFlow // to refuse, as in lapse
 	case len(ready.Waits) > 0 || len(l.CI.In(CheckFailed))+len(l.CI.In(CheckUnapproved)) > 0:

@@ -17,6 +17,7 @@ func (r Run) Advance(outcome Outcome) Move {
 	outcome.record(&r)
 	if r.State.Scheduled() {
 		r.proceed()
+		r.pauseIfFarEnough()
 	}
 	return Move{Run: r, Event: event}
 }

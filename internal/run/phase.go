@@ -1,5 +1,7 @@
 package run
 
+import "slices"
+
 // Phase is one queued job's worth of work.
 type Phase string
 
@@ -28,4 +30,14 @@ const (
 // AgentPhases lists the phases that call an agent.
 func AgentPhases() []Phase {
 	return []Phase{Research, Plan, PlanReview, Implement, Diagnose, Resolve, Fix, Review, Decide, Learn, Propose, Decompose, Audit}
+}
+
+// Phases lists them all, in the order in which they usually run.
+func Phases() []Phase {
+	return []Phase{Prepare, Research, Propose, Decompose, Plan, PlanReview, Diagnose, Resolve, Implement, Verify, Fix, Review, Decide, Record, Deliver, Merge, Learn, Audit}
+}
+
+// Compare orders phases as Phases does.
+func (p Phase) Compare(other Phase) int {
+	return slices.Index(Phases(), p) - slices.Index(Phases(), other)
 }

@@ -22,9 +22,10 @@ type Policy struct {
 	Budget       Budget          `json:"budget"`
 	Timeouts     Timeouts        `json:"timeouts"`
 	AllowedHosts []string        `json:"allowed_hosts"`
-	SetupHosts   []string        `json:"setup_hosts"`    // learnt, and allowed too
-	Protected    []string        `json:"protected"`      // globs, the built-in ones included
-	Base         string          `json:"base,omitempty"` // the branch that builds start from; empty for the default one
+	SetupHosts   []string        `json:"setup_hosts"`         // learnt, and allowed too
+	Protected    []string        `json:"protected"`           // globs, the built-in ones included
+	Base         string          `json:"base,omitempty"`      // the branch that builds start from; empty for the default one
+	Convention   Convention      `json:"convention,omitzero"` // as the repository shows it
 	Signoff      bool            `json:"signoff,omitempty"`
 	PR           PRPolicy        `json:"pr,omitzero"`
 }

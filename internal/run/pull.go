@@ -44,10 +44,23 @@ type Pull struct {
 	Enqueued   bool     `json:"enqueued"`    // and it has not been seen to leave the queue
 	Obstacles  []string `json:"obstacles"`   // to an automatic merge of the head, that have been told of
 
-	Outcome     Fate   `json:"outcome"`
-	MergeCommit string `json:"merge_commit"`
-	Reworked    bool   `json:"reworked"` // a person has pushed to it
+	Draft Draftness `json:"draft"`
+
+	Outcome     Fate      `json:"outcome"`
+	MergeCommit string    `json:"merge_commit"`
+	Closed      time.Time `json:"closed,omitzero"`
+	Reworked    bool      `json:"reworked"` // a person has pushed to it
 }
+
+// Draftness is how a pull request stands that the settings keep a draft until CI is green.
+type Draftness string
+
+// The ways of standing.
+const (
+	NoDraft    Draftness = ""
+	UntilGreen Draftness = "until-green"
+	Ripe       Draftness = "ripe" // for the publisher to mark as ready
+)
 
 // Fate is what became of a pull request.
 type Fate string
@@ -111,6 +124,9 @@ func (p Pull) delivered(r Run) Pull {
 	pushed := r.Work.PullRequest
 	if r.Flow == BuildFlow {
 		p = Pull{Number: pushed.Number, Own: true, Origin: r.ID, Base: r.Work.BaseBranch, Branch: pushed.Branch}.askedOf(r)
+		if r.Policy.PR.Draft && !r.Draft() {
+			p.Draft = UntilGreen
+		}
 	}
 	if r.Work.Changed() { // so that CI's results for it are recognised at once
 		p.Head, p.Since, p.Polls = pushed.Head, 0, 0
@@ -195,7 +211,10 @@ func (p Pull) Seen(facts PullFacts, now time.Time) Pull {
 	if p.Head != facts.Head || p.Since == 0 {
 		p.Head, p.Since, p.Polls, p.Awaited, p.Obstacles = facts.Head, now.UnixMilli(), 0, 0, nil
 	}
-	if facts.Open {
+	if !facts.Draft {
+		p.Draft = NoDraft
+	}
+	if p.Closed = facts.Closed; facts.Open {
 		p.Outcome = StillOpen
 	}
 	return p

@@ -20,7 +20,7 @@ type Request struct {
 
 	Instruction string `json:"instruction"` // revise: what to change
 	Head        string `json:"head"`        // merge: the commit that is meant
-	Base        string `json:"base"`        // merge: the branch that it is meant for
+	Base        string `json:"base"`        // build, merge: the branch that it is meant for
 	Approval    bool   `json:"approval"`    // build: stop at the plan
 	Fix         bool   `json:"fix"`         // review: apply the findings
 	Decide      bool   `json:"decide"`      // review: say GO or NO-GO
@@ -31,6 +31,8 @@ type Request struct {
 	Shelved    bool    `json:"shelved"`    // until `colony queue start`
 	Unendorsed bool    `json:"unendorsed"` // Colony proposed it, and nobody has agreed
 	Consent    Consent `json:"consent"`    // propose: what it takes to build the proposal
+
+	Local *OnCheckout `json:"local,omitempty"` // nil for a request on GitHub
 
 	Automatic bool  `json:"automatic"` // Colony started it, for Actor
 	Account   int64 `json:"account"`   // on this run's budget

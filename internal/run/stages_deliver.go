@@ -36,6 +36,8 @@ func delivered(r Run) *step {
 	switch {
 	case r.Work.Delivered:
 		return nil
+	case r.Request.Local != nil && r.Flow != FixCIFlow:
+		return enter(Deliver, "Handing the result over.")
 	case r.Flow == BuildFlow:
 		return enter(Deliver, "Opening the pull request.")
 	case r.Work.Changed():
@@ -54,6 +56,8 @@ func learned(r Run) *step {
 
 func ended(r Run) *step {
 	switch {
+	case r.Work.PullRequest.Number <= 0 && r.Work.Changed():
+		return finish(Deliver, Branched, "The work is on the branch "+r.Work.PullRequest.Branch+".")
 	case r.Flow == BuildFlow:
 		return finish(Deliver, Opened, "The pull request is open.")
 	case r.Work.Changed():

@@ -23,7 +23,7 @@ func researched(r Run) *step {
 
 func planned(r Run) *step {
 	switch {
-	case r.Work.Plan != nil && !r.Work.Replan, !r.Policy.Phases.Plan && !r.Request.Approval:
+	case r.Work.Plan != nil && !r.Work.Replan, (!r.Policy.Phases.Plan || r.Request.Here().SkipPlan) && !r.Request.Approval:
 		return nil
 	case r.Work.Replan:
 		return enter(Plan, "Revising the plan.")

@@ -63,6 +63,10 @@ type Ground struct {
 	Spec       Spec         `json:"spec"`
 	Images     []Image      `json:"images"`
 	Signed     bool         `json:"signed"` // rules want signed commits
+	Submodules []Submodule  `json:"submodules"`
+	LFS        bool         `json:"lfs"`
+	SideBranch bool         `json:"side_branch"` // a build's base is not the default branch
+	Granted    bool         `json:"granted"`     // setup gets the operator's credentials
 
 	// For a run on a pull request.
 	Branch        string   `json:"branch"`

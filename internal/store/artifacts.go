@@ -6,6 +6,9 @@ import (
 	"errors"
 )
 
+// DiffArtifact is the run's change, as it was last verified.
+const DiffArtifact = "change.diff"
+
 // Artifact is a file of a run's. Saving one replaces any of the same name.
 type Artifact struct {
 	Name    string

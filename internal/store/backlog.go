@@ -36,11 +36,11 @@ func (s *Store) lineUp(ctx context.Context, tx *sql.Tx, change run.Change) error
 }
 
 // paced is true of a repository whose reviewers have enough to do. A build under way counts as the
-// pull request that it will be. A join in place of the last subquery would walk all of the repository's changes.
+// pull request that it will be. Adding 0 keeps the planner from walking all of the repository's runs.
 const paced = `max_open_prs <=
 	(SELECT count(*) FROM pull WHERE pull.repository_id = repository.id AND followed AND own) +
 	(SELECT count(*) FROM run WHERE job_id IS NOT NULL AND flow = 'build' AND phase <> 'learn'
-	 AND (SELECT repository_id FROM change WHERE change.id = run.change_id) = repository.id)`
+	 AND run.repository_id + 0 = repository.id)`
 
 // admitBuilds starts ready builds while there is room. Repositories take turns; within one, priority and then age decide.
 func (s *Store) admitBuilds(ctx context.Context, tx *sql.Tx) error {
@@ -53,8 +53,8 @@ func (s *Store) admitBuilds(ctx context.Context, tx *sql.Tx) error {
 			SELECT id, (SELECT run_id FROM backlog WHERE repository_id = repository.id ORDER BY priority, run_id LIMIT 1) AS head
 			FROM repository
 			WHERE EXISTS (SELECT 1 FROM backlog WHERE repository_id = repository.id) AND NOT (`+paced+`)
-			  AND (SELECT count(*) FROM run WHERE job_id IS NOT NULL AND flow = 'build' AND state = 'running') < $1
-			ORDER BY turn, head LIMIT 1`, s.MaxBuilds).Scan(&repoID, &runID)
+			  AND (SELECT count(*) FROM run WHERE job_id IS NOT NULL AND flow = 'build' AND state = 'running') < (SELECT sum(workers) FROM node)
+			ORDER BY turn, head LIMIT 1`).Scan(&repoID, &runID)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
 		}
@@ -96,11 +96,14 @@ type Entry struct {
 
 // Unfinished lists the runs that have not ended, in one repository or, for zero, in all.
 func (s *Store) Unfinished(ctx context.Context, repoID int64) ([]Entry, error) {
-	return s.entries(ctx, `state NOT IN ('done', 'cancelled') AND `+inRepo, repoID)
+	return s.entries(ctx, unfinished+` AND `+inRepo, repoID)
 }
 
-// inRepo is a condition on a run, for which $1 is a repository's ID or zero.
-const inRepo = `($1 = 0 OR change_id IN (SELECT id FROM change WHERE repository_id = $1))`
+// unfinished is a condition on a run that an index can answer.
+const unfinished = `state IN ('queued', 'backlogged', 'running', 'waiting', 'paused', 'blocked')`
+
+// inRepo is a condition on a run or an errand, for which $1 is a repository's ID or zero.
+const inRepo = `CAST($1 AS BIGINT) IN (0, repository_id)`
 
 func (s *Store) entries(ctx context.Context, condition string, id int64) ([]Entry, error) {
 	runs, err := findRuns(ctx, s.reads, condition, id)

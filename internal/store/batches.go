@@ -11,12 +11,14 @@ import (
 )
 
 const batchQuery = `
-	SELECT id, kind, repository_id, consent, rounds, max_rounds, max_cost, deadline_ms, ended,
+	SELECT id, kind, repository_id, consent, rounds, max_rounds, max_cost, deadline_ms, ended, max_tokens,
+		(SELECT CAST(coalesce(sum(input_tokens + cache_write_tokens + cache_read_tokens + output_tokens), 0) AS BIGINT)
+		 FROM ledger WHERE batch_id = batch.id AND NOT in_flight),
 		(SELECT CAST(coalesce(sum(cost), 0) AS BIGINT) FROM ledger WHERE batch_id = batch.id AND NOT in_flight)
 	FROM batch WHERE `
 
 func scanBatch(row scanner) (b run.Batch, err error) {
-	err = row.Scan(&b.ID, &b.Kind, &b.RepoID, &b.Consent, &b.Rounds, &b.MaxRounds, &b.MaxCost, asMillis(&b.Deadline), &b.Ended, &b.Spent)
+	err = row.Scan(&b.ID, &b.Kind, &b.RepoID, &b.Consent, &b.Rounds, &b.MaxRounds, &b.MaxCost, asMillis(&b.Deadline), &b.Ended, &b.MaxTokens, &b.Tokens, &b.Spent)
 	return b, err
 }
 
@@ -63,6 +65,11 @@ func (s *Store) EnsureBatch(ctx context.Context, key string, limit run.Money) (b
 		return err
 	})
 	return b, err
+}
+
+// LimitTokens gives a batch a cap on them.
+func (s *Store) LimitTokens(ctx context.Context, id, tokens int64) error {
+	return s.exec(ctx, `UPDATE batch SET max_tokens = $2 WHERE id = $1`, id, tokens)
 }
 
 // StartQueue releases what is shelved, in the batch's repository or in all, under the batch's limits.

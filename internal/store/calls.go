@@ -24,23 +24,36 @@ type CallResult struct {
 	Withheld string     // its edit to AGENTS.md, as a patch
 }
 
-// Call is the record of one agent process.
+// Call is one agent process, as it starts.
 type Call struct {
 	CallKey
-	CallResult
-	Phase      run.Phase
-	Agent      run.Agent
-	Prompt     string
-	Transcript string
+	Token  string // what the ledger knows it by
+	Phase  run.Phase
+	Agent  run.Agent
+	Prompt string
 }
 
-// RecordCall stores a call at once, ahead of its phase's transition, so that a retry need not pay for it again.
-func (s *Store) RecordCall(ctx context.Context, c Call) error {
+// StartCall records a call, and returns its ID.
+func (s *Store) StartCall(ctx context.Context, c Call) (id int64, err error) {
+	err = s.write(ctx, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, `
+			INSERT INTO agent_call (run_id, step, name, tree, call, phase, runner, model, prompt, started_ms, transcript, withheld, head_sha, head_tree, finished_ms)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, '', '', 0) RETURNING id`,
+			c.RunID, c.Step, c.Name, c.Tree, c.Token, c.Phase, c.Agent.Runner, c.Agent.Model, blob(c.Prompt), nowMillis(), blob("")).Scan(&id)
+	})
+	return id, err
+}
+
+// NoteActivity replaces the account of what a call has been doing.
+func (s *Store) NoteActivity(ctx context.Context, callID int64, lines string) error {
+	return s.exec(ctx, `INSERT INTO activity (call_id, lines) VALUES ($1, $2) ON CONFLICT (call_id) DO UPDATE SET lines = $2`, callID, blob(lines))
+}
+
+// FinishCall stores what a call left at once, ahead of its phase's transition, so that a retry need not pay for it again.
+func (s *Store) FinishCall(ctx context.Context, id int64, result CallResult, transcript string) error {
 	return s.exec(ctx, `
-		INSERT INTO agent_call (run_id, step, name, tree, phase, runner, model, prompt, transcript, answer, head_sha, head_tree, bundle, withheld, finished_ms)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
-		c.RunID, c.Step, c.Name, c.Tree, c.Phase, c.Agent.Runner, c.Agent.Model, blob(c.Prompt), blob(c.Transcript),
-		c.Answer, c.Head.SHA, c.Head.Tree, c.Bundle, blob(c.Withheld), nowMillis())
+		UPDATE agent_call SET transcript = $2, answer = $3, head_sha = $4, head_tree = $5, bundle = $6, withheld = $7, finished_ms = $8 WHERE id = $1`,
+		id, blob(transcript), result.Answer, result.Head.SHA, result.Head.Tree, result.Bundle, blob(result.Withheld), nowMillis())
 }
 
 // FinishedCall returns the result of an earlier call with this key that gave a valid answer.

@@ -105,7 +105,7 @@ func recheck(ctx context.Context, tx *sql.Tx, changeID int64) error {
 // recheckBlockers makes up for news that was missed: for one change or, given zero, for all that still wait.
 func recheckBlockers(ctx context.Context, tx *sql.Tx, changeID int64) error {
 	open, err := list(ctx, tx, scanOne[int64], `
-		SELECT DISTINCT blocker_id FROM dependency WHERE $1 IN (0, change_id) AND resolution IN ('open', 'dropped')
+		SELECT DISTINCT blocker_id FROM dependency WHERE CAST($1 AS BIGINT) IN (0, change_id) AND resolution IN ('open', 'dropped')
 		AND EXISTS (SELECT 1 FROM run WHERE run.change_id = dependency.change_id AND state NOT IN ('done', 'cancelled'))`, changeID)
 	for _, blockerID := range open {
 		err = errors.Join(err, recheck(ctx, tx, blockerID))

@@ -18,8 +18,8 @@ func saveBesideRuns(ctx context.Context, tx *sql.Tx, current Current, next Next)
 		}
 	}
 	for _, n := range next.Notices {
-		_, err := tx.ExecContext(ctx, `INSERT INTO notice (change_id, key, body, react_to, inline, reaction) VALUES ($1, $2, $3, $4, $5, $6)
-			ON CONFLICT DO NOTHING`, change.ID, n.Key, blob(n.Body), n.ReactTo, n.Inline, n.Reaction)
+		_, err := tx.ExecContext(ctx, `INSERT INTO notice (change_id, key, body, react_to, inline, reaction, sent_ms) VALUES ($1, $2, $3, $4, $5, $6, $7)
+			ON CONFLICT DO NOTHING`, change.ID, n.Key, blob(n.Body), n.ReactTo, n.Inline, n.Reaction, sql.NullInt64{Int64: nowMillis(), Valid: n.Private})
 		if err == nil && n.Reaction == run.Declined { // whoever sent an errand is not on GitHub to read it
 			_, err = tx.ExecContext(ctx, `UPDATE errand SET failure = $1 WHERE key = $2`, blob(n.Body), n.Key)
 		}
@@ -39,6 +39,11 @@ func saveBesideRuns(ctx context.Context, tx *sql.Tx, current Current, next Next)
 	}
 	if next.MaxOpenPRs != 0 {
 		if _, err := tx.ExecContext(ctx, `UPDATE repository SET max_open_prs = $1 WHERE id = $2`, next.MaxOpenPRs, change.Repo.ID); err != nil {
+			return err
+		}
+	}
+	if next.Labelling != nil {
+		if _, err := tx.ExecContext(ctx, `UPDATE change SET labelling = $1 WHERE id = $2`, asJSON(next.Labelling), change.ID); err != nil {
 			return err
 		}
 	}

@@ -85,7 +85,11 @@ type PartProgress struct {
 	Run        *run.Run // nil until it is filed
 }
 
-func (s *Store) progress(ctx context.Context, epic run.Change, r run.Run) ([]PartProgress, error) {
+// Progress says how each of an epic's parts stands.
+func (s *Store) Progress(ctx context.Context, epic run.Change, r run.Run) ([]PartProgress, error) {
+	if len(r.Parts()) == 0 {
+		return nil, nil
+	}
 	all, err := blockers(ctx, s.reads, epic.ID)
 	if err != nil {
 		return nil, err

@@ -73,7 +73,7 @@ func (s *Store) Trace(ctx context.Context, key string) (*Trace, error) {
 
 // OpenErrands lists those that have not become a run: yet, or because they failed in the last day. Zero is any repository.
 func (s *Store) OpenErrands(ctx context.Context, repoID int64) ([]Trace, error) {
-	return list(ctx, s.reads, scanTrace, traceQuery+`($1 = 0 OR r.id = $1) AND (`+pendingErrand+` OR length(failure) > 0 AND created_ms > $2) ORDER BY e.id`,
+	return list(ctx, s.reads, scanTrace, traceQuery+inRepo+` AND (`+pendingErrand+` OR length(failure) > 0 AND created_ms > $2) ORDER BY e.id`,
 		repoID, time.Now().AddDate(0, 0, -1).UnixMilli())
 }
 
@@ -103,7 +103,7 @@ func (s *Store) FailErrand(ctx context.Context, letter Letter, why string) error
 func (s *Store) Clear(ctx context.Context, repoID int64) (cleared int, err error) {
 	err = s.write(ctx, func(tx *sql.Tx) error {
 		keys, err := list(ctx, tx, scanOne[string],
-			`DELETE FROM errand WHERE shelved AND number = 0 AND ($1 = 0 OR repository_id = $1) RETURNING key`, repoID)
+			`DELETE FROM errand WHERE shelved AND number = 0 AND `+inRepo+` RETURNING key`, repoID)
 		for _, key := range keys {
 			_, failed := tx.ExecContext(ctx, `UPDATE inbox SET handled_ms = $1 WHERE key = $2`, nowMillis(), key)
 			err = errors.Join(err, failed)
@@ -118,4 +118,4 @@ func (s *Store) Clear(ctx context.Context, repoID int64) (cleared int, err error
 }
 
 // shelved is a condition on a run.
-const shelved = `shelved AND state NOT IN ('done', 'cancelled')`
+const shelved = `shelved AND ` + unfinished

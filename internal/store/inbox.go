@@ -23,21 +23,28 @@ type Letter struct {
 
 // Receive stores letters durably, passing over any that it has seen before.
 func (s *Store) Receive(ctx context.Context, letters []Letter) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		for _, l := range letters {
-			if err := post(ctx, tx, l); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return s.transact(ctx, func(tx *sql.Tx) error { return post(ctx, tx, letters...) })
 }
 
-func post(ctx context.Context, tx *sql.Tx, l Letter) error {
-	_, err := tx.ExecContext(ctx, `
-		INSERT INTO inbox (key, repository_id, number, signal, received_ms) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT DO NOTHING`, l.Key, l.RepoID, l.Number, blob(l.Signal), nowMillis())
-	return err
+func post(ctx context.Context, tx *sql.Tx, letters ...Letter) error {
+	for _, l := range letters {
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO inbox (key, repository_id, number, signal, received_ms) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT DO NOTHING`, l.Key, l.RepoID, l.Number, blob(l.Signal), nowMillis())
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Reply reports whether the letter with a key has been handled, and with what answer, if any.
+func (s *Store) Reply(ctx context.Context, key string) (reply run.Notice, handled bool, err error) {
+	err = s.reads.QueryRowContext(ctx, `
+		SELECT handled_ms IS NOT NULL, coalesce(body, ''), coalesce(reaction, '') FROM inbox
+		LEFT JOIN change USING (repository_id, number) LEFT JOIN notice ON change_id = change.id AND notice.key = inbox.key
+		WHERE inbox.key = $1`, key).Scan(&handled, &reply.Body, &reply.Reaction)
+	return reply, handled, err
 }
 
 // remind posts a letter of Colony's own, which has intake look at how an issue or a pull request stands.

@@ -37,6 +37,29 @@ type PublishJob struct {
 // Kind implements river.JobArgs.
 func (PublishJob) Kind() string { return "publish" }
 
+// CheckupJob finds out whether a repository is ready.
+type CheckupJob struct {
+	RepoID int64 `json:"repository_id"`
+}
+
+// Kind implements river.JobArgs.
+func (CheckupJob) Kind() string { return "checkup" }
+
+// AskForCheckup queues one behind all runs, unless one was asked for in the last hour and has yet to end.
+func (s *Store) AskForCheckup(ctx context.Context, repoID int64) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		repo, err := scanRepository(tx.QueryRowContext(ctx, repositoryQuery+`id = $1`, repoID))
+		if c := repo.Checkup; err != nil || repo.Presence != run.Installed || (c != nil && c.Pending() && time.Since(c.At) < time.Hour) {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `UPDATE repository SET checkup = $2 WHERE id = $1`, repoID, asJSON(&run.Checkup{At: time.Now()})); err != nil {
+			return err
+		}
+		_, err = s.jobs.InsertTx(ctx, tx, CheckupJob{repoID}, &river.InsertOpts{Queue: PhaseQueue, MaxAttempts: 3, Priority: 3})
+		return err
+	})
+}
+
 // Colony's breaker counts a job's failures. River only sees, and retries, a failure to record them.
 const maxAttempts = 10_000
 
@@ -76,7 +99,8 @@ func (s *Store) cancelJob(ctx context.Context, tx *sql.Tx, jobID int64) error {
 // ensurePublisher queues a change's publisher unless it has one, which will see the new version by itself.
 func (s *Store) ensurePublisher(ctx context.Context, tx *sql.Tx, changeID int64) error {
 	needless, err := scanOne[bool](tx.QueryRowContext(ctx,
-		`SELECT publish_job_id IS NOT NULL OR number = $2 FROM change WHERE id = $1`, changeID, run.WholeRepository))
+		`SELECT publish_job_id IS NOT NULL OR number = $2 OR presence <> $3 FROM change JOIN repository r ON r.id = repository_id WHERE change.id = $1`,
+		changeID, run.WholeRepository, run.Installed))
 	if err != nil || needless {
 		return err
 	}

@@ -20,7 +20,7 @@ type Ledger struct {
 func (l Ledger) Reserve(ctx context.Context, account run.Account, estimate run.Charge) (id int64, err error) {
 	err = l.Store.write(ctx, func(tx *sql.Tx) error {
 		repoID, err := scanOne[int64](tx.QueryRowContext(ctx,
-			`SELECT repository_id FROM change JOIN run ON run.change_id = change.id WHERE run.id = $1`, account.RunID))
+			`SELECT repository_id FROM run WHERE id = $1`, account.RunID))
 		if err != nil {
 			return err
 		}
@@ -41,10 +41,10 @@ func (l Ledger) Reserve(ctx context.Context, account run.Account, estimate run.C
 		u := estimate.Usage
 		return tx.QueryRowContext(ctx, `
 			INSERT INTO ledger (run_id, repository_id, at_ms, call, phase, persona, provider, model,
-				input_tokens, cache_write_tokens, cache_read_tokens, output_tokens, cost, account_id, batch_id, estimated, in_flight)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, TRUE, TRUE) RETURNING id`,
+				input_tokens, cache_write_tokens, cache_read_tokens, output_tokens, cost, account_id, batch_id, node_id, estimated, in_flight)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, TRUE, TRUE) RETURNING id`,
 			account.RunID, repoID, nowMillis(), account.Call, account.Phase, account.Persona, estimate.Provider, estimate.Model,
-			u.Input, u.CacheWrite, u.CacheRead, u.Output, estimate.Cost, payer.ID, payer.Request.Batch).Scan(&id)
+			u.Input, u.CacheWrite, u.CacheRead, u.Output, estimate.Cost, payer.ID, payer.Request.Batch, l.Store.node.Load()).Scan(&id)
 	})
 	return id, err
 }
@@ -52,10 +52,31 @@ func (l Ledger) Reserve(ctx context.Context, account run.Account, estimate run.C
 // Settle replaces a request's estimate with what it cost.
 func (l Ledger) Settle(ctx context.Context, id int64, actual run.Charge) error {
 	u := actual.Usage
-	return l.Store.exec(ctx, `
-		UPDATE ledger SET model = $1, input_tokens = $2, cache_write_tokens = $3, cache_read_tokens = $4, output_tokens = $5,
-			cost = $6, estimated = $7, in_flight = FALSE
-		WHERE id = $8`, actual.Model, u.Input, u.CacheWrite, u.CacheRead, u.Output, actual.Cost, actual.Estimated, id)
+	return l.Store.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `
+			UPDATE ledger SET model = $1, input_tokens = $2, cache_write_tokens = $3, cache_read_tokens = $4, output_tokens = $5,
+				cost = $6, estimated = $7, reported = $8
+			WHERE id = $9 AND in_flight`, actual.Model, u.Input, u.CacheWrite, u.CacheRead, u.Output, actual.Cost, actual.Estimated, actual.Reported, id)
+		if err != nil {
+			return err
+		}
+		return closeEntries(ctx, tx, `id = $1`, id)
+	})
+}
+
+// closeEntries makes the open entries that meet a condition count, as they now stand.
+func closeEntries(ctx context.Context, tx *sql.Tx, condition string, args ...any) error {
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO spend (day_ms, repository_id, phase, model, tokens, cost, estimated, reported)
+		SELECT at_ms - at_ms % 86400000, repository_id, phase, model, sum(input_tokens + cache_write_tokens + cache_read_tokens + output_tokens),
+			sum(cost), coalesce(sum(cost) FILTER (WHERE estimated), 0), coalesce(sum(cost) FILTER (WHERE reported), 0)
+		FROM ledger WHERE in_flight AND `+condition+` GROUP BY 1, 2, 3, 4
+		ON CONFLICT (day_ms, repository_id, phase, model) DO UPDATE SET tokens = spend.tokens + excluded.tokens, cost = spend.cost + excluded.cost,
+			estimated = spend.estimated + excluded.estimated, reported = spend.reported + excluded.reported`, args...)
+	if err == nil {
+		_, err = tx.ExecContext(ctx, `UPDATE ledger SET in_flight = FALSE WHERE in_flight AND `+condition, args...)
+	}
+	return err
 }
 
 // checkBatch holds a run to its batch's cap, until a person gives the run a budget of its own.
@@ -66,6 +87,9 @@ func checkBatch(ctx context.Context, tx *sql.Tx, r run.Run, batchID int64) error
 	b, err := loadBatch(ctx, tx, batchID)
 	if err == nil && b.Spent >= b.MaxCost {
 		return &run.CapError{Cap: run.BatchCap, Limit: int64(b.MaxCost)}
+	}
+	if b.OutOfTokens() {
+		return &run.CapError{Cap: run.BatchTokenCap, Limit: b.MaxTokens}
 	}
 	return err
 }
@@ -93,7 +117,7 @@ func (l Ledger) checkCaps(ctx context.Context, tx *sql.Tx, r run.Run, call strin
 			FROM ledger WHERE account_id = $1 AND NOT in_flight
 		) AS by_run, (
 			SELECT CAST(coalesce(sum(cost) FILTER (WHERE repository_id = $3), 0) AS BIGINT), CAST(coalesce(sum(cost), 0) AS BIGINT)
-			FROM ledger WHERE at_ms >= $4 AND NOT in_flight
+			FROM spend WHERE day_ms = $4
 		) AS by_day`, r.Account(), call, repoID, today.UnixMilli()).Scan(&byCall, &byRun, &tokens, &byRepo, &byServer)
 	if err != nil {
 		return err

@@ -28,15 +28,23 @@ func (s *Store) StartLoop(ctx context.Context, repo run.Repo, b run.Batch) (id i
 	return id, err
 }
 
-// ResumeLoop reopens a repository's latest loop, with its totals and its deadline as they were.
-func (s *Store) ResumeLoop(ctx context.Context, repo run.Repo) (int64, error) {
-	id, err := scanOne[int64](s.writes.QueryRowContext(ctx, `
-		UPDATE batch SET ended = '' WHERE id = (SELECT max(id) FROM batch WHERE kind = $1 AND repository_id = $2) AND ended IN ('', $3)
-		RETURNING id`, run.Loop, repo.ID, run.Interrupted))
+// LatestLoop returns a repository's latest loop, or a refusal if that has come to its end.
+func (s *Store) LatestLoop(ctx context.Context, repo run.Repo) (int64, error) {
+	id, err := scanOne[int64](s.reads.QueryRowContext(ctx, `
+		SELECT id FROM batch WHERE id = (SELECT max(id) FROM batch WHERE kind = $1 AND repository_id = $2) AND ended IN ('', $3)`, run.Loop, repo.ID, run.Interrupted))
 	if errors.Is(err, sql.ErrNoRows) {
 		return 0, run.Refusal(repo.String() + " has no unfinished loop to resume")
 	}
 	return id, err
+}
+
+// ResumeLoop reopens that loop, with its totals and its deadline as they were.
+func (s *Store) ResumeLoop(ctx context.Context, repo run.Repo) (int64, error) {
+	id, err := s.LatestLoop(ctx, repo)
+	if err != nil {
+		return 0, err
+	}
+	return id, s.exec(ctx, `UPDATE batch SET ended = '' WHERE id = $1 AND ended = $2`, id, run.Interrupted)
 }
 
 // TendLoops ends the batches that have reached a limit, and gives each loop whose round is over its next.
@@ -91,7 +99,7 @@ func (s *Store) ProposeIfDue(ctx context.Context, repo run.Repo, next func(time.
 			return err
 		}
 		waiting, err := scanOne[bool](tx.QueryRowContext(ctx, `
-			SELECT EXISTS (SELECT 1 FROM run WHERE cause = 'unendorsed' AND `+inRepo+`)
+			SELECT EXISTS (SELECT 1 FROM run WHERE state = 'blocked' AND cause = 'unendorsed' AND `+inRepo+`)
 			    OR EXISTS (SELECT 1 FROM errand WHERE repository_id = $1 AND `+pendingErrand+`)`, repo.ID))
 		if err == nil && !waiting {
 			_, err = s.propose(ctx, tx, repo.ID, run.Request{Via: "propose.schedule"})

@@ -15,6 +15,7 @@ type Shown struct {
 	Status    string     `json:"status"`  // a digest of the status comment
 	Label     *string    `json:"label"`   // nil when unknown
 	Deleted   bool       `json:"deleted"` // the branch of a pull request that Colony merged
+	Closed    bool       `json:"closed"`  // the issue of one that was merged
 	Streak    run.Streak `json:"streak"`
 }
 
@@ -54,6 +55,9 @@ func (s *Store) Publication(ctx context.Context, jobID int64) (p Publication, er
 	if err != nil {
 		return p, err
 	}
+	if p.Pull, err = loadPull(ctx, s.reads, p.Change.Repo.ID, p.Change.Number); err != nil {
+		return p, err
+	}
 	if p.Run, err = latestRun(ctx, s.reads, changeID); err != nil || p.Run == nil {
 		return p, err
 	}
@@ -63,10 +67,7 @@ func (s *Store) Publication(ctx context.Context, jobID int64) (p Publication, er
 	if p.Wait, err = waitOf(ctx, s.reads, p.Change); err != nil {
 		return p, err
 	}
-	if p.Parts, err = s.progress(ctx, p.Change, *p.Run); err != nil {
-		return p, err
-	}
-	if p.Pull, err = loadPull(ctx, s.reads, p.Change.Repo.ID, p.Change.Number); err != nil {
+	if p.Parts, err = s.Progress(ctx, p.Change, *p.Run); err != nil {
 		return p, err
 	}
 	p.Stopped, err = list(ctx, s.reads, scanRun, `SELECT `+runColumns+` FROM run WHERE change_id = $1 AND shown_stops < stops ORDER BY id`, changeID)

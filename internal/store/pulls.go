@@ -41,6 +41,22 @@ func (s *Store) FateOfBuild(ctx context.Context, repoID int64, number int) (run.
 	return pull.Outcome, err
 }
 
+// IssueOf returns the issue that one of Colony's pull requests was built for, and whether another build or pull request for it is still open.
+func (s *Store) IssueOf(ctx context.Context, p run.Pull) (number int, busy bool, err error) {
+	runs, err := s.entries(ctx, `change_id = (SELECT change_id FROM run WHERE id = $1)`, p.Origin)
+	for _, e := range runs {
+		switch number = e.Change.Number; {
+		case e.Run.ID == p.Origin:
+		case e.Run.Work.PullRequest == nil:
+			busy = busy || !e.Run.State.Ended()
+		default:
+			other, failed := s.Pull(ctx, e.Change.Repo.ID, e.Run.Work.PullRequest.Number)
+			busy, err = busy || (other != nil && other.Outcome == run.StillOpen), errors.Join(err, failed)
+		}
+	}
+	return number, busy, err
+}
+
 func savePull(ctx context.Context, tx *sql.Tx, repoID int64, p run.Pull, lookAt time.Time) error {
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO pull (repository_id, number, state, followed, head, base, merge_commit, look_ms, own) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
@@ -83,10 +99,15 @@ func markReverted(ctx context.Context, tx *sql.Tx, repoID int64, stir Stir) erro
 	for _, p := range merged {
 		if err == nil && (slices.Contains(stir.RevertedCommits, p.MergeCommit) || slices.Contains(stir.RevertedPulls, p.Number)) {
 			p.Outcome = run.WasReverted
-			err = savePull(ctx, tx, repoID, p, time.Time{})
+			err = errors.Join(savePull(ctx, tx, repoID, p, time.Time{}), saveOutcome(ctx, tx, repoID, p))
 		}
 	}
 	return err
+}
+
+// LookAtFollowed arranges a look at each pull request that Colony follows, in one repository or, for zero, in all.
+func (s *Store) LookAtFollowed(ctx context.Context, repoID int64) error {
+	return s.exec(ctx, `UPDATE pull SET look_ms = $2 WHERE followed AND `+inRepo, repoID, nowMillis())
 }
 
 // PostReminders puts a letter in the inbox for each pull request that is due a

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"time"
 
 	"colony.example/colony/internal/run"
 )
@@ -18,17 +17,17 @@ type Report struct {
 // Report sums up a run so far.
 func (s *Store) Report(ctx context.Context, r run.Run) (report Report, err error) {
 	scan := func(row scanner) (spend run.Spend, err error) {
-		var millis int64
-		err = row.Scan(&spend.Phase, &spend.Cost, &spend.Estimated, &millis)
-		spend.Time = time.Duration(millis) * time.Millisecond
+		var took int64
+		err = row.Scan(&spend.Phase, &spend.Cost, &spend.Estimated, &spend.Reported, &took)
+		spend.Time = millis(took)
 		return spend, err
 	}
 	report.Spend, err = list(ctx, s.reads, scan, `
-		SELECT phase, CAST(sum(cost) AS BIGINT), count(*) FILTER (WHERE estimated) > 0, CAST(sum(duration_ms) AS BIGINT)
+		SELECT phase, CAST(sum(cost) AS BIGINT), count(*) FILTER (WHERE estimated) > 0, count(*) FILTER (WHERE reported) > 0, CAST(sum(duration_ms) AS BIGINT)
 		FROM (
-			SELECT phase, at_ms, cost, estimated, 0 AS duration_ms FROM ledger WHERE run_id = $1 AND NOT in_flight
+			SELECT phase, at_ms, cost, estimated, reported, 0 AS duration_ms FROM ledger WHERE run_id = $1 AND NOT in_flight
 			UNION ALL
-			SELECT phase, at_ms, 0, FALSE, duration_ms FROM event WHERE run_id = $1 AND duration_ms > 0
+			SELECT phase, at_ms, 0, FALSE, FALSE, duration_ms FROM event WHERE run_id = $1 AND duration_ms > 0
 		) AS entries
 		GROUP BY phase ORDER BY min(at_ms)`, r.ID)
 	if err != nil {

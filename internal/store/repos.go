@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"time"
 
 	"colony.example/colony/internal/run"
 )
@@ -33,4 +35,84 @@ func (s *Store) Repo(ctx context.Context, id int64) (repo run.Repo, err error) {
 	err = s.reads.QueryRowContext(ctx, `SELECT id, installation_id, owner, name FROM repository WHERE id = $1`, id).
 		Scan(&repo.ID, &repo.Installation, &repo.Owner, &repo.Name)
 	return repo, err
+}
+
+// Repository is all that is kept about one.
+type Repository struct {
+	run.Repo
+	Presence run.Presence
+	Labelled bool
+	Swept    time.Time // zero before its first sweep
+	Checkup  *run.Checkup
+}
+
+const repositoryQuery = `SELECT id, installation_id, owner, name, presence, labelled, swept_ms, checkup FROM repository WHERE `
+
+func scanRepository(row scanner) (r Repository, err error) {
+	err = row.Scan(&r.ID, &r.Installation, &r.Owner, &r.Name, &r.Presence, &r.Labelled, asMillis(&r.Swept), asJSON(&r.Checkup))
+	return r, err
+}
+
+// Repositories lists those in a scope, by name.
+func (s *Store) Repositories(ctx context.Context, scope Scope) ([]Repository, error) {
+	return list(ctx, s.reads, scanRepository, repositoryQuery+scope.on("id")+` ORDER BY lower(owner), lower(name), id`)
+}
+
+// Presence says whether Colony can work on a repository. One that it has yet to hear of counts as installed.
+func (s *Store) Presence(ctx context.Context, repoID int64) (run.Presence, error) {
+	return scanOne[run.Presence](s.reads.QueryRowContext(ctx, `SELECT coalesce(max(presence), $2) FROM repository WHERE id = $1`, repoID, run.Installed))
+}
+
+// SetPresence records a repository's name and whether Colony can work on it, and has its runs and its publishers follow suit.
+func (s *Store) SetPresence(ctx context.Context, repo run.Repo, presence run.Presence) error {
+	return s.writeAndAdmit(ctx, func(tx *sql.Tx) error {
+		if err := saveRepo(ctx, tx, repo); err != nil {
+			return err
+		}
+		// A repository that comes back is swept as a new one: what was said there meanwhile was not said to Colony.
+		changed, err := list(ctx, tx, scanOne[int64], `
+			UPDATE repository SET presence = $2, swept_ms = CASE WHEN $3 THEN 0 ELSE swept_ms END WHERE id = $1 AND presence <> $2 RETURNING id`,
+			repo.ID, presence, presence == run.Removed)
+		if err != nil || len(changed) == 0 {
+			return err
+		}
+		follow := func(r run.Run) (run.Move, error) { return r.Follow(presence) }
+		if err := s.moveRuns(ctx, tx, follow, unfinished+` AND repository_id = $1`, repo.ID); err != nil {
+			return err
+		}
+		which, do := `publish_job_id IS NOT NULL`, s.dismissPublisher
+		if presence == run.Installed {
+			which, do = `(id IN (SELECT change_id FROM notice WHERE sent_ms IS NULL)
+				OR id IN (SELECT change_id FROM run WHERE repository_id = $1 AND (shown_stops < stops OR `+unfinished+`)))`, s.ensurePublisher
+		}
+		changes, err := list(ctx, tx, scanOne[int64], `SELECT id FROM change WHERE repository_id = $1 AND `+which, repo.ID)
+		for _, id := range changes {
+			err = errors.Join(err, do(ctx, tx, id))
+		}
+		return err
+	})
+}
+
+// Labelled records that a repository has Colony's labels.
+func (s *Store) Labelled(ctx context.Context, repoID int64) error {
+	return s.exec(ctx, `UPDATE repository SET labelled = TRUE WHERE id = $1`, repoID)
+}
+
+// Swept stores what a sweep has found, and that it need not look before some time again.
+func (s *Store) Swept(ctx context.Context, repoID int64, found []Letter, until time.Time) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE repository SET swept_ms = $2 WHERE id = $1`, repoID, asMillis(&until))
+		return errors.Join(err, post(ctx, tx, found...))
+	})
+}
+
+// SaveCheckup keeps a repository's latest checkup.
+func (s *Store) SaveCheckup(ctx context.Context, repo run.Repo, checkup run.Checkup) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		if err := saveRepo(ctx, tx, repo); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `UPDATE repository SET checkup = $2 WHERE id = $1`, repo.ID, asJSON(&checkup))
+		return err
+	})
 }

@@ -53,26 +53,29 @@ func findRuns(ctx context.Context, q querier, condition string, id int64) ([]fou
 	return list(ctx, q, scan, `SELECT `+runColumns+`, change_id FROM run WHERE `+condition+` ORDER BY id`, id)
 }
 
+// ErrNoRun is the error for an ID that no run has.
+var ErrNoRun = errors.New("there is no such run")
+
 // Run returns a run by its ID.
 func (s *Store) Run(ctx context.Context, id int64) (run.Run, error) { return loadRun(ctx, s.reads, id) }
 
 // saveRun inserts a run that has no ID yet, or updates one that has, and returns the ID.
-func saveRun(ctx context.Context, tx *sql.Tx, changeID int64, r run.Run) (int64, error) {
+func saveRun(ctx context.Context, tx *sql.Tx, change run.Change, r run.Run) (int64, error) {
 	values := []any{asJSON(&r.Policy), asJSON(&r.Work), r.State, r.Phase, r.Cause, blob(r.Reason),
 		r.Step, r.Stops, r.Streak.Failures, r.Streak.Waits, asMillis(&r.NotBefore),
-		asJSON(&r.Request), r.Request.Account, r.Request.Batch, r.Request.Shelved}
+		asJSON(&r.Request), r.Request.Account, r.Request.Batch, r.Request.Shelved, nowMillis()}
 	if r.ID == 0 {
 		return scanOne[int64](tx.QueryRowContext(ctx, `
 			INSERT INTO run (policy, work, state, phase, cause, reason, step, stops, failures, waits, not_before_ms,
-				request, account_id, batch_id, shelved, change_id, flow, created_ms)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) RETURNING id`,
-			append(values, changeID, r.Flow, nowMillis())...))
+				request, account_id, batch_id, shelved, updated_ms, created_ms, change_id, flow, repository_id)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $16, $17, $18, $19) RETURNING id`,
+			append(values, change.ID, r.Flow, change.Repo.ID)...))
 	}
 	_, err := tx.ExecContext(ctx, `
 		UPDATE run SET policy = $1, work = $2, state = $3, phase = $4, cause = $5, reason = $6,
 			step = $7, stops = $8, failures = $9, waits = $10, not_before_ms = $11,
-			request = $12, account_id = $13, batch_id = $14, shelved = $15
-		WHERE id = $16`, append(values, r.ID)...)
+			request = $12, account_id = $13, batch_id = $14, shelved = $15, updated_ms = $16
+		WHERE id = $17`, append(values, r.ID)...)
 	return r.ID, err
 }
 

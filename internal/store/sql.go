@@ -18,7 +18,26 @@ type querier interface {
 // scanner is a row, on its own or among others.
 type scanner interface{ Scan(dest ...any) error }
 
+// write runs a transaction during which no other one writes, on any server.
 func (s *Store) write(ctx context.Context, do func(*sql.Tx) error) error {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		if s.shared {
+			if err := s.exclude(ctx, tx); err != nil {
+				return err
+			}
+		}
+		return do(tx)
+	})
+}
+
+// transact is for a transaction that depends on nothing that another may be changing.
+func (s *Store) transact(ctx context.Context, do func(*sql.Tx) error) error {
 	tx, err := s.writes.BeginTx(ctx, nil)
 	if err != nil {
 		return err
@@ -31,8 +50,10 @@ func (s *Store) write(ctx context.Context, do func(*sql.Tx) error) error {
 }
 
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {
-	_, err := s.writes.ExecContext(ctx, query, args...)
-	return err
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, query, args...)
+		return err
+	})
 }
 
 // list runs a query and scans each of its rows.
@@ -98,3 +119,5 @@ func nowMillis() int64 { return time.Now().UnixMilli() }
 
 // blob is never nil, which the driver would store as NULL.
 func blob[T string | []byte](content T) []byte { return append([]byte{}, content...) }
+
+func millis(count int64) time.Duration { return time.Duration(count) * time.Millisecond }

@@ -1,101 +1,90 @@
 // Package store keeps all of Colony's state, and its job queue, in one database.
 //
 // A run changes only through [Store.Transition]. The queries keep to the SQL
-// that SQLite and PostgreSQL share.
+// that SQLite and PostgreSQL share, and on both, one transaction writes at a time.
 package store
 
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
-	"log/slog"
-	"net/url"
+	"strings"
+	"sync/atomic"
 
-	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"github.com/riverqueue/river/rivermigrate"
-	_ "modernc.org/sqlite" // the database/sql driver
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 // Store is the database. It is safe for concurrent use.
 type Store struct {
-	MaxBuilds int // how many the backlog lets run at once; set it before use
-
-	writes *sql.DB // one connection: using it inside a transaction would deadlock
-	reads  *sql.DB
-	driver riverdriver.Driver[*sql.Tx]
-	jobs   *river.Client[*sql.Tx] // inserts and cancels, and works nothing
+	database
+	jobs *river.Client[*sql.Tx] // inserts and cancels, and works nothing
+	turn chan struct{}          // held by the transaction that is writing
+	node atomic.Int64           // zero unless this process works jobs
 }
 
-// Open opens the SQLite database at an absolute path, creating and migrating it as needed.
-func Open(ctx context.Context, path string) (*Store, error) {
-	file := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(10000)"
-	// Only synchronous(FULL) reaches the disk before a delivery is acknowledged.
-	writes, err := sql.Open("sqlite", file+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate")
-	if err != nil {
-		return nil, err
-	}
-	writes.SetMaxOpenConns(1)
-	reads, err := sql.Open("sqlite", file+"&_pragma=query_only(1)")
-	if err != nil {
-		return nil, errors.Join(err, writes.Close())
-	}
-	reads.SetMaxOpenConns(4)
-	reads.SetMaxIdleConns(4)
+// database is what differs between SQLite and PostgreSQL.
+type database struct {
+	shared bool    // with other servers
+	writes *sql.DB // on SQLite one connection, so using it inside a transaction would deadlock
+	reads  *sql.DB
+	driver riverdriver.Driver[*sql.Tx]
+	close  func() error
+}
 
-	s := &Store{writes: writes, reads: reads, driver: riversqlite.New(writes)}
+// IsPostgres tells a PostgreSQL URL from the path of an SQLite file.
+func IsPostgres(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
+}
+
+// Open opens the database at a PostgreSQL URL or an absolute path, creating and migrating it as needed.
+func Open(ctx context.Context, location string) (*Store, error) {
+	open, name := openSQLite, location
+	if IsPostgres(location) {
+		open, name = openPostgres, "the PostgreSQL database" // its URL may hold a password
+	}
+	db, err := open(ctx, location)
+	if err != nil {
+		return nil, fmt.Errorf("opening %s: %w", name, err)
+	}
+	s := &Store{database: db, turn: make(chan struct{}, 1)}
 	if err = s.migrate(ctx); err == nil {
 		s.jobs, err = river.NewClient(s.driver, &river.Config{FetchCooldown: FetchCooldown})
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), s.Close())
+		return nil, errors.Join(fmt.Errorf("opening %s: %w", name, err), s.Close())
 	}
 	return s, nil
-}
-
-func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	schema, err := goose.NewProvider(goose.DialectSQLite3, s.writes, files)
-	if err != nil {
-		return err
-	}
-	stored, known, err := schema.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if stored > known {
-		return fmt.Errorf("a newer Colony wrote this database (format %d; this one reads up to %d)", stored, known)
-	}
-	if _, err := schema.Up(ctx); err != nil {
-		return err
-	}
-	queue, err := rivermigrate.New(s.driver, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		return err
-	}
-	_, err = queue.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
 }
 
 // Driver lets a River client work this database's jobs.
 func (s *Store) Driver() riverdriver.Driver[*sql.Tx] { return s.driver }
 
+// Shared reports whether other servers can use the database too.
+func (s *Store) Shared() bool { return s.shared }
+
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {
-	var rows int
-	return s.reads.QueryRowContext(ctx, `SELECT count(*) FROM runner_pause`).Scan(&rows)
+	_, err := scanOne[int](s.reads.QueryRowContext(ctx, `SELECT count(*) FROM runner_pause`))
+	return err
+}
+
+// Check reports whether the database can be written, and is not damaged.
+func (s *Store) Check(ctx context.Context) error {
+	if err := s.Note(ctx, checked); err != nil || s.shared {
+		return err
+	}
+	return s.checkPages(ctx)
+}
+
+func (d database) checkPages(ctx context.Context) error {
+	verdict, err := scanOne[string](d.reads.QueryRowContext(ctx, `PRAGMA quick_check(1)`))
+	if err == nil && verdict != "ok" {
+		return errors.New(verdict)
+	}
+	return err
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.reads.Close(), s.writes.Close()) }
+func (s *Store) Close() error { return s.close() }

@@ -19,6 +19,7 @@ type Current struct {
 	Epic         *run.Run  // that the issue is part of, or whose budget the pull request draws on
 	Wait         Wait      // if that run is in the backlog
 	Pull         *run.Pull // if the change is a pull request that Colony remembers
+	Labelling    run.Labelling
 	RunsLastHour int
 }
 
@@ -45,6 +46,7 @@ type Next struct {
 	Excuse     bool           // the change's dropped blockers, and look again at its open ones
 	Resolution run.Resolution // of the change, for what waits for it
 	Children   []run.Child
+	Labelling  *run.Labelling
 	Errand     *run.Errand
 	MaxOpenPRs int // as the repository's settings now say; zero if they were not read
 }
@@ -95,6 +97,9 @@ func (s *Store) commit(ctx context.Context, tx *sql.Tx, changeID int64, decide f
 			return err
 		}
 	}
+	if err := recordOutcome(ctx, tx, current, next); err != nil {
+		return err
+	}
 	if err := s.lineUp(ctx, tx, current.Change); err != nil {
 		return err
 	}
@@ -129,9 +134,10 @@ func surely(move func(run.Run) run.Move) func(run.Run) (run.Move, error) {
 	return func(r run.Run) (run.Move, error) { return move(r), nil }
 }
 
-// lockChange gives the change a new version, which also makes other transitions on it wait.
+// lockChange gives the change a new version, and reads how it stands.
 func lockChange(ctx context.Context, tx *sql.Tx, changeID int64) (c Current, err error) {
-	if _, err := tx.ExecContext(ctx, `UPDATE change SET version = version + 1 WHERE id = $1`, changeID); err != nil {
+	err = tx.QueryRowContext(ctx, `UPDATE change SET version = version + 1 WHERE id = $1 RETURNING labelling`, changeID).Scan(asJSON(&c.Labelling))
+	if err != nil {
 		return c, err
 	}
 	if c.Change, err = loadChange(ctx, tx, changeID); err != nil {
@@ -170,7 +176,7 @@ func (s *Store) apply(ctx context.Context, tx *sql.Tx, current Current, move run
 	if current.Run != nil && current.Run.ID == after.ID {
 		before = *current.Run
 	}
-	runID, err := saveRun(ctx, tx, current.Change.ID, after)
+	runID, err := saveRun(ctx, tx, current.Change, after)
 	if err != nil {
 		return err
 	}

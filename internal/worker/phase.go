@@ -64,18 +64,21 @@ func (w *phaseWorker) attempt(ctx context.Context, change run.Change, r run.Run)
 // it meanwhile. It outlasts ctx, so that a stop loses no finished phase.
 func (w *phaseWorker) commit(ctx context.Context, job *river.Job[store.PhaseJob], change run.Change, decide func(run.Run) store.Next) error {
 	var next store.Next
-	err := w.Store.Transition(context.WithoutCancel(ctx), store.ByJob(job), func(c store.Current) store.Next {
-		next = decide(*c.Run)
+	var phase run.Phase
+	transition := func(c store.Current) store.Next {
+		next, phase = decide(*c.Run), c.Run.Phase
 		before, after := *c.Run, next.Moves[0].Run
 		next.Children, next.Errand = after.Children(before), after.Errand()
 		switch {
+		case before.Request.Local != nil: // nothing follows its pull request
 		case c.Pull != nil && before.Flow.OnPull():
 			next.Pull = new(c.Pull.After(before, after))
 		case after.Flow == run.BuildFlow && after.Work.Delivered && !before.Work.Delivered:
 			next.Pull, next.LookAt = new(run.Pull{}.After(before, after)), time.Now()
 		}
 		return next
-	})
+	}
+	err := w.persist(ctx, func(ctx context.Context) error { return w.Store.Transition(ctx, store.ByJob(job), transition) })
 	if cycle, ok := errors.AsType[*run.CycleError](err); ok { // a person has made a new sub-issue wait for its epic
 		return w.commit(ctx, job, change, func(r run.Run) store.Next {
 			return store.Next{Moves: []run.Move{r.Advance(run.Halted{Cause: run.NotReady, Reason: cycle.Error()})}}
@@ -88,7 +91,7 @@ func (w *phaseWorker) commit(ctx context.Context, job *river.Job[store.PhaseJob]
 	w.Log.Info(move.Event, "run", move.Run.ID, "repository", change.Repo.String(), "number", change.Number,
 		"state", move.Run.State, "phase", move.Run.Phase, "reason", move.Run.Reason)
 	if w.Observe != nil {
-		w.Observe(move)
+		w.Observe(Step{Phase: phase, Took: next.Took, Failed: move.Run.Streak.Failures > 0, Move: move})
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/riverqueue/river"
@@ -30,13 +31,17 @@ func (w *publishWorker) Work(ctx context.Context, job *river.Job[store.PublishJo
 		again = true
 	case err != nil:
 		rest, again = w.Breaker.Retry(streak, err)
-		w.Log.Warn("publishing", "repository", publication.Change.Repo.String(), "number", publication.Change.Number, "error", err, "retry", again)
+		w.Log.Warn("publishing", "run", cmp.Or(publication.Run, &run.Run{}).ID, "repository", publication.Change.Repo.String(), "number", publication.Change.Number, "error", err, "retry", again)
 	}
 	if err == nil || !again { // after the breaker has tripped, the change's next version gets a fresh start
 		*streak = run.Streak{}
 	}
 
-	released, err := w.Store.Published(context.WithoutCancel(ctx), job.ID, publication, !again)
+	var released bool
+	err = w.persist(ctx, func(ctx context.Context) (err error) {
+		released, err = w.Store.Published(ctx, job.ID, publication, !again)
+		return err
+	})
 	switch {
 	case err != nil:
 		return unlessFenced(err)

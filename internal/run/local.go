@@ -1,0 +1,78 @@
+package run
+
+import (
+	"strings"
+	"time"
+)
+
+// OnCheckout is what a request made in a terminal says besides.
+type OnCheckout struct {
+	Home     string        `json:"home"`      // the branch that stands for the default one
+	Branch   string        `json:"branch"`    // the one to review or check, in place of a pull request
+	Pins     []Pin         `json:"pins"`      // where the person's branches were when they asked
+	Onto     string        `json:"onto"`      // the branch that gets the work
+	Trailer  string        `json:"trailer"`   // with one, the work is a single commit, which this line ends, and only flawless work is delivered
+	Until    Phase         `json:"until"`     // pause once this phase is over
+	SkipPlan bool          `json:"skip_plan"` // the request is the plan
+	Idle     time.Duration `json:"idle"`      // in place of timeouts.idle
+	OpenPull bool          `json:"open_pull"`
+}
+
+// Pin gives a commit the name of a branch.
+type Pin struct {
+	Name string `json:"name"`
+	SHA  string `json:"sha"`
+}
+
+// Here is Local, or its zero value.
+func (r Request) Here() OnCheckout {
+	if r.Local == nil {
+		return OnCheckout{}
+	}
+	return *r.Local
+}
+
+// AsPull is the branch as if it had a pull request for a base.
+func (o OnCheckout) AsPull(base string) PullFacts {
+	facts := PullFacts{Open: true, Branch: o.Branch, Base: base}
+	for _, pin := range o.Pins {
+		if pin.Name == o.Branch {
+			facts.Head = pin.SHA
+		}
+	}
+	return facts
+}
+
+// Milestones lists the phases after which a run can be asked to pause.
+func Milestones() []Phase {
+	return []Phase{Prepare, Research, Plan, PlanReview, Implement, Verify, Review, Decide}
+}
+
+// pauseIfFarEnough also holds where the settings skip the phase that was named.
+func (r *Run) pauseIfFarEnough() {
+	here := r.Request.Here()
+	partOfIt := r.Phase == Fix || (r.Phase == Verify && r.BetweenTasks())
+	if here.Until == "" || r.State != Running || partOfIt || r.Phase.Compare(here.Until) <= 0 {
+		return
+	}
+	r.stop(Paused, "", "Paused after "+string(here.Until)+", as asked.")
+	here.Until, r.Request.Local = "", &here
+}
+
+// CarryOn goes on with a run that was paused, or stopped by something that may have passed. One that is stuck on its own work stays so.
+func (r Run) CarryOn(actor string) Move {
+	if r.State == Paused || r.Cause == OverBudget || r.Cause == Tripped || r.Cause == NotReady || r.Cause == BadSpec || r.Cause == PushRefused {
+		r.proceed()
+	}
+	return Move{Run: r, Event: "taken up again", Actor: actor}
+}
+
+// flawless keeps a commit with a caveat off a branch on which other work will be built.
+func flawless(r Run) *step {
+	if caveats := r.Caveats(); r.Request.Here().Trailer != "" && len(caveats) > 0 {
+		return block(Decide, NoGo, strings.Join(caveats, " "))
+	}
+	return nil
+}
+
+func checked(r Run) *step { return finish(Verify, Checked, "The gates have run.") }

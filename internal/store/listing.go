@@ -1,0 +1,161 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"colony.example/colony/internal/run"
+)
+
+// Filter chooses runs for a list.
+type Filter struct {
+	Scope  Scope
+	States []run.State // none for any
+	Before int64       // a run's ID, or zero
+	Limit  int
+}
+
+func (f Filter) sql() string {
+	var states []string
+	for _, state := range f.States {
+		states = append(states, "'"+strings.ReplaceAll(string(state), "'", "''")+"'")
+	}
+	if len(states) == 0 {
+		return f.Scope.sql()
+	}
+	// Adding 0 leaves the choice of index to the states.
+	return fmt.Sprintf("state IN (%s) AND %s", strings.Join(states, ", "), f.Scope.on("repository_id + 0"))
+}
+
+// newest is a subquery for the IDs of the runs that a filter chooses, in which $1 is below.
+func (f Filter) newest() string {
+	return fmt.Sprintf("(SELECT id FROM run WHERE id < $1 AND %s ORDER BY id DESC LIMIT %d)", f.sql(), f.Limit)
+}
+
+func (f Filter) below() int64 { return cmp.Or(f.Before, math.MaxInt64) }
+
+// Listed is a run in a list.
+type Listed struct {
+	Entry
+	Cost             run.Money
+	Created, Updated time.Time
+}
+
+// List returns the newest runs that a filter chooses, newest first.
+func (s *Store) List(ctx context.Context, f Filter) ([]Listed, error) {
+	return s.listed(ctx, `id IN `+f.newest(), f.below())
+}
+
+// Listed returns a run by its ID.
+func (s *Store) Listed(ctx context.Context, id int64) (Listed, error) {
+	found, err := s.listed(ctx, `id = $1`, id)
+	if len(found) == 0 {
+		return Listed{}, cmp.Or(err, ErrNoRun)
+	}
+	return found[0], err
+}
+
+func (s *Store) listed(ctx context.Context, condition string, id int64) ([]Listed, error) {
+	entries, err := s.entries(ctx, condition, id)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]Listed, len(entries))
+	for i, e := range entries {
+		all[i].Entry = e
+		err := s.reads.QueryRowContext(ctx, `
+			SELECT created_ms, updated_ms, (SELECT CAST(coalesce(sum(cost), 0) AS BIGINT) FROM ledger WHERE run_id = $1 AND NOT in_flight)
+			FROM run WHERE id = $1`, e.Run.ID).Scan(asMillis(&all[i].Created), asMillis(&all[i].Updated), &all[i].Cost)
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.Reverse(all)
+	return all, nil
+}
+
+// Count is how many runs a filter with states chooses, whatever its limit.
+func (s *Store) Count(ctx context.Context, f Filter) (int, error) {
+	return scanOne[int](s.reads.QueryRowContext(ctx, `SELECT count(*) FROM run WHERE `+f.sql()))
+}
+
+// Ending is how one run stands, as far as statistics go.
+type Ending struct {
+	State       run.State
+	Phase       run.Phase
+	Cause       run.Cause
+	FirstReview *run.Round
+}
+
+// Endings lists the runs that a filter chooses.
+func (s *Store) Endings(ctx context.Context, f Filter) ([]Ending, error) {
+	scan := func(row scanner) (e Ending, err error) {
+		var work struct{ Rounds []run.Round }
+		if err = row.Scan(&e.State, &e.Phase, &e.Cause, asJSON(&work)); len(work.Rounds) > 0 {
+			e.FirstReview = &work.Rounds[0]
+		}
+		return e, err
+	}
+	return list(ctx, s.reads, scan, `SELECT state, phase, cause, work FROM run WHERE id IN `+f.newest(), f.below())
+}
+
+// PhaseTotal is what one phase has taken over several runs.
+type PhaseTotal struct {
+	Phase    run.Phase
+	Runs     int
+	Attempts int
+	Failures int
+	Cost     run.Money
+	Time     time.Duration
+}
+
+// PhaseTotals adds up the runs that a filter chooses.
+func (s *Store) PhaseTotals(ctx context.Context, f Filter) ([]PhaseTotal, error) {
+	scan := func(row scanner) (t PhaseTotal, err error) {
+		var took int64
+		err = row.Scan(&t.Phase, &t.Runs, &t.Attempts, &t.Failures, &t.Cost, &took)
+		t.Time = millis(took)
+		return t, err
+	}
+	return list(ctx, s.reads, scan, `
+		SELECT phase, count(DISTINCT run_id), count(event), count(*) FILTER (WHERE event LIKE '% failed'), CAST(sum(cost) AS BIGINT), CAST(sum(duration_ms) AS BIGINT)
+		FROM (
+			SELECT run_id, phase, NULL AS event, cost, 0 AS duration_ms FROM ledger WHERE run_id IN `+f.newest()+` AND NOT in_flight
+			UNION ALL
+			SELECT run_id, phase, event, 0, duration_ms FROM event WHERE run_id IN `+f.newest()+` AND duration_ms > 0
+		) AS entries GROUP BY phase`, f.below())
+}
+
+// Spending is what one model cost in one phase, repository and day.
+type Spending struct {
+	Day                       time.Time
+	RepoID                    int64
+	Phase                     run.Phase
+	Model                     string
+	Tokens                    int64
+	Cost, Estimated, Reported run.Money
+}
+
+// Spending lists a period's.
+func (s *Store) Spending(ctx context.Context, scope Scope, from, to time.Time) ([]Spending, error) {
+	scan := func(row scanner) (s Spending, err error) {
+		err = row.Scan(asMillis(&s.Day), &s.RepoID, &s.Phase, &s.Model, &s.Tokens, &s.Cost, &s.Estimated, &s.Reported)
+		return s, err
+	}
+	return list(ctx, s.reads, scan, `
+		SELECT day_ms, repository_id, phase, model, tokens, cost, estimated, reported FROM spend WHERE day_ms >= $1 AND day_ms < $2 AND `+scope.sql(),
+		from.UnixMilli(), to.UnixMilli())
+}
+
+// CountActive is the number of repositories in which something was spent, or a run began, in a period.
+func (s *Store) CountActive(ctx context.Context, scope Scope, from, to time.Time) (int, error) {
+	return scanOne[int](s.reads.QueryRowContext(ctx, `
+		SELECT count(*) FROM repository WHERE `+scope.on("id")+` AND (
+			id IN (SELECT repository_id FROM spend WHERE day_ms >= $1 AND day_ms < $2)
+			OR EXISTS (SELECT 1 FROM run WHERE repository_id = repository.id AND created_ms >= $1 AND created_ms < $2))`, from.UnixMilli(), to.UnixMilli()))
+}
