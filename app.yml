@@ -1,4 +1,4 @@
-# The GitHub App's manifest: the least that Colony needs. docs/operating.md says how to register it.
+# The GitHub App's manifest: the least that Colony needs. The set-up page registers it.
 name: Colony
 description: Label an issue, get a tested and reviewed pull request.
 public: false
@@ -15,6 +15,7 @@ default_events:
   - status
   - push
   - issue_dependencies
+  - repository
 
 default_permissions:
   metadata: read        # the default branch, and who has write access

@@ -4,6 +4,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,18 +24,36 @@ import (
 // GitHub cuts a request off after ten seconds, so a longer silence is the network's.
 const requestTimeout = 20 * time.Second
 
-// Config locates GitHub and holds the App's credentials.
+// Config locates GitHub and holds the App's credentials, or else a person's token.
 type Config struct {
 	URL        string // without a trailing slash, like APIURL
 	APIURL     string
 	AppID      int64
 	PrivateKey []byte
+	Token      string
 	Transport  http.RoundTripper
+	Paces      []Pace       // for each installation's creating of content
+	MayWrite   func() error // asked before each write; may be nil
+}
+
+// clientFor returns a client that acts with a person's token, or with none.
+func (c Config) clientFor(token string) (_ *gh.Client, err error) {
+	client := gh.NewClient(&http.Client{Transport: c.Transport, Timeout: requestTimeout})
+	if token != "" {
+		client = client.WithAuthToken(token)
+	}
+	client.UserAgent = "colony"
+	client.BaseURL, err = url.Parse(c.APIURL + "/")
+	return client, err
+}
+
+func isCloud(site *url.URL) bool {
+	return site.Hostname() == "github.com" || strings.HasSuffix(site.Hostname(), ".ghe.com")
 }
 
 // APIURL derives the REST API's address from that of a GitHub site.
 func APIURL(site *url.URL) string {
-	if host := site.Hostname(); host == "github.com" || strings.HasSuffix(host, ".ghe.com") {
+	if isCloud(site) {
 		return site.Scheme + "://api." + site.Host
 	}
 	return site.JoinPath("api/v3").String()
@@ -42,26 +61,22 @@ func APIURL(site *url.URL) string {
 
 // App is Colony's GitHub App, across all its installations.
 type App struct {
-	config  Config
-	creator githubapp.ClientCreator
+	config Config
+	cache  *responseCache
+	limits limits
 
 	mu       sync.Mutex
 	clients  map[int64]*gh.Client // by installation; asApp is the App itself
 	identity *Identity
+	author   *run.Author
 }
 
 const asApp = 0
 
 // NewApp checks the credentials' form. It makes no request.
 func NewApp(config Config) (*App, error) {
-	app := &App{
-		config:  config,
-		clients: map[int64]*gh.Client{},
-		creator: githubapp.NewClientCreator(config.APIURL, "", config.AppID, config.PrivateKey,
-			githubapp.WithTransport(config.Transport),
-			githubapp.WithClientTimeout(requestTimeout),
-			githubapp.WithClientUserAgent("colony")),
-	}
+	config.Transport = cmp.Or(config.Transport, http.DefaultTransport)
+	app := &App{config: config, cache: &responseCache{}, clients: map[int64]*gh.Client{}}
 	if _, err := app.client(asApp); err != nil {
 		return nil, fmt.Errorf("reading the App's private key: %w", err)
 	}
@@ -74,10 +89,17 @@ func (a *App) client(installation int64) (client *gh.Client, err error) {
 	if client := a.clients[installation]; client != nil {
 		return client, nil
 	}
-	if installation == asApp {
-		client, err = a.creator.NewAppClient()
-	} else {
-		client, err = a.creator.NewInstallationClient(installation)
+	creator := githubapp.NewClientCreator(a.config.APIURL, "", a.config.AppID, a.config.PrivateKey,
+		githubapp.WithTransport(conditional{a.config.Transport, a.cache, installation}),
+		githubapp.WithClientTimeout(requestTimeout),
+		githubapp.WithClientUserAgent("colony"))
+	switch {
+	case a.config.Token != "":
+		client, err = a.config.clientFor(a.config.Token)
+	case installation == asApp:
+		client, err = creator.NewAppClient()
+	default:
+		client, err = creator.NewInstallationClient(installation)
 	}
 	a.clients[installation] = client
 	return client, err
@@ -94,6 +116,7 @@ func (a *App) forget(installation int64) {
 type Identity struct {
 	Login string // of its bot user
 	Owner string
+	Page  string // where it is installed from
 }
 
 // Identity asks GitHub once, and remembers.
@@ -104,19 +127,35 @@ func (a *App) Identity(ctx context.Context) (Identity, error) {
 	if known != nil {
 		return *known, nil
 	}
-	app, err := read(ctx, a, asApp, func(c *gh.Client) (*gh.App, *gh.Response, error) { return c.Apps.Get(ctx, "") })
+	identity, err := a.identify(ctx)
 	if err != nil {
-		return Identity{}, fmt.Errorf("identifying the App: %w", err)
+		return Identity{}, err
 	}
-	identity := Identity{Login: app.GetSlug() + "[bot]", Owner: app.GetOwner().GetLogin()}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.identity = &identity
 	return identity, nil
 }
 
+func (a *App) identify(ctx context.Context) (Identity, error) {
+	if a.config.Token == "" {
+		app, err := a.Registration(ctx)
+		return Identity{Login: app.Slug + "[bot]", Owner: app.Owner.Login, Page: app.Page}, err
+	}
+	user, err := read(ctx, a, asApp, func(c *gh.Client) (account, *gh.Response, error) {
+		return raw[account](ctx, c, http.MethodGet, "user", nil)
+	})
+	return Identity{Login: user.Login}, wrap(err, "asking whose token this is")
+}
+
 // Author is the identity under which GitHub credits commits to the App.
 func (a *App) Author(ctx context.Context, repo run.Repo) (run.Author, error) {
+	a.mu.Lock()
+	known := a.author
+	a.mu.Unlock()
+	if known != nil {
+		return *known, nil
+	}
 	identity, err := a.Identity(ctx)
 	if err != nil {
 		return run.Author{}, err
@@ -132,12 +171,22 @@ func (a *App) Author(ctx context.Context, repo run.Repo) (run.Author, error) {
 		return run.Author{}, err
 	}
 	email := fmt.Sprintf("%d+%s@users.noreply.%s", bot.GetID(), identity.Login, site.Hostname())
-	return run.Author{Name: identity.Login, Email: email}, nil
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.author = &run.Author{Name: identity.Login, Email: email}
+	return *a.author, nil
 }
 
 // Remote mints a new token for one git operation on one repository, so that no
 // run is long enough to outlive it.
 func (a *App) Remote(ctx context.Context, repo run.Repo, access run.Access) (run.Remote, error) {
+	address := a.config.URL + "/" + repo.String() + ".git"
+	if a.config.Token != "" {
+		return run.Remote{URL: address, Token: a.config.Token}, nil
+	}
+	if err := a.admit(repo.Installation, access != run.Fetch); err != nil {
+		return run.Remote{}, err
+	}
 	minter, err := ghinstallation.New(a.config.Transport, a.config.AppID, repo.Installation, a.config.PrivateKey)
 	if err != nil {
 		return run.Remote{}, err
@@ -156,7 +205,7 @@ func (a *App) Remote(ctx context.Context, repo run.Repo, access run.Access) (run
 	defer cancel()
 	token, err := minter.Token(mintCtx)
 	if err != nil {
-		return run.Remote{}, fmt.Errorf("minting a token for %s: %w", repo, errors.Join(ctx.Err(), classify(err)))
+		return run.Remote{}, fmt.Errorf("minting a token for %s: %w", repo, errors.Join(ctx.Err(), a.limits.heed(repo.Installation, classify(err))))
 	}
-	return run.Remote{URL: a.config.URL + "/" + repo.String() + ".git", Token: token}, nil
+	return run.Remote{URL: address, Token: token}, nil
 }

@@ -97,7 +97,7 @@ func (a *App) relate(ctx context.Context, repo run.Repo, number int, r relation,
 	existing, err := a.related(ctx, repo, number, r)
 	for _, id := range ids {
 		if err == nil && !slices.ContainsFunc(existing, func(l Listed) bool { return l.ID == id }) {
-			_, err = write(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
+			_, err = create(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
 				return raw[struct{}](ctx, c, http.MethodPost, fmt.Sprintf("repos/%s/issues/%d/%s", repo, number, r.path), map[string]int64{r.field: id})
 			})
 		}
@@ -110,7 +110,7 @@ func (a *App) relate(ctx context.Context, repo run.Repo, number int, r relation,
 
 // CreateIssue files an issue.
 func (a *App) CreateIssue(ctx context.Context, repo run.Repo, title, body string) (Listed, error) {
-	filed, err := write(ctx, a, repo.Installation, func(c *gh.Client) (Listed, *gh.Response, error) {
+	filed, err := create(ctx, a, repo.Installation, func(c *gh.Client) (Listed, *gh.Response, error) {
 		return raw[Listed](ctx, c, http.MethodPost, "repos/"+repo.String()+"/issues", gh.IssueRequest{Title: &title, Body: &body})
 	})
 	return filed, wrap(err, "filing an issue")

@@ -66,7 +66,7 @@ func (a *App) EnsureCheck(ctx context.Context, repo run.Repo, check Check) error
 			Path: &note.Path, StartLine: &note.Line, EndLine: &note.Line, AnnotationLevel: &level, Title: &note.Title, Message: &note.Message,
 		})
 	}
-	_, err = write(ctx, a, repo.Installation, func(c *gh.Client) (*gh.CheckRun, *gh.Response, error) {
+	_, err = create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.CheckRun, *gh.Response, error) {
 		return c.Checks.CreateCheckRun(ctx, repo.Owner, repo.Name, gh.CreateCheckRunOptions{
 			Name: run.CheckName, HeadSHA: check.Commit, ExternalID: &id,
 			Actions: []*gh.CheckRunAction{{Label: "Fix CI", Description: "Have Colony fix the failing checks", Identifier: string(command.FixCI)}},

@@ -15,6 +15,9 @@ import (
 
 // Decode returns a delivery's signals: none for most, and one for each command in a comment.
 func Decode(event string, body []byte) ([]Signal, error) {
+	if event == "repository" || strings.HasPrefix(event, "installation") { // what exactly has changed is read afresh
+		return []Signal{{Kind: Reinstalled}}, nil
+	}
 	var p payload
 	if err := json.Unmarshal(body, &p); err != nil {
 		return nil, fmt.Errorf("decoding the %s event: %w", event, err)
@@ -49,6 +52,7 @@ func (p payload) signals(name string) []Signal {
 		s.Number = p.BlockedIssue.Number
 		return s.as(Relinked, true)
 	case "issues.unlabeled":
+		s.Saw.At = subject.UpdatedAt
 		return s.as(Unlabelled, !ownLabel)
 	case "pull_request.synchronize":
 		return s.as(PullPushed, true)

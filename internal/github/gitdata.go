@@ -82,7 +82,7 @@ func refusedIfForbidden(err error) error {
 
 // DeleteBranch deletes a branch, unless it is gone or has moved on from a commit.
 func (a *App) DeleteBranch(ctx context.Context, repo run.Repo, branch, sha string) error {
-	if tip, err := a.branchTip(ctx, repo, branch); err != nil || tip != sha {
+	if tip, err := a.BranchTip(ctx, repo, branch); err != nil || tip != sha {
 		return err
 	}
 	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
@@ -91,8 +91,8 @@ func (a *App) DeleteBranch(ctx context.Context, repo run.Repo, branch, sha strin
 	return wrap(err, "deleting "+branch)
 }
 
-// branchTip is empty for a branch that does not exist.
-func (a *App) branchTip(ctx context.Context, repo run.Repo, branch string) (string, error) {
+// BranchTip is empty for a branch that does not exist.
+func (a *App) BranchTip(ctx context.Context, repo run.Repo, branch string) (string, error) {
 	ref, err := read(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Reference, *gh.Response, error) {
 		return raw[*gh.Reference](ctx, c, http.MethodGet, refPath(repo, "ref", branch), nil)
 	})

@@ -1,17 +1,33 @@
 package github
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/palantir/go-githubapp/githubapp"
+
+	"colony.example/colony/internal/store"
 )
 
 // Delivery is a webhook whose signature is right.
 type Delivery struct {
 	ID      string // kept on redelivery
 	Signals []Signal
+}
+
+// Letters is the delivery as the inbox keeps it.
+func (d Delivery) Letters() []store.Letter {
+	letters := make([]store.Letter, len(d.Signals))
+	for i, signal := range d.Signals {
+		encoded, _ := json.Marshal(signal) // its times were decoded from JSON, and nothing else can fail
+		key := fmt.Sprintf("%s-%d", cmp.Or(signal.Source, "delivery-"+d.ID), i)
+		letters[i] = store.Letter{Key: key, RepoID: signal.Repo.ID, Number: signal.Number, Signal: encoded}
+	}
+	return letters
 }
 
 // ErrBadDelivery marks a request that is the sender's fault.
@@ -35,7 +51,7 @@ func Dispatcher(secret string, accept func(context.Context, Delivery) error, ref
 
 type eventHandler func(context.Context, Delivery) error
 
-func (eventHandler) Handles() []string { return Events() }
+func (eventHandler) Handles() []string { return handledEvents() }
 
 func (accept eventHandler) Handle(ctx context.Context, event, id string, body []byte) error {
 	signals, err := Decode(event, body)

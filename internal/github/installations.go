@@ -13,9 +13,13 @@ import (
 
 var fullName = regexp.MustCompile(`^[\w-]+/\.*[\w-][\w.-]*$`)
 
-type installation struct {
-	ID          int64  `json:"id"`
-	SuspendedAt string `json:"suspended_at"`
+// Installation is the App on one account.
+type Installation struct {
+	ID          int64       `json:"id"`
+	Account     account     `json:"account"`
+	Page        string      `json:"html_url"`
+	Permissions Permissions `json:"permissions"`
+	SuspendedAt string      `json:"suspended_at"`
 }
 
 func (r repository) in(installation int64) run.Repo {
@@ -27,45 +31,53 @@ func (a *App) Find(ctx context.Context, name string) (run.Repo, error) {
 	if !fullName.MatchString(name) {
 		return run.Repo{}, run.Refusal(fmt.Sprintf("%.100q is not of the form owner/name", name))
 	}
-	installed, err := read(ctx, a, asApp, func(c *gh.Client) (installation, *gh.Response, error) {
-		return raw[installation](ctx, c, http.MethodGet, "repos/"+name+"/installation", nil)
-	})
-	if IsGone(err) {
-		return run.Repo{}, run.Refusal("Colony is not installed on " + name)
+	var installed Installation
+	var err error
+	if a.config.Token == "" {
+		installed, err = read(ctx, a, asApp, func(c *gh.Client) (Installation, *gh.Response, error) {
+			return raw[Installation](ctx, c, http.MethodGet, "repos/"+name+"/installation", nil)
+		})
 	}
-	if err != nil {
+	switch {
+	case IsGone(err):
+		return run.Repo{}, run.Refusal("Colony is not installed on " + name)
+	case err != nil:
 		return run.Repo{}, fmt.Errorf("looking for %s: %w", name, err)
+	case installed.SuspendedAt != "":
+		return run.Repo{}, run.Refusal("Colony's installation on " + name + " is suspended")
 	}
 	found, err := read(ctx, a, installed.ID, func(c *gh.Client) (repository, *gh.Response, error) {
 		return raw[repository](ctx, c, http.MethodGet, "repos/"+name, nil)
 	})
+	if found.Archived {
+		return run.Repo{}, run.Refusal(name + " is archived")
+	}
 	return found.in(installed.ID), wrap(err, "reading "+name)
 }
 
-// Repos lists the repositories that the App can work on.
-func (a *App) Repos(ctx context.Context) (repos []run.Repo, err error) {
-	installations, err := readAll(ctx, a, asApp, func(c *gh.Client, page gh.ListOptions) ([]installation, *gh.Response, error) {
-		return raw[[]installation](ctx, c, http.MethodGet, "app/installations?"+pageQuery(page), nil)
+// Installations lists the App's.
+func (a *App) Installations(ctx context.Context) ([]Installation, error) {
+	found, err := readAll(ctx, a, asApp, func(c *gh.Client, page gh.ListOptions) ([]Installation, *gh.Response, error) {
+		return raw[[]Installation](ctx, c, http.MethodGet, "app/installations?"+pageQuery(page), nil)
 	})
-	if err != nil {
-		return nil, fmt.Errorf("listing installations: %w", err)
-	}
-	for _, installed := range installations {
-		if installed.SuspendedAt != "" {
-			continue
-		}
-		found, err := readAll(ctx, a, installed.ID, func(c *gh.Client, page gh.ListOptions) ([]repository, *gh.Response, error) {
-			list, response, err := raw[struct{ Repositories []repository }](ctx, c, http.MethodGet, "installation/repositories?"+pageQuery(page), nil)
-			return list.Repositories, response, err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("listing repositories: %w", err)
-		}
-		for _, r := range found {
-			if !r.Archived {
-				repos = append(repos, r.in(installed.ID))
-			}
+	return found, wrap(err, "listing installations")
+}
+
+// Repos lists the repositories that an installation can work on.
+func (a *App) Repos(ctx context.Context, installation int64) (repos []run.Repo, err error) {
+	found, err := a.repositories(ctx, installation, "installation/repositories")
+	for _, r := range found {
+		if !r.Archived {
+			repos = append(repos, r.in(installation))
 		}
 	}
-	return repos, nil
+	return repos, err
+}
+
+func (a *App) repositories(ctx context.Context, installation int64, path string) ([]repository, error) {
+	found, err := readAll(ctx, a, installation, func(c *gh.Client, page gh.ListOptions) ([]repository, *gh.Response, error) {
+		list, response, err := raw[struct{ Repositories []repository }](ctx, c, http.MethodGet, path+"?"+pageQuery(page), nil)
+		return list.Repositories, response, err
+	})
+	return found, wrap(err, "listing repositories")
 }

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -50,12 +51,22 @@ func (a *App) IsOpen(ctx context.Context, repo run.Repo, number int) (bool, erro
 	return issue.Open, err
 }
 
-// AddLabel adds a label, which GitHub creates if need be.
-func (a *App) AddLabel(ctx context.Context, repo run.Repo, number int, label string) error {
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) ([]*gh.Label, *gh.Response, error) {
-		return c.Issues.AddLabelsToIssue(ctx, repo.Owner, repo.Name, number, []string{label})
+// Assign adds an assignee. GitHub passes over someone who cannot be one.
+func (a *App) Assign(ctx context.Context, repo run.Repo, number int, login string) error {
+	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
+		return raw[struct{}](ctx, c, http.MethodPost, fmt.Sprintf("repos/%s/issues/%d/assignees", repo, number), struct {
+			Assignees []string `json:"assignees"`
+		}{[]string{login}})
 	})
-	return wrap(err, "adding the label "+label)
+	return wrap(err, "assigning "+login)
+}
+
+// AddLabel adds labels, which GitHub creates if need be.
+func (a *App) AddLabel(ctx context.Context, repo run.Repo, number int, labels ...string) error {
+	_, err := create(ctx, a, repo.Installation, func(c *gh.Client) ([]*gh.Label, *gh.Response, error) {
+		return c.Issues.AddLabelsToIssue(ctx, repo.Owner, repo.Name, number, labels)
+	})
+	return wrap(err, "adding the label "+strings.Join(labels, ", "))
 }
 
 // RemoveLabel removes a label if it is there.
@@ -97,7 +108,7 @@ func (a *App) Comments(ctx context.Context, repo run.Repo, number int) ([]Commen
 
 // CreateComment posts a comment and returns its ID.
 func (a *App) CreateComment(ctx context.Context, repo run.Repo, number int, body string) (int64, error) {
-	comment, err := write(ctx, a, repo.Installation, func(c *gh.Client) (*gh.IssueComment, *gh.Response, error) {
+	comment, err := create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.IssueComment, *gh.Response, error) {
 		return c.Issues.CreateComment(ctx, repo.Owner, repo.Name, number, &gh.IssueComment{Body: &body})
 	})
 	return comment.GetID(), wrap(err, "posting a comment")
@@ -113,7 +124,7 @@ func (a *App) EditComment(ctx context.Context, repo run.Repo, id int64, body str
 
 // React adds a notice's reaction to its comment, unless the comment has been deleted. Repeating it changes nothing.
 func (a *App) React(ctx context.Context, repo run.Repo, n run.Notice) error {
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Reaction, *gh.Response, error) {
+	_, err := create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Reaction, *gh.Response, error) {
 		if n.Inline {
 			return c.Reactions.CreatePullRequestCommentReaction(ctx, repo.Owner, repo.Name, n.ReactTo, string(n.Reaction))
 		}

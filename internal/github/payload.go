@@ -13,6 +13,7 @@ type conversation struct {
 	Title       string    `json:"title"`
 	Body        string    `json:"body"`
 	User        account   `json:"user"`
+	State       string    `json:"state"`
 	Comments    int       `json:"comments"`
 	UpdatedAt   time.Time `json:"updated_at"`
 	PullRequest *struct{} `json:"pull_request"`

@@ -36,6 +36,7 @@ type Pull struct {
 	Mergeable      *bool     `json:"mergeable"`
 	MergeableState string    `json:"mergeable_state"`
 	UpdatedAt      time.Time `json:"updated_at"`
+	ClosedAt       time.Time `json:"closed_at"`
 }
 
 type pullEnd struct {
@@ -78,7 +79,7 @@ type NewPull struct {
 
 // CreatePull opens a pull request.
 func (a *App) CreatePull(ctx context.Context, repo run.Repo, pull NewPull) (Pull, error) {
-	created, err := write(ctx, a, repo.Installation, func(c *gh.Client) (Pull, *gh.Response, error) {
+	created, err := create(ctx, a, repo.Installation, func(c *gh.Client) (Pull, *gh.Response, error) {
 		return raw[Pull](ctx, c, http.MethodPost, "repos/"+repo.String()+"/pulls", pull)
 	})
 	if hasStatus(err, http.StatusUnprocessableEntity) && strings.Contains(err.Error(), "Draft pull requests are not supported") {
@@ -122,7 +123,7 @@ func (a *App) CreateReview(ctx context.Context, repo run.Repo, number int, revie
 	for _, c := range review.Comments {
 		request.Comments = append(request.Comments, &gh.DraftReviewComment{Path: &c.Path, Line: &c.Line, Side: new("RIGHT"), Body: &c.Body})
 	}
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (*gh.PullRequestReview, *gh.Response, error) {
+	_, err := create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.PullRequestReview, *gh.Response, error) {
 		return c.PullRequests.CreateReview(ctx, repo.Owner, repo.Name, number, request)
 	})
 	if hasStatus(err, http.StatusUnprocessableEntity) && len(review.Comments) > 0 {

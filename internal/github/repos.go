@@ -13,14 +13,16 @@ import (
 )
 
 type repository struct {
-	ID            int64   `json:"id"`
-	Name          string  `json:"name"`
-	Owner         account `json:"owner"`
-	Archived      bool    `json:"archived"`
-	DefaultBranch string  `json:"default_branch"`
-	Squash        *bool   `json:"allow_squash_merge"`
-	Merge         *bool   `json:"allow_merge_commit"`
-	Rebase        *bool   `json:"allow_rebase_merge"`
+	ID            int64               `json:"id"`
+	Name          string              `json:"name"`
+	Owner         account             `json:"owner"`
+	Archived      bool                `json:"archived"`
+	Private       bool                `json:"private"`
+	Permissions   struct{ Push bool } `json:"permissions"` // a signed-in person's
+	DefaultBranch string              `json:"default_branch"`
+	Squash        *bool               `json:"allow_squash_merge"`
+	Merge         *bool               `json:"allow_merge_commit"`
+	Rebase        *bool               `json:"allow_rebase_merge"`
 }
 
 func (a *App) repository(ctx context.Context, repo run.Repo) (repository, error) {

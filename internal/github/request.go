@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,18 +28,29 @@ func write[T any](ctx context.Context, a *App, installation int64, do request[T]
 	return send(ctx, a, installation, do, false)
 }
 
+// create is a write that makes content, of which GitHub allows only so much.
+func create[T any](ctx context.Context, a *App, installation int64, do request[T]) (result T, err error) {
+	if err := a.limits.resting(installation); err != nil {
+		return result, err
+	}
+	if err := a.limits.pace(installation, a.config.Paces); err != nil {
+		return result, err
+	}
+	return write(ctx, a, installation, do)
+}
+
 func send[T any](ctx context.Context, a *App, installation int64, do request[T], repeatable bool) (T, error) {
 	renewed := false
 	backoff := retry.WithMaxRetries(3, retry.NewExponential(100*time.Millisecond))
 	return retry.DoValue(ctx, backoff, func(ctx context.Context) (result T, err error) {
 		client, err := a.client(installation)
-		if err != nil {
+		if err = cmp.Or(err, a.admit(installation, !repeatable)); err != nil {
 			return result, err
 		}
 		if result, _, err = do(client); err == nil || ctx.Err() != nil {
 			return result, err
 		}
-		err = classify(err)
+		err = a.limits.heed(installation, classify(err))
 		if hasStatus(err, http.StatusUnauthorized) {
 			// The token has expired, or is so new that GitHub does not know it yet: renew it only once.
 			if !renewed {

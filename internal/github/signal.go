@@ -22,6 +22,7 @@ const (
 	PullPushed       Kind = "pull-pushed"
 	PullChanged      Kind = "pull-changed" // in any other way that bears on merging it
 	Stirred          Kind = "stirred"      // CI finished, or a branch moved; it has no Number
+	Reinstalled      Kind = "reinstalled"  // the App's repositories, or their names, have changed; it has no Repo
 )
 
 // Signal is the little that Colony needs of a delivery. It may be stale by the
@@ -35,6 +36,10 @@ type Signal struct {
 	Saw    Snapshot `json:"saw,omitzero"`
 	// Source names the comment or review that the signal came from, if any. That is new only once, whichever delivery brings it.
 	Source string `json:"source,omitempty"`
+	// Swept is a signal that a sweep has found. The text that it saw is today's, and may not be what its sender saw.
+	Swept bool `json:"swept,omitempty"`
+	// Shown is set on a command from the dashboard, which is only for the run as the page had it, and is answered there.
+	Shown *Shown `json:"shown,omitempty"`
 
 	Label     string          `json:"label,omitempty"`
 	CommentID int64           `json:"comment_id,omitempty"`
@@ -48,6 +53,12 @@ type Signal struct {
 	RevertedPulls   []int    `json:"reverted_pulls,omitempty"`
 }
 
+// Shown identifies a run between two of its stops.
+type Shown struct {
+	Run   int64 `json:"run"`
+	Stops int   `json:"stops"`
+}
+
 // Snapshot is an issue or a pull request as it stood when a person acted on it.
 type Snapshot struct {
 	At       time.Time `json:"at"`
@@ -57,10 +68,13 @@ type Snapshot struct {
 	Comments int       `json:"comments"`
 }
 
-// Events lists the webhook events that can hold a signal.
+// Events lists the webhook events that the App subscribes to.
 func Events() []string {
 	return []string{
 		"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "pull_request_review_thread",
-		"check_run", "workflow_run", "status", "push", "issue_dependencies",
+		"check_run", "workflow_run", "status", "push", "issue_dependencies", "repository",
 	}
 }
+
+// handledEvents adds those that every App is sent.
+func handledEvents() []string { return append(Events(), "installation", "installation_repositories") }

@@ -23,7 +23,7 @@ func (a *App) PullFacts(ctx context.Context, repo run.Repo, number int) (run.Pul
 	})
 	return run.PullFacts{
 		Number: p.Number, NodeID: p.NodeID, Title: p.Title, Body: p.Body, Open: p.Open(), Draft: p.Draft,
-		Merged: p.Merged, MergeCommit: p.MergeCommit, Own: p.User.Login == self.Login,
+		Merged: p.Merged, MergeCommit: p.MergeCommit, Closed: p.ClosedAt, Own: p.User.Login == self.Login,
 		Fork: p.Head.Repo.ID != repo.ID, Branch: p.Head.Ref, Head: p.Head.SHA, HeadBy: p.headBy(), Base: p.Base.Ref,
 		Mergeable: p.Mergeable, Behind: p.MergeableState == "behind",
 	}, wrap(err, "reading the pull request")
@@ -70,7 +70,7 @@ func (a *App) signsOfCI(ctx context.Context, repo run.Repo, branch string) (bool
 	if len(workflows) > 0 || (err != nil && !IsGone(err)) {
 		return true, nil, wrap(err, "listing workflows")
 	}
-	tip, err := a.branchTip(ctx, repo, branch)
+	tip, err := a.BranchTip(ctx, repo, branch)
 	if err != nil || tip == "" {
 		return false, nil, err
 	}

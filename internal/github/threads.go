@@ -81,7 +81,7 @@ func (n threadNode) thread() run.Thread {
 
 // Reply adds a comment to a review thread, unless the thread has been deleted.
 func (a *App) Reply(ctx context.Context, repo run.Repo, number int, thread int64, body string) error {
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
+	_, err := create(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
 		path := fmt.Sprintf("repos/%s/pulls/%d/comments/%d/replies", repo, number, thread)
 		return raw[struct{}](ctx, c, http.MethodPost, path, gh.PullRequestComment{Body: &body})
 	})

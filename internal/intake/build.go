@@ -12,12 +12,12 @@ import (
 )
 
 // startOnIssue starts a run for an authorised sender.
-func (r request) startOnIssue(ctx context.Context, issue github.Issue, flow run.Flow, withApproval bool) (decision, error) {
+func (r request) startOnIssue(ctx context.Context, issue github.Issue, flow run.Flow, options run.Request) (decision, error) {
 	if !issue.Open {
 		return always(r.decline("This is closed. Reopen it, and ask again.")), nil
 	}
 	task, err := r.snapshot(ctx)
-	if task.Approval = withApproval; err == nil && flow.Enlists() {
+	if task.Approval, task.Base = options.Approval, options.Base; err == nil && flow.Enlists() {
 		return r.enlist(ctx, issue, flow, task)
 	}
 	return func(c store.Current) store.Next { return r.admit(c, flow, task) }, err
@@ -29,7 +29,7 @@ func (r request) enlist(ctx context.Context, issue github.Issue, flow run.Flow, 
 	if err != nil {
 		return nil, err
 	}
-	if objection, err := r.stillOpen(ctx, latest); err != nil || objection != "" {
+	if objection, err := r.stillOpen(ctx, latest, task.Base); err != nil || objection != "" {
 		return always(r.decline(objection)), err
 	}
 	if latest != nil && latest.Cause == run.Unendorsed && latest.Request.Batch != 0 {
@@ -63,11 +63,11 @@ func (r request) enlist(ctx context.Context, issue github.Issue, flow run.Flow, 
 }
 
 // stillOpen objects to doing an issue again while what came of its last run is open.
-func (r request) stillOpen(ctx context.Context, latest *run.Run) (string, error) {
+func (r request) stillOpen(ctx context.Context, latest *run.Run, base string) (string, error) {
 	if latest == nil {
 		return "", nil
 	}
-	if opened := latest.Work.PullRequest; opened != nil {
+	if opened := latest.Work.PullRequest; opened != nil && latest.Request.Base == base { // any other is for prepare to find
 		pull, err := r.Publisher.OpenPull(ctx, r.Repo, opened.Branch)
 		if pull == nil {
 			return "", err

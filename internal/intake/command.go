@@ -20,7 +20,7 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 	case c.Problem != "":
 		return always(r.decline(c.Problem)), nil
 	case starts:
-		return r.start(ctx, flow, run.Request{Instruction: c.Text, Fix: c.Fix, Decide: c.Decide, Approval: c.Verb == command.Plan})
+		return r.start(ctx, flow, run.Request{Instruction: c.Text, Base: c.Base, Fix: c.Fix, Decide: c.Decide, Approval: c.Verb == command.Plan})
 	case c.Verb == command.Help:
 		return always(r.accept(r.Publisher.Help())), nil
 	case c.Verb == command.Lessons || c.Verb == command.Forget:
@@ -29,6 +29,8 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 	switch latest, err := r.Store.LatestRun(ctx, r.Repo.ID, r.Number); {
 	case err != nil || latest == nil:
 		return r.control, err
+	case r.movedOn(*latest):
+		return r.control, nil
 	case c.Verb == command.Retry && latest.State.Ended() && latest.Flow != run.MergeFlow:
 		// A run that is over cannot go on, so trying again means a new one. Merging is too grave to be implied.
 		return r.start(ctx, latest.Flow, latest.Request)
@@ -39,6 +41,9 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 }
 
 func (r request) start(ctx context.Context, flow run.Flow, options run.Request) (decision, error) {
+	if refusal, err := r.ifEdited(ctx); refusal != nil || err != nil {
+		return refusal, err
+	}
 	switch {
 	case flow.OnPull() && r.OnPull:
 		return r.startOnPull(ctx, flow, options)
@@ -51,5 +56,16 @@ func (r request) start(ctx context.Context, flow run.Flow, options run.Request) 
 	if err != nil {
 		return nil, err
 	}
-	return r.startOnIssue(ctx, issue, flow, options.Approval)
+	return r.startOnIssue(ctx, issue, flow, options)
+}
+
+// ifEdited declines a request that a sweep has found, if the text is no longer what its sender saw.
+func (r request) ifEdited(ctx context.Context) (decision, error) {
+	if !r.Swept {
+		return nil, nil
+	}
+	if edited, err := r.GitHub.EditedSince(ctx, r.Repo, r.Number, r.Saw.At); err != nil || !edited {
+		return nil, err
+	}
+	return always(r.decline("@" + r.Sender + " The text here was edited after you asked, and before Colony had read it. Read it as it is now, and ask again.")), nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"colony.example/colony/internal/command"
+	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/store"
@@ -15,6 +16,8 @@ import (
 func (r request) control(c store.Current) store.Next {
 	verb := r.Command.Verb
 	switch {
+	case c.Run != nil && r.movedOn(*c.Run):
+		return r.decline("The run has moved on since that page was shown, so nothing was done.")
 	case verb == command.Cancel && c.Pull != nil && (c.Pull.FixCI || c.Pull.MergeHead != "" || len(c.Queue) > 0):
 		return r.withdraw(c)
 	case verb == command.Status && (c.Run != nil || c.Pull != nil):
@@ -25,7 +28,7 @@ func (r request) control(c store.Current) store.Next {
 		return r.decline("This issue has no run. `/colony build` starts one.")
 	case verb == command.Budget && c.Epic != nil && !c.Epic.State.Ended() && c.Run.Account() == c.Epic.ID:
 		return r.decline(fmt.Sprintf("One budget covers all of the epic. Set it on #%d.", c.Epic.Request.Number))
-	case (verb == command.Waive || verb == command.Approve) && c.Run.State == run.Blocked && (c.Announced.IsZero() || c.Announced.After(r.received)):
+	case (verb == command.Waive || verb == command.Approve) && r.Shown == nil && c.Run.State == run.Blocked && (c.Announced.IsZero() || c.Announced.After(r.received)):
 		return r.decline("Colony had not yet shown what that would allow. Read it, and ask again.")
 	}
 	move, err := r.move(*c.Run, c.Spent)
@@ -35,6 +38,10 @@ func (r request) control(c store.Current) store.Next {
 	next := r.accept("", move)
 	next.Excuse = verb == command.Retry && (c.Run.Cause == run.Stranded || c.Run.State == run.Backlogged)
 	return next
+}
+
+func (r request) movedOn(current run.Run) bool {
+	return r.Shown != nil && *r.Shown != github.Shown{Run: current.ID, Stops: current.Stops}
 }
 
 // withdraw cancels the active run, those queued behind it, and what Colony was asked to do later.

@@ -14,28 +14,6 @@ const (
 	pollInterval = 250 * time.Millisecond // for postponed letters; new ones ring the bell
 )
 
-// Inbox is the store's inbox with a bell on it.
-type Inbox struct {
-	store *store.Store
-	bell  chan struct{}
-}
-
-// NewInbox returns the inbox that the webhook fills and Drain empties.
-func NewInbox(s *store.Store) *Inbox { return &Inbox{store: s, bell: make(chan struct{}, 1)} }
-
-// Receive stores letters durably.
-func (box *Inbox) Receive(ctx context.Context, letters []store.Letter) error {
-	defer box.ring()
-	return box.store.Receive(ctx, letters)
-}
-
-func (box *Inbox) ring() {
-	select {
-	case box.bell <- struct{}{}:
-	default:
-	}
-}
-
 // Drain handles letters, several at a time, until ctx ends. It needs no
 // recovery: a letter stays in the inbox until the transition that it causes commits.
 func (in *Intake) Drain(ctx context.Context, box *Inbox) {

@@ -11,30 +11,6 @@ import (
 	"colony.example/colony/internal/store"
 )
 
-// Desk takes requests that do not come from GitHub.
-type Desk struct {
-	Store  *store.Store
-	GitHub *github.App
-	Owners []string
-}
-
-// Find looks a repository up by "owner/name". For one that Colony does not serve, the error is a run.Refusal.
-func (d Desk) Find(ctx context.Context, name string) (run.Repo, error) {
-	repo, err := d.GitHub.Find(ctx, name)
-	if err != nil {
-		return repo, err
-	}
-	if ours, err := served(ctx, d.GitHub, d.Owners, repo); err != nil || ours {
-		return repo, err
-	}
-	return repo, run.Refusal(repo.Owner + " is not in COLONY_ALLOWED_OWNERS")
-}
-
-// File has an issue filed and built, once for each key, even if the server stops first.
-func (d Desk) File(ctx context.Context, repo run.Repo, errand run.Errand) error {
-	return d.Store.AddErrands(ctx, repo, errand)
-}
-
 // handleErrand files an errand's issue if it has none, and puts its build in the backlog.
 func (r request) handleErrand(ctx context.Context, letter store.Letter) error {
 	trace, err := r.Store.Trace(ctx, letter.Key)

@@ -8,8 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"colony.example/colony/internal/config"
@@ -21,13 +21,13 @@ import (
 
 // Intake handles the letters in the inbox.
 type Intake struct {
-	Store      *store.Store
-	GitHub     *github.App
+	Desk
 	Publisher  *publish.Publisher
 	Breaker    run.Breaker
 	CIPatience time.Duration // how long CI may take to start
-	Owners     []string      // whose repositories Colony works for; the App's owner when empty
 	Log        *slog.Logger
+
+	surveying sync.Mutex
 }
 
 // A decision is made inside the transition, when the facts from GitHub are in hand. A nil one calls for nothing.
@@ -52,6 +52,12 @@ func (in *Intake) handle(ctx context.Context, letter store.Letter) error {
 		r.Signal = github.Signal{Kind: github.PullChanged, Repo: repo, Number: letter.Number, OnPull: true}
 	} else if err := json.Unmarshal(letter.Signal, &r.Signal); err != nil {
 		return errors.Join(err, in.Store.Dismiss(ctx, letter))
+	}
+	if r.Swept && !r.Saw.At.IsZero() {
+		r.received = r.Saw.At.Add(time.Second) // GitHub's times are whole seconds
+	}
+	if here, err := r.present(ctx, letter); err != nil || !here {
+		return err
 	}
 	if letter.Number == store.ErrandNumber {
 		r.Signal = github.Signal{Repo: r.Repo}
@@ -91,7 +97,7 @@ func (r request) commit(ctx context.Context, fence store.Fence, decide decision)
 }
 
 func (r request) consider(ctx context.Context) (decision, error) {
-	if ours, err := served(ctx, r.GitHub, r.Owners, r.Repo); err != nil {
+	if ours, err := r.Serves(ctx, r.Repo.Owner); err != nil {
 		return nil, err
 	} else if !ours {
 		r.Log.Warn("ignoring a repository whose owner is not in COLONY_ALLOWED_OWNERS", "repository", r.Repo.String())
@@ -123,18 +129,6 @@ func (r request) dispatch(ctx context.Context) (decision, error) {
 	}
 }
 
-// served keeps a stranger who installs a public App from spending the operator's money.
-func served(ctx context.Context, app *github.App, owners []string, repo run.Repo) (bool, error) {
-	if len(owners) == 0 {
-		self, err := app.Identity(ctx)
-		if err != nil {
-			return false, err
-		}
-		owners = []string{self.Owner}
-	}
-	return slices.ContainsFunc(owners, func(owner string) bool { return strings.EqualFold(owner, repo.Owner) }), nil
-}
-
 // authorised goes on only for a sender with write access. Anyone else is told
 // so once on each issue, which gives them no way to make Colony flood it.
 func (r request) authorised(ctx context.Context, then func(context.Context) (decision, error)) (decision, error) {
@@ -145,7 +139,9 @@ func (r request) authorised(ctx context.Context, then func(context.Context) (dec
 	if allowed {
 		return then(ctx)
 	}
-	r.key = "no-access-" + r.Sender
+	if r.Shown == nil {
+		r.key = "no-access-" + r.Sender
+	}
 	return always(r.decline("Colony works only for people with write access to this repository, so nothing was done for `" +
 		r.Sender + "`.")), nil
 }
@@ -165,11 +161,11 @@ func always(next store.Next) decision { return func(store.Current) store.Next { 
 func (r request) accept(reply string, moves ...run.Move) store.Next {
 	next := store.Next{Moves: moves}
 	if r.CommentID != 0 || reply != "" {
-		next.Notices = []run.Notice{{Key: r.key, Body: reply, ReactTo: r.CommentID, Inline: r.Inline, Reaction: run.Accepted}}
+		next.Notices = []run.Notice{{Key: r.key, Body: reply, ReactTo: r.CommentID, Inline: r.Inline, Reaction: run.Accepted, Private: r.Shown != nil}}
 	}
 	return next
 }
 
 func (r request) decline(reply string) store.Next {
-	return store.Next{Notices: []run.Notice{{Key: r.key, Body: reply, ReactTo: r.CommentID, Inline: r.Inline, Reaction: run.Declined}}}
+	return store.Next{Notices: []run.Notice{{Key: r.key, Body: reply, ReactTo: r.CommentID, Inline: r.Inline, Reaction: run.Declined, Private: r.Shown != nil}}}
 }

@@ -3,6 +3,7 @@ package intake
 import (
 	"context"
 	"strings"
+	"time"
 
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/github"
@@ -18,12 +19,30 @@ func (r request) labelled(ctx context.Context) (decision, error) {
 	if err != nil || !issue.HasLabel(r.Label) { // taken off again since
 		return nil, err
 	}
-	return r.authorised(ctx, func(ctx context.Context) (decision, error) { return r.startOnIssue(ctx, issue, run.BuildFlow, false) })
+	decide, err := r.authorised(ctx, func(ctx context.Context) (decision, error) {
+		if refusal, err := r.ifEdited(ctx); refusal != nil || err != nil {
+			return refusal, err
+		}
+		return r.startOnIssue(ctx, issue, run.BuildFlow, run.Request{})
+	})
+	labelling := run.Labelling{At: r.Saw.At.UnixMilli(), Swept: r.Swept}
+	return func(c store.Current) (next store.Next) {
+		if labelling.Follows(c.Labelling) {
+			next = decide(c)
+			next.Labelling = &labelling
+		}
+		return next
+	}, err
 }
 
 func (r request) unlabelled(ctx context.Context) (decision, error) {
-	if active, err := r.hasActiveRun(ctx); err != nil || !active {
+	latest, err := r.Store.LatestRun(ctx, r.Repo.ID, r.Number)
+	if err != nil || latest == nil || latest.State.Ended() {
 		return nil, err
+	}
+	// A run that was asked for since is not the one that was meant. A sweep repeats old news, so for it a tie counts as since.
+	if asked := latest.Request.At; !r.Saw.At.IsZero() && (asked.After(r.Saw.At.Add(time.Second)) || (r.Swept && !asked.Before(r.Saw.At))) {
+		return nil, nil
 	}
 	if ours, err := r.isTrigger(ctx); err != nil || !ours {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-// ticksPerSurvey spaces out the surveys, each of which costs two requests for every repository.
+// ticksPerSurvey spaces out the readings of the settings, each of which costs two requests for every repository.
 const ticksPerSurvey = 60
 
 // KeepSchedules starts the proposals that repositories' settings ask for, until ctx ends.
@@ -22,7 +22,7 @@ func (in *Intake) KeepSchedules(ctx context.Context, tick time.Duration) {
 		case <-ticks:
 		}
 		if untilSurvey <= 0 {
-			if found, err := in.survey(ctx); err == nil {
+			if found, err := in.schedules(ctx); err == nil {
 				schedules, untilSurvey = found, ticksPerSurvey
 			} else if ctx.Err() == nil {
 				in.Log.Warn("looking for schedules", "error", err)
@@ -36,25 +36,17 @@ func (in *Intake) KeepSchedules(ctx context.Context, tick time.Duration) {
 	}
 }
 
-func (in *Intake) survey(ctx context.Context) (map[run.Repo]cron.Schedule, error) {
-	repos, err := in.GitHub.Repos(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (in *Intake) schedules(ctx context.Context) (map[run.Repo]cron.Schedule, error) {
+	repos, err := in.Installed(ctx)
 	schedules := map[run.Repo]cron.Schedule{}
 	for _, repo := range repos {
-		if ours, err := served(ctx, in.GitHub, in.Owners, repo); err != nil {
-			return nil, err
-		} else if !ours {
-			continue
-		}
 		r := request{Intake: in}
-		r.Repo = repo
+		r.Repo = repo.Repo
 		if policy, err := r.policy(ctx); err != nil {
 			in.Log.Warn("looking for a schedule", "repository", repo.String(), "error", err)
 		} else if schedule, err := cron.ParseStandard(policy.Schedule); err == nil {
-			schedules[repo] = schedule
+			schedules[repo.Repo] = schedule
 		}
 	}
-	return schedules, nil
+	return schedules, err
 }

@@ -3,11 +3,8 @@
 package webhook
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"regexp"
@@ -33,13 +30,7 @@ func Handler(secret string, inbox Inbox, log *slog.Logger) http.Handler {
 		log.Warn("delivery refused", "status", status, "reason", reason)
 		http.Error(w, reason, status)
 	}
-	accept := func(ctx context.Context, d github.Delivery) error {
-		letters, err := toLetters(d)
-		if err != nil {
-			return err
-		}
-		return inbox.Receive(ctx, letters)
-	}
+	accept := func(ctx context.Context, d github.Delivery) error { return inbox.Receive(ctx, d.Letters()) }
 	dispatcher := github.Dispatcher(secret, accept, func(w http.ResponseWriter, err error) {
 		_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 		switch {
@@ -69,17 +60,4 @@ func Handler(secret string, inbox Inbox, log *slog.Logger) http.Handler {
 			dispatcher.ServeHTTP(w, r)
 		}
 	})
-}
-
-func toLetters(d github.Delivery) ([]store.Letter, error) {
-	letters := make([]store.Letter, len(d.Signals))
-	for i, signal := range d.Signals {
-		encoded, err := json.Marshal(signal)
-		if err != nil {
-			return nil, err
-		}
-		key := fmt.Sprintf("%s-%d", cmp.Or(signal.Source, "delivery-"+d.ID), i)
-		letters[i] = store.Letter{Key: key, RepoID: signal.Repo.ID, Number: signal.Number, Signal: encoded}
-	}
-	return letters, nil
 }
