@@ -32,20 +32,27 @@ type Call struct {
 	Home  string // the box's home, as the host sees it
 	Token string // for the gateway
 	Pulse *Pulse // beats when model traffic flows
+
+	Services []sandbox.Service
+	Activity *Activity // may be nil
+	LoginEnv []string  // for a program that uses its user's own login, in place of the gateway
 }
 
 // Result is what an agent said. The answer has not been validated, and is nil if there was none.
 type Result struct {
 	Answer     []byte
 	Transcript string
+	Reported   run.Charge // the program's own account of what it used
 }
 
 // A runner knows one kind of agent program.
 type runner interface {
 	// start writes whatever files the program needs, and returns its command.
 	start(Call) (sandbox.Command, error)
-	// observe reads one line of the program's standard output.
-	observe(line []byte) activity
+	// observe reads one line of the program's standard output, and notes what it tells.
+	observe(line []byte, note func(string)) activity
+	// reported is the program's own account of what it has used.
+	reported() run.Charge
 	// answer is the program's answer, or its own account of having failed.
 	answer(Call) ([]byte, error)
 }
@@ -93,14 +100,15 @@ func Run(ctx context.Context, call Call) (Result, error) {
 	ctx, watch := startWatch(ctx, call.Timeouts, call.Pulse)
 	defer watch.stop()
 	var log transcript
-	stdout := log.stream(func(line []byte) { watch.saw(program.observe(line)) }, call.Pulse)
+	stdout := log.stream(func(line []byte) { watch.saw(program.observe(line, call.Activity.note)) }, call.Pulse)
 	stderr := log.stream(func([]byte) {}, call.Pulse)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(call.Prompt), stdout, stderr
 
+	cmd.Services = call.Services
 	exitCode, err := call.Box.Run(ctx, cmd)
 	stdout.flush()
 	stderr.flush()
-	result := Result{Transcript: log.String()}
+	result := Result{Transcript: log.String(), Reported: program.reported()}
 	if err != nil && !errors.Is(err, errLingered) {
 		return result, err
 	}
@@ -118,13 +126,13 @@ func Run(ctx context.Context, call Call) (Result, error) {
 
 var errNoResult = errors.New("the agent ended without reporting a result")
 
-// put writes a file in a folder of its own under the agent's home, where
-// nothing has run yet, and returns its path as the agent sees it.
+// put writes a file in a new folder of its own under the agent's home, where
+// nothing is running, and returns its path as the agent sees it.
 func (c Call) put(name string, content []byte) (string, error) {
 	file := filepath.Join(c.Home, name)
 	folder := filepath.Dir(file)
 	// The agent may be another user. The folders above its home keep everyone else out.
-	err := errors.Join(os.Mkdir(folder, 0o700), os.Chmod(folder, 0o777), os.WriteFile(file, content, 0o600), os.Chmod(file, 0o666))
+	err := errors.Join(sandbox.RemoveAll(folder), os.Mkdir(folder, 0o700), os.Chmod(folder, 0o777), os.WriteFile(file, content, 0o600), os.Chmod(file, 0o666))
 	return filepath.Join(c.Box.Home, name), err
 }
 

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"math"
 	"strconv"
 
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 )
 
@@ -19,7 +21,13 @@ type claudeEvent struct {
 	Type    string `json:"type"`
 	Message struct {
 		Content []struct {
-			Type string `json:"type"`
+			Type  string `json:"type"`
+			Text  string `json:"text"`
+			Name  string `json:"name"`
+			Input struct {
+				Command, Pattern string
+				File             string `json:"file_path"`
+			} `json:"input"`
 		} `json:"content"`
 	} `json:"message"`
 
@@ -27,10 +35,21 @@ type claudeEvent struct {
 	IsError          bool            `json:"is_error"`
 	Result           string          `json:"result"`
 	StructuredOutput json.RawMessage `json:"structured_output"`
+	Dollars          float64         `json:"total_cost_usd"`
+	Usage            struct {
+		Input      int64 `json:"input_tokens"`
+		CacheWrite int64 `json:"cache_creation_input_tokens"`
+		CacheRead  int64 `json:"cache_read_input_tokens"`
+		Output     int64 `json:"output_tokens"`
+	} `json:"usage"`
 }
 
 func (*claude) start(call Call) (sandbox.Command, error) {
 	toolTimeout := strconv.FormatInt(call.Timeouts.Gate.Milliseconds(), 10)
+	access := call.LoginEnv
+	if access == nil {
+		access = []string{"ANTHROPIC_BASE_URL=" + call.anthropicURL(), "ANTHROPIC_API_KEY=" + call.Token}
+	}
 	return sandbox.Command{
 		Args: []string{
 			"claude", "-p", "--output-format", "stream-json", "--verbose",
@@ -40,24 +59,26 @@ func (*claude) start(call Call) (sandbox.Command, error) {
 			// The sandbox is the permission system.
 			"--tools", "Bash,Read,Edit,Write,Grep,Glob", "--permission-mode", "bypassPermissions",
 		},
-		Env: []string{
-			"ANTHROPIC_BASE_URL=" + call.anthropicURL(), "ANTHROPIC_API_KEY=" + call.Token,
+		Env: append([]string{
 			"CLAUDE_CODE_MAX_RETRIES=2",         // long waits belong to the queue
 			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in an issue pulls that file into the prompt
 			"BASH_MAX_TIMEOUT_MS=" + toolTimeout,
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1",
-		},
+		}, access...),
 	}, nil
 }
 
-func (c *claude) observe(line []byte) activity {
+func (c *claude) observe(line []byte, note func(string)) activity {
 	var event claudeEvent
 	if json.Unmarshal(line, &event) == nil && event.Type == "result" {
 		c.result = &event
 	}
 	for _, block := range event.Message.Content {
 		switch block.Type {
+		case "text":
+			note(block.Text)
 		case "tool_use":
+			note(block.Name + " " + cmp.Or(block.Input.Command, block.Input.File, block.Input.Pattern))
 			c.toolsRunning++
 		case "tool_result":
 			c.toolsRunning = max(c.toolsRunning-1, 0)
@@ -70,6 +91,13 @@ func (c *claude) observe(line []byte) activity {
 		return usingTool
 	}
 	return thinking
+}
+
+func (c *claude) reported() run.Charge {
+	if c.result == nil {
+		return run.Charge{}
+	}
+	return run.Charge{Usage: run.Usage(c.result.Usage), Cost: run.Money(math.Ceil(max(c.result.Dollars, 0) * float64(run.Dollar)))}
 }
 
 func (c *claude) answer(Call) ([]byte, error) {

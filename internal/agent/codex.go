@@ -5,22 +5,19 @@ import (
 	"errors"
 	"fmt"
 
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 )
 
-// A provider of Colony's own spares Codex's attempts at a WebSocket. The rest
-// keeps it from reading the checkout's instructions, searching the web, and
-// retrying for ever.
+// codexSettings keep it from reading the checkout's instructions, searching the web, and retrying for ever.
+var codexSettings = []string{
+	`approval_policy="never"`, `allow_login_shell=false`, `check_for_update_on_startup=false`, `project_doc_max_bytes=0`, `web_search="disabled"`,
+	`analytics.enabled=false`, `feedback.enabled=false`, `skills.include_instructions=false`,
+	`features.apps=false`, `features.hooks=false`, `features.plugins=false`, `features.unbounded_connection_retries=false`,
+}
+
+// A provider of Colony's own spares Codex's attempts at a WebSocket.
 const codexConfig = `model_provider = "colony"
-approval_policy = "never"
-allow_login_shell = false
-check_for_update_on_startup = false
-project_doc_max_bytes = 0
-web_search = "disabled"
-analytics.enabled = false
-feedback.enabled = false
-skills.include_instructions = false
-features = { apps = false, hooks = false, plugins = false, unbounded_connection_retries = false }
 
 [model_providers.colony]
 name = "colony"
@@ -41,9 +38,15 @@ type codex struct {
 type codexEvent struct {
 	Type string `json:"type"`
 	Item struct {
-		Type string `json:"type"`
-		Text string `json:"text"`
+		Type    string `json:"type"`
+		Text    string `json:"text"`
+		Command string `json:"command"`
 	} `json:"item"`
+	Usage struct {
+		Input  int64 `json:"input_tokens"` // the cached ones too
+		Cached int64 `json:"cached_input_tokens"`
+		Output int64 `json:"output_tokens"`
+	} `json:"usage"`
 	Error struct {
 		Message string `json:"message"`
 	} `json:"error"`
@@ -54,26 +57,30 @@ func (*codex) start(call Call) (sandbox.Command, error) {
 		return sandbox.Command{}, err
 	}
 	schema, err := call.put("colony/schema.json", call.Schema.strict)
-	return sandbox.Command{
-		Args: []string{
-			"codex", "exec", "--json", "--strict-config", "--ephemeral", "--ignore-rules",
-			"--model", call.Agent.Model, "--output-schema", schema,
-			"--sandbox", "danger-full-access", // its own sandbox cannot start inside Colony's
-			"-",
-		},
-		Env: []string{"COLONY_GATEWAY_TOKEN=" + call.Token},
-	}, err
+	args := []string{
+		"codex", "exec", "--json", "--strict-config", "--ephemeral", "--ignore-rules", "--model", call.Agent.Model, "--output-schema", schema,
+		"--sandbox", "danger-full-access", // its own sandbox cannot start inside Colony's
+	}
+	if call.LoginEnv != nil {
+		args = append(args, "--ignore-user-config")
+	}
+	for _, setting := range codexSettings {
+		args = append(args, "--config", setting)
+	}
+	return sandbox.Command{Args: append(args, "-"), Env: append([]string{"COLONY_GATEWAY_TOKEN=" + call.Token}, call.LoginEnv...)}, err
 }
 
-func (c *codex) observe(line []byte) activity {
+func (c *codex) observe(line []byte, note func(string)) activity {
 	var event codexEvent
 	if json.Unmarshal(line, &event) == nil {
 		switch event.Type + " " + event.Item.Type {
 		case "item.started command_execution":
+			note(event.Item.Command)
 			c.commandsRunning++
 		case "item.completed command_execution":
 			c.commandsRunning = max(c.commandsRunning-1, 0)
 		case "item.completed agent_message":
+			note(event.Item.Text)
 			c.lastMessage = event.Item.Text
 		case "turn.completed ", "turn.failed ":
 			c.end = &event
@@ -86,6 +93,15 @@ func (c *codex) observe(line []byte) activity {
 		return usingTool
 	}
 	return thinking
+}
+
+// reported has no cost, since Codex counts only tokens.
+func (c *codex) reported() run.Charge {
+	if c.end == nil {
+		return run.Charge{}
+	}
+	u := c.end.Usage
+	return run.Charge{Usage: run.Usage{Input: max(u.Input-u.Cached, 0), CacheRead: u.Cached, Output: u.Output}}
 }
 
 func (c *codex) answer(Call) ([]byte, error) {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 )
 
@@ -26,7 +27,12 @@ func (command) start(call Call) (sandbox.Command, error) {
 	}, err
 }
 
-func (command) observe([]byte) activity { return thinking }
+func (command) observe(line []byte, note func(string)) activity {
+	note(string(line))
+	return thinking
+}
+
+func (command) reported() run.Charge { return run.Charge{} }
 
 func (command) answer(call Call) ([]byte, error) {
 	answer, err := sandbox.ReadFile(call.Home, resultFile, maxAnswer)

@@ -43,6 +43,7 @@ type Command struct {
 	Text   string    `json:"text,omitempty"`   // the answer, the revision, or the reason to waive
 	Amount run.Money `json:"amount,omitempty"` // the new budget
 	Lesson int64     `json:"lesson,omitempty"` // the one to forget
+	Base   string    `json:"base,omitempty"`   // the branch to build on
 	Fix    bool      `json:"fix,omitempty"`
 	Decide bool      `json:"decide,omitempty"`
 	// Problem, when set, is why the command must not be carried out: Markdown
@@ -60,8 +61,8 @@ type Entry struct {
 // Usage lists every command, in the order in which help shows them.
 func Usage() []Entry {
 	return []Entry{
-		entry(Build, "", "Plan, build, test and review this issue, then open a pull request."),
-		entry(Plan, "", "Start a build that waits for approval of its plan."),
+		entry(Build, "[--base BRANCH]", "Plan, build, test and review this issue, then open a pull request."),
+		entry(Plan, "[--base BRANCH]", "Start a build that waits for approval of its plan."),
 		entry(Split, "", "Divide this issue into sub-issues, and build them in order."),
 		entry(Approve, "", "Approve the plan, the split or the proposal."),
 		entry(Spec, "", "Draft a spec from this issue, with questions."),

@@ -70,9 +70,18 @@ func parse(text string) Command {
 
 func withOptions(verb Verb, arguments []string) Command {
 	c := Command{Verb: verb}
-	for _, argument := range arguments {
+	for i, argument := range arguments {
+		name, value, joined := strings.Cut(argument, "=")
 		switch option := strings.ToLower(strings.Trim(argument, "-–—"+punctuation)); {
 		case !flag.MatchString(argument):
+		case (verb == Build || verb == Plan) && strings.EqualFold(strings.TrimLeft(name, "-–—"), "base"):
+			if !joined && i+1 < len(arguments) {
+				value = arguments[i+1]
+			}
+			// A branch's name cannot end in a full stop, and seldom ends in other punctuation.
+			if c.Base = strings.Trim(strings.TrimRight(value, punctuation), "`\"'"); c.Base == "" || len(c.Base) > 255 || flag.MatchString(c.Base) {
+				return Command{Verb: verb, Problem: fmt.Sprintf("`%s %s --base` needs the name of a branch after it.", prefix, verb)}
+			}
 		case verb == Review && option == "fix":
 			c.Fix = true
 		case verb == Review && option == "decide":

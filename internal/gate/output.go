@@ -120,6 +120,9 @@ func (o *Output) Result(g run.Gate, exitCode int, timedOut bool, took time.Durat
 	return result
 }
 
+// Excerpt is the useful part of all that was written, also of a command that passed.
+func (o *Output) Excerpt() string { return o.excerpt.String() }
+
 func (o *Output) tests() *run.Tests {
 	all := o.events.tests()
 	for _, p := range o.parsers {

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -44,6 +45,12 @@ type Upstream struct {
 	Bearer  bool // send the key as a bearer token, as OpenAI's always is
 }
 
+// isLocal is true of a server on this machine that asks for no key, such as Ollama.
+func (u Upstream) isLocal(base *url.URL) bool {
+	address, _ := netip.ParseAddr(base.Hostname())
+	return (address.IsLoopback() || base.Hostname() == "localhost") && (u.Key == "" || u.Key == "ollama")
+}
+
 // Config is the operator's part of every session.
 type Config struct {
 	Anthropic, OpenAI Upstream
@@ -74,7 +81,8 @@ type Gateway struct {
 type endpoint struct {
 	*protocol
 	Upstream
-	url *url.URL
+	url    *url.URL
+	prices *Prices
 }
 
 // New checks the configuration. It contacts nobody.
@@ -94,7 +102,11 @@ func New(cfg Config, ledger Ledger) (*Gateway, error) {
 			// The URL itself may hold a password.
 			return nil, fmt.Errorf("the base URL for %s must start with https:// or http:// and name a host", p.provider)
 		}
-		g.endpoints[p.mount+p.path] = &endpoint{p, upstream, base.JoinPath(p.path)}
+		prices := g.prices
+		if upstream.isLocal(base) {
+			prices = prices.freeIfUnknown()
+		}
+		g.endpoints[p.mount+p.path] = &endpoint{p, upstream, base.JoinPath(p.path), prices}
 	}
 	g.client = &http.Client{
 		Transport: &http.Transport{
@@ -124,3 +136,27 @@ func (g *Gateway) Ready(provider run.Provider) bool {
 }
 
 func (e *endpoint) ready() bool { return e.Key != "" || e.BaseURL != "" }
+
+// TryKey asks a provider for its list of models, which costs nothing, and returns the status of its answer.
+func (g *Gateway) TryKey(ctx context.Context, provider run.Provider) (status int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	for _, e := range g.endpoints {
+		if e.provider != provider {
+			continue
+		}
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, e.url.JoinPath("../models").String(), nil)
+		if err != nil {
+			return 0, err
+		}
+		request.Header.Set("Anthropic-Version", "2023-06-01")
+		e.authorise(request.Header)
+		response, err := g.client.Do(request)
+		if err != nil {
+			return 0, errors.Unwrap(err) // without the URL, which may hold a password
+		}
+		status = response.StatusCode
+		response.Body.Close()
+	}
+	return status, nil
+}

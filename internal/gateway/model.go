@@ -81,7 +81,7 @@ func (s *Session) accept(w http.ResponseWriter, r *http.Request, e *endpoint) (*
 	if err != nil {
 		return nil, err
 	}
-	return req, s.grant.checkModel(req.model, s.gateway.prices)
+	return req, s.grant.checkModel(req.model, e.prices)
 }
 
 func (s *Session) isToken(text string) bool {
@@ -117,7 +117,7 @@ func (x *exchange) ledgerContext() (context.Context, context.CancelFunc) {
 }
 
 func (x *exchange) charge(maxOutput int64) run.Charge {
-	return x.reading.charge(x.protocol, x.request, maxOutput, x.session.gateway.prices)
+	return x.reading.charge(x.protocol, x.request, maxOutput, x.prices)
 }
 
 // maxOutput is the most that the model can have written, now that the exchange is over.

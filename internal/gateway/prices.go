@@ -18,6 +18,7 @@ import (
 type Prices struct {
 	models  map[string]price
 	highest price
+	free    bool // an unknown model costs nothing instead
 }
 
 // A price is per million tokens.
@@ -56,6 +57,8 @@ func LoadPrices(override []byte) (*Prices, error) {
 	}
 	return newPrices(models), nil
 }
+
+func (p *Prices) freeIfUnknown() *Prices { return &Prices{models: p.models, free: true} }
 
 // Known reports whether a model has a price of its own.
 func (p *Prices) Known(model string) bool {
@@ -121,7 +124,7 @@ func newPrices(models map[string]price) *Prices {
 		h.input, h.output = max(h.input, p.input), max(h.output, p.output)
 		h.cacheWrite, h.cacheRead = max(h.cacheWrite, p.cacheWrite), max(h.cacheRead, p.cacheRead)
 	}
-	return &Prices{models, h}
+	return &Prices{models: models, highest: h}
 }
 
 // cost is rounded up to a micro-dollar.
@@ -136,7 +139,7 @@ func (p *Prices) cost(model string, t tokens, s service) (cost run.Money, estima
 		input, output = input*longInputFactor, output*longOutputFactor
 	}
 	total := (input + output) * s.factor()
-	return run.Money(math.Ceil(total / 1e6)), !p.Known(model) || total != listed
+	return run.Money(math.Ceil(total / 1e6)), (!p.Known(model) && !p.free) || total != listed
 }
 
 func (s service) factor() float64 {

@@ -29,16 +29,20 @@ func (x *exchange) send(from *http.Request) (*http.Response, error) {
 		}
 	}
 	r.Header.Set("Content-Type", "application/json")
-	switch {
-	case x.Key == "":
-	case x.Bearer || x.keyHeader == "":
-		r.Header.Set("Authorization", "Bearer "+x.Key)
-	default:
-		r.Header.Set(x.keyHeader, x.Key)
-	}
+	x.authorise(r.Header)
 	response, err := x.session.gateway.client.Do(r)
 	if err != nil && !connected.Load() {
 		x.reading = unspent
 	}
 	return response, err
+}
+
+func (e *endpoint) authorise(header http.Header) {
+	switch {
+	case e.Key == "":
+	case e.Bearer || e.keyHeader == "":
+		header.Set("Authorization", "Bearer "+e.Key)
+	default:
+		header.Set(e.keyHeader, e.Key)
+	}
 }

@@ -36,7 +36,7 @@ func (g Guards) departed(ctx context.Context, changes []workspace.FileChange) (d
 func (g Guards) checkContent(ctx context.Context, change workspace.FileChange, gone departed) ([]run.Violation, error) {
 	switch {
 	case change.New.Mode == workspace.Submodule:
-		return []run.Violation{violation(run.LinkGuard, change, "is a nested repository or a moved submodule, whose files would be lost")}, nil
+		return []run.Violation{violation(run.LinkGuard, change, "is a nested repository, or a submodule that was moved or edited inside. Colony can push neither, so put it back as it was")}, nil
 	case change.Old.Mode == workspace.Absent && len(g.Secrets.Find(change.Path)) > 0:
 		return []run.Violation{violation(run.SecretGuard, change, "has a secret in its name")}, nil
 	case change.New.Mode == workspace.Absent || gone.objects[change.New.Object]:
@@ -52,6 +52,9 @@ func (g Guards) checkContent(ctx context.Context, change workspace.FileChange, g
 	content, err := g.Mirror.Blob(ctx, change.New)
 	if err != nil {
 		return nil, err
+	}
+	if g.LFS && g.Mirror.IsNewLFSObject(content) {
+		return []run.Violation{violation(run.LinkGuard, change, "is a new Git LFS object, which Colony cannot upload")}, nil
 	}
 	if len(old) > 0 && isBinary(content) && !isBinary(old) {
 		return []run.Violation{violation(run.ReadableGuard, change, "was text and now has a NUL byte, which hides it from every diff")}, nil

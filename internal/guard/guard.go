@@ -28,6 +28,7 @@ type Guards struct {
 	Base      run.Commit
 
 	Excludes  func(path string) bool // a spec's exclusions; may be nil
+	LFS       bool                   // the repository uses it
 	Amendable bool                   // a person may waive them
 }
 

@@ -2,93 +2,106 @@ package phase
 
 import (
 	"context"
+	"crypto/sha256"
+	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 
 	"colony.example/colony/internal/gateway"
 	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/store"
 )
 
-// measureBase finds the gates' results on the base commit, and the hosts that setup uses.
+// measureBase finds the results on the base commit of the gates that every change needs. The others wait for a change that needs them.
 func (a *attempt) measureBase(ctx context.Context) error {
 	work := &a.run.Work
 	if a.run.Flow == run.MergeFlow && work.StartApproved {
 		return nil
 	}
-	// The lock makes one setup at a time write the shared cache, and spares runs that start together the repeat.
-	unlock, err := a.caches.Lock(ctx, a.change.Repo.ID)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-
-	// Only the tip is trusted: a pull request can choose any older commit for its base.
-	onDefault := work.Base == work.Trusted
-	if !onDefault { // only the default branch can say which hosts are allowed
-		if _, err := a.baseline(ctx, work.Trusted, true); err != nil {
-			return err
-		}
-	}
-	results, err := a.baseline(ctx, work.Base, onDefault)
+	results, err := a.firstBaseline(ctx, concerned(a.run.Policy.Checks.Gates, nil))
 	work.Baseline = inBrief(results)
 	return err
 }
 
-func (a *attempt) baselineKey(base run.Commit) store.BaselineKey {
-	return store.BaselineKey{RepoID: a.change.Repo.ID, Tree: base.Tree, Checks: a.run.Policy.Checks}
+// firstBaseline is baseline for a run that is still being prepared.
+func (a *attempt) firstBaseline(ctx context.Context, gates []run.Gate) ([]run.GateResult, error) {
+	// The lock makes one setup at a time write the shared cache, and spares runs that start together the repeat.
+	unlock, err := a.caches.Lock(ctx, a.change.Repo.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := a.warmCache(ctx); err != nil {
+		return nil, err
+	}
+	return a.baseline(ctx, gates)
 }
 
-func (a *attempt) baseline(ctx context.Context, base run.Commit, onDefault bool) ([]run.GateResult, error) {
-	checks := a.run.Policy.Checks
-	results, found, err := a.Store.Baseline(ctx, a.baselineKey(base))
+// baseline returns some gates' results on the base commit. If one cannot run there, nothing can be judged by it.
+func (a *attempt) baseline(ctx context.Context, gates []run.Gate) ([]run.GateResult, error) {
+	results, _, err := a.measure(ctx, a.run.Work.Base, gates, nil)
 	if err != nil {
 		return nil, err
 	}
-	// A red gate that no test explains may be this machine's fault, and mended by now.
-	unexplained := func(r run.GateResult) bool { return r.Against(results).Status == run.Unverified }
-	if (found && !slices.ContainsFunc(results, unexplained)) || (checks.Setup == "" && len(checks.Gates) == 0) {
-		return results, a.allowSetupHosts(ctx)
-	}
-
-	c, err := a.freshCheckout(ctx, base)
-	if err != nil {
-		return nil, err
-	}
-	if err := a.setUpBase(ctx, c, onDefault); err != nil {
-		return nil, err
-	}
-	if results, err = a.runGates(ctx, c, base, checks.Gates); err != nil {
-		return nil, err
+	if len(results) > 0 && !results[0].Same(gates[0]) {
+		return nil, setupFailure(results[0])
 	}
 	if i := slices.IndexFunc(results, couldNotRun); i >= 0 {
-		return nil, cannotRun(results[i])
+		return results, cannotRun(results[i])
 	}
-	return results, a.Store.SaveBaseline(ctx, a.baselineKey(base), results)
+	return results, nil
 }
 
-// setUpBase on the default branch is the one time that a repository's code may reach any public host and write the shared cache.
-func (a *attempt) setUpBase(ctx context.Context, c checkout, onDefault bool) error {
-	grant := a.packageAccess()
-	if onDefault {
-		c.cache.Private, grant = "", gateway.Grant{Hosts: a.run.Policy.AllowedHosts, AnyPublicHost: true}
+// warmCache runs setup on the default branch's tip, once on each machine. That is the one time that a repository's
+// code may reach any public host and write the shared cache. A pull request can choose any older commit for its base.
+func (a *attempt) warmCache(ctx context.Context) (err error) {
+	checks, trusted := a.run.Policy.Checks, a.run.Work.Trusted
+	mark, wanted := a.sharedCache()+".warm", fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q%q%q%q", trusted.Tree, checks.Setup, checks.Env, checks.Image)))
+	if has, _ := os.ReadFile(mark); checks.Setup != "" && string(has) != wanted {
+		if err := a.setUpTrusted(ctx); err != nil {
+			return err
+		}
+		err = os.WriteFile(mark, []byte(wanted), 0o600)
 	}
-	result, hosts, err := a.setUp(ctx, c, grant)
-	if err == nil && onDefault {
-		// Also after a failure: what it did download is cached, so the next try will not ask those hosts.
-		err = a.Store.RememberHosts(ctx, a.change.Repo.ID, hosts)
-	}
-	switch {
-	case err != nil:
+	return errors.Join(err, a.allowSetupHosts(ctx))
+}
+
+func (a *attempt) setUpTrusted(ctx context.Context) error {
+	c, err := a.freshCheckout(ctx, a.run.Work.Trusted)
+	if err != nil {
 		return err
-	case couldNotRun(result):
-		return cannotRun(result)
-	case result.Status != run.Passed: // often a registry's bad moment, so it is the breaker's to judge
-		return fmt.Errorf("setup exited with code %d on the base commit\n%s", result.ExitCode, showGate(result))
 	}
-	return a.allowSetupHosts(ctx)
+	shared := c
+	shared.cache.Private = ""
+	result, hosts, err := a.runSetup(ctx, shared, gateway.Grant{Hosts: a.run.Policy.AllowedHosts, AnyPublicHost: true}, true)
+	if err != nil {
+		return err
+	}
+	// Also after a failure: what it did download is cached, so the next try will not ask those hosts.
+	if err := errors.Join(a.Store.RememberHosts(ctx, a.change.Repo.ID, hosts), a.allowSetupHosts(ctx)); err != nil {
+		return err
+	}
+	if result.Status != run.Passed {
+		return setupFailure(result)
+	}
+	if a.run.Work.Granted {
+		if result, _, err = a.runSetup(ctx, c, a.packageAccess(), false); err == nil && result.Status != run.Passed {
+			return halt(run.NotReady, "`setup` gets the operator's credentials only on the default branch. It then runs again on each change without them, "+
+				"and so must succeed from its cache, or from what it left. It does not.\n%s", showGate(result))
+		}
+	}
+	a.setUpAlready = &c
+	return err
+}
+
+func setupFailure(result run.GateResult) error {
+	if couldNotRun(result) {
+		return cannotRun(result)
+	}
+	// Often a registry's bad moment, so it is the breaker's to judge.
+	return fmt.Errorf("setup exited with code %d on the base commit\n%s", result.ExitCode, showGate(result))
 }
 
 func (a *attempt) allowSetupHosts(ctx context.Context) (err error) {
@@ -106,7 +119,7 @@ func couldNotRun(r run.GateResult) bool {
 func cannotRun(result run.GateResult) error {
 	problem := "cannot run on the base commit. Give Colony's server what it needs, or change it in `.github/colony.yml`"
 	if result.TimedOut {
-		problem = "timed out on the base commit. Raise `timeouts.gate` in `.github/colony.yml`"
+		problem = "timed out on the base commit. Raise its `timeout`, or `timeouts.gate`, in `.github/colony.yml`"
 	}
 	return halt(run.NotReady, "`%s` %s.\n%s", result.Name, problem, showGate(result))
 }

@@ -12,6 +12,7 @@ import (
 
 	"colony.example/colony/internal/gateway"
 	"colony.example/colony/internal/markup"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 )
 
@@ -35,17 +36,40 @@ func (a *attempt) inBox(ctx context.Context, c checkout, grant gateway.Grant, fi
 			return err
 		}
 	}
+	borrowed, err := a.borrowed(ctx)
+	if err != nil {
+		return err
+	}
 	session := a.Gateway.Open(grant)
 	defer session.Close()
-	opened, err := a.Sandbox.Open(sandbox.Spec{
-		Checkout: c.dir, ReadOnly: c.readOnly, Cache: c.cache, Home: home, Expose: []string{a.mirror.Objects()}, Gateway: session,
+	opened, err := a.Sandbox.OpenContext(ctx, sandbox.Spec{
+		Checkout: c.dir, ReadOnly: c.readOnly, Cache: c.cache, Home: home, Gateway: session,
+		Expose: borrowed, Env: a.environment(), Image: a.run.Policy.Checks.Image,
 	})
+	if image, unusable := errors.AsType[*sandbox.ImageError](err); unusable {
+		return halt(run.NotReady, "The settings name an image that cannot be used.\n%s", markup.Fence(image.Error(), ""))
+	}
 	if err != nil {
 		return fmt.Errorf("opening a sandbox: %w", err)
 	}
 	defer opened.Close()
 	err = use(box{Box: opened, home: home, session: session})
+	if a.run.ID == 0 { // a checkup
+		a.refused = append(a.refused, session.Refused()...)
+		return err
+	}
 	return errors.Join(err, a.Store.RecordRefusals(context.WithoutCancel(ctx), a.run.ID, session.Refused()))
+}
+
+// environment is the repository's variables. Go must also be told which modules no public service knows.
+func (a *attempt) environment() (env []string) {
+	if siblings := a.siblings(); len(siblings) > 0 {
+		env = []string{"GOPRIVATE=*/" + strings.Join(siblings, ",*/")}
+	}
+	for _, v := range a.run.Policy.Checks.Env {
+		env = append(env, v.Name+"="+v.Value)
+	}
+	return env
 }
 
 // file is context for an agent that is too large, or not text enough, for its prompt.

@@ -60,13 +60,7 @@ func (a *attempt) soleBrief(ctx context.Context, name instructions.Name) (*brief
 	return g.brief(name, nil)
 }
 
-func (g briefing) touched() []string {
-	paths := make([]string, len(g.changes))
-	for i, change := range g.changes {
-		paths[i] = change.Path
-	}
-	return paths
-}
+func (g briefing) touched() []string { return workspace.Paths(g.changes) }
 
 // brief holds what every agent needs: its job, who it is, the house rules and the task.
 func (g briefing) brief(name instructions.Name, persona *run.Persona) (*brief, error) {

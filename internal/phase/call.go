@@ -79,6 +79,9 @@ func (c call[A]) callOnce(ctx context.Context, a *attempt, key store.CallKey, wh
 	if err != nil {
 		return store.CallResult{}, err
 	}
+	if _, signedIn := a.usesLogin(a.run.Policy.Agents[a.run.Phase].Runner); signedIn { // its HOME is then its user's
+		prompt += "\n## Your files\n\nWhere this prompt names a file as `~/name`, it is `$COLONY_FILES/name`.\n"
+	}
 	process := agent.Call{
 		Agent: a.run.Policy.Agents[a.run.Phase], Phase: a.run.Phase, Persona: c.brief.persona,
 		Prompt: prompt, Schema: schema, Timeouts: a.run.Policy.Timeouts, Pulse: &agent.Pulse{},
@@ -88,39 +91,45 @@ func (c call[A]) callOnce(ctx context.Context, a *attempt, key store.CallKey, wh
 	grant.Provider, _ = agent.Provider(process.Agent.Runner)
 	grant.Model = process.Agent.Model
 	grant.OnActivity = func() { process.Pulse.Beat(); onTraffic() }
-	record := store.Call{CallKey: key, Phase: a.run.Phase, Agent: process.Agent, Prompt: a.Text.Secrets.Redact(prompt)}
-
-	err = a.inBox(ctx, where, grant, c.brief.files, func(b box) error {
+	callID, err := a.Store.StartCall(ctx, store.Call{CallKey: key, Token: grant.Account.Call, Phase: a.run.Phase, Agent: process.Agent, Prompt: a.Text.Secrets.Redact(prompt)})
+	if err != nil {
+		return store.CallResult{}, err
+	}
+	var result store.CallResult
+	var said agent.Result
+	err = a.inBox(ctx, where, grant, c.brief.files, func(b box) (err error) {
 		process.Box, process.Home, process.Token = b.Box, b.home, b.session.Token()
-		said, err := agent.Run(ctx, process)
+		said, err = a.runAgent(ctx, process, callID, *grant.Account)
 		b.session.Close() // the token dies with the agent
-		record.Transcript = a.Text.Secrets.Redact(said.Transcript)
-		var reply A
-		if err != nil {
-			err = errors.Join(err, b.session.Rejected())
-		} else if reply, err = c.decode(schema, said.Answer); err != nil {
-			err = invalidAnswerError{err}
-		}
-		// The gateway knows better than the agent why it was turned away. That is not the agent's fault, so its edits are kept.
-		if turnedAway := b.session.Err(); err != nil && turnedAway != nil {
-			if c.collect != nil {
-				record.CallResult, _ = c.collect(ctx, b, nil) // failing that, the next call starts afresh
-			}
-			return turnedAway
-		} else if err != nil {
-			return err
-		}
-		var result store.CallResult
-		if c.collect != nil {
-			if result, err = c.collect(ctx, b, &reply); err != nil {
-				return err
-			}
-		}
-		result.Answer, err = json.Marshal(reply)
-		record.CallResult = result
+		result, err = c.conclude(ctx, b, schema, said, err)
 		return err
 	})
-	return record.CallResult, errors.Join(err, a.Store.RecordCall(context.WithoutCancel(ctx), record))
+	return result, errors.Join(err, a.Store.FinishCall(context.WithoutCancel(ctx), callID, result, a.Text.Secrets.Redact(said.Transcript)))
+}
+
+// conclude takes the answer and the edits of an agent that has ended, with or without an error.
+func (c call[A]) conclude(ctx context.Context, b box, schema *agent.Schema, said agent.Result, err error) (result store.CallResult, _ error) {
+	var reply A
+	if err != nil {
+		err = errors.Join(err, b.session.Rejected())
+	} else if reply, err = c.decode(schema, said.Answer); err != nil {
+		err = invalidAnswerError{err}
+	}
+	// The gateway knows better than the agent why it was turned away. That is not the agent's fault, so its edits are kept.
+	if turnedAway := b.session.Err(); err != nil && turnedAway != nil {
+		if c.collect != nil {
+			result, _ = c.collect(ctx, b, nil) // failing that, the next call starts afresh
+		}
+		return result, turnedAway
+	}
+	if err == nil && c.collect != nil {
+		result, err = c.collect(ctx, b, &reply)
+	}
+	if err != nil {
+		return store.CallResult{}, err
+	}
+	result.Answer, err = json.Marshal(reply)
+	return result, err
 }
 
 func (c call[A]) decode(schema *agent.Schema, text []byte) (reply A, err error) {

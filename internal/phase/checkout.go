@@ -5,8 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
@@ -15,17 +13,26 @@ import (
 
 // checkout is a working tree with the package cache that goes with it.
 type checkout struct {
-	dir      string
-	cache    sandbox.Cache
-	readOnly bool
+	dir       string
+	cache     sandbox.Cache
+	readOnly  bool
+	untouched bool // nothing has run in it
 }
 
 // checkoutIn has a private layer over the repository's package cache.
 func (a *attempt) checkoutIn(dir string) checkout {
 	return checkout{
 		dir:   filepath.Join(dir, "files"),
-		cache: sandbox.Cache{Shared: numbered(a.Folders.Caches, a.change.Repo.ID), Private: filepath.Join(dir, "cache")},
+		cache: sandbox.Cache{Shared: a.sharedCache(), Private: filepath.Join(dir, "cache")},
 	}
+}
+
+// sharedCache keeps what the operator's credentials have fetched away from the runs that get none.
+func (a *attempt) sharedCache() string {
+	if a.run.Work.Granted {
+		return numbered(a.Folders.Caches, a.change.Repo.ID) + ".granted"
+	}
+	return numbered(a.Folders.Caches, a.change.Repo.ID)
 }
 
 // freshCheckout is one that no agent has touched, and that ends with the attempt.
@@ -35,14 +42,18 @@ func (a *attempt) freshCheckout(ctx context.Context, commit run.Commit) (checkou
 		return checkout{}, err
 	}
 	c := a.checkoutIn(dir)
-	return c, a.mirror.Checkout(ctx, commit, c.dir)
+	return c, a.checkOut(ctx, c, commit)
 }
 
 // readingCheckout shows the run's head to agents that must not change it. It is
 // fresh, so that they read the commit and not what its author left lying about.
 func (a *attempt) readingCheckout(ctx context.Context) (checkout, error) {
-	c, err := a.freshCheckout(ctx, a.run.Work.Head)
-	return checkout{dir: c.dir, readOnly: true}, err
+	dir, err := a.folder("checkout")
+	if err != nil {
+		return checkout{}, err
+	}
+	c := checkout{dir: a.checkoutIn(dir).dir, readOnly: true}
+	return c, a.checkOut(ctx, c, a.run.Work.Head)
 }
 
 // agentCheckout returns the run's own checkout at its head, with the edits of a call that was cut short, if one was.
@@ -74,11 +85,8 @@ func (a *attempt) keptCheckout(ctx context.Context) (checkout, error) {
 	if err := errors.Join(sandbox.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
 		return c, err
 	}
-	if err := a.mirror.Checkout(ctx, head, c.dir); err != nil {
-		return c, err
-	}
 	// Setup passed on the base commit. If it fails now, mending it is the agent's job.
-	if _, _, err := a.setUp(ctx, c, a.packageAccess()); err != nil {
+	if _, err := a.setUp(ctx, c, head); err != nil {
 		return c, err
 	}
 	return c, a.tidy(ctx, c, workspace.AfterSetupCommand(head))
@@ -96,27 +104,4 @@ func (a *attempt) markClean(head run.Commit) error {
 
 func (a *attempt) tidy(ctx context.Context, c checkout, command []string) error {
 	return a.inBox(ctx, c, a.packageAccess(), nil, func(b box) error { return a.housekeep(ctx, b, "tidying the checkout", command) })
-}
-
-// SweepCheckouts removes the checkouts of runs that have left the queue.
-func (p *Phases) SweepCheckouts(ctx context.Context) error {
-	entries, err := os.ReadDir(p.Folders.Checkouts)
-	if err != nil {
-		return err
-	}
-	scheduled, err := p.Store.Scheduled(ctx)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		runID, _ := strconv.ParseInt(entry.Name(), 10, 64)
-		if slices.Contains(scheduled, runID) {
-			continue
-		}
-		if unlock, free := p.checkouts.TryLock(runID); free {
-			err = errors.Join(err, sandbox.RemoveAll(filepath.Join(p.Folders.Checkouts, entry.Name())))
-			unlock()
-		}
-	}
-	return err
 }

@@ -2,8 +2,10 @@ package phase
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"colony.example/colony/internal/house"
 	"colony.example/colony/internal/run"
 )
 
@@ -102,15 +104,29 @@ func (b *brief) plan(work run.Work) {
 
 // rules tells an agent that edits how its work will be checked.
 func (b *brief) rules(r run.Run) {
-	b.data("The gates, which Colony will run on your work", each(r.Work.Baseline, func(_ int, base run.GateResult) string {
-		line := base.Name + ": " + base.Command
-		if base.Status != run.Passed {
-			line += "\n  (already red before this change)"
+	checks := r.Policy.Checks
+	b.data("The gates, which Colony will run on your work where it concerns them", each(checks.Gates, func(_ int, g run.Gate) string {
+		switch line := g.Name + ": " + g.Command; {
+		case g.CI:
+			return g.Name + ": left to the repository's CI"
+		case slices.ContainsFunc(r.Work.Baseline, func(base run.GateResult) bool { return base.Same(g) && base.Status != run.Passed }):
+			return line + inFolder(g) + "\n  (already red before this change)"
+		default:
+			return line + inFolder(g)
 		}
-		return line
 	}))
+	b.data("What Colony runs on the files that you change, before it commits them", checks.Format)
+	b.data("Services that are started afresh for each gate, and for you", each(checks.Services, func(_ int, s run.Service) string { return s.Name + ": " + s.Run }))
+	b.data("How titles and commit subjects are written here", house.Describe(r.Policy.Convention))
 	b.data("Commands that Colony runs after each task", bullets(r.Work.Spec.Verification))
 	b.data("Protected paths", strings.Join(r.Policy.Protected, "\n"))
+}
+
+func inFolder(g run.Gate) string {
+	if g.Dir == "" {
+		return ""
+	}
+	return "  (in " + g.Dir + ")"
 }
 
 // evidence is what Colony's own checks found.

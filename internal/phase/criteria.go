@@ -50,6 +50,9 @@ func adopt(own run.Spec, s spec.Spec) run.Spec {
 }
 
 func (a *attempt) issueSpec(tree *workspace.Tree) spec.Spec {
+	if a.run.Request.Local != nil { // the command has seen to what it depends on
+		return spec.ParseFile(a.run.Request.Body, a.programExists(tree), func(words string) string { return words })
+	}
 	return spec.Parse(a.run.Request.Body, a.programExists(tree))
 }
 
@@ -73,12 +76,13 @@ func (a *attempt) trySpec(ctx context.Context) (err error) {
 		return err
 	}
 	if asksNothing(*s) {
-		return halt(run.BadSpec, "%s Add one that fails today.", holdsAlready)
+		return halt(run.BadSpec, "%s Add one that fails today.", HoldsAlready)
 	}
 	return nil
 }
 
-const holdsAlready = "Every acceptance criterion holds already on the base commit, so none can show that the work was done."
+// HoldsAlready begins the reason of a run whose spec asks for nothing.
+const HoldsAlready = "Every acceptance criterion holds already on the base commit, so none can show that the work was done."
 
 func asksNothing(s run.Spec) bool {
 	return len(s.OnBase) > 0 && len(s.Prose()) == 0 && !slices.ContainsFunc(s.OnBase, func(c run.CriterionResult) bool { return !c.Holds })
@@ -111,9 +115,10 @@ func (a *attempt) criteriaOnBase(ctx context.Context, s run.Spec) ([]run.Criteri
 }
 
 func (a *attempt) runCriteria(ctx context.Context, c checkout, commit run.Commit, criteria []run.Criterion) (results []run.CriterionResult, err error) {
-	err = inTurn(ctx, a, c, commit, criteria, func(b box, criterion run.Criterion) error {
+	err = inTurn(ctx, a, c, commit, criteria, func(b box, command sandbox.Command, criterion run.Criterion) error {
 		var stdout, stderr capped
-		code, stopped, err := a.shell(ctx, b, sandbox.Command{Args: []string{"sh", "-c", criterion.Command}, Stdout: &stdout, Stderr: &stderr})
+		command.Args, command.Stdout, command.Stderr = []string{"sh", "-c", criterion.Command}, &stdout, &stderr
+		code, stopped, err := a.shell(ctx, b, command, 0)
 		result := run.CriterionResult{Criterion: criterion, Output: markup.Cut(a.Text.Secrets.Redact(stdout.String()+stderr.String()), 3000)}
 		switch {
 		case stopped != nil:

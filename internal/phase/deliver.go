@@ -10,6 +10,7 @@ import (
 
 	"github.com/gosimple/slug"
 
+	"colony.example/colony/internal/house"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/workspace"
 )
@@ -29,7 +30,10 @@ func (a *attempt) deliver(ctx context.Context) (run.Outcome, error) {
 	}
 	d := run.Delivery{Change: a.change, Run: a.run, Base: work.BaseBranch, Branch: work.Branch, Head: work.Head}
 	var err error
-	switch {
+	switch onto := a.run.Request.Here().Onto; {
+	case onto != "" && work.Changed():
+		d.Branch = onto
+		err = a.pushOnto(ctx, &d)
 	case a.run.Flow == run.BuildFlow:
 		err = a.pushNewBranch(ctx, &d)
 	case work.Changed() && work.Fork:
@@ -48,6 +52,14 @@ func (a *attempt) show(ctx context.Context, d run.Delivery) (_ run.PullRequest, 
 	if d.Diff, err = a.mirror.Patch(ctx, a.run.Work.Base.Tree, d.Head.Tree); err != nil {
 		return run.PullRequest{}, err
 	}
+	if d.Changed, err = a.changedBy(ctx, a.run.Work.Head); err != nil {
+		return run.PullRequest{}, err
+	}
+	trusted, err := a.mirror.Tree(ctx, a.run.Work.Trusted)
+	if err != nil {
+		return run.PullRequest{}, err
+	}
+	d.Title, d.Template = house.Conform(a.run.Policy.Convention, a.Text.Title(a.run.Title(), 200), d.Changed), house.Template(trusted)
 	return a.Destination.Deliver(ctx, d)
 }
 
@@ -56,13 +68,18 @@ func (a *attempt) pushNewBranch(ctx context.Context, d *run.Delivery) error {
 	if err != nil {
 		return err
 	}
-	if _, exists := branches[d.Base]; !exists { // renamed during the run
+	if _, exists := branches[d.Base]; !exists && a.run.Work.SideBranch {
+		return earlyError{run.Withdrawn{Reason: "The base branch was deleted."}}
+	} else if !exists { // renamed during the run
 		if d.Base, err = a.Source.DefaultBranch(ctx, a.change.Repo); err != nil {
 			return err
 		}
 	}
 	// The branch is the one that an earlier attempt pushed, or else a new one. What an earlier run left is never overwritten.
 	first, pushed := a.branchStem()+a.slug(), false
+	if a.run.Work.SideBranch {
+		first += "-" + slug.Make(d.Base)
+	}
 	d.Branch = first
 	for n := 2; !pushed && branches[d.Branch] != (run.Commit{}); n++ {
 		if d.Head, pushed, err = a.findPushed(ctx, branches[d.Branch]); err != nil {
@@ -71,8 +88,23 @@ func (a *attempt) pushNewBranch(ctx context.Context, d *run.Delivery) error {
 			d.Branch = fmt.Sprintf("%s-%d", first, n)
 		}
 	}
+	a.run.Work.BaseBranch = d.Base
 	// An earlier run can be cancelled just as it opens its pull request.
 	if err := a.refuseDuplicate(ctx, branches, d.Branch); err != nil || pushed {
+		return err
+	}
+	d.Head, err = a.push(ctx, d.Branch)
+	return a.offerIfRefused(ctx, err)
+}
+
+// pushOnto creates or extends the branch that was named, unless an earlier attempt has.
+func (a *attempt) pushOnto(ctx context.Context, d *run.Delivery) error {
+	branches, err := a.fetch(ctx)
+	pushed := false
+	if tip, exists := branches[d.Branch]; exists && err == nil {
+		d.Head, pushed, err = a.findPushed(ctx, tip)
+	}
+	if err != nil || pushed {
 		return err
 	}
 	d.Head, err = a.push(ctx, d.Branch)
@@ -132,6 +164,9 @@ func (a *attempt) pushable(ctx context.Context) ([]run.Commit, error) {
 	if len(commits) == 0 || verified == nil || commits[len(commits)-1].Tree != verified.Subject.Tree {
 		return nil, fmt.Errorf("commit %s does not have the tree that was verified", work.Head.SHA)
 	}
+	if a.run.Request.Here().Trailer != "" {
+		return a.squash(ctx, commits[0])
+	}
 	for _, commit := range commits[:len(commits)-1] {
 		violations, err := a.violations(ctx, commit)
 		if err != nil {
@@ -147,7 +182,11 @@ func (a *attempt) pushable(ctx context.Context) ([]run.Commit, error) {
 func (a *attempt) squash(ctx context.Context, first run.Commit) (_ []run.Commit, err error) {
 	work := a.run.Work
 	draft := workspace.Draft{Parent: work.Start, Incoming: work.Incoming, Merge: work.Merging(), Author: work.Author}
-	if draft.Message = a.commitMessage(a.run.Title(), a.run.Summary()); a.run.Flow != run.BuildFlow {
+	changed, err := a.changedBy(ctx, work.Head)
+	if err != nil {
+		return nil, err
+	}
+	if draft.Message = a.commitMessage(a.run.Title(), a.run.Summary(), changed); a.run.Flow != run.BuildFlow {
 		if draft.Message, err = a.mirror.Message(ctx, first); err != nil {
 			return nil, err
 		}
@@ -156,8 +195,14 @@ func (a *attempt) squash(ctx context.Context, first run.Commit) (_ []run.Commit,
 	return []run.Commit{head}, err
 }
 
-func (a *attempt) branchStem() string {
-	return fmt.Sprintf("%s%d-", a.run.Policy.BranchPrefix, a.change.Number)
+func (a *attempt) branchStem() string { return a.run.Policy.BranchPrefix + a.numbered("%d-") }
+
+// numbered formats the number. Work that was asked for in a terminal may have none.
+func (a *attempt) numbered(format string) string {
+	if a.change.Number <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, a.change.Number)
 }
 
 func (a *attempt) slug() string {

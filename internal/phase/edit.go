@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path"
 
+	"colony.example/colony/internal/gate"
+	"colony.example/colony/internal/house"
 	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
@@ -50,7 +52,10 @@ func (a *attempt) edit(ctx context.Context, b *brief, draft workspace.Draft, sub
 			if !reply.done() {
 				return store.CallResult{}, nil
 			}
-			draft.Message = a.commitMessage(subject(*reply), reply.Summary)
+			draft.Reword = func(changed []string) string { return a.commitMessage(subject(*reply), reply.Summary, changed) }
+			if err := a.format(ctx, b); err != nil {
+				return store.CallResult{}, err
+			}
 			result, err := a.collect(ctx, b, draft)
 			if err == nil {
 				err = a.markClean(result.Head)
@@ -66,8 +71,32 @@ func (a *attempt) edit(ctx context.Context, b *brief, draft workspace.Draft, sub
 	return reply, edit, reply.stop()
 }
 
-func (a *attempt) commitMessage(subject, body string) string {
-	return fmt.Sprintf("%s\n\n%s\n\n%s\n", a.Text.Title(subject, 100), a.Text.Plain(body, 4000), a.trailer())
+// commitMessage keeps to the repository's convention, except in a merge, which has git's.
+func (a *attempt) commitMessage(subject, body string, changed []string) string {
+	subject, trailers := a.Text.Title(subject, 100), a.trailer()
+	if work := a.run.Work; !work.Merging() || a.run.Phase != run.Resolve {
+		subject = house.Conform(a.run.Policy.Convention, subject, changed)
+	}
+	if line := a.run.Request.Here().Trailer; line != "" {
+		trailers += "\n" + line
+	}
+	if author := a.run.Work.Author; a.run.Policy.Signoff {
+		trailers += fmt.Sprintf("\nSigned-off-by: %s <%s>", author.Name, author.Email)
+	}
+	return fmt.Sprintf("%s\n\n%s\n\n%s\n", subject, a.Text.Plain(body, 4000), trailers)
+}
+
+// format runs the repository's formatter on an agent's work. If it fails, the gates will say why.
+func (a *attempt) format(ctx context.Context, b box) error {
+	formatter := a.run.Policy.Checks.Format
+	if formatter == "" {
+		return nil
+	}
+	output := gate.NewOutput()
+	code, stopped, err := a.shell(ctx, b, sandbox.Command{Args: workspace.FormatCommand(a.run.Work.Head, formatter), Stdout: output, Stderr: output}, 0)
+	result := output.Result(run.Gate{}, code, errors.Is(stopped, errTimedOut), 0)
+	a.logf("$ %s\n%s\nformat: %s\n\n", formatter, output.Excerpt(), result.Describe())
+	return err
 }
 
 // trailer ends each of the run's commit messages. It is how a repeated delivery recognises them.

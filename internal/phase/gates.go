@@ -1,13 +1,15 @@
 package phase
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"time"
 
 	"colony.example/colony/internal/gate"
-	"colony.example/colony/internal/gateway"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/workspace"
@@ -18,51 +20,43 @@ var errTimedOut = errors.New("it timed out")
 // killed is a shell's exit code for SIGKILL.
 const killed = 128 + 9
 
-// setUp runs the repository's setup, and returns its result with the hosts that it reached.
-func (a *attempt) setUp(ctx context.Context, c checkout, grant gateway.Grant) (result run.GateResult, hosts []string, err error) {
-	setup := run.Gate{Name: "setup", Command: a.run.Policy.Checks.Setup}
-	if setup.Command == "" {
-		return run.GateResult{Gate: setup, Status: run.Passed}, nil, nil
-	}
-	err = a.inBox(ctx, c, grant, nil, func(b box) error {
-		result, err = a.runGate(ctx, b, setup, false)
-		hosts = b.session.Used()
-		return err
-	})
-	return result, hosts, err
+// What a gate is told.
+const (
+	baseVariable, changedVariable = "COLONY_BASE", "COLONY_CHANGED_FILES"
+	changedFile                   = "changed-files"
+)
+
+// concerned lists the gates that Colony runs for a change to some paths.
+func concerned(gates []run.Gate, changed []string) []run.Gate {
+	return slices.DeleteFunc(slices.Clone(gates), func(g run.Gate) bool { return g.CI || !g.Concerns(changed) })
 }
 
-// setUpFresh readies a commit for checks, in a checkout that no agent has touched.
-func (a *attempt) setUpFresh(ctx context.Context, commit run.Commit) (checkout, run.GateResult, error) {
-	c, err := a.freshCheckout(ctx, commit)
-	if err != nil {
-		return c, run.GateResult{}, err
-	}
-	setup, _, err := a.setUp(ctx, c, a.packageAccess())
-	return c, setup, err
-}
-
-// runGates runs every gate, also after a red one, so that one fix sees all that is wrong.
-func (a *attempt) runGates(ctx context.Context, c checkout, commit run.Commit, gates []run.Gate) (results []run.GateResult, err error) {
-	err = inTurn(ctx, a, c, commit, gates, func(b box, g run.Gate) error {
-		result, err := a.runGate(ctx, b, g, true)
-		results = append(results, result)
-		return err
-	})
-	return results, err
+func (a *attempt) changedBy(ctx context.Context, commit run.Commit) ([]string, error) {
+	changes, err := a.mirror.Changes(ctx, a.run.Work.Base, commit)
+	return workspace.Paths(changes), err
 }
 
 // inTurn runs checks in one box. Each sees the commit, and not what setup or another check made of it.
-func inTurn[T run.Gate | run.Criterion](ctx context.Context, a *attempt, c checkout, commit run.Commit, checks []T, do func(box, T) error) error {
+func inTurn[T any](ctx context.Context, a *attempt, c checkout, commit run.Commit, checks []T, do func(box, sandbox.Command, T) error) error {
 	if len(checks) == 0 {
 		return nil
 	}
-	return a.inBox(ctx, c, a.packageAccess(), nil, func(b box) error {
-		for _, check := range checks {
-			if err := a.housekeep(ctx, b, "resetting the checkout", workspace.ResetCommand(commit)); err != nil {
-				return err
+	changed, err := a.changedBy(ctx, commit)
+	if err != nil {
+		return err
+	}
+	list := file{name: changedFile, content: []byte(each(changed, func(_ int, path string) string { return path }))}
+	return a.inBox(ctx, c, a.packageAccess(), []file{list}, func(b box) error {
+		surroundings := sandbox.Command{
+			Env: []string{baseVariable + "=" + a.run.Work.Base.SHA, changedVariable + "=" + path.Join(b.Home, changedFile)}, Services: a.services(),
+		}
+		for i, check := range checks {
+			if i > 0 || !c.untouched {
+				if err := a.housekeep(ctx, b, "resetting the checkout", workspace.ResetCommand(commit)); err != nil {
+					return err
+				}
 			}
-			if err := do(b, check); err != nil {
+			if err := do(b, surroundings, check); err != nil {
 				return err
 			}
 		}
@@ -70,12 +64,24 @@ func inTurn[T run.Gate | run.Criterion](ctx context.Context, a *attempt, c check
 	})
 }
 
-func (a *attempt) runGate(ctx context.Context, b box, g run.Gate, withReports bool) (run.GateResult, error) {
+func (a *attempt) services() (services []sandbox.Service) {
+	for _, s := range a.run.Policy.Checks.Services {
+		services = append(services, sandbox.Service(s))
+	}
+	return services
+}
+
+// runGate runs a gate as a command that already has its variables and services.
+func (a *attempt) runGate(ctx context.Context, b box, g run.Gate, command sandbox.Command, withReports bool) (run.GateResult, error) {
 	output, started := gate.NewOutput(), time.Now()
-	code, stopped, err := a.shell(ctx, b, sandbox.Command{Args: []string{"sh", "-c", g.Command}, Stdout: output, Stderr: output})
+	command.Args, command.Stdout, command.Stderr = []string{"sh", "-c", g.Command}, output, output
+	if g.Dir != "" {
+		command.Args = []string{"sh", "-c", `cd "./$1" && exec sh -c "$2"`, "colony", g.Dir, g.Command}
+	}
+	code, stopped, err := a.shell(ctx, b, command, g.Timeout)
 	took := time.Since(started)
 	if err == nil && stopped == nil && withReports {
-		_, _, err = a.shell(ctx, b, sandbox.Command{Args: gate.ReportsCommand(), Stdout: output})
+		_, _, err = a.shell(ctx, b, sandbox.Command{Args: gate.ReportsCommand(), Stdout: output}, 0)
 	}
 	if err != nil {
 		return run.GateResult{}, fmt.Errorf("running %s: %w", g.Name, err)
@@ -88,16 +94,31 @@ func (a *attempt) runGate(ctx context.Context, b box, g run.Gate, withReports bo
 		result.Tests = nil // they did not all run, so they explain nothing
 	}
 	result.Excerpt = a.Text.Secrets.Redact(result.Excerpt)
+	a.logf("$ %s\n%s\n%s: %s\n\n", g.Command, output.Excerpt(), g.Name, result.Describe())
 	return result, nil
 }
 
-// shell runs one of the repository's commands. Being stopped by a limit is its result, and not an error.
-func (a *attempt) shell(ctx context.Context, b box, command sandbox.Command) (exitCode int, stopped, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, a.run.Policy.Timeouts.Gate, errTimedOut)
+// shell runs one of the repository's commands. Being stopped by a limit, or by a service, is its result and not an error.
+func (a *attempt) shell(ctx context.Context, b box, command sandbox.Command, timeout time.Duration) (exitCode int, stopped, err error) {
+	timeout = cmp.Or(timeout, a.run.Policy.Timeouts.Gate)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w after %s", errTimedOut, timeout))
 	defer cancel()
 	exitCode, err = b.Run(ctx, command)
+	if service, failed := errors.AsType[*sandbox.ServiceError](err); failed {
+		return killed, fmt.Errorf("%w\n%s", service, service.Output), nil
+	}
 	if _, overLimit := errors.AsType[*sandbox.LimitError](err); overLimit || errors.Is(err, errTimedOut) {
 		return killed, err, nil
 	}
 	return exitCode, nil, err
+}
+
+// maxPhaseLog bounds what one phase keeps of its commands' output.
+const maxPhaseLog = 1 << 20
+
+// logf adds to the log that is stored with the phase's outcome.
+func (a *attempt) logf(format string, args ...any) {
+	if len(a.log) < maxPhaseLog {
+		a.log = append(a.log, a.Text.Secrets.Redact(fmt.Sprintf(format, args...))...)
+	}
 }

@@ -66,6 +66,9 @@ func (g briefing) addMemories(b *brief) {
 		return strings.TrimSpace("- " + m.Text + " " + strings.Join(m.Paths, " "))
 	}))
 	b.data("Earlier decisions on changes to these files", each(relevant(g.decisions, maxDecisions), func(_ int, m run.Memory) string {
+		if m.Number <= 0 {
+			return "- " + m.Text
+		}
 		return fmt.Sprintf("- #%d, %s", m.Number, m.Text)
 	}))
 }

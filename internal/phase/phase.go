@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 
 	"colony.example/colony/internal/gateway"
 	"colony.example/colony/internal/markup"
@@ -34,6 +35,8 @@ type Phases struct {
 	Pulls       Pulls
 	Checks      Checks
 	Signer      Signer
+	Neighbours  Neighbours
+	Grants      []Grant
 	Store       *store.Store
 	Mirrors     *workspace.Mirrors
 	Sandbox     *sandbox.Sandbox
@@ -41,9 +44,11 @@ type Phases struct {
 	Text        markup.Text
 	Breaker     run.Breaker
 	Folders     Folders
+	LoginEnv    []string // lets a runner with no key use its user's own login; nil to forbid that
 
 	checkouts workspace.Locks // by run: a paused phase may still be dying when its successor starts
 	caches    workspace.Locks // by repository
+	removals  sync.WaitGroup
 }
 
 // Result is a phase's outcome, with what is stored along with it.
@@ -62,6 +67,10 @@ type attempt struct {
 	scratch   string
 	artifacts []store.Artifact
 	memories  []run.Memory
+	log       []byte // of its gates
+
+	setUpAlready *checkout // at the default branch's tip, for one more use
+	refused      []string  // hosts, where there is no run to record them on
 }
 
 var phases = map[run.Phase]func(*attempt, context.Context) (run.Outcome, error){
@@ -93,29 +102,59 @@ func (p *Phases) Run(ctx context.Context, change run.Change, r run.Run) (Result,
 	}
 	defer unlock()
 
-	a := &attempt{Phases: p, change: change, run: r}
-	if a.scratch, err = os.MkdirTemp(p.Folders.Scratch, string(r.Phase)+"-"); err != nil {
+	a, err := p.begin(ctx, change, r)
+	if err != nil {
 		return Result{}, err
 	}
-	defer sandbox.RemoveAll(a.scratch) //nolint:errcheck // the next start clears what is left
-	if a.mirror, err = p.Mirrors.Open(ctx, change.Repo.ID); err != nil {
-		return Result{}, fmt.Errorf("opening the mirror: %w", err)
+	defer a.end()
+	outcome, err := a.try(ctx)
+	if _, fromGit := errors.AsType[*workspace.GitError](err); fromGit && ctx.Err() == nil {
+		if discarded, failed := a.mirror.DiscardIfDamaged(ctx); discarded {
+			err = errors.Join(fmt.Errorf("the mirror was damaged, and will be fetched again: %w", err), failed)
+		}
 	}
-	if err := a.restore(ctx); err != nil {
-		return Result{}, fmt.Errorf("restoring the run's commits: %w", err)
-	}
-
-	outcome, err := phases[r.Phase](a, ctx)
 	if stop, ok := errors.AsType[earlyError](err); ok {
-		return Result{Outcome: stop.outcome}, nil
+		outcome, a.artifacts, a.memories, err = stop.outcome, nil, nil, nil
+	}
+	if len(a.log) > 0 {
+		a.keep(fmt.Sprintf("%02d-%s.log", r.Step+1, r.Phase), a.log)
 	}
 	return Result{Outcome: outcome, Artifacts: a.artifacts, Memories: a.memories}, err
 }
 
+func (p *Phases) begin(ctx context.Context, change run.Change, r run.Run) (a *attempt, err error) {
+	a = &attempt{Phases: p, change: change, run: r}
+	if a.mirror, err = p.Mirrors.Open(ctx, change.Repo.ID); err != nil {
+		return nil, fmt.Errorf("opening the mirror: %w", err)
+	}
+	a.scratch, err = os.MkdirTemp(p.Folders.Scratch, string(r.Phase)+"-")
+	return a, err
+}
+
+func (a *attempt) try(ctx context.Context) (run.Outcome, error) {
+	if err := a.restore(ctx); err != nil {
+		return nil, fmt.Errorf("restoring the run's commits: %w", err)
+	}
+	return phases[a.run.Phase](a, ctx)
+}
+
+// end leaves the removal to go on beside the next phase: a large checkout takes as long to remove as to make.
+func (a *attempt) end() {
+	a.removals.Go(func() { _ = sandbox.RemoveAll(a.scratch) }) // the next start clears what is left
+}
+
+// Wait returns once the phases that have ended have been cleared away.
+func (p *Phases) Wait() { p.removals.Wait() }
+
 // earlyError lets any step of a phase end it with an outcome.
 type earlyError struct{ outcome run.Outcome }
 
-func (e earlyError) Error() string { return fmt.Sprintf("the phase ended early: %+v", e.outcome) }
+func (e earlyError) Error() string {
+	if halted, ok := e.outcome.(run.Halted); ok {
+		return halted.Reason
+	}
+	return fmt.Sprintf("the phase ended early: %+v", e.outcome)
+}
 
 func halt(cause run.Cause, format string, args ...any) error {
 	return earlyError{run.Halted{Cause: cause, Reason: fmt.Sprintf(format, args...)}}

@@ -84,8 +84,8 @@ func (a *attempt) plan(ctx context.Context) (run.Outcome, error) {
 	plan := run.Blueprint{Title: reply.Title, Summary: reply.Summary, PRD: reply.PRD, Tasks: reply.Tasks, Changelog: reply.Changelog, Questions: questions}
 	planned := run.Planned{Plan: plan, Spec: frozen}
 	if asksNothing(frozen) { // a refactor may have no better, so a second such plan only gets the warning
-		planned.Objection = holdsAlready + " Add one that fails today, unless no behaviour is to change."
-		planned.Spec.Warnings = append(planned.Spec.Warnings, holdsAlready)
+		planned.Objection = HoldsAlready + " Add one that fails today, unless no behaviour is to change."
+		planned.Spec.Warnings = append(planned.Spec.Warnings, HoldsAlready)
 	}
 	return planned, err
 }

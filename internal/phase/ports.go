@@ -52,6 +52,15 @@ type Checks interface {
 	RerunFailedJobs(ctx context.Context, repo run.Repo, workflow int64) error
 }
 
+// Neighbours are the other repositories that one depends on.
+type Neighbours interface {
+	IsPrivate(ctx context.Context, repo run.Repo) (bool, error)
+	// Submodule returns a run.Refusal for one that may not be fetched.
+	Submodule(ctx context.Context, repo run.Repo, s run.Submodule, granted []string) (run.Remote, error)
+	// Lend returns a token that reads some siblings, with the address of their site.
+	Lend(ctx context.Context, repo run.Repo, siblings []string) (site run.Remote, revoke func() error, err error)
+}
+
 // Signer makes signed commits, where a branch's rules want them.
 type Signer interface {
 	Rules(ctx context.Context, repo run.Repo, branch string) (run.Rules, error)

@@ -1,6 +1,7 @@
 package phase
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,8 +10,10 @@ import (
 	"colony.example/colony/instructions"
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/gate"
+	"colony.example/colony/internal/house"
 	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/suggest"
 )
 
 // prepare freezes the settings and the commits that the run stands on, and
@@ -25,12 +28,13 @@ func (a *attempt) prepare(ctx context.Context) (run.Outcome, error) {
 	var steps []func(context.Context) error
 	switch a.run.Flow {
 	case run.SpecFlow, run.LearnFlow, run.ProposeFlow, run.EpicFlow:
+		steps = append(steps, a.standOnBase(branches))
 	case run.BuildFlow:
 		notYetBuilt := func(ctx context.Context) error { return a.refuseDuplicate(ctx, branches, "") }
-		steps = append(steps, notYetBuilt, a.lintSpec, a.checkSigning, a.measureBase, a.trySpec)
+		steps = append(steps, a.standOnBase(branches), notYetBuilt, a.lintSpec, a.checkSigning, a.checkGrants, a.findExtras, a.measureBase, a.trySpec)
 	default:
 		onPull := func(ctx context.Context) error { return a.standOnPull(ctx, branches) }
-		steps = append(steps, onPull, a.checkSigning, a.measureBase)
+		steps = append(steps, onPull, a.checkSigning, a.checkGrants, a.findExtras, a.measureBase)
 	}
 	for _, step := range append(steps, a.fetchImages) {
 		if err := step(ctx); err != nil {
@@ -50,7 +54,7 @@ func (a *attempt) trust(ctx context.Context) (map[string]run.Commit, error) {
 			return nil, err
 		}
 	}
-	name, err := a.Source.DefaultBranch(ctx, a.change.Repo)
+	name, err := a.defaultBranch(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +76,31 @@ func (a *attempt) trust(ctx context.Context) (map[string]run.Commit, error) {
 	if err := instructions.CheckOverrides(tree); err != nil {
 		return nil, halt(run.NotReady, "%v.", err)
 	}
-	a.run.Policy.Checks = gate.Resolve(a.run.Policy.Checks, tree)
-	return branches, nil
+	subjects, err := a.mirror.Subjects(ctx, tip)
+	a.run.Policy.Checks, a.run.Policy.Convention = gate.Resolve(a.run.Policy.Checks, tree), house.Detect(subjects, tree)
+	return branches, err
+}
+
+func (a *attempt) defaultBranch(ctx context.Context) (string, error) {
+	if home := a.run.Request.Here().Home; home != "" {
+		return home, nil
+	}
+	return a.Source.DefaultBranch(ctx, a.change.Repo)
+}
+
+// standOnBase moves the run from the default branch to the one that the request or the settings name.
+func (a *attempt) standOnBase(branches map[string]run.Commit) func(context.Context) error {
+	return func(context.Context) error {
+		work := &a.run.Work
+		name := cmp.Or(a.run.Request.Base, a.run.Policy.Base, work.BaseBranch)
+		tip, exists := branches[name]
+		if !exists {
+			return halt(run.NotReady, "There is no branch %s to build on. The nearest is %s.",
+				a.Text.Code(name, 200), a.Text.Code(suggest.Nearest(name, slices.Sorted(maps.Keys(branches))), 200))
+		}
+		work.BaseBranch, work.Base, work.Start, work.SideBranch = name, tip, tip, name != work.BaseBranch
+		return nil
+	}
 }
 
 func (a *attempt) readSettings(ctx context.Context) error {
@@ -84,11 +111,18 @@ func (a *attempt) readSettings(ctx context.Context) error {
 	if a.run.Policy, err = config.Parse(files...); err != nil {
 		return halt(run.NotReady, "The settings need mending.\n%s", markup.Fence(err.Error(), ""))
 	}
+	a.run.Policy.Timeouts.Idle = cmp.Or(a.run.Request.Here().Idle, a.run.Policy.Timeouts.Idle)
+	if a.run.Flow == run.GatesFlow {
+		return nil
+	}
 	return a.checkRunners(ctx)
 }
 
-// refuseDuplicate ends the run if any of the branches but one has an open pull request.
+// refuseDuplicate ends the run if any of the branches but one has an open pull request for the same base.
 func (a *attempt) refuseDuplicate(ctx context.Context, branches map[string]run.Commit, except string) error {
+	if a.change.Number < 0 {
+		return nil
+	}
 	for _, name := range slices.Sorted(maps.Keys(branches)) {
 		if name == except || !strings.HasPrefix(name, a.branchStem()) {
 			continue
@@ -97,7 +131,7 @@ func (a *attempt) refuseDuplicate(ctx context.Context, branches map[string]run.C
 		if err != nil {
 			return err
 		}
-		if pull != nil {
+		if pull != nil && pull.Base == a.run.Work.BaseBranch {
 			return earlyError{run.Duplicate{PullRequest: *pull}}
 		}
 	}

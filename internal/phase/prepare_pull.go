@@ -23,8 +23,10 @@ func (a *attempt) standOnPull(ctx context.Context, branches map[string]run.Commi
 	work := &a.run.Work
 	defaultBranch := work.BaseBranch
 	work.BaseBranch, work.Branch, work.Fork = facts.Base, facts.Branch, facts.Fork
-	if work.Start, err = a.fetchPull(ctx); err != nil {
-		return err
+	if work.Start = branches[facts.Branch]; facts.Fork || work.Start.SHA != facts.Head {
+		if work.Start, err = a.fetchPull(ctx); err != nil {
+			return err
+		}
 	}
 	tip, exists := branches[facts.Base]
 	switch {
@@ -32,7 +34,7 @@ func (a *attempt) standOnPull(ctx context.Context, branches map[string]run.Commi
 		return fmt.Errorf("the base branch %s is gone", facts.Base)
 	case work.Start.SHA != facts.Head: // GitHub moves the ref a moment after the branch
 		return fmt.Errorf("the head is %.7s, and GitHub served %.7s", facts.Head, work.Start.SHA)
-	case !facts.Fork && facts.Branch == defaultBranch && a.run.MayPush():
+	case !facts.Fork && facts.Branch == defaultBranch && a.run.MayPush() && a.run.Request.Here().Onto == "":
 		return conclude(run.Impossible, "This pull request is from the default branch, to which Colony never pushes.")
 	}
 	if work.Base, err = a.mirror.MergeBase(ctx, tip, work.Start); err != nil {
@@ -63,6 +65,9 @@ func (a *attempt) standOnBoth(tip run.Commit) error {
 }
 
 func (a *attempt) openPull(ctx context.Context) (run.PullFacts, error) {
+	if here := a.run.Request.Here(); here.Branch != "" { // a branch stands in for one
+		return here.AsPull(a.run.Request.Base), nil
+	}
 	facts, err := a.Pulls.PullFacts(ctx, a.change.Repo, a.change.Number)
 	if err == nil && !facts.Open {
 		return facts, earlyError{run.Withdrawn{Reason: "The pull request is no longer open."}}

@@ -10,8 +10,8 @@ import (
 	"colony.example/colony/internal/workspace"
 )
 
-// prove adds to a verification what shows that its green means something. onHead has the gates' full results.
-func (a *attempt) prove(ctx context.Context, v *run.Verification, onHead []run.GateResult) error {
+// prove adds to a verification what shows that its green means something. onBase and onHead have the gates' full results.
+func (a *attempt) prove(ctx context.Context, v *run.Verification, onBase, onHead []run.GateResult) error {
 	work := a.run.Work
 	whole, err := a.difference(ctx, work.Base, work.Head)
 	if err != nil {
@@ -40,17 +40,10 @@ func (a *attempt) prove(ctx context.Context, v *run.Verification, onHead []run.G
 		return nil
 	}
 
-	onBase, found, err := a.Store.Baseline(ctx, a.baselineKey(work.Base))
-	if err != nil {
-		return err
-	}
-	if !found {
-		onBase = work.Baseline
-	}
 	if err := a.blame(ctx, v, lostTests(whole, onBase, onHead), onBase); err != nil {
 		return err
 	}
-	if a.run.PostsReview() || work.Changed() {
+	if a.run.PostsReview() || work.Changed() || a.run.Flow == run.GatesFlow {
 		v.RedGreen, err = a.redThenGreen(ctx, whole, onBase, onHead)
 	}
 	return err
@@ -121,7 +114,9 @@ func (a *attempt) redThenGreen(ctx context.Context, change proof.Change, onBase,
 }
 
 func (a *attempt) difference(ctx context.Context, from, to run.Commit) (change proof.Change, err error) {
-	change.Gates = a.run.Policy.Checks.Gates
+	if change.Gates, err = a.gatesFor(ctx, a.run.Work.Head); err != nil {
+		return change, err
+	}
 	if change.Base, err = a.mirror.Tree(ctx, from); err != nil {
 		return change, err
 	}

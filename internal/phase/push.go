@@ -38,7 +38,7 @@ func (a *attempt) push(ctx context.Context, branch string) (run.Commit, error) {
 		}
 		return head, run.Refusal("The push changes a workflow file, and the App lacks the `workflows` permission. Its owner can grant that.")
 	}
-	return head, run.Refusal("GitHub rejected the push to `" + branch + "`.\n" + markup.Fence(err.Error(), ""))
+	return head, run.Refusal("The push to `" + branch + "` was rejected.\n" + markup.Fence(err.Error(), ""))
 }
 
 func (a *attempt) gitPush(ctx context.Context, head run.Commit, branch string, access run.Access) error {
@@ -46,7 +46,7 @@ func (a *attempt) gitPush(ctx context.Context, head run.Commit, branch string, a
 	if err != nil {
 		return err
 	}
-	if a.run.Flow == run.BuildFlow {
+	if a.run.Flow == run.BuildFlow || a.run.Request.Here().Onto != "" {
 		return a.mirror.Push(ctx, remote, head, branch)
 	}
 	return a.mirror.Append(ctx, remote, head, branch, a.run.Work.Start)
@@ -62,7 +62,12 @@ func (a *attempt) checkSigning(ctx context.Context) error {
 	if work.Signed = rules.Signatures; err != nil || !work.Signed {
 		return err
 	}
-	_, err = a.Signer.Sign(ctx, a.change.Repo, run.SignedCommit{Message: "Check that commits can be signed", Parents: []string{work.Start.SHA}, Tree: work.Start.Tree})
+	return a.trySigning(ctx)
+}
+
+func (a *attempt) trySigning(ctx context.Context) error {
+	work := a.run.Work
+	_, err := a.Signer.Sign(ctx, a.change.Repo, run.SignedCommit{Message: "Check that commits can be signed", Parents: []string{work.Start.SHA}, Tree: work.Start.Tree})
 	if refusal, ok := errors.AsType[run.Refusal](err); ok {
 		return halt(run.NotReady, "%v", refusal)
 	}

@@ -33,7 +33,7 @@ func (a *attempt) record(ctx context.Context) (run.Outcome, error) {
 		files = append(files, changelog...)
 	}
 	draft := a.draft()
-	draft.Message = a.commitMessage("Record the change", "Colony wrote these files from the run's plan and review.")
+	draft.Message = a.commitMessage("Record the change", "Colony wrote these files from the run's plan and review.", a.recordPaths())
 	saved, err := a.mirror.Write(ctx, files, draft)
 	a.keepCommits(saved.Bundle)
 	return run.Recorded{Head: saved.Head}, err
@@ -50,7 +50,7 @@ func (a *attempt) records() (files []recordFile) {
 		if strings.TrimSpace(text) != "" {
 			text = fmt.Sprintf("# %s: %s\n\n%s\n", a.Text.Title(a.run.Title(), 200), kind, strings.TrimSpace(text))
 		}
-		files = append(files, recordFile{path.Join(folder, fmt.Sprintf("%d-%s-%s.md", a.change.Number, a.slug(), kind)), text})
+		files = append(files, recordFile{path.Join(folder, a.numbered("%d-")+a.slug()+"-"+kind+".md"), text})
 	}
 	var prd, review string
 	if work.Plan != nil {
@@ -100,7 +100,7 @@ func (a *attempt) changelog(ctx context.Context) ([]workspace.File, error) {
 	if work.Plan != nil {
 		sentence = cmp.Or(strings.TrimSpace(work.Plan.Changelog), sentence)
 	}
-	entry := fmt.Sprintf("%s (#%d)", a.Text.Title(sentence, 500), a.change.Number)
+	entry := a.Text.Title(sentence, 500) + a.numbered(" (#%d)")
 	return []workspace.File{{Path: name, Mode: workspace.Regular, Content: []byte(withEntry(string(old), entry))}}, err
 }
 

@@ -23,7 +23,7 @@ func (a *attempt) resolve(ctx context.Context) (run.Outcome, error) {
 		subject, _, _ = strings.Cut(message, "\n")
 		theirs = work.Carried.To
 	}
-	draft.Message = a.commitMessage(subject, a.run.Summary())
+	draft.Message = a.commitMessage(subject, a.run.Summary(), nil)
 	combined, conflicts, err := a.mirror.Combine(ctx, draft, work.Carried)
 	if err != nil || len(conflicts) == 0 {
 		a.keepCommits(combined.Bundle)

@@ -25,7 +25,7 @@ func (a *attempt) restore(ctx context.Context) error {
 		if _, err := a.fetch(ctx); err != nil {
 			return err
 		}
-		if a.run.Flow.OnPull() {
+		if a.run.Flow.OnPull() && !a.mirror.Has(ctx, work.Start) {
 			if _, err := a.fetchPull(ctx); err != nil {
 				return err
 			}
@@ -57,7 +57,13 @@ func (a *attempt) fetch(ctx context.Context) (map[string]run.Commit, error) {
 	if err := a.mirror.Fetch(ctx, remote); err != nil {
 		return nil, fmt.Errorf("fetching %s: %w", a.change.Repo, err)
 	}
-	return a.mirror.Branches(ctx)
+	branches, err := a.mirror.Branches(ctx)
+	for _, pin := range a.run.Request.Here().Pins {
+		if err == nil {
+			branches[pin.Name], err = a.mirror.FetchCommit(ctx, remote, pin.SHA)
+		}
+	}
+	return branches, err
 }
 
 func (a *attempt) fetchPull(ctx context.Context) (run.Commit, error) {

@@ -23,7 +23,7 @@ func (a *attempt) checkRunners(ctx context.Context) (err error) {
 		if _, err := a.Sandbox.LookPath(string(chosen.Runner)); err != nil {
 			return halt(run.NotReady, "The settings use `%s`, which is not on the PATH of Colony's server.", chosen.Runner)
 		}
-		if !a.Gateway.Ready(provider) {
+		if !a.Gateway.Ready(provider) && a.LoginEnv == nil {
 			return halt(run.NotReady, "The settings use `%s`, and Colony's server has no `%s_API_KEY`.", chosen.Runner, strings.ToUpper(string(provider)))
 		}
 		if versions[chosen.Runner] == "" {
@@ -35,6 +35,16 @@ func (a *attempt) checkRunners(ctx context.Context) (err error) {
 		a.run.Policy.Agents[phase] = chosen
 	}
 	return nil
+}
+
+// RunnerVersion starts a runner's program in the sandbox, apart from any repository.
+func (p *Phases) RunnerVersion(ctx context.Context, runner run.Runner) (string, error) {
+	a, err := p.begin(ctx, run.Change{}, run.Run{})
+	if err != nil {
+		return "", err
+	}
+	defer a.end()
+	return a.version(ctx, runner)
 }
 
 func (a *attempt) version(ctx context.Context, runner run.Runner) (string, error) {

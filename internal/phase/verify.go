@@ -6,69 +6,86 @@ import (
 	"strconv"
 
 	"colony.example/colony/internal/guard"
+	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/spec"
+	"colony.example/colony/internal/store"
 )
+
+// maxKeptDiff bounds the copy of the change that people are shown.
+const maxKeptDiff = 2 << 20
 
 // verify gathers all the evidence about the run's head that code can: the
 // guards, the gates, the criteria, tampering, and red then green.
 func (a *attempt) verify(ctx context.Context) (run.Outcome, error) {
 	work := a.run.Work
 	v := run.Verification{Subject: work.Subject(), Partial: a.run.BetweenTasks()}
-	gates, criteria := a.run.Policy.Checks.Gates, work.Spec.Commands()
-	if v.Partial {
-		gates, criteria = nil, nil
-	}
-	for i, command := range work.Spec.Verification {
-		gates = append(slices.Clip(gates), run.Gate{Name: "verification " + strconv.Itoa(i+1), Command: command})
-	}
-	results, criteriaResults, err := a.measure(ctx, work.Head, gates, criteria)
+	gates, err := a.gatesFor(ctx, work.Head)
 	if err != nil {
 		return nil, err
 	}
-	v.Criteria = criteriaResults
-	for _, result := range results {
+	criteria := work.Spec.Commands()
+	if v.Partial {
+		gates, criteria = nil, nil
+	}
+	onBase, err := a.baseline(ctx, gates)
+	if err != nil {
+		return nil, err
+	}
+	for i, command := range work.Spec.Verification {
+		gates = append(gates, run.Gate{Name: "verification " + strconv.Itoa(i+1), Command: command})
+	}
+	onHead, met, err := a.measure(ctx, work.Head, gates, criteria)
+	if err != nil {
+		return nil, err
+	}
+	v.Criteria = met
+	for _, result := range onHead {
 		if a.run.Flow != run.FixCIFlow { // which is there to make things green, and inherits nothing
-			result = result.Against(work.Baseline)
+			result = result.Against(onBase)
 		}
 		v.Gates = append(v.Gates, result.Brief())
 	}
-	if v.Partial {
-		return run.Verified{Verification: v}, nil
+	patch, err := a.mirror.Patch(ctx, work.Base.Tree, work.Head.Tree)
+	if a.keep(store.DiffArtifact, []byte(markup.Cut(a.Text.Secrets.Redact(patch.Text), maxKeptDiff))); err != nil || v.Partial {
+		return run.Verified{Verification: v}, err
 	}
-
+	v.Gates = append(v.Gates, notRun(a.run.Policy.Checks.Gates, gates)...)
 	if err := a.markInherited(ctx, &v); err != nil {
 		return nil, err
 	}
 	if v.Violations, err = a.violations(ctx, work.Head); err != nil {
 		return nil, err
 	}
-	err = a.prove(ctx, &v, results)
+	err = a.prove(ctx, &v, onBase, onHead)
 	return run.Verified{Verification: v}, err
 }
 
-// measure returns the results of gates and criteria on a commit, or only setup's if that fails there.
-func (a *attempt) measure(ctx context.Context, commit run.Commit, gates []run.Gate, criteria []run.Criterion) ([]run.GateResult, []run.CriterionResult, error) {
-	if len(gates)+len(criteria) == 0 {
-		return nil, nil, nil
+// gatesFor lists those that a commit's change calls for. With no change to go by, that is all of them.
+func (a *attempt) gatesFor(ctx context.Context, commit run.Commit) ([]run.Gate, error) {
+	changed, err := a.changedBy(ctx, commit)
+	if len(changed) == 0 {
+		return slices.DeleteFunc(slices.Clone(a.run.Policy.Checks.Gates), func(g run.Gate) bool { return g.CI }), err
 	}
-	c, setup, err := a.setUpFresh(ctx, commit)
-	if err != nil || setup.Status != run.Passed {
-		return []run.GateResult{setup}, nil, err
+	return concerned(a.run.Policy.Checks.Gates, changed), err
+}
+
+func notRun(all, ran []run.Gate) (results []run.GateResult) {
+	for _, g := range all {
+		if g.CI {
+			results = append(results, run.GateResult{Gate: g, Status: run.LeftToCI})
+		} else if !slices.ContainsFunc(ran, g.Same) {
+			results = append(results, run.GateResult{Gate: run.Gate{Name: g.Name}, Status: run.Skipped})
+		}
 	}
-	results, err := a.runGates(ctx, c, commit, gates)
-	if err != nil {
-		return nil, nil, err
-	}
-	criteriaResults, err := a.runCriteria(ctx, c, commit, criteria)
-	return results, criteriaResults, err
+	return results
 }
 
 // violations holds one of the run's commits to the guards and the spec's exclusions.
 func (a *attempt) violations(ctx context.Context, commit run.Commit) ([]run.Violation, error) {
 	frozen, records := spec.Spec{Excluded: a.run.Work.Spec.Excluded}, a.recordPaths()
 	guards := guard.Guards{
-		Mirror: a.mirror, Secrets: a.Text.Secrets, Protected: a.run.Policy.Protected, Amendable: a.run.Flow.OnPull(),
+		Mirror: a.mirror, Secrets: a.Text.Secrets, Protected: a.run.Policy.Protected, LFS: a.run.Work.LFS, Amendable: a.run.Flow.OnPull(),
 		Excludes: func(path string) bool { return frozen.Excludes(path) && !slices.Contains(records, path) },
 	}
 	return a.ownViolations(ctx, func(parent run.Commit) ([]run.Violation, error) {

@@ -52,12 +52,13 @@ func (v view) PartRows() []partRow {
 	rows := make([]partRow, len(v.Progress))
 	for i, p := range v.Progress {
 		rows[i].Part = p.Part
-		rows[i].Standing, rows[i].Class = standing(p)
+		rows[i].Standing, rows[i].Class = Standing(p)
 	}
 	return rows
 }
 
-func standing(p store.PartProgress) (words, class string) {
+// Standing says how a part stands, in words and as one of the classes merged, busy, stuck and idle.
+func Standing(p store.PartProgress) (words, class string) {
 	switch r := p.Run; {
 	case p.Resolution == run.Landed:
 		return "merged", "merged"

@@ -27,6 +27,8 @@ func (r Renderer) check(v view, pull int) github.Check {
 		check.Conclusion, check.Title = github.Failure, caveats[0]
 	case len(gates.Gates) == 0:
 		check.Conclusion, check.Title = github.Neutral, verdict+", but there are no gates"
+	case len(gates.Ran()) == 0:
+		check.Conclusion, check.Title = github.Neutral, verdict+", but Colony ran no gate: "+gateSummary(gates)
 	default:
 		check.Conclusion, check.Title = github.Success, verdict+": "+gateSummary(gates)
 	}

@@ -71,6 +71,12 @@ func gateSummary(v run.Verification) string {
 			parts = append(parts, strings.Join(names, ", ")+" "+string(status))
 		}
 	}
+	if names := v.With(run.LeftToCI); len(names) > 0 {
+		parts = append(parts, strings.Join(names, ", ")+" left to CI")
+	}
+	if skipped := len(v.With(run.Skipped)); skipped > 0 {
+		parts = append(parts, run.Count(skipped, "gate")+" not concerned")
+	}
 	return strings.Join(parts, "; ")
 }
 

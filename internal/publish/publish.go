@@ -35,7 +35,7 @@ type pass struct {
 // got. It reports whether anything needed writing.
 func (p *Publisher) Publish(ctx context.Context, publication *store.Publication) (wrote bool, err error) {
 	s := &pass{Publisher: p, Publication: publication}
-	steps := []func(context.Context) error{s.sendNotices}
+	steps := []func(context.Context) error{s.sendNotices, s.markReady, s.closeIssue}
 	if publication.Run != nil {
 		steps = append(steps, s.showStatus, s.showLabel, s.announce, s.deleteBranch)
 	}
@@ -134,17 +134,6 @@ func (s *pass) announce(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// deleteBranch tidies up after a merge of Colony's own.
-func (s *pass) deleteBranch(ctx context.Context) error {
-	p := s.Pull
-	if p == nil || !p.Own || !p.Landing || p.Outcome != run.WasMerged || s.Shown.Deleted {
-		return nil
-	}
-	err := s.GitHub.DeleteBranch(ctx, s.Change.Repo, p.Branch, p.Head)
-	s.Shown.Deleted = err == nil
-	return err
 }
 
 // runKey names a run on GitHub. The time tells it from a run with the same number in an earlier database.

@@ -19,7 +19,7 @@ func (p *Publisher) OpenPull(ctx context.Context, repo run.Repo, branch string) 
 	pulls, err := p.GitHub.Pulls(ctx, repo, branch)
 	for _, pull := range pulls {
 		if pull.Open() && pull.User.Login == self.Login {
-			return &run.PullRequest{Number: pull.Number, Branch: branch, Head: pull.Head.SHA, Draft: pull.Draft}, nil
+			return &run.PullRequest{Number: pull.Number, Branch: branch, Head: pull.Head.SHA, Draft: pull.Draft, Base: pull.Base.Ref}, nil
 		}
 	}
 	return nil, err
@@ -37,8 +37,9 @@ func (p *Publisher) Deliver(ctx context.Context, d run.Delivery) (run.PullReques
 	v.Head = d.Head.SHA
 
 	if d.Run.Flow == run.BuildFlow {
-		pull.Draft = d.Run.Draft()
-		pull.Number, err = p.ensurePull(ctx, d, v)
+		if pull, err = p.EnsurePull(ctx, d); err == nil {
+			err = p.adorn(ctx, d, pull.Number)
+		}
 	}
 	if err == nil && d.Run.PostsReview() {
 		err = p.ensureReview(ctx, d, v, pull.Number)
@@ -52,25 +53,44 @@ func (p *Publisher) Deliver(ctx context.Context, d run.Delivery) (run.PullReques
 	return pull, err
 }
 
-func (p *Publisher) ensurePull(ctx context.Context, d run.Delivery, v view) (int, error) {
+// EnsurePull opens a build's pull request, unless an earlier attempt has.
+func (p *Publisher) EnsurePull(ctx context.Context, d run.Delivery) (run.PullRequest, error) {
+	opened := run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: d.Run.Draft() || d.Run.Policy.PR.Draft}
 	pulls, err := p.GitHub.Pulls(ctx, d.Change.Repo, d.Branch)
 	if err != nil {
-		return 0, err
+		return opened, err
 	}
 	// One that a person has already closed counts too: it is not Colony's to open again.
 	for _, pull := range pulls {
-		if pull.Open() || pull.Head.SHA == d.Head.SHA {
-			return pull.Number, nil
+		if opened.Number = pull.Number; pull.Open() || pull.Head.SHA == d.Head.SHA {
+			return opened, nil
 		}
 	}
-	request := github.NewPull{
-		Title: p.Text.Title(d.Run.Title(), maxTitle), Body: render(p.Renderer, "receipt", v),
-		Head: d.Branch, Base: d.Base, Draft: d.Run.Draft(),
+	report, err := p.Store.Report(ctx, d.Run)
+	if err != nil {
+		return opened, err
 	}
+	v := newView(d.Change, d.Run, report)
+	v.Head, v.Template = d.Head.SHA, p.fillTemplate(d)
+	request := github.NewPull{Title: p.Text.Title(d.Title, maxTitle), Body: render(p.Renderer, "receipt", v), Head: d.Branch, Base: d.Base, Draft: opened.Draft}
 	pull, err := p.GitHub.CreatePull(ctx, d.Change.Repo, request)
 	if errors.Is(err, github.ErrNoDrafts) {
-		request.Title, request.Draft = "Draft: "+request.Title, false
+		if request.Draft, opened.Draft = false, d.Run.Draft(); opened.Draft {
+			request.Title = "Draft: " + request.Title
+		}
 		pull, err = p.GitHub.CreatePull(ctx, d.Change.Repo, request)
 	}
-	return pull.Number, err
+	opened.Number = pull.Number
+	return opened, err
+}
+
+// adorn adds the labels that the settings name, and whoever asked. Repeating either changes nothing.
+func (p *Publisher) adorn(ctx context.Context, d run.Delivery, number int) (err error) {
+	if labels := d.Run.Policy.PR.Labels; len(labels) > 0 {
+		err = p.GitHub.AddLabel(ctx, d.Change.Repo, number, labels...)
+	}
+	if asker := d.Run.Request.Actor; asker != "" && err == nil {
+		err = p.GitHub.Assign(ctx, d.Change.Repo, number, asker)
+	}
+	return err
 }

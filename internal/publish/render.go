@@ -27,8 +27,8 @@ var templates = template.Must(template.New("").Funcs(textFuncs(markup.Text{}, 1)
 	"short":    func(sha string) string { return sha[:min(len(sha), 7)] },
 	"count":    run.Count,
 	"inc":      func(i int) int { return i + 1 },
-	"duration": duration,
-	"cost":     cost,
+	"duration": Duration,
+	"cost":     Cost,
 	"clock":    func(t time.Time) string { return t.UTC().Format("15:04 MST") },
 	"commands": command.Usage,
 	"headline": Headline,
@@ -85,7 +85,8 @@ func (r Renderer) Summary(c store.Current) string {
 // Lessons is the answer to /colony lessons.
 func (r Renderer) Lessons(lessons []run.Memory) string { return render(r, "lessons", lessons) }
 
-func duration(d time.Duration) string {
+// Duration writes a length of time in at most two units.
+func Duration(d time.Duration) string {
 	switch {
 	case d < time.Second:
 		return fmt.Sprintf("%.1fs", d.Seconds())
@@ -94,10 +95,17 @@ func duration(d time.Duration) string {
 	case d < time.Hour:
 		return fmt.Sprintf("%dm %02ds", d/time.Minute, d%time.Minute/time.Second)
 	}
+	if d >= 48*time.Hour {
+		return fmt.Sprintf("%dd %02dh", d/(24*time.Hour), d%(24*time.Hour)/time.Hour)
+	}
 	return fmt.Sprintf("%dh %02dm", d/time.Hour, d%time.Hour/time.Minute)
 }
 
-func cost(s run.Spend) string {
+// Cost writes an amount, and says so if it is not the gateway's own reading.
+func Cost(s run.Spend) string {
+	if s.Reported {
+		return s.Cost.String() + " by the agent's own report"
+	}
 	if s.Estimated {
 		return "at most " + s.Cost.String()
 	}

@@ -21,6 +21,7 @@ type view struct {
 	Progress []store.PartProgress
 
 	Head     string        // the commit on GitHub
+	Template string        // the repository's own for a pull request, filled in and safe
 	Strays   []run.Finding // findings that cannot be inline comments
 	Repeated int           // findings that an earlier review posted
 }
@@ -65,6 +66,9 @@ var causeHeadlines = map[run.Cause]string{
 	run.Enqueued:     "Colony put this in the merge queue",
 	run.MergeLater:   "Colony will merge this when it is ready",
 	run.NotMerged:    "Colony did not merge this",
+	run.Branched:     "Colony finished the work",
+	run.Checked:      "Colony ran the gates",
+	run.Suspension:   "Colony is suspended",
 }
 
 // Headline is for the templates.

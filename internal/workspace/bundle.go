@@ -62,7 +62,14 @@ func (m *Mirror) Accept(ctx context.Context, bundle []byte, draft Draft) (Saved,
 	if err := checkSize(ctx, quarantine, cmp.Or(draft.Incoming.Tree, draft.Base.Tree), tree); err != nil {
 		return Saved{}, err
 	}
-	tree, withheld, err := withhold(ctx, quarantine, tree, draft)
+	changes, err := diffTree(ctx, quarantine, draft.Parent.Tree, tree)
+	if err != nil {
+		return Saved{}, err
+	}
+	if draft.Reword != nil {
+		draft.Message = draft.Reword(Paths(changes))
+	}
+	tree, withheld, err := withhold(ctx, quarantine, tree, changes, draft)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -72,19 +79,18 @@ func (m *Mirror) Accept(ctx context.Context, bundle []byte, draft Draft) (Saved,
 }
 
 // withhold puts the parent's version back wherever the draft says, and returns what that undid as a patch.
-func withhold(ctx context.Context, g git, tree string, draft Draft) (kept, patch string, err error) {
+func withhold(ctx context.Context, g git, tree string, changes []FileChange, draft Draft) (kept, patch string, err error) {
 	if draft.Withhold == nil {
 		return tree, "", nil
 	}
-	changes, err := diffTree(ctx, g, draft.Parent.Tree, tree)
 	former := map[string]Entry{}
 	for _, change := range changes {
 		if draft.Withhold(change.Path) {
 			former[change.Path] = change.Old
 		}
 	}
-	if err != nil || len(former) == 0 {
-		return tree, "", err
+	if len(former) == 0 {
+		return tree, "", nil
 	}
 	if kept, err = overlay(ctx, g, tree, former); err != nil {
 		return "", "", err

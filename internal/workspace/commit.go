@@ -18,7 +18,8 @@ type Draft struct {
 	Merge    bool // Incoming is the second parent
 	Author   run.Author
 	Message  string
-	Withhold func(path string) bool // paths whose edits Accept leaves out; may be nil
+	Reword   func(changed []string) string // gives Accept the message once it knows what has changed; may be nil
+	Withhold func(path string) bool        // paths whose edits Accept leaves out; may be nil
 }
 
 // Squash writes one commit with head's tree and date. Doing so again gives the same commit.

@@ -39,9 +39,21 @@ type FileChange struct {
 	Size     int64 // of the new content
 }
 
+// Paths lists those of some changes.
+func Paths(changes []FileChange) []string {
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = change.Path
+	}
+	return paths
+}
+
 // Changes lists the files that differ between two commits.
 func (m *Mirror) Changes(ctx context.Context, from, to run.Commit) ([]FileChange, error) {
-	return diffTree(ctx, m.git, from.Tree, to.Tree)
+	if from.Tree == to.Tree {
+		return nil, nil
+	}
+	return remember(&m.changes, [2]string{from.Tree, to.Tree}, func() ([]FileChange, error) { return diffTree(ctx, m.git, from.Tree, to.Tree) })
 }
 
 func diffTree(ctx context.Context, g git, args ...string) ([]FileChange, error) {
@@ -76,7 +88,7 @@ func (m *Mirror) Blob(ctx context.Context, e Entry) ([]byte, error) {
 	if !e.HasBlob() {
 		return nil, nil
 	}
-	return m.git.output(ctx, "cat-file", "blob", e.Object)
+	return m.blob(ctx, e.Object)
 }
 
 // Patch is a unified diff.

@@ -7,6 +7,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,11 @@ const (
 )
 
 var errTooMuchOutput = errors.New("too much output")
+
+// GitError is git's own complaint.
+type GitError struct{ command, complaint string }
+
+func (e *GitError) Error() string { return "git " + e.command + ": " + e.complaint }
 
 // git runs git in one folder, deaf to the operator's own git settings and never prompting.
 type git struct {
@@ -47,7 +53,7 @@ func (g git) output(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = g.dir, bytes.NewReader(g.stdin), 5*time.Second
 	// Unlike a kill, this lets git remove its lock files.
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.Cancel, cmd.SysProcAttr = func() error { return cmd.Process.Signal(os.Interrupt) }, diesWithColony()
 	cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
 		"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120",
@@ -63,10 +69,8 @@ func (g git) output(ctx context.Context, args ...string) ([]byte, error) {
 		return nil, fmt.Errorf("git %s: %w", args[0], context.Cause(ctx))
 	case stdout.overflowed:
 		return nil, fmt.Errorf("git %s: %w", args[0], errTooMuchOutput)
-	case err != nil && len(stderr.content) > 0:
-		return nil, fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(stderr.content))
 	case err != nil:
-		return nil, fmt.Errorf("git %s: %w", args[0], err)
+		return nil, &GitError{args[0], cmp.Or(string(bytes.TrimSpace(stderr.content)), err.Error())}
 	}
 	return stdout.content, nil
 }

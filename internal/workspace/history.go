@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"colony.example/colony/internal/run"
@@ -57,4 +58,15 @@ func (m *Mirror) log(ctx context.Context, args ...string) ([]run.Commit, error) 
 		commits = append(commits, run.Commit{SHA: sha, Tree: tree})
 	}
 	return commits, err
+}
+
+// Subjects lists the first lines of the latest commits' messages, but for merges and Colony's own.
+func (m *Mirror) Subjects(ctx context.Context, tip run.Commit) ([]string, error) {
+	return m.git.records(ctx, "log", "-z", "-100", "--no-merges", "--invert-grep", "--grep=^Colony-Run: ", "--format=%s", tip.SHA, "--")
+}
+
+// Mentions reports whether any text file in a commit may have one of some words in it.
+func (m *Mirror) Mentions(ctx context.Context, commit run.Commit, words ...string) bool {
+	failure, failed := errors.AsType[*GitError](m.git.run(ctx, "grep", "--quiet", "-I", "-E", strings.Join(words, "|"), commit.Tree, "--"))
+	return !failed || failure.complaint != "exit status 1"
 }

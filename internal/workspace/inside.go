@@ -9,14 +9,36 @@ import "colony.example/colony/internal/run"
 const BundleName = "work.bundle"
 
 // ExportCommand bundles the checkout's files as they are, however the agent left its branch.
+// Edits inside a submodule become a commit there, so that the guards see them.
 func ExportCommand(parent run.Commit) []string {
-	return script(unlock+`# git add passes over files in a folder that it takes for a submodule.
-git -c core.quotePath=false ls-files --stage | grep ^160000 | cut -f 2 | while IFS= read -r path; do
-	[ -e "$path/.git" ] || [ -z "$(ls -A -- "$path")" ] || git update-index --force-remove -- "$path"
-done
+	return script(submodules+unlock+`export_submodule() {
+	if [ ! -e "$1/.git" ]; then
+		# git add passes over files in a folder that it takes for a submodule.
+		[ -z "$(ls -A -- "$1")" ] || git update-index --force-remove -- "$1"
+	elif [ -n "$(git -C "$1" status --porcelain)" ]; then
+		git -C "$1" add --all && git -C "$1" commit --quiet --no-verify -m work || :
+	fi
+}
+each_submodule export_submodule
 git add --all
 git update-ref refs/colony/export "$(git commit-tree -p "$1" -m work "$(git write-tree)")"
 git bundle create --quiet "$HOME/`+BundleName+`" "$1..refs/colony/export"`, parent.SHA)
+}
+
+// FormatCommand runs a formatter, and keeps what it does to the files that differ from a commit, and to no others.
+// It exits with the formatter's code.
+func FormatCommand(parent run.Commit, formatter string) []string {
+	return script(unlock+`export GIT_LITERAL_PATHSPECS=1 COLONY_CHANGED_FILES="$HOME/changed-files"
+git add --all
+git diff --cached --name-only -z --no-renames --diff-filter=d "$1" >"$HOME/changed"
+[ -s "$HOME/changed" ] || exit 0
+tr '\000' '\n' <"$HOME/changed" >"$COLONY_CHANGED_FILES"
+code=0
+env -u GIT_LITERAL_PATHSPECS sh -c "$2" || code=$?
+git add --force --pathspec-from-file="$HOME/changed" --pathspec-file-nul
+git checkout --quiet -- .
+git clean --quiet --force -d
+exit $code`, parent.SHA, formatter)
 }
 
 // ResetCommand returns the tracked files to a commit.
@@ -30,23 +52,46 @@ func ResumeCommand(unfinished run.Commit) []string {
 // No process outlives its command, so a lock can only be that of a git that was killed.
 const unlock = "rm -f .git/*.lock\n"
 
-const reset = unlock + `rm -rf .git/rebase-merge .git/rebase-apply .git/sequencer
-git checkout --quiet --force -B work "$1" --`
+// each_submodule calls a function with each one's path and commit.
+const submodules = `each_submodule() {
+	git -c core.quotePath=false ls-files --stage | grep ^160000 | while read -r _ commit _ path; do "$1" "$path" "$commit"; done
+}
+`
+
+// pointersMark is in the .git of a checkout whose LFS files are still pointers.
+const pointersMark = "colony-lfs"
+
+const reset = submodules + unlock + `rm -rf .git/rebase-merge .git/rebase-apply .git/sequencer
+git checkout --quiet --force -B work "$1" --
+if [ -e .git/` + pointersMark + ` ]; then
+	git ls-files -z ':(attr:filter=lfs)' >"$HOME/pointers"
+	xargs -0 rm -f -- <"$HOME/pointers"
+	git checkout --quiet --force -B work "$1" --
+	rm .git/` + pointersMark + `
+fi
+reset_submodule() { [ ! -e "$1/.git" ] || git -C "$1" checkout --quiet --force --detach "$2" -- 2>/dev/null || :; }
+each_submodule reset_submodule`
 
 // AfterSetupCommand drops what setup changed in tracked files. It keeps what
 // setup made, and the litter of common tools, out of commits, also in a
 // repository that does not ignore them itself.
 func AfterSetupCommand(commit run.Commit) []string {
 	return script(reset+`
-mkdir -p .git/info
 export LC_ALL=C
-{
-	printf '%s\n' __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ node_modules/
-	# A pattern cannot hold a newline, so ? stands in for one.
-	git ls-files -z --others --exclude-standard --directory --no-empty-directory |
-		tr '\n\000' '\001\n' | sed 's/[][*?\\ ]/\\&/g; s|^|/|' | tr '\001' '?'
-} >"$HOME/exclude"
-cat "$HOME/exclude" >>.git/info/exclude`, commit.SHA)
+exclude_untracked() (
+	[ -d "$1/.git" ] || exit 0
+	cd "./$1"
+	mkdir -p .git/info
+	{
+		printf '%s\n' __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ node_modules/
+		# A pattern cannot hold a newline, so ? stands in for one.
+		git ls-files -z --others --exclude-standard --directory --no-empty-directory |
+			tr '\n\000' '\001\n' | sed 's/[][*?\\ ]/\\&/g; s|^|/|' | tr '\001' '?'
+	} >"$HOME/exclude"
+	cat "$HOME/exclude" >>.git/info/exclude
+)
+exclude_untracked .
+each_submodule exclude_untracked`, commit.SHA)
 }
 
 func script(text string, args ...string) []string {

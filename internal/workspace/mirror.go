@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"colony.example/colony/internal/run"
 )
@@ -27,13 +29,41 @@ type Mirror struct {
 	all    *Mirrors
 	repoID int64
 	git    git
+
+	// Objects never change, and a Mirror lasts for one phase, which asks for the same ones again and again.
+	trees, changes, blobs sync.Map
+}
+
+// remember returns what find has given before for a key. Callers must not change it.
+func remember[K comparable, V any](known *sync.Map, key K, find func() (V, error)) (V, error) {
+	if value, ok := known.Load(key); ok {
+		return value.(V), nil
+	}
+	value, err := find()
+	if err == nil {
+		known.Store(key, value)
+	}
+	return value, err
+}
+
+// blob remembers only small ones.
+func (m *Mirror) blob(ctx context.Context, object string) ([]byte, error) {
+	content, err := remember(&m.blobs, object, func() ([]byte, error) { return m.git.output(ctx, "cat-file", "blob", object) })
+	if len(content) > 16<<10 {
+		m.blobs.Delete(object)
+	}
+	return content, err
 }
 
 // Open returns a repository's mirror, which is empty until it is first fetched.
 func (all *Mirrors) Open(ctx context.Context, repoID int64) (*Mirror, error) {
-	dir := filepath.Join(all.Dir, strconv.FormatInt(repoID, 10)+".git")
-	m := &Mirror{all: all, repoID: repoID, git: git{dir: dir, env: all.Env}}
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+	return all.open(ctx, repoID, filepath.Join(all.Dir, strconv.FormatInt(repoID, 10)+".git"))
+}
+
+func (all *Mirrors) open(ctx context.Context, repoID int64, dir string) (*Mirror, error) {
+	// The ceiling keeps git from looking above a damaged one for some other repository.
+	m := &Mirror{all: all, repoID: repoID, git: git{dir: dir, env: all.Env}.with("GIT_CEILING_DIRECTORIES=" + all.Dir)}
+	if err := os.Chtimes(dir, time.Time{}, time.Now()); !errors.Is(err, fs.ErrNotExist) { // its time is that of its last use
 		return m, err
 	}
 	// Made aside and moved into place, so that a mirror is never half made.
@@ -47,7 +77,7 @@ func (all *Mirrors) Open(ctx context.Context, repoID int64) (*Mirror, error) {
 			return nil, err
 		}
 	}
-	if err := os.MkdirAll(all.Dir, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return nil, err
 	}
 	if err := os.Rename(fresh.dir, dir); err != nil && !errors.Is(err, fs.ErrExist) {

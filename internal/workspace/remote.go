@@ -27,7 +27,7 @@ func (m *Mirror) Fetch(ctx context.Context, remote run.Remote) error {
 		return err
 	}
 	defer unlock()
-	return m.contact(ctx, remote, "fetch", "--quiet", "--prune", "--no-write-fetch-head", "--no-recurse-submodules", "--",
+	return m.contact(ctx, remote, "fetch", "--quiet", "--prune", "--update-shallow", "--no-write-fetch-head", "--no-recurse-submodules", "--",
 		remote.URL, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 }
 
@@ -60,13 +60,49 @@ func (m *Mirror) FetchPull(ctx context.Context, remote run.Remote, number int) (
 	return m.resolve(ctx, ref)
 }
 
+// FetchCommit fetches one commit by its hash, unless the mirror has it.
+func (m *Mirror) FetchCommit(ctx context.Context, remote run.Remote, sha string) (run.Commit, error) {
+	if commit, err := m.resolve(ctx, sha); err == nil {
+		return commit, nil
+	}
+	unlock, err := m.all.locks.Lock(ctx, m.repoID)
+	if err != nil {
+		return run.Commit{}, err
+	}
+	defer unlock()
+	err = m.contact(ctx, remote, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--update-shallow", "--", remote.URL, "+"+sha+":refs/pinned/"+sha)
+	if err != nil {
+		return run.Commit{}, err
+	}
+	return m.resolve(ctx, sha)
+}
+
+// Setting is one of git's.
+type Setting struct{ Key, Value string }
+
+// Settings gives git settings by way of its environment.
+func Settings(settings ...Setting) []string {
+	env := []string{fmt.Sprint("GIT_CONFIG_COUNT=", len(settings))}
+	for i, s := range settings {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.Key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.Value))
+	}
+	return env
+}
+
+// SignedIn has git send a remote's token, if it has one, to addresses under the remote's and to no others.
+func SignedIn(remote run.Remote) []Setting {
+	if remote.Token == "" {
+		return nil
+	}
+	basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + remote.Token))
+	return []Setting{{"http." + remote.URL + ".extraHeader", "Authorization: Basic " + basic}}
+}
+
 // contact runs a git command against a remote. It tries the same token again
 // for a moment, because GitHub can take that long to know a new one.
 func (m *Mirror) contact(ctx context.Context, remote run.Remote, args ...string) error {
 	// The token goes in the environment: arguments are public, and a setting would be written to disk.
-	basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + remote.Token))
-	signedIn := m.git.with("GIT_CONFIG_COUNT=1",
-		"GIT_CONFIG_KEY_0=http."+remote.URL+".extraHeader", "GIT_CONFIG_VALUE_0=Authorization: Basic "+basic)
+	signedIn := m.git.with(Settings(SignedIn(remote)...)...)
 
 	return retry.Do(ctx, retry.WithMaxRetries(2, retry.NewExponential(250*time.Millisecond)), func(ctx context.Context) error {
 		switch err := signedIn.run(ctx, args...); {

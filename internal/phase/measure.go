@@ -1,0 +1,79 @@
+package phase
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/store"
+)
+
+// onlyChecks names the gates that leave nothing for a later one.
+var onlyChecks = regexp.MustCompile(`(?i)^(lint|vet|fmt|format|type-?check|test|unit|integration|e2e|verification)`)
+
+// measure returns the results of gates and criteria on a commit, or only setup's if that fails there.
+// It runs every gate that has no stored result, also after a red one, so that one fix sees all that is wrong.
+func (a *attempt) measure(ctx context.Context, commit run.Commit, gates []run.Gate, criteria []run.Criterion) ([]run.GateResult, []run.CriterionResult, error) {
+	results := make([]run.GateResult, len(gates))
+	var toRun []int
+	for i, g := range slices.Backward(gates) {
+		known, err := a.knownResult(ctx, commit, g)
+		if err != nil {
+			return nil, nil, err
+		}
+		// A build is run again for what follows it, which may need its files.
+		if known == nil || (len(toRun)+len(criteria) > 0 && !onlyChecks.MatchString(g.Name)) {
+			toRun = slices.Insert(toRun, 0, i)
+		} else {
+			results[i] = *known
+			a.logf("%s: %s, in an earlier run on the files of %.7s\n\n", g.Name, known.Describe(), commit.SHA)
+		}
+	}
+	if len(toRun)+len(criteria) == 0 {
+		return results, nil, nil
+	}
+	a.logf("# On %.7s\n\n", commit.SHA)
+	c, setup, err := a.setUpFresh(ctx, commit)
+	if err != nil || setup.Status != run.Passed {
+		return []run.GateResult{setup}, nil, err
+	}
+	c.untouched = a.run.Policy.Checks.Setup == ""
+	err = inTurn(ctx, a, c, commit, toRun, func(b box, surroundings sandbox.Command, i int) (err error) {
+		if results[i], err = a.runGate(ctx, b, gates[i], surroundings, true); err != nil || !a.stands(commit, results[i]) {
+			return err
+		}
+		return a.Store.SaveGateResult(ctx, a.gateKey(commit, gates[i]), results[i])
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	c.untouched = c.untouched && len(toRun) == 0
+	met, err := a.runCriteria(ctx, c, commit, criteria)
+	return results, met, err
+}
+
+// stands reports whether a result can be used again. Red on a change cannot: running it again is how a flaky gate shows.
+func (a *attempt) stands(commit run.Commit, result run.GateResult) bool {
+	return result.Status == run.Passed || (commit.Tree == a.run.Work.Base.Tree && !couldNotRun(result))
+}
+
+func (a *attempt) gateKey(commit run.Commit, g run.Gate) store.GateKey {
+	work := a.run.Work
+	return store.GateKey{RepoID: a.change.Repo.ID, Tree: commit.Tree, Gate: g, Checks: a.run.Policy.Checks, Granted: work.Granted, Base: work.Base.SHA}
+}
+
+func (a *attempt) knownResult(ctx context.Context, commit run.Commit, g run.Gate) (*run.GateResult, error) {
+	result, sameBase, err := a.Store.GateResult(ctx, a.gateKey(commit, g))
+	switch {
+	case result == nil || !a.stands(commit, *result):
+		return nil, err
+	case a.run.Phase == run.Prepare && result.Against([]run.GateResult{*result}).Status == run.Unverified:
+		return nil, nil // a red gate that no test explains may be this machine's fault, and mended by now
+	case !sameBase && (strings.Contains(g.Command, "COLONY_") || a.mirror.Mentions(ctx, commit, baseVariable, changedVariable)):
+		return nil, nil // it may have checked only what differed from that other base
+	}
+	return result, nil
+}

@@ -1,0 +1,46 @@
+package publish
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/house"
+	"colony.example/colony/internal/run"
+)
+
+// fillTemplate completes the repository's template for pull requests, if it has one, with only what Colony has verified.
+func (p *Publisher) fillTemplate(d run.Delivery) string {
+	v := d.Run.Work.CurrentVerification()
+	if d.Template == "" || v == nil {
+		return ""
+	}
+	changed := func(is func(name string) bool) bool {
+		return slices.ContainsFunc(d.Changed, func(name string) bool { return is(strings.ToLower(name)) })
+	}
+	isChangelog := func(name string) bool { return strings.HasPrefix(path.Base(name), "changelog") }
+	isDoc := func(name string) bool {
+		return !isChangelog(name) && slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(name))
+	}
+	testsPassed := passed(*v, "test")
+	return p.Text.Secrets.Redact(house.Fill(d.Template, house.Facts{
+		Summary: p.Text.Prose(d.Run.Summary(), 3000), Issue: max(d.Change.Number, 0),
+		Testing:     "Colony ran the gates on this commit: " + p.Text.Line(gateSummary(*v), 1000) + ". The evidence is below.",
+		TestsPassed: testsPassed, LintPassed: passed(*v, "lint"), BuildPassed: passed(*v, "build"), TypesPassed: passed(*v, "typecheck"),
+		TestsAdded:       testsPassed && v.RedGreen != nil && (v.RedGreen.Verdict == run.RedByAssertion || v.RedGreen.Verdict == run.RedByBuild),
+		ChangelogChanged: changed(isChangelog), DocsChanged: changed(isDoc),
+		SignedOff: d.Run.Policy.Signoff, TitleConforms: d.Run.Policy.Convention.Style == run.ConventionalStyle,
+	}))
+}
+
+// passed reports whether a gate of some kind has passed, and every other of that kind has too, or was not concerned.
+func passed(v run.Verification, kind string) (some bool) {
+	for _, g := range v.Gates {
+		if name, _, _ := strings.Cut(g.Name, ":"); name == kind && g.Status != run.Skipped {
+			if some = g.Status == run.Passed; !some {
+				return false
+			}
+		}
+	}
+	return some
+}
