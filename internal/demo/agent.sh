@@ -16,6 +16,33 @@ add_test() { printf '\nfunc %s(t *testing.T) {\n\t%s\n}\n' "$1" "$2" >>bill_test
 
 handles_refunds() { grep -q TestRefund bill_test.go; }
 
+# The other issues, which `colony demo --serve` adds.
+case "$COLONY_PHASE:$COLONY_PERSONA $(cat)" in
+"plan: "*"Round the shares"*)
+	answer <<-'JSON'
+		{"status": "question", "summary": "To what should shares be rounded: five cents, or whole units? And who pays the difference?"}
+	JSON
+	exit
+	;;
+"plan: "*"Refuse a bill for nobody"*)
+	answer <<-'JSON'
+		{"status": "done", "title": "Return no shares for no people", "summary": "`Split` divides by the number of people without looking at it.",
+		 "prd": "`Split(total, 0)` returns nil, and so does any number of people below zero.",
+		 "tasks": [{"title": "Return no shares for no people", "detail": "In bill.go, with a test in bill_test.go first."}],
+		 "acceptance": ["Splitting among no people gives no shares, and no panic."]}
+	JSON
+	exit
+	;;
+"decompose:"*)
+	part() { printf '{"title": "%s", "depends_on": [%s], "body": "## Requirements\\n- %s.\\n\\n## Acceptance Criteria\\n- A test shows it."}' "$1" "$2" "$1"; }
+	answer <<-JSON
+		{"status": "done", "summary": "The arithmetic first, and then what uses it.", "issues": [$(part "Work out a tip" ""),
+		 $(part "Share the tip out" 1), $(part "Cap the tip" 1), $(part "Show it on the receipt" "2, 3")]}
+	JSON
+	exit
+	;;
+esac
+
 case "$COLONY_PHASE:$COLONY_PERSONA" in
 "plan:Product manager")
 	answer <<-'JSON'

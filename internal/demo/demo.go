@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/server"
@@ -19,8 +20,15 @@ import (
 
 const maintainer = "maintainer"
 
-// Run takes the sample issue to a pull request. With no runner, the agent is a script.
-func Run(ctx context.Context, config server.Config, runner run.Runner, out io.Writer) (err error) {
+// Options say which demo it is.
+type Options struct {
+	Runner run.Runner // with none, the agent is a script
+	Serve  bool       // stay up afterwards, until the context ends
+}
+
+// Run takes the sample issue to a pull request.
+func Run(ctx context.Context, config server.Config, options Options, out io.Writer) (err error) {
+	runner := options.Runner
 	if err := checkMachine(config, runner); err != nil {
 		return err
 	}
@@ -47,9 +55,12 @@ func Run(ctx context.Context, config server.Config, runner run.Runner, out io.Wr
 	repo.Grant(maintainer, "write")
 
 	story := &narrator{out: out}
-	config.DataDir, config.Listen, config.Observe = filepath.Join(dir, "data"), "127.0.0.1:0", story.observe
+	if !options.Serve {
+		config.Listen = "127.0.0.1:0"
+	}
+	config.DataDir, config.DatabaseURL, config.Observe = filepath.Join(dir, "data"), "", story.observe
 	config.GitHubURL, config.GitHubAPIURL = hub.URL, hub.APIURL
-	config.AppID, config.PrivateKey, config.WebhookSecret = hub.AppID, string(hub.PrivateKey), hub.WebhookSecret
+	config.Credentials = github.Credentials{AppID: hub.AppID, PrivateKey: string(hub.PrivateKey), WebhookSecret: hub.WebhookSecret, ClientID: hub.ClientID, ClientSecret: hub.ClientSecret}
 	config.Grace, config.PublishGap = time.Millisecond, 100*time.Millisecond
 	colony, err := server.Start(ctx, config)
 	if errors.Is(err, server.ErrNoSandbox) && runner == "" { // the script is Colony's own, so it needs no containing
@@ -68,7 +79,20 @@ func Run(ctx context.Context, config server.Config, runner run.Runner, out io.Wr
 	if err := await(ctx, colony, story); err != nil {
 		return err
 	}
-	return story.conclude(repo, issue)
+	if err := story.conclude(repo, issue); err != nil || !options.Serve {
+		return err
+	}
+	story.silent.Store(true)
+	if runner == "" { // more runs would cost more
+		story.say("\nAdding a few more runs…")
+		if err := furnish(ctx, colony, story, repo); err != nil {
+			return err
+		}
+	}
+	hub.SetCallbackURL(colony.URL + "/sign-in/finish")
+	story.say("\nThe dashboard is at %s\nSign in as %q. Ctrl-C ends the demo.", colony.URL, maintainer)
+	<-ctx.Done()
+	return nil
 }
 
 func checkMachine(config server.Config, runner run.Runner) error {
@@ -101,4 +125,15 @@ func await(ctx context.Context, colony *server.Server, story *narrator) error {
 			return err
 		}
 	}
+}
+
+// furnish leaves the dashboard a merged pull request, a question, a plan to approve and an epic.
+func furnish(ctx context.Context, colony *server.Server, story *narrator, repo *githubsim.Repo) error {
+	if _, err := repo.MergePullRequest(maintainer, repo.PullRequests()[0].Number); err != nil {
+		return err
+	}
+	repo.OpenIssue(maintainer, "Round the shares", "Cents are awkward to pay in cash.").Label(maintainer, "colony")
+	repo.OpenIssue(maintainer, "Refuse a bill for nobody", "`Split(100, 0)` panics.").Comment(maintainer, "/colony plan")
+	repo.OpenIssue(maintainer, "Let people add a tip", "A tip should be shared out with the bill, and shown on the receipt.").Comment(maintainer, "/colony split")
+	return await(ctx, colony, story)
 }

@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/sim/githubsim"
+	"colony.example/colony/internal/worker"
 )
 
 const maxExcerptLines = 4
@@ -19,6 +20,7 @@ const maxExcerptLines = 4
 type narrator struct {
 	out        io.Writer
 	phase      run.Phase // the one under way
+	silent     atomic.Bool
 	waitingFor atomic.Pointer[string]
 }
 
@@ -49,8 +51,11 @@ func (n *narrator) enter(r run.Run) {
 	n.say("  %-9s  %s", r.Phase, r.Reason)
 }
 
-func (n *narrator) observe(move run.Move) {
-	r := move.Run
+func (n *narrator) observe(step worker.Step) {
+	r := step.Move.Run
+	if n.silent.Load() {
+		return
+	}
 	if r.Streak == (run.Streak{}) {
 		n.result(r)
 	}

@@ -3,13 +3,13 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 
+	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/intake"
-	"colony.example/colony/internal/store"
 )
+
+// ErrNoApp means that Colony has yet to be set up.
+var ErrNoApp = errors.New("there is no GitHub App yet: `colony serve` prints a link that creates one")
 
 // Console is a command's way into a server's database, whether or not that server is running.
 type Console struct {
@@ -21,32 +21,31 @@ type Console struct {
 
 // Attach opens the database beside any server that is using it.
 func Attach(ctx context.Context, config Config) (*Console, error) {
-	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
-		return nil, fmt.Errorf("opening the data folder: %w", err)
-	}
-	database := filepath.Join(config.DataDir, databaseFile)
-	if err := createPrivate(database); err != nil {
-		return nil, err
-	}
-	out, err := newClients(config)
+	config, err := config.WithStored()
 	if err != nil {
 		return nil, err
 	}
-	app, err := newGitHub(config, out)
+	if config.AppID == 0 {
+		return nil, ErrNoApp
+	}
+	site, err := config.GitHub()
 	if err != nil {
 		return nil, err
 	}
-	s, err := store.Open(ctx, database)
+	app, err := github.NewApp(site)
 	if err != nil {
 		return nil, err
 	}
-	s.MaxBuilds = config.Workers
-	return &Console{Desk: intake.Desk{Store: s, GitHub: app, Owners: config.Owners}, config: config}, nil
+	s, err := OpenStore(ctx, config)
+	return &Console{Desk: intake.Desk{Store: s, GitHub: app, Owners: config.Owners}, config: config}, err
 }
 
 // EnsureServer runs a server until Close, unless one is running already.
 func (c *Console) EnsureServer(ctx context.Context) (err error) {
-	if c.own, err = Start(ctx, c.config); errors.Is(err, errInUse) {
+	if health, err := c.Store.Health(ctx); err != nil || (c.Store.Shared() && health.Servers > 0) {
+		return err
+	}
+	if c.own, err = Start(ctx, c.config); errors.Is(err, ErrInUse) {
 		return nil
 	}
 	return err

@@ -1,6 +1,9 @@
 package server
 
 import (
+	"cmp"
+	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,15 +14,18 @@ import (
 
 	"colony.example/colony/internal/phase"
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/store"
 )
 
 const databaseFile = "colony.db"
 
-var errInUse = errors.New("another Colony is using")
+// ErrInUse means that the data folder is held by another process.
+var ErrInUse = errors.New("another Colony is using")
 
 // dataDir is the data folder, held by this server alone. Only the database in it cannot be rebuilt.
 type dataDir struct {
 	path    string
+	name    string // tells it from other servers'
 	folders phase.Folders
 	lock    *flock.Flock
 }
@@ -37,10 +43,10 @@ func openDataDir(path string) (*dataDir, error) {
 	if locked, err := d.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, fmt.Errorf("%w %s", errInUse, path)
+		return nil, fmt.Errorf("%w %s", ErrInUse, path)
 	}
 
-	err = errors.Join(createPrivate(d.database()), sandbox.RemoveAll(d.folders.Scratch))
+	err = d.claim()
 	for _, folder := range []string{d.folders.Scratch, d.folders.Checkouts, d.folders.Caches} {
 		err = errors.Join(err, os.MkdirAll(folder, 0o700))
 	}
@@ -48,6 +54,42 @@ func openDataDir(path string) (*dataDir, error) {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
+}
+
+// claim names the folder if it has no name yet, and moves aside what the last server left, so that a restart need not wait for its removal.
+func (d *dataDir) claim() error {
+	name, err := os.ReadFile(d.lock.Path())
+	if err == nil && len(name) == 0 {
+		name = []byte(rand.Text())
+		err = os.WriteFile(d.lock.Path(), name, 0o600)
+	}
+	d.name = string(name)
+	if failed := os.Rename(d.folders.Scratch, d.join("litter-"+rand.Text())); !errors.Is(failed, fs.ErrNotExist) {
+		return errors.Join(err, failed)
+	}
+	return err
+}
+
+// clearLitter removes what claim has moved aside.
+func (d *dataDir) clearLitter() error {
+	litter, err := fs.Glob(os.DirFS(d.path), "litter-*")
+	for _, name := range litter {
+		err = errors.Join(err, sandbox.RemoveAll(d.join(name)))
+	}
+	return err
+}
+
+// OpenStore opens the database, beside any server that is using it.
+func OpenStore(ctx context.Context, config Config) (*store.Store, error) {
+	if config.DatabaseURL == "" {
+		if _, err := os.Stat(config.Database() + movedSuffix); err == nil {
+			return nil, fmt.Errorf("this installation has moved to PostgreSQL: set COLONY_DATABASE_URL, or remove %s to start afresh", config.Database()+movedSuffix)
+		}
+		if err := cmp.Or(os.MkdirAll(config.DataDir, 0o700), createPrivate(config.Database())); err != nil {
+			return nil, fmt.Errorf("opening the data folder: %w", err)
+		}
+	}
+	return store.Open(ctx, config.Database())
 }
 
 // createPrivate makes the database's file first, since SQLite gives its other files the same mode.
@@ -64,5 +106,5 @@ func createPrivate(database string) error {
 }
 
 func (d *dataDir) join(name string) string { return filepath.Join(d.path, name) }
-func (d *dataDir) database() string        { return d.join(databaseFile) }
-func (d *dataDir) Close() error            { return d.lock.Unlock() }
+
+func (d *dataDir) Close() error { return d.lock.Unlock() }

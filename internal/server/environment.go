@@ -16,6 +16,7 @@ import (
 	"colony.example/colony/internal/gateway"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/store"
 )
 
 // environment reads settings, and collects what is wrong with them so that all of it is reported at once.
@@ -35,29 +36,39 @@ func FromEnvironment(getenv func(string) string) (Config, error) {
 	return e.config, errors.Join(e.problems...)
 }
 
-// MachineFromEnvironment reads only what agents need of this machine: keys, PATH and network.
+// MachineFromEnvironment reads all but what only a server needs: its address, the App and Slack.
 func MachineFromEnvironment(getenv func(string) string) (Config, error) {
 	e := &environment{getenv: getenv, config: Defaults()}
+	e.readStorage()
+	e.readSite()
 	e.readMachine()
 	return e.config, errors.Join(e.problems...)
 }
 
 func (e *environment) readServer() {
 	c := &e.config
+	e.readStorage()
 	parse(e, "COLONY_LISTEN", &c.Listen, listenAddress)
+	parse(e, "COLONY_PUBLIC_URL", &c.PublicURL, publicAddress)
 	c.Owners = e.list("COLONY_ALLOWED_OWNERS")
-	parse(e, "COLONY_WORKERS", &c.Workers, positive[int])
-	parse(e, "COLONY_DAILY_BUDGET", &c.DailyBudget, run.ParseMoney)
-	parse(e, "COLONY_SANDBOX", &c.Sandbox, sandboxKind)
+	if parse(e, "COLONY_ROLE", &c.Role, role); c.Role != Both && e.text(e.secretSource("COLONY_DATABASE_URL")) == "" {
+		e.complain("COLONY_ROLE", errors.New("servers can share work only through PostgreSQL; set COLONY_DATABASE_URL"))
+	}
+	e.readGrants()
+}
+
+func (e *environment) readStorage() {
+	c := &e.config
 	if parse(e, "COLONY_DATA_DIR", &c.DataDir, filepath.Abs); c.DataDir == "" {
 		c.DataDir = e.stateFolder()
 	}
-	if e.text("COLONY_DATABASE_URL") != "" {
-		e.complain("COLONY_DATABASE_URL", errors.New("this Colony keeps its state only in SQLite, in COLONY_DATA_DIR"))
+	if c.DatabaseURL = e.secret("COLONY_DATABASE_URL"); c.DatabaseURL != "" && !store.IsPostgres(c.DatabaseURL) {
+		e.complain(e.secretSource("COLONY_DATABASE_URL"), errors.New("it must begin with postgres://; for SQLite, leave it unset"))
 	}
+	parse(e, "COLONY_RETENTION_DAYS", &c.Retention, days)
 }
 
-func (e *environment) readGitHub() {
+func (e *environment) readSite() {
 	c := &e.config
 	var site, api *url.URL
 	if parse(e, "COLONY_GITHUB_URL", &site, webAddress); site != nil {
@@ -66,6 +77,11 @@ func (e *environment) readGitHub() {
 	if parse(e, "COLONY_GITHUB_API_URL", &api, webAddress); api != nil {
 		c.GitHubAPIURL = api.String()
 	}
+}
+
+func (e *environment) readGitHub() {
+	c := &e.config
+	e.readSite()
 	parse(e, "COLONY_GITHUB_APP_ID", &c.AppID, positive[int64])
 	// A key that was pasted into a one-line field has its newlines spelt out.
 	c.PrivateKey = strings.ReplaceAll(e.secret("COLONY_GITHUB_PRIVATE_KEY"), `\n`, "\n")
@@ -75,20 +91,30 @@ func (e *environment) readGitHub() {
 		}
 	}
 	c.WebhookSecret = e.secret("COLONY_GITHUB_WEBHOOK_SECRET")
-	unset := errors.New("it is not set; docs/operating.md says how to register the App")
-	if e.text("COLONY_GITHUB_APP_ID") == "" {
-		e.complain("COLONY_GITHUB_APP_ID", unset)
+	c.ClientID, c.ClientSecret = e.text("COLONY_GITHUB_CLIENT_ID"), e.secret("COLONY_GITHUB_CLIENT_SECRET")
+	if _, err := os.Stat(filepath.Join(c.DataDir, CredentialsFile)); err != nil || e.isSet("COLONY_GITHUB_APP_ID") {
+		e.needBoth("COLONY_GITHUB_APP_ID", "COLONY_GITHUB_PRIVATE_KEY")
+		e.needBoth("COLONY_GITHUB_CLIENT_ID", "COLONY_GITHUB_CLIENT_SECRET")
 	}
-	for _, name := range []string{"COLONY_GITHUB_PRIVATE_KEY", "COLONY_GITHUB_WEBHOOK_SECRET"} {
-		if e.text(name) == "" && e.text(name+"_FILE") == "" {
-			e.complain(name, unset)
-		}
+}
+
+func (e *environment) isSet(name string) bool { return e.text(e.secretSource(name)) != "" }
+
+func (e *environment) needBoth(one, other string) {
+	if e.isSet(one) {
+		one, other = other, one
+	}
+	if e.isSet(other) && !e.isSet(one) {
+		e.complain(one, fmt.Errorf("it is not set, though %s is; see docs/installing.md", e.secretSource(other)))
 	}
 }
 
 func (e *environment) readMachine() {
 	c := &e.config
 	c.Path = e.getenv("PATH")
+	parse(e, "COLONY_WORKERS", &c.Workers, positive[int])
+	parse(e, "COLONY_DAILY_BUDGET", &c.DailyBudget, run.ParseMoney)
+	parse(e, "COLONY_SANDBOX", &c.Sandbox, SandboxKind)
 	c.Anthropic.BaseURL, c.Anthropic.Key = e.text("ANTHROPIC_BASE_URL"), e.secret("ANTHROPIC_API_KEY")
 	if token := e.secret("ANTHROPIC_AUTH_TOKEN"); token != "" {
 		c.Anthropic.Key, c.Anthropic.Bearer = token, true

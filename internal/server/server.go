@@ -2,143 +2,113 @@
 package server
 
 import (
+	"cmp"
 	"context"
-	"crypto/tls"
-	"database/sql"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"os/exec"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/riverqueue/river"
-
-	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/intake"
-	"colony.example/colony/internal/phase"
-	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/slack"
-	"colony.example/colony/internal/store"
-	"colony.example/colony/internal/webhook"
+	"colony.example/colony/internal/web"
+	"colony.example/colony/internal/worker"
 )
 
 // HookPath is where GitHub sends webhooks.
-const HookPath = "/api/github/hook"
-
-// ErrNoSandbox is why a server does not start on a machine where it cannot contain agents.
-var ErrNoSandbox = errors.New("no sandbox, so no agent can run")
+const HookPath = web.HookPath
 
 // Server is a running Colony.
 type Server struct {
-	URL string
+	URL      string
+	SetupURL string // empty unless it started with no App
 
-	data   *dataDir
-	store  *store.Store
-	github *github.App
-	phases *phase.Phases
-	intake *intake.Intake
-	desk   intake.Desk
-	slack  *slack.Bot // nil without its tokens
-	queue  *river.Client[*sql.Tx]
-	log    *slog.Logger
+	shop    *Workshop
+	log     *slog.Logger
+	metrics *metrics
+	http    *http.Server
+	routes  atomic.Pointer[http.ServeMux] // those that depend on having an App
 
-	http       *http.Server
-	stopIntake context.CancelFunc
+	mu       sync.Mutex // keeps going live and stopping apart
+	stopping bool
+	crew     worker.Crew
+	caughtUp atomic.Bool
+
+	lifetime   context.Context
+	end        context.CancelFunc
 	background sync.WaitGroup
 }
 
-// Start returns a server that is taking webhooks and has picked up whatever the
-// last one left. ctx bounds only the start; Stop ends the server.
+// Start returns a server that is taking webhooks and has picked up whatever the last
+// one left, or else one that waits to be set up. ctx bounds only the start; Stop ends the server.
 func Start(ctx context.Context, config Config) (_ *Server, err error) {
-	if _, err := exec.LookPath("git"); err != nil {
-		return nil, fmt.Errorf("git must be installed: %w", err)
+	if config, err = config.WithStored(); err != nil {
+		return nil, err
 	}
-	s := &Server{}
-	if s.data, err = openDataDir(config.DataDir); err != nil {
-		return nil, fmt.Errorf("opening the data folder: %w", err)
+	s := &Server{log: newLogger(config.Log, config.Secrets())}
+	if s.shop, err = OpenWorkshop(ctx, config); err != nil {
+		return nil, err
 	}
-	if s.store, err = store.Open(ctx, s.data.database()); err != nil {
-		return nil, errors.Join(err, s.data.Close())
+	listener, err := net.Listen("tcp", config.Listen)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("COLONY_LISTEN: %w", err), s.shop.Close())
 	}
-	if err := s.start(ctx, config); err != nil {
-		return nil, errors.Join(err, s.store.Close(), s.data.Close())
+	s.URL, s.metrics = addressOf(listener), newMetrics(s.shop.Store, config.DailyBudget)
+	s.lifetime, s.end = context.WithCancel(context.WithoutCancel(ctx))
+	if config.AppID == 0 {
+		err = s.awaitSetup(config)
+	} else {
+		err = s.goLive(ctx, config)
 	}
+	if err != nil {
+		s.end()
+		return nil, errors.Join(err, listener.Close(), s.shop.Close())
+	}
+	s.serve(listener)
 	return s, nil
 }
 
-func (s *Server) start(ctx context.Context, config Config) error {
-	if err := s.wire(ctx, config); err != nil {
-		return err
+// addressOf is one that a browser on this machine can open.
+func addressOf(listener net.Listener) string {
+	if address := listener.Addr().(*net.TCPAddr); address.IP.IsUnspecified() {
+		return fmt.Sprint("http://localhost:", address.Port)
 	}
-	// Wrong credentials should stop the start. GitHub being down should not.
-	_, err := s.github.Identity(ctx)
-	if _, outage := errors.AsType[*run.OutageError](err); outage {
-		s.log.Warn("starting without GitHub", "error", err)
-	} else if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return fmt.Errorf("%w; COLONY_CA_FILE names further certificates to trust", err)
-	} else if err != nil {
-		return fmt.Errorf("%w; check COLONY_GITHUB_APP_ID, COLONY_GITHUB_PRIVATE_KEY and this machine's clock", err)
-	}
-	if err := errors.Join(s.store.Recover(ctx), s.phases.SweepCheckouts(ctx)); err != nil {
-		return err
-	}
+	return "http://" + listener.Addr().String()
+}
 
-	listener, err := net.Listen("tcp", config.Listen)
+// awaitSetup serves only the set-up pages, until they have an App to go live with.
+func (s *Server) awaitSetup(config Config) error {
+	if config.Role != Both {
+		return errors.New("a server with COLONY_ROLE needs the App's credentials in its settings; docs/installing.md says how to get them")
+	}
+	site, err := config.GitHub()
 	if err != nil {
-		return fmt.Errorf("COLONY_LISTEN: %w", err)
+		return err
 	}
-	lasting := context.WithoutCancel(ctx)
-	if err := s.queue.Start(lasting); err != nil {
-		return errors.Join(err, listener.Close())
+	setup := &web.Setup{
+		Token: rand.Text(), GitHub: site, PublicURL: config.PublicURL, Log: s.log, Store: s.shop.data.storeApp,
+		GoLive: func(ctx context.Context, app web.NewApp) error { return s.goLive(ctx, config.with(app)) },
 	}
-	inbox := intake.NewInbox(s.store)
-	draining, stop := context.WithCancel(lasting)
-	s.stopIntake = stop
-	s.background.Go(func() { s.intake.Drain(draining, inbox) })
-	s.background.Go(func() { s.intake.KeepSchedules(draining, config.ScheduleTick) })
-	if s.slack != nil {
-		s.background.Go(func() { s.slack.Run(draining) })
-	}
-	s.serve(listener, webhook.Handler(config.WebhookSecret, inbox, s.log))
-
-	s.warn(config)
-	s.log.Info("serving", "webhook", s.URL+HookPath, "data", s.data.path)
+	s.routes.Store(setup.Routes())
+	s.SetupURL = cmp.Or(config.PublicURL, s.URL) + "/setup?token=" + setup.Token
 	return nil
 }
 
-// warn tells the operator of what is allowed but seldom meant.
-func (s *Server) warn(config Config) {
-	if config.Sandbox == sandbox.None {
-		s.log.Warn("COLONY_SANDBOX is none: agents and gates run on this machine as Colony's user, and can read its keys")
-	}
-	missing := func(runner run.Runner) bool {
-		_, err := s.phases.Sandbox.LookPath(string(runner))
-		return err != nil
-	}
-	if missing(run.Claude) && missing(run.Codex) {
-		s.log.Warn("neither claude nor codex is on PATH: only a repository with its own agent command can be worked on")
-	}
-	if models := s.phases.Gateway; !models.Ready(run.Anthropic) && !models.Ready(run.OpenAI) {
-		s.log.Warn("no agent can reach a model: set ANTHROPIC_API_KEY, OPENAI_API_KEY, ANTHROPIC_BASE_URL or OPENAI_BASE_URL")
-	}
-}
-
-func (s *Server) serve(listener net.Listener, hook http.Handler) {
+func (s *Server) serve(listener net.Listener) {
 	routes := http.NewServeMux()
-	routes.Handle("POST "+HookPath, hook)
+	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.routes.Load().ServeHTTP(w, r) })
+	routes.Handle("GET /metrics", s.metrics)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		if err := s.store.Ping(r.Context()); err != nil {
+		if err := s.shop.Store.Ping(r.Context()); err != nil {
 			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
 			return
 		}
 		fmt.Fprintln(w, "ok")
 	})
-	s.URL = "http://" + listener.Addr().String()
 	s.http = &http.Server{
 		Handler: routes, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelError),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
@@ -150,22 +120,30 @@ func (s *Server) serve(listener net.Listener, hook http.Handler) {
 	})
 }
 
-// Idle reports whether the server has nothing left to do until somebody asks for more.
-func (s *Server) Idle(ctx context.Context) (bool, error) { return s.store.Idle(ctx) }
+// Idle reports whether a server that leads has nothing left to do until somebody asks for more.
+func (s *Server) Idle(ctx context.Context) (bool, error) {
+	if !s.caughtUp.Load() {
+		return false, nil
+	}
+	return s.shop.Store.Idle(ctx)
+}
 
 // Stop lets phases finish within the grace period, and interrupts the rest for
 // the next start to repeat. Webhooks are taken until last: GitHub does not retry.
 func (s *Server) Stop() error {
+	s.mu.Lock()
+	s.stopping = true
+	s.mu.Unlock()
 	s.log.Info("draining")
-	err := s.queue.Stop(context.Background())
-
+	err := s.crew.Drain()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	if s.http.Shutdown(ctx) != nil { // a client that dawdles has been promised nothing
 		err = errors.Join(err, s.http.Close())
 	}
-	s.stopIntake()
+	s.end()
+	err = errors.Join(err, s.crew.Leave())
 	s.background.Wait()
 	s.log.Info("stopped")
-	return errors.Join(err, s.store.Close(), s.data.Close())
+	return errors.Join(err, s.shop.Close())
 }

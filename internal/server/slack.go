@@ -10,9 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"colony.example/colony/internal/markup"
+	"colony.example/colony/internal/intake"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/slack"
+	"colony.example/colony/internal/worker"
 )
 
 var (
@@ -26,16 +27,16 @@ func defaultSlack() slack.Settings {
 }
 
 // newSlack returns nil unless the operator has set Slack's tokens.
-func (s *Server) newSlack(config Config, transport *http.Transport, text markup.Text) *slack.Bot {
+func newSlack(config Config, tools worker.Config, desk intake.Desk, transport *http.Transport) *slack.Bot {
 	if config.Slack.AppToken == "" {
 		return nil
 	}
 	if len(config.Slack.Channels) == 0 || len(config.Slack.Users) == 0 {
-		s.log.Warn("nobody can ask from Slack: set COLONY_SLACK_CHANNELS and COLONY_SLACK_USERS")
+		tools.Log.Warn("nobody can ask from Slack: set COLONY_SLACK_CHANNELS and COLONY_SLACK_USERS")
 	}
 	return slack.New(slack.Config{
-		Settings: config.Slack, Store: s.store, Desk: s.desk, Runs: s.store, GitHubURL: config.GitHubURL,
-		Transport: transport, Text: text, Breaker: run.Breaker{Backoff: config.Backoff}, Gap: config.PublishGap, Log: s.log,
+		Settings: config.Slack, Store: tools.Store, Desk: desk, Runs: tools.Store, GitHubURL: config.GitHubURL,
+		Transport: transport, Text: tools.Phases.Text, Breaker: tools.Breaker, Gap: config.PublishGap, Log: tools.Log,
 	})
 }
 
@@ -63,9 +64,9 @@ func (e *environment) readSlack() {
 // slackToken reads one of two tokens that are of no use apart, and easily swapped.
 func (e *environment) slackToken(name, prefix, partner string) string {
 	token := e.secret(name)
-	set := func(name string) bool { return e.text(e.secretSource(name)) != "" }
+
 	switch {
-	case !set(name) && set(partner):
+	case !e.isSet(name) && e.isSet(partner):
 		e.complain(name, fmt.Errorf("it is not set, though %s is; Slack needs both", e.secretSource(partner)))
 	case token != "" && !strings.HasPrefix(token, prefix):
 		e.complain(e.secretSource(name), fmt.Errorf("it is not a token that begins with %s", prefix))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -32,11 +33,31 @@ func size(text string) (int64, error) {
 	return int64(bytes), nil
 }
 
-func sandboxKind(text string) (sandbox.Kind, error) {
-	if kind := sandbox.Kind(text); kind == sandbox.Bubblewrap || kind == sandbox.None {
-		return kind, nil
+// SandboxKind reads the name of one.
+func SandboxKind(text string) (sandbox.Kind, error) {
+	return oneOf(text, sandbox.Bubblewrap, sandbox.Container, sandbox.None)
+}
+
+func role(text string) (Role, error) { return oneOf(text, Both, Webhooks, Workers) }
+
+func oneOf[T ~string](text string, first, second, third T) (T, error) {
+	if value := T(strings.ToLower(text)); value == first || value == second || value == third {
+		return value, nil
 	}
-	return "", fmt.Errorf("%q is neither %s nor %s", text, sandbox.Bubblewrap, sandbox.None)
+	return "", fmt.Errorf("%q is not %s, %s or %s", text, first, second, third)
+}
+
+func days(text string) (time.Duration, error) {
+	n, err := positive[int64](text)
+	return time.Duration(min(n, 36_500)) * 24 * time.Hour, err
+}
+
+func publicAddress(text string) (string, error) {
+	address, err := url.Parse(strings.TrimRight(text, "/"))
+	if err != nil || address.Host == "" || (address.Scheme != "https" && address.Scheme != "http") || address.Scheme+"://"+address.Host != address.String() {
+		return "", fmt.Errorf("%q is not an address such as https://colony.example.com, with no path", text)
+	}
+	return strings.ToLower(address.String()), nil
 }
 
 func webAddress(text string) (*url.URL, error) {

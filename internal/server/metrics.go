@@ -1,0 +1,96 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/store"
+	"colony.example/colony/internal/worker"
+)
+
+// metrics is /metrics. It needs no sign-in, so nothing in it names a repository, a person or a model.
+// Counters are this server's. Gauges are read from the database, and are the same on all.
+type metrics struct {
+	http.Handler
+	store      *store.Store
+	dailyCap   run.Money
+	deliveries *prometheus.CounterVec
+	phases     *prometheus.HistogramVec
+}
+
+func newMetrics(s *store.Store, dailyCap run.Money) *metrics {
+	m := &metrics{
+		store: s, dailyCap: dailyCap,
+		deliveries: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "colony_deliveries_total", Help: "Webhooks, by the status of the answer."}, []string{"code"}),
+		phases: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "colony_phase_seconds", Help: "Attempts at phases.", Buckets: prometheus.ExponentialBuckets(1, 4, 8),
+		}, []string{"phase", "result"}),
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(m, m.deliveries, m.phases, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.Handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
+	return m
+}
+
+func (m *metrics) counting(hook http.Handler) http.Handler {
+	return promhttp.InstrumentHandlerCounter(m.deliveries, hook)
+}
+
+func (m *metrics) observing(also func(worker.Step)) func(worker.Step) {
+	return func(step worker.Step) {
+		result := "finished"
+		if step.Failed {
+			result = "failed"
+		}
+		if step.Took > 0 {
+			m.phases.WithLabelValues(string(step.Phase), result).Observe(step.Took.Seconds())
+		}
+		if also != nil {
+			also(step)
+		}
+	}
+}
+
+// Describe implements prometheus.Collector. Saying nothing leaves it to Collect.
+func (*metrics) Describe(chan<- *prometheus.Desc) {}
+
+// Collect implements prometheus.Collector.
+func (m *metrics) Collect(out chan<- prometheus.Metric) {
+	gauge := func(name, help string, value float64) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("colony_"+name, help, nil, nil), prometheus.GaugeValue, value)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	h, err := m.store.Health(ctx)
+	if err != nil {
+		gauge("database_up", "Whether the database answers.", 0)
+		return
+	}
+	gauge("database_up", "Whether the database answers.", 1)
+	runs := prometheus.NewDesc("colony_runs", "Runs that have not ended.", []string{"state"}, nil)
+	for _, state := range []run.State{run.Queued, run.Backlogged, run.Running, run.Waiting, run.Paused, run.Blocked} {
+		out <- prometheus.MustNewConstMetric(runs, prometheus.GaugeValue, float64(h.Runs[state]), string(state))
+	}
+	gauge("breakers_tripped", "Runs that stopped after repeated failures.", float64(h.Tripped))
+	gauge("runs_failing", "Runs whose phase has failed more than once in a row.", float64(h.Failing))
+	gauge("runners_paused", "Runners whose provider is down or rejects the key.", float64(h.PausedRunners))
+	gauge("servers", "Servers that are working jobs.", float64(h.Servers))
+	gauge("inbox_letters", "Signals that have yet to be handled.", float64(h.Letters))
+	gauge("inbox_age_seconds", "The age of the oldest of those.", age(h.OldestLetter))
+	gauge("queue_age_seconds", "The longest that a phase has been waiting for a free worker.", age(h.OldestJob))
+	gauge("spend_today_dollars", "Spent since midnight UTC.", float64(h.SpentToday)/float64(run.Dollar))
+	gauge("daily_budget_dollars", "COLONY_DAILY_BUDGET.", float64(m.dailyCap)/float64(run.Dollar))
+}
+
+func age(since time.Time) float64 {
+	if since.IsZero() {
+		return 0
+	}
+	return time.Since(since).Seconds()
+}
