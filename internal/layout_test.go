@@ -13,13 +13,14 @@ const module = "colony.example/colony/"
 var layers = [][]string{
 	{"cmd/colony"},
 	{"cli", "stories"},
-	{"demo"},
+	{"demo", "local"},
+	{"doctor"},
 	{"server"},
-	{"webhook", "slack"},
+	{"webhook", "slack", "web", "live"},
 	{"intake"},
 	{"worker"},
 	{"phase"},
-	{"cilog"},
+	{"cilog", "report"},
 	{"publish"},
 	{"proof"},
 	{"agent", "gate", "guard", "house"},
@@ -30,7 +31,7 @@ var layers = [][]string{
 	{"store"},
 	{"config", "spec", "command"},
 	{"markup", "instructions", "instructions/personas"},
-	{"run", "secret", "suggest", "testenv"},
+	{"run", "secret", "suggest", "testenv", "colony.example/colony"},
 }
 
 // fenced lists the imports that only some packages may have.
@@ -69,7 +70,7 @@ func TestImportsPointDown(t *testing.T) {
 				}
 			}
 			switch target := layerOf(short(imported)); {
-			case !strings.HasPrefix(imported, module) || target < 0:
+			case !strings.HasPrefix(imported+"/", module) || target < 0:
 			case simulator && short(imported) != "testenv":
 				t.Errorf("%s imports %s: a simulator must not share Colony's mistakes", name, short(imported))
 			case target <= layerOf(name):

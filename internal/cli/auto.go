@@ -22,17 +22,17 @@ type auto struct {
 func autoCommand() *cobra.Command {
 	a := &auto{}
 	cmd := &cobra.Command{
-		Use:   "auto --repo owner/name",
+		Use:   "auto",
 		Short: "Have an agent propose the next piece of work, and build it",
 		Long: `File the most valuable next piece of work as an issue, and build it once someone
 has commented /colony approve. Each round of a loop follows the end of the last.
-
-It needs the settings of "colony serve", and is the server while none is running.`,
-		Example: "  colony auto --repo acme/shop --loop 5 --max-budget 60 --no-confirm",
-		Args:    cobra.MatchAll(cobra.NoArgs, a.needRepo, a.checkRounds),
+On a checkout nothing is filed, and it asks you in the terminal.`,
+		Example: "  colony auto --repo acme/shop --loop 5 --max-budget 60 --no-confirm\n  colony auto --local",
+		Args:    cobra.MatchAll(cobra.NoArgs, a.checkRounds),
 		RunE:    a.run(a.loop),
 	}
 	a.console.addFlags(cmd)
+	a.addWorkFlags(cmd)
 	a.limits.addFlags(cmd, "max-budget", "budget.max_total_usd", "budget.max_duration_hours")
 	cmd.Flags().IntVar(&a.rounds, "loop", 1, "propose up to `N` times")
 	cmd.Flags().BoolVar(&a.proposeOnly, "propose-only", false, "file the proposals, and wait for no approval")
@@ -53,49 +53,95 @@ func (a *auto) checkRounds(*cobra.Command, []string) error {
 }
 
 func (a *auto) loop(ctx context.Context, _ []string) error {
-	id, err := a.begin(ctx)
+	id, err := a.startLoop(ctx)
 	if err != nil {
 		return err
 	}
-	report, err := a.follow(ctx, id)
+	report, err := a.followBatch(ctx, id)
 	if err != nil {
 		return err
 	}
 	a.say("The loop %s after %d of %s, and has spent %s of %s.", report.Ended, report.Rounds, run.Count(report.MaxRounds, "round"), report.Spent, report.MaxCost)
+	if a.server == nil {
+		if err := a.listProposals(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+	}
 	switch stuck := func(it item) bool { return it.Flow == string(run.ProposeFlow) && it.State == string(run.Blocked) }; {
 	case report.Ended == run.Interrupted:
-		a.say("`colony auto --repo %s --resume-loop` carries on.", a.repo)
+		a.say("`colony auto %s --resume-loop` carries on.", a.where())
 	case report.Ended != run.OutOfMoney && slices.ContainsFunc(report.Runs, stuck):
 		return errors.New("a proposal could not be made")
 	}
 	return nil
 }
 
-func (a *auto) begin(ctx context.Context) (int64, error) {
-	if a.resume { // first, or the server could end a loop that is past its deadline before it is found
-		id, err := a.Store.ResumeLoop(ctx, a.repo)
+// listProposals names those that wait for the person's word, since a checkout has no issues to show them on.
+func (a *auto) listProposals(ctx context.Context) error {
+	unfinished, err := a.store.Unfinished(ctx, a.repo.ID)
+	for _, e := range unfinished {
+		if e.Run.Cause == run.Unendorsed {
+			a.print("\nProposed: %s", oneLine(e.Run.Request.Title))
+			a.quote(e.Run.Request.Body)
+			a.print("To build it:\n  colony run --resume %d", e.Run.ID)
+		}
+	}
+	return err
+}
+
+func (a *auto) where() string {
+	if a.server == nil {
+		return "--local"
+	}
+	return "--repo " + a.repo.String()
+}
+
+func (a *auto) startLoop(ctx context.Context) (int64, error) {
+	if err := a.needRepo(); err != nil {
+		return 0, err
+	}
+	if a.resume {
+		return a.resumeLoop(ctx)
+	}
+	if a.server != nil {
+		files, err := a.server.GitHub.Settings(ctx, a.repo)
 		if err != nil {
 			return 0, err
 		}
-		return id, a.EnsureServer(ctx)
+		if a.policy, err = config.Parse(files...); err != nil {
+			return 0, fmt.Errorf("the repository's settings need mending\n%w", err)
+		}
 	}
-	files, err := a.GitHub.Settings(ctx, a.repo)
-	if err != nil {
-		return 0, err
-	}
-	policy, err := config.Parse(files...)
-	if err != nil {
-		return 0, fmt.Errorf("the repository's settings need mending\n%w", err)
-	}
-	if err := a.EnsureServer(ctx); err != nil {
-		return 0, err
-	}
-	loop := a.batch(policy.Budget)
+	loop := a.batch(a.policy.Budget)
 	switch loop.MaxRounds = a.rounds; {
-	case a.proposeOnly:
-		loop.Consent = run.ProposeOnly
 	case a.noConfirm:
 		loop.Consent = run.Unasked
+	case a.proposeOnly || (a.server == nil && !a.interactive() && !a.policy.AutoApprove): // nobody is there to ask
+		loop.Consent = run.ProposeOnly
 	}
-	return a.Store.StartLoop(ctx, a.repo, loop)
+	if err := a.ensureWorkers(ctx, "Propose the next piece of work, in up to "+run.Count(a.rounds, "round"), loop); err != nil {
+		return 0, err
+	}
+	return a.store.StartLoop(ctx, a.repo, loop)
+}
+
+func (a *auto) resumeLoop(ctx context.Context) (int64, error) {
+	if a.server != nil { // first, or the server could end a loop that is past its deadline before it is found
+		id, err := a.store.ResumeLoop(ctx, a.repo)
+		if err != nil {
+			return 0, err
+		}
+		return id, a.server.EnsureServer(ctx)
+	}
+	if err := a.ensureWorkers(ctx, "Carry on with the last loop", run.Batch{}); err != nil {
+		return 0, err
+	}
+	id, err := a.store.LatestLoop(ctx, a.repo)
+	if err == nil { // first, or the loop would take its round for over
+		err = a.open.ResumeBatch(ctx, id)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return a.store.ResumeLoop(ctx, a.repo)
 }

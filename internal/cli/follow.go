@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/publish"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/store"
@@ -18,6 +20,7 @@ const followInterval = 200 * time.Millisecond
 type item struct {
 	Repo     string `json:"repository"`
 	Number   int    `json:"number"` // zero while it has no issue
+	Run      int64  `json:"run"`    // zero for an errand
 	Title    string `json:"title"`
 	Flow     string `json:"flow"`
 	State    string `json:"state"`
@@ -27,11 +30,11 @@ type item struct {
 
 func itemOf(e store.Entry) item {
 	r := e.Run
-	it := item{Repo: e.Change.Repo.String(), Number: e.Change.Number, Title: r.Request.Title, Flow: string(r.Flow), State: string(r.State), Priority: r.Request.Priority}
+	it := item{Repo: e.Change.Repo.String(), Run: r.ID, Number: max(e.Change.Number, 0), Title: r.Request.Title, Flow: string(r.Flow), State: string(r.State), Priority: r.Request.Priority}
 	switch it.Detail = publish.Headline(r) + "."; {
 	case r.State == run.Backlogged:
 		it.Detail = publish.WaitsFor(e.Change, r, e.Wait)
-	case r.Flow == run.ProposeFlow && !r.State.Scheduled(): // it has no comment in which to say why
+	case (r.Flow == run.ProposeFlow || r.Request.Local != nil) && !r.State.Scheduled(): // it has no comment in which to say why
 		it.Detail += " " + r.Reason
 	}
 	if r.Work.Proposal != nil {
@@ -41,6 +44,9 @@ func itemOf(e store.Entry) item {
 }
 
 func (it item) name() string {
+	if it.Number == 0 && !strings.Contains(it.Repo, "/") && it.Run != 0 {
+		return fmt.Sprint("run ", it.Run)
+	}
 	if it.Number == 0 {
 		return it.Repo
 	}
@@ -71,34 +77,66 @@ type batchReport struct {
 	Runs []item `json:"runs"`
 }
 
-// follow reports on a batch until it is over. After Ctrl-C the batch starts nothing more.
-func (c *console) follow(ctx context.Context, id int64) (report batchReport, err error) {
-	said, lasting := map[int64]string{}, context.WithoutCancel(ctx)
+// followBatch reports on a batch until it is over. After Ctrl-C the batch starts nothing more.
+func (c *console) followBatch(ctx context.Context, id int64) (report batchReport, err error) {
+	said, lasting, watched := map[int64]string{}, context.WithoutCancel(ctx), map[int64]bool{}
 	look := func() (over bool, err error) {
-		if over, err = c.Store.Over(lasting, id); err != nil {
+		if over, err = c.store.Over(lasting, id); err != nil {
 			return false, err
 		}
-		if report.Batch, err = c.Store.Batch(lasting, id); err != nil {
+		if report.Batch, err = c.store.Batch(lasting, id); err != nil {
 			return false, err
 		}
-		entries, err := c.Store.BatchRuns(lasting, id)
+		entries, err := c.store.BatchRuns(lasting, id)
 		report.Runs = make([]item, len(entries))
 		for i, e := range entries {
 			it := itemOf(e)
-			if report.Runs[i] = it; said[e.Run.ID] != it.Detail {
+			if report.Runs[i] = it; said[e.Run.ID] != it.Detail && !(c.attended() && e.Run.State == run.Running) {
 				said[e.Run.ID] = it.Detail
 				c.say("%s: %s", it.name(), it.Detail)
 			}
 		}
+		if err == nil && c.attended() && ctx.Err() == nil {
+			err = c.attend(ctx, entries, watched)
+		}
 		return over, err
 	}
 	if err = await(ctx, look); errors.Is(err, context.Canceled) {
-		if err = c.Store.Interrupt(lasting, id); err == nil {
+		if c.open != nil { // nothing would be left to finish its runs
+			err = c.store.PauseAll(lasting, local.You)
+		} else {
+			err = c.store.Interrupt(lasting, id)
+		}
+		if err == nil {
 			_, err = look()
 		}
 	}
 	if err != nil {
 		return report, err
 	}
-	return report, result(c, report)
+	return report, result(&c.terminal, report)
+}
+
+func (c *console) attended() bool { return c.open != nil && c.interactive() }
+
+// attend shows one of a checkout's running builds in the live view, or asks about a proposal.
+func (c *console) attend(ctx context.Context, entries []store.Entry, asked map[int64]bool) error {
+	for _, e := range entries {
+		switch r := e.Run; {
+		case r.State == run.Running:
+			return c.follow(ctx, r.ID)
+		case r.Cause == run.Unendorsed && !asked[r.ID]:
+			asked[r.ID] = true
+			c.print("\n%s\n", r.Request.Title)
+			c.quote(r.Request.Body)
+			switch agreed, err := c.confirm(ctx, "Build it?", true); {
+			case err != nil:
+				return context.Canceled
+			case agreed:
+				return c.open.Resume(ctx, r.ID, local.Word{})
+			}
+			return c.store.Control(ctx, r.ID, func(r run.Run, _ run.Money) (run.Move, error) { return r.Cancel(local.You, "It was turned down.") })
+		}
+	}
+	return nil
 }

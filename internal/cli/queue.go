@@ -6,14 +6,15 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"colony.example/colony/internal/config"
-	"colony.example/colony/internal/markup"
+	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/spec"
 	"colony.example/colony/internal/store"
@@ -31,22 +32,24 @@ type queue struct {
 func queueCommand() *cobra.Command {
 	q := &queue{}
 	add := &cobra.Command{
-		Use:     "add --repo owner/name [prompt]...",
+		Use:     "add [PROMPT]...",
 		Short:   "Queue issues, and prompts as new issues, for the next start",
 		Example: `  colony queue add --repo acme/shop --issue 12 --issue 15 "Show VAT on the receipt"`,
-		Args:    cobra.MatchAll(q.needRepo, q.checkPrompts),
+		Args:    q.checkPrompts,
 		RunE:    q.run(q.add),
 	}
 	add.Flags().IntSliceVar(&q.issues, "issue", nil, "an open issue's `number`; may be repeated")
 	start := &cobra.Command{Use: "start", Short: "Build what has been added, within limits", Args: cobra.NoArgs, RunE: q.run(q.start)}
 	q.limits.addFlags(start, "max-cost", "500", "8")
+	q.addWorkFlags(start)
 
 	cmd := &cobra.Command{
-		Use:   "queue",
-		Short: "Line work up, start it, and see what waits",
-		Long:  `These need the settings of "colony serve". While no server is running, start is one.`,
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use:     "queue",
+		Short:   "Line work up, start it, and see what waits",
+		Long:    "Add issues and prompts, and then build them all within limits.",
+		Example: "  colony queue add \"Show VAT on the receipt\"\n  colony queue start --max-cost 20",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	q.console.addFlags(cmd)
 	cmd.AddCommand(add, start,
@@ -60,7 +63,7 @@ func (q *queue) checkPrompts(_ *cobra.Command, prompts []string) error {
 	switch {
 	case len(prompts)+len(q.issues) == 0:
 		return errors.New("give a prompt, or --issue")
-	case slices.ContainsFunc(prompts, func(p string) bool { return oneLine(p) == "" || len(p) > maxPrompt }):
+	case slices.ContainsFunc(prompts, func(p string) bool { return local.TitleOf(p) == "" || len(p) > maxPrompt }):
 		return fmt.Errorf("a prompt must have some text, and at most %d KiB", maxPrompt>>10)
 	}
 	return nil
@@ -72,12 +75,22 @@ type tally struct {
 
 // add takes an issue's text as it is now: that is what the operator stands behind.
 func (q *queue) add(ctx context.Context, prompts []string) error {
+	if err := q.needRepo(); err != nil {
+		return err
+	}
+	var here run.Request
+	if q.server == nil {
+		var err error
+		if here, err = q.checkout.Request(ctx); err != nil {
+			return err
+		}
+	}
 	var errands []run.Errand
 	errand := func(number int, title, body string) {
-		errands = append(errands, run.Errand{Key: "queue-" + rand.Text(), Number: number, Title: title, Body: body, Via: "colony queue", Shelved: true})
+		errands = append(errands, run.Errand{Key: "queue-" + rand.Text(), Number: number, Title: title, Body: body, Via: local.QueueVia, Shelved: true, Local: here.Local})
 	}
 	for _, number := range q.issues {
-		issue, err := q.GitHub.Issue(ctx, q.repo, number)
+		issue, err := q.issue(ctx, number)
 		if err != nil {
 			return err
 		}
@@ -87,38 +100,51 @@ func (q *queue) add(ctx context.Context, prompts []string) error {
 		errand(number, issue.Title, issue.Body)
 	}
 	for _, prompt := range prompts {
-		first, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
-		errand(0, markup.Cut(oneLine(first), 100), prompt)
+		errand(0, local.TitleOf(prompt), prompt)
 	}
-	if err := q.Store.AddErrands(ctx, q.repo, errands...); err != nil {
+	if err := q.store.AddErrands(ctx, q.repo, errands...); err != nil {
 		return err
 	}
 	q.say("Added %s. `colony queue start` builds what has been added.", run.Count(len(errands), "item"))
-	return result(&q.console, tally{len(errands)})
+	return result(&q.terminal, tally{len(errands)})
+}
+
+func (q *queue) issue(ctx context.Context, number int) (github.Issue, error) {
+	if q.server != nil {
+		return q.server.GitHub.Issue(ctx, q.repo, number)
+	}
+	if err := q.needGitHub(ctx); err != nil {
+		return github.Issue{}, err
+	}
+	issue, err := q.options.Origin.Task(ctx, number)
+	return github.Issue{Open: true, Title: issue.Title, Body: issue.Body}, err
 }
 
 func (q *queue) start(ctx context.Context, _ []string) error {
-	if err := q.EnsureServer(ctx); err != nil {
+	defaults, err := config.Parse()
+	if err == nil {
+		err = q.ensureWorkers(ctx, "Build what has been queued", q.batch(defaults.Budget))
+	}
+	if err == nil && q.open != nil {
+		err = q.open.ResumeBatch(ctx, 0)
+	}
+	if err != nil {
 		return err
 	}
-	err := await(ctx, func() (bool, error) {
-		open, err := q.Store.OpenErrands(ctx, q.repo.ID)
+	err = await(ctx, func() (bool, error) {
+		open, err := q.store.OpenErrands(ctx, q.repo.ID)
 		return !slices.ContainsFunc(open, func(t store.Trace) bool { return t.Errand.Shelved && t.Failure == "" }), err
 	})
 	if err != nil {
 		return err
 	}
-	defaults, err := config.Parse()
-	if err != nil {
-		return err
-	}
 	batch := q.batch(defaults.Budget)
 	batch.RepoID = q.repo.ID
-	id, err := q.Store.StartQueue(ctx, batch)
+	id, err := q.store.StartQueue(ctx, batch)
 	if err != nil {
 		return err
 	}
-	report, err := q.follow(ctx, id)
+	report, err := q.followBatch(ctx, id)
 	if err == nil {
 		q.say("The queue %s after %s, and has spent %s of %s. `colony queue status` lists what is left.",
 			report.Ended, run.Count(len(report.Runs), "build"), report.Spent, report.MaxCost)
@@ -129,12 +155,12 @@ func (q *queue) start(ctx context.Context, _ []string) error {
 func (q *queue) status(ctx context.Context, _ []string) error {
 	items, err := q.unfinished(ctx)
 	if err != nil || q.json {
-		return cmp.Or(err, result(&q.console, items))
+		return cmp.Or(err, result(&q.terminal, items))
 	}
 	if len(items) == 0 {
 		q.say("Nothing is waiting or under way.")
 	}
-	table := tabwriter.NewWriter(q.out, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, it := range items {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%.50s\t%.300s\n", it.name(), it.Flow, it.State, oneLine(it.Title), oneLine(it.Detail))
 	}
@@ -142,7 +168,7 @@ func (q *queue) status(ctx context.Context, _ []string) error {
 }
 
 func (q *queue) unfinished(ctx context.Context) ([]item, error) {
-	entries, err := q.Store.Unfinished(ctx, q.repo.ID)
+	entries, err := q.store.Unfinished(ctx, q.repo.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -151,11 +177,11 @@ func (q *queue) unfinished(ctx context.Context) ([]item, error) {
 		items = append(items, itemOf(e))
 	}
 	slices.SortStableFunc(items, func(a, b item) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Priority, b.Priority)) })
-	errands, err := q.Store.OpenErrands(ctx, q.repo.ID)
+	errands, err := q.store.OpenErrands(ctx, q.repo.ID)
 	for _, t := range errands {
 		it := item{
 			Repo: t.Repo.String(), Number: t.Errand.Number, Title: t.Errand.Title, Flow: string(run.BuildFlow),
-			State: "added", Priority: spec.Normal, Detail: "It waits for a server to take it up.",
+			State: "added", Priority: spec.Normal, Detail: "It waits for `colony queue start`.",
 		}
 		if t.Failure != "" {
 			it.State, it.Detail = "failed", t.Failure
@@ -166,10 +192,10 @@ func (q *queue) unfinished(ctx context.Context) ([]item, error) {
 }
 
 func (q *queue) clear(ctx context.Context, _ []string) error {
-	cleared, err := q.Store.Clear(ctx, q.repo.ID)
+	cleared, err := q.store.Clear(ctx, q.repo.ID)
 	if err != nil {
 		return err
 	}
 	q.say("Withdrew %s. Issues that were filed stay open.", run.Count(cleared, "item"))
-	return result(&q.console, tally{cleared})
+	return result(&q.terminal, tally{cleared})
 }

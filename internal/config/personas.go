@@ -10,10 +10,10 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-const (
-	defaultPack = "startup"
-	maxPersonas = 8 // each one is a paid agent call
-)
+const defaultPack = "startup"
+
+// MaxPersonas is low because each one is a paid agent call.
+const MaxPersonas = 8
 
 var (
 	packName = scalar[string]{"startup, backend, fullstack, opensource or a list of personas", func(text string) (string, bool) {
@@ -55,8 +55,8 @@ func (s *settings) readPersonas(v value) {
 
 func customPersonas(v value) []run.Persona {
 	items := v.items("a list of personas")
-	if len(items) > maxPersonas {
-		v.problem("expected at most %d personas, found %d", maxPersonas, len(items))
+	if len(items) > MaxPersonas {
+		v.problem("expected at most %d personas, found %d", MaxPersonas, len(items))
 	}
 	var list []run.Persona
 	for _, item := range items {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A Ref names an issue or a pull request.
@@ -35,6 +36,29 @@ func (b *builder) addDependencies(it item) {
 		number, _ := strconv.Atoi(match[2] + match[4]) // Nine digits always fit.
 		if ref := (Ref{match[1] + match[3], number}); !slices.Contains(b.DependsOn, ref) {
 			b.DependsOn = append(b.DependsOn, ref)
+		}
+	}
+}
+
+var (
+	link      = regexp.MustCompile(`\[[^\[\]]*\]\(([^()]*)\)`)
+	remark    = regexp.MustCompile(`\s\(.*\)|\s[-–—]\s.*|:\s.*`)
+	separator = regexp.MustCompile(`[,;]|\band\b`)
+)
+
+func (b *builder) addFiles(it item, find func(string) string) {
+	sentence := link.ReplaceAllString(it.sentence(), "$1")
+	names := []string{sentence} // it may be a title with a comma in it
+	if find(sentence) == "" {
+		names = separator.Split(remark.ReplaceAllString(sentence, ""), -1)
+	}
+	for _, name := range names {
+		switch file := find(name); {
+		case strings.TrimSpace(name) == "" || slices.Contains(b.After, file):
+		case file == "":
+			b.reject(it.sentence(), "%q is not one other spec in the folder. Name each by its file, or write none.", strings.TrimSpace(name))
+		default:
+			b.After = append(b.After, file)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 type Spec struct {
 	Priority     int // from Critical to Low; Normal unless the spec says otherwise
 	DependsOn    []Ref
+	After        []string // in place of that for a file: the other files that it depends on
 	Requirements []string
 	Criteria     []run.Criterion
 	Exclusions   []string // every item, as text for agents
@@ -32,17 +33,22 @@ var vague = regexp.MustCompile(`(?i)\b(properly|correctly|appropriate(ly)?|as (e
 // Parse reads and lints a spec. exists says whether a program is on the
 // sandbox's PATH or in the repository.
 func Parse(markdown string, exists func(program string) bool) Spec {
+	return ParseFile(markdown, exists, nil)
+}
+
+// ParseFile is Parse for a spec that depends on other files, and not on issues. find returns the file that some words name, or nothing.
+func ParseFile(markdown string, exists func(program string) bool, find func(words string) string) Spec {
 	items, ok := readSections(markdown)
 	if !ok {
 		const message = "This text is too tangled to read. Simplify its Markdown, or put what was pasted in a code block."
 		return Spec{Priority: Normal, Problems: []Problem{{Error: true, Item: "The whole text", Message: message}}}
 	}
-	return build(items, exists)
+	return build(items, exists, find)
 }
 
 // FromLists applies the rules of Parse to a planner's answer.
 func FromLists(acceptance, excluded []string, exists func(program string) bool) Spec {
-	return build(sections{criteria: listItems(acceptance), exclusions: listItems(excluded)}, exists)
+	return build(sections{criteria: listItems(acceptance), exclusions: listItems(excluded)}, exists, nil)
 }
 
 type builder struct {
@@ -52,11 +58,15 @@ type builder struct {
 	matchWork int // spent on matching paths against it
 }
 
-func build(items sections, exists func(string) bool) Spec {
+func build(items sections, exists func(string) bool, find func(string) string) Spec {
 	b := builder{exists: exists}
 	b.setPriority(items[priority])
 	for _, it := range items[dependsOn] {
-		b.addDependencies(it)
+		if find == nil {
+			b.addDependencies(it)
+		} else {
+			b.addFiles(it, find)
+		}
 	}
 	for _, it := range items[exclusions] {
 		b.addExclusion(it)

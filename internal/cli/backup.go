@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"colony.example/colony/internal/server"
+)
+
+func backupCommand() *cobra.Command {
+	var t terminal
+	cmd := &cobra.Command{
+		Use:   "backup [FILE]",
+		Short: "Copy the database to a file, while the server runs",
+		Long: `Write all of Colony's state, from SQLite or PostgreSQL, to a new SQLite file.
+The App's credentials are not in it.`,
+		Example: "  colony backup\n  colony backup /backups/colony.db",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: withMachine(func(ctx context.Context, config server.Config, args []string) error {
+			file := time.Now().UTC().Format("colony-20060102-150405.db")
+			if len(args) > 0 {
+				if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
+					file = filepath.Join(args[0], file)
+				} else {
+					file = args[0]
+				}
+			}
+			if err := server.Backup(ctx, config, file); err != nil {
+				return err
+			}
+			t.print("Wrote %s. `colony restore` reads it.", file)
+			if credentials := filepath.Join(config.DataDir, server.CredentialsFile); exists(credentials) {
+				t.print("Keep a copy of %s too, somewhere safe: it has the App's keys.", credentials)
+			}
+			return result(&t, written{file})
+		}),
+	}
+	t.addJSONFlag(cmd)
+	return cmd
+}
+
+func restoreCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "restore FILE",
+		Short:   "Fill an empty database from a backup",
+		Example: "  COLONY_DATA_DIR=/var/lib/colony colony restore colony-20261130-020000.db",
+		Args:    cobra.ExactArgs(1),
+		RunE: withMachine(func(ctx context.Context, config server.Config, args []string) error {
+			err := server.Restore(ctx, config, args[0])
+			if err == nil {
+				fmt.Println("Restored. `colony serve` carries on from there.")
+			}
+			return err
+		}),
+	}
+}
+
+func moveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "move",
+		Short:   "Move the data folder's SQLite database to PostgreSQL",
+		Long:    "Copy all state to the empty database that COLONY_DATABASE_URL names. Stop the server first.",
+		Example: "  COLONY_DATABASE_URL=postgres://colony@db/colony colony move",
+		Args:    cobra.NoArgs,
+		RunE: withMachine(func(ctx context.Context, config server.Config, _ []string) error {
+			if config.DatabaseURL == "" {
+				return misuse{errors.New("COLONY_DATABASE_URL must name the database to move to")}
+			}
+			keptAs, err := server.Move(ctx, config)
+			if err == nil {
+				fmt.Printf("Moved. Start each server with COLONY_DATABASE_URL. The old database is kept as %s.\n", keptAs)
+			}
+			return err
+		}),
+	}
+}
+
+func withMachine(do func(context.Context, server.Config, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		config, err := machine()
+		if err != nil {
+			return err
+		}
+		return failed(do(cmd.Context(), config, args))
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"colony.example/colony/internal/run"
+)
+
+func statsCommand() *cobra.Command {
+	var r records
+	var last int
+	var phase run.Phase
+	cmd := &cobra.Command{
+		Use:     "stats",
+		Short:   "How the latest runs have gone",
+		Long:    "Show the success rate, cost and time by phase, where runs fail, and how often\nthe first review approves.",
+		Example: "  colony stats\n  colony stats --last 20 --phase review",
+		Args:    cobra.NoArgs,
+		RunE: r.run(func(ctx context.Context, _ []string) error {
+			if last < 1 {
+				return misuse{errors.New("--last must be at least 1")}
+			}
+			stats, err := r.Stats(ctx, last, phase)
+			if err != nil {
+				return err
+			}
+			r.tables(stats.Tables()...)
+			return result(&r.terminal, stats)
+		}),
+	}
+	r.addFlags(cmd)
+	r.addJSONFlag(cmd)
+	phaseFlag(cmd, &phase)
+	cmd.Flags().IntVar(&last, "last", 100, "look at the last `N` runs")
+	return cmd
+}

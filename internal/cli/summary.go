@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/publish"
+	"colony.example/colony/internal/report"
+	"colony.example/colony/internal/run"
+)
+
+// summarise says what a run that has stopped came to, and what to do next. Unless that is what was asked for, it is a failure.
+func (b *bench) summarise(d report.Detail) error {
+	b.print("")
+	if tables := []report.Table{d.Gates(), d.Findings()}; len(tables[0].Rows)+len(tables[1].Rows) > 0 {
+		b.tables(tables...)
+		b.print("")
+	}
+	b.showEvidence(d)
+	if d.State == run.Done && !d.Failed {
+		b.print("%s", d.Reason)
+	} else {
+		b.print("%s.", d.Headline)
+		b.quote(d.Reason)
+	}
+	var caveats []string
+	if d.Work.Delivered || d.Cause == run.Checked {
+		caveats = shortfalls(d.Entry.Run)
+	}
+	for _, caveat := range caveats {
+		b.print("  ! %s", caveat)
+	}
+	if pull := d.Work.PullRequest; pull != nil && pull.Number > 0 && b.options.Origin != nil {
+		b.print("%s/pull/%d", b.options.Origin.URL, pull.Number)
+	}
+	total := run.TotalSpend(d.Spend)
+	b.print("Run %d took %s and cost %s.", d.ID, publish.Duration(total.Time), publish.Cost(total))
+	flags := ""
+	if b.sandbox != "" {
+		flags = " --sandbox " + string(b.sandbox)
+	}
+	advise(&b.terminal, d, flags)
+	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff || (d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")
+	if err := result(&b.terminal, d); err != nil || asked || (d.Entry.Run.Succeeded() && len(caveats) == 0) {
+		return err
+	}
+	return errSaid
+}
+
+// shortfalls are a run's caveats or, where only the gates were asked for, all that they found.
+func shortfalls(r run.Run) (found []string) {
+	if r.Flow != run.GatesFlow {
+		return r.Caveats()
+	}
+	v := r.Work.Verification
+	for _, g := range v.Ran() {
+		if g.Status == run.Failed || g.Status == run.Unverified || (g.Status == run.Inherited && r.Work.Start == r.Work.Base) {
+			found = append(found, g.Name+" is red.")
+		}
+	}
+	if tampering := r.Work.Tampering(); len(tampering) > 0 {
+		found = append(found, "The branch weakens its checks in "+run.Count(len(tampering), "place")+".")
+	}
+	return found
+}
+
+func (b *bench) showEvidence(d report.Detail) {
+	work := d.Work
+	if work.Plan != nil && (d.Cause == run.Unapproved || d.Cause == run.PlanOnly || (d.State == run.Paused && len(work.Notes) == 0 && d.Events[len(d.Events)-1].Actor == "")) {
+		b.print("%s", d.PlanText())
+	}
+	v := work.CurrentVerification()
+	if v == nil {
+		return
+	}
+	for _, g := range v.Gates {
+		if lines := strings.Split(g.Excerpt, "\n"); g.Excerpt != "" {
+			b.print("%s printed:", g.Name)
+			b.quote(strings.Join(lines[:min(len(lines), 30)], "\n"))
+			b.print("")
+		}
+	}
+	for _, violation := range slices.Concat(v.Violations, v.Tampering) {
+		b.say("! %s %s", violation.Path, violation.Detail)
+		if violation.Patch != "" && !work.Waived(violation) {
+			b.quote(violation.Patch)
+		}
+	}
+	if v.RedGreen != nil {
+		b.say("%s", v.RedGreen.Describe())
+	}
+}
+
+// advise prints the commands that go on from where a run on a checkout stands.
+func advise(t *terminal, d report.Detail, flags string) {
+	resume := fmt.Sprintf("colony run --resume %d%s", d.ID, flags)
+	next := func(purpose, command string) { t.print("\n%s:\n  %s", purpose, command) }
+	switch d.Cause {
+	case run.Branched:
+		next("To see it", fmt.Sprintf("git log -p %.12s..%s", d.Work.Start.SHA, d.Work.PullRequest.Branch))
+	case run.Question, run.Obstacle, run.PlanRejected:
+		next("To answer", resume+` --answer "…"`)
+	case run.Unapproved, run.Unendorsed:
+		next("To build it", resume)
+	case run.OverBudget, run.OverCallCap, run.OverTokens:
+		next("To carry on with a higher cap", fmt.Sprintf("%s --budget %d", resume, (max(d.Spent, d.Cap)+d.Entry.Run.Policy.Budget.PerRun)/run.Dollar+1))
+	case run.RedGates, run.Unmet, run.Circling, run.NoGo:
+		next("To give it more tries", resume)
+		next("To have the work as it is", resume+" --deliver")
+	case run.Held:
+		next("To let exactly those changes through", resume+` --waive "why"`)
+		next("To have them undone", resume+` --answer "…"`)
+	case run.BadSpec:
+	default:
+		if !d.State.Ended() {
+			next("To carry on", resume)
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"colony.example/colony/internal/run"
+)
+
+// Packs lists the built-in packs of personas, the default first.
+func Packs() []string { return []string{defaultPack, "backend", "fullstack", "opensource"} }
+
+// Roles lists a pack's.
+func Roles(name string) (roles []string) {
+	for _, persona := range pack(name) {
+		roles = append(roles, persona.Role)
+	}
+	return roles
+}
+
+// Cast is a pack's name, or else personas of one's own.
+type Cast struct {
+	Pack string
+	Own  []run.Persona
+}
+
+// Starter is a first settings file.
+type Starter struct {
+	Project  run.Project
+	Personas Cast
+	Detected run.Checks
+	Test     string // for a repository in which nothing is detected
+}
+
+// Text leaves the detected gates to detection, so that they follow the repository, and only mentions them.
+func (s Starter) Text() ([]byte, error) {
+	type project struct {
+		Name        string `yaml:"name"`
+		Description string `yaml:"description,omitempty"`
+		Stack       string `yaml:"stack,omitempty"`
+	}
+	type gates struct {
+		Test string `yaml:"test,omitempty"`
+	}
+	head, err := encode(struct {
+		Project project `yaml:"project"`
+		Gates   gates   `yaml:"gates,omitempty"`
+	}{project(s.Project), gates{s.Test}})
+	cast, failed := s.Personas.text()
+	text := slices.Concat(head, cast)
+	if detected := s.Detected.Gates; len(detected) > 6 {
+		text = fmt.Appendf(text, "\n# %d gates are detected. `colony gates` runs them.\n", len(detected))
+	} else if len(detected) > 0 {
+		text = append(text, "\n# These are detected. Uncomment one to change it.\n# gates:\n"...)
+		for _, g := range detected {
+			line, _ := encode(map[string]string{g.Name: g.Command}) // strings
+			text = append(text, "#   "+strings.ReplaceAll(strings.TrimSpace(string(line)), "\n", "\n#   ")+"\n"...)
+		}
+	}
+	return text, cmp.Or(err, failed)
+}
+
+func (c Cast) text() ([]byte, error) {
+	if c.Own == nil {
+		return []byte("personas: " + c.Pack + "\n"), nil
+	}
+	return encode(struct{ Personas []run.Persona }{c.Own})
+}
+
+// Into replaces the personas of a valid settings file, if there is one, and leaves every other line as it is.
+func (c Cast) Into(files []File) ([]byte, error) {
+	cast, err := c.text()
+	if err != nil || len(files) == 0 {
+		return cast, err
+	}
+	src := open(files[0], new(Error))
+	lines, newline := src.lines, "\n"
+	if bytes.Contains(files[0].Content, []byte("\r")) {
+		newline = "\r\n"
+	}
+	if lines[len(lines)-1] != "" {
+		lines = append(lines, "")
+	}
+	from, to := len(lines)-1, len(lines)-1
+	if root, ok := src.document(); ok {
+		if root.node.Style == yaml.FlowStyle {
+			return nil, fmt.Errorf("%s is all in braces: change its personas by hand", files[0].Name)
+		}
+		for pair := range slices.Chunk(root.node.Content, 2) {
+			if key := pair[0]; key.Value == "personas" {
+				from = key.Line - 1
+			} else if key.Line-1 > from {
+				to = min(to, key.Line-1)
+			}
+		}
+	}
+	for to > from+1 && (lines[to-1] == "" || lines[to-1][0] == '#') { // these belong to what follows
+		to--
+	}
+	return []byte(strings.Join(slices.Concat(lines[:from], strings.Split(strings.TrimSpace(string(cast)), "\n"), lines[to:]), newline)), nil
+}
+
+func encode[T any](value T) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(value), encoder.Close())
+	return out.Bytes(), err
+}

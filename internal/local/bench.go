@@ -1,0 +1,152 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"colony.example/colony/internal/report"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/secret"
+	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/store"
+	"colony.example/colony/internal/worker"
+)
+
+// You is the actor of all that is asked for in a terminal.
+const You = "you"
+
+// Options say what a command needs of its bench.
+type Options struct {
+	Origin *Origin // nil unless it needs GitHub
+	Login  bool    // a runner with no key may use its user's own login
+}
+
+// Bench is a checkout's workshop, with workers. One command at a time has it.
+type Bench struct {
+	Checkout
+	Store   *store.Store
+	Secrets secret.Scanner
+
+	shop  *server.Workshop
+	tools worker.Config
+	crew  worker.Crew
+}
+
+// Config is a machine's settings, as they apply to work on a checkout.
+func (c Checkout) Config(machine server.Config) server.Config {
+	machine.SecretFiles = append(slices.Clip(machine.SecretFiles), machine.DataDir)
+	machine.DataDir, machine.DatabaseURL, machine.Grace = c.DataDir(machine.DataDir), "", time.Millisecond
+	return machine
+}
+
+// Run reads one of the checkout's runs, whether or not another command is at work.
+func (c Checkout) Run(ctx context.Context, machine server.Config, id int64) (store.Entry, error) {
+	s, err := server.OpenStore(ctx, c.Config(machine))
+	if err != nil {
+		return store.Entry{}, err
+	}
+	found, err := s.Listed(ctx, id)
+	return found.Entry, errors.Join(err, s.Close())
+}
+
+// Open starts workers that have nothing to do yet: what an earlier command left under way is paused.
+func Open(ctx context.Context, c Checkout, machine server.Config, options Options) (_ *Bench, err error) {
+	b, config := &Bench{Checkout: c}, c.Config(machine)
+	if b.shop, err = server.OpenWorkshop(ctx, config); errors.Is(err, server.ErrInUse) {
+		return nil, errors.New("another colony command is at work in this repository: wait for it to end, or follow it with `colony status --watch`")
+	} else if errors.Is(err, server.ErrNoSandbox) {
+		return nil, fmt.Errorf("%w; or, for code that you trust, use --sandbox none", err)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := b.start(ctx, config, options); err != nil {
+		return nil, errors.Join(err, b.shop.Close())
+	}
+	return b, nil
+}
+
+func (b *Bench) start(ctx context.Context, config server.Config, options Options) (err error) {
+	repos, secrets := []run.Repo{b.Repo()}, []string{os.Getenv("CLAUDE_CODE_OAUTH_TOKEN")}
+	if origin := options.Origin; origin != nil {
+		repos, secrets = append(repos, origin.Repo), append(secrets, origin.token)
+	}
+	if b.tools, err = b.shop.Equip(config, secrets...); err != nil {
+		return err
+	}
+	b.Store, b.Secrets, b.tools.Lead = b.shop.Store, b.tools.Phases.Text.Secrets, b.tend
+	ports{b.Checkout, options.Origin, b.tools.Phases}.plugIn()
+	if options.Login {
+		b.tools.Phases.LoginEnv = loginEnv()
+	}
+	for _, repo := range repos {
+		err = errors.Join(err, b.Store.SetPresence(ctx, repo, run.Local))
+	}
+	if err = errors.Join(err, b.Store.PauseAll(ctx, You), b.tools.Phases.Tidy(ctx, time.Now().Add(-config.Retention))); err != nil {
+		return err
+	}
+	return b.crew.Start(ctx, b.tools)
+}
+
+// loginEnv is what an agent's program needs in order to find its user's login, and to reach its provider by itself.
+func loginEnv() (env []string) {
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"} {
+		env = append(env, name+"="+os.Getenv(name))
+	}
+	for _, name := range []string{"HOME", "USER", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_HOME"} {
+		if value := os.Getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// Reader reports on the checkout's runs.
+func (b *Bench) Reader() report.Reader { return report.Reader{Store: b.Store, Scope: store.Everything} }
+
+// Begin starts a run, in place of any that the same issue or pull request has.
+func (b *Bench) Begin(ctx context.Context, repo run.Repo, flow run.Flow, request run.Request) (id int64, err error) {
+	number := request.Number
+	if number == 0 {
+		if number, err = b.Store.Unnumbered(ctx); err != nil {
+			return 0, err
+		}
+	}
+	request.Actor, request.At = You, time.Now()
+	err = b.Store.Transition(ctx, store.ByHand(run.Ref{Repo: repo, Number: number}), func(c store.Current) (next store.Next) {
+		if active := c.Active(); active != nil {
+			superseded, _ := active.Cancel(You, "A new run took its place.") // only a run that has ended refuses
+			next.Moves = []run.Move{superseded}
+		}
+		next.Moves = append(next.Moves, run.Start(flow, request))
+		return next
+	})
+	if err != nil {
+		return 0, err
+	}
+	begun, err := b.Store.LatestRun(ctx, repo.ID, number)
+	return cmp.Or(begun, &run.Run{}).ID, err
+}
+
+// Examine says whether the checkout is ready.
+func Examine(ctx context.Context, c Checkout, machine server.Config) (_ run.Checkup, err error) {
+	request, err := c.Request(ctx)
+	if err != nil {
+		return run.Checkup{}, err
+	}
+	b, err := Open(ctx, c, machine, Options{})
+	if err != nil {
+		return run.Checkup{}, err
+	}
+	defer func() { err = errors.Join(err, b.Close()) }()
+	return b.tools.Phases.Examine(ctx, b.Repo(), request), nil
+}
+
+// Close pauses whatever is under way, which ends its processes.
+func (b *Bench) Close() error {
+	return errors.Join(b.crew.Drain(), b.Store.PauseAll(context.Background(), You), b.crew.Leave(), b.shop.Close())
+}

@@ -1,0 +1,251 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"colony.example/colony/internal/markup"
+	"colony.example/colony/internal/phase"
+	"colony.example/colony/internal/run"
+)
+
+// Night works through a folder of specs, one verified commit after another on one branch.
+// It keeps no state of its own: what is done is in the branch's history, and what is half done is a paused run.
+type Night struct {
+	Folder string
+	Branch string
+	Specs  []Spec
+
+	MaxSpecs  int // zero for no limit, like MaxTokens and Idle
+	MaxTime   time.Duration
+	MaxCost   run.Money
+	MaxTokens int64
+	Idle      time.Duration
+}
+
+// Fate is what a night made of a spec.
+type Fate string
+
+// The fates.
+const (
+	Built      Fate = "built"
+	DoneBefore Fate = "already done"
+	Stuck      Fate = "stuck"
+	HeldUp     Fate = "held up" // by a spec that it depends on
+	NotReached Fate = "not reached"
+)
+
+// Account is the story of one spec.
+type Account struct {
+	Spec   string    `json:"spec"`
+	Fate   Fate      `json:"fate"`
+	Commit string    `json:"commit,omitempty"`
+	Run    int64     `json:"run,omitempty"`
+	Cost   run.Money `json:"microdollars"`
+	Detail string    `json:"detail,omitempty"`
+}
+
+// Morning is what a night leaves.
+type Morning struct {
+	Branch   string    `json:"branch"`
+	Stopped  string    `json:"stopped"` // why, if it was before the last spec
+	Spent    run.Money `json:"spent_microdollars"`
+	Accounts []Account `json:"specs"`
+}
+
+// Interrupted is why a night stops at Ctrl-C.
+const Interrupted = "it was interrupted"
+
+// shift is a night under way.
+type shift struct {
+	*Bench
+	Night
+	Morning
+	start    run.Request
+	batch    int64
+	deadline time.Time
+	tried    int
+}
+
+// Work carries a night out. follow returns when a run has stopped, or with its context's error.
+func (b *Bench) Work(ctx context.Context, n Night, follow func(context.Context, int64) error) (Morning, error) {
+	s := &shift{Bench: b, Night: n, Morning: Morning{Branch: n.Branch}, deadline: time.Now().Add(n.MaxTime)}
+	if err := s.begin(ctx); err != nil {
+		return s.Morning, err
+	}
+	ctx, cancel := context.WithDeadline(ctx, s.deadline)
+	defer cancel()
+	lasting := context.WithoutCancel(ctx)
+	for i := s.next(); i >= 0; i = s.next() {
+		if s.Stopped = s.limit(ctx); s.Stopped != "" {
+			break
+		}
+		id, err := s.take(lasting, s.Specs[i])
+		if err == nil {
+			err = follow(ctx, id)
+		}
+		if ctx.Err() != nil {
+			err = s.Store.PauseAll(lasting, You)
+		}
+		if err = cmp.Or(err, s.settle(lasting, &s.Accounts[i], id)); err != nil {
+			return s.Morning, err
+		}
+	}
+	s.explain()
+	return s.Morning, nil
+}
+
+func (s *shift) begin(ctx context.Context) (err error) {
+	if s.start, err = s.Request(ctx); err != nil {
+		return err
+	}
+	if s.start.Base == s.Night.Branch {
+		return fmt.Errorf("you are on %s, which Colony would add to: switch to another branch first", s.Night.Branch)
+	}
+	tip := "HEAD"
+	if s.HasBranch(ctx, s.Night.Branch) {
+		if _, err := s.git(ctx, "merge-base", "--is-ancestor", "refs/heads/"+s.Night.Branch, "HEAD"); err != nil {
+			tip = "refs/heads/" + s.Night.Branch
+		}
+	}
+	done, err := s.specsDone(ctx, tip, "HEAD")
+	if err != nil {
+		return err
+	}
+	if tip != "HEAD" { // otherwise it has been merged, and simply moves on to the current commit
+		s.start.Base = s.Night.Branch
+	}
+	for _, spec := range s.Specs {
+		account := Account{Spec: spec.Name, Fate: NotReached, Commit: done[s.path(spec)]}
+		switch {
+		case account.Commit != "" || spec.Marked:
+			account.Fate = DoneBefore
+		case spec.Mistake() != "":
+			account.Fate, account.Detail = Stuck, "The spec needs mending. "+spec.Mistake()
+		}
+		s.Accounts = append(s.Accounts, account)
+	}
+	batch, err := s.Store.EnsureBatch(ctx, "specs-"+rand.Text(), s.MaxCost)
+	if s.batch = batch.ID; err != nil || s.MaxTokens == 0 {
+		return err
+	}
+	return s.Store.LimitTokens(ctx, s.batch, s.MaxTokens)
+}
+
+// path is a spec's name from the checkout's root.
+func (s *shift) path(spec Spec) string {
+	file, _ := filepath.Abs(filepath.Join(s.Folder, spec.Name))
+	real, _ := filepath.EvalSymlinks(filepath.Dir(file))
+	file, _ = filepath.Rel(s.Dir, filepath.Join(real, filepath.Base(file))) // both are absolute
+	return strings.Join(strings.Fields(filepath.ToSlash(file)), " ")
+}
+
+// waitsFor lists what a spec depends on that is not done.
+func (s *shift) waitsFor(i int) []string {
+	return slices.DeleteFunc(slices.Clone(s.Specs[i].After), func(name string) bool {
+		return slices.ContainsFunc(s.Accounts, func(a Account) bool { return a.Spec == name && (a.Fate == Built || a.Fate == DoneBefore) })
+	})
+}
+
+// next is the most urgent spec that can be begun, or -1.
+func (s *shift) next() int {
+	for i, account := range s.Accounts {
+		if account.Fate == NotReached && len(s.waitsFor(i)) == 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func (s *shift) limit(ctx context.Context) string {
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return "it reached --max-hours"
+	case ctx.Err() != nil:
+		return Interrupted
+	case s.Stopped == "" && s.MaxSpecs > 0 && s.tried >= s.MaxSpecs:
+		return "it reached -n"
+	}
+	return s.Stopped
+}
+
+// take carries on with a spec's earlier run if that still fits, and otherwise starts one.
+func (s *shift) take(ctx context.Context, spec Spec) (int64, error) {
+	request, here := s.start, *s.start.Local
+	here.Onto, here.Trailer, here.Idle = s.Night.Branch, specTrailer+s.path(spec), s.Idle
+	request.Title, request.Body, request.Batch, request.Local = spec.Title, markup.Visible(spec.Text), s.batch, &here
+	s.tried++
+	base, err := s.Pin(ctx, request.Base)
+	if request.Base == here.Home {
+		base, err = here.Pins[0], nil
+	}
+	earlier, failed := s.Store.Unfinished(ctx, repoID)
+	for _, e := range earlier {
+		r := e.Run
+		if err = cmp.Or(err, failed); err != nil || r.Request.Here().Trailer != here.Trailer {
+			continue
+		}
+		fits := r.Request.Body == request.Body && r.Request.Here().Onto == here.Onto && (!r.Prepared() || r.Work.Base.SHA == base.SHA)
+		err = s.Store.Control(ctx, r.ID, func(r run.Run, _ run.Money) (run.Move, error) {
+			if !fits {
+				return r.Cancel(You, "The spec or the branch has changed since.")
+			}
+			if r.Request.Batch = s.batch; !r.Prepared() {
+				r.Request.Base, r.Request.Local = request.Base, &here
+			}
+			return r.CarryOn(You), nil
+		})
+		if fits {
+			return r.ID, err
+		}
+	}
+	if err = cmp.Or(err, failed); err != nil {
+		return 0, err
+	}
+	return s.Begin(ctx, s.Repo(), run.BuildFlow, request)
+}
+
+// settle notes what a run that has stopped came to.
+func (s *shift) settle(ctx context.Context, account *Account, id int64) error {
+	listed, err := s.Store.Listed(ctx, id)
+	if err != nil {
+		return err
+	}
+	batch, err := s.Store.Batch(ctx, s.batch)
+	r := listed.Run
+	account.Run, account.Cost, account.Detail, s.Spent = id, listed.Cost, r.Reason, batch.Spent
+	switch {
+	case r.Work.Delivered:
+		account.Fate, account.Commit, account.Detail, s.start.Base = Built, r.Work.PullRequest.Head, "", s.Night.Branch
+	case r.Cause == run.BadSpec && strings.HasPrefix(r.Reason, phase.HoldsAlready):
+		account.Fate, account.Detail = DoneBefore, "Its acceptance criteria hold already."
+		err = errors.Join(err, s.Store.Control(ctx, id, func(r run.Run, _ run.Money) (run.Move, error) { return r.Cancel(You, account.Detail) }))
+	case r.State == run.Paused:
+	case r.Cause == run.OverBudget && batch.Spent >= batch.MaxCost:
+		s.Stopped = "it reached --max-budget"
+	case r.Cause == run.OverBudget && batch.OutOfTokens():
+		s.Stopped = "it reached --max-tokens"
+	default:
+		account.Fate = Stuck
+	}
+	return err
+}
+
+// explain says of each spec that was not begun what it was waiting for.
+func (s *shift) explain() {
+	for i := range s.Accounts {
+		if waits := s.waitsFor(i); s.Accounts[i].Fate == NotReached && len(waits) > 0 {
+			s.Accounts[i].Detail = "It depends on " + strings.Join(waits, ", ") + "."
+			if s.Stopped == "" {
+				s.Accounts[i].Fate = HeldUp
+			}
+		}
+	}
+}
