@@ -92,7 +92,7 @@ func TestProblems(t *testing.T) {
 	for comment, want := range map[string]string{
 		"/colony biuld":                 "`biuld` is not a command. The nearest is `/colony build`, and `/colony help` lists them all.",
 		"/colony `@octocat<b>":          "`??octocat?b?` is not a command.",
-		"/colony build --base main":     "`/colony build` has no option `--base`.",
+		"/colony build --fix":           "`/colony build` has no option `--fix`.",
 		"/colony cancel —now":           "has no option `—now`",
 		"/colony answer \n\n":           "needs your answer",
 		"/colony waive\n/colony status": "needs a reason",
@@ -125,11 +125,12 @@ func FuzzParse(f *testing.F) {
 
 func TestOptionsAndArguments(t *testing.T) {
 	for line, want := range map[string]command.Command{
-		"/colony review --FIX  —decide.": {Verb: command.Review, Fix: true, Decide: true},
-		"/colony review please":          {Verb: command.Review},
-		"/colony forget #12, thanks":     {Verb: command.Forget, Lesson: 12},
-		"/colony revise Use\r\nprintf":   {Verb: command.Revise, Text: "Use\nprintf"},
-		"/colony merge --fix":            {Verb: command.Merge, Problem: "`/colony merge` has no option `--fix`."},
+		"/colony review --FIX  —decide.":   {Verb: command.Review, Fix: true, Decide: true},
+		"/colony build --base release/1.x": {Verb: command.Build, Base: "release/1.x"},
+		"/colony review please":            {Verb: command.Review},
+		"/colony forget #12, thanks":       {Verb: command.Forget, Lesson: 12},
+		"/colony revise Use\r\nprintf":     {Verb: command.Revise, Text: "Use\nprintf"},
+		"/colony merge --fix":              {Verb: command.Merge, Problem: "`/colony merge` has no option `--fix`."},
 	} {
 		if got := command.Parse(line); len(got) != 1 || got[0] != want {
 			t.Errorf("%q gives %+v, want %+v", line, got, want)

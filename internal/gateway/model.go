@@ -81,7 +81,7 @@ func (s *Session) accept(w http.ResponseWriter, r *http.Request, e *endpoint) (*
 	if err != nil {
 		return nil, err
 	}
-	return req, s.grant.checkModel(req.model, e.prices)
+	return req, s.grant.checkModel(req.model, s.gateway.prices)
 }
 
 func (s *Session) isToken(text string) bool {

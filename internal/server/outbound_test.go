@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sim/githubsim"
 )
@@ -93,14 +94,19 @@ func TestTheAPIAndGitGoThroughTheOperatorsProxy(t *testing.T) {
 	check(t, err)
 	front, ca := behindTLS(t, hub.URL)
 	variables{"COLONY_GITHUB_URL": "https://" + companyHost, "HTTPS_PROXY": companyProxy(t, front), "COLONY_CA_FILE": file(t, string(ca))}.applyNetwork(t, &config)
-	s := start(t, config)
+	tools, err := start(t, config).shop.Equip(config)
+	check(t, err)
+	site, err := config.GitHub()
+	check(t, err)
+	app, err := github.NewApp(site)
+	check(t, err)
 
 	repo := run.Repo{ID: sim.ID, Installation: sim.InstallationID, Owner: sim.Owner, Name: sim.Name}
-	branch, err := s.github.DefaultBranch(t.Context(), repo)
+	branch, err := app.DefaultBranch(t.Context(), repo)
 	check(t, err)
-	remote, err := s.github.Remote(t.Context(), repo, run.Push)
+	remote, err := app.Remote(t.Context(), repo, run.Push)
 	check(t, err)
-	mirror, err := s.phases.Mirrors.Open(t.Context(), repo.ID)
+	mirror, err := tools.Phases.Mirrors.Open(t.Context(), repo.ID)
 	check(t, err)
 	check(t, mirror.Fetch(t.Context(), remote))
 	branches, err := mirror.Branches(t.Context())

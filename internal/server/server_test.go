@@ -19,7 +19,7 @@ func TestOneServerAtATimeUsesAFolder(t *testing.T) {
 	_, settings := simulated(t)
 	first, err := Start(t.Context(), settings)
 	check(t, err)
-	atWork := filepath.Join(first.data.folders.Scratch, "at-work")
+	atWork := filepath.Join(first.shop.data.folders.Scratch, "at-work")
 	check(t, os.WriteFile(atWork, nil, 0o600))
 
 	alias := settings
@@ -44,7 +44,9 @@ func TestTheDataIsPrivateWhateverTheUmask(t *testing.T) {
 	check(t, os.Mkdir(settings.DataDir, 0o755)) // as a volume is mounted
 	defer syscall.Umask(syscall.Umask(0))
 	s := start(t, settings)
-	_, err := s.phases.Mirrors.Open(t.Context(), 1)
+	tools, err := s.shop.Equip(settings)
+	check(t, err)
+	_, err = tools.Phases.Mirrors.Open(t.Context(), 1)
 	check(t, err)
 
 	names, err := fs.Glob(os.DirFS(settings.DataDir), "*")
@@ -52,7 +54,7 @@ func TestTheDataIsPrivateWhateverTheUmask(t *testing.T) {
 		t.Fatalf("the folder holds %v, %v", names, err)
 	}
 	for _, name := range names {
-		info, err := os.Stat(s.data.join(name))
+		info, err := os.Stat(s.shop.data.join(name))
 		check(t, err)
 		if info.Mode()&0o077 != 0 {
 			t.Errorf("%s has mode %s", name, info.Mode())

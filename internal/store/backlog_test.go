@@ -54,7 +54,7 @@ func (w *world) expectRunning(want ...issue) {
 
 func TestRepositoriesTakeTurnsAndPriorityThenAgeDecideWithinOne(t *testing.T) {
 	w := newWorld(t)
-	w.MaxBuilds = 1
+	w.join(1)
 	for number, priority := range []int{2, 2, 3, 0, 2, 0} {
 		w.commit(issue{1, number + 1}, enlisting(run.Request{Priority: priority}))
 	}
@@ -68,7 +68,7 @@ func TestRepositoriesTakeTurnsAndPriorityThenAgeDecideWithinOne(t *testing.T) {
 
 func TestOpenPullRequestsPaceOnlyTheirOwnRepository(t *testing.T) {
 	w := newWorld(t)
-	w.MaxBuilds = 9
+	w.join(9)
 	pull := func(fate run.Fate) func(store.Current) store.Next {
 		return func(store.Current) store.Next {
 			return store.Next{Pull: &run.Pull{Number: 50, Own: true, Outcome: fate}, MaxOpenPRs: 2}
@@ -124,7 +124,7 @@ func TestAQueueStartsNothingPastItsLimitsAndKeepsTheRest(t *testing.T) {
 		run.OutOfTime:  {MaxCost: 9 * run.Dollar, Deadline: time.Now().Add(-time.Second)},
 	} {
 		w := newWorld(t)
-		w.MaxBuilds = 1
+		w.join(1)
 		w.commit(first, enlisting(run.Request{Shelved: true}))
 		w.commit(second, enlisting(run.Request{Shelved: true}))
 		w.expectRunning()

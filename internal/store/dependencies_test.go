@@ -96,9 +96,9 @@ func (g *graph) act() {
 }
 
 func (g *graph) expectOrder(settled bool) {
-	full := len(g.running()) == g.MaxBuilds
-	if len(g.running()) > g.MaxBuilds {
-		g.t.Fatalf("%v are running, with room for %d", g.running(), g.MaxBuilds)
+	full := len(g.running()) == g.room
+	if len(g.running()) > g.room {
+		g.t.Fatalf("%v are running, with room for %d", g.running(), g.room)
 	}
 	for about := range g.blockers {
 		r, holding := g.latest(about), g.holding(about)
@@ -126,7 +126,7 @@ func TestNothingStartsBeforeItsBlockersAndNothingReadyWaits(t *testing.T) {
 				world: newWorld(t), random: rand.New(rand.NewPCG(seed, 0)),
 				blockers: map[issue][]issue{}, fate: map[issue]run.Resolution{}, excused: map[[2]issue]bool{}, begun: map[issue]bool{},
 			}
-			g.MaxBuilds = 1 + g.random.IntN(3)
+			g.join(1 + g.random.IntN(3))
 			for number := range 4 + g.random.IntN(5) {
 				about := issue{1 + g.random.Int64N(2), number + 1}
 				g.issues, g.fate[about] = append(g.issues, about), run.Unresolved

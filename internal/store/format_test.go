@@ -35,7 +35,7 @@ func TestAFormat1DatabaseOpensWholeAndWorkGoesOn(t *testing.T) {
 	check(t, err)
 	w.open()
 	t.Cleanup(func() { check(t, errors.Join(w.Close(), db.Close())) })
-	w.MaxBuilds = 1
+	w.join(1)
 	check(t, w.Recover(t.Context()))
 
 	expectWhole[run.Request](t, db, `SELECT json_group_array(json(request)) FROM run`)

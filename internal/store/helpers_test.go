@@ -3,7 +3,10 @@ package store_test
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
 	"log/slog"
+	"net/url"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -11,6 +14,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/store"
+	"colony.example/colony/internal/testenv"
 )
 
 // An issue is a change as GitHub names it.
@@ -32,19 +36,49 @@ func check(t testing.TB, err error) {
 	}
 }
 
+var newDatabase = sqliteFile
+
+func sqliteFile(t testing.TB) string { return filepath.Join(t.TempDir(), "colony?#%41 é.db") }
+
+// TestMain runs every test on SQLite, and then on PostgreSQL.
+func TestMain(m *testing.M) {
+	failed := m.Run()
+	newDatabase = func(t testing.TB) string {
+		t.Log("on PostgreSQL")
+		return testenv.Postgres(t)
+	}
+	os.Exit(failed | m.Run())
+}
+
+// sql opens the database beside the store.
+func (w *world) sql() *sql.DB {
+	w.t.Helper()
+	driver, name := "sqlite", (&url.URL{Scheme: "file", Path: w.path}).String()+"?_pragma=busy_timeout(10000)"
+	if store.IsPostgres(w.path) {
+		driver, name = "pgx", w.path
+	}
+	db, err := sql.Open(driver, name)
+	check(w.t, err)
+	w.t.Cleanup(func() { check(w.t, db.Close()) })
+	return db
+}
+
 // world is a store on disk.
 type world struct {
 	*store.Store
 	t    testing.TB
-	path string
+	path string // or URL
 
+	room    int // for builds
+	node    string
 	letters int64
 }
 
 func newWorld(t testing.TB) *world {
 	t.Helper()
-	w := &world{t: t, path: filepath.Join(t.TempDir(), "colony?#%41 é.db")}
+	w := &world{t: t, path: newDatabase(t)}
 	w.open()
+	w.join(0)
 	t.Cleanup(func() { check(t, w.Close()) })
 	return w
 }
@@ -59,10 +93,18 @@ func (w *world) open() {
 func (w *world) restart() {
 	w.t.Helper()
 	check(w.t, w.Close())
-	room := w.MaxBuilds
 	w.open()
-	w.MaxBuilds = room
+	w.join(w.room)
 	check(w.t, w.Recover(w.t.Context()))
+	check(w.t, w.RecheckBlockers(w.t.Context()))
+}
+
+// join makes this the server that has the data folder.
+func (w *world) join(room int) {
+	w.t.Helper()
+	node, err := w.Join(w.t.Context(), "here", room)
+	check(w.t, err)
+	w.node, w.room = node, room
 }
 
 func (w *world) due() []store.Letter {
@@ -138,7 +180,7 @@ func work[T river.JobArgs](w *world, queue string) <-chan held[T] {
 		return nil
 	}))
 	client, err := river.NewClient(w.Driver(), &river.Config{
-		Workers: workers, Queues: map[string]river.QueueConfig{queue: {MaxWorkers: cap(jobs)}},
+		ID: w.node, Workers: workers, Queues: map[string]river.QueueConfig{queue: {MaxWorkers: cap(jobs)}},
 		FetchCooldown: store.FetchCooldown, FetchPollInterval: 10 * store.FetchCooldown, TestOnly: true, Logger: slog.New(slog.DiscardHandler),
 	})
 	check(w.t, err)

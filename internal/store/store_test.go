@@ -1,8 +1,7 @@
 package store_test
 
 import (
-	"database/sql"
-	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,16 +17,10 @@ const hostileText = "a\x00b\xff'); --😀"
 func TestANewerDatabaseIsRefused(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	check(t, w.Close())
-	path := t.TempDir() + "/newer.db"
-	check(t, os.Rename(w.path, path))
-	db, err := sql.Open("sqlite", path)
-	check(t, err)
-	defer db.Close()
-	_, err = db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, TRUE)`)
+	_, err := w.sql().ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, TRUE)`)
 	check(t, err)
 
-	if _, err := store.Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), "a newer Colony") {
+	if _, err := store.Open(t.Context(), w.path); err == nil || !strings.Contains(err.Error(), "a newer Colony") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -57,11 +50,17 @@ func TestOnlyTheSameCallWithAnAnswerIsReused(t *testing.T) {
 			t.Errorf("%+v gives %+v, %v", key, result, err)
 		}
 	}
-	check(t, w.RecordCall(t.Context(), store.Call{CallKey: key, Transcript: hostileText}))
-	expectNone(key)
+	record := func(result store.CallResult) {
+		t.Helper()
+		id, err := w.StartCall(t.Context(), store.Call{CallKey: key, Prompt: hostileText})
+		check(t, err)
+		expectNone(key)
+		check(t, w.FinishCall(t.Context(), id, result, hostileText))
+	}
+	record(store.CallResult{})
 
 	want := store.CallResult{Answer: []byte("{}"), Head: run.Commit{SHA: "a", Tree: "b"}, Bundle: []byte(hostileText)}
-	check(t, w.RecordCall(t.Context(), store.Call{CallKey: key, CallResult: want}))
+	record(want)
 	if got, found, err := w.FinishedCall(t.Context(), key); !found || !cmp.Equal(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -74,27 +73,26 @@ func TestOnlyTheSameCallWithAnAnswerIsReused(t *testing.T) {
 	}
 }
 
-func TestABaselineBelongsToItsRepositoryTreeAndCommands(t *testing.T) {
+func TestAGatesResultBelongsToAllThatItDependsOn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.commit(first, starting)
-	checks := func(setup, command string) run.Checks {
-		return run.Checks{Setup: setup, Gates: []run.Gate{{Name: "test", Command: command}}}
-	}
-	key := store.BaselineKey{RepoID: first.repoID, Tree: "tree", Checks: checks("a", "b")}
-	want := []run.GateResult{{Status: run.Failed, ExitCode: 1, Excerpt: "a\x00b"}}
+	key := store.GateKey{RepoID: 1, Tree: "tree", Gate: run.Gate{Name: "test", Command: "b"}, Checks: run.Checks{Setup: "a"}, Base: "base"}
+	want := run.GateResult{Status: run.Failed, ExitCode: 1, Excerpt: "a\x00b"}
 	for range 2 {
-		check(t, w.SaveBaseline(t.Context(), key, want))
+		check(t, w.SaveGateResult(t.Context(), key, want))
 	}
-	if got, found, err := w.Baseline(t.Context(), key); !found || !cmp.Equal(got, want) {
-		t.Errorf("got %+v, %v", got, err)
+	for base, wantSame := range map[string]bool{"base": true, "another": false} {
+		key.Base = base
+		if got, same, err := w.GateResult(t.Context(), key); same != wantSame || !cmp.Equal(got, &want) {
+			t.Errorf("for %s, got %+v, %t, %v", base, got, same, err)
+		}
 	}
 
-	others := []store.BaselineKey{key, key, key, key}
-	others[0].RepoID, others[1].Tree, others[2].Checks, others[3].Checks = elsewhere.repoID, "another", checks("c", "b"), checks("a", "c")
+	others := slices.Repeat([]store.GateKey{key}, 6)
+	others[0].RepoID, others[1].Tree, others[2].Checks.Setup, others[3].Gate.Command, others[4].Checks.Image, others[5].Granted = 2, "another", "c", "c", "c", true
 	for _, other := range others {
-		if _, found, err := w.Baseline(t.Context(), other); found || err != nil {
-			t.Errorf("%+v: found is %t, %v", other, found, err)
+		if got, _, err := w.GateResult(t.Context(), other); got != nil || err != nil {
+			t.Errorf("%+v gives %+v, %v", other, got, err)
 		}
 	}
 }

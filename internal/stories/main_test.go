@@ -47,7 +47,7 @@ func runStories(m *testing.M) (int, error) {
 	if out, err := build.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("building the programs: %w\n%s", err, out)
 	}
-	if _, err := sandbox.New(context.Background(), sandbox.Config{Path: os.Getenv("PATH"), Dir: filepath.Join(dir, "probe")}); err != nil {
+	if _, err := sandbox.New(context.Background(), sandbox.Config{Kind: sandbox.Bubblewrap, Path: os.Getenv("PATH"), Dir: filepath.Join(dir, "probe")}); err != nil {
 		bestSandbox = sandbox.None
 	}
 	return m.Run(), nil

@@ -18,6 +18,7 @@ import (
 	"colony.example/colony/internal/sim/conformance"
 	"colony.example/colony/internal/sim/githubsim"
 	"colony.example/colony/internal/sim/modelsim"
+	"colony.example/colony/internal/testenv"
 )
 
 const (
@@ -80,6 +81,7 @@ func newWorld(t *testing.T, s setting) *world {
 	t.Helper()
 	w := newStoppedWorld(t, s)
 	w.start()
+	w.settle()
 	return w
 }
 
@@ -105,11 +107,15 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	c.DataDir, c.Listen, c.Log = filepath.Join(dir, "data"), "127.0.0.1:0", &w.log
 	c.GitHubURL, c.GitHubAPIURL = w.hub.URL, w.hub.APIURL
 	c.AppID, c.PrivateKey, c.WebhookSecret = w.hub.AppID, string(w.hub.PrivateKey), w.hub.WebhookSecret
+	c.ClientID, c.ClientSecret = w.hub.ClientID, w.hub.ClientSecret
 	c.Anthropic = gateway.Upstream{BaseURL: w.model.URL, Key: w.model.Key}
 	c.OpenAI = gateway.Upstream{BaseURL: w.model.URL + "/v1", Key: w.model.Key}
 	c.Sandbox, c.Path = bestSandbox, programs+":"+os.Getenv("PATH")
 	c.Supervisor = filepath.Join(programs, "colony")
-	c.Backoff, c.Grace, c.PublishGap = 10*time.Millisecond, time.Millisecond, 20*time.Millisecond
+	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 20*time.Millisecond, time.Hour
+	if strings.Contains(t.Name(), "OnPostgreSQL") {
+		c.DatabaseURL = testenv.Postgres(t)
+	}
 	if s.config != nil {
 		s.config(c)
 	}
@@ -194,7 +200,11 @@ func (w *world) awaitNextSecond() {
 
 // database opens the server's database beside it.
 func (w *world) database() *sql.DB {
-	db := must(sql.Open("sqlite", "file:"+filepath.Join(w.config.DataDir, "colony.db")+"?_pragma=busy_timeout(10000)"))
+	driver, name := "sqlite", "file:"+w.config.Database()+"?_pragma=busy_timeout(10000)"
+	if w.config.DatabaseURL != "" {
+		driver, name = "pgx", w.config.DatabaseURL
+	}
+	db := must(sql.Open(driver, name))
 	w.Cleanup(func() { db.Close() })
 	return db
 }
