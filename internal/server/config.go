@@ -68,7 +68,8 @@ type Config struct {
 	PollTick     time.Duration // how often GitHub is polled while no webhook gets through
 	ScheduleTick time.Duration // how often schedules are checked
 
-	Observe func(worker.Step) // may be nil
+	Observe      func(worker.Step)               // may be nil
+	AroundCommit func(commit func() error) error // may be nil; see store.Store
 }
 
 // Defaults is a configuration that lacks only the data folder, the credentials and the PATH.

@@ -101,10 +101,10 @@ func TestFromEnvironment(t *testing.T) {
 func TestEveryProblemIsReportedAtOnceAndByName(t *testing.T) {
 	absent := filepath.Join(t.TempDir(), "absent")
 	wrong := variables{
-		"COLONY_DATA_DIR": "", "COLONY_WORKERS": "0", "COLONY_DAILY_BUDGET": "1,500", "COLONY_DATABASE_URL": "postgres://colony:hunter2@db",
+		"COLONY_DATA_DIR": "", "COLONY_WORKERS": "0", "COLONY_DAILY_BUDGET": "1,500", "COLONY_DATABASE_URL": "mysql://colony:hunter2@db",
 		"COLONY_SANDBOX": "docker", "COLONY_SANDBOX_MEMORY": "512", "COLONY_SANDBOX_PROCESSES": "many",
 		"COLONY_GITHUB_URL": "git.example.com", "COLONY_GITHUB_API_URL": "ssh://git.example.com",
-		"COLONY_GITHUB_APP_ID": "", "COLONY_GITHUB_PRIVATE_KEY": "hunter2", "COLONY_GITHUB_WEBHOOK_SECRET": " ",
+		"COLONY_GITHUB_APP_ID": "", "COLONY_GITHUB_PRIVATE_KEY": "hunter2", "COLONY_ROLE": "both", "COLONY_RETENTION_DAYS": "a week",
 		"ANTHROPIC_API_KEY_FILE": absent, "OPENAI_API_KEY_FILE": file(t, "\n"), "COLONY_PRICES_FILE": absent, "COLONY_CA_FILE": absent,
 		"HTTPS_PROXY": "http://colony:hunter2#@proxy:3128",
 	}

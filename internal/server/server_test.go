@@ -122,7 +122,7 @@ func TestAServerStartsWhileGitHubIsDown(t *testing.T) {
 	hub, settings := simulated(t)
 	hub.Inject(githubsim.Fault{Status: http.StatusServiceUnavailable})
 	s := start(t, settings)
-	for path, want := range map[string]int{"/healthz": http.StatusOK, "/readyz": http.StatusOK, HookPath: http.StatusMethodNotAllowed} {
+	for path, want := range map[string]int{"/healthz": http.StatusOK, "/readyz": http.StatusOK, "/": http.StatusUnauthorized} {
 		response, err := http.Get(s.URL + path)
 		check(t, err)
 		response.Body.Close()

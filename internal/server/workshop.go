@@ -45,6 +45,9 @@ func OpenWorkshop(ctx context.Context, config Config) (w *Workshop, err error) {
 	if w.Store, err = OpenStore(ctx, config); err != nil {
 		return nil, errors.Join(err, w.data.Close())
 	}
+	if config.AroundCommit != nil {
+		w.Store.AroundCommit = config.AroundCommit
+	}
 	log := newLogger(config.Log, config.Secrets())
 	w.clearing.Go(func() {
 		if err := w.data.clearLitter(); err != nil {

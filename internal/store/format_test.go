@@ -4,12 +4,17 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/store"
 )
 
 // expectWhole fails if stored JSON has a field that its type no longer has.
@@ -25,31 +30,104 @@ func expectWhole[T any](t *testing.T, db *sql.DB, query string) {
 	}
 }
 
-func TestAFormat1DatabaseOpensWholeAndWorkGoesOn(t *testing.T) {
-	w := &world{t: t, path: filepath.Join(t.TempDir(), "colony.db")}
-	dump, err := os.ReadFile("testdata/format1.sql")
+// released opens a copy of the database that a format's release left, and moves it to the kind under test.
+func released(t *testing.T, dump string) *world {
+	t.Helper()
+	statements, err := os.ReadFile(dump)
 	check(t, err)
-	db, err := sql.Open("sqlite", w.path)
+	old := &world{t: t, path: sqliteFile(t)}
+	db := old.sql()
+	_, err = db.ExecContext(t.Context(), string(statements))
 	check(t, err)
-	_, err = db.ExecContext(t.Context(), string(dump))
-	check(t, err)
-	w.open()
-	t.Cleanup(func() { check(t, errors.Join(w.Close(), db.Close())) })
-	w.join(1)
-	check(t, w.Recover(t.Context()))
+	before := rowCounts(t, db, tablesOf(t, db))
+	delete(before, "baseline") // a cache, which format 2 starts afresh
+	old.open()
+	defer old.Close()
 
 	expectWhole[run.Request](t, db, `SELECT json_group_array(json(request)) FROM run`)
 	expectWhole[run.Policy](t, db, `SELECT json_group_array(json(policy)) FROM run`)
 	expectWhole[run.Work](t, db, `SELECT json_group_array(json(work)) FROM run`)
 	expectWhole[run.Pull](t, db, `SELECT json_group_array(json(state)) FROM pull`)
 
-	epic, err := w.Run(t.Context(), 1)
-	check(t, err)
-	report, err := w.Report(t.Context(), epic)
-	check(t, err)
-	if epic.Cause != run.Completed || len(epic.Parts()) != 7 || report.Spent.String() != "$0.31" {
-		t.Errorf("the epic is %s with %d parts, and has spent %s", epic.Cause, len(epic.Parts()), report.Spent)
+	w := &world{t: t, path: newDatabase(t)}
+	w.open()
+	t.Cleanup(func() { check(t, w.Close()) })
+	check(t, old.CopyTo(t.Context(), w.Store))
+	if diff := cmp.Diff(before, rowCounts(t, w.sql(), slices.Collect(maps.Keys(before)))); diff != "" {
+		t.Error(diff)
 	}
-	w.commit(first, enlisting(run.Request{}))
-	w.expectRunning(first)
+	return w
+}
+
+// tablesOf leaves out those of the queue, the migrations and the servers.
+func tablesOf(t *testing.T, db *sql.DB) []string {
+	t.Helper()
+	var names string
+	check(t, db.QueryRowContext(t.Context(), `SELECT group_concat(name) FROM sqlite_schema
+		WHERE type = 'table' AND name NOT LIKE 'river%' AND name NOT LIKE 'sqlite%' AND name NOT IN ('goose_db_version', 'node')`).Scan(&names))
+	return strings.Split(names, ",")
+}
+
+func rowCounts(t *testing.T, db *sql.DB, tables []string) map[string]int {
+	t.Helper()
+	counts := map[string]int{}
+	for _, table := range tables {
+		var n int
+		check(t, db.QueryRowContext(t.Context(), `SELECT count(*) FROM `+table).Scan(&n))
+		counts[table] = n
+	}
+	return counts
+}
+
+func TestEachReleasedFormatOpensWholeAndWorkGoesOn(t *testing.T) {
+	t.Parallel()
+	for dump, want := range map[string]struct {
+		spent  string
+		merged int
+	}{"testdata/format1.sql": {"$0.31", 7}} {
+		w := released(t, dump)
+		epic, err := w.Run(t.Context(), 1)
+		check(t, err)
+		report, err := w.Report(t.Context(), epic)
+		check(t, err)
+		if epic.Cause != run.Completed || len(epic.Parts()) != 7 || report.Spent.String() != want.spent {
+			t.Errorf("in %s the epic is %s with %d parts, and has spent %s", dump, epic.Cause, len(epic.Parts()), report.Spent)
+		}
+		var merged, unaccounted int
+		check(t, w.sql().QueryRowContext(t.Context(), `SELECT count(*), (SELECT sum(cost) FROM ledger) - (SELECT sum(cost) FROM spend)
+			FROM outcome WHERE fate = 'merged' AND cost > 0 AND active_ms > 0`).Scan(&merged, &unaccounted))
+		if merged != want.merged || unaccounted != 0 {
+			t.Errorf("in %s, %d pull requests are merged, and the days' totals are %d short of the ledger", dump, merged, unaccounted)
+		}
+		w.join(1)
+		w.commit(first, enlisting(run.Request{}))
+		w.expectRunning(first)
+	}
+}
+
+func TestACopyHasEveryTable(t *testing.T) {
+	t.Parallel()
+	w := &world{t: t, path: sqliteFile(t)}
+	w.open()
+	defer w.Close()
+	if diff := cmp.Diff(tablesOf(t, w.sql()), store.Tables, cmpopts.SortSlices(strings.Compare)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestACopyCarriesOnWithTheRunsAndMixesWithNoOtherData(t *testing.T) {
+	t.Parallel()
+	from, to := newWorld(t), &world{t: t, path: sqliteFile(t)}
+	from.commit(first, starting)
+	to.open()
+	t.Cleanup(func() { check(t, to.Close()) })
+	check(t, from.CopyTo(t.Context(), to.Store))
+	if err := from.CopyTo(t.Context(), to.Store); !errors.Is(err, store.ErrNotEmpty) {
+		t.Errorf("a second copy gave %v", err)
+	}
+	to.join(1)
+	check(t, to.finish(<-to.phaseJobs(), preparing(run.Budget{})))
+	if phase := to.latest(first).Phase; phase != run.Plan {
+		t.Errorf("the run is at %s", phase)
+	}
 }

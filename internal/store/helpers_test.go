@@ -94,9 +94,15 @@ func (w *world) restart() {
 	w.t.Helper()
 	check(w.t, w.Close())
 	w.open()
+	w.takeOver()
+	check(w.t, w.RecheckBlockers(w.t.Context()))
+}
+
+// takeOver is what a server does when it finds the last one dead.
+func (w *world) takeOver() {
+	w.t.Helper()
 	w.join(w.room)
 	check(w.t, w.Recover(w.t.Context()))
-	check(w.t, w.RecheckBlockers(w.t.Context()))
 }
 
 // join makes this the server that has the data folder.

@@ -64,7 +64,7 @@ func TestAnInterruptedPublishersSuccessorLooksAfresh(t *testing.T) {
 	_, err := w.Published(t.Context(), dead.ID, store.Publication{Shown: store.Shown{CommentID: 42}}, false)
 	check(t, err)
 
-	check(t, w.Recover(t.Context()))
+	w.takeOver()
 	_, err = w.Publication(t.Context(), dead.ID)
 	expectFenced(t, err)
 	if p := w.publication(<-jobs); p.Shown != (store.Shown{}) || len(p.Notices) != 1 {

@@ -46,7 +46,7 @@ func (s *Store) transact(ctx context.Context, do func(*sql.Tx) error) error {
 	if err := do(tx); err != nil {
 		return err
 	}
-	return tx.Commit()
+	return s.AroundCommit(tx.Commit)
 }
 
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {

@@ -18,6 +18,9 @@ import (
 
 // Store is the database. It is safe for concurrent use.
 type Store struct {
+	// AroundCommit is handed each commit to make. The crash test replaces it, to die on either side of one.
+	AroundCommit func(commit func() error) error
+
 	database
 	jobs *river.Client[*sql.Tx] // inserts and cancels, and works nothing
 	turn chan struct{}          // held by the transaction that is writing
@@ -48,7 +51,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", name, err)
 	}
-	s := &Store{database: db, turn: make(chan struct{}, 1)}
+	s := &Store{database: db, turn: make(chan struct{}, 1), AroundCommit: func(commit func() error) error { return commit() }}
 	if err = s.migrate(ctx); err == nil {
 		s.jobs, err = river.NewClient(s.driver, &river.Config{FetchCooldown: FetchCooldown})
 	}

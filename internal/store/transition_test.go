@@ -131,7 +131,7 @@ func TestRecoverReplacesOnlyTheJobsThatWereAtWork(t *testing.T) {
 	jobs := w.phaseJobs()
 	for crashes := 1; crashes <= run.MaxFailures; crashes++ {
 		dead := <-jobs
-		check(t, w.Recover(t.Context()))
+		w.takeOver()
 		expectFenced(t, w.finish(dead, preparing(run.Budget{})))
 		if r := w.latest(first); r.Streak.Failures != crashes || !r.NotBefore.IsZero() {
 			t.Fatalf("after %d crashes the run has the streak %+v, and waits until %s", crashes, r.Streak, r.NotBefore)

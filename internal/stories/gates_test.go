@@ -88,7 +88,7 @@ func TestTheBaselineIsMeasuredOnceForATreeAndItsCommands(t *testing.T) {
 	w := newWorld(t, setting{settings: "phases: {implement: false}"})
 	w.build().expectComment("wrote a plan")
 	// Only a run that takes the stored result can think this gate red.
-	must(w.database().Exec(`UPDATE baseline SET results = replace(replace(results, '"status":"passed"', '"status":"failed"'), '"failed":null', '"failed":["x"]')`))
+	must(w.database().Exec(`UPDATE gate_result SET result = replace(replace(result, '"status":"passed"', '"status":"failed"'), '"failed":null', '"failed":["x"]')`))
 
 	w.build().expectComment("wrote a plan")
 	w.expectText("the second planner's prompt", w.callsOf(plan)[1].prompt, "already red before this change")

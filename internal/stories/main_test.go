@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	// programs holds colony and simagent, built once for all stories.
+	// programs holds colony, simagent and brittle, built once for all stories.
 	programs string
 	// bestSandbox is bubblewrap where it works. Only stories about containment insist on it.
 	bestSandbox = sandbox.Bubblewrap
@@ -42,7 +42,7 @@ func runStories(m *testing.M) (int, error) {
 	}
 	defer os.RemoveAll(dir)
 	programs = filepath.Join(dir, "bin")
-	build := exec.Command("go", "build", "-o", programs+"/", "colony.example/colony/cmd/colony", "colony.example/colony/internal/sim/simagent")
+	build := exec.Command("go", "build", "-o", programs+"/", "../../cmd/colony", "../sim/simagent", "./brittle")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("building the programs: %w\n%s", err, out)

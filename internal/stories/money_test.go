@@ -135,7 +135,7 @@ func TestADailyCapIsAWait(t *testing.T) {
 			w.expectCalls(plan)
 
 			// A day passes.
-			must(w.database().Exec(`UPDATE ledger SET at_ms = at_ms - $1`, (24 * time.Hour).Milliseconds()))
+			must(w.database().Exec(`UPDATE spend SET day_ms = day_ms - $1`, (24 * time.Hour).Milliseconds()))
 			w.on(implement, says(answer{Status: "question", Summary: "Shall I?"}))
 			issue.say("/colony retry")
 			issue.expectComment("Shall I?")

@@ -1,0 +1,4 @@
+package store
+
+// Tables are those that CopyTo copies.
+var Tables = tables

@@ -1,0 +1,115 @@
+package stories
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"colony.example/colony/internal/server"
+)
+
+// A fleet is server processes behind one webhook address, each of which is started again when it dies.
+type fleet struct {
+	w       *world
+	args    []string
+	running sync.WaitGroup
+
+	mu      sync.Mutex
+	members []*member
+	starts  []time.Duration // how long each took to be at work
+}
+
+type member struct {
+	process *os.Process
+	gone    chan struct{}
+	hook    string
+	rest    time.Duration // before its next start
+}
+
+// startFleet gives each server a data folder of its own, but for the first. The arguments are brittle's.
+func (w *world) startFleet(size int, args ...string) *fleet {
+	f := &fleet{w: w, args: args}
+	for range size {
+		f.members = append(f.members, &member{})
+	}
+	for i, m := range f.members {
+		env := append(w.command().Env, "COLONY_DAILY_BUDGET=100000", "COLONY_DATA_DIR="+w.config.DataDir+strings.Repeat("+", i))
+		f.running.Go(func() {
+			for w.Context().Err() == nil {
+				time.Sleep(f.live(m, env))
+			}
+		})
+	}
+	w.Cleanup(f.running.Wait)
+	return f
+}
+
+// live is one life of a member. It returns how long the member stays dead.
+func (f *fleet) live(m *member, env []string) time.Duration {
+	cmd := exec.CommandContext(f.w.Context(), filepath.Join(programs, "brittle"), f.args...)
+	cmd.Env, cmd.Stderr = env, &f.w.log
+	must(cmd.StdinPipe())
+	out, began, gone := must(cmd.StdoutPipe()), time.Now(), make(chan struct{})
+	f.mu.Lock()
+	err := cmd.Start()
+	m.process, m.gone, m.rest = cmd.Process, gone, 0
+	f.mu.Unlock()
+	if err != nil {
+		return time.Second
+	}
+	var address string
+	if _, err := fmt.Fscanln(out, &address); err == nil {
+		f.announce(m, address, time.Since(began))
+	}
+	if _ = cmd.Wait(); cmd.ProcessState.Exited() { // it was not killed
+		f.w.Errorf("a server ended by itself: %s", cmd.ProcessState)
+	}
+	close(gone)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return m.rest
+}
+
+func (f *fleet) announce(m *member, address string, took time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	m.hook, f.starts = address+server.HookPath, append(f.starts, took)
+	var hooks []string
+	for _, m := range f.members {
+		hooks = append(hooks, m.hook)
+	}
+	f.w.hub.SetWebhookURLs(hooks...)
+}
+
+func (f *fleet) awaitStart() {
+	f.w.await("the servers to start", func() bool {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		return len(f.starts) >= len(f.members)
+	})
+}
+
+// kill returns once the member is dead, and reports whether it was alive.
+func (f *fleet) kill(index int, rest time.Duration) bool {
+	f.mu.Lock()
+	m := f.members[index]
+	killed, gone := m.process.Kill() == nil, m.gone
+	m.rest = rest
+	f.mu.Unlock()
+	<-gone
+	return killed
+}
+
+// freeze stops a member where it is, as a paused virtual machine is stopped.
+func (f *fleet) freeze(index int) (thaw func()) {
+	f.mu.Lock()
+	process := f.members[index].process
+	f.mu.Unlock()
+	_ = process.Signal(syscall.SIGSTOP) // it may be between two lives
+	return func() { _ = process.Signal(syscall.SIGCONT) }
+}
