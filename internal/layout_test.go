@@ -12,7 +12,7 @@ const module = "colony.example/colony/"
 // layers runs from the top down. A package may import only from the layers below its own.
 var layers = [][]string{
 	{"cmd/colony"},
-	{"cli", "stories", "stories/brittle"},
+	{"cli", "stories", "stories/brittle", "bench"},
 	{"demo", "local"},
 	{"doctor"},
 	{"server"},
@@ -40,7 +40,7 @@ var fenced = map[string][]string{
 	"github.com/palantir/go-githubapp":        {"github"},
 	"github.com/bradleyfalzon/ghinstallation": {"github"},
 	"modernc.org/sqlite":                      {"store"},
-	module + "internal/sim":                   {"demo"},
+	module + "internal/sim":                   {"demo", "bench"},
 }
 
 func short(path string) string {

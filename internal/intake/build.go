@@ -51,7 +51,7 @@ func (r request) enlist(ctx context.Context, issue github.Issue, flow run.Flow, 
 	} else if failed != nil || err != nil {
 		return nil, errors.Join(failed, err)
 	}
-	policy, err := r.policy(ctx)
+	policy, err := r.policy()
 
 	return func(c store.Current) store.Next {
 		next := r.enter(c, flow, task)

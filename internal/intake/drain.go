@@ -12,6 +12,8 @@ import (
 const (
 	handlers     = 8
 	pollInterval = 250 * time.Millisecond // for postponed letters; new ones ring the bell
+	// drainGap is the least time between two looks, so that in a flood each finds a batch, and storing goes first.
+	drainGap = 20 * time.Millisecond
 )
 
 // Drain handles letters, several at a time, until ctx ends. It needs no
@@ -24,6 +26,7 @@ func (in *Intake) Drain(ctx context.Context, box *Inbox) {
 	poll := time.Tick(pollInterval)
 
 	for {
+		began := time.Now()
 		reminding := errors.Join(in.Store.PostReminders(ctx), in.Store.TendLoops(ctx))
 		letters, err := in.Store.DueLetters(ctx, 2*handlers)
 		if err = errors.Join(reminding, err); err != nil && ctx.Err() == nil {
@@ -46,6 +49,10 @@ func (in *Intake) Drain(ctx context.Context, box *Inbox) {
 			delete(inHand, id)
 		case <-box.bell:
 		case <-poll:
+		}
+		time.Sleep(time.Until(began.Add(drainGap)))
+		for range len(finished) {
+			delete(inHand, <-finished)
 		}
 	}
 }

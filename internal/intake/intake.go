@@ -39,6 +39,11 @@ type request struct {
 	github.Signal
 	key      string
 	received time.Time
+	settings func() ([]config.File, error) // the repository's, read at most once
+}
+
+func (in *Intake) settingsOf(ctx context.Context, repo run.Repo) func() ([]config.File, error) {
+	return sync.OnceValues(func() ([]config.File, error) { return in.GitHub.Settings(ctx, repo) })
 }
 
 // handle deals with a letter for good, or postpones it.
@@ -53,6 +58,7 @@ func (in *Intake) handle(ctx context.Context, letter store.Letter) error {
 	} else if err := json.Unmarshal(letter.Signal, &r.Signal); err != nil {
 		return errors.Join(err, in.Store.Dismiss(ctx, letter))
 	}
+	r.settings = in.settingsOf(ctx, r.Repo)
 	if r.Swept && !r.Saw.At.IsZero() {
 		r.received = r.Saw.At.Add(time.Second) // GitHub's times are whole seconds
 	}

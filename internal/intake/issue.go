@@ -12,7 +12,7 @@ import (
 )
 
 func (r request) labelled(ctx context.Context) (decision, error) {
-	if ours, err := r.isTrigger(ctx); err != nil || !ours {
+	if ours, err := r.isTrigger(); err != nil || !ours {
 		return nil, err
 	}
 	issue, err := r.GitHub.Issue(ctx, r.Repo, r.Number)
@@ -44,7 +44,7 @@ func (r request) unlabelled(ctx context.Context) (decision, error) {
 	if asked := latest.Request.At; !r.Saw.At.IsZero() && (asked.After(r.Saw.At.Add(time.Second)) || (r.Swept && !asked.Before(r.Saw.At))) {
 		return nil, nil
 	}
-	if ours, err := r.isTrigger(ctx); err != nil || !ours {
+	if ours, err := r.isTrigger(); err != nil || !ours {
 		return nil, err
 	}
 	return r.cancelUnless(ctx, "The label was removed.", func(issue github.Issue) bool { return issue.HasLabel(r.Label) })
@@ -66,8 +66,8 @@ func (r request) cancelUnless(ctx context.Context, reason string, undone func(gi
 	return func(c store.Current) store.Next { return store.Next{Moves: cancelAll(c, r.Sender, reason)} }, nil
 }
 
-func (r request) isTrigger(ctx context.Context) (bool, error) {
-	files, err := r.GitHub.Settings(ctx, r.Repo)
+func (r request) isTrigger() (bool, error) {
+	files, err := r.settings()
 	return strings.EqualFold(r.Label, config.Label(files...)), err
 }
 

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"colony.example/colony/internal/github"
@@ -24,8 +25,9 @@ func (r request) look(ctx context.Context) (decision, error) {
 	if look.PullFacts, err = r.GitHub.PullFacts(ctx, r.Repo, r.Number); err != nil {
 		return nil, err
 	}
-	if reopened := known.Seen(look.PullFacts, time.Now()); look.Open && reopened.Followed() {
-		if look.Policy, err = r.policy(ctx); err != nil {
+	settling := known.Settling(look.PullFacts)
+	if reopened := known.Seen(look.PullFacts, time.Now()); look.Open && reopened.Followed() && !settling {
+		if look.Policy, err = r.policy(); err != nil {
 			return nil, err
 		}
 		if look.Standing, err = r.GitHub.Standing(ctx, r.Repo, look.PullFacts, known.WantsMerge(look.Policy)); err != nil {
@@ -38,7 +40,7 @@ func (r request) look(ctx context.Context) (decision, error) {
 		if r.Kind == github.PullPushed {
 			pull = pull.PushedBy(r.Sender)
 		}
-		if pull.Head != known.Head || pull.MergeHead != known.MergeHead || pull.Enqueued != known.Enqueued { // a run has moved on since the facts were read
+		if pull.Head != known.Head || pull.MergeHead != known.MergeHead || pull.Enqueued != known.Enqueued || (settling && !pull.Settling(look.PullFacts)) { // a run has moved on since the facts were read
 			return store.Next{Pull: &pull, LookAt: time.Now()}
 		}
 		look.Active, look.Now = c.Active(), time.Now()
@@ -77,7 +79,20 @@ func (r request) carryOut(c store.Current, before run.Pull, response run.Respons
 }
 
 // stirred passes news of a commit or a branch on to the pull requests that it concerns, after a pause in which more may gather.
+// It is the commonest news by far, so all that is in line is passed on at once.
 func (r request) stirred(ctx context.Context, letter store.Letter) error {
-	stir := store.Stir{Head: r.Commit, Base: r.Branch, RevertedCommits: r.RevertedCommits, RevertedPulls: r.RevertedPulls}
-	return r.Store.Stirred(ctx, letter, stir, time.Now().Add(r.Breaker.Backoff))
+	const batch = 500
+	line, err := r.Store.Line(ctx, letter, batch)
+	if err != nil {
+		return err
+	}
+	var stirs []store.Stir
+	for _, l := range line {
+		var s github.Signal
+		if json.Unmarshal(l.Signal, &s) != nil || s.Kind != github.Stirred {
+			break
+		}
+		stirs = append(stirs, store.Stir{LetterID: l.ID, Head: s.Commit, Base: s.Branch, RevertedCommits: s.RevertedCommits, RevertedPulls: s.RevertedPulls})
+	}
+	return r.Store.Stirred(ctx, letter.RepoID, stirs, time.Now().Add(r.Breaker.Backoff))
 }

@@ -67,7 +67,7 @@ func (r request) background(ctx context.Context, facts run.PullFacts) (run.Reque
 
 // fixCI starts a run only if something is red. From then on Colony follows the pull request to green.
 func (r request) fixCI(ctx context.Context, facts run.PullFacts, task run.Request) (decision, error) {
-	policy, err := r.policy(ctx)
+	policy, err := r.policy()
 	if err != nil {
 		return nil, err
 	}
@@ -122,8 +122,8 @@ func (r request) changesRequested(ctx context.Context) (decision, error) {
 }
 
 // policy falls back on the defaults when the settings are wrong. Any run that then starts says what is wrong with them.
-func (r request) policy(ctx context.Context) (run.Policy, error) {
-	files, err := r.GitHub.Settings(ctx, r.Repo)
+func (r request) policy() (run.Policy, error) {
+	files, err := r.settings()
 	if err != nil {
 		return run.Policy{}, err
 	}

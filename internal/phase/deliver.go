@@ -93,22 +93,37 @@ func (a *attempt) pushNewBranch(ctx context.Context, d *run.Delivery) error {
 	if err := a.refuseDuplicate(ctx, branches, d.Branch); err != nil || pushed {
 		return err
 	}
-	d.Head, err = a.push(ctx, d.Branch)
-	return a.offerIfRefused(ctx, err)
+	return a.pushOnce(ctx, d)
 }
 
 // pushOnto creates or extends the branch that was named, unless an earlier attempt has.
 func (a *attempt) pushOnto(ctx context.Context, d *run.Delivery) error {
-	branches, err := a.fetch(ctx)
-	pushed := false
-	if tip, exists := branches[d.Branch]; exists && err == nil {
-		d.Head, pushed, err = a.findPushed(ctx, tip)
-	}
-	if err != nil || pushed {
+	if pushed, err := a.hasLanded(ctx, d); err != nil || pushed {
 		return err
 	}
-	d.Head, err = a.push(ctx, d.Branch)
-	return a.offerIfRefused(ctx, err)
+	return a.pushOnce(ctx, d)
+}
+
+// pushOnce looks again after a refusal: the push of a server that died may still have been on its way, and have got there first.
+func (a *attempt) pushOnce(ctx context.Context, d *run.Delivery) (refusal error) {
+	d.Head, refusal = a.push(ctx, d.Branch)
+	if _, refused := errors.AsType[run.Refusal](refusal); refused {
+		if pushed, err := a.hasLanded(ctx, d); err != nil || pushed {
+			return err
+		}
+	}
+	return a.offerIfRefused(ctx, refusal)
+}
+
+func (a *attempt) hasLanded(ctx context.Context, d *run.Delivery) (pushed bool, err error) {
+	branches, err := a.fetch(ctx)
+	if tip, exists := branches[d.Branch]; exists && err == nil {
+		var head run.Commit
+		if head, pushed, err = a.findPushed(ctx, tip); pushed {
+			d.Head = head
+		}
+	}
+	return pushed, err
 }
 
 func (a *attempt) appendToBranch(ctx context.Context) (run.Commit, error) {

@@ -36,9 +36,14 @@ type News struct{ Key, Text string }
 // These bound the waits for GitHub to work out whether a pull request conflicts, and to show a push.
 const maxPolls, maxLagPolls = 8, 3
 
+// Settling reports whether GitHub has yet to show Colony's push, or to say whether it conflicts. Until then nothing else is worth reading.
+func (p Pull) Settling(facts PullFacts) bool {
+	return p.Since == 0 && facts.Open && p.Polls < maxLagPolls && (p.Head != facts.Head || (p.Own && facts.Mergeable == nil))
+}
+
 // Respond decides what to do about a pull request: at most one run at a time.
 func (l Look) Respond(p Pull) Response {
-	if p.Since == 0 && p.Head != l.Head && l.Open && p.Polls < maxLagPolls { // GitHub may not show Colony's push yet
+	if p.Settling(l.PullFacts) {
 		p.Polls++
 		return Response{Pull: p, Again: l.Now.Add(l.Breaker.pause(p.Polls))}
 	}

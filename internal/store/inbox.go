@@ -56,14 +56,22 @@ func remind(ctx context.Context, tx *sql.Tx, l Letter) error {
 // DueLetters returns letters that are ready to be handled, oldest first. A
 // letter waits for the earlier ones about the same issue, and for no others.
 func (s *Store) DueLetters(ctx context.Context, limit int) ([]Letter, error) {
-	scan := func(row scanner) (l Letter, err error) {
-		err = row.Scan(&l.ID, &l.Key, &l.RepoID, &l.Number, &l.Signal, &l.Streak.Failures, &l.Streak.Waits, asMillis(&l.Received))
-		return l, err
-	}
-	return list(ctx, s.reads, scan, `
-		SELECT id, key, repository_id, number, signal, failures, waits, received_ms FROM inbox
-		WHERE id IN (SELECT min(id) FROM inbox WHERE handled_ms IS NULL GROUP BY repository_id, number) AND due_ms <= $1
+	return list(ctx, s.reads, scanLetter, openLetters+`due_ms <= $1 AND NOT EXISTS (
+			SELECT 1 FROM inbox earlier WHERE earlier.handled_ms IS NULL
+			AND earlier.repository_id = inbox.repository_id AND earlier.number = inbox.number AND earlier.id < inbox.id)
 		ORDER BY id LIMIT $2`, nowMillis(), limit)
+}
+
+// Line returns the unhandled letters that are about the same thing as one, oldest first.
+func (s *Store) Line(ctx context.Context, l Letter, limit int) ([]Letter, error) {
+	return list(ctx, s.reads, scanLetter, openLetters+`repository_id = $1 AND number = $2 ORDER BY id LIMIT $3`, l.RepoID, l.Number, limit)
+}
+
+const openLetters = `SELECT id, key, repository_id, number, signal, failures, waits, received_ms FROM inbox WHERE handled_ms IS NULL AND `
+
+func scanLetter(row scanner) (l Letter, err error) {
+	err = row.Scan(&l.ID, &l.Key, &l.RepoID, &l.Number, &l.Signal, &l.Streak.Failures, &l.Streak.Waits, asMillis(&l.Received))
+	return l, err
 }
 
 // Postpone keeps a letter, with its streak, for a later attempt.

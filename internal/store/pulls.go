@@ -69,28 +69,35 @@ func savePull(ctx context.Context, tx *sql.Tx, repoID int64, p run.Pull, lookAt 
 
 // Stir is news about a repository's commits, which may concern any of its pull requests.
 type Stir struct {
+	LetterID        int64
 	Head            string // CI has finished something on this commit
 	Base            string // this branch has moved
 	RevertedCommits []string
 	RevertedPulls   []int
 }
 
-// Stirred handles a letter by arranging a look at the pull requests that it
-// concerns. Many letters before that time make one look.
-func (s *Store) Stirred(ctx context.Context, letter Letter, stir Stir, lookAt time.Time) error {
+// Stirred handles letters by arranging a look at the pull requests that they
+// concern. Many letters before that time make one look.
+func (s *Store) Stirred(ctx context.Context, repoID int64, stirs []Stir, lookAt time.Time) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `
-			UPDATE pull SET look_ms = $1
-			WHERE repository_id = $2 AND followed AND (head = $3 OR base = $4) AND (look_ms IS NULL OR look_ms > $1)`,
-			lookAt.UnixMilli(), letter.RepoID, stir.Head, blob(stir.Base))
-		if err == nil && len(stir.RevertedCommits)+len(stir.RevertedPulls) > 0 {
-			err = markReverted(ctx, tx, letter.RepoID, stir)
+		looked := map[[2]string]bool{} // one commit's checks finish together
+		for _, stir := range stirs {
+			_, err := tx.ExecContext(ctx, `UPDATE inbox SET handled_ms = $1 WHERE id = $2`, nowMillis(), stir.LetterID)
+			if at := [2]string{stir.Head, stir.Base}; err == nil && !looked[at] {
+				looked[at] = true
+				_, err = tx.ExecContext(ctx, `
+					UPDATE pull SET look_ms = $1
+					WHERE repository_id = $2 AND followed AND (head = $3 OR base = $4) AND (look_ms IS NULL OR look_ms > $1)`,
+					lookAt.UnixMilli(), repoID, stir.Head, blob(stir.Base))
+			}
+			if err == nil && len(stir.RevertedCommits)+len(stir.RevertedPulls) > 0 {
+				err = markReverted(ctx, tx, repoID, stir)
+			}
+			if err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
-		}
-		_, err = tx.ExecContext(ctx, `UPDATE inbox SET handled_ms = $1 WHERE id = $2`, nowMillis(), letter.ID)
-		return err
+		return nil
 	})
 }
 

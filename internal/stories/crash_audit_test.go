@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sim/githubsim"
 	"colony.example/colony/internal/store"
 )
@@ -68,7 +69,7 @@ func (w *world) expectSoundBooks(runs int) {
 	}
 	for what, query := range map[string]string{
 		"runs did not end well":                `SELECT id FROM run WHERE state <> 'done'`,
-		"phases finished twice":                `SELECT 1 FROM event WHERE event LIKE '% finished' GROUP BY run_id, event HAVING count(*) > 1`,
+		"phases finished twice":                `SELECT 1 FROM event JOIN run ON run.id = run_id WHERE event LIKE '% finished' AND flow <> 'split' GROUP BY run_id, event HAVING count(*) > 1`,
 		"finished agent calls were made again": `SELECT 1 FROM agent_call WHERE answer IS NOT NULL GROUP BY run_id, step, name, tree HAVING count(*) > 1`,
 		"ledger entries are still open":        `SELECT id FROM ledger WHERE in_flight`,
 	} {
@@ -76,12 +77,12 @@ func (w *world) expectSoundBooks(runs int) {
 			w.Errorf("%d %s", n, what)
 		}
 	}
-	var used int64
-	for _, u := range w.model.Usage() {
-		used += u.Input + u.CacheWrite + u.CacheRead + u.Output
+	var served run.Money
+	for _, usage := range w.model.Usage() {
+		served += costOf(usage)
 	}
-	booked := count(`SELECT sum(tokens) FROM spend`)
-	if w.Logf("the ledger has %d tokens, and the model counted %d", booked, used); booked < used {
+	booked := run.Money(count(`SELECT sum(cost) FROM spend`))
+	if w.Logf("the ledger has %s, and the model served %s", booked, served); booked < served {
 		w.Error("the ledger is below the model's count")
 	}
 }

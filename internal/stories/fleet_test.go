@@ -37,8 +37,10 @@ func (w *world) startFleet(size int, args ...string) *fleet {
 	for range size {
 		f.members = append(f.members, &member{})
 	}
+	pricesFile := filepath.Join(w.TempDir(), "prices.yml")
+	w.check(os.WriteFile(pricesFile, []byte(prices), 0o600))
 	for i, m := range f.members {
-		env := append(w.command().Env, "COLONY_DAILY_BUDGET=100000", "COLONY_DATA_DIR="+w.config.DataDir+strings.Repeat("+", i))
+		env := append(w.command().Env, "COLONY_PRICES_FILE="+pricesFile, "COLONY_DAILY_BUDGET=100000", "COLONY_DATA_DIR="+w.config.DataDir+strings.Repeat("+", i))
 		f.running.Go(func() {
 			for w.Context().Err() == nil {
 				time.Sleep(f.live(m, env))

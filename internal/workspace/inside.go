@@ -62,6 +62,8 @@ const submodules = `each_submodule() {
 const pointersMark = "colony-lfs"
 
 const reset = submodules + unlock + `rm -rf .git/rebase-merge .git/rebase-apply .git/sequencer
+# Files that have only changed owner would otherwise all be written again.
+git update-index -q --refresh >/dev/null || :
 git checkout --quiet --force -B work "$1" --
 if [ -e .git/` + pointersMark + ` ]; then
 	git ls-files -z ':(attr:filter=lfs)' >"$HOME/pointers"

@@ -19,6 +19,7 @@ CREATE TABLE moment (
     at_ms BIGINT NOT NULL
 );
 
+CREATE INDEX inbox_waiting ON inbox (id) WHERE handled_ms IS NULL;
 CREATE INDEX inbox_handled ON inbox (handled_ms) WHERE handled_ms IS NOT NULL;
 
 ALTER TABLE run ADD COLUMN repository_id BIGINT NOT NULL DEFAULT 0;  -- its change's

@@ -1,0 +1,79 @@
+package stories
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/sim/githubsim"
+	"colony.example/colony/internal/sim/modelsim"
+)
+
+// processesWith lists the command lines of the processes that have some text in theirs.
+func processesWith(text string) (found []string) {
+	for _, file := range must(filepath.Glob("/proc/[0-9]*/cmdline")) {
+		if line, _ := os.ReadFile(file); bytes.Contains(line, []byte(text)) {
+			found = append(found, strings.ReplaceAll(string(line), "\x00", " "))
+		}
+	}
+	return found
+}
+
+func TestAKilledServerLeavesNoProcess(t *testing.T) {
+	for _, kind := range []sandbox.Kind{sandbox.Bubblewrap, sandbox.None} {
+		t.Run(string(kind), func(t *testing.T) {
+			if kind == sandbox.Bubblewrap {
+				needBubblewrap(t)
+			}
+			w := newStoppedWorld(t, setting{settings: quick, config: func(c *server.Config) { c.Sandbox = kind }})
+			nap := fmt.Sprint(1e8 + rand.IntN(1e8))
+			w.on(implement, part{modelsim.Shell("setsid sleep " + nap + " >/dev/null 2>&1 & sleep " + nap)})
+			running := w.serve()
+			w.labelledIssue()
+			w.await("the agent's processes", func() bool { return len(processesWith("sleep\x00"+nap)) == 2 })
+			w.hub.Inject(githubsim.Fault{Path: `\.git/`, Stall: true})
+			w.labelledIssue()
+			w.await("a fetch to be under way", func() bool { return len(processesWith(w.hub.URL)) > 1 })
+
+			w.check(running.Process.Kill())
+			w.await("every process to end", func() bool {
+				return len(processesWith(nap))+len(processesWith(w.config.DataDir))+len(processesWith(w.hub.URL)) == 0
+			})
+		})
+	}
+}
+
+func TestAFullDiskRefusesDeliveriesAndLosesNoRun(t *testing.T) {
+	w := newStoppedWorld(t, setting{settings: quick})
+	running := w.serve()
+	allow := func(bytes uint64) {
+		w.check(unix.Prlimit(running.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
+	}
+	w.script(decide, func(c call) part {
+		if c.n == 1 {
+			allow(0)
+		}
+		return says(goAhead)
+	})
+	issue := w.labelledIssue()
+	w.await("a write to fail", func() bool { return strings.Contains(w.log.String(), "writing to the database") })
+	refused := issue.Comment(maintainer, "/colony help")
+	if refused.Status != http.StatusServiceUnavailable {
+		t.Errorf("a delivery that could not be stored got %d", refused.Status)
+	}
+
+	allow(unix.RLIM_INFINITY)
+	w.hub.Redeliver(refused)
+	issue.awaitStatus("Colony opened")
+	w.expectPull()
+	issue.expectComment("/colony build")
+}
