@@ -24,15 +24,15 @@ func (s *pass) sendNotices(ctx context.Context) (err error) {
 }
 
 func (s *pass) send(ctx context.Context, notice run.Notice) error {
-	if notice.ReactTo != 0 {
-		s.wrote = true
-		// A locked conversation takes no reactions, and the reply matters more.
-		if err := s.GitHub.React(ctx, s.Change.Repo, notice); isOutage(err) {
+	if notice.Body != "" {
+		if err := s.ensureComment(ctx, notice.Key, notice.Body); err != nil {
 			return err
 		}
 	}
-	if notice.Body != "" {
-		if err := s.ensureComment(ctx, notice.Key, notice.Body); err != nil {
+	if notice.ReactTo != 0 { // last, since another attempt would spend a write on it again
+		s.wrote = true
+		// A locked conversation takes no reactions, and the reply matters more.
+		if err := s.GitHub.React(ctx, s.Change.Repo, notice); isOutage(err) {
 			return err
 		}
 	}

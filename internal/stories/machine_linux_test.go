@@ -7,8 +7,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -40,14 +43,21 @@ func TestAKilledServerLeavesNoProcess(t *testing.T) {
 			running := w.serve()
 			w.labelledIssue()
 			w.await("the agent's processes", func() bool { return len(processesWith("sleep\x00"+nap)) == 2 })
-			w.hub.Inject(githubsim.Fault{Path: `\.git/`, Stall: true})
+			var stalled atomic.Bool
+			w.hub.Inject(githubsim.Fault{Path: `\.git/`, Stall: true, OnHit: func() { stalled.Store(true) }})
 			w.labelledIssue()
-			w.await("a fetch to be under way", func() bool { return len(processesWith(w.hub.URL)) > 1 })
+			w.await("a fetch to be under way", stalled.Load)
 
 			w.check(running.Process.Kill())
-			w.await("every process to end", func() bool {
-				return len(processesWith(nap))+len(processesWith(w.config.DataDir))+len(processesWith(w.hub.URL)) == 0
-			})
+			left := func() []string {
+				return slices.Concat(processesWith(nap), processesWith(w.config.DataDir), processesWith(w.hub.URL+"/"))
+			}
+			// Not the usual patience, within which a stalled git would give up by itself.
+			for deadline := time.Now().Add(time.Minute); len(left()) > 0; time.Sleep(50 * time.Millisecond) {
+				if time.Now().After(deadline) {
+					t.Fatalf("these are left: %q", left())
+				}
+			}
 		})
 	}
 }

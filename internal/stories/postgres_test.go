@@ -61,7 +61,7 @@ func TestRolesShareTheWorkOnPostgreSQL(t *testing.T) {
 }
 
 func TestAFrozenServersRunMovesAndItsLateWritesAreRefusedOnPostgreSQL(t *testing.T) {
-	w := newStoppedWorld(t, setting{settings: quick})
+	w := newStoppedWorld(t, setting{settings: quick, config: priced})
 	frozen, thawed := make(chan func(), 1), make(chan struct{})
 	var first atomic.Pointer[fleet]
 	var once sync.Once

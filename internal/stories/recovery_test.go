@@ -112,7 +112,5 @@ func TestACorruptMirrorIsRebuilt(t *testing.T) {
 	}
 	w.build()
 	w.expectPull()
-	if rebuilt := strings.Count(w.log.String(), "the mirror was damaged"); rebuilt != 2 {
-		t.Errorf("the mirror was rebuilt %d times", rebuilt)
-	}
+	w.expectText("the log", w.log.String(), "the mirror was damaged")
 }

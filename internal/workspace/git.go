@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -22,6 +23,9 @@ const (
 	gitTimeout = 30 * time.Minute // long enough for the first fetch of a large repository
 	maxOutput  = 256 << 20
 )
+
+// endTogether passes a signal on to git's helpers. Git does not, and they would carry on with a push, or wait minutes for a remote.
+const endTogether = `trap 'trap "" TERM; kill 0; wait' TERM; git "$@" & wait $!`
 
 var errTooMuchOutput = errors.New("too much output")
 
@@ -32,10 +36,11 @@ func (e *GitError) Error() string { return "git " + e.command + ": " + e.complai
 
 // git runs git in one folder, deaf to the operator's own git settings and never prompting.
 type git struct {
-	dir   string
-	env   []string
-	stdin []byte
-	limit int // on the output; zero means maxOutput
+	dir    string
+	env    []string
+	stdin  []byte
+	limit  int  // on the output; zero means maxOutput
+	remote bool // it talks to one, through helpers
 }
 
 func (g git) with(env ...string) git {
@@ -51,9 +56,13 @@ func (g git) output(ctx context.Context, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, gitTimeout, fmt.Errorf("no end after %s", gitTimeout))
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", args...)
+	if g.remote {
+		cmd = exec.CommandContext(ctx, "sh", append([]string{"-c", endTogether, "git"}, args...)...)
+	}
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = g.dir, bytes.NewReader(g.stdin), 5*time.Second
 	// Unlike a kill, this lets git remove its lock files.
-	cmd.Cancel, cmd.SysProcAttr = func() error { return cmd.Process.Signal(os.Interrupt) }, diesWithColony()
+	cmd.Cancel, cmd.SysProcAttr = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, diesWithColony()
+	cmd.SysProcAttr.Setpgid = g.remote
 	cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
 		"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120",

@@ -4,4 +4,4 @@ package workspace
 
 import "syscall"
 
-func diesWithColony() *syscall.SysProcAttr { return nil }
+func diesWithColony() *syscall.SysProcAttr { return &syscall.SysProcAttr{} }

@@ -104,6 +104,7 @@ func (m *Mirror) contact(ctx context.Context, remote run.Remote, args ...string)
 	// The token goes in the environment: arguments are public, and a setting would be written to disk.
 	signedIn := m.git.with(Settings(SignedIn(remote)...)...)
 
+	signedIn.remote = true
 	return retry.Do(ctx, retry.WithMaxRetries(2, retry.NewExponential(250*time.Millisecond)), func(ctx context.Context) error {
 		switch err := signedIn.run(ctx, args...); {
 		case err == nil:
