@@ -12,7 +12,7 @@ const module = "colony.example/colony/"
 // layers runs from the top down. A package may import only from the layers below its own.
 var layers = [][]string{
 	{"cmd/colony"},
-	{"cli", "stories", "stories/brittle", "bench"},
+	{"cli", "stories", "stories/brittle", "stories/supervisor", "bench"},
 	{"demo", "local"},
 	{"doctor"},
 	{"server"},

@@ -120,7 +120,11 @@ func TestCrashAtRandomWhileGitHubMisbehaves(t *testing.T) {
 		w := newCrashWorld(t)
 		var repos []*githubsim.Repo
 		for i := range repoCount {
-			repos = append(repos, w.addRepo(fmt.Sprint("repo", i), setting{settings: crashSettings}))
+			settings := crashSettings
+			if i%4 != 1 { // the rest have a plan and a review too
+				settings += quick
+			}
+			repos = append(repos, w.addRepo(fmt.Sprint("repo", i), setting{settings: settings}))
 		}
 		servers := 1
 		if w.config.DatabaseURL != "" {

@@ -71,7 +71,7 @@ func (w *world) expectFate(pull pullThread, want string, wantReworked bool) {
 	w.Helper()
 	var outcome string
 	var reworked bool
-	err := w.database().QueryRow(`SELECT state ->> 'outcome', state ->> 'reworked' FROM pull WHERE number = $1`, pull.Number).Scan(&outcome, &reworked)
+	err := w.database().QueryRow(`SELECT fate, reworked FROM outcome WHERE number = $1`, pull.Number).Scan(&outcome, &reworked)
 	if err != nil || outcome != want || reworked != wantReworked {
 		w.Errorf("its outcome is %q, reworked %t (%v), want %q, %t", outcome, reworked, err, want, wantReworked)
 	}

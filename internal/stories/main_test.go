@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	// programs holds colony, simagent and brittle, built once for all stories.
+	// programs holds colony and the stories' own programs, built once for all stories.
 	programs string
 	// bestSandbox is bubblewrap where it works. Only stories about containment insist on it.
 	bestSandbox = sandbox.Bubblewrap
@@ -42,7 +42,7 @@ func runStories(m *testing.M) (int, error) {
 	}
 	defer os.RemoveAll(dir)
 	programs = filepath.Join(dir, "bin")
-	build := exec.Command("go", "build", "-o", programs+"/", "../../cmd/colony", "../sim/simagent", "./brittle")
+	build := exec.Command("go", "build", "-o", programs+"/", "../../cmd/colony", "../sim/simagent", "./brittle", "./supervisor")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("building the programs: %w\n%s", err, out)

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
@@ -24,7 +25,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	config.Log = os.Stderr
+	config.Log, config.Supervisor = os.Stderr, filepath.Join(filepath.Dir(os.Args[0]), "supervisor")
 	config.Backoff, config.PublishGap, config.PollTick, config.Lease = 100*time.Millisecond, 100*time.Millisecond, 300*time.Millisecond, 5*time.Second
 	if len(os.Args) > 1 {
 		config.AroundCommit = func(commit func() error) error {
