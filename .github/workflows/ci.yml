@@ -27,6 +27,8 @@ jobs:
           chmod o+rx "$HOME"
           sudo git config --system --add safe.directory "$PWD"
           sudo env "PATH=$PATH" "RUSTUP_HOME=$HOME/.rustup" .ci/run
+      - name: Build for macOS
+        run: CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/colony
 
   release:
     if: github.ref_type == 'tag'

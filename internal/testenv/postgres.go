@@ -34,6 +34,6 @@ func Postgres(t testing.TB) string {
 	name := "colony_test_" + strings.ToLower(rand.Text())
 	administer("CREATE DATABASE " + name)
 	t.Cleanup(func() { administer("DROP DATABASE " + name + " WITH (FORCE)") })
-	address.Path = name
+	address.Path = "/" + name
 	return address.String()
 }
