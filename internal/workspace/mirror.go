@@ -118,6 +118,9 @@ func (m *Mirror) Branches(ctx context.Context) (map[string]run.Commit, error) {
 func (m *Mirror) Checkout(ctx context.Context, commit run.Commit, dir string) error {
 	err := m.git.run(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--template=",
 		"--config=user.name=agent", "--config=user.email=agent@colony.invalid", "--config=gc.auto=0", "--", m.git.dir, dir)
+	if _, missing := os.Stat(filepath.Join(m.git.dir, "shallow")); err == nil && missing == nil { // git then ignores --shared, and copies only the branches
+		err = os.WriteFile(filepath.Join(dir, ".git", "objects", "info", "alternates"), []byte(m.Objects()+"\n"), 0o644)
+	}
 	if err == nil {
 		err = m.git.in(dir).run(ctx, "checkout", "--quiet", "-B", "work", commit.SHA, "--")
 	}
