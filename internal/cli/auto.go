@@ -69,11 +69,11 @@ func (a *auto) loop(ctx context.Context, _ []string) error {
 	}
 	switch stuck := func(it item) bool { return it.Flow == string(run.ProposeFlow) && it.State == string(run.Blocked) }; {
 	case report.Ended == run.Interrupted:
-		a.say("`colony auto %s --resume-loop` carries on.", a.where())
+		a.print("To carry on:\n  %s", a.again("colony auto --resume-loop"+a.where()))
 	case report.Ended != run.OutOfMoney && slices.ContainsFunc(report.Runs, stuck):
 		return errors.New("a proposal could not be made")
 	}
-	return nil
+	return a.verdict(report)
 }
 
 // listProposals names those that wait for the person's word, since a checkout has no issues to show them on.
@@ -83,17 +83,10 @@ func (a *auto) listProposals(ctx context.Context) error {
 		if e.Run.Cause == run.Unendorsed {
 			a.print("\nProposed: %s", oneLine(e.Run.Request.Title))
 			a.quote(e.Run.Request.Body)
-			a.print("To build it:\n  colony run --resume %d", e.Run.ID)
+			a.print("To build it:\n  %s", a.again(fmt.Sprint("colony run --resume ", e.Run.ID)))
 		}
 	}
 	return err
-}
-
-func (a *auto) where() string {
-	if a.server == nil {
-		return "--local"
-	}
-	return "--repo " + a.repo.String()
 }
 
 func (a *auto) startLoop(ctx context.Context) (int64, error) {

@@ -89,9 +89,12 @@ func (b *bench) needGitHub(ctx context.Context) (err error) {
 // checkAgents says in one line what would keep them from starting.
 func (b *bench) checkAgents() error {
 	for _, phase := range run.AgentPhases() {
-		runner := b.policy.Agents[phase].Runner
+		runner, command := b.policy.Agents[phase].Runner, b.policy.Agents[phase].Command
 		provider, builtIn := agent.Provider(runner)
 		if !builtIn {
+			if b.policy.Checks.Image == "" && !strings.Contains(command[0], "/") && !b.checkout.HasProgram(command[0]) { // setup may make one that has a path
+				return fmt.Errorf("%s is not on PATH: install it, or change `command` in %s", command[0], local.SettingsFile)
+			}
 			continue
 		}
 		upstream, pkg := b.config.Anthropic, "@anthropic-ai/claude-code"
@@ -111,11 +114,17 @@ func (b *bench) checkAgents() error {
 }
 
 // intent is what a command is about to do.
-type intent struct{ what, from, result, caps string }
+type intent struct {
+	what, from, result, caps string
+	onto                     string // the branch that it may write, or the prefix of one
+}
 
-// begin shows what will run, where and under which caps, asks, and starts the workers.
+// begin starts idle workers, shows what will run, where and under which caps, and asks.
 func (b *bench) begin(ctx context.Context, i intent) error {
-	if err := b.checkAgents(); err != nil {
+	if err := cmp.Or(b.checkAgents(), b.checkout.CheckWritable(ctx, i.onto)); err != nil {
+		return err
+	}
+	if err := b.start(ctx); err != nil {
 		return err
 	}
 	where := "in a sandbox, on a copy of " + i.from
@@ -137,10 +146,7 @@ func (b *bench) begin(ctx context.Context, i intent) error {
 			err = errDeclined
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return b.start(ctx)
+	return err
 }
 
 var errDeclined = errors.New("nothing was done")
@@ -192,6 +198,14 @@ func (b *bench) confirmLogin(ctx context.Context) (asked bool, err error) {
 	return true, cmp.Or(os.MkdirAll(b.config.DataDir, 0o700), os.WriteFile(mark, nil, 0o600))
 }
 
+// again is a command as this one would give it: in the same sandbox.
+func (b *bench) again(command string) string {
+	if b.sandbox == "" {
+		return command
+	}
+	return command + " --sandbox " + string(b.sandbox)
+}
+
 func (b *bench) source() live.Source { return live.Source{Reader: b.open.Reader(), Secrets: b.secrets} }
 
 // follow shows a run until it stops, or returns an error when a person or the context stops the command first.
@@ -211,7 +225,7 @@ func (b *bench) follow(ctx context.Context, id int64) error {
 		}
 		for _, e := range events[said:] {
 			if e.State.Scheduled() {
-				b.say("%s  %s", e.At.Format(time.TimeOnly), e.Reason)
+				b.say("%s  %s", e.At.Local().Format(time.TimeOnly), e.Reason)
 			}
 		}
 		said = len(events)

@@ -36,10 +36,8 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return failed(err)
 			}
-			if home := filepath.Join(checkout.Dir, defaultSpecs); len(args) == 0 && exists(home) {
-				here, _ := os.Getwd()
-				near, _ := filepath.Rel(here, home)
-				args = []string{cmp.Or(near, home)}
+			if usual := specsFolder(checkout); len(args) == 0 && exists(usual) {
+				args = []string{usual}
 			}
 			found, err := checkSettings(cmd.Context(), checkout)
 			specs := 0

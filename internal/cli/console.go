@@ -97,6 +97,17 @@ func (c *console) needRepo() error {
 	return nil
 }
 
+// where is the flag that chooses the same backlog.
+func (c *console) where() string {
+	switch {
+	case c.server == nil:
+		return " --local"
+	case c.repo.ID != 0:
+		return " --repo " + c.repo.String()
+	}
+	return ""
+}
+
 // ensureWorkers starts some, unless the server has them already.
 func (c *console) ensureWorkers(ctx context.Context, what string, b run.Batch) error {
 	if c.server != nil {
@@ -110,7 +121,7 @@ func (c *console) ensureWorkers(ctx context.Context, what string, b run.Batch) e
 	if b.MaxCost > 0 {
 		caps = fmt.Sprintf("%s and %s in all, ", b.MaxCost, publish.Duration(time.Until(b.Deadline).Round(time.Minute)))
 	}
-	return c.begin(ctx, intent{what: what, from: head.Name, result: "a new branch for each build", caps: caps})
+	return c.begin(ctx, intent{what: what, from: head.Name, result: "a new branch for each build", caps: caps, onto: c.policy.BranchPrefix})
 }
 
 // limits are a batch's flags. Zero stands for the default.

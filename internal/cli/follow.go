@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,11 +27,14 @@ type item struct {
 	State    string `json:"state"`
 	Priority int    `json:"priority"`
 	Detail   string `json:"detail"`
+
+	failed bool
 }
 
 func itemOf(e store.Entry) item {
 	r := e.Run
 	it := item{Repo: e.Change.Repo.String(), Run: r.ID, Number: max(e.Change.Number, 0), Title: r.Request.Title, Flow: string(r.Flow), State: string(r.State), Priority: r.Request.Priority}
+	it.failed = r.Flow == run.BuildFlow && r.Failed() && r.Cause != run.OverBudget
 	switch it.Detail = publish.Headline(r) + "."; {
 	case r.State == run.Backlogged:
 		it.Detail = publish.WaitsFor(e.Change, r, e.Wait)
@@ -117,6 +121,14 @@ func (c *console) followBatch(ctx context.Context, id int64) (report batchReport
 	return report, result(&c.terminal, report)
 }
 
+// verdict fails a checkout's batch as `colony run` would fail one of its builds. A server's builds speak for themselves on GitHub.
+func (c *console) verdict(report batchReport) error {
+	if c.server == nil && (report.Ended == run.Interrupted || slices.ContainsFunc(report.Runs, func(it item) bool { return it.failed })) {
+		return errSaid
+	}
+	return nil
+}
+
 func (c *console) attended() bool { return c.open != nil && c.interactive() }
 
 // attend shows one of a checkout's running builds in the live view, or asks about a proposal.
@@ -135,7 +147,7 @@ func (c *console) attend(ctx context.Context, entries []store.Entry, asked map[i
 			case agreed:
 				return c.open.Resume(ctx, r.ID, local.Word{})
 			}
-			return c.store.Control(ctx, r.ID, func(r run.Run, _ run.Money) (run.Move, error) { return r.Cancel(local.You, "It was turned down.") })
+			return c.open.Cancel(ctx, r.ID, "It was turned down.")
 		}
 	}
 	return nil

@@ -145,11 +145,15 @@ func (q *queue) start(ctx context.Context, _ []string) error {
 		return err
 	}
 	report, err := q.followBatch(ctx, id)
-	if err == nil {
-		q.say("The queue %s after %s, and has spent %s of %s. `colony queue status` lists what is left.",
-			report.Ended, run.Count(len(report.Runs), "build"), report.Spent, report.MaxCost)
+	if err != nil {
+		return err
 	}
-	return err
+	q.say("The queue %s after %s, and has spent %s of %s. `colony queue status` lists what is left.",
+		report.Ended, run.Count(len(report.Runs), "build"), report.Spent, report.MaxCost)
+	if report.Ended == run.Interrupted {
+		q.print("To carry on:\n  %s", q.again("colony queue start"+q.where()))
+	}
+	return q.verdict(report)
 }
 
 func (q *queue) status(ctx context.Context, _ []string) error {

@@ -37,7 +37,7 @@ func reviewCommand() *cobra.Command {
 				request.Local.Onto = b.checkout.FreeBranch(ctx, b.policy.BranchPrefix+slug.Make(branch)+"-fixes")
 				outcome += ", and any fixes on the new branch " + request.Local.Onto
 			}
-			if err := b.begin(ctx, intent{what: "Review " + branch + " against " + request.Base, from: branch, result: outcome}); err != nil {
+			if err := b.begin(ctx, intent{what: "Review " + branch + " against " + request.Base, from: branch, result: outcome, onto: request.Local.Onto}); err != nil {
 				return err
 			}
 			d, err := b.work(ctx, b.checkout.Repo(), run.ReviewFlow, request)

@@ -109,7 +109,7 @@ func (r *running) do(ctx context.Context, words []string) error {
 	if r.planOnly {
 		outcome = "a plan"
 	}
-	if err := r.begin(ctx, intent{what: "Build: " + request.Title, from: request.Base, result: outcome}); err != nil {
+	if err := r.begin(ctx, intent{what: "Build: " + request.Title, from: request.Base, result: outcome, onto: r.policy.BranchPrefix}); err != nil {
 		return err
 	}
 	d, err := r.work(ctx, r.checkout.Repo(), run.BuildFlow, request)
@@ -152,6 +152,8 @@ func (r *running) carryOn(ctx context.Context) error {
 		return fmt.Errorf("this checkout has no run %d: `colony status` lists them", id)
 	case err == nil && earlier.Run.State.Ended():
 		return fmt.Errorf("run %d has ended: `colony show %[1]d` says how", id)
+	case err == nil && r.checkout.HasMovedOn(ctx, earlier.Run):
+		return fmt.Errorf("%s has moved on since run %d began: change its spec or commit something, and `colony run --specs` tries it afresh", asked.Here().Onto, id)
 	case err == nil && (asked.Here().OpenPull || earlier.Change.Repo.ID != r.checkout.Repo().ID):
 		err = r.needGitHub(ctx)
 	}
@@ -164,7 +166,7 @@ func (r *running) carryOn(ctx context.Context) error {
 	}
 	r.policy.Budget.PerRun = cmp.Or(r.word.Budget, r.policy.Budget.PerRun)
 	what := fmt.Sprintf("Carry on with run %d, at %s: %s", id, earlier.Run.Phase, earlier.Run.Request.Title)
-	if err := r.begin(ctx, intent{what: what, from: cmp.Or(earlier.Run.Request.Base, "the repository"), result: "as first asked"}); err != nil {
+	if err := r.begin(ctx, intent{what: what, from: cmp.Or(earlier.Run.Request.Base, "the repository"), result: "as first asked", onto: earlier.Run.Request.Here().Onto}); err != nil {
 		return err
 	}
 	if err := r.open.Resume(ctx, id, r.word); err != nil {
@@ -175,7 +177,7 @@ func (r *running) carryOn(ctx context.Context) error {
 	case err != nil:
 		return err
 	case d.Flow == run.SpecFlow && d.Work.Proposal != nil:
-		return r.saveSpec(d, defaultSpecs)
+		return r.saveSpec(d, specsFolder(r.checkout))
 	}
 	return r.summarise(d)
 }

@@ -17,7 +17,14 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-const defaultSpecs = "specs"
+// specsFolder is the way from here to the usual one, at the checkout's root.
+func specsFolder(checkout local.Checkout) string {
+	folder := filepath.Join(checkout.Dir, "specs")
+	here, _ := os.Getwd()
+	here, _ = filepath.EvalSymlinks(here)
+	near, _ := filepath.Rel(here, folder)
+	return cmp.Or(near, folder)
+}
 
 func specCommand() *cobra.Command {
 	b := &bench{}
@@ -35,6 +42,7 @@ func specCommand() *cobra.Command {
 			return nil
 		},
 		RunE: b.run(func(ctx context.Context, words []string) error {
+			folder = cmp.Or(folder, specsFolder(b.checkout))
 			request, err := b.task(ctx, issue, strings.Join(words, " "))
 			if err == nil {
 				err = b.begin(ctx, intent{what: "Write a spec: " + request.Title, from: request.Base, result: "a new file in " + folder})
@@ -54,7 +62,7 @@ func specCommand() *cobra.Command {
 	}
 	b.addFlags(cmd)
 	cmd.Flags().IntVar(&issue, "issue", 0, "start from the issue with this `number` on GitHub")
-	cmd.Flags().StringVar(&folder, "dir", defaultSpecs, "the `folder` to write it in")
+	cmd.Flags().StringVar(&folder, "dir", "", "the `folder` to write it in (default specs, at the root)")
 	return cmd
 }
 
@@ -97,6 +105,6 @@ func (b *bench) saveSpec(d report.Detail, folder string) error {
 	if err := cmp.Or(os.MkdirAll(folder, 0o755), os.WriteFile(file, []byte(markup.VisibleCharacters(b.secrets.Redact(text))), 0o644)); err != nil {
 		return err
 	}
-	b.print("\nWrote %s, with %s. Read it, and then:\n  colony run --specs %s", file, run.Count(len(proposal.Questions), "open question"), folder)
+	b.print("\nWrote %s, with %s. Read it, and then:\n  %s", file, run.Count(len(proposal.Questions), "open question"), b.again("colony run --specs "+shellWords(folder)))
 	return result(&b.terminal, written{file})
 }

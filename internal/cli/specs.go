@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -49,7 +50,7 @@ func (r *running) workThroughSpecs(ctx context.Context) (err error) {
 	n.MaxCost, n.MaxTime = cmp.Or(r.cost, r.policy.Budget.LoopCost), cmp.Or(r.time, r.policy.Budget.LoopTime)
 	err = r.begin(ctx, intent{
 		what: fmt.Sprintf("Work through %s in %s", run.Count(len(n.Specs), "spec"), n.Folder), from: head.Name,
-		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, publish.Duration(n.MaxTime)),
+		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, publish.Duration(n.MaxTime)), onto: n.Branch,
 	})
 	if err != nil {
 		return err
@@ -93,13 +94,13 @@ func (r *running) sumUp(ctx context.Context, morning local.Morning) error {
 			r.quote(a.Detail)
 		}
 		if a.Fate == local.Stuck && a.Run != 0 {
-			r.print("  `colony show %d` has the rest. Once the spec is changed, it is tried afresh.", a.Run)
+			r.print("  `colony show %d` has the rest. It is tried afresh once you change the spec, or commit.", a.Run)
 		}
 	}
 	done := fates[local.Built] + fates[local.DoneBefore]
 	r.print("\n%d of %s done, %d of them now, on %s. It spent %s.", done, run.Count(len(morning.Accounts), "spec"), fates[local.Built], morning.Branch, morning.Spent)
 	if morning.Stopped != "" {
-		r.print("It stopped because %s. To carry on:\n  colony run --specs %s", morning.Stopped, r.night.Folder)
+		r.print("It stopped because %s. To carry on:\n  colony %s", morning.Stopped, shellWords(os.Args[1:]...))
 	}
 	r.print("The report is %s", page)
 	err := result(&r.terminal, struct {

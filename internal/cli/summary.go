@@ -36,11 +36,7 @@ func (b *bench) summarise(d report.Detail) error {
 	}
 	total := run.TotalSpend(d.Spend)
 	b.print("Run %d took %s and cost %s.", d.ID, publish.Duration(total.Time), publish.Cost(total))
-	flags := ""
-	if b.sandbox != "" {
-		flags = " --sandbox " + string(b.sandbox)
-	}
-	advise(&b.terminal, d, flags)
+	advise(&b.terminal, d, b.again(""))
 	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff || (d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")
 	if err := result(&b.terminal, d); err != nil || asked || (d.Entry.Run.Succeeded() && len(caveats) == 0) {
 		return err
@@ -87,7 +83,7 @@ func (b *bench) showEvidence(d report.Detail) {
 			b.quote(violation.Patch)
 		}
 	}
-	if v.RedGreen != nil {
+	if v.RedGreen != nil && work.Head != work.Base {
 		b.say("%s", v.RedGreen.Describe())
 	}
 }
@@ -98,7 +94,7 @@ func advise(t *terminal, d report.Detail, flags string) {
 	next := func(purpose, command string) { t.print("\n%s:\n  %s", purpose, command) }
 	switch d.Cause {
 	case run.Branched:
-		next("To see it", fmt.Sprintf("git log -p %.12s..%s", d.Work.Start.SHA, d.Work.PullRequest.Branch))
+		next("To see it", fmt.Sprintf("git log -p %.12s..%s", d.Work.Start.SHA, shellWords(d.Work.PullRequest.Branch)))
 	case run.Question, run.Obstacle, run.PlanRejected:
 		next("To answer", resume+` --answer "…"`)
 	case run.Unapproved, run.Unendorsed:

@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+	"mvdan.cc/sh/v3/syntax"
 
 	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/report"
@@ -50,7 +51,7 @@ func (t *terminal) print(format string, args ...any) {
 	for line := range strings.SplitSeq(markup.VisibleCharacters(t.secrets.Redact(fmt.Sprintf(format, args...))), "\n") {
 		text := strings.TrimLeft(line, " ")
 		indent := line[:len(line)-len(text)]
-		if room := width() - len(indent); room > 10 && !strings.HasPrefix(text, "colony ") { // a command stays whole, to be copied
+		if room := width() - len(indent); room > 10 && !strings.HasPrefix(text, "colony ") && !strings.HasPrefix(text, "git ") { // a command stays whole, to be copied
 			text = strings.ReplaceAll(ansi.Wrap(text, room, ""), "\n", "\n"+indent)
 		}
 		fmt.Println(indent + text)
@@ -70,6 +71,15 @@ func (t *terminal) quote(text string) {
 
 func oneLine(text string) string {
 	return strings.Join(strings.Fields(markup.VisibleCharacters(text)), " ")
+}
+
+// shellWords are as they must be typed.
+func shellWords(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i], _ = syntax.Quote(word, syntax.LangBash) // it refuses only a null byte
+	}
+	return strings.Join(quoted, " ")
 }
 
 func (t *terminal) tables(tables ...report.Table) {

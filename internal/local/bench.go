@@ -56,6 +56,9 @@ func (c Checkout) Run(ctx context.Context, machine server.Config, id int64) (sto
 
 // Open starts workers that have nothing to do yet: what an earlier command left under way is paused.
 func Open(ctx context.Context, c Checkout, machine server.Config, options Options) (_ *Bench, err error) {
+	if err := c.checkCopyable(ctx); err != nil {
+		return nil, err
+	}
 	b, config := &Bench{Checkout: c}, c.Config(machine)
 	if b.shop, err = server.OpenWorkshop(ctx, config); errors.Is(err, server.ErrInUse) {
 		return nil, errors.New("another colony command is at work in this repository: wait for it to end, or follow it with `colony status --watch`")
@@ -130,6 +133,11 @@ func (b *Bench) Begin(ctx context.Context, repo run.Repo, flow run.Flow, request
 	}
 	begun, err := b.Store.LatestRun(ctx, repo.ID, number)
 	return cmp.Or(begun, &run.Run{}).ID, err
+}
+
+// Cancel ends a run for good.
+func (b *Bench) Cancel(ctx context.Context, id int64, reason string) error {
+	return b.Store.Control(ctx, id, func(r run.Run, _ run.Money) (run.Move, error) { return r.Cancel(You, reason) })
 }
 
 // Examine says whether the checkout is ready.

@@ -46,6 +46,8 @@ func Find(ctx context.Context, dir string) (Checkout, error) {
 		return Checkout{}, errors.New("git is not on PATH: install it")
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
 		return Checkout{}, ErrNoCheckout
+	case err != nil && strings.Contains(err.Error(), "in a work tree"):
+		return Checkout{}, errors.New("this is a git folder with no working tree: change to a checkout of it")
 	}
 	top, common, _ := strings.Cut(out, "\n")
 	return Checkout{Dir: top, gitDir: common}, err
@@ -69,7 +71,12 @@ func (c Checkout) DataDir(under string) string {
 }
 
 // Repo is the checkout as the store knows it. No repository on GitHub has such an ID.
-func (c Checkout) Repo() run.Repo { return run.Repo{ID: repoID, Name: filepath.Base(c.Dir)} }
+func (c Checkout) Repo() run.Repo {
+	if filepath.Base(c.gitDir) == ".git" { // so that all of its working trees agree
+		return run.Repo{ID: repoID, Name: filepath.Base(filepath.Dir(c.gitDir))}
+	}
+	return run.Repo{ID: repoID, Name: filepath.Base(c.Dir)}
+}
 
 const repoID = math.MaxInt64
 
@@ -99,8 +106,7 @@ func (c Checkout) Branches(ctx context.Context) []string {
 	return strings.Fields(names)
 }
 
-// HasBranch reports whether there is a local one of some name.
-func (c Checkout) HasBranch(ctx context.Context, name string) bool {
+func (c Checkout) hasBranch(ctx context.Context, name string) bool {
 	_, err := c.git(ctx, "show-ref", "--verify", "--quiet", "refs/heads/"+name)
 	return err == nil
 }

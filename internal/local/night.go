@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,7 +37,8 @@ const (
 	Built      Fate = "built"
 	DoneBefore Fate = "already done"
 	Stuck      Fate = "stuck"
-	HeldUp     Fate = "held up" // by a spec that it depends on
+	HeldUp     Fate = "held up"   // by a spec that it depends on
+	Begun      Fate = "half done" // and paused
 	NotReached Fate = "not reached"
 )
 
@@ -69,6 +69,7 @@ type shift struct {
 	Night
 	Morning
 	start    run.Request
+	earlier  map[string]run.Run // what other nights left unfinished, by its trailer
 	batch    int64
 	deadline time.Time
 	tried    int
@@ -106,11 +107,8 @@ func (s *shift) begin(ctx context.Context) (err error) {
 	if s.start, err = s.Request(ctx); err != nil {
 		return err
 	}
-	if s.start.Base == s.Night.Branch {
-		return fmt.Errorf("you are on %s, which Colony would add to: switch to another branch first", s.Night.Branch)
-	}
 	tip := "HEAD"
-	if s.HasBranch(ctx, s.Night.Branch) {
+	if s.hasBranch(ctx, s.Night.Branch) {
 		if _, err := s.git(ctx, "merge-base", "--is-ancestor", "refs/heads/"+s.Night.Branch, "HEAD"); err != nil {
 			tip = "refs/heads/" + s.Night.Branch
 		}
@@ -122,15 +120,26 @@ func (s *shift) begin(ctx context.Context) (err error) {
 	if tip != "HEAD" { // otherwise it has been merged, and simply moves on to the current commit
 		s.start.Base = s.Night.Branch
 	}
+	unfinished, err := s.Store.Unfinished(ctx, repoID)
+	s.earlier = map[string]run.Run{}
+	for _, e := range unfinished {
+		s.earlier[e.Run.Request.Here().Trailer] = e.Run
+	}
 	for _, spec := range s.Specs {
 		account := Account{Spec: spec.Name, Fate: NotReached, Commit: done[s.path(spec)]}
 		switch {
 		case account.Commit != "" || spec.Marked:
 			account.Fate = DoneBefore
+			if left, found := s.earlier[specTrailer+s.path(spec)]; found {
+				err = errors.Join(err, s.Cancel(ctx, left.ID, "Its spec is done."))
+			}
 		case spec.Mistake() != "":
 			account.Fate, account.Detail = Stuck, "The spec needs mending. "+spec.Mistake()
 		}
 		s.Accounts = append(s.Accounts, account)
+	}
+	if err != nil {
+		return err
 	}
 	batch, err := s.Store.EnsureBatch(ctx, "specs-"+rand.Text(), s.MaxCost)
 	if s.batch = batch.ID; err != nil || s.MaxTokens == 0 {
@@ -181,33 +190,31 @@ func (s *shift) take(ctx context.Context, spec Spec) (int64, error) {
 	request, here := s.start, *s.start.Local
 	here.Onto, here.Trailer, here.Idle = s.Night.Branch, specTrailer+s.path(spec), s.Idle
 	request.Title, request.Body, request.Batch, request.Local = spec.Title, markup.Visible(spec.Text), s.batch, &here
-	s.tried++
-	base, err := s.Pin(ctx, request.Base)
-	if request.Base == here.Home {
-		base, err = here.Pins[0], nil
+	earlier, found := s.earlier[here.Trailer]
+	asked := earlier.Request
+	same := found && asked.Body == request.Body && asked.Here().Onto == here.Onto
+	if same && !earlier.CanCarryOn() && slices.Equal(asked.Here().Pins, here.Pins) { // it would only be paid for again
+		return earlier.ID, nil
 	}
-	earlier, failed := s.Store.Unfinished(ctx, repoID)
-	for _, e := range earlier {
-		r := e.Run
-		if err = cmp.Or(err, failed); err != nil || r.Request.Here().Trailer != here.Trailer {
-			continue
-		}
-		fits := r.Request.Body == request.Body && r.Request.Here().Onto == here.Onto && (!r.Prepared() || r.Work.Base.SHA == base.SHA)
-		err = s.Store.Control(ctx, r.ID, func(r run.Run, _ run.Money) (run.Move, error) {
-			if !fits {
-				return r.Cancel(You, "The spec or the branch has changed since.")
-			}
+	s.tried++
+	base, err := here.Pins[0], error(nil)
+	if request.Base != here.Home {
+		base, err = s.Pin(ctx, request.Base)
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case same && earlier.CanCarryOn() && (!earlier.Prepared() || earlier.Work.Base.SHA == base.SHA):
+		return earlier.ID, s.Store.Control(ctx, earlier.ID, func(r run.Run, _ run.Money) (run.Move, error) {
 			if r.Request.Batch = s.batch; !r.Prepared() {
 				r.Request.Base, r.Request.Local = request.Base, &here
 			}
 			return r.CarryOn(You), nil
 		})
-		if fits {
-			return r.ID, err
+	case found:
+		if err := s.Cancel(ctx, earlier.ID, "The spec or the branch has changed since."); err != nil {
+			return 0, err
 		}
-	}
-	if err = cmp.Or(err, failed); err != nil {
-		return 0, err
 	}
 	return s.Begin(ctx, s.Repo(), run.BuildFlow, request)
 }
@@ -226,22 +233,30 @@ func (s *shift) settle(ctx context.Context, account *Account, id int64) error {
 		account.Fate, account.Commit, account.Detail, s.start.Base = Built, r.Work.PullRequest.Head, "", s.Night.Branch
 	case r.Cause == run.BadSpec && strings.HasPrefix(r.Reason, phase.HoldsAlready):
 		account.Fate, account.Detail = DoneBefore, "Its acceptance criteria hold already."
-		err = errors.Join(err, s.Store.Control(ctx, id, func(r run.Run, _ run.Money) (run.Move, error) { return r.Cancel(You, account.Detail) }))
+		err = errors.Join(err, s.Cancel(ctx, id, account.Detail))
 	case r.State == run.Paused:
+		account.Detail = ""
 	case r.Cause == run.OverBudget && batch.Spent >= batch.MaxCost:
 		s.Stopped = "it reached --max-budget"
 	case r.Cause == run.OverBudget && batch.OutOfTokens():
 		s.Stopped = "it reached --max-tokens"
 	default:
 		account.Fate = Stuck
+		if v := r.Work.CurrentVerification(); v != nil {
+			for _, c := range v.Unmet() {
+				account.Detail += "\n- " + c.Text + " (" + c.Got + ")"
+			}
+		}
 	}
 	return err
 }
 
-// explain says of each spec that was not begun what it was waiting for.
+// explain says of each spec that is left whether it was begun, or what it was waiting for.
 func (s *shift) explain() {
 	for i := range s.Accounts {
-		if waits := s.waitsFor(i); s.Accounts[i].Fate == NotReached && len(waits) > 0 {
+		if s.Accounts[i].Fate == NotReached && s.Accounts[i].Run != 0 {
+			s.Accounts[i].Fate = Begun
+		} else if waits := s.waitsFor(i); s.Accounts[i].Fate == NotReached && len(waits) > 0 {
 			s.Accounts[i].Detail = "It depends on " + strings.Join(waits, ", ") + "."
 			if s.Stopped == "" {
 				s.Accounts[i].Fate = HeldUp

@@ -60,7 +60,7 @@ func (c Checkout) Ahead(ctx context.Context, comparison run.Request) int {
 // FreeBranch is a name that no branch has, as near to the wanted one as can be.
 func (c Checkout) FreeBranch(ctx context.Context, wanted string) string {
 	name := wanted
-	for n := 2; c.HasBranch(ctx, name); n++ {
+	for n := 2; c.hasBranch(ctx, name); n++ {
 		name = fmt.Sprintf("%s-%d", wanted, n)
 	}
 	return name

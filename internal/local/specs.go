@@ -54,6 +54,8 @@ func (s Spec) Mistake() string {
 func ReadTask(file string) (string, error) {
 	info, err := os.Stat(file)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("there is no file %s", file)
 	case err != nil:
 		return "", err
 	case !info.Mode().IsRegular() || info.Size() > MaxTask:
@@ -85,7 +87,7 @@ func (c Checkout) ReadSpecs(dir string) (specs []Spec, err error) {
 	}
 	for i, s := range specs {
 		if s.Problems == nil {
-			specs[i].Spec = spec.ParseFile(markup.Visible(s.Text), c.hasProgram, func(words string) string { return find(specs, words) })
+			specs[i].Spec = spec.ParseFile(markup.Visible(s.Text), c.HasProgram, func(words string) string { return find(specs, words) })
 		}
 	}
 	inherit(specs)
@@ -93,7 +95,8 @@ func (c Checkout) ReadSpecs(dir string) (specs []Spec, err error) {
 	return specs, err
 }
 
-func (c Checkout) hasProgram(program string) bool {
+// HasProgram looks on PATH or, for a path, in the working tree.
+func (c Checkout) HasProgram(program string) bool {
 	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
 		_, err := os.Stat(filepath.Join(c.Dir, program))
 		return err == nil

@@ -59,11 +59,14 @@ func (r *Run) pauseIfFarEnough() {
 	here.Until, r.Request.Local = "", &here
 }
 
-// CarryOn goes on with a run that was paused, or stopped by something that may have passed. One that is stuck on its own work stays so.
+// CanCarryOn reports whether a run was paused, or stopped by something that may have passed, and not by its own work.
+func (r Run) CanCarryOn() bool {
+	return r.State == Paused || r.Cause == OverBudget || r.Cause == Tripped || r.Cause == NotReady || r.Cause == BadSpec || r.Cause == PushRefused
+}
+
+// CarryOn goes on with such a run.
 func (r Run) CarryOn(actor string) Move {
-	if r.State == Paused || r.Cause == OverBudget || r.Cause == Tripped || r.Cause == NotReady || r.Cause == BadSpec || r.Cause == PushRefused {
-		r.proceed()
-	}
+	r.proceed()
 	return Move{Run: r, Event: "taken up again", Actor: actor}
 }
 
