@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"os"
 	"strconv"
 
 	"colony.example/colony/internal/run"
@@ -50,15 +51,19 @@ func (*claude) start(call Call) (sandbox.Command, error) {
 	if access == nil {
 		access = []string{"ANTHROPIC_BASE_URL=" + call.anthropicURL(), "ANTHROPIC_API_KEY=" + call.Token}
 	}
+	const tools = "Bash,Read,Edit,Write,Grep,Glob"
+	permissions := []string{"--permission-mode", "bypassPermissions"}        // the sandbox is the permission system
+	if unboxed := call.Box.Home == call.Home; unboxed && os.Geteuid() == 0 { // root may not bypass them
+		permissions = []string{"--permission-mode", "dontAsk", "--allowedTools", tools}
+	}
 	return sandbox.Command{
-		Args: []string{
+		Args: append([]string{
 			"claude", "-p", "--output-format", "stream-json", "--verbose",
 			"--model", call.Agent.Model, "--json-schema", string(call.Schema.source),
 			// Without these, a checkout's own settings could run hooks and redirect the gateway's traffic.
 			"--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
-			// The sandbox is the permission system.
-			"--tools", "Bash,Read,Edit,Write,Grep,Glob", "--permission-mode", "bypassPermissions",
-		},
+			"--tools", tools,
+		}, permissions...),
 		Env: append([]string{
 			"CLAUDE_CODE_MAX_RETRIES=2",         // long waits belong to the queue
 			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in an issue pulls that file into the prompt

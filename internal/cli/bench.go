@@ -117,6 +117,7 @@ func (b *bench) checkAgents() error {
 type intent struct {
 	what, from, result, caps string
 	onto                     string // the branch that it may write, or the prefix of one
+	read                     string // the absolute path of what it reads from the working tree, committed or not
 }
 
 // begin starts idle workers, shows what will run, where and under which caps, and asks.
@@ -131,7 +132,7 @@ func (b *bench) begin(ctx context.Context, i intent) error {
 	if b.config.Sandbox == sandbox.None {
 		where = "as you, with no sandbox, on a copy of " + i.from
 	}
-	if dirty := b.checkout.Uncommitted(ctx); dirty > 0 {
+	if dirty := b.checkout.Uncommitted(ctx, i.read); dirty > 0 {
 		where += ", without your uncommitted changes to " + run.Count(dirty, "file")
 	}
 	budget := b.policy.Budget

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -38,6 +37,9 @@ func itemOf(e store.Entry) item {
 	switch it.Detail = publish.Headline(r) + "."; {
 	case r.State == run.Backlogged:
 		it.Detail = publish.WaitsFor(e.Change, r, e.Wait)
+	case r.Cause == run.Branched:
+		it.Detail = r.Reason
+	case r.Cause == run.Unendorsed && r.Request.Local != nil:
 	case (r.Flow == run.ProposeFlow || r.Request.Local != nil) && !r.State.Scheduled(): // it has no comment in which to say why
 		it.Detail += " " + r.Reason
 	}
@@ -122,11 +124,20 @@ func (c *console) followBatch(ctx context.Context, id int64) (report batchReport
 }
 
 // verdict fails a checkout's batch as `colony run` would fail one of its builds. A server's builds speak for themselves on GitHub.
-func (c *console) verdict(report batchReport) error {
-	if c.server == nil && (report.Ended == run.Interrupted || slices.ContainsFunc(report.Runs, func(it item) bool { return it.failed })) {
-		return errSaid
+func (c *console) verdict(report batchReport) (err error) {
+	if c.server != nil {
+		return nil
 	}
-	return nil
+	if report.Ended == run.Interrupted {
+		err = errSaid
+	}
+	for _, it := range report.Runs {
+		if it.failed {
+			c.print("Run %d came to nothing. To see why, and how to go on:\n  colony show %[1]d", it.Run)
+			err = errSaid
+		}
+	}
+	return err
 }
 
 func (c *console) attended() bool { return c.open != nil && c.interactive() }
@@ -141,6 +152,7 @@ func (c *console) attend(ctx context.Context, entries []store.Entry, asked map[i
 			asked[r.ID] = true
 			c.print("\n%s\n", r.Request.Title)
 			c.quote(r.Request.Body)
+			c.print("")
 			switch agreed, err := c.confirm(ctx, "Build it?", true); {
 			case err != nil:
 				return context.Canceled

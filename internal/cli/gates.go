@@ -33,7 +33,7 @@ branch weakens no test, and that its own tests fail without it.`,
 			if err != nil {
 				return err
 			}
-			if dirty := b.checkout.Uncommitted(ctx); dirty > 0 {
+			if dirty := b.checkout.Uncommitted(ctx, ""); dirty > 0 {
 				b.print("This leaves out your uncommitted changes to %s.", run.Count(dirty, "file"))
 			}
 			d, err := b.work(ctx, b.checkout.Repo(), run.GatesFlow, request)

@@ -105,6 +105,10 @@ func (b *bench) saveSpec(d report.Detail, folder string) error {
 	if err := cmp.Or(os.MkdirAll(folder, 0o755), os.WriteFile(file, []byte(markup.VisibleCharacters(b.secrets.Redact(text))), 0o644)); err != nil {
 		return err
 	}
-	b.print("\nWrote %s, with %s. Read it, and then:\n  %s", file, run.Count(len(proposal.Questions), "open question"), b.again("colony run --specs "+shellWords(folder)))
+	open := ""
+	if len(proposal.Questions) > 0 {
+		open = ", with " + run.Count(len(proposal.Questions), "open question")
+	}
+	b.print("\nWrote %s%s. Read it, and then:\n  %s", file, open, b.again("colony run --specs "+shellWords(folder)))
 	return result(&b.terminal, written{file})
 }

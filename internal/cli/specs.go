@@ -50,7 +50,7 @@ func (r *running) workThroughSpecs(ctx context.Context) (err error) {
 	n.MaxCost, n.MaxTime = cmp.Or(r.cost, r.policy.Budget.LoopCost), cmp.Or(r.time, r.policy.Budget.LoopTime)
 	err = r.begin(ctx, intent{
 		what: fmt.Sprintf("Work through %s in %s", run.Count(len(n.Specs), "spec"), n.Folder), from: head.Name,
-		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, publish.Duration(n.MaxTime)), onto: n.Branch,
+		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, publish.Duration(n.MaxTime)), onto: n.Branch, read: folder,
 	})
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (r *running) sumUp(ctx context.Context, morning local.Morning) error {
 			line += fmt.Sprintf(", as %.7s", a.Commit)
 		}
 		if a.Run != 0 {
-			line += fmt.Sprintf(" (run %d, %s)", a.Run, a.Cost)
+			line += fmt.Sprintf(" (run %d, %s)", a.Run, publish.Cost(run.Spend{Cost: a.Cost, Reported: morning.Reported}))
 		}
 		if r.say("%s", line); a.Detail != "" {
 			r.quote(a.Detail)
@@ -98,11 +98,12 @@ func (r *running) sumUp(ctx context.Context, morning local.Morning) error {
 		}
 	}
 	done := fates[local.Built] + fates[local.DoneBefore]
-	r.print("\n%d of %s done, %d of them now, on %s. It spent %s.", done, run.Count(len(morning.Accounts), "spec"), fates[local.Built], morning.Branch, morning.Spent)
+	r.print("\n%d of %s done. This added %s to %s, and cost %s.",
+		done, run.Count(len(morning.Accounts), "spec"), run.Count(fates[local.Built], "commit"), morning.Branch, publish.Cost(run.Spend{Cost: morning.Spent, Reported: morning.Reported}))
 	if morning.Stopped != "" {
 		r.print("It stopped because %s. To carry on:\n  colony %s", morning.Stopped, shellWords(os.Args[1:]...))
 	}
-	r.print("The report is %s", page)
+	r.print("The report:\n  %s", page)
 	err := result(&r.terminal, struct {
 		local.Morning
 		Report string `json:"report"`

@@ -18,7 +18,7 @@ func (b *bench) summarise(d report.Detail) error {
 		b.print("")
 	}
 	b.showEvidence(d)
-	if d.State == run.Done && !d.Failed {
+	if d.State == run.Paused || (d.State == run.Done && !d.Failed) {
 		b.print("%s", d.Reason)
 	} else {
 		b.print("%s.", d.Headline)
@@ -34,8 +34,11 @@ func (b *bench) summarise(d report.Detail) error {
 	if pull := d.Work.PullRequest; pull != nil && pull.Number > 0 && b.options.Origin != nil {
 		b.print("%s/pull/%d", b.options.Origin.URL, pull.Number)
 	}
-	total := run.TotalSpend(d.Spend)
-	b.print("Run %d took %s and cost %s.", d.ID, publish.Duration(total.Time), publish.Cost(total))
+	if total := run.TotalSpend(d.Spend); d.State.Ended() {
+		b.print("Run %d took %s and cost %s.", d.ID, publish.Duration(total.Time), publish.Cost(total))
+	} else {
+		b.print("So far, run %d has cost %s.", d.ID, publish.Cost(total))
+	}
 	advise(&b.terminal, d, b.again(""))
 	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff || (d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")
 	if err := result(&b.terminal, d); err != nil || asked || (d.Entry.Run.Succeeded() && len(caveats) == 0) {

@@ -52,10 +52,22 @@ func (t *terminal) print(format string, args ...any) {
 		text := strings.TrimLeft(line, " ")
 		indent := line[:len(line)-len(text)]
 		if room := width() - len(indent); room > 10 && !strings.HasPrefix(text, "colony ") && !strings.HasPrefix(text, "git ") { // a command stays whole, to be copied
-			text = strings.ReplaceAll(ansi.Wrap(text, room, ""), "\n", "\n"+indent)
+			text = strings.Join(wrap(text, room), "\n"+indent)
 		}
 		fmt.Println(indent + text)
 	}
+}
+
+// wrap breaks only at spaces, so that a path or a flag can be copied.
+func wrap(text string, room int) (lines []string) {
+	for word := range strings.SplitSeq(text, " ") {
+		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+" "+word) <= room {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }
 
 // say is print for one line.

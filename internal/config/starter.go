@@ -57,7 +57,7 @@ func (s Starter) Text() ([]byte, error) {
 	if detected := s.Detected.Gates; len(detected) > 6 {
 		text = fmt.Appendf(text, "\n# %d gates are detected. `colony gates` runs them.\n", len(detected))
 	} else if len(detected) > 0 {
-		text = append(text, "\n# These are detected. Uncomment one to change it.\n# gates:\n"...)
+		text = append(text, "\n# These are detected. To change one, uncomment it and `gates:`.\n# gates:\n"...)
 		for _, g := range detected {
 			line, _ := encode(map[string]string{g.Name: g.Command}) // strings
 			text = append(text, "#   "+strings.ReplaceAll(strings.TrimSpace(string(line)), "\n", "\n#   ")+"\n"...)

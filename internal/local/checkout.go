@@ -125,9 +125,14 @@ func (c Checkout) Trunk(ctx context.Context, configured string) (run.Pin, error)
 	return run.Pin{}, ErrNoTrunk
 }
 
-// Uncommitted counts the files that differ from the last commit, but for Colony's settings.
-func (c Checkout) Uncommitted(ctx context.Context) int {
-	changes, _ := c.git(ctx, "status", "--porcelain", "--untracked-files=all", "--", ":(top,exclude)"+SettingsFile)
+// Uncommitted counts the files that differ from the last commit, but for Colony's settings and what is at one absolute path.
+func (c Checkout) Uncommitted(ctx context.Context, except string) int {
+	args := []string{"status", "--porcelain", "--untracked-files=all", "--", ":(top,exclude)" + SettingsFile}
+	except, _ = filepath.EvalSymlinks(except)
+	if inside, _ := filepath.Rel(c.Dir, except); filepath.IsLocal(inside) && inside != "." {
+		args = append(args, ":(top,exclude,literal)"+inside)
+	}
+	changes, _ := c.git(ctx, args...)
 	return len(slices.Collect(strings.Lines(changes)))
 }
 

@@ -57,6 +57,7 @@ type Morning struct {
 	Branch   string    `json:"branch"`
 	Stopped  string    `json:"stopped"` // why, if it was before the last spec
 	Spent    run.Money `json:"spent_microdollars"`
+	Reported bool      `json:"cost_is_the_agents_own_report"`
 	Accounts []Account `json:"specs"`
 }
 
@@ -209,6 +210,7 @@ func (s *shift) take(ctx context.Context, spec Spec) (int64, error) {
 			if r.Request.Batch = s.batch; !r.Prepared() {
 				r.Request.Base, r.Request.Local = request.Base, &here
 			}
+			r.Policy.Timeouts.Idle = cmp.Or(s.Idle, r.Policy.Timeouts.Idle)
 			return r.CarryOn(You), nil
 		})
 	case found:
@@ -221,13 +223,14 @@ func (s *shift) take(ctx context.Context, spec Spec) (int64, error) {
 
 // settle notes what a run that has stopped came to.
 func (s *shift) settle(ctx context.Context, account *Account, id int64) error {
-	listed, err := s.Store.Listed(ctx, id)
+	detail, err := s.Reader().Run(ctx, id)
 	if err != nil {
 		return err
 	}
 	batch, err := s.Store.Batch(ctx, s.batch)
-	r := listed.Run
-	account.Run, account.Cost, account.Detail, s.Spent = id, listed.Cost, r.Reason, batch.Spent
+	r := detail.Entry.Run
+	account.Run, account.Cost, account.Detail, s.Spent = id, detail.Cost, r.Reason, batch.Spent
+	s.Reported = s.Reported || detail.Reported
 	switch {
 	case r.Work.Delivered:
 		account.Fate, account.Commit, account.Detail, s.start.Base = Built, r.Work.PullRequest.Head, "", s.Night.Branch
