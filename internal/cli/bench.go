@@ -39,7 +39,7 @@ type bench struct {
 }
 
 func (b *bench) addSandboxFlag(cmd *cobra.Command) {
-	choiceFlag(cmd, &b.sandbox, "sandbox", "`bwrap`, container, or none to run everything as yourself", []sandbox.Kind{sandbox.Bubblewrap, sandbox.Container, sandbox.None})
+	choiceFlag(cmd, &b.sandbox, "sandbox", "its `kind`: bwrap, container, or none to run everything as yourself", []sandbox.Kind{sandbox.Bubblewrap, sandbox.Container, sandbox.None})
 }
 
 func (b *bench) addFlags(cmd *cobra.Command) {

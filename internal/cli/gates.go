@@ -37,10 +37,16 @@ branch weakens no test, and that its own tests fail without it.`,
 				b.print("This leaves out your uncommitted changes to %s.", run.Count(dirty, "file"))
 			}
 			d, err := b.work(ctx, b.checkout.Repo(), run.GatesFlow, request)
+			if err == nil && !d.State.Ended() { // there is nothing in it to come back to
+				err = b.open.Cancel(context.WithoutCancel(ctx), d.ID, d.Reason)
+			}
 			if err == nil && d.Cause == run.Checked && len(d.Work.Verification.Gates) == 0 {
 				return fmt.Errorf("no gate is configured or detected: name some in %s", local.SettingsFile)
 			}
-			return cmp.Or(err, b.summarise(d))
+			if err != nil {
+				return err
+			}
+			return b.summarise(d)
 		}),
 	}
 	b.addJSONFlag(cmd)

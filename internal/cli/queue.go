@@ -39,7 +39,10 @@ func queueCommand() *cobra.Command {
 		RunE:    q.run(q.add),
 	}
 	add.Flags().IntSliceVar(&q.issues, "issue", nil, "an open issue's `number`; may be repeated")
-	start := &cobra.Command{Use: "start", Short: "Build what has been added, within limits", Args: cobra.NoArgs, RunE: q.run(q.start)}
+	start := &cobra.Command{
+		Use: "start", Short: "Build what has been added, within limits", Example: "  colony queue start --max-cost 100 --max-hours 12",
+		Args: cobra.NoArgs, RunE: q.run(q.start),
+	}
 	q.limits.addFlags(start, "max-cost", "500", "8")
 	q.addWorkFlags(start)
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,16 +11,15 @@ import (
 
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/store"
 )
 
 type running struct {
 	bench
-	issue              int
-	prd, resume        string
-	planOnly, openPull bool
-	word               local.Word
-	night              local.Night
+	issue               int
+	prd, resume, cancel string
+	planOnly, openPull  bool
+	word                local.Word
+	night               local.Night
 	limits
 }
 
@@ -53,8 +51,9 @@ files, index and current branch are never touched. Ctrl-C pauses the run.`,
 	flags.StringVar(&r.word.Waiver, "waive", "", "with --resume: let the held changes through, for this `reason`")
 	flags.BoolVar(&r.word.Deliver, "deliver", false, "with --resume: take the work as it is")
 	moneyFlag(cmd, &r.word.Budget, "budget", "with --resume: the run's new cap in `dollars`")
+	flags.StringVar(&r.cancel, "cancel", "", "give up the stopped `run` of this number")
 	r.addSpecFlags(cmd)
-	cmd.MarkFlagsMutuallyExclusive("issue", "from-prd", "resume", "specs")
+	cmd.MarkFlagsMutuallyExclusive("issue", "from-prd", "resume", "cancel", "specs")
 	cmd.MarkFlagsMutuallyExclusive("answer", "waive", "deliver", "budget")
 	cmd.MarkFlagsMutuallyExclusive("plan-only", "until", "specs")
 	cmd.MarkFlagsMutuallyExclusive("plan-only", "from-prd", "resume")
@@ -71,7 +70,7 @@ func (r *running) checkArguments(cmd *cobra.Command, words []string) error {
 			return fmt.Errorf("--%s goes with --%s", flags[i], needed)
 		}
 	}
-	prompt, other := strings.Join(words, " "), r.issue != 0 || r.prd != "" || r.resume != "" || r.night.Folder != ""
+	prompt, other := strings.Join(words, " "), r.issue != 0 || r.prd != "" || r.resume != "" || r.cancel != "" || r.night.Folder != ""
 	switch {
 	case r.issue < 0 || r.night.MaxSpecs < 0 || r.night.MaxTokens < 0 || r.night.Idle < 0:
 		return errors.New("a number cannot be below zero")
@@ -87,6 +86,8 @@ func (r *running) do(ctx context.Context, words []string) error {
 	switch {
 	case r.resume != "":
 		return r.carryOn(ctx)
+	case r.cancel != "":
+		return r.giveUp(ctx)
 	case r.night.Folder != "":
 		return r.workThroughSpecs(ctx)
 	}
@@ -139,45 +140,4 @@ func (r *running) checkPull(ctx context.Context, request run.Request) error {
 		return err
 	}
 	return r.checkout.CheckPushed(ctx, r.options.Origin, request.Local.Pins[0])
-}
-
-func (r *running) carryOn(ctx context.Context) error {
-	id, err := runID(r.resume)
-	if err != nil {
-		return err
-	}
-	earlier, err := r.checkout.Run(ctx, r.config, id)
-	switch asked := earlier.Run.Request; {
-	case errors.Is(err, store.ErrNoRun):
-		return fmt.Errorf("this checkout has no run %d: `colony status` lists them", id)
-	case err == nil && earlier.Run.State.Ended():
-		return fmt.Errorf("run %d has ended: `colony show %[1]d` says how", id)
-	case err == nil && r.checkout.HasMovedOn(ctx, earlier.Run):
-		return fmt.Errorf("%s has moved on since run %d began: change its spec or commit something, and `colony run --specs` tries it afresh", asked.Here().Onto, id)
-	case err == nil && (asked.Here().OpenPull || earlier.Change.Repo.ID != r.checkout.Repo().ID):
-		err = r.needGitHub(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	if earlier.Run.Prepared() { // a run keeps the settings that it began with
-		r.policy = earlier.Run.Policy
-		r.policy.Budget = earlier.Run.Budget()
-	}
-	r.policy.Budget.PerRun = cmp.Or(r.word.Budget, r.policy.Budget.PerRun)
-	what := fmt.Sprintf("Carry on with run %d, at %s: %s", id, earlier.Run.Phase, earlier.Run.Request.Title)
-	if err := r.begin(ctx, intent{what: what, from: cmp.Or(earlier.Run.Request.Base, "the repository"), result: "as first asked", onto: earlier.Run.Request.Here().Onto}); err != nil {
-		return err
-	}
-	if err := r.open.Resume(ctx, id, r.word); err != nil {
-		return fmt.Errorf("%w `colony show %d` says what can be done", err, id)
-	}
-	d, err := r.see(ctx, id)
-	switch {
-	case err != nil:
-		return err
-	case d.Flow == run.SpecFlow && d.Work.Proposal != nil:
-		return r.saveSpec(d, specsFolder(r.checkout))
-	}
-	return r.summarise(d)
 }

@@ -54,8 +54,11 @@ func specCommand() *cobra.Command {
 			if err == nil && d.Work.Proposal != nil {
 				d, err = b.settleQuestions(ctx, d)
 			}
-			if err != nil || d.Work.Proposal == nil {
-				return cmp.Or(err, b.summarise(d))
+			if err != nil {
+				return err
+			}
+			if d.Work.Proposal == nil {
+				return b.summarise(d)
 			}
 			return b.saveSpec(d, folder)
 		}),

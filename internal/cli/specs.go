@@ -26,7 +26,7 @@ func (r *running) addSpecFlags(cmd *cobra.Command) {
 	flags.Lookup("max-hours").Usage = "with --specs: pause after this many `hours` (default budget.max_duration_hours)"
 	flags.Lookup("max-budget").Usage = "with --specs: " + flags.Lookup("max-budget").Usage
 	flags.Int64Var(&r.night.MaxTokens, "max-tokens", 0, "with --specs: stop at `N` tokens")
-	flags.DurationVar(&r.night.Idle, "idle-timeout", 0, "with --specs: end an agent that is silent for this `long` (default timeouts.idle)")
+	flags.DurationVar(&r.night.Idle, "idle-timeout", 0, "with --specs: end an agent that is silent for this `time`, such as 10m (default timeouts.idle)")
 	_ = cmd.MarkFlagDirname("specs") // the flag exists
 }
 

@@ -10,6 +10,9 @@ import (
 	"colony.example/colony/internal/run"
 )
 
+// localWords suit a reason that was written for a server to a terminal.
+var localWords = strings.NewReplacer("Colony's server", "this machine", "`/colony sync`", "`git merge`")
+
 // summarise says what a run that has stopped came to, and what to do next. Unless that is what was asked for, it is a failure.
 func (b *bench) summarise(d report.Detail) error {
 	b.print("")
@@ -22,7 +25,7 @@ func (b *bench) summarise(d report.Detail) error {
 		b.print("%s", d.Reason)
 	} else {
 		b.print("%s.", d.Headline)
-		b.quote(d.Reason)
+		b.quote(localWords.Replace(d.Reason))
 	}
 	var caveats []string
 	if d.Work.Delivered || d.Cause == run.Checked {
@@ -36,7 +39,7 @@ func (b *bench) summarise(d report.Detail) error {
 	}
 	if total := run.TotalSpend(d.Spend); d.State.Ended() {
 		b.print("Run %d took %s and cost %s.", d.ID, publish.Duration(total.Time), publish.Cost(total))
-	} else {
+	} else if d.Flow != run.GatesFlow {
 		b.print("So far, run %d has cost %s.", d.ID, publish.Cost(total))
 	}
 	advise(&b.terminal, d, b.again(""))
@@ -112,7 +115,7 @@ func advise(t *terminal, d report.Detail, flags string) {
 		next("To have them undone", resume+` --answer "…"`)
 	case run.BadSpec:
 	default:
-		if !d.State.Ended() {
+		if !d.State.Ended() && d.Flow != run.GatesFlow {
 			next("To carry on", resume)
 		}
 	}

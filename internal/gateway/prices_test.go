@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"context"
+	"net"
 	"strings"
 	"testing"
 
@@ -71,5 +73,32 @@ func TestABadOverrideIsNamedWithItsLine(t *testing.T) {
 		if _, err := LoadPrices([]byte(override)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", override, err, want)
 		}
+	}
+}
+
+func TestAModelOnThisMachineIsFree(t *testing.T) {
+	provider := serve(t, answers(200, strings.Replace(anthropicBody, `"model":"model",`, "", 1)))
+	// Whatever the name, every connection goes to that server.
+	dial := func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, provider.Listener.Addr().String())
+	}
+	for name, c := range map[string]struct {
+		upstream Upstream
+		model    string
+		free     bool
+	}{
+		"with no key":                   {Upstream{BaseURL: provider.URL}, "qwen3-coder:30b", true},
+		"with Ollama's stand-in":        {Upstream{BaseURL: "http://localhost:11434", Key: "ollama"}, "qwen3-coder:30b", true},
+		"unless it has a price":         {Upstream{BaseURL: provider.URL}, "model", false},
+		"unless the server has a key":   {Upstream{BaseURL: provider.URL, Key: realKey}, "qwen3-coder:30b", false},
+		"unless the server is not here": {Upstream{BaseURL: "http://models.example.com"}, "qwen3-coder:30b", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, Config{Anthropic: c.upstream, Dial: dial}, Grant{Account: &account, Model: c.model})
+			equal(t, "status", r.post(messages, `{"model":"`+c.model+`"}`).status, 200)
+			got := r.only()
+			equal(t, "tokens", got.Actual.Usage, usage)
+			equal(t, "free", got.Estimate.Cost+got.Actual.Cost == 0 && !got.Actual.Estimated, c.free)
+		})
 	}
 }

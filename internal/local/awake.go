@@ -3,6 +3,7 @@ package local
 import (
 	"os/exec"
 	"runtime"
+	"syscall"
 )
 
 // StayAwake keeps the machine from sleeping, where it knows how, until release or until this process ends.
@@ -12,6 +13,7 @@ func StayAwake() (release func()) {
 	if runtime.GOOS == "darwin" {
 		cmd = exec.Command("caffeinate", "-i", "-s", "cat")
 	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // so that it cannot ask for a password over the live view
 	input, err := cmd.StdinPipe()
 	if err != nil || cmd.Start() != nil {
 		return func() {}

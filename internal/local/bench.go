@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"colony.example/colony/internal/report"
@@ -83,6 +85,9 @@ func (b *Bench) start(ctx context.Context, config server.Config, options Options
 	}
 	b.Store, b.Secrets, b.tools.Lead = b.shop.Store, b.tools.Phases.Text.Secrets, b.tend
 	ports{b.Checkout, options.Origin, b.tools.Phases}.plugIn()
+	if err := b.vouch(ctx, config.DataDir); err != nil {
+		return err
+	}
 	if options.Login {
 		b.tools.Phases.LoginEnv = loginEnv()
 	}
@@ -93,6 +98,15 @@ func (b *Bench) start(ctx context.Context, config server.Config, options Options
 		return err
 	}
 	return b.crew.Start(ctx, b.tools)
+}
+
+// vouch lets Colony's git, which reads none of the person's settings, use a checkout that another user owns, as theirs has just done.
+func (b *Bench) vouch(ctx context.Context, dataDir string) error {
+	settings, mirrors := filepath.Join(dataDir, "gitconfig"), b.tools.Phases.Mirrors
+	mirrors.Env = append(slices.Clip(mirrors.Env), "GIT_CONFIG_GLOBAL="+settings)
+	dir, err := b.git(ctx, "rev-parse", "--absolute-git-dir")
+	dir = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(dir)
+	return cmp.Or(err, os.WriteFile(settings, []byte("[safe]\ndirectory = \""+dir+"\"\n"), 0o600))
 }
 
 // loginEnv is what an agent's program needs in order to find its user's login, and to reach its provider by itself.

@@ -46,6 +46,8 @@ func Find(ctx context.Context, dir string) (Checkout, error) {
 		return Checkout{}, errors.New("git is not on PATH: install it")
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
 		return Checkout{}, ErrNoCheckout
+	case err != nil && strings.Contains(err.Error(), "dubious ownership"):
+		return Checkout{}, errors.New("another user owns this repository: `git status` says how to trust it")
 	case err != nil && strings.Contains(err.Error(), "in a work tree"):
 		return Checkout{}, errors.New("this is a git folder with no working tree: change to a checkout of it")
 	}

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/gosimple/slug"
 
@@ -26,7 +27,7 @@ import (
 const MaxTask = 64 << 10
 
 var (
-	notASpec = regexp.MustCompile(`(?i)^(readme|index|_?template)\b|^[._]`)
+	notASpec = regexp.MustCompile(`(?i)^(readme|index|template)\.|^[._]`)
 	markDone = regexp.MustCompile(`(?im)^\W*status\W*(done|complete|completed)\W*$`)
 	numbered = regexp.MustCompile(`^(?:spec-)?0*(\d+)(?:-|$)`)
 )
@@ -72,6 +73,9 @@ func ReadTask(file string) (string, error) {
 // A spec is as urgent as the most urgent that depends on it.
 func (c Checkout) ReadSpecs(dir string) (specs []Spec, err error) {
 	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && name != "." && notASpec.MatchString(entry.Name()) {
+			return fs.SkipDir
+		}
 		if err == nil && !entry.IsDir() && strings.EqualFold(path.Ext(name), ".md") && !notASpec.MatchString(entry.Name()) {
 			s := Spec{Name: name}
 			if s.Text, err = ReadTask(filepath.Join(dir, name)); err != nil {
@@ -82,7 +86,7 @@ func (c Checkout) ReadSpecs(dir string) (specs []Spec, err error) {
 		}
 		return err
 	})
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, fmt.Errorf("there is no folder %s: `colony spec` writes a first spec", dir)
 	}
 	for i, s := range specs {
