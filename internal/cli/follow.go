@@ -97,7 +97,7 @@ func (c *console) followBatch(ctx context.Context, id int64) (report batchReport
 		report.Runs = make([]item, len(entries))
 		for i, e := range entries {
 			it := itemOf(e)
-			if report.Runs[i] = it; said[e.Run.ID] != it.Detail && !(c.attended() && e.Run.State == run.Running) {
+			if report.Runs[i] = it; said[e.Run.ID] != it.Detail && (!c.attended() || e.Run.State != run.Running) {
 				said[e.Run.ID] = it.Detail
 				c.say("%s: %s", it.name(), it.Detail)
 			}

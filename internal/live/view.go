@@ -138,11 +138,12 @@ func (m model) runLines() []string {
 	var steps []string
 	for _, step := range d.Steps {
 		mark := green.of("✓")
-		if step.Failed {
+		switch {
+		case step.Failed:
 			mark = red.of("✗")
-		} else if step.Current && m.ended {
+		case step.Current && m.ended:
 			mark = yellow.of("-")
-		} else if step.Current {
+		case step.Current:
 			mark = busy
 		}
 		steps = append(steps, fmt.Sprintf("%s %-11s %s", mark, step.Phase, faint.of(step.Took.String())))

@@ -26,9 +26,6 @@ import (
 // SettingsFile is where a checkout has its settings.
 const SettingsFile = ".github/colony.yml"
 
-// ErrNoCheckout is the error for a folder that is not in one.
-var ErrNoCheckout = errors.New("this is not a git repository: change to one, or run `git init`")
-
 // ErrNoTrunk means that nothing says which branch the others are merged into.
 var ErrNoTrunk = errors.New("there is no main or master branch to compare with: name one with --base")
 
@@ -45,7 +42,7 @@ func Find(ctx context.Context, dir string) (Checkout, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return Checkout{}, errors.New("git is not on PATH: install it")
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
-		return Checkout{}, ErrNoCheckout
+		return Checkout{}, errors.New("this is not a git repository: change to one, or run `git init`")
 	case err != nil && strings.Contains(err.Error(), "dubious ownership"):
 		return Checkout{}, errors.New("another user owns this repository: `git status` says how to trust it")
 	case err != nil && strings.Contains(err.Error(), "in a work tree"):

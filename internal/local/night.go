@@ -152,8 +152,8 @@ func (s *shift) begin(ctx context.Context) (err error) {
 // path is a spec's name from the checkout's root.
 func (s *shift) path(spec Spec) string {
 	file, _ := filepath.Abs(filepath.Join(s.Folder, spec.Name))
-	real, _ := filepath.EvalSymlinks(filepath.Dir(file))
-	file, _ = filepath.Rel(s.Dir, filepath.Join(real, filepath.Base(file))) // both are absolute
+	folder, _ := filepath.EvalSymlinks(filepath.Dir(file))
+	file, _ = filepath.Rel(s.Dir, filepath.Join(folder, filepath.Base(file))) // both are absolute
 	return strings.Join(strings.Fields(filepath.ToSlash(file)), " ")
 }
 

@@ -78,4 +78,4 @@ func flawless(r Run) *step {
 	return nil
 }
 
-func checked(r Run) *step { return finish(Verify, Checked, "The gates have run.") }
+func checked(Run) *step { return finish(Verify, Checked, "The gates have run.") }

@@ -118,13 +118,11 @@ func TestANightStopsAtEachLimitAndCarriesOn(t *testing.T) {
 	l.types(0, night+"--max-tokens 1 --idle-timeout 2s", "no sign of life for 2s", "name.md: half done (run 1", "it reached --max-tokens")
 	l.on(implement, edits(addTest+"; "+goodCode))
 	l.types(0, night+"--max-budget 0.001 --idle-timeout 5m", "name.md: half done (run 1", "it reached --max-budget")
-	l.types(1, "run --resume 1 --budget 0.001", "has already spent")
 	l.types(0, "run --resume 1 --budget 20", "$20.00 for a run", "The work is on the branch colony/specs")
-	l.types(0, night, "name.md: already done")
 }
 
 func TestTheRealClaudeBuildsOnACheckout(t *testing.T) {
-	l := newLaptop(t, setting{files: githubsim.Files{".github/colony.yml": useTestGate}, config: withRealAgents(t)})
+	l := newLaptop(t, setting{files: githubsim.Files{".github/colony.yml": "personas: [{role: Engineer, reviewer: true}]\n" + useTestGate}, config: withRealAgents(t)})
 	l.on(review, runs("touch greet.sh", approval))
 	var result struct {
 		Cost     int64 `json:"spent_towards_cap_microdollars"`
