@@ -26,14 +26,20 @@ type item struct {
 	State    string `json:"state"`
 	Priority int    `json:"priority"`
 	Detail   string `json:"detail"`
+
+	failed bool
 }
 
 func itemOf(e store.Entry) item {
 	r := e.Run
 	it := item{Repo: e.Change.Repo.String(), Run: r.ID, Number: max(e.Change.Number, 0), Title: r.Request.Title, Flow: string(r.Flow), State: string(r.State), Priority: r.Request.Priority}
+	it.failed = r.Flow == run.BuildFlow && r.Failed() && r.Cause != run.OverBudget
 	switch it.Detail = publish.Headline(r) + "."; {
 	case r.State == run.Backlogged:
 		it.Detail = publish.WaitsFor(e.Change, r, e.Wait)
+	case r.Cause == run.Branched:
+		it.Detail = r.Reason
+	case r.Cause == run.Unendorsed && r.Request.Local != nil:
 	case (r.Flow == run.ProposeFlow || r.Request.Local != nil) && !r.State.Scheduled(): // it has no comment in which to say why
 		it.Detail += " " + r.Reason
 	}
@@ -91,7 +97,7 @@ func (c *console) followBatch(ctx context.Context, id int64) (report batchReport
 		report.Runs = make([]item, len(entries))
 		for i, e := range entries {
 			it := itemOf(e)
-			if report.Runs[i] = it; said[e.Run.ID] != it.Detail && !(c.attended() && e.Run.State == run.Running) {
+			if report.Runs[i] = it; said[e.Run.ID] != it.Detail && (!c.attended() || e.Run.State != run.Running) {
 				said[e.Run.ID] = it.Detail
 				c.say("%s: %s", it.name(), it.Detail)
 			}
@@ -117,6 +123,23 @@ func (c *console) followBatch(ctx context.Context, id int64) (report batchReport
 	return report, result(&c.terminal, report)
 }
 
+// verdict fails a checkout's batch as `colony run` would fail one of its builds. A server's builds speak for themselves on GitHub.
+func (c *console) verdict(report batchReport) (err error) {
+	if c.server != nil {
+		return nil
+	}
+	if report.Ended == run.Interrupted {
+		err = errSaid
+	}
+	for _, it := range report.Runs {
+		if it.failed {
+			c.print("Run %d came to nothing. To see why, and how to go on:\n  colony show %[1]d", it.Run)
+			err = errSaid
+		}
+	}
+	return err
+}
+
 func (c *console) attended() bool { return c.open != nil && c.interactive() }
 
 // attend shows one of a checkout's running builds in the live view, or asks about a proposal.
@@ -129,13 +152,14 @@ func (c *console) attend(ctx context.Context, entries []store.Entry, asked map[i
 			asked[r.ID] = true
 			c.print("\n%s\n", r.Request.Title)
 			c.quote(r.Request.Body)
+			c.print("")
 			switch agreed, err := c.confirm(ctx, "Build it?", true); {
 			case err != nil:
 				return context.Canceled
 			case agreed:
 				return c.open.Resume(ctx, r.ID, local.Word{})
 			}
-			return c.store.Control(ctx, r.ID, func(r run.Run, _ run.Money) (run.Move, error) { return r.Cancel(local.You, "It was turned down.") })
+			return c.open.Cancel(ctx, r.ID, "It was turned down.")
 		}
 	}
 	return nil

@@ -39,7 +39,10 @@ func queueCommand() *cobra.Command {
 		RunE:    q.run(q.add),
 	}
 	add.Flags().IntSliceVar(&q.issues, "issue", nil, "an open issue's `number`; may be repeated")
-	start := &cobra.Command{Use: "start", Short: "Build what has been added, within limits", Args: cobra.NoArgs, RunE: q.run(q.start)}
+	start := &cobra.Command{
+		Use: "start", Short: "Build what has been added, within limits", Example: "  colony queue start --max-cost 100 --max-hours 12",
+		Args: cobra.NoArgs, RunE: q.run(q.start),
+	}
 	q.limits.addFlags(start, "max-cost", "500", "8")
 	q.addWorkFlags(start)
 
@@ -145,11 +148,15 @@ func (q *queue) start(ctx context.Context, _ []string) error {
 		return err
 	}
 	report, err := q.followBatch(ctx, id)
-	if err == nil {
-		q.say("The queue %s after %s, and has spent %s of %s. `colony queue status` lists what is left.",
-			report.Ended, run.Count(len(report.Runs), "build"), report.Spent, report.MaxCost)
+	if err != nil {
+		return err
 	}
-	return err
+	q.say("The queue %s after %s, and has spent %s of %s. `colony queue status` lists what is left.",
+		report.Ended, run.Count(len(report.Runs), "build"), report.Spent, report.MaxCost)
+	if report.Ended == run.Interrupted {
+		q.print("To carry on:\n  %s", q.again("colony queue start"+q.where()))
+	}
+	return q.verdict(report)
 }
 
 func (q *queue) status(ctx context.Context, _ []string) error {

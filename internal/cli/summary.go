@@ -10,6 +10,9 @@ import (
 	"colony.example/colony/internal/run"
 )
 
+// localWords suit a reason that was written for a server to a terminal.
+var localWords = strings.NewReplacer("Colony's server", "this machine", "`/colony sync`", "`git merge`")
+
 // summarise says what a run that has stopped came to, and what to do next. Unless that is what was asked for, it is a failure.
 func (b *bench) summarise(d report.Detail) error {
 	b.print("")
@@ -18,11 +21,11 @@ func (b *bench) summarise(d report.Detail) error {
 		b.print("")
 	}
 	b.showEvidence(d)
-	if d.State == run.Done && !d.Failed {
+	if d.State == run.Paused || (d.State == run.Done && !d.Failed) {
 		b.print("%s", d.Reason)
 	} else {
 		b.print("%s.", d.Headline)
-		b.quote(d.Reason)
+		b.quote(localWords.Replace(d.Reason))
 	}
 	var caveats []string
 	if d.Work.Delivered || d.Cause == run.Checked {
@@ -34,13 +37,12 @@ func (b *bench) summarise(d report.Detail) error {
 	if pull := d.Work.PullRequest; pull != nil && pull.Number > 0 && b.options.Origin != nil {
 		b.print("%s/pull/%d", b.options.Origin.URL, pull.Number)
 	}
-	total := run.TotalSpend(d.Spend)
-	b.print("Run %d took %s and cost %s.", d.ID, publish.Duration(total.Time), publish.Cost(total))
-	flags := ""
-	if b.sandbox != "" {
-		flags = " --sandbox " + string(b.sandbox)
+	if total := run.TotalSpend(d.Spend); d.State.Ended() {
+		b.print("Run %d took %s and cost %s.", d.ID, publish.Duration(total.Time), publish.Cost(total))
+	} else if d.Flow != run.GatesFlow {
+		b.print("So far, run %d has cost %s.", d.ID, publish.Cost(total))
 	}
-	advise(&b.terminal, d, flags)
+	advise(&b.terminal, d, b.again(""))
 	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff || (d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")
 	if err := result(&b.terminal, d); err != nil || asked || (d.Entry.Run.Succeeded() && len(caveats) == 0) {
 		return err
@@ -87,7 +89,7 @@ func (b *bench) showEvidence(d report.Detail) {
 			b.quote(violation.Patch)
 		}
 	}
-	if v.RedGreen != nil {
+	if v.RedGreen != nil && work.Head != work.Base {
 		b.say("%s", v.RedGreen.Describe())
 	}
 }
@@ -98,7 +100,7 @@ func advise(t *terminal, d report.Detail, flags string) {
 	next := func(purpose, command string) { t.print("\n%s:\n  %s", purpose, command) }
 	switch d.Cause {
 	case run.Branched:
-		next("To see it", fmt.Sprintf("git log -p %.12s..%s", d.Work.Start.SHA, d.Work.PullRequest.Branch))
+		next("To see it", fmt.Sprintf("git log -p %.12s..%s", d.Work.Start.SHA, shellWords(d.Work.PullRequest.Branch)))
 	case run.Question, run.Obstacle, run.PlanRejected:
 		next("To answer", resume+` --answer "…"`)
 	case run.Unapproved, run.Unendorsed:
@@ -113,7 +115,7 @@ func advise(t *terminal, d report.Detail, flags string) {
 		next("To have them undone", resume+` --answer "…"`)
 	case run.BadSpec:
 	default:
-		if !d.State.Ended() {
+		if !d.State.Ended() && d.Flow != run.GatesFlow {
 			next("To carry on", resume)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+	"mvdan.cc/sh/v3/syntax"
 
 	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/report"
@@ -50,11 +51,23 @@ func (t *terminal) print(format string, args ...any) {
 	for line := range strings.SplitSeq(markup.VisibleCharacters(t.secrets.Redact(fmt.Sprintf(format, args...))), "\n") {
 		text := strings.TrimLeft(line, " ")
 		indent := line[:len(line)-len(text)]
-		if room := width() - len(indent); room > 10 && !strings.HasPrefix(text, "colony ") { // a command stays whole, to be copied
-			text = strings.ReplaceAll(ansi.Wrap(text, room, ""), "\n", "\n"+indent)
+		if room := width() - len(indent); room > 10 && !strings.HasPrefix(text, "colony ") && !strings.HasPrefix(text, "git ") { // a command stays whole, to be copied
+			text = strings.Join(wrap(text, room), "\n"+indent)
 		}
 		fmt.Println(indent + text)
 	}
+}
+
+// wrap breaks only at spaces, so that a path or a flag can be copied.
+func wrap(text string, room int) (lines []string) {
+	for word := range strings.SplitSeq(text, " ") {
+		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+" "+word) <= room {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }
 
 // say is print for one line.
@@ -70,6 +83,15 @@ func (t *terminal) quote(text string) {
 
 func oneLine(text string) string {
 	return strings.Join(strings.Fields(markup.VisibleCharacters(text)), " ")
+}
+
+// shellWords are as they must be typed.
+func shellWords(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i], _ = syntax.Quote(word, syntax.LangBash) // it refuses only a null byte
+	}
+	return strings.Join(quoted, " ")
 }
 
 func (t *terminal) tables(tables ...report.Table) {
