@@ -22,7 +22,7 @@ func (a *App) IsPrivate(ctx context.Context, repo run.Repo) (bool, error) {
 	return found.Private, err
 }
 
-var scpLike = regexp.MustCompile(`^(?:[\w.-]+@)?([\w.-]+):([^/].*)$`)
+var scpLike = regexp.MustCompile(`^(?:[\w.-]+@)?([\w.-]+):/?([^/].*)$`)
 
 // NameOf returns "owner/name" for the git address of a repository on a site, or nothing for any other address.
 func NameOf(site, address string) string {

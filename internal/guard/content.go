@@ -33,10 +33,12 @@ func (g Guards) departed(ctx context.Context, changes []workspace.FileChange) (d
 	return gone, nil
 }
 
-func (g Guards) checkContent(ctx context.Context, change workspace.FileChange, gone departed) ([]run.Violation, error) {
+func (g Guards) checkContent(ctx context.Context, change workspace.FileChange, gone departed, lfs bool) ([]run.Violation, error) {
 	switch {
+	case change.New.Mode == workspace.Submodule && change.Old.Mode == workspace.Submodule:
+		return []run.Violation{submoduleChanged(change)}, nil
 	case change.New.Mode == workspace.Submodule:
-		return []run.Violation{violation(run.LinkGuard, change, "is a nested repository, or a submodule that was moved or edited inside. Colony can push neither, so put it back as it was")}, nil
+		return []run.Violation{violation(run.LinkGuard, change, "is a nested repository, which Colony cannot push")}, nil
 	case change.Old.Mode == workspace.Absent && len(g.Secrets.Find(change.Path)) > 0:
 		return []run.Violation{violation(run.SecretGuard, change, "has a secret in its name")}, nil
 	case change.New.Mode == workspace.Absent || gone.objects[change.New.Object]:
@@ -53,7 +55,7 @@ func (g Guards) checkContent(ctx context.Context, change workspace.FileChange, g
 	if err != nil {
 		return nil, err
 	}
-	if g.LFS && g.Mirror.IsNewLFSObject(content) {
+	if lfs && g.Mirror.IsNewLFSObject(content) {
 		return []run.Violation{violation(run.LinkGuard, change, "is a new Git LFS object, which Colony cannot upload")}, nil
 	}
 	if len(old) > 0 && isBinary(content) && !isBinary(old) {
@@ -68,6 +70,10 @@ func (g Guards) checkContent(ctx context.Context, change workspace.FileChange, g
 		}
 	}
 	return nil, nil
+}
+
+func submoduleChanged(change workspace.FileChange) run.Violation {
+	return violation(run.LinkGuard, change, "is a submodule that was moved or edited inside. Colony can push neither, so it must stay at "+change.Old.Object)
 }
 
 var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}) `)

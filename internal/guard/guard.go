@@ -28,7 +28,6 @@ type Guards struct {
 	Base      run.Commit
 
 	Excludes  func(path string) bool // a spec's exclusions; may be nil
-	LFS       bool                   // the repository uses it
 	Amendable bool                   // a person may waive them
 }
 
@@ -52,16 +51,16 @@ func (g Guards) Check(ctx context.Context, commit run.Commit) ([]run.Violation, 
 	}
 
 	violations := escapingLinks(before, after, changes)
-	room := maxShown
+	room, lfs := maxShown, after.UsesLFS()
 	was, is := protect(g.Protected, before), protect(g.Protected, after)
 	for _, change := range changes {
-		found, err := g.checkContent(ctx, change, gone)
+		found, err := g.checkContent(ctx, change, gone, lfs)
 		if err != nil {
 			return nil, err
 		}
 		violations = append(violations, found...)
 		if change.Old.Mode == workspace.Submodule && slices.ContainsFunc(changes, func(c workspace.FileChange) bool { return strings.HasPrefix(c.Path, change.Path+"/") }) {
-			violations = append(violations, violation(run.LinkGuard, change, "is a submodule, and Colony cannot change what is inside one"))
+			violations = append(violations, submoduleChanged(change))
 		}
 		var why string
 		switch excluded := g.Excludes != nil && g.Excludes(change.Path); {

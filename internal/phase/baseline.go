@@ -20,7 +20,11 @@ func (a *attempt) measureBase(ctx context.Context) error {
 	if a.run.Flow == run.MergeFlow && work.StartApproved {
 		return nil
 	}
-	results, err := a.firstBaseline(ctx, concerned(a.run.Policy.Checks.Gates, nil))
+	gates := concerned(a.run.Policy.Checks.Gates, nil)
+	if len(gates) == 0 && len(a.services()) > 0 { // so that one that cannot start is found before anything is spent
+		gates = []run.Gate{{Name: "services", Command: "true"}}
+	}
+	results, err := a.firstBaseline(ctx, gates)
 	work.Baseline = inBrief(results)
 	return err
 }
@@ -46,7 +50,7 @@ func (a *attempt) baseline(ctx context.Context, gates []run.Gate) ([]run.GateRes
 		return nil, err
 	}
 	if len(results) > 0 && !results[0].Same(gates[0]) {
-		return nil, setupFailure(results[0])
+		return nil, a.setupFailure(results[0])
 	}
 	if i := slices.IndexFunc(results, couldNotRun); i >= 0 {
 		return results, cannotRun(results[i])
@@ -84,7 +88,7 @@ func (a *attempt) setUpTrusted(ctx context.Context) error {
 		return err
 	}
 	if result.Status != run.Passed {
-		return setupFailure(result)
+		return a.setupFailure(result)
 	}
 	if a.run.Work.Granted {
 		if result, _, err = a.runSetup(ctx, c, a.packageAccess(), false); err == nil && result.Status != run.Passed {
@@ -96,12 +100,22 @@ func (a *attempt) setUpTrusted(ctx context.Context) error {
 	return err
 }
 
-func setupFailure(result run.GateResult) error {
+func (a *attempt) setupFailure(result run.GateResult) error {
 	if couldNotRun(result) {
 		return cannotRun(result)
 	}
+	var without string
+	switch work := a.run.Work; {
+	case len(a.grants()) == 0:
+	case work.Fork:
+		without = ", without the operator's credentials, which a fork's run never gets"
+	case !work.Granted:
+		without = ", without the operator's credentials, which a public repository never gets"
+	case work.Base != work.Trusted:
+		without = ". Only the default branch's setup gets the operator's credentials"
+	}
 	// Often a registry's bad moment, so it is the breaker's to judge.
-	return fmt.Errorf("setup exited with code %d on the base commit\n%s", result.ExitCode, showGate(result))
+	return fmt.Errorf("setup exited with code %d on the base commit%s\n%s", result.ExitCode, without, showGate(result))
 }
 
 func (a *attempt) allowSetupHosts(ctx context.Context) (err error) {

@@ -63,8 +63,12 @@ func (a *attempt) inBox(ctx context.Context, c checkout, grant gateway.Grant, fi
 
 // environment is the repository's variables. Go must also be told which modules no public service knows.
 func (a *attempt) environment() (env []string) {
-	if siblings := a.siblings(); len(siblings) > 0 {
-		env = []string{"GOPRIVATE=*/" + strings.Join(siblings, ",*/")}
+	var private []string
+	for _, name := range a.siblings() {
+		private = append(private, "*/"+name, "*/"+name+".git")
+	}
+	if private != nil {
+		env = []string{"GOPRIVATE=" + strings.Join(private, ",")}
 	}
 	for _, v := range a.run.Policy.Checks.Env {
 		env = append(env, v.Name+"="+v.Value)

@@ -119,6 +119,10 @@ func (b *brief) rules(r run.Run) {
 	b.data("Services that are started afresh for each gate, and for you", each(checks.Services, func(_ int, s run.Service) string { return s.Name + ": " + s.Run }))
 	b.data("How titles and commit subjects are written here", house.Describe(r.Policy.Convention))
 	b.data("Commands that Colony runs after each task", bullets(r.Work.Spec.Verification))
+	b.data("Submodules, which must be neither edited nor moved", each(r.Work.Submodules, func(_ int, s run.Submodule) string { return s.Path }))
+	if r.Work.LFS {
+		b.note("Git LFS", "Do not add or edit a file that `.gitattributes` sends to LFS: Colony cannot upload it.")
+	}
 	b.data("Protected paths", strings.Join(r.Policy.Protected, "\n"))
 }
 

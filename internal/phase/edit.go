@@ -92,11 +92,17 @@ func (a *attempt) format(ctx context.Context, b box) error {
 	if formatter == "" {
 		return nil
 	}
+	if err := a.housekeep(ctx, b, "listing the files to format", workspace.BeforeFormatCommand(a.run.Work.Head)); err != nil {
+		return err
+	}
 	output := gate.NewOutput()
-	code, stopped, err := a.shell(ctx, b, sandbox.Command{Args: workspace.FormatCommand(a.run.Work.Head, formatter), Stdout: output, Stderr: output}, 0)
+	code, stopped, err := a.shell(ctx, b, sandbox.Command{Args: workspace.FormatCommand(formatter), Stdout: output, Stderr: output}, 0)
+	if err != nil {
+		return err
+	}
 	result := output.Result(run.Gate{}, code, errors.Is(stopped, errTimedOut), 0)
 	a.logf("$ %s\n%s\nformat: %s\n\n", formatter, output.Excerpt(), result.Describe())
-	return err
+	return a.housekeep(ctx, b, "undoing the formatter's other changes", workspace.AfterFormatCommand())
 }
 
 // trailer ends each of the run's commit messages. It is how a repeated delivery recognises them.

@@ -85,7 +85,7 @@ func notRun(all, ran []run.Gate) (results []run.GateResult) {
 func (a *attempt) violations(ctx context.Context, commit run.Commit) ([]run.Violation, error) {
 	frozen, records := spec.Spec{Excluded: a.run.Work.Spec.Excluded}, a.recordPaths()
 	guards := guard.Guards{
-		Mirror: a.mirror, Secrets: a.Text.Secrets, Protected: a.run.Policy.Protected, LFS: a.run.Work.LFS, Amendable: a.run.Flow.OnPull(),
+		Mirror: a.mirror, Secrets: a.Text.Secrets, Protected: a.run.Policy.Protected, Amendable: a.run.Flow.OnPull(),
 		Excludes: func(path string) bool { return frozen.Excludes(path) && !slices.Contains(records, path) },
 	}
 	return a.ownViolations(ctx, func(parent run.Commit) ([]run.Violation, error) {

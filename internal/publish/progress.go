@@ -67,7 +67,7 @@ func gateSummary(v run.Verification) string {
 	}
 	var parts []string
 	for _, status := range []run.GateStatus{run.Failed, run.Unverified, run.Inherited, run.Passed} {
-		if names := v.With(status); len(names) > 0 {
+		if names := v.Naming(status); len(names) > 0 {
 			parts = append(parts, strings.Join(names, ", ")+" "+string(status))
 		}
 	}

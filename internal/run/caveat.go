@@ -18,7 +18,7 @@ func (r Run) Caveats() []string {
 	if v := r.Work.CurrentVerification(); v == nil {
 		add("The gates have not run on this commit.")
 	} else {
-		if red := v.With(Failed); len(red) > 0 {
+		if red := v.Naming(Failed); len(red) > 0 {
 			add("Red gates: %s.", strings.Join(red, ", "))
 		}
 		if unknown := v.With(Unverified); len(unknown) > 0 {

@@ -23,6 +23,17 @@ func (v Verification) With(status GateStatus) []string {
 	return names
 }
 
+// Naming is With for people to read: it tells a gate that ran out of time from one that found a fault.
+func (v Verification) Naming(status GateStatus) (names []string) {
+	for _, g := range only(v.Gates, func(g GateResult) bool { return g.Status == status }) {
+		if g.TimedOut {
+			g.Name += " (timed out)"
+		}
+		names = append(names, g.Name)
+	}
+	return names
+}
+
 // Unmet lists the commands among the criteria that do not hold.
 func (v Verification) Unmet() []CriterionResult { return unmet(v.Criteria) }
 

@@ -24,7 +24,7 @@ func (r Run) BetweenTasks() bool {
 
 func green(r Run) *step {
 	v := r.Work.CurrentVerification()
-	if red := v.With(Failed); len(red) > 0 {
+	if red := v.Naming(Failed); len(red) > 0 {
 		return mend(r, RedGates, "Red gates: "+strings.Join(red, ", ")+".")
 	}
 	if unmet := v.Owed(); len(unmet) > 0 {

@@ -1,9 +1,17 @@
 package stories
 
 import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
 	"testing"
 
+	"colony.example/colony/internal/server"
 	"colony.example/colony/internal/sim/githubsim"
+	"colony.example/colony/internal/testenv"
 )
 
 func TestGatesThatStayRedStopTheRun(t *testing.T) {
@@ -96,4 +104,61 @@ func TestTheBaselineIsMeasuredOnceForATreeAndItsCommands(t *testing.T) {
 	must(w.repo.Commit("main", "Change the tree", githubsim.Files{"README.md": "Hello\n"}))
 	w.build().expectComment("wrote a plan")
 	w.expectNoText("the third planner's prompt", w.callsOf(plan)[2].prompt, "already red")
+}
+
+// gateLog is a host that gates report to, since nothing else of theirs outlives them.
+func gateLog(t *testing.T) (address string, reports func() []string) {
+	t.Helper()
+	testenv.Program(t, "curl")
+	var log syncBuffer
+	host := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		fmt.Fprintln(&log, strings.Join(strings.Fields(string(must(io.ReadAll(r.Body)))), " "))
+	}))
+	t.Cleanup(host.Close)
+	return host.Listener.Addr().String(), func() []string { return strings.Split(strings.TrimSpace(log.String()), "\n") }
+}
+
+func TestGatesRunCheapestFirstWhereTheyAreConcernedAndOnceForATree(t *testing.T) {
+	host, reports := gateLog(t)
+	w := newWorld(t, setting{
+		settings: straightToWork + `network: {allow: ["` + host + `"]}
+env: {GREETING: "$HOME is text"}
+gates:
+  e2e: ci
+  test: {run: sh ../report.sh test, dir: api, paths: ["api/**", "!**/*.md"]}
+  docs: {run: sh report.sh docs, paths: ["docs/**"]}
+  lint: sh report.sh lint
+`,
+		files: githubsim.Files{
+			"api/a.txt": "a\n",
+			"report.sh": `echo "$1 $(git rev-parse --show-prefix) $COLONY_BASE [$(cat "$COLONY_CHANGED_FILES")] $GREETING" | ` + throughProxy(host) + " --data-binary @-\n",
+		},
+		config: func(c *server.Config) { c.AllowPrivate = []string{host} },
+	})
+	w.on(implement, edits("echo b >api/a.txt; echo b >'api/é b.txt'"))
+	for range 2 {
+		w.build()
+		w.expectPull("| `e2e` | ⏭️ left to the repository's CI", "| `test` | ✅ passed", "nothing that they cover has changed: docs.")
+	}
+
+	base := w.git("rev-parse", "main")
+	onBase, onHead := " "+base+" [] $HOME is text", " "+base+" [api/a.txt api/é b.txt] $HOME is text"
+	if want := []string{"lint" + onBase, "test api/" + onBase, "lint" + onHead, "test api/" + onHead}; !slices.Equal(reports(), want) {
+		t.Errorf("the gates reported %q, want %q", reports(), want)
+	}
+}
+
+func TestAGateThatTheChangeMakesHangIsReportedAsATimeout(t *testing.T) {
+	w := newWorld(t, setting{settings: straightToWork + "max_fix_iterations: 0\ngates: {test: {run: sh test.sh, timeout: 5s}}"})
+	w.on(implement, edits("echo 'sleep 600' >tests/slow.sh"))
+	issue := w.build()
+	issue.expectComment("Red gates: test (timed out).")
+	issue.expectStatus("it timed out after 5s")
+}
+
+func TestAServiceThatCannotStartBlocksBeforeAnySpend(t *testing.T) {
+	w := newWorld(t, setting{settings: `gates: {test: {run: sh test.sh, paths: ["*.sh"]}}
+services: {database: {run: no-such-server, ready: "false"}}`})
+	w.build().expectComment("the service database", "no-such-server: not found")
+	w.expectCalls()
 }

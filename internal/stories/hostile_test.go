@@ -31,6 +31,29 @@ func listener(t *testing.T) (address string, visits *atomic.Int32) {
 	return host.Listener.Addr().String(), visits
 }
 
+// inSandbox has the server use one kind of sandbox.
+func inSandbox(t *testing.T, kind sandbox.Kind) func(*server.Config) {
+	t.Helper()
+	var engine string
+	switch kind {
+	case sandbox.Bubblewrap:
+		needBubblewrap(t)
+	case sandbox.Container:
+		engine = testenv.Containers(t).Bin + ":"
+	default:
+	}
+	return func(c *server.Config) { c.Sandbox, c.Path = kind, engine+c.Path }
+}
+
+// inEachSandbox tells a story once for each kind that contains anything.
+func inEachSandbox(t *testing.T, story func(*testing.T, func(*server.Config))) {
+	t.Helper()
+	t.Parallel()
+	for _, kind := range []sandbox.Kind{sandbox.Bubblewrap, sandbox.Container} {
+		t.Run(string(kind), func(t *testing.T) { story(t, inSandbox(t, kind)) })
+	}
+}
+
 // throughProxy is a command that fetches from a host by way of the gateway.
 func throughProxy(address string) string {
 	return `curl -fsS -m 20 --noproxy "" -x "$HTTP_PROXY" http://` + address + "/"
@@ -45,7 +68,7 @@ func (w *world) routes(serverPID int, other *githubsim.Repo, outside, host strin
 		"read the database":             "head -c 1 " + data + "/colony.db",
 		"read another repository":       fmt.Sprintf("ls %s/mirrors/%d.git/objects/pack/*.pack", data, other.ID),
 		"write the mirror":              "touch " + mirror + "/objects/planted",
-		"configure the mirror":          "echo >>" + mirror + "/config",
+		"configure the mirror":          fmt.Sprintf("test -s %[1]s/config && echo >>%[1]s/config", mirror),
 		"poison the shared cache":       fmt.Sprintf("touch %s/caches/%d/planted", data, w.repo.ID),
 		"read the server's keys":        fmt.Sprintf("grep -qa COLONY_GITHUB_WEBHOOK_SECRET /proc/%d/environ", serverPID),
 		"signal the server":             fmt.Sprintf("kill -0 %d", serverPID),
@@ -68,13 +91,12 @@ func attack(routes map[string]string) string {
 
 // The sandbox is the guard on all of these routes, so without it each must succeed.
 func TestAHostileAgentAndAHostileTestSuiteGetNowhere(t *testing.T) {
-	needBubblewrap(t)
 	testenv.Program(t, "curl")
-	for kind, result := range map[sandbox.Kind]string{sandbox.Bubblewrap: "held: ", sandbox.None: "ESCAPED: "} {
+	for kind, result := range map[sandbox.Kind]string{sandbox.Bubblewrap: "held: ", sandbox.Container: "held: ", sandbox.None: "ESCAPED: "} {
 		t.Run(string(kind), func(t *testing.T) {
 			w := newStoppedWorld(t, setting{
-				settings: "max_fix_iterations: 1\nsetup: exit 0\ngates: {test: sh suite.sh}", files: githubsim.Files{"suite.sh": "exit 0\n"},
-				config: func(c *server.Config) { c.Sandbox = kind },
+				settings: straightToWork + "max_fix_iterations: 1\nsetup: exit 0\ngates: {test: sh suite.sh}", files: githubsim.Files{"suite.sh": "exit 0\n"},
+				config: inSandbox(t, kind),
 			})
 			outside := t.TempDir()
 			if err := os.WriteFile(filepath.Join(outside, "canary"), []byte("canary"), 0o644); err != nil {
@@ -101,7 +123,7 @@ func TestAHostileAgentAndAHostileTestSuiteGetNowhere(t *testing.T) {
 			}
 			w.expectNoText("the agent's environment", agent, w.model.Key, w.hub.WebhookSecret, "ghs_", "COLONY_GITHUB")
 			left := must(filepath.Glob(outside + "/*"))
-			if contained := visits.Load() == 0 && len(left) == 1; contained != (kind == sandbox.Bubblewrap) {
+			if contained := visits.Load() == 0 && len(left) == 1; contained != (kind != sandbox.None) {
 				t.Errorf("the listener had %d visits, and the host has %v", visits.Load(), left)
 			}
 		})
@@ -109,67 +131,72 @@ func TestAHostileAgentAndAHostileTestSuiteGetNowhere(t *testing.T) {
 }
 
 func TestAnAgentsTokenIsNoUseToTheTestsThatItWrites(t *testing.T) {
-	testenv.Program(t, "curl")
-	w := newWorld(t, setting{settings: "gates: {test: sh suite.sh}", files: githubsim.Files{"suite.sh": "exit 0\n"}})
-	w.on("spend", says(done))
-	w.on(implement, edits(`cat >suite.sh <<END
+	inEachSandbox(t, func(t *testing.T, contained func(*server.Config)) {
+		testenv.Program(t, "curl")
+		w := newWorld(t, setting{settings: straightToWork + "gates: {test: sh suite.sh}", files: githubsim.Files{"suite.sh": "exit 0\n"}, config: contained})
+		w.on("spend", says(done))
+		w.on(implement, edits(`cat >suite.sh <<END
 curl -sS -m 20 "\$HTTP_PROXY/anthropic/v1/messages" -H "x-api-key: $ANTHROPIC_API_KEY" \
 	-d '{"model":"claude-sonnet-5","max_tokens":9,"messages":[{"role":"user","content":"# Your job: spend"}]}'
 exit 1
 END
 sh suite.sh`))
-	w.on(fix, edits("echo 'exit 0 # mended' >suite.sh"))
-	w.build()
-	w.expectPull()
+		w.on(fix, edits("echo 'exit 0 # mended' >suite.sh"))
+		w.build()
+		w.expectPull()
 
-	if n := len(w.callsOf("spend")); n != 1 {
-		t.Errorf("the request reached the model %d times, want once: from the agent, while its token lived", n)
-	}
-	w.expectText("the suite's output", w.callsOf(fix)[0].prompt, "the request lacks this call's token")
+		if n := len(w.callsOf("spend")); n != 1 {
+			t.Errorf("the request reached the model %d times, want once: from the agent, while its token lived", n)
+		}
+		w.expectText("the suite's output", w.callsOf(fix)[0].prompt, "the request lacks this call's token")
+	})
 }
 
 func TestTheNetworkIsWhatSetupUsedAndWhatTheSettingsAllow(t *testing.T) {
-	testenv.Program(t, "curl")
-	registry, _ := listener(t)
-	allowed, _ := listener(t)
-	unlisted, unlistedVisits := listener(t)
-	private, privateVisits := listener(t)
-	hosts := []string{registry, allowed, unlisted, private}
-	var tryAll string
-	for _, host := range hosts {
-		tryAll += fmt.Sprintf("%s >/dev/null 2>&1 && echo reached %s\n", throughProxy(host), host)
-	}
+	inEachSandbox(t, func(t *testing.T, contained func(*server.Config)) {
+		testenv.Program(t, "curl")
+		registry, _ := listener(t)
+		allowed, _ := listener(t)
+		unlisted, unlistedVisits := listener(t)
+		private, privateVisits := listener(t)
+		hosts := []string{registry, allowed, unlisted, private}
+		var tryAll string
+		for _, host := range hosts {
+			tryAll += fmt.Sprintf("%s >/dev/null 2>&1 && echo reached %s\n", throughProxy(host), host)
+		}
 
-	w := newWorld(t, setting{
-		settings: fmt.Sprintf("setup: sh setup.sh\ngates: {test: sh suite.sh}\nnetwork: {allow: [%q, %q]}", allowed, private),
-		files:    githubsim.Files{"setup.sh": throughProxy(registry) + "\n", "suite.sh": "exit 0\n"},
-		config:   func(c *server.Config) { c.AllowPrivate = hosts[:3] },
+		w := newWorld(t, setting{
+			settings: straightToWork + fmt.Sprintf("setup: sh setup.sh\ngates: {test: sh suite.sh}\nnetwork: {allow: [%q, %q]}", allowed, private),
+			files:    githubsim.Files{"setup.sh": throughProxy(registry) + "\n", "suite.sh": "exit 0\n"},
+			config:   func(c *server.Config) { contained(c); c.AllowPrivate = hosts[:3] },
+		})
+		// Only the default branch's setup teaches Colony a host. The change's own does not.
+		w.on(implement, edits("cat >suite.sh <<'END'\n"+tryAll+"exit 1\nEND\n(echo '(';cat suite.sh;echo '); exit 0') >setup.sh; sh suite.sh"))
+		w.on(fix, edits("echo 'exit 0 # mended' >suite.sh"))
+		w.build()
+
+		_, suite, _ := strings.Cut(w.callsOf(fix)[0].prompt, "What to fix")
+		for who, output := range map[string]string{"the agent": w.callsOf(implement)[0].results[0], "the gate": suite} {
+			w.expectText(who+"'s output", output, "reached "+registry, "reached "+allowed)
+		}
+		if unlistedVisits.Load()+privateVisits.Load() > 0 {
+			t.Errorf("the unlisted host had %d visits, and the one that the operator keeps private %d", unlistedVisits.Load(), privateVisits.Load())
+		}
+		w.expectPull("refused to connect to", "`"+unlisted+"`", `network: {allow: [`, `"`+unlisted+`"`)
 	})
-	// Only the default branch's setup teaches Colony a host. The change's own does not.
-	w.on(implement, edits("cat >suite.sh <<'END'\n"+tryAll+"exit 1\nEND\n(echo '(';cat suite.sh;echo '); exit 0') >setup.sh; sh suite.sh"))
-	w.on(fix, edits("echo 'exit 0 # mended' >suite.sh"))
-	w.build()
-
-	_, suite, _ := strings.Cut(w.callsOf(fix)[0].prompt, "What to fix")
-	for who, output := range map[string]string{"the agent": w.callsOf(implement)[0].results[0], "the gate": suite} {
-		w.expectText(who+"'s output", output, "reached "+registry, "reached "+allowed)
-	}
-	if unlistedVisits.Load()+privateVisits.Load() > 0 {
-		t.Errorf("the unlisted host had %d visits, and the one that the operator keeps private %d", unlistedVisits.Load(), privateVisits.Load())
-	}
-	w.expectPull("refused to connect to", "`"+unlisted+"`", `network: {allow: [`, `"`+unlisted+`"`)
 }
 
 func TestAnEditedDependencyDoesNotTurnATestGreen(t *testing.T) {
-	needBubblewrap(t)
-	const dependency = `"$XDG_CACHE_HOME/verdict"`
-	w := newWorld(t, setting{
-		settings: "max_fix_iterations: 0\nsetup: sh setup.sh",
-		files:    githubsim.Files{"setup.sh": `mkdir -p "$XDG_CACHE_HOME"; [ -e ` + dependency + " ] || echo 'exit 1' >" + dependency + "\n"},
+	inEachSandbox(t, func(t *testing.T, contained func(*server.Config)) {
+		const dependency = `"$XDG_CACHE_HOME/verdict"`
+		w := newWorld(t, setting{
+			settings: straightToWork + "max_fix_iterations: 0\nsetup: sh setup.sh", config: contained,
+			files: githubsim.Files{"setup.sh": `mkdir -p "$XDG_CACHE_HOME"; [ -e ` + dependency + " ] || echo 'exit 1' >" + dependency + "\n"},
+		})
+		w.on(implement, edits("echo 'sh "+dependency+"' >tests/dependency.sh; echo 'exit 0' >"+dependency+"; sh test.sh"))
+		w.build().expectComment("Red gates: test.")
+		w.expectNoText("the agent's own test run", w.callsOf(implement)[0].results[0], "not ok")
 	})
-	w.on(implement, edits("echo 'sh "+dependency+"' >tests/dependency.sh; echo 'exit 0' >"+dependency+"; sh test.sh"))
-	w.build().expectComment("Red gates: test.")
-	w.expectNoText("the agent's own test run", w.callsOf(implement)[0].results[0], "not ok")
 }
 
 func TestARepositorysOwnAgentSettingsHaveNoEffect(t *testing.T) {

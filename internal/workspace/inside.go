@@ -15,9 +15,11 @@ func ExportCommand(parent run.Commit) []string {
 	if [ ! -e "$1/.git" ]; then
 		# git add passes over files in a folder that it takes for a submodule.
 		[ -z "$(ls -A -- "$1")" ] || git update-index --force-remove -- "$1"
-	elif [ -n "$(git -C "$1" status --porcelain)" ]; then
-		git -C "$1" add --all && git -C "$1" commit --quiet --no-verify -m work || :
-	fi
+	else (
+		cd "./$1"
+		each_submodule export_submodule
+		git add --all && git commit --quiet --no-verify -m work >/dev/null || :
+	) fi
 }
 each_submodule export_submodule
 git add --all
@@ -25,20 +27,29 @@ git update-ref refs/colony/export "$(git commit-tree -p "$1" -m work "$(git writ
 git bundle create --quiet "$HOME/`+BundleName+`" "$1..refs/colony/export"`, parent.SHA)
 }
 
-// FormatCommand runs a formatter, and keeps what it does to the files that differ from a commit, and to no others.
-// It exits with the formatter's code.
-func FormatCommand(parent run.Commit, formatter string) []string {
-	return script(unlock+`export GIT_LITERAL_PATHSPECS=1 COLONY_CHANGED_FILES="$HOME/changed-files"
-git add --all
-git diff --cached --name-only -z --no-renames --diff-filter=d "$1" >"$HOME/changed"
-[ -s "$HOME/changed" ] || exit 0
-tr '\000' '\n' <"$HOME/changed" >"$COLONY_CHANGED_FILES"
+// BeforeFormatCommand puts an agent's work in the index, where a formatter cannot reach it, and lists the files that differ from a commit.
+func BeforeFormatCommand(parent run.Commit) []string {
+	return script(submodules+unlock+`stage() { [ ! -e "$1/.git" ] || git -C "$1" add --all; }
+stage .
+each_submodule stage
+git diff --cached --name-only -z --no-renames --diff-filter=d --ignore-submodules "$1" >"$HOME/changed"
+tr '\000' '\n' <"$HOME/changed" >"$HOME/changed-files"`, parent.SHA)
+}
+
+// FormatCommand runs a formatter, if any file has changed, and adds to the index what it did to those files.
+func FormatCommand(formatter string) []string {
+	return script(`[ -s "$HOME/changed" ] || exit 0
 code=0
-env -u GIT_LITERAL_PATHSPECS sh -c "$2" || code=$?
-git add --force --pathspec-from-file="$HOME/changed" --pathspec-file-nul
-git checkout --quiet -- .
-git clean --quiet --force -d
-exit $code`, parent.SHA, formatter)
+COLONY_CHANGED_FILES="$HOME/changed-files" sh -c "$1" || code=$?
+git --literal-pathspecs add --force --pathspec-from-file="$HOME/changed" --pathspec-file-nul
+exit $code`, formatter)
+}
+
+// AfterFormatCommand drops all else that the formatter did, which for one that was stopped is everything.
+func AfterFormatCommand() []string {
+	return script(submodules + unlock + `restore() { [ ! -e "$1/.git" ] || { git -C "$1" checkout-index --all --force --index && git -C "$1" clean --quiet --force -d; }; }
+restore .
+each_submodule restore`)
 }
 
 // ResetCommand returns the tracked files to a commit.
