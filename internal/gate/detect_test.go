@@ -133,7 +133,7 @@ func TestCommands(t *testing.T) {
 		"poetry library":     {files{"pyproject.toml": poetry, "src/my_app/a.py": ""}, "Python (Poetry)", "test", "--with qa && echo '*' >.venv/.gitignore && rm -f poetry.lock", "pytest"},
 		"python in python": {
 			files{"setup.py": "pytest", "test_a.py": "", "b/setup.py": "pytest", "b/test_b.py": "", "pkg/__init__.py": "", "pkg/setup.py": "pytest", "pkg/test_c.py": ""},
-			"Python", "test:python test:b", "&& (cd b && python3 -m venv", "b$ ",
+			"Python", "test:python test:b", "&& (cd b || exit 0; python3 -m venv", "b$ ",
 		},
 		"maven":                  {files{"pom.xml": "", "mvnw": "", "build.gradle": ""}, "Java (Maven)", "build test", "mvn -B", "$ mvn -B -Dgpg.skip --fail-at-end verify"},
 		"maven wrapper":          {files{"pom.xml": "", "mvnw": "", ".mvn/wrapper/maven-wrapper.properties": ""}, "Java (Maven)", "build test", "./mvnw -B", "$ ./mvnw"},
@@ -143,9 +143,9 @@ func TestCommands(t *testing.T) {
 			"Java (Gradle)", "build lint test", "&& ./gradlew --no-daemon", "$ ./gradlew --no-daemon --console=plain --continue test",
 		},
 		"bindings of a C library": {
-			files{"Makefile": "test:", "src/a.c": "", "bindings/js/package.json": named("a", "")}, "Node (npm)", "test:bindings/js test", "(cd bindings/js && npm", "$ make test",
+			files{"Makefile": "test:", "src/a.c": "", "bindings/js/package.json": named("a", "")}, "Node (npm)", "test:bindings/js test", "(cd bindings/js || exit 0; npm", "$ make test",
 		},
-		"nothing but examples": {files{"examples/a/package.json": named("a", "")}, "Node (npm)", "test:examples/a", "(cd examples/a && npm", "npm run test"},
+		"nothing but examples": {files{"examples/a/package.json": named("a", "")}, "Node (npm)", "test:examples/a", "(cd examples/a || exit 0; npm", "npm run test"},
 		"make":                 {files{"Makefile": "test:", "examples/a/package.json": named("a", "")}, "Make", "test", "", "make test"},
 	} {
 		t.Run(name, func(t *testing.T) {

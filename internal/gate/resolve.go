@@ -60,8 +60,8 @@ func detect(r root) (setup string, gates []run.Gate) {
 		case p.setup == "":
 		case p.dir == ".":
 			setups = append(setups, p.setup)
-		default:
-			setups = append(setups, "(cd "+quote(p.dir)+" && "+p.setup+")")
+		default: // an older branch may not have the folder
+			setups = append(setups, "(cd "+quote(p.dir)+" || exit 0; "+p.setup+")")
 		}
 		for _, g := range p.gates {
 			if p.dir != "." {

@@ -100,6 +100,8 @@ func TestLinks(t *testing.T) {
 		{"a link that already led out passes", "ln -s /outside a", "put b", nil},
 		{"such a link with a new target", "ln -s /outside a", "rm a; ln -s /elsewhere a", []string{"a"}},
 		{"a nested repository", "", "git init --quiet sub; (cd sub; commit)", []string{"sub"}},
+		{"a repository's first LFS object", "", `put .gitattributes '*.bin filter=lfs'
+printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%064d\nsize 1\n' 0 >a.bin`, []string{"a.bin"}},
 	})
 }
 

@@ -20,7 +20,10 @@ func (a *attempt) measureBase(ctx context.Context) error {
 	if a.run.Flow == run.MergeFlow && work.StartApproved {
 		return nil
 	}
-	gates := concerned(a.run.Policy.Checks.Gates, nil)
+	gates, err := a.gatesWhere(ctx, work.Base, func(g run.Gate) bool { return len(g.Paths) == 0 })
+	if err != nil {
+		return err
+	}
 	if len(gates) == 0 && len(a.services()) > 0 { // so that one that cannot start is found before anything is spent
 		gates = []run.Gate{{Name: "services", Command: "true"}}
 	}

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
-	"slices"
 	"time"
 
 	"colony.example/colony/internal/gate"
@@ -26,9 +26,32 @@ const (
 	changedFile                   = "changed-files"
 )
 
-// concerned lists the gates that Colony runs for a change to some paths.
-func concerned(gates []run.Gate, changed []string) []run.Gate {
-	return slices.DeleteFunc(slices.Clone(gates), func(g run.Gate) bool { return g.CI || !g.Concerns(changed) })
+// gatesFor lists those that a commit's change calls for. With no change to go by, that is all of them.
+func (a *attempt) gatesFor(ctx context.Context, commit run.Commit) ([]run.Gate, error) {
+	changed, err := a.changedBy(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	return a.gatesWhere(ctx, commit, func(g run.Gate) bool { return len(changed) == 0 || g.Concerns(changed) })
+}
+
+// gatesWhere picks among those that Colony runs. They are the default branch's, so some may be for a folder that an older branch lacks.
+func (a *attempt) gatesWhere(ctx context.Context, commit run.Commit, wanted func(run.Gate) bool) (gates []run.Gate, err error) {
+	work := a.run.Work
+	has := func(commit run.Commit, dir string) bool {
+		tree, failed := a.mirror.Tree(ctx, commit)
+		if err = cmp.Or(err, failed); failed != nil {
+			return false
+		}
+		_, missing := fs.Stat(tree, path.Clean(dir))
+		return missing == nil
+	}
+	for _, g := range a.run.Policy.Checks.Gates {
+		if !g.CI && wanted(g) && (g.Dir == "" || has(commit, g.Dir) || has(work.Base, g.Dir) || !has(work.Trusted, g.Dir)) {
+			gates = append(gates, g)
+		}
+	}
+	return gates, err
 }
 
 func (a *attempt) changedBy(ctx context.Context, commit run.Commit) ([]string, error) {

@@ -67,10 +67,11 @@ func (a *attempt) gateKey(commit run.Commit, g run.Gate) store.GateKey {
 
 func (a *attempt) knownResult(ctx context.Context, commit run.Commit, g run.Gate) (*run.GateResult, error) {
 	result, sameBase, err := a.Store.GateResult(ctx, a.gateKey(commit, g))
+	firstAsked := a.run.Phase == run.Prepare || (len(g.Paths) > 0 && a.run.Work.Verification == nil)
 	switch {
 	case result == nil || !a.stands(commit, *result):
 		return nil, err
-	case a.run.Phase == run.Prepare && result.Against([]run.GateResult{*result}).Status == run.Unverified:
+	case firstAsked && result.Against([]run.GateResult{*result}).Status == run.Unverified:
 		return nil, nil // a red gate that no test explains may be this machine's fault, and mended by now
 	case !sameBase && (strings.Contains(g.Command, "COLONY_") || a.mirror.Mentions(ctx, commit, baseVariable, changedVariable)):
 		return nil, nil // it may have checked only what differed from that other base

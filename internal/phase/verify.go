@@ -61,15 +61,6 @@ func (a *attempt) verify(ctx context.Context) (run.Outcome, error) {
 	return run.Verified{Verification: v}, err
 }
 
-// gatesFor lists those that a commit's change calls for. With no change to go by, that is all of them.
-func (a *attempt) gatesFor(ctx context.Context, commit run.Commit) ([]run.Gate, error) {
-	changed, err := a.changedBy(ctx, commit)
-	if len(changed) == 0 {
-		return slices.DeleteFunc(slices.Clone(a.run.Policy.Checks.Gates), func(g run.Gate) bool { return g.CI }), err
-	}
-	return concerned(a.run.Policy.Checks.Gates, changed), err
-}
-
 func notRun(all, ran []run.Gate) (results []run.GateResult) {
 	for _, g := range all {
 		if g.CI {

@@ -58,15 +58,16 @@ func TestTheFirstPushKeepsTheHouseRules(t *testing.T) {
 }
 
 func TestEachReleaseBranchGetsOnePullRequestAndTheLastMergeClosesTheIssue(t *testing.T) {
-	w := newStoppedWorld(t, setting{settings: straightToWork + "base: develop\n"})
-	w.check(w.repo.CreateBranch("develop"))
+	w := newStoppedWorld(t, setting{settings: straightToWork + "base: develop\ngates: {test: sh test.sh, newer: {run: ls tool.sh, dir: newer}}"})
 	// Settings come from the default branch alone.
 	must(w.repo.Commit("release/1.x", "Release", githubsim.Files{"VERSION": "1\n", ".github/colony.yml": "runner: nobody\n"}))
+	must(w.repo.Commit("main", "Add what the release lacks", githubsim.Files{"newer/tool.sh": "true\n"}))
+	w.check(w.repo.CreateBranch("develop"))
 	w.start()
 	issue := w.labelledIssue()
 	issue.say("/colony build --base release/1.x")
 
-	develop, release := w.expectPull(), w.expectPull()
+	develop, release := w.expectPull("| `newer` | ✅ passed"), w.expectPull("has changed: newer.")
 	if develop.Base != "develop" || release.Base != "release/1.x" {
 		t.Errorf("the bases are %s and %s", develop.Base, release.Base)
 	}

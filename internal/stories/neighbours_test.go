@@ -40,9 +40,15 @@ func TestAGoModuleWithAPrivateSiblingASubmoduleAndLFS(t *testing.T) {
 	hidden, hiddenAt := w.neighbour("hidden", true, githubsim.Files{"plans.txt": "Not for this repository.\n"})
 
 	must(w.repo.Commit("main", "Add the module", githubsim.Files{
-		// Only because this GitHub is on loopback must setup be told where git.example is, and to use the gateway for it.
+		// The first two lines are needed only because this GitHub is on loopback. The third tries the token, while there is one.
+		"setup.sh": `git config --global url.` + w.hub.URL + `/.insteadOf https://git.example/
+unset no_proxy NO_PROXY
+[ -z "$GIT_CONFIG_COUNT" ] || { git ls-remote git@127.0.0.1:` + words.FullName() + ` && ! git ls-remote ` + hidden.CloneURL + `; } || exit 1
+go mod download
+go build -o /dev/null .
+`,
 		".github/colony.yml": useSimagent + `phases: {plan: false, learn: false}
-setup: git config --global url.` + w.hub.URL + `/.insteadOf https://git.example/ && no_proxy= NO_PROXY= go mod download && go build -o /dev/null .
+setup: sh -e setup.sh
 gates: {build: false, lint: false, test: go run .}
 env: {GOFLAGS: "'-gcflags=all=-N -l -dwarf=false' -ldflags=-s -buildvcs=false", GOPROXY: "off", CGO_ENABLED: "0"}
 `,

@@ -1,6 +1,7 @@
 package workspace_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -59,5 +60,29 @@ func TestWhatSetupLeavesStaysOutOfCommits(t *testing.T) {
 	}
 	if got := f.sh("cat lock venv/tool"); got != "locked\ntool" {
 		t.Errorf("the checkout holds %q", got)
+	}
+}
+
+func TestAFormatterChangesOnlyTheFilesThatTheAgentDid(t *testing.T) {
+	const formatter = `cat "$COLONY_CHANGED_FILES"; for f in ./*; do echo tidy >>"$f"; done; echo cache >litter`
+	for name, c := range map[string]struct{ formatter, want string }{
+		"one that ends":       {formatter, "agent\ntidy\nagent\ntidy\nold"},
+		"one that is stopped": {formatter + "; kill -9 $PPID", "agent\nagent\nold"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, "for f in edited gone other; do echo old >$f; done")
+			f := w.checkout(w.base)
+			f.sh("echo agent >edited; echo agent >'*'; rm gone")
+			f.run(workspace.BeforeFormatCommand(w.base)...)
+			listed := f.run(append([]string{"sh", "-c", `"$@" || :`, "sh"}, workspace.FormatCommand(c.formatter)...)...)
+			f.run(workspace.AfterFormatCommand()...)
+			if got := f.sh("cat '*' edited other"); got != c.want || !strings.HasPrefix(listed, "*\nedited") {
+				t.Errorf("the files hold %q, want %q; the formatter was told of %q", got, c.want, listed)
+			}
+			if diff := cmp.Diff([]string{"*", "edited", "other"}, w.tree(w.take(f, w.base).Head).Paths()); diff != "" {
+				t.Error(diff)
+			}
+		})
 	}
 }
