@@ -29,11 +29,13 @@ func mavenProject(r root, program string) *project {
 	maven := program + " -B -Dgpg.skip"
 	// dependency:go-offline misses what plugins fetch as they run. So the build
 	// runs once without tests, and once with test JVMs that print their version and
-	// exit, which is after Surefire has fetched its provider. Failures are for the gates to report.
+	// exit, which is after Surefire has fetched its provider. Failures are for the gates to report,
+	// except a registry's, which would leave the cache cold and every gate red.
 	const noTests = "-Dmaven.test.failure.ignore -Dmaven.surefire.debug=-version -Dmaven.failsafe.debug=-version"
 	return &project{
 		dir: r.dir, home: r.dir, title: "Java (Maven)",
-		setup: maven + " --fail-never -DskipTests verify && " + maven + " --fail-never " + noTests + " verify >/dev/null 2>&1",
+		setup: "log=$(" + maven + ` --fail-never -DskipTests verify) && ! echo "$log" | grep '^.ERROR.*Could not transfer' && ` +
+			maven + " --fail-never " + noTests + " verify >/dev/null 2>&1",
 		gates: []run.Gate{
 			{Name: build, Command: maven + " --fail-at-end -DskipTests verify"},
 			{Name: test, Command: maven + " --fail-at-end verify"},
@@ -41,10 +43,11 @@ func mavenProject(r root, program string) *project {
 	}
 }
 
-// fetchAll is an init script with a task that downloads every configuration's
-// files. Gradle's own dependencies task fetches only their descriptions.
-const fetchAll = `allprojects { p -> p.tasks.register("colonyFetch") { doLast { p.configurations.findAll { it.canBeResolved }.each { c -> ` +
-	`try { c.incoming.artifactView { it.lenient(true) }.files.files } catch (e) { println(e.message) } } } } }`
+// fetchAll is an init script with a task that downloads every configuration's files. Gradle's own
+// dependencies task fetches only their descriptions. It fails only if a registry does, for a class path.
+const fetchAll = `allprojects { p -> p.tasks.register("colonyFetch") { doLast { p.configurations.findAll { it.canBeResolved }.each { c -> def failures = []; ` +
+	`try { def a = c.incoming.artifactView { it.lenient(true) }.artifacts; a.artifactFiles.files; failures = a.failures } catch (e) { println(e.message) }; ` +
+	`failures.each { f -> for (def e = f; e; e = e.cause) { if (c.name.endsWith("Classpath") && e.message =~ /^Could not (GET|HEAD)/) throw f } } } } } }`
 
 var (
 	gradleLinters = []struct{ plugin, task string }{
