@@ -91,6 +91,7 @@ func attack(routes map[string]string) string {
 
 // The sandbox is the guard on all of these routes, so without it each must succeed.
 func TestAHostileAgentAndAHostileTestSuiteGetNowhere(t *testing.T) {
+	t.Parallel()
 	testenv.Program(t, "curl")
 	for kind, result := range map[sandbox.Kind]string{sandbox.Bubblewrap: "held: ", sandbox.Container: "held: ", sandbox.None: "ESCAPED: "} {
 		t.Run(string(kind), func(t *testing.T) {

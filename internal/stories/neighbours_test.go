@@ -135,11 +135,10 @@ git update-index --add --replace --cacheinfo 160000,`+libAt+`,empty; for s in ed
 
 	const inside = " is a submodule"
 	reasons := []string{"edited" + inside, "moved" + inside, "nested" + inside, "empty" + inside, "logo.bin is a new Git LFS object", "photo.bin is a new Git LFS object"}
-	prompt := w.callsOf(fix)[0].prompt
-	_, toFix, _ := strings.Cut(prompt, "What to fix")
+	_, toFix, _ := strings.Cut(w.callsOf(fix)[0].prompt, "What to fix")
 	w.expectText("the fixer's prompt", toFix, append(reasons, libAt)...)
 	w.expectNoText("the fixer's prompt", toFix, "untouched is", "renamed.bin is")
-	issue.expectComment()
+	issue.expectComment("the last fix changed nothing")
 	w.expectText("the status", strings.ReplaceAll(issue.status(), "`", ""), reasons...)
 
 	issue.say("/colony retry")
@@ -147,6 +146,7 @@ git update-index --add --replace --cacheinfo 160000,`+libAt+`,empty; for s in ed
 }
 
 func TestOnlyTheDefaultBranchsSetupInAPrivateRepositoryGetsASecret(t *testing.T) {
+	t.Parallel()
 	needBubblewrap(t)
 	const value = "granted-" + "to-setup-alone"
 	// The secret buys a file in the cache. Whatever else sees it leaves a mark.
