@@ -61,15 +61,6 @@ func (a *attempt) verify(ctx context.Context) (run.Outcome, error) {
 	return run.Verified{Verification: v}, err
 }
 
-// gatesFor lists those that a commit's change calls for. With no change to go by, that is all of them.
-func (a *attempt) gatesFor(ctx context.Context, commit run.Commit) ([]run.Gate, error) {
-	changed, err := a.changedBy(ctx, commit)
-	if len(changed) == 0 {
-		return slices.DeleteFunc(slices.Clone(a.run.Policy.Checks.Gates), func(g run.Gate) bool { return g.CI }), err
-	}
-	return concerned(a.run.Policy.Checks.Gates, changed), err
-}
-
 func notRun(all, ran []run.Gate) (results []run.GateResult) {
 	for _, g := range all {
 		if g.CI {
@@ -85,7 +76,7 @@ func notRun(all, ran []run.Gate) (results []run.GateResult) {
 func (a *attempt) violations(ctx context.Context, commit run.Commit) ([]run.Violation, error) {
 	frozen, records := spec.Spec{Excluded: a.run.Work.Spec.Excluded}, a.recordPaths()
 	guards := guard.Guards{
-		Mirror: a.mirror, Secrets: a.Text.Secrets, Protected: a.run.Policy.Protected, LFS: a.run.Work.LFS, Amendable: a.run.Flow.OnPull(),
+		Mirror: a.mirror, Secrets: a.Text.Secrets, Protected: a.run.Policy.Protected, Amendable: a.run.Flow.OnPull(),
 		Excludes: func(path string) bool { return frozen.Excludes(path) && !slices.Contains(records, path) },
 	}
 	return a.ownViolations(ctx, func(parent run.Commit) ([]run.Violation, error) {
