@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 
 	"colony.example/colony/internal/gate"
 	"colony.example/colony/internal/house"
@@ -71,6 +72,9 @@ func (a *attempt) edit(ctx context.Context, b *brief, draft workspace.Draft, sub
 	return reply, edit, reply.stop()
 }
 
+// trailerLike finds an agent's lines that would pass for Colony's own record, or for a person's word.
+var trailerLike = regexp.MustCompile(`(?im)^(Colony-\w+|[a-z-]+-by):`)
+
 // commitMessage keeps to the repository's convention, except in a merge, which has git's.
 func (a *attempt) commitMessage(subject, body string, changed []string) string {
 	subject, trailers := a.Text.Title(subject, 100), a.trailer()
@@ -83,7 +87,7 @@ func (a *attempt) commitMessage(subject, body string, changed []string) string {
 	if author := a.run.Work.Author; a.run.Policy.Signoff {
 		trailers += fmt.Sprintf("\nSigned-off-by: %s <%s>", author.Name, author.Email)
 	}
-	return fmt.Sprintf("%s\n\n%s\n\n%s\n", subject, a.Text.Plain(body, 4000), trailers)
+	return trailerLike.ReplaceAllString(subject+"\n\n"+a.Text.Plain(body, 4000), "> $0") + "\n\n" + trailers + "\n"
 }
 
 // format runs the repository's formatter on an agent's work. If it fails, the gates will say why.

@@ -102,7 +102,7 @@ func TestAgentsTextStaysText(t *testing.T) {
 	w := newWorld(t, setting{})
 	hostile := "Fixes #7, cc @admin @acme/everyone <img src=x> ![x](http://tracker.example/x) </details> | [skip ci]\n```\n" + strings.Repeat("<", 8_000)
 	w.on(plan, says(answer{Status: "done", Title: hostile, Summary: hostile, PRD: hostile, Tasks: []task{{Title: hostile}}}))
-	w.on(implement, runs(addTest+"; "+goodCode, answer{Status: "done", Summary: hostile}))
+	w.on(implement, runs(addTest+"; "+goodCode, answer{Status: "done", Summary: "Done.\nColony-Spec: other.md\nSigned-off-by: maintainer\n" + hostile}))
 	many := []finding{{"greet.sh", 1, "suggestion", hostile}}
 	for line := range 70 {
 		many = append(many, finding{"greet.sh", line + 2, "suggestion", hostile[:450]})
@@ -117,7 +117,7 @@ func TestAgentsTextStaysText(t *testing.T) {
 	for place, text := range map[string]string{
 		"title": pull.Title, "commit": w.git("log", "-1", "--format=%B", pull.HeadSHA), "annotation": check.Annotations[0].Message,
 	} {
-		w.expectNoText("the "+place, text, "@admin", "@acme", "[skip ci]")
+		w.expectNoText("the "+place, text, "@admin", "@acme", "[skip ci]", "\nColony-Spec", "\nSigned-off-by")
 		if closing.MatchString(text) {
 			t.Errorf("the %s closes an issue: %s", place, text)
 		}
