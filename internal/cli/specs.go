@@ -48,6 +48,9 @@ func (r *running) workThroughSpecs(ctx context.Context) (err error) {
 	}
 	n.Branch = r.policy.BranchPrefix + cmp.Or(slug.Make(filepath.Base(folder)), "specs")
 	n.MaxCost, n.MaxTime = cmp.Or(r.cost, r.policy.Budget.LoopCost), cmp.Or(r.time, r.policy.Budget.LoopTime)
+	if r.checkout.Unmerged(ctx, n.Branch) {
+		head.Name = n.Branch + " (which lacks any newer commits of yours until you merge it or delete it)"
+	}
 	err = r.begin(ctx, intent{
 		what: fmt.Sprintf("Work through %s in %s", run.Count(len(n.Specs), "spec"), n.Folder), from: head.Name,
 		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, publish.Duration(n.MaxTime)), onto: n.Branch, read: folder,
@@ -94,7 +97,7 @@ func (r *running) sumUp(ctx context.Context, morning local.Morning) error {
 			r.quote(a.Detail)
 		}
 		if a.Fate == local.Stuck && a.Run != 0 {
-			r.print("  `colony show %d` has the rest. It is tried afresh once you change the spec, or commit.", a.Run)
+			r.print("  `colony show %d` has the rest. It is tried afresh once you change the spec, or merge %s and commit.", a.Run, morning.Branch)
 		}
 	}
 	done := fates[local.Built] + fates[local.DoneBefore]

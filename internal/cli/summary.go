@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -34,6 +36,14 @@ func (b *bench) summarise(d report.Detail) error {
 	for _, caveat := range caveats {
 		b.print("  ! %s", caveat)
 	}
+	for _, s := range d.Work.Submodules {
+		if s.Problem != "" {
+			b.say("! The submodule %s was left empty: %s.", s.Path, s.Problem)
+		}
+	}
+	if err := b.savePatch(d); err != nil {
+		return err
+	}
 	if pull := d.Work.PullRequest; pull != nil && pull.Number > 0 && b.options.Origin != nil {
 		b.print("%s/pull/%d", b.options.Origin.URL, pull.Number)
 	}
@@ -48,6 +58,21 @@ func (b *bench) summarise(d report.Detail) error {
 		return err
 	}
 	return errSaid
+}
+
+// savePatch hands over work that could not be pushed.
+func (b *bench) savePatch(d report.Detail) error {
+	offer := d.Work.Offer
+	if offer.Patch == "" {
+		return nil
+	}
+	file := filepath.Join(b.checkout.DataDir(b.config.DataDir), fmt.Sprintf("run-%d.patch", d.ID))
+	command := "git apply " + shellWords(file)
+	if offer.Encoded {
+		command = "base64 -d <" + shellWords(file) + " | gunzip | git apply"
+	}
+	b.print("To apply the work:\n  %s", command)
+	return os.WriteFile(file, []byte(offer.Patch), 0o600)
 }
 
 // shortfalls are a run's caveats or, where only the gates were asked for, all that they found.

@@ -39,7 +39,7 @@ func NameOf(site, address string) string {
 
 // Submodule says where to fetch one from: always this GitHub, by name, and never the address as it was written.
 // One that is elsewhere, or private and not among those granted, is a run.Refusal.
-func (a *App) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, granted []string) (run.Remote, error) {
+func (a *App) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach run.Reach) (run.Remote, error) {
 	address := s.URL
 	if strings.HasPrefix(address, "../") || strings.HasPrefix(address, "./") {
 		address = a.config.URL + path.Join("/", repo.String(), address)
@@ -52,13 +52,13 @@ func (a *App) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, gra
 	found, err := read(ctx, a, repo.Installation, func(c *gh.Client) (repository, *gh.Response, error) {
 		return raw[repository](ctx, c, http.MethodGet, "repos/"+name, nil)
 	})
-	isGranted := slices.ContainsFunc(granted, func(other string) bool { return strings.EqualFold(other, name) })
+	isGranted := slices.ContainsFunc(reach.Granted, func(other string) bool { return strings.EqualFold(other, name) })
 	switch {
-	case IsGone(err):
-		return anonymous, nil
+	case IsGone(err): // a copy from when it could be read must not be used either
+		return run.Remote{}, run.Refusal(name + " does not exist, or is private and the App is not installed on it")
 	case err != nil:
 		return anonymous, wrap(err, "reading "+name)
-	case found.Private && !isGranted && a.config.Token == "":
+	case found.Private && !isGranted:
 		return anonymous, run.Refusal(fmt.Sprintf("%s is private, and this run has not been granted it in COLONY_SETUP_REPOS", name))
 	}
 	remote, err := a.Remote(ctx, found.in(repo.Installation), run.Fetch)

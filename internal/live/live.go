@@ -19,6 +19,7 @@ import (
 const (
 	refresh    = 250 * time.Millisecond
 	statusRows = 50
+	unattended = 2 * time.Minute
 )
 
 // Source is what the view reads.
@@ -65,6 +66,7 @@ type model struct {
 	following     bool
 	width, height int
 	frame         int
+	pressed       time.Time // the last key
 
 	screen screen
 	status report.Status
@@ -106,6 +108,7 @@ func (m model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.width, m.height = max(message.Width, 20), max(message.Height, 6)
 		m.wrap()
 	case tea.KeyPressMsg:
+		m.pressed = time.Now()
 		return m.press(message.String())
 	case time.Time:
 		return m, m.read
@@ -119,8 +122,8 @@ func (m model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		if m.screen == statusScreen {
 			m.choose(0)
 		}
-		// Someone who is reading a log is not thrown out of it.
-		if m.following && m.screen == runScreen && !m.detail.State.Scheduled() {
+		// Someone who is reading a log is not thrown out of it. One that was left open must not hold up the next run.
+		if m.following && (m.screen == runScreen || time.Since(m.pressed) > unattended) && !m.detail.State.Scheduled() {
 			return m.end(nil)
 		}
 		return m, tea.Tick(refresh, func(now time.Time) tea.Msg { return now })

@@ -109,10 +109,8 @@ func (s *shift) begin(ctx context.Context) (err error) {
 		return err
 	}
 	tip := "HEAD"
-	if s.hasBranch(ctx, s.Night.Branch) {
-		if _, err := s.git(ctx, "merge-base", "--is-ancestor", "refs/heads/"+s.Night.Branch, "HEAD"); err != nil {
-			tip = "refs/heads/" + s.Night.Branch
-		}
+	if s.Unmerged(ctx, s.Night.Branch) {
+		tip = "refs/heads/" + s.Night.Branch
 	}
 	done, err := s.specsDone(ctx, tip, "HEAD")
 	if err != nil {
@@ -147,6 +145,12 @@ func (s *shift) begin(ctx context.Context) (err error) {
 		return err
 	}
 	return s.Store.LimitTokens(ctx, s.batch, s.MaxTokens)
+}
+
+// Unmerged reports whether a branch exists, and has commits that the current one lacks. A night then goes on from it.
+func (c Checkout) Unmerged(ctx context.Context, branch string) bool {
+	_, err := c.git(ctx, "merge-base", "--is-ancestor", "refs/heads/"+branch, "HEAD")
+	return err != nil && c.hasBranch(ctx, branch)
 }
 
 // path is a spec's name from the checkout's root.
@@ -239,6 +243,8 @@ func (s *shift) settle(ctx context.Context, account *Account, id int64) error {
 		err = errors.Join(err, s.Cancel(ctx, id, account.Detail))
 	case r.State == run.Paused:
 		account.Detail = ""
+	case r.Cause == run.PushRefused: // so would every other spec be, once it had been paid for
+		s.Stopped = s.Night.Branch + " could not be written"
 	case r.Cause == run.OverBudget && batch.Spent >= batch.MaxCost:
 		s.Stopped = "it reached --max-budget"
 	case r.Cause == run.OverBudget && batch.OutOfTokens():

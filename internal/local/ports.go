@@ -89,8 +89,11 @@ func (ports) Lend(context.Context, run.Repo, []string) (run.Remote, func() error
 	return run.Remote{}, nil, errNeedsApp
 }
 
-// Submodule is the person's own copy.
-func (p ports) Submodule(_ context.Context, _ run.Repo, s run.Submodule, _ []string) (run.Remote, error) {
+// Submodule is the person's own copy, except beside a fork's code, since that copy may be private.
+func (p ports) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach run.Reach) (run.Remote, error) {
+	if reach.Fork {
+		return p.origin.Submodule(ctx, repo, s, reach)
+	}
 	dir := filepath.Join(p.checkout.Dir, s.Path)
 	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
 		return run.Remote{}, run.Refusal("your checkout does not have it: run `git submodule update --init`")
@@ -123,6 +126,9 @@ func (p ports) Deliver(ctx context.Context, d run.Delivery) (run.PullRequest, er
 	if err != nil {
 		return branch, err
 	}
+	if d.Branch, err = p.freeOnOrigin(ctx, d.Branch, d.Head); err != nil {
+		return branch, err
+	}
 	remote, err := p.origin.Remote(ctx, p.origin.Repo, run.Push)
 	if err == nil {
 		err = mirror.Push(ctx, remote, d.Head, d.Branch)
@@ -130,8 +136,17 @@ func (p ports) Deliver(ctx context.Context, d run.Delivery) (run.PullRequest, er
 	if err != nil {
 		return branch, fmt.Errorf("pushing %s to GitHub: %w", d.Branch, err)
 	}
-	// Nothing would be there to end its being a draft.
-	d.Change.Repo, d.Run.Policy.PR.Draft = p.origin.Repo, false
+	// Nothing would be there to end its being a draft, and whoever asked is its author.
+	d.Change.Repo, d.Run.Policy.PR.Draft, d.Run.Request.Actor = p.origin.Repo, false, ""
 	publisher := publish.Publisher{Renderer: publish.Renderer{Text: p.phases.Text}, GitHub: p.origin.App, Store: p.phases.Store}
 	return publisher.EnsurePull(ctx, d)
+}
+
+// freeOnOrigin numbers a branch's name until GitHub has no other work under it.
+func (p ports) freeOnOrigin(ctx context.Context, first string, head run.Commit) (string, error) {
+	for n, name := 2, first; ; n, name = n+1, fmt.Sprintf("%s-%d", first, n) {
+		if tip, err := p.origin.BranchTip(ctx, p.origin.Repo, name); err != nil || tip == "" || tip == head.SHA {
+			return name, err
+		}
+	}
 }

@@ -28,7 +28,8 @@ const MaxTask = 64 << 10
 
 var (
 	notASpec = regexp.MustCompile(`(?i)^(readme|index|template)\.|^[._]`)
-	markDone = regexp.MustCompile(`(?im)^\W*status\W*(done|complete|completed)\W*$`)
+	markDone = regexp.MustCompile(`(?im)^ {0,3}(?:[^\w\s"'][^\w"']*)?status[^\w"']*(done|complete|completed)[^\w"',]*$`)
+	fenced   = regexp.MustCompile("(?ms)^\\s*(```|~~~).*?^\\s*(```|~~~)")
 	numbered = regexp.MustCompile(`^(?:spec-)?0*(\d+)(?:-|$)`)
 )
 
@@ -81,7 +82,7 @@ func (c Checkout) ReadSpecs(dir string) (specs []Spec, err error) {
 			if s.Text, err = ReadTask(filepath.Join(dir, name)); err != nil {
 				s.Problems = []spec.Problem{{Error: true, Item: "The file", Message: err.Error()}}
 			}
-			s.Title, s.Marked = TitleOf(s.Text), markDone.MatchString(s.Text)
+			s.Title, s.Marked = TitleOf(s.Text), markDone.MatchString(fenced.ReplaceAllString(s.Text, ""))
 			specs, err = append(specs, s), nil
 		}
 		return err

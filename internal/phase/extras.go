@@ -53,7 +53,9 @@ func (a *attempt) footings() []run.Commit {
 
 // fetchSubmodule asks whether the run may have it either always, or only when there is something to fetch.
 func (a *attempt) fetchSubmodule(ctx context.Context, s run.Submodule, ask bool) (*workspace.Mirror, error) {
-	source := sync.OnceValues(func() (run.Remote, error) { return a.Neighbours.Submodule(ctx, a.change.Repo, s, a.siblings()) })
+	source := sync.OnceValues(func() (run.Remote, error) {
+		return a.Neighbours.Submodule(ctx, a.change.Repo, s, run.Reach{Granted: a.siblings(), Fork: a.run.Work.Fork})
+	})
 	if ask {
 		if _, err := source(); err != nil {
 			return nil, err

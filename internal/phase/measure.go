@@ -61,8 +61,16 @@ func (a *attempt) stands(commit run.Commit, result run.GateResult) bool {
 }
 
 func (a *attempt) gateKey(commit run.Commit, g run.Gate) store.GateKey {
-	work := a.run.Work
-	return store.GateKey{RepoID: a.change.Repo.ID, Tree: commit.Tree, Gate: g, Checks: a.run.Policy.Checks, Granted: work.Granted, Base: work.Base.SHA}
+	reach := append([]string{string(a.Sandbox.Kind())}, a.run.Policy.AllowedHosts...)
+	for _, s := range a.submodules() {
+		reach = append(reach, "submodule "+s.Path)
+	}
+	for _, grant := range a.grants() {
+		if a.run.Work.Granted {
+			reach = append(reach, "grant "+grant.Name+grant.Sibling)
+		}
+	}
+	return store.GateKey{RepoID: a.change.Repo.ID, Tree: commit.Tree, Gate: g, Checks: a.run.Policy.Checks, Reach: reach, Base: a.run.Work.Base.SHA}
 }
 
 func (a *attempt) knownResult(ctx context.Context, commit run.Commit, g run.Gate) (*run.GateResult, error) {

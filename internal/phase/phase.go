@@ -135,6 +135,9 @@ func (a *attempt) try(ctx context.Context) (run.Outcome, error) {
 	if err := a.restore(ctx); err != nil {
 		return nil, fmt.Errorf("restoring the run's commits: %w", err)
 	}
+	if err := a.confirmGrants(ctx); err != nil {
+		return nil, err
+	}
 	return phases[a.run.Phase](a, ctx)
 }
 

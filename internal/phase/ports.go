@@ -56,7 +56,7 @@ type Checks interface {
 type Neighbours interface {
 	IsPrivate(ctx context.Context, repo run.Repo) (bool, error)
 	// Submodule returns a run.Refusal for one that may not be fetched.
-	Submodule(ctx context.Context, repo run.Repo, s run.Submodule, granted []string) (run.Remote, error)
+	Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach run.Reach) (run.Remote, error)
 	// Lend returns a token that reads some siblings, with the address of their site.
 	Lend(ctx context.Context, repo run.Repo, siblings []string) (site run.Remote, revoke func() error, err error)
 }

@@ -37,6 +37,18 @@ func (a *attempt) checkGrants(ctx context.Context) (err error) {
 	return err
 }
 
+// confirmGrants stops a run whose caches and submodules hold private code, if its repository has been made public since.
+func (a *attempt) confirmGrants(ctx context.Context) error {
+	if !a.run.Work.Granted || a.run.Phase == run.Prepare {
+		return nil
+	}
+	private, err := a.Neighbours.IsPrivate(ctx, a.change.Repo)
+	if err == nil && !private {
+		return earlyError{run.Withdrawn{Reason: "The repository was made public during a run that had private dependencies. Ask again for one without them."}}
+	}
+	return err
+}
+
 // siblings lists the repositories that the run may read.
 func (a *attempt) siblings() (names []string) {
 	for _, g := range a.grants() {
@@ -107,10 +119,6 @@ func (a *attempt) runSetup(ctx context.Context, c checkout, access gateway.Grant
 // credentials are variables, so that none of them is written to a disk.
 func (a *attempt) credentials(ctx context.Context) (env []string, revoke func() error, err error) {
 	revoke = func() error { return nil }
-	// The repository may have been made public since the run began.
-	if private, err := a.Neighbours.IsPrivate(ctx, a.change.Repo); err != nil || !private {
-		return nil, revoke, err
-	}
 	for _, g := range a.grants() {
 		if g.Name != "" {
 			env = append(env, g.Name+"="+g.Value)

@@ -22,7 +22,7 @@ func (p *Publisher) fillTemplate(d run.Delivery) string {
 	isDoc := func(name string) bool {
 		return !isChangelog(name) && slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(name))
 	}
-	testsPassed := passed(*v, "test")
+	testsPassed := passed(*v, "test", "unit", "integration", "e2e")
 	return p.Text.Secrets.Redact(house.Fill(d.Template, house.Facts{
 		Summary: p.Text.Prose(d.Run.Summary(), 3000), Issue: max(d.Change.Number, 0),
 		Testing:     "Colony ran the gates on this commit: " + p.Text.Line(gateSummary(*v), 1000) + ". The evidence is below.",
@@ -33,10 +33,11 @@ func (p *Publisher) fillTemplate(d run.Delivery) string {
 	}))
 }
 
-// passed reports whether a gate of some kind has passed, and every other of that kind has too, or was not concerned.
-func passed(v run.Verification, kind string) (some bool) {
+// passed reports whether a gate with one of some words in its name has passed, and every other such has too, or was not concerned.
+func passed(v run.Verification, words ...string) (some bool) {
 	for _, g := range v.Gates {
-		if name, _, _ := strings.Cut(g.Name, ":"); name == kind && g.Status != run.Skipped {
+		name, _, _ := strings.Cut(strings.ToLower(g.Name), ":")
+		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) }) && g.Status != run.Skipped {
 			if some = g.Status == run.Passed; !some {
 				return false
 			}

@@ -37,9 +37,7 @@ func (p *Publisher) Deliver(ctx context.Context, d run.Delivery) (run.PullReques
 	v.Head = d.Head.SHA
 
 	if d.Run.Flow == run.BuildFlow {
-		if pull, err = p.EnsurePull(ctx, d); err == nil {
-			err = p.adorn(ctx, d, pull.Number)
-		}
+		pull, err = p.EnsurePull(ctx, d)
 	}
 	if err == nil && d.Run.PostsReview() {
 		err = p.ensureReview(ctx, d, v, pull.Number)
@@ -55,6 +53,14 @@ func (p *Publisher) Deliver(ctx context.Context, d run.Delivery) (run.PullReques
 
 // EnsurePull opens a build's pull request, unless an earlier attempt has.
 func (p *Publisher) EnsurePull(ctx context.Context, d run.Delivery) (run.PullRequest, error) {
+	pull, err := p.findOrOpen(ctx, d)
+	if err != nil {
+		return pull, err
+	}
+	return pull, p.adorn(ctx, d, pull.Number)
+}
+
+func (p *Publisher) findOrOpen(ctx context.Context, d run.Delivery) (run.PullRequest, error) {
 	opened := run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: d.Run.Draft() || d.Run.Policy.PR.Draft}
 	pulls, err := p.GitHub.Pulls(ctx, d.Change.Repo, d.Branch)
 	if err != nil {

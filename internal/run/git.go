@@ -34,3 +34,9 @@ const (
 	Push          Access = "push"
 	PushWorkflows Access = "push-workflows" // only where the operator has given the App that permission
 )
+
+// Reach is which private repositories a run may read.
+type Reach struct {
+	Granted []string // by the operator, as owner/name
+	Fork    bool     // it runs a stranger's code, and so may read none
+}

@@ -13,12 +13,12 @@ import (
 
 // GateKey is all that a gate's result depends on.
 type GateKey struct {
-	RepoID  int64
-	Tree    string
-	Gate    run.Gate
-	Checks  run.Checks // of which only what surrounds a gate counts
-	Granted bool       // setup had the operator's credentials
-	Base    string     `json:"-"`
+	RepoID int64
+	Tree   string
+	Gate   run.Gate
+	Checks run.Checks // of which only what surrounds a gate counts
+	Reach  []string   // names whatever else it could use: the sandbox, hosts, submodules and grants
+	Base   string     `json:"-"`
 }
 
 func (k GateKey) digest() string {

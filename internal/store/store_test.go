@@ -89,7 +89,7 @@ func TestAGatesResultBelongsToAllThatItDependsOn(t *testing.T) {
 	}
 
 	others := slices.Repeat([]store.GateKey{key}, 6)
-	others[0].RepoID, others[1].Tree, others[2].Checks.Setup, others[3].Gate.Command, others[4].Checks.Image, others[5].Granted = 2, "another", "c", "c", "c", true
+	others[0].RepoID, others[1].Tree, others[2].Checks.Setup, others[3].Gate.Command, others[4].Checks.Image, others[5].Reach = 2, "another", "c", "c", "c", []string{"c"}
 	for _, other := range others {
 		if got, _, err := w.GateResult(t.Context(), other); got != nil || err != nil {
 			t.Errorf("%+v gives %+v, %v", other, got, err)

@@ -181,3 +181,23 @@ func TestOnlyTheDefaultBranchsSetupInAPrivateRepositoryGetsASecret(t *testing.T)
 		w.expectCalls()
 	})
 }
+
+func TestAPrivateSubmoduleIsWithheldOnceItsGrantNoLongerHolds(t *testing.T) {
+	w := newStoppedWorld(t, setting{settings: straightToWork, repo: githubsim.RepoOptions{Private: true}})
+	lib, libAt := w.neighbour("lib", true, githubsim.Files{"plans.txt": "Private.\n"})
+	must(w.repo.Commit("main", "Add a submodule", githubsim.Files{".gitmodules": submodule("lib", "../lib"), "lib": githubsim.Gitlink(libAt)}))
+	w.config.Grants = []phase.Grant{{To: w.repo.FullName(), Sibling: lib.FullName()}}
+	w.start()
+	w.on(implement, edits(goodCode+"; ls lib"))
+	w.script(decide, func(call) part {
+		w.repo.MakePublic()
+		return says(goAhead)
+	})
+	w.build().expectStatus("made public during a run")
+	w.expectText("what the first agent saw", w.callsOf(implement)[0].results[0], "plans.txt")
+
+	lib.RemoveFromInstallation() // the mirror still has it
+	w.build()
+	w.expectPull("`lib` was left empty")
+	w.expectNoText("what the second agent saw", w.callsOf(implement)[1].results[0], "plans.txt")
+}

@@ -80,6 +80,7 @@ func TestInATerminalAnIssueBecomesAPullRequestWhoseCIIsFixed(t *testing.T) {
 	l.sh("git reset -q --hard HEAD^")
 
 	l.types(0, "queue add --issue 1 && colony queue status", "Greet by name") // no other command starts it
+	must(l.repo.Commit("colony/1-greet-by-name", "Somebody else's try", githubsim.Files{"other.txt": "other\n"}))
 	l.on(implement, edits(addTest+"; "+goodCode+"; env"))
 	l.types(0, "run --issue 1 --pr", "Build: Greet by name", "and a pull request on acme/greeter", "/acme/greeter/pull/2")
 	l.expectText("the task", l.callsOf(implement)[0].prompt, "should use the name that it is given")

@@ -41,6 +41,14 @@ func (r *Repo) Archive() Delivery {
 	})
 }
 
+// MakePublic lets everyone read the repository.
+func (r *Repo) MakePublic() Delivery {
+	return r.server.asPerson(func() {
+		r.private = false
+		r.announce("publicized", repoChangesJSON{})
+	})
+}
+
 // Delete puts the repository out of every token's reach. A test can still read it.
 func (r *Repo) Delete() Delivery {
 	return r.server.asPerson(func() {
