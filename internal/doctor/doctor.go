@@ -68,11 +68,15 @@ func (s *Surgery) Close() error {
 func Machine(ctx context.Context, config server.Config) run.Checkup {
 	c := &run.Checkup{Subject: "This machine", At: time.Now()}
 	checkGit(ctx, c)
-	if s, err := Open(ctx, config); err != nil {
-		// The sandbox's errors end with their remedy.
-		problem, remedy, _ := strings.Cut(err.Error(), "; ")
+	switch s, err := Open(ctx, config); {
+	case errors.Is(err, server.ErrNoSandbox):
+		problem, remedy, _ := strings.Cut(err.Error(), "; ") // its errors end with their remedy
 		c.Fail("sandbox", problem, cmp.Or(remedy, "See docs/installing.md for what the machine needs."))
-	} else {
+	case errors.Is(err, exec.ErrNotFound):
+		c.Warn("sandbox", "It was not tried, and neither were the runners.", "Install git first.")
+	case err != nil:
+		c.Fail("data folder", err.Error(), "Set COLONY_DATA_DIR to a folder that this user can write to.")
+	default:
 		s.checkSandbox(c)
 		s.checkRunners(ctx, c)
 		if err := s.Close(); err != nil {

@@ -116,7 +116,7 @@ func (d Detail) Tables() []Table {
 	}
 	trail := Table{Title: "Audit trail", Columns: []string{"Time", "Event", "By", "Then"}}
 	for _, e := range d.Events {
-		trail.add(text(e.At.Format(time.DateTime)), text(e.Event), text(cmp.Or(e.Actor, "Colony")), text(markup.Cut(string(e.State)+": "+e.Reason, 100)))
+		trail.add(text(e.At.Format(time.DateTime)), text(e.Event), text(cmp.Or(e.Actor, "Colony")), text(markup.Cut(strings.TrimSuffix(string(e.State)+": "+e.Reason, ": "), 100)))
 	}
 	return []Table{phases, d.Gates(), d.Findings(), calls, trail}
 }

@@ -25,6 +25,7 @@ type Row struct {
 	Phase    run.Phase `json:"phase"`
 	Cause    run.Cause `json:"cause"`
 	Failed   bool      `json:"failed"`
+	Fate     run.Fate  `json:"pr_outcome,omitempty"`
 	Headline string    `json:"headline"`
 	Reason   string    `json:"reason"`
 	Asker    string    `json:"asker"`
@@ -39,6 +40,9 @@ func rowOf(l store.Listed) Row {
 		ID: r.ID, RepoID: l.Change.Repo.ID, Repo: l.Change.Repo.String(), Number: max(l.Change.Number, 0), Title: cmp.Or(r.Request.Title, "What to build next"),
 		Flow: r.Flow, State: r.State, Phase: r.Phase, Cause: r.Cause, Failed: r.Failed(), Headline: publish.Headline(r), Reason: r.Reason,
 		Asker: r.Request.Asker(), Cost: l.Cost, Created: l.Created, Updated: l.Updated,
+	}
+	if l.Fate != run.StillOpen && r.State.Ended() {
+		row.Fate, row.Reason = l.Fate, fmt.Sprintf("The pull request was %s.", l.Fate)
 	}
 	if r.State == run.Backlogged {
 		row.Reason = publish.WaitsFor(l.Change, r, l.Wait)
@@ -59,7 +63,7 @@ func (r Row) Standing() string {
 	if r.State == run.Running {
 		return string(r.Phase)
 	}
-	return cmp.Or(string(r.Cause), string(r.State))
+	return cmp.Or(string(r.Fate), string(r.Cause), string(r.State))
 }
 
 // Runs lists so many runs, newest first, starting below an ID or, for zero, at the top.

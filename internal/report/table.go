@@ -93,12 +93,15 @@ func WriteText(to io.Writer, width int, tables ...Table) error {
 	return err
 }
 
-var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&!#@:]")
+var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&!#@:]|www\\.")
 
 // WriteMarkdown writes tables in which no cell is more than text.
 func WriteMarkdown(to io.Writer, tables ...Table) error {
 	var out strings.Builder
 	for _, t := range tables {
+		if len(t.Rows) == 0 {
+			continue
+		}
 		fmt.Fprintf(&out, "## %s\n\n| %s |\n|---|%s\n", t.Title, strings.Join(t.Columns, " | "), strings.Repeat("--:|", len(t.Columns)-1))
 		for _, row := range t.Rows {
 			cells := each(row, func(c Cell) string {

@@ -43,6 +43,7 @@ func (f Filter) below() int64 { return cmp.Or(f.Before, math.MaxInt64) }
 type Listed struct {
 	Entry
 	Cost             run.Money
+	Fate             run.Fate // of the pull request that it opened
 	Created, Updated time.Time
 }
 
@@ -69,8 +70,9 @@ func (s *Store) listed(ctx context.Context, condition string, id int64) ([]Liste
 	for i, e := range entries {
 		all[i].Entry = e
 		err := s.reads.QueryRowContext(ctx, `
-			SELECT created_ms, updated_ms, (SELECT CAST(coalesce(sum(cost), 0) AS BIGINT) FROM ledger WHERE run_id = $1 AND NOT in_flight)
-			FROM run WHERE id = $1`, e.Run.ID).Scan(asMillis(&all[i].Created), asMillis(&all[i].Updated), &all[i].Cost)
+			SELECT created_ms, updated_ms, (SELECT CAST(coalesce(sum(cost), 0) AS BIGINT) FROM ledger WHERE run_id = $1 AND NOT in_flight),
+				coalesce((SELECT fate FROM outcome WHERE origin_id = $1), '')
+			FROM run WHERE id = $1`, e.Run.ID).Scan(asMillis(&all[i].Created), asMillis(&all[i].Updated), &all[i].Cost, &all[i].Fate)
 		if err != nil {
 			return nil, err
 		}

@@ -50,6 +50,8 @@ func newPages(secrets secret.Scanner, site string) pages {
 	functions := template.FuncMap{
 		// text is for whatever Colony did not write. Escaping is html/template's.
 		"text":     func(s string) string { return markup.VisibleCharacters(secrets.Redact(s)) },
+		"exact":    func(s string) string { return spellOut(secrets.Redact(s)) },
+		"pieces":   pieces,
 		"cut":      func(limit int, s string) string { return markup.Cut(s, limit) },
 		"ago":      humanize.Time,
 		"instant":  func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
@@ -80,13 +82,13 @@ func newPages(secrets secret.Scanner, site string) pages {
 // tone is the colour of a run's badge.
 func tone(r report.Row) string {
 	switch {
-	case r.Failed:
+	case r.Failed || r.Fate == run.WasReverted:
 		return "bad"
 	case r.State == run.Blocked || r.State == run.Paused || r.State == run.Waiting:
 		return "warn"
 	case r.State == run.Running:
 		return "busy"
-	case r.State == run.Done:
+	case r.State == run.Done && r.Fate != run.WasClosed:
 		return "good"
 	}
 	return "idle"

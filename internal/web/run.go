@@ -29,6 +29,14 @@ type runPage struct {
 	Graph     graph
 }
 
+// AwaitsConsent puts what is to be approved near its button.
+func (p runPage) AwaitsConsent() bool { return p.Cause == run.Unapproved || p.Cause == run.Unendorsed }
+
+// IsUnderway tells a call that has yet to answer from one that never did.
+func (p runPage) IsUnderway(c store.CallRecord) bool {
+	return c.Finished.IsZero() && slices.Contains(p.CurrentCalls(), c)
+}
+
 // diffLine is a line of a patch, with its class for the style sheet.
 type diffLine struct{ Class, Text string }
 

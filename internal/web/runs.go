@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"colony.example/colony/internal/report"
-	"colony.example/colony/internal/store"
 )
 
 const groupSize, pageSize = 10, 50
@@ -23,6 +22,7 @@ type listing struct {
 	Group  string
 	Groups []report.Group
 	Repo   int64
+	Name   string // of that repository
 	Runs   []report.Row
 	Older  string // the next page, if there is one
 }
@@ -30,10 +30,11 @@ type listing struct {
 func (v visit) runs() (err error) {
 	l := listing{Group: v.r.FormValue("group"), Groups: report.NoStatus().Groups(), Repo: number(v.r.FormValue("repo"))}
 	if l.Repo != 0 {
-		if !v.Scope.Has(l.Repo) {
-			return errNotFound
+		repos, err := v.chosen(v.r.FormValue("repo"))
+		if err != nil {
+			return err
 		}
-		v.Scope = store.Only(l.Repo)
+		l.Name = repos[0].String()
 	}
 	if l.Runs, err = v.Runs(v.r.Context(), number(v.r.FormValue("before")), pageSize+1, report.StatesOf(l.Group)...); err != nil {
 		return err

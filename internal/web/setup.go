@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -95,8 +96,12 @@ func (s *Setup) form(r *http.Request) (setupForm, error) {
 		return setupForm{}, errNoToken(http.StatusForbidden)
 	}
 	field := func(name string) string { return strings.Trim(r.FormValue(name), " \t@/") }
+	organisation := field("organisation")
+	if strings.Contains(organisation, "/") { // its address was pasted
+		organisation = path.Base(organisation)
+	}
 	return setupForm{
-		Token: s.Token, Name: field("name"), Organisation: field("organisation"), Site: cmp.Or(field("site"), s.GitHub.URL), Polls: s.PublicURL == "",
+		Token: s.Token, Name: field("name"), Organisation: organisation, Site: cmp.Or(field("site"), s.GitHub.URL), Polls: s.PublicURL == "",
 	}, nil
 }
 
@@ -171,7 +176,9 @@ func isLoopback(address string) bool {
 func manifestFor(address string, form *setupForm) github.Manifest {
 	m := github.AppManifest()
 	if form.Name == "" { // names are unique across GitHub
-		form.Name = fmt.Sprintf("%.34s", m.Name+" for "+cmp.Or(form.Organisation, strings.ToLower(rand.Text()[:6])))
+		if form.Name = fmt.Sprintf("%.34s", m.Name+" for "+form.Organisation); form.Organisation == "" {
+			form.Name = m.Name + " " + rand.Text()[:6]
+		}
 	}
 	m.Name, m.URL, m.RedirectURL, m.SetupURL, m.CallbackURLs = form.Name, address, address+"/setup/finish", address+"/repos", []string{address + callbackPath}
 	if m.Hook = (&github.Hook{URL: address + HookPath, Active: true}); form.Polls {
