@@ -144,7 +144,7 @@ func buttonsAndPages(t *testing.T) {
 	g.get("/ledger.csv", http.StatusOK, "Repositories active,Value,1")
 
 	g.post("/repos/check", g.get("/repos", http.StatusOK, "not checked acme/greeter").form(), http.StatusOK)
-	w.await("the check", func() bool { return strings.Contains(g.get("/repos", http.StatusOK).text(), "ready acme/greeter") })
+	w.await("the check", func() bool { return strings.Contains(g.get("/repos", http.StatusOK).text(), "1 of 1 ready") })
 	g.get(repo, http.StatusOK, "ok gate test sh test.sh")
 
 	// Cancelling, and then retrying, begins a new run.

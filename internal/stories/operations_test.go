@@ -180,7 +180,7 @@ func TestTheDoctorNamesEachFaultAndItsFix(t *testing.T) {
 	w.printed(w.command("doctor", "--all"), 1, "acme/empty: not ready", "modle", "Fix: Mend .github/colony.yml", "✗ gate lint", "untidy",
 		"✗ signing", "! gates: None is configured", "1 of 5 are ready.")
 	w.printed(w.command("doctor", "acme/absent", "--json"), 1, `"health":"failed","detail":"Colony is not installed on acme/absent."`)
-	w.signedIn(w.colony.URL, maintainer).get("/repos", http.StatusOK, "ready acme/greeter", "not ready acme/red gate lint")
+	w.signedIn(w.colony.URL, maintainer).get("/repos", http.StatusOK, "1 of 5 ready", "ready acme/greeter", "not ready acme/red gate lint")
 	w.expectCalls()
 	if left := must(filepath.Glob(filepath.Join(w.config.DataDir, "scratch", "doctor-*"))); len(left) > 0 {
 		t.Errorf("%q are left", left)

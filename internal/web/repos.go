@@ -15,6 +15,16 @@ type reposPage struct {
 	Install string // the App's page for adding more
 }
 
+// Ready counts those that have passed their check, with or without warnings.
+func (p reposPage) Ready() (n int) {
+	for _, r := range p.Repos {
+		if r.Presence == run.Installed && r.Checkup != nil && !r.Checkup.Pending() && r.Checkup.Health() != run.Broken {
+			n++
+		}
+	}
+	return n
+}
+
 func (v visit) repos() (err error) {
 	var p reposPage
 	if p.Repos, err = v.Store.Repositories(v.r.Context(), v.Scope); err != nil {
