@@ -122,27 +122,12 @@ func (l *Ledger) shares(spending []store.Spending, nameOf func(store.Spending) s
 	return append([]Share{}, slices.SortedFunc(maps.Values(byName), order)...)
 }
 
-func (l *Ledger) addOutcomes(outcomes []store.Outcome) {
-	var costs []run.Money
-	var active, waiting []time.Duration
-	for _, o := range outcomes {
-		if o.Fate == run.WasClosed {
-			l.Closed++
-			continue
-		}
-		l.Merged++
-		if o.Reworked {
-			l.Reworked++
-		}
-		if o.Fate == run.WasReverted {
-			l.Reverted++
-		}
-		costs, active, waiting = append(costs, o.Cost), append(active, o.Active), append(waiting, max(o.Elapsed-o.Active, 0))
-	}
+func (l *Ledger) addOutcomes(o store.Outcomes) {
+	l.Merged, l.Closed, l.Reworked, l.Reverted = len(o.Costs), o.Closed, o.Reworked, o.Reverted
 	l.MergeRate, l.ReworkRate, l.RevertRate = rate(l.Merged, l.Merged+l.Closed), rate(l.Reworked, l.Merged), rate(l.Reverted, l.Merged)
 	if l.Merged > 0 {
-		l.SpendPerMerged, l.MedianCost = new(l.Spend/run.Money(l.Merged)), new(median(costs))
-		l.MedianActive, l.MedianWaiting = new(seconds(median(active))), new(seconds(median(waiting)))
+		l.SpendPerMerged, l.MedianCost = new(l.Spend/run.Money(l.Merged)), new(median(o.Costs))
+		l.MedianActive, l.MedianWaiting = new(seconds(median(o.Active))), new(seconds(median(o.Waiting)))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -62,23 +61,25 @@ func (s *Store) Listed(ctx context.Context, id int64) (Listed, error) {
 }
 
 func (s *Store) listed(ctx context.Context, condition string, id int64) ([]Listed, error) {
-	entries, err := s.entries(ctx, condition, id)
-	if err != nil {
-		return nil, err
+	scan := func(row scanner) (l Listed, err error) {
+		c := &l.Change
+		err = row.Scan(append(runFields(&l.Run), asMillis(&l.Created), asMillis(&l.Updated), &l.Cost, &l.Fate,
+			&c.ID, &c.Number, &c.Repo.ID, &c.Repo.Installation, &c.Repo.Owner, &c.Repo.Name)...)
+		return l, err
 	}
-	all := make([]Listed, len(entries))
-	for i, e := range entries {
-		all[i].Entry = e
-		err := s.reads.QueryRowContext(ctx, `
-			SELECT created_ms, updated_ms, (SELECT CAST(coalesce(sum(cost), 0) AS BIGINT) FROM ledger WHERE run_id = $1 AND NOT in_flight),
-				coalesce((SELECT fate FROM outcome WHERE origin_id = $1), '')
-			FROM run WHERE id = $1`, e.Run.ID).Scan(asMillis(&all[i].Created), asMillis(&all[i].Updated), &all[i].Cost, &all[i].Fate)
-		if err != nil {
-			return nil, err
+	all, err := list(ctx, s.reads, scan, `
+		SELECT chosen.*, change.number, repository.id, installation_id, owner, name FROM (
+			SELECT `+runColumns+`, created_ms, updated_ms,
+				(SELECT CAST(coalesce(sum(cost), 0) AS BIGINT) FROM ledger WHERE run_id = run.id AND NOT in_flight),
+				coalesce((SELECT fate FROM outcome WHERE origin_id = run.id), ''), change_id
+			FROM run WHERE `+condition+`
+		) AS chosen JOIN change ON change.id = change_id JOIN repository ON repository.id = change.repository_id ORDER BY chosen.id DESC`, id)
+	for i, l := range all {
+		if err == nil && l.Run.State == run.Backlogged {
+			all[i].Wait, err = waitOf(ctx, s.reads, l.Change)
 		}
 	}
-	slices.Reverse(all)
-	return all, nil
+	return all, err
 }
 
 // Count is how many runs a filter with states chooses, whatever its limit.
@@ -133,10 +134,9 @@ func (s *Store) PhaseTotals(ctx context.Context, f Filter) ([]PhaseTotal, error)
 		) AS entries GROUP BY phase`, f.below())
 }
 
-// Spending is what one model cost in one phase, repository and day.
+// Spending is what one model cost in one phase and day.
 type Spending struct {
 	Day                       time.Time
-	RepoID                    int64
 	Phase                     run.Phase
 	Model                     string
 	Tokens                    int64
@@ -146,11 +146,12 @@ type Spending struct {
 // Spending lists a period's.
 func (s *Store) Spending(ctx context.Context, scope Scope, from, to time.Time) ([]Spending, error) {
 	scan := func(row scanner) (s Spending, err error) {
-		err = row.Scan(asMillis(&s.Day), &s.RepoID, &s.Phase, &s.Model, &s.Tokens, &s.Cost, &s.Estimated, &s.Reported)
+		err = row.Scan(asMillis(&s.Day), &s.Phase, &s.Model, &s.Tokens, &s.Cost, &s.Estimated, &s.Reported)
 		return s, err
 	}
 	return list(ctx, s.reads, scan, `
-		SELECT day_ms, repository_id, phase, model, tokens, cost, estimated, reported FROM spend WHERE day_ms >= $1 AND day_ms < $2 AND `+scope.sql(),
+		SELECT day_ms, phase, model, CAST(sum(tokens) AS BIGINT), CAST(sum(cost) AS BIGINT), CAST(sum(estimated) AS BIGINT), CAST(sum(reported) AS BIGINT)
+		FROM spend WHERE day_ms >= $1 AND day_ms < $2 AND `+scope.sql()+` GROUP BY day_ms, phase, model`,
 		from.UnixMilli(), to.UnixMilli())
 }
 

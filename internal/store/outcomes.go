@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"time"
 
 	"colony.example/colony/internal/run"
@@ -44,24 +45,57 @@ func saveOutcome(ctx context.Context, tx *sql.Tx, repoID int64, p run.Pull) erro
 	return err
 }
 
-// Outcome is what became of one of Colony's pull requests, and what it took.
-type Outcome struct {
-	Fate     run.Fate
-	Reworked bool
-	Cost     run.Money
-	Active   time.Duration // in phases
-	Elapsed  time.Duration // from the request to the end
+// Outcomes is what became of Colony's pull requests in a period.
+type Outcomes struct {
+	Closed             int // without a merge
+	Reworked, Reverted int // of the merged
+
+	// These have a value for each that was merged.
+	Costs   []run.Money
+	Active  []time.Duration // in phases
+	Waiting []time.Duration // the rest, from the request to the merge
 }
 
-// Outcomes lists the pull requests that were merged or closed in a period.
-func (s *Store) Outcomes(ctx context.Context, scope Scope, from, to time.Time) ([]Outcome, error) {
-	scan := func(row scanner) (o Outcome, err error) {
-		var fate string // which is scanned without reflection, unlike the named types
-		var cost, active, elapsed int64
-		err = row.Scan(&fate, &o.Reworked, &cost, &active, &elapsed)
-		o.Fate, o.Cost, o.Active, o.Elapsed = run.Fate(fate), run.Money(cost), millis(active), millis(elapsed)
+// Outcomes reads the pull requests that were merged or closed in a period.
+func (s *Store) Outcomes(ctx context.Context, scope Scope, from, to time.Time) (o Outcomes, err error) {
+	// Reading a column from a month of rows is most of the ledger's time, so the flags come as one.
+	const closed, reverted, reworked = 1, 2, 4
+	rows, err := s.reads.QueryContext(ctx, fmt.Sprintf(`
+		SELECT CASE fate WHEN '%s' THEN %d WHEN '%s' THEN %d ELSE 0 END + CASE WHEN reworked THEN %d ELSE 0 END, cost, active_ms, elapsed_ms
+		FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `, run.WasClosed, closed, run.WasReverted, reverted, reworked)+scope.sql(),
+		from.UnixMilli(), to.UnixMilli())
+	if err != nil {
 		return o, err
 	}
-	return list(ctx, s.reads, scan, `SELECT fate, reworked, cost, active_ms, elapsed_ms FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `+scope.sql(),
-		from.UnixMilli(), to.UnixMilli())
+	defer rows.Close()
+	var flags, cost, active, elapsed integer
+	for columns := []any{&flags, &cost, &active, &elapsed}; rows.Next(); {
+		if err := rows.Scan(columns...); err != nil {
+			return o, err
+		}
+		if flags&closed != 0 {
+			o.Closed++
+			continue
+		}
+		if flags&reverted != 0 {
+			o.Reverted++
+		}
+		if flags&reworked != 0 {
+			o.Reworked++
+		}
+		o.Costs, o.Active = append(o.Costs, run.Money(cost)), append(o.Active, millis(int64(active)))
+		o.Waiting = append(o.Waiting, millis(int64(max(elapsed-active, 0))))
+	}
+	return o, rows.Err()
+}
+
+// integer is scanned without reflection.
+type integer int64
+
+func (i *integer) Scan(src any) error {
+	n, ok := src.(int64)
+	if *i = integer(n); !ok {
+		return fmt.Errorf("an integer column holds %T", src)
+	}
+	return nil
 }
