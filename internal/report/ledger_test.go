@@ -157,6 +157,7 @@ func TestAWorkedExample(t *testing.T) {
 				check(t, err)
 				defer s.Close()
 				books{s, t}.write()
+				check(t, s.Prune(t.Context(), time.Now().Add(time.Hour))) // which must change no figure
 				expectLedgers(t, s)
 				expectStats(t, s)
 			})

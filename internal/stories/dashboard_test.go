@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sim/githubsim"
 )
 
@@ -60,10 +61,7 @@ func (w *world) expectOnlyText(what, source string) {
 	w.expectNoText(what, source, "<img src=x", "\x1b", "\u202e")
 }
 
-func TestTheDashboardsButtonsAndPages(t *testing.T)             { buttonsAndPages(t) }
-func TestTheDashboardsButtonsAndPagesOnPostgreSQL(t *testing.T) { buttonsAndPages(t) }
-
-func buttonsAndPages(t *testing.T) {
+func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	w := newWorld(t, setting{settings: "plan_approval: true\n"})
 	planned := oneTask
 	planned.Summary, planned.PRD, planned.Tasks = "Plan "+hostileText, hostileText, []task{{hostileText, hostileText}}
@@ -77,6 +75,8 @@ func buttonsAndPages(t *testing.T) {
 
 	w.newGuest(w.colony.URL).post("/runs/1/cancel", nil, http.StatusUnauthorized)
 	g := w.signedIn(w.colony.URL, maintainer)
+	begun := w.newGuest(w.colony.URL).get("/sign-in", http.StatusOK).at.String()
+	g.get(begun+"&login="+outsider, http.StatusForbidden, "began in another browser")
 	overview := g.get("/", http.StatusOK, "Needs a person 1 question Greet")
 	w.expectOnlyText("the overview", overview.source)
 	policy := overview.header.Get("Content-Security-Policy")
@@ -145,7 +145,8 @@ func buttonsAndPages(t *testing.T) {
 
 	g.post("/repos/check", g.get("/repos", http.StatusOK, "not checked acme/greeter").form(), http.StatusOK)
 	w.await("the check", func() bool { return strings.Contains(g.get("/repos", http.StatusOK).text(), "1 of 1 ready") })
-	g.get(repo, http.StatusOK, "ok gate test sh test.sh")
+	must(w.database().Exec(`INSERT INTO memory (repository_id, kind, text, paths, number, noted_ms) VALUES ($1, $2, $3, '[]', 1, 1)`, w.repo.ID, run.Lesson, []byte("Quote "+hostileText)))
+	w.expectOnlyText(repo, g.get(repo, http.StatusOK, "ok gate test sh test.sh", "Lessons 1 Quote <img").source)
 
 	// Cancelling, and then retrying, begins a new run.
 	w.on(plan, hangs())

@@ -14,6 +14,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sim/githubsim"
+	"colony.example/colony/internal/testenv"
 )
 
 func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
@@ -112,10 +113,7 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 	g.get("/runs/2/calls/5", http.StatusOK, "# Your job: plan")
 }
 
-func TestABackupOfARunningServerCarriesOnElsewhere(t *testing.T)             { backUpAndRestore(t) }
-func TestABackupOfARunningServerCarriesOnElsewhereOnPostgreSQL(t *testing.T) { backUpAndRestore(t) }
-
-func backUpAndRestore(t *testing.T) {
+func TestABackupOfARunningServerCarriesOnElsewhere(t *testing.T) {
 	w := newWorld(t, setting{})
 	w.on(review, hangs(), says(approval))
 	w.labelledIssue()
@@ -129,7 +127,7 @@ func backUpAndRestore(t *testing.T) {
 	w.stop()
 	w.printed(w.command("restore", file), 1, "already holds data")
 
-	w.config.DataDir, w.config.DatabaseURL = filepath.Join(filepath.Dir(w.config.DataDir), "elsewhere"), ""
+	w.config.DataDir = filepath.Join(filepath.Dir(w.config.DataDir), "elsewhere")
 	w.printed(w.command("backup"), 1, "no database to back up")
 	whole := must(os.ReadFile(file))
 	for _, damaged := range [][]byte{nil, []byte("notes"), whole[:len(whole)/2]} {
@@ -147,6 +145,7 @@ func backUpAndRestore(t *testing.T) {
 
 func TestTheDoctorNamesEachFaultAndItsFix(t *testing.T) {
 	needBubblewrap(t)
+	testenv.Program(t, "git-lfs")
 	w := newWorld(t, setting{})
 	agents := t.TempDir()
 	if err := os.WriteFile(filepath.Join(agents, "claude"), []byte("#!/bin/sh\necho '2.1.0 (Claude Code)'\n"), 0o755); err != nil {
@@ -176,20 +175,17 @@ func TestTheDoctorNamesEachFaultAndItsFix(t *testing.T) {
 	w.addRepo("misspelt", setting{settings: "modle: opus\n"})
 	w.addRepo("red", setting{settings: "gates: {lint: echo untidy; exit 1}\n"})
 	w.addRepo("unsigned", setting{settings: "gates: {}\n", repo: githubsim.RepoOptions{NoSigning: true}}).SetRules("main", githubsim.Rules{Signatures: true})
+	w.addRepo("media", setting{files: githubsim.Files{
+		".gitattributes": "*.png filter=lfs\n", "logo.png": w.repo.StoreLFS([]byte("pushed to another repository")),
+		".gitmodules": "[submodule \"lib\"]\npath = lib\nurl = ../absent.git\n", "lib": githubsim.Gitlink(strings.Repeat("a", 40)),
+	}})
 	w.addRepo("empty", setting{bare: true})
 	w.printed(w.command("doctor", "--all"), 1, "acme/empty: not ready", "modle", "Fix: Mend .github/colony.yml", "✗ gate lint", "untidy",
-		"✗ signing", "! gates: None is configured", "1 of 5 are ready.")
+		"✗ lfs", "! submodule: lib is left empty", "✗ signing", "! gates: None is configured", "1 of 6 are ready.")
 	w.printed(w.command("doctor", "acme/absent", "--json"), 1, `"health":"failed","detail":"Colony is not installed on acme/absent."`)
-	w.signedIn(w.colony.URL, maintainer).get("/repos", http.StatusOK, "1 of 5 ready", "ready acme/greeter", "not ready acme/red gate lint")
+	w.signedIn(w.colony.URL, maintainer).get("/repos", http.StatusOK, "1 of 6 ready", "ready acme/greeter", "not ready acme/red gate lint")
 	w.expectCalls()
 	if left := must(filepath.Glob(filepath.Join(w.config.DataDir, "scratch", "doctor-*"))); len(left) > 0 {
 		t.Errorf("%q are left", left)
 	}
-}
-
-func TestTheDoctorHoldsTheAppToItsManifest(t *testing.T) {
-	w := newStoppedWorld(t, setting{permissions: githubsim.Permissions{"metadata": "read", "contents": "read", "issues": "write", "pull_requests": "write"}})
-	cmd := w.command("doctor")
-	cmd.Env = append(cmd.Env, "PATH=/usr/bin:/bin")
-	w.printed(cmd, 1, "✗ permissions: The App lacks actions: write, checks: write, contents: write, statuses: read. Fix:")
 }

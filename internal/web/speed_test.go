@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,11 +16,20 @@ import (
 	"colony.example/colony/internal/web"
 )
 
+func sqliteFile(tb testing.TB) string { return filepath.Join(tb.TempDir(), "colony.db") }
+
+// The stories have them on SQLite.
+func TestEveryPageAndReportWorksOnPostgreSQL(t *testing.T) {
+	for _, v := range views(t, newSite(t, testenv.Postgres(t), 300)) {
+		if err := v.show(); err != nil {
+			t.Errorf("%s: %v", v.name, err)
+		}
+	}
+}
+
 // BenchmarkPagesAndReports fails where one takes over 200 ms with 100,000 runs, and over 3 times its time with 10,000.
 func BenchmarkPagesAndReports(b *testing.B) {
-	b.Run("SQLite", func(b *testing.B) {
-		compareSizes(b, func(tb testing.TB) string { return filepath.Join(tb.TempDir(), "colony.db") })
-	})
+	b.Run("SQLite", func(b *testing.B) { compareSizes(b, sqliteFile) })
 	b.Run("PostgreSQL", func(b *testing.B) { compareSizes(b, testenv.Postgres) })
 }
 
@@ -30,7 +40,9 @@ func compareSizes(b *testing.B, newDatabase func(testing.TB) string) {
 			for _, v := range views(b, newSite(b, newDatabase(b), runs)) {
 				b.Run(v.name, func(b *testing.B) {
 					for b.Loop() {
-						v.show()
+						if err := v.show(); err != nil {
+							b.Fatal(err)
+						}
 					}
 					took := b.Elapsed() / time.Duration(b.N)
 					if smaller, known := before[v.name]; known && took > 200*time.Millisecond && took > 3*smaller {
@@ -45,31 +57,35 @@ func compareSizes(b *testing.B, newDatabase func(testing.TB) string) {
 
 type view struct {
 	name string
-	show func()
+	show func() error
 }
 
-func views(b *testing.B, s site) []view {
-	ctx, all, month := b.Context(), report.Reader{Store: s.store, Scope: store.Everything}, report.MonthOf(time.Now())
+func errorOf[T any](_ T, err error) error { return err }
+
+func views(tb testing.TB, s site) []view {
+	ctx, all, month := tb.Context(), report.Reader{Store: s.store, Scope: store.Everything}, report.MonthOf(time.Now())
 	views := []view{
-		{"status", func() { must(all.Status(ctx, 20)) }},
-		{"show", func() { must(all.Run(ctx, 150)) }},
-		{"stats", func() { must(all.Stats(ctx, 100, "")) }},
-		{"ledger", func() { must(all.Ledger(ctx, month)) }},
-		{"report", func() { must(0, web.WriteReport(ctx, io.Discard, all, month, secret.Scanner{})) }},
-		{"metrics", func() { must(s.store.Health(ctx)) }},
+		{"status", func() error { return errorOf(all.Status(ctx, 20)) }},
+		{"show", func() error { return errorOf(all.Run(ctx, 150)) }},
+		{"stats", func() error { return errorOf(all.Stats(ctx, 100, "")) }},
+		{"ledger", func() error { return errorOf(all.Ledger(ctx, month)) }},
+		{"report", func() error { return web.WriteReport(ctx, io.Discard, all, month, secret.Scanner{}) }},
+		{"metrics", func() error { return errorOf(s.store.Health(ctx)) }},
 	}
 	for _, login := range []string{"lead", "newcomer"} {
 		client := s.signIn(login)
-		for _, page := range []struct{ name, path string }{
-			{"overview", "/"}, {"runs", "/runs"}, {"ended", "/runs?group=ended"}, {"oldest", "/runs?before=100"}, {"run", "/runs/1"}, {"call", "/runs/1/calls/1"},
-			{"repos", "/repos"}, {"repo", fmt.Sprint("/repos/", s.repos[0].ID)}, {"ledger", "/ledger"}, {"csv", "/ledger.csv"},
+		for _, page := range []struct{ name, path, says string }{
+			{"overview", "/", "red-gates"}, {"runs", "/runs", "Older runs"}, {"ended", "/runs?group=ended", "merged"}, {"oldest", "/runs?before=100", "service-0#99"},
+			{"run", "/runs/1", "6m 00s"}, {"call", "/runs/1/calls/1", "A prompt"}, {"repos", "/repos", "service-0"},
+			{"repo", fmt.Sprint("/repos/", s.repos[0].ID), "service-0#200"}, {"ledger", "/ledger", "By model"}, {"csv", "/ledger.csv", "By model,large"},
 		} {
-			views = append(views, view{login + "-" + page.name, func() {
+			views = append(views, view{login + "-" + page.name, func() error {
 				response := must(client.Get(s.URL + page.path))
 				defer response.Body.Close()
-				if must(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK {
-					panic(page.path + ": " + response.Status)
+				if body := must(io.ReadAll(response.Body)); response.StatusCode != http.StatusOK || !bytes.Contains(body, []byte(page.says)) {
+					return fmt.Errorf("%s, and lacks %q", response.Status, page.says)
 				}
+				return nil
 			}})
 		}
 	}
