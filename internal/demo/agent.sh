@@ -16,8 +16,16 @@ add_test() { printf '\nfunc %s(t *testing.T) {\n\t%s\n}\n' "$1" "$2" >>bill_test
 
 handles_refunds() { grep -q TestRefund bill_test.go; }
 
-# The other issues, which `colony demo --serve` adds.
+bow_out() {
+	answer <<-'JSON'
+		{"status": "blocked", "summary": "The demo's agent is a script, and the script ends here. A real agent would now build this."}
+	JSON
+	exit
+}
+
+# The other issues, which `colony demo --serve` adds once the first is merged.
 case "$COLONY_PHASE:$COLONY_PERSONA $(cat)" in
+"plan: "*"five cents, or whole units"*) bow_out ;;
 "plan: "*"Round the shares"*)
 	answer <<-'JSON'
 		{"status": "question", "summary": "To what should shares be rounded: five cents, or whole units? And who pays the difference?"}
@@ -41,6 +49,7 @@ case "$COLONY_PHASE:$COLONY_PERSONA $(cat)" in
 	JSON
 	exit
 	;;
+"plan: "* | "implement:"*) if handles_refunds; then bow_out; fi ;;
 esac
 
 case "$COLONY_PHASE:$COLONY_PERSONA" in

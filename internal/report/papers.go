@@ -55,12 +55,16 @@ func (r Reader) Papers(d Detail) []Paper {
 // PlanText is the plan as plain text.
 func (d Detail) PlanText() string {
 	plan := d.Work.Plan
-	text := fmt.Sprintf("%s\n\n%s\n\n%s\n\nTasks\n", plan.Title, plan.Summary, strings.TrimSpace(plan.PRD))
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n\n%s\n\n%s\n\nTasks\n", plan.Title, plan.Summary, strings.TrimSpace(plan.PRD))
 	for i, task := range plan.Tasks {
-		text += fmt.Sprintf("%d. %s\n   %s\n", i+1, task.Title, task.Detail)
+		fmt.Fprintf(&text, "%d. %s\n   %s\n", i+1, task.Title, task.Detail)
 	}
-	if criteria := d.Work.Spec.Criteria; len(criteria) > 0 {
-		text += "\nAcceptance criteria\n" + strings.Join(each(criteria, func(c run.Criterion) string { return "- " + c.Text + "\n" }), "")
+	if len(d.Work.Spec.Criteria) > 0 {
+		text.WriteString("\nAcceptance criteria\n")
 	}
-	return text
+	for _, c := range d.Work.Spec.Criteria {
+		fmt.Fprintf(&text, "- %s\n", c.Text)
+	}
+	return text.String()
 }

@@ -74,7 +74,7 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	issue.expectComment("Which?")
 
 	w.newGuest(w.colony.URL).post("/runs/1/cancel", nil, http.StatusUnauthorized)
-	g := w.signedIn(w.colony.URL, maintainer)
+	g := w.signedIn()
 	begun := w.newGuest(w.colony.URL).get("/sign-in", http.StatusOK).at.String()
 	g.get(begun+"&login="+outsider, http.StatusForbidden, "began in another browser")
 	overview := g.get("/", http.StatusOK, "Needs a person 1 question Greet")
@@ -85,7 +85,7 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 
 	asking := g.get("/runs/1", http.StatusOK, "Your answer").form()
 	g.post("/runs/1/cancel", url.Values{"stops": asking["stops"]}, http.StatusForbidden, "Nothing was done")
-	w.signedIn(w.colony.URL, maintainer).post("/runs/1/cancel", asking, http.StatusForbidden)
+	w.signedIn().post("/runs/1/cancel", asking, http.StatusForbidden)
 	g.header.Set("Origin", "http://127.0.0.1:1")
 	g.post("/runs/1/cancel", asking, http.StatusForbidden)
 	g.header.Del("Origin")

@@ -34,11 +34,12 @@ func (w *world) newGuest(site string) *guest {
 	return &guest{w: w, site: site, client: &http.Client{Jar: must(cookiejar.New(nil))}, header: http.Header{}}
 }
 
-func (w *world) signedIn(site, login string) *guest {
+// signedIn is the maintainer, at the dashboard.
+func (w *world) signedIn() *guest {
 	w.Helper()
-	w.hub.SetCallbackURL(site + "/sign-in/finish")
-	g := w.newGuest(site)
-	g.get(g.get("/sign-in", http.StatusOK).at.String()+"&login="+login, http.StatusOK, "Sign out")
+	w.hub.SetCallbackURL(w.colony.URL + "/sign-in/finish")
+	g := w.newGuest(w.colony.URL)
+	g.get(g.get("/sign-in", http.StatusOK).at.String()+"&login="+maintainer, http.StatusOK, "Sign out")
 	return g
 }
 

@@ -107,7 +107,7 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 	if after := figures(); after != before {
 		t.Errorf("the figures were\n%s\nand are now\n%s", before, after)
 	}
-	g := w.signedIn(w.colony.URL, maintainer)
+	g := w.signedIn()
 	g.get("/runs/1", http.StatusOK, "This run "+merged.String())
 	g.get("/runs/1/calls/1", http.StatusOK, "past the time")
 	g.get("/runs/2/calls/5", http.StatusOK, "# Your job: plan")
@@ -172,7 +172,7 @@ func TestTheDoctorNamesEachFaultAndItsFix(t *testing.T) {
 
 	w.repo.SetRules("main", githubsim.Rules{RequiredChecks: []string{"ci"}, Approvals: 1, Signatures: true})
 	w.printed(w.command("doctor", "acme/greeter"), 0, "acme/greeter: ready", "A merge needs the checks ci; 1 approval.", "GitHub signs Colony's", "✓ gate test")
-	w.addRepo("misspelt", setting{settings: "modle: opus\n"})
+	w.addRepo("misspelt", setting{settings: "moddel: opus\n"})
 	w.addRepo("red", setting{settings: "gates: {lint: echo untidy; exit 1}\n"})
 	w.addRepo("unsigned", setting{settings: "gates: {}\n", repo: githubsim.RepoOptions{NoSigning: true}}).SetRules("main", githubsim.Rules{Signatures: true})
 	w.addRepo("media", setting{files: githubsim.Files{
@@ -180,10 +180,10 @@ func TestTheDoctorNamesEachFaultAndItsFix(t *testing.T) {
 		".gitmodules": "[submodule \"lib\"]\npath = lib\nurl = ../absent.git\n", "lib": githubsim.Gitlink(strings.Repeat("a", 40)),
 	}})
 	w.addRepo("empty", setting{bare: true})
-	w.printed(w.command("doctor", "--all"), 1, "acme/empty: not ready", "modle", "Fix: Mend .github/colony.yml", "✗ gate lint", "untidy",
+	w.printed(w.command("doctor", "--all"), 1, "acme/empty: not ready", "moddel", "Fix: Mend .github/colony.yml", "✗ gate lint", "untidy",
 		"✗ lfs", "! submodule: lib is left empty", "✗ signing", "! gates: None is configured", "1 of 6 are ready.")
 	w.printed(w.command("doctor", "acme/absent", "--json"), 1, `"health":"failed","detail":"Colony is not installed on acme/absent."`)
-	w.signedIn(w.colony.URL, maintainer).get("/repos", http.StatusOK, "1 of 6 ready", "ready acme/greeter", "not ready acme/red gate lint")
+	w.signedIn().get("/repos", http.StatusOK, "1 of 6 ready", "ready acme/greeter", "not ready acme/red gate lint")
 	w.expectCalls()
 	if left := must(filepath.Glob(filepath.Join(w.config.DataDir, "scratch", "doctor-*"))); len(left) > 0 {
 		t.Errorf("%q are left", left)

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/cookiejar"
@@ -58,10 +59,19 @@ func newSite(tb testing.TB, location string, runs int) site {
 
 func (s site) signIn(login string) *http.Client {
 	client := &http.Client{Jar: must(cookiejar.New(nil))}
-	asked := must(client.Get(s.URL + "/sign-in"))
-	asked.Body.Close()
-	must(client.Get(asked.Request.URL.String() + "&login=" + login)).Body.Close()
+	asked, _ := get(client, s.URL+"/sign-in")
+	get(client, asked+"&login="+login)
 	return client
+}
+
+// get returns where the redirects ended, and what is there.
+func get(client *http.Client, address string) (at, body string) {
+	response, err := client.Get(address)
+	if err != nil {
+		panic(err)
+	}
+	defer response.Body.Close()
+	return response.Request.URL.String(), string(must(io.ReadAll(response.Body)))
 }
 
 // fill puts all the runs in this month, which is the worst case for the ledger. Of each 100, 2 are blocked, 2 queued, 6 cancelled and 75 merged.

@@ -1,11 +1,10 @@
 package web_test
 
 import (
-	"bytes"
 	"fmt"
 	"io"
-	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -80,10 +79,8 @@ func views(tb testing.TB, s site) []view {
 			{"repo", fmt.Sprint("/repos/", s.repos[0].ID), "service-0#200"}, {"ledger", "/ledger", "By model"}, {"csv", "/ledger.csv", "By model,large"},
 		} {
 			views = append(views, view{login + "-" + page.name, func() error {
-				response := must(client.Get(s.URL + page.path))
-				defer response.Body.Close()
-				if body := must(io.ReadAll(response.Body)); response.StatusCode != http.StatusOK || !bytes.Contains(body, []byte(page.says)) {
-					return fmt.Errorf("%s, and lacks %q", response.Status, page.says)
+				if _, body := get(client, s.URL+page.path); !strings.Contains(body, page.says) {
+					return fmt.Errorf("it lacks %q:\n%s", page.says, body)
 				}
 				return nil
 			}})
