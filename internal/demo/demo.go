@@ -132,8 +132,15 @@ func furnish(ctx context.Context, colony *server.Server, story *narrator, repo *
 	if _, err := repo.MergePullRequest(maintainer, repo.PullRequests()[0].Number); err != nil {
 		return err
 	}
-	repo.OpenIssue(maintainer, "Round the shares", "Cents are awkward to pay in cash.").Label(maintainer, "colony")
-	repo.OpenIssue(maintainer, "Refuse a bill for nobody", "`Split(100, 0)` panics.").Comment(maintainer, "/colony plan")
-	repo.OpenIssue(maintainer, "Let people add a tip", "A tip should be shared out with the bill, and shown on the receipt.").Comment(maintainer, "/colony split")
-	return await(ctx, colony, story)
+	for _, issue := range []struct{ title, body, command string }{
+		{"Round the shares", "Cents are awkward to pay in cash.", "/colony build"},
+		{"Refuse a bill for nobody", "`Split(100, 0)` panics.", "/colony plan"},
+		{"Let people add a tip", "A tip should be shared out with the bill, and shown on the receipt.", "/colony split"},
+	} {
+		repo.OpenIssue(maintainer, issue.title, issue.body).Comment(maintainer, issue.command)
+		if err := await(ctx, colony, story); err != nil { // so that the runs are numbered in this order
+			return err
+		}
+	}
+	return nil
 }

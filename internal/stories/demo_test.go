@@ -4,10 +4,12 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
@@ -16,9 +18,9 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	demo := exec.Command(filepath.Join(programs, "colony"), "demo", "--serve")
 	demo.Dir, demo.Env, demo.Stdout, demo.Stderr = t.TempDir(), append(os.Environ(), "TMPDIR="+scratch), out, out
 	stop := w.background(demo)
-	w.await("the dashboard", func() bool {
-		return strings.Contains(out.String(), "Ctrl-C") || strings.Contains(out.String(), "\ncolony: ")
-	})
+	for last := regexp.MustCompile(`(?m)Ctrl-C|^colony: |^panic: `); !last.MatchString(out.String()); { // compiling Go's library can outlast a story's patience
+		time.Sleep(200 * time.Millisecond)
+	}
 	rest := out.String()
 	for _, want := range []string{
 		"The agent is scripted", "✗ test failed", "blocker at bill.go:9", "GO:", "Pull request #2", "Closes #1", "success", "+func TestRefund", "Ctrl-C",
@@ -34,6 +36,13 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	g.get("/ledger", http.StatusOK, "Pull requests merged 1")
 	if epic := g.get("/runs/4", http.StatusOK, "Part 4 · not filed"); strings.Count(epic.source, "<path") != 4 {
 		t.Errorf("the epic's graph does not have four dependencies:\n%s", epic.source)
+	}
+	for _, button := range []string{"/runs/2/answer", "/runs/3/approve"} {
+		page := path.Dir(button)
+		form := g.get(page, http.StatusOK).form()
+		form.Set("text", "To five cents.")
+		g.post(button, form, http.StatusOK)
+		w.await("the script's end", func() bool { return strings.Contains(g.get(page, http.StatusOK).text(), "the script ends here") })
 	}
 	stop()
 	if left := must(os.ReadDir(scratch)); len(left) > 0 {
