@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -25,7 +26,7 @@ func (r *running) addSpecFlags(cmd *cobra.Command) {
 	flags.Lookup("max-hours").Usage = "with --specs: pause after this many `hours` (default budget.max_duration_hours)"
 	flags.Lookup("max-budget").Usage = "with --specs: " + flags.Lookup("max-budget").Usage
 	flags.Int64Var(&r.night.MaxTokens, "max-tokens", 0, "with --specs: stop at `N` tokens")
-	flags.DurationVar(&r.night.Idle, "idle-timeout", 0, "with --specs: end an agent that is silent for this `long` (default timeouts.idle)")
+	flags.DurationVar(&r.night.Idle, "idle-timeout", 0, "with --specs: end an agent that is silent for this `time`, such as 10m (default timeouts.idle)")
 	_ = cmd.MarkFlagDirname("specs") // the flag exists
 }
 
@@ -49,7 +50,7 @@ func (r *running) workThroughSpecs(ctx context.Context) (err error) {
 	n.MaxCost, n.MaxTime = cmp.Or(r.cost, r.policy.Budget.LoopCost), cmp.Or(r.time, r.policy.Budget.LoopTime)
 	err = r.begin(ctx, intent{
 		what: fmt.Sprintf("Work through %s in %s", run.Count(len(n.Specs), "spec"), n.Folder), from: head.Name,
-		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, publish.Duration(n.MaxTime)),
+		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, publish.Duration(n.MaxTime)), onto: n.Branch, read: folder,
 	})
 	if err != nil {
 		return err
@@ -87,21 +88,22 @@ func (r *running) sumUp(ctx context.Context, morning local.Morning) error {
 			line += fmt.Sprintf(", as %.7s", a.Commit)
 		}
 		if a.Run != 0 {
-			line += fmt.Sprintf(" (run %d, %s)", a.Run, a.Cost)
+			line += fmt.Sprintf(" (run %d, %s)", a.Run, publish.Cost(run.Spend{Cost: a.Cost, Reported: morning.Reported}))
 		}
 		if r.say("%s", line); a.Detail != "" {
 			r.quote(a.Detail)
 		}
 		if a.Fate == local.Stuck && a.Run != 0 {
-			r.print("  `colony show %d` has the rest. Once the spec is changed, it is tried afresh.", a.Run)
+			r.print("  `colony show %d` has the rest. It is tried afresh once you change the spec, or commit.", a.Run)
 		}
 	}
 	done := fates[local.Built] + fates[local.DoneBefore]
-	r.print("\n%d of %s done, %d of them now, on %s. It spent %s.", done, run.Count(len(morning.Accounts), "spec"), fates[local.Built], morning.Branch, morning.Spent)
+	r.print("\n%d of %s done. This added %s to %s, and cost %s.",
+		done, run.Count(len(morning.Accounts), "spec"), run.Count(fates[local.Built], "commit"), morning.Branch, publish.Cost(run.Spend{Cost: morning.Spent, Reported: morning.Reported}))
 	if morning.Stopped != "" {
-		r.print("It stopped because %s. To carry on:\n  colony run --specs %s", morning.Stopped, r.night.Folder)
+		r.print("It stopped because %s. To carry on:\n  colony %s", morning.Stopped, shellWords(os.Args[1:]...))
 	}
-	r.print("The report is %s", page)
+	r.print("The report:\n  %s", page)
 	err := result(&r.terminal, struct {
 		local.Morning
 		Report string `json:"report"`

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"colony.example/colony/internal/report"
@@ -56,6 +58,9 @@ func (c Checkout) Run(ctx context.Context, machine server.Config, id int64) (sto
 
 // Open starts workers that have nothing to do yet: what an earlier command left under way is paused.
 func Open(ctx context.Context, c Checkout, machine server.Config, options Options) (_ *Bench, err error) {
+	if err := c.checkCopyable(ctx); err != nil {
+		return nil, err
+	}
 	b, config := &Bench{Checkout: c}, c.Config(machine)
 	if b.shop, err = server.OpenWorkshop(ctx, config); errors.Is(err, server.ErrInUse) {
 		return nil, errors.New("another colony command is at work in this repository: wait for it to end, or follow it with `colony status --watch`")
@@ -80,6 +85,9 @@ func (b *Bench) start(ctx context.Context, config server.Config, options Options
 	}
 	b.Store, b.Secrets, b.tools.Lead = b.shop.Store, b.tools.Phases.Text.Secrets, b.tend
 	ports{b.Checkout, options.Origin, b.tools.Phases}.plugIn()
+	if err := b.vouch(ctx, config.DataDir); err != nil {
+		return err
+	}
 	if options.Login {
 		b.tools.Phases.LoginEnv = loginEnv()
 	}
@@ -90,6 +98,15 @@ func (b *Bench) start(ctx context.Context, config server.Config, options Options
 		return err
 	}
 	return b.crew.Start(ctx, b.tools)
+}
+
+// vouch lets Colony's git, which reads none of the person's settings, use a checkout that another user owns, as theirs has just done.
+func (b *Bench) vouch(ctx context.Context, dataDir string) error {
+	settings, mirrors := filepath.Join(dataDir, "gitconfig"), b.tools.Phases.Mirrors
+	mirrors.Env = append(slices.Clip(mirrors.Env), "GIT_CONFIG_GLOBAL="+settings)
+	dir, err := b.git(ctx, "rev-parse", "--absolute-git-dir")
+	dir = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(dir)
+	return cmp.Or(err, os.WriteFile(settings, []byte("[safe]\ndirectory = \""+dir+"\"\n"), 0o600))
 }
 
 // loginEnv is what an agent's program needs in order to find its user's login, and to reach its provider by itself.
@@ -130,6 +147,11 @@ func (b *Bench) Begin(ctx context.Context, repo run.Repo, flow run.Flow, request
 	}
 	begun, err := b.Store.LatestRun(ctx, repo.ID, number)
 	return cmp.Or(begun, &run.Run{}).ID, err
+}
+
+// Cancel ends a run for good.
+func (b *Bench) Cancel(ctx context.Context, id int64, reason string) error {
+	return b.Store.Control(ctx, id, func(r run.Run, _ run.Money) (run.Move, error) { return r.Cancel(You, reason) })
 }
 
 // Examine says whether the checkout is ready.

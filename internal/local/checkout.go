@@ -26,9 +26,6 @@ import (
 // SettingsFile is where a checkout has its settings.
 const SettingsFile = ".github/colony.yml"
 
-// ErrNoCheckout is the error for a folder that is not in one.
-var ErrNoCheckout = errors.New("this is not a git repository: change to one, or run `git init`")
-
 // ErrNoTrunk means that nothing says which branch the others are merged into.
 var ErrNoTrunk = errors.New("there is no main or master branch to compare with: name one with --base")
 
@@ -45,7 +42,11 @@ func Find(ctx context.Context, dir string) (Checkout, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return Checkout{}, errors.New("git is not on PATH: install it")
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
-		return Checkout{}, ErrNoCheckout
+		return Checkout{}, errors.New("this is not a git repository: change to one, or run `git init`")
+	case err != nil && strings.Contains(err.Error(), "dubious ownership"):
+		return Checkout{}, errors.New("another user owns this repository: `git status` says how to trust it")
+	case err != nil && strings.Contains(err.Error(), "in a work tree"):
+		return Checkout{}, errors.New("this is a git folder with no working tree: change to a checkout of it")
 	}
 	top, common, _ := strings.Cut(out, "\n")
 	return Checkout{Dir: top, gitDir: common}, err
@@ -69,7 +70,12 @@ func (c Checkout) DataDir(under string) string {
 }
 
 // Repo is the checkout as the store knows it. No repository on GitHub has such an ID.
-func (c Checkout) Repo() run.Repo { return run.Repo{ID: repoID, Name: filepath.Base(c.Dir)} }
+func (c Checkout) Repo() run.Repo {
+	if filepath.Base(c.gitDir) == ".git" { // so that all of its working trees agree
+		return run.Repo{ID: repoID, Name: filepath.Base(filepath.Dir(c.gitDir))}
+	}
+	return run.Repo{ID: repoID, Name: filepath.Base(c.Dir)}
+}
 
 const repoID = math.MaxInt64
 
@@ -99,8 +105,7 @@ func (c Checkout) Branches(ctx context.Context) []string {
 	return strings.Fields(names)
 }
 
-// HasBranch reports whether there is a local one of some name.
-func (c Checkout) HasBranch(ctx context.Context, name string) bool {
+func (c Checkout) hasBranch(ctx context.Context, name string) bool {
 	_, err := c.git(ctx, "show-ref", "--verify", "--quiet", "refs/heads/"+name)
 	return err == nil
 }
@@ -119,9 +124,14 @@ func (c Checkout) Trunk(ctx context.Context, configured string) (run.Pin, error)
 	return run.Pin{}, ErrNoTrunk
 }
 
-// Uncommitted counts the files that differ from the last commit, but for Colony's settings.
-func (c Checkout) Uncommitted(ctx context.Context) int {
-	changes, _ := c.git(ctx, "status", "--porcelain", "--untracked-files=all", "--", ":(top,exclude)"+SettingsFile)
+// Uncommitted counts the files that differ from the last commit, but for Colony's settings and what is at one absolute path.
+func (c Checkout) Uncommitted(ctx context.Context, except string) int {
+	args := []string{"status", "--porcelain", "--untracked-files=all", "--", ":(top,exclude)" + SettingsFile}
+	except, _ = filepath.EvalSymlinks(except)
+	if inside, _ := filepath.Rel(c.Dir, except); filepath.IsLocal(inside) && inside != "." {
+		args = append(args, ":(top,exclude,literal)"+inside)
+	}
+	changes, _ := c.git(ctx, args...)
 	return len(slices.Collect(strings.Lines(changes)))
 }
 

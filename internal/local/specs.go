@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/gosimple/slug"
 
@@ -26,7 +27,7 @@ import (
 const MaxTask = 64 << 10
 
 var (
-	notASpec = regexp.MustCompile(`(?i)^(readme|index|_?template)\b|^[._]`)
+	notASpec = regexp.MustCompile(`(?i)^(readme|index|template)\.|^[._]`)
 	markDone = regexp.MustCompile(`(?im)^\W*status\W*(done|complete|completed)\W*$`)
 	numbered = regexp.MustCompile(`^(?:spec-)?0*(\d+)(?:-|$)`)
 )
@@ -54,6 +55,8 @@ func (s Spec) Mistake() string {
 func ReadTask(file string) (string, error) {
 	info, err := os.Stat(file)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("there is no file %s", file)
 	case err != nil:
 		return "", err
 	case !info.Mode().IsRegular() || info.Size() > MaxTask:
@@ -70,6 +73,9 @@ func ReadTask(file string) (string, error) {
 // A spec is as urgent as the most urgent that depends on it.
 func (c Checkout) ReadSpecs(dir string) (specs []Spec, err error) {
 	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && name != "." && notASpec.MatchString(entry.Name()) {
+			return fs.SkipDir
+		}
 		if err == nil && !entry.IsDir() && strings.EqualFold(path.Ext(name), ".md") && !notASpec.MatchString(entry.Name()) {
 			s := Spec{Name: name}
 			if s.Text, err = ReadTask(filepath.Join(dir, name)); err != nil {
@@ -80,12 +86,12 @@ func (c Checkout) ReadSpecs(dir string) (specs []Spec, err error) {
 		}
 		return err
 	})
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, fmt.Errorf("there is no folder %s: `colony spec` writes a first spec", dir)
 	}
 	for i, s := range specs {
 		if s.Problems == nil {
-			specs[i].Spec = spec.ParseFile(markup.Visible(s.Text), c.hasProgram, func(words string) string { return find(specs, words) })
+			specs[i].Spec = spec.ParseFile(markup.Visible(s.Text), c.HasProgram, func(words string) string { return find(specs, words) })
 		}
 	}
 	inherit(specs)
@@ -93,7 +99,8 @@ func (c Checkout) ReadSpecs(dir string) (specs []Spec, err error) {
 	return specs, err
 }
 
-func (c Checkout) hasProgram(program string) bool {
+// HasProgram looks on PATH or, for a path, in the working tree.
+func (c Checkout) HasProgram(program string) bool {
 	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
 		_, err := os.Stat(filepath.Join(c.Dir, program))
 		return err == nil

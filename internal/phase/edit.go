@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 
 	"colony.example/colony/internal/gate"
 	"colony.example/colony/internal/house"
@@ -71,6 +72,9 @@ func (a *attempt) edit(ctx context.Context, b *brief, draft workspace.Draft, sub
 	return reply, edit, reply.stop()
 }
 
+// trailerLike finds an agent's lines that would pass for Colony's own record, or for a person's word.
+var trailerLike = regexp.MustCompile(`(?im)^(Colony-\w+|[a-z-]+-by):`)
+
 // commitMessage keeps to the repository's convention, except in a merge, which has git's.
 func (a *attempt) commitMessage(subject, body string, changed []string) string {
 	subject, trailers := a.Text.Title(subject, 100), a.trailer()
@@ -83,7 +87,7 @@ func (a *attempt) commitMessage(subject, body string, changed []string) string {
 	if author := a.run.Work.Author; a.run.Policy.Signoff {
 		trailers += fmt.Sprintf("\nSigned-off-by: %s <%s>", author.Name, author.Email)
 	}
-	return fmt.Sprintf("%s\n\n%s\n\n%s\n", subject, a.Text.Plain(body, 4000), trailers)
+	return trailerLike.ReplaceAllString(subject+"\n\n"+a.Text.Plain(body, 4000), "> $0") + "\n\n" + trailers + "\n"
 }
 
 // format runs the repository's formatter on an agent's work. If it fails, the gates will say why.
@@ -92,11 +96,17 @@ func (a *attempt) format(ctx context.Context, b box) error {
 	if formatter == "" {
 		return nil
 	}
+	if err := a.housekeep(ctx, b, "listing the files to format", workspace.BeforeFormatCommand(a.run.Work.Head)); err != nil {
+		return err
+	}
 	output := gate.NewOutput()
-	code, stopped, err := a.shell(ctx, b, sandbox.Command{Args: workspace.FormatCommand(a.run.Work.Head, formatter), Stdout: output, Stderr: output}, 0)
+	code, stopped, err := a.shell(ctx, b, sandbox.Command{Args: workspace.FormatCommand(formatter), Stdout: output, Stderr: output}, 0)
+	if err != nil {
+		return err
+	}
 	result := output.Result(run.Gate{}, code, errors.Is(stopped, errTimedOut), 0)
 	a.logf("$ %s\n%s\nformat: %s\n\n", formatter, output.Excerpt(), result.Describe())
-	return err
+	return a.housekeep(ctx, b, "undoing the formatter's other changes", workspace.AfterFormatCommand())
 }
 
 // trailer ends each of the run's commit messages. It is how a repeated delivery recognises them.
