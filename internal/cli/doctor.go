@@ -18,6 +18,8 @@ import (
 	"colony.example/colony/internal/server"
 )
 
+const outputEnds = 8
+
 type examination struct {
 	terminal
 	all      bool
@@ -153,7 +155,10 @@ func (e *examination) show(c run.Checkup) {
 		first, rest, _ := strings.Cut(strings.TrimSpace(note.Detail), "\n")
 		e.print("  %s %s: %s", map[run.Health]string{run.Well: "✓", run.Wanting: "!", run.Broken: "✗"}[note.Health], note.Check, first)
 		if lines := strings.Split(rest, "\n"); rest != "" {
-			e.print("      %s", strings.Join(lines[:min(len(lines), 12)], "\n      "))
+			if len(lines) > 2*outputEnds { // some tools name the cause first, and some last
+				lines = slices.Concat(lines[:outputEnds], []string{"…"}, lines[len(lines)-outputEnds:])
+			}
+			e.print("      %s", strings.Join(lines, "\n      "))
 		}
 		if note.Fix != "" {
 			e.print("    Fix: %s", note.Fix)

@@ -92,20 +92,22 @@ func (e *environment) readGitHub() {
 	}
 	c.WebhookSecret = e.secret("COLONY_GITHUB_WEBHOOK_SECRET")
 	c.ClientID, c.ClientSecret = e.text("COLONY_GITHUB_CLIENT_ID"), e.secret("COLONY_GITHUB_CLIENT_SECRET")
-	if _, err := os.Stat(filepath.Join(c.DataDir, CredentialsFile)); err != nil || e.isSet("COLONY_GITHUB_APP_ID") {
+	if _, err := os.Stat(filepath.Join(c.DataDir, CredentialsFile)); err != nil || e.text("COLONY_GITHUB_APP_ID") != "" {
 		e.needBoth("COLONY_GITHUB_APP_ID", "COLONY_GITHUB_PRIVATE_KEY")
 		e.needBoth("COLONY_GITHUB_CLIENT_ID", "COLONY_GITHUB_CLIENT_SECRET")
 	}
 }
 
+// isSet reports whether a secret is given, in either way.
 func (e *environment) isSet(name string) bool { return e.text(e.secretSource(name)) != "" }
 
-func (e *environment) needBoth(one, other string) {
-	if e.isSet(one) {
-		one, other = other, one
+func (e *environment) needBoth(id, secret string) {
+	has, lacks := id, secret
+	if e.text(id) == "" {
+		has, lacks = e.secretSource(secret), id
 	}
-	if e.isSet(other) && !e.isSet(one) {
-		e.complain(one, fmt.Errorf("it is not set, though %s is; see docs/installing.md", e.secretSource(other)))
+	if (e.text(id) != "") != e.isSet(secret) {
+		e.complain(lacks, fmt.Errorf("it is not set, though %s is; see docs/installing.md", has))
 	}
 }
 

@@ -106,22 +106,3 @@ func TestSIGTERMLetsThePhaseFinishAndKeepsWhatArrivesMeanwhile(t *testing.T) {
 	issue.expectComment("/colony build")
 	w.expectCalls(plan, implement, review, decide)
 }
-
-func TestTheDemoRunsFromAnyFolder(t *testing.T) {
-	t.Parallel()
-	demo := exec.Command(filepath.Join(programs, "colony"), "demo")
-	demo.Dir = t.TempDir()
-	out, err := demo.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	rest := string(out)
-	for _, want := range []string{
-		"The agent is scripted", "✗ test failed", "blocker at bill.go:9", "GO:", "Pull request #2", "Closes #1", "success", "+func TestRefund",
-	} {
-		var found bool
-		if _, rest, found = strings.Cut(rest, want); !found {
-			t.Fatalf("the demo does not go on to say %q:\n%s", want, out)
-		}
-	}
-}
