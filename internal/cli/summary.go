@@ -63,7 +63,7 @@ func (b *bench) summarise(d report.Detail) error {
 // savePatch hands over work that could not be pushed.
 func (b *bench) savePatch(d report.Detail) error {
 	offer := d.Work.Offer
-	if offer.Patch == "" {
+	if offer == nil || offer.Patch == "" {
 		return nil
 	}
 	file := filepath.Join(b.checkout.DataDir(b.config.DataDir), fmt.Sprintf("run-%d.patch", d.ID))

@@ -44,8 +44,10 @@ func Run(ctx context.Context, config server.Config, options Options, out io.Writ
 	}
 	defer hub.Close()
 	files, title, body := Sample()
-	if files[".github/colony.yml"] = "runner: " + string(runner) + "\n"; runner == "" {
-		files[".github/colony.yml"] = "runner: command\ncommand: [sh, .github/colony/agent.sh]\n"
+	if runner != "" {
+		files[".github/colony.yml"] += "runner: " + string(runner) + "\n"
+	} else {
+		files[".github/colony.yml"] += "runner: command\ncommand: [sh, .github/colony/agent.sh]\n"
 		files[".github/colony/agent.sh"] = scriptedAgent
 	}
 	repo, err := hub.CreateRepo(githubsim.RepoOptions{Name: "bill", Files: files})

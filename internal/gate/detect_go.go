@@ -53,9 +53,9 @@ func goModule(r root, vendored bool) *project {
 	if (r.dir != "." || len(r.members("go.mod", []string{"**"})) > 0) && !hasPackages(r) {
 		return p
 	}
-	// This compiles every package and test into the cache and runs none. Code
+	// This compiles and vets every package and test into the cache, and runs none. Code
 	// that does not compile is for the gates to report.
-	p.setup = "{ go list -e -export -test -deps ./... >/dev/null 2>&1 || true; }"
+	p.setup = "{ go list -e -export -test -deps ./... && go vet ./... || true; } >/dev/null 2>&1"
 	if !vendored {
 		p.setup = "go mod download && " + p.setup
 	}

@@ -101,11 +101,13 @@ func (a *App) history(ctx context.Context, repo run.Repo, item conversation) ([]
 // replay makes a webhook's payload of each happening, so that one decoder serves for both, and gives both the same keys.
 func replay(repo run.Repo, item conversation, history []happening, wanted func(happening) bool) (found []Delivery) {
 	item.Comments = 0
-	for _, h := range history {
+	for i, h := range history {
 		if h.Event == "commented" {
 			item.Comments++
 		}
-		if !wanted(h) {
+		// If the label is there now, that is on somebody else's word.
+		withdrawn := h.Event == "labeled" && slices.ContainsFunc(history[i:], func(later happening) bool { return later.Event == "unlabeled" && later.Label == h.Label })
+		if !wanted(h) || withdrawn {
 			continue
 		}
 		item.UpdatedAt = h.at()

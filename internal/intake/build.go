@@ -17,6 +17,9 @@ func (r request) startOnIssue(ctx context.Context, issue github.Issue, flow run.
 		return always(r.decline("This is closed. Reopen it, and ask again.")), nil
 	}
 	task, err := r.snapshot(ctx)
+	if r.Shown != nil && options.Title != "" { // a button repeats the task that its page shows
+		task.Comments, task.Withheld = options.Comments, options.Withheld
+	}
 	if task.Approval, task.Base = options.Approval, options.Base; err == nil && flow.Enlists() {
 		return r.enlist(ctx, issue, flow, task)
 	}

@@ -29,6 +29,8 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 	switch latest, err := r.Store.LatestRun(ctx, r.Repo.ID, r.Number); {
 	case err != nil || latest == nil:
 		return r.control, err
+	case !r.OnPull && c.Verb != command.Status && latest.Request.Actor != "" && r.predates(latest):
+		return always(r.decline("This reached Colony only after a newer run had begun, so nothing was done. If you mean that one too, ask again.")), nil
 	case r.movedOn(*latest):
 		return r.control, nil
 	case c.Verb == command.Retry && latest.State.Ended() && latest.Flow != run.MergeFlow:

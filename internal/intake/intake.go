@@ -59,8 +59,8 @@ func (in *Intake) handle(ctx context.Context, letter store.Letter) error {
 		return errors.Join(err, in.Store.Dismiss(ctx, letter))
 	}
 	r.settings = in.settingsOf(ctx, r.Repo)
-	if r.Swept && !r.Saw.At.IsZero() {
-		r.received = r.Saw.At.Add(time.Second) // GitHub's times are whole seconds
+	if !r.Saw.At.IsZero() && r.sentBy().Before(r.received) { // it was swept, or delivered again
+		r.received = r.sentBy()
 	}
 	if here, err := r.present(ctx, letter); err != nil || !here {
 		return err
@@ -88,6 +88,19 @@ func (in *Intake) handle(ctx context.Context, letter store.Letter) error {
 		return in.Store.Dismiss(ctx, letter)
 	}
 	return r.commit(ctx, store.ByLetter(letter, r.Repo), decide)
+}
+
+// sentBy is the latest that the sender can have acted: GitHub's times are whole seconds.
+func (r request) sentBy() time.Time { return r.Saw.At.Add(time.Second) }
+
+// predates reports whether an issue's run was asked for after this was sent, and so is not the one that was meant.
+// A sweep repeats old news, so for a label that it has found, a tie counts too.
+func (r request) predates(latest *run.Run) bool {
+	if latest == nil || r.Saw.At.IsZero() {
+		return false
+	}
+	asked := latest.Request.At
+	return asked.After(r.sentBy()) || (r.Swept && r.Kind != github.Commanded && !asked.Before(r.Saw.At))
 }
 
 // commit makes the transition, or else a reply that names the cycle which the store has refused.

@@ -3,7 +3,6 @@ package intake
 import (
 	"context"
 	"strings"
-	"time"
 
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/github"
@@ -27,7 +26,7 @@ func (r request) labelled(ctx context.Context) (decision, error) {
 	})
 	labelling := run.Labelling{At: r.Saw.At.UnixMilli(), Swept: r.Swept}
 	return func(c store.Current) (next store.Next) {
-		if labelling.Follows(c.Labelling) {
+		if labelling.Follows(c.Labelling) && !(r.predates(c.Run) && c.Run.Request.Actor != "") {
 			next = decide(c)
 			next.Labelling = &labelling
 		}
@@ -37,12 +36,8 @@ func (r request) labelled(ctx context.Context) (decision, error) {
 
 func (r request) unlabelled(ctx context.Context) (decision, error) {
 	latest, err := r.Store.LatestRun(ctx, r.Repo.ID, r.Number)
-	if err != nil || latest == nil || latest.State.Ended() {
+	if err != nil || latest == nil || latest.State.Ended() || r.predates(latest) {
 		return nil, err
-	}
-	// A run that was asked for since is not the one that was meant. A sweep repeats old news, so for it a tie counts as since.
-	if asked := latest.Request.At; !r.Saw.At.IsZero() && (asked.After(r.Saw.At.Add(time.Second)) || (r.Swept && !asked.Before(r.Saw.At))) {
-		return nil, nil
 	}
 	if ours, err := r.isTrigger(); err != nil || !ours {
 		return nil, err

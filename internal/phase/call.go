@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"colony.example/colony/instructions"
 	"colony.example/colony/internal/agent"
@@ -104,7 +105,22 @@ func (c call[A]) callOnce(ctx context.Context, a *attempt, key store.CallKey, wh
 		result, err = c.conclude(ctx, b, schema, said, err)
 		return err
 	})
-	return result, errors.Join(err, a.Store.FinishCall(context.WithoutCancel(ctx), callID, result, a.Text.Secrets.Redact(said.Transcript)))
+	return result, errors.Join(err, a.finishCall(ctx, callID, result, a.Text.Secrets.Redact(said.Transcript)))
+}
+
+// finishCall tries for as long as the phase lasts, since what it stores has been paid for.
+func (a *attempt) finishCall(ctx context.Context, id int64, result store.CallResult, transcript string) error {
+	for {
+		err := a.Store.FinishCall(context.WithoutCancel(ctx), id, result, transcript)
+		if err == nil || result.Answer == nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(a.Breaker.Backoff):
+		}
+	}
 }
 
 // conclude takes the answer and the edits of an agent that has ended, with or without an error.

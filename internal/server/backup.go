@@ -30,19 +30,20 @@ func Backup(ctx context.Context, config Config, file string) error {
 	}
 	defer os.RemoveAll(aside)
 	copied := Config{DataDir: aside}
-	if err := copyStore(ctx, config, copied); err != nil {
+	from, err := OpenStore(ctx, config)
+	if err == nil {
+		err = copyStore(ctx, from, copied)
+	}
+	if err != nil {
 		return err
 	}
 	return os.Rename(copied.Database(), file)
 }
 
-func copyStore(ctx context.Context, source, target Config) (err error) {
-	from, err := OpenStore(ctx, source)
-	if err != nil {
-		return err
-	}
+// copyStore closes its source.
+func copyStore(ctx context.Context, from *store.Store, target Config) (err error) {
 	defer func() { err = errors.Join(err, from.Close()) }()
-	to, err := OpenStore(ctx, target)
+	to, err := openStore(ctx, target)
 	if err != nil {
 		return err
 	}
@@ -76,7 +77,15 @@ func Restore(ctx context.Context, config Config, file string) (err error) {
 	if err := store.CheckBackup(ctx, source.Database()); err != nil {
 		return fmt.Errorf("%s is not a whole backup of Colony's: %w", file, err)
 	}
-	return copyStore(ctx, source, config)
+	from, err := openStore(ctx, source)
+	if err != nil {
+		return err
+	}
+	// Commands since the backup may have been carried out, and it would not know.
+	if err := from.ForgetSweeps(ctx); err != nil {
+		return errors.Join(err, from.Close())
+	}
+	return copyStore(ctx, from, config)
 }
 
 // Move copies the data folder's SQLite database to PostgreSQL, and then sets it aside, so that no server goes on with both.
@@ -90,7 +99,11 @@ func Move(ctx context.Context, config Config) (keptAs string, err error) {
 		return "", fmt.Errorf("%w: stop it first", err)
 	}
 	defer func() { err = errors.Join(err, data.Close()) }()
-	if err := copyStore(ctx, source, config); err != nil {
+	from, err := openStore(ctx, source)
+	if err == nil {
+		err = copyStore(ctx, from, config)
+	}
+	if err != nil {
 		return "", err
 	}
 	keptAs = source.Database() + movedSuffix

@@ -79,8 +79,22 @@ func (d *dataDir) clearLitter() error {
 	return err
 }
 
-// OpenStore opens the database, beside any server that is using it.
+// OpenStore opens the database, beside any server that is using it. It migrates none under an older server.
 func OpenStore(ctx context.Context, config Config) (*store.Store, error) {
+	if _, err := os.Stat(config.Database()); err == nil {
+		if outdated, _ := store.Outdated(ctx, config.Database()); outdated { // opening it will say what else is wrong
+			data, err := openDataDir(config.DataDir)
+			if err != nil {
+				return nil, fmt.Errorf("the database must be upgraded, and %w: stop it first", err)
+			}
+			defer data.Close()
+		}
+	}
+	return openStore(ctx, config)
+}
+
+// openStore is for the holder of the data folder.
+func openStore(ctx context.Context, config Config) (*store.Store, error) {
 	if config.DatabaseURL == "" {
 		if _, err := os.Stat(config.Database() + movedSuffix); err == nil {
 			return nil, fmt.Errorf("this installation has moved to PostgreSQL: set COLONY_DATABASE_URL, or remove %s to start afresh", config.Database()+movedSuffix)

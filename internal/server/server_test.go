@@ -1,6 +1,8 @@
 package server
 
 import (
+	"database/sql"
+	"errors"
 	"io/fs"
 	"net/http"
 	"os"
@@ -140,4 +142,24 @@ func TestEveryModelThatSettingsCanImplyHasAPrice(t *testing.T) {
 			t.Errorf("%s would be charged at the highest price", model)
 		}
 	}
+}
+
+func TestNoCommandMigratesTheDatabaseUnderAnOlderServer(t *testing.T) {
+	t.Parallel()
+	settings := Config{DataDir: t.TempDir()}
+	dump, err := os.ReadFile("../store/testdata/format1.sql")
+	check(t, err)
+	db, err := sql.Open("sqlite", settings.Database())
+	check(t, err)
+	_, err = db.Exec(string(dump))
+	check(t, errors.Join(err, db.Close()))
+	older, err := openDataDir(settings.DataDir)
+	check(t, err)
+
+	backup := filepath.Join(t.TempDir(), "backup.db")
+	if err := Backup(t.Context(), settings, backup); !errors.Is(err, ErrInUse) {
+		t.Errorf("got %v", err)
+	}
+	check(t, older.Close())
+	check(t, Backup(t.Context(), settings, backup))
 }

@@ -42,7 +42,7 @@ func OpenWorkshop(ctx context.Context, config Config) (w *Workshop, err error) {
 	if w.data, err = openDataDir(config.DataDir); err != nil {
 		return nil, fmt.Errorf("opening the data folder: %w", err)
 	}
-	if w.Store, err = OpenStore(ctx, config); err != nil {
+	if w.Store, err = openStore(ctx, config); err != nil {
 		return nil, errors.Join(err, w.data.Close())
 	}
 	if config.AroundCommit != nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -39,6 +40,21 @@ func (d database) schema() (*goose.Provider, error) {
 		files[entry.Name()] = &fstest.MapFile{Data: text}
 	}
 	return goose.NewProvider(dialect, d.writes, files)
+}
+
+// Outdated reports whether Open would migrate an SQLite file that holds an earlier format.
+func Outdated(ctx context.Context, path string) (outdated bool, err error) {
+	db, err := openSQLite(ctx, path)
+	if err != nil {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, db.close()) }()
+	schema, err := db.schema()
+	if err != nil {
+		return false, err
+	}
+	stored, known, err := schema.GetVersions(ctx)
+	return stored > 0 && stored < known, err
 }
 
 func (d database) migrate(ctx context.Context) error {

@@ -23,6 +23,9 @@ func (s *Store) Join(ctx context.Context, place string, workers int) (name strin
 		}
 		id, err = scanOne[int64](tx.QueryRowContext(ctx,
 			`INSERT INTO node (place, workers, beat_ms) VALUES ($1, $2, `+s.clock()+`) RETURNING id`, place, workers))
+		if err == nil { // a checkup that was under way may have died with the last server, and can now be asked for again
+			_, err = tx.ExecContext(ctx, `UPDATE repository SET checkup = 'null' WHERE checkup LIKE '%"checks":null%'`)
+		}
 		return err
 	})
 	if err == nil {

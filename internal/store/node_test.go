@@ -93,3 +93,17 @@ func TestServersThatRaceKeepOneRunToAChangeAndTheLimitOnBuilds(t *testing.T) {
 		t.Errorf("there are %d runs, of which %v are running: %v", len(all), senior.running(), err)
 	}
 }
+
+func TestACheckupThatDiedWithItsServerCanBeAskedForAgain(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.commit(first, starting)
+	for range 2 {
+		check(t, w.AskForCheckup(t.Context(), first.repoID))
+		w.restart()
+	}
+	var jobs int
+	if check(t, w.sql().QueryRowContext(t.Context(), `SELECT count(*) FROM river_job WHERE kind = 'checkup'`).Scan(&jobs)); jobs != 2 {
+		t.Errorf("%d checkups were queued", jobs)
+	}
+}

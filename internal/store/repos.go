@@ -116,3 +116,8 @@ func (s *Store) SaveCheckup(ctx context.Context, repo run.Repo, checkup run.Chec
 		return err
 	})
 }
+
+// ForgetSweeps makes each repository's next sweep a first one, which takes up labels but no old commands.
+func (s *Store) ForgetSweeps(ctx context.Context) error {
+	return s.exec(ctx, `UPDATE repository SET swept_ms = 0`)
+}

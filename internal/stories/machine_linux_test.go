@@ -68,14 +68,17 @@ func TestAFullDiskRefusesDeliveriesAndLosesNoRun(t *testing.T) {
 	allow := func(bytes uint64) {
 		w.check(unix.Prlimit(running.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
 	}
-	w.script(decide, func(c call) part {
-		if c.n == 1 {
-			allow(0)
-		}
+	full := make(chan struct{})
+	w.script(decide, func(call) part {
+		<-full
 		return says(goAhead)
 	})
 	issue := w.labelledIssue()
-	w.await("a write to fail", func() bool { return strings.Contains(w.log.String(), "writing to the database") })
+	w.awaitCall(decide, 1)
+	allow(64 << 10) // the database is larger, and nothing that an agent's call writes is
+	close(full)
+	w.await("a write to fail", func() bool { return strings.Contains(w.log.String(), "disk I/O error") })
+	w.await("the agent to end", func() bool { return len(processesWith(w.config.DataDir)) == 0 })
 	refused := issue.Comment(maintainer, "/colony help")
 	if refused.Status != http.StatusServiceUnavailable {
 		t.Errorf("a delivery that could not be stored got %d", refused.Status)
@@ -86,4 +89,5 @@ func TestAFullDiskRefusesDeliveriesAndLosesNoRun(t *testing.T) {
 	issue.awaitStatus("Colony opened")
 	w.expectPull()
 	issue.expectComment("/colony build")
+	w.expectCalls(implement, decide)
 }

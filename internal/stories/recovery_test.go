@@ -114,3 +114,47 @@ func TestACorruptMirrorIsRebuilt(t *testing.T) {
 	w.expectPull()
 	w.expectText("the log", w.log.String(), "the mirror was damaged")
 }
+
+func TestLateNewsUndoesNothingThatWasAskedForSince(t *testing.T) {
+	w := newWorld(t, setting{})
+	planned, withdrawn := w.openIssue(), w.openIssue()
+	held := w.hub.HoldDeliveries()
+	planned.Label(maintainer, "colony")
+	approve, cancel := planned.Comment(maintainer, "/colony approve"), planned.Comment(maintainer, "/colony cancel")
+	withdrawn.Label(maintainer, "colony")
+	withdrawn.Unlabel(maintainer, "colony")
+	withdrawn.Label("helper[bot]", "colony")
+	held()
+	w.awaitNextSecond()
+	w.awaitNextSecond()
+	planned.say("/colony plan")
+	planned.expectComment("approval")
+
+	w.hub.Redeliver(approve)
+	w.hub.Redeliver(cancel)
+	w.stop()
+	w.start() // and sweep
+	w.settle()
+	planned.expectComment("only after a newer run had begun")
+	planned.expectComment("only after a newer run had begun")
+	planned.expectStatus("approval")
+	w.expectCalls(plan)
+}
+
+func TestARedeliveredApprovalCoversNoPlanThatWasShownAfterIt(t *testing.T) {
+	w := newWorld(t, setting{})
+	issue := w.openIssue()
+	early := make(chan githubsim.Delivery, 1)
+	w.script(plan, func(call) part {
+		held := w.hub.HoldDeliveries()
+		early <- issue.Comment(maintainer, "/colony approve")
+		held()
+		w.awaitNextSecond()
+		return says(oneTask)
+	})
+	issue.say("/colony plan")
+	issue.expectComment("approval")
+	w.hub.Redeliver(<-early)
+	w.settle()
+	issue.expectComment("had not yet shown what that would allow")
+}

@@ -30,7 +30,7 @@ func TestTheRealAgentsBuildTheSampleIssue(t *testing.T) {
 	for runner, model := range map[string]string{"claude": "2.1.358 claude-sonnet-5", "codex": "0.177.4 gpt-5.6-sol"} {
 		t.Run(runner, func(t *testing.T) {
 			files, title, body := demo.Sample()
-			files[".github/colony.yml"] = "runner: " + runner
+			files[".github/colony.yml"] += "runner: " + runner
 			w := newWorld(t, setting{bare: true, everyPhase: true, files: files, config: withRealAgents(t)})
 			w.on(implement, edits(addBillTest+" && "+mendBill))
 			w.on(review, runs("touch bill.go", approval))
