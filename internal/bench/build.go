@@ -99,9 +99,6 @@ func (r *rig) label(repo *githubsim.Repo) (b built) {
 	pulls := repo.PullRequests()
 	b.toAgent = time.Unix(0, must(strconv.ParseInt(agentStart.FindStringSubmatch(pulls[len(pulls)-1].Body)[1], 10, 64))).Sub(began)
 	for _, request := range r.hub.Requests()[before:] {
-		if os.Getenv("BENCH_DEBUG") != "" {
-			fmt.Fprintln(os.Stderr, request.Time.Sub(began).Round(time.Millisecond), request.Operation, request.Path, request.Status)
-		}
 		if request.Operation == "pulls/create" {
 			b.toPull = request.Time.Sub(began)
 		}

@@ -37,11 +37,11 @@ func (b *bench) newBusyRig(env ...string) *busyRig {
 		if strings.Contains(request.Prompt, "# Your job: decide") {
 			return modelsim.Answer(json.RawMessage(`{"verdict":"go","summary":"Ready."}`))
 		}
-		return modelsim.Steps(modelsim.Shell("date +%N >notes.txt"), modelsim.Answer(json.RawMessage(`{"status":"done","summary":"Done."}`)))(request)
+		return modelsim.Steps(modelsim.Shell("echo A line >notes.txt"), modelsim.Answer(json.RawMessage(`{"status":"done","summary":"Done."}`)))(request)
 	})
 	for i := range repositories {
 		r.repos = append(r.repos, r.addRepo(fmt.Sprint("app", i), githubsim.Files{
-			".github/colony.yml": "runner: command\ncommand: [simagent]\ngates: {test: 'true'}\nphases: {plan: false, review: false, learn: false}\n",
+			".github/colony.yml": "runner: command\ncommand: [simagent]\ngates: {test: test -d .github}\nphases: {plan: false, review: false, learn: false}\n",
 		}))
 	}
 	r.start(append(env, "ANTHROPIC_BASE_URL="+r.model.URL, "ANTHROPIC_API_KEY="+r.model.Key)...)

@@ -66,7 +66,7 @@ func execute(dir string, args ...string) {
 }
 
 func await(what string, happened func() bool) {
-	for deadline := time.Now().Add(10 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			panic("gave up waiting for " + what)
 		}

@@ -69,8 +69,7 @@ func (r *rig) awaitRest() {
 
 func (r *rig) close() {
 	if r.server != nil {
-		check(r.server.Process.Kill())
-		_ = r.server.Wait() // it was killed
+		kill(r.server)
 		check(r.store.Close())
 	}
 	r.hub.Close()
@@ -81,6 +80,11 @@ func (r *rig) megabytes(field string) float64 {
 	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", r.server.Process.Pid)))
 	_, rest, _ := strings.Cut(string(status), field+":")
 	return must(strconv.ParseFloat(strings.Fields(rest)[0], 64)) * 1024 / 1e6
+}
+
+func kill(cmd *exec.Cmd) {
+	check(cmd.Process.Kill())
+	_ = cmd.Wait() // it was killed
 }
 
 func freeAddress() string {

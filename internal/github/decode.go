@@ -1,13 +1,14 @@
 package github
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/segmentio/encoding/json" // most of a payload is skipped, which this does four times as fast
 
 	"colony.example/colony/internal/command"
 	"colony.example/colony/internal/run"
