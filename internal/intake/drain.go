@@ -13,7 +13,7 @@ const (
 	handlers     = 8
 	pollInterval = 250 * time.Millisecond // for postponed letters; new ones ring the bell
 	// drainGap is the least time between two looks, so that in a flood each finds a batch, and storing goes first.
-	drainGap = 20 * time.Millisecond
+	drainGap = 40 * time.Millisecond
 )
 
 // Drain handles letters, several at a time, until ctx ends. It needs no

@@ -122,7 +122,7 @@ func (m *Mirror) Checkout(ctx context.Context, commit run.Commit, dir string) er
 		err = os.WriteFile(filepath.Join(dir, ".git", "objects", "info", "alternates"), []byte(m.Objects()+"\n"), 0o644)
 	}
 	if err == nil {
-		err = m.git.in(dir).run(ctx, "checkout", "--quiet", "-B", "work", commit.SHA, "--")
+		err = m.git.in(dir).with(Settings(Setting{"checkout.workers", "0"})...).run(ctx, "checkout", "--quiet", "-B", "work", commit.SHA, "--")
 	}
 	if err != nil {
 		return fmt.Errorf("checking out %s: %w", commit.SHA, err)
