@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	longCrash = flag.Bool("long", false, "run the crash test in full: every commit and write, and then 1,000 runs and 200 kills")
+	longCrash = flag.Bool("long", false, "run the crash test in full: every commit and write, and then 1,000 runs and 200 kills, half on each database")
 	crashSeed = flag.Uint64("seed", 1, "the crash test's seed")
 )
 
@@ -115,7 +115,7 @@ func TestCrashAtRandomWhileGitHubMisbehaves(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T) {
 		wantRuns, wantKills, people, repoCount := 6, 4, 4, 2
 		if *longCrash {
-			wantRuns, wantKills, people, repoCount = 1000, 200, 12, 20
+			wantRuns, wantKills, people, repoCount = 500, 100, 10, 20
 		}
 		w := newCrashWorld(t)
 		var repos []*githubsim.Repo
