@@ -21,6 +21,9 @@ type attempt struct {
 	At     time.Time `json:"delivered_at"`
 }
 
+// maxFailures in a row are an outage. Fewer do not hold up the webhooks behind them.
+const maxFailures = 3
+
 // Redeliver has GitHub send again, in their order, the webhooks that have not got through since some time. It returns how many.
 func (a *App) Redeliver(ctx context.Context, since time.Time) (count int, err error) {
 	attempts, err := a.attempts(ctx, since)
@@ -31,18 +34,24 @@ func (a *App) Redeliver(ctx context.Context, since time.Time) (count int, err er
 	for _, tried := range attempts {
 		settled[tried.GUID] = settled[tried.GUID] || tried.Status/100 == 2 || !slices.Contains(handledEvents(), tried.Event)
 	}
+	if err != nil {
+		return 0, wrap(err, "listing webhooks")
+	}
+	failures := 0
 	for _, tried := range slices.Backward(attempts) {
-		if err != nil || settled[tried.GUID] {
+		if settled[tried.GUID] || failures == maxFailures {
 			continue
 		}
 		settled[tried.GUID] = true
-		_, err = write(ctx, a, asApp, func(c *gh.Client) (struct{}, *gh.Response, error) {
+		_, failure := write(ctx, a, asApp, func(c *gh.Client) (struct{}, *gh.Response, error) {
 			return raw[struct{}](ctx, c, http.MethodPost, fmt.Sprintf("app/hook/deliveries/%d/attempts", tried.ID), nil)
 		})
-		if _, accepted := errors.AsType[*gh.AcceptedError](err); accepted {
-			count, err = count+1, nil
-		} else if hasStatus(err, http.StatusUnprocessableEntity) || IsGone(err) { // it is too old
-			err = nil
+		_, accepted := errors.AsType[*gh.AcceptedError](failure)
+		switch tooOld := hasStatus(failure, http.StatusUnprocessableEntity) || IsGone(failure); {
+		case accepted || failure == nil:
+			count, failures = count+1, 0
+		case !tooOld:
+			err, failures = failure, failures+1
 		}
 	}
 	return count, wrap(err, "asking for missed webhooks")

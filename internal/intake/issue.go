@@ -26,7 +26,7 @@ func (r request) labelled(ctx context.Context) (decision, error) {
 	})
 	labelling := run.Labelling{At: r.Saw.At.UnixMilli(), Swept: r.Swept}
 	return func(c store.Current) (next store.Next) {
-		if labelling.Follows(c.Labelling) && !(r.predates(c.Run) && c.Run.Request.Actor != "") {
+		if overtaken := r.predates(c.Run) && c.Run.Request.Actor != ""; labelling.Follows(c.Labelling) && !overtaken {
 			next = decide(c)
 			next.Labelling = &labelling
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"colony.example/colony/internal/config"
@@ -14,6 +15,8 @@ import (
 const (
 	// While webhooks get through, a sweep is only for the few that do not.
 	ticksPerSweep = 15
+	// One that fails is tried again on so many ticks, and then at its next turn.
+	sweepRetries = 2
 	// While none does, the sweeps are all that there is. CI changes no issue, so pull requests are looked at too.
 	ticksPerLook = 3
 	// Webhooks count as getting through for this long after one has.
@@ -34,7 +37,7 @@ func (in *Intake) KeepUp(ctx context.Context, tick time.Duration, caughtUp func(
 		polling := time.Since(delivered) > webhookSilence
 		if owed = owed || round%ticksPerSweep == 0; owed || polling {
 			err = errors.Join(err, in.catchUp(ctx, round == 0 || !polling, !polling || round%ticksPerLook == 0))
-			owed = err != nil && round%ticksPerLook != 0 // a fault that stays is not tried on every tick
+			owed = err != nil && round%ticksPerSweep < sweepRetries
 		}
 		if err = errors.Join(err, in.createLabels(ctx)); err != nil && ctx.Err() == nil {
 			in.Log.Warn("catching up with GitHub", "error", err)
@@ -54,6 +57,8 @@ func (in *Intake) catchUp(ctx context.Context, redeliver, look bool) (err error)
 	}
 	err = errors.Join(err, in.survey(ctx))
 	repos, failed := in.Installed(ctx)
+	// The longest neglected go first, in case a rate limit or a crash cuts this short too.
+	slices.SortStableFunc(repos, func(a, b store.Repository) int { return a.Swept.Compare(b.Swept) })
 	for _, repo := range repos {
 		if failed := in.sweep(ctx, repo); failed != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", repo, failed))

@@ -84,13 +84,13 @@ func TestEachReleasedFormatOpensWholeAndWorkGoesOn(t *testing.T) {
 	for dump, want := range map[string]struct {
 		spent  string
 		merged int
-	}{"testdata/format1.sql": {"$0.31", 7}} {
+	}{"testdata/format1.sql": {"$0.31", 7}, "testdata/format2.sql": {"$0.10", 2}} {
 		w := released(t, dump)
 		epic, err := w.Run(t.Context(), 1)
 		check(t, err)
 		report, err := w.Report(t.Context(), epic)
 		check(t, err)
-		if epic.Cause != run.Completed || len(epic.Parts()) != 7 || report.Spent.String() != want.spent {
+		if epic.Cause != run.Completed || len(epic.Parts()) != want.merged || report.Spent.String() != want.spent {
 			t.Errorf("in %s the epic is %s with %d parts, and has spent %s", dump, epic.Cause, len(epic.Parts()), report.Spent)
 		}
 		var merged, unaccounted int

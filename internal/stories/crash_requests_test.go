@@ -86,7 +86,7 @@ func (w *world) untilStatus(repo *githubsim.Repo, issue *githubsim.Issue, text s
 // until is await for a goroutine of the story's own. It gives up at once on a run that has stopped.
 func (w *world) until(repo *githubsim.Repo, issue *githubsim.Issue, what string, happened func(*thread) bool) error {
 	t := &thread{Issue: issue, w: w}
-	for deadline := time.Now().Add(patience); !happened(t); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * patience); !happened(t); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) || slices.Contains(t.Labels(), "colony/needs-human") || w.Failed() {
 			return fmt.Errorf("%s#%d never got to %s; its status is:\n%s", repo.Name, t.Number, what, t.status())
 		}

@@ -62,7 +62,7 @@ func (s *saboteur) reach(point string) (killed bool) {
 	if !upkeep.MatchString(point) {
 		point = fmt.Sprint(point, " in ", flow, "/", phase, "/", state)
 	}
-	if sampled := (uint64(crc32.ChecksumIEEE([]byte(point)))+*crashSeed)%30 == 0; s.hit[point] || !(*longCrash || sampled) {
+	if sampled := (uint64(crc32.ChecksumIEEE([]byte(point)))+*crashSeed)%30 == 0; s.hit[point] || (!*longCrash && !sampled) {
 		return false
 	}
 	if s.found = true; s.inPhase[runID+phase] == run.MaxFailures-2 { // it is left for the next round, or the breaker would trip, as it should

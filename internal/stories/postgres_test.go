@@ -105,8 +105,11 @@ func TestAnUnreachableDatabaseRefusesDeliveriesOnPostgreSQL(t *testing.T) {
 
 	must(admin.Exec(`ALTER DATABASE ` + name + ` ALLOW_CONNECTIONS false`))
 	must(admin.Exec(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = $1`, name))
-	refused, ready := issue.Comment(maintainer, "/colony help"), must(http.Get(w.colony.URL+"/readyz"))
-	if ready.Body.Close(); refused.Status != http.StatusServiceUnavailable || ready.StatusCode != http.StatusServiceUnavailable {
+	refused := issue.Comment(maintainer, "/colony help")
+	ready, err := http.Get(w.colony.URL + "/readyz")
+	w.check(err)
+	defer ready.Body.Close()
+	if refused.Status != http.StatusServiceUnavailable || ready.StatusCode != http.StatusServiceUnavailable {
 		t.Errorf("the delivery got %d, and /readyz %d", refused.Status, ready.StatusCode)
 	}
 	w.await("the server to drop its work", func() bool { return strings.Contains(w.log.String(), "has lost its lease") })
