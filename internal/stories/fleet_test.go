@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -40,7 +41,7 @@ func (w *world) startFleet(size int, args ...string) *fleet {
 	pricesFile := filepath.Join(w.TempDir(), "prices.yml")
 	w.check(os.WriteFile(pricesFile, []byte(prices), 0o600))
 	for i, m := range f.members {
-		env := append(w.command().Env, "COLONY_PRICES_FILE="+pricesFile, "COLONY_DAILY_BUDGET=100000", "COLONY_DATA_DIR="+w.config.DataDir+strings.Repeat("+", i))
+		env := slices.Concat(w.command().Env, []string{"COLONY_PRICES_FILE=" + pricesFile, "COLONY_DAILY_BUDGET=100000", "COLONY_DATA_DIR=" + w.config.DataDir + strings.Repeat("+", i)})
 		f.running.Go(func() {
 			for w.Context().Err() == nil {
 				time.Sleep(f.live(m, env))

@@ -1,0 +1,46 @@
+package stories
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// The frozen server's run moves to another, and its late writes are refused.
+func TestCrashByFreezingJustBeforeACommitOnPostgreSQL(t *testing.T) {
+	w := newStoppedWorld(t, setting{settings: quick, config: priced})
+	frozen, thawed := make(chan func(), 1), make(chan struct{})
+	var first atomic.Pointer[fleet]
+	var once sync.Once
+	commits := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.FormValue("point") == "after FinishCall" { // its next step is to commit the phase
+			once.Do(func() { frozen <- first.Load().freeze(0) })
+		}
+	}))
+	t.Cleanup(commits.Close)
+	first.Store(w.startFleet(1, commits.URL))
+	first.Load().awaitStart()
+	issue := w.labelledIssue()
+	thaw := <-frozen
+
+	// The run is at a later phase, and not over, when the first server comes back to commit its own.
+	w.script(decide, func(call) part {
+		<-thawed
+		return says(goAhead)
+	})
+	w.config.DataDir, w.config.Lease = w.config.DataDir+"+", 5*time.Second
+	w.start()
+	w.awaitCall(decide, 1)
+	thaw()
+	w.await("the first server to notice", func() bool { return strings.Contains(w.log.String(), "has lost its lease") })
+	close(thawed)
+	issue.awaitStatus("Colony opened")
+	w.awaitRest()
+	w.expectPull()
+	w.expectCalls(implement, decide)
+	w.expectSoundBooks(1)
+}
