@@ -38,15 +38,17 @@ func (s *Store) write(ctx context.Context, do func(*sql.Tx) error) error {
 
 // transact is for a transaction that depends on nothing that another may be changing.
 func (s *Store) transact(ctx context.Context, do func(*sql.Tx) error) error {
-	tx, err := s.writes.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // after a commit it has nothing to do
-	if err := do(tx); err != nil {
-		return err
-	}
-	return s.AroundCommit(tx.Commit)
+	return s.AroundCommit(func() error {
+		tx, err := s.writes.BeginTx(ctx, nil)
+		if err != nil {
+			return err
+		}
+		defer tx.Rollback() //nolint:errcheck // after a commit it has nothing to do
+		if err := do(tx); err != nil {
+			return err
+		}
+		return tx.Commit()
+	})
 }
 
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {

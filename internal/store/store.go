@@ -18,7 +18,7 @@ import (
 
 // Store is the database. It is safe for concurrent use.
 type Store struct {
-	// AroundCommit is handed each commit to make. The crash test replaces it, to die on either side of one.
+	// AroundCommit is handed each transaction to make and commit. The crash test replaces it, to die on either side of one.
 	AroundCommit func(commit func() error) error
 
 	database

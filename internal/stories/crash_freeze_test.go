@@ -16,8 +16,11 @@ func TestCrashByFreezingJustBeforeACommitOnPostgreSQL(t *testing.T) {
 	frozen, thawed := make(chan func(), 1), make(chan struct{})
 	var first atomic.Pointer[fleet]
 	var once sync.Once
+	var implemented atomic.Bool
 	commits := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		if r.FormValue("point") == "after FinishCall" { // its next step is to commit the phase
+		if point := r.FormValue("point"); point == "after FinishCall" {
+			implemented.Store(true)
+		} else if point == "before Transition" && implemented.Load() {
 			once.Do(func() { frozen <- first.Load().freeze(0) })
 		}
 	}))

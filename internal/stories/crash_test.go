@@ -54,6 +54,9 @@ type saboteur struct {
 // upkeep lists the commits that belong to no flow.
 var upkeep = regexp.MustCompile(`Join|Expire|Recover|Note$|NoteAt|Swept|Presence|Look|Recheck|Prune|Remind|TendLoops`)
 
+// created lists the points that every sample has, since a write is most easily doubled there.
+var created = regexp.MustCompile(`^after \w+/create[ -](comment|review|in)`)
+
 func (s *saboteur) reach(point string) (killed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -62,7 +65,8 @@ func (s *saboteur) reach(point string) (killed bool) {
 	if !upkeep.MatchString(point) {
 		point = fmt.Sprint(point, " in ", flow, "/", phase, "/", state)
 	}
-	if sampled := (uint64(crc32.ChecksumIEEE([]byte(point)))+*crashSeed)%30 == 0; s.hit[point] || (!*longCrash && !sampled) {
+	sampled := (uint64(crc32.ChecksumIEEE([]byte(point)))+*crashSeed)%50 == 0 || created.MatchString(point)
+	if s.hit[point] || (!*longCrash && !sampled) {
 		return false
 	}
 	if s.found = true; s.inPhase[runID+phase] == run.MaxFailures-2 { // it is left for the next round, or the breaker would trip, as it should
@@ -96,12 +100,12 @@ func TestCrashAtEachCommitAndWrite(t *testing.T) {
 				w.check(err)
 				runs += n
 				w.awaitRest()
+				w.expectNothingTwice(repo)
 				s.mu.Lock()
-				again, s.found = s.found && *longCrash, false
+				again, s.found = s.found && *longCrash && !t.Failed(), false
 				s.mu.Unlock()
 			}
 		}
-		w.expectNothingTwice(repo)
 		w.expectSoundBooks(runs)
 		s.mu.Lock()
 		defer s.mu.Unlock()
