@@ -93,7 +93,7 @@ func padded(d githubsim.Delivery) githubsim.Delivery {
 	for i := 0; len(body) < payloadSize; i++ {
 		body = fmt.Appendf(body, `,"other_%d_url":"https://github.example.com/api/v3/repos/acme/app/other"`, i)
 	}
-	d.Payload = append(body, "}}"...)
+	d.Payload = fmt.Append(body, "}}")
 	return d
 }
 
@@ -115,8 +115,12 @@ func flood(address, secret string, d githubsim.Delivery) (perSecond float64, p99
 			for sent := time.Now(); sent.Before(from.Add(spell)); sent = time.Now() {
 				copy(request[idAt:], rand.Text())
 				must(conn.Write(request))
-				reply := must(http.ReadResponse(replies, nil))
-				if check(reply.Body.Close()); reply.StatusCode/100 != 2 {
+				reply, err := http.ReadResponse(replies, nil)
+				if err != nil {
+					return err
+				}
+				reply.Body.Close()
+				if reply.StatusCode/100 != 2 {
 					return errors.New(address + " answered " + reply.Status)
 				}
 				if sent.After(from) {

@@ -43,10 +43,11 @@ func (r *rig) addRepo(name string, files githubsim.Files) *githubsim.Repo {
 func (r *rig) start(env ...string) {
 	programs, address := filepath.Join(r.dir, "../bin"), freeAddress()
 	r.server = exec.Command(filepath.Join(programs, "colony"), "serve")
-	r.server.Env = append(env,
-		"PATH="+programs+":"+os.Getenv("PATH"), "COLONY_DATA_DIR="+filepath.Join(r.dir, "data"), "COLONY_LISTEN="+address,
-		"COLONY_GITHUB_URL="+r.hub.URL, fmt.Sprint("COLONY_GITHUB_APP_ID=", r.hub.AppID),
-		"COLONY_GITHUB_PRIVATE_KEY="+string(r.hub.PrivateKey), "COLONY_GITHUB_WEBHOOK_SECRET="+r.hub.WebhookSecret)
+	r.server.Env = append([]string{
+		"PATH=" + programs + ":" + os.Getenv("PATH"), "COLONY_DATA_DIR=" + filepath.Join(r.dir, "data"), "COLONY_LISTEN=" + address,
+		"COLONY_GITHUB_URL=" + r.hub.URL, fmt.Sprint("COLONY_GITHUB_APP_ID=", r.hub.AppID),
+		"COLONY_GITHUB_PRIVATE_KEY=" + string(r.hub.PrivateKey), "COLONY_GITHUB_WEBHOOK_SECRET=" + r.hub.WebhookSecret,
+	}, env...)
 	r.server.Stderr = must(os.Create(filepath.Join(r.dir, "log")))
 	check(r.server.Start())
 	awaitListening(address)

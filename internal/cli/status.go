@@ -41,8 +41,8 @@ func statusCommand() *cobra.Command {
 				r.tables(status.Tables()...)
 				return !watch, result(&r.terminal, status)
 			})
-			if watch && ctx.Err() != nil { // which is how watching ends
-				return nil
+			if watch && ctx.Err() != nil {
+				return nil //nolint:nilerr // that is how watching ends
 			}
 			return err
 		}),

@@ -55,7 +55,7 @@ func goModule(r root, vendored bool) *project {
 	}
 	// This compiles and vets every package and test into the cache, and runs none. Code
 	// that does not compile is for the gates to report.
-	p.setup = "{ go list -e -export -test -deps ./... && go vet ./... || true; } >/dev/null 2>&1"
+	p.setup = "{ go list -e -export -test -deps ./... >/dev/null 2>&1 && go vet ./... >/dev/null 2>&1 || true; }"
 	if !vendored {
 		p.setup = "go mod download && " + p.setup
 	}

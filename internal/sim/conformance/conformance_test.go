@@ -25,6 +25,7 @@ type world struct {
 	*githubsim.Server
 	repo     *githubsim.Repo
 	head     string
+	key      *ghinstallation.AppsTransport
 	app, api *github.Client
 }
 
@@ -41,12 +42,13 @@ func newWorld(t *testing.T, observe func(githubsim.Exchange)) world {
 	app, err := ghinstallation.NewAppsTransport(http.DefaultTransport, s.AppID, s.PrivateKey)
 	check(t, err)
 	app.BaseURL = s.APIURL
-	client := func(transport http.RoundTripper) *github.Client {
-		c, err := github.NewClient(&http.Client{Transport: transport}).WithEnterpriseURLs(s.URL, s.URL)
-		check(t, err)
-		return c
-	}
-	return world{s, repo, head, client(app), client(ghinstallation.NewFromAppsTransport(app, repo.InstallationID))}
+	return world{s, repo, head, app, newClient(t, s, app), newClient(t, s, ghinstallation.NewFromAppsTransport(app, repo.InstallationID))}
+}
+
+func newClient(t *testing.T, s *githubsim.Server, transport http.RoundTripper) *github.Client {
+	c, err := github.NewClient(&http.Client{Transport: transport}).WithEnterpriseURLs(s.URL, s.URL)
+	check(t, err)
+	return c
 }
 
 func TestEveryRouteConforms(t *testing.T) {
@@ -120,6 +122,8 @@ func TestEveryRouteConforms(t *testing.T) {
 	w.drivePolling(t)
 	w.driveDeliveries(t)
 	w.driveSetup(t)
+	_, err = newClient(t, w.Server, ghinstallation.NewFromAppsTransport(w.key, w.repo.InstallationID)).Apps.RevokeInstallationToken(ctx)
+	check(t, err)
 
 	for _, operation := range slices.Concat(githubsim.Operations(), githubsim.GraphQLOperations()) {
 		if !slices.ContainsFunc(w.Requests(), func(r githubsim.Request) bool { return r.Operation == operation && r.Status < http.StatusBadRequest }) {
