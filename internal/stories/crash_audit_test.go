@@ -77,6 +77,9 @@ func (w *world) expectSoundBooks(runs int) {
 			w.Errorf("%d %s", n, what)
 		}
 	}
+	if strings.Contains(w.log.String(), "panic") {
+		w.Error("a server panicked")
+	}
 	var served run.Money
 	for _, usage := range w.model.Usage() {
 		served += costOf(usage)

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -15,13 +14,14 @@ func TestCrashByFreezingJustBeforeACommitOnPostgreSQL(t *testing.T) {
 	w := newStoppedWorld(t, setting{settings: quick, config: priced})
 	frozen, thawed := make(chan func(), 1), make(chan struct{})
 	var first atomic.Pointer[fleet]
-	var once sync.Once
 	var implemented atomic.Bool
+	var transitions atomic.Int32
 	commits := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		const ofVerify = 2 // the first is implement's own
 		if point := r.FormValue("point"); point == "after FinishCall" {
 			implemented.Store(true)
-		} else if point == "before Transition" && implemented.Load() {
-			once.Do(func() { frozen <- first.Load().freeze(0) })
+		} else if point == "before Transition" && implemented.Load() && transitions.Add(1) == ofVerify {
+			frozen <- first.Load().freeze(0)
 		}
 	}))
 	t.Cleanup(commits.Close)

@@ -87,6 +87,9 @@ func (w *world) untilStatus(repo *githubsim.Repo, issue *githubsim.Issue, text s
 func (w *world) until(repo *githubsim.Repo, issue *githubsim.Issue, what string, happened func(*thread) bool) error {
 	t := &thread{Issue: issue, w: w}
 	for deadline := time.Now().Add(3 * patience); !happened(t); time.Sleep(100 * time.Millisecond) {
+		if len(t.byColony(true)) > 1 {
+			return fmt.Errorf("%s#%d has two status comments", repo.Name, t.Number)
+		}
 		if time.Now().After(deadline) || slices.Contains(t.Labels(), "colony/needs-human") || w.Failed() {
 			return fmt.Errorf("%s#%d never got to %s; its status is:\n%s", repo.Name, t.Number, what, t.status())
 		}

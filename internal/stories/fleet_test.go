@@ -29,6 +29,7 @@ type member struct {
 	process *os.Process
 	gone    chan struct{}
 	hook    string
+	working bool
 	rest    time.Duration // before its next start
 }
 
@@ -60,7 +61,7 @@ func (f *fleet) live(m *member, env []string) time.Duration {
 	out, began, gone := must(cmd.StdoutPipe()), time.Now(), make(chan struct{})
 	f.mu.Lock()
 	err := cmd.Start()
-	m.process, m.gone, m.rest = cmd.Process, gone, 0
+	m.process, m.gone, m.rest, m.working = cmd.Process, gone, 0, false
 	f.mu.Unlock()
 	if err != nil {
 		return time.Second
@@ -81,7 +82,7 @@ func (f *fleet) live(m *member, env []string) time.Duration {
 func (f *fleet) announce(m *member, address string, took time.Duration) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	m.hook, f.starts = address+server.HookPath, append(f.starts, took)
+	m.hook, m.working, f.starts = address+server.HookPath, true, append(f.starts, took)
 	var hooks []string
 	for _, m := range f.members {
 		hooks = append(hooks, m.hook)
@@ -102,17 +103,21 @@ func (f *fleet) kill(index int, rest time.Duration) bool {
 	f.mu.Lock()
 	m := f.members[index]
 	killed, gone := m.process.Kill() == nil, m.gone
-	m.rest = rest
+	m.rest, m.working = rest, false
 	f.mu.Unlock()
 	<-gone
 	return killed
 }
 
 // freeze stops a member where it is, as a paused virtual machine is stopped.
+// It waits for one that is starting, which would rightly exit on losing its transaction.
 func (f *fleet) freeze(index int) (thaw func()) {
-	f.mu.Lock()
-	process := f.members[index].process
-	f.mu.Unlock()
-	_ = process.Signal(syscall.SIGSTOP) // it may be between two lives
-	return func() { _ = process.Signal(syscall.SIGCONT) }
+	var process *os.Process
+	f.w.await("a server to freeze", func() bool {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		process = f.members[index].process
+		return f.members[index].working && process.Signal(syscall.SIGSTOP) == nil
+	})
+	return func() { _ = process.Signal(syscall.SIGCONT) } // the test may have ended it
 }
