@@ -14,6 +14,8 @@ const (
 	pollInterval = 250 * time.Millisecond // for postponed letters; new ones ring the bell
 	// drainGap is the least time between two looks, so that in a flood each finds a batch, and storing goes first.
 	drainGap = 40 * time.Millisecond
+	// A look reads past every letter that waits behind another, so a slow one is followed by a gap this many times as long.
+	gapPerLook = 10
 )
 
 // Drain handles letters, several at a time, until ctx ends. It needs no
@@ -26,9 +28,10 @@ func (in *Intake) Drain(ctx context.Context, box *Inbox) {
 	poll := time.Tick(pollInterval)
 
 	for {
-		began := time.Now()
 		reminding := errors.Join(in.Store.PostReminders(ctx), in.Store.TendLoops(ctx))
+		began := time.Now()
 		letters, err := in.Store.DueLetters(ctx, 2*handlers)
+		next := began.Add(min(max(drainGap, gapPerLook*time.Since(began)), time.Second))
 		if err = errors.Join(reminding, err); err != nil && ctx.Err() == nil {
 			in.Log.Error("reading the inbox", "error", err)
 		}
@@ -50,7 +53,7 @@ func (in *Intake) Drain(ctx context.Context, box *Inbox) {
 		case <-box.bell:
 		case <-poll:
 		}
-		time.Sleep(time.Until(began.Add(drainGap)))
+		time.Sleep(time.Until(next))
 		for range len(finished) {
 			delete(inHand, <-finished)
 		}
