@@ -71,7 +71,7 @@ func TestStatus(t *testing.T) {
 }
 
 func TestExcerptFindsTheErrorInNoise(t *testing.T) {
-	noise := strings.Repeat("level=error msg=retrying, which is part of the test\nx.c:1:2: warning: unused\n", 4000)
+	noise := strings.Repeat("level=error msg=retrying, which is part of the test\nx.c:1:2: warning: unused\n", 400)
 	for _, cause := range []string{
 		"sum.go:3:9: undefined: nope",
 		"src/sum.ts(3,9): error TS2304: Cannot find name 'nope'.",

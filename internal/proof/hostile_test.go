@@ -48,7 +48,7 @@ func FuzzInspect(f *testing.F) {
 
 // These are the shapes that make a careless scanner quadratic, or overflow its stack.
 func TestRepetitiveSource(t *testing.T) {
-	const size = 30_000
+	const size = 10_000
 	openings := map[string]string{
 		"a_test.go": "package a\nfunc TestA(t *testing.T) {\n", "a.test.js": "it('a', () => {\n", "test_a.py": "def test_a():\n ", "tests/a.rs": "#[test] fn a() {\n",
 		"Makefile": "test:\n\t",

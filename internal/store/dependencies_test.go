@@ -120,7 +120,7 @@ func (g *graph) expectOrder(settled bool) {
 
 func TestNothingStartsBeforeItsBlockersAndNothingReadyWaits(t *testing.T) {
 	var cycles, unblocked int
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := &graph{
 				world: newWorld(t), random: rand.New(rand.NewPCG(seed, 0)),

@@ -24,7 +24,7 @@ var (
 
 func TestMain(m *testing.M) {
 	// Stories spend most of their time waiting for processes and for the queue.
-	if err := flag.Set("test.parallel", strconv.Itoa(2*runtime.NumCPU())); err != nil {
+	if err := flag.Set("test.parallel", strconv.Itoa(3*runtime.NumCPU())); err != nil {
 		panic(err)
 	}
 	code, err := runStories(m)
@@ -42,7 +42,7 @@ func runStories(m *testing.M) (int, error) {
 	}
 	defer os.RemoveAll(dir)
 	programs = filepath.Join(dir, "bin")
-	build := exec.Command("go", "build", "-o", programs+"/", "../../cmd/colony", "../sim/simagent", "./brittle", "./supervisor")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", programs+"/", "../../cmd/colony", "../sim/simagent", "./brittle", "./supervisor")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("building the programs: %w\n%s", err, out)
