@@ -17,7 +17,7 @@ import (
 )
 
 type ciFix struct {
-	bench
+	workbench
 	wait    bool
 	retries int
 	number  int

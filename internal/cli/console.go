@@ -19,7 +19,7 @@ import (
 // console is what the commands that work on a backlog have in common. It is the server's if
 // they name a repository, or if there is an App; with --local, or with neither, it is the checkout's.
 type console struct {
-	bench
+	workbench
 	server *server.Console // nil on a checkout
 	store  *store.Store
 	repo   run.Repo // zero for all

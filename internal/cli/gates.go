@@ -13,7 +13,7 @@ import (
 )
 
 func gatesCommand() *cobra.Command {
-	b := &bench{}
+	b := &workbench{}
 	var base string
 	cmd := &cobra.Command{
 		Use:   "gates",

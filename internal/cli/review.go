@@ -14,7 +14,7 @@ import (
 )
 
 func reviewCommand() *cobra.Command {
-	b := &bench{}
+	b := &workbench{}
 	var base string
 	var fix, decide bool
 	cmd := &cobra.Command{

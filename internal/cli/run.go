@@ -14,7 +14,7 @@ import (
 )
 
 type running struct {
-	bench
+	workbench
 	issue               int
 	prd, resume, cancel string
 	planOnly, openPull  bool
@@ -38,7 +38,7 @@ files, index and current branch are never touched. Ctrl-C pauses the run.`,
 		Args: r.checkArguments,
 		RunE: r.run(r.do),
 	}
-	r.bench.addFlags(cmd)
+	r.workbench.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.IntVar(&r.issue, "issue", 0, "build the issue with this `number` on GitHub")
@@ -121,7 +121,7 @@ func (r *running) do(ctx context.Context, words []string) error {
 }
 
 // task is a request on the current commit, for an issue or else for a prompt.
-func (b *bench) task(ctx context.Context, issue int, prompt string) (run.Request, error) {
+func (b *workbench) task(ctx context.Context, issue int, prompt string) (run.Request, error) {
 	request, err := b.checkout.Request(ctx)
 	if request.Title, request.Body = local.TitleOf(prompt), prompt; err != nil || issue == 0 {
 		return request, err

@@ -27,7 +27,7 @@ func specsFolder(checkout local.Checkout) string {
 }
 
 func specCommand() *cobra.Command {
-	b := &bench{}
+	b := &workbench{}
 	var issue int
 	var folder string
 	cmd := &cobra.Command{
@@ -70,7 +70,7 @@ func specCommand() *cobra.Command {
 }
 
 // settleQuestions has the spec drafted again, if the person answers any.
-func (b *bench) settleQuestions(ctx context.Context, draft report.Detail) (report.Detail, error) {
+func (b *workbench) settleQuestions(ctx context.Context, draft report.Detail) (report.Detail, error) {
 	request, answered := draft.Request, ""
 	for _, question := range draft.Work.Proposal.Questions {
 		if !b.interactive() {
@@ -91,7 +91,7 @@ func (b *bench) settleQuestions(ctx context.Context, draft report.Detail) (repor
 	return b.work(ctx, b.checkout.Repo(), run.SpecFlow, request)
 }
 
-func (b *bench) saveSpec(d report.Detail, folder string) error {
+func (b *workbench) saveSpec(d report.Detail, folder string) error {
 	proposal := d.Work.Proposal
 	text := strings.TrimSpace(proposal.Text) + "\n"
 	if !strings.HasPrefix(text, "# ") {

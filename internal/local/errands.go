@@ -16,7 +16,7 @@ import (
 const QueueVia = "colony queue"
 
 // tend is all the intake that a checkout needs: loops get their next round, and errands become builds.
-func (b *Bench) tend(ctx context.Context) {
+func (b *Workbench) tend(ctx context.Context) {
 	for ticks := time.Tick(100 * time.Millisecond); ctx.Err() == nil; <-ticks {
 		letters, err := b.Store.DueLetters(ctx, 1)
 		for _, letter := range letters {
@@ -28,7 +28,7 @@ func (b *Bench) tend(ctx context.Context) {
 	}
 }
 
-func (b *Bench) takeErrand(ctx context.Context, letter store.Letter) error {
+func (b *Workbench) takeErrand(ctx context.Context, letter store.Letter) error {
 	trace, err := b.Store.Trace(ctx, letter.Key)
 	if err != nil || trace == nil {
 		return cmp.Or(err, b.Store.Dismiss(ctx, letter))
@@ -57,7 +57,7 @@ func (b *Bench) takeErrand(ctx context.Context, letter store.Letter) error {
 }
 
 // ResumeBatch carries on with a loop's paused runs or, for zero, with the queue's.
-func (b *Bench) ResumeBatch(ctx context.Context, batch int64) error {
+func (b *Workbench) ResumeBatch(ctx context.Context, batch int64) error {
 	unfinished, err := b.Store.Unfinished(ctx, repoID)
 	for _, e := range unfinished {
 		if asked := e.Run.Request; e.Run.State == run.Paused && ((batch == 0 && asked.Via == QueueVia) || (batch != 0 && asked.Batch == batch)) {

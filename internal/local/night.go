@@ -66,7 +66,7 @@ const Interrupted = "it was interrupted"
 
 // shift is a night under way.
 type shift struct {
-	*Bench
+	*Workbench
 	Night
 	Morning
 	start    run.Request
@@ -77,8 +77,8 @@ type shift struct {
 }
 
 // Work carries a night out. follow returns when a run has stopped, or with its context's error.
-func (b *Bench) Work(ctx context.Context, n Night, follow func(context.Context, int64) error) (Morning, error) {
-	s := &shift{Bench: b, Night: n, Morning: Morning{Branch: n.Branch}, deadline: time.Now().Add(n.MaxTime)}
+func (b *Workbench) Work(ctx context.Context, n Night, follow func(context.Context, int64) error) (Morning, error) {
+	s := &shift{Workbench: b, Night: n, Morning: Morning{Branch: n.Branch}, deadline: time.Now().Add(n.MaxTime)}
 	if err := s.begin(ctx); err != nil {
 		return s.Morning, err
 	}

@@ -75,7 +75,7 @@ type Word struct {
 }
 
 // Resume lets a run go on.
-func (b *Bench) Resume(ctx context.Context, id int64, word Word) error {
+func (b *Workbench) Resume(ctx context.Context, id int64, word Word) error {
 	return b.Store.Control(ctx, id, func(r run.Run, spent run.Money) (run.Move, error) {
 		if r.Request.Here().Trailer != "" { // its night is over, and so are that night's limits
 			r.Request.Batch = 0

@@ -10,84 +10,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/spf13/cobra"
 
 	"colony.example/colony/internal/agent"
 	"colony.example/colony/internal/gate"
-	"colony.example/colony/internal/live"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/report"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/server"
 )
 
-// bench is what the commands that work on a checkout have in common.
-type bench struct {
-	terminal
-	yes     bool
-	sandbox sandbox.Kind
-
-	config   server.Config
-	checkout local.Checkout
-	policy   run.Policy
-	options  local.Options
-	open     *local.Bench // nil until start
-}
-
-func (b *bench) addSandboxFlag(cmd *cobra.Command) {
-	choiceFlag(cmd, &b.sandbox, "sandbox", "its `kind`: bwrap, container, or none to run everything as yourself", []sandbox.Kind{sandbox.Bubblewrap, sandbox.Container, sandbox.None})
-}
-
-func (b *bench) addFlags(cmd *cobra.Command) {
-	b.addJSONFlag(cmd)
-	b.addSandboxFlag(cmd)
-	cmd.Flags().BoolVarP(&b.yes, "yes", "y", false, "do not ask before starting")
-}
-
-// run finds the checkout and its settings, and afterwards closes the bench if the command has started it.
-func (b *bench) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		err := b.find(cmd.Context())
-		if err == nil {
-			err = do(cmd.Context(), args)
-		}
-		return failed(errors.Join(err, b.close()))
-	}
-}
-
-func (b *bench) find(ctx context.Context) (err error) {
-	if b.config, err = machine(); err != nil {
-		return err
-	}
-	b.config.Sandbox, b.secrets = cmp.Or(b.sandbox, b.config.Sandbox), b.config.Secrets()
-	if b.checkout, err = local.Find(ctx, "."); err != nil {
-		return err
-	}
-	b.policy, err = b.checkout.Policy()
-	return err
-}
-
-func (b *bench) close() error {
-	if open := b.open; open != nil {
-		b.open = nil
-		return open.Close()
-	}
-	return nil
-}
-
-func (b *bench) needGitHub(ctx context.Context) (err error) {
-	if b.options.Origin == nil {
-		b.options.Origin, err = b.checkout.Origin(ctx, b.config)
-	}
-	return err
-}
-
 // checkAgents says in one line what would keep them from starting.
-func (b *bench) checkAgents() error {
+func (b *workbench) checkAgents() error {
 	for _, phase := range run.AgentPhases() {
 		runner, command := b.policy.Agents[phase].Runner, b.policy.Agents[phase].Command
 		provider, builtIn := agent.Provider(runner)
@@ -121,7 +55,7 @@ type intent struct {
 }
 
 // begin starts idle workers, shows what will run, where and under which caps, and asks.
-func (b *bench) begin(ctx context.Context, i intent) error {
+func (b *workbench) begin(ctx context.Context, i intent) error {
 	if err := cmp.Or(b.checkAgents(), b.checkout.CheckWritable(ctx, i.onto)); err != nil {
 		return err
 	}
@@ -152,14 +86,7 @@ func (b *bench) begin(ctx context.Context, i intent) error {
 
 var errDeclined = errors.New("nothing was done")
 
-func (b *bench) start(ctx context.Context) (err error) {
-	if b.open, err = local.Open(ctx, b.checkout, b.config, b.options); err == nil {
-		b.secrets = b.open.Secrets
-	}
-	return err
-}
-
-func (b *bench) agents() string {
+func (b *workbench) agents() string {
 	var names []string
 	for _, phase := range run.AgentPhases() {
 		a := b.policy.Agents[phase]
@@ -170,7 +97,7 @@ func (b *bench) agents() string {
 	return strings.Join(names, "; ")
 }
 
-func (b *bench) gates(ctx context.Context) string {
+func (b *workbench) gates(ctx context.Context) string {
 	files, _ := b.checkout.Files(ctx) // without them, the configured ones are still shown
 	var names []string
 	for _, g := range gate.Resolve(b.policy.Checks, files).Gates {
@@ -180,7 +107,7 @@ func (b *bench) gates(ctx context.Context) string {
 }
 
 // confirmLogin has a person agree, once on this machine, to what using their own login means.
-func (b *bench) confirmLogin(ctx context.Context) (asked bool, err error) {
+func (b *workbench) confirmLogin(ctx context.Context) (asked bool, err error) {
 	mark := filepath.Join(b.config.DataDir, "login-confirmed")
 	if !b.options.Login || exists(mark) {
 		return false, nil
@@ -197,75 +124,4 @@ func (b *bench) confirmLogin(ctx context.Context) (asked bool, err error) {
 		return true, cmp.Or(err, errDeclined)
 	}
 	return true, cmp.Or(os.MkdirAll(b.config.DataDir, 0o700), os.WriteFile(mark, nil, 0o600))
-}
-
-// again is a command as this one would give it: in the same sandbox.
-func (b *bench) again(command string) string {
-	if b.sandbox == "" {
-		return command
-	}
-	return command + " --sandbox " + string(b.sandbox)
-}
-
-func (b *bench) source() live.Source { return live.Source{Reader: b.open.Reader(), Secrets: b.secrets} }
-
-// follow shows a run until it stops, or returns an error when a person or the context stops the command first.
-func (b *bench) follow(ctx context.Context, id int64) error {
-	if b.interactive() {
-		return live.Follow(ctx, b.source(), id)
-	}
-	trail, err := b.open.Store.Events(ctx, id)
-	if err != nil {
-		return err
-	}
-	said := len(trail) - 1
-	return await(ctx, func() (bool, error) {
-		events, err := b.open.Store.Events(ctx, id)
-		if err != nil {
-			return false, err
-		}
-		for _, e := range events[said:] {
-			if e.State.Scheduled() {
-				b.say("%s  %s", e.At.Local().Format(time.TimeOnly), e.Reason)
-			}
-		}
-		said = len(events)
-		return !events[said-1].State.Scheduled(), nil
-	})
-}
-
-// see is follow for one run, which Ctrl-C pauses. It passes on an agent's questions, and returns how the run has stopped.
-func (b *bench) see(ctx context.Context, id int64) (report.Detail, error) {
-	lasting := context.WithoutCancel(ctx)
-	for {
-		if err := b.follow(ctx, id); errors.Is(err, context.Canceled) {
-			if err := b.open.Store.PauseAll(lasting, local.You); err != nil {
-				return report.Detail{}, err
-			}
-		} else if err != nil {
-			return report.Detail{}, err
-		}
-		d, err := b.open.Reader().Run(lasting, id)
-		if err != nil || d.Cause != run.Question || !b.interactive() {
-			return d, err
-		}
-		b.print("\nThe agent asks:")
-		b.quote(d.Reason)
-		answer, _ := b.ask(ctx, "Your answer, or nothing to stop here:", "")
-		if answer == "" {
-			return d, nil
-		}
-		if err := b.open.Resume(ctx, id, local.Word{Answer: answer}); err != nil {
-			return d, err
-		}
-	}
-}
-
-// work begins a run and sees it through.
-func (b *bench) work(ctx context.Context, repo run.Repo, flow run.Flow, request run.Request) (report.Detail, error) {
-	id, err := b.open.Begin(ctx, repo, flow, request)
-	if err != nil {
-		return report.Detail{}, err
-	}
-	return b.see(ctx, id)
 }

@@ -22,14 +22,14 @@ import (
 // You is the actor of all that is asked for in a terminal.
 const You = "you"
 
-// Options say what a command needs of its bench.
+// Options say what a command needs of its workbench.
 type Options struct {
 	Origin *Origin // nil unless it needs GitHub
 	Login  bool    // a runner with no key may use its user's own login
 }
 
-// Bench is a checkout's workshop, with workers. One command at a time has it.
-type Bench struct {
+// Workbench is a checkout's workshop, with workers. One command at a time has it.
+type Workbench struct {
 	Checkout
 	Store   *store.Store
 	Secrets secret.Scanner
@@ -57,11 +57,11 @@ func (c Checkout) Run(ctx context.Context, machine server.Config, id int64) (sto
 }
 
 // Open starts workers that have nothing to do yet: what an earlier command left under way is paused.
-func Open(ctx context.Context, c Checkout, machine server.Config, options Options) (_ *Bench, err error) {
+func Open(ctx context.Context, c Checkout, machine server.Config, options Options) (_ *Workbench, err error) {
 	if err := c.checkCopyable(ctx); err != nil {
 		return nil, err
 	}
-	b, config := &Bench{Checkout: c}, c.Config(machine)
+	b, config := &Workbench{Checkout: c}, c.Config(machine)
 	if b.shop, err = server.OpenWorkshop(ctx, config); errors.Is(err, server.ErrInUse) {
 		return nil, errors.New("another colony command is at work in this repository: wait for it to end, or follow it with `colony status --watch`")
 	} else if errors.Is(err, server.ErrNoSandbox) {
@@ -75,7 +75,7 @@ func Open(ctx context.Context, c Checkout, machine server.Config, options Option
 	return b, nil
 }
 
-func (b *Bench) start(ctx context.Context, config server.Config, options Options) (err error) {
+func (b *Workbench) start(ctx context.Context, config server.Config, options Options) (err error) {
 	repos, secrets := []run.Repo{b.Repo()}, []string{os.Getenv("CLAUDE_CODE_OAUTH_TOKEN")}
 	if origin := options.Origin; origin != nil {
 		repos, secrets = append(repos, origin.Repo), append(secrets, origin.token)
@@ -101,7 +101,7 @@ func (b *Bench) start(ctx context.Context, config server.Config, options Options
 }
 
 // vouch lets Colony's git, which reads none of the person's settings, use a checkout that another user owns, as theirs has just done.
-func (b *Bench) vouch(ctx context.Context, dataDir string) error {
+func (b *Workbench) vouch(ctx context.Context, dataDir string) error {
 	settings, mirrors := filepath.Join(dataDir, "gitconfig"), b.tools.Phases.Mirrors
 	mirrors.Env = append(slices.Clip(mirrors.Env), "GIT_CONFIG_GLOBAL="+settings)
 	dir, err := b.git(ctx, "rev-parse", "--absolute-git-dir")
@@ -123,10 +123,12 @@ func loginEnv() (env []string) {
 }
 
 // Reader reports on the checkout's runs.
-func (b *Bench) Reader() report.Reader { return report.Reader{Store: b.Store, Scope: store.Everything} }
+func (b *Workbench) Reader() report.Reader {
+	return report.Reader{Store: b.Store, Scope: store.Everything}
+}
 
 // Begin starts a run, in place of any that the same issue or pull request has.
-func (b *Bench) Begin(ctx context.Context, repo run.Repo, flow run.Flow, request run.Request) (id int64, err error) {
+func (b *Workbench) Begin(ctx context.Context, repo run.Repo, flow run.Flow, request run.Request) (id int64, err error) {
 	number := request.Number
 	if number == 0 {
 		if number, err = b.Store.Unnumbered(ctx); err != nil {
@@ -150,7 +152,7 @@ func (b *Bench) Begin(ctx context.Context, repo run.Repo, flow run.Flow, request
 }
 
 // Cancel ends a run for good.
-func (b *Bench) Cancel(ctx context.Context, id int64, reason string) error {
+func (b *Workbench) Cancel(ctx context.Context, id int64, reason string) error {
 	return b.Store.Control(ctx, id, func(r run.Run, _ run.Money) (run.Move, error) { return r.Cancel(You, reason) })
 }
 
@@ -169,6 +171,6 @@ func Examine(ctx context.Context, c Checkout, machine server.Config) (_ run.Chec
 }
 
 // Close pauses whatever is under way, which ends its processes.
-func (b *Bench) Close() error {
+func (b *Workbench) Close() error {
 	return errors.Join(b.crew.Drain(), b.Store.PauseAll(context.Background(), You), b.crew.Leave(), b.shop.Close())
 }

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"colony.example/colony/internal/local"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/server"
+)
+
+// workbench is what the commands that work on a checkout have in common.
+type workbench struct {
+	terminal
+	yes     bool
+	sandbox sandbox.Kind
+
+	config   server.Config
+	checkout local.Checkout
+	policy   run.Policy
+	options  local.Options
+	open     *local.Workbench // nil until start
+}
+
+func (b *workbench) addSandboxFlag(cmd *cobra.Command) {
+	choiceFlag(cmd, &b.sandbox, "sandbox", "its `kind`: bwrap, container, or none to run everything as yourself", []sandbox.Kind{sandbox.Bubblewrap, sandbox.Container, sandbox.None})
+}
+
+func (b *workbench) addFlags(cmd *cobra.Command) {
+	b.addJSONFlag(cmd)
+	b.addSandboxFlag(cmd)
+	cmd.Flags().BoolVarP(&b.yes, "yes", "y", false, "do not ask before starting")
+}
+
+// run finds the checkout and its settings, and afterwards closes the workbench if the command has started it.
+func (b *workbench) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		err := b.find(cmd.Context())
+		if err == nil {
+			err = do(cmd.Context(), args)
+		}
+		return failed(errors.Join(err, b.close()))
+	}
+}
+
+func (b *workbench) find(ctx context.Context) (err error) {
+	if b.config, err = machine(); err != nil {
+		return err
+	}
+	b.config.Sandbox, b.secrets = cmp.Or(b.sandbox, b.config.Sandbox), b.config.Secrets()
+	if b.checkout, err = local.Find(ctx, "."); err != nil {
+		return err
+	}
+	b.policy, err = b.checkout.Policy()
+	return err
+}
+
+func (b *workbench) start(ctx context.Context) (err error) {
+	if b.open, err = local.Open(ctx, b.checkout, b.config, b.options); err == nil {
+		b.secrets = b.open.Secrets
+	}
+	return err
+}
+
+func (b *workbench) close() error {
+	if open := b.open; open != nil {
+		b.open = nil
+		return open.Close()
+	}
+	return nil
+}
+
+func (b *workbench) needGitHub(ctx context.Context) (err error) {
+	if b.options.Origin == nil {
+		b.options.Origin, err = b.checkout.Origin(ctx, b.config)
+	}
+	return err
+}
+
+// again is a command as this one would give it: in the same sandbox.
+func (b *workbench) again(command string) string {
+	if b.sandbox == "" {
+		return command
+	}
+	return command + " --sandbox " + string(b.sandbox)
+}
