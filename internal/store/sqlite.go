@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"net/url"
+	"strings"
 
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"modernc.org/sqlite"
@@ -68,7 +69,8 @@ func (c *connection) statement(query string) (statement, error) {
 	if len(c.statements) == maxStatements {
 		c.forget()
 	}
-	prepared, err := c.Prepare(query)
+	// SQLite parses a statement afresh whenever a bare parameter is bound to its LIMIT, and River fetches its jobs with one.
+	prepared, err := c.Prepare(strings.ReplaceAll(query, "LIMIT ?", "LIMIT +?"))
 	if err != nil {
 		return nil, err
 	}
