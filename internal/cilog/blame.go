@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"colony.example/colony/internal/gate"
 )
 
 const (
@@ -48,12 +50,11 @@ var (
 		`^(?:panic: |fatal error: |WARNING: DATA RACE|Traceback \(|error\[\w+\]: |thread '.*panicked)`,
 		`^(?:vet: )?\S+\.\w+(?::\d+:\d+: |:\d+: error|\(\d+,\d+\): error)`,
 	)
-	remark      = regexp.MustCompile(`: (?:warning|note): |● Console|# TODO`)
 	failedTally = regexp.MustCompile(`(?i)\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b|failures: [1-9]|assertion ?(?:error|failed)`)
 )
 
 func isCodeFailure(line string) bool {
-	return codeFailure.MatchString(line) && !remark.MatchString(line)
+	return codeFailure.MatchString(line) && !gate.IsRemark(line)
 }
 
 // blame weighs a job's failed steps. A needless re-run only delays a fix, but

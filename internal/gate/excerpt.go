@@ -24,11 +24,14 @@ var (
 		`(?:FAIL|ERROR): \w+ \(|Traceback \(|_+ .+ _+$|E   `,                // Python
 		`error(?:\[\w+\])?: |---- .* stdout ----|thread '.*' .*panicked at`, // Rust
 	}, "|") + `)`)
-	harmless = regexp.MustCompile(`: (?:warning|note): |● Console|# TODO`)
+	remark = regexp.MustCompile(`: (?:warning|note): |● Console|# TODO`)
 
 	// Logs are full of these words, so lines with them get a small share of their own.
 	hintWords = []string{"error", "fail", "fatal", "exception", "_test.go:"}
 )
+
+// IsRemark reports whether a line that looks like an error is only a warning, a note or an expected failure.
+func IsRemark(line string) bool { return remark.MatchString(line) }
 
 // An excerpt keeps the first errors in a stream of lines, and fills the rest of
 // its size with the last lines.
@@ -47,7 +50,7 @@ func newExcerpt(size int) *excerpt {
 func (e *excerpt) add(text string) {
 	line := e.push(text)
 	switch {
-	case !e.errors.full() && failure.MatchString(line.text) && !harmless.MatchString(line.text):
+	case !e.errors.full() && failure.MatchString(line.text) && !IsRemark(line.text):
 		e.errors.open(last(e.tail, leadUp+line.size()), followUp)
 	case e.errors.extend(line):
 	case !e.hints.full() && isHint(line.text):
