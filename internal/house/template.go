@@ -19,8 +19,6 @@ type line struct {
 const closingKeyword = `(close[sd]?|fix(?:e[sd])?|resolve[sd]?)`
 
 var (
-	fenceOpening = regexp.MustCompile("^([ \t]*)(`{3,}|~{3,})[ \t]*([\\w+#-]*)[^`]*$")
-
 	stub = regexp.MustCompile(`(?i)^\s*(?:[-*+] +)?[*_]*(?:this (?:pr|pull request) )?` + closingKeyword +
 		`(?:[*_:\s]*#\s*(?:\w*|\.\.\.|[<({\[][^>)}\]]*[>)}\]])|[*_]*:)[*_.\s]*(?:\([^)]*\))?\s*$`)
 	exampleReference = regexp.MustCompile(`(?i)\b` + closingKeyword + `:?\s+((?:[\w.-]+/[\w.-]+)?#\d+|gh-\d+|https?://\S+/(issues|pull)/\d+)`)
@@ -34,18 +32,14 @@ var (
 func linesOf(template string) (lines []line) {
 	harmless := func(text string) string { return markup.Text{}.Plain(text, 2*maxTemplate) }
 	for rest := strings.Split(markup.Visible(template), "\n"); len(rest) > 0; {
+		if code, language, after, ok := markup.CutFence(rest); ok {
+			lines, rest = append(lines, line{text: markup.Fence(harmless(code), language), isCode: true}), after
+			continue
+		}
 		text := rest[0]
 		rest = rest[1:]
 		if match := stub.FindStringSubmatch(text); match != nil {
 			lines = append(lines, line{closer: match[1]})
-		} else if opening := fenceOpening.FindStringSubmatch(text); opening != nil {
-			// The block is fenced afresh at the margin, and closed even if its author forgot.
-			var code []string
-			for ; len(rest) > 0 && !strings.HasPrefix(strings.TrimSpace(rest[0]), opening[2]); rest = rest[1:] {
-				code = append(code, strings.TrimPrefix(rest[0], opening[1]))
-			}
-			rest = rest[min(1, len(rest)):]
-			lines = append(lines, line{text: markup.Fence(harmless(strings.Join(code, "\n")), opening[3]), isCode: true})
 		} else {
 			text = exampleReference.ReplaceAllString(atEntity.ReplaceAllString(text, "@"), "$1 #…")
 			lines = append(lines, line{text: engulfing.ReplaceAllString(harmless(text), "&lt;$1")})

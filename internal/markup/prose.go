@@ -40,20 +40,28 @@ func (t Text) Prose(s string, limit int) string {
 	}
 	var out []string
 	for lines := strings.Split(s, "\n"); len(lines) > 0; {
-		opening := fenceOpening.FindStringSubmatch(lines[0])
-		if opening == nil {
+		if code, language, rest, ok := CutFence(lines); ok {
+			out, lines = append(out, Fence(code, drawnLanguage.ReplaceAllString(language, ""))), rest
+		} else {
 			out, lines = append(out, proseLine(lines[0], itemSpan)), lines[1:]
-			continue
 		}
-		// The block is fenced afresh at the margin, and closed even if its author forgot.
-		indent, fence, language := opening[1], opening[2], drawnLanguage.ReplaceAllString(opening[3], "")
-		var code []string
-		for lines = lines[1:]; len(lines) > 0 && !strings.HasPrefix(strings.TrimSpace(lines[0]), fence); lines = lines[1:] {
-			code = append(code, strings.TrimPrefix(lines[0], indent))
-		}
-		out, lines = append(out, Fence(strings.Join(code, "\n"), language)), lines[min(1, len(lines)):]
 	}
 	return strings.Join(out, "\n")
+}
+
+// CutFence takes the code block that the first line opens, if it opens one, so that
+// the block can be fenced afresh at the margin, and closed even if its author forgot.
+func CutFence(lines []string) (code, language string, rest []string, ok bool) {
+	opening := fenceOpening.FindStringSubmatch(lines[0])
+	if opening == nil {
+		return "", "", lines, false
+	}
+	indent, fence := opening[1], opening[2]
+	var inside []string
+	for rest = lines[1:]; len(rest) > 0 && !strings.HasPrefix(strings.TrimSpace(rest[0]), fence); rest = rest[1:] {
+		inside = append(inside, strings.TrimPrefix(rest[0], indent))
+	}
+	return strings.Join(inside, "\n"), opening[3], rest[min(1, len(rest)):], true
 }
 
 func proseLine(line string, itemSpan *regexp.Regexp) string {
