@@ -50,18 +50,18 @@ type runner interface {
 	// start writes whatever files the program needs, and returns its command.
 	start(Call) (sandbox.Command, error)
 	// observe reads one line of the program's standard output, and notes what it tells.
-	observe(line []byte, note func(string)) activity
+	observe(line []byte, note func(string)) state
 	// reported is the program's own account of what it has used.
 	reported() run.Charge
 	// answer is the program's answer, or its own account of having failed.
 	answer(Call) ([]byte, error)
 }
 
-// activity is what a program's output so far says that it is doing.
-type activity int
+// state is what a program's output so far says that it is doing.
+type state int
 
 const (
-	thinking activity = iota
+	thinking state = iota
 	usingTool
 	finished
 )

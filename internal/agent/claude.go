@@ -73,7 +73,7 @@ func (*claude) start(call Call) (sandbox.Command, error) {
 	}, nil
 }
 
-func (c *claude) observe(line []byte, note func(string)) activity {
+func (c *claude) observe(line []byte, note func(string)) state {
 	var event claudeEvent
 	if json.Unmarshal(line, &event) == nil && event.Type == "result" {
 		c.result = &event

@@ -70,7 +70,7 @@ func (*codex) start(call Call) (sandbox.Command, error) {
 	return sandbox.Command{Args: append(args, "-"), Env: append([]string{"COLONY_GATEWAY_TOKEN=" + call.Token}, call.LoginEnv...)}, err
 }
 
-func (c *codex) observe(line []byte, note func(string)) activity {
+func (c *codex) observe(line []byte, note func(string)) state {
 	var event codexEvent
 	if json.Unmarshal(line, &event) == nil {
 		switch event.Type + " " + event.Item.Type {

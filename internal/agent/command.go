@@ -27,7 +27,7 @@ func (command) start(call Call) (sandbox.Command, error) {
 	}, err
 }
 
-func (command) observe(line []byte, note func(string)) activity {
+func (command) observe(line []byte, note func(string)) state {
 	note(string(line))
 	return thinking
 }

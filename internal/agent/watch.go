@@ -28,7 +28,7 @@ func (p *Pulse) silence() time.Duration { return time.Since(*p.last.Load()) }
 
 // watch ends a call that has taken too long, gone silent, or hung after finishing.
 type watch struct {
-	doing atomic.Int64 // an activity
+	doing atomic.Int64 // a state
 	stop  func()
 }
 
@@ -44,13 +44,13 @@ func startWatch(ctx context.Context, limits run.Timeouts, pulse *Pulse) (context
 			select {
 			case <-ctx.Done():
 			case <-deadline:
-				if activity(w.doing.Load()) == finished {
+				if state(w.doing.Load()) == finished {
 					end(errLingered)
 					return
 				}
 				end(fmt.Errorf("the agent was still at work after %s (timeouts.phase)", limits.Call))
 			case now := <-tick:
-				switch doing := activity(w.doing.Load()); {
+				switch doing := state(w.doing.Load()); {
 				case doing == finished && finishedAt.IsZero():
 					finishedAt = now
 				case doing == finished && now.Sub(finishedAt) > min(lingerGrace, limits.Idle):
@@ -64,4 +64,4 @@ func startWatch(ctx context.Context, limits run.Timeouts, pulse *Pulse) (context
 	return ctx, w
 }
 
-func (w *watch) saw(doing activity) { w.doing.Store(int64(doing)) }
+func (w *watch) saw(doing state) { w.doing.Store(int64(doing)) }
