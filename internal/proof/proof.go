@@ -74,9 +74,6 @@ func (d *diff) unchecked() []string {
 
 // read returns a file of a tree, or nil if it cannot be read.
 func read(tree fs.FS, name string) []byte {
-	if tree == nil {
-		return nil
-	}
 	content, _ := fs.ReadFile(tree, name)
 	return content
 }
@@ -87,12 +84,7 @@ type remembered struct {
 	files map[string][]byte
 }
 
-func remember(tree fs.FS) fs.FS {
-	if tree == nil {
-		return nil
-	}
-	return remembered{tree, map[string][]byte{}}
-}
+func remember(tree fs.FS) fs.FS { return remembered{tree, map[string][]byte{}} }
 
 // ReadFile implements fs.ReadFileFS.
 func (r remembered) ReadFile(name string) ([]byte, error) {
@@ -107,9 +99,6 @@ func (r remembered) ReadFile(name string) ([]byte, error) {
 
 // list returns the names in a folder of a tree.
 func list(tree fs.FS, dir string) []string {
-	if tree == nil {
-		return nil
-	}
 	entries, _ := fs.ReadDir(tree, dir)
 	return textsOf(entries, fs.DirEntry.Name)
 }

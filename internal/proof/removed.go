@@ -10,7 +10,6 @@ import (
 // A removal is what a change takes out of the product, and tests may go with.
 type removal struct {
 	names   set // no longer declared
-	renamed set // no longer declared, because their code has another name
 	options set // fields that are no longer read
 	strings set
 	phrases []string // the first of the strings that have several words
@@ -18,7 +17,7 @@ type removal struct {
 }
 
 func (d *diff) removal() removal {
-	r := removal{names: set{}, renamed: set{}, options: set{}, strings: set{}, modules: set{}}
+	r := removal{names: set{}, options: set{}, strings: set{}, modules: set{}}
 	declared, remaining, bodies, stems, tested := set{}, set{}, set{}, set{}, set{}
 	for _, f := range d.files {
 		declared.add(f.new.declared...)
@@ -35,14 +34,15 @@ func (d *diff) removal() removal {
 			}
 		}
 	}
+	renamed := set{} // no longer declared, because their code has another name
 	for _, f := range d.files {
 		for _, u := range f.old.units {
 			if !u.forTests && !declared[u.leaf] && bodies[u.body.String()] {
-				r.renamed[u.leaf] = true
+				renamed[u.leaf] = true
 			}
 		}
 		// A name that the remaining tests use has not gone, whoever declares it.
-		r.names.add(only(f.old.declared, func(name string) bool { return !declared[name] && !tested[name] && !r.renamed[name] && len(name) > 1 })...)
+		r.names.add(only(f.old.declared, func(name string) bool { return !declared[name] && !tested[name] && !renamed[name] && len(name) > 1 })...)
 		if f.New == nil && isSource(f.Path) && !isTestFile(f.Path) && !stems[stem(f.Path)] {
 			r.modules[stem(f.Path)] = true
 		}

@@ -15,7 +15,7 @@ import (
 // of one gate, with their inventories.
 func CompareRuns(c Change, base, head run.GateResult) []run.Tampering {
 	// A run that broke off, or fails in a new way, says nothing of what is missing.
-	finished := head.Status == run.Passed || head.Against([]run.GateResult{base}).Status == run.Inherited
+	finished := isClean(head, base)
 	if base.Tests == nil || !head.CouldRun() {
 		return nil
 	}

@@ -60,11 +60,10 @@ func (p RedPlan) readGate(base, with, head run.GateResult) run.RedGreen {
 		}),
 		Green: only(during.PassedNames, func(name string) bool { return passedBefore[name] == 0 && p.added.matches(name) && passesOnHead(name) }),
 	}
-	headIsClean := head.Status == run.Passed || head.Against([]run.GateResult{base}).Status == run.Inherited
 	switch {
 	case len(result.Red) > 0:
 		result.Verdict = run.RedByAssertion
-	case !headIsClean:
+	case !isClean(head, base):
 		return notChecked("the tests do not pass on the change either")
 	case during.Passed == 0 && len(fresh) == 0 && (with.Status == run.Passed || during.Complete) && (with.Tests != nil || len(after.PassedNames) > 0):
 		return notChecked("the change's tests did not run on the base commit, or fail there already")
@@ -90,6 +89,11 @@ func (p RedPlan) passesOn(r run.GateResult) func(name string) bool {
 	return func(name string) bool {
 		return passed[name] > 0 || finished && others[name] == 0 && (!tests.AllNamed || p.unknown || seen[p.changed.find(name)] > 0)
 	}
+}
+
+// isClean reports whether a gate passes, or fails only in tests that fail on base too.
+func isClean(head, base run.GateResult) bool {
+	return head.Status == run.Passed || head.Against([]run.GateResult{base}).Status == run.Inherited
 }
 
 func notChecked(why string) run.RedGreen { return run.RedGreen{Verdict: run.NotChecked, Detail: why} }
