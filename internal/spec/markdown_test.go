@@ -10,7 +10,7 @@ import (
 
 func TestASpecReadsTheSameAfterProse(t *testing.T) {
 	written := ticks(`## Requirements
-- A ´List<T>´ of [a, b] mails @admin at ~5 & fixes #3.
+- It mails.
 
 ## Acceptance Criteria
 - [ ] ´grep -r TODO . | wc -l´ -> <= 5
@@ -23,6 +23,7 @@ func TestASpecReadsTheSameAfterProse(t *testing.T) {
 
 ## Exclusions
 - app/[id]/page.tsx
+- A ´List<T>´ of [a, b] mails @admin at ~5 & fixes #3.
 
 ## Verification
 ´´´sh
@@ -46,8 +47,8 @@ P1
 }
 
 func TestAnEntityHidesNoCharacter(t *testing.T) {
-	const requirement = "a&#x202e;b&#10;c"
-	equal(t, spec.Parse("## Requirements\n"+requirement, exists).Requirements, []string{requirement})
+	const criterion = "a&#x202e;b&#10;c"
+	equal(t, spec.Parse("## Acceptance Criteria\n"+criterion, exists).Criteria[0].Text, criterion)
 }
 
 // fill repeats text up to half the size of GitHub's largest issue.

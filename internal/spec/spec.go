@@ -14,7 +14,6 @@ type Spec struct {
 	Priority     int // from Critical to Low; Normal unless the spec says otherwise
 	DependsOn    []Ref
 	After        []string // in place of that for a file: the other files that it depends on
-	Requirements []string
 	Criteria     []run.Criterion
 	Exclusions   []string // every item, as text for agents
 	Excluded     []string // the paths among them, as doublestar globs from the repository's root
@@ -72,7 +71,6 @@ func build(items sections, exists func(string) bool, find func(string) string) S
 		b.addExclusion(it)
 	}
 	for _, it := range items[requirements] {
-		b.Requirements = append(b.Requirements, it.sentence())
 		b.lintWording(it.sentence())
 		b.lintContradiction(it.sentence())
 	}

@@ -66,8 +66,7 @@ var typed = ticks(`Totals go negative.
 
 func TestASpecReadsTheSameHoweverItWasWritten(t *testing.T) {
 	want := spec.Spec{
-		Priority:     spec.High,
-		Requirements: []string{"Never below zero.", "Round down."},
+		Priority: spec.High,
 		Criteria: []run.Criterion{
 			{Text: "`go run . 5 9` -> contains \"total: 0\"", Command: "go run . 5 9", Expectation: `contains "total: 0"`},
 			{Text: "grep -rc TODO cart → ≤ 5", Command: "grep -rc TODO cart", Expectation: "<= 5"},
@@ -93,10 +92,10 @@ func TestASpecReadsTheSameHoweverItWasWritten(t *testing.T) {
 		"pasted bullets":        {"\n- ", "\n•\t"},
 		"loose":                 {"\n- ", "\n\n- "},
 		"indented":              {"\n- ", "\n    - "},
-		"nested":                {"\n- Round", "\n  - Round", "\n- grep", "\n  - grep"},
+		"nested":                {"\n- No new", "\n  - No new", "\n- grep", "\n  - grep"},
 		"wrapped":               {"returns an", "returns\n  an", " -> ", "\n  -> "},
-		"comments":              {"\n- Never", "\n<!--\n- a hint\n-->\n- Never", "cart → ≤ 5", "cart → ≤ 5 <!-- for now -->"},
-		"folded":                {"\n- Never", "\n<details><summary>More</summary>\n- Never", "down.\n", "down.\n</details>\n"},
+		"comments":              {"\n- **/", "\n<!--\n- a hint\n-->\n- **/", "cart → ≤ 5", "cart → ≤ 5 <!-- for now -->"},
+		"folded":                {"\n- **/", "\n<details><summary>More</summary>\n- **/", "dependencies.\n", "dependencies.\n</details>\n"},
 		"subheadings":           {"\n- grep", "\n### Tidiness\n- grep", "## Priority", "## Notes\n- None of it is new.\n## Priority"},
 		"shouted":               {"## Acceptance Criteria", "# 2. ACCEPTANCE  CRITERIA ✅", "## Exclusions", "#### exclusions (optional):"},
 		"bold headings":         headings("\n### **", "**\n"),
@@ -109,7 +108,9 @@ func TestASpecReadsTheSameHoweverItWasWritten(t *testing.T) {
 		"fields that it fences": append(headings("```\n\n### ", "\n\n```markdown\n"), "Totals", "```\nTotals"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			equal(t, spec.Parse(strings.NewReplacer(replacements...).Replace(typed), exists), want)
+			text := strings.NewReplacer(replacements...).Replace(typed)
+			equal(t, spec.Parse(text, exists), want)
+			equal(t, spec.Complete(text), true)
 		})
 	}
 }
@@ -168,7 +169,7 @@ func TestTheIssueFormProducesASpec(t *testing.T) {
 	got := spec.Parse(filled.String(), exists)
 	equal(t, got.Priority, spec.Low)
 	equal(t, got.DependsOn, []spec.Ref{{Number: 12}, {Repo: "acme/billing", Number: 7}})
-	equal(t, got.Requirements, []string{"A cart's total is never below zero."})
+	equal(t, spec.Complete(filled.String()), true)
 	equal(t, expectations(got), []string{`contains "total: 0"`, ""})
 	equal(t, got.Excluded, []string{"migrations/**"})
 	equal(t, got.Verification, []string{"go vet ./...", "go test ./cart"})
