@@ -16,7 +16,7 @@ const defaultPack = "startup"
 const MaxPersonas = 8
 
 var (
-	packName = scalar[string]{"startup, backend, fullstack, opensource or a list of personas", func(text string) (string, bool) {
+	packName = scalar[string]{strings.Join(Packs(), ", ") + " or a list of personas", func(text string) (string, bool) {
 		name := strings.ToLower(text)
 		return name, pack(name) != nil
 	}}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,8 +21,8 @@ func TestPacks(t *testing.T) {
 			if len(policy.Reviewers()) < 2 || !policy.Personas[0].Reviewer {
 				t.Errorf("want two reviewers or more, one of them first: %+v", policy.Personas)
 			}
-			if !strings.Contains(packName.expected, name) {
-				t.Errorf("the pack is missing from %q", packName.expected)
+			if !slices.Contains(Packs(), name) {
+				t.Errorf("the pack is missing from %q", Packs())
 			}
 			content, err := personas.Packs.ReadFile(file)
 			if err != nil {
