@@ -59,11 +59,24 @@ func (s Starter) Text() ([]byte, error) {
 	} else if len(detected) > 0 {
 		text = append(text, "\n# These are detected. To change one, uncomment it and `gates:`.\n# gates:\n"...)
 		for _, g := range detected {
-			line, _ := encode(map[string]string{g.Name: g.Command}) // strings
-			text = append(text, "#   "+strings.ReplaceAll(strings.TrimSpace(string(line)), "\n", "\n#   ")+"\n"...)
+			text = append(text, "#   "+strings.ReplaceAll(asSetting(g), "\n", "\n#   ")+"\n"...)
 		}
 	}
 	return text, cmp.Or(err, failed)
+}
+
+// asSetting has the gate's folder and paths too, since a configured gate takes nothing from the one that it replaces.
+func asSetting(g run.Gate) string {
+	type options struct {
+		Run   string   `yaml:"run"`
+		Dir   string   `yaml:"dir,omitempty"`
+		Paths []string `yaml:"paths,omitempty,flow"`
+	}
+	text, _ := encode(map[string]string{g.Name: g.Command}) // strings always encode
+	if g.Dir != "" || len(g.Paths) > 0 {
+		text, _ = encode(map[string]options{g.Name: {g.Command, g.Dir, g.Paths}})
+	}
+	return strings.TrimSpace(string(text))
 }
 
 func (c Cast) text() ([]byte, error) {
