@@ -87,7 +87,6 @@ func TestEveryRouteConforms(t *testing.T) {
 	ok(api.Reactions.CreateIssueCommentReaction(ctx, owner, name, comment.GetID(), "eyes"))
 	ok(api.Reactions.CreateIssueCommentReaction(ctx, owner, name, comment.GetID(), "eyes"))
 	ok(api.Issues.AddLabelsToIssue(ctx, owner, name, 1, []string{"colony", "colony/working"}))
-	ok(api.Issues.ListLabelsByIssue(ctx, owner, name, 1, nil))
 	_, err = api.Issues.RemoveLabelForIssue(ctx, owner, name, 1, url.PathEscape("colony/working"))
 	check(t, err)
 	ok(api.Issues.Get(ctx, owner, name, 1))
@@ -105,14 +104,11 @@ func TestEveryRouteConforms(t *testing.T) {
 	refused(api.PullRequests.CreateReview(ctx, owner, name, 2, &github.PullRequestReviewRequest{Event: new("APPROVE")}))
 	ok(api.PullRequests.ListReviews(ctx, owner, name, 2, nil))
 
-	run, _, err := api.Checks.CreateCheckRun(ctx, owner, name, github.CreateCheckRunOptions{Name: "Colony", HeadSHA: w.head, Status: new("in_progress")})
-	check(t, err)
 	note := &github.CheckRunAnnotation{Path: new("b.md"), StartLine: new(1), EndLine: new(1), AnnotationLevel: new("notice"), Message: new("Short")}
 	buttons := []*github.CheckRunAction{{Label: "Fix CI", Description: "Have Colony fix it", Identifier: "fix-ci"}}
 	output := &github.CheckRunOutput{Title: new("GO"), Summary: new("Fine"), Annotations: []*github.CheckRunAnnotation{note}}
-	ok(api.Checks.UpdateCheckRun(ctx, owner, name, run.GetID(), github.UpdateCheckRunOptions{Name: "Colony", Conclusion: new("success"), Output: output, Actions: buttons}))
+	ok(api.Checks.CreateCheckRun(ctx, owner, name, github.CreateCheckRunOptions{Name: "Colony", HeadSHA: w.head, Conclusion: new("success"), Output: output, Actions: buttons}))
 	ok(api.Checks.ListCheckRunsForRef(ctx, owner, name, "colony/1-add-b", &github.ListCheckRunsOptions{CheckName: new("Colony")}))
-	ok(api.PullRequests.Edit(ctx, owner, name, 2, &github.PullRequest{Body: new("Receipt"), State: new("closed")}))
 
 	w.driveThreads(t)
 	w.driveCI(t)

@@ -10,29 +10,6 @@ import (
 	"colony.example/colony/internal/sim/githubsim"
 )
 
-const (
-	threadsQuery = `query Threads($owner: String!, $name: String!, $number: Int!, $after: String) {
-		repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 50, after: $after) {
-			pageInfo { hasNextPage endCursor }
-			nodes { isResolved resolvedBy { login } path line comments(first: 100) { nodes { fullDatabaseId body author { __typename login } } } } } } } }`
-	branchRuleQuery = `query BranchRule($owner: String!, $name: String!, $ref: String!) {
-		repository(owner: $owner, name: $name) { ref(qualifiedName: $ref) { refUpdateRule {
-			requiresSignatures requiredApprovingReviewCount requiredStatusCheckContexts requiresConversationResolution } } } }`
-	queuedQuery = `query Queued($owner: String!, $name: String!, $number: Int!) {
-		repository(owner: $owner, name: $name) { pullRequest(number: $number) { isInMergeQueue isMergeQueueEnabled } } }`
-	closingQuery = `query Closing($owner: String!, $name: String!, $number: Int!) {
-		repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
-			... on PullRequest { closed merged }
-			... on Issue { closed timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
-				nodes { ... on ClosedEvent { actor { __typename login } closer { __typename } } } } } } } }`
-	editedQuery = `query Edited($owner: String!, $name: String!, $number: Int!) { repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
-		... on Issue { lastEditedAt timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } } }
-		... on PullRequest { lastEditedAt timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } } } } } }`
-	readyMutation   = `mutation Ready($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }`
-	enqueueMutation = `mutation Enqueue($id: ID!, $head: GitObjectID!) {
-		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId } }`
-)
-
 type variables struct {
 	Owner  string `json:"owner,omitzero"`
 	Name   string `json:"name,omitzero"`
@@ -47,8 +24,9 @@ type graphQLRequest struct {
 	Variables variables `json:"variables"`
 }
 
-func (w world) graphQL(t *testing.T, document string, v variables) {
+func (w world) graphQL(t *testing.T, operation string, v variables) {
 	t.Helper()
+	document := githubsim.GraphQLDocument(operation)
 	req, err := w.api.NewRequest(http.MethodPost, "/api/graphql", graphQLRequest{document, v})
 	check(t, err)
 	var reply struct{ Errors json.RawMessage }
@@ -61,7 +39,7 @@ func (w world) graphQL(t *testing.T, document string, v variables) {
 
 func TestGraphQLDeparturesAreCaught(t *testing.T) {
 	checker := conformance.Load(t)
-	valid, err := json.Marshal(graphQLRequest{queuedQuery, variables{Owner: owner, Name: name, Number: 2}})
+	valid, err := json.Marshal(graphQLRequest{githubsim.GraphQLDocument("Queued"), variables{Owner: owner, Name: name, Number: 2}})
 	check(t, err)
 	e := githubsim.Exchange{Request: githubsim.Request{Method: http.MethodPost, Operation: "graphql/Queued"}, RequestBody: valid}
 	check(t, checker.Check(e))

@@ -32,14 +32,12 @@ func (w world) driveThreads(t *testing.T) {
 	pull := w.openPull(t, githubsim.PullOptions{Title: "Add c", Files: githubsim.Files{"c.md": "c\n"}, Fork: true})
 	_, err := w.repo.Review("maintainer", pull.Number, "REQUEST_CHANGES", "", githubsim.ReviewComment{Path: "c.md", Line: 1, Body: "Short"})
 	check(t, err)
-	_, err = w.repo.DismissReview("admin", pull.Number, "maintainer")
-	check(t, err)
 	id := w.repo.Threads(pull.Number)[0].ID
 	w.send(t, http.MethodPost, fmt.Sprintf("pulls/%d/comments/%d/replies", pull.Number, id), github.PullRequestComment{Body: new("Longer now")}, nil)
 	w.send(t, http.MethodPost, fmt.Sprintf("pulls/comments/%d/reactions", id), github.Reaction{Content: new("eyes")}, nil)
 	w.send(t, http.MethodGet, fmt.Sprintf("pulls/%d/reviews", pull.Number), nil, nil)
 	w.send(t, http.MethodGet, fmt.Sprintf("pulls/%d", pull.Number), nil, nil)
-	w.graphQL(t, threadsQuery, variables{Owner: owner, Name: name, Number: pull.Number})
+	w.graphQL(t, "Threads", variables{Owner: owner, Name: name, Number: pull.Number})
 }
 
 func (w world) driveCI(t *testing.T) {
@@ -50,12 +48,15 @@ func (w world) driveCI(t *testing.T) {
 
 	var checks github.ListCheckRunsResults
 	w.send(t, http.MethodGet, "commits/main/check-runs", nil, &checks)
-	job, run := checks.CheckRuns[0].GetID(), w.repo.WorkflowRuns()[0].ID
+	var runs struct {
+		Runs []struct{ ID int64 } `json:"workflow_runs"`
+	}
+	w.send(t, http.MethodGet, "actions/runs?head_sha="+checks.CheckRuns[0].GetHeadSHA(), nil, &runs)
+	job, run := checks.CheckRuns[0].GetID(), runs.Runs[0].ID
 	w.send(t, http.MethodGet, fmt.Sprintf("check-runs/%d/annotations", job), nil, nil)
 	_, _, err := w.api.Actions.GetWorkflowJobLogs(t.Context(), owner, name, job, 0)
 	check(t, err)
 	w.send(t, http.MethodPost, fmt.Sprintf("actions/runs/%d/rerun-failed-jobs", run), nil, nil)
-	w.send(t, http.MethodGet, fmt.Sprintf("actions/runs/%d", run), nil, nil)
 
 	w.send(t, http.MethodGet, "commits/main/status", nil, nil)
 	check(t, w.repo.ReportStatus(w.head, "deploy", "failure", "No room"))
@@ -97,15 +98,15 @@ func (w world) driveMerges(t *testing.T) {
 		ID string `json:"node_id"`
 	}
 	w.send(t, http.MethodGet, path, nil, &node)
-	w.graphQL(t, readyMutation, variables{ID: node.ID})
+	w.graphQL(t, "Ready", variables{ID: node.ID})
 	w.repo.Grant("maintainer", "write")
 	w.send(t, http.MethodPost, fmt.Sprintf("issues/%d/assignees", pull.Number), github.IssueRequest{Assignees: &[]string{"maintainer"}}, nil)
 	w.send(t, http.MethodGet, path, nil, nil) // now mergeable
 
 	w.repo.SetRules("main", githubsim.Rules{MergeQueue: true, Classic: true})
-	w.graphQL(t, branchRuleQuery, variables{Owner: owner, Name: name, Ref: "refs/heads/main"})
-	w.graphQL(t, enqueueMutation, variables{ID: node.ID, Head: pull.HeadSHA})
-	w.graphQL(t, queuedQuery, variables{Owner: owner, Name: name, Number: pull.Number})
+	w.graphQL(t, "BranchRule", variables{Owner: owner, Name: name, Ref: "refs/heads/main"})
+	w.graphQL(t, "Enqueue", variables{ID: node.ID, Head: pull.HeadSHA})
+	w.graphQL(t, "Queued", variables{Owner: owner, Name: name, Number: pull.Number})
 
 	w.repo.SetRules("main", githubsim.Rules{})
 	_, _, err := w.api.PullRequests.Merge(t.Context(), owner, name, pull.Number, "", &github.PullRequestOptions{SHA: pull.HeadSHA, MergeMethod: "squash"})
@@ -126,7 +127,7 @@ func (w world) driveBacklog(t *testing.T) {
 	check(t, err)
 	_, _, err = issues.ListByRepo(ctx, owner, name, &github.IssueListByRepoOptions{State: "all", Creator: w.Bot(), Since: time.Unix(1, 0)})
 	check(t, err)
-	w.graphQL(t, closingQuery, variables{Owner: owner, Name: name, Number: part.GetNumber()})
+	w.graphQL(t, "Closing", variables{Owner: owner, Name: name, Number: part.GetNumber()})
 }
 
 func (w world) drivePolling(t *testing.T) {
@@ -146,7 +147,7 @@ func (w world) drivePolling(t *testing.T) {
 	w.send(t, http.MethodGet, "issues?sort=updated&direction=asc&labels=colony&state=all", nil, nil)
 	w.send(t, http.MethodGet, fmt.Sprintf("issues/%d/timeline", pull.Number), nil, nil)
 	w.send(t, http.MethodGet, fmt.Sprintf("pulls/%d/comments", pull.Number), nil, nil)
-	w.graphQL(t, editedQuery, variables{Owner: owner, Name: name, Number: pull.Number})
+	w.graphQL(t, "Edited", variables{Owner: owner, Name: name, Number: pull.Number})
 
 	req, err := w.api.NewRequest(http.MethodGet, "repos/acme/shop/pulls", nil)
 	check(t, err)

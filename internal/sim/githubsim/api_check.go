@@ -9,12 +9,14 @@ import (
 
 var checkRoutes = []route{
 	{"POST /repos/{owner}/{repo}/check-runs", "checks/create", needs(write, "checks"), createCheckRun},
-	{"PATCH /repos/{owner}/{repo}/check-runs/{check_run_id}", "checks/update", needs(write, "checks"), updateCheckRun},
 }
 
 func createCheckRun(c *call) (*reply, error) {
-	in, err := decodeCheckRun(c)
-	if err != nil {
+	var in checkRunInput
+	if err := c.decode(&in); err != nil {
+		return nil, err
+	}
+	if err := in.validate(); err != nil {
 		return nil, err
 	}
 	if in.Name == "" {
@@ -23,30 +25,18 @@ func createCheckRun(c *call) (*reply, error) {
 	if !c.repo.holds("commit", in.HeadSHA) {
 		return nil, noCommitFor(in.HeadSHA)
 	}
-	initial := CheckRun{ID: c.server.nextID(), HeadSHA: in.HeadSHA, Status: statusQueued}
-	in.applyTo(&initial)
+	initial := CheckRun{
+		ID: c.server.nextID(), Name: in.Name, HeadSHA: in.HeadSHA, ExternalID: in.ExternalID, DetailsURL: in.DetailsURL,
+		Status: cmp.Or(in.Status, statusQueued), Conclusion: in.Conclusion, Actions: in.Actions,
+		Title: in.Output.Title, Summary: in.Output.Summary, Text: in.Output.Text, Annotations: in.Output.Annotations,
+	}
+	if in.Conclusion != "" {
+		initial.Status = statusCompleted
+	}
 	run := c.repo.addCheckRun(c.server.app(), c.repo.suiteOf(c.server.app(), in.HeadSHA), initial)
 	return jsonReply(http.StatusCreated, run.json()), nil
 }
 
-func updateCheckRun(c *call) (*reply, error) {
-	run, err := c.repo.checkRun(c.id("check_run_id"))
-	if err != nil {
-		return nil, err
-	}
-	if !run.isOwn() {
-		return nil, refuse(http.StatusForbidden, "The check run belongs to another app.")
-	}
-	in, err := decodeCheckRun(c)
-	if err != nil {
-		return nil, err
-	}
-	in.applyTo(&run.CheckRun)
-	run.settle()
-	return jsonReply(http.StatusOK, run.json()), nil
-}
-
-// checkRunInput is the body of a creation or an update, where what is left out stays.
 type checkRunInput struct {
 	Name       string        `json:"name"`
 	HeadSHA    string        `json:"head_sha"`
@@ -70,14 +60,6 @@ const (
 	maxOutputBytes     = 65535
 )
 
-func decodeCheckRun(c *call) (*checkRunInput, error) {
-	var in checkRunInput
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
-	return &in, in.validate()
-}
-
 func (in *checkRunInput) validate() error {
 	out := in.Output
 	switch {
@@ -95,23 +77,6 @@ func (in *checkRunInput) validate() error {
 		}
 	}
 	return checkActions(in.Actions)
-}
-
-func (in *checkRunInput) applyTo(run *CheckRun) {
-	run.Name = cmp.Or(in.Name, run.Name)
-	run.ExternalID = cmp.Or(in.ExternalID, run.ExternalID)
-	run.DetailsURL = cmp.Or(in.DetailsURL, run.DetailsURL)
-	run.Status = cmp.Or(in.Status, run.Status)
-	if in.Conclusion != "" {
-		run.Status, run.Conclusion = statusCompleted, in.Conclusion
-	}
-	run.Title = cmp.Or(in.Output.Title, run.Title)
-	run.Summary = cmp.Or(in.Output.Summary, run.Summary)
-	run.Text = cmp.Or(in.Output.Text, run.Text)
-	run.Annotations = append(run.Annotations, in.Output.Annotations...)
-	if in.Actions != nil {
-		run.Actions = in.Actions
-	}
 }
 
 func invalidRequest(reason string) error {

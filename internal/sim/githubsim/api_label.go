@@ -9,7 +9,6 @@ import (
 var labelRoutes = []route{
 	{"GET /repos/{owner}/{repo}/labels", "issues/list-labels-for-repo", readIssues, listRepoLabels},
 	{"POST /repos/{owner}/{repo}/labels", "issues/create-label", writeIssues, createLabel},
-	{"GET /repos/{owner}/{repo}/issues/{issue_number}/labels", "issues/list-labels-on-issue", readIssues, onIssue(listLabels)},
 	{"POST /repos/{owner}/{repo}/issues/{issue_number}/labels", "issues/add-labels", writeIssues, onIssue(addLabels)},
 	{"DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}", "issues/remove-label", writeIssues, onIssue(removeLabel)},
 }
@@ -34,10 +33,6 @@ func createLabel(c *call) (*reply, error) {
 		return nil, violation{Resource: "Label", Code: "already_exists", Field: "name"}.refusal()
 	}
 	return jsonReply(http.StatusCreated, c.repo.createLabel(in).json()), nil
-}
-
-func listLabels(c *call, i *Issue) (*reply, error) {
-	return listReply(c, i.labels, (*label).json), nil
 }
 
 func addLabels(c *call, i *Issue) (*reply, error) {

@@ -11,7 +11,6 @@ var pullRoutes = []route{
 	{"GET /repos/{owner}/{repo}/pulls", "pulls/list", needs(read, "pull_requests"), listPulls},
 	{"POST /repos/{owner}/{repo}/pulls", "pulls/create", needs(write, "pull_requests"), createPull},
 	{"GET /repos/{owner}/{repo}/pulls/{pull_number}", "pulls/get", needs(read, "pull_requests", "contents"), onPull(getPull)},
-	{"PATCH /repos/{owner}/{repo}/pulls/{pull_number}", "pulls/update", needs(write, "pull_requests"), onPull(updatePull)},
 }
 
 func onPull(handle func(*call, *pull) (*reply, error)) func(*call) (*reply, error) {
@@ -69,35 +68,4 @@ func createPull(c *call) (*reply, error) {
 		return nil, err
 	}
 	return jsonReply(http.StatusCreated, p.json()), nil
-}
-
-func updatePull(c *call, p *pull) (*reply, error) {
-	in := struct {
-		Title string `json:"title"`
-		Body  string `json:"body"`
-		State string `json:"state"`
-		Base  string `json:"base"`
-	}{p.title, p.body, p.state(), p.base.branch}
-	if err := c.decode(&in); err != nil {
-		return nil, err
-	}
-	if err := checkText("PullRequest", in.Title, in.Body); err != nil {
-		return nil, err
-	}
-	if in.State != stateClosed && (in.State != stateOpen || p.merge != nil) {
-		return nil, invalid("PullRequest", "state")
-	}
-	if reopening := in.State == stateOpen && p.state() == stateClosed; reopening || in.Base != p.base.branch {
-		head := p.currentHead()
-		if err := c.repo.checkComparable(head, in.Base); err != nil {
-			return nil, err
-		}
-		p.base.branch = in.Base
-		if err := p.synchronize(c.actor(), head.sha); err != nil {
-			return nil, err
-		}
-	}
-	p.edit(c.actor(), in.Title, in.Body)
-	p.setState(c.actor(), in.State)
-	return jsonReply(http.StatusOK, p.json()), nil
 }

@@ -134,11 +134,7 @@ func TestCheckRuns(t *testing.T) {
 		check(t, err)
 		latest = run.GetID()
 	}
-	_, _, err := w.api.Checks.UpdateCheckRun(t.Context(), owner, name, latest, github.UpdateCheckRunOptions{Name: "Colony", Conclusion: new("success"), Output: output("Fine", 2)})
-	check(t, err)
-	run := w.repo.CheckRuns()[2]
-	equal(t, run.Status, "completed")
-	equal(t, len(run.Annotations), 52)
+	equal(t, len(w.repo.CheckRuns()[2].Annotations), 50)
 
 	list, _, err := w.api.Checks.ListCheckRunsForRef(t.Context(), owner, name, "colony/1-list", &github.ListCheckRunsOptions{CheckName: new("Colony")})
 	check(t, err)

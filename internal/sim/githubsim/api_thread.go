@@ -13,15 +13,8 @@ var threadRoutes = []route{
 }
 
 func listThreadComments(c *call, p *pull) (*reply, error) {
-	since, err := c.since("PullRequestReviewComment")
-	if err != nil {
-		return nil, err
-	}
-	comments := filter(p.threadComments(), func(listed *threadComment) bool { return !listed.created.Before(since) })
+	comments := p.threadComments()
 	slices.SortFunc(comments, func(a, b *threadComment) int { return cmp.Compare(a.id, b.id) })
-	if c.query("sort") != "" && c.query("direction") == "desc" { // GitHub ignores a direction alone.
-		slices.Reverse(comments)
-	}
 	return listReply(c, comments, (*threadComment).json), nil
 }
 

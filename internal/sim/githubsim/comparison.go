@@ -21,14 +21,6 @@ func (s side) is(r *Repo, branch string) bool { return s.repo == r && s.branch =
 
 func (s side) label() string { return s.repo.Owner + ":" + s.branch }
 
-// currentHead is ahead of p.head if the branch moved while p was closed.
-func (p *pull) currentHead() side {
-	if p.head.repo.isFork {
-		return p.head
-	}
-	return p.repo.side(p.head.branch)
-}
-
 // checkComparable says why GitHub would not have an open pull request from head to base.
 func (r *Repo) checkComparable(head side, base string) error {
 	const resource = "PullRequest"

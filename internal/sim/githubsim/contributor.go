@@ -67,7 +67,7 @@ func (r *Repo) forkOf(login string) *Repo {
 // PushToPull adds a commit to the head of a pull request.
 func (r *Repo) PushToPull(login string, number int, message string, files Files) (sha string, err error) {
 	_, err = r.changePull(number, func(p *pull) error {
-		sha, err = p.pushCommit(login, p.currentHead().sha, message, files)
+		sha, err = p.pushCommit(login, p.head.sha, message, files)
 		return err
 	})
 	return sha, err

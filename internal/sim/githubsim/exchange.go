@@ -21,7 +21,6 @@ type Request struct {
 
 	Installation int64     // whose token it had; zero for any other credentials
 	Time         time.Time // when it arrived
-	TooSoon      bool      // see [Server.TooSoon]
 }
 
 // Unknown reports whether the simulator has no such route.
@@ -36,7 +35,7 @@ type Exchange struct {
 	RequestBody   []byte
 	ReplyHeader   http.Header
 	ReplyBody     []byte
-	Injected      bool // the reply came from a Fault, chaos, a limit or a WriteHook
+	Injected      bool // the reply came from a Fault, chaos or a WriteHook
 }
 
 // Requests returns every API request so far, oldest first. [Repo.Pushes] lists
@@ -88,7 +87,7 @@ func (s *Server) exchange(c *call, route route) *reply {
 	a := s.arrive(r, c.body, route.operation)
 	request := Request{
 		Method: r.Method, Path: strings.TrimPrefix(r.URL.Path, apiPrefix), Operation: route.operation,
-		Installation: a.installationID(), Time: a.time, TooSoon: s.isTooSoon(a),
+		Installation: a.installationID(), Time: a.time,
 	}
 	rep, injected := s.throughHook(a, func() *reply {
 		rep := conditional(r, c.dispatch(route))
@@ -99,9 +98,6 @@ func (s *Server) exchange(c *call, route route) *reply {
 
 	s.mu.Lock()
 	s.requests = append(s.requests, request)
-	if a.token != nil {
-		a.token.installation.pace.note(rep)
-	}
 	s.mu.Unlock()
 	if s.observe != nil {
 		s.observe(Exchange{

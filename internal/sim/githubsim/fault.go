@@ -90,7 +90,7 @@ func (f *armedFault) matches(a arrival) bool {
 		(f.Installation == 0 || f.Installation == a.installationID()) && (f.Times == 0 || f.hits < f.Times)
 }
 
-// takeFault asks the injected faults, then chaos, then the content limit.
+// takeFault asks the injected faults, then chaos.
 func (s *Server) takeFault(a arrival) *armedFault {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -101,9 +101,6 @@ func (s *Server) takeFault(a arrival) *armedFault {
 		}
 	}
 	if f := s.requestMishap(a); f != nil {
-		return &armedFault{Fault: *f}
-	}
-	if f := s.overLimit(a); f != nil {
 		return &armedFault{Fault: *f}
 	}
 	return nil

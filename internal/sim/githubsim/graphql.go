@@ -74,6 +74,11 @@ func isMutation(operation string) bool {
 // GraphQLOperations returns the Operation of every document that is served.
 func GraphQLOperations() []string { return each(documents, document.operation) }
 
+// GraphQLDocument returns the text that is served under a name, such as "Threads". It panics if there is none.
+func GraphQLDocument(name string) string {
+	return documents[slices.Index(GraphQLOperations(), GraphQLPrefix+name)].text
+}
+
 func findGraphQLRoute(body []byte) route {
 	var in graphQLRequest
 	if json.Unmarshal(body, &in) == nil {

@@ -14,25 +14,14 @@ import (
 	"colony.example/colony/internal/sim/githubsim"
 )
 
-const (
-	threadsQuery = `query Threads($owner: String!, $name: String!, $number: Int!, $after: String) {
-		repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 50, after: $after) {
-			pageInfo { hasNextPage endCursor }
-			nodes { isResolved resolvedBy { login } path line comments(first: 100) { nodes { fullDatabaseId body author { __typename login } } } } } } } }`
-	branchRuleQuery = `query BranchRule($owner: String!, $name: String!, $ref: String!) {
-		repository(owner: $owner, name: $name) { ref(qualifiedName: $ref) { refUpdateRule {
-			requiresSignatures requiredApprovingReviewCount requiredStatusCheckContexts requiresConversationResolution } } } }`
-	queuedQuery = `query Queued($owner: String!, $name: String!, $number: Int!) {
-		repository(owner: $owner, name: $name) { pullRequest(number: $number) { isInMergeQueue isMergeQueueEnabled } } }`
-	closingQuery = `query Closing($owner: String!, $name: String!, $number: Int!) {
-		repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
-			... on PullRequest { closed merged }
-			... on Issue { closed timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
-				nodes { ... on ClosedEvent { actor { __typename login } closer { __typename } } } } } } } }`
-	enqueueMutation = `mutation Enqueue($id: ID!, $head: GitObjectID!) {
-		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId } }`
+const inShop = `"owner":"acme","name":"shop",`
 
-	inShop = `"owner":"acme","name":"shop",`
+var (
+	threadsQuery    = githubsim.GraphQLDocument("Threads")
+	branchRuleQuery = githubsim.GraphQLDocument("BranchRule")
+	queuedQuery     = githubsim.GraphQLDocument("Queued")
+	closingQuery    = githubsim.GraphQLDocument("Closing")
+	enqueueMutation = githubsim.GraphQLDocument("Enqueue")
 )
 
 // graphQL takes the members of the variables object, and returns the reply as it came.

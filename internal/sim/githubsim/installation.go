@@ -17,7 +17,6 @@ type installation struct {
 	id        int64
 	owner     string
 	suspended *time.Time
-	pace      pace
 	withheld  []string // permissions of the App's that the owner has not accepted
 }
 

@@ -73,7 +73,7 @@ func (r *Repo) json() repoJSON {
 		FullName:         r.FullName(),
 		Owner:            r.server.userJSON(r.Owner),
 		Private:          r.private,
-		Fork:             r.isFork || r.forked,
+		Fork:             r.isFork,
 		Archived:         r.archived,
 		AllowMergeCommit: permits(r.mergeMethods, methodMerge),
 		AllowSquashMerge: permits(r.mergeMethods, methodSquash),

@@ -36,9 +36,6 @@ func (r *review) json() reviewJSON {
 	if !r.pending() {
 		review.SubmittedAt = r.created
 	}
-	if r.Dismissed {
-		review.State = "DISMISSED"
-	}
 	review.Links.HTML.Href, review.Links.PullRequest.Href = review.HTMLURL, review.PullRequestURL
 	return review
 }

@@ -47,17 +47,6 @@ func TestAnInstallationsLife(t *testing.T) {
 	equal(t, w.repo.InstallationID > id, true)
 }
 
-func TestRepositoriesCanStartWithoutTheApp(t *testing.T) {
-	s, err := githubsim.Start(t.TempDir(), githubsim.Options{NotInstalled: true, Events: []string{"issues"}})
-	check(t, err)
-	defer s.Close()
-	repo, err := s.CreateRepo(githubsim.RepoOptions{Name: name})
-	check(t, err)
-	equal(t, repo.InstallationID, 0)
-	equal(t, repo.AddToInstallation().Action, "created")
-	equal(t, repo.Archive(), githubsim.Delivery{}) // not subscribed
-}
-
 func TestARepositorysLife(t *testing.T) {
 	w := newWorld(t)
 	c, token := w.clone(), w.token(nil)

@@ -75,13 +75,13 @@ func (m Manifest) permissions() Permissions {
 	return all
 }
 
-func (m Manifest) problems(loopbackHooks bool) error {
+func (m Manifest) problems() error {
 	var problems []error
 	note := func(message string) { problems = append(problems, errors.New(message)) }
 	if m.URL == "" || m.Hook != (ManifestHook{}) && m.Hook.URL == "" {
 		note(`"url" wasn't supplied.`)
 	}
-	if !loopbackHooks && isLoopback(m.Hook.activeURL()) {
+	if isLoopback(m.Hook.activeURL()) {
 		note("Hook url is not supported because it isn't reachable over the public Internet")
 	}
 	granted := m.permissions()

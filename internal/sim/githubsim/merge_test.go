@@ -56,7 +56,6 @@ func TestMergeMethods(t *testing.T) {
 			equal(t, w.git("ls-tree", "--name-only", "main"), "a.txt\nb.txt\nc.txt\nlist.txt")
 			equal(t, w.repo.Signed(pull.MergeCommit), method != "rebase")
 			wantRefusal(t, w.merge(github.PullRequestOptions{}), http.StatusMethodNotAllowed, "not mergeable")
-			wantRefusal(t, w.send(http.MethodPatch, "shop/pulls/2", github.PullRequest{State: new("open")}), http.StatusUnprocessableEntity, "state")
 		})
 	}
 }
@@ -105,7 +104,7 @@ func TestRulesAreMetOneByOne(t *testing.T) {
 	w.did(w.repo.Review("lead", 2, "APPROVE", ""))
 	w.did(w.repo.Review("maintainer", 2, "REQUEST_CHANGES", "No", githubsim.ReviewComment{Path: "a.txt", Line: 1, Body: "Why?"}))
 	wantUnmet("blocked", "requesting changes")
-	w.did(w.repo.DismissReview("lead", 2, "maintainer"))
+	w.did(w.repo.Review("maintainer", 2, "APPROVE", ""))
 	wantUnmet("blocked", "conversation must be resolved")
 	w.did(w.repo.ResolveThread("lead", 2, w.repo.Threads(2)[0].ID))
 	equal(t, w.mergeableState(), "clean")

@@ -13,7 +13,7 @@ func reviewManifest(v *visit) *reply {
 	s := v.server
 	s.manifest = Manifest{}
 	err := json.Unmarshal([]byte(v.form.Get("manifest")), &s.manifest)
-	if err = cmp.Or(err, s.manifest.problems(s.loopbackHooks)); err != nil {
+	if err = cmp.Or(err, s.manifest.problems()); err != nil {
 		return textReply(http.StatusUnprocessableEntity, "Invalid GitHub App configuration\n"+err.Error())
 	}
 	code := rand.Text()

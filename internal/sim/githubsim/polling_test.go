@@ -51,11 +51,7 @@ func TestPollingFindsWhatHappened(t *testing.T) {
 
 func TestEditsCanBeDated(t *testing.T) {
 	w := newWorld(t)
-	const fields = `{ lastEditedAt timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } } }`
-	edited := func() string {
-		return w.graphQL(`query Edited($owner: String!, $name: String!, $number: Int!) { repository(owner: $owner, name: $name) {
-			issueOrPullRequest(number: $number) { ... on Issue `+fields+` ... on PullRequest `+fields+` } } }`, inShop+`"number":1`)
-	}
+	edited := func() string { return w.graphQL(githubsim.GraphQLDocument("Edited"), inShop+`"number":1`) }
 	contains(t, edited(), `{"lastEditedAt":null,"timelineItems":{"nodes":[]}}`)
 	w.issue.Edit("reporter", "Renamed", "")
 	contains(t, edited(), `{"lastEditedAt":null,"timelineItems":{"nodes":[{"createdAt":"2`)

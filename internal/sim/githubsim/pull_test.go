@@ -34,7 +34,7 @@ func TestDraftsCanBeUnsupported(t *testing.T) {
 	wantRefusal(t, w.send(http.MethodPost, "free/pulls", draft), http.StatusUnprocessableEntity, "Draft pull requests are not supported")
 }
 
-func TestPullRequestsAreFoundAndEdited(t *testing.T) {
+func TestPullRequestsAreFound(t *testing.T) {
 	w := newWorld(t)
 	w.openPull(githubsim.Files{"a.txt": "a\n"})
 	count := func(query string) int {
@@ -54,9 +54,6 @@ func TestPullRequestsAreFoundAndEdited(t *testing.T) {
 	equal(t, count(""), 0)
 	equal(t, count("state=all"), 1)
 
-	check(t, w.send(http.MethodPatch, "shop/pulls/2", github.PullRequest{Body: new("Receipt"), State: new("open")}))
-	pull := w.repo.PullRequests()[0]
-	equal(t, []string{pull.Title, pull.Body, pull.State}, []string{"Extend", "Receipt", "open"})
 }
 
 func TestReviews(t *testing.T) {
@@ -101,7 +98,7 @@ func TestHandingOverADraft(t *testing.T) {
 	}](w, "pulls/2").ID
 	equal(t, w.eventsOf(func() {
 		check(t, w.send(http.MethodPost, "shop/issues/2/assignees", github.IssueRequest{Assignees: &[]string{"ada", "stranger", "Ada"}}))
-		w.graphQL(`mutation Ready($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }`, `"id":"`+id+`"`)
+		w.graphQL(githubsim.GraphQLDocument("Ready"), `"id":"`+id+`"`)
 	}), []string{"pull_request/assigned", "pull_request/ready_for_review"})
 	equal(t, w.repo.PullRequests()[0].Assignees, []string{"ada"})
 	equal(t, w.repo.PullRequests()[0].Draft, false)

@@ -1,7 +1,6 @@
 package githubsim_test
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -121,15 +120,4 @@ func TestAFaultCanBeForOneInstallation(t *testing.T) {
 	check(t, w.comment("Hello"))
 	w.Inject(githubsim.Fault{Installation: w.repo.InstallationID, Status: http.StatusServiceUnavailable})
 	wantRefusal(t, w.comment("Hello"), http.StatusServiceUnavailable, "")
-}
-
-func TestContentCreationIsLimited(t *testing.T) {
-	w := newWorldWith(t, githubsim.Options{ContentLimit: githubsim.ContentLimit{Writes: 2, Window: time.Hour}})
-	check(t, errors.Join(w.comment("One"), w.comment("Two"), w.send(http.MethodGet, name, nil)))
-	if _, limited := errors.AsType[*github.AbuseRateLimitError](w.comment("Three")); !limited {
-		t.Error("the third write was not limited")
-	}
-	equal(t, w.TooSoon(), 0)
-	w.call(w.token(nil), http.MethodGet, "/repos/acme/shop", "")
-	equal(t, w.TooSoon(), 1)
 }

@@ -17,7 +17,6 @@ type RepoOptions struct {
 	DefaultBranch string // main by default
 	Files         Files  // the first commit; nil leaves the repository empty
 	Private       bool
-	Fork          bool     // describe it as a fork of another
 	NoDrafts      bool     // refuse draft pull requests, as some of GitHub's plans do
 	NoSigning     bool     // sign no commits, like an Enterprise Server that has no key
 	MergeMethods  []string // those allowed of merge, squash and rebase; nil for all
@@ -38,7 +37,6 @@ type Repo struct {
 	private       bool
 	archived      bool
 	deleted       bool
-	forked        bool // only says so
 	isFork        bool // of forkOf
 	noDrafts      bool
 	noSigning     bool
@@ -62,8 +60,7 @@ type Repo struct {
 	attachments   []attachment
 }
 
-// CreateRepo adds a repository, with the App installed on it unless
-// [Options.NotInstalled] is set. It sends no webhook.
+// CreateRepo adds a repository, with the App installed on it. It sends no webhook.
 func (s *Server) CreateRepo(opts RepoOptions) (*Repo, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -77,7 +74,6 @@ func (s *Server) CreateRepo(opts RepoOptions) (*Repo, error) {
 		server:        s,
 		created:       now(),
 		private:       opts.Private,
-		forked:        opts.Fork,
 		noDrafts:      opts.NoDrafts,
 		noSigning:     opts.NoSigning,
 		mergeMethods:  opts.MergeMethods,
@@ -93,9 +89,7 @@ func (s *Server) CreateRepo(opts RepoOptions) (*Repo, error) {
 	if err := r.initialize(opts.Files); err != nil {
 		return nil, fmt.Errorf("creating %s: %w", r.FullName(), err)
 	}
-	if !s.notInstalled {
-		r.InstallationID = s.ensureInstallation(owner).id
-	}
+	r.InstallationID = s.ensureInstallation(owner).id
 	s.repos = append(s.repos, r)
 	return r, nil
 }

@@ -2,19 +2,17 @@ package githubsim
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 )
 
 // Review is a snapshot of a pull request review.
 type Review struct {
-	Author    string
-	Body      string
-	Event     string // APPROVE, REQUEST_CHANGES or COMMENT; empty while pending
-	CommitID  string
-	Comments  []ReviewComment
-	Dismissed bool
+	Author   string
+	Body     string
+	Event    string // APPROVE, REQUEST_CHANGES or COMMENT; empty while pending
+	CommitID string
+	Comments []ReviewComment
 }
 
 // ReviewComment is an inline comment of a review.
@@ -57,19 +55,6 @@ func (r *Repo) Review(login string, number int, event, body string, comments ...
 			return err
 		}
 		p.addReview(submitted)
-		return nil
-	})
-}
-
-// DismissReview dismisses a reviewer's latest approval or request for changes.
-func (r *Repo) DismissReview(login string, number int, reviewer string) (Delivery, error) {
-	return r.changePull(number, func(p *pull) error {
-		verdict := p.verdictOf(reviewer)
-		if verdict == nil || verdict.Dismissed {
-			return fmt.Errorf("%s has no review to dismiss", reviewer)
-		}
-		verdict.Dismissed = true
-		verdict.announce(login, "dismissed")
 		return nil
 	})
 }

@@ -89,7 +89,7 @@ func (p *pull) unmetRules() []string {
 func (p *pull) countVerdicts() (approvals, objections int) {
 	for _, r := range p.reviews {
 		switch {
-		case r != p.verdictOf(r.Author), r.Dismissed, !p.repo.canWrite(r.Author):
+		case r != p.verdictOf(r.Author), !p.repo.canWrite(r.Author):
 		case r.Event == eventApprove:
 			approvals++
 		default:

@@ -1,8 +1,8 @@
-// Package githubsim is a stateful GitHub on loopback, for tests and the demo.
+// Package githubsim is a stateful GitHub on loopback, for tests, the demo and the benchmark.
 //
 // It is laid out like an Enterprise Server in private mode: git at URL, REST at
 // URL/api/v3, GraphQL at URL/api/graphql, and nothing but pages, attachments
-// and signed links without credentials. There is one App, by default installed for
+// and signed links without credentials. There is one App, installed for
 // every owner. It acts over HTTP; people and CI act through the methods of [Repo]
 // and [Issue]. Both cause signed webhooks. Merging needs git 2.38.
 //
@@ -32,12 +32,6 @@ type Options struct {
 	// Observe sees every API request before it is answered. It may be called
 	// from several goroutines at once.
 	Observe func(Exchange)
-	// NotInstalled leaves new repositories without the App.
-	NotInstalled bool
-	// LoopbackHooks accepts a manifest whose webhooks go to this machine, which GitHub refuses.
-	LoopbackHooks bool
-	// ContentLimit answers writes beyond it with a secondary rate limit.
-	ContentLimit ContentLimit
 }
 
 // Server is a running GitHub. Its fields are read-only.
@@ -52,17 +46,14 @@ type Server struct {
 	Slug          string
 	Owner         string // owns the App, unless a manifest is posted for another organization
 
-	dir           string
-	notInstalled  bool
-	loopbackHooks bool
-	contentLimit  ContentLimit
-	observe       func(Exchange)
-	created       time.Time
-	http          *http.Server
-	closing       chan struct{}
-	closeOnce     sync.Once
-	serving       tally
-	delivering    tally
+	dir        string
+	observe    func(Exchange)
+	created    time.Time
+	http       *http.Server
+	closing    chan struct{}
+	closeOnce  sync.Once
+	serving    tally
+	delivering tally
 
 	mu            sync.Mutex
 	lastID        int64
@@ -111,9 +102,6 @@ func Start(dir string, opts Options) (*Server, error) {
 		Slug:          "colony",
 		Owner:         "acme",
 		dir:           dir,
-		notInstalled:  opts.NotInstalled,
-		loopbackHooks: opts.LoopbackHooks,
-		contentLimit:  opts.ContentLimit,
 		permissions:   opts.Permissions,
 		events:        opts.Events,
 		observe:       opts.Observe,

@@ -64,16 +64,6 @@ func TestManifestsThatGitHubRefuses(t *testing.T) {
 	}
 }
 
-func TestLoopbackHooksCanBeAllowed(t *testing.T) {
-	w := newWorldWith(t, githubsim.Options{LoopbackHooks: true})
-	m := githubsim.Manifest{URL: site, RedirectURL: site, Hook: githubsim.ManifestHook{URL: w.URL + "/hook"}}
-	code := w.press(w.postManifest(m), "create", url.Values{}).sentTo(t, site).Get("code")
-	config, _, err := w.client(nil).Apps.CompleteAppManifest(t.Context(), code)
-	check(t, err)
-	equal(t, config.GetWebhookSecret(), w.WebhookSecret)
-	equal(t, w.Install("rival").Status, http.StatusNotFound) // from the new address
-}
-
 func TestSigningIn(t *testing.T) {
 	w := newWorld(t)
 	secret := w.createRepo(githubsim.RepoOptions{Name: "secret", Private: true})

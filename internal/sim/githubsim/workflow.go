@@ -6,7 +6,7 @@ import "slices"
 type Workflow struct {
 	Name string
 	Jobs []Job
-	// NeedsApproval holds its runs, but for those of the default branch, until [Repo.ApproveCI].
+	// NeedsApproval holds its runs for good, but for those of the default branch.
 	NeedsApproval bool
 }
 
@@ -34,17 +34,6 @@ func (r *Repo) EnableActions(w Workflow) error {
 		return nil
 	})
 	return err
-}
-
-// ApproveCI queues the jobs of every run that awaits approval.
-func (r *Repo) ApproveCI() {
-	r.server.asPerson(func() {
-		for _, run := range r.workflowRuns {
-			if run.conclusion == actionRequired {
-				run.queue(run.workflow.Jobs)
-			}
-		}
-	})
 }
 
 // triggerWorkflows starts each workflow that has not had that commit yet.

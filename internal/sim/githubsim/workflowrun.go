@@ -6,17 +6,6 @@ import (
 	"time"
 )
 
-// WorkflowRun is a snapshot of a workflow run.
-type WorkflowRun struct {
-	ID         int64
-	Name       string // of the workflow
-	Head       string // the branch
-	HeadSHA    string
-	Attempt    int
-	Status     string // queued, in_progress or completed
-	Conclusion string // success, failure, or action_required while it awaits approval
-}
-
 type workflowRun struct {
 	repo               *Repo
 	workflow           *workflow
@@ -28,18 +17,6 @@ type workflowRun struct {
 	status, conclusion string
 	created, updated   time.Time
 	jobs               []*job // of the latest attempt
-}
-
-// WorkflowRuns returns the runs of all workflows, oldest first.
-func (r *Repo) WorkflowRuns() []WorkflowRun {
-	r.server.mu.Lock()
-	defer r.server.mu.Unlock()
-	return each(r.workflowRuns, func(run *workflowRun) WorkflowRun {
-		return WorkflowRun{
-			ID: run.id, Name: run.workflow.Name, Head: run.head.branch, HeadSHA: run.head.sha,
-			Attempt: run.attempt, Status: run.status, Conclusion: run.conclusion,
-		}
-	})
 }
 
 func (run *workflowRun) queue(jobs []Job) {

@@ -1,9 +1,6 @@
 package modelsim
 
-import (
-	"encoding/json"
-	"net/http"
-)
+import "encoding/json"
 
 // messagesRequest is a conversation in Anthropic's Messages protocol.
 type messagesRequest struct {
@@ -68,8 +65,4 @@ type bashInput struct {
 
 func toolUse(name string, input json.RawMessage) messageBlock {
 	return messageBlock{Type: "tool_use", ID: newID("toolu"), Name: name, Input: input}
-}
-
-func countTokens(w http.ResponseWriter, _ *http.Request) {
-	document(messageUsage{Input: PerResponse.Input}).write(w)
 }

@@ -35,16 +35,6 @@ func (r response) write(w http.ResponseWriter) {
 	}
 }
 
-// cut sends the first event, or half of the document, and drops the connection.
-func (r response) cut(w http.ResponseWriter) {
-	first := r.parts[0]
-	if len(r.parts) == 1 {
-		first = first[:len(first)/2]
-	}
-	response{contentType: r.contentType, parts: []string{first}}.write(w)
-	panic(http.ErrAbortHandler)
-}
-
 var errorTypes = map[int]string{
 	http.StatusBadRequest:      "invalid_request_error",
 	http.StatusUnauthorized:    "authentication_error",

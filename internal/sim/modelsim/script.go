@@ -31,7 +31,6 @@ type Request struct {
 	Prompt      string   // all user text, with whatever the client added to it
 	Turn        int      // len(ToolResults)
 	ToolResults []string // oldest first, in the client's own format
-	Body        []byte
 	Header      http.Header
 }
 
@@ -50,7 +49,6 @@ const (
 	stepShell
 	stepAnswer
 	stepFail
-	stepCut
 	stepHang
 )
 
@@ -69,9 +67,6 @@ func Text(s string) Step { return Step{kind: stepText, text: s} }
 func Fail(status int, header http.Header) Step {
 	return Step{kind: stepFail, text: "scripted failure", status: status, header: header}
 }
-
-// Cut drops the connection part of the way through a response.
-func Cut() Step { return Step{kind: stepCut} }
 
 // Hang sends nothing, until the client leaves or the server closes.
 func Hang() Step { return Step{kind: stepHang} }

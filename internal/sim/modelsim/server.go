@@ -1,5 +1,5 @@
 // Package modelsim is a scripted model provider on loopback, for tests and the
-// demo. It speaks Anthropic Messages and OpenAI Responses well enough that the
+// benchmark. It speaks Anthropic Messages and OpenAI Responses well enough that the
 // real claude and codex programs run their real tools.
 package modelsim
 
@@ -46,7 +46,6 @@ func Start(script Script) *Server {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/messages", s.converse(parseMessages))
 	mux.Handle("POST /v1/responses", s.converse(parseResponses))
-	mux.HandleFunc("POST /v1/messages/count_tokens", countTokens)
 	s.http = &http.Server{Handler: s.authenticate(mux)}
 	go s.http.Serve(listener) //nolint:errcheck // It returns only once Close has closed it.
 	return s
@@ -97,7 +96,7 @@ func (s *Server) converse(parse func(body []byte) (conversation, error)) http.Ha
 			return
 		}
 		request := c.request()
-		request.Turn, request.Body, request.Header = len(request.ToolResults), body, r.Header.Clone()
+		request.Turn, request.Header = len(request.ToolResults), r.Header.Clone()
 		s.record(request)
 
 		switch step := s.script(request); step.kind {
@@ -109,8 +108,6 @@ func (s *Server) converse(parse func(body []byte) (conversation, error)) http.Ha
 		case stepHang:
 			<-r.Context().Done()
 			panic(http.ErrAbortHandler)
-		case stepCut:
-			c.respond(step).cut(w)
 		default:
 			s.charge(request.Model)
 			c.respond(step).write(w)

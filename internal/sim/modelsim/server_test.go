@@ -1,7 +1,6 @@
 package modelsim_test
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -20,12 +19,6 @@ func TestRefusalsNeverReachTheScript(t *testing.T) {
 	equal(t, len(s.Requests()), 0)
 }
 
-func TestCountingTokensIsFree(t *testing.T) {
-	s := start(t, modelsim.Steps(modelsim.Text("Hello")))
-	equal(t, post(t, s.URL+"/v1/messages/count_tokens?beta=true", s.Key, "{}").body, `{"input_tokens":1009}`)
-	equal(t, len(s.Usage()), 0)
-}
-
 func TestAnswerIsTextWithoutAToolForIt(t *testing.T) {
 	s := start(t, func(r modelsim.Request) modelsim.Step {
 		return modelsim.Answer([]string{string(r.Provider), r.System, r.Prompt})
@@ -42,22 +35,6 @@ func TestFail(t *testing.T) {
 	equal(t, got.status, http.StatusTooManyRequests)
 	equal(t, got.header.Get("Retry-After"), "30")
 	contains(t, got.body, "rate_limit_error")
-	equal(t, len(s.Usage()), 0)
-}
-
-func TestCut(t *testing.T) {
-	s := start(t, modelsim.Steps(modelsim.Cut()))
-	for _, tt := range []struct{ path, body, beginning string }{
-		{"/v1/messages", `{"stream":true}`, "event: message_start"},
-		{"/v1/messages", `{}`, `{"id":"msg_`},
-		{"/v1/responses", `{"stream":true}`, "event: response.created"},
-	} {
-		got := post(t, s.URL+tt.path, s.Key, tt.body)
-		contains(t, got.body, tt.beginning)
-		if !errors.Is(got.err, io.ErrUnexpectedEOF) {
-			t.Errorf("%s %s: got %v, want a body that ends early", tt.path, tt.body, got.err)
-		}
-	}
 	equal(t, len(s.Usage()), 0)
 }
 
