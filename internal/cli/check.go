@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +44,10 @@ func checkCommand() *cobra.Command {
 				more, count, failure := checkSpecs(checkout, name)
 				found, specs, err = append(found, more...), specs+count, errors.Join(err, failure)
 			}
-			return failed(cmp.Or(err, listMistakes(&t, found, specs)))
+			if err == nil {
+				err = listMistakes(&t, found, specs)
+			}
+			return failed(err)
 		},
 	}
 	t.addJSONFlag(cmd)

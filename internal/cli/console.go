@@ -49,9 +49,9 @@ func (c *console) addWorkFlags(cmd *cobra.Command) {
 func (c *console) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		config, err := server.FromEnvironment(os.Getenv)
+		config, err := validSettings(server.FromEnvironment(os.Getenv))
 		if err != nil {
-			return fmt.Errorf("the settings need mending\n%w", err)
+			return err
 		}
 		if c.here && c.repoName != "" {
 			return errors.New("give --repo or --local, but not both")

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"os"
 
@@ -24,8 +23,10 @@ where the money went. docs/dashboard.md defines each figure.`,
 		RunE: r.run(func(ctx context.Context, _ []string) error {
 			ledger, err := r.Ledger(ctx, month)
 			switch r.json = r.json || format == "json"; {
-			case err != nil || r.json:
-				return cmp.Or(err, result(&r.terminal, ledger))
+			case err != nil:
+				return err
+			case r.json:
+				return result(&r.terminal, ledger)
 			case format == "csv":
 				return report.WriteCSV(os.Stdout, ledger.Tables()...)
 			case format == "markdown":
@@ -38,6 +39,6 @@ where the money went. docs/dashboard.md defines each figure.`,
 	r.addFlags(cmd)
 	r.addJSONFlag(cmd)
 	monthFlag(cmd, &month)
-	choiceFlag(cmd, &format, "format", "`table`, markdown, csv or json", []string{"table", "markdown", "csv", "json"})
+	choiceFlag(cmd, &format, "format", "the `kind` of output: table, markdown, csv or json", []string{"table", "markdown", "csv", "json"})
 	return cmd
 }

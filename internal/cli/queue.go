@@ -161,8 +161,11 @@ func (q *queue) start(ctx context.Context, _ []string) error {
 
 func (q *queue) status(ctx context.Context, _ []string) error {
 	items, err := q.unfinished(ctx)
-	if err != nil || q.json {
-		return cmp.Or(err, result(&q.terminal, items))
+	if err != nil {
+		return err
+	}
+	if q.json {
+		return result(&q.terminal, items)
 	}
 	if len(items) == 0 {
 		q.say("Nothing is waiting or under way.")

@@ -63,8 +63,9 @@ func (r *records) run(do func(ctx context.Context, args []string) error) func(*c
 }
 
 // machine reads the settings that every command shares.
-func machine() (server.Config, error) {
-	config, err := server.MachineFromEnvironment(os.Getenv)
+func machine() (server.Config, error) { return validSettings(server.MachineFromEnvironment(os.Getenv)) }
+
+func validSettings(config server.Config, err error) (server.Config, error) {
 	if err != nil {
 		return config, misuse{fmt.Errorf("the settings need mending\n%w", err)}
 	}

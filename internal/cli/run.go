@@ -75,7 +75,7 @@ func (r *running) checkArguments(cmd *cobra.Command, words []string) error {
 	case r.issue < 0 || r.night.MaxSpecs < 0 || r.night.MaxTokens < 0 || r.night.Idle < 0:
 		return errors.New("a number cannot be below zero")
 	case other == (local.TitleOf(prompt) != ""):
-		return errors.New("give one of a prompt, --issue, --from-prd, --specs and --resume")
+		return errors.New("give one of a prompt, --issue, --from-prd, --specs, --resume and --cancel")
 	case len(prompt) > local.MaxTask:
 		return fmt.Errorf("a prompt may have %d KiB", local.MaxTask>>10)
 	}

@@ -21,9 +21,9 @@ may instead be in a file that the same variable with _FILE appended names.`,
 		Example: "  ANTHROPIC_API_KEY_FILE=anthropic-key colony serve\n  COLONY_PUBLIC_URL=https://colony.example.com colony serve",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := server.FromEnvironment(os.Getenv)
+			config, err := validSettings(server.FromEnvironment(os.Getenv))
 			if err != nil {
-				return fmt.Errorf("the settings need mending\n%w", err)
+				return err
 			}
 			config.Log = cmd.ErrOrStderr()
 			running, err := server.Start(cmd.Context(), config)

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"runtime"
 	"runtime/debug"
 
@@ -11,7 +9,7 @@ import (
 )
 
 func versionCommand() *cobra.Command {
-	var asJSON bool
+	var t terminal
 	cmd := &cobra.Command{
 		Use:   "version",
 		Short: "Print Colony's version",
@@ -24,13 +22,10 @@ func versionCommand() *cobra.Command {
 			if build, ok := debug.ReadBuildInfo(); ok {
 				version.Version = cmp.Or(build.Main.Version, version.Version)
 			}
-			if asJSON {
-				return failed(json.NewEncoder(cmd.OutOrStdout()).Encode(version))
-			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "colony %s, built with %s\n", version.Version, version.Go)
-			return failed(err)
+			t.print("colony %s, built with %s", version.Version, version.Go)
+			return failed(result(&t, version))
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	t.addJSONFlag(cmd)
 	return cmd
 }
