@@ -12,8 +12,9 @@ func (g *Gateway) Admit(ctx context.Context, account run.Account, provider run.P
 	entry, err := g.ledger.Reserve(ctx, account, run.Charge{Provider: provider, Model: model})
 	return func(reported run.Charge) error {
 		if reported.Provider, reported.Model, reported.Reported = provider, model, true; reported.Cost == 0 {
-			rate := g.prices.rate(model) // with no surcharge, since these are the tokens of many requests
-			reported.Cost = (run.Money(reported.Usage.Input)*rate.input + run.Money(reported.Usage.CacheRead)*rate.cacheRead + run.Money(reported.Usage.Output)*rate.output) / 1e6
+			used, rate := reported.Usage, g.prices.rate(model) // with no surcharge, since these are the tokens of many requests
+			reported.Cost = (run.Money(used.Input)*rate.input + run.Money(used.CacheWrite)*rate.cacheWrite +
+				run.Money(used.CacheRead)*rate.cacheRead + run.Money(used.Output)*rate.output) / 1e6
 		}
 		return g.ledger.Settle(context.WithoutCancel(ctx), entry, reported)
 	}, err

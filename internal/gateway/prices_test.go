@@ -56,6 +56,16 @@ func TestLongPromptsAndRounding(t *testing.T) {
 	}
 }
 
+func TestALoginsTokensArePricedUnlessItNamesACost(t *testing.T) {
+	for named, want := range map[run.Money]run.Money{0: cost, 7: 7} {
+		r := newRig(t, Config{}, Grant{})
+		settle, err := r.gateway.Admit(t.Context(), account, run.Anthropic, "model")
+		check(t, err)
+		check(t, settle(run.Charge{Usage: usage, Cost: named}))
+		equal(t, "cost", r.only().Actual.Cost, want)
+	}
+}
+
 func TestABadOverrideIsNamedWithItsLine(t *testing.T) {
 	for override, want := range map[string]string{
 		"- m":                           "line 1: expected model names",
