@@ -121,6 +121,13 @@ func TestOverlappingSecretsLeaveNothing(t *testing.T) {
 	}
 }
 
+func TestRedactedJSONIsStillJSON(t *testing.T) {
+	got := secret.Scanner{}.Redact(strconv.Quote(`key = "` + keyHeader("PRIVATE KEY") + "\n" + filler(64) + `"`))
+	if want := `"key = \"(redacted)\""`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestFindCountsLines(t *testing.T) {
 	token := "ghp_" + filler(36)
 	var lines []int
