@@ -73,6 +73,7 @@ type model struct {
 	runID  int64 // chosen on the status screen, and shown on the next
 	detail report.Detail
 	paper  int
+	title  string // of the open paper, whose place in the list can change
 	text   string
 	lines  []string // of the text, wrapped
 	top    int      // the first of those that is shown
@@ -172,8 +173,9 @@ func (m *model) open() {
 		m.detail, err = m.Run(m.ctx, m.runID)
 	case m.screen == papersScreen:
 		m.move(0)
-		m.text, err = m.Papers(m.detail)[m.paper].Read(m.ctx)
-		m.text, m.top = cmp.Or(strings.TrimSpace(m.text), "There is nothing in it yet."), 0
+		paper := m.Papers(m.detail)[m.paper]
+		m.text, err = paper.Read(m.ctx)
+		m.title, m.text, m.top = paper.Name, cmp.Or(strings.TrimSpace(m.text), "There is nothing in it yet."), 0
 		m.wrap()
 	}
 	if err == nil { // otherwise the next reading will say

@@ -88,3 +88,12 @@ func TestAReaderKeepsTheirPlaceWhenTheRunStops(t *testing.T) {
 		t.Errorf("back on the run, ended is %t, with %v", m.ended, m.err)
 	}
 }
+
+func TestAnOpenPaperOutlastsItsPlaceInTheList(t *testing.T) {
+	m, d := inReview(t, 40)
+	enter := tea.KeyPressMsg{Code: tea.KeyEnter}
+	d.Calls, d.Work.Plan = nil, &run.Blueprint{Title: "Clamp the total"}
+	m = m.after(reading{detail: d}, enter, tea.KeyPressMsg{Code: tea.KeyEnd}, enter)
+	d.Work.Plan = nil // as the diff leaves the list after each fix
+	m.after(reading{detail: d}).expect(t, "plan\nClamp the total")
+}

@@ -52,7 +52,7 @@ func (m model) View() tea.View {
 		lines, keys = m.paperLines(), "↑↓ choose · enter read · esc back"
 	case textScreen:
 		last := min(m.top+m.height-2, len(m.lines))
-		lines = append([]string{bold.of(m.safe(m.Papers(m.detail)[m.paper].Name))}, m.lines[m.top:last]...)
+		lines = append([]string{bold.of(m.safe(m.title))}, m.lines[m.top:last]...)
 		keys = fmt.Sprintf("↑↓ space scroll · esc back · %d%%", 100*last/len(m.lines))
 	}
 	if m.ended {
