@@ -29,7 +29,7 @@ func (in *Intake) KeepSchedules(ctx context.Context, tick time.Duration) {
 			}
 		}
 		for repo, schedule := range schedules {
-			if err := in.Store.ProposeIfDue(ctx, repo, schedule.Next); err != nil && ctx.Err() == nil {
+			if err := in.Store.ProposeIfDue(ctx, repo.ID, schedule.Next); err != nil && ctx.Err() == nil {
 				in.Log.Error("starting a proposal", "repository", repo.String(), "error", err)
 			}
 		}

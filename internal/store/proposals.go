@@ -85,24 +85,22 @@ func (s *Store) nextRound(ctx context.Context, tx *sql.Tx, b run.Batch) error {
 
 // ProposeIfDue starts a proposal if its schedule has come round since it last
 // did. It passes that turn up while an earlier proposal waits for approval.
-func (s *Store) ProposeIfDue(ctx context.Context, repo run.Repo, next func(time.Time) time.Time) error {
+func (s *Store) ProposeIfDue(ctx context.Context, repoID int64, next func(time.Time) time.Time) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
 		var last time.Time
-		if err := saveRepo(ctx, tx, repo); err != nil {
+		var presence run.Presence
+		err := tx.QueryRowContext(ctx, `SELECT scheduled_ms, presence FROM repository WHERE id = $1`, repoID).Scan(asMillis(&last), &presence)
+		if err != nil || presence != run.Installed || (!last.IsZero() && next(last.UTC()).After(time.Now())) {
 			return err
 		}
-		err := tx.QueryRowContext(ctx, `SELECT scheduled_ms FROM repository WHERE id = $1`, repo.ID).Scan(asMillis(&last))
-		if err != nil || (!last.IsZero() && next(last.UTC()).After(time.Now())) {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, `UPDATE repository SET scheduled_ms = $1 WHERE id = $2`, nowMillis(), repo.ID); err != nil || last.IsZero() {
+		if _, err := tx.ExecContext(ctx, `UPDATE repository SET scheduled_ms = $1 WHERE id = $2`, nowMillis(), repoID); err != nil || last.IsZero() {
 			return err
 		}
 		waiting, err := scanOne[bool](tx.QueryRowContext(ctx, `
 			SELECT EXISTS (SELECT 1 FROM run WHERE state = 'blocked' AND cause = 'unendorsed' AND `+inRepo+`)
-			    OR EXISTS (SELECT 1 FROM errand WHERE repository_id = $1 AND `+pendingErrand+`)`, repo.ID))
+			    OR EXISTS (SELECT 1 FROM errand WHERE repository_id = $1 AND `+pendingErrand+`)`, repoID))
 		if err == nil && !waiting {
-			_, err = s.propose(ctx, tx, repo.ID, run.Request{Via: "propose.schedule"})
+			_, err = s.propose(ctx, tx, repoID, run.Request{Via: "propose.schedule"})
 		}
 		return err
 	})
