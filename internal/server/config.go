@@ -14,6 +14,7 @@ import (
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/secret"
 	"colony.example/colony/internal/slack"
+	"colony.example/colony/internal/store"
 	"colony.example/colony/internal/worker"
 )
 
@@ -86,7 +87,7 @@ func Defaults() Config {
 		DailyBudget:  200 * run.Dollar,
 		Backoff:      run.DefaultBackoff,
 		Grace:        20 * time.Second, // under the 30 seconds that Kubernetes allows
-		Lease:        20 * time.Second,
+		Lease:        store.DefaultLease,
 		CIPatience:   15 * time.Minute,
 		PublishGap:   3 * time.Second,
 		PollTick:     20 * time.Second,

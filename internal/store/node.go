@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// DefaultLease is how long a server may be silent before the others take over its work.
+const DefaultLease = 20 * time.Second
+
 // ErrLeaseLost means that the other servers have given this one up for dead, and taken over its work.
 var ErrLeaseLost = errors.New("this server's lease has run out")
 

@@ -67,6 +67,15 @@ func TestASilentServerLosesItsRunsTheLeadAndTheRightToWrite(t *testing.T) {
 	expectFenced(t, senior.finish(job, preparing(run.Budget{}))) // a new lease gives no right to the old job
 }
 
+func TestADeadServerIsNotCountedThoughNoneIsLeftToExpireIt(t *testing.T) {
+	senior, _ := twoServers(t)
+	_, err := senior.sql().ExecContext(t.Context(), `UPDATE node SET beat_ms = beat_ms + CASE WHEN place = '0' THEN -3600000 ELSE 3600000 END`)
+	check(t, err)
+	if health, err := senior.Health(t.Context()); health.Servers != 1 {
+		t.Errorf("%d servers are counted (%v), want 1", health.Servers, err)
+	}
+}
+
 func TestServersThatRaceKeepOneRunToAChangeAndTheLimitOnBuilds(t *testing.T) {
 	senior, junior := twoServers(t)
 	startOnce := func(c store.Current) store.Next {
