@@ -18,13 +18,17 @@ var ErrFenced = errors.New("the work has passed to another job")
 // it up, in the transition's own transaction.
 type Fence func(ctx context.Context, tx *sql.Tx) (changeID int64, err error)
 
-// ByJob is the fence of the job that owns a run. It completes that job.
+// ByJob is the fence of the job that owns a run. It completes that job, and
+// closes at their estimates any of the phase's ledger entries that could not be settled.
 func ByJob(job *river.Job[PhaseJob]) Fence {
 	return func(ctx context.Context, tx *sql.Tx) (int64, error) {
 		changeID, err := scanOne[int64](tx.QueryRowContext(ctx,
 			`UPDATE run SET job_id = NULL WHERE id = $1 AND job_id = $2 RETURNING change_id`, job.Args.RunID, job.ID))
 		if err != nil {
 			return 0, fenced(err)
+		}
+		if err := closeEntries(ctx, tx, `run_id = $1`, job.Args.RunID); err != nil {
+			return 0, err
 		}
 		_, err = river.JobCompleteTx[*riversqlite.Driver](ctx, tx, job)
 		return changeID, err

@@ -147,6 +147,18 @@ func TestAnEstimateCountsOnceNobodyCanSettleIt(t *testing.T) {
 	}
 }
 
+func TestAnEstimateThatWasNeverSettledCountsOnceItsPhaseEnds(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	account := w.account(first, generous)
+	_, err := store.Ledger{Store: w.Store, DailyCap: plenty}.Reserve(t.Context(), account, estimate)
+	check(t, err)
+	check(t, w.finish(<-w.phaseJobs(), concluding))
+	if report, err := w.Report(t.Context(), run.Run{ID: account.RunID}); report.Spent != estimate.Cost {
+		t.Errorf("the run has spent %s (%v), want %s", report.Spent, err, estimate.Cost)
+	}
+}
+
 func TestATransitionBooksItsTimeToThePhaseThatEnded(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
