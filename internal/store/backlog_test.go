@@ -173,6 +173,17 @@ func TestARestartLooksAtOpenBlockersAgain(t *testing.T) {
 	}
 }
 
+func TestRemindersOfABlockerDoNotPileUp(t *testing.T) {
+	w := newWorld(t)
+	w.commit(first, enlisting(run.Request{}, second))
+	for range 3 {
+		check(t, w.RecheckBlockers(t.Context()))
+	}
+	if letters, err := w.Line(t.Context(), w.due()[0], 10); len(letters) != 1 {
+		t.Errorf("the blocker has %d letters (%v), want 1", len(letters), err)
+	}
+}
+
 func TestASubIssueJoinsItsEpicWhateverAPersonHasBegunOnIt(t *testing.T) {
 	w := newWorld(t)
 	third := issue{1, 3}

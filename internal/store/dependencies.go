@@ -103,10 +103,13 @@ func recheck(ctx context.Context, tx *sql.Tx, changeID int64) error {
 }
 
 // recheckBlockers makes up for news that was missed: for one change or, given zero, for all that still wait.
+// For all, it passes over a blocker whose last reminder is still open, or they would pile up while GitHub is down.
 func recheckBlockers(ctx context.Context, tx *sql.Tx, changeID int64) error {
 	open, err := list(ctx, tx, scanOne[int64], `
 		SELECT DISTINCT blocker_id FROM dependency WHERE CAST($1 AS BIGINT) IN (0, change_id) AND resolution IN ('open', 'dropped')
-		AND EXISTS (SELECT 1 FROM run WHERE run.change_id = dependency.change_id AND state NOT IN ('done', 'cancelled'))`, changeID)
+		AND EXISTS (SELECT 1 FROM run WHERE run.change_id = dependency.change_id AND state NOT IN ('done', 'cancelled'))
+		AND ($1 <> 0 OR NOT EXISTS (
+			SELECT 1 FROM change JOIN inbox USING (repository_id, number) WHERE change.id = blocker_id AND handled_ms IS NULL AND length(signal) = 0))`, changeID)
 	for _, blockerID := range open {
 		err = errors.Join(err, recheck(ctx, tx, blockerID))
 	}
