@@ -1,6 +1,6 @@
 // Package intake turns signals from GitHub into transitions. It asks who may,
 // reads the current facts, since a delivery can be late, and its replies commit
-// with the transition, for the publisher. All that it writes to GitHub itself is an errand's issue.
+// with the transition, for the publisher. All that it makes on GitHub itself is an errand's issue, and a repository's labels.
 package intake
 
 import (

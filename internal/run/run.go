@@ -35,10 +35,10 @@ const (
 	Backlogged State = "backlogged" // until its blockers have landed and its turn has come
 	Running    State = "running"    // a job is queued or at work
 	Waiting    State = "waiting"    // a job is queued for when an outage or a daily cap has passed
-	Paused     State = "paused"     // by a person
+	Paused     State = "paused"     // by a person, or by a suspension
 	Blocked    State = "blocked"    // until a person acts
 	Done       State = "done"       // see Cause
-	Cancelled  State = "cancelled"  // by a person, or by a newer run
+	Cancelled  State = "cancelled"  // by a person or a newer run, or because what it was for has gone
 )
 
 // Scheduled reports whether a run in this state has a job.

@@ -79,7 +79,7 @@ func (d *dataDir) clearLitter() error {
 	return err
 }
 
-// OpenStore opens the database, beside any server that is using it. It migrates none under an older server.
+// OpenStore opens the database, beside any server that is using it. It migrates no SQLite file under an older server.
 func OpenStore(ctx context.Context, config Config) (*store.Store, error) {
 	if _, err := os.Stat(config.Database()); err == nil {
 		if outdated, _ := store.Outdated(ctx, config.Database()); outdated { // opening it will say what else is wrong

@@ -51,7 +51,7 @@ func (e *environment) readServer() {
 	parse(e, "COLONY_LISTEN", &c.Listen, listenAddress)
 	parse(e, "COLONY_PUBLIC_URL", &c.PublicURL, publicAddress)
 	c.Owners = e.list("COLONY_ALLOWED_OWNERS")
-	if parse(e, "COLONY_ROLE", &c.Role, role); c.Role != Both && e.text(e.secretSource("COLONY_DATABASE_URL")) == "" {
+	if parse(e, "COLONY_ROLE", &c.Role, role); c.Role != Both && !e.isSet("COLONY_DATABASE_URL") {
 		e.complain("COLONY_ROLE", errors.New("servers can share work only through PostgreSQL; set COLONY_DATABASE_URL"))
 	}
 	e.readGrants()
@@ -116,7 +116,7 @@ func (e *environment) readMachine() {
 	c.Path = e.getenv("PATH")
 	parse(e, "COLONY_WORKERS", &c.Workers, positive[int])
 	parse(e, "COLONY_DAILY_BUDGET", &c.DailyBudget, run.ParseMoney)
-	parse(e, "COLONY_SANDBOX", &c.Sandbox, SandboxKind)
+	parse(e, "COLONY_SANDBOX", &c.Sandbox, sandboxKind)
 	c.Anthropic.BaseURL, c.Anthropic.Key = e.text("ANTHROPIC_BASE_URL"), e.secret("ANTHROPIC_API_KEY")
 	if token := e.secret("ANTHROPIC_AUTH_TOKEN"); token != "" {
 		c.Anthropic.Key, c.Anthropic.Bearer = token, true

@@ -33,8 +33,7 @@ func size(text string) (int64, error) {
 	return int64(bytes), nil
 }
 
-// SandboxKind reads the name of one.
-func SandboxKind(text string) (sandbox.Kind, error) {
+func sandboxKind(text string) (sandbox.Kind, error) {
 	return oneOf(text, sandbox.Bubblewrap, sandbox.Container, sandbox.None)
 }
 

@@ -9,7 +9,7 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-// Letter is one signal from GitHub, kept until intake has handled it.
+// Letter is a signal, a reminder or an errand, kept until intake has handled it.
 type Letter struct {
 	ID     int64
 	Key    string // the same for every redelivery

@@ -1,6 +1,6 @@
 // Package store keeps all of Colony's state, and its job queue, in one database.
 //
-// A run changes only through [Store.Transition]. The queries keep to the SQL
+// A run changes only by a move, committed as in [Store.Transition]. The queries keep to the SQL
 // that SQLite and PostgreSQL share, and on both, one transaction writes at a time.
 package store
 

@@ -76,7 +76,7 @@ func (s *Store) writeAndAdmit(ctx context.Context, do func(*sql.Tx) error) error
 
 // commit is one change's part of a transition. It calls itself for the other changes that this bears on.
 func (s *Store) commit(ctx context.Context, tx *sql.Tx, changeID int64, decide func(Current) Next) error {
-	current, err := lockChange(ctx, tx, changeID)
+	current, err := touchChange(ctx, tx, changeID)
 	if err != nil {
 		return err
 	}
@@ -134,8 +134,8 @@ func surely(move func(run.Run) run.Move) func(run.Run) (run.Move, error) {
 	return func(r run.Run) (run.Move, error) { return move(r), nil }
 }
 
-// lockChange gives the change a new version, and reads how it stands.
-func lockChange(ctx context.Context, tx *sql.Tx, changeID int64) (c Current, err error) {
+// touchChange gives the change a new version, and reads how it stands.
+func touchChange(ctx context.Context, tx *sql.Tx, changeID int64) (c Current, err error) {
 	err = tx.QueryRowContext(ctx, `UPDATE change SET version = version + 1 WHERE id = $1 RETURNING labelling`, changeID).Scan(asJSON(&c.Labelling))
 	if err != nil {
 		return c, err
@@ -206,7 +206,7 @@ func (s *Store) apply(ctx context.Context, tx *sql.Tx, current Current, move run
 
 // handOver follows the end of a run: the next in the queue starts, or else a pull request is looked at again.
 func (s *Store) handOver(ctx context.Context, tx *sql.Tx, changeID int64) error {
-	c, err := lockChange(ctx, tx, changeID)
+	c, err := touchChange(ctx, tx, changeID)
 	switch {
 	case err != nil || c.Active() != nil:
 		return err

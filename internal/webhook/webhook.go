@@ -14,8 +14,8 @@ import (
 	"colony.example/colony/internal/store"
 )
 
-// MaxBody is the size above which GitHub sends no event.
-const MaxBody = 25 << 20
+// maxBody is the size above which GitHub sends no event.
+const maxBody = 25 << 20
 
 var deliveryID = regexp.MustCompile(`^[[:graph:]]{1,100}$`)
 
@@ -53,10 +53,10 @@ func Handler(secret string, inbox Inbox, log *slog.Logger) http.Handler {
 			refuse(w, http.StatusUnauthorized, "the delivery has no X-Hub-Signature-256")
 		case !deliveryID.MatchString(r.Header.Get("X-GitHub-Delivery")):
 			refuse(w, http.StatusBadRequest, "the delivery has no valid X-GitHub-Delivery")
-		case r.ContentLength > MaxBody:
+		case r.ContentLength > maxBody:
 			refuse(w, http.StatusRequestEntityTooLarge, "the body is over 25 MB")
 		default:
-			r.Body = http.MaxBytesReader(w, r.Body, MaxBody)
+			r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 			dispatcher.ServeHTTP(w, r)
 		}
 	})

@@ -88,7 +88,7 @@ func TestNothingIsStored(t *testing.T) {
 	// GitHub documents this signature.
 	const greeting, vector = "Hello, World!", "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
 	sha1Signature := "sha1=" + sign(sha1.New, secret, labelled)
-	oversized := labelled + strings.Repeat(" ", webhook.MaxBody+1-len(labelled))
+	oversized := labelled + strings.Repeat(" ", 25<<20+1-len(labelled))
 	unmeasured := delivery("issues", oversized)
 	unmeasured.ContentLength = -1
 

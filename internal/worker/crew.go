@@ -170,8 +170,5 @@ func (c *Crew) Leave() error {
 	c.config.Phases.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	if err := c.config.Store.Leave(ctx); !errors.Is(err, store.ErrLeaseLost) {
-		return err
-	}
-	return nil
+	return c.config.Store.Leave(ctx)
 }
