@@ -30,29 +30,37 @@ func (a *attempt) checkoutIn(dir string) checkout {
 // sharedCache keeps what the operator's credentials have fetched away from the runs that get none.
 func (a *attempt) sharedCache() string {
 	if a.run.Work.Granted {
-		return numbered(a.Folders.Caches, a.change.Repo.ID) + ".granted"
+		return subfolder(a.Folders.Caches, a.change.Repo.ID) + ".granted"
 	}
-	return numbered(a.Folders.Caches, a.change.Repo.ID)
+	return subfolder(a.Folders.Caches, a.change.Repo.ID)
 }
 
-// freshCheckout is one that no agent has touched, and that ends with the attempt.
-func (a *attempt) freshCheckout(ctx context.Context, commit run.Commit) (checkout, error) {
+// emptyCheckout is the place for one that ends with the attempt.
+func (a *attempt) emptyCheckout() (checkout, error) {
 	dir, err := a.folder("checkout")
 	if err != nil {
 		return checkout{}, err
 	}
-	c := a.checkoutIn(dir)
+	return a.checkoutIn(dir), nil
+}
+
+// freshCheckout is one that no agent has touched.
+func (a *attempt) freshCheckout(ctx context.Context, commit run.Commit) (checkout, error) {
+	c, err := a.emptyCheckout()
+	if err != nil {
+		return c, err
+	}
 	return c, a.checkOut(ctx, c, commit)
 }
 
 // readingCheckout shows the run's head to agents that must not change it. It is
 // fresh, so that they read the commit and not what its author left lying about.
 func (a *attempt) readingCheckout(ctx context.Context) (checkout, error) {
-	dir, err := a.folder("checkout")
+	c, err := a.emptyCheckout()
 	if err != nil {
-		return checkout{}, err
+		return c, err
 	}
-	c := checkout{dir: a.checkoutIn(dir).dir, readOnly: true}
+	c.cache, c.readOnly = sandbox.Cache{}, true
 	return c, a.checkOut(ctx, c, a.run.Work.Head)
 }
 
@@ -76,7 +84,7 @@ func (a *attempt) agentCheckout(ctx context.Context, b *brief) (checkout, error)
 // keptCheckout is the one that the run's agents keep between calls, with what
 // setup and their builds have put there, or else a new one.
 func (a *attempt) keptCheckout(ctx context.Context) (checkout, error) {
-	dir, head := numbered(a.Folders.Checkouts, a.run.ID), a.run.Work.Head
+	dir, head := subfolder(a.Folders.Checkouts, a.run.ID), a.run.Work.Head
 	c := a.checkoutIn(dir)
 	if holds, _ := os.ReadFile(a.cleanMark()); string(holds) == head.SHA {
 		return c, errors.Join(os.Remove(a.cleanMark()), a.tidy(ctx, c, workspace.ResetCommand(head)))
@@ -95,7 +103,7 @@ func (a *attempt) keptCheckout(ctx context.Context) (checkout, error) {
 // cleanMark names the commit whose files the kept checkout holds. It is absent
 // while an agent is at work, so that a checkout left by a failed call is never reused.
 func (a *attempt) cleanMark() string {
-	return filepath.Join(numbered(a.Folders.Checkouts, a.run.ID), "holds")
+	return filepath.Join(subfolder(a.Folders.Checkouts, a.run.ID), "holds")
 }
 
 func (a *attempt) markClean(head run.Commit) error {

@@ -1,7 +1,6 @@
 package phase
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -79,9 +78,8 @@ func (a *attempt) readLog(ctx context.Context, job run.Check, path string, limit
 	if err != nil {
 		return cilog.Digest{}, false, err
 	}
-	plain := bufio.NewWriter(out)
-	digest, err := cilog.Read(io.LimitReader(log, maxLog), plain, limit)
-	return digest, true, errors.Join(err, plain.Flush(), out.Close())
+	digest, err := cilog.Read(io.LimitReader(log, maxLog), out, limit)
+	return digest, true, errors.Join(err, out.Close())
 }
 
 func (b *brief) logs(logs []file) { b.files = append(b.files, logs...) }

@@ -109,7 +109,7 @@ func (a *attempt) format(ctx context.Context, b box) error {
 	return a.housekeep(ctx, b, "undoing the formatter's other changes", workspace.AfterFormatCommand())
 }
 
-// trailer ends each of the run's commit messages. It is how a repeated delivery recognises them.
+// trailer is in each of the run's commit messages. It is how a repeated delivery recognises them.
 func (a *attempt) trailer() string { return fmt.Sprint("Colony-Run: ", a.run.ID) }
 
 // collect takes the files out of an agent's box, and commits them.

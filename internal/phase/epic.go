@@ -28,8 +28,13 @@ func lintIssue(title, body string, programExists func(string) bool) error {
 	if strings.TrimSpace(title) == "" || len(title) > maxTitle || strings.ContainsAny(title, "\r\n") {
 		return fmt.Errorf("the title must be one line of at most %d bytes", maxTitle)
 	}
+	return lintBody(body, programExists)
+}
+
+// lintBody is nil for a spec that is complete, and can be used.
+func lintBody(body string, programExists func(string) bool) error {
 	if !spec.Complete(body) {
-		return errors.New("it needs a Requirements and an Acceptance Criteria section")
+		return errors.New("the spec needs a Requirements and an Acceptance Criteria section")
 	}
 	return lintErrors(spec.Parse(body, programExists))
 }

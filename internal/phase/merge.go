@@ -60,14 +60,15 @@ func (a *attempt) checkMerge(ctx context.Context, facts run.PullFacts, final boo
 	}
 	policy := a.run.Policy
 	standing, err := a.Pulls.Standing(ctx, a.change.Repo, facts, true)
+	noCI := len(standing.CI.AboutCode(policy.CI)) == 0 && !standing.AwaitsCI(policy.CI)
 	switch ready := standing.Readiness(policy.CI); {
 	case err != nil:
 		return standing, err
 	case len(ready.Refusals) > 0:
 		return standing, conclude(run.NotMerged, "%s", strings.Join(ready.Refusals, " "))
-	case len(standing.CI.AboutCode(policy.CI)) == 0 && !standing.AwaitsCI(policy.CI) && len(policy.Checks.Gates) == 0:
+	case noCI && len(policy.Checks.Gates) == 0:
 		return standing, conclude(run.NotMerged, "The repository has neither gates nor CI, so nothing has verified it.")
-	case len(standing.CI.AboutCode(policy.CI)) == 0 && !standing.AwaitsCI(policy.CI) && slices.ContainsFunc(policy.Checks.Gates, func(g run.Gate) bool { return g.CI }):
+	case noCI && slices.ContainsFunc(policy.Checks.Gates, func(g run.Gate) bool { return g.CI }):
 		return standing, conclude(run.NotMerged, "The settings leave a gate to CI, and the repository has no CI.")
 	case ready.NeedsSync || (final && len(ready.Waits) > 0):
 		return standing, conclude(run.MergeLater, "%s", strings.Join(ready.Waits, " "))

@@ -67,7 +67,7 @@ type attempt struct {
 	scratch   string
 	artifacts []store.Artifact
 	memories  []run.Memory
-	log       []byte // of its gates
+	log       []byte // of its setup, gates and formatter
 
 	setUpAlready *checkout // at the default branch's tip, for one more use
 	refused      []string  // hosts, where there is no run to record them on
@@ -175,4 +175,4 @@ func (a *attempt) keep(name string, content []byte) {
 // folder makes a new folder that lasts until the attempt ends.
 func (a *attempt) folder(purpose string) (string, error) { return os.MkdirTemp(a.scratch, purpose+"-") }
 
-func numbered(dir string, id int64) string { return filepath.Join(dir, strconv.FormatInt(id, 10)) }
+func subfolder(dir string, id int64) string { return filepath.Join(dir, strconv.FormatInt(id, 10)) }

@@ -2,13 +2,11 @@ package phase
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"colony.example/colony/instructions"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/spec"
 )
 
 const maxProposal = 24 << 10 // so that a comment shows all of it
@@ -22,7 +20,7 @@ func (p proposeAnswer) check() error {
 	return nil
 }
 
-// propose has an agent draft a spec for the issue, or an AGENTS.md for the repository.
+// propose has an agent draft a spec for the issue, an AGENTS.md for the repository, or its next issue.
 func (a *attempt) propose(ctx context.Context) (run.Outcome, error) {
 	if a.run.Flow == run.ProposeFlow {
 		return a.suggest(ctx)
@@ -34,12 +32,7 @@ func (a *attempt) propose(ctx context.Context) (run.Outcome, error) {
 	c, name := call[proposeAnswer]{checkout: a.readingCheckout}, instructions.Guidance
 	if a.run.Flow == run.SpecFlow {
 		name = instructions.Spec
-		c.check = func(p proposeAnswer) error {
-			if !spec.Complete(p.Text) {
-				return errors.New("the spec needs a Requirements and an Acceptance Criteria section")
-			}
-			return lintErrors(spec.Parse(p.Text, a.programExists(briefing.trusted)))
-		}
+		c.check = func(p proposeAnswer) error { return lintBody(p.Text, a.programExists(briefing.trusted)) }
 	}
 	if c.brief, err = briefing.brief(name, nil); err != nil {
 		return nil, err

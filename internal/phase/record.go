@@ -88,8 +88,8 @@ func (a *attempt) changelog(ctx context.Context) ([]workspace.File, error) {
 		return nil, err
 	}
 	name, inside := tree.Resolve(changelogFile)
-	changes, err := a.mirror.Changes(ctx, work.Base, work.Head)
-	if err != nil || !inside || slices.ContainsFunc(changes, func(c workspace.FileChange) bool { return c.Path == name }) {
+	changed, err := a.changedBy(ctx, work.Head)
+	if err != nil || !inside || slices.Contains(changed, name) {
 		return nil, err
 	}
 	old, err := fs.ReadFile(tree, name)

@@ -44,7 +44,7 @@ func (a *attempt) convene(ctx context.Context, last run.Hearsay) (round run.Roun
 	if err != nil {
 		return round, err
 	}
-	delta, err := a.sinceLastRound(ctx, last, briefing.changes)
+	delta, err := a.sinceLastRound(ctx, last, briefing.touched())
 	if err != nil {
 		return round, err
 	}
@@ -90,16 +90,14 @@ func (a *attempt) lastReviewed(ctx context.Context, last run.Hearsay) (run.Commi
 }
 
 // sinceLastRound leaves out files that only a merge of the base branch has changed.
-func (a *attempt) sinceLastRound(ctx context.Context, last run.Hearsay, changes []workspace.FileChange) (workspace.Patch, error) {
+func (a *attempt) sinceLastRound(ctx context.Context, last run.Hearsay, touched []string) (workspace.Patch, error) {
 	from, known := a.lastReviewed(ctx, last)
 	if !known {
 		return workspace.Patch{}, nil
 	}
 	var paths []string
 	if len(a.run.Work.Rounds) == 0 && last.Round.Subject.MergeBase != a.run.Work.Base.SHA {
-		for _, change := range changes {
-			paths = append(paths, change.Path)
-		}
+		paths = touched
 	}
 	return a.mirror.Patch(ctx, from.Tree, a.run.Work.Head.Tree, paths...)
 }

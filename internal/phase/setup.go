@@ -65,11 +65,10 @@ func (a *attempt) setUpFresh(ctx context.Context, commit run.Commit) (checkout, 
 		a.setUpAlready = nil
 		return *c, run.GateResult{Status: run.Passed}, nil
 	}
-	dir, err := a.folder("checkout")
+	c, err := a.emptyCheckout()
 	if err != nil {
-		return checkout{}, run.GateResult{}, err
+		return c, run.GateResult{}, err
 	}
-	c := a.checkoutIn(dir)
 	result, err := a.setUp(ctx, c, commit)
 	return c, result, err
 }

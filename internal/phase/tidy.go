@@ -40,7 +40,7 @@ func (p *Phases) Tidy(ctx context.Context, before time.Time) error {
 	unused, err := p.Mirrors.Prune(ctx, before)
 	for _, repoID := range unused {
 		for _, suffix := range []string{".warm", ".granted.warm", "", ".granted"} {
-			err = errors.Join(err, sandbox.RemoveAll(numbered(p.Folders.Caches, repoID)+suffix))
+			err = errors.Join(err, sandbox.RemoveAll(subfolder(p.Folders.Caches, repoID)+suffix))
 		}
 	}
 	return errors.Join(err, p.SweepCheckouts(ctx), p.Store.Prune(ctx, before))
