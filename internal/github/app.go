@@ -67,6 +67,7 @@ type App struct {
 
 	mu       sync.Mutex
 	clients  map[int64]*gh.Client // by installation; asApp is the App itself
+	listings map[int64]listing    // by repository
 	identity *Identity
 	author   *run.Author
 }
@@ -76,7 +77,7 @@ const asApp = 0
 // NewApp checks the credentials' form. It makes no request.
 func NewApp(config Config) (*App, error) {
 	config.Transport = cmp.Or(config.Transport, http.DefaultTransport)
-	app := &App{config: config, cache: &responseCache{}, clients: map[int64]*gh.Client{}}
+	app := &App{config: config, cache: &responseCache{}, clients: map[int64]*gh.Client{}, listings: map[int64]listing{}}
 	if _, err := app.client(asApp); err != nil {
 		return nil, fmt.Errorf("reading the App's private key: %w", err)
 	}

@@ -10,6 +10,8 @@ import (
 const (
 	maxCached         = 8 << 20 // bytes, for all installations
 	maxCachedResponse = 1 << 20
+
+	ifNoneMatch = "If-None-Match"
 )
 
 // conditional asks GitHub whether what it last read has changed. It always asks,
@@ -31,14 +33,14 @@ type cachedResponse struct {
 }
 
 func (c conditional) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method != http.MethodGet {
+	if request.Method != http.MethodGet || request.Header.Get(ifNoneMatch) != "" { // a caller with its own ETag needs no body
 		return c.next.RoundTrip(request)
 	}
 	key := cacheKey{c.installation, request.URL.String(), request.Header.Get("Accept")}
 	known := c.cache.get(key)
 	if known.etag != "" {
 		request = request.Clone(request.Context())
-		request.Header.Set("If-None-Match", known.etag)
+		request.Header.Set(ifNoneMatch, known.etag)
 	}
 	response, err := c.next.RoundTrip(request)
 	if err != nil || (response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotModified) {

@@ -15,9 +15,6 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-// sweepPage is small because it is what stays cached, for every repository, while nothing happens.
-const sweepPage = 10
-
 // happening is an entry in a timeline, or a comment on a line.
 type happening struct {
 	ID          int64     `json:"id"`
@@ -42,14 +39,7 @@ func (h happening) at() time.Time {
 // Sweep returns what webhooks would have brought about a repository's issues and pull requests since some time.
 // While nothing changes it costs one conditional request.
 func (a *App) Sweep(ctx context.Context, repo run.Repo, since time.Time) ([]Delivery, error) {
-	changed, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]conversation, *gh.Response, error) {
-		page.PerPage = sweepPage
-		items, response, err := raw[[]conversation](ctx, c, http.MethodGet, "repos/"+repo.String()+"/issues?state=all&sort=updated&direction=desc&"+pageQuery(page), nil)
-		if old := slices.IndexFunc(items, func(item conversation) bool { return item.UpdatedAt.Before(since) }); old >= 0 && err == nil {
-			items, response.NextPage = items[:old], 0
-		}
-		return items, response, err
-	})
+	changed, err := a.changedSince(ctx, repo, since)
 	var found []Delivery
 	for _, item := range slices.Backward(changed) {
 		history, err := a.history(ctx, repo, item)
