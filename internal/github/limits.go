@@ -3,6 +3,7 @@ package github
 import (
 	"errors"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -73,6 +74,18 @@ func (l *limits) pace(installation int64, paces []Pace) error {
 	writes = append(writes, time.Now())
 	l.writes[installation] = writes[max(len(writes)-most, 0):]
 	return nil
+}
+
+// HasWritesToSpare reports whether an installation has used less than half of each limit on content.
+// What can wait is made only then, which leaves the rest to the runs.
+func (a *App) HasWritesToSpare(installation int64) bool {
+	a.limits.mu.Lock()
+	defer a.limits.mu.Unlock()
+	writes := a.limits.writes[installation]
+	return !slices.ContainsFunc(a.config.Paces, func(pace Pace) bool {
+		half := (pace.Writes + 1) / 2
+		return len(writes) >= half && time.Since(writes[len(writes)-half]) < pace.Within
+	})
 }
 
 // admit says whether a request may go out now.

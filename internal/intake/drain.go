@@ -3,6 +3,8 @@ package intake
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -41,7 +43,7 @@ func (in *Intake) Drain(ctx context.Context, box *Inbox) {
 			}
 			inHand[letter.ID] = true
 			group.Go(func() {
-				in.handleOrRest(ctx, letter)
+				in.handleOrSetAside(ctx, letter)
 				finished <- letter.ID
 			})
 		}
@@ -60,13 +62,30 @@ func (in *Intake) Drain(ctx context.Context, box *Inbox) {
 	}
 }
 
-// handleOrRest keeps a database that cannot be written from turning the drain into a busy loop.
-func (in *Intake) handleOrRest(ctx context.Context, letter store.Letter) {
-	if err := in.handle(ctx, letter); err != nil && ctx.Err() == nil {
-		in.Log.Error("handling a signal", "key", letter.Key, "error", err)
+// handleOrSetAside never gives up a letter that fails for a reason of Colony's own, nor lets it hold up the rest.
+func (in *Intake) handleOrSetAside(ctx context.Context, letter store.Letter) {
+	err := in.handleSafely(ctx, letter)
+	if err == nil || ctx.Err() != nil {
+		return
+	}
+	in.Log.Error("handling a signal", "key", letter.Key, "error", err)
+	if in.Store.Postpone(ctx, letter, in.muchLater()) != nil { // a database that cannot be written must not make a busy loop
 		select {
 		case <-ctx.Done():
 		case <-time.After(in.Breaker.Backoff):
 		}
 	}
 }
+
+// handleSafely turns a panic into an error, or a stored letter could bring down every start.
+func (in *Intake) handleSafely(ctx context.Context, letter store.Letter) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a bug in Colony: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return in.handle(ctx, letter)
+}
+
+// muchLater is when to look again at a letter whose trouble no breaker counts.
+func (in *Intake) muchLater() time.Time { return time.Now().Add(12 * in.Breaker.Backoff) }

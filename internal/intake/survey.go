@@ -73,14 +73,14 @@ func (d Desk) Installed(ctx context.Context) ([]store.Repository, error) {
 	return slices.DeleteFunc(all, func(r store.Repository) bool { return r.Presence != run.Installed }), err
 }
 
-// labelsPerRound leaves most of the limit on creating content to the runs, when the App is put on many repositories at once.
+// labelsPerRound spreads the work out, when the App is put on many repositories at once.
 const labelsPerRound = 3
 
 func (in *Intake) createLabels(ctx context.Context) error {
 	repos, err := in.Installed(ctx)
 	left := labelsPerRound
 	for _, repo := range repos {
-		if repo.Labelled || left == 0 {
+		if repo.Labelled || left == 0 || !in.GitHub.HasWritesToSpare(repo.Installation) {
 			continue
 		}
 		files, failed := in.GitHub.Settings(ctx, repo.Repo)
@@ -103,13 +103,14 @@ func (r request) present(ctx context.Context, letter store.Letter) (bool, error)
 	}
 	reminder := len(letter.Signal) == 0 && letter.Number != store.ErrandNumber
 	if !reminder { // it may be back, and this the first news of it
-		if err := r.survey(ctx); err != nil {
-			if pause, again := r.Breaker.Retry(&letter.Streak, err); again {
-				return false, r.Store.Postpone(ctx, letter, time.Now().Add(pause))
-			}
-		}
+		failed := r.survey(ctx)
 		if presence, err = r.Store.Presence(ctx, letter.RepoID); err != nil {
 			return false, err
+		}
+		if failed != nil && (presence != run.Installed || r.Kind == github.Reinstalled) { // otherwise the failure was another installation's
+			if pause, again := r.Breaker.Retry(&letter.Streak, failed); again {
+				return false, r.Store.Postpone(ctx, letter, time.Now().Add(pause))
+			}
 		}
 	}
 	switch {
@@ -120,7 +121,7 @@ func (r request) present(ctx context.Context, letter store.Letter) (bool, error)
 	case presence == run.Installed:
 		return true, nil
 	case presence == run.Suspended && !reminder:
-		return false, r.Store.Postpone(ctx, letter, time.Now().Add(12*r.Breaker.Backoff))
+		return false, r.Store.Postpone(ctx, letter, r.muchLater())
 	case letter.Number == store.ErrandNumber:
 		return false, r.Store.FailErrand(ctx, letter, "Colony no longer has access to the repository.")
 	}

@@ -19,6 +19,8 @@ const (
 	sweepRetries = 2
 	// While none does, the sweeps are all that there is. CI changes no issue, so pull requests are looked at too.
 	ticksPerLook = 3
+	// What GitHub has refused to show is offered again about once an hour.
+	ticksPerRepublish = 12 * ticksPerSweep
 	// Webhooks count as getting through for this long after one has.
 	webhookSilence = 24 * time.Hour
 
@@ -38,6 +40,9 @@ func (in *Intake) KeepUp(ctx context.Context, tick time.Duration, caughtUp func(
 		if owed = owed || round%ticksPerSweep == 0; owed || polling {
 			err = errors.Join(err, in.catchUp(ctx, round == 0 || !polling, !polling || round%ticksPerLook == 0))
 			owed = err != nil && round%ticksPerSweep < sweepRetries
+		}
+		if round%ticksPerRepublish == 0 {
+			err = errors.Join(err, in.Store.Republish(ctx))
 		}
 		if err = errors.Join(err, in.createLabels(ctx)); err != nil && ctx.Err() == nil {
 			in.Log.Warn("catching up with GitHub", "error", err)

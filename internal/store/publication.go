@@ -3,7 +3,9 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"slices"
+	"time"
 
 	"colony.example/colony/internal/run"
 )
@@ -77,6 +79,22 @@ func (s *Store) Publication(ctx context.Context, jobID int64) (p Publication, er
 	p.Others, err = list(ctx, s.reads, scanRun, `SELECT `+runColumns+` FROM run WHERE change_id = $1 AND id <> $2 ORDER BY id DESC LIMIT 8`, changeID, p.Run.ID)
 	slices.Reverse(p.Others)
 	return p, err
+}
+
+// republishFor ends the asking, since some refusals are for good.
+const republishFor = 7 * 24 * time.Hour
+
+// Republish gives another go to the publishers that gave up while a reply, or the news of a stop, was owed.
+func (s *Store) Republish(ctx context.Context) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		changes, err := list(ctx, tx, scanOne[int64], `
+			SELECT change_id FROM notice JOIN inbox USING (key) WHERE sent_ms IS NULL AND received_ms > $1
+			UNION SELECT change_id FROM run WHERE shown_stops < stops AND updated_ms > $1`, time.Now().Add(-republishFor).UnixMilli())
+		for _, id := range changes {
+			err = errors.Join(err, s.ensurePublisher(ctx, tx, id))
+		}
+		return err
+	})
 }
 
 // Announced records that a run's latest stop has been dealt with.

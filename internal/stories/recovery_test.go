@@ -2,6 +2,8 @@ package stories
 
 import (
 	"errors"
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/server"
 	"colony.example/colony/internal/sim/githubsim"
 )
@@ -157,4 +160,57 @@ func TestARedeliveredApprovalCoversNoPlanThatWasShownAfterIt(t *testing.T) {
 	w.hub.Redeliver(<-early)
 	w.settle()
 	issue.expectComment("had not yet shown what that would allow")
+}
+
+func TestARateLimitHoldsUpNoOtherInstallationsNewRepository(t *testing.T) {
+	w := newWorld(t, setting{config: func(c *server.Config) { c.Owners = []string{"acme", "other"} }})
+	limit := githubsim.SecondaryRateLimit(time.Hour)
+	limit.Installation = w.repo.InstallationID
+	w.hub.Inject(limit)
+	lose := w.hub.HoldDeliveries()
+	added := w.addRepo("added", setting{repo: githubsim.RepoOptions{Owner: "other"}})
+	lose()
+	issue := w.watch(added.OpenIssue(maintainer, "First", ""))
+	issue.say("/colony help")
+	issue.expectComment("/colony build")
+}
+
+func TestLabelsLeaveHalfOfTheLimitOnContentToRuns(t *testing.T) {
+	w := newStoppedWorld(t, setting{config: func(c *server.Config) { c.Paces = []github.Pace{{Writes: 8, Within: time.Hour}} }})
+	w.addRepo("second", setting{})
+	w.start()
+	w.settle()
+	issue := w.openIssue()
+	issue.say("/colony help")
+	issue.expectComment("/colony build")
+}
+
+func TestAReplyThatGitHubKeptRefusingIsOfferedAgain(t *testing.T) {
+	w := newWorld(t, setting{})
+	w.hub.Inject(githubsim.Fault{Path: "/comments$", Times: run.MaxFailures, Status: http.StatusForbidden})
+	issue := w.openIssue()
+	issue.say("/colony help")
+	if len(issue.byColony(false)) > 0 {
+		t.Fatal("the breaker did not trip")
+	}
+	w.stop()
+	w.start()
+	w.settle()
+	issue.expectComment("/colony build")
+}
+
+func TestCommandsThatCannotBeStoredAreKeptAndHoldUpNoOthers(t *testing.T) {
+	w := newWorld(t, setting{})
+	const stuck = 8 // as many as intake handles at once
+	db := w.database()
+	must(db.Exec(fmt.Sprintf(`CREATE TRIGGER refuse BEFORE INSERT ON change WHEN new.number <= %d BEGIN SELECT raise(ABORT, 'refused'); END`, stuck)))
+	for range stuck + 1 {
+		w.openIssue().Comment(maintainer, "/colony help")
+	}
+	w.await("a reply to the last", func() bool { return len(w.threads[stuck].byColony(false)) > 0 })
+	must(db.Exec(`DROP TRIGGER refuse`))
+	w.settle()
+	for _, issue := range w.threads {
+		issue.expectComment("/colony build")
+	}
 }
