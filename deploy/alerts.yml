@@ -7,6 +7,11 @@ groups:
         for: 2m
         annotations:
           summary: The database does not answer, so webhooks are being refused.
+      - alert: ColonyHasNoWorkers
+        expr: max(colony_servers) == 0
+        for: 2m
+        annotations:
+          summary: No server is working jobs, so nothing is being built or answered.
       - alert: ColonyQueueIsOld
         expr: max(colony_queue_age_seconds) > 1800
         for: 10m

@@ -45,7 +45,9 @@ func (m *metrics) counting(hook http.Handler) http.Handler {
 func (m *metrics) observing(also func(worker.Step)) func(worker.Step) {
 	return func(step worker.Step) {
 		result := "finished"
-		if step.Failed {
+		if step.Move.Run.State == run.Waiting {
+			result = "waited"
+		} else if step.Failed {
 			result = "failed"
 		}
 		if step.Took > 0 {
