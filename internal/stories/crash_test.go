@@ -109,7 +109,7 @@ func TestCrashAtEachCommitAndWrite(t *testing.T) {
 		w.expectSoundBooks(runs)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if t.Logf("%d runs, killed at %d points: %s", runs, len(s.hit), strings.Join(slices.Sorted(maps.Keys(s.hit)), ", ")); len(s.hit) == 0 {
+		if t.Logf("%d runs; %s; killed at %d points: %s", runs, f.startTimes(), len(s.hit), strings.Join(slices.Sorted(maps.Keys(s.hit)), ", ")); len(s.hit) == 0 {
 			t.Error("nothing was killed")
 		}
 	})
@@ -163,11 +163,8 @@ func TestCrashAtRandomWhileGitHubMisbehaves(t *testing.T) {
 			w.expectNothingTwice(repo)
 		}
 		w.expectSoundBooks(int(runs.Load()))
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		slices.Sort(f.starts)
-		t.Logf("%d requests, %d runs, %d kills and %d freezes on %d servers; a start took %s at the median and %s at most; GitHub's mishaps: %v",
-			asked.Load(), runs.Load(), wantKills, freezes, servers, f.starts[len(f.starts)/2], f.starts[len(f.starts)-1], w.hub.Mishaps())
+		t.Logf("%d requests, %d runs, %d kills and %d freezes on %d servers; %s; GitHub's mishaps: %v",
+			asked.Load(), runs.Load(), wantKills, freezes, servers, f.startTimes(), w.hub.Mishaps())
 	})
 }
 

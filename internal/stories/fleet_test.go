@@ -121,3 +121,10 @@ func (f *fleet) freeze(index int) (thaw func()) {
 	})
 	return func() { _ = process.Signal(syscall.SIGCONT) } // the test may have ended it
 }
+
+func (f *fleet) startTimes() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	slices.Sort(f.starts)
+	return fmt.Sprintf("of %d starts, the median took %s and the longest %s", len(f.starts), f.starts[len(f.starts)/2], f.starts[len(f.starts)-1])
+}

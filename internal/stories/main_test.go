@@ -12,12 +12,15 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/store"
 	"colony.example/colony/internal/testenv"
 )
 
 var (
 	// programs holds colony and the stories' own programs, built once for all stories.
 	programs string
+	// emptyDatabase is an SQLite file with every migration applied, which is much quicker to copy than to make.
+	emptyDatabase []byte
 	// bestSandbox is bubblewrap where it works. Only stories about containment insist on it.
 	bestSandbox = sandbox.Bubblewrap
 )
@@ -50,7 +53,21 @@ func runStories(m *testing.M) (int, error) {
 	if _, err := sandbox.New(context.Background(), sandbox.Config{Kind: sandbox.Bubblewrap, Path: os.Getenv("PATH"), Dir: filepath.Join(dir, "probe")}); err != nil {
 		bestSandbox = sandbox.None
 	}
+	if emptyDatabase, err = migrated(filepath.Join(dir, "empty.db")); err != nil {
+		return 0, err
+	}
 	return m.Run(), nil
+}
+
+func migrated(path string) ([]byte, error) {
+	db, err := store.Open(context.Background(), path)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Close(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
 }
 
 func needBubblewrap(t *testing.T) {

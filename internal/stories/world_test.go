@@ -3,6 +3,7 @@ package stories
 import (
 	"bytes"
 	"database/sql"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -80,6 +81,9 @@ type setting struct {
 func newWorld(t *testing.T, s setting) *world {
 	t.Helper()
 	w := newStoppedWorld(t, s)
+	if w.config.DatabaseURL == "" {
+		w.check(errors.Join(os.MkdirAll(w.config.DataDir, 0o700), os.WriteFile(w.config.Database(), emptyDatabase, 0o600)))
+	}
 	w.start()
 	w.settle()
 	return w
