@@ -107,9 +107,12 @@ func (a *attempt) criteriaOnBase(ctx context.Context, s run.Spec) ([]run.Criteri
 	if len(s.Commands()) == 0 {
 		return nil, nil
 	}
-	c, _, err := a.setUpFresh(ctx, a.run.Work.Base)
+	c, setup, err := a.setUpFresh(ctx, a.run.Work.Base)
 	if err != nil {
 		return nil, err
+	}
+	if setup.Status != run.Passed {
+		return nil, a.setupFailure(setup)
 	}
 	return a.runCriteria(ctx, c, a.run.Work.Base, s.Commands())
 }

@@ -76,6 +76,13 @@ func TestASpecIsLintedBeforeAnySpend(t *testing.T) {
 	w.expectCalls()
 }
 
+func TestCriteriaAreNotJudgedOnABaseWhoseSetupFailed(t *testing.T) {
+	// It succeeds only once, which is enough for the gates.
+	w := newWorld(t, setting{settings: `setup: mkdir -p "$XDG_CACHE_HOME" && mkdir "$XDG_CACHE_HOME/once"`})
+	w.buildSpec(greetingSpec).expectComment("setup exited with code 1 on the base commit")
+	w.expectCalls()
+}
+
 func TestVerificationCommandsRunAfterEachTask(t *testing.T) {
 	w := newWorld(t, setting{settings: "phases: {review: false}"})
 	twoTasks := oneTask
