@@ -37,7 +37,7 @@ func (a *attempt) gather(ctx context.Context, failures run.CI) (evidence ciEvide
 	if unread := failures[len(read):]; len(unread) > 0 {
 		fmt.Fprintf(&text, "Also red, and not read: %s\n\n", markup.Cut(unread.Names(), 1000))
 	}
-	share, allInfrastructure := (maxExcerpts-1100)/len(read)-300, true
+	share, allInfrastructure := (maxExcerpts-1100)/len(read)-300, len(read) == len(failures) // an unread one may be the code's fault
 
 	for i, check := range read {
 		digest, heading := cilog.Digest{Excerpt: check.Summary}, markup.Cut(check.Name, 200)
