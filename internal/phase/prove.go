@@ -2,6 +2,7 @@ package phase
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func (a *attempt) prove(ctx context.Context, v *run.Verification, onBase, onHead
 	}
 	v.Violations = append(v.Violations, own...)
 	if a.run.JudgesWhole() {
-		v.Tampering = slices.DeleteFunc(asViolations(report.Findings), func(t run.Violation) bool { return slices.Contains(own, t) })
+		v.Tampering = apartFrom(own, asViolations(report.Findings))
 	}
 	if len(v.With(run.Failed)) > 0 {
 		return nil
@@ -47,6 +48,11 @@ func (a *attempt) prove(ctx context.Context, v *run.Verification, onBase, onHead
 		v.RedGreen, err = a.redThenGreen(ctx, whole, onBase, onHead)
 	}
 	return err
+}
+
+// apartFrom ignores lines: a deleted test's depends on the commit that it was compared with.
+func apartFrom(own, all []run.Violation) []run.Violation {
+	return slices.DeleteFunc(all, func(v run.Violation) bool { return slices.ContainsFunc(own, v.Same) })
 }
 
 // lostTests is the tampering that only the runners' results show.
@@ -76,7 +82,7 @@ func (a *attempt) blame(ctx context.Context, v *run.Verification, lost []run.Vio
 		already = lostTests(earlier, onBase, onStart)
 	}
 	for _, t := range lost {
-		if slices.Contains(already, t) {
+		if slices.ContainsFunc(already, t.Same) {
 			v.Tampering = append(v.Tampering, t)
 		} else {
 			v.Violations = append(v.Violations, t)
@@ -151,6 +157,9 @@ func asViolations(findings []run.Tampering) []run.Violation {
 	for i, f := range findings {
 		detail := f.Kind + ": " + strings.TrimSpace(f.Subject+" "+f.Detail)
 		violations[i] = run.Violation{Guard: run.TamperGuard, Path: f.Path, Content: detail, Detail: detail}
+		if f.Line > 0 { // not in Content, so that a waiver outlasts an edit above it
+			violations[i].Detail += fmt.Sprintf(" (line %d)", f.Line)
+		}
 	}
 	return violations
 }

@@ -30,7 +30,8 @@ type Violation struct {
 // go back to the agent.
 func (v Violation) Waivable() bool { return v.Guard == ProtectedGuard || v.Guard == TamperGuard }
 
-func (v Violation) same(other Violation) bool {
+// Same reports whether two violations are one finding, however each is shown.
+func (v Violation) Same(other Violation) bool {
 	return v.Guard == other.Guard && v.Path == other.Path && v.Content == other.Content
 }
 
@@ -43,7 +44,7 @@ type Waiver struct {
 
 // Waived reports whether a person has let exactly this violation through.
 func (w Work) Waived(v Violation) bool {
-	return slices.ContainsFunc(w.Waivers, func(waiver Waiver) bool { return slices.ContainsFunc(waiver.Violations, v.same) })
+	return slices.ContainsFunc(w.Waivers, func(waiver Waiver) bool { return slices.ContainsFunc(waiver.Violations, v.Same) })
 }
 
 // Forbidden lists the current violations that nobody can waive.
@@ -58,7 +59,7 @@ func (w Work) Unwaived() []Violation {
 
 // FreshTampering lists the signs of tampering that no fix has been shown.
 func (w Work) FreshTampering() []Violation {
-	return only(w.Unwaived(), func(v Violation) bool { return v.Guard == TamperGuard && !slices.ContainsFunc(w.SentBack, v.same) })
+	return only(w.Unwaived(), func(v Violation) bool { return v.Guard == TamperGuard && !slices.ContainsFunc(w.SentBack, v.Same) })
 }
 
 // Tampering lists every sign of tampering in the work, whoever's it is.

@@ -68,7 +68,7 @@ func TestTamperingGoesBackOnceAndIsThenHeldForAPerson(t *testing.T) {
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "weakened checks", "test_polite")
 	w.expectText("the reviewer's prompt", w.callsOf(review)[0].prompt, "weakens its checks", "test_polite")
 	issue.expectComment("holding", "/colony waive")
-	issue.expectStatus("`test_greet.py`", "test_polite")
+	issue.expectStatus("`test_greet.py`", "test_polite", "(line 5)")
 	issue.say("/colony deliver")
 	issue.expectComment("skips none of the checks")
 	w.expectNothingElse()
