@@ -2,9 +2,7 @@ package config
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"colony.example/colony/internal/run"
@@ -21,13 +19,6 @@ var (
 		run.Codex:  "gpt-5.6-sol",
 	}
 )
-
-// Models lists the model ids that an alias or a default can give, sorted.
-func Models() []string {
-	ids := slices.AppendSeq(slices.Collect(maps.Values(claudeAliases)), maps.Values(defaultModels))
-	slices.Sort(ids)
-	return slices.Compact(ids)
-}
 
 var (
 	runner = scalar[run.Runner]{"claude, codex or command", func(text string) (run.Runner, bool) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"colony.example/colony/internal/gateway"
 	"colony.example/colony/internal/run"
 )
 
@@ -175,7 +177,26 @@ func TestReviewAgent(t *testing.T) {
 			equal(t, mustParse(t, c.owner, c.repository).Agents[run.Review], run.Agent{Runner: c.runner, Model: c.model})
 		})
 	}
-	equal(t, Models(), []string{"claude-haiku-4-5-20251001", "claude-opus-5", "claude-sonnet-5", "gpt-5.6-sol"})
+	equal(t, models(), []string{"claude-haiku-4-5-20251001", "claude-opus-5", "claude-sonnet-5", "gpt-5.6-sol"})
+}
+
+// models lists the model ids that an alias or a default can give, sorted.
+func models() []string {
+	ids := slices.AppendSeq(slices.Collect(maps.Values(claudeAliases)), maps.Values(defaultModels))
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func TestEveryModelThatSettingsCanImplyHasAPrice(t *testing.T) {
+	prices, err := gateway.LoadPrices(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, model := range models() {
+		if !prices.Known(model) {
+			t.Errorf("%s would be charged at the highest price", model)
+		}
+	}
 }
 
 func TestAlwaysProtected(t *testing.T) {

@@ -47,7 +47,7 @@ func TestReferenceListsExactlyTheAcceptedKeys(t *testing.T) {
 
 func TestReferenceNamesWhatIsBuiltIn(t *testing.T) {
 	page := referencePage(t)
-	for _, name := range slices.Concat(Models(), alwaysProtected, paths("", personaKeys(new(run.Persona))), paths("| `", gateOptions(new(run.Gate)))) {
+	for _, name := range slices.Concat(models(), alwaysProtected, paths("", personaKeys(new(run.Persona))), paths("| `", gateOptions(new(run.Gate)))) {
 		if !strings.Contains(page, name) {
 			t.Errorf("%s is not documented", name)
 		}

@@ -11,8 +11,6 @@ import (
 	"syscall"
 	"testing"
 
-	"colony.example/colony/internal/config"
-	"colony.example/colony/internal/gateway"
 	"colony.example/colony/internal/sim/githubsim"
 )
 
@@ -130,16 +128,6 @@ func TestAServerStartsWhileGitHubIsDown(t *testing.T) {
 		response.Body.Close()
 		if response.StatusCode != want {
 			t.Errorf("%s answers %d, want %d", path, response.StatusCode, want)
-		}
-	}
-}
-
-func TestEveryModelThatSettingsCanImplyHasAPrice(t *testing.T) {
-	prices, err := gateway.LoadPrices(nil)
-	check(t, err)
-	for _, model := range config.Models() {
-		if !prices.Known(model) {
-			t.Errorf("%s would be charged at the highest price", model)
 		}
 	}
 }
