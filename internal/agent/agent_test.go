@@ -55,6 +55,15 @@ func TestEndingsOfACommand(t *testing.T) {
 	}
 }
 
+func TestCodexReportsEachKindOfTokenOnce(t *testing.T) {
+	const usage = `{"input_tokens":600,"cached_input_tokens":300,"cache_write_input_tokens":200,"output_tokens":50}`
+	result, err := agent.Run(t.Context(), scripted(t, run.Codex, `say '{\"ok\":true}'; echo '{"type":"turn.completed","usage":`+usage+`}'`))
+	check(t, err)
+	if want := (run.Usage{Input: 100, CacheWrite: 200, CacheRead: 300, Output: 50}); result.Reported.Usage != want {
+		t.Errorf("got %+v, want %+v", result.Reported.Usage, want)
+	}
+}
+
 func TestACommandIsToldItsJob(t *testing.T) {
 	call := scripted(t, run.Command, `echo "$COLONY_PHASE, $COLONY_PERSONA, $COLONY_MODEL, $ANTHROPIC_API_KEY, $OPENAI_API_KEY"; cat "$COLONY_RESULT_SCHEMA" -`)
 	result, err := agent.Run(t.Context(), call)

@@ -43,9 +43,10 @@ type codexEvent struct {
 		Command string `json:"command"`
 	} `json:"item"`
 	Usage struct {
-		Input  int64 `json:"input_tokens"` // the cached ones too
-		Cached int64 `json:"cached_input_tokens"`
-		Output int64 `json:"output_tokens"`
+		Input      int64 `json:"input_tokens"` // those read from and written to the cache too
+		Cached     int64 `json:"cached_input_tokens"`
+		CacheWrite int64 `json:"cache_write_input_tokens"`
+		Output     int64 `json:"output_tokens"`
 	} `json:"usage"`
 	Error struct {
 		Message string `json:"message"`
@@ -101,7 +102,7 @@ func (c *codex) reported() run.Charge {
 		return run.Charge{}
 	}
 	u := c.end.Usage
-	return run.Charge{Usage: run.Usage{Input: max(u.Input-u.Cached, 0), CacheRead: u.Cached, Output: u.Output}}
+	return run.Charge{Usage: run.Usage{Input: max(u.Input-u.Cached-u.CacheWrite, 0), CacheWrite: u.CacheWrite, CacheRead: u.Cached, Output: u.Output}}
 }
 
 func (c *codex) answer(Call) ([]byte, error) {
