@@ -61,7 +61,7 @@ func scripted(t *testing.T, runner run.Runner, script string) agent.Call {
 	if found, err := boxes.LookPath(string(runner)); filepath.Dir(found) != bin {
 		t.Fatalf("the sandbox finds %q, %v", found, err)
 	}
-	box, err := boxes.Open(sandbox.Spec{Checkout: t.TempDir(), Home: home})
+	box, err := boxes.Open(t.Context(), sandbox.Spec{Checkout: t.TempDir(), Home: home})
 	check(t, err)
 	t.Cleanup(func() { check(t, box.Close()) })
 	schema, err := agent.NewSchema([]byte(schemaSource))

@@ -36,7 +36,7 @@ func newSandbox(t *testing.T, cfg sandbox.Config) *sandbox.Sandbox {
 func (r *rig) runIn(s *sandbox.Sandbox, files fstest.MapFS, script string) string {
 	checkout := r.t.TempDir()
 	check(r.t, os.CopyFS(checkout, files))
-	box, err := s.Open(sandbox.Spec{Checkout: checkout, Home: r.t.TempDir(), Gateway: r.Session})
+	box, err := s.Open(r.t.Context(), sandbox.Spec{Checkout: checkout, Home: r.t.TempDir(), Gateway: r.Session})
 	check(r.t, err)
 	defer box.Close()
 	var out strings.Builder

@@ -42,7 +42,7 @@ func (a *attempt) inBox(ctx context.Context, c checkout, grant gateway.Grant, fi
 	}
 	session := a.Gateway.Open(grant)
 	defer session.Close()
-	opened, err := a.Sandbox.OpenContext(ctx, sandbox.Spec{
+	opened, err := a.Sandbox.Open(ctx, sandbox.Spec{
 		Checkout: c.dir, ReadOnly: c.readOnly, Cache: c.cache, Home: home, Gateway: session,
 		Expose: borrowed, Env: a.environment(), Image: a.run.Policy.Checks.Image,
 	})
@@ -50,7 +50,7 @@ func (a *attempt) inBox(ctx context.Context, c checkout, grant gateway.Grant, fi
 		return halt(run.NotReady, "The settings name an image that cannot be used.\n%s", markup.Fence(image.Error(), ""))
 	}
 	if err != nil {
-		return fmt.Errorf("opening a sandbox: %w", err)
+		return err
 	}
 	defer opened.Close()
 	err = use(box{Box: opened, home: home, session: session})

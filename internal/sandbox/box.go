@@ -45,13 +45,10 @@ type Box struct {
 	hostPort *http.Server // serves the gateway where commands share the host's network
 }
 
-// Open is OpenContext for a caller that never gives up on an image.
-func (s *Sandbox) Open(spec Spec) (*Box, error) { return s.OpenContext(context.Background(), spec) }
-
-// OpenContext prepares a box, and pulls its image if that is missing. An image
+// Open prepares a box, and pulls its image if that is missing. An image
 // that cannot be used gives an *ImageError. When Colony is root, the checkout,
 // home and cache pass to the unprivileged user that commands run as.
-func (s *Sandbox) OpenContext(ctx context.Context, spec Spec) (*Box, error) {
+func (s *Sandbox) Open(ctx context.Context, spec Spec) (*Box, error) {
 	spec, err := spec.absolute()
 	if err == nil && spec.Image != "" {
 		if err = checkImageName(spec.Image); err == nil {

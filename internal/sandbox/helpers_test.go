@@ -100,7 +100,7 @@ func open(t *testing.T, s *Sandbox, spec Spec) *Box {
 	if spec.Home == "" {
 		spec.Home = tempDir(t)
 	}
-	box, err := s.Open(spec)
+	box, err := s.Open(t.Context(), spec)
 	check(t, err)
 	t.Cleanup(func() { check(t, box.Close()) })
 	return box

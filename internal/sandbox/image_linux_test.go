@@ -24,7 +24,7 @@ func TestImageNames(t *testing.T) {
 		"--privileged", "-v", "/var/lib/root", "./root", "../root", "a/../b", "oci:app", "oci:5000/app", "dir:/tmp", "dir:tmp", "docker-archive:app.tar",
 		"docker-daemon:app", "containers-storage:app", "docker://app", "app\n", "app --privileged", strings.Repeat("a", 600),
 	} {
-		_, err := s.Open(Spec{Checkout: ".", Home: ".", Image: name})
+		_, err := s.Open(t.Context(), Spec{Checkout: ".", Home: ".", Image: name})
 		if _, ok := errors.AsType[*ImageError](err); !ok {
 			t.Errorf("%q: got %v", name, err)
 		}
@@ -38,7 +38,7 @@ func TestAnImageNeedsAnEngine(t *testing.T) {
 		t.Run(string(kind), func(t *testing.T) {
 			s := newSandbox(t, Config{Kind: kind, Path: bwrap})
 			t.Setenv("PATH", "")
-			if _, err := s.Open(Spec{Checkout: tempDir(t), Home: tempDir(t), Image: "app"}); err == nil || !strings.Contains(err.Error(), want) {
+			if _, err := s.Open(t.Context(), Spec{Checkout: tempDir(t), Home: tempDir(t), Image: "app"}); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want it to say %q", err, want)
 			}
 		})
@@ -89,7 +89,7 @@ esac`)
 	check(t, err)
 	checkout, registry := tempDir(t), "registry.invalid/"+strings.ToLower(filepath.Base(filepath.Dir(bin)))
 	use := func(ctx context.Context, name string) error {
-		box, err := s.OpenContext(ctx, Spec{Checkout: checkout, Home: checkout, Image: registry + name})
+		box, err := s.Open(ctx, Spec{Checkout: checkout, Home: checkout, Image: registry + name})
 		if err != nil {
 			return err
 		}

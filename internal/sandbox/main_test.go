@@ -33,7 +33,7 @@ var roles = map[string]func(args []string) error{
 		if err != nil {
 			return err
 		}
-		box, err := s.Open(Spec{Checkout: args[2], Home: args[2]})
+		box, err := s.Open(context.Background(), Spec{Checkout: args[2], Home: args[2]})
 		if err != nil {
 			return err
 		}

@@ -181,7 +181,7 @@ func (s *Sandbox) probe(ctx context.Context) error {
 		return err
 	}
 	cache := Cache{Shared: filepath.Join(dir, "shared"), Private: filepath.Join(dir, "private")}
-	box, err := s.OpenContext(ctx, Spec{Checkout: work, Home: work, Cache: cache})
+	box, err := s.Open(ctx, Spec{Checkout: work, Home: work, Cache: cache})
 	if err != nil {
 		return err
 	}
