@@ -89,6 +89,18 @@ func Provider(kind run.Runner) (run.Provider, bool) {
 	}
 }
 
+// Package is the npm package that installs a runner. The command runner has none.
+func Package(kind run.Runner) string {
+	switch kind {
+	case run.Claude:
+		return "@anthropic-ai/claude-code"
+	case run.Codex:
+		return "@openai/codex"
+	default:
+		return ""
+	}
+}
+
 // Run runs the agent to its end or to a deadline. The transcript is there even when the call fails.
 func Run(ctx context.Context, call Call) (Result, error) {
 	program := newRunner(call.Agent.Runner)

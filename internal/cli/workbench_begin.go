@@ -31,12 +31,12 @@ func (b *workbench) checkAgents() error {
 			}
 			continue
 		}
-		upstream, pkg := b.config.Anthropic, "@anthropic-ai/claude-code"
+		upstream := b.config.Anthropic
 		if provider == run.OpenAI {
-			upstream, pkg = b.config.OpenAI, "@openai/codex"
+			upstream = b.config.OpenAI
 		}
 		if _, err := exec.LookPath(string(runner)); err != nil {
-			return fmt.Errorf("%s is not on PATH: install it with `npm install -g %s`, or choose another runner in %s", runner, pkg, local.SettingsFile)
+			return fmt.Errorf("%s is not on PATH: install it with `npm install -g %s`, or choose another runner in %s", runner, agent.Package(runner), local.SettingsFile)
 		}
 		if upstream.Key == "" && upstream.BaseURL == "" {
 			if b.options.Login = true; b.config.Sandbox != sandbox.None {

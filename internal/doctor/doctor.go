@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"colony.example/colony/internal/agent"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
@@ -117,27 +118,24 @@ func (s *Surgery) checkSandbox(c *run.Checkup) {
 
 func (s *Surgery) checkRunners(ctx context.Context, c *run.Checkup) {
 	usable := false
-	for _, r := range []struct {
-		runner   run.Runner
-		provider run.Provider
-		install  string
-	}{{run.Claude, run.Anthropic, "@anthropic-ai/claude-code"}, {run.Codex, run.OpenAI, "@openai/codex"}} {
-		name, key := string(r.runner), strings.ToUpper(string(r.provider))+"_API_KEY"
+	for _, runner := range []run.Runner{run.Claude, run.Codex} {
+		provider, _ := agent.Provider(runner)
+		name, key := string(runner), strings.ToUpper(string(provider))+"_API_KEY"
 		if _, err := s.Phases.Sandbox.LookPath(name); err != nil {
-			c.Warn(name, "It is not on PATH.", "If a repository uses it: npm install -g "+r.install)
+			c.Warn(name, "It is not on PATH.", "If a repository uses it: npm install -g "+agent.Package(runner))
 			continue
 		}
-		version, err := s.Phases.RunnerVersion(ctx, r.runner)
+		version, err := s.Phases.RunnerVersion(ctx, runner)
 		if err != nil {
-			c.Fail(name, err.Error(), "Install it again, and keep node on PATH: npm install -g "+r.install)
+			c.Fail(name, err.Error(), "Install it again, and keep node on PATH: npm install -g "+agent.Package(runner))
 			continue
 		}
 		c.Pass(name, "Version %s starts in the sandbox.", version)
-		if !s.Phases.Gateway.Ready(r.provider) {
+		if !s.Phases.Gateway.Ready(provider) {
 			c.Warn(key, "It is not set.", "Set it, or a base URL, if a repository uses "+name+".")
 			continue
 		}
-		switch status, err := s.Phases.Gateway.TryKey(ctx, r.provider); {
+		switch status, err := s.Phases.Gateway.TryKey(ctx, provider); {
 		case err != nil:
 			c.Fail(key, "The provider cannot be reached: "+err.Error(), "Check the base URL, and HTTPS_PROXY.")
 		case status == http.StatusUnauthorized:
