@@ -162,15 +162,20 @@ func TestARedeliveredApprovalCoversNoPlanThatWasShownAfterIt(t *testing.T) {
 	issue.expectComment("had not yet shown what that would allow")
 }
 
-func TestARateLimitHoldsUpNoOtherInstallationsNewRepository(t *testing.T) {
-	w := newWorld(t, setting{config: func(c *server.Config) { c.Owners = []string{"acme", "other"} }})
+func TestARateLimitHoldsUpNoOtherInstallationThatComesBack(t *testing.T) {
+	w := newStoppedWorld(t, setting{})
+	other := w.addRepo("other", setting{repo: githubsim.RepoOptions{Owner: "other"}})
+	w.config.Owners = []string{w.repo.Owner, other.Owner}
+	w.start()
+	w.hub.Suspend(other.Owner)
+	w.settle()
 	limit := githubsim.SecondaryRateLimit(time.Hour)
 	limit.Installation = w.repo.InstallationID
 	w.hub.Inject(limit)
 	lose := w.hub.HoldDeliveries()
-	added := w.addRepo("added", setting{repo: githubsim.RepoOptions{Owner: "other"}})
+	w.hub.Unsuspend(other.Owner)
 	lose()
-	issue := w.watch(added.OpenIssue(maintainer, "First", ""))
+	issue := w.watch(other.OpenIssue(maintainer, "First", ""))
 	issue.say("/colony help")
 	issue.expectComment("/colony build")
 }
