@@ -14,7 +14,7 @@ func versionCommand() *cobra.Command {
 		Use:   "version",
 		Short: "Print Colony's version",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(_ *cobra.Command, _ []string) error {
 			version := struct {
 				Version string `json:"version"`
 				Go      string `json:"go"`

@@ -29,13 +29,12 @@ func (a *App) Redeliver(ctx context.Context, since time.Time) (count int, err er
 	attempts, err := a.attempts(ctx, since)
 	if IsGone(err) { // the App has no webhook
 		return 0, nil
+	} else if err != nil {
+		return 0, wrap(err, "listing webhooks")
 	}
 	settled := map[string]bool{}
 	for _, tried := range attempts {
 		settled[tried.GUID] = settled[tried.GUID] || tried.Status/100 == 2 || !slices.Contains(handledEvents(), tried.Event)
-	}
-	if err != nil {
-		return 0, wrap(err, "listing webhooks")
 	}
 	failures := 0
 	for _, tried := range slices.Backward(attempts) {
