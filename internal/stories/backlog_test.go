@@ -25,7 +25,7 @@ func (w *world) colonySays(args ...string) string {
 }
 
 func TestBlockersAreHonouredAndOneClosedWithoutAMergeAsksAPerson(t *testing.T) {
-	w := newWorld(t, setting{settings: quickBuilds})
+	w := newWorld(t, setting{settings: quick})
 	w.writeFiles()
 	library := w.addRepo("library", setting{})
 	abroad := library.OpenIssue(maintainer, "Release it", "")
@@ -67,7 +67,7 @@ func TestBlockersAreHonouredAndOneClosedWithoutAMergeAsksAPerson(t *testing.T) {
 }
 
 func TestTheQueueHoldsWorkUntilItIsStartedAndPacesItToItsReviewers(t *testing.T) {
-	w := newWorld(t, setting{settings: quickBuilds + "max_open_prs: 1"})
+	w := newWorld(t, setting{settings: quick + "max_open_prs: 1"})
 	w.writeFiles()
 	repo := "--repo=" + w.repo.FullName()
 	w.colonySays("queue", "add", repo, "Something \x1b[2Jregretted, @"+outsider)
@@ -124,7 +124,7 @@ func proposes(name string) part {
 
 func TestAScheduledProposalRepeatsNothingAndWaitsForApproval(t *testing.T) {
 	w := newStoppedWorld(t, setting{
-		settings: quickBuilds + `propose: {schedule: "@every 1s"}`, files: githubsim.Files{".github/colony/direction.md": "\ufeffOnly the handbook.\r\n"},
+		settings: quick + `propose: {schedule: "@every 1s"}`, files: githubsim.Files{".github/colony/direction.md": "\ufeffOnly the handbook.\r\n"},
 		config: func(c *server.Config) { c.ScheduleTick = 100 * time.Millisecond },
 	})
 	w.writeFiles()
@@ -147,7 +147,7 @@ func TestAScheduledProposalRepeatsNothingAndWaitsForApproval(t *testing.T) {
 }
 
 func TestALoopStopsAtItsCountAndResumesAfterAKill(t *testing.T) {
-	w := newStoppedWorld(t, setting{settings: quickBuilds})
+	w := newStoppedWorld(t, setting{settings: quick})
 	w.writeFiles()
 	w.on(choose, proposes("preface"), hangs(), proposes("glossary"))
 	repo := "--repo=" + w.repo.FullName()
@@ -179,7 +179,7 @@ func TestALoopStopsAtItsCountAndResumesAfterAKill(t *testing.T) {
 }
 
 func TestALoopStopsAtItsBudgetAndAtItsDeadline(t *testing.T) {
-	w := newWorld(t, setting{settings: quickBuilds})
+	w := newWorld(t, setting{settings: quick})
 	w.on(choose, proposes("preface"), proposes("glossary"))
 	repo := "--repo=" + w.repo.FullName()
 

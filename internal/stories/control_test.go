@@ -39,7 +39,7 @@ func TestARunIsCancelledAtOnce(t *testing.T) {
 		"by closing the issue":  {func(i *thread) { i.Close("tidy[bot]") }, "The issue was closed."},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, setting{config: oneWorker})
+			w := newWorld(t, setting{settings: quick, config: oneWorker})
 			w.on(implement, hangs(), edits(addTest+"; "+goodCode))
 			issue := w.labelledIssue()
 			w.awaitCall(implement, 1)
@@ -68,7 +68,7 @@ func TestRetryAfterCancelStartsANewRun(t *testing.T) {
 }
 
 func TestEveryCommandGetsAnAnswer(t *testing.T) {
-	w := newWorld(t, setting{})
+	w := newWorld(t, setting{settings: quick})
 	issue := w.openIssue()
 
 	issue.say("/colony help")

@@ -2,7 +2,6 @@ package stories
 
 import (
 	"fmt"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -46,7 +45,7 @@ func askForCIFix(w *world, repo *githubsim.Repo, name string) (int, error) {
 	if err := w.untilStatus(repo, conversation, "Colony pushed"); err != nil {
 		return 0, err
 	}
-	if added := w.gitIn(repo, "rev-list", "--count", pull.HeadSHA+".."+name); added != "1" {
+	if added := w.git("--git-dir", repo.GitDir, "rev-list", "--count", pull.HeadSHA+".."+name); added != "1" {
 		return 0, fmt.Errorf("%s#%d got %s commits", repo.Name, pull.Number, added)
 	}
 	_, err := repo.ClosePullRequest(maintainer, pull.Number)
@@ -95,8 +94,4 @@ func (w *world) until(repo *githubsim.Repo, issue *githubsim.Issue, what string,
 		}
 	}
 	return nil
-}
-
-func (w *world) gitIn(repo *githubsim.Repo, args ...string) string {
-	return strings.TrimSpace(string(must(exec.Command("git", append([]string{"--git-dir", repo.GitDir}, args...)...).Output())))
 }

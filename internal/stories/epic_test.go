@@ -10,9 +10,6 @@ import (
 	"colony.example/colony/internal/sim/githubsim"
 )
 
-// Small parts need no plan and no panel.
-const quickBuilds = "phases: {plan: false, review: false}\n"
-
 // makeFile is a spec that is met once a file exists.
 func makeFile(name string) string {
 	return fmt.Sprintf("## Requirements\n\n- There is a file for %s.\n\n## Acceptance Criteria\n\n- `test -f %s.txt`\n", name, name)
@@ -67,7 +64,7 @@ func (w *world) mergeOpenPulls(titles ...string) {
 }
 
 func TestAnEpicRunsInOrderThroughARestartAndItsAuditClosesIt(t *testing.T) {
-	w := newWorld(t, setting{settings: quickBuilds})
+	w := newWorld(t, setting{settings: quick})
 	epic := w.openEpic(piece("a"), piece("b", 1), piece("c", 1), piece("d", 2, 3), piece("e", 4), piece("f"))
 	w.on(audit,
 		runs("ls", answer{Status: "done", Summary: "It has no index.", Issues: []subIssue{piece("index")}}),
@@ -108,7 +105,7 @@ func TestAnEpicRunsInOrderThroughARestartAndItsAuditClosesIt(t *testing.T) {
 }
 
 func TestAnEpicsBudgetPauseAndCancelReachItsChildren(t *testing.T) {
-	w := newWorld(t, setting{settings: quickBuilds + "auto_approve: true"})
+	w := newWorld(t, setting{settings: quick + "auto_approve: true"})
 	epic := w.openEpic(piece("a"), piece("b", 1))
 	w.on(split, says(answer{Status: "done", Issues: []subIssue{piece("a", 2), piece("b")}}), says(answer{Status: "done", Issues: []subIssue{piece("a"), piece("b", 1)}}))
 	w.on(implement, hangs())

@@ -17,7 +17,7 @@ import (
 func oneWorker(c *server.Config) { c.Workers = 1 }
 
 func TestAHungAgentIsEndedAndTriedAgain(t *testing.T) {
-	w := newWorld(t, setting{settings: "timeouts: {idle: 3s}"})
+	w := newWorld(t, setting{settings: quick + "timeouts: {idle: 3s}"})
 	w.on(implement, part{modelsim.Shell("echo stray >stray.txt; sleep 600 & sleep 600")}, edits(addTest+"; "+goodCode))
 	w.build()
 
@@ -26,7 +26,7 @@ func TestAHungAgentIsEndedAndTriedAgain(t *testing.T) {
 }
 
 func TestAFailingCloneTripsTheBreaker(t *testing.T) {
-	w := newWorld(t, setting{})
+	w := newWorld(t, setting{settings: quick})
 	mend := w.hub.Inject(githubsim.Fault{Path: `\.git/`, Status: http.StatusNotFound})
 	issue := w.build()
 
@@ -52,7 +52,7 @@ func (w *world) requests(operation string) (n int) {
 }
 
 func TestTokensThatExpireDuringARunLoseNothing(t *testing.T) {
-	w := newWorld(t, setting{})
+	w := newWorld(t, setting{settings: quick})
 	w.script(decide, func(call) part {
 		w.hub.ExpireTokens()
 		return says(goAhead)
@@ -82,7 +82,7 @@ func TestAnOutageAtGitHubIsAWaitAndNotAFailure(t *testing.T) {
 }
 
 func TestAWaitSaysWhatItWaitsFor(t *testing.T) {
-	w := newWorld(t, setting{config: func(c *server.Config) { c.Backoff = time.Hour }})
+	w := newWorld(t, setting{settings: quick, config: func(c *server.Config) { c.Backoff = time.Hour }})
 	mend := w.hub.Inject(githubsim.Fault{Path: `\.git/`, Status: http.StatusServiceUnavailable})
 	issue := w.labelledIssue()
 	issue.awaitStatus("Colony is waiting")
@@ -154,7 +154,7 @@ func (w *world) awaitFinishedCalls(want int) {
 }
 
 func TestTheDefaultBranchIsRenamedDuringARun(t *testing.T) {
-	w := newWorld(t, setting{})
+	w := newWorld(t, setting{settings: quick})
 	w.script(decide, func(call) part {
 		if err := w.repo.RenameDefaultBranch("trunk"); err != nil {
 			t.Error(err)
@@ -168,7 +168,7 @@ func TestTheDefaultBranchIsRenamedDuringARun(t *testing.T) {
 }
 
 func TestAnIssueThatWasClosedUnheardGetsNoPullRequest(t *testing.T) {
-	w := newWorld(t, setting{})
+	w := newWorld(t, setting{settings: quick})
 	issue := w.openIssue()
 	w.script(decide, func(call) part {
 		lose := w.hub.HoldDeliveries()

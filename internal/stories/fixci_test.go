@@ -11,8 +11,6 @@ import (
 	"colony.example/colony/internal/sim/githubsim"
 )
 
-const quick = "phases: {plan: false, review: false}\n"
-
 func TestRedCIIsFollowedUpToACapThatOnlyGreenOrAPersonResets(t *testing.T) {
 	w := newWorld(t, setting{settings: quick + "ci_fix: {max_retries: 1}"})
 	var matrix []githubsim.Job

@@ -44,7 +44,7 @@ func TestAFailureThatTheBaseHasTooIsInherited(t *testing.T) {
 }
 
 func TestAGateThatIsRedOnBothWithoutTestResultsAllowsOnlyADraft(t *testing.T) {
-	w := newWorld(t, setting{settings: "gates: {test: sh test.sh, lint: echo untidy; exit 1}"})
+	w := newWorld(t, setting{settings: quick + "gates: {test: sh test.sh, lint: echo untidy; exit 1}"})
 	w.build()
 	if pull := w.expectPull("Unverified: lint.", "untidy"); !pull.Draft || w.checkOn(pull).Conclusion != "failure" {
 		t.Error("the pull request passes for ready")
@@ -66,7 +66,7 @@ func TestAGateThatCannotRunBlocksBeforeAnySpend(t *testing.T) {
 }
 
 func TestNoGatesIsSaidOnThePullRequest(t *testing.T) {
-	w := newWorld(t, setting{settings: "gates: {}"})
+	w := newWorld(t, setting{settings: quick + "gates: {}"})
 	w.build()
 	if check := w.checkOn(w.expectPull("**No gates.**")); check.Conclusion != "neutral" {
 		t.Errorf("the check run is %s", check.Conclusion)
@@ -84,7 +84,7 @@ func TestGatesSeeTheCommitAndNotTheAgentsCheckout(t *testing.T) {
 }
 
 func TestAChangeThatBreaksSetupGoesToAFix(t *testing.T) {
-	w := newWorld(t, setting{settings: "setup: sh install.sh", files: githubsim.Files{"install.sh": "exit 0\n"}})
+	w := newWorld(t, setting{settings: quick + "setup: sh install.sh", files: githubsim.Files{"install.sh": "exit 0\n"}})
 	w.on(implement, edits(addTest+"; "+goodCode+"; echo 'echo no such package; exit 1' >install.sh"))
 	w.on(fix, edits("echo 'exit 0' >install.sh"))
 	w.build()

@@ -15,7 +15,7 @@ func TestAnyTitleAndBranchNameWork(t *testing.T) {
 		{"--force $(rm -rf /); `id` " + strings.Repeat("long ", 45), "HEAD/@", "colony/1-force-rm-rf-id-long-long-long-long-long"},
 	} {
 		t.Run(c.branch, func(t *testing.T) {
-			w := newWorld(t, setting{settings: "phases: {plan: false}", repo: githubsim.RepoOptions{DefaultBranch: c.base}})
+			w := newWorld(t, setting{settings: straightToWork, repo: githubsim.RepoOptions{DefaultBranch: c.base}})
 			w.watch(w.repo.OpenIssue(maintainer, c.title, "")).Label(maintainer, "colony") // with a null body
 			w.settle()
 			if pull := w.expectPull(); pull.Head != c.branch || pull.Base != c.base || !strings.HasPrefix(c.title, strings.TrimSuffix(pull.Title, "…")) {

@@ -126,7 +126,7 @@ func TestTheSetUpLinkWorksOnceAndItsCredentialsOutlastARestart(t *testing.T) {
 
 	handover := g.post("/setup", url.Values{"token": {token}, "organisation": {"acme"}, "site": {w.hub.URL}}, http.StatusOK)
 	created := g.post(w.hub.URL+"/settings/apps", g.post(action(handover), handover.form(), http.StatusOK).form(), http.StatusFound)
-	if m := w.hub.Manifest(); m.Hook.URL != public+server.HookPath || !*m.Hook.Active || m.Public || !slices.Equal(m.Events, manifest(t).Events) {
+	if m := w.hub.Manifest(); m.Hook.URL != public+server.HookPath || !*m.Hook.Active || m.Public || !slices.Equal(m.Events, github.AppManifest().Events) {
 		t.Errorf("the manifest is %+v", m)
 	}
 	finish := strings.TrimPrefix(created.header.Get("Location"), public)

@@ -63,7 +63,7 @@ func TestDuplicateDeliveriesMakeOnePullRequest(t *testing.T) {
 }
 
 func TestOneOpenPullRequestForAnIssue(t *testing.T) {
-	w := newWorld(t, setting{})
+	w := newWorld(t, setting{settings: quick})
 	issue := w.build()
 	first := w.expectPull()
 

@@ -78,7 +78,7 @@ func (w *world) expectFate(pull pullThread, want string, wantReworked bool) {
 }
 
 func TestClosingAPullRequestEndsItsRunsAndItsCommands(t *testing.T) {
-	w := newWorld(t, setting{})
+	w := newWorld(t, setting{settings: quick})
 	pull := w.ownPull()
 	must(w.repo.PushToPull(maintainer, pull.Number, "Rework it", githubsim.Files{"README.md": "Usage\n"}))
 	w.on(fix, hangs())

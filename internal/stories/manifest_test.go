@@ -1,34 +1,21 @@
 package stories
 
 import (
-	"maps"
-	"os"
 	"slices"
 	"testing"
-
-	"go.yaml.in/yaml/v3"
 
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/sim/conformance"
 	"colony.example/colony/internal/sim/githubsim"
 )
 
-type appManifest struct {
-	Events      []string              `yaml:"default_events"`
-	Permissions githubsim.Permissions `yaml:"default_permissions"`
-}
-
-// manifest reads app.yml. Every story runs with its permissions and no others.
-func manifest(t *testing.T) (m appManifest) {
-	t.Helper()
-	if err := yaml.Unmarshal(must(os.ReadFile("../../app.yml")), &m); err != nil {
-		t.Fatal(err)
-	}
-	return m
+// permissions are those of app.yml. Every story runs with them and no others.
+func permissions() githubsim.Permissions {
+	return githubsim.Permissions(github.AppManifest().Permissions)
 }
 
 func TestTheManifestAsksForTheEventsThatColonyHandles(t *testing.T) {
-	if got, want := manifest(t).Events, github.Events(); !slices.Equal(got, want) {
+	if got, want := github.AppManifest().Events, github.Events(); !slices.Equal(got, want) {
 		t.Errorf("app.yml has the events %v, want %v", got, want)
 	}
 }
@@ -36,9 +23,9 @@ func TestTheManifestAsksForTheEventsThatColonyHandles(t *testing.T) {
 func TestABuildNeedsEachWritePermission(t *testing.T) {
 	for _, name := range []string{"contents", "issues", "pull_requests", "checks"} {
 		t.Run(name, func(t *testing.T) {
-			fewer := maps.Clone(manifest(t).Permissions)
+			fewer := permissions()
 			fewer[name] = "read"
-			w := newWorld(t, setting{permissions: fewer})
+			w := newWorld(t, setting{settings: quick, permissions: fewer})
 			issue := w.repo.OpenIssue(maintainer, "Greet by name", "In `greet.sh`.")
 			issue.Label(maintainer, "colony")
 			w.settle()

@@ -123,7 +123,7 @@ func TestAGateThatFailsAndThenPassesOnOneCommitIsFlaky(t *testing.T) {
 }
 
 func TestLessonsReachLaterRunsUntilTheyAreForgotten(t *testing.T) {
-	w := newWorld(t, setting{everyPhase: true, settings: "phases: {plan: false}"})
+	w := newWorld(t, setting{everyPhase: true, settings: straightToWork})
 	const comma, web = "Greetings put a comma before the name.", "Pages need a title."
 	w.on(review, objects(finding{"greet.sh", 1, "blocker", "It needs a comma."}), says(approval))
 	w.on(fix, edits("echo Usage >README.md"))

@@ -63,13 +63,6 @@ func (p pullThread) expectMerged(want bool) {
 	}
 }
 
-func (w *world) check(err error) {
-	w.Helper()
-	if err != nil {
-		w.Fatal(err)
-	}
-}
-
 // enableCI gives the repository a workflow, and runs it on the default branch.
 func (w *world) enableCI(jobs ...githubsim.Job) {
 	w.Helper()

@@ -170,7 +170,7 @@ func TestARateLimitHoldsUpNoOtherInstallationThatComesBack(t *testing.T) {
 	w.hub.Suspend(other.Owner)
 	w.settle()
 	limit := githubsim.SecondaryRateLimit(time.Hour)
-	limit.Installation = w.repo.InstallationID
+	limit.Installation, limit.Path = w.repo.InstallationID, "/installation/repositories$"
 	w.hub.Inject(limit)
 	lose := w.hub.HoldDeliveries()
 	w.hub.Unsuspend(other.Owner)

@@ -162,11 +162,11 @@ func TestAForkGetsAPatch(t *testing.T) {
 func TestAWorkflowFileNeedsItsPermission(t *testing.T) {
 	for name, granted := range map[string]bool{"missing": false, "granted": true} {
 		t.Run(name, func(t *testing.T) {
-			permissions := manifest(t).Permissions
+			s := setting{settings: quick, permissions: permissions()}
 			if granted {
-				permissions["workflows"] = "write"
+				s.permissions["workflows"] = "write"
 			}
-			w := newWorld(t, setting{settings: quick, permissions: permissions})
+			w := newWorld(t, s)
 			w.on(implement, edits("mkdir -p .github/workflows; echo 'on: push' >.github/workflows/ci.yml"))
 			issue := w.build()
 			issue.expectComment("holding")

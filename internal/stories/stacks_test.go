@@ -13,8 +13,6 @@ import (
 
 // These stories take real toolchains from label to pull request. None needs a registry.
 
-const straightToWork = "phases: {plan: false}\n"
-
 func onPath(folders ...string) func(*server.Config) {
 	return func(c *server.Config) { c.Path = strings.Join(append(folders, c.Path), ":") }
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/gateway"
+	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/server"
 	"colony.example/colony/internal/sim/conformance"
@@ -46,6 +47,10 @@ echo "1..$n"; exit $status
 const (
 	useSimagent = "runner: command\ncommand: [simagent]\n"
 	useTestGate = "gates: {test: sh test.sh}\n"
+
+	// Stories leave out the phases that they are not about.
+	straightToWork = "phases: {plan: false}\n"
+	quick          = "phases: {plan: false, review: false}\n"
 )
 
 var logNoise = regexp.MustCompile(`"(time|level|repository)":"[^"]*",|"`)
@@ -95,9 +100,9 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	dir := t.TempDir()
 	w := &world{T: t, cast: newCast()}
 
-	options := githubsim.Options{Permissions: s.permissions, Events: manifest(t).Events}
+	options := githubsim.Options{Permissions: s.permissions, Events: github.AppManifest().Events}
 	if options.Permissions == nil {
-		options.Permissions = manifest(t).Permissions
+		options.Permissions = permissions()
 	}
 	if os.Getenv("COLONY_TEST_TOOLS") != "" {
 		options.Observe = conformance.Load(t).Observe(t)
@@ -179,6 +184,13 @@ func (w *world) stop() {
 			w.Error(err)
 		}
 		w.colony = nil
+	}
+}
+
+func (w *world) check(err error) {
+	w.Helper()
+	if err != nil {
+		w.Fatal(err)
 	}
 }
 
