@@ -27,6 +27,7 @@ var layers = [][]string{
 	{"workspace"},
 	{"gateway"},
 	{"sandbox"},
+	{"sandbox/supervisor"},
 	{"github"},
 	{"store"},
 	{"config", "spec", "command"},
@@ -78,6 +79,9 @@ func TestImportsPointDown(t *testing.T) {
 			}
 			if name == "run" && slices.Contains([]string{"context", "io", "os", "net", "database/sql"}, imported) {
 				t.Errorf("run imports %s, and must do no I/O", imported)
+			}
+			if name == "sandbox/supervisor" && (strings.HasPrefix(imported, "net") || strings.HasPrefix(imported, module) || imported == "regexp") {
+				t.Errorf("the supervisor imports %s, and would wait for the rest of Colony's inits before every command", imported)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -14,7 +15,7 @@ import (
 const noSetup = ":"
 
 var (
-	gateName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.:/@-]{0,119}$`)
+	gateName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.:/@-]*$`) // a count here would take 10 ms to compile, at every start
 
 	setupCommand = scalar[string]{"a shell command, or false for no setup", func(text string) (string, bool) {
 		if truth, isBoolean := boolean.parse(text); isBoolean {
@@ -40,7 +41,7 @@ var (
 func (s *settings) readGates(v value) {
 	for _, e := range v.entries(`"name: command" lines, such as "test: make test"`) {
 		switch {
-		case !gateName.MatchString(e.name):
+		case !gateName.MatchString(e.name) || utf8.RuneCountInString(e.name) > 120:
 			e.value.problem("%.60q cannot name a gate; use up to 120 letters, digits, spaces and _.:/@-", e.name)
 		case slices.Contains([]string{"dir", "paths", "timeout"}, e.name):
 			e.value.problem("%q is an option of a gate; indent it under the gate's name, beside run", e.name)

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 func (t *toolchains) lentPrograms() (programs map[string]string, parts view) {
 	programs, parts = map[string]string{}, newView()
 	for wanted := []string{"claude", "codex"}; len(wanted) > 0; wanted = wanted[1:] {
-		found, err := lookPath(wanted[0], t.path)
+		found, err := supervisor.LookPath(wanted[0], t.path)
 		if err != nil || programs[wanted[0]] != "" {
 			continue
 		}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 // mountPoints are where a contained command finds its folders.
@@ -102,7 +104,7 @@ func (w bubblewrap) supervisor(b *Box, tmp string) ([]string, error) {
 	for _, dir := range sealed {
 		args.add("--remount-ro", dir)
 	}
-	args.add("--chdir", "/", supervisorPath, supervisorArg)
+	args.add("--chdir", "/", supervisorPath, supervisor.Arg)
 	return args, nil
 }
 

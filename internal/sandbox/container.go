@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 const (
@@ -82,11 +84,11 @@ func (c container) supervisor(b *Box, tmp string) ([]string, error) {
 	args := slices.Concat([]string{"run", "--rm", "--pull=never", "--name=" + containerName(tmp)}, c.engine.isolation(b.sandbox.user))
 	// The image's variables are for the command, which gets them in the job. LD_PRELOAD is not for the supervisor.
 	for _, variable := range b.image.Config.Env {
-		if name, _, _ := strings.Cut(variable, "="); plainName.MatchString(name) && name != lineVariable {
+		if name, _, _ := strings.Cut(variable, "="); plainName.MatchString(name) && name != supervisor.LineVariable {
 			args = append(args, "--env="+name+"=")
 		}
 	}
-	args = append(args, "--env="+lineVariable+"="+filepath.Join(lineFolder, lineName), "--entrypoint="+c.self.args[0])
+	args = append(args, "--env="+supervisor.LineVariable+"="+filepath.Join(lineFolder, lineName), "--entrypoint="+c.self.args[0])
 
 	m := newMounts(tmp)
 	m.folder(mountPoints.tmp, true)

@@ -29,7 +29,7 @@ func TestContainersStandInForBubblewrap(t *testing.T) {
 			t.Errorf("%q = %d, %v; want %d", args, code, err, want)
 		}
 	}
-	_, err = box.Run(t.Context(), Command{Args: []string{"true"}, Services: []Service{{"db", "exit 3", "false"}}})
+	_, err = box.Run(t.Context(), Command{Args: []string{"true"}, Services: []Service{{Name: "db", Run: "exit 3", Ready: "false"}}})
 	if _, ok := errors.AsType[*ServiceError](err); !ok {
 		t.Errorf("with a service that fails: %v", err)
 	}

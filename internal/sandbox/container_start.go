@@ -11,14 +11,15 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 const (
-	// Docker passes no descriptors, so a container's supervisor dials a socket
-	// that this variable names. The socket is gone before the command starts.
-	lineVariable = "COLONY_SANDBOX_LINE"
-	lineFolder   = "/run/colony/line"
-	lineName     = "socket"
+	// Docker passes no descriptors, so a container's supervisor dials this socket.
+	// It is gone before the command starts.
+	lineFolder = "/run/colony/line"
+	lineName   = "socket"
 
 	// startTimeout allows for rootless Podman, which copies an image on its first use.
 	startTimeout = 10 * time.Minute
@@ -35,7 +36,7 @@ func (c container) start(ctx context.Context, args []string, tmp string, s strea
 	}
 	context.AfterFunc(ctx, listener.close)
 
-	var complaint tail
+	var complaint supervisor.Tail
 	cmd := c.engine.command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &complaint, &complaint
 	cmd.Cancel = nil // the supervisor ends when it finds the line closed; WaitDelay is for one that does not

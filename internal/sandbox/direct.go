@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 // A supervision is a supervisor that has started. It ends everything when its
@@ -32,7 +34,7 @@ func (direct) start(ctx context.Context, args []string, _ string, s streams) (*s
 	cmd.ExtraFiles = []*os.File{far}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = line.CloseWrite
-	cmd.WaitDelay = patience
+	cmd.WaitDelay = supervisor.Patience
 	input, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -43,4 +45,26 @@ func (direct) start(ctx context.Context, args []string, _ string, s streams) (*s
 	}
 	go feed(input, s.stdin)
 	return &supervision{line, cmd.Wait}, nil
+}
+
+func socketPair() (near *net.UnixConn, far *os.File, err error) {
+	// macOS cannot set close-on-exec as it makes the pair, so no fork may come between.
+	syscall.ForkLock.RLock()
+	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(fds[0])
+		syscall.CloseOnExec(fds[1])
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, nil, os.NewSyscallError("socketpair", err)
+	}
+	ours, far := os.NewFile(uintptr(fds[0]), "line"), os.NewFile(uintptr(fds[1]), "line")
+	defer ours.Close()
+	conn, err := net.FileConn(ours)
+	if err != nil {
+		far.Close()
+		return nil, nil, err
+	}
+	return conn.(*net.UnixConn), far, nil
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 // engineTimeout bounds a question to an engine, whose daemon may have hung.
@@ -44,7 +46,7 @@ func (e engine) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, e.program, args...)
 	cmd.Dir, cmd.Env = "/", inherited(engineVariables)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Ctrl-C is for Colony, which drains
-	cmd.WaitDelay = patience
+	cmd.WaitDelay = supervisor.Patience
 	return cmd
 }
 
@@ -76,7 +78,7 @@ func (e engine) pull(ctx context.Context, name string, timeout time.Duration) er
 }
 
 func answer(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
-	var complaint tail
+	var complaint supervisor.Tail
 	cmd.Stderr = &complaint
 	output, err := cmd.Output()
 	switch {

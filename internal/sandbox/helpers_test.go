@@ -47,7 +47,7 @@ func plainContainers(t *testing.T, limits Limits) *Sandbox {
 		probed = newSandbox(t, Config{Kind: Container, Path: systemPath})
 	}
 	s := *probed
-	s.dir, s.limits = tempDir(t), limits.withDefaults()
+	s.dir, s.limits = tempDir(t), limits.WithDefaults()
 	return &s
 }
 

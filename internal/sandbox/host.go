@@ -1,5 +1,7 @@
 package sandbox
 
+import "colony.example/colony/internal/sandbox/supervisor"
+
 // host is the backend of kind None.
 type host struct {
 	direct
@@ -9,5 +11,5 @@ type host struct {
 func (host) inside(f folders) folders { return f }
 
 func (h host) supervisor(*Box, string) ([]string, error) {
-	return []string{h.self, supervisorArg}, nil
+	return []string{h.self, supervisor.Arg}, nil
 }

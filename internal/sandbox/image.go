@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 // pullTimeout is how long a missing image may take to arrive.
@@ -120,7 +122,7 @@ func (i *images) check(ctx context.Context, b *Box) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	var complaint tail
+	var complaint supervisor.Tail
 	code, err := b.Run(ctx, Command{Args: []string{"/bin/sh", "-c", "command -v sh && command -v git"}, Stderr: &complaint})
 	switch refusal, refused := errors.AsType[*ImageError](err); {
 	case refused:

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 const libraryPath = "/run/colony/lib"
@@ -20,7 +22,7 @@ type portable struct {
 
 // makePortable brings along the host's loader and libraries, if the binary needs them.
 func makePortable(ctx context.Context, self string) (portable, error) {
-	p := portable{[]string{supervisorPath, supervisorArg}, map[string]string{supervisorPath: self}}
+	p := portable{[]string{supervisorPath, supervisor.Arg}, map[string]string{supervisorPath: self}}
 	loader, err := loaderOf(self)
 	if loader == "" || err != nil {
 		return p, err

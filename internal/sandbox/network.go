@@ -7,13 +7,15 @@ import (
 	"net/http"
 	"time"
 
+	"colony.example/colony/internal/sandbox/supervisor"
+
 	"golang.org/x/net/netutil"
 )
 
 const (
-	// gatewayAddress is on a box's own loopback. The port is below the
+	// gatewayPort is on a box's own loopback. It is below the
 	// ephemeral range, and not one that a repository's tests would pick.
-	gatewayAddress = "127.0.0.1:29117"
+	gatewayPort = 29117
 	// maxConnections keeps a command from using up Colony's file descriptors.
 	maxConnections = 256
 )
@@ -29,7 +31,7 @@ func (b *Box) openGateway() error {
 		b.hostPort = b.serveGateway(listener)
 		b.GatewayURL = "http://" + listener.Addr().String()
 	default:
-		b.GatewayURL = "http://" + gatewayAddress
+		b.GatewayURL = fmt.Sprint("http://127.0.0.1:", gatewayPort)
 	}
 	return nil
 }
@@ -45,25 +47,8 @@ func (b *Box) serveGateway(listener net.Listener) *http.Server {
 	return server
 }
 
-// sendListener opens a port on the supervisor's network and gives it to Colony.
-// A socket stays in the namespace that it was made in, so Colony accepts the
-// command's connections itself and nothing has to forward them.
-func sendListener(colony *net.UnixConn, address string) error {
-	listener, err := net.Listen("tcp4", address)
-	if err != nil {
-		return err
-	}
-	defer listener.Close()
-	file, err := listener.(*net.TCPListener).File()
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return sendFiles(colony, file)
-}
-
-func receiveListener(supervisor *net.UnixConn) (net.Listener, error) {
-	files, err := receiveFiles(supervisor, 1)
+func receiveListener(line *net.UnixConn) (net.Listener, error) {
+	files, err := supervisor.ReceiveFiles(line, 1)
 	if err != nil {
 		return nil, fmt.Errorf("receiving the gateway's port: %w", err)
 	}

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 // outputMeter passes a command's output on, and stops the command at the limit
@@ -56,7 +58,7 @@ func (w *meteredWriter) Write(p []byte) (int, error) {
 		m.stop(fmt.Errorf("writing the command's output: %w", err))
 	}
 	if allowed < int64(len(p)) {
-		m.stop(&LimitError{Output, m.limit})
+		m.stop(&LimitError{Resource: supervisor.Output, Limit: m.limit})
 	}
 	return len(p), nil
 }

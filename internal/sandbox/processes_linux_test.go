@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 // daemon leaves the command's session and its parent. It keeps the command's
@@ -91,14 +93,14 @@ func TestNoProcessOutlivesColony(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for _, c := range []struct {
-		resource Resource
+		resource supervisor.Resource
 		tight    Limits
 		script   string
 	}{
 		// Neither process is over the limit by itself.
-		{Memory, Limits{Memory: 12 << 20}, `for i in 1 2 3 4; do dd if=/dev/zero bs=4M count=1 2>/dev/null | sleep $WAIT & done; wait`},
-		{Processes, Limits{Processes: 5}, `for i in 1 2 3 4 5 6; do (setsid sleep $WAIT &); done; sleep $WAIT`},
-		{Output, Limits{Output: 1000}, `head -c 600 /dev/zero; head -c 600 /dev/zero >&2; sleep $WAIT`},
+		{supervisor.Memory, Limits{Memory: 12 << 20}, `for i in 1 2 3 4; do dd if=/dev/zero bs=4M count=1 2>/dev/null | sleep $WAIT & done; wait`},
+		{supervisor.Processes, Limits{Processes: 5}, `for i in 1 2 3 4 5 6; do (setsid sleep $WAIT &); done; sleep $WAIT`},
+		{supervisor.Output, Limits{Output: 1000}, `head -c 600 /dev/zero; head -c 600 /dev/zero >&2; sleep $WAIT`},
 	} {
 		t.Run(string(c.resource), func(t *testing.T) {
 			withContainers(t, func(t *testing.T, kind Kind) {

@@ -9,6 +9,20 @@ import (
 	"net"
 	"os"
 	"time"
+
+	"colony.example/colony/internal/sandbox/supervisor"
+)
+
+// These pass between a caller and the supervisor unchanged.
+type (
+	// Limits bound one command.
+	Limits = supervisor.Limits
+	// LimitError says that a command passed one.
+	LimitError = supervisor.LimitError
+	// Service is a server that a command needs.
+	Service = supervisor.Service
+	// ServiceError says that one failed.
+	ServiceError = supervisor.ServiceError
 )
 
 // Command is a program to run in a box.
@@ -20,8 +34,8 @@ type Command struct {
 	Stdout, Stderr io.Writer
 }
 
-// patience is how long a supervisor gets to clear up before it is killed.
-const patience = 10 * time.Second
+// readyTimeout is how long a command's services have to get ready, all together.
+const readyTimeout = 2 * time.Minute
 
 // maxEnding bounds a supervisor's answer, since an image has a say in what runs as one.
 const maxEnding = 1 << 20
@@ -56,27 +70,27 @@ func (b *Box) Run(ctx context.Context, c Command) (exitCode int, err error) {
 	return end.ExitCode, nil
 }
 
-func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (ending, error) {
+func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (supervisor.Ending, error) {
 	s := b.sandbox
 	tmp, err := os.MkdirTemp(b.scratch, "")
 	if err != nil {
-		return ending{}, err
+		return supervisor.Ending{}, err
 	}
 	defer b.sandbox.discard(tmp)
 	args, err := s.backend.supervisor(b, tmp)
 	if err != nil {
-		return ending{}, err
+		return supervisor.Ending{}, err
 	}
 	if err := errors.Join(s.user.own(tmp), s.user.own(b.spec.Home)); err != nil {
-		return ending{}, err
+		return supervisor.Ending{}, err
 	}
 	inside := s.backend.inside(b.folders(tmp))
-	j := job{
+	j := supervisor.Job{
 		Args:   c.Args,
 		Env:    b.environment(inside, c.Env),
 		Dir:    inside.checkout,
 		Limits: s.limits,
-		User:   s.user,
+		User:   supervisor.User(s.user),
 
 		Services:     c.Services,
 		ReadyTimeout: s.readyTimeout,
@@ -85,21 +99,21 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (ending, 
 		j.User.Switch = false // the engine has done that
 	}
 	if b.spec.Gateway != nil && b.hostPort == nil {
-		j.Listen = gatewayAddress
+		j.Port = gatewayPort
 	}
 
 	stdout, stderr := output.wrap(c.Stdout, c.Stderr)
-	supervisor, err := s.backend.start(ctx, args, tmp, streams{c.Stdin, stdout, stderr})
+	started, err := s.backend.start(ctx, args, tmp, streams{c.Stdin, stdout, stderr})
 	if err != nil {
-		return ending{}, err
+		return supervisor.Ending{}, err
 	}
-	defer supervisor.line.Close()
+	defer started.line.Close()
 
 	// Only waiting can kill a supervisor that has stopped answering.
 	exited := make(chan error, 1)
-	go func() { exited <- supervisor.wait() }()
-	end, err := b.converse(supervisor.line, j)
-	_ = supervisor.line.CloseWrite()
+	go func() { exited <- started.wait() }()
+	end, err := b.converse(started.line, j)
+	_ = started.line.CloseWrite()
 	if err == nil && end.ExitCode < 0 {
 		err = errors.New("the line to the supervisor closed") // as it does when an engine dies
 	}
@@ -110,11 +124,11 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (ending, 
 }
 
 // converse hands the job over, and serves the gateway until the job has ended.
-func (b *Box) converse(line *net.UnixConn, j job) (end ending, err error) {
+func (b *Box) converse(line *net.UnixConn, j supervisor.Job) (end supervisor.Ending, err error) {
 	if err := gob.NewEncoder(line).Encode(j); err != nil {
 		return end, err
 	}
-	if j.Listen != "" {
+	if j.Port != 0 {
 		listener, err := receiveListener(line)
 		if err != nil {
 			return end, err

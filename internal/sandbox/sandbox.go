@@ -3,9 +3,7 @@
 //
 // A [Sandbox] is the machine's means of doing so. A [Box] is one checkout, home
 // and package cache, in which commands run one after another. Each command is
-// the child of a supervisor, which is this same binary started again: it opens
-// the gateway's port, enforces the limits, and takes every process with it when
-// the command exits or Colony goes away.
+// the child of a [supervisor], which is this same binary started again.
 package sandbox
 
 import (
@@ -20,6 +18,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 // Kind names a way of running commands.
@@ -99,7 +99,7 @@ func New(ctx context.Context, cfg Config) (*Sandbox, error) {
 	s := &Sandbox{
 		kind:     cfg.Kind,
 		dir:      dir,
-		limits:   cfg.Limits.withDefaults(),
+		limits:   cfg.Limits.WithDefaults(),
 		tools:    findToolchains(cfg.Path, append([]string{dir}, cfg.Hide...)),
 		caBundle: CABundle(cfg.ExtraCA),
 		log:      cmp.Or(cfg.Log, slog.New(slog.DiscardHandler)),
@@ -145,7 +145,7 @@ func (s *Sandbox) Kind() Kind { return s.kind }
 
 // findProgram finds bubblewrap or an engine, which commands need not see.
 func (s *Sandbox) findProgram(name string) (string, error) {
-	if program, err := lookPath(name, s.tools.given); err == nil {
+	if program, err := supervisor.LookPath(name, s.tools.given); err == nil {
 		return program, nil
 	}
 	return exec.LookPath(name)
@@ -153,20 +153,7 @@ func (s *Sandbox) findProgram(name string) (string, error) {
 
 // LookPath finds a program where commands will find it.
 func (s *Sandbox) LookPath(name string) (string, error) {
-	return lookPath(name, s.tools.path)
-}
-
-func lookPath(name string, path []string) (string, error) {
-	if strings.Contains(name, "/") {
-		return exec.LookPath(name)
-	}
-	for _, dir := range path {
-		// Not filepath.Join, which would turn "./name" into a search of Colony's PATH.
-		if program, err := exec.LookPath(cmp.Or(dir, ".") + "/" + name); err == nil {
-			return program, nil
-		}
-	}
-	return "", &exec.Error{Name: name, Err: exec.ErrNotFound}
+	return supervisor.LookPath(name, s.tools.path)
 }
 
 // probe runs a command that writes to a private cache.

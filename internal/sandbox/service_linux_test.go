@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 func TestServices(t *testing.T) {
@@ -18,9 +20,9 @@ func TestServices(t *testing.T) {
 			Stdin: strings.NewReader("input"), Stdout: &output, Stderr: &output,
 			Services: []Service{
 				// The first is ready only once the second has started, and its check has failed.
-				{"first", `cat; until test -e asked -a -e second; do sleep 0.01; done; echo $A $B >new; mv new first; sleep 600`,
-					`echo noise; test -e first || { touch asked; exit 1; }`},
-				{"daemon", daemon + `echo noise >&2; echo daemon >second`, `test -s second`},
+				{Name: "first", Run: `cat; until test -e asked -a -e second; do sleep 0.01; done; echo $A $B >new; mv new first; sleep 600`,
+					Ready: `echo noise; test -e first || { touch asked; exit 1; }`},
+				{Name: "daemon", Run: daemon + `echo noise >&2; echo daemon >second`, Ready: `test -s second`},
 			},
 		})
 		if want := "spec command\ndaemon\ninput"; code != 0 || err != nil || output.String() != want {
@@ -44,26 +46,26 @@ func TestServicesThatFail(t *testing.T) {
 		want     *ServiceError // Output is its end
 	}{
 		"noisily": {
-			services: []Service{{"slow", "sleep 600", "sleep 600"}, {"db", "seq 100000; echo no space >&2; exit 3", "false"}},
-			want:     &ServiceError{"db", "exited 3", "100000\nno space"},
+			services: []Service{{Name: "slow", Run: "sleep 600", Ready: "sleep 600"}, {Name: "db", Run: "seq 100000; echo no space >&2; exit 3", Ready: "false"}},
+			want:     &ServiceError{Name: "db", Reason: "exited 3", Output: "100000\nno space"},
 		},
 		"with no check": {
-			services: []Service{{"db", "no-such-server", ""}}, command: "sleep 0.5; false",
-			want: &ServiceError{"db", "exited 127", "not found"},
+			services: []Service{{Name: "db", Run: "no-such-server"}}, command: "sleep 0.5; false",
+			want: &ServiceError{Name: "db", Reason: "exited 127", Output: "not found"},
 		},
 		"never ready": {
-			services: []Service{{"db", "echo starting; sleep 600", "echo refused; false"}}, timeout: time.Second,
-			want: &ServiceError{"db", "was not ready after 1s", "starting\nrefused"},
+			services: []Service{{Name: "db", Run: "echo starting; sleep 600", Ready: "echo refused; false"}}, timeout: time.Second,
+			want: &ServiceError{Name: "db", Reason: "was not ready after 1s", Output: "starting\nrefused"},
 		},
 		"a check that hangs": {
-			services: []Service{{"db", "sleep 600", "sleep 600"}}, timeout: time.Millisecond,
-			want: &ServiceError{"db", "was not ready after 1ms", ""},
+			services: []Service{{Name: "db", Run: "sleep 600", Ready: "sleep 600"}}, timeout: time.Millisecond,
+			want: &ServiceError{Name: "db", Reason: "was not ready after 1ms"},
 		},
 		"under a command that fails": {
-			services: []Service{{"db", crash, "test -e pid"}}, command: cause + "false",
-			want: &ServiceError{"db", "exited 5", "crashed"},
+			services: []Service{{Name: "db", Run: crash, Ready: "test -e pid"}}, command: cause + "false",
+			want: &ServiceError{Name: "db", Reason: "exited 5", Output: "crashed"},
 		},
-		"under a command that passes": {services: []Service{{"db", crash, "test -e pid"}}, command: cause},
+		"under a command that passes": {services: []Service{{Name: "db", Run: crash, Ready: "test -e pid"}}, command: cause},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s.readyTimeout = readyTimeout
@@ -81,7 +83,7 @@ func TestServicesThatFail(t *testing.T) {
 			}
 			got, ok := errors.AsType[*ServiceError](err)
 			if !ok || got.Name != c.want.Name || got.Reason != c.want.Reason ||
-				!strings.HasSuffix(got.Output, c.want.Output) || len(got.Output) > 2*tailSize || output.Len() > 0 {
+				!strings.HasSuffix(got.Output, c.want.Output) || len(got.Output) > 2*supervisor.TailSize || output.Len() > 0 {
 				t.Errorf("got %#v after %q, want %#v", err, &output, c.want)
 			}
 		})
@@ -91,7 +93,7 @@ func TestServicesThatFail(t *testing.T) {
 func TestServicesCountTowardsTheLimits(t *testing.T) {
 	box := open(t, newSandbox(t, Config{Limits: Limits{Processes: 5}}), Spec{})
 	_, err := box.Run(t.Context(), Command{
-		Args: []string{"true"}, Services: []Service{{"many", "for i in 1 2 3 4 5 6; do sleep 600 & done", "false"}},
+		Args: []string{"true"}, Services: []Service{{Name: "many", Run: "for i in 1 2 3 4 5 6; do sleep 600 & done", Ready: "false"}},
 	})
 	if _, ok := errors.AsType[*LimitError](err); !ok {
 		t.Errorf("got %v", err)

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 // streams are a command's. The two writers may be one.
@@ -58,7 +58,7 @@ func (r *relay) send(line *net.UnixConn, s streams) error {
 	if err := errors.Join(stdin.Chmod(0o666), stdout.Chmod(0o666), stderr.Chmod(0o666)); err != nil {
 		return err
 	}
-	return sendFiles(line, stdin, stdout, stderr)
+	return supervisor.SendFiles(line, stdin, stdout, stderr)
 }
 
 func (r *relay) pipeTo(to io.Writer) (*os.File, error) {
@@ -73,17 +73,8 @@ func (r *relay) pipeTo(to io.Writer) (*os.File, error) {
 // drain passes on the last of the output, once the container has gone.
 func (r *relay) drain() {
 	for _, pipe := range r.near {
-		_ = pipe.SetReadDeadline(time.Now().Add(patience))
+		_ = pipe.SetReadDeadline(time.Now().Add(supervisor.Patience))
 		defer pipe.Close()
 	}
 	r.copying.Wait()
-}
-
-// receiveStreams makes the relay's pipes the supervisor's own streams.
-func receiveStreams(colony *net.UnixConn) error {
-	files, err := receiveFiles(colony, 3)
-	for fd, file := range files {
-		err = errors.Join(err, unix.Dup2(int(file.Fd()), fd), file.Close())
-	}
-	return err
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 // toolchains is what commands are shown of the host so that the programs on
@@ -58,7 +60,7 @@ func (t *toolchains) findHomes() {
 		if dir == "" && tool.fallback != "" {
 			dir = filepath.Join(t.home, tool.fallback)
 		}
-		if _, err := lookPath(tool.program, t.path); err == nil && t.show(dir) {
+		if _, err := supervisor.LookPath(tool.program, t.path); err == nil && t.show(dir) {
 			t.env = append(t.env, tool.variable+"="+dir)
 		}
 	}

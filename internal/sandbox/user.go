@@ -5,17 +5,15 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"colony.example/colony/internal/sandbox/supervisor"
 )
 
 // unprivilegedID is the user and group of root's commands. Distributions and
 // systemd leave it unassigned, whereas daemons share "nobody".
 const unprivilegedID = 65533
 
-// user is who commands run as, on the host and inside alike.
-type user struct {
-	UID, GID int
-	Switch   bool // it is not Colony's own
-}
+type user supervisor.User
 
 func sandboxUser() user {
 	if os.Geteuid() == 0 {

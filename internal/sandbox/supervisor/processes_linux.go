@@ -1,4 +1,4 @@
-package sandbox
+package supervisor
 
 import (
 	"errors"
@@ -37,7 +37,7 @@ func killDescendants() {
 	if os.Getpid() == 1 {
 		return // the kernel empties the namespace before anyone sees this process exit
 	}
-	for deadline := time.Now().Add(patience); hasChildren() && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(Patience); hasChildren() && time.Now().Before(deadline); {
 		tree, _ := descendants()
 		for _, p := range tree {
 			_ = syscall.Kill(p.pid, syscall.SIGKILL)

@@ -1,4 +1,4 @@
-package sandbox
+package supervisor
 
 import (
 	"errors"
@@ -15,7 +15,7 @@ import (
 const forkHeadroom = 8192
 
 // confine restricts the supervisor, and so all that it starts.
-func confine(j job) error {
+func confine(j Job) error {
 	if os.Getpid() != 1 {
 		// On the host, orphans have to be asked for.
 		return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -53,7 +53,7 @@ func lowerLimit(resource int, to uint64) error {
 	return unix.Setrlimit(resource, &unix.Rlimit{Cur: to, Max: to})
 }
 
-func become(u user) error {
+func become(u User) error {
 	if !u.Switch {
 		return nil
 	}

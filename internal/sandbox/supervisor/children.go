@@ -1,11 +1,14 @@
-package sandbox
+package supervisor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 )
@@ -37,7 +40,7 @@ type children struct {
 }
 
 func (c *children) start(args []string, stdin, stdout, stderr uintptr) (*child, error) {
-	program, err := lookPath(args[0], filepath.SplitList(os.Getenv("PATH")))
+	program, err := LookPath(args[0], filepath.SplitList(os.Getenv("PATH")))
 	if err != nil {
 		return nil, err
 	}
@@ -100,4 +103,18 @@ func (c *children) end() {
 	}
 	c.mu.Unlock()
 	killDescendants()
+}
+
+// LookPath finds a program in some folders, and not on this process's own PATH.
+func LookPath(name string, path []string) (string, error) {
+	if strings.Contains(name, "/") {
+		return exec.LookPath(name)
+	}
+	for _, dir := range path {
+		// Not filepath.Join, which would turn "./name" into a search of Colony's PATH.
+		if program, err := exec.LookPath(cmp.Or(dir, ".") + "/" + name); err == nil {
+			return program, nil
+		}
+	}
+	return "", &exec.Error{Name: name, Err: exec.ErrNotFound}
 }

@@ -1,12 +1,8 @@
-package sandbox
+package supervisor
 
 import (
 	"fmt"
-	"time"
 )
-
-// readyTimeout is how long a command's services have to get ready, all together.
-const readyTimeout = 2 * time.Minute
 
 // Service is a server that a command needs, such as a database. Run and Ready
 // are shell commands, with the command's environment and working directory.

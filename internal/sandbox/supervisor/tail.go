@@ -1,4 +1,4 @@
-package sandbox
+package supervisor
 
 import (
 	"io"
@@ -8,23 +8,24 @@ import (
 	"time"
 )
 
-const tailSize = 4 << 10
+// TailSize is how many bytes a Tail keeps.
+const TailSize = 4 << 10
 
-// tail keeps the end of what is written to it.
-type tail struct{ kept []byte }
+// Tail keeps the end of what is written to it.
+type Tail struct{ kept []byte }
 
-func (t *tail) Write(p []byte) (int, error) {
-	t.kept = append(t.kept, p[max(0, len(p)-tailSize):]...)
-	t.kept = t.kept[max(0, len(t.kept)-tailSize):]
+func (t *Tail) Write(p []byte) (int, error) {
+	t.kept = append(t.kept, p[max(0, len(p)-TailSize):]...)
+	t.kept = t.kept[max(0, len(t.kept)-TailSize):]
 	return len(p), nil
 }
 
-func (t *tail) String() string { return strings.TrimSpace(strings.ToValidUTF8(string(t.kept), "")) }
+func (t *Tail) String() string { return strings.TrimSpace(strings.ToValidUTF8(string(t.kept), "")) }
 
 // A recording is the tail of a pipe.
 type recording struct {
 	pipe    *os.File
-	tail    tail
+	tail    Tail
 	stopped chan struct{}
 }
 

@@ -1,4 +1,4 @@
-package sandbox
+package supervisor
 
 import (
 	"encoding/binary"
@@ -11,7 +11,9 @@ import (
 func TestFilter(t *testing.T) {
 	const native, foreign = unix.AUDIT_ARCH_X86_64, unix.AUDIT_ARCH_I386
 	vm, err := bpf.NewVM(filter(native))
-	check(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for name, c := range map[string]struct {
 		arch, call, firstArg uint32
 		want                 unix.Errno
@@ -29,7 +31,9 @@ func TestFilter(t *testing.T) {
 	} {
 		// The interpreter, made for packets, is big-endian.
 		data, err := binary.Append(nil, binary.BigEndian, []uint32{c.call, c.arch, 0, 0, c.firstArg})
-		check(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		want := unix.SECCOMP_RET_ERRNO | int(c.want)
 		if c.want == 0 {
 			want = unix.SECCOMP_RET_ALLOW

@@ -1,4 +1,9 @@
-package sandbox
+// Package supervisor is the parent of every sandboxed command: it confines the command,
+// starts its services, enforces its limits, and takes every process with it at the end.
+//
+// It runs from its init, in any binary that links it. It imports neither net nor
+// regexp, so that Go comes to that init before the slow ones of the rest of Colony.
+package supervisor
 
 import (
 	"encoding/gob"
@@ -6,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -15,14 +19,14 @@ import (
 	"time"
 )
 
-// supervisorArg turns any binary that links this package into a supervisor.
-const supervisorArg = "--colony-sandbox-supervisor"
+// Arg turns any binary that links this package into a supervisor.
+const Arg = "--colony-sandbox-supervisor"
 
 // sampleEvery is how often a supervisor measures memory and processes.
 const sampleEvery = 100 * time.Millisecond
 
 func init() {
-	if len(os.Args) != 2 || os.Args[1] != supervisorArg {
+	if len(os.Args) != 2 || os.Args[1] != Arg {
 		return
 	}
 	// Not os.Exit, in which the race detector sleeps for a second.
@@ -40,15 +44,15 @@ func supervise() error {
 	if err != nil {
 		return err
 	}
-	var j job
+	var j Job
 	if err := gob.NewDecoder(colony).Decode(&j); err != nil {
 		return err
 	}
 	if err := confine(j); err != nil {
 		return err
 	}
-	if j.Listen != "" {
-		if err := sendListener(colony, j.Listen); err != nil {
+	if j.Port != 0 {
+		if err := sendListener(colony, j.Port); err != nil {
 			return err
 		}
 	}
@@ -63,11 +67,11 @@ func supervise() error {
 }
 
 // run does the job, unless Colony hangs up or a limit is passed first.
-func (j job) run(colony net.Conn) (ending, error) {
+func (j Job) run(colony io.Reader) (Ending, error) {
 	var started children
 	defer started.end()
 
-	ended, hungUp := make(chan ending, 1), make(chan struct{})
+	ended, hungUp := make(chan Ending, 1), make(chan struct{})
 	go func() { ended <- j.perform(&started) }()
 	go func() {
 		_, _ = io.Copy(io.Discard, colony)
@@ -78,31 +82,31 @@ func (j job) run(colony net.Conn) (ending, error) {
 		case end := <-ended:
 			return end, nil
 		case <-hungUp:
-			return ending{ExitCode: -1}, nil
+			return Ending{ExitCode: -1}, nil
 		case <-sample:
 			if passed, err := j.Limits.passed(); passed != nil || err != nil {
-				return ending{Limit: passed}, err
+				return Ending{Limit: passed}, err
 			}
 		}
 	}
 }
 
-func (j job) perform(started *children) ending {
+func (j Job) perform(started *children) Ending {
 	if err := setEnvironment(j.Env); err != nil {
 		return notStarted(err)
 	}
 	services, failure := startServices(started, j.Services, j.ReadyTimeout)
 	if failure != nil {
-		return ending{Service: failure}
+		return Ending{Service: failure}
 	}
 	command, err := started.start(j.Args, 0, 1, 2)
 	if err != nil {
 		return notStarted(err)
 	}
 	if <-command.exited; command.code == 0 {
-		return ending{} // it may have stopped a service on purpose
+		return Ending{} // it may have stopped a service on purpose
 	}
-	return ending{ExitCode: command.code, Service: services.failure()}
+	return Ending{ExitCode: command.code, Service: services.failure()}
 }
 
 // setEnvironment replaces the supervisor's own, which lets a later NAME=value win.
@@ -117,10 +121,10 @@ func setEnvironment(env []string) error {
 	return nil
 }
 
-func notStarted(err error) ending {
+func notStarted(err error) Ending {
 	fmt.Fprintf(os.Stderr, "colony: %v\n", err)
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return ending{ExitCode: 127}
+		return Ending{ExitCode: 127}
 	}
-	return ending{ExitCode: 126}
+	return Ending{ExitCode: 126}
 }

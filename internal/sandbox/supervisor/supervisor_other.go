@@ -1,10 +1,10 @@
 //go:build !linux
 
-package sandbox
+package supervisor
 
 // Without Linux's /proc and namespaces, a supervisor has only process groups.
 
-func confine(job) error { return nil }
+func confine(Job) error { return nil }
 
 func killDescendants() {}
 

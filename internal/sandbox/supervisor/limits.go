@@ -1,4 +1,4 @@
-package sandbox
+package supervisor
 
 import (
 	"cmp"
@@ -13,7 +13,8 @@ type Limits struct {
 	Output    int64 // bytes of standard output and error together; 256 MiB
 }
 
-func (l Limits) withDefaults() Limits {
+// WithDefaults fills in the zero fields.
+func (l Limits) WithDefaults() Limits {
 	return Limits{
 		Memory:    cmp.Or(l.Memory, 8<<30),
 		Processes: cmp.Or(l.Processes, 4096),
