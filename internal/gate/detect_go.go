@@ -62,7 +62,7 @@ func goModule(r root, vendored bool) *project {
 	p.gates = []run.Gate{
 		{Name: build, Command: "go build -o /dev/null ./..."},
 		{Name: lint, Command: "go vet ./..."},
-		{Name: test, Command: "go test -json ./..."},
+		{Name: test, Command: "go test -json -vet=off ./..."}, // its own vet would analyse every dependency again, which setup cannot cache
 	}
 	return p
 }

@@ -38,7 +38,7 @@ func describe(gates []run.Gate) string {
 
 func TestDetection(t *testing.T) {
 	const (
-		goGates    = "build=go build -o /dev/null ./...; lint=go vet ./...; test=go test -json ./..."
+		goGates    = "build=go build -o /dev/null ./...; lint=go vet ./...; test=go test -json -vet=off ./..."
 		pytestGate = "test=pytest --verbosity=1 -rfE --maxfail=0 --continue-on-collection-errors"
 		scripts    = `{"scripts": {"test": "jest"}}`
 	)
@@ -75,7 +75,7 @@ func TestDetection(t *testing.T) {
 		},
 		"two stacks": {
 			files{"go.mod": "", "package.json": scripts, "package-lock.json": ""}, "true; } && npm ci --no-audit --no-fund",
-			"build=go build -o /dev/null ./...; lint=go vet ./...; test:go=go test -json ./...; test:node=npm run test",
+			"build=go build -o /dev/null ./...; lint=go vet ./...; test:go=go test -json -vet=off ./...; test:node=npm run test",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

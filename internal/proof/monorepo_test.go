@@ -28,11 +28,11 @@ func TestRedRunsOnlyTheGatesThatOwnTheTests(t *testing.T) {
 	}{
 		"a module inside a module": {
 			base: modules, edits: files{"sdk/log/a.go": "package a\nvar A int", "sdk/log/a_test.go": goTest},
-			want: "test:sdk=go test -json -run '^(TestA)$' ./log",
+			want: "test:sdk=go test -json -vet=off -run '^(TestA)$' ./log",
 		},
 		"a fixture": {
 			base: modules, edits: files{"cli/a.go": "package a\nvar A int", "cli/testdata/a.golden": "1"},
-			want: "test:cli=go test -json ./...",
+			want: "test:cli=go test -json -vet=off ./...",
 		},
 		"a package that another needs": {
 			base: nodeWorkspace, edits: files{"testkit/a.js": "a(2)", "testkit/a.test.js": "test('a', () => {})"},

@@ -25,7 +25,7 @@ func invocation(pattern string) *regexp.Regexp {
 }
 
 var runners = []runner{
-	{golang, invocation(`go test(?: -(?:json|v|race|short|count=\d+|timeout[= ]\w+|tags[= ][\w,]+))*) \./\.\.\.`), goArguments},
+	{golang, invocation(`go test(?: -(?:json|v|race|short|vet=\w+|count=\d+|timeout[= ]\w+|tags[= ][\w,]+))*) \./\.\.\.`), goArguments},
 	{javascript, invocation(`(?:node --test|(?:npx )?(?:jest|vitest run))(?: --(?:test-reporter=\w+|verbose|ci))*)`), testFiles},
 	{python, invocation(`(?:python3? -m )?pytest(?: (?:-[vq]+|-r\w+|--verbosity=\d|--maxfail=0|--continue-on-collection-errors|--ignore=[\w./-]+))*)`), testFiles},
 	{python, invocation(`python3? -m unittest(?: discover)?(?: -v| -[st] [\w./-]+)*)`), unittestArguments},
