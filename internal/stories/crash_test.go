@@ -28,10 +28,14 @@ var (
 
 const crashSettings = "auto_approve: true\nbudget: {per_day: 100000}\n"
 
-func onBothDatabases(t *testing.T, story func(*testing.T)) {
+// onBothDatabases is for the long form. The sample has each story on one of them.
+func onBothDatabases(t *testing.T, sampled string, story func(*testing.T)) {
 	t.Parallel()
-	t.Run("OnSQLite", story)
-	t.Run("OnPostgreSQL", story)
+	for _, database := range []string{"SQLite", "PostgreSQL"} {
+		if *longCrash || database == sampled {
+			t.Run("On"+database, story)
+		}
+	}
 }
 
 func newCrashWorld(t *testing.T) *world {
@@ -78,7 +82,7 @@ func (s *saboteur) reach(point string) (killed bool) {
 }
 
 func TestCrashAtEachCommitAndWrite(t *testing.T) {
-	onBothDatabases(t, func(t *testing.T) {
+	onBothDatabases(t, "SQLite", func(t *testing.T) {
 		w := newCrashWorld(t)
 		repo := w.addRepo("crashed", setting{settings: crashSettings, everyPhase: true})
 		started := make(chan *fleet, 1)
@@ -116,7 +120,7 @@ func TestCrashAtEachCommitAndWrite(t *testing.T) {
 }
 
 func TestCrashAtRandomWhileGitHubMisbehaves(t *testing.T) {
-	onBothDatabases(t, func(t *testing.T) {
+	onBothDatabases(t, "PostgreSQL", func(t *testing.T) {
 		wantRuns, wantKills, people, repoCount := 6, 4, 4, 2
 		if *longCrash {
 			wantRuns, wantKills, people, repoCount = 500, 100, 10, 20

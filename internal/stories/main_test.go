@@ -27,7 +27,7 @@ var (
 
 func TestMain(m *testing.M) {
 	// Stories spend most of their time waiting for processes and for the queue.
-	if err := flag.Set("test.parallel", strconv.Itoa(2*runtime.NumCPU())); err != nil {
+	if err := flag.Set("test.parallel", strconv.Itoa(3*runtime.NumCPU())); err != nil {
 		panic(err)
 	}
 	code, err := runStories(m)

@@ -26,32 +26,31 @@ const (
 	mendBill    = `sed -i 's|^\t\tshares\[i\] = .*|&\n\t\tif int64(i) < total%int64(people) {\n\t\t\tshares[i]++\n\t\t}|' bill.go`
 )
 
+// The two take turns on one repository, so that Go's library is compiled only once.
 func TestTheRealAgentsBuildTheSampleIssue(t *testing.T) {
-	for runner, model := range map[string]string{"claude": "2.1.358 claude-sonnet-5", "codex": "0.177.4 gpt-5.6-sol"} {
-		t.Run(runner, func(t *testing.T) {
-			files, title, body := demo.Sample()
-			files[".github/colony.yml"] += "runner: " + runner
-			w := newWorld(t, setting{bare: true, everyPhase: true, files: files, config: withRealAgents(t)})
-			w.on(implement, edits(addBillTest+" && "+mendBill))
-			w.on(review, runs("touch bill.go", approval))
-			w.watch(w.repo.OpenIssue(maintainer, title, body)).Label(maintainer, "colony")
-			w.settle()
+	files, title, body := demo.Sample()
+	w := newWorld(t, setting{bare: true, everyPhase: true, files: files, config: withRealAgents(t)})
+	w.on(implement, edits(addBillTest+" && "+mendBill))
+	w.on(review, runs("touch bill.go", approval))
+	for i, agent := range []struct{ runner, model string }{{"claude", "2.1.358 claude-sonnet-5"}, {"codex", "0.177.4 gpt-5.6-sol"}} {
+		must(w.repo.Commit("main", "Use "+agent.runner, githubsim.Files{".github/colony.yml": files[".github/colony.yml"] + "runner: " + agent.runner}))
+		w.watch(w.repo.OpenIssue(maintainer, title, body)).Label(maintainer, "colony")
+		w.settle()
 
-			pull := w.expectPull("passed (tests: 2 passed, 0 failed, 0 skipped)", "fail on the base commit, by assertion", "`"+runner+" "+model+"`")
-			w.expectText("the reviewer's attempt to write", w.callsOf(review)[0].results[0], "Read-only file system")
-			w.expectText("the implementer's prompt", w.callsOf(implement)[0].prompt, "Amounts are whole cents")
-			checkout := t.TempDir()
-			if err := w.repo.Checkout(pull.Head, checkout); err != nil {
-				t.Fatal(err)
-			}
-			tests := exec.Command("go", "test", "-v", "./...")
-			tests.Dir = checkout
-			out, err := tests.CombinedOutput()
-			if err != nil {
-				t.Errorf("the branch fails its tests: %v", err)
-			}
-			w.expectText("the branch's tests", string(out), "--- PASS: TestRemainder")
-		})
+		pull := w.expectPull("passed (tests: 2 passed, 0 failed, 0 skipped)", "fail on the base commit, by assertion", "`"+agent.runner+" "+agent.model+"`")
+		reviews := w.callsOf(review)
+		w.expectText("the reviewer's attempt to write", reviews[len(reviews)-1].results[0], "Read-only file system")
+		w.expectText("the implementer's prompt", w.callsOf(implement)[i].prompt, "Amounts are whole cents")
+
+		checkout := t.TempDir()
+		w.check(w.repo.Checkout(pull.Head, checkout))
+		tests := exec.Command("go", "test", "-v", "./...")
+		tests.Dir = checkout
+		out, err := tests.CombinedOutput()
+		if err != nil {
+			t.Errorf("%s's branch fails its tests: %v", agent.runner, err)
+		}
+		w.expectText("the branch's tests", string(out), "--- PASS: TestRemainder")
 	}
 }
 

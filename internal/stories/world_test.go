@@ -121,7 +121,7 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	c.OpenAI = gateway.Upstream{BaseURL: w.model.URL + "/v1", Key: w.model.Key}
 	c.Sandbox, c.Path = bestSandbox, programs+":"+os.Getenv("PATH")
 	c.Supervisor = filepath.Join(programs, "supervisor")
-	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 20*time.Millisecond, time.Hour
+	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 200*time.Millisecond, time.Hour
 	if strings.Contains(t.Name(), "OnPostgreSQL") {
 		c.DatabaseURL = testenv.Postgres(t)
 	}
