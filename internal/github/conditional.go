@@ -33,17 +33,20 @@ type cachedResponse struct {
 }
 
 func (c conditional) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method != http.MethodGet || request.Header.Get(ifNoneMatch) != "" { // a caller with its own ETag needs no body
+	if request.Method != http.MethodGet {
 		return c.next.RoundTrip(request)
 	}
 	key := cacheKey{c.installation, request.URL.String(), request.Header.Get("Accept")}
-	known := c.cache.get(key)
+	var known cachedResponse
+	if request.Header.Get(ifNoneMatch) == "" { // a caller with an ETag of its own needs no body kept, and takes the "no" itself
+		known = c.cache.get(key)
+	}
 	if known.etag != "" {
 		request = request.Clone(request.Context())
 		request.Header.Set(ifNoneMatch, known.etag)
 	}
 	response, err := c.next.RoundTrip(request)
-	if err != nil || (response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotModified) {
+	if err != nil || (response.StatusCode != http.StatusOK && (response.StatusCode != http.StatusNotModified || known.etag == "")) {
 		return response, err
 	}
 	defer response.Body.Close()

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/store"
 )
 
@@ -62,14 +63,21 @@ func (in *Intake) Drain(ctx context.Context, box *Inbox) {
 	}
 }
 
-// handleOrSetAside never gives up a letter that fails for a reason of Colony's own, nor lets it hold up the rest.
+// handleOrSetAside treats a failure of Colony's own like an outage. The letter frees its handler, and is
+// tried for about a day, after which it would only be holding up the later ones about the same thing.
 func (in *Intake) handleOrSetAside(ctx context.Context, letter store.Letter) {
 	err := in.handleSafely(ctx, letter)
 	if err == nil || ctx.Err() != nil {
 		return
 	}
-	in.Log.Error("handling a signal", "key", letter.Key, "error", err)
-	if in.Store.Postpone(ctx, letter, in.muchLater()) != nil { // a database that cannot be written must not make a busy loop
+	pause, again := in.Breaker.Retry(&letter.Streak, &run.OutageError{Err: err})
+	in.Log.Error("handling a signal", "key", letter.Key, "error", err, "retry", again)
+	if again {
+		err = in.Store.Postpone(ctx, letter, time.Now().Add(pause))
+	} else {
+		err = in.Store.Dismiss(ctx, letter)
+	}
+	if err != nil { // a database that cannot be written must not make a busy loop
 		select {
 		case <-ctx.Done():
 		case <-time.After(in.Breaker.Backoff):
@@ -86,6 +94,3 @@ func (in *Intake) handleSafely(ctx context.Context, letter store.Letter) (err er
 	}()
 	return in.handle(ctx, letter)
 }
-
-// muchLater is when to look again at a letter whose trouble no breaker counts.
-func (in *Intake) muchLater() time.Time { return time.Now().Add(12 * in.Breaker.Backoff) }

@@ -121,7 +121,7 @@ func (r request) present(ctx context.Context, letter store.Letter) (bool, error)
 	case presence == run.Installed:
 		return true, nil
 	case presence == run.Suspended && !reminder:
-		return false, r.Store.Postpone(ctx, letter, r.muchLater())
+		return false, r.Store.Postpone(ctx, letter, time.Now().Add(12*r.Breaker.Backoff))
 	case letter.Number == store.ErrandNumber:
 		return false, r.Store.FailErrand(ctx, letter, "Colony no longer has access to the repository.")
 	}

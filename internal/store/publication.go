@@ -81,20 +81,25 @@ func (s *Store) Publication(ctx context.Context, jobID int64) (p Publication, er
 	return p, err
 }
 
-// republishFor ends the asking, since some refusals are for good.
-const republishFor = 7 * 24 * time.Hour
+// Some refusals are for good, so the asking ends, and takes little of GitHub's limit on content meanwhile.
+const (
+	republishFor    = 7 * 24 * time.Hour
+	republishAtOnce = 8
+)
 
-// Republish gives another go to the publishers that gave up while a reply, or the news of a stop, was owed.
+// Republish gives another go to a few of the publishers that gave up while a reply, or the news of a stop, was owed.
 func (s *Store) Republish(ctx context.Context) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		changes, err := list(ctx, tx, scanOne[int64], `
-			SELECT change_id FROM notice JOIN inbox USING (key) WHERE sent_ms IS NULL AND received_ms > $1
-			UNION SELECT change_id FROM run WHERE shown_stops < stops AND updated_ms > $1`, time.Now().Add(-republishFor).UnixMilli())
-		for _, id := range changes {
-			err = errors.Join(err, s.ensurePublisher(ctx, tx, id))
-		}
-		return err
-	})
+	changes, err := list(ctx, s.reads, scanOne[int64], `
+		SELECT change.id FROM change JOIN repository r ON r.id = repository_id
+		WHERE publish_job_id IS NULL AND presence = $1 AND number <> $2 AND (
+			change.id IN (SELECT change_id FROM run WHERE shown_stops < stops AND updated_ms > $3)
+			OR change.id IN (SELECT change_id FROM notice WHERE sent_ms IS NULL)
+				AND (repository_id, number) IN (SELECT repository_id, number FROM inbox WHERE received_ms > $3))
+		ORDER BY random() LIMIT $4`, run.Installed, run.WholeRepository, time.Now().Add(-republishFor).UnixMilli(), republishAtOnce)
+	for _, id := range changes {
+		err = errors.Join(err, s.write(ctx, func(tx *sql.Tx) error { return s.ensurePublisher(ctx, tx, id) }))
+	}
+	return err
 }
 
 // Announced records that a run's latest stop has been dealt with.

@@ -3,6 +3,7 @@ package store_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/store"
@@ -69,5 +70,23 @@ func TestAnInterruptedPublishersSuccessorLooksAfresh(t *testing.T) {
 	expectFenced(t, err)
 	if p := w.publication(<-jobs); p.Shown != (store.Shown{}) || len(p.Notices) != 1 {
 		t.Errorf("got %+v", p)
+	}
+}
+
+func TestAnyOwedNoticeIsOfferedAgainForAWeek(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.commit(first, notifying(run.Notice{Key: "no letter has this key"}))
+	jobs := w.publishJobs()
+	for _, daysAgo := range []int{6, 8} {
+		job := <-jobs
+		_, err := w.Published(t.Context(), job.ID, w.publication(job), true)
+		check(t, err)
+		_, err = w.sql().Exec(`UPDATE inbox SET repository_id = $1, number = $2, received_ms = $3`, first.repoID, first.number, time.Now().AddDate(0, 0, -daysAgo).UnixMilli())
+		check(t, err)
+		check(t, w.Republish(t.Context()))
+		if idle, err := w.Idle(t.Context()); idle != (daysAgo > 7) || err != nil {
+			t.Fatalf("%d days after the last letter, idle is %t, %v", daysAgo, idle, err)
+		}
 	}
 }
