@@ -1,6 +1,7 @@
 package github
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -19,6 +20,9 @@ func Decode(event string, body []byte) ([]Signal, error) {
 	if event == "repository" || strings.HasPrefix(event, "installation") { // what exactly has changed is read afresh
 		return []Signal{{Kind: Reinstalled}}, nil
 	}
+	if isChatter(event, body) {
+		return nil, nil
+	}
 	var p payload
 	if err := json.Unmarshal(body, &p); err != nil {
 		return nil, fmt.Errorf("decoding the %s event: %w", event, err)
@@ -30,6 +34,23 @@ func Decode(event string, body []byte) ([]Signal, error) {
 		}
 	}
 	return signals, nil
+}
+
+// chatter is the bulk of what GitHub sends, Colony's own edits of its status comment included. None of it is a signal.
+var chatter = map[string][]string{
+	"issues":                      {"opened", "edited", "assigned", "unassigned", "milestoned"},
+	"issue_comment":               {"edited", "deleted"},
+	"pull_request":                {"opened", "labeled", "unlabeled", "assigned", "review_requested"},
+	"pull_request_review_comment": {"edited", "deleted"},
+	"check_run":                   {"created"},
+	"workflow_run":                {"in_progress"},
+}
+
+// isChatter reads only the action, which GitHub puts first. A body in any other form is decoded in full.
+func isChatter(event string, body []byte) bool {
+	rest, leads := bytes.CutPrefix(body, []byte(`{"action":"`))
+	action, _, _ := bytes.Cut(rest, []byte(`"`))
+	return leads && slices.Contains(chatter[event], string(action))
 }
 
 func (p payload) signals(name string) []Signal {

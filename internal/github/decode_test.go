@@ -1,0 +1,20 @@
+package github
+
+import "testing"
+
+func TestNoChatterWouldHaveBeenASignal(t *testing.T) {
+	p := payload{Sender: account{Login: "maintainer"}}
+	p.Comment.Body, p.Label.Name = "/colony build", "colony"
+	for event, actions := range chatter {
+		for _, action := range actions {
+			if signals := p.signals(event + "." + action); len(signals) > 0 {
+				t.Errorf("%s.%s is dropped unread, and would give %+v", event, action, signals)
+			}
+		}
+	}
+	for body, want := range map[string]bool{`{"action":"edited","issue":{}}`: true, `{"action":"labeled"}`: false, `{"changes":{"action":"edited"}}`: false} {
+		if got := isChatter("issues", []byte(body)); got != want {
+			t.Errorf("%s: got %t", body, got)
+		}
+	}
+}
