@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"colony.example/colony/internal/sandbox/supervisor"
 )
@@ -98,7 +99,7 @@ func (t *toolchains) scan(dir string) {
 	entries, _ := os.ReadDir(dir) // an unreadable folder has nothing to run
 	for _, entry := range entries {
 		link := filepath.Join(dir, entry.Name())
-		if entry.Type() == fs.ModeSymlink && isProgram(link) && t.show(link) {
+		if entry.Type() == fs.ModeSymlink && !leadsToSibling(link) && isProgram(link) && t.show(link) {
 			t.scan(filepath.Dir(realPath(link)))
 		}
 	}
@@ -131,6 +132,12 @@ func (t *toolchains) secretsInSystem() []string {
 
 func (t *toolchains) holdsSecret(path string) bool {
 	return slices.ContainsFunc(t.secrets, func(secret string) bool { return within(secret, path) })
+}
+
+// leadsToSibling spares the resolving of most links in /usr/bin: the sibling is shown, or is a link that gets its own turn.
+func leadsToSibling(link string) bool {
+	target, err := os.Readlink(link)
+	return err == nil && !strings.Contains(target, "/")
 }
 
 func isProgram(path string) bool {
