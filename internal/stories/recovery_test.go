@@ -167,6 +167,7 @@ func TestARateLimitHoldsUpNoOtherInstallationThatComesBack(t *testing.T) {
 	other := w.addRepo("other", setting{repo: githubsim.RepoOptions{Owner: "other"}})
 	w.config.Owners = []string{w.repo.Owner, other.Owner}
 	w.start()
+	w.settle() // so that it knows the repository
 	w.hub.Suspend(other.Owner)
 	w.settle()
 	limit := githubsim.SecondaryRateLimit(time.Hour)
