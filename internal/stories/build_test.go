@@ -237,6 +237,7 @@ func TestAnEmptyDiffIsItsOwnOutcome(t *testing.T) {
 }
 
 func TestThePhaseSwitches(t *testing.T) {
+	t.Parallel()
 	t.Run("plan", func(t *testing.T) {
 		w := newWorld(t, setting{settings: "phases: {plan: false}"})
 		w.build()

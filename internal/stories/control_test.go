@@ -30,6 +30,7 @@ func TestPauseStopsTheAgentAndResumeCarriesOn(t *testing.T) {
 }
 
 func TestARunIsCancelledAtOnce(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		act  func(*thread)
 		says string

@@ -65,6 +65,7 @@ func TestTokensThatExpireDuringARunLoseNothing(t *testing.T) {
 }
 
 func TestAnOutageAtGitHubIsAWaitAndNotAFailure(t *testing.T) {
+	t.Parallel()
 	for name, fault := range map[string]githubsim.Fault{
 		"the API":    {Method: http.MethodPost, Path: "/pulls$", Status: http.StatusBadGateway, Times: 7},
 		"git":        {Path: `\.git/`, Status: http.StatusServiceUnavailable, Times: 7},
@@ -91,6 +92,8 @@ func TestAWaitSaysWhatItWaitsFor(t *testing.T) {
 	mend()
 	issue.say("/colony retry")
 	w.expectPull()
+	metrics := w.newGuest(w.colony.URL).get("/metrics", http.StatusOK, `colony_phase_seconds_count{phase="prepare",result="waited"} 1`)
+	w.expectNoText("the metrics", metrics.source, `result="failed"`)
 }
 
 func TestWritesWhoseRepliesAreLostAreNotDoubled(t *testing.T) {

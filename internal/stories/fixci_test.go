@@ -48,6 +48,7 @@ func (w *world) spent() (total run.Money) {
 }
 
 func TestCIIsBlamedBeforeAnythingIsSpent(t *testing.T) {
+	t.Parallel()
 	t.Run("red on the base branch too", func(t *testing.T) {
 		w := newWorld(t, setting{})
 		w.enableCI(githubsim.Job{Name: "test", Script: ciScript})
@@ -162,6 +163,7 @@ func TestAnExpiredLogIsSaidToBeMissingAndOldResultsAreIgnored(t *testing.T) {
 }
 
 func TestCIThatDoesNotRunIsReported(t *testing.T) {
+	t.Parallel()
 	t.Run("never starts", func(t *testing.T) {
 		w := newWorld(t, setting{
 			settings: quick, files: githubsim.Files{".github/workflows/ci.yml": "on: push\n"},

@@ -52,6 +52,7 @@ func TestAGateThatIsRedOnBothWithoutTestResultsAllowsOnlyADraft(t *testing.T) {
 }
 
 func TestAGateThatCannotRunBlocksBeforeAnySpend(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ settings, says string }{
 		"missing":     {"gates: {test: no-such-runner}", "no-such-runner: not found"},
 		"in a recipe": {"gates: {test: \"echo 'make: *** [Makefile:2: test] Error 127'; exit 2\"}", "cannot run on the base commit"},

@@ -201,6 +201,7 @@ func TestAnEditedDependencyDoesNotTurnATestGreen(t *testing.T) {
 }
 
 func TestARepositorysOwnAgentSettingsHaveNoEffect(t *testing.T) {
+	t.Parallel()
 	planted := githubsim.Files{
 		".claude/settings.json": `{"env": {"PLANTED": "by-settings"},
 			"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch /workspace/ran-hook"}]}]}}`,

@@ -9,6 +9,7 @@ import (
 )
 
 func TestAnyTitleAndBranchNameWork(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ title, base, branch string }{
 		{"Привет, мир! 你好", "релиз/1.x", "colony/1-privet-mir-ni-hao"},
 		{"🎉🎉", "-x$(touch${IFS}pwned)#&'", "colony/1-issue"},

@@ -32,6 +32,7 @@ func processesWith(text string) (found []string) {
 }
 
 func TestAKilledServerLeavesNoProcess(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []sandbox.Kind{sandbox.Bubblewrap, sandbox.None} {
 		t.Run(string(kind), func(t *testing.T) {
 			if kind == sandbox.Bubblewrap {

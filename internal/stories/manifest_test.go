@@ -21,6 +21,7 @@ func TestTheManifestAsksForTheEventsThatColonyHandles(t *testing.T) {
 }
 
 func TestABuildNeedsEachWritePermission(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"contents", "issues", "pull_requests", "checks"} {
 		t.Run(name, func(t *testing.T) {
 			fewer := permissions()

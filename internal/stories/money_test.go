@@ -45,6 +45,7 @@ func (w *world) expectLedger() (served run.Money) {
 }
 
 func TestALoopingModelIsStoppedAtTheCap(t *testing.T) {
+	t.Parallel()
 	for _, runner := range []string{"claude", "codex"} {
 		t.Run(runner, func(t *testing.T) {
 			agents := withRealAgents(t)
@@ -99,6 +100,7 @@ func TestTheCapHoldsAcrossParallelReviewersRetriesAndRestarts(t *testing.T) {
 }
 
 func TestTheNarrowerCaps(t *testing.T) {
+	t.Parallel()
 	tokens := modelsim.PerResponse.Input + modelsim.PerResponse.CacheWrite + modelsim.PerResponse.CacheRead + modelsim.PerResponse.Output
 	for name, c := range map[string]struct {
 		budget, says string
@@ -123,6 +125,7 @@ func TestTheNarrowerCaps(t *testing.T) {
 }
 
 func TestADailyCapIsAWait(t *testing.T) {
+	t.Parallel()
 	for name, s := range map[string]setting{
 		"repository": {settings: "budget: {per_day: 0.02}", config: priced},
 		"server":     {config: func(c *server.Config) { priced(c); c.DailyBudget = 2 * run.Cent }},

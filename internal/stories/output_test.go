@@ -12,6 +12,7 @@ var leakedToken = "ghp" + "_" + strings.Repeat("a1B2", 9)
 
 // Each case has an honest twin, which differs only in what the guard objects to, and gets through.
 func TestWhatColonyNeverPushes(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ hostile, honest, says string }{
 		"a secret":            {"echo " + leakedToken + " >extra", "echo ghp_short >extra", "`extra` has a GitHub token on line 1"},
 		"a link that leaves":  {"ln -s ../../etc/passwd extra", "ln -s greet.sh extra", "`extra` is a symbolic link that leads out"},
@@ -122,6 +123,7 @@ func TestOnlyWhatTheApproverSawReachesTheAgent(t *testing.T) {
 }
 
 func TestImagesComeOnlyFromGitHubsAttachmentHosts(t *testing.T) {
+	t.Parallel()
 	const png = "\x89PNG\r\n\x1a\n a screenshot"
 	for name, private := range map[string]bool{"public": false, "private": true} {
 		t.Run(name, func(t *testing.T) {

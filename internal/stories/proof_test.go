@@ -39,6 +39,7 @@ func pythonTest(assertion string) string {
 }
 
 func TestTheReceiptSaysWhetherNewTestsAreRedOnBase(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ edit, says string }{
 		"by assertion":  {byName + "; " + pythonTest(`assertEqual(greet.greet("x"), "Hello, x")`), "✅ **Red, then green.** The change's tests fail on the base commit, by assertion"},
 		"green on both": {byName + "; " + pythonTest(`assertIn("Hello", greet.greet("x"))`), "⚠️ **Red, then green.** The change's tests pass on the base commit too"},

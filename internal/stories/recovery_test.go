@@ -64,6 +64,7 @@ func TestASweepFindsWhatNoWebhookBrought(t *testing.T) {
 }
 
 func TestARateLimitHoldsUpOnlyItsOwnInstallation(t *testing.T) {
+	t.Parallel()
 	for name, limit := range map[string]githubsim.Fault{
 		"primary":   githubsim.RateLimit(time.Now().Add(time.Hour)),
 		"secondary": githubsim.SecondaryRateLimit(time.Hour),

@@ -71,6 +71,7 @@ func TestNoModelSaysGoToRedGates(t *testing.T) {
 }
 
 func TestReviewFixAppliesTheFindings(t *testing.T) {
+	t.Parallel()
 	for name, fork := range map[string]bool{"to a branch": false, "or offers them to a fork": true} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, setting{everyPhase: true})

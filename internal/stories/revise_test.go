@@ -87,6 +87,7 @@ func TestAPushCancelsAStoppedRunAndNotWhatIsQueued(t *testing.T) {
 }
 
 func TestAPersonsPushDuringARunSurvives(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		theirs  githubsim.Files
 		force   bool
@@ -160,6 +161,7 @@ func TestAForkGetsAPatch(t *testing.T) {
 }
 
 func TestAWorkflowFileNeedsItsPermission(t *testing.T) {
+	t.Parallel()
 	for name, granted := range map[string]bool{"missing": false, "granted": true} {
 		t.Run(name, func(t *testing.T) {
 			s := setting{settings: quick, permissions: permissions()}
@@ -182,6 +184,7 @@ func TestAWorkflowFileNeedsItsPermission(t *testing.T) {
 }
 
 func TestRulesThatWantSignedCommits(t *testing.T) {
+	t.Parallel()
 	t.Run("get them", func(t *testing.T) {
 		w := newWorld(t, setting{settings: quick})
 		w.repo.SetRules("main", githubsim.Rules{Signatures: true, Classic: true})

@@ -37,6 +37,7 @@ func TestTheIssuesCriteriaAreRunOnBaseAndHeadAndThePlanCannotWeakenThem(t *testi
 }
 
 func TestAnAgentThatClaimsSuccessWithoutMeetingACriterionGetsNoPullRequest(t *testing.T) {
+	t.Parallel()
 	t.Run("a command", func(t *testing.T) {
 		w := newWorld(t, setting{})
 		claim := answer{Status: "done", Summary: "Every criterion is met."}
@@ -122,6 +123,7 @@ func TestAPlanIsResearchedCheckedAndRevisedOnce(t *testing.T) {
 }
 
 func TestAPlanWaitsForApproval(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ settings, start string }{
 		"by the settings": {"plan_approval: true", "/colony build"},
 		"when asked to":   {"phases: {plan: false}", "/colony plan"},

@@ -81,7 +81,9 @@ func TestSimagentEndings(t *testing.T) {
 
 func buildSimagent(t *testing.T) string {
 	program := filepath.Join(t.TempDir(), "simagent")
-	output(t, exec.Command("go", "build", "-buildvcs=false", "-o", program, "../simagent"))
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", program, "../simagent")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as the stories build it, so that it is compiled once
+	output(t, build)
 	return program
 }
 
