@@ -48,7 +48,7 @@ func getContent(c *call) (*reply, error) {
 	}
 	file := fileJSON{contentJSON: r.contentJSON(entries[0]), Encoding: "none"}
 	if file.Size <= maxInlineContent {
-		content, err := r.git("cat-file", "blob", file.SHA)
+		content, err := r.gitAbout(file.SHA, "cat-file", "blob", file.SHA)
 		if err != nil {
 			return nil, err
 		}

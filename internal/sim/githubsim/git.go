@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 )
 
@@ -39,6 +40,21 @@ func runGit(dir string, stdin []byte, args ...string) (string, error) {
 
 func (r *Repo) git(args ...string) (string, error) { return runGit(r.GitDir, nil, args...) }
 
+var fullSHA = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
+// gitAbout is git for a question about one object. What a SHA names never changes, so its answer is kept.
+func (r *Repo) gitAbout(object string, args ...string) (string, error) {
+	question := strings.Join(args, "\x00")
+	if answer, known := r.answers.Load(question); known {
+		return answer.(string), nil
+	}
+	answer, err := r.git(args...)
+	if err == nil && fullSHA.MatchString(object) {
+		r.answers.Store(question, answer)
+	}
+	return answer, err
+}
+
 // tip returns the commit of a branch, or "" if there is no such branch.
 func (r *Repo) tip(branch string) string { return r.target(branchPrefix + branch) }
 
@@ -53,7 +69,7 @@ func (r *Repo) Resolve(ref string) (sha string, err error) { return r.peel(ref, 
 
 // peel returns the object of that kind which ref leads to.
 func (r *Repo) peel(ref, kind string) (sha string, err error) {
-	sha, err = r.git("rev-parse", "--verify", "--end-of-options", ref+"^{"+kind+"}")
+	sha, err = r.gitAbout(ref, "rev-parse", "--verify", "--end-of-options", ref+"^{"+kind+"}")
 	if err != nil {
 		return "", fmt.Errorf("resolving %q: %w", ref, err)
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -58,6 +59,7 @@ type Repo struct {
 	lfsObjects    map[string][]byte // by OID
 	pushes        []Push
 	attachments   []attachment
+	answers       sync.Map // of gitAbout
 }
 
 // CreateRepo adds a repository, with the App installed on it. It sends no webhook.

@@ -14,7 +14,7 @@ type treeEntry struct {
 // listTree returns the entry at path, or those below it if it ends in a slash.
 // A path that git refuses has none.
 func (r *Repo) listTree(commit, path string) []treeEntry {
-	out, _ := r.git("--literal-pathspecs", "ls-tree", "-z", "--long", commit, "--", path)
+	out, _ := r.gitAbout(commit, "--literal-pathspecs", "ls-tree", "-z", "--long", commit, "--", path)
 	var entries []treeEntry
 	for line := range strings.SplitSeq(out, "\x00") {
 		if info, path, ok := strings.Cut(line, "\t"); ok {
