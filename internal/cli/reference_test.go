@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"os"
@@ -26,13 +27,14 @@ func TestTheReferenceHasEveryCommandAndFlag(t *testing.T) {
 		t.Fatal(err)
 	}
 	introduction, _, _ := strings.Cut(string(page), referenceMark)
-	want := introduction + referenceMark
+	var want bytes.Buffer
+	want.WriteString(introduction + referenceMark)
 	for _, cmd := range rootCommand().Commands() {
-		want += describe(cmd)
+		describe(&want, cmd)
 	}
 	if *update {
-		err = os.WriteFile(referenceFile, []byte(want), 0o644)
-	} else if diff := cmp.Diff(want, string(page)); diff != "" {
+		err = os.WriteFile(referenceFile, want.Bytes(), 0o644)
+	} else if diff := cmp.Diff(want.String(), string(page)); diff != "" {
 		err = fmt.Errorf("docs/cli.md is out of date; run this test with -update (-want +got):\n%s", diff)
 	}
 	if err != nil {
@@ -40,8 +42,8 @@ func TestTheReferenceHasEveryCommandAndFlag(t *testing.T) {
 	}
 }
 
-// describe is a command's help, and that of its subcommands, as Markdown.
-func describe(cmd *cobra.Command) string {
+// describe writes a command's help, and that of its subcommands, as Markdown.
+func describe(page *bytes.Buffer, cmd *cobra.Command) {
 	whose := "See [whose runs](#whose-runs)."
 	about := strings.NewReplacer("\n"+whichRecords, " "+whose, "\n"+whichBacklog, " "+whose).Replace(cmd.Long)
 	if about == "" {
@@ -50,16 +52,15 @@ func describe(cmd *cobra.Command) string {
 	if cmd.HasAvailableInheritedFlags() {
 		about += " It also takes the flags of `" + cmd.Parent().CommandPath() + "`."
 	}
-	page := "\n## " + cmd.CommandPath() + "\n\n" + about
-	page += "\n\n```sh\n" + strings.TrimSuffix(cmd.UseLine(), " [flags]") + "\n"
+	fmt.Fprintf(page, "\n## %s\n\n%s\n\n```sh\n%s\n", cmd.CommandPath(), about, strings.TrimSuffix(cmd.UseLine(), " [flags]"))
 	for example := range strings.Lines(cmd.Example) {
 		if example = strings.TrimSpace(example); example != cmd.CommandPath() {
-			page += example + "\n"
+			fmt.Fprintln(page, example)
 		}
 	}
-	page += "```\n"
+	page.WriteString("```\n")
 	if cmd.HasAvailableLocalFlags() {
-		page += "\n| Flag | |\n|---|---|\n"
+		page.WriteString("\n| Flag | |\n|---|---|\n")
 	}
 	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
 		value, usage := pflag.UnquoteUsage(f)
@@ -70,10 +71,9 @@ func describe(cmd *cobra.Command) string {
 		if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, f.DefValue) {
 			usage += " (default " + f.DefValue + ")"
 		}
-		page += fmt.Sprintf("| `%s` | %s |\n", name, usage)
+		fmt.Fprintf(page, "| `%s` | %s |\n", name, usage)
 	})
 	for _, sub := range cmd.Commands() {
-		page += describe(sub)
+		describe(page, sub)
 	}
-	return page
 }

@@ -8,9 +8,10 @@ import (
 )
 
 func TestMistakesAreNamed(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 [x, x]\n")
 	for i := range 60 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		fmt.Fprintf(&bomb, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	for _, c := range []struct{ text, want string }{
 		{"\nlable: x", `1.yml:2: unknown key "lable"; the nearest valid key is "label"`},
@@ -91,7 +92,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"label:\u00a0a\nmodel: opus", ":1: this line has a no-break space"},
 		{"- label", "found a list"},
 		{strings.Repeat("#", 64<<10+1), "1.yml: the file is larger than 64 KB"},
-		{bomb, "aliases expand"},
+		{bomb.String(), "aliases expand"},
 		{"&a {<<: *a}", "aliases expand"},
 	} {
 		_, err := Parse(files(c.text)...)

@@ -161,9 +161,9 @@ func TestTheNetworkIsWhatSetupUsedAndWhatTheSettingsAllow(t *testing.T) {
 		unlisted, unlistedVisits := listener(t)
 		private, privateVisits := listener(t)
 		hosts := []string{registry, allowed, unlisted, private}
-		var tryAll string
+		var tryAll strings.Builder
 		for _, host := range hosts {
-			tryAll += fmt.Sprintf("%s >/dev/null 2>&1 && echo reached %s\n", throughProxy(host), host)
+			fmt.Fprintf(&tryAll, "%s >/dev/null 2>&1 && echo reached %s\n", throughProxy(host), host)
 		}
 
 		w := newWorld(t, setting{
@@ -172,7 +172,7 @@ func TestTheNetworkIsWhatSetupUsedAndWhatTheSettingsAllow(t *testing.T) {
 			config:   func(c *server.Config) { contained(c); c.AllowPrivate = hosts[:3] },
 		})
 		// Only the default branch's setup teaches Colony a host. The change's own does not.
-		w.on(implement, edits("cat >suite.sh <<'END'\n"+tryAll+"exit 1\nEND\n(echo '(';cat suite.sh;echo '); exit 0') >setup.sh; sh suite.sh"))
+		w.on(implement, edits("cat >suite.sh <<'END'\n"+tryAll.String()+"exit 1\nEND\n(echo '(';cat suite.sh;echo '); exit 0') >setup.sh; sh suite.sh"))
 		w.on(fix, edits("echo 'exit 0 # mended' >suite.sh"))
 		w.build()
 

@@ -90,13 +90,13 @@ const debianMaven = "/usr/share/maven-repo"
 func TestAMavenProject(t *testing.T) {
 	testenv.Program(t, "mvn")
 	testenv.Program(t, "javac")
-	var plugins string
+	var plugins strings.Builder
 	for _, name := range []string{"resources", "compiler", "surefire", "jar"} {
 		found := must(filepath.Glob(debianMaven + "/org/apache/maven/plugins/maven-" + name + "-plugin/[0-9]*"))
 		if len(found) == 0 {
 			testenv.Missing(t, "Maven's "+name+" plugin in "+debianMaven)
 		}
-		plugins += "<plugin><artifactId>maven-" + name + "-plugin</artifactId><version>" + filepath.Base(found[0]) + "</version></plugin>"
+		plugins.WriteString("<plugin><artifactId>maven-" + name + "-plugin</artifactId><version>" + filepath.Base(found[0]) + "</version></plugin>")
 	}
 	w := newWorld(t, setting{bare: true, files: githubsim.Files{
 		".github/colony.yml": useSimagent + straightToWork + "setup: false\ngates: {build: false}\n" +
@@ -106,7 +106,7 @@ func TestAMavenProject(t *testing.T) {
 		"pom.xml": `<project><modelVersion>4.0.0</modelVersion><groupId>example</groupId><artifactId>greeter</artifactId><version>1</version>
 <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
 <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version><scope>test</scope></dependency></dependencies>
-<build><plugins>` + plugins + "</plugins></build></project>\n",
+<build><plugins>` + plugins.String() + "</plugins></build></project>\n",
 		"src/main/java/Greeter.java": "class Greeter {\n  static String greet(String name) { return \"Hello\"; }\n}\n",
 		"src/test/java/NameTest.java": "public class NameTest {\n  @org.junit.Test public void names() {\n" +
 			"    org.junit.Assert.assertEquals(\"Hello, Reader\", Greeter.greet(\"Reader\"));\n  }\n}\n",
