@@ -119,6 +119,7 @@ func (g *graph) expectOrder(settled bool) {
 }
 
 func TestNothingStartsBeforeItsBlockersAndNothingReadyWaits(t *testing.T) {
+	newDatabase(t) // with none to be had, this skips the totals as well as the seeds
 	var cycles, unblocked int
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
