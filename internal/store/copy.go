@@ -12,6 +12,7 @@ import (
 )
 
 // tables lists all that holds state, each after those that it refers to. Servers and their jobs belong to one database.
+// So do sign-ins, or a restore would bring back those that have been ended.
 var tables = []string{
 	"repository", "moment", "inbox", "change", "notice", "run", "dependency", "backlog", "batch", "errand", "pull", "event", "artifact",
 	"agent_call", "activity", "ledger", "spend", "outcome", "gate_result", "memory", "setup_host", "refused_host", "runner_pause", "slack_request",

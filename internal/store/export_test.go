@@ -1,4 +1,22 @@
 package store
 
+import (
+	"context"
+	"errors"
+)
+
 // Tables are those that CopyTo copies.
 var Tables = tables
+
+// CreateInFormat gives an empty PostgreSQL database the tables of an earlier release.
+func CreateInFormat(ctx context.Context, address string, format int64) error {
+	db, err := openPostgres(ctx, address)
+	if err != nil {
+		return err
+	}
+	schema, err := db.schema()
+	if err == nil {
+		_, err = schema.UpTo(ctx, format)
+	}
+	return errors.Join(err, db.close())
+}

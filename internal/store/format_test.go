@@ -59,12 +59,13 @@ func released(t *testing.T, dump string) *world {
 	return w
 }
 
-// tablesOf leaves out those of the queue, the migrations and the servers.
+// tablesOf leaves out those of the queue, the migrations, the servers and the sign-ins.
 func tablesOf(t *testing.T, db *sql.DB) []string {
 	t.Helper()
 	var names string
 	check(t, db.QueryRowContext(t.Context(), `SELECT group_concat(name) FROM sqlite_schema
-		WHERE type = 'table' AND name NOT LIKE 'river%' AND name NOT LIKE 'sqlite%' AND name NOT IN ('goose_db_version', 'node')`).Scan(&names))
+		WHERE type = 'table' AND name NOT LIKE 'river%' AND name NOT LIKE 'sqlite%'
+		AND name NOT IN ('goose_db_version', 'node', 'session')`).Scan(&names))
 	return strings.Split(names, ",")
 }
 
@@ -99,9 +100,28 @@ func TestEachReleasedFormatOpensWholeAndWorkGoesOn(t *testing.T) {
 		if merged != want.merged || unaccounted != 0 {
 			t.Errorf("in %s, %d pull requests are merged, and the days' totals are %d short of the ledger", dump, merged, unaccounted)
 		}
+		w.expectCallsToAddUp()
 		w.join(1)
 		w.commit(first, enlisting(run.Request{}))
 		w.expectRunning(first)
+	}
+}
+
+// expectCallsToAddUp fails unless each run's cost is that of its calls.
+func (w *world) expectCallsToAddUp() {
+	w.t.Helper()
+	runs, err := w.List(w.t.Context(), store.Filter{Scope: store.Everything, Limit: 100})
+	check(w.t, err)
+	for _, r := range runs {
+		calls, err := w.Calls(w.t.Context(), r.Run.ID)
+		check(w.t, err)
+		var total run.Money
+		for _, call := range calls {
+			total += call.Cost
+		}
+		if total != r.Cost {
+			w.t.Errorf("run %d cost %s, and its calls %s", r.Run.ID, r.Cost, total)
+		}
 	}
 }
 

@@ -9,9 +9,11 @@ import (
 	"log/slog"
 	"strings"
 	"testing/fstest"
+	"time"
 
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/rivermigrate"
+	"github.com/sethvargo/go-retry"
 )
 
 //go:embed migrations/*.sql
@@ -80,6 +82,11 @@ func (d database) migrate(ctx context.Context) error {
 	if stored > known {
 		return fmt.Errorf("a newer Colony wrote this database (format %d; this one reads up to %d)", stored, known)
 	}
+	if d.shared && stored > 0 && stored < known {
+		if err := d.refuseOlderServers(ctx); err != nil {
+			return fmt.Errorf("it must be upgraded from format %d to %d: %w", stored, known, err)
+		}
+	}
 	if _, err := schema.Up(ctx); err != nil {
 		return err
 	}
@@ -89,4 +96,33 @@ func (d database) migrate(ctx context.Context) error {
 	}
 	_, err = queue.Migrate(ctx, rivermigrate.DirectionUp, nil)
 	return err
+}
+
+const connectionPrefix = "colony format "
+
+// connectionName tells other servers which format this one writes.
+func connectionName() string {
+	formats, _ := migrations.ReadDir("migrations") // it is embedded
+	return fmt.Sprintf("%s%d;", connectionPrefix, len(formats))
+}
+
+// refuseOlderServers fails while an older Colony is using PostgreSQL. One that works jobs holds a lease, and one that
+// only takes webhooks shows by its connections. None can start meanwhile, since it would need the migration lock.
+func (d database) refuseOlderServers(ctx context.Context) error {
+	// The connections of one that has just stopped take a moment to go.
+	patience := retry.WithMaxRetries(10, retry.NewConstant(100*time.Millisecond))
+	return retry.Do(ctx, patience, func(ctx context.Context) error {
+		signs, err := list(ctx, d.reads, scanOne[string], `
+			SELECT 'a lease under ' || CAST($1 AS BIGINT) / 1000 || ' seconds old' FROM node WHERE beat_ms >= `+d.clock()+` - $1
+			UNION
+			SELECT 'a connection from ' || coalesce(host(client_addr), 'its own machine') FROM pg_stat_activity
+			WHERE datname = current_database() AND usename = session_user AND backend_type = 'client backend'
+				AND (application_name IN ('', $2) OR starts_with(application_name, $3))
+				AND NOT starts_with(application_name, $4)`,
+			DefaultLease.Milliseconds(), d.givenName, connectionPrefix, connectionName())
+		if err != nil || len(signs) == 0 {
+			return err
+		}
+		return retry.RetryableError(fmt.Errorf("stop every older server first (there is %s)", strings.Join(signs, ", and ")))
+	})
 }

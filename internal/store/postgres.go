@@ -27,6 +27,8 @@ func openPostgres(ctx context.Context, address string) (database, error) {
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
 	// A server that freezes in a transaction must not keep the write lock from the others.
 	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "5s"
+	givenName := config.ConnConfig.RuntimeParams["application_name"]
+	config.ConnConfig.RuntimeParams["application_name"] = connectionName() + givenName
 	listener, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 	if err != nil {
 		return database{}, err
@@ -40,6 +42,7 @@ func openPostgres(ctx context.Context, address string) (database, error) {
 	writes, reads := pool(), pool()
 	return database{
 		shared: true, writes: writes, reads: reads, driver: riverdatabasesql.NewWithPgxListener(writes, listener),
+		givenName: givenName,
 		close: func() error {
 			listener.Close()
 			return errors.Join(reads.Close(), writes.Close())

@@ -34,6 +34,8 @@ type database struct {
 	reads  *sql.DB
 	driver riverdriver.Driver[*sql.Tx]
 	close  func() error
+
+	givenName string // the application_name in PostgreSQL's URL, which is all that format 2 calls its connections
 }
 
 // IsPostgres tells a PostgreSQL URL from the path of an SQLite file.

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"crypto/subtle"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -40,10 +39,12 @@ type visit struct {
 
 // NewDashboard returns all of its pages.
 func NewDashboard(config Config) http.Handler {
-	d := &dashboard{Config: config, sessions: newSessions(config.SignIn, config.URL), pages: newPages(config.Secrets, config.SignIn.URL)}
+	d := &dashboard{Config: config, pages: newPages(config.Secrets, config.SignIn.URL)}
+	d.sessions = newSessions(config.SignIn, config.Desk.Store, config.URL)
 	routes := http.NewServeMux()
 	routes.Handle("GET /sign-in", d.open(d.sessions.begin))
 	routes.Handle("GET "+callbackPath, d.open(d.sessions.finish))
+	routes.Handle("POST /sign-out", d.open(d.sessions.signOut))
 	routes.Handle("/setup", d.open(alreadySetUp))
 	routes.Handle("/setup/", d.open(alreadySetUp))
 	for pattern, handle := range map[string]func(visit) error{
@@ -58,7 +59,6 @@ func NewDashboard(config Config) http.Handler {
 		"POST /repos/check":           visit.check,
 		"GET /ledger":                 visit.ledger,
 		"GET /ledger.csv":             visit.ledgerCSV,
-		"POST /sign-out":              visit.signOut,
 		"/":                           func(visit) error { return errNotFound },
 	} {
 		routes.Handle(pattern, d.signedIn(handle))
@@ -81,8 +81,8 @@ func (d *dashboard) signedIn(handle func(visit) error) http.Handler {
 		case err != nil:
 		case v == nil:
 			err = d.sessions.invitation(r)
-		case r.Method == http.MethodPost && subtle.ConstantTimeCompare([]byte(r.PostFormValue("csrf")), []byte(v.CSRF)) != 1:
-			err = message{status: http.StatusForbidden, Title: "Nothing was done", Text: "The form is from an earlier sign-in, or from another site. Reload its page."}
+		case r.Method == http.MethodPost && !repeats(r, v.CSRF):
+			err = errStaleForm
 		default:
 			err = handle(visit{d, report.Reader{Store: d.Desk.Store, Scope: v.scope}, v, w, r})
 		}
@@ -118,9 +118,4 @@ func number(text string) int64 {
 func (v visit) redirect(path string) error {
 	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
 	return nil
-}
-
-func (v visit) signOut() error {
-	v.sessions.issue(v.w, sessionCookie, ticket{}, 0)
-	return v.redirect("/")
 }

@@ -7,6 +7,7 @@ import (
 	"crypto/hkdf"
 	"crypto/rand"
 	"crypto/sha256"
+	"crypto/subtle"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -35,6 +36,7 @@ const (
 
 // ticket is a cookie's content. It is sealed with a key that follows from the
 // App's own, so any server can read it, and no person's token is ever stored.
+// The database holds only the nonce of each sign-in that has not been ended.
 type ticket struct {
 	Secret  string // the person's token, or while signing in the PKCE verifier
 	Nonce   string // that forms must repeat, or while signing in the OAuth state
@@ -52,19 +54,20 @@ type visitor struct {
 
 type sessions struct {
 	github.SignIn
-	url  string
-	seal cipher.AEAD
+	store *store.Store
+	url   string
+	seal  cipher.AEAD
 
 	mu    sync.Mutex
 	known map[string]visitor // by nonce
 }
 
-func newSessions(signIn github.SignIn, url string) *sessions {
+func newSessions(signIn github.SignIn, db *store.Store, url string) *sessions {
 	// None of these can fail with a key of this length.
 	key, _ := hkdf.Key(sha256.New, signIn.PrivateKey, nil, "colony cookies", 32)
 	block, _ := aes.NewCipher(key)
 	seal, _ := cipher.NewGCMWithRandomNonce(block)
-	return &sessions{SignIn: signIn, url: url, seal: seal, known: map[string]visitor{}}
+	return &sessions{SignIn: signIn, store: db, url: url, seal: seal, known: map[string]visitor{}}
 }
 
 // issue sets a cookie or, with no life, removes it.
@@ -88,11 +91,14 @@ func (s *sessions) ticket(r *http.Request, name string) (t ticket, ok bool) {
 	return t, ok && time.Now().Before(t.Expires)
 }
 
-// visitor is nil for someone who has not signed in.
+// visitor is nil for someone who has not signed in. While GitHub is down it comes with an error, and can only sign out.
 func (s *sessions) visitor(ctx context.Context, r *http.Request) (*visitor, error) {
 	t, ok := s.ticket(r, sessionCookie)
 	if !ok {
 		return nil, nil
+	}
+	if open, err := s.store.HasSession(ctx, t.Nonce); !open {
+		return nil, err
 	}
 	s.mu.Lock()
 	maps.DeleteFunc(s.known, func(_ string, v visitor) bool { return time.Since(v.asked) > accessLife })
@@ -108,7 +114,7 @@ func (s *sessions) visitor(ctx context.Context, r *http.Request) (*visitor, erro
 	if delete(s.known, t.Nonce); errors.Is(err, github.ErrSignedOut) {
 		return nil, nil
 	} else if err != nil {
-		return nil, message{status: http.StatusBadGateway, Title: "GitHub does not answer", Text: "Colony cannot tell what you may see until it does. Try again in a moment."}
+		return &v, message{status: http.StatusBadGateway, Title: "GitHub does not answer", Text: "Colony cannot tell what you may see until it does. Try again in a moment."}
 	}
 	v.Login, v.scope = person.Login, store.Only(person.Writable...)
 	s.known[t.Nonce] = v
@@ -134,10 +140,41 @@ func (s *sessions) finish(w http.ResponseWriter, r *http.Request) error {
 		failed.Text = err.Error()
 		return failed
 	}
+	// The browser is about to lose the cookie with which it could end its last sign-in.
+	if last, ok := s.ticket(r, sessionCookie); ok {
+		err = s.store.EndSession(r.Context(), last.Nonce)
+	}
+	t := ticket{Secret: token, Nonce: rand.Text()}
+	if err := errors.Join(err, s.store.StartSession(r.Context(), t.Nonce, time.Now().Add(sessionLife))); err != nil {
+		return err
+	}
 	s.issue(w, signInCookie, ticket{}, 0)
-	s.issue(w, sessionCookie, ticket{Secret: token, Nonce: rand.Text()}, sessionLife)
+	s.issue(w, sessionCookie, t, sessionLife)
 	http.Redirect(w, r, begun.Back, http.StatusSeeOther)
 	return nil
+}
+
+// signOut ends every copy of the cookie. It asks GitHub nothing.
+func (s *sessions) signOut(w http.ResponseWriter, r *http.Request) error {
+	if t, ok := s.ticket(r, sessionCookie); ok {
+		if !repeats(r, t.Nonce) {
+			return errStaleForm
+		}
+		if err := s.store.EndSession(r.Context(), t.Nonce); err != nil {
+			return err
+		}
+		s.issue(w, sessionCookie, ticket{}, 0)
+	}
+	http.Redirect(w, r, "/", http.StatusSeeOther)
+	return nil
+}
+
+var errStaleForm = message{status: http.StatusForbidden, Title: "Nothing was done",
+	Text: "The form is from an earlier sign-in, or from another site. Reload its page."}
+
+// repeats reports whether a form has its sign-in's nonce.
+func repeats(r *http.Request, nonce string) bool {
+	return subtle.ConstantTimeCompare([]byte(r.PostFormValue("csrf")), []byte(nonce)) == 1
 }
 
 // invitation is the page for someone who has not signed in.

@@ -1,0 +1,20 @@
+-- +goose Up
+
+-- The dashboard's sign-ins that have not been ended. A cookie is good only while its row is here.
+CREATE TABLE session (
+    id         TEXT PRIMARY KEY,
+    expires_ms BIGINT NOT NULL
+);
+
+-- Format 1 stored a call without the name that the ledger knows it by. Its last request is the latest that its phase
+-- and persona made before it ended, and after their previous call had.
+UPDATE agent_call SET call = coalesce((
+    SELECT ledger.call FROM ledger
+    WHERE ledger.run_id = agent_call.run_id AND ledger.phase = agent_call.phase
+        AND CASE WHEN persona = '' THEN name NOT LIKE '% as %'
+            ELSE substr(name, length(name) - length(persona) - 3) = ' as ' || persona END
+        AND at_ms <= finished_ms AND at_ms > (
+            SELECT coalesce(max(earlier.finished_ms), 0) FROM agent_call AS earlier
+            WHERE earlier.run_id = agent_call.run_id AND earlier.name = agent_call.name AND earlier.id < agent_call.id)
+    ORDER BY ledger.id DESC LIMIT 1), '')
+WHERE call = '';
