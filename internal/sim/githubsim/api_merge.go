@@ -7,11 +7,13 @@ import (
 
 var mergeRoutes = []route{
 	{"GET /repos/{owner}/{repo}/rules/branches/{branch}", "repos/get-branch-rules", needs(read, "metadata"), listRules},
+	{"GET /repos/{owner}/{repo}/rulesets/{ruleset_id}", "repos/get-repo-ruleset", needs(read, "metadata"), getRuleset},
 	{"PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge", "pulls/merge", needs(write, "contents"), onPull(mergePull)},
 }
 
 func listRules(c *call) (*reply, error) {
-	rules := c.repo.rulesJSON(c.repo.rulesOf(c.params["branch"]))
+	branch := c.params["branch"]
+	rules := append(c.repo.rulesJSON(c.repo.rulesOf(branch)), c.repo.pushRulesJSON(branch)...)
 	return pageReply(c, rules, func(page []ruleJSON) []ruleJSON { return page }), nil
 }
 

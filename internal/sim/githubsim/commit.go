@@ -52,6 +52,12 @@ func (r *Repo) Revert(login, sha string) (revert string, err error) {
 	return revert, err
 }
 
+// ForcePush moves a branch to any commit.
+func (r *Repo) ForcePush(branch, sha string) error {
+	_, err := r.server.tryAsPerson(func() error { return r.pushAsPerson(committer, branch, sha) })
+	return err
+}
+
 // pushAsPerson is held to no rule, and signs where the branch asks for it.
 func (r *Repo) pushAsPerson(login, branch, sha string) error {
 	if r.rulesOf(branch).Signatures {

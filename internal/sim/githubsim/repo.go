@@ -53,11 +53,13 @@ type Repo struct {
 	workflowRuns  []*workflowRun
 	jobs          []*job // of all runs and attempts
 	rulesets      []ruleset
+	pushRulesets  []pushRuleset
 	mergeQueue    []*pull
 	forks         map[string]*Repo  // by owner
 	signed        map[string]bool   // by SHA
 	lfsObjects    map[string][]byte // by OID
 	pushes        []Push
+	slowPushes    int // see TimeOutPushes
 	attachments   []attachment
 	answers       sync.Map // of gitAbout
 }
