@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"colony.example/colony/internal/gateway"
@@ -86,6 +87,22 @@ func Provider(kind run.Runner) (run.Provider, bool) {
 		return run.OpenAI, true
 	default:
 		return "", false
+	}
+}
+
+// RequestedModel is the model that an agent will ask its provider for, or empty if only its program knows.
+func RequestedModel(a run.Agent) string {
+	switch a.Runner {
+	case run.Claude:
+		model := strings.TrimSuffix(strings.ToLower(a.Model), "[1m]") // which asks for a longer context
+		if slices.Contains([]string{"default", "best", "opusplan", "fable", "opus", "sonnet", "haiku"}, model) {
+			return ""
+		}
+		return a.Model[:len(model)]
+	case run.Codex:
+		return a.Model
+	default:
+		return ""
 	}
 }
 

@@ -10,13 +10,14 @@ import (
 
 var (
 	claudeAliases = map[string]string{
-		"sonnet": "claude-sonnet-5",
-		"opus":   "claude-opus-5",
-		"haiku":  "claude-haiku-4-5-20251001",
+		"sonnet": "claude-sonnet-5-6",
+		"opus":   "claude-opus-5-6",
+		"haiku":  "claude-haiku-5-5",
+		"fable":  "claude-fable-5-2",
 	}
 	defaultModels = map[run.Runner]string{
 		run.Claude: claudeAliases["sonnet"],
-		run.Codex:  "gpt-5.6-sol",
+		run.Codex:  "gpt-6.2-sol",
 	}
 )
 
@@ -28,7 +29,7 @@ var (
 
 	// A model id becomes an argument of the agent's program, so it may not look like a flag.
 	modelID = regexp.MustCompile(`^(\w[\w.:/@\[\]-]{0,199})?$`)
-	model   = scalar[string]{"sonnet, opus, haiku or a full model id", func(text string) (string, bool) {
+	model   = scalar[string]{"sonnet, opus, haiku, fable or a full model id", func(text string) (string, bool) {
 		return text, modelID.MatchString(text)
 	}}
 )

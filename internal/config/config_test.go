@@ -48,7 +48,7 @@ func equal[T any](t *testing.T, got, want T) {
 }
 
 func TestEverySetting(t *testing.T) {
-	opus := run.Agent{Runner: run.Claude, Model: "claude-opus-5"}
+	opus := run.Agent{Runner: run.Claude, Model: "claude-opus-5-6"}
 	equal(t, mustParse(t, sample), run.Policy{
 		Project:      run.Project{Name: "Café", Description: "Takes orders at the table", Stack: "Go, SQLite"},
 		Label:        "robot work",
@@ -57,7 +57,7 @@ func TestEverySetting(t *testing.T) {
 			run.Plan: opus, run.Implement: opus, run.Fix: opus,
 			run.Research: opus, run.PlanReview: opus, run.Diagnose: opus, run.Resolve: opus, run.Learn: opus, run.Propose: opus,
 			run.Decompose: opus, run.Audit: opus,
-			run.Review: {Runner: run.Codex, Model: "gpt-5.6-sol"},
+			run.Review: {Runner: run.Codex, Model: "gpt-6.2-sol"},
 			run.Decide: {Runner: run.Command, Command: []string{"./agent", "--fast"}},
 		},
 		Personas: []run.Persona{{Role: "Barista", Expertise: "Coffee", Perspective: "Checks the order.", Reviewer: true}},
@@ -165,19 +165,19 @@ func TestReviewAgent(t *testing.T) {
 		runner            run.Runner
 		model             string
 	}{
-		"default":                     {"", "", run.Claude, "claude-sonnet-5"},
+		"default":                     {"", "", run.Claude, "claude-sonnet-5-6"},
 		"full id":                     {"", "model: qwen3:32b", run.Claude, "qwen3:32b"},
-		"same runner inherits":        {"model: haiku", "agents: {review: {runner: claude}}", run.Claude, "claude-haiku-4-5-20251001"},
-		"phase switches runner":       {"runner: codex\nmodel: gpt-x", "agents: {review: {runner: claude}}", run.Claude, "claude-sonnet-5"},
-		"repository switches runner":  {"model: opus", "runner: codex", run.Codex, "gpt-5.6-sol"},
+		"same runner inherits":        {"model: haiku", "agents: {review: {runner: claude}}", run.Claude, "claude-haiku-5-5"},
+		"phase switches runner":       {"runner: codex\nmodel: gpt-x", "agents: {review: {runner: claude}}", run.Claude, "claude-sonnet-5-6"},
+		"repository switches runner":  {"model: opus", "runner: codex", run.Codex, "gpt-6.2-sol"},
 		"phases merge by name":        {"agents: {review: {runner: codex}}", "agents: {review: {model: gpt-x}}", run.Codex, "gpt-x"},
-		"phase beats a general model": {"agents: {review: {runner: codex}}", "model: opus", run.Codex, "gpt-5.6-sol"},
+		"phase beats a general model": {"agents: {review: {runner: codex}}", "model: opus", run.Codex, "gpt-6.2-sol"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			equal(t, mustParse(t, c.owner, c.repository).Agents[run.Review], run.Agent{Runner: c.runner, Model: c.model})
 		})
 	}
-	equal(t, models(), []string{"claude-haiku-4-5-20251001", "claude-opus-5", "claude-sonnet-5", "gpt-5.6-sol"})
+	equal(t, models(), []string{"claude-fable-5-2", "claude-haiku-5-5", "claude-opus-5-6", "claude-sonnet-5-6", "gpt-6.2-sol"})
 }
 
 // models lists the model ids that an alias or a default can give, sorted.

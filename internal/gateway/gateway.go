@@ -54,9 +54,10 @@ func (u Upstream) isLocal(base *url.URL) bool {
 // Config is the operator's part of every session.
 type Config struct {
 	Anthropic, OpenAI Upstream
-	Prices            *Prices      // the built-in ones when nil
-	AllowPrivate      []string     // hosts, addresses and CIDR ranges that may be reached though they are not public
-	Log               *slog.Logger // nil for none
+	Prices            *Prices       // the built-in ones when nil
+	AllowPrivate      []string      // hosts, addresses and CIDR ranges that may be reached though they are not public
+	Log               *slog.Logger  // nil for none
+	FirstPause        time.Duration // before a request that met an outage is repeated; a second when zero
 
 	Proxy   func(*url.URL) (*url.URL, error) // the operator's own proxy for a URL; nil for none
 	RootCAs *x509.CertPool                   // the system's when nil
@@ -75,6 +76,8 @@ type Gateway struct {
 	network   *network
 	client    *http.Client
 	log       *slog.Logger
+
+	firstPause time.Duration
 }
 
 // An endpoint is a provider's one way in.
@@ -83,6 +86,7 @@ type endpoint struct {
 	Upstream
 	url    *url.URL
 	prices *Prices
+	free   bool // a model with no price costs nothing here
 }
 
 // New checks the configuration. It contacts nobody.
@@ -92,7 +96,7 @@ func New(cfg Config, ledger Ledger) (*Gateway, error) {
 		return nil, err
 	}
 	g := &Gateway{endpoints: map[string]*endpoint{}, prices: cfg.Prices, ledger: ledger, network: network}
-	g.log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
+	g.log, g.firstPause = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler)), cmp.Or(cfg.FirstPause, time.Second)
 	if g.prices == nil {
 		g.prices = builtInPrices()
 	}
@@ -102,11 +106,7 @@ func New(cfg Config, ledger Ledger) (*Gateway, error) {
 			// The URL itself may hold a password.
 			return nil, fmt.Errorf("the base URL for %s must start with https:// or http:// and name a host", p.provider)
 		}
-		prices := g.prices
-		if upstream.isLocal(base) {
-			prices = prices.freeIfUnknown()
-		}
-		g.endpoints[p.mount+p.path] = &endpoint{p, upstream, base.JoinPath(p.path), prices}
+		g.endpoints[p.mount+p.path] = &endpoint{p, upstream, base.JoinPath(p.path), g.prices, upstream.isLocal(base)}
 	}
 	g.client = &http.Client{
 		Transport: &http.Transport{
@@ -133,6 +133,16 @@ func (g *Gateway) Ready(provider run.Provider) bool {
 		}
 	}
 	return false
+}
+
+// CheckPrice returns an *UnpricedError if a call that is set to a model would be refused it.
+func (g *Gateway) CheckPrice(provider run.Provider, model string) error {
+	for _, e := range g.endpoints {
+		if e.provider == provider {
+			return Grant{Model: model}.checkModel(model, e)
+		}
+	}
+	return nil
 }
 
 func (e *endpoint) ready() bool { return e.Key != "" || e.BaseURL != "" }

@@ -18,17 +18,18 @@ type Grant struct {
 	Hosts         []string
 	AnyPublicHost bool
 	OnActivity    func() // called, perhaps concurrently, as a model's bytes flow; may be nil
+	OnServed      func() // likewise, when a provider has begun to answer a request
 }
 
 // checkModel keeps an agent from choosing a model that costs more than anyone
 // agreed to, or than the ledger would record.
-func (g Grant) checkModel(model string, prices *Prices) error {
+func (g Grant) checkModel(model string, e *endpoint) error {
 	switch {
-	case model == g.Model:
+	case model == g.Model && e.free:
 		return nil
-	case !prices.Known(model):
-		return fmt.Errorf("the model %s has no known price; to use it, set `model` to that name", model)
-	case prices.rate(model).exceeds(prices.rate(g.Model)):
+	case !e.prices.Known(model):
+		return &UnpricedError{model}
+	case e.prices.Known(g.Model) && e.prices.rate(model).exceeds(e.prices.rate(g.Model)):
 		return fmt.Errorf("the model %s costs more than %s, which `model` is set to", model, g.Model)
 	default:
 		return nil

@@ -19,17 +19,17 @@ func TestAGrantLimitsTheProviderAndTheModel(t *testing.T) {
 		"the other provider":           {Grant{Provider: run.OpenAI}, opus, "but not anthropic"},
 		"its model":                    {Grant{Model: sonnet}, sonnet, ""},
 		"its model, with a date":       {Grant{Model: haiku}, haiku + "-20251001", ""},
-		"its model, unpriced":          {Grant{Model: "local"}, "local", ""},
+		"its model, unpriced":          {Grant{Model: "local"}, "local", "has no price"},
 		"a cheaper model":              {Grant{Model: sonnet}, haiku, ""},
 		"a dearer model":               {Grant{Model: sonnet}, opus, "costs more than " + sonnet},
-		"an unpriced model":            {Grant{Model: opus}, "local", "no known price"},
-		"another unpriced model":       {Grant{Model: "local"}, "other", "no known price"},
+		"an unpriced model":            {Grant{Model: opus}, "local", "has no price"},
+		"another unpriced model":       {Grant{Model: "local"}, "other", "has no price"},
 		"the model behind an alias":    {Grant{Model: "opus"}, opus, ""},
-		"an unpriced model by default": {Grant{}, "local", "set `model`"},
+		"an unpriced model by default": {Grant{}, "local", "COLONY_PRICES_FILE"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.grant.Account = &account
-			r := newRig(t, Config{Anthropic: Upstream{BaseURL: url}}, c.grant)
+			r := newRig(t, Config{Anthropic: Upstream{BaseURL: url, Key: realKey}}, c.grant)
 			got := r.post(messages, `{"model":"`+c.model+`"}`)
 			if c.refusal == "" {
 				equal(t, "status", got.status, http.StatusOK)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -112,7 +113,7 @@ func newRig(t *testing.T, cfg Config, grant Grant) *rig {
 	t.Helper()
 	prices, err := LoadPrices([]byte(testPrices))
 	check(t, err)
-	cfg.Prices = prices
+	cfg.Prices, cfg.FirstPause = prices, max(cfg.FirstPause, time.Microsecond)
 	r := &rig{t: t, ledger: &ledger{}}
 	g, err := New(cfg, r.ledger)
 	check(t, err)

@@ -164,7 +164,9 @@ func TestAnUnfinishedResponseIsBoundedByHowLongItRan(t *testing.T) {
 			}
 		})
 	}
-	equal(t, "ten seconds' output", reading{}.outputWithin(10*time.Second), 42_000)
+	equal(t, "ten seconds' output", reading{}.outputWithin(10*time.Second, &request{model: "model"}), 42_000)
+	fast := &request{model: "gpt-5.5", service: service{Tier: "priority"}}
+	equal(t, "that of a faster tier", reading{}.outputWithin(10*time.Second, fast), 42_000)
 }
 
 func TestTheEstimateAllowsForAttachments(t *testing.T) {
@@ -177,5 +179,38 @@ func TestTheEstimateAllowsForAttachments(t *testing.T) {
 		if request.prompt < atLeast || request.output != largestOutput {
 			t.Errorf("%s: bounds are %d and %d", content, request.prompt, request.output)
 		}
+	}
+}
+
+func TestAStreamThatIsCutAfterHalfAMinuteCostsCents(t *testing.T) {
+	request, err := openAI.parse([]byte(`{"model":"gpt-5.5","stream":true}`))
+	check(t, err)
+	x := exchange{endpoint: &endpoint{protocol: openAI, prices: builtInPrices()}, ctx: t.Context(), request: request}
+	x.began = time.Now().Add(-32 * time.Second)
+	if got := x.charge(x.maxOutput()); got.Cost > run.Dollar || got.Usage.Output < 32*300 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOnlyAConversationThatIsContinuedKeepsItsCount(t *testing.T) {
+	long := `{"type":"message","content":"` + strings.Repeat("a", 100_000) + `"}`
+	for name, c := range map[string]struct {
+		next        string
+		least, most int64
+	}{
+		"continued":      {`"model":"model","input":[` + long + `,{"type":"message"}]`, 600, 3000},
+		"at length":      {`"model":"model","input":[` + long + `,` + long + `]`, 100_600, 103_000},
+		"rewritten":      {`"model":"model","input":[{"type":"message"},` + long + `]`, 100_000, 103_000},
+		"to another one": {`"model":"gpt-5","input":[` + long + `,{"type":"message"}]`, 100_000, 103_000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			provider, _ := failsFirst(1, streams(openAIEvents...), streams(openAIEvents[:2]...))
+			r := modelRig(t, provider)
+			r.post(responses, `{"model":"model","input":[`+long+`]}`)
+			r.post(responses, `{`+c.next+`}`)
+			if got := r.ledger.all()[1].Actual.Usage.CacheWrite; got < c.least || got > c.most {
+				t.Errorf("its prompt is booked at %d tokens, want %d to %d", got, c.least, c.most)
+			}
+		})
 	}
 }

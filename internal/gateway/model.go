@@ -44,22 +44,30 @@ func (s *Session) serveModel(w http.ResponseWriter, r *http.Request, e *endpoint
 		refuse(w, err)
 		return
 	}
-	x := &exchange{endpoint: e, session: s, ctx: ctx, request: req}
+	s.counted.Load().tighten(req)
+	s.persist(w, r, e, req)
+}
+
+// forward answers the agent, unless it meets an outage that may pass and has sent the agent nothing yet.
+func (x *exchange) forward(w http.ResponseWriter, r *http.Request) (passing *run.OutageError) {
 	if err := x.reserve(); err != nil {
 		refuse(w, err)
-		return
+		return nil
 	}
 	x.began = time.Now()
 	defer x.settle()
-	s.active()
+	x.session.active()
 	response, err := x.send(r)
 	if err != nil {
-		x.lost(err)
+		// One that may have reached the model is booked at its estimate, so repeating it is the agent's choice.
+		if outage := x.lost(err); outage != nil && x.reading == unspent {
+			return outage
+		}
 		writeError(w, http.StatusBadGateway, "api_error", "the provider did not answer")
-		return
+		return nil
 	}
 	defer response.Body.Close()
-	x.relay(w, response)
+	return x.relay(w, response)
 }
 
 func (s *Session) accept(w http.ResponseWriter, r *http.Request, e *endpoint) (*request, error) {
@@ -81,7 +89,7 @@ func (s *Session) accept(w http.ResponseWriter, r *http.Request, e *endpoint) (*
 	if err != nil {
 		return nil, err
 	}
-	return req, s.grant.checkModel(req.model, s.gateway.prices)
+	return req, s.grant.checkModel(req.model, e)
 }
 
 func (s *Session) isToken(text string) bool {
@@ -91,6 +99,12 @@ func (s *Session) isToken(text string) bool {
 func (s *Session) active() {
 	if s.grant.OnActivity != nil {
 		s.grant.OnActivity()
+	}
+}
+
+func (s *Session) served() {
+	if s.grant.OnServed != nil {
+		s.grant.OnServed()
 	}
 }
 
@@ -126,7 +140,7 @@ func (x *exchange) maxOutput() int64 {
 		// With nothing to send until the end, the provider may not notice, and finish.
 		return x.request.output
 	}
-	return min(x.request.output, x.reading.outputWithin(time.Since(x.began)))
+	return min(x.request.output, x.reading.outputWithin(time.Since(x.began), x.request))
 }
 
 // hungUp reports whether the agent or Colony has ended the exchange.
@@ -139,6 +153,9 @@ func (x *exchange) settle() {
 		return
 	}
 	x.settled = true
+	if counted := x.reading.prompt(); x.reading.counted && counted > 0 {
+		x.session.counted.Store(countPrompt(x.request, counted))
+	}
 	ctx, cancel := x.ledgerContext()
 	defer cancel()
 	if err := x.session.gateway.ledger.Settle(ctx, x.entry, x.charge(x.maxOutput())); err != nil {

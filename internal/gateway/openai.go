@@ -25,6 +25,7 @@ var openAI = &protocol{
 	// Each of these runs on, or draws on, what the provider has stored.
 	refused:     []string{"background", "previous_response_id", "conversation", "prompt"},
 	outputLimit: "max_output_tokens",
+	history:     "input",
 	stores:      true,
 	opaque:      []string{"parameters", "output_schema", "schema", "arguments", "metadata", "client_metadata"},
 	runsLocally: openAIRunsLocally,

@@ -24,21 +24,18 @@ var (
 	errDown  = errors.New("it is overloaded or failing")
 )
 
-// longestWait is the longest Retry-After that an agent is left to sit out.
-const longestWait = time.Minute
-
-func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) {
+func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (passing *run.OutageError) {
 	x.reading = unspent
 	x.settle()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
 	var parsed errorBody
 	_ = json.Unmarshal(body, &parsed) // failing that, the status decides
-	wait := retryAfter(response.Header.Get("Retry-After"))
 
-	outage := x.outage(parsed.Error, response.StatusCode, wait)
-	x.session.record(&x.session.fault, outage)
+	outage := x.noteOutage(parsed.Error, response.StatusCode, retryAfter(response.Header.Get("Retry-After")))
 	switch {
-	case errors.Is(outage, errKey), errors.Is(outage, errQuota), outage != nil && wait > longestWait:
+	case mayPass(outage) && response.Header.Get("X-Should-Retry") != "false":
+		return outage
+	case outage != nil:
 		refuse(w, outage)
 	case response.StatusCode < http.StatusBadRequest:
 		writeError(w, http.StatusBadGateway, "api_error", "the provider's base URL redirects")
@@ -46,19 +43,28 @@ func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) {
 		x.writeHeader(w, response)
 		_, _ = w.Write(x.redact(body))
 	}
+	return nil
 }
 
-// outage is nil if the request itself was at fault. The status is 0 for an
-// error within a response.
-func (x *exchange) outage(e apiError, status int, wait time.Duration) error {
+// mayPass tells the outages that end by themselves from those that need the operator.
+func mayPass(outage *run.OutageError) bool {
+	return outage != nil && (errors.Is(outage, errRate) || errors.Is(outage, errDown))
+}
+
+// noteOutage records what a provider's error means for the session. It returns nil if the request itself was at fault.
+// The status is 0 for an error within a response.
+func (x *exchange) noteOutage(e apiError, status int, wait time.Duration) *run.OutageError {
 	cause := e.cause(status)
 	if cause == nil {
+		x.session.record(&x.session.fault, nil)
 		return nil
 	}
 	if status != 0 {
 		cause = fmt.Errorf("%w (HTTP %d)", cause, status)
 	}
-	return &run.OutageError{Service: string(x.provider), RetryAfter: wait, Err: cause}
+	outage := &run.OutageError{Service: string(x.provider), RetryAfter: wait, Err: cause}
+	x.session.record(&x.session.fault, outage)
+	return outage
 }
 
 func (e apiError) cause(status int) error {
@@ -85,11 +91,11 @@ func (e apiError) cause(status int) error {
 
 // lost settles an exchange whose connection failed. That is an outage, unless
 // it was the agent or Colony that hung up.
-func (x *exchange) lost(cause error) {
+func (x *exchange) lost(cause error) *run.OutageError {
 	hungUp := x.hungUp()
 	x.settle()
 	if hungUp {
-		return
+		return nil
 	}
 	if wrapped, ok := errors.AsType[*url.Error](cause); ok {
 		cause = wrapped.Err // the URL may hold a credential
@@ -97,7 +103,9 @@ func (x *exchange) lost(cause error) {
 	if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
 		cause = errors.New("its response was cut off")
 	}
-	x.session.record(&x.session.fault, &run.OutageError{Service: string(x.provider), Err: cause})
+	outage := &run.OutageError{Service: string(x.provider), Err: cause}
+	x.session.record(&x.session.fault, outage)
+	return outage
 }
 
 func retryAfter(header string) time.Duration {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -32,13 +33,13 @@ func TestProviderErrorsCostNothingAndHideTheKey(t *testing.T) {
 		"a bad key":         {failure(401, "authentication_error", "", ""), 0, errKey, 0},
 		"no quota":          {failure(429, "insufficient_quota", "", ""), 0, errQuota, 0},
 		"no credit":         {failure(400, "invalid_request_error", "Your credit balance is too low", ""), 0, errQuota, 0},
-		"a short limit":     {failure(429, "rate_limit_error", "", "5"), 429, errRate, 5 * time.Second},
+		"a lasting limit":   {failure(429, "rate_limit_error", "", ""), 0, errRate, 0},
 		"a long limit":      {failure(429, "rate_limit_error", "", "3600"), 0, errRate, time.Hour},
-		"overload":          {failure(529, "overloaded_error", "", ""), 529, errDown, 0},
-		"a proxy's page":    {answers(502, "<html>"+realKey), 502, errDown, 0},
+		"overload":          {failure(529, "overloaded_error", "", ""), 0, errDown, 0},
+		"a proxy's page":    {answers(502, "<html>"+realKey), 0, errDown, 0},
 		"a redirect":        {http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect).ServeHTTP, 502, nil, 0},
 		"a failed stream": {streams(openAIEvents[0], `{"type":"response.failed","response":{"error":{"code":"server_error","message":"`+realKey+`"}}}`),
-			200, errDown, 0},
+			0, errDown, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := modelRig(t, c.upstream)
@@ -49,7 +50,7 @@ func TestProviderErrorsCostNothingAndHideTheKey(t *testing.T) {
 			if seen := fmt.Sprint(got, r.Err()); strings.Contains(seen, realKey) {
 				t.Errorf("the key shows in %s", seen)
 			}
-			equal(t, "charge", r.only().Actual, run.Charge{Provider: run.OpenAI, Model: "model"})
+			r.expectNothingSpent()
 			outage, ok := errors.AsType[*run.OutageError](r.Err())
 			if !errors.Is(r.Err(), c.cause) || ok && (outage.RetryAfter != c.wait || outage.Service != "openai") {
 				t.Errorf("got %#v, want %v", r.Err(), c.cause)
@@ -60,7 +61,7 @@ func TestProviderErrorsCostNothingAndHideTheKey(t *testing.T) {
 
 func TestASuccessEndsAnOutage(t *testing.T) {
 	script := []http.HandlerFunc{
-		streams(`{"type":"error","error":{"type":"overloaded_error"}}`),
+		streams(anthropicEvents[0], anthropicEvents[1], `{"type":"error","error":{"type":"overloaded_error"}}`),
 		streams(anthropicEvents...),
 		streams(anthropicEvents[:1]...),
 		answers(200, anthropicBody),
@@ -82,7 +83,16 @@ func TestAnUnreachableProviderCostsNothing(t *testing.T) {
 		return nil, errors.New("no route to " + address)
 	}
 	r := newRig(t, Config{Anthropic: Upstream{Key: realKey}, Dial: unreachable}, Grant{Account: &account})
-	equal(t, "status", r.post(messages, ask).status, http.StatusBadGateway)
-	equal(t, "cost", r.only().Actual.Cost, 0)
+	equal(t, "stopped", r.post(messages, ask).stopsAgents(), true)
+	r.expectNothingSpent()
 	equal(t, "error", fmt.Sprint(r.Err()), "anthropic is unavailable: no route to api.anthropic.com:443")
+}
+
+func (r *rig) expectNothingSpent() {
+	r.t.Helper()
+	r.Close()
+	entries := r.ledger.all()
+	if len(entries) == 0 || slices.ContainsFunc(entries, func(e entry) bool { return !e.Settled || e.Actual.Cost > 0 }) {
+		r.t.Errorf("the ledger has %+v", entries)
+	}
 }

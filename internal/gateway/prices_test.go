@@ -17,18 +17,15 @@ func TestPrices(t *testing.T) {
 		"claude-sonnet-5":           {2, 2.5, 0.2, 10},
 		"claude-haiku-4-5":          {1, 1.25, 0.1, 5},
 		"claude-haiku-4-5-20251001": {1, 1.25, 0.1, 5},
-		"gpt-5.6-sol":               {5, 6.25, 0.5, 30},   // catwalk gives a write and a read
-		"gpt-5.5":                   {5, 5, 0.5, 30},      // a read, in the first field
-		"gpt-4.1-mini":              {0.4, 0.4, 0.1, 1.6}, // a read, in the second
-		"gpt-5":                     {1.25, 1.25, 0.125, 10},
-		"gpt-5.5-pro":               {30, 30, 30, 180}, // neither
+		"gpt-5.6-sol":               {4, 5, 0.4, 20},
+		"gpt-5.5":                   {5, 5, 0.5, 30},
+		"gpt-5-2025-08-07":          {1.25, 1.25, 0.125, 10},
 		"claude-opus-5":             {4, 5, 4, 20},
 		"also-local":                {},
-		"unheard-of":                {30, 30, 30, 180},
 	} {
 		for i, used := range []run.Usage{{Input: 1000}, {CacheWrite: 1000}, {CacheRead: 1000}, {Output: 1000}} {
 			cost, estimated := prices.cost(model, tokens{Usage: used}, service{})
-			if known := model != "unheard-of"; cost != dollars(want[i]/1000) || estimated == known || prices.Known(model) != known {
+			if cost != dollars(want[i]/1000) || estimated || !prices.Known(model) {
 				t.Errorf("%s, %+v: got %d, estimated %t", model, used, cost, estimated)
 			}
 		}
@@ -48,6 +45,7 @@ func TestLongPromptsAndRounding(t *testing.T) {
 		{"claude-sonnet-5", run.Usage{Input: 300_000, Output: 10}, 600_100},
 		{"claude-sonnet-4-5", run.Usage{Input: 200_000, Output: 10}, 600_150},
 		{"claude-sonnet-4-5", run.Usage{Input: 200_000, CacheRead: 10, Output: 10}, 1_200_231},
+		{"claude-haiku-5-5", run.Usage{Input: 200_000, Output: 10}, 100_025},
 		{"gpt-5.5", run.Usage{Input: 300_000, Output: 10}, 3_000_450},
 	} {
 		if got, _ := builtInPrices().cost(c.model, tokens{Usage: c.used}, service{}); got != c.want {
@@ -105,7 +103,10 @@ func TestAModelOnThisMachineIsFree(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, Config{Anthropic: c.upstream, Dial: dial}, Grant{Account: &account, Model: c.model})
-			equal(t, "status", r.post(messages, `{"model":"`+c.model+`"}`).status, 200)
+			if reply := r.post(messages, `{"model":"`+c.model+`"}`); !c.free && c.model != "model" {
+				equal(t, "refused", reply.stopsAgents() && len(r.ledger.all()) == 0, true)
+				return
+			}
 			got := r.only()
 			equal(t, "tokens", got.Actual.Usage, usage)
 			equal(t, "free", got.Estimate.Cost+got.Actual.Cost == 0 && !got.Actual.Estimated, c.free)

@@ -16,6 +16,7 @@ type protocol struct {
 	// unknown one may be a newer client's, or may switch on a provider's tool.
 	forwarded, refused []string
 	outputLimit        string // the field that bounds the response's tokens
+	history            string // the field that holds the conversation, if each request only adds to the last one's
 	stores             bool   // the provider keeps a response unless told not to
 
 	// opaque fields hold the client's own JSON, which means nothing to the provider.

@@ -9,7 +9,8 @@ import (
 
 // The most that a model is taken to write in a given time.
 const (
-	tokensPerSecond = 4_000
+	listedPerSecond = 500   // one in the catalog, at its standard speed
+	anyPerSecond    = 4_000 // any other, which may be on faster hardware
 	outputMargin    = 2_000 // for a provider to notice that the connection has closed
 )
 
@@ -73,8 +74,12 @@ var unspent = reading{counted: true}
 
 // outputWithin bounds the output of a response by how long it ran. Thinking is
 // billed but not sent, so what was seen is only a floor.
-func (r reading) outputWithin(ran time.Duration) int64 {
-	return max(int64(ran.Seconds()*tokensPerSecond)+outputMargin, r.seen)
+func (r reading) outputWithin(ran time.Duration, req *request) int64 {
+	perSecond := float64(anyPerSecond)
+	if builtInPrices().Known(req.model) && r.service.or(req.service).factor() < priorityFactor {
+		perSecond = listedPerSecond
+	}
+	return max(int64(ran.Seconds()*perSecond)+outputMargin, r.seen)
 }
 
 // charge prices a request by what its response has shown. Where that leaves a

@@ -7,6 +7,9 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
+
+	"colony.example/colony/internal/run"
 )
 
 const (
@@ -20,21 +23,21 @@ var replyHeaders = []string{
 }
 
 // relay passes the provider's response on, having read each part first.
-func (x *exchange) relay(w http.ResponseWriter, response *http.Response) {
+func (x *exchange) relay(w http.ResponseWriter, response *http.Response) (passing *run.OutageError) {
 	body := &activeReader{io.LimitReader(response.Body, maxResponse), x.session}
 	switch {
 	case response.StatusCode/100 != 2:
-		x.relayError(w, response)
+		return x.relayError(w, response)
 	case response.Header.Get("Content-Encoding") != "" && response.Header.Get("Content-Encoding") != "identity":
 		// The client has undone the only encoding that it asked for.
-		x.lost(errors.New("its response has an unknown encoding"))
+		_ = x.lost(errors.New("its response has an unknown encoding"))
 		writeError(w, http.StatusBadGateway, "api_error", "the provider's response cannot be read")
 	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream"):
-		x.writeHeader(w, response)
-		x.relayEvents(w, body)
+		return x.relayEvents(w, response, body)
 	default:
 		x.relayBody(w, response, body)
 	}
+	return nil
 }
 
 func (x *exchange) writeHeader(w http.ResponseWriter, response *http.Response) {
@@ -49,36 +52,54 @@ func (x *exchange) writeHeader(w http.ResponseWriter, response *http.Response) {
 func (x *exchange) relayBody(w http.ResponseWriter, response *http.Response, body io.Reader) {
 	data, err := io.ReadAll(body)
 	if err != nil {
-		x.lost(err)
+		_ = x.lost(err)
 		writeError(w, http.StatusBadGateway, "api_error", "the provider's response was cut off")
 		return
 	}
 	x.readBody(&x.reading, data)
 	x.reading.served, x.reading.seen = true, int64(len(data))
-	data = x.finish(data)
+	data, _ = x.finish(data)
 	x.writeHeader(w, response)
 	_, _ = w.Write(data)
 }
 
-// relayEvents sends each server-sent event as soon as it is whole.
-func (x *exchange) relayEvents(w http.ResponseWriter, body io.Reader) {
+// relayEvents sends each server-sent event as soon as it is whole. It holds back those that come before the model's
+// first output, since both providers also report an overload there.
+func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, body io.Reader) (passing *run.OutageError) {
 	out := http.NewResponseController(w)
-	_ = out.Flush()
-	for events := bufio.NewReader(body); !x.reading.ended; {
+	var held []byte
+	for events, begun := bufio.NewReader(body), false; !x.reading.ended; {
 		event, data, err := nextEvent(events)
 		if len(data) > 0 {
 			x.readEvent(&x.reading, data)
 		}
 		if x.reading.ended {
-			event = x.finish(event)
+			if event, passing = x.finish(event); mayPass(passing) && !begun {
+				return passing
+			}
 		} else if err != nil {
-			x.lost(err)
+			if _ = x.lost(err); !begun {
+				x.writeHeader(w, response)
+				_ = out.Flush()
+			}
 			panic(http.ErrAbortHandler) // the agent must not take this for a proper end
 		}
-		if _, err := w.Write(event); err != nil || out.Flush() != nil {
-			return
+		held = append(held, event...)
+		if !begun {
+			// An agent that hears nothing for long hangs up.
+			if begun = x.reading.served || x.reading.ended || time.Since(x.began) > longestWait; !begun {
+				continue
+			}
+			if x.writeHeader(w, response); x.reading.failure == nil {
+				x.session.served()
+			}
 		}
+		if _, err := w.Write(held); err != nil || out.Flush() != nil {
+			break
+		}
+		held = held[:0]
 	}
+	return nil
 }
 
 // nextEvent returns an event as it was sent, and its data.
@@ -95,19 +116,18 @@ func nextEvent(stream *bufio.Reader) (event, data []byte, err error) {
 	}
 }
 
-// finish closes the books on a response, and returns its last part as the
-// agent may see it.
-func (x *exchange) finish(last []byte) []byte {
+// finish closes the books on a response. It returns its last part as the agent may see it, and the outage that it tells of.
+func (x *exchange) finish(last []byte) ([]byte, *run.OutageError) {
 	x.settle()
 	if failure := x.reading.failure; failure != nil {
-		x.session.record(&x.session.fault, x.outage(*failure, 0, 0))
-		return x.redact(last)
+		return x.redact(last), x.noteOutage(*failure, 0, 0)
 	}
 	x.session.record(&x.session.fault, nil)
+	x.session.served()
 	if x.reading.counted {
-		return last
+		return last, nil
 	}
-	return x.redact(last)
+	return x.redact(last), nil
 }
 
 // redact is for errors only. No model knows the key, and a local server's may

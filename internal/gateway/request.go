@@ -30,6 +30,9 @@ type request struct {
 	service        service
 	streamed       bool
 	prompt, output int64 // upper bounds, in tokens
+
+	history []byte // the conversation, as it stands in the body
+	size    int64  // in tokens at the most, however long a prompt may be
 }
 
 // parse screens a request and writes its top level anew, so that the provider
@@ -56,6 +59,11 @@ func (p *protocol) parse(raw []byte) (*request, error) {
 	}
 
 	r := &request{body: body.Bytes(), streamed: string(top["stream"]) == "true"}
+	if history, ok := top[p.history]; ok {
+		var compact bytes.Buffer
+		_ = json.Compact(&compact, history) // it has just been parsed
+		r.history = compact.Bytes()
+	}
 	if json.Unmarshal(top["model"], &r.model) != nil || !modelName.MatchString(r.model) {
 		return nil, errors.New("the request does not name a model")
 	}
@@ -74,6 +82,7 @@ func (p *protocol) parse(raw []byte) (*request, error) {
 	}
 	attached, err := screen(p, r.body)
 	// No token is shorter than a byte.
-	r.prompt = min(int64(len(r.body))+promptOverhead+attached, largestPrompt)
+	r.size = int64(len(r.body)) + promptOverhead + attached
+	r.prompt = min(r.size, largestPrompt)
 	return r, err
 }

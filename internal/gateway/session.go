@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -30,6 +31,7 @@ type Session struct {
 	requests sync.WaitGroup
 
 	used, refused hostSet
+	counted       atomic.Pointer[countedPrompt] // the latest
 
 	mu       sync.Mutex // also orders new requests with Close
 	capped   error

@@ -91,7 +91,7 @@ func (c call[A]) callOnce(ctx context.Context, a *attempt, key store.CallKey, wh
 	grant.Account = &run.Account{RunID: a.run.ID, Phase: a.run.Phase, Persona: process.Persona, Call: rand.Text()}
 	grant.Provider, _ = agent.Provider(process.Agent.Runner)
 	grant.Model = process.Agent.Model
-	grant.OnActivity = func() { process.Pulse.Beat(); onTraffic() }
+	grant.OnActivity, grant.OnServed = process.Pulse.Beat, onTraffic
 	callID, err := a.Store.StartCall(ctx, store.Call{CallKey: key, Token: grant.Account.Call, Phase: a.run.Phase, Agent: process.Agent, Prompt: a.Text.Secrets.Redact(prompt)})
 	if err != nil {
 		return store.CallResult{}, err

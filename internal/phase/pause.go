@@ -12,7 +12,7 @@ import (
 
 // whileRunnerIsWell makes a call unless the runner is paused. An outage pauses
 // the runner for every run, so that one call at a time, and not each run in
-// turn, finds out when it is over. The call reports a model's traffic to onTraffic.
+// turn, finds out when it is over. The call tells onTraffic when the provider answers.
 func (a *attempt) whileRunnerIsWell(ctx context.Context, call func(onTraffic func()) error) error {
 	runner := a.run.Policy.Agents[a.run.Phase].Runner
 	// The others wait this long for a probe to reach the provider before one of them tries too.
@@ -36,7 +36,7 @@ func (a *attempt) whileRunnerIsWell(ctx context.Context, call func(onTraffic fun
 	case err == nil:
 		return resume()
 	case !down:
-		return err
+		return haltIfUnpriced(err)
 	}
 	streak := run.Streak{Waits: pause.Probes}
 	rest, _ := a.Breaker.Retry(&streak, outage)

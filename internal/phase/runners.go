@@ -2,6 +2,7 @@ package phase
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -26,6 +27,9 @@ func (a *attempt) checkRunners(ctx context.Context) (err error) {
 		if !a.Gateway.Ready(provider) && a.LoginEnv == nil {
 			return halt(run.NotReady, "The settings use `%s`, and Colony's server has no `%s_API_KEY`.", chosen.Runner, strings.ToUpper(string(provider)))
 		}
+		if err := a.checkPrice(chosen); err != nil {
+			return err
+		}
 		if versions[chosen.Runner] == "" {
 			if versions[chosen.Runner], err = a.version(ctx, chosen.Runner); err != nil {
 				return err
@@ -35,6 +39,24 @@ func (a *attempt) checkRunners(ctx context.Context) (err error) {
 		a.run.Policy.Agents[phase] = chosen
 	}
 	return nil
+}
+
+// checkPrice finds a model with no price before any phase has spent anything.
+func (a *attempt) checkPrice(chosen run.Agent) error {
+	provider, signedIn := a.usesLogin(chosen.Runner)
+	model := agent.RequestedModel(chosen)
+	if model == "" || (signedIn && chosen.Runner == run.Claude) { // which reports its own cost
+		return nil
+	}
+	return haltIfUnpriced(a.Gateway.CheckPrice(provider, model))
+}
+
+// haltIfUnpriced spares the run retries that would meet the same refusal.
+func haltIfUnpriced(err error) error {
+	if unpriced, ok := errors.AsType[*gateway.UnpricedError](err); ok {
+		return halt(run.NotReady, "%s", unpriced)
+	}
+	return err
 }
 
 // RunnerVersion starts a runner's program in the sandbox, apart from any repository.

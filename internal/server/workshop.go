@@ -91,7 +91,7 @@ func (w *Workshop) Equip(config Config, secrets ...string) (worker.Config, error
 	}
 	models, err := gateway.New(gateway.Config{
 		Anthropic: config.Anthropic, OpenAI: config.OpenAI, Prices: prices,
-		AllowPrivate: config.AllowPrivate, Proxy: config.Proxy, RootCAs: out.roots, Log: log,
+		AllowPrivate: config.AllowPrivate, Proxy: config.Proxy, RootCAs: out.roots, Log: log, FirstPause: config.Backoff / 5,
 	}, store.Ledger{Store: w.Store, DailyCap: config.DailyBudget})
 	return worker.Config{
 		Store: w.Store, Breaker: breaker, Log: log, Observe: config.Observe,

@@ -17,7 +17,8 @@ import (
 // Whole dollars for a million tokens, so that a token costs a whole number of micro-dollars.
 const prices = `
 claude-sonnet-5: {input: 3, output: 17, cache_write: 5, cache_read: 1}
-gpt-5.6-sol: {input: 3, output: 17, cache_write: 5, cache_read: 1}
+claude-sonnet-5-6: {input: 3, output: 17, cache_write: 5, cache_read: 1}
+gpt-6.2-sol: {input: 3, output: 17, cache_write: 5, cache_read: 1}
 `
 
 func costOf(u modelsim.Usage) run.Money {

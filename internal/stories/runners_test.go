@@ -32,7 +32,7 @@ func TestTheRealAgentsBuildTheSampleIssue(t *testing.T) {
 	w := newWorld(t, setting{bare: true, everyPhase: true, files: files, config: withRealAgents(t)})
 	w.on(implement, edits(addBillTest+" && "+mendBill))
 	w.on(review, runs("touch bill.go", approval))
-	for i, agent := range []struct{ runner, model string }{{"claude", "2.1.358 claude-sonnet-5"}, {"codex", "0.177.4 gpt-5.6-sol"}} {
+	for i, agent := range []struct{ runner, model string }{{"claude", "2.1.358 claude-sonnet-5-6"}, {"codex", "0.177.4 gpt-6.2-sol"}} {
 		must(w.repo.Commit("main", "Use "+agent.runner, githubsim.Files{".github/colony.yml": files[".github/colony.yml"] + "runner: " + agent.runner}))
 		w.watch(w.repo.OpenIssue(maintainer, title, body)).Label(maintainer, "colony")
 		w.settle()
@@ -64,7 +64,7 @@ func TestOneVendorReviewsAnothersWork(t *testing.T) {
 	for _, c := range w.callsOf() {
 		models = append(models, c.model)
 	}
-	if want := []string{"claude-opus-5", "claude-opus-5", "gpt-5.6-sol", "claude-haiku-4-5-20251001"}; !slices.Equal(models, want) {
+	if want := []string{"claude-opus-5-6", "claude-opus-5-6", "gpt-6.2-sol", "claude-haiku-5-5"}; !slices.Equal(models, want) {
 		t.Errorf("the models were %q, want %q", models, want)
 	}
 }

@@ -50,6 +50,7 @@ const (
 	stepAnswer
 	stepFail
 	stepHang
+	stepCut
 )
 
 // Shell has the client run a command with its own shell tool. After 30 seconds
@@ -70,6 +71,9 @@ func Fail(status int, header http.Header) Step {
 
 // Hang sends nothing, until the client leaves or the server closes.
 func Hang() Step { return Step{kind: stepHang} }
+
+// Cut begins a streamed answer, and drops the connection before its end.
+func Cut() Step { return Step{kind: stepCut} }
 
 func mustMarshal(v any) []byte {
 	data, err := json.Marshal(v)

@@ -108,6 +108,11 @@ func (s *Server) converse(parse func(body []byte) (conversation, error)) http.Ha
 		case stepHang:
 			<-r.Context().Done()
 			panic(http.ErrAbortHandler)
+		case stepCut:
+			begun := c.respond(Text("Half an answer"))
+			begun.parts = begun.parts[:len(begun.parts)/2]
+			begun.write(w)
+			panic(http.ErrAbortHandler)
 		default:
 			s.charge(request.Model)
 			c.respond(step).write(w)
