@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -104,6 +105,10 @@ func (c *Checker) Check(e githubsim.Exchange) error {
 func validationInput(route *routers.Route, e githubsim.Exchange) *openapi3filter.RequestValidationInput {
 	options := &openapi3filter.Options{SkipSettingDefaults: true, RejectWhenRequestBodyNotSpecified: true}
 	options.WithCustomSchemaErrorFunc(brief)
+	if e.Operation == "repos/get-content" && e.PathParams["path"] == "" { // its text allows this for the root, and its schema does not
+		e.PathParams = maps.Clone(e.PathParams)
+		e.PathParams["path"] = "."
+	}
 	return &openapi3filter.RequestValidationInput{
 		Route:      route,
 		PathParams: e.PathParams,

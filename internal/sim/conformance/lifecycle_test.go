@@ -1,7 +1,6 @@
 package conformance_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"testing"
@@ -85,12 +84,18 @@ func (w world) driveGitData(t *testing.T) {
 }
 
 func (w world) driveMerges(t *testing.T) {
-	w.repo.SetRules("release/*", githubsim.Rules{RequiredChecks: []string{"test"}, Approvals: 1, Signatures: true, MergeQueue: true})
-	var rules []json.RawMessage
-	w.send(t, http.MethodGet, "rules/branches/release/1?per_page=100", nil, &rules)
-	if len(rules) != 5 {
-		t.Errorf("got %d rules, want one of each type", len(rules))
+	w.repo.SetRules("release/*", githubsim.Rules{
+		RequiredChecks: []string{"test"}, Approvals: 1, Signatures: true, MergeQueue: true,
+		Deployments: []string{"staging"},
+	})
+	var rules []struct {
+		Ruleset int64 `json:"ruleset_id"`
 	}
+	w.send(t, http.MethodGet, "rules/branches/release/1?per_page=100", nil, &rules)
+	if len(rules) != 6 {
+		t.Fatalf("got %d rules, want one of each type", len(rules))
+	}
+	w.send(t, http.MethodGet, fmt.Sprint("rulesets/", rules[0].Ruleset), nil, nil)
 
 	pull := w.openPull(t, githubsim.PullOptions{Title: "Add f", Files: githubsim.Files{"f.md": "f\n"}, Draft: true})
 	path := fmt.Sprintf("pulls/%d", pull.Number)
@@ -107,6 +112,11 @@ func (w world) driveMerges(t *testing.T) {
 	w.graphQL(t, "BranchRule", variables{Owner: owner, Name: name, Ref: "refs/heads/main"})
 	w.graphQL(t, "Enqueue", variables{ID: node.ID, Head: pull.HeadSHA})
 	w.graphQL(t, "Queued", variables{Owner: owner, Name: name, Number: pull.Number})
+	w.graphQL(t, "Progress", variables{Owner: owner, Name: name, Number: pull.Number})
+	w.send(t, http.MethodGet, "git/matching-refs/heads/gh-readonly-queue/", nil, nil)
+	w.graphQL(t, "Dequeue", variables{ID: node.ID})
+	w.send(t, http.MethodGet, path+"/commits", nil, nil)
+	w.send(t, http.MethodGet, "compare/main..."+pull.HeadSHA, nil, nil)
 
 	w.repo.SetRules("main", githubsim.Rules{})
 	_, _, err := w.api.PullRequests.Merge(t.Context(), owner, name, pull.Number, "", &github.PullRequestOptions{SHA: pull.HeadSHA, MergeMethod: "squash"})
@@ -148,6 +158,9 @@ func (w world) drivePolling(t *testing.T) {
 	w.send(t, http.MethodGet, fmt.Sprintf("issues/%d/timeline", pull.Number), nil, nil)
 	w.send(t, http.MethodGet, fmt.Sprintf("pulls/%d/comments", pull.Number), nil, nil)
 	w.graphQL(t, "Edited", variables{Owner: owner, Name: name, Number: pull.Number})
+	var comments []github.IssueComment
+	w.send(t, http.MethodGet, fmt.Sprintf("issues/%d/comments", pull.Number), nil, &comments)
+	w.graphQL(t, "CommentEdited", variables{ID: comments[0].GetNodeID()})
 
 	req, err := w.api.NewRequest(http.MethodGet, "repos/acme/shop/pulls", nil)
 	check(t, err)

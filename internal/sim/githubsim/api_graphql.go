@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
 var documents = []document{
@@ -24,8 +25,15 @@ var documents = []document{
 		} }
 	}`, queryBranchRule},
 	{`query Queued($owner: String!, $name: String!, $number: Int!) {
-		repository(owner: $owner, name: $name) { pullRequest(number: $number) { isInMergeQueue isMergeQueueEnabled } }
+		repository(owner: $owner, name: $name) { pullRequest(number: $number) { id isInMergeQueue } }
 	}`, queryQueued},
+	{`query Progress($owner: String!, $name: String!, $number: Int!) {
+		repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+			isMergeQueueEnabled reviewDecision
+			timelineItems(last: 1, itemTypes: [READY_FOR_REVIEW_EVENT]) { nodes { ... on ReadyForReviewEvent { createdAt } } }
+		} }
+	}`, queryProgress},
+	{`query CommentEdited($id: ID!) { node(id: $id) { ... on Comment { lastEditedAt } } }`, queryCommentEdited},
 	{`query Closing($owner: String!, $name: String!, $number: Int!) {
 		repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
 			... on PullRequest { closed merged }
@@ -43,6 +51,7 @@ var documents = []document{
 	{`mutation Enqueue($id: ID!, $head: GitObjectID!) {
 		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
 	}`, mutateEnqueue},
+	{`mutation Dequeue($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }`, mutateDequeue},
 	{`mutation Ready($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }`, mutateReady},
 }
 
@@ -103,7 +112,37 @@ func queryQueued(c *call, v variables) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nest(queueJSON{Queued: p.queued(), Enabled: p.rules().MergeQueue}, "repository", "pullRequest"), nil
+	return nest(queueJSON{ID: p.identity().NodeID, Queued: p.queued()}, "repository", "pullRequest"), nil
+}
+
+func queryProgress(c *call, v variables) (json.RawMessage, error) {
+	p, err := c.queriedPull(v)
+	if err != nil {
+		return nil, err
+	}
+	return nest(p.progressJSON(), "repository", "pullRequest"), nil
+}
+
+// queryCommentEdited knows of no edit to a review or a comment on a line, since nobody can make one here.
+func queryCommentEdited(c *call, v variables) (json.RawMessage, error) {
+	for _, r := range c.server.repos {
+		if edited, found := r.lastEditOf(v.ID); found {
+			return nest(edited, "node", "lastEditedAt"), c.enter(r.Owner, r.Name, readIssues)
+		}
+	}
+	return nil, noNode(v.ID)
+}
+
+func (r *Repo) lastEditOf(nodeID string) (edited *time.Time, found bool) {
+	for _, c := range r.comments {
+		if c.json().NodeID == nodeID {
+			return c.edited, true
+		}
+	}
+	return nil, slices.ContainsFunc(r.pulls(), func(p *pull) bool {
+		return slices.ContainsFunc(p.reviews, func(r *review) bool { return r.json().NodeID == nodeID }) ||
+			slices.ContainsFunc(p.threadComments(), func(c *threadComment) bool { return c.json().NodeID == nodeID })
+	})
 }
 
 func queryIssue[T any](render func(*Issue) T) func(*call, variables) (json.RawMessage, error) {
@@ -133,6 +172,20 @@ func mutateEnqueue(c *call, v variables) (json.RawMessage, error) {
 	return nest(null(nil), "enqueuePullRequest", "clientMutationId"), nil
 }
 
+func mutateDequeue(c *call, v variables) (json.RawMessage, error) {
+	p, err := c.server.pullByNodeID(v.ID)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.enter(p.repo.Owner, p.repo.Name, needs(write, "contents")); err != nil {
+		return nil, err
+	}
+	if !p.queued() {
+		return nil, badInput("Pull request is not in the merge queue")
+	}
+	return nest(null(nil), "dequeuePullRequest", "clientMutationId"), p.dequeue(c.actor())
+}
+
 // mutateReady needs to write contents too, as GitHub is reported to.
 func mutateReady(c *call, v variables) (json.RawMessage, error) {
 	p, err := c.server.pullByNodeID(v.ID)
@@ -145,7 +198,7 @@ func mutateReady(c *call, v variables) (json.RawMessage, error) {
 		}
 	}
 	if p.draft {
-		p.draft = false
+		p.draft, p.readied, p.owedCI = false, new(now()), true
 		p.announce(c.actor(), "ready_for_review", detail{})
 	}
 	return nest(null(nil), "markPullRequestReadyForReview", "clientMutationId"), nil
@@ -159,5 +212,9 @@ func (s *Server) pullByNodeID(id string) (*pull, error) {
 			}
 		}
 	}
-	return nil, refuse(http.StatusNotFound, fmt.Sprintf("Could not resolve to a node with the global id of '%s'", id))
+	return nil, noNode(id)
+}
+
+func noNode(id string) error {
+	return refuse(http.StatusNotFound, fmt.Sprintf("Could not resolve to a node with the global id of '%s'", id))
 }

@@ -14,7 +14,7 @@ var eventPermissions = map[string]string{
 	"issues": "issues", "issue_comment": "issues", "issue_dependencies": "issues", "sub_issues": "issues",
 	"pull_request": "pull_requests", "pull_request_review": "pull_requests",
 	"pull_request_review_comment": "pull_requests", "pull_request_review_thread": "pull_requests",
-	"push": "contents", "repository": "metadata",
+	"push": "contents", "merge_group": "merge_queues", "repository": "metadata",
 }
 
 var allEvents = slices.Sorted(maps.Keys(eventPermissions))

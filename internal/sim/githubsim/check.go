@@ -17,6 +17,7 @@ const (
 	success        = "success"
 	failure        = "failure"
 	pending        = "pending"
+	skipped        = "skipped"
 	actionRequired = "action_required"
 )
 

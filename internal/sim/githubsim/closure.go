@@ -28,7 +28,7 @@ func (i *Issue) close(how closure) {
 	i.closed, i.closure = new(now()), &how
 	if i.pull != nil {
 		i.pull.trial = nil
-		i.pull.dequeue(how.actor)
+		i.pull.leaveQueue(how.actor)
 	}
 	i.announce(how.actor, "closed", detail{})
 }

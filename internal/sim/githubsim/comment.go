@@ -22,6 +22,7 @@ type comment struct {
 	body      string
 	created   time.Time
 	updated   time.Time
+	edited    *time.Time
 	edits     int
 	reactions reactions
 }
@@ -29,6 +30,14 @@ type comment struct {
 // Comment posts a comment.
 func (i *Issue) Comment(login, body string) Delivery {
 	return i.repo.server.asPerson(func() { i.addComment(login, body) })
+}
+
+// CommentAcrossSeconds posts a comment that is updated a second after it is created, though nobody edits it.
+func (i *Issue) CommentAcrossSeconds(login, body string) Delivery {
+	return i.repo.server.asPerson(func() {
+		c := i.addComment(login, body)
+		c.updated = c.created.Add(time.Second)
+	})
 }
 
 // EditComment replaces the body of a comment, which need not be login's own.
@@ -81,7 +90,7 @@ func (i *Issue) addComment(author, body string) *comment {
 
 func (c *comment) edit(sender, body string) {
 	changes := changesJSON{Body: &formerJSON{From: c.body}}
-	c.body, c.updated = body, now()
+	c.body, c.updated, c.edited = body, now(), new(now())
 	c.edits++
 	c.announce(sender, "edited", changes)
 }

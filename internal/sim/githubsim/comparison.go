@@ -48,7 +48,7 @@ func (r *Repo) checkComparable(head side, base string) error {
 // synchronize catches up with a new head, and with the base branch.
 func (p *pull) synchronize(sender, head string) (err error) {
 	r := p.repo
-	p.head.sha, p.base.sha, p.trial = head, r.tip(p.base.branch), nil
+	p.head.sha, p.base.sha, p.trial, p.pusher = head, r.tip(p.base.branch), nil, sender
 	if p.commits, err = r.log(p.base.sha + ".." + head); err != nil {
 		return err
 	}
@@ -67,8 +67,7 @@ func (p *pull) headMoved(sender, head string) error {
 		return err
 	}
 	p.announce(sender, "synchronize", detail{Before: before, After: head})
-	p.dequeue(sender)
-	return nil
+	return p.dequeue(sender)
 }
 
 func (p *pull) diffAt(commit string) ([]*diff.FileDiff, error) {

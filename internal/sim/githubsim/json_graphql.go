@@ -51,8 +51,24 @@ type loginJSON struct {
 }
 
 type queueJSON struct {
-	Queued  bool `json:"isInMergeQueue"`
-	Enabled bool `json:"isMergeQueueEnabled"`
+	ID     string `json:"id"`
+	Queued bool   `json:"isInMergeQueue"`
+}
+
+type progressJSON struct {
+	HasQueue       bool    `json:"isMergeQueueEnabled"`
+	ReviewDecision *string `json:"reviewDecision"`
+	Timeline       struct {
+		Nodes []datedEventJSON `json:"nodes"`
+	} `json:"timelineItems"`
+}
+
+func (p *pull) progressJSON() progressJSON {
+	progress := progressJSON{HasQueue: p.rules().MergeQueue, ReviewDecision: orNull(p.reviewDecision())}
+	if progress.Timeline.Nodes = []datedEventJSON{}; p.readied != nil {
+		progress.Timeline.Nodes = []datedEventJSON{{*p.readied}}
+	}
+	return progress
 }
 
 type commentNodeJSON struct {
@@ -118,18 +134,18 @@ func (c *closure) eventJSON() closedEventJSON {
 type editedJSON struct {
 	LastEditedAt *time.Time `json:"lastEditedAt"`
 	Timeline     struct {
-		Nodes []renamedEventJSON `json:"nodes"`
+		Nodes []datedEventJSON `json:"nodes"`
 	} `json:"timelineItems"`
 }
 
-type renamedEventJSON struct {
+type datedEventJSON struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
 func (i *Issue) editedJSON() editedJSON {
 	edited := editedJSON{LastEditedAt: i.lastEdited}
 	renames := filter(i.events, func(e issueEvent) bool { return e.kind == "renamed" })
-	edited.Timeline.Nodes = each(renames[max(0, len(renames)-1):], func(e issueEvent) renamedEventJSON { return renamedEventJSON{e.created} })
+	edited.Timeline.Nodes = each(renames[max(0, len(renames)-1):], func(e issueEvent) datedEventJSON { return datedEventJSON{e.created} })
 	return edited
 }
 

@@ -57,7 +57,13 @@ func (r *Repo) rulesJSON(rules ruleset) []ruleJSON {
 	}
 	if rules.coverReviews() || len(rules.MergeMethods) > 0 {
 		methods := filter(mergeMethods, func(method string) bool { return permits(rules.MergeMethods, method) })
-		add("pull_request", mustMarshal(pullRuleJSON{Approvals: rules.Approvals, ResolveThreads: rules.ResolveThreads, MergeMethods: methods}))
+		add("pull_request", mustMarshal(pullRuleJSON{
+			Approvals: rules.Approvals, ResolveThreads: rules.ResolveThreads, MergeMethods: methods,
+			CodeOwners: rules.CodeOwner != "", LastPushApproval: rules.LastPush,
+		}))
+	}
+	if len(rules.Deployments) > 0 {
+		add("required_deployments", nest(rules.Deployments, "required_deployment_environments"))
 	}
 	if rules.Signatures {
 		add("required_signatures", nil)

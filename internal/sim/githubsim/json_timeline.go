@@ -50,5 +50,6 @@ type commentedJSON struct {
 // reviewedJSON has neither an actor nor a created_at, unlike the other entries.
 type reviewedJSON struct {
 	reviewEventJSON
-	Event string `json:"event"`
+	Event     string    `json:"event"`
+	UpdatedAt time.Time `json:"updated_at"`
 }

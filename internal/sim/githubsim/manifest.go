@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -75,6 +76,9 @@ func (m Manifest) permissions() Permissions {
 	return all
 }
 
+// knownEvents are those that a manifest may name: Enterprise Server 3.18's.
+var knownEvents = filter(allEvents, func(e string) bool { return e != "issue_dependencies" })
+
 func (m Manifest) problems() error {
 	var problems []error
 	note := func(message string) { problems = append(problems, errors.New(message)) }
@@ -83,6 +87,9 @@ func (m Manifest) problems() error {
 	}
 	if isLoopback(m.Hook.activeURL()) {
 		note("Hook url is not supported because it isn't reachable over the public Internet")
+	}
+	if events := filter(m.Events, func(e string) bool { return !slices.Contains(knownEvents, e) }); len(events) > 0 {
+		note("Default events unsupported: " + strings.Join(events, ", "))
 	}
 	granted := m.permissions()
 	if events := filter(m.Events, func(e string) bool { return !granted.allow(eventPermissions[e], read) }); len(events) > 0 {

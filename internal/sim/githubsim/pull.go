@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sourcegraph/go-diff/diff"
 )
@@ -33,6 +34,10 @@ type pull struct {
 	pullID     int64 // not the ID of its issue
 	head, base side
 	draft      bool
+	readied    *time.Time // when it last stopped being a draft
+	owedCI     bool       // for that
+	pusher     string     // of the head
+	group      refUpdate  // that made its merge group's branch, while it is queued
 	commits    []commit
 	files      []*diff.FileDiff
 	reviews    []*review

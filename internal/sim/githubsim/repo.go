@@ -55,6 +55,7 @@ type Repo struct {
 	rulesets      []ruleset
 	pushRulesets  []pushRuleset
 	mergeQueue    []*pull
+	deployments   []deployment
 	forks         map[string]*Repo  // by owner
 	signed        map[string]bool   // by SHA
 	lfsObjects    map[string][]byte // by OID

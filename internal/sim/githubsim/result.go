@@ -41,7 +41,7 @@ func (c *checkRun) result() result {
 	switch c.Conclusion {
 	case "":
 		return result{c.Name, checkRunning}
-	case success, "neutral", "skipped":
+	case success, "neutral", skipped:
 		return result{c.Name, checkPassing}
 	}
 	return result{c.Name, checkFailing}

@@ -15,7 +15,7 @@ type route struct {
 }
 
 var routes = slices.Concat(
-	appRoutes, deliveryRoutes, installationRoutes, userRoutes, repoRoutes, objectRoutes, refRoutes,
+	appRoutes, deliveryRoutes, installationRoutes, userRoutes, repoRoutes, objectRoutes, refRoutes, historyRoutes,
 	issueRoutes, labelRoutes, relationRoutes, commentRoutes,
 	pullRoutes, reviewRoutes, threadRoutes, mergeRoutes, checkRoutes, resultRoutes, actionsRoutes,
 )

@@ -13,6 +13,9 @@ type Rules struct {
 	RequiredChecks []string // names of check runs, or contexts of statuses
 	Strict         bool     // a pull request must contain the branch's tip
 	Approvals      int      // from people with write access
+	CodeOwner      string   // whose approval is required
+	LastPush       bool     // the head must be approved, by someone who did not push it
+	Deployments    []string // environments that the head must have been deployed to
 	ResolveThreads bool
 	Signatures     bool
 	MergeQueue     bool
@@ -46,7 +49,9 @@ func (r *Repo) rulesOf(branch string) ruleset {
 
 func (p *pull) rules() ruleset { return p.repo.rulesOf(p.base.branch) }
 
-func (r Rules) coverReviews() bool { return r.Approvals > 0 || r.ResolveThreads }
+func (r Rules) coverReviews() bool { return r.requireReview() || r.ResolveThreads }
+
+func (r Rules) requireReview() bool { return r.Approvals > 0 || r.CodeOwner != "" || r.LastPush }
 
 const (
 	unsignedCommits = "Commits must have verified signatures."
@@ -70,11 +75,13 @@ func (p *pull) unmetRules() []string {
 			unmet = append(unmet, fmt.Sprintf("Required status check %q is %s.", name, state))
 		}
 	}
-	approvals, objections := p.countVerdicts()
-	if approvals < rules.Approvals {
-		unmet = append(unmet, fmt.Sprintf("At least %d approving review is required by reviewers with write access.", rules.Approvals))
+	for _, environment := range rules.Deployments {
+		if !slices.Contains(p.repo.deployments, deployment{p.head.sha, environment}) {
+			unmet = append(unmet, "Missing successful active "+environment+" deployment.")
+		}
 	}
-	if objections > 0 && rules.coverReviews() {
+	unmet = append(unmet, p.missingApprovals()...)
+	if _, objections := p.countVerdicts(); objections > 0 && rules.coverReviews() {
 		unmet = append(unmet, fmt.Sprintf("%d review requesting changes by reviewers with write access.", objections))
 	}
 	if rules.ResolveThreads && slices.ContainsFunc(p.threads, func(t *thread) bool { return !t.resolved }) {

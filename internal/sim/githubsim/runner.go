@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -24,8 +25,14 @@ type job struct {
 // RunCI runs the jobs that are queued at the call, one by one, and returns once
 // their webhooks have been answered. A job that fails is no error.
 func (r *Repo) RunCI() error {
+	if _, err := r.server.tryAsPerson(r.triggerOnReady); err != nil {
+		return err
+	}
 	for _, run := range r.claimRuns() {
 		for _, j := range run.jobs { // fixed while the run is in progress
+			if j.skip() {
+				continue
+			}
 			exitCode, err := j.execute()
 			if err != nil {
 				return fmt.Errorf("running job %q: %w", j.Name, err)
@@ -45,6 +52,19 @@ func (r *Repo) claimRuns() []*workflowRun {
 		run.status = statusInProgress
 	}
 	return queued
+}
+
+// skip concludes a job whose condition is false.
+func (j *job) skip() (skips bool) {
+	r := j.run.repo
+	r.server.asPerson(func() {
+		onDraft := slices.ContainsFunc(r.pulls(), func(p *pull) bool { return p.draft && p.head.sha == j.run.head.sha })
+		if skips = j.Script == "" || (j.SkipsDrafts && onDraft); skips {
+			j.check.Status, j.check.Conclusion = statusCompleted, skipped
+			j.check.settle()
+		}
+	})
+	return skips
 }
 
 // execute runs without the lock, so that the API answers meanwhile.

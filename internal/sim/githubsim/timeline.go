@@ -50,7 +50,7 @@ func (i *Issue) timeline() []json.RawMessage {
 	}
 	if i.pull != nil {
 		for _, r := range filter(i.pull.reviews, func(r *review) bool { return !r.pending() && !r.carriesReply }) {
-			entries[r.id] = mustMarshal(reviewedJSON{r.eventJSON(), "reviewed"})
+			entries[r.id] = mustMarshal(reviewedJSON{r.eventJSON(), "reviewed", r.created})
 		}
 	}
 	return each(slices.Sorted(maps.Keys(entries)), func(id int64) json.RawMessage { return entries[id] })

@@ -3,6 +3,7 @@ package githubsim
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -39,6 +40,8 @@ func (run *workflowRun) complete() {
 	run.status, run.conclusion = statusCompleted, success
 	if len(run.failedJobs()) > 0 {
 		run.conclusion = failure
+	} else if !slices.ContainsFunc(run.jobs, func(j *job) bool { return j.check.Conclusion != skipped }) {
+		run.conclusion = skipped
 	}
 	run.announce("completed")
 }
