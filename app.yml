@@ -14,7 +14,6 @@ default_events:
   - workflow_run
   - status
   - push
-  - issue_dependencies
   - repository
 
 default_permissions:

@@ -107,7 +107,7 @@ func (c *ciFix) awaitCI(ctx context.Context, last report.Detail) (run.PullFacts,
 		code := ci.AboutCode(c.policy.CI)
 		red, pending := code.Culprits(), len(code.In(run.CheckPending)) > 0
 		// GitHub can take a moment to show a push, or the jobs that are run again.
-		unseen := len(code) == 0 || (last.Cause == run.Pushed && facts.Head == last.Work.Start.SHA) || (last.Cause == run.Rerun && !pending && len(red) > 0 && red[0].Attempt < 2)
+		unseen := len(code.Unskipped()) == 0 || (last.Cause == run.Pushed && facts.Head == last.Work.Start.SHA) || (last.Cause == run.Rerun && !pending && len(red) > 0 && red[0].Attempt < 2)
 		switch {
 		case err != nil:
 			return facts, nil, err

@@ -81,7 +81,7 @@ func TestEverySetting(t *testing.T) {
 		MaxOpenPRs:   3,
 		Schedule:     "0 6 * * MON",
 		CI:           run.CIPolicy{MaxRetries: 5, Ignore: []string{"codecov/*"}},
-		Merge:        run.MergePolicy{Auto: true, Method: "rebase"},
+		Merge:        run.MergePolicy{Auto: true, Method: "rebase", HoldLabels: []string{"needs QA"}},
 		Records:      run.Records{Changelog: true, PRDs: "docs/prds", Tasks: "docs/tasks", Reviews: "docs/reviews", Proposals: "docs/proposals"},
 		Budget:       run.Budget{PerCall: 250 * run.Cent, PerRun: 20 * run.Dollar, PerDay: 1500 * run.Dollar, MaxTokens: 2_000_000, LoopCost: 60 * run.Dollar, LoopTime: 30 * time.Minute},
 		Timeouts:     run.Timeouts{Call: 90 * time.Minute, Idle: 5 * time.Minute, Gate: 90 * time.Second},

@@ -127,6 +127,9 @@ func (s *settings) keys(general *choice) []key {
 		{name: "merge", keys: []key{
 			{name: "auto", read: boolean.into(&p.Merge.Auto)},
 			{name: "method", read: mergeMethod.into(&p.Merge.Method)},
+			{name: "hold_labels", read: func(v value) { // an empty list is not the default one
+				p.Merge.HoldLabels = append([]string{}, label.list(v, "[do-not-merge]")...)
+			}},
 		}},
 		{name: "changelog", read: boolean.into(&p.Records.Changelog)},
 		{name: "prds_dir", read: folder.into(&p.Records.PRDs)},

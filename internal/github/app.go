@@ -66,8 +66,9 @@ type App struct {
 	limits limits
 
 	mu       sync.Mutex
-	clients  map[int64]*gh.Client // by installation; asApp is the App itself
-	listings map[int64]listing    // by repository
+	clients  map[int64]*gh.Client  // by installation; asApp is the App itself
+	listings map[int64]listing     // by repository
+	absent   map[absence]time.Time // when GitHub last said so
 	identity *Identity
 	author   *run.Author
 }
@@ -77,7 +78,10 @@ const asApp = 0
 // NewApp checks the credentials' form. It makes no request.
 func NewApp(config Config) (*App, error) {
 	config.Transport = cmp.Or(config.Transport, http.DefaultTransport)
-	app := &App{config: config, cache: &responseCache{}, clients: map[int64]*gh.Client{}, listings: map[int64]listing{}}
+	app := &App{
+		config: config, cache: &responseCache{},
+		clients: map[int64]*gh.Client{}, listings: map[int64]listing{}, absent: map[absence]time.Time{},
+	}
 	if _, err := app.client(asApp); err != nil {
 		return nil, fmt.Errorf("reading the App's private key: %w", err)
 	}

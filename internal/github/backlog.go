@@ -26,6 +26,7 @@ type Listed struct {
 	StateReason string    `json:"state_reason"`
 	User        account   `json:"user"`
 	RepoURL     string    `json:"repository_url"`
+	UpdatedAt   time.Time `json:"updated_at"`
 	PullRequest *struct{} `json:"pull_request"`
 }
 

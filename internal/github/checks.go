@@ -33,6 +33,7 @@ type Check struct {
 	Title       string
 	Summary     string
 	Annotations []Annotation
+	Button      bool // for fixing CI; only a webhook tells of a click
 }
 
 // Annotation marks a line in a check run. Its texts are plain, not Markdown.
@@ -66,14 +67,26 @@ func (a *App) EnsureCheck(ctx context.Context, repo run.Repo, check Check) error
 			Path: &note.Path, StartLine: &note.Line, EndLine: &note.Line, AnnotationLevel: &level, Title: &note.Title, Message: &note.Message,
 		})
 	}
+	var actions []*gh.CheckRunAction
+	if check.Button {
+		actions = append(actions, &gh.CheckRunAction{Label: "Fix CI", Description: "Have Colony fix the failing checks", Identifier: string(command.FixCI)})
+	}
 	_, err = create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.CheckRun, *gh.Response, error) {
 		return c.Checks.CreateCheckRun(ctx, repo.Owner, repo.Name, gh.CreateCheckRunOptions{
 			Name: run.CheckName, HeadSHA: check.Commit, ExternalID: &id,
-			Actions: []*gh.CheckRunAction{{Label: "Fix CI", Description: "Have Colony fix the failing checks", Identifier: string(command.FixCI)}},
-			Status:  new("completed"), Conclusion: new(string(check.Conclusion)), Output: output,
+			Actions: actions, Status: new("completed"), Conclusion: new(string(check.Conclusion)), Output: output,
 		})
 	})
 	return wrap(err, "creating the check run")
+}
+
+// ownCheck is Colony's latest check run on a commit, or nil.
+func (a *App) ownCheck(ctx context.Context, repo run.Repo, sha string) (*gh.CheckRun, error) {
+	found, err := a.checkRuns(ctx, repo, sha, gh.ListCheckRunsOptions{CheckName: new(run.CheckName)})
+	if i := slices.IndexFunc(found, func(c *gh.CheckRun) bool { return c.GetApp().GetID() == a.config.AppID }); i >= 0 {
+		return found[i], nil
+	}
+	return nil, err
 }
 
 // checkedPull reads the pull request's number back from a check run's external ID.

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -15,15 +17,27 @@ import (
 )
 
 type workflowRun struct {
-	ID         int64  `json:"id"`
-	Workflow   int64  `json:"workflow_id"`
-	Event      string `json:"event"`
-	Name       string `json:"name"`
-	Status     string `json:"status"`
-	Conclusion string `json:"conclusion"`
-	Attempt    int    `json:"run_attempt"`
-	Suite      int64  `json:"check_suite_id"`
+	ID         int64     `json:"id"`
+	Workflow   int64     `json:"workflow_id"`
+	Event      string    `json:"event"`
+	Name       string    `json:"name"`
+	Status     string    `json:"status"`
+	Conclusion string    `json:"conclusion"`
+	Attempt    int       `json:"run_attempt"`
+	Suite      int64     `json:"check_suite_id"`
+	CreatedAt  time.Time `json:"created_at"`
 }
+
+const actionsApp = "github-actions"
+
+// describe gives a check what it has from its workflow.
+func (w workflowRun) describe(c run.Check) run.Check {
+	c.App, c.Definition, c.Started, c.ForCommit = actionsApp, w.Workflow, w.CreatedAt, w.Event == "push" || w.Event == "pull_request"
+	return c
+}
+
+// A status does not say whose it is, but its name starts with that: "ci/circleci: test", "buildkite/shop".
+var statusService = regexp.MustCompile(`^((ci|continuous-integration)/)?[^/: ]*`)
 
 // CI reads all three of GitHub's accounts of a commit's checks, and leaves out Colony's own.
 func (a *App) CI(ctx context.Context, repo run.Repo, sha string) (run.CI, error) {
@@ -53,12 +67,15 @@ func (a *App) CI(ctx context.Context, repo run.Repo, sha string) (run.CI, error)
 	checkRuns = slices.DeleteFunc(checkRuns, func(c *gh.CheckRun) bool { return c.GetApp().GetID() == a.config.AppID })
 	ci := fromCheckRuns(newest(checkRuns, workflows))
 	for _, s := range statuses {
-		ci = append(ci, run.Check{Kind: run.StatusCheck, ID: s.GetID(), Name: s.GetContext(), State: stateOf(s.GetState()), Summary: s.GetDescription()})
+		ci = append(ci, run.Check{
+			Kind: run.StatusCheck, ID: s.GetID(), Name: s.GetContext(), State: stateOf(s.GetState()), Summary: s.GetDescription(),
+			App: "status " + statusService.FindString(s.GetContext()), Started: s.GetCreatedAt().Time,
+		})
 	}
 	// A run that a newer one for the same commit cancelled says nothing.
 	all := slices.Clone(ci)
 	ci = slices.DeleteFunc(ci, func(c run.Check) bool {
-		return c.Aborted && slices.ContainsFunc(all, func(twin run.Check) bool { return twin.Name == c.Name && !twin.Aborted })
+		return c.Aborted && slices.ContainsFunc(all, func(twin run.Check) bool { return twin.Is(c) && !twin.Aborted && twin.State != run.CheckSkipped })
 	})
 	slices.SortFunc(ci, func(a, b run.Check) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
 	return ci, nil
@@ -69,7 +86,10 @@ func (a *App) CI(ctx context.Context, repo run.Repo, sha string) (run.CI, error)
 func newest(checkRuns []*gh.CheckRun, workflows []workflowRun) ([]*gh.CheckRun, []workflowRun) {
 	var kept []workflowRun
 	for _, w := range workflows {
-		if slices.ContainsFunc(workflows, func(o workflowRun) bool { return o.Workflow == w.Workflow && o.Event == w.Event && o.ID > w.ID }) {
+		replaces := func(o workflowRun) bool { // one that was skipped, as for a new label, leaves the results standing
+			return o.Workflow == w.Workflow && o.Event == w.Event && o.ID > w.ID && o.Conclusion != "skipped"
+		}
+		if slices.ContainsFunc(workflows, replaces) {
 			checkRuns = slices.DeleteFunc(checkRuns, func(c *gh.CheckRun) bool { return c.GetCheckSuite().GetID() == w.Suite })
 		} else {
 			kept = append(kept, w)
@@ -84,10 +104,12 @@ func fromCheckRuns(checkRuns []*gh.CheckRun, workflows []workflowRun) (ci run.CI
 		check := run.Check{
 			Kind: run.AppCheck, ID: c.GetID(), Name: c.GetName(), State: stateOf(c.GetConclusion()), Aborted: c.GetConclusion() == "cancelled",
 			Summary: strings.TrimSpace(output.GetTitle() + "\n" + output.GetSummary() + "\n" + output.GetText()),
+			App:     c.GetApp().GetSlug(), Started: c.GetStartedAt().Time,
 		}
 		if i := slices.IndexFunc(workflows, func(w workflowRun) bool { return w.Suite == c.GetCheckSuite().GetID() }); i >= 0 {
 			w := workflows[i]
 			check.Kind, check.Workflow, check.Attempt, check.Finished = run.JobCheck, w.ID, w.Attempt, w.Status == "completed"
+			check = w.describe(check)
 		}
 		ci = append(ci, check)
 	}
@@ -96,7 +118,9 @@ func fromCheckRuns(checkRuns []*gh.CheckRun, workflows []workflowRun) (ci run.CI
 		jobs := slices.DeleteFunc(slices.Clone(ci), func(c run.Check) bool { return c.Workflow != w.ID })
 		state := stateOf(w.Conclusion)
 		if (len(jobs) == 0 && state != run.CheckPassed) || (state == run.CheckPending && len(jobs.In(run.CheckPending)) == 0) {
-			ci = append(ci, run.Check{Kind: run.WorkflowCheck, ID: w.ID, Name: w.Name, State: state, Aborted: w.Conclusion == "cancelled", Summary: w.Conclusion})
+			ci = append(ci, w.describe(run.Check{
+				Kind: run.WorkflowCheck, ID: w.ID, Name: w.Name, State: state, Aborted: w.Conclusion == "cancelled", Summary: w.Conclusion,
+			}))
 		}
 	}
 	return ci
@@ -107,8 +131,10 @@ func stateOf(conclusion string) run.CheckState {
 	switch conclusion {
 	case "", "pending":
 		return run.CheckPending
-	case "success", "neutral", "skipped":
+	case "success":
 		return run.CheckPassed
+	case "neutral", "skipped":
+		return run.CheckSkipped
 	case "action_required":
 		return run.CheckUnapproved
 	}

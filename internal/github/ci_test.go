@@ -20,6 +20,7 @@ func TestOnlyAWorkflowsNewestRunForAnEventCounts(t *testing.T) {
 	add("another event", 1, "push", "failure")
 	add("another workflow", 2, "pull_request", "failure")
 	add("newest", 1, "pull_request", "success")
+	add("skipped since", 2, "pull_request", "skipped")
 
 	ci := fromCheckRuns(newest(jobs, workflows))
 	if red := ci.In(run.CheckFailed).Names(); red != "another event, another workflow" || !ci.Has("newest") {

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/segmentio/encoding/json" // most of a payload is skipped, which this does four times as fast
@@ -40,7 +38,7 @@ func Decode(event string, body []byte) ([]Signal, error) {
 var chatter = map[string][]string{
 	"issues":                      {"opened", "edited", "assigned", "unassigned", "milestoned"},
 	"issue_comment":               {"edited", "deleted"},
-	"pull_request":                {"opened", "labeled", "unlabeled", "assigned", "review_requested"},
+	"pull_request":                {"opened", "assigned", "review_requested"},
 	"pull_request_review_comment": {"edited", "deleted"},
 	"check_run":                   {"created"},
 	"workflow_run":                {"in_progress"},
@@ -76,6 +74,10 @@ func (p payload) signals(name string) []Signal {
 	case "issues.unlabeled":
 		s.Saw.At = subject.UpdatedAt
 		return s.as(Unlabelled, !ownLabel)
+	case "pull_request.labeled", "pull_request.unlabeled": // it may hold a merge
+		return s.as(PullChanged, !ownLabel)
+	case "merge_group.checks_requested":
+		return s.grouped(strings.TrimPrefix(p.MergeGroup.HeadRef, "refs/heads/"), p.MergeGroup.HeadSHA)
 	case "pull_request.synchronize":
 		return s.as(PullPushed, true)
 	case "pull_request.closed", "pull_request.reopened", "pull_request.ready_for_review", "pull_request.edited", "pull_request.dequeued",
@@ -86,8 +88,13 @@ func (p payload) signals(name string) []Signal {
 		return s.as(Stirred, p.CheckRun.Name != run.CheckName && p.State != "pending")
 	case "push.":
 		branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
+		if group := s.grouped(branch, p.After); group != nil && !p.Deleted {
+			return group
+		}
 		s.Branch = branch
-		p.noteReverts(&s)
+		for _, commit := range p.Commits {
+			s.noteReverts(commit.Message)
+		}
 		return s.as(Stirred, isBranch)
 	}
 
@@ -142,19 +149,4 @@ func (p payload) reviewSignals(s Signal) []Signal {
 	}
 	s.Saw = Snapshot{}
 	return append(signals, s.as(PullChanged, p.Review.State == "approved")...)
-}
-
-// git's own words for a revert, and GitHub's.
-var revert = regexp.MustCompile(`(?m)^This reverts commit ([0-9a-f]{40})|^Reverts ([\w.-]+/[\w.-]+)#(\d+)|^Merge pull request #\d+ from \S+/revert-(\d+)-`)
-
-func (p payload) noteReverts(s *Signal) {
-	for _, commit := range p.Commits {
-		for _, match := range revert.FindAllStringSubmatch(commit.Message, -1) {
-			if number, _ := strconv.Atoi(match[3] + match[4]); match[1] != "" {
-				s.RevertedCommits = append(s.RevertedCommits, match[1])
-			} else if match[2] == "" || strings.EqualFold(match[2], s.Repo.String()) {
-				s.RevertedPulls = append(s.RevertedPulls, number)
-			}
-		}
-	}
 }

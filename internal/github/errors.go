@@ -25,9 +25,11 @@ type apiError struct {
 
 func (e *apiError) Error() string { return fmt.Sprintf("GitHub answered %d: %s", e.status, e.message) }
 
+// hasStatus is false for an outage: the 403 of a rate limit forbids nothing.
 func hasStatus(err error, status int) bool {
+	_, passing := errors.AsType[*run.OutageError](err)
 	refusal, ok := errors.AsType[*apiError](err)
-	return ok && refusal.status == status
+	return ok && !passing && refusal.status == status
 }
 
 // IsGone reports whether something does not exist, or no longer does, as far as the App can see.

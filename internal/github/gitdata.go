@@ -80,9 +80,12 @@ func refusedIfForbidden(err error) error {
 	return err
 }
 
-// DeleteBranch deletes a branch, unless it is gone or has moved on from a commit.
+// DeleteBranch deletes a branch, unless it is gone or has moved on from a commit, or that would close a pull request.
 func (a *App) DeleteBranch(ctx context.Context, repo run.Repo, branch, sha string) error {
 	if tip, err := a.BranchTip(ctx, repo, branch); err != nil || tip != sha {
+		return err
+	}
+	if used, err := a.inUse(ctx, repo, branch); used {
 		return err
 	}
 	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
@@ -100,6 +103,18 @@ func (a *App) BranchTip(ctx context.Context, repo run.Repo, branch string) (stri
 		return "", nil
 	}
 	return ref.GetObject().GetSHA(), wrap(err, "reading "+branch)
+}
+
+// branchesFrom gives the tip of each branch whose name starts so. Unlike a 404, an empty answer costs nothing to repeat.
+func (a *App) branchesFrom(ctx context.Context, repo run.Repo, prefix string) (map[string]string, error) {
+	refs, err := read(ctx, a, repo.Installation, func(c *gh.Client) ([]*gh.Reference, *gh.Response, error) {
+		return raw[[]*gh.Reference](ctx, c, http.MethodGet, refPath(repo, "matching-refs", prefix), nil)
+	})
+	tips := map[string]string{}
+	for _, ref := range refs {
+		tips[strings.TrimPrefix(ref.GetRef(), "refs/heads/")] = ref.GetObject().GetSHA()
+	}
+	return tips, wrap(err, "listing branches")
 }
 
 func refPath(repo run.Repo, resource, branch string) string {

@@ -69,6 +69,7 @@ func (a *App) Repos(ctx context.Context, installation int64) (repos []run.Repo, 
 	for _, r := range found {
 		if !r.Archived {
 			repos = append(repos, r.in(installation))
+			a.noteRepo(r.in(installation))
 		}
 	}
 	return repos, err

@@ -46,6 +46,14 @@ func AppManifest() (m Manifest) {
 	return m
 }
 
+// For adds what a site is sure to have. An Enterprise Server does not tell its version to a stranger.
+func (m Manifest) For(site *url.URL) Manifest {
+	if isCloud(site) {
+		m.Events = append(slices.Clone(m.Events), DependencyEvent)
+	}
+	return m
+}
+
 // Lacking lists, as "name: level", what the manifest asks for and has not been granted.
 func (m Manifest) Lacking(granted Permissions) (lacking []string) {
 	for _, name := range slices.Sorted(maps.Keys(m.Permissions)) {

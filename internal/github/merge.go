@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 
@@ -32,44 +31,7 @@ func (a *App) Merge(ctx context.Context, repo run.Repo, pull run.PullFacts, meth
 	if (hasStatus(err, http.StatusMethodNotAllowed) && !strings.Contains(err.Error(), "Base branch was modified")) || hasStatus(err, http.StatusConflict) {
 		return run.Refusal(err.Error())
 	}
-	return wrap(err, "merging")
-}
-
-const (
-	queuedQuery = `query Queued($owner: String!, $name: String!, $number: Int!) {
-		repository(owner: $owner, name: $name) { pullRequest(number: $number) { isInMergeQueue isMergeQueueEnabled } }
-	}`
-	enqueueMutation = `mutation Enqueue($id: ID!, $head: GitObjectID!) {
-		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
-	}`
-)
-
-type queueFacts struct{ IsInMergeQueue, IsMergeQueueEnabled bool }
-
-func (a *App) mergeQueue(ctx context.Context, repo run.Repo, number int) (queueFacts, error) {
-	type reply struct {
-		Repository struct{ PullRequest queueFacts }
-	}
-	data, err := graphQL[reply](ctx, a, repo, queuedQuery, variables{Owner: repo.Owner, Name: repo.Name, Number: number})
-	return data.Repository.PullRequest, wrap(err, "reading the merge queue")
-}
-
-// InQueue reports whether a pull request is in the merge queue.
-func (a *App) InQueue(ctx context.Context, repo run.Repo, number int) (bool, error) {
-	queue, err := a.mergeQueue(ctx, repo, number)
-	return queue.IsInMergeQueue, err
-}
-
-// Enqueue is Merge for a branch with a merge queue. It can be repeated.
-func (a *App) Enqueue(ctx context.Context, repo run.Repo, pull run.PullFacts) error {
-	if queued, err := a.InQueue(ctx, repo, pull.Number); err != nil || queued {
-		return err
-	}
-	_, err := graphQL[struct{}](ctx, a, repo, enqueueMutation, variables{ID: pull.NodeID, Head: pull.Head})
-	if refusal, ok := errors.AsType[graphQLError](err); ok {
-		return run.Refusal(refusal.Error())
-	}
-	return wrap(err, "joining the merge queue")
+	return refusedIfForbidden(wrap(err, "merging"))
 }
 
 const readyMutation = `mutation Ready($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }`

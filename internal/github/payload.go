@@ -65,6 +65,13 @@ type payload struct {
 	SHA   string `json:"sha"`
 	State string `json:"state"`
 
+	MergeGroup struct {
+		HeadSHA string `json:"head_sha"`
+		HeadRef string `json:"head_ref"`
+	} `json:"merge_group"`
+
+	After   string `json:"after"`
+	Deleted bool   `json:"deleted"`
 	Ref     string `json:"ref"`
 	Commits []struct {
 		Message string `json:"message"`

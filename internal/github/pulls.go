@@ -22,21 +22,24 @@ var (
 
 // Pull is a pull request.
 type Pull struct {
-	Number         int       `json:"number"`
-	NodeID         string    `json:"node_id"`
-	Title          string    `json:"title"`
-	Body           string    `json:"body"`
-	State          string    `json:"state"`
-	Draft          bool      `json:"draft"`
-	User           account   `json:"user"`
-	Head           pullEnd   `json:"head"`
-	Base           pullEnd   `json:"base"`
-	Merged         bool      `json:"merged"`
-	MergeCommit    string    `json:"merge_commit_sha"`
-	Mergeable      *bool     `json:"mergeable"`
-	MergeableState string    `json:"mergeable_state"`
-	UpdatedAt      time.Time `json:"updated_at"`
-	ClosedAt       time.Time `json:"closed_at"`
+	Number         int                     `json:"number"`
+	NodeID         string                  `json:"node_id"`
+	Title          string                  `json:"title"`
+	Body           string                  `json:"body"`
+	State          string                  `json:"state"`
+	Draft          bool                    `json:"draft"`
+	User           account                 `json:"user"`
+	Head           pullEnd                 `json:"head"`
+	Base           pullEnd                 `json:"base"`
+	Merged         bool                    `json:"merged"`
+	MergeCommit    string                  `json:"merge_commit_sha"`
+	Mergeable      *bool                   `json:"mergeable"`
+	MergeableState string                  `json:"mergeable_state"`
+	Labels         []struct{ Name string } `json:"labels"`
+	Assignee       account                 `json:"assignee"`
+	CreatedAt      time.Time               `json:"created_at"`
+	UpdatedAt      time.Time               `json:"updated_at"`
+	ClosedAt       time.Time               `json:"closed_at"`
 }
 
 type pullEnd struct {
@@ -61,11 +64,24 @@ func (p Pull) headBy() time.Time {
 
 // Pulls lists the pull requests, open or not, from one of the repository's own branches.
 func (a *App) Pulls(ctx context.Context, repo run.Repo, branch string) ([]Pull, error) {
-	pulls, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]Pull, *gh.Response, error) {
-		path := fmt.Sprintf("repos/%s/pulls?state=all&head=%s&%s", repo, url.QueryEscape(repo.Owner+":"+branch), pageQuery(page))
-		return raw[[]Pull](ctx, c, http.MethodGet, path, nil)
-	})
+	pulls, err := a.listPulls(ctx, repo, url.Values{"state": {"all"}, "head": {repo.Owner + ":" + branch}})
 	return pulls, wrap(err, "listing the pull requests from "+branch)
+}
+
+func (a *App) listPulls(ctx context.Context, repo run.Repo, query url.Values) ([]Pull, error) {
+	return readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]Pull, *gh.Response, error) {
+		return raw[[]Pull](ctx, c, http.MethodGet, fmt.Sprintf("repos/%s/pulls?%s&%s", repo, query.Encode(), pageQuery(page)), nil)
+	})
+}
+
+// inUse reports whether a branch is the base or the head of an open pull request.
+func (a *App) inUse(ctx context.Context, repo run.Repo, branch string) (bool, error) {
+	for _, query := range []url.Values{{"base": {branch}}, {"head": {repo.Owner + ":" + branch}}} {
+		if open, err := a.listPulls(ctx, repo, query); err != nil || len(open) > 0 {
+			return true, wrap(err, "listing the pull requests that use "+branch)
+		}
+	}
+	return false, nil
 }
 
 // NewPull is a pull request to open.

@@ -41,26 +41,30 @@ func (a *App) DefaultBranch(ctx context.Context, repo run.Repo) (string, error) 
 // Settings returns the settings files that exist for a repository, from their
 // default branches: the owner's first, then its own.
 func (a *App) Settings(ctx context.Context, repo run.Repo) ([]config.File, error) {
+	a.noteRepo(run.Repo{Installation: repo.Installation, Name: ".github"})
+	return a.PolledSettings(ctx, repo)
+}
+
+// PolledSettings is Settings for what runs on a timer. It costs none of the rate limit while nothing changes,
+// and may for some minutes miss a new .github repository that the App is not on.
+func (a *App) PolledSettings(ctx context.Context, repo run.Repo) ([]config.File, error) {
 	var files []config.File
-	for _, place := range []struct{ repo, path, shown string }{
+	for _, at := range []struct{ repo, path, shown string }{
 		{".github", "colony.yml", repo.Owner + "/.github/colony.yml"},
 		{repo.Name, ".github/colony.yml", ".github/colony.yml"},
 	} {
-		file, err := read(ctx, a, repo.Installation, func(c *gh.Client) (*gh.RepositoryContent, *gh.Response, error) {
-			file, _, response, err := c.Repositories.GetContents(ctx, repo.Owner, place.repo, place.path, nil)
-			return file, response, err
-		})
-		if IsGone(err) || (err == nil && file == nil) {
+		file, _, err := a.contents(ctx, repo, place{repo: at.repo, path: at.path})
+		if err == nil && file == nil {
 			continue
 		}
 		if err != nil {
-			return nil, fmt.Errorf("reading %s: %w", place.shown, err)
+			return nil, fmt.Errorf("reading %s: %w", at.shown, err)
 		}
 		content, err := file.GetContent()
 		if err != nil {
-			return nil, fmt.Errorf("reading %s, which has %d bytes: %w", place.shown, file.GetSize(), err)
+			return nil, fmt.Errorf("reading %s, which has %d bytes: %w", at.shown, file.GetSize(), err)
 		}
-		files = append(files, config.File{Name: place.shown, Content: []byte(content)})
+		files = append(files, config.File{Name: at.shown, Content: []byte(content)})
 	}
 	return files, nil
 }

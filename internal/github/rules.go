@@ -40,6 +40,9 @@ type rule struct {
 			Context string `json:"context"`
 		} `json:"required_status_checks"`
 		Approvals      int      `json:"required_approving_review_count"`
+		CodeOwners     bool     `json:"require_code_owner_review"`
+		LastPush       bool     `json:"require_last_push_approval"`
+		Deployments    []string `json:"required_deployment_environments"`
 		ResolveThreads bool     `json:"required_review_thread_resolution"`
 		Methods        []string `json:"allowed_merge_methods"`
 	} `json:"parameters"`
@@ -70,6 +73,8 @@ func (a *App) Rules(ctx context.Context, repo run.Repo, branch string) (run.Rule
 			rules.Checks = append(rules.Checks, check.Context)
 		}
 		rules.Approvals = max(rules.Approvals, p.Approvals)
+		rules.CodeOwners, rules.LastPush = rules.CodeOwners || p.CodeOwners, rules.LastPush || p.LastPush
+		rules.Deployments = append(rules.Deployments, p.Deployments...)
 		rules.ResolveThreads = rules.ResolveThreads || p.ResolveThreads
 		rules.Signatures = rules.Signatures || r.Type == "required_signatures"
 		rules.MergeQueue = rules.MergeQueue || r.Type == "merge_queue"

@@ -21,6 +21,8 @@ const (
 	ChangesRequested Kind = "changes-requested"
 	PullPushed       Kind = "pull-pushed"
 	PullChanged      Kind = "pull-changed" // in any other way that bears on merging it
+	Grouped          Kind = "grouped"      // the merge queue wants the pull request's checks again, on Commit
+	Unrecorded       Kind = "unrecorded"   // an issue has a pull request of Colony's, which the database may lack
 	Stirred          Kind = "stirred"      // CI finished, or a branch moved; it has no Number
 	Reinstalled      Kind = "reinstalled"  // the App's repositories, or their names, have changed; it has no Repo
 )
@@ -43,10 +45,12 @@ type Signal struct {
 
 	Label     string          `json:"label,omitempty"`
 	CommentID int64           `json:"comment_id,omitempty"`
-	Inline    bool            `json:"inline,omitempty"` // the comment is on a line
+	NodeID    string          `json:"node_id,omitempty"` // of a comment or review that a sweep has found
+	Inline    bool            `json:"inline,omitempty"`  // the comment is on a line
 	Command   command.Command `json:"command,omitzero"`
 	Text      string          `json:"text,omitempty"` // of a review
 
+	Pull            int      `json:"pull,omitempty"`
 	Commit          string   `json:"commit,omitempty"`
 	Branch          string   `json:"branch,omitempty"`
 	RevertedCommits []string `json:"reverted_commits,omitempty"`
@@ -72,9 +76,15 @@ type Snapshot struct {
 func Events() []string {
 	return []string{
 		"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "pull_request_review_thread",
-		"check_run", "workflow_run", "status", "push", "issue_dependencies", "repository",
+		"check_run", "workflow_run", "status", "push", "repository",
 	}
 }
 
-// handledEvents adds those that every App is sent.
-func handledEvents() []string { return append(Events(), "installation", "installation_repositories") }
+// DependencyEvent tells at once of a changed blocked-by link. Enterprise Server has it only from 3.19, and
+// one unknown event makes GitHub reject a whole manifest, so it is not in app.yml. The sweeps stand in for it.
+const DependencyEvent = "issue_dependencies"
+
+// handledEvents adds those that every App is sent, and those that its owner may have added.
+func handledEvents() []string {
+	return append(Events(), "installation", "installation_repositories", DependencyEvent, "merge_group")
+}

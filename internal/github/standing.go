@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -21,11 +22,16 @@ func (a *App) PullFacts(ctx context.Context, repo run.Repo, number int) (run.Pul
 	p, err := read(ctx, a, repo.Installation, func(c *gh.Client) (Pull, *gh.Response, error) {
 		return raw[Pull](ctx, c, http.MethodGet, fmt.Sprintf("repos/%s/pulls/%d", repo, number), nil)
 	})
+	var labels []string
+	for _, label := range p.Labels {
+		labels = append(labels, label.Name)
+	}
 	return run.PullFacts{
 		Number: p.Number, NodeID: p.NodeID, Title: p.Title, Body: p.Body, Open: p.Open(), Draft: p.Draft,
 		Merged: p.Merged, MergeCommit: p.MergeCommit, Closed: p.ClosedAt, Own: p.User.Login == self.Login,
 		Fork: p.Head.Repo.ID != repo.ID, Branch: p.Head.Ref, Head: p.Head.SHA, HeadBy: p.headBy(), Base: p.Base.Ref,
-		Mergeable: p.Mergeable, Behind: p.MergeableState == "behind",
+		Mergeable: p.Mergeable, Behind: p.MergeableState == "behind", Blocked: p.MergeableState == "blocked",
+		Labels: labels, Assignee: p.Assignee.Login, Opened: p.CreatedAt,
 	}, wrap(err, "reading the pull request")
 }
 
@@ -35,8 +41,8 @@ func (a *App) Standing(ctx context.Context, repo run.Repo, facts run.PullFacts, 
 	if s.CI, err = a.CI(ctx, repo, facts.Head); err != nil {
 		return s, err
 	}
-	if forMerge || len(s.CI.AboutCode(run.CIPolicy{})) == 0 {
-		if s.HasWorkflows, s.BaseCI, err = a.signsOfCI(ctx, repo, facts.Base); err != nil {
+	if forMerge || !slices.ContainsFunc(s.CI.AboutCode(run.CIPolicy{}), func(c run.Check) bool { return c.ForCommit }) {
+		if err = a.signsOfCI(ctx, repo, &s); err != nil {
 			return s, err
 		}
 	}
@@ -46,14 +52,16 @@ func (a *App) Standing(ctx context.Context, repo run.Repo, facts run.PullFacts, 
 	if s.Rules, err = a.Rules(ctx, repo, facts.Base); err != nil {
 		return s, err
 	}
-	if !s.Rules.MergeQueue { // a queue in classic protection shows only on the pull request
-		queue, err := a.mergeQueue(ctx, repo, facts.Number)
-		if err != nil {
+	if err = a.progress(ctx, repo, &s); err != nil {
+		return s, err
+	}
+	if s.Blocked && slices.Contains(s.Rules.Checks, run.CheckName) {
+		own, err := a.ownCheck(ctx, repo, facts.Head)
+		if s.Unchecked = own == nil || own.GetConclusion() == string(Failure); err != nil {
 			return s, err
 		}
-		s.Rules.MergeQueue = queue.IsMergeQueueEnabled
 	}
-	if s.Approvers, s.Objectors, err = a.opinions(ctx, repo, facts.Number); err != nil || !s.Rules.ResolveThreads {
+	if err = a.opinions(ctx, repo, &s); err != nil || !s.Rules.ResolveThreads {
 		return s, err
 	}
 	threads, err := a.Threads(ctx, repo, facts.Number)
@@ -61,31 +69,58 @@ func (a *App) Standing(ctx context.Context, repo run.Repo, facts run.PullFacts, 
 	return s, err
 }
 
-// signsOfCI reports whether the repository has workflows, or else what other CI has reported on a branch.
-func (a *App) signsOfCI(ctx context.Context, repo run.Repo, branch string) (bool, run.CI, error) {
-	workflows, err := read(ctx, a, repo.Installation, func(c *gh.Client) ([]*gh.RepositoryContent, *gh.Response, error) {
-		_, files, response, err := c.Repositories.GetContents(ctx, repo.Owner, repo.Name, ".github/workflows", nil)
-		return files, response, err
-	})
-	if len(workflows) > 0 || (err != nil && !IsGone(err)) {
-		return true, nil, wrap(err, "listing workflows")
+// signsOfCI reads what the base branch says of the CI that is to be expected.
+func (a *App) signsOfCI(ctx context.Context, repo run.Repo, s *run.Standing) (err error) {
+	if s.Workflows, err = a.expectedWorkflows(ctx, repo, s.PullFacts); err != nil {
+		return err
 	}
-	tip, err := a.BranchTip(ctx, repo, branch)
-	if err != nil || tip == "" {
-		return false, nil, err
+	tip, err := a.BranchTip(ctx, repo, s.Base)
+	if err == nil && tip != "" {
+		s.BaseCI, err = a.CI(ctx, repo, tip)
 	}
-	ci, err := a.CI(ctx, repo, tip)
-	return false, ci, err
+	return err
+}
+
+const progressQuery = `query Progress($owner: String!, $name: String!, $number: Int!) {
+	repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+		isMergeQueueEnabled reviewDecision
+		timelineItems(last: 1, itemTypes: [READY_FOR_REVIEW_EVENT]) { nodes { ... on ReadyForReviewEvent { createdAt } } }
+	} }
+}`
+
+// progress reads what only GraphQL tells.
+func (a *App) progress(ctx context.Context, repo run.Repo, s *run.Standing) error {
+	type reply struct {
+		Repository struct {
+			PullRequest struct {
+				IsMergeQueueEnabled bool // a queue in classic protection shows only here
+				ReviewDecision      string
+				TimelineItems       struct {
+					Nodes []struct{ CreatedAt time.Time }
+				}
+			}
+		}
+	}
+	data, err := graphQL[reply](ctx, a, repo, progressQuery, variables{Owner: repo.Owner, Name: repo.Name, Number: s.Number})
+	found := data.Repository.PullRequest
+	s.Rules.MergeQueue, s.NeedsReview = s.Rules.MergeQueue || found.IsMergeQueueEnabled, found.ReviewDecision == "REVIEW_REQUIRED"
+	for _, readied := range found.TimelineItems.Nodes {
+		s.Readied = readied.CreatedAt
+	}
+	return wrap(err, "reading the pull request's progress")
 }
 
 // opinions goes by each writer's latest review that was not a mere comment.
-func (a *App) opinions(ctx context.Context, repo run.Repo, number int) (approvers, objectors []string, err error) {
-	reviews, err := a.Reviews(ctx, repo, number)
+func (a *App) opinions(ctx context.Context, repo run.Repo, s *run.Standing) error {
+	reviews, err := a.Reviews(ctx, repo, s.Number)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	latest := map[string]string{}
 	for _, review := range reviews {
+		if review.State == "APPROVED" {
+			s.Approvals++
+		}
 		if review.State != "COMMENTED" && review.State != "PENDING" {
 			latest[review.Author] = review.State
 		}
@@ -93,12 +128,12 @@ func (a *App) opinions(ctx context.Context, repo run.Repo, number int) (approver
 	for _, login := range slices.Sorted(maps.Keys(latest)) {
 		switch counts, err := a.CanWrite(ctx, repo, login); {
 		case err != nil:
-			return nil, nil, err
+			return err
 		case counts && latest[login] == "APPROVED":
-			approvers = append(approvers, login)
+			s.Approvers = append(s.Approvers, login)
 		case counts && latest[login] == "CHANGES_REQUESTED":
-			objectors = append(objectors, login)
+			s.Objectors = append(s.Objectors, login)
 		}
 	}
-	return approvers, objectors, nil
+	return nil
 }

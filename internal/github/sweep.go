@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -11,20 +12,19 @@ import (
 
 	gh "github.com/google/go-github/v62/github"
 
-	"colony.example/colony/internal/command"
 	"colony.example/colony/internal/run"
 )
 
 // happening is an entry in a timeline, or a comment on a line.
 type happening struct {
 	ID          int64     `json:"id"`
+	NodeID      string    `json:"node_id"`
 	Event       string    `json:"event"`
 	Actor       account   `json:"actor"`
 	User        account   `json:"user"`
 	Body        string    `json:"body"`
 	State       string    `json:"state"`
 	CreatedAt   time.Time `json:"created_at"`
-	UpdatedAt   time.Time `json:"updated_at"`
 	SubmittedAt time.Time `json:"submitted_at"`
 	Label       struct{ Name string }
 }
@@ -66,6 +66,19 @@ func (a *App) SweepLabelled(ctx context.Context, repo run.Repo, label string) ([
 		found = append(found, all[max(len(all)-1, 0):]...)
 	}
 	return found, wrap(err, "listing labelled issues")
+}
+
+// OwnPulls lists all the pull requests that Colony has opened, oldest first.
+func (a *App) OwnPulls(ctx context.Context, repo run.Repo) ([]Listed, error) {
+	self, err := a.Identity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	query := url.Values{"state": {"all"}, "creator": {self.Login}, "direction": {"asc"}}
+	own, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]Listed, *gh.Response, error) {
+		return raw[[]Listed](ctx, c, http.MethodGet, fmt.Sprintf("repos/%s/issues?%s&%s", repo, query.Encode(), pageQuery(page)), nil)
+	})
+	return slices.DeleteFunc(own, func(l Listed) bool { return l.PullRequest == nil }), wrap(err, "listing Colony's pull requests")
 }
 
 // history is empty for an issue that has gone since it was listed.
@@ -118,9 +131,7 @@ func replay(repo run.Repo, item conversation, history []happening, wanted func(h
 		signals := p.signals(name)
 		for i := range signals {
 			s := &signals[i]
-			if s.Repo, s.Swept = repo, true; s.Kind == Commanded && h.UpdatedAt.After(h.CreatedAt) {
-				s.Command = command.Command{Problem: "That comment was edited before Colony could read it. Ask again in a new one."}
-			}
+			s.Repo, s.Swept, s.NodeID = repo, true, h.NodeID
 		}
 		if len(signals) > 0 {
 			found = append(found, Delivery{ID: fmt.Sprintf("swept-%s-%d", name, h.ID), Signals: signals})
@@ -168,4 +179,19 @@ func (a *App) EditedSince(ctx context.Context, repo run.Repo, number int, since 
 		edited = edited || !rename.CreatedAt.Before(since)
 	}
 	return edited, wrap(err, "asking when the text last changed")
+}
+
+const commentEditedQuery = `query CommentEdited($id: ID!) { node(id: $id) { ... on Comment { lastEditedAt } } }`
+
+// CommentEdited reports whether a comment or a review has ever been edited, or is gone. Its updated_at
+// does not tell: that can be a second after its creation, and an edit can come within the same second.
+func (a *App) CommentEdited(ctx context.Context, repo run.Repo, nodeID string) (bool, error) {
+	type data struct {
+		Node struct{ LastEditedAt time.Time }
+	}
+	answer, err := graphQL[data](ctx, a, repo, commentEditedQuery, variables{ID: nodeID})
+	if refusal, ok := errors.AsType[graphQLError](err); ok && refusal.kind == "NOT_FOUND" {
+		return true, nil
+	}
+	return !answer.Node.LastEditedAt.IsZero(), wrap(err, "asking whether the comment was edited")
 }

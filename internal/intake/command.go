@@ -16,6 +16,14 @@ var flows = map[command.Verb]run.Flow{
 // commanded answers a command from an authorised sender.
 func (r request) commanded(ctx context.Context) (decision, error) {
 	c := r.Command
+	if r.Swept && r.NodeID != "" {
+		if served, err := r.served(ctx); err != nil || served {
+			return nil, err
+		}
+		if edited, err := r.GitHub.CommentEdited(ctx, r.Repo, r.NodeID); err != nil || edited {
+			return always(r.decline("That comment was edited before Colony could read it. Ask again in a new one.")), err
+		}
+	}
 	switch flow, starts := flows[c.Verb]; {
 	case c.Problem != "":
 		return always(r.decline(c.Problem)), nil
@@ -28,7 +36,7 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 	}
 	switch latest, err := r.Store.LatestRun(ctx, r.Repo.ID, r.Number); {
 	case err != nil || latest == nil:
-		return r.control, err
+		return r.holding(r.control), err
 	case !r.OnPull && c.Verb != command.Status && latest.Request.Actor != "" && r.predates(latest):
 		return always(r.decline("This reached Colony only after a newer run had begun, so nothing was done. If you mean that one too, ask again.")), nil
 	case r.movedOn(*latest):
@@ -38,8 +46,10 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 		return r.start(ctx, latest.Flow, latest.Request)
 	case c.Verb == command.Approve && latest.Cause == run.Unendorsed:
 		return r.start(ctx, run.BuildFlow, run.Request{})
+	case c.Verb == command.Cancel && !r.OnPull && latest.Work.PullRequest != nil:
+		return r.cancelDelivered(ctx, *latest)
 	}
-	return r.control, nil
+	return r.holding(r.control), nil
 }
 
 func (r request) start(ctx context.Context, flow run.Flow, options run.Request) (decision, error) {

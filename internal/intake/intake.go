@@ -1,6 +1,7 @@
 // Package intake turns signals from GitHub into transitions. It asks who may,
 // reads the current facts, since a delivery can be late, and its replies commit
-// with the transition, for the publisher. All that it makes on GitHub itself is an errand's issue, and a repository's labels.
+// with the transition, for the publisher. All that it makes on GitHub itself is an errand's issue,
+// a repository's labels, and the check run of a merge group.
 package intake
 
 import (
@@ -42,8 +43,12 @@ type request struct {
 	settings func() ([]config.File, error) // the repository's, read at most once
 }
 
-func (in *Intake) settingsOf(ctx context.Context, repo run.Repo) func() ([]config.File, error) {
-	return sync.OnceValues(func() ([]config.File, error) { return in.GitHub.Settings(ctx, repo) })
+func (in *Intake) settingsOf(ctx context.Context, repo run.Repo, polled bool) func() ([]config.File, error) {
+	read := in.GitHub.Settings
+	if polled {
+		read = in.GitHub.PolledSettings
+	}
+	return sync.OnceValues(func() ([]config.File, error) { return read(ctx, repo) })
 }
 
 // handle deals with a letter for good, or postpones it.
@@ -58,7 +63,7 @@ func (in *Intake) handle(ctx context.Context, letter store.Letter) error {
 	} else if err := json.Unmarshal(letter.Signal, &r.Signal); err != nil {
 		return errors.Join(err, in.Store.Dismiss(ctx, letter))
 	}
-	r.settings = in.settingsOf(ctx, r.Repo)
+	r.settings = in.settingsOf(ctx, r.Repo, r.Kind == github.PullChanged)
 	if !r.Saw.At.IsZero() && r.sentBy().Before(r.received) { // it was swept, or delivered again
 		r.received = r.sentBy()
 	}
@@ -133,6 +138,10 @@ func (r request) dispatch(ctx context.Context) (decision, error) {
 	switch r.Kind {
 	case github.Relinked:
 		return r.relinked(ctx)
+	case github.Unrecorded:
+		return r.adopt(ctx)
+	case github.Grouped:
+		return nil, r.GitHub.CheckMergeGroup(ctx, r.Repo, r.Number, r.Commit)
 	case github.Labelled:
 		return r.labelled(ctx)
 	case github.Unlabelled:

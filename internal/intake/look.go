@@ -35,10 +35,15 @@ func (r request) look(ctx context.Context) (decision, error) {
 		}
 	}
 
+	byPerson, err := r.personPushed(ctx, *known, look.PullFacts)
+	if err != nil {
+		return nil, err
+	}
+
 	return func(c store.Current) store.Next {
 		pull := *c.Pull
-		if r.Kind == github.PullPushed {
-			pull = pull.PushedBy(r.Sender)
+		if byPerson {
+			pull = pull.PushedByPerson()
 		}
 		if pull.Head != known.Head || pull.MergeHead != known.MergeHead || pull.Enqueued != known.Enqueued || (settling && !pull.Settling(look.PullFacts)) { // a run has moved on since the facts were read
 			return store.Next{Pull: &pull, LookAt: time.Now()}
@@ -48,6 +53,19 @@ func (r request) look(ctx context.Context) (decision, error) {
 		next.MaxOpenPRs = look.Policy.MaxOpenPRs
 		return next
 	}, nil
+}
+
+// personPushed goes by the webhook of a push, and without one by the commits: the new ones, and at the merge all.
+func (r request) personPushed(ctx context.Context, known run.Pull, facts run.PullFacts) (bool, error) {
+	switch {
+	case r.Kind == github.PullPushed && facts.Open:
+		return !run.IsBot(r.Sender), nil
+	case facts.Merged && known.Own && known.Outcome == run.StillOpen && !known.Reworked:
+		return r.GitHub.PersonCommitted(ctx, r.Repo, r.Number, "")
+	case facts.Open && known.Followed() && known.Head != facts.Head && !known.Settling(facts):
+		return r.GitHub.PersonCommitted(ctx, r.Repo, r.Number, known.Head)
+	}
+	return false, nil
 }
 
 func (r request) carryOut(c store.Current, before run.Pull, response run.Response) store.Next {
@@ -92,7 +110,13 @@ func (r request) stirred(ctx context.Context, letter store.Letter) error {
 		if json.Unmarshal(l.Signal, &s) != nil || s.Kind != github.Stirred {
 			break
 		}
-		stirs = append(stirs, store.Stir{LetterID: l.ID, Head: s.Commit, Base: s.Branch, RevertedCommits: s.RevertedCommits, RevertedPulls: s.RevertedPulls})
+		stir := stirOf(s)
+		stir.LetterID = l.ID
+		stirs = append(stirs, stir)
 	}
 	return r.Store.Stirred(ctx, letter.RepoID, stirs, time.Now().Add(r.Breaker.Backoff))
+}
+
+func stirOf(s github.Signal) store.Stir {
+	return store.Stir{Head: s.Commit, Base: s.Branch, RevertedCommits: s.RevertedCommits, RevertedPulls: s.RevertedPulls}
 }

@@ -40,7 +40,9 @@ func (r request) startOnPull(ctx context.Context, flow run.Flow, options run.Req
 	}
 	return func(c store.Current) store.Next {
 		next := r.admit(c, flow, task)
-		next.Pull = new(seen(c, facts))
+		if next.Pull = new(seen(c, facts)); flow == run.MergeFlow {
+			*next.Pull = next.Pull.Released()
+		}
 		return next
 	}, nil
 }
@@ -84,6 +86,8 @@ func (r request) fixCI(ctx context.Context, facts run.PullFacts, task run.Reques
 		return always(r.decline("What is red is not something that a change to the code can fix: " + names(ci.In(run.CheckFailed)) + ".")), nil
 	case len(code) == 0:
 		return always(r.decline("No CI has reported on this commit, so there is nothing to fix.")), nil
+	case len(code.Unskipped()) == 0:
+		return always(r.decline("No CI has run on this commit. These were skipped: " + names(code) + ".")), nil
 	default:
 		return always(r.decline("CI is green, so there is nothing to fix.")), nil
 	}

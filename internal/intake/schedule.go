@@ -40,7 +40,7 @@ func (in *Intake) schedules(ctx context.Context) (map[run.Repo]cron.Schedule, er
 	repos, err := in.Installed(ctx)
 	schedules := map[run.Repo]cron.Schedule{}
 	for _, repo := range repos {
-		r := request{Intake: in, settings: in.settingsOf(ctx, repo.Repo)}
+		r := request{Intake: in, settings: in.settingsOf(ctx, repo.Repo, true)}
 		if policy, err := r.policy(); err != nil {
 			in.Log.Warn("looking for a schedule", "repository", repo.String(), "error", err)
 		} else if schedule, err := cron.ParseStandard(policy.Schedule); err == nil {

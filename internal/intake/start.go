@@ -2,6 +2,7 @@ package intake
 
 import (
 	"fmt"
+	"strings"
 
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
@@ -31,7 +32,18 @@ func (r request) admit(c store.Current, flow run.Flow, task run.Request) store.N
 		return r.decline("That would take the place of the stopped run here. Ask on another issue, or `/colony cancel` first.")
 	}
 
-	var moves []run.Move
+	// The request of a stopped revision is not dropped with its run. It joins a new revision, or follows
+	// any other run but a merge, which is a person's word that the pull request will do as it is.
+	var moves, after []run.Move
+	if active != nil && active.State == run.Blocked && active.Flow == run.ReviseFlow && !active.Work.Delivered {
+		if flow == run.ReviseFlow {
+			task.Instruction = strings.TrimSpace(active.Unfulfilled() + "\n\n" + task.Instruction)
+		} else if flow != run.MergeFlow {
+			again := active.Request
+			again.Instruction = active.Unfulfilled()
+			after = append(after, run.Start(run.ReviseFlow, again).Behind())
+		}
+	}
 	start := run.Start(flow, task)
 	if flow.Enlists() {
 		start = run.Enlist(flow, task)
@@ -43,7 +55,7 @@ func (r request) admit(c store.Current, flow run.Flow, task run.Request) store.N
 		superseded, _ := active.Cancel(r.Sender, "A new run took its place.") // a blocked run can always be cancelled
 		moves = append(moves, superseded)
 	}
-	return r.accept("", append(moves, start)...)
+	return r.accept("", append(append(moves, start), after...)...)
 }
 
 // sameRequest finds a run that will do what is asked anyway. A revision that has begun has already read its threads.

@@ -2,13 +2,14 @@ package intake
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/store"
 )
 
@@ -21,8 +22,6 @@ const (
 	ticksPerLook = 3
 	// What GitHub has refused to show is offered again about once an hour.
 	ticksPerRepublish = 12 * ticksPerSweep
-	// Webhooks count as getting through for this long after one has.
-	webhookSilence = 24 * time.Hour
 
 	// overlap allows for GitHub's clock, and for its lists being a moment behind.
 	overlap = 2 * time.Minute
@@ -35,11 +34,13 @@ const (
 func (in *Intake) KeepUp(ctx context.Context, tick time.Duration, caughtUp func()) {
 	ticks := time.Tick(tick)
 	for round, owed := 0, true; ; round++ {
-		delivered, err := in.Store.When(ctx, store.Delivered)
-		polling := time.Since(delivered) > webhookSilence
+		polling, err := in.Store.Polling(ctx)
 		if owed = owed || round%ticksPerSweep == 0; owed || polling {
 			err = errors.Join(err, in.catchUp(ctx, round == 0 || !polling, !polling || round%ticksPerLook == 0))
 			owed = err != nil && round%ticksPerSweep < sweepRetries
+		}
+		if round%ticksPerSweep == 0 {
+			err = errors.Join(err, in.rereadLinks(ctx))
 		}
 		if round%ticksPerRepublish == 0 {
 			err = errors.Join(err, in.Store.Republish(ctx))
@@ -65,7 +66,11 @@ func (in *Intake) catchUp(ctx context.Context, redeliver, look bool) (err error)
 	// The longest neglected go first, in case a rate limit or a crash cuts this short too.
 	slices.SortStableFunc(repos, func(a, b store.Repository) int { return a.Swept.Compare(b.Swept) })
 	for _, repo := range repos {
-		if failed := in.sweep(ctx, repo); failed != nil {
+		failed := in.sweep(ctx, repo)
+		if failed == nil && look {
+			failed = in.findReverts(ctx, repo.Repo)
+		}
+		if failed != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", repo, failed))
 		}
 	}
@@ -109,11 +114,8 @@ func (in *Intake) sweep(ctx context.Context, repo store.Repository) error {
 	began := time.Now()
 	var found []github.Delivery
 	if repo.Swept.IsZero() {
-		files, err := in.GitHub.Settings(ctx, repo.Repo)
-		if err == nil {
-			found, err = in.GitHub.SweepLabelled(ctx, repo.Repo, config.Label(files...))
-		}
-		if err != nil {
+		var err error
+		if found, err = in.firstSweep(ctx, repo.Repo); err != nil {
 			return err
 		}
 	}
@@ -121,12 +123,52 @@ func (in *Intake) sweep(ctx context.Context, repo store.Repository) error {
 	if err != nil {
 		return err
 	}
+	groups, err := in.mergeGroups(ctx, repo.Repo)
+	if err != nil {
+		return err
+	}
 	var letters []store.Letter
-	for _, delivery := range append(found, recent...) {
+	for _, delivery := range slices.Concat(found, recent, groups) {
 		letters = append(letters, delivery.Letters()...)
 	}
 	if len(letters) == 0 && began.Sub(repo.Swept) < overlap { // not worth a write
 		return nil
 	}
 	return in.Store.Swept(ctx, repo.ID, letters, began)
+}
+
+// mergeGroups looks only where Colony may have a check run to repeat.
+func (in *Intake) mergeGroups(ctx context.Context, repo run.Repo) ([]github.Delivery, error) {
+	if known, err := in.Store.HasPulls(ctx, repo.ID); err != nil || !known {
+		return nil, err
+	}
+	return in.GitHub.SweepMergeGroups(ctx, repo)
+}
+
+// findReverts reads what has been added to the branches that Colony's pull requests were merged into.
+func (in *Intake) findReverts(ctx context.Context, repo run.Repo) error {
+	bookmarks, err := in.Store.Bookmarks(ctx, repo.ID)
+	for _, from := range bookmarks {
+		pushed, failed := in.GitHub.PushedSince(ctx, repo, from.Branch, from.Commit)
+		if failed == nil && pushed.Commit != from.Commit {
+			failed = in.Store.MoveBookmark(ctx, repo.ID, from, stirOf(pushed))
+		}
+		err = errors.Join(err, failed)
+	}
+	return err
+}
+
+// rereadLinks has the blocked-by links of the backlog read again. Changing one need not mark its issue as updated.
+func (in *Intake) rereadLinks(ctx context.Context) error {
+	unfinished, err := in.Store.Unfinished(ctx, 0)
+	reread := github.Delivery{ID: "links-" + rand.Text()}
+	for _, e := range unfinished {
+		if e.Run.Work.InLine && e.Run.Request.Local == nil {
+			reread.Signals = append(reread.Signals, github.Signal{Kind: github.Relinked, Repo: e.Change.Repo, Number: e.Change.Number})
+		}
+	}
+	if err != nil || len(reread.Signals) == 0 {
+		return err
+	}
+	return in.Store.Receive(ctx, reread.Letters())
 }

@@ -76,11 +76,11 @@ func (a *attempt) ownFailures(ctx context.Context) (run.CI, error) {
 	if err != nil {
 		return nil, err
 	}
-	mended := func(c run.Check) bool { return onBase.Culprits().Has(c.Name) && onTip.In(run.CheckPassed).Has(c.Name) }
+	mended := func(c run.Check) bool { return onBase.Fails(c) && onTip.Passes(c) }
 	tooNew := len(onTip.In(run.CheckPending)) > 0 // to say, so ask where the branch left it
 	unmended := slices.DeleteFunc(slices.Clone(failures), mended)
 	own := slices.DeleteFunc(slices.Clone(unmended), func(c run.Check) bool {
-		return onTip.Culprits().Has(c.Name) || (tooNew && onBase.Culprits().Has(c.Name))
+		return onTip.Fails(c) || (tooNew && onBase.Fails(c))
 	})
 	switch {
 	case len(unmended) == 0:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"colony.example/colony/internal/run"
 )
@@ -60,8 +61,8 @@ func (a *attempt) checkMerge(ctx context.Context, facts run.PullFacts, final boo
 	}
 	policy := a.run.Policy
 	standing, err := a.Pulls.Standing(ctx, a.change.Repo, facts, true)
-	noCI := len(standing.CI.AboutCode(policy.CI)) == 0 && !standing.AwaitsCI(policy.CI)
-	switch ready := standing.Readiness(policy.CI); {
+	noCI := !standing.HasCI(policy.CI)
+	switch ready := standing.Readiness(policy, time.Now(), a.CIPatience); {
 	case err != nil:
 		return standing, err
 	case len(ready.Refusals) > 0:
@@ -70,6 +71,8 @@ func (a *attempt) checkMerge(ctx context.Context, facts run.PullFacts, final boo
 		return standing, conclude(run.NotMerged, "The repository has neither gates nor CI, so nothing has verified it.")
 	case noCI && slices.ContainsFunc(policy.Checks.Gates, func(g run.Gate) bool { return g.CI }):
 		return standing, conclude(run.NotMerged, "The settings leave a gate to CI, and the repository has no CI.")
+	case len(ready.Holds) > 0:
+		return standing, conclude(run.MergeLater, "%s", strings.Join(ready.Holds, " "))
 	case ready.NeedsSync || (final && len(ready.Waits) > 0):
 		return standing, conclude(run.MergeLater, "%s", strings.Join(ready.Waits, " "))
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"time"
 
 	"colony.example/colony/internal/gateway"
 	"colony.example/colony/internal/markup"
@@ -43,6 +44,7 @@ type Phases struct {
 	Gateway     *gateway.Gateway
 	Text        markup.Text
 	Breaker     run.Breaker
+	CIPatience  time.Duration // how long CI may take to start
 	Folders     Folders
 	LoginEnv    []string // lets a runner with no key use its user's own login; nil to forbid that
 

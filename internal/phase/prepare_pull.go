@@ -110,7 +110,7 @@ func (a *attempt) readFeedback(ctx context.Context, pull *run.Pull) error {
 	case len(open) == 0 && a.run.Request.Instruction == "":
 		return conclude(run.Needless, "No thread is waiting for an answer, so there is nothing to revise.")
 	default:
-		work.Threads = open
+		work.Threads = open[:min(len(open), run.MaxThreads)] // another run takes the rest
 	}
 	return nil
 }

@@ -15,6 +15,14 @@ func (s *pass) markReady(ctx context.Context) error {
 	return nil
 }
 
+// dequeue takes a pull request that has been held out of the merge queue, in which Colony had put it.
+func (s *pass) dequeue(ctx context.Context) error {
+	if p := s.Pull; p != nil && p.Dequeue && p.Outcome == run.StillOpen {
+		return s.GitHub.Dequeue(ctx, s.Change.Repo, p.Number)
+	}
+	return nil
+}
+
 // closeIssue does what GitHub does only for the default branch, once no other work on the issue is left.
 func (s *pass) closeIssue(ctx context.Context) error {
 	p, repo := s.Pull, s.Change.Repo

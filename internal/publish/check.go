@@ -1,10 +1,22 @@
 package publish
 
 import (
+	"context"
 	"strings"
 
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/run"
 )
+
+func (p *Publisher) ensureCheck(ctx context.Context, v view, repo run.Repo, pull int) error {
+	polling, err := p.Store.Polling(ctx)
+	if err != nil {
+		return err
+	}
+	check := p.check(v, pull)
+	check.Button = !polling
+	return p.GitHub.EnsureCheck(ctx, repo, check)
+}
 
 func (r Renderer) check(v view, pull int) github.Check {
 	check := github.Check{Pull: pull, Commit: v.Head, Key: runKey(v.Run), Summary: render(r, "check", v)}

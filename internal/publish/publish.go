@@ -35,7 +35,7 @@ type pass struct {
 // got. It reports whether anything needed writing.
 func (p *Publisher) Publish(ctx context.Context, publication *store.Publication) (wrote bool, err error) {
 	s := &pass{Publisher: p, Publication: publication}
-	steps := []func(context.Context) error{s.sendNotices, s.markReady, s.closeIssue}
+	steps := []func(context.Context) error{s.dequeue, s.sendNotices, s.markReady, s.closeIssue}
 	if publication.Run != nil {
 		steps = append(steps, s.showStatus, s.showLabel, s.announce, s.deleteBranch)
 	}

@@ -46,7 +46,7 @@ func (p *Publisher) Deliver(ctx context.Context, d run.Delivery) (run.PullReques
 		err = p.ensureReplies(ctx, d, v)
 	}
 	if err == nil && d.Run.Work.CurrentVerification() != nil {
-		err = p.GitHub.EnsureCheck(ctx, d.Change.Repo, p.check(v, pull.Number))
+		err = p.ensureCheck(ctx, v, d.Change.Repo, pull.Number)
 	}
 	return pull, err
 }

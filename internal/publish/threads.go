@@ -13,7 +13,6 @@ import (
 const (
 	findingKey = "finding-"
 
-	maxThreads       = 50
 	maxThreadComment = 8 << 10
 )
 
@@ -56,7 +55,7 @@ func (p *Publisher) Feedback(ctx context.Context, change run.Change) (open []run
 			open = append(open, thread)
 		}
 	}
-	return open[max(len(open)-maxThreads, 0):], resolved, err
+	return open, resolved, err
 }
 
 // replyView is an agent's reply, with the commit that Colony really pushed, if any.

@@ -89,7 +89,7 @@ func Headline(r run.Run) string {
 	switch {
 	case r.Cause == run.Opened && r.Work.PullRequest.Draft:
 		return fmt.Sprintf("Colony opened #%d as a draft", r.Work.PullRequest.Number)
-	case r.Cause == run.Opened:
+	case r.Cause == run.Opened || r.Cause == run.Adopted:
 		return fmt.Sprintf("Colony opened #%d", r.Work.PullRequest.Number)
 	case r.Cause == run.AlreadyOpen:
 		return fmt.Sprintf("Colony already has #%d open", r.Work.PullRequest.Number)

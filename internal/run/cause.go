@@ -34,6 +34,7 @@ const Suspension Cause = "suspension"
 // Causes of being done.
 const (
 	Opened      Cause = "opened"       // a pull request
+	Adopted     Cause = "adopted"      // one that it opened after the database's backup
 	AlreadyOpen Cause = "already-open" // an earlier run's pull request
 	Empty       Cause = "empty"        // the agent changed nothing
 	PlanOnly    Cause = "plan-only"    // the settings stop at the plan

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // CheckState is where one of CI's checks stands.
@@ -15,6 +16,7 @@ const (
 	CheckPending    CheckState = "pending"
 	CheckUnapproved CheckState = "unapproved" // a maintainer must allow it to run
 	CheckPassed     CheckState = "passed"
+	CheckSkipped    CheckState = "skipped" // or neutral: it stands in nothing's way, and proves nothing
 	CheckFailed     CheckState = "failed"
 )
 
@@ -25,13 +27,24 @@ type Check struct {
 	ID      int64      `json:"id"`
 	Kind    CheckKind  `json:"kind"`
 	Summary string     `json:"summary"`
-	Aborted bool       `json:"aborted"` // it was cancelled, and did not fail by itself
+	Aborted bool       `json:"aborted"`       // it was cancelled, and did not fail by itself
+	App     string     `json:"app,omitempty"` // that reports it
+	Started time.Time  `json:"-"`             // by GitHub's clock
 
 	// For an Actions job.
-	Workflow int64 `json:"workflow"` // the run's ID
-	Attempt  int   `json:"attempt"`
-	Finished bool  `json:"finished"` // so have the run's other jobs
+	Definition int64 `json:"definition,omitempty"` // the ID that all runs of its workflow share
+	ForCommit  bool  `json:"-"`                    // a push or a pull request set it off, so it had the commit's code
+	Workflow   int64 `json:"workflow"`             // the run's ID
+	Attempt    int   `json:"attempt"`
+	Finished   bool  `json:"finished"` // so have the run's other jobs
 }
+
+// Is reports whether two results are of the same check. A name alone is not enough: many workflows have a "test".
+func (c Check) Is(other Check) bool {
+	return c.App == other.App && c.Definition == other.Definition && c.Name == other.Name
+}
+
+func (c Check) ofActions() bool { return c.Kind == JobCheck || c.Kind == WorkflowCheck }
 
 // CheckKind says where a check's details are to be found.
 type CheckKind string
@@ -50,8 +63,17 @@ type CI []Check
 // In returns the checks that are in a state.
 func (ci CI) In(state CheckState) CI { return only(ci, func(c Check) bool { return c.State == state }) }
 
-// Green reports whether there are checks, and all have passed.
-func (ci CI) Green() bool { return len(ci) > 0 && len(ci.In(CheckPassed)) == len(ci) }
+// Unskipped leaves out the checks that ran nothing.
+func (ci CI) Unskipped() CI { return only(ci, func(c Check) bool { return c.State != CheckSkipped }) }
+
+// Clear reports whether every check has passed or was skipped.
+func (ci CI) Clear() bool { return len(ci.In(CheckPassed)) == len(ci.Unskipped()) }
+
+// Passes reports whether a check has passed.
+func (ci CI) Passes(c Check) bool { return slices.ContainsFunc(ci.In(CheckPassed), c.Is) }
+
+// Fails reports whether a check is red. One that failed on a schedule, say, and passed for the push is not.
+func (ci CI) Fails(c Check) bool { return slices.ContainsFunc(ci.Culprits(), c.Is) && !ci.Passes(c) }
 
 // Has reports whether there is a check of that name.
 func (ci CI) Has(name string) bool {

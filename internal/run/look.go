@@ -52,13 +52,18 @@ func (l Look) Respond(p Pull) Response {
 		l.close(r)
 		return *r
 	}
+	if l.InQueue {
+		r.Pull.Dequeue = r.Pull.Enqueued && len(l.holds(r.Pull)) > 0
+	}
 	if active := l.Active; active != nil {
-		if active.State == Blocked && active.Work.Start.SHA != l.Head && active.Prepared() && !active.Work.Delivered {
+		// A revision is a person's request, which stands: it carries its work over when it delivers.
+		outdated := active.Work.Start.SHA != l.Head && active.Prepared() && !active.Work.Delivered
+		if active.State == Blocked && outdated && active.Flow != ReviseFlow {
 			r.Cancel = "Somebody pushed to the branch while the run was stopped."
 		}
 		return *r // it will look again when the runs have ended
 	}
-	for _, consider := range []func(*Response){l.followQueue, l.lapse, l.sync, l.followCI, l.ripen, l.overdue, l.merge} {
+	for _, consider := range []func(*Response){l.followQueue, l.lapse, l.revise, l.sync, l.followCI, l.ripen, l.overdue, l.merge} {
 		if r.Start == "" && r.Pull.Followed() && !l.InQueue {
 			consider(r)
 		}
@@ -98,8 +103,29 @@ func (p Pull) WantsMerge(policy Policy) bool {
 
 func (l Look) followQueue(r *Response) {
 	if p := &r.Pull; p.Enqueued {
-		p.Enqueued, p.Landing = false, false
-		r.tell(fmt.Sprint("dequeued-", p.Account), "This has left the merge queue without being merged. `/colony merge` asks again.")
+		switch p.Enqueued, p.Landing = false, false; {
+		case p.Dequeue && (p.Hold != "" || p.WantsMerge(l.Policy)): // it was held, which has been or will be told
+			p.MergeTried = ""
+		case p.MergeTried != "":
+			r.tell(fmt.Sprint("dequeued-", p.Account), "This has left the merge queue without being merged. `/colony merge` asks again.")
+		}
+		p.Dequeue = false
+	}
+}
+
+func (l Look) readiness() Readiness { return l.Readiness(l.Policy, l.Now, l.Patience) }
+
+// holds lists what people have done to keep Colony from merging.
+func (l Look) holds(p Pull) []string {
+	if p.Hold != "" {
+		return append(l.readiness().Holds, p.Hold)
+	}
+	return l.readiness().Holds
+}
+
+func (Look) revise(r *Response) {
+	if r.Pull.MoreThreads {
+		r.Pull.MoreThreads, r.Start = false, ReviseFlow
 	}
 }
 
@@ -120,8 +146,9 @@ func (l Look) sync(r *Response) {
 	} else if l.Mergeable != nil {
 		p.Polls = 0
 	}
-	ready := l.Readiness(l.Policy.CI)
-	if wanted := (p.Own && l.Conflicts()) || (merging && ready.NeedsSync && len(ready.Refusals) == 0); wanted && p.Synced != l.Head {
+	ready := l.readiness()
+	onlyBehind := ready.NeedsSync && len(ready.Refusals)+len(l.holds(*p)) == 0
+	if wanted := (p.Own && l.Conflicts()) || (merging && onlyBehind); wanted && p.Synced != l.Head {
 		p.Synced, r.Start = l.Head, SyncFlow
 	}
 }
@@ -131,11 +158,16 @@ func (l Look) followCI(r *Response) {
 	code := l.CI.AboutCode(l.Policy.CI)
 	failed, since := code.Culprits(), time.UnixMilli(p.Since)
 	absent := l.AwaitsCI(l.Policy.CI) && len(l.CI.In(CheckFailed)) == 0
+	skipped := l.skippedCI(l.Policy.CI)
 	switch unapproved := l.CI.In(CheckUnapproved); {
 	case len(unapproved) > 0:
 		r.tell("ci-unapproved", "CI waits for a maintainer to approve it: %s.", unapproved.Names())
+	case absent && len(skipped) > 0 && l.Draft: // many skip drafts
 	case absent && l.Now.Before(since.Add(l.Patience)):
 		r.lookAgain(since.Add(l.Patience))
+	case absent && len(skipped) > 0:
+		r.tell("ci-absent", "All of CI was skipped on %.7s, which is no success: %s. If those are not your CI, name them in `ci_fix.ignore`.",
+			l.Head, skipped.Names())
 	case absent:
 		r.tell("ci-absent", "CI has not started on %.7s. Check that its workflows run for this branch and these paths.", l.Head)
 	case len(code.In(CheckPending)) > 0 && len(failed) == 0:
@@ -158,7 +190,8 @@ func (l Look) followCI(r *Response) {
 func (l Look) ripen(r *Response) {
 	if p := &r.Pull; p.Draft != NoDraft {
 		code := l.CI.AboutCode(l.Policy.CI)
-		if p.Draft = UntilGreen; p.Approved != (Subject{}) && !l.AwaitsCI(l.Policy.CI) && (len(code) == 0 || code.Green()) {
+		started := !l.AwaitsCI(l.Policy.CI) || len(l.skippedCI(l.Policy.CI)) > 0 // CI that skips drafts runs only after this
+		if p.Draft = UntilGreen; p.Approved != (Subject{}) && started && code.Clear() {
 			p.Draft = Ripe
 		}
 	}
@@ -210,26 +243,41 @@ func (l Look) fix(r *Response, code CI) {
 }
 
 func (l Look) merge(r *Response) {
-	p, ready := &r.Pull, l.Readiness(l.Policy.CI)
+	p, ready := &r.Pull, l.readiness()
+	if !p.WantsMerge(l.Policy) || p.Draft == Ripe {
+		return
+	}
+	holds := l.holds(*p)
+	if len(holds)+len(ready.Refusals)+len(ready.Waits) > 0 { // once these have gone, a refused merge is worth another try
+		p.MergeFacts = ""
+	}
+	if !ready.Until.IsZero() {
+		r.lookAgain(ready.Until)
+	}
 	switch {
-	case !p.WantsMerge(l.Policy) || p.Draft == Ripe:
+	case len(holds) > 0:
+		r.tellObstacles(holds)
 	case p.MergeHead != "" && len(ready.Refusals) > 0:
 		r.Start = MergeFlow // to refuse, as in lapse
+	case ready.Blocked:
+		r.tellObstacles(ready.Waits)
 	case len(ready.Waits) > 0 || len(l.CI.In(CheckFailed))+len(l.CI.In(CheckUnapproved)) > 0:
 	case len(ready.Refusals) > 0:
 		r.tellObstacles(ready.Refusals)
-	case p.MergeTried != l.Head:
-		p.MergeTried, r.Start = l.Head, MergeFlow
+	case p.MergeTried != l.Head || (p.MergeRefused && p.MergeFacts != l.fingerprint()):
+		p.MergeTried, p.MergeRefused, p.MergeFacts, r.Start = l.Head, false, l.fingerprint(), MergeFlow
 	}
 }
 
 var counts = regexp.MustCompile(`\b\d+\b`)
 
+func obstacleIn(refusal string) string { return counts.ReplaceAllString(refusal, "") }
+
 // tellObstacles speaks when there is a new one, and not when one goes or only its count changes.
 func (r *Response) tellObstacles(refusals []string) {
 	p, told := &r.Pull, len(r.Pull.Obstacles)
 	for _, refusal := range refusals {
-		if obstacle := counts.ReplaceAllString(refusal, ""); !slices.Contains(p.Obstacles, obstacle) {
+		if obstacle := obstacleIn(refusal); !slices.Contains(p.Obstacles, obstacle) {
 			p.Obstacles = grown(p.Obstacles, obstacle)
 		}
 	}

@@ -34,7 +34,7 @@ func TestWhatALookStartsAndTells(t *testing.T) {
 	}{
 		"green CI":                  {func(*Look, *Pull) {}, MergeFlow, ""},
 		"a CLA, and no CI anywhere": {func(l *Look, _ *Pull) { l.CI, l.BaseCI = CI{cla}, CI{cla} }, MergeFlow, ""},
-		"only a CLA so far":         {func(l *Look, _ *Pull) { l.CI, l.HasWorkflows = CI{cla}, true }, "", "CI has not started"},
+		"only a CLA so far":         {func(l *Look, _ *Pull) { l.CI, l.Workflows = CI{cla}, SurelyWorkflow }, "", "CI has not started"},
 		"only an ignored check so far": {func(l *Look, _ *Pull) {
 			l.BaseCI, l.Policy.CI.Ignore = CI{{Name: "build"}}, []string{"test"}
 		}, "", "CI has not started"},

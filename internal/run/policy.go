@@ -94,8 +94,9 @@ type CIPolicy struct {
 
 // MergePolicy says whether and how Colony merges.
 type MergePolicy struct {
-	Auto   bool   `json:"auto"`
-	Method string `json:"method"`
+	Auto       bool     `json:"auto"`
+	Method     string   `json:"method"`
+	HoldLabels []string `json:"hold_labels"` // nil for the default ones
 }
 
 // Records says which of a build's artifacts are also committed, and in which folders.

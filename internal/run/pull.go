@@ -29,6 +29,8 @@ type Pull struct {
 	Reviewed *Hearsay      `json:"reviewed"`
 	Answered map[int64]int `json:"answered"` // by thread: how many of people's comments Colony has answered
 
+	MoreThreads bool `json:"more_threads"` // may be waiting than the last revision could take
+
 	FixCI    bool   `json:"fix_ci"`    // a person wants it followed to green
 	Troubled bool   `json:"troubled"`  // CI has been red since it was last green
 	CIFixes  int    `json:"ci_fixes"`  // pushed since then
@@ -37,12 +39,16 @@ type Pull struct {
 	Awaited  int64  `json:"awaited"`   // since when checks on the head have been outstanding, in Unix milliseconds
 	Polls    int    `json:"polls"`     // of a mergeability that GitHub has yet to work out
 
-	MergeHead  string   `json:"merge_head"`  // a person wants this head merged when it is ready
-	MergeInto  string   `json:"merge_into"`  // into this branch
-	MergeTried string   `json:"merge_tried"` // the head that an automatic merge was last started for
-	Landing    bool     `json:"landing"`     // Colony has merged it, or queued it
-	Enqueued   bool     `json:"enqueued"`    // and it has not been seen to leave the queue
-	Obstacles  []string `json:"obstacles"`   // to an automatic merge of the head, that have been told of
+	MergeHead    string   `json:"merge_head"`    // a person wants this head merged when it is ready
+	MergeInto    string   `json:"merge_into"`    // into this branch
+	MergeTried   string   `json:"merge_tried"`   // the head that an automatic merge was last started for
+	MergeRefused bool     `json:"merge_refused"` // that merge was refused for something other than its code
+	MergeFacts   string   `json:"merge_facts"`   // the fingerprint of how it stood then
+	Hold         string   `json:"hold"`          // why Colony may not merge it until a person says so, and how they do
+	Dequeue      bool     `json:"dequeue"`       // for the publisher to take out of the merge queue
+	Landing      bool     `json:"landing"`       // Colony has merged it, or queued it
+	Enqueued     bool     `json:"enqueued"`      // and it has not been seen to leave the queue
+	Obstacles    []string `json:"obstacles"`     // to an automatic merge of the head, that have been told of
 
 	Draft Draftness `json:"draft"`
 
@@ -75,7 +81,7 @@ const (
 
 // Followed reports whether Colony acts on the pull request without being asked each time.
 func (p Pull) Followed() bool {
-	return p.Outcome == StillOpen && (p.Own || p.FixCI || p.Troubled || p.MergeHead != "" || p.Enqueued)
+	return p.Outcome == StillOpen && (p.Own || p.FixCI || p.Troubled || p.MergeHead != "" || p.Enqueued || p.MoreThreads)
 }
 
 // Hearsay is the latest review that Colony has posted on a pull request.
@@ -109,12 +115,13 @@ func (p Pull) After(before, r Run) Pull {
 		p = p.reviewedBy(r.Unfixed())
 	case Merged, Enqueued:
 		p.Landing, p.Enqueued, p.MergeHead, p.MergeTried = true, r.Cause == Enqueued, "", r.Request.Head
+		p.MergeRefused = false
 	case MergeLater:
 		if p.MergeTried = ""; !r.Request.Automatic {
 			p.MergeHead, p.MergeInto, p.Synced = r.Request.Head, r.Request.Base, "" // an earlier sync may have come to nothing
 		}
 	case NotMerged:
-		p.MergeHead, p.MergeTried = "", r.Request.Head
+		p.MergeHead, p.MergeTried, p.MergeRefused = "", r.Request.Head, r.Phase != Decide
 	default:
 	}
 	return p
@@ -143,7 +150,7 @@ func (p Pull) delivered(r Run) Pull {
 		for _, thread := range r.Work.Threads {
 			answered[thread.ID] = thread.byPeople()
 		}
-		p.Answered = answered
+		p.Answered, p.MoreThreads = answered, len(r.Work.Threads) == MaxThreads
 	}
 	if r.Approves() {
 		p.Approved = r.Work.Subject()
@@ -195,15 +202,14 @@ func (p Pull) Automatic(flow Flow, now time.Time) Request {
 	return request
 }
 
-// PushedBy notes a push. A bot's does not count: one that reformats each of Colony's fixes would keep them coming for ever.
-func (p Pull) PushedBy(login string) Pull {
-	if !isBot(login) {
-		p.Reworked, p.CIFixes = p.Own, 0
-	}
+// PushedByPerson notes a push. A bot's does not count: one that reformats each of Colony's fixes would keep them coming for ever.
+func (p Pull) PushedByPerson() Pull {
+	p.Reworked, p.CIFixes = p.Own, 0
 	return p
 }
 
-func isBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
+// IsBot reports whether a login is an App's.
+func IsBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
 
 // Seen is the pull request with GitHub's latest word on where it is.
 func (p Pull) Seen(facts PullFacts, now time.Time) Pull {
@@ -211,14 +217,17 @@ func (p Pull) Seen(facts PullFacts, now time.Time) Pull {
 	if p.Head != facts.Head || p.Since == 0 {
 		p.Head, p.Since, p.Polls, p.Awaited, p.Obstacles = facts.Head, now.UnixMilli(), 0, 0, nil
 	}
-	if !facts.Draft {
-		p.Draft = NoDraft
+	if !facts.Draft && p.Draft != NoDraft { // CI that waited for this gets its time to start
+		p.Draft, p.Since = NoDraft, now.UnixMilli()
 	}
 	if p.Closed = facts.Closed; facts.Open {
 		p.Outcome = StillOpen
 	}
 	return p
 }
+
+// MaxThreads is how many threads one revision takes.
+const MaxThreads = 50
 
 // Unanswered leaves out the threads in which nobody has spoken since Colony's reply.
 func (p Pull) Unanswered(threads []Thread) []Thread {
@@ -229,10 +238,19 @@ func (p Pull) Unanswered(threads []Thread) []Thread {
 }
 
 func (t Thread) byPeople() int {
-	return len(only(t.Comments, func(c Comment) bool { return !isBot(c.Author) }))
+	return len(only(t.Comments, func(c Comment) bool { return !IsBot(c.Author) }))
 }
 
 // PostsReview reports whether the run's delivery includes a review.
 func (r Run) PostsReview() bool {
 	return r.Flow == BuildFlow || r.Flow == ReviewFlow || r.Flow == MergeFlow
+}
+
+// Unfulfilled is what a stopped revision was asked for, with what people have answered since, for the run that takes its place.
+func (r Run) Unfulfilled() string {
+	parts := []string{r.Request.Instruction}
+	for _, exchange := range r.Work.Answers {
+		parts = append(parts, exchange.Answer)
+	}
+	return strings.TrimSpace(strings.Join(parts, "\n\n"))
 }

@@ -27,11 +27,3 @@ func TestWhichDeliveriesTakeAGoAway(t *testing.T) {
 		}
 	}
 }
-
-func TestOnlyAPersonsPushIsReworkAndResetsTheCIFixes(t *testing.T) {
-	for login, byPerson := range map[string]bool{"ann": true, "autofix-ci[bot]": false} {
-		if p := (Pull{Own: true, CIFixes: 2}).PushedBy(login); p.Reworked != byPerson || (p.CIFixes == 0) != byPerson {
-			t.Errorf("after a push by %s: reworked %t, with %d fixes", login, p.Reworked, p.CIFixes)
-		}
-	}
-}

@@ -98,7 +98,8 @@ func (w *Workshop) Equip(config Config, secrets ...string) (worker.Config, error
 		Workers: config.Workers, Grace: config.Grace, PublishGap: config.PublishGap, Place: w.data.name, Lease: config.Lease,
 		Phases: &phase.Phases{
 			Store: w.Store, Sandbox: w.boxes, Gateway: models, Text: markup.Text{Secrets: scanner}, Breaker: breaker, Folders: w.data.folders, Grants: config.Grants,
-			Mirrors: &workspace.Mirrors{Dir: w.data.join("mirrors"), Scratch: w.data.folders.Scratch, Env: out.gitEnv},
+			CIPatience: config.CIPatience,
+			Mirrors:    &workspace.Mirrors{Dir: w.data.join("mirrors"), Scratch: w.data.folders.Scratch, Env: out.gitEnv},
 		},
 	}, err
 }

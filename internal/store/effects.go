@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -52,10 +53,18 @@ func saveBesideRuns(ctx context.Context, tx *sql.Tx, current Current, next Next)
 			return err
 		}
 	}
-	if next.Pull != nil {
-		return savePull(ctx, tx, change.Repo.ID, *next.Pull, next.LookAt)
+	if next.Pull == nil {
+		return nil
 	}
-	return nil
+	pull := *next.Pull
+	if pull.Number != change.Number && pull.Origin == 0 { // its build is the run that this transition has added
+		id, err := scanOne[int64](tx.QueryRowContext(ctx, `SELECT max(id) FROM run WHERE change_id = $1`, change.ID))
+		if err != nil {
+			return err
+		}
+		pull.Origin, pull.Account = id, cmp.Or(pull.Account, id)
+	}
+	return savePull(ctx, tx, change.Repo.ID, pull, next.LookAt)
 }
 
 func (s *Store) saveRelations(ctx context.Context, tx *sql.Tx, current Current, next Next) error {

@@ -84,3 +84,9 @@ func (s *Store) Postpone(ctx context.Context, l Letter, until time.Time) error {
 func (s *Store) Dismiss(ctx context.Context, l Letter) error {
 	return s.exec(ctx, `UPDATE inbox SET handled_ms = $1 WHERE id = $2 AND handled_ms IS NULL`, nowMillis(), l.ID)
 }
+
+// Polling reports whether webhooks have stopped getting through, or never have.
+func (s *Store) Polling(ctx context.Context) (bool, error) {
+	delivered, err := s.When(ctx, Delivered)
+	return time.Since(delivered) > 24*time.Hour, err
+}

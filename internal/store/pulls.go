@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
 	"time"
 
 	"colony.example/colony/internal/run"
@@ -90,7 +89,7 @@ func (s *Store) Stirred(ctx context.Context, repoID int64, stirs []Stir, lookAt 
 					WHERE repository_id = $2 AND followed AND (head = $3 OR base = $4) AND (look_ms IS NULL OR look_ms > $1)`,
 					lookAt.UnixMilli(), repoID, stir.Head, blob(stir.Base))
 			}
-			if err == nil && len(stir.RevertedCommits)+len(stir.RevertedPulls) > 0 {
+			if err == nil {
 				err = markReverted(ctx, tx, repoID, stir)
 			}
 			if err != nil {
@@ -101,12 +100,21 @@ func (s *Store) Stirred(ctx context.Context, repoID int64, stirs []Stir, lookAt 
 	})
 }
 
-func markReverted(ctx context.Context, tx *sql.Tx, repoID int64, stir Stir) error {
-	merged, err := list(ctx, tx, scanPull, `SELECT state FROM pull WHERE repository_id = $1 AND base = $2 AND merge_commit <> ''`, repoID, blob(stir.Base))
-	for _, p := range merged {
-		if err == nil && (slices.Contains(stir.RevertedCommits, p.MergeCommit) || slices.Contains(stir.RevertedPulls, p.Number)) {
-			p.Outcome = run.WasReverted
-			err = errors.Join(savePull(ctx, tx, repoID, p, time.Time{}), saveOutcome(ctx, tx, repoID, p))
+// HasPulls reports whether Colony remembers any pull request of a repository.
+func (s *Store) HasPulls(ctx context.Context, repoID int64) (bool, error) {
+	return scanOne[bool](s.reads.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM pull WHERE repository_id = $1)`, repoID))
+}
+
+// holdAll holds each pull request that Colony might merge.
+func holdAll(ctx context.Context, tx *sql.Tx, reason string) error {
+	repos, err := list(ctx, tx, scanOne[int64], `SELECT DISTINCT repository_id FROM pull WHERE followed`)
+	for _, repoID := range repos {
+		pulls, failed := list(ctx, tx, scanPull, `SELECT state FROM pull WHERE repository_id = $1 AND followed`, repoID)
+		err = errors.Join(err, failed)
+		for _, p := range pulls {
+			if p.Hold == "" && !p.Enqueued && (p.Own || p.MergeHead != "") { // a hold since would have emptied the queue of it
+				err = errors.Join(err, savePull(ctx, tx, repoID, p.Held(reason), time.Time{}))
+			}
 		}
 	}
 	return err

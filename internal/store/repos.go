@@ -118,6 +118,10 @@ func (s *Store) SaveCheckup(ctx context.Context, repo run.Repo, checkup run.Chec
 }
 
 // ForgetSweeps makes each repository's next sweep a first one, which takes up labels but no old commands.
+// One of those may have held a merge, so all are held.
 func (s *Store) ForgetSweeps(ctx context.Context) error {
-	return s.exec(ctx, `UPDATE repository SET swept_ms = 0`)
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE repository SET swept_ms = 0`)
+		return errors.Join(err, holdAll(ctx, tx, run.LostHold))
+	})
 }

@@ -85,9 +85,11 @@ func TestAnOpenPullRequestIsFoundEvenIfTheDatabaseIsNew(t *testing.T) {
 	w.expectPull()
 	w.stop()
 	w.config.DataDir += "-new"
+	w.hub.Inject(githubsim.Fault{Path: "/timeline$", Stall: true}) // or the first sweep would find it
 	w.start()
 
-	issue.say("/colony build")
+	issue.Comment(maintainer, "/colony build")
+	w.await("an answer", func() bool { return len(issue.byColony(false)) > 0 })
 	issue.expectComment("already has #2 open")
 	w.expectCalls(plan, implement, review, decide)
 }

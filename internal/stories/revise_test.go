@@ -66,13 +66,15 @@ func TestAReplyClaimsNoChangeThatWasNotMade(t *testing.T) {
 
 func TestAPushCancelsAStoppedRunAndNotWhatIsQueued(t *testing.T) {
 	w := newWorld(t, setting{settings: quick})
+	w.enableCI(onBranches("test", ciScript))
 	pull := w.theirPull(githubsim.PullOptions{})
+	w.runCI()
 	finish := make(chan struct{})
 	w.script(fix, func(call) part {
 		<-finish
 		return says(answer{Status: "question", Summary: "Which?"})
 	})
-	pull.Comment(maintainer, "/colony revise One.\n/colony revise Two.")
+	pull.Comment(maintainer, "/colony fix-ci\n/colony revise Two.")
 	pull.awaitStatus("Waiting its turn")
 	close(finish)
 	w.settle()
@@ -80,7 +82,7 @@ func TestAPushCancelsAStoppedRunAndNotWhatIsQueued(t *testing.T) {
 
 	must(w.repo.PushToPull(contributor, pull.Number, "Theirs", githubsim.Files{"notes.txt": "x\n"}))
 	w.settle()
-	w.expectCalls(fix, fix)
+	w.expectCalls(diagnose, fix, fix)
 	pull.expectComment("Which?")
 	pull.say("/colony cancel")
 	pull.expectStatus("`/colony retry` starts again")

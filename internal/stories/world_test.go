@@ -100,7 +100,7 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	dir := t.TempDir()
 	w := &world{T: t, cast: newCast()}
 
-	options := githubsim.Options{Permissions: s.permissions, Events: github.AppManifest().Events}
+	options := githubsim.Options{Permissions: s.permissions, Events: append(github.AppManifest().Events, github.DependencyEvent)}
 	if options.Permissions == nil {
 		options.Permissions = permissions()
 	}

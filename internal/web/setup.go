@@ -127,7 +127,7 @@ func (s *Setup) handOver(w http.ResponseWriter, r *http.Request) error {
 		app.GitHubAPIURL = s.GitHub.APIURL
 	}
 	form.Site, form.Polls = app.GitHubURL, form.Polls || (isLoopback(app.PublicURL) && !isLoopback(app.GitHubURL))
-	manifest := manifestFor(app.PublicURL, &form)
+	manifest := manifestFor(app.PublicURL, &form).For(site)
 	encoded, err := json.Marshal(manifest)
 	if err != nil {
 		return err

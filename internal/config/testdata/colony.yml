@@ -84,6 +84,7 @@ ci_fix:
 merge:
   auto: true
   method: rebase
+  hold_labels: [needs QA]
 changelog: true
 prds_dir: docs/prds/
 tasks_dir: ./docs/tasks

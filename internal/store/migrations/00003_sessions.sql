@@ -18,3 +18,12 @@ UPDATE agent_call SET call = coalesce((
             WHERE earlier.run_id = agent_call.run_id AND earlier.name = agent_call.name AND earlier.id < agent_call.id)
     ORDER BY ledger.id DESC LIMIT 1), '')
 WHERE call = '';
+
+-- How far the base branch of a merged pull request has been read for a revert of it; empty for not past its merge.
+-- Those that are merged already start together, so that one reading serves for all.
+ALTER TABLE pull ADD COLUMN read_to TEXT NOT NULL DEFAULT '';
+UPDATE pull SET read_to = (
+    SELECT earliest.merge_commit FROM pull AS earliest
+    WHERE earliest.repository_id = pull.repository_id AND earliest.base = pull.base AND earliest.own AND earliest.merge_commit <> ''
+    ORDER BY earliest.number LIMIT 1)
+WHERE own AND merge_commit <> '';

@@ -1,0 +1,109 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"colony.example/colony/internal/run"
+)
+
+const (
+	queuedQuery = `query Queued($owner: String!, $name: String!, $number: Int!) {
+		repository(owner: $owner, name: $name) { pullRequest(number: $number) { id isInMergeQueue } }
+	}`
+	enqueueMutation = `mutation Enqueue($id: ID!, $head: GitObjectID!) {
+		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
+	}`
+	dequeueMutation = `mutation Dequeue($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }`
+)
+
+type queueEntry struct {
+	ID             string // of the pull request
+	IsInMergeQueue bool
+}
+
+func (a *App) queueEntry(ctx context.Context, repo run.Repo, number int) (queueEntry, error) {
+	type reply struct {
+		Repository struct{ PullRequest queueEntry }
+	}
+	data, err := graphQL[reply](ctx, a, repo, queuedQuery, variables{Owner: repo.Owner, Name: repo.Name, Number: number})
+	return data.Repository.PullRequest, wrap(err, "reading the merge queue")
+}
+
+// InQueue reports whether a pull request is in the merge queue.
+func (a *App) InQueue(ctx context.Context, repo run.Repo, number int) (bool, error) {
+	entry, err := a.queueEntry(ctx, repo, number)
+	return entry.IsInMergeQueue, err
+}
+
+// Enqueue is Merge for a branch with a merge queue. It can be repeated.
+func (a *App) Enqueue(ctx context.Context, repo run.Repo, pull run.PullFacts) error {
+	if queued, err := a.InQueue(ctx, repo, pull.Number); err != nil || queued {
+		return err
+	}
+	_, err := graphQL[struct{}](ctx, a, repo, enqueueMutation, variables{ID: pull.NodeID, Head: pull.Head})
+	if refusal, ok := errors.AsType[graphQLError](err); ok {
+		return run.Refusal(refusal.Error())
+	}
+	return wrap(err, "joining the merge queue")
+}
+
+// Dequeue takes a pull request out of the merge queue, if it is there.
+func (a *App) Dequeue(ctx context.Context, repo run.Repo, number int) error {
+	entry, err := a.queueEntry(ctx, repo, number)
+	if err != nil || !entry.IsInMergeQueue {
+		return err
+	}
+	_, err = graphQL[struct{}](ctx, a, repo, dequeueMutation, variables{ID: entry.ID})
+	return wrap(err, "leaving the merge queue")
+}
+
+// The queue makes a branch for each merge group, named for the last pull request in it. Its push comes to every App,
+// whereas the merge_group event needs a permission of its own.
+const groupPrefix = "gh-readonly-queue/"
+
+var groupBranch = regexp.MustCompile(`^` + groupPrefix + `.+/pr-(\d+)-[0-9a-f]+$`)
+
+// grouped is the signal that a branch is at a commit, if that is a merge group's.
+func (s Signal) grouped(branch, commit string) []Signal {
+	match := groupBranch.FindStringSubmatch(branch)
+	if match == nil {
+		return nil
+	}
+	s.Number, _ = strconv.Atoi(match[1])
+	s.OnPull, s.Branch, s.Commit, s.Source = true, branch, commit, "merge-group-"+commit
+	return s.as(Grouped, s.Number > 0)
+}
+
+// SweepMergeGroups returns what webhooks would have brought about the merge groups that there are now.
+func (a *App) SweepMergeGroups(ctx context.Context, repo run.Repo) (found []Delivery, _ error) {
+	tips, err := a.branchesFrom(ctx, repo, groupPrefix)
+	for _, branch := range slices.Sorted(maps.Keys(tips)) {
+		found = append(found, Delivery{Signals: Signal{Repo: repo, Swept: true}.grouped(branch, tips[branch])})
+	}
+	return found, err
+}
+
+// CheckMergeGroup repeats on a merge group's commit the result that Colony gave its pull request's head, if any.
+// Anyone who can push can name a branch like a group's, so the pull request must really be in the queue.
+func (a *App) CheckMergeGroup(ctx context.Context, repo run.Repo, number int, commit string) error {
+	if queued, err := a.InQueue(ctx, repo, number); err != nil || !queued {
+		return err
+	}
+	pull, err := a.PullFacts(ctx, repo, number)
+	if err != nil {
+		return err
+	}
+	own, err := a.ownCheck(ctx, repo, pull.Head)
+	if err != nil || own == nil {
+		return err
+	}
+	return a.EnsureCheck(ctx, repo, Check{
+		Pull: number, Commit: commit, Key: "merge-group", Conclusion: Conclusion(own.GetConclusion()), Title: own.GetOutput().GetTitle(),
+		Summary: "This is the result for " + pull.Head + ", the head of #" + strconv.Itoa(number) + ". Colony has not run the gates on the merge group.",
+	})
+}
