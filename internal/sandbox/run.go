@@ -40,6 +40,9 @@ const readyTimeout = 2 * time.Minute
 // maxEnding bounds a supervisor's answer, since an image has a say in what runs as one.
 const maxEnding = 1 << 20
 
+// errDiskFull is no *LimitError, since it says nothing about the command: another may have taken the room.
+var errDiskFull = errors.New("the command was stopped because the disk of Colony's data folder is nearly full")
+
 // Run runs a command and returns its exit code as a shell would: 127 if the
 // program is missing, 126 if it cannot start, 128+n after signal n.
 //
@@ -64,6 +67,8 @@ func (b *Box) Run(ctx context.Context, c Command) (exitCode int, err error) {
 		return -1, fmt.Errorf("running a command in the sandbox: %w%s", err, output.opening())
 	case end.Limit != nil:
 		return -1, end.Limit
+	case end.DiskFull:
+		return -1, errDiskFull
 	case end.Service != nil:
 		return -1, end.Service
 	}
@@ -92,8 +97,12 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (supervis
 		Limits: s.limits,
 		User:   supervisor.User(s.user),
 
+		Writable:     []string{inside.tmp, inside.home, inside.cache, inside.checkout},
 		Services:     c.Services,
 		ReadyTimeout: s.readyTimeout,
+	}
+	if s.kind != None {
+		j.Writable = append(j.Writable, "/dev/shm")
 	}
 	if s.kind == Container {
 		j.User.Switch = false // the engine has done that

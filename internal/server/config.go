@@ -39,6 +39,8 @@ type Config struct {
 	Retention   time.Duration
 	Log         io.Writer
 
+	MetricsToken string // empty to serve /metrics only to this machine, and only with no public address
+
 	GitHubURL    string
 	GitHubAPIURL string
 	github.Credentials
@@ -103,6 +105,7 @@ func (c Config) Database() string {
 // Secrets finds the operator's own, and anything shaped like one.
 func (c Config) Secrets(more ...string) secret.Scanner {
 	known := append([]string{c.PrivateKey, c.WebhookSecret, c.ClientSecret, c.Anthropic.Key, c.OpenAI.Key, c.Slack.AppToken, c.Slack.BotToken, c.DatabaseURL}, more...)
+	known = append(known, c.MetricsToken)
 	for _, grant := range c.Grants {
 		known = append(known, grant.Value)
 	}

@@ -50,6 +50,7 @@ func (e *environment) readServer() {
 	e.readStorage()
 	parse(e, "COLONY_LISTEN", &c.Listen, listenAddress)
 	parse(e, "COLONY_PUBLIC_URL", &c.PublicURL, publicAddress)
+	c.MetricsToken = e.secret("COLONY_METRICS_TOKEN")
 	c.Owners = e.list("COLONY_ALLOWED_OWNERS")
 	if parse(e, "COLONY_ROLE", &c.Role, role); c.Role != Both && !e.isSet("COLONY_DATABASE_URL") {
 		e.complain("COLONY_ROLE", errors.New("servers can share work only through PostgreSQL; set COLONY_DATABASE_URL"))
@@ -129,6 +130,7 @@ func (e *environment) readMachine() {
 	parse(e, "COLONY_PRICES_FILE", &c.Prices, pricesFile)
 	parse(e, "COLONY_CA_FILE", &c.ExtraCA, certificatesFile)
 	parse(e, "COLONY_SANDBOX_MEMORY", &c.Limits.Memory, size)
+	parse(e, "COLONY_SANDBOX_DISK", &c.Limits.Disk, size)
 	parse(e, "COLONY_SANDBOX_PROCESSES", &c.Limits.Processes, positive[int64])
 	c.Proxy = (&httpproxy.Config{HTTPProxy: e.proxy("HTTP_PROXY"), HTTPSProxy: e.proxy("HTTPS_PROXY"), NoProxy: e.eitherCase("NO_PROXY")}).ProxyFunc()
 }

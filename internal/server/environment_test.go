@@ -61,9 +61,11 @@ func TestFromEnvironment(t *testing.T) {
 		}},
 		{"the sandbox", variables{
 			"COLONY_SANDBOX": "none", "COLONY_SANDBOX_MEMORY": "2GiB", "COLONY_SANDBOX_PROCESSES": "99", "PATH": "/tools", "COLONY_ALLOW_PRIVATE": "10.0.0.0/8,a",
+			"COLONY_SANDBOX_DISK": "1GiB",
 		}, func(c *Config) {
-			c.Sandbox, c.Limits, c.Path, c.AllowPrivate = sandbox.None, sandbox.Limits{Memory: 2 << 30, Processes: 99}, "/tools", []string{"10.0.0.0/8", "a"}
+			c.Sandbox, c.Limits, c.Path, c.AllowPrivate = sandbox.None, sandbox.Limits{Memory: 2 << 30, Processes: 99, Disk: 1 << 30}, "/tools", []string{"10.0.0.0/8", "a"}
 		}},
+		{"metrics", variables{"COLONY_METRICS_TOKEN": "t"}, func(c *Config) { c.MetricsToken = "t" }},
 		{"an Enterprise Server", variables{"COLONY_GITHUB_URL": "https://git.example.com/"}, func(c *Config) {
 			c.GitHubURL, c.GitHubAPIURL = "https://git.example.com", "https://git.example.com/api/v3"
 		}},

@@ -14,7 +14,7 @@ import (
 	"colony.example/colony/internal/worker"
 )
 
-// metrics is /metrics. It needs no sign-in, so nothing in it names a repository, a person or a model.
+// metrics is /metrics. Whoever reads it need not have any repository, so nothing in it names a repository, a person or a model.
 // Counters are this server's. Gauges are read from the database, and are the same on all.
 type metrics struct {
 	http.Handler

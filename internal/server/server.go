@@ -67,7 +67,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 		s.end()
 		return nil, errors.Join(err, listener.Close(), s.shop.Close())
 	}
-	s.serve(listener)
+	s.serve(listener, config)
 	return s, nil
 }
 
@@ -97,10 +97,10 @@ func (s *Server) awaitSetup(config Config) error {
 	return nil
 }
 
-func (s *Server) serve(listener net.Listener) {
+func (s *Server) serve(listener net.Listener, config Config) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.routes.Load().ServeHTTP(w, r) })
-	routes.Handle("GET /metrics", s.metrics)
+	routes.Handle("GET /metrics", guardMetrics(config, s.metrics))
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		if err := s.shop.Store.Ping(r.Context()); err != nil {

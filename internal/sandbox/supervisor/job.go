@@ -14,6 +14,8 @@ type Job struct {
 	Limits Limits
 	User   User
 
+	Writable []string // the folders in which it can write, all on one disk
+
 	Services     []Service
 	ReadyTimeout time.Duration
 }
@@ -29,4 +31,5 @@ type Ending struct {
 	ExitCode int
 	Limit    *LimitError
 	Service  *ServiceError
+	DiskFull bool
 }

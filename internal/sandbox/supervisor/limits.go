@@ -6,10 +6,11 @@ import (
 )
 
 // Limits bound one command with all its descendants. A zero field takes its
-// default. Memory and processes are sampled, and only on Linux.
+// default. Memory, processes and disk are sampled, and only on Linux.
 type Limits struct {
 	Memory    int64 // bytes; 8 GiB
 	Processes int64 // each thread counts as one; 4096
+	Disk      int64 // bytes in the files that it has written and not removed; 20 GiB
 	Output    int64 // bytes of standard output and error together; 256 MiB
 }
 
@@ -18,6 +19,7 @@ func (l Limits) WithDefaults() Limits {
 	return Limits{
 		Memory:    cmp.Or(l.Memory, 8<<30),
 		Processes: cmp.Or(l.Processes, 4096),
+		Disk:      cmp.Or(l.Disk, 20<<30),
 		Output:    cmp.Or(l.Output, 256<<20),
 	}
 }
@@ -29,6 +31,7 @@ type Resource string
 const (
 	Memory    Resource = "memory"
 	Processes Resource = "processes"
+	Disk      Resource = "disk"
 	Output    Resource = "output"
 )
 

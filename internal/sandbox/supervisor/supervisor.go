@@ -6,6 +6,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ import (
 // Arg turns any binary that links this package into a supervisor.
 const Arg = "--colony-sandbox-supervisor"
 
-// sampleEvery is how often a supervisor measures memory and processes.
+// sampleEvery is how often a supervisor measures memory, processes and disk.
 const sampleEvery = 100 * time.Millisecond
 
 func init() {
@@ -72,7 +73,9 @@ func (j Job) run(colony io.Reader) (Ending, error) {
 	defer started.end()
 
 	ended, hungUp := make(chan Ending, 1), make(chan struct{})
-	go func() { ended <- j.perform(&started) }()
+	disk, exited := newDiskMeter(j), make(chan Ending, 1)
+	go func() { exited <- j.perform(&started) }()
+	go func() { ended <- watchDisk(disk, exited) }()
 	go func() {
 		_, _ = io.Copy(io.Discard, colony)
 		close(hungUp)
@@ -86,6 +89,20 @@ func (j Job) run(colony io.Reader) (Ending, error) {
 		case <-sample:
 			if passed, err := j.Limits.passed(); passed != nil || err != nil {
 				return Ending{Limit: passed}, err
+			}
+		}
+	}
+}
+
+// watchDisk runs apart from the other sampling, which a walk would hold up.
+func watchDisk(disk *diskMeter, exited <-chan Ending) Ending {
+	for sample := time.Tick(sampleEvery); ; {
+		select {
+		case end := <-exited:
+			return *cmp.Or(disk.sample(), &end) // space can be reserved in an instant
+		case <-sample:
+			if end := disk.sample(); end != nil {
+				return *end
 			}
 		}
 	}
