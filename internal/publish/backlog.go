@@ -25,7 +25,10 @@ func WaitsFor(change run.Change, r run.Run, wait store.Wait) string {
 }
 
 // WaitsFor is for the templates.
-func (v view) WaitsFor() string { return WaitsFor(v.Change, v.Run, v.Wait) }
+func (v view) WaitsFor() string {
+	v.Wait.Blockers = v.Wait.Published
+	return WaitsFor(v.Change, v.Run, v.Wait)
+}
 
 // Cap is the total that the run's spending counts towards.
 func (v view) Cap() run.Money {

@@ -60,6 +60,13 @@ func (r Reader) Run(ctx context.Context, id int64) (d Detail, err error) {
 	if d.Events, err = r.Store.Events(ctx, id); err != nil {
 		return d, err
 	}
+	reasons := []*string{&d.Reason}
+	for i := range d.Events {
+		reasons = append(reasons, &d.Events[i].Reason)
+	}
+	if err := r.conceal(ctx, reasons...); err != nil {
+		return d, err
+	}
 	d.Steps = steps(d.Events, listed.Run)
 	if d.Calls, err = r.Store.Calls(ctx, id); err != nil {
 		return d, err

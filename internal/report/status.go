@@ -69,7 +69,12 @@ func (r Row) Standing() string {
 // Runs lists so many runs, newest first, starting below an ID or, for zero, at the top.
 func (r Reader) Runs(ctx context.Context, before int64, limit int, states ...run.State) ([]Row, error) {
 	listed, err := r.Store.List(ctx, store.Filter{Scope: r.Scope, States: states, Before: before, Limit: limit})
-	return each(listed, rowOf), err
+	rows := each(listed, rowOf)
+	var reasons []*string
+	for i := range rows {
+		reasons = append(reasons, &rows[i].Reason)
+	}
+	return rows, cmp.Or(err, r.conceal(ctx, reasons...))
 }
 
 // Group is the newest of the runs that stand alike.

@@ -11,10 +11,19 @@ type Ref struct {
 	Number int
 }
 
+// UnnamedIssue stands for one whose repository the reader may not be allowed to see.
+const UnnamedIssue = "an issue in another repository"
+
+// Unnamed is the reference without its repository's name.
+func (r Ref) Unnamed() Ref { return Ref{Repo: Repo{ID: r.Repo.ID}, Number: r.Number} }
+
 // From writes the reference as GitHub does in some repository.
 func (r Ref) From(here Repo) string {
-	if r.Repo.ID == here.ID {
+	switch {
+	case r.Repo.ID == here.ID:
 		return fmt.Sprintf("#%d", r.Number)
+	case r.Repo.Name == "":
+		return UnnamedIssue
 	}
 	return fmt.Sprintf("%s#%d", r.Repo, r.Number)
 }
@@ -50,6 +59,7 @@ const (
 type Blocker struct {
 	Ref
 	Resolution Resolution
+	InSpec     bool // so whoever reads the issue knows its name, which GitHub shows of a link only to those with access
 }
 
 // Closing is GitHub's account of whether, and how, an issue or a pull request has ended.

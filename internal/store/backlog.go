@@ -21,7 +21,7 @@ func (s *Store) lineUp(ctx context.Context, tx *sql.Tx, change run.Change) error
 	if err != nil {
 		return err
 	}
-	if move, moved := r.Reconsider(having(run.Dropped, all), change.Repo); moved {
+	if move, moved := r.Reconsider(having(run.Dropped, published(all)), change.Repo); moved {
 		return s.commit(ctx, tx, change.ID, making(move))
 	}
 	switch ready := len(having(run.Unresolved, all)) == 0 && !r.Request.Shelved; {
@@ -73,6 +73,7 @@ func (s *Store) admitBuilds(ctx context.Context, tx *sql.Tx) error {
 // Wait is what keeps a run in the backlog, besides its turn.
 type Wait struct {
 	Blockers   []run.Ref // still open
+	Published  []run.Ref // the same, as anyone who can read the issue may see them
 	Paced      bool
 	MaxOpenPRs int
 }
@@ -82,7 +83,7 @@ func waitOf(ctx context.Context, q querier, change run.Change) (w Wait, err erro
 	if err != nil {
 		return w, err
 	}
-	w.Blockers = having(run.Unresolved, all)
+	w.Blockers, w.Published = having(run.Unresolved, all), having(run.Unresolved, published(all))
 	err = q.QueryRowContext(ctx, `SELECT max_open_prs, `+paced+` FROM repository WHERE id = $1`, change.Repo.ID).Scan(&w.MaxOpenPRs, &w.Paced)
 	return w, err
 }

@@ -37,7 +37,7 @@ func link(ctx context.Context, tx *sql.Tx, changeID int64, links run.Links) erro
 }
 
 func addDependency(ctx context.Context, tx *sql.Tx, changeID, blockerID int64, source run.Source) error {
-	if err := refuseCycle(ctx, tx, changeID, blockerID); err != nil {
+	if err := refuseCycle(ctx, tx, changeID, blockerID, source); err != nil {
 		return err
 	}
 	_, err := tx.ExecContext(ctx, `INSERT INTO dependency (change_id, blocker_id, source) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, changeID, blockerID, source)
@@ -49,7 +49,7 @@ func addDependency(ctx context.Context, tx *sql.Tx, changeID, blockerID int64, s
 
 // refuseCycle returns a *run.CycleError if the blocker waits, however indirectly,
 // for the change. A blocker that has landed counts, since it can be reopened.
-func refuseCycle(ctx context.Context, tx *sql.Tx, changeID, blockerID int64) error {
+func refuseCycle(ctx context.Context, tx *sql.Tx, changeID, blockerID int64, source run.Source) error {
 	type edge struct{ from, to int64 }
 	scan := func(row scanner) (e edge, err error) {
 		err = row.Scan(&e.from, &e.to)
@@ -79,6 +79,9 @@ func refuseCycle(ctx context.Context, tx *sql.Tx, changeID, blockerID int64) err
 		change, err := loadChange(ctx, tx, id)
 		if err != nil {
 			return err
+		}
+		if id != blockerID || source != run.InSpec { // the issue names no other
+			change.Ref = change.Unnamed()
 		}
 		cycle.Path = slices.Insert(cycle.Path, 0, change.Ref)
 		if id == changeID && len(cycle.Path) > 1 {
@@ -142,19 +145,30 @@ func (s *Store) resolve(ctx context.Context, tx *sql.Tx, blockerID int64, resolu
 // blockers lists those of a change. One that two sources name is there once for each resolution.
 func blockers(ctx context.Context, q querier, changeID int64) ([]run.Blocker, error) {
 	scan := func(row scanner) (b run.Blocker, err error) {
-		err = row.Scan(&b.Repo.ID, &b.Repo.Owner, &b.Repo.Name, &b.Number, &b.Resolution)
+		err = row.Scan(&b.Repo.ID, &b.Repo.Owner, &b.Repo.Name, &b.Number, &b.Resolution, &b.InSpec)
 		return b, err
 	}
 	return list(ctx, q, scan, `
-		SELECT DISTINCT r.id, r.owner, r.name, c.number, d.resolution
+		SELECT r.id, r.owner, r.name, c.number, d.resolution, count(*) FILTER (WHERE d.source = 'spec') > 0
 		FROM dependency d JOIN change c ON c.id = d.blocker_id JOIN repository r ON r.id = c.repository_id
-		WHERE d.change_id = $1 ORDER BY r.id, c.number`, changeID)
+		WHERE d.change_id = $1 GROUP BY 1, 2, 3, 4, 5 ORDER BY r.id, c.number`, changeID)
 }
 
 // Excused lists the blockers that a person has told a change to go on without.
 func (s *Store) Excused(ctx context.Context, changeID int64) ([]run.Ref, error) {
 	all, err := blockers(ctx, s.reads, changeID)
-	return having(run.Excused, all), err
+	return having(run.Excused, published(all)), err
+}
+
+// published leaves out the names that an issue's readers may have no right to.
+func published(all []run.Blocker) []run.Blocker {
+	all = slices.Clone(all)
+	for i, b := range all {
+		if !b.InSpec {
+			all[i].Ref = b.Unnamed()
+		}
+	}
+	return all
 }
 
 func having(resolution run.Resolution, all []run.Blocker) (refs []run.Ref) {

@@ -21,6 +21,9 @@ func Only(repoIDs ...int64) Scope { return Scope{ids: repoIDs} }
 // Has reports whether a repository is in the scope.
 func (s Scope) Has(repoID int64) bool { return s.all || slices.Contains(s.ids, repoID) }
 
+// IsEverything tells the operator's scope from a person's.
+func (s Scope) IsEverything() bool { return s.all }
+
 // sql is a condition on a row's repository_id.
 func (s Scope) sql() string { return s.on("repository_id") }
 
