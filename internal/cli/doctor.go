@@ -114,6 +114,11 @@ func (e *examination) examineRepos(ctx context.Context, config server.Config, na
 		if err := console.Store.SaveCheckup(ctx, repo, checkup); err != nil { // for the dashboard
 			return err
 		}
+		if checkup.Health() == run.Broken { // or a build would trust what passed before
+			if err := console.Store.ForgetGateResults(ctx, repo.ID); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -55,8 +55,8 @@ func (s *Surgery) Examine(ctx context.Context, app *github.App, repo run.Repo) (
 	if err := s.Store.SetPresence(ctx, repo, run.Installed); err != nil {
 		return run.Checkup{}, err
 	}
-	checkup := s.Phases.Examine(ctx, repo, run.Request{})
-	return checkup, cmp.Or(ctx.Err(), s.Phases.Tidy(ctx, time.Now().Add(time.Minute)))
+	checkup, err := s.Phases.Examine(ctx, repo, run.Request{})
+	return checkup, cmp.Or(err, s.Phases.Tidy(ctx, time.Now().Add(time.Minute)))
 }
 
 // Close removes it.

@@ -167,7 +167,7 @@ func Examine(ctx context.Context, c Checkout, machine server.Config) (_ run.Chec
 		return run.Checkup{}, err
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
-	return b.tools.Phases.Examine(ctx, b.Repo(), request), nil
+	return b.tools.Phases.Examine(ctx, b.Repo(), request)
 }
 
 // Close pauses whatever is under way, which ends its processes.

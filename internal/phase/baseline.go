@@ -65,7 +65,7 @@ func (a *attempt) baseline(ctx context.Context, gates []run.Gate) ([]run.GateRes
 // code may reach any public host and write the shared cache. A pull request can choose any older commit for its base.
 func (a *attempt) warmCache(ctx context.Context) (err error) {
 	checks, trusted := a.run.Policy.Checks, a.run.Work.Trusted
-	mark, wanted := a.sharedCache()+".warm", fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q%q%q%q", trusted.Tree, checks.Setup, checks.Env, checks.Image)))
+	mark, wanted := a.warmMark(), fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q%q%q%q", trusted.Tree, checks.Setup, checks.Env, checks.Image)))
 	if has, _ := os.ReadFile(mark); checks.Setup != "" && string(has) != wanted {
 		if err := a.setUpTrusted(ctx); err != nil {
 			return err
@@ -74,6 +74,9 @@ func (a *attempt) warmCache(ctx context.Context) (err error) {
 	}
 	return errors.Join(err, a.allowSetupHosts(ctx))
 }
+
+// warmMark is the file that says which setup has filled the shared cache.
+func (a *attempt) warmMark() string { return a.sharedCache() + ".warm" }
 
 func (a *attempt) setUpTrusted(ctx context.Context) error {
 	c, err := a.freshCheckout(ctx, a.run.Work.Trusted)

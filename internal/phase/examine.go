@@ -3,7 +3,9 @@ package phase
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -12,18 +14,33 @@ import (
 )
 
 // Examine does all that prepare would for a build, and runs every gate. It calls no model, and changes nothing that a person sees.
-func (p *Phases) Examine(ctx context.Context, repo run.Repo, request run.Request) run.Checkup {
-	c := &run.Checkup{Subject: repo.String()}
+// An outage or an interruption says nothing about the repository, so it is returned in place of a result.
+func (p *Phases) Examine(ctx context.Context, repo run.Repo, request run.Request) (run.Checkup, error) {
+	c := &examination{Checkup: run.Checkup{Subject: repo.String()}}
 	a, err := p.begin(ctx, run.Change{Ref: run.Ref{Repo: repo}}, run.Run{Flow: run.GatesFlow, Phase: run.Prepare, Request: request})
 	if !troubled(c, "repository", err) {
 		defer a.end()
 		a.examine(ctx, c)
 	}
+	if err := cmp.Or(ctx.Err(), c.outage); err != nil {
+		return run.Checkup{}, err
+	}
 	for i, note := range c.Notes {
 		c.Notes[i].Detail = p.Text.Secrets.Redact(note.Detail)
 	}
 	c.At = time.Now()
-	return *c
+	return c.Checkup, nil
+}
+
+// examination is a checkup that is under way.
+type examination struct {
+	run.Checkup
+	outage error
+}
+
+// An installation is a Source whose owner grants Colony its permissions.
+type installation interface {
+	LackingPermissions(ctx context.Context, repo run.Repo) ([]string, error)
 }
 
 // fixes say what to do about a failure whose own words may not.
@@ -38,15 +55,17 @@ var fixes = map[string]string{
 }
 
 // troubled notes an error, if there is one.
-func troubled(c *run.Checkup, check string, err error) bool {
-	if err != nil {
+func troubled(c *examination, check string, err error) bool {
+	if outage, ok := errors.AsType[*run.OutageError](err); ok {
+		c.outage = outage
+	} else if err != nil {
 		c.Fail(check, strings.NewReplacer("```\n", "", "\n```", "").Replace(err.Error()), fixes[check])
 	}
 	return err != nil
 }
 
-func (a *attempt) examine(ctx context.Context, c *run.Checkup) {
-	if troubled(c, "settings", a.readSettings(ctx)) {
+func (a *attempt) examine(ctx context.Context, c *examination) {
+	if a.examinePermissions(ctx, c); troubled(c, "settings", a.readSettings(ctx)) {
 		return
 	}
 	branches, err := a.trust(ctx)
@@ -68,7 +87,22 @@ func (a *attempt) examine(ctx context.Context, c *run.Checkup) {
 	}
 }
 
-func (a *attempt) examineRules(ctx context.Context, c *run.Checkup) {
+func (a *attempt) examinePermissions(ctx context.Context, c *examination) {
+	installed, ok := a.Source.(installation)
+	if !ok {
+		return
+	}
+	switch lacking, err := installed.LackingPermissions(ctx, a.change.Repo); {
+	case troubled(c, "repository", err):
+	case len(lacking) > 0:
+		c.Fail("permissions", "The installation lacks "+strings.Join(lacking, ", ")+".",
+			"Give the App the permissions in app.yml, and have an owner accept them for this installation.")
+	default:
+		c.Pass("permissions", "The installation has all of app.yml's.")
+	}
+}
+
+func (a *attempt) examineRules(ctx context.Context, c *examination) {
 	policy := a.run.Policy
 	if policy.Convention.Signoff && !policy.Signoff {
 		c.Warn("sign-off", "The repository asks for a DCO sign-off, and Colony's commits will have none.", "Set commit.signoff: true.")
@@ -103,7 +137,7 @@ func (a *attempt) examineRules(ctx context.Context, c *run.Checkup) {
 }
 
 // examineExtras reports whether a checkout can be made.
-func (a *attempt) examineExtras(ctx context.Context, c *run.Checkup) bool {
+func (a *attempt) examineExtras(ctx context.Context, c *examination) bool {
 	work := a.run.Work
 	if len(a.grants()) > 0 && !work.Granted {
 		c.Warn("credentials", "The repository is public, so its setup gets none of what the operator has granted.", "Make it private, or make its dependencies public.")
@@ -126,10 +160,13 @@ func (a *attempt) examineExtras(ctx context.Context, c *run.Checkup) bool {
 	return true
 }
 
-func (a *attempt) examineGates(ctx context.Context, c *run.Checkup) {
+func (a *attempt) examineGates(ctx context.Context, c *examination) {
 	checks := a.run.Policy.Checks
 	gates, err := a.gatesFor(ctx, a.run.Work.Base)
 	var results []run.GateResult
+	if err == nil {
+		err = a.forgetResults(ctx)
+	}
 	if err == nil {
 		results, err = a.firstBaseline(ctx, gates)
 	}
@@ -158,6 +195,11 @@ func (a *attempt) examineGates(ctx context.Context, c *run.Checkup) {
 	if slices.Sort(a.refused); len(a.refused) > 0 {
 		c.Warn("network", "The sandbox refused "+strings.Join(slices.Compact(a.refused), ", ")+".", "If the gates need that, add it to network.allow.")
 	}
+}
+
+// forgetResults has setup and the gates run again, here and in the next build. The machine may have changed since they last did.
+func (a *attempt) forgetResults(ctx context.Context) error {
+	return errors.Join(os.RemoveAll(a.warmMark()), a.Store.ForgetGateResults(ctx, a.change.Repo.ID))
 }
 
 func gateFix(r run.GateResult) string {

@@ -42,3 +42,8 @@ func (s *Store) SaveGateResult(ctx context.Context, key GateKey, result run.Gate
 	return s.exec(ctx, `INSERT INTO gate_result (repository_id, key, base, result, saved_ms) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (repository_id, key, base) DO UPDATE SET result = $4, saved_ms = $5`, key.RepoID, key.digest(), key.Base, asJSON(&result), nowMillis())
 }
+
+// ForgetGateResults has all of a repository's gates run again.
+func (s *Store) ForgetGateResults(ctx context.Context, repoID int64) error {
+	return s.exec(ctx, `DELETE FROM gate_result WHERE repository_id = $1`, repoID)
+}

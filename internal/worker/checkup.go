@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 
 	"github.com/riverqueue/river"
 
@@ -19,5 +20,11 @@ func (w *checkupWorker) Work(ctx context.Context, job *river.Job[store.CheckupJo
 	if err != nil {
 		return err
 	}
-	return w.Store.SaveCheckup(ctx, repo, w.Phases.Examine(ctx, repo, run.Request{}))
+	checkup, err := w.Phases.Examine(ctx, repo, run.Request{})
+	if outage, ok := errors.AsType[*run.OutageError](err); ok {
+		return river.JobSnooze(max(outage.RetryAfter, 12*w.Breaker.Backoff))
+	} else if err != nil {
+		return err
+	}
+	return w.Store.SaveCheckup(ctx, repo, checkup)
 }
