@@ -80,14 +80,18 @@ func refuseCycle(ctx context.Context, tx *sql.Tx, changeID, blockerID int64, sou
 		if err != nil {
 			return err
 		}
-		if id != blockerID || source != run.InSpec { // the issue names no other
-			change.Ref = change.Unnamed()
-		}
 		cycle.Path = slices.Insert(cycle.Path, 0, change.Ref)
 		if id == changeID && len(cycle.Path) > 1 {
-			return cycle
+			break
 		}
 	}
+	named := cycle.Path[1].Repo.ID
+	for i, ref := range cycle.Path {
+		if ref.Repo.ID != named || source != run.InSpec { // the issue names no other repository
+			cycle.Path[i] = ref.Unnamed()
+		}
+	}
+	return cycle
 }
 
 // recheck has intake ask GitHub what has become of a change, if anything waits for it.
