@@ -2,7 +2,10 @@ package config
 
 import (
 	"cmp"
+	"io/fs"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"colony.example/colony/internal/run"
@@ -104,4 +107,23 @@ func (a *agentChoices) resolve() map[run.Phase]run.Agent {
 		agents[phase] = a.byPhase[phase].over(a.general).agent()
 	}
 	return agents
+}
+
+var (
+	// fileArgument tells a path from an option, a word and a line of script.
+	fileArgument = regexp.MustCompile(`^([^-\s]\S*)?[./]\S+$`)
+	globSign     = regexp.MustCompile(`[][*?{}\\]`)
+)
+
+// protectCommands protects the files that a command runner names. They are run as the change has left them, so an
+// agent that edited one would choose its own reviewer's answer.
+func protectCommands(policy *run.Policy) {
+	for _, phase := range run.AgentPhases() {
+		for _, argument := range policy.Agents[phase].Command {
+			glob := globSign.ReplaceAllString(path.Clean(argument), `\$0`)
+			if fileArgument.MatchString(argument) && fs.ValidPath(path.Clean(argument)) && !slices.Contains(policy.Protected, glob) {
+				policy.Protected = append(policy.Protected, glob)
+			}
+		}
+	}
 }

@@ -29,6 +29,7 @@ func Parse(layers ...File) (run.Policy, error) {
 	}
 	policy := s.policy
 	policy.Agents = s.agents.resolve()
+	protectCommands(&policy)
 	if len(report.Problems) > 0 {
 		return run.Policy{}, &report
 	}

@@ -86,7 +86,7 @@ func TestEverySetting(t *testing.T) {
 		Budget:       run.Budget{PerCall: 250 * run.Cent, PerRun: 20 * run.Dollar, PerDay: 1500 * run.Dollar, MaxTokens: 2_000_000, LoopCost: 60 * run.Dollar, LoopTime: 30 * time.Minute},
 		Timeouts:     run.Timeouts{Call: 90 * time.Minute, Idle: 5 * time.Minute, Gate: 90 * time.Second},
 		AllowedHosts: []string{"example.com:8443", "*.example.org"},
-		Protected:    append(slices.Clone(alwaysProtected), "migrations/**"),
+		Protected:    append(slices.Clone(alwaysProtected), "migrations/**", "agent"),
 	})
 }
 
@@ -196,6 +196,20 @@ func TestEveryModelThatSettingsCanImplyHasAPrice(t *testing.T) {
 		if !prices.Known(model) {
 			t.Errorf("%s would be charged at the highest price", model)
 		}
+	}
+}
+
+// An agent that could edit the program would choose its own reviewer's answer.
+func TestACommandRunnersFilesAreProtected(t *testing.T) {
+	for command, want := range map[string][]string{
+		"[./tools/agent, --fast]":         {"tools/agent"},
+		"[python3, review.py, strict]":    {"review.py"},
+		"[sh, 'bots/[a].sh']":             {`bots/\[a\].sh`},
+		"[/usr/bin/agent, --model=a.b]":   {},
+		"[agent, ../outside, ., 'a b.c']": {},
+	} {
+		policy := mustParse(t, "runner: command\ncommand: "+command)
+		equal(t, policy.Protected[len(alwaysProtected):], want)
 	}
 }
 
