@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 
 func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata",
+		Dir:                 "../../testdata/cli",
 		RequireExplicitExec: true,
 		Setup:               newUser,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -31,9 +31,9 @@ func TestTranscripts(t *testing.T) {
 	})
 }
 
-// newUser has testdata/agent.sh on their PATH, and stand-ins for the programs that keep a machine awake.
+// newUser has the scripted agent on their PATH, and stand-ins for the programs that keep a machine awake.
 func newUser(env *testscript.Env) error {
-	script, err := os.ReadFile("testdata/agent.sh")
+	script, err := os.ReadFile("../../testdata/cli/agent.sh")
 	bin := filepath.Join(env.WorkDir, "bin")
 	inhibitor := []byte("#!/bin/sh\necho held >>\"$HOME/awake\"; cat; echo released >>\"$HOME/awake\"\n")
 	env.Setenv("HOME", env.WorkDir)

@@ -1,11 +1,11 @@
 package config
 
 import (
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -19,8 +19,13 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-//go:embed testdata/colony.yml
-var sample string
+var sample = func() string {
+	text, err := os.ReadFile("../../testdata/settings/colony.yml")
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}()
 
 // files names its layers 1.yml, 2.yml and so on.
 func files(texts ...string) []File {

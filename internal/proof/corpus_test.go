@@ -78,9 +78,14 @@ type sample struct {
 	archive *txtar.Archive
 }
 
+const corpus = "../../testdata/tamper/"
+
 func samples(t testing.TB, pattern string) (all []sample) {
 	t.Helper()
-	paths, _ := filepath.Glob("testdata/" + pattern + ".txtar")
+	paths, _ := filepath.Glob(corpus + pattern + ".txtar")
+	if len(paths) == 0 {
+		t.Fatalf("no sample matches %s", pattern)
+	}
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)
 		if err != nil {
@@ -121,7 +126,7 @@ func TestFindings(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		t.Run(s.path, func(t *testing.T) { equal(t, got, string(recorded.Data)) })
+		t.Run(strings.TrimPrefix(s.path, corpus), func(t *testing.T) { equal(t, got, string(recorded.Data)) })
 	}
 }
 

@@ -135,7 +135,7 @@ func TestAServerStartsWhileGitHubIsDown(t *testing.T) {
 func TestNoCommandMigratesTheDatabaseUnderAnOlderServer(t *testing.T) {
 	t.Parallel()
 	settings := Config{DataDir: t.TempDir()}
-	dump, err := os.ReadFile("../store/testdata/format1.sql")
+	dump, err := os.ReadFile("../../testdata/formats/format1.sql")
 	check(t, err)
 	db, err := sql.Open("sqlite", settings.Database())
 	check(t, err)

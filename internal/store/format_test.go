@@ -33,7 +33,7 @@ func expectWhole[T any](t *testing.T, db *sql.DB, query string) {
 // released opens a copy of the database that a format's release left, and moves it to the kind under test.
 func released(t *testing.T, dump string) *world {
 	t.Helper()
-	statements, err := os.ReadFile(dump)
+	statements, err := os.ReadFile("../../testdata/formats/" + dump)
 	check(t, err)
 	old := &world{t: t, path: sqliteFile(t)}
 	db := old.sql()
@@ -44,6 +44,12 @@ func released(t *testing.T, dump string) *world {
 	old.open()
 	defer old.Close()
 
+	fresh := &world{t: t, path: sqliteFile(t)}
+	fresh.open()
+	defer fresh.Close()
+	if diff := cmp.Diff(columnsOf(t, fresh.sql()), columnsOf(t, db)); diff != "" {
+		t.Errorf("a migration that %s has been through was edited since:\n%s", dump, diff)
+	}
 	expectWhole[run.Request](t, db, `SELECT json_group_array(json(request)) FROM run`)
 	expectWhole[run.Policy](t, db, `SELECT json_group_array(json(policy)) FROM run`)
 	expectWhole[run.Work](t, db, `SELECT json_group_array(json(work)) FROM run`)
@@ -69,6 +75,14 @@ func tablesOf(t *testing.T, db *sql.DB) []string {
 	return strings.Split(names, ",")
 }
 
+func columnsOf(t *testing.T, db *sql.DB) []string {
+	t.Helper()
+	var names string
+	check(t, db.QueryRowContext(t.Context(), `SELECT group_concat(tables.name || '.' || columns.name)
+		FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns WHERE tables.type = 'table'`).Scan(&names))
+	return slices.Sorted(strings.SplitSeq(names, ","))
+}
+
 func rowCounts(t *testing.T, db *sql.DB, tables []string) map[string]int {
 	t.Helper()
 	counts := map[string]int{}
@@ -85,7 +99,7 @@ func TestEachReleasedFormatOpensWholeAndWorkGoesOn(t *testing.T) {
 	for dump, want := range map[string]struct {
 		spent  string
 		merged int
-	}{"testdata/format1.sql": {"$0.31", 7}, "testdata/format2.sql": {"$0.10", 2}} {
+	}{"format1.sql": {"$0.31", 7}, "format2.sql": {"$0.10", 2}, "format3.sql": {"$0.12", 2}} {
 		w := released(t, dump)
 		epic, err := w.Run(t.Context(), 1)
 		check(t, err)
