@@ -11,7 +11,7 @@ oauth_config:
       - app_mentions:read
       - reactions:read # the reaction, and the message that it is to
       - chat:write
-      - channels:history # to look for Colony's own message before posting it
+      - channels:history # to find requests that it missed, and its own message before posting it
       - groups:history # likewise, in private channels
       - users:read # names for the people in a message
       - channels:read # names for the public channels in a message

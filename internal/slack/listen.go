@@ -69,6 +69,7 @@ func (l *listener) handle(ctx context.Context, socket *socketmode.Client, event 
 	case *socketmode.ConnectedEvent:
 		l.streak = run.Streak{}
 		l.Log.Info("connected to Slack")
+		ring(l.connected)
 	case *sdk.ConnectionErrorEvent:
 		return data.ErrorObj
 	case *socketmode.ErrorBadMessage:
@@ -87,7 +88,7 @@ func (l *listener) handle(ctx context.Context, socket *socketmode.Client, event 
 		if err := l.Store.ReceiveSlackAsk(ctx, ask); err != nil {
 			return err
 		}
-		l.ring()
+		ring(l.bell)
 		return acknowledge()
 	}
 	return nil
@@ -103,9 +104,9 @@ func (l *listener) allows(ask store.SlackAsk) bool {
 	return allowed
 }
 
-func (b *Bot) ring() {
+func ring(bell chan<- struct{}) {
 	select {
-	case b.bell <- struct{}{}:
+	case bell <- struct{}{}:
 	default:
 	}
 }

@@ -77,13 +77,17 @@ type Config struct {
 // Bot is Colony in one Slack workspace.
 type Bot struct {
 	Config
-	web  *web
-	bell chan struct{} // rung for a new request
+	web       *web
+	bell      chan struct{} // rung for a new request
+	connected chan struct{} // rung for each connection
 }
 
 // New returns a bot that has not yet connected.
 func New(config Config) *Bot {
-	return &Bot{Config: config, web: newWeb(config.Settings, config.Transport), bell: make(chan struct{}, 1)}
+	return &Bot{
+		Config: config, web: newWeb(config.Settings, config.Transport),
+		bell: make(chan struct{}, 1), connected: make(chan struct{}, 1),
+	}
 }
 
 // Run serves Slack until ctx ends.
@@ -91,6 +95,9 @@ func (b *Bot) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	if !b.DryRun {
 		group.Go(func() { b.tendAll(ctx) })
+		group.Go(func() { b.catchUpAll(ctx) })
+	} else if err := b.Store.NoteAt(ctx, store.SlackRead, time.Time{}); err != nil { // or a later start would file what is only rehearsed
+		b.Log.Error("starting a dry run", "error", err)
 	}
 	b.listen(ctx)
 	group.Wait()

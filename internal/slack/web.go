@@ -77,19 +77,41 @@ func (w *web) findReply(ctx context.Context, ask store.SlackAsk) (string, error)
 	if err != nil {
 		return "", err
 	}
-	query := sdk.GetConversationRepliesParameters{ChannelID: ask.Channel, Timestamp: ask.Thread, Oldest: ask.Message, Limit: 200}
+	replies, err := w.replies(ctx, ask.Channel, ask.Thread, ask.Message)
+	for _, m := range replies {
+		if blocks := m.Blocks.BlockSet; m.User == self && len(blocks) > 0 && blocks[0].ID() == ask.Key() {
+			return m.Timestamp, nil
+		}
+	}
+	return "", err
+}
+
+// replies reads a thread from a timestamp on. With an error, it returns what it has read.
+func (w *web) replies(ctx context.Context, channel, thread, oldest string) (all []sdk.Message, _ error) {
+	query := sdk.GetConversationRepliesParameters{ChannelID: channel, Timestamp: thread, Oldest: oldest, Limit: 200}
 	for {
 		page, err := call(&w.throttle, "conversations.replies", func() (page []sdk.Message, err error) {
 			page, _, query.Cursor, err = w.client.GetConversationRepliesContext(ctx, &query)
 			return page, err
 		})
-		for _, m := range page {
-			if blocks := m.Blocks.BlockSet; m.User == self && len(blocks) > 0 && blocks[0].ID() == ask.Key() {
-				return m.Timestamp, nil
-			}
+		if all = append(all, page...); err != nil || query.Cursor == "" {
+			return all, err
 		}
-		if err != nil || query.Cursor == "" {
-			return "", err
+	}
+}
+
+// history reads a channel from a timestamp on, without the replies in its threads.
+func (w *web) history(ctx context.Context, channel, oldest string) (all []sdk.Message, _ error) {
+	query := sdk.GetConversationHistoryParameters{ChannelID: channel, Oldest: oldest, Limit: 200}
+	for {
+		page, err := call(&w.throttle, "conversations.history", func() (*sdk.GetConversationHistoryResponse, error) {
+			return w.client.GetConversationHistoryContext(ctx, &query)
+		})
+		if err != nil {
+			return nil, err
+		}
+		if all, query.Cursor = append(all, page.Messages...), page.ResponseMetaData.NextCursor; query.Cursor == "" {
+			return all, nil
 		}
 	}
 }

@@ -67,6 +67,7 @@ type Moment string
 const (
 	Delivered   Moment = "delivered"   // a webhook got through
 	Redelivered Moment = "redelivered" // GitHub was asked to repeat those that had not
+	SlackRead   Moment = "slack-read"  // its channels were read for requests whose events were missed
 	checked     Moment = "checked"
 )
 

@@ -122,6 +122,9 @@ func (s *Store) SaveCheckup(ctx context.Context, repo run.Repo, checkup run.Chec
 func (s *Store) ForgetSweeps(ctx context.Context) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `UPDATE repository SET swept_ms = 0`)
+		if err == nil { // Slack's requests since the backup may have been filed too
+			_, err = tx.ExecContext(ctx, `DELETE FROM moment WHERE name = $1`, SlackRead)
+		}
 		return errors.Join(err, holdAll(ctx, tx, run.LostHold))
 	})
 }

@@ -54,10 +54,6 @@ func TestPollingCountsReworkAndReverts(t *testing.T) {
 	}
 }
 
-func TestPollingCountsReworkAndRevertsOnPostgreSQL(t *testing.T) {
-	TestPollingCountsReworkAndReverts(t)
-}
-
 func TestPollingSeesThatAPersonsPushGivesCIFixesAFreshStart(t *testing.T) {
 	w := newWorld(t, setting{settings: quick + "ci_fix: {max_retries: 0}"})
 	w.enableCI(onBranches("test", ciScript))

@@ -29,6 +29,7 @@ func TestTheMainStoriesOnPostgreSQL(t *testing.T) {
 		"a proposal":  TestAScheduledProposalRepeatsNothingAndWaitsForApproval,
 		"a daily cap": TestADailyCapIsAWait,
 		"Slack":       TestAMentionInSlackEndsInALinkToOnePullRequest,
+		"reverts":     TestPollingCountsReworkAndReverts,
 		"missed news": TestASweepFindsWhatNoWebhookBrought,
 	} {
 		t.Run(name, story)

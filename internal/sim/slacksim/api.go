@@ -33,6 +33,7 @@ var methods = map[string]method{
 	"users.info":            {"users:read", (*Server).user},
 	"conversations.info":    {"channels:read", (*Server).channel},
 	"conversations.replies": {"channels:history", (*Server).replies},
+	"conversations.history": {"channels:history", (*Server).history},
 	"reactions.get":         {"reactions:read", (*Server).reacted},
 	"chat.postMessage":      {"chat:write", (*Server).post},
 	"chat.update":           {"chat:write", (*Server).update},

@@ -16,6 +16,15 @@ type Message struct {
 	Text    string  `json:"text"`
 	Blocks  []Block `json:"blocks,omitempty"`
 	Edited  *Edit   `json:"edited,omitempty"`
+
+	LatestReply string     `json:"latest_reply,omitempty"`
+	Reactions   []Reaction `json:"reactions,omitempty"`
+}
+
+// Reaction is an emoji on a message.
+type Reaction struct {
+	Name  string   `json:"name"`
+	Users []string `json:"users"`
 }
 
 // Block is a section of a message.
@@ -48,6 +57,9 @@ func (s *Server) Say(m Message) Message {
 	defer s.mu.Unlock()
 	m.TS = s.stamp()
 	s.messages = append(s.messages, new(m))
+	if parent := s.find(m.Channel, m.Thread); parent != nil {
+		parent.LatestReply = m.TS
+	}
 	s.announce(m)
 	return m
 }
@@ -73,6 +85,9 @@ func (s *Server) Delete(m Message) {
 func (s *Server) React(m Message, user, emoji string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if stored := s.find(m.Channel, m.TS); stored != nil {
+		stored.Reactions = append(stored.Reactions, Reaction{Name: emoji, Users: []string{user}})
+	}
 	s.emit(event{
 		Type: "reaction_added", EventTS: s.stamp(), Message: Message{User: user},
 		Reaction: emoji, Item: &item{Type: "message", Channel: m.Channel, TS: m.TS},

@@ -71,10 +71,25 @@ func (s *Server) replies(form url.Values) answer {
 			thread = append(thread, m)
 		}
 	}
+	return pageOf(thread, form)
+}
+
+// history is newest first, and leaves out replies.
+func (s *Server) history(form url.Values) answer {
+	var found []*Message
+	for _, m := range slices.Backward(s.messages) {
+		if m.Channel == form.Get("channel") && m.Thread == "" && m.TS > form.Get("oldest") {
+			found = append(found, m)
+		}
+	}
+	return pageOf(found, form)
+}
+
+func pageOf(all []*Message, form url.Values) answer {
 	from, _ := strconv.Atoi(form.Get("cursor")) // the first page has none
-	to := min(from+pageSize, len(thread))
-	a := answer{Messages: thread[min(from, to):to]}
-	if to < len(thread) {
+	to := min(from+pageSize, len(all))
+	a := answer{Messages: all[min(from, to):to]}
+	if to < len(all) {
 		a.Paging.Next = strconv.Itoa(to)
 	}
 	return a

@@ -52,6 +52,13 @@ func (s *Server) Retry() {
 	}
 }
 
+// GiveUp drops the events that have not been acknowledged, as Slack does after a few minutes.
+func (s *Server) GiveUp() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.envelopes = slices.DeleteFunc(s.envelopes, func(e *envelope) bool { return !e.acknowledged })
+}
+
 // Disconnect drops the app's connection. Events wait for the next one.
 func (s *Server) Disconnect() {
 	s.mu.Lock()
