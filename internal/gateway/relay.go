@@ -66,7 +66,6 @@ func (x *exchange) relayBody(w http.ResponseWriter, response *http.Response, bod
 // relayEvents sends each server-sent event as soon as it is whole. It holds back those that come before the model's
 // first output, since both providers also report an overload there.
 func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, body io.Reader) (passing *run.OutageError) {
-	out := http.NewResponseController(w)
 	var held []byte
 	for events, begun := bufio.NewReader(body), false; !x.reading.ended; {
 		event, data, err := nextEvent(events)
@@ -80,7 +79,7 @@ func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, b
 		} else if err != nil {
 			if _ = x.lost(err); !begun {
 				x.writeHeader(w, response)
-				_ = out.Flush()
+				deliver(w, held)
 			}
 			panic(http.ErrAbortHandler) // the agent must not take this for a proper end
 		}
@@ -94,12 +93,18 @@ func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, b
 				x.session.served()
 			}
 		}
-		if _, err := w.Write(held); err != nil || out.Flush() != nil {
+		if !deliver(w, held) {
 			break
 		}
 		held = held[:0]
 	}
 	return nil
+}
+
+// deliver sends bytes at once, and reports whether the agent is still there.
+func deliver(w http.ResponseWriter, events []byte) bool {
+	_, err := w.Write(events)
+	return err == nil && http.NewResponseController(w).Flush() == nil
 }
 
 // nextEvent returns an event as it was sent, and its data.

@@ -25,6 +25,13 @@ func (r request) links(ctx context.Context, source run.Source, refs []spec.Ref) 
 			} else if err != nil {
 				return links, err
 			}
+			if source == run.OnGitHub {
+				if private, err := r.GitHub.IsPrivate(ctx, repo); err != nil {
+					return links, err
+				} else if !private {
+					links.Public = append(links.Public, repo.ID)
+				}
+			}
 		}
 		links.Blockers = append(links.Blockers, run.Ref{Repo: repo, Number: ref.Number})
 	}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -42,6 +43,13 @@ const (
 type Links struct {
 	Source   Source
 	Blockers []Ref
+	Public   []int64 // the IDs of their repositories that anyone can see
+}
+
+// MayName reports whether all who can read the issue may know a blocker's repository. GitHub shows a link to a
+// private one only to those with access, but what the issue's own text says is no secret.
+func (l Links) MayName(blocker Ref) bool {
+	return l.Source == InSpec || slices.Contains(l.Public, blocker.Repo.ID)
 }
 
 // Resolution is what became of a blocker.
@@ -59,7 +67,7 @@ const (
 type Blocker struct {
 	Ref
 	Resolution Resolution
-	InSpec     bool // so whoever reads the issue knows its name, which GitHub shows of a link only to those with access
+	Named      bool // see Links.MayName
 }
 
 // Closing is GitHub's account of whether, and how, an issue or a pull request has ended.

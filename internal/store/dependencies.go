@@ -23,7 +23,12 @@ func link(ctx context.Context, tx *sql.Tx, changeID int64, links run.Links) erro
 		}
 		if i := slices.Index(stale, blockerID); i >= 0 {
 			stale = slices.Delete(stale, i, i+1)
-		} else if err := addDependency(ctx, tx, changeID, blockerID, links.Source); err != nil {
+			_, err = tx.ExecContext(ctx, `UPDATE dependency SET named = $4 WHERE change_id = $1 AND blocker_id = $2 AND source = $3`,
+				changeID, blockerID, links.Source, links.MayName(blocker))
+		} else {
+			err = addDependency(ctx, tx, changeID, blockerID, links.Source, links.MayName(blocker))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -36,11 +41,12 @@ func link(ctx context.Context, tx *sql.Tx, changeID int64, links run.Links) erro
 	return nil
 }
 
-func addDependency(ctx context.Context, tx *sql.Tx, changeID, blockerID int64, source run.Source) error {
-	if err := refuseCycle(ctx, tx, changeID, blockerID, source); err != nil {
+func addDependency(ctx context.Context, tx *sql.Tx, changeID, blockerID int64, source run.Source, named bool) error {
+	if err := refuseCycle(ctx, tx, changeID, blockerID, named); err != nil {
 		return err
 	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO dependency (change_id, blocker_id, source) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, changeID, blockerID, source)
+	_, err := tx.ExecContext(ctx, `INSERT INTO dependency (change_id, blocker_id, source, named) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		changeID, blockerID, source, named)
 	if err != nil {
 		return err
 	}
@@ -49,7 +55,7 @@ func addDependency(ctx context.Context, tx *sql.Tx, changeID, blockerID int64, s
 
 // refuseCycle returns a *run.CycleError if the blocker waits, however indirectly,
 // for the change. A blocker that has landed counts, since it can be reopened.
-func refuseCycle(ctx context.Context, tx *sql.Tx, changeID, blockerID int64, source run.Source) error {
+func refuseCycle(ctx context.Context, tx *sql.Tx, changeID, blockerID int64, named bool) error {
 	type edge struct{ from, to int64 }
 	scan := func(row scanner) (e edge, err error) {
 		err = row.Scan(&e.from, &e.to)
@@ -85,9 +91,8 @@ func refuseCycle(ctx context.Context, tx *sql.Tx, changeID, blockerID int64, sou
 			break
 		}
 	}
-	named := cycle.Path[1].Repo.ID
 	for i, ref := range cycle.Path {
-		if ref.Repo.ID != named || source != run.InSpec { // the issue names no other repository
+		if !named || ref.Repo.ID != cycle.Path[1].Repo.ID { // those further along may be private
 			cycle.Path[i] = ref.Unnamed()
 		}
 	}
@@ -149,11 +154,11 @@ func (s *Store) resolve(ctx context.Context, tx *sql.Tx, blockerID int64, resolu
 // blockers lists those of a change. One that two sources name is there once for each resolution.
 func blockers(ctx context.Context, q querier, changeID int64) ([]run.Blocker, error) {
 	scan := func(row scanner) (b run.Blocker, err error) {
-		err = row.Scan(&b.Repo.ID, &b.Repo.Owner, &b.Repo.Name, &b.Number, &b.Resolution, &b.InSpec)
+		err = row.Scan(&b.Repo.ID, &b.Repo.Owner, &b.Repo.Name, &b.Number, &b.Resolution, &b.Named)
 		return b, err
 	}
 	return list(ctx, q, scan, `
-		SELECT r.id, r.owner, r.name, c.number, d.resolution, count(*) FILTER (WHERE d.source = 'spec') > 0
+		SELECT r.id, r.owner, r.name, c.number, d.resolution, count(*) FILTER (WHERE d.named) > 0
 		FROM dependency d JOIN change c ON c.id = d.blocker_id JOIN repository r ON r.id = c.repository_id
 		WHERE d.change_id = $1 GROUP BY 1, 2, 3, 4, 5 ORDER BY r.id, c.number`, changeID)
 }
@@ -168,7 +173,7 @@ func (s *Store) Excused(ctx context.Context, changeID int64) ([]run.Ref, error) 
 func published(all []run.Blocker) []run.Blocker {
 	all = slices.Clone(all)
 	for i, b := range all {
-		if !b.InSpec {
+		if !b.Named {
 			all[i].Ref = b.Unnamed()
 		}
 	}

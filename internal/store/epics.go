@@ -43,7 +43,7 @@ func (s *Store) adopt(ctx context.Context, tx *sql.Tx, epic run.Change, child ru
 	for _, number := range child.Blockers {
 		siblings.Blockers = append(siblings.Blockers, run.Ref{Repo: epic.Repo, Number: number})
 	}
-	if err := addDependency(ctx, tx, epic.ID, childID, run.AsPart); err != nil {
+	if err := addDependency(ctx, tx, epic.ID, childID, run.AsPart, true); err != nil {
 		return err
 	}
 	return s.commit(ctx, tx, childID, func(c Current) Next {

@@ -29,7 +29,7 @@ func newDiskMeter(j Job) *diskMeter {
 	m.start(func() (free, total int64) {
 		var disk unix.Statfs_t
 		_ = unix.Statfs(j.Writable[0], &disk) // without an answer, the walks still come
-		return int64(disk.Bavail) * int64(disk.Frsize), int64(disk.Blocks) * int64(disk.Frsize)
+		return int64(disk.Bavail) * disk.Frsize, int64(disk.Blocks) * disk.Frsize
 	})
 	return m
 }

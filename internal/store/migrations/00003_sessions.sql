@@ -27,3 +27,7 @@ UPDATE pull SET read_to = (
     WHERE earliest.repository_id = pull.repository_id AND earliest.base = pull.base AND earliest.own AND earliest.merge_commit <> ''
     ORDER BY earliest.number LIMIT 1)
 WHERE own AND merge_commit <> '';
+
+-- Whether all who can read the waiting issue may know the name of the blocker's repository.
+ALTER TABLE dependency ADD COLUMN named BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE dependency SET named = TRUE WHERE source = 'spec';
