@@ -8,6 +8,9 @@ import (
 	"colony.example/colony/internal/run"
 )
 
+// asStored turns off the conversions that would make git see a change in a file that nobody has touched.
+const asStored = "* -text -eol -ident !working-tree-encoding\n"
+
 // Combine commits the draft's merge, or else the carried work on top of the
 // draft's parent. Conflicts are committed with their markers, and listed. It
 // works in a checkout that no sandbox has seen, and that names no merge driver.
@@ -18,7 +21,7 @@ func (m *Mirror) Combine(ctx context.Context, draft Draft, carried *run.Carried)
 	}
 	defer os.RemoveAll(dir)
 	g := m.git.in(filepath.Join(dir, "files"))
-	if err := m.Checkout(ctx, draft.Parent, g.dir); err != nil {
+	if err := m.checkout(ctx, draft.Parent, g.dir, asStored); err != nil {
 		return Saved{}, nil, err
 	}
 
@@ -38,6 +41,11 @@ func (m *Mirror) Combine(ctx context.Context, draft Draft, carried *run.Carried)
 	if failure != nil && len(conflicts) == 0 {
 		return Saved{}, nil, failure
 	}
+	if !draft.Merge {
+		if err := m.keepDeleted(ctx, g, draft.Parent, conflicts); err != nil {
+			return Saved{}, nil, err
+		}
+	}
 	if err := g.run(ctx, "add", "--update"); err != nil {
 		return Saved{}, nil, err
 	}
@@ -47,4 +55,15 @@ func (m *Mirror) Combine(ctx context.Context, draft Draft, carried *run.Carried)
 	}
 	saved, err = commit(ctx, g, tree, draft)
 	return saved, conflicts, err
+}
+
+// keepDeleted settles a conflict over a file that a person has removed their way: they may have meant to purge it.
+func (m *Mirror) keepDeleted(ctx context.Context, g git, theirs run.Commit, conflicts []string) error {
+	tree, err := m.Tree(ctx, theirs)
+	for _, name := range conflicts {
+		if err == nil && !tree.Has(name) {
+			err = g.run(ctx, "rm", "--quiet", "--force", "--", name)
+		}
+	}
+	return err
 }

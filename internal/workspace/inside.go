@@ -1,37 +1,45 @@
 package workspace
 
-import "colony.example/colony/internal/run"
+import (
+	_ "embed"
+
+	"colony.example/colony/internal/run"
+)
 
 // These commands run inside the sandbox, in a checkout. Nothing rests on their
 // honesty: whatever they produce goes through Mirror.Accept.
 
-// BundleName is where ExportCommand leaves the bundle, under HOME.
-const BundleName = "work.bundle"
+// Where ExportCommand leaves its results, under HOME.
+const (
+	BundleName  = "work.bundle"
+	LeftOutName = "left-out" // the ignored paths that were written since setup, one to a line
+)
 
 // ExportCommand bundles the checkout's files as they are, however the agent left its branch.
 // Edits inside a submodule become a commit there, so that the guards see them.
 func ExportCommand(parent run.Commit) []string {
-	return script(submodules+unlock+`export_submodule() {
+	return script(submodules+staging+unlock+`export_submodule() {
 	if [ ! -e "$1/.git" ]; then
 		# git add passes over files in a folder that it takes for a submodule.
 		[ -z "$(ls -A -- "$1")" ] || git update-index --force-remove -- "$1"
 	else (
 		cd "./$1"
 		each_submodule export_submodule
-		git add --all && git commit --quiet --no-verify -m work >/dev/null || :
+		stage HEAD && git commit --quiet --no-verify -m work >/dev/null || :
 	) fi
 }
 each_submodule export_submodule
-git add --all
+stage "$1"
+list_left_out >"$HOME/`+LeftOutName+`"
 git update-ref refs/colony/export "$(git commit-tree -p "$1" -m work "$(git write-tree)")"
 git bundle create --quiet "$HOME/`+BundleName+`" "$1..refs/colony/export"`, parent.SHA)
 }
 
 // BeforeFormatCommand puts an agent's work in the index, where a formatter cannot reach it, and lists the files that differ from a commit.
 func BeforeFormatCommand(parent run.Commit) []string {
-	return script(submodules+unlock+`stage() { [ ! -e "$1/.git" ] || git -C "$1" add --all; }
-stage .
-each_submodule stage
+	return script(submodules+staging+unlock+`stage_submodule() { [ ! -e "$1/.git" ] || (cd "./$1" && stage HEAD); }
+stage "$1"
+each_submodule stage_submodule
 git diff --cached --name-only -z --no-renames --diff-filter=d --ignore-submodules "$1" >"$HOME/changed"
 tr '\000' '\n' <"$HOME/changed" >"$HOME/changed-files"`, parent.SHA)
 }
@@ -69,6 +77,9 @@ const submodules = `each_submodule() {
 }
 `
 
+//go:embed staging.sh
+var staging string
+
 // pointersMark is in the .git of a checkout whose LFS files are still pointers.
 const pointersMark = "colony-lfs"
 
@@ -83,29 +94,31 @@ if [ -e .git/` + pointersMark + ` ]; then
 	rm .git/` + pointersMark + `
 fi
 reset_submodule() { [ ! -e "$1/.git" ] || git -C "$1" checkout --quiet --force --detach "$2" -- 2>/dev/null || :; }
-each_submodule reset_submodule`
+each_submodule reset_submodule
+`
 
-// AfterSetupCommand drops what setup changed in tracked files. It keeps what
-// setup made, and the litter of common tools, out of commits, also in a
-// repository that does not ignore them itself.
+// AfterSetupCommand drops what setup changed in tracked files. It keeps the files that
+// setup made out of commits, also in a repository that does not ignore them itself.
 func AfterSetupCommand(commit run.Commit) []string {
-	return script(reset+`
-export LC_ALL=C
-exclude_untracked() (
+	return script(reset+staging+`exclude_untracked() (
 	[ -d "$1/.git" ] || exit 0
 	cd "./$1"
 	mkdir -p .git/info
+	printf '%s\n' __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ >>.git/info/exclude
 	{
-		printf '%s\n' __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ node_modules/
-		# A pattern cannot hold a newline, so ? stands in for one.
-		git ls-files -z --others --exclude-standard --directory --no-empty-directory |
-			tr '\n\000' '\001\n' | sed 's/[][*?\\ ]/\\&/g; s|^|/|' | tr '\001' '?'
-	} >"$HOME/exclude"
-	cat "$HOME/exclude" >>.git/info/exclude
+		printf '%s\n' node_modules/ venv/ .venv/
+		untracked | sed -n 's|/node_modules/.*|/node_modules/|p'
+	} | exclude_folders HEAD
+	exclude_installed HEAD
+	untracked | exclude
 )
 exclude_untracked .
-each_submodule exclude_untracked`, commit.SHA)
+each_submodule exclude_untracked
+ignored >"$after_setup"`, commit.SHA)
 }
+
+// UnlockCommand readies a checkout in which a call was cut short, and fails if git can no longer work there.
+func UnlockCommand() []string { return script(unlock + `git --git-dir=.git status >/dev/null`) }
 
 func script(text string, args ...string) []string {
 	return append([]string{"sh", "-ec", text, "colony"}, args...)

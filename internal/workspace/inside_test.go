@@ -63,6 +63,45 @@ func TestWhatSetupLeavesStaysOutOfCommits(t *testing.T) {
 	}
 }
 
+func TestOnlyTheFilesThatAnAgentTouchedAreNormalised(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "ln -s nowhere link")
+	for _, name := range append([]string{"edited", "executable"}, oddNames...) {
+		w.origin.write(name, "a\r\nb\n")
+	}
+	w.origin.commit()
+	w.origin.sh("echo '* text eol=crlf' >.gitattributes; git add .gitattributes; git commit -qm attributes")
+	w.fetch()
+	branches, err := w.mirror.Branches(t.Context())
+	check(t, err)
+	w.base = branches["main"]
+
+	head := w.work(w.base, "touch ./*; echo c >>edited; chmod +x executable; rm -f nowhere; ln -sf elsewhere link").Head
+	if got, want := w.inMirror().run("git", "diff", "--name-only", w.base.SHA, head.SHA), "edited\nexecutable\nlink"; got != want {
+		t.Errorf("the commit changes %q, want %q", got, want)
+	}
+}
+
+func TestWhatIsLeftOutOfACommitIsNamed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "printf '*.log\\ndist/\\ncache/\\n' >.gitignore; mkdir -p kept/node_modules; echo a >kept/node_modules/a")
+	f := w.checkout(w.base)
+	f.sh("mkdir -p dist/js cache public; touch dist/js/a cache/a public/built made edited")
+	f.run(workspace.AfterSetupCommand(w.base)...)
+
+	f.sh(`mkdir -p web/node_modules/.bin fixture/node_modules kept/node_modules/.bin env
+		touch web/node_modules/.bin/tool fixture/node_modules/a kept/node_modules/.bin/b env/pyvenv.cfg public/robots new.log forced.log
+		touch -t 209901010000 dist/js/a edited; git add --force forced.log`)
+	paths := w.tree(w.take(f, w.base).Head).Paths()
+	want := []string{".gitignore", "fixture/node_modules/a", "forced.log", "kept/node_modules/.bin/b", "kept/node_modules/a", "public/robots"}
+	if diff := cmp.Diff(want, paths); diff != "" {
+		t.Error(diff)
+	}
+	if got, want := f.sh(`sort "$HOME/`+workspace.LeftOutName+`"`), "dist/\nedited\nenv/\nnew.log\nweb/node_modules/"; got != want {
+		t.Errorf("%q is named, want %q", got, want)
+	}
+}
+
 func TestAFormatterChangesOnlyTheFilesThatTheAgentDid(t *testing.T) {
 	const formatter = `cat "$COLONY_CHANGED_FILES"; for f in ./*; do echo tidy >>"$f"; done; echo cache >litter`
 	for name, c := range map[string]struct{ formatter, want string }{

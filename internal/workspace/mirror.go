@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"colony.example/colony/internal/run"
@@ -32,6 +33,17 @@ type Mirror struct {
 
 	// Objects never change, and a Mirror lasts for one phase, which asks for the same ones again and again.
 	trees, changes, blobs sync.Map
+
+	unread atomic.Pointer[error]
+}
+
+// ReadFailure is the first failure to read a file of one of the mirror's trees. Code that
+// is handed a tree takes such a file for absent, so nothing that it has concluded can be trusted.
+func (m *Mirror) ReadFailure() error {
+	if err := m.unread.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // remember returns what find has given before for a key. Callers must not change it.
@@ -116,10 +128,18 @@ func (m *Mirror) Branches(ctx context.Context) (map[string]run.Commit, error) {
 // Checkout makes a new checkout of a commit in dir, which must not exist. This
 // is the last time that the host runs git there.
 func (m *Mirror) Checkout(ctx context.Context, commit run.Commit, dir string) error {
+	return m.checkout(ctx, commit, dir, "")
+}
+
+// checkout takes attributes that overrule the commit's own.
+func (m *Mirror) checkout(ctx context.Context, commit run.Commit, dir, attributes string) error {
 	err := m.git.run(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--template=",
 		"--config=user.name=agent", "--config=user.email=agent@colony.invalid", "--config=gc.auto=0", "--", m.git.dir, dir)
 	if _, missing := os.Stat(filepath.Join(m.git.dir, "shallow")); err == nil && missing == nil { // git then ignores --shared, and copies only the branches
 		err = os.WriteFile(filepath.Join(dir, ".git", "objects", "info", "alternates"), []byte(m.Objects()+"\n"), 0o644)
+	}
+	if info := filepath.Join(dir, ".git", "info"); err == nil && attributes != "" {
+		err = errors.Join(os.Mkdir(info, 0o755), os.WriteFile(filepath.Join(info, "attributes"), []byte(attributes), 0o644))
 	}
 	if err == nil {
 		err = m.git.in(dir).with(Settings(Setting{"checkout.workers", "0"})...).run(ctx, "checkout", "--quiet", "-B", "work", commit.SHA, "--")

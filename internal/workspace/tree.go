@@ -18,7 +18,7 @@ type Tree struct {
 	entries map[string]Entry
 	links   map[string]string // path → target
 	index   fstest.MapFS      // names only; it supplies the folders
-	read    func(Entry) ([]byte, error)
+	read    func(name string) ([]byte, error)
 }
 
 // Tree lists a commit. Its files can be read until ctx ends.
@@ -35,7 +35,14 @@ func (m *Mirror) list(ctx context.Context, commit run.Commit) (*Tree, error) {
 		entries: make(map[string]Entry, len(records)),
 		links:   map[string]string{},
 		index:   make(fstest.MapFS, len(records)),
-		read:    func(e Entry) ([]byte, error) { return m.Blob(ctx, e) },
+	}
+	t.read = func(name string) ([]byte, error) {
+		content, err := m.Blob(ctx, t.entries[name])
+		if err != nil {
+			err = &fs.PathError{Op: "read", Path: name, Err: err}
+			m.unread.CompareAndSwap(nil, &err)
+		}
+		return content, err
 	}
 	for _, record := range records {
 		about, name, _ := strings.Cut(record, "\t")
@@ -43,7 +50,7 @@ func (m *Mirror) list(ctx context.Context, commit run.Commit) (*Tree, error) {
 		entry := Entry{Mode: Mode(fields[0]), Object: fields[2]}
 		t.entries[name], t.index[name] = entry, &fstest.MapFile{}
 		if entry.Mode == Symlink {
-			target, err := t.read(entry)
+			target, err := t.read(name)
 			if err != nil {
 				return nil, err
 			}
@@ -56,6 +63,12 @@ func (m *Mirror) list(ctx context.Context, commit run.Commit) (*Tree, error) {
 // Paths lists every file, sorted.
 func (t *Tree) Paths() []string { return slices.Sorted(maps.Keys(t.entries)) }
 
+// Has reports whether there is a file at exactly that path.
+func (t *Tree) Has(name string) bool {
+	_, found := t.entries[name]
+	return found
+}
+
 // Links lists every symbolic link, sorted.
 func (t *Tree) Links() []string { return slices.Sorted(maps.Keys(t.links)) }
 
@@ -65,13 +78,12 @@ func (t *Tree) Open(name string) (fs.File, error) {
 	if !fs.ValidPath(name) || !inside {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
-	entry, isFile := t.entries[resolved]
-	if !isFile {
+	if _, isFile := t.entries[resolved]; !isFile {
 		return t.index.Open(resolved)
 	}
-	content, err := t.read(entry)
+	content, err := t.read(resolved)
 	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+		return nil, err
 	}
 	return fstest.MapFS{name: {Data: content}}.Open(name)
 }
