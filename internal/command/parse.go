@@ -25,7 +25,7 @@ var (
 	notPlain   = regexp.MustCompile(`[^\pL\pN .,$=_–—-]`)
 )
 
-// Parse returns a comment's first five commands. A command is a line that
+// Parse returns a comment's first five commands, and a problem if there are more. A command is a line that
 // starts with /colony, outside code, quotes and HTML comments.
 func Parse(comment string) []Command {
 	comment = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\ufffd").Replace(comment)
@@ -33,6 +33,9 @@ func Parse(comment string) []Command {
 	var commands []Command
 	for i := range min(len(starts)-1, maxCommands) {
 		commands = append(commands, parse(comment[starts[i]:starts[i+1]]))
+	}
+	if len(starts)-1 > maxCommands {
+		commands = append(commands, Command{Problem: "Colony reads only the first five commands of a comment. Put the rest in another."})
 	}
 	return commands
 }

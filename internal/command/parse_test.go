@@ -74,9 +74,6 @@ func TestArguments(t *testing.T) {
 	for _, amount := range []string{"7.5", "$7.50", "$ 7.50", "7.50 USD", "7.50, please. Thanks!", "7.50.\nand more"} {
 		expect(t, "/colony budget "+amount, command.Command{Verb: command.Budget, Amount: 750 * run.Cent})
 	}
-	if got := command.Parse(strings.Repeat("/colony status\n", 9)); len(got) != 5 {
-		t.Errorf("got %d commands, want 5", len(got))
-	}
 }
 
 func TestEveryListedCommandWorks(t *testing.T) {
@@ -147,5 +144,12 @@ func TestEveryCommandIsDocumented(t *testing.T) {
 		if !strings.Contains(string(page), "| `"+entry.Syntax+"` |") {
 			t.Errorf("%s is not documented", entry.Syntax)
 		}
+	}
+}
+
+func TestCommandsPastTheFifthAreAnsweredOnce(t *testing.T) {
+	commands := command.Parse(strings.Repeat("/colony status\n", 8))
+	if len(commands) != 6 || commands[4].Problem != "" || !strings.Contains(commands[5].Problem, "first five") {
+		t.Errorf("the commands are %+v", commands)
 	}
 }
