@@ -19,6 +19,12 @@ const (
 // without saying so. Make and npm echo their commands, so it may be in the output.
 var failFast = regexp.MustCompile(`\s(--?failfast|--bail)(=true|=[1-9]|\s|$)|unittest\b.*\s-[a-z]*f[a-z]*(\s|$)`)
 
+// chained spots a test runner whose failure keeps a later command from running, as in "jest && eslint .".
+var chained = regexp.MustCompile(`(^|[\s/])(jest|vitest|mocha|pytest|unittest|--test|(go|cargo|npm|pnpm|yarn|run) test\S*)(\s[^&|;]*)?&&`)
+
+// stopsEarly reports whether a failing test leaves some of a command undone.
+func stopsEarly(command string) bool { return failFast.MatchString(command) || chained.MatchString(command) }
+
 // terminalCode matches colours and cursor moves, titles and links, and the short escapes.
 var terminalCode = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)?|[ -/]*[0-~])`)
 
@@ -83,7 +89,7 @@ func (o *Output) endLine() {
 	}
 	o.excerpt.add(line)
 	o.reports.readConsole(line)
-	o.failsFast = o.failsFast || strings.Contains(line, " -") && failFast.MatchString(line)
+	o.failsFast = o.failsFast || (strings.Contains(line, " -") || strings.Contains(line, "&&")) && stopsEarly(line)
 	for _, p := range o.parsers {
 		p.read(line)
 	}
@@ -115,7 +121,7 @@ func (o *Output) Result(g run.Gate, exitCode int, timedOut bool, took time.Durat
 	result.Status, result.Excerpt = run.Failed, o.excerpt.String()
 	if tests := result.Tests; tests != nil {
 		endedItself := result.CouldRun() && 0 < exitCode && exitCode < 128 // from 128, a signal ended it
-		tests.Complete = tests.Complete && len(tests.Failed) > 0 && endedItself && !o.failsFast && !failFast.MatchString(g.Command)
+		tests.Complete = tests.Complete && len(tests.Failed) > 0 && endedItself && !o.failsFast && !stopsEarly(g.Command)
 	}
 	return result
 }

@@ -43,6 +43,8 @@ func TestCapturedRuns(t *testing.T) {
 			expectUnexplained(t, judge(text[:strings.LastIndex(text, "1 failed")], 1), "19")
 			expectUnexplained(t, judge(text, 137), "19")
 			expectUnexplained(t, judge("> runner --bail\n"+text, 1), "19")
+			expectUnexplained(t, judge("> jest --ci && eslint .\n"+text, 1), "19")
+			equal(t, judge("> tsc && jest\n"+text, 1).Tests.Complete, judge(text, 1).Tests.Complete)
 
 			output := NewOutput()
 			terminal := strings.ReplaceAll(text, "\n", "\x1b[0m\r\n\x1b[31m")

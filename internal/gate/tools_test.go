@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,13 +21,20 @@ type checkout struct {
 	checks run.Checks
 }
 
-// setUp writes a project and runs its detected setup.
-func setUp(t *testing.T, program string, project files) checkout {
+// bare writes a project.
+func bare(t *testing.T, program string, project files) checkout {
 	t.Helper()
 	t.Parallel()
 	testenv.Program(t, program)
 	c := checkout{t: t, dir: t.TempDir(), checks: Resolve(run.Checks{}, project.tree())}
 	c.write(project)
+	return c
+}
+
+// setUp also runs its detected setup.
+func setUp(t *testing.T, program string, project files) checkout {
+	t.Helper()
+	c := bare(t, program, project)
 	if result := c.run(c.checks.Setup); result.Status != run.Passed {
 		t.Fatalf("%s:\n%s", c.checks.Setup, result.Excerpt)
 	}
@@ -42,15 +50,25 @@ func (c checkout) write(project files) {
 	}
 }
 
-func (c checkout) run(command string) run.GateResult {
-	output := NewOutput()
+func (c checkout) exec(command string, output io.Writer) (exitCode int) {
 	cmd := exec.CommandContext(c.t.Context(), "sh", "-c", command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, output, output
 	cmd.Env = append(cmd.Environ(), "CI=true", "GOFLAGS=", "GOPROXY=off", "CARGO_NET_OFFLINE=true", "RUST_BACKTRACE=0", "npm_config_offline=true")
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		c.t.Fatal(err)
 	}
-	return output.Result(run.Gate{Command: command}, cmd.ProcessState.ExitCode(), false, 0)
+	return cmd.ProcessState.ExitCode()
+}
+
+func (c checkout) run(command string) run.GateResult {
+	output := NewOutput()
+	return output.Result(run.Gate{Command: command}, c.exec(command, output), false, 0)
+}
+
+func (c checkout) print(command string) string {
+	var output strings.Builder
+	c.exec(command, &output)
+	return output.String()
 }
 
 func (c checkout) gate(name string) run.GateResult {
