@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"store"},
 	{"config", "spec", "command"},
 	{"markup", "instructions", "instructions/personas"},
-	{"run", "secret", "suggest", "testenv", "colony.example/colony"},
+	{"run", "panics", "secret", "suggest", "testenv", "colony.example/colony"},
 }
 
 // fenced lists the imports that only some packages may have.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/sandbox/supervisor"
 )
 
@@ -54,7 +55,11 @@ func (w *meteredWriter) Write(p []byte) (int, error) {
 	m.head = append(m.head, p[:min(len(p), headSize-len(m.head))]...)
 	allowed := min(int64(len(p)), m.limit-m.written)
 	m.written += allowed
-	if _, err := w.to.Write(p[:allowed]); err != nil {
+	err := panics.Catch(func() error { // what parses the output runs here, on a goroutine of the pipe's
+		_, err := w.to.Write(p[:allowed])
+		return err
+	})
+	if err != nil {
 		m.stop(fmt.Errorf("writing the command's output: %w", err))
 	}
 	if allowed < int64(len(p)) {

@@ -62,6 +62,10 @@ func TestStreams(t *testing.T) {
 		if _, err := box.Run(t.Context(), Command{Args: []string{"yes"}, Stdout: writer}); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("with output that fails: %v", err)
 		}
+		var broken *strings.Builder
+		if _, err := box.Run(t.Context(), Command{Args: []string{"yes"}, Stdout: broken}); err == nil || !strings.Contains(err.Error(), "a bug in Colony") {
+			t.Errorf("with output that panics: %v", err)
+		}
 	})
 }
 
