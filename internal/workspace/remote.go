@@ -20,6 +20,9 @@ var ErrRejected = errors.New("the push was rejected")
 // git gives the cause of a network failure only in words.
 var unreachable = regexp.MustCompile(`(?i)(returned error:|HTTP) (429|5\d\d)|could not resolve|failed to connect|connection (reset|timed out)|empty reply|operation too slow`)
 
+// undecided is in a rejection that is not on the merits.
+const undecided = "Unable to determine if workflow can be created or updated due to timeout"
+
 // Fetch brings the mirror's branches and tags up to date.
 func (m *Mirror) Fetch(ctx context.Context, remote run.Remote) error {
 	unlock, err := m.all.locks.Lock(ctx, m.repoID)
@@ -109,7 +112,7 @@ func (m *Mirror) contact(ctx context.Context, remote run.Remote, args ...string)
 		switch err := signedIn.run(ctx, args...); {
 		case err == nil:
 			return nil
-		case strings.Contains(err.Error(), "rejected]"):
+		case strings.Contains(err.Error(), "rejected]") && !strings.Contains(err.Error(), undecided):
 			return errors.Join(ErrRejected, err)
 		case unreachable.MatchString(err.Error()):
 			return &run.OutageError{Service: "GitHub", Err: err}

@@ -1,4 +1,5 @@
 # Functions that tell an agent's change from all else in its checkout.
+# An image may have little but sh, git, sed, grep and tr.
 # In their lists of paths, \001 stands for a newline in a name.
 
 after_setup=.git/colony-ignored
@@ -8,7 +9,7 @@ sed() { LC_ALL=C command sed "$@"; }
 untracked() { git ls-files -z --others --exclude-standard | as_lines; }
 ignored() {
 	git status -z --no-renames --ignore-submodules --ignored=matching --untracked-files=normal |
-		as_lines | sed -n 's/^!! //p' | LC_ALL=C sort
+		as_lines | sed -n 's/^!! //p'
 }
 
 # exclude has git ignore exactly the paths that it reads.
@@ -19,8 +20,10 @@ exclude() {
 
 # exclude_folders passes over those in which the commit $1 has files.
 exclude_folders() {
-	LC_ALL=C sort -u | while IFS= read -r folder; do
-		git cat-file -e "$1:$folder" 2>/dev/null || printf '%s\n' "$folder"
+	last=
+	while IFS= read -r folder; do
+		[ "$folder" = "$last" ] || git cat-file -e "$1:$folder" 2>/dev/null || printf '%s\n' "$folder"
+		last=$folder
 	done | exclude
 }
 
@@ -36,17 +39,19 @@ unstage_untouched() (
 	git diff-index --cached --no-renames "$1" | sed -n '/^:\(100[0-9]*\) \1 /p' >"$HOME/modified"
 	[ -s "$HOME/modified" ] || exit 0
 	repository=$(git rev-parse --absolute-git-dir)
-	copy=$(mktemp -d)
-	trap 'rm -rf "$copy"' EXIT
-	mkdir "$copy/files"
+	copy=$HOME/untouched
+	rm -rf "$copy"
+	mkdir -p "$copy/files"
 	in_copy() { GIT_INDEX_FILE="$copy/index" git -C "$copy/files" --git-dir="$repository" --work-tree=. "$@"; }
-	cut -f2 "$HOME/modified" >"$copy/paths"
+	sed 's/^[^M]*M.//' "$HOME/modified" >"$copy/paths"
 	in_copy read-tree "$1"
 	in_copy checkout-index --stdin <"$copy/paths"
 	in_copy hash-object --no-filters --stdin-paths <"$copy/paths" >"$copy/was"
 	git hash-object --no-filters --stdin-paths <"$copy/paths" >"$copy/is"
-	paste -d' ' "$copy/was" "$copy/is" "$HOME/modified" |
-		sed -n 's/^\([0-9a-f]*\) \1 :\([0-9]*\) [0-9]* \([0-9a-f]*\) [0-9a-f]* M/\2 \3/p' | git update-index --index-info
+	while IFS= read -r entry && read -r was <&3 && read -r is <&4; do
+		[ "$was" != "$is" ] || printf '%s\n' "$entry"
+	done <"$HOME/modified" 3<"$copy/was" 4<"$copy/is" |
+		sed 's/^:\([0-9]*\) [0-9]* \([0-9a-f]*\) [0-9a-f]* M/\1 \2/' | git update-index --index-info
 )
 
 # stage puts the change since the commit $1 in the index.
@@ -58,11 +63,11 @@ stage() {
 
 # list_left_out names what git ignores and has been written since setup.
 list_left_out() {
-	[ -e "$after_setup" ] || : >"$after_setup"
+	[ -s "$after_setup" ] || echo >"$after_setup" # greps differ on an empty list
 	ignored >"$HOME/ignored"
-	LC_ALL=C comm -13 "$after_setup" "$HOME/ignored"
-	LC_ALL=C comm -12 "$after_setup" "$HOME/ignored" | while IFS= read -r name; do
-		if [ "$name" -nt "$after_setup" ] || { [ -d "$name" ] && [ -n "$(find "./$name" -newer "$after_setup" | head -n 1)" ]; }; then
+	LC_ALL=C grep -vFxf "$after_setup" "$HOME/ignored" || :
+	LC_ALL=C grep -Fxf "$after_setup" "$HOME/ignored" | while IFS= read -r name; do
+		if [ "$name" -nt "$after_setup" ] || { [ -d "$name" ] && [ -n "$(find "./$name" -newer "$after_setup" | sed q)" ]; }; then
 			printf '%s\n' "$name"
 		fi
 	done
