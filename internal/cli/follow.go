@@ -33,7 +33,7 @@ type item struct {
 func itemOf(e store.Entry) item {
 	r := e.Run
 	it := item{Repo: e.Change.Repo.String(), Run: r.ID, Number: max(e.Change.Number, 0), Title: r.Request.Title, Flow: string(r.Flow), State: string(r.State), Priority: r.Request.Priority}
-	it.failed = r.Flow == run.BuildFlow && r.Failed() && r.Cause != run.OverBudget
+	it.failed = r.Flow == run.BuildFlow && r.Failed() && r.Cause != run.OverBudget && r.State != run.Cancelled
 	switch it.Detail = publish.Headline(r) + "."; {
 	case r.State == run.Backlogged:
 		it.Detail = publish.WaitsFor(e.Change, r, e.Wait)

@@ -40,11 +40,8 @@ func (a *App) InQueue(ctx context.Context, repo run.Repo, number int) (bool, err
 	return entry.IsInMergeQueue, err
 }
 
-// Enqueue is Merge for a branch with a merge queue. It can be repeated.
+// Enqueue is Merge for a branch with a merge queue.
 func (a *App) Enqueue(ctx context.Context, repo run.Repo, pull run.PullFacts) error {
-	if queued, err := a.InQueue(ctx, repo, pull.Number); err != nil || queued {
-		return err
-	}
 	_, err := graphQL[struct{}](ctx, a, repo, enqueueMutation, variables{ID: pull.NodeID, Head: pull.Head})
 	if refusal, ok := errors.AsType[graphQLError](err); ok {
 		return run.Refusal(refusal.Error())

@@ -2,12 +2,7 @@ package github
 
 import (
 	"context"
-	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
-
-	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
 )
@@ -60,11 +55,8 @@ func (a *App) Rules(ctx context.Context, repo run.Repo, branch string) (run.Rule
 		ResolveThreads: classic.RequiresConversationResolution, Signatures: classic.RequiresSignatures,
 	}
 
-	found, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]rule, *gh.Response, error) {
-		return raw[[]rule](ctx, c, http.MethodGet, fmt.Sprintf("repos/%s/rules/branches/%s?%s", repo, url.PathEscape(branch), pageQuery(page)), nil)
-	})
-	// Some plans have no rulesets for private repositories, and say so with a 403.
-	if err != nil && !IsGone(err) && !hasStatus(err, http.StatusForbidden) {
+	found, err := branchRules[rule](ctx, a, repo, branch)
+	if err != nil {
 		return run.Rules{}, wrap(err, "reading the rules of "+branch)
 	}
 	for _, r := range found {

@@ -41,8 +41,10 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 		return always(r.decline("This reached Colony only after a newer run had begun, so nothing was done. If you mean that one too, ask again.")), nil
 	case r.movedOn(*latest):
 		return r.control, nil
+	case (c.Verb == command.Retry || c.Verb == command.Deliver) && latest.Revivable():
+		return r.revive(ctx, *latest)
 	case c.Verb == command.Retry && latest.State.Ended() && latest.Flow != run.MergeFlow:
-		// A run that is over cannot go on, so trying again means a new one. Merging is too grave to be implied.
+		// Any other run that is over cannot go on, so trying again means a new one. Merging is too grave to be implied.
 		return r.start(ctx, latest.Flow, latest.Request)
 	case c.Verb == command.Approve && latest.Cause == run.Unendorsed:
 		return r.start(ctx, run.BuildFlow, run.Request{})

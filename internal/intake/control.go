@@ -35,9 +35,17 @@ func (r request) control(c store.Current) store.Next {
 	if err != nil {
 		return r.decline(err.Error() + " `/colony status` says what can be done.")
 	}
-	next := r.accept("", move)
+	next := r.accept(caution(move), move)
 	next.Excuse = verb == command.Retry && (c.Run.Cause == run.Stranded || c.Run.State == run.Backlogged)
 	return next
+}
+
+// caution is the reply to a pause or a cancellation that has to wait.
+func caution(move run.Move) string {
+	if !move.Run.Stopping() {
+		return ""
+	}
+	return "Colony is writing to GitHub, and stops as soon as it safely can. The status comment will say what got there."
 }
 
 func (r request) movedOn(current run.Run) bool {
@@ -48,7 +56,7 @@ func (r request) movedOn(current run.Run) bool {
 func (r request) withdraw(c store.Current) store.Next {
 	next := r.accept("Colony will no longer merge this, or fix its CI, as it had been asked to.")
 	if moves := cancelAll(c, r.Sender, "Cancelled by "+r.Sender+"."); len(moves) > 0 {
-		next = r.accept("", moves...)
+		next = r.accept(caution(moves[0]), moves...)
 	}
 	pull := *c.Pull
 	pull.FixCI, pull.Troubled, pull.MergeHead = false, false, ""

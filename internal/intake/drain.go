@@ -3,11 +3,10 @@ package intake
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
+	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/store"
 )
@@ -66,7 +65,8 @@ func (in *Intake) Drain(ctx context.Context, box *Inbox) {
 // handleOrSetAside treats a failure of Colony's own like an outage. The letter frees its handler, and is
 // tried for about a day, after which it would only be holding up the later ones about the same thing.
 func (in *Intake) handleOrSetAside(ctx context.Context, letter store.Letter) {
-	err := in.handleSafely(ctx, letter)
+	err := panics.Catch(func() error { return in.handle(ctx, letter) }) // or a stored letter could bring down every start
+	panics.Log(in.Log, err)
 	if err == nil || ctx.Err() != nil {
 		return
 	}
@@ -83,14 +83,4 @@ func (in *Intake) handleOrSetAside(ctx context.Context, letter store.Letter) {
 		case <-time.After(in.Breaker.Backoff):
 		}
 	}
-}
-
-// handleSafely turns a panic into an error, or a stored letter could bring down every start.
-func (in *Intake) handleSafely(ctx context.Context, letter store.Letter) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a bug in Colony: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return in.handle(ctx, letter)
 }

@@ -104,7 +104,7 @@ func (r request) predates(latest *run.Run) bool {
 	if latest == nil || r.Saw.At.IsZero() {
 		return false
 	}
-	asked := latest.Request.At
+	asked := latest.Request.LastAsked()
 	return asked.After(r.sentBy()) || (r.Swept && r.Kind != github.Commanded && !asked.Before(r.Saw.At))
 }
 

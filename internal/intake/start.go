@@ -48,7 +48,7 @@ func (r request) admit(c store.Current, flow run.Flow, task run.Request) store.N
 	if flow.Enlists() {
 		start = run.Enlist(flow, task)
 	}
-	if len(c.Queue) > 0 || (active != nil && active.State != run.Blocked) {
+	if len(c.Queue) > 0 || (active != nil && (active.State != run.Blocked || active.Work.Writing)) {
 		start = start.Behind()
 	}
 	if active != nil && active.State == run.Blocked {

@@ -13,6 +13,7 @@ import (
 	"colony.example/colony/internal/publish"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/store"
+	"colony.example/colony/internal/workspace"
 )
 
 // ports stands the checkout where a server has GitHub. Only a run on a pull request is about the repository there.
@@ -74,7 +75,11 @@ func (ports) Feedback(context.Context, run.Change) ([]run.Thread, []string, erro
 	return nil, nil, nil
 }
 func (ports) Rules(context.Context, run.Repo, string) (run.Rules, error) { return run.Rules{}, nil }
-func (ports) IsPrivate(context.Context, run.Repo) (bool, error)          { return false, nil }
+func (ports) PushRules(context.Context, run.Repo, string) (run.PushRules, error) {
+	return run.PushRules{}, nil
+}
+func (ports) Opened(context.Context, run.Delivery) (*run.PullRequest, error) { return nil, nil }
+func (ports) IsPrivate(context.Context, run.Repo) (bool, error)              { return false, nil }
 
 const errNeedsApp = run.Refusal("Only Colony's GitHub App can do that.")
 
@@ -131,6 +136,9 @@ func (p ports) Deliver(ctx context.Context, d run.Delivery) (run.PullRequest, er
 	}
 	remote, err := p.origin.Remote(ctx, p.origin.Repo, run.Push)
 	if err == nil {
+		err = p.checkBase(ctx, mirror, remote, d)
+	}
+	if err == nil {
 		err = mirror.Push(ctx, remote, d.Head, d.Branch)
 	}
 	if err != nil {
@@ -140,6 +148,19 @@ func (p ports) Deliver(ctx context.Context, d run.Delivery) (run.PullRequest, er
 	d.Change.Repo, d.Run.Policy.PR.Draft, d.Run.Request.Actor = p.origin.Repo, false, ""
 	publisher := publish.Publisher{Renderer: publish.Renderer{Text: p.phases.Text}, GitHub: p.origin.App, Store: p.phases.Store}
 	return publisher.EnsurePull(ctx, d)
+}
+
+// checkBase refuses to bring back commits that were dropped from GitHub's base branch during the run.
+func (p ports) checkBase(ctx context.Context, mirror *workspace.Mirror, remote run.Remote, d run.Delivery) error {
+	sha, err := p.origin.BranchTip(ctx, p.origin.Repo, d.Base)
+	if err != nil || sha == "" {
+		return err
+	}
+	tip, err := mirror.FetchCommit(ctx, remote, sha)
+	if err == nil && !mirror.Contains(ctx, tip, d.Run.Work.Base) {
+		return fmt.Errorf("its %s was rewritten during the run: rebase the local branch onto it, and push that yourself", d.Base)
+	}
+	return err
 }
 
 // freeOnOrigin numbers a branch's name until GitHub has no other work under it.

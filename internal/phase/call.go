@@ -112,7 +112,7 @@ func (c call[A]) callOnce(ctx context.Context, a *attempt, key store.CallKey, wh
 func (a *attempt) finishCall(ctx context.Context, id int64, result store.CallResult, transcript string) error {
 	for {
 		err := a.Store.FinishCall(context.WithoutCancel(ctx), id, result, transcript)
-		if err == nil || result.Answer == nil {
+		if err == nil || (result.Answer == nil && result.Bundle == nil) {
 			return err
 		}
 		select {
@@ -123,7 +123,7 @@ func (a *attempt) finishCall(ctx context.Context, id int64, result store.CallRes
 	}
 }
 
-// conclude takes the answer and the edits of an agent that has ended, with or without an error.
+// conclude takes the answer and the edits of an agent that has ended. The edits are paid for, so they are kept however it did.
 func (c call[A]) conclude(ctx context.Context, b box, schema *agent.Schema, said agent.Result, err error) (result store.CallResult, _ error) {
 	var reply A
 	if err != nil {
@@ -131,18 +131,17 @@ func (c call[A]) conclude(ctx context.Context, b box, schema *agent.Schema, said
 	} else if reply, err = c.decode(schema, said.Answer); err != nil {
 		err = invalidAnswerError{err}
 	}
-	// The gateway knows better than the agent why it was turned away. That is not the agent's fault, so its edits are kept.
-	if turnedAway := b.session.Err(); err != nil && turnedAway != nil {
-		if c.collect != nil {
-			result, _ = c.collect(ctx, b, nil) // failing that, the next call starts afresh
-		}
-		return result, turnedAway
+	if turnedAway := b.session.Err(); err != nil && turnedAway != nil { // the gateway knows better than the agent why
+		err = turnedAway
 	}
 	if err == nil && c.collect != nil {
 		result, err = c.collect(ctx, b, &reply)
 	}
+	if _, refused := errors.AsType[earlyError](err); err != nil && !refused && c.collect != nil {
+		result, _ = c.collect(ctx, b, nil)
+	}
 	if err != nil {
-		return store.CallResult{}, err
+		return result, err
 	}
 	result.Answer, err = json.Marshal(reply)
 	return result, err

@@ -47,6 +47,13 @@ func findings(list []run.Finding) string {
 	})
 }
 
+// citable lists an earlier review's findings by ID.
+func citable(list []run.Finding) string {
+	return each(list, func(_ int, f run.Finding) string {
+		return fmt.Sprintf("- [%s] %s at %s: %s", f.ID, f.Severity(), f.Place(), f.Message)
+	})
+}
+
 func verdicts(round run.Round) string {
 	return each(round.Verdicts, func(_ int, v run.Verdict) string {
 		return fmt.Sprintf("- %s %s: %s", v.Persona, v.Word(), v.Summary)
@@ -123,7 +130,12 @@ func (b *brief) rules(r run.Run) {
 	if r.Work.LFS {
 		b.note("Git LFS", "Do not add or edit a file that `.gitattributes` sends to LFS: Colony cannot upload it.")
 	}
+	b.leftOut(r.Work)
 	b.data("Protected paths", strings.Join(r.Policy.Protected, "\n"))
+}
+
+func (b *brief) leftOut(work run.Work) {
+	b.data("What agents wrote that is ignored, and so left out of the change unless `git add --force` names it", bullets(work.LeftOut))
 }
 
 func inFolder(g run.Gate) string {
@@ -150,4 +162,5 @@ func (b *brief) evidence(work run.Work) {
 		b.data("Whether the change's tests fail without it", v.RedGreen.Describe())
 	}
 	b.data("Signs that the change weakens its checks", violations(work.Tampering()))
+	b.leftOut(work)
 }

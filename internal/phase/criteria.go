@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"colony.example/colony/internal/gate"
 	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
@@ -57,6 +58,9 @@ func (a *attempt) issueSpec(tree *workspace.Tree) spec.Spec {
 }
 
 func (a *attempt) lintSpec(ctx context.Context) error {
+	if a.run.Work.Carried != nil { // it is frozen, with what the plan added
+		return nil
+	}
 	tree, err := a.mirror.Tree(ctx, a.run.Work.Trusted)
 	if err != nil {
 		return err
@@ -75,7 +79,7 @@ func (a *attempt) trySpec(ctx context.Context) (err error) {
 	if s.OnBase, err = a.criteriaOnBase(ctx, *s); err != nil {
 		return err
 	}
-	if asksNothing(*s) {
+	if asksNothing(*s) && a.run.Work.Carried == nil {
 		return halt(run.BadSpec, "%s Add one that fails today.", HoldsAlready)
 	}
 	return nil
@@ -128,6 +132,8 @@ func (a *attempt) runCriteria(ctx context.Context, c checkout, commit run.Commit
 			result.Got = stopped.Error()
 		case stdout.overflowed && criterion.Expectation != "":
 			result.Got = "it printed too much to be judged"
+		case code == 0 && gate.RanNoTest(stdout.String()+stderr.String()):
+			result.Got = "it ran no test"
 		default:
 			result.Holds, result.Got = spec.Holds(criterion, code, stdout.String(), stderr.String())
 		}

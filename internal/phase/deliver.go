@@ -1,51 +1,87 @@
 package phase
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/gosimple/slug"
-
 	"colony.example/colony/internal/house"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/workspace"
 )
-
-const maxSlug = 40
 
 // deliver pushes the work, if there is any, and shows the result. It needs only
 // the stored commits, and looks before each write, so it can be repeated from any point.
+// Once people can see any of the result it shows the rest, even if it has been asked to stop.
 func (a *attempt) deliver(ctx context.Context) (run.Outcome, error) {
 	work := a.run.Work
-	if open, err := a.Source.IsOpen(ctx, a.change.Repo, a.change.Number); err != nil || !open {
-		return run.Withdrawn{Reason: "It was closed before the work could be delivered."}, err
-	}
-	if a.run.Flow == run.EpicFlow {
-		parts, err := a.Tracker.FileParts(ctx, a.change, a.run)
-		return run.Filed{Parts: parts}, err
-	}
 	d := run.Delivery{Change: a.change, Run: a.run, Base: work.BaseBranch, Branch: work.Branch, Head: work.Head}
+	var out *run.PullRequest // that people can see the work on already
 	var err error
 	switch onto := a.run.Request.Here().Onto; {
 	case onto != "" && work.Changed():
 		d.Branch = onto
 		err = a.pushOnto(ctx, &d)
 	case a.run.Flow == run.BuildFlow:
-		err = a.pushNewBranch(ctx, &d)
-	case work.Changed() && work.Fork:
-		return nil, a.offerToFork(ctx, d)
-	case work.Changed():
+		if err = a.pushNewBranch(ctx, &d); err == nil {
+			out, err = a.beginPull(ctx, d)
+		}
+	case work.Changed() && !work.Fork:
 		d.Head, err = a.appendToBranch(ctx)
+		out = &run.PullRequest{Number: a.change.Number, Branch: d.Branch, Head: d.Head.SHA}
+	case !work.Writing:
+		err = a.beginWrite(ctx, "")
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case a.run.Flow == run.EpicFlow:
+		parts, err := a.Tracker.FileParts(ctx, a.change, a.run)
+		return run.Filed{Parts: parts}, err
+	case work.Changed() && work.Fork && a.run.Request.Here().Onto == "":
+		return nil, a.offerToFork(ctx, d)
 	}
 	pull, err := a.show(ctx, d)
+	if err != nil && ctx.Err() == nil && out != nil && a.run.LastTryBeforeCancel() {
+		return run.Delivered{PullRequest: *out}, nil
+	}
 	return run.Delivered{PullRequest: pull}, err
+}
+
+// beginWrite ends the phase if it is no longer wanted. left says what it has written so far.
+func (a *attempt) beginWrite(ctx context.Context, left string) error {
+	open, err := a.Source.IsOpen(ctx, a.change.Repo, a.change.Number)
+	switch {
+	case err != nil:
+		return err
+	case !open:
+		return earlyError{run.Withdrawn{Reason: strings.TrimSpace("It was closed before the work could be delivered. " + left)}}
+	}
+	return a.unlessStopped(ctx, left)
+}
+
+func (a *attempt) unlessStopped(ctx context.Context, left string) error {
+	if a.run.Request.Local != nil { // Ctrl-C ends the process, so nothing could wait for the phase
+		return nil
+	}
+	allowed, err := a.Store.BeginWrite(ctx, a.run)
+	if err == nil && !allowed {
+		return earlyError{run.Stopped{Left: left}}
+	}
+	return err
+}
+
+// beginPull returns the pull request that an earlier attempt opened, or else makes sure that one is still wanted.
+func (a *attempt) beginPull(ctx context.Context, d run.Delivery) (*run.PullRequest, error) {
+	err := a.beginWrite(ctx, "The branch `"+d.Branch+"` was pushed, and has no pull request.")
+	if _, unwanted := errors.AsType[earlyError](err); !unwanted {
+		return nil, err
+	}
+	if opened, failed := a.Destination.Opened(ctx, d); opened != nil || failed != nil {
+		return opened, failed
+	}
+	return nil, err
 }
 
 func (a *attempt) show(ctx context.Context, d run.Delivery) (_ run.PullRequest, err error) {
@@ -76,22 +112,24 @@ func (a *attempt) pushNewBranch(ctx context.Context, d *run.Delivery) error {
 		}
 	}
 	// The branch is the one that an earlier attempt pushed, or else a new one. What an earlier run left is never overwritten.
-	first, pushed := a.branchStem()+a.slug(), false
-	if a.run.Work.SideBranch {
-		first += "-" + slug.Make(d.Base)
-	}
+	a.run.Work.BaseBranch = d.Base
+	first, pushed := a.branchName(branches), false
 	d.Branch = first
-	for n := 2; !pushed && branches[d.Branch] != (run.Commit{}); n++ {
-		if d.Head, pushed, err = a.findPushed(ctx, branches[d.Branch]); err != nil {
-			return err
-		} else if !pushed {
+	for n := 2; !pushed && isTaken(d.Branch, branches); n++ {
+		if tip, exists := branches[d.Branch]; exists {
+			if d.Head, pushed, err = a.findPushed(ctx, tip); err != nil {
+				return err
+			}
+		}
+		if !pushed {
 			d.Branch = fmt.Sprintf("%s-%d", first, n)
 		}
 	}
-	a.run.Work.BaseBranch = d.Base
-	// An earlier run can be cancelled just as it opens its pull request.
 	if err := a.refuseDuplicate(ctx, branches, d.Branch); err != nil || pushed {
 		return err
+	}
+	if !a.mirror.Contains(ctx, branches[d.Base], a.run.Work.Base) { // the push would bring back what was purged
+		return earlyError{run.Overtaken{}}
 	}
 	return a.pushOnce(ctx, d)
 }
@@ -111,8 +149,25 @@ func (a *attempt) pushOnce(ctx context.Context, d *run.Delivery) (refusal error)
 		if pushed, err := a.hasLanded(ctx, d); err != nil || pushed {
 			return err
 		}
+		if err := a.followWorkflows(ctx, d.Base); err != nil {
+			return err
+		}
 	}
 	return a.offerIfRefused(ctx, refusal)
+}
+
+// followWorkflows has a build move onto its base branch if the workflows there have changed.
+// To GitHub, a new branch that has the older ones is changing them.
+func (a *attempt) followWorkflows(ctx context.Context, base string) error {
+	branches, err := a.mirror.Branches(ctx)
+	tip, exists := branches[base]
+	if err != nil || !exists || a.run.Request.Local != nil {
+		return err
+	}
+	if changed, err := a.changesWorkflows(ctx, a.run.Work.Base, tip); err != nil || !changed {
+		return err
+	}
+	return earlyError{run.Overtaken{}}
 }
 
 func (a *attempt) hasLanded(ctx context.Context, d *run.Delivery) (pushed bool, err error) {
@@ -146,8 +201,10 @@ func (a *attempt) appendToBranch(ctx context.Context) (run.Commit, error) {
 func (a *attempt) lookAtBranch(ctx context.Context) (head run.Commit, pushed bool, err error) {
 	branches, err := a.fetch(ctx)
 	tip, exists := branches[a.run.Work.Branch]
-	switch {
-	case err != nil || tip == a.run.Work.Start:
+	switch work := a.run.Work; {
+	case err == nil && tip == work.Start && work.Merging() && !a.mirror.Contains(ctx, branches[work.BaseBranch], work.Incoming):
+		return head, false, earlyError{run.Overtaken{}} // the merge would bring back what was purged
+	case err != nil || tip == work.Start:
 		return head, false, err
 	case !exists:
 		return head, false, earlyError{run.Withdrawn{Reason: "The branch was deleted."}}
@@ -165,65 +222,4 @@ func (a *attempt) findPushed(ctx context.Context, tip run.Commit) (run.Commit, b
 		return commits[i], true, err
 	}
 	return run.Commit{}, false, err
-}
-
-// pushable returns commits that end in the verified tree and are fit to publish.
-// If one on the way holds what a later one took out, such as a secret, a single commit takes their place.
-func (a *attempt) pushable(ctx context.Context) ([]run.Commit, error) {
-	work := a.run.Work
-	commits, err := a.mirror.Commits(ctx, work.Start, work.Head)
-	if err != nil {
-		return nil, err
-	}
-	verified := work.CurrentVerification()
-	if len(commits) == 0 || verified == nil || commits[len(commits)-1].Tree != verified.Subject.Tree {
-		return nil, fmt.Errorf("commit %s does not have the tree that was verified", work.Head.SHA)
-	}
-	if a.run.Request.Here().Trailer != "" {
-		return a.squash(ctx, commits[0])
-	}
-	for _, commit := range commits[:len(commits)-1] {
-		violations, err := a.violations(ctx, commit)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(violations, func(v run.Violation) bool { return !work.Waived(v) }) {
-			return a.squash(ctx, commits[0])
-		}
-	}
-	return commits, nil
-}
-
-func (a *attempt) squash(ctx context.Context, first run.Commit) (_ []run.Commit, err error) {
-	work := a.run.Work
-	draft := workspace.Draft{Parent: work.Start, Incoming: work.Incoming, Merge: work.Merging(), Author: work.Author}
-	changed, err := a.changedBy(ctx, work.Head)
-	if err != nil {
-		return nil, err
-	}
-	if draft.Message = a.commitMessage(a.run.Title(), a.run.Summary(), changed); a.run.Flow != run.BuildFlow {
-		if draft.Message, err = a.mirror.Message(ctx, first); err != nil {
-			return nil, err
-		}
-	}
-	head, err := a.mirror.Squash(ctx, work.Head, draft)
-	return []run.Commit{head}, err
-}
-
-func (a *attempt) branchStem() string { return a.run.Policy.BranchPrefix + a.numbered("%d-") }
-
-// numbered formats the issue's number. Work that was asked for in a terminal may have none.
-func (a *attempt) numbered(format string) string {
-	if a.change.Number <= 0 {
-		return ""
-	}
-	return fmt.Sprintf(format, a.change.Number)
-}
-
-func (a *attempt) slug() string {
-	words := slug.Make(a.run.Request.Title)
-	if len(words) > maxSlug {
-		words = words[:max(strings.LastIndex(words[:maxSlug+1], "-"), 0)]
-	}
-	return cmp.Or(words, "issue")
 }

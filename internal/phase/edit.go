@@ -1,11 +1,15 @@
 package phase
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
+	"strings"
+	"time"
 
 	"colony.example/colony/internal/gate"
 	"colony.example/colony/internal/house"
@@ -18,6 +22,9 @@ import (
 
 const maxGuidancePatch = 8 << 10
 
+// collectGrace is how long a pause or a stop waits for an agent's edits to be stored.
+const collectGrace = 20 * time.Second
+
 // editAnswer is the answer of an agent that changes files.
 type editAnswer struct {
 	progress
@@ -28,6 +35,8 @@ type editAnswer struct {
 		Changed bool   `json:"changed"`
 		Reply   string `json:"reply"`
 	} `json:"replies"`
+
+	LeftOut []string `json:"left_out,omitempty"` // Colony's own finding, which is stored with the answer
 }
 
 // draft is the run's next commit, but for its message.
@@ -41,17 +50,19 @@ func (a *attempt) draft() workspace.Draft {
 
 // edit has an agent work in the run's checkout, and commits what it leaves there.
 func (a *attempt) edit(ctx context.Context, b *brief, draft workspace.Draft, subject func(editAnswer) string) (editAnswer, run.Edit, error) {
+	called := false
 	reply, result, err := ask(ctx, a, call[editAnswer]{
-		brief:    b,
-		checkout: func(ctx context.Context) (checkout, error) { return a.agentCheckout(ctx, b) },
+		brief: b,
+		checkout: func(ctx context.Context) (checkout, error) {
+			called = true
+			return a.agentCheckout(ctx, b)
+		},
 		collect: func(ctx context.Context, b box, reply *editAnswer) (store.CallResult, error) {
 			draft := draft
-			if reply == nil {
+			if reply == nil || !reply.done() {
 				draft.Message, draft.Withhold = "Unfinished", nil
-				return a.collect(ctx, b, draft)
-			}
-			if !reply.done() {
-				return store.CallResult{}, nil
+				result, _ := a.collect(ctx, b, draft) // failing that, the edits are still in the checkout
+				return result, nil
 			}
 			draft.Reword = func(changed []string) string { return a.commitMessage(subject(*reply), reply.Summary, changed) }
 			if err := a.format(ctx, b); err != nil {
@@ -59,17 +70,39 @@ func (a *attempt) edit(ctx context.Context, b *brief, draft workspace.Draft, sub
 			}
 			result, err := a.collect(ctx, b, draft)
 			if err == nil {
-				err = a.markClean(result.Head)
+				reply.LeftOut, err = a.leftOut(b)
 			}
 			return result, err
 		},
 	})
+	if err = cmp.Or(err, reply.stop()); err == nil && called {
+		err = a.writeMark(checkoutMark{Tree: result.Head.Tree})
+	}
 	if err != nil {
 		return reply, run.Edit{}, err
 	}
 	a.keepCommits(result.Bundle)
-	edit := run.Edit{Head: result.Head, Note: reply.Summary, Guidance: markup.Cut(result.Withheld, maxGuidancePatch)}
-	return reply, edit, reply.stop()
+	return reply, run.Edit{Head: result.Head, Note: reply.Summary, Guidance: markup.Cut(result.Withheld, maxGuidancePatch), LeftOut: reply.LeftOut}, nil
+}
+
+var pythonCache = regexp.MustCompile(`(^|/)(__pycache__|\.(pytest|mypy|ruff)_cache)/`)
+
+// leftOut adds to the run's list the ignored paths that an agent has written to.
+func (a *attempt) leftOut(b box) ([]string, error) {
+	const most = 100
+	listing, err := sandbox.ReadFile(b.home, workspace.LeftOutName, workspace.MaxBundle)
+	paths := slices.Clone(a.run.Work.LeftOut)
+	for line := range strings.Lines(string(listing)) {
+		name := markup.Cut(a.Text.Secrets.Redact(markup.VisibleCharacters(strings.TrimSuffix(line, "\n"))), 300)
+		if pythonCache.MatchString(name) || slices.Contains(paths, name) {
+			continue
+		}
+		if len(paths) >= most {
+			return append(paths[:most], "and more"), err
+		}
+		paths = append(paths, name)
+	}
+	return paths, err
 }
 
 // trailerLike finds an agent's lines that would pass for Colony's own record, or for a person's word.
@@ -114,6 +147,8 @@ func (a *attempt) trailer() string { return fmt.Sprint("Colony-Run: ", a.run.ID)
 
 // collect takes the files out of an agent's box, and commits them.
 func (a *attempt) collect(ctx context.Context, b box, draft workspace.Draft) (store.CallResult, error) {
+	ctx, release := outlasting(ctx, collectGrace)
+	defer release()
 	if err := a.housekeep(ctx, b, "exporting the agent's work", workspace.ExportCommand(a.run.Work.Head)); err != nil {
 		return store.CallResult{}, err
 	}
@@ -129,6 +164,13 @@ func (a *attempt) collect(ctx context.Context, b box, draft workspace.Draft) (st
 		return store.CallResult{}, fmt.Errorf("committing the agent's work: %w", err)
 	}
 	return store.CallResult{Head: saved.Head, Bundle: saved.Bundle, Withheld: saved.Withheld}, nil
+}
+
+// outlasting is a context that ends a while after another does.
+func outlasting(ctx context.Context, grace time.Duration) (context.Context, func()) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return longer, func() { stop(); cancel() }
 }
 
 func unfit(reason error) error {

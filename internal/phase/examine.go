@@ -21,6 +21,7 @@ func (p *Phases) Examine(ctx context.Context, repo run.Repo, request run.Request
 	if !troubled(c, "repository", err) {
 		defer a.end()
 		a.examine(ctx, c)
+		troubled(c, "repository", a.mirror.ReadFailure())
 	}
 	if err := cmp.Or(ctx.Err(), c.outage); err != nil {
 		return run.Checkup{}, err
@@ -79,6 +80,7 @@ func (a *attempt) examine(ctx context.Context, c *examination) {
 		c.Pass("agents", "%s", strings.Join(strings.Fields(string(agent.Runner)+" "+agent.Version+" "+agent.Model), " "))
 	}
 	a.examineRules(ctx, c)
+	a.examinePush(ctx, c, branches)
 	if troubled(c, "repository", a.checkGrants(ctx)) || troubled(c, "lfs", a.findExtras(ctx)) {
 		return
 	}
@@ -133,6 +135,26 @@ func (a *attempt) examineRules(ctx context.Context, c *examination) {
 		c.Pass("signing", "The rules do not ask for signed commits.")
 	} else if !troubled(c, "signing", a.trySigning(ctx)) {
 		c.Pass("signing", "The rules ask for signed commits, and GitHub signs Colony's.")
+	}
+}
+
+// examinePush tries the rules on the branch of a made-up issue. Those on messages depend on the real one's title.
+func (a *attempt) examinePush(ctx context.Context, c *examination, branches map[string]run.Commit) {
+	sample := attempt{Phases: a.Phases, run: a.run, change: run.Change{Ref: run.Ref{Number: 1}}}
+	push := run.PlannedPush{Branch: sample.branchName(branches), Creates: true, Signed: true}
+	rules, err := a.Signer.PushRules(ctx, a.change.Repo, push.Branch)
+	if troubled(c, "rules", err) {
+		return
+	}
+	if len(rules.AuthorEmails) > 0 {
+		author, err := a.Source.Author(ctx, a.change.Repo)
+		if push.Email = author.Email; troubled(c, "rules", err) {
+			return
+		}
+	}
+	rules.Messages = nil
+	if obstacle := rules.Obstacle(push); obstacle != "" {
+		c.Fail("push", obstacle, "No build starts until then.")
 	}
 }
 

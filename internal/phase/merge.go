@@ -31,7 +31,7 @@ func (a *attempt) merge(ctx context.Context) (run.Outcome, error) {
 	done := run.Concluded{Cause: run.Merged}
 	if standing.Rules.MergeQueue {
 		done = run.Concluded{Cause: run.Enqueued, Reason: "GitHub merges it if its checks pass there."}
-		err = a.Pulls.Enqueue(ctx, repo, facts)
+		err = a.enqueue(ctx, facts)
 	} else {
 		done.Reason, err = a.mergeNow(ctx, standing)
 	}
@@ -39,6 +39,16 @@ func (a *attempt) merge(ctx context.Context) (run.Outcome, error) {
 		return run.Concluded{Cause: run.NotMerged, Reason: string(refusal)}, nil
 	}
 	return done, err
+}
+
+func (a *attempt) enqueue(ctx context.Context, facts run.PullFacts) error {
+	if queued, err := a.Pulls.InQueue(ctx, a.change.Repo, facts.Number); err != nil || queued {
+		return err
+	}
+	if err := a.unlessStopped(ctx, ""); err != nil {
+		return err
+	}
+	return a.Pulls.Enqueue(ctx, a.change.Repo, facts)
 }
 
 func (a *attempt) mergeNow(ctx context.Context, s run.Standing) (string, error) {
@@ -49,6 +59,9 @@ func (a *attempt) mergeNow(ctx context.Context, s run.Standing) (string, error) 
 	method, ok := run.MergeMethod(a.run.Policy.Merge, allowed, s.Rules)
 	if !ok {
 		return "", run.Refusal("The repository and the branch's rules do not allow the method that `merge.method` names.")
+	}
+	if err := a.unlessStopped(ctx, ""); err != nil {
+		return "", err
 	}
 	return "It is merged, by " + method + ".", a.Pulls.Merge(ctx, a.change.Repo, s.PullFacts, method)
 }

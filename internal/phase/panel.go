@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
 )
 
@@ -21,13 +22,14 @@ func askPanel[A answer](ctx context.Context, a *attempt, personas []run.Persona,
 	replies := make([]A, len(personas))
 	var panel errgroup.Group
 	for i, persona := range personas {
-		panel.Go(func() error {
+		consult := func() error {
 			c, err := callFor(persona)
 			if err == nil {
 				replies[i], _, err = ask(ctx, a, c)
 			}
 			return err
-		})
+		}
+		panel.Go(func() error { return panics.Catch(consult) })
 	}
 	return replies, panel.Wait()
 }

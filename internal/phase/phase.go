@@ -21,7 +21,7 @@ import (
 	"colony.example/colony/internal/workspace"
 )
 
-// Folders are where phases keep files. None holds the only copy of anything.
+// Folders are where phases keep files. None holds the only copy of any finished work.
 type Folders struct {
 	Scratch   string // for one attempt at one phase
 	Checkouts string // each run's agent checkout
@@ -110,6 +110,9 @@ func (p *Phases) Run(ctx context.Context, change run.Change, r run.Run) (Result,
 	}
 	defer a.end()
 	outcome, err := a.try(ctx)
+	if unread := a.mirror.ReadFailure(); unread != nil {
+		err = unread
+	}
 	if _, fromGit := errors.AsType[*workspace.GitError](err); fromGit && ctx.Err() == nil {
 		if discarded, failed := a.mirror.DiscardIfDamaged(ctx); discarded {
 			err = errors.Join(fmt.Errorf("the mirror was damaged, and will be fetched again: %w", err), failed)

@@ -24,6 +24,8 @@ type Destination interface {
 	OpenPull(ctx context.Context, repo run.Repo, branch string) (*run.PullRequest, error)
 	// Feedback returns the unresolved threads, and the IDs of the findings that people have resolved.
 	Feedback(ctx context.Context, change run.Change) (open []run.Thread, resolved []string, err error)
+	// Opened returns the pull request that a build's delivery has opened, whatever has become of it, or nil.
+	Opened(ctx context.Context, delivery run.Delivery) (*run.PullRequest, error)
 	// Deliver can be repeated.
 	Deliver(ctx context.Context, delivery run.Delivery) (run.PullRequest, error)
 }
@@ -41,6 +43,7 @@ type Pulls interface {
 	Standing(ctx context.Context, repo run.Repo, facts run.PullFacts, forMerge bool) (run.Standing, error)
 	MergeMethods(ctx context.Context, repo run.Repo) ([]string, error)
 	Merge(ctx context.Context, repo run.Repo, pull run.PullFacts, method string) error
+	InQueue(ctx context.Context, repo run.Repo, number int) (bool, error)
 	Enqueue(ctx context.Context, repo run.Repo, pull run.PullFacts) error
 }
 
@@ -61,9 +64,10 @@ type Neighbours interface {
 	Lend(ctx context.Context, repo run.Repo, siblings []string) (site run.Remote, revoke func() error, err error)
 }
 
-// Signer makes signed commits, where a branch's rules want them.
+// Signer knows a branch's rules, and makes signed commits where they want them.
 type Signer interface {
 	Rules(ctx context.Context, repo run.Repo, branch string) (run.Rules, error)
+	PushRules(ctx context.Context, repo run.Repo, branch string) (run.PushRules, error)
 	Sign(ctx context.Context, repo run.Repo, commit run.SignedCommit) (sha string, err error)
 	MoveBranch(ctx context.Context, repo run.Repo, branch, sha string, create bool) error
 }

@@ -19,11 +19,16 @@ import (
 // prepare freezes the settings and the commits that the run stands on, and
 // finds out what would make spending pointless before anything is spent.
 func (a *attempt) prepare(ctx context.Context) (run.Outcome, error) {
-	a.run.Work.Ground = run.Ground{Threads: a.run.Work.Threads}
+	work := &a.run.Work
+	work.Ground = run.Ground{Threads: work.Threads, Spec: work.Spec}
 	branches, err := a.trust(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if work.Author, err = a.Source.Author(ctx, a.change.Repo); err != nil {
+		return nil, err
+	}
+	canPush := func(ctx context.Context) error { return a.checkPush(ctx, branches) }
 
 	var steps []func(context.Context) error
 	switch a.run.Flow {
@@ -31,19 +36,17 @@ func (a *attempt) prepare(ctx context.Context) (run.Outcome, error) {
 		steps = append(steps, a.standOnBase(branches))
 	case run.BuildFlow:
 		notYetBuilt := func(ctx context.Context) error { return a.refuseDuplicate(ctx, branches, "") }
-		steps = append(steps, a.standOnBase(branches), notYetBuilt, a.lintSpec, a.checkSigning, a.checkGrants, a.findExtras, a.measureBase, a.trySpec)
+		steps = append(steps, a.standOnBase(branches), notYetBuilt, a.lintSpec, canPush, a.checkGrants, a.findExtras, a.measureBase, a.trySpec)
 	default:
 		onPull := func(ctx context.Context) error { return a.standOnPull(ctx, branches) }
-		steps = append(steps, onPull, a.checkSigning, a.checkGrants, a.findExtras, a.measureBase)
+		steps = append(steps, onPull, canPush, a.checkGrants, a.findExtras, a.measureBase)
 	}
 	for _, step := range append(steps, a.fetchImages) {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
-	ground := a.run.Work.Ground
-	ground.Author, err = a.Source.Author(ctx, a.change.Repo)
-	return run.Prepared{Policy: a.run.Policy, Ground: ground}, err
+	return run.Prepared{Policy: a.run.Policy, Ground: work.Ground}, nil
 }
 
 // trust stands the run on the default branch, takes its policy from there, and returns all the branches.
@@ -124,7 +127,7 @@ func (a *attempt) refuseDuplicate(ctx context.Context, branches map[string]run.C
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(branches)) {
-		if name == except || !strings.HasPrefix(name, a.branchStem()) {
+		if stems := a.branchStems(); name == except || (!strings.HasPrefix(name, stems[0]) && !strings.HasPrefix(name, stems[1])) {
 			continue
 		}
 		pull, err := a.Destination.OpenPull(ctx, a.change.Repo, name)

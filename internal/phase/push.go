@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"colony.example/colony/internal/markup"
@@ -17,6 +18,9 @@ const maxSignedFiles = 70
 // push sends the run's commits to a branch, and returns the last as GitHub has it. What GitHub turns down is a run.Refusal.
 func (a *attempt) push(ctx context.Context, branch string) (run.Commit, error) {
 	commits, err := a.pushable(ctx)
+	if err == nil {
+		err = a.beginWrite(ctx, "")
+	}
 	if err != nil {
 		return run.Commit{}, err
 	}
@@ -36,9 +40,26 @@ func (a *attempt) push(ctx context.Context, branch string) (run.Commit, error) {
 		if _, outage := errors.AsType[*run.OutageError](err); err == nil || outage || ctx.Err() != nil {
 			return head, err
 		}
-		return head, run.Refusal("The push changes a workflow file, and the App lacks the `workflows` permission. Its owner can grant that.")
+		return head, a.workflowRefusal(ctx)
 	}
 	return head, run.Refusal("The push to `" + branch + "` was rejected.\n" + markup.Fence(err.Error(), ""))
+}
+
+// changesWorkflows reports whether two commits differ in a file that only an App with the workflows permission may push.
+func (a *attempt) changesWorkflows(ctx context.Context, from, to run.Commit) (bool, error) {
+	changes, err := a.mirror.Changes(ctx, from, to)
+	return slices.ContainsFunc(changes, func(c workspace.FileChange) bool { return strings.HasPrefix(c.Path, ".github/workflows/") }), err
+}
+
+func (a *attempt) workflowRefusal(ctx context.Context) error {
+	const lacks = "the App lacks the `workflows` permission. Its owner can grant that."
+	switch ours, err := a.changesWorkflows(ctx, a.run.Work.Start, a.run.Work.Head); {
+	case err != nil:
+		return err
+	case ours:
+		return run.Refusal("The push changes a workflow file, and " + lacks)
+	}
+	return run.Refusal("The work changes no workflow, but the branch's differ from the default branch's, and " + lacks + " Or bring the branch up to date.")
 }
 
 func (a *attempt) gitPush(ctx context.Context, head run.Commit, branch string, access run.Access) error {
@@ -50,19 +71,6 @@ func (a *attempt) gitPush(ctx context.Context, head run.Commit, branch string, a
 		return a.mirror.Push(ctx, remote, head, branch)
 	}
 	return a.mirror.Append(ctx, remote, head, branch, a.run.Work.Start)
-}
-
-// checkSigning finds out whether the run's commits must be signed, and if so that they can be.
-func (a *attempt) checkSigning(ctx context.Context) error {
-	work := &a.run.Work
-	if !a.run.MayPush() || work.Fork {
-		return nil
-	}
-	rules, err := a.Signer.Rules(ctx, a.change.Repo, work.BaseBranch)
-	if work.Signed = rules.Signatures; err != nil || !work.Signed {
-		return err
-	}
-	return a.trySigning(ctx)
 }
 
 func (a *attempt) trySigning(ctx context.Context) error {

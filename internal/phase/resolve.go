@@ -21,7 +21,9 @@ func (a *attempt) resolve(ctx context.Context) (run.Outcome, error) {
 			return nil, err
 		}
 		subject, _, _ = strings.Cut(message, "\n")
-		theirs = work.Carried.To
+		if theirs = work.Carried.To; a.run.Flow == run.BuildFlow { // it is all of the build, in one commit
+			subject = a.run.Title()
+		}
 	}
 	draft.Message = a.commitMessage(subject, a.run.Summary(), nil)
 	combined, conflicts, err := a.mirror.Combine(ctx, draft, work.Carried)
@@ -41,6 +43,9 @@ func (a *attempt) resolve(ctx context.Context) (run.Outcome, error) {
 	}
 	b.rules(a.run)
 	b.note("The two sides", fmt.Sprintf("The pull request's branch is %s, marked HEAD. The other side is %s.", work.Start.SHA, theirs.SHA))
+	if !draft.Merge {
+		b.note("What people removed", "HEAD's history may have been rewritten to purge something. Bring back no file or line that HEAD has dropped.")
+	}
 	b.data("The files that conflict", bullets(conflicts))
 	_, edit, err := a.edit(ctx, b, draft, func(editAnswer) string { return subject })
 	return run.Resolved{Edit: edit, Combined: combined.Head, Conflicts: conflicts}, err

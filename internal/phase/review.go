@@ -30,8 +30,7 @@ func (a *attempt) review(ctx context.Context) (run.Outcome, error) {
 		}
 	}
 	round.Subject, round.Commit = work.Subject(), work.Head.SHA
-	round.Findings = run.Identify(round.Findings, last.Findings, last.Resolved)
-	return run.Reviewed{Round: round}, nil
+	return run.Reviewed{Round: round.Following(*last)}, nil
 }
 
 func (a *attempt) convene(ctx context.Context, last run.Hearsay) (round run.Round, err error) {
@@ -63,8 +62,8 @@ func (a *attempt) convene(ctx context.Context, last run.Hearsay) (round run.Roun
 		b.evidence(work)
 		b.data("Criteria for you to judge", each(prose, func(i int, c run.Criterion) string { return fmt.Sprintf("%d. %s", i+1, c.Text) }))
 		err = a.showChange(ctx, b)
-		b.data("Earlier findings", findings(last.Open())+earlierRounds(work.Rounds))
-		b.data("Earlier findings that a maintainer has settled, and that are not to be raised again", findings(last.Settled()))
+		b.data("Earlier findings; to repeat one that has an [ID], give that ID in `repeats`", citable(last.Open())+earlierRounds(work.Rounds))
+		b.data("Earlier findings that a maintainer has settled, and that are not to be raised again", citable(last.Settled()))
 		b.diff("What has changed since the last round", "delta.diff", delta)
 		return call[reviewAnswer]{brief: b, checkout: code, check: func(r reviewAnswer) error { return r.judges(len(prose), mustJudge) }}, err
 	})

@@ -19,6 +19,7 @@ type reviewAnswer struct {
 		Line     int    `json:"line"`
 		Severity string `json:"severity"`
 		Message  string `json:"message"`
+		Repeats  string `json:"repeats"`
 	} `json:"findings"`
 }
 
@@ -53,7 +54,9 @@ func (r reviewAnswer) read(persona string, prose []run.Criterion) (run.Verdict, 
 	var found []run.Finding
 	by := []string{persona}
 	for _, f := range r.Findings {
-		found = append(found, run.Finding{Path: repoPath(f.Path), Line: f.Line, Blocker: f.Severity == "blocker", Message: f.Message, Personas: by})
+		found = append(found, run.Finding{
+			Path: repoPath(f.Path), Line: f.Line, Blocker: f.Severity == "blocker", Message: f.Message, Personas: by, ID: strings.Trim(f.Repeats, "[] "),
+		})
 	}
 	for i, criterion := range prose {
 		if result, judged := r.on(i); judged && !result.Met {
@@ -64,7 +67,7 @@ func (r reviewAnswer) read(persona string, prose []run.Criterion) (run.Verdict, 
 	if !approve && len(found) == 0 {
 		found = []run.Finding{{Blocker: true, Message: cmp.Or(r.Summary, "Changes were requested without a reason."), Personas: by}}
 	}
-	return run.Verdict{Persona: persona, Approve: approve, Summary: r.Summary}, found
+	return run.Verdict{Persona: persona, Approve: approve, Approved: r.Verdict == "approve", Summary: r.Summary}, found
 }
 
 // judgedCriteria has a result for each criterion that anyone judged. It holds only if nobody found otherwise.

@@ -44,7 +44,7 @@ func (a *attempt) confirmGrants(ctx context.Context) error {
 	}
 	private, err := a.Neighbours.IsPrivate(ctx, a.change.Repo)
 	if err == nil && !private {
-		return earlyError{run.Withdrawn{Reason: "The repository was made public during a run that had private dependencies. Ask again for one without them."}}
+		return earlyError{run.Withdrawn{Spoilt: true, Reason: "The repository was made public during a run that had private dependencies. Ask again for one without them."}}
 	}
 	return err
 }

@@ -28,7 +28,11 @@ func (p *Phases) SweepCheckouts(ctx context.Context) error {
 			continue
 		}
 		if unlock, free := p.checkouts.TryLock(runID); free {
-			err = errors.Join(err, sandbox.RemoveAll(filepath.Join(p.Folders.Checkouts, entry.Name())))
+			keep, failed := p.holdsOnlyCopy(ctx, runID)
+			if !keep && failed == nil {
+				failed = sandbox.RemoveAll(filepath.Join(p.Folders.Checkouts, entry.Name()))
+			}
+			err = errors.Join(err, failed)
 			unlock()
 		}
 	}

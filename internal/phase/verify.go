@@ -39,7 +39,10 @@ func (a *attempt) verify(ctx context.Context) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.Criteria = met
+	for _, result := range met {
+		result.Already = result.Holds && work.Spec.HeldOnBase(result.Criterion)
+		v.Criteria = append(v.Criteria, result)
+	}
 	for _, result := range onHead {
 		if a.run.Flow != run.FixCIFlow { // which is there to make things green, and inherits nothing
 			result = result.Against(onBase)

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -60,17 +61,28 @@ func (p *Publisher) EnsurePull(ctx context.Context, d run.Delivery) (run.PullReq
 	return pull, p.adorn(ctx, d, pull.Number)
 }
 
-func (p *Publisher) findOrOpen(ctx context.Context, d run.Delivery) (run.PullRequest, error) {
-	opened := run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: d.Run.Draft() || d.Run.Policy.PR.Draft}
+func toOpen(d run.Delivery) run.PullRequest {
+	return run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: d.Run.Draft() || d.Run.Policy.PR.Draft}
+}
+
+// Opened returns the pull request that an earlier attempt at a build's delivery opened, or nil.
+// One that a person has already closed counts too: it is not Colony's to open again.
+func (p *Publisher) Opened(ctx context.Context, d run.Delivery) (*run.PullRequest, error) {
 	pulls, err := p.GitHub.Pulls(ctx, d.Change.Repo, d.Branch)
-	if err != nil {
-		return opened, err
-	}
-	// One that a person has already closed counts too: it is not Colony's to open again.
 	for _, pull := range pulls {
-		if opened.Number = pull.Number; pull.Open() || pull.Head.SHA == d.Head.SHA {
-			return opened, nil
+		if pull.Open() || pull.Head.SHA == d.Head.SHA {
+			opened := toOpen(d)
+			opened.Number = pull.Number
+			return &opened, nil
 		}
+	}
+	return nil, err
+}
+
+func (p *Publisher) findOrOpen(ctx context.Context, d run.Delivery) (run.PullRequest, error) {
+	opened := toOpen(d)
+	if earlier, err := p.Opened(ctx, d); earlier != nil || err != nil {
+		return *cmp.Or(earlier, &opened), err
 	}
 	report, err := p.Store.Report(ctx, d.Run)
 	if err != nil {

@@ -101,8 +101,12 @@ func Headline(r run.Run) string {
 		return "Colony has this in its backlog"
 	case r.Cause != "":
 		return causeHeadlines[r.Cause]
+	case r.Stopping():
+		return "Colony is stopping"
 	case r.State == run.Running:
 		return "Colony is working: " + string(r.Phase)
+	case r.State == run.Cancelled && r.Failed():
+		return causeHeadlines[r.Work.BlockedBy] + ", and its run was cancelled"
 	case r.State == run.Cancelled:
 		return "Colony's run was cancelled"
 	}

@@ -69,12 +69,12 @@ func (r Reader) Stats(ctx context.Context, last int, only run.Phase) (Stats, err
 func (s *Stats) count(endings []store.Ending, only run.Phase) {
 	approved, failures := 0, map[Failure]int{}
 	for _, e := range endings {
-		switch r := (run.Run{State: e.State, Cause: e.Cause}); {
+		switch r := (run.Run{State: e.State, Cause: e.Cause, Work: run.Work{BlockedBy: e.BlockedBy}}); {
 		case r.Succeeded():
 			s.Succeeded++
 		case r.Failed():
 			s.Failed++
-			failures[Failure{Phase: e.Phase, Cause: string(e.Cause)}]++
+			failures[Failure{Phase: e.Phase, Cause: string(cmp.Or(e.Cause, e.BlockedBy))}]++
 		case e.State == run.Cancelled:
 			s.Cancelled++
 			failures[Failure{Phase: e.Phase, Cause: string(e.State)}]++

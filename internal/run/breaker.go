@@ -56,6 +56,9 @@ func (b Breaker) Fail(r Run, err error, now time.Time) Move {
 	pause, again := b.Retry(&r.Streak, err)
 	_, outage := errors.AsType[*OutageError](err)
 	switch {
+	case !again && r.Stopping():
+		Stopped{Left: fmt.Sprintf("Colony could not find out what had reached GitHub by then: %v", err)}.record(&r)
+		r.carryOutStop()
 	case !again && outage:
 		r.stop(Blocked, Tripped, fmt.Sprintf("Gave up waiting after %d tries: %v", r.Streak.Waits, err))
 	case !again:

@@ -68,8 +68,12 @@ func (r Run) NeedsAttention() bool {
 	}
 }
 
-// Failed reports whether the run has come to nothing so far. One that only waits for a person's word has not.
+// Failed reports whether the run has come to nothing so far. One that only waits for a person's word has not,
+// and cancelling one that has does not undo it.
 func (r Run) Failed() bool {
+	if r.State == Cancelled && r.Work.BlockedBy != "" {
+		r.State, r.Cause = Blocked, r.Work.BlockedBy
+	}
 	switch r.Cause {
 	case Empty, Impossible, NotMerged:
 		return true

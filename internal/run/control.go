@@ -7,39 +7,13 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
-// Pause stops the run's phase at once. Resuming starts that phase again, reusing its finished agent calls.
-func (r Run) Pause(actor string) (Move, error) {
-	if !r.State.Scheduled() && r.State != Backlogged && r.Cause != Stranded {
-		return Move{}, r.refuse("there is nothing to pause")
-	}
-	r.stop(Paused, "", "Paused by "+actor+".")
-	return Move{Run: r, Event: "paused", Actor: actor}.reaching(func(child Run) (Move, error) { return child.Pause(actor) }), nil
-}
-
-// Resume undoes Pause.
-func (r Run) Resume(actor string) (Move, error) {
-	if r.State != Paused {
-		return Move{}, r.refuse("there is nothing to resume")
-	}
-	r.proceed()
-	return Move{Run: r, Event: "resumed", Actor: actor}.reaching(func(child Run) (Move, error) { return child.Resume(actor) }), nil
-}
-
-// Cancel ends the run for good.
-func (r Run) Cancel(actor, reason string) (Move, error) {
-	if r.State.Ended() {
-		return Move{}, r.refuse("there is nothing to cancel")
-	}
-	r.stop(Cancelled, "", reason)
-	cancel := func(child Run) (Move, error) { return child.Cancel(actor, "Its epic was cancelled.") }
-	return Move{Run: r, Event: "cancelled", Actor: actor}.reaching(cancel), nil
-}
-
 // Retry gives a stopped or waiting run another go from where it stands.
 func (r Run) Retry(actor string) (Move, error) {
 	switch {
 	case r.State == Paused:
 		return r.Resume(actor)
+	case r.Stopping():
+		return Move{}, Refusal("The run is stopping.")
 	case r.State.Ended() || (r.State == Running && r.Streak == Streak{}):
 		return Move{}, r.refuse("there is nothing to retry")
 	case r.Cause == OverBudget || r.Cause == OverTokens || r.Cause == Held || r.Cause == DeliveryOff || r.Cause == Unapproved || r.Cause == Unendorsed || r.Cause == BadSpec:

@@ -36,6 +36,9 @@ type Carried struct {
 	To   Commit `json:"to"`
 }
 
+// Subject is what a build's evidence was about before it was overtaken.
+func (c Carried) Subject() Subject { return Subject{Tree: c.To.Tree, MergeBase: c.From.SHA} }
+
 // Offer is work that Colony could not push, as a patch that survives a comment.
 type Offer struct {
 	Patch   string `json:"patch"`   // empty when it is too large

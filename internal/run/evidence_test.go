@@ -51,6 +51,16 @@ func TestMergeFindings(t *testing.T) {
 	}
 }
 
+func TestMergingLosesNoBlockersWords(t *testing.T) {
+	got := MergeFindings([]Finding{
+		{Path: "a.go", Line: 3, Message: "The error from Close is lost.", Blocker: true, Personas: []string{"one"}},
+		{Path: "a.go", Line: 3, Message: "The error from Charge is lost.", Blocker: true, Personas: []string{"two"}},
+	})
+	if want := "The error from Close is lost.\n\ntwo: The error from Charge is lost."; len(got) != 1 || got[0].Message != want {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestMoney(t *testing.T) {
 	for text, want := range map[string]string{
 		"15": "$15.00", "$2.5": "$2.50", "20 usd": "$20.00", ".07": "$0.07", "0.004": "$0.0040", "0.000001": "$0.0001", "1.995": "$2.00", "0": "$0.00",

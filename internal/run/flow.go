@@ -49,7 +49,7 @@ var (
 )
 
 var flows = map[Flow]stage{
-	BuildFlow:   all(endorsed, admitted, prepared, researched, planned, planReviewed, approved, implemented, changed, judged, flawless, recorded, pushed, learned, ended),
+	BuildFlow:   all(endorsed, admitted, prepared, combined, researched, planned, planReviewed, approved, implemented, changed, judged, flawless, recorded, pushed, learned, ended),
 	EpicFlow:    all(admitted, prepared, decomposed, planReviewed, splitApproved, filed, audited),
 	ProposeFlow: all(prepared, proposed),
 	SpecFlow:    all(prepared, proposed),

@@ -74,6 +74,10 @@ func (a *adversary) prepare(r Run) Prepared {
 	if r.Flow.OnPull() {
 		p.Start = Commit{SHA: fmt.Sprint("start-", r.Work.Overtaken), Tree: fmt.Sprint("start-", r.Work.Overtaken)}
 	}
+	if r.Flow == BuildFlow && r.Work.Overtaken > 0 {
+		p.Base = Commit{SHA: fmt.Sprint("base-", r.Work.Overtaken), Tree: fmt.Sprint("base-", r.Work.Overtaken)}
+		p.Start = p.Base
+	}
 	if r.Flow == SyncFlow {
 		p.Incoming = p.Base
 	}
@@ -98,7 +102,13 @@ func (a *adversary) outcome(r Run) Outcome {
 	case Diagnose:
 		return Diagnosed{}
 	case Resolve:
-		return Resolved{Edit: a.edit(r)}
+		resolved := Resolved{Edit: a.edit(r), Conflicts: pick(a.T, "conflicts", nil, []string{"x"})}
+		if r.Flow == BuildFlow && resolved.Conflicts == nil {
+			before := a.trees[r.Work.Carried.Subject()]
+			r.Work.Head = resolved.Head
+			a.of(r).approved, a.of(r).gotAGo = before.approved, before.gotAGo
+		}
+		return resolved
 	case Fix:
 		return Fixed{Edit: a.edit(r)}
 	case Verify:
@@ -123,7 +133,7 @@ func (a *adversary) outcome(r Run) Outcome {
 		a.of(r).approved, a.of(r).gotAGo = found.approved, found.gotAGo
 		return Recorded{r.Work.Head}
 	case Deliver:
-		if r.Flow.OnPull() && r.Work.Changed() && !a.mostly("first to push") {
+		if r.Work.Changed() && !a.mostly("first to push") {
 			return Overtaken{}
 		}
 		return Delivered{PullRequest{Number: 1}}
@@ -141,6 +151,12 @@ func (a *adversary) work(r Run) Run {
 		return r.Wake().Run
 	}
 	a.checkEvidence(r)
+	if r.Phase == Deliver || r.Phase == Merge {
+		if r.Stopping() && a.mostly("nothing has landed") {
+			return r.Advance(Stopped{}).Run
+		}
+		r.Work.Writing = true
+	}
 	switch pick(a.T, "fate", append(make([]string, 20), "fails", "crashes", "outage", "cap", "halts")...) {
 	case "fails":
 		return Breaker{}.Fail(r, errors.New("broken"), time.Time{}).Run
@@ -186,7 +202,7 @@ func (a *adversary) checkEvidence(r Run) {
 func (a *adversary) intervene(r Run) Run {
 	var move Move
 	var err error
-	switch pick(a.T, "command", "retry", "answer", "approve", "deliver", "waive", "budget", "resume", "pause") {
+	switch pick(a.T, "command", "retry", "answer", "approve", "deliver", "waive", "budget", "resume", "pause", "cancel", "revive") {
 	case "retry":
 		move, err = r.Retry("")
 	case "answer":
@@ -207,6 +223,15 @@ func (a *adversary) intervene(r Run) Run {
 		move, err = r.Resume("")
 	case "pause":
 		move, err = r.Pause("")
+	case "cancel":
+		move, err = r.Cancel("", "")
+	case "revive":
+		if !r.Revivable() {
+			return r
+		}
+		deliver := !a.mostly("retry")
+		move, err = r.Revive("", time.Time{}, deliver)
+		a.salvaged = a.salvaged || (deliver && err == nil)
 	}
 	if err != nil {
 		return r
@@ -228,6 +253,9 @@ func TestNoSequenceOfOutcomesLoopsOrDeliversAnUnverifiedCommit(t *testing.T) {
 				if r = a.work(r); r.Step-first > mostPhases || r.Streak.Failures > MaxFailures {
 					t.Fatalf("still going after %d phases and %d failures", r.Step-first, r.Streak.Failures)
 				}
+			}
+			if opened := r.Flow == BuildFlow && r.Work.Delivered; opened && r.State == Cancelled {
+				t.Fatalf("a build that opened its pull request is cancelled")
 			}
 			reached[r.Cause]++
 			r = a.intervene(r)

@@ -19,7 +19,13 @@ func (r Run) Advance(outcome Outcome) Move {
 		r.proceed()
 		r.pauseIfFarEnough()
 	}
-	return Move{Run: r, Event: event}
+	r.Work.Writing = false
+	stop := r.Work.Stop
+	if stop == nil {
+		return Move{Run: r, Event: event}
+	}
+	r.carryOutStop()
+	return Move{Run: r, Event: event}.reaching(stop.child)
 }
 
 // Prepared is the outcome of prepare.
@@ -74,12 +80,16 @@ func (o PlanReviewed) record(r *Run) {
 type Edit struct {
 	Head     Commit
 	Note     string
-	Guidance string // its edit to AGENTS.md, as a patch
+	Guidance string   // its edit to AGENTS.md, as a patch
+	LeftOut  []string // by it and the agents before it
 }
 
 func (e Edit) apply(w *Work) {
 	if e.Guidance != "" {
 		w.Guidance = grown(w.Guidance, e.Guidance)
+	}
+	if e.LeftOut != nil {
+		w.LeftOut = e.LeftOut
 	}
 	// Even an unchanged tree is judged afresh: a gate may have been flaky, or a reply convincing.
 	w.Head, w.Verification, w.Decision = e.Head, nil, nil
@@ -106,8 +116,13 @@ type Resolved struct {
 }
 
 func (o Resolved) record(r *Run) {
-	o.apply(&r.Work)
-	r.Work.Combined, r.Work.Conflicts, r.Work.Carried = o.Combined, o.Conflicts, nil
+	w := &r.Work
+	if r.Flow == BuildFlow && len(o.Conflicts) == 0 { // it is the change that was judged, and its pull request would have met that base anyway
+		w.carryVerdicts(w.Carried.Subject(), o.Head)
+	} else {
+		o.apply(w)
+	}
+	w.Combined, w.Conflicts, w.Carried = o.Combined, o.Conflicts, nil
 }
 
 // Verified is the outcome of verify.
@@ -165,13 +180,20 @@ func (o Decided) record(r *Run) { r.Work.Decision = &o.Decision }
 type Recorded struct{ Head Commit }
 
 func (o Recorded) record(r *Run) {
-	w := &r.Work
-	reviewed, decision := w.CurrentRound() != nil, *w.Decision
-	w.Head, w.Recorded = o.Head, o.Head.Tree
-	decision.Subject, w.Decision = w.Subject(), &decision
-	if reviewed {
+	r.Work.carryVerdicts(r.Work.Subject(), o.Head)
+	r.Work.Recorded = o.Head.Tree
+}
+
+// carryVerdicts moves the work to a head that no agent had a hand in, with the review and the decision that it had.
+func (w *Work) carryVerdicts(from Subject, head Commit) {
+	w.Head = head
+	if w.Decision != nil && w.Decision.Subject == from {
+		decision := *w.Decision
+		decision.Subject, w.Decision = w.Subject(), &decision
+	}
+	if last := len(w.Rounds) - 1; last >= 0 && w.Rounds[last].Subject == from {
 		w.Rounds = slices.Clone(w.Rounds)
-		w.Rounds[len(w.Rounds)-1].Subject = w.Subject()
+		w.Rounds[last].Subject = w.Subject()
 	}
 }
 
@@ -197,8 +219,8 @@ func (o Undeliverable) record(r *Run) {
 // maxOvertakes keeps a run from chasing a busy branch for ever.
 const maxOvertakes = 3
 
-// Overtaken is the outcome of deliver when somebody has pushed to the branch
-// since prepare. The run prepares again, and carries its work over.
+// Overtaken is the outcome of deliver when the branch that the run stands on has
+// moved in a way that bars its push. The run prepares again, and carries its work over.
 type Overtaken struct{}
 
 func (Overtaken) record(r *Run) {
@@ -231,9 +253,15 @@ type Halted struct {
 func (o Halted) record(r *Run) { r.stop(Blocked, o.Cause, o.Reason) }
 
 // Withdrawn is any phase's outcome when it finds its issue or pull request closed.
-type Withdrawn struct{ Reason string }
+type Withdrawn struct {
+	Reason string
+	Spoilt bool // the work so far may not be used again
+}
 
-func (o Withdrawn) record(r *Run) { r.stop(Cancelled, "", o.Reason) }
+func (o Withdrawn) record(r *Run) {
+	r.Work.Spoilt, r.Work.Stop = o.Spoilt, nil
+	r.stop(Cancelled, "", o.Reason)
+}
 
 // Concluded is any phase's outcome when it leaves the run nothing more to do.
 type Concluded struct {

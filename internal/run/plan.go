@@ -1,5 +1,7 @@
 package run
 
+import "slices"
+
 // Blueprint is the result of the plan phase.
 type Blueprint struct {
 	Title     string     `json:"title"`
@@ -51,6 +53,11 @@ func (s Spec) Commands() []Criterion {
 	return only(s.Criteria, func(c Criterion) bool { return c.Command != "" })
 }
 
+// HeldOnBase reports whether a criterion held before any work was done.
+func (s Spec) HeldOnBase(c Criterion) bool {
+	return slices.ContainsFunc(s.OnBase, func(r CriterionResult) bool { return r.Criterion == c && r.Holds })
+}
+
 // Prose lists the criteria that reviewers judge.
 func (s Spec) Prose() []Criterion {
 	return only(s.Criteria, func(c Criterion) bool { return c.Command == "" })
@@ -63,16 +70,23 @@ type CriterionResult struct {
 	Got    string `json:"got"` // what the command did, or the reviewer's evidence
 	Output string `json:"output"`
 
-	Inherited bool `json:"inherited"` // it did not hold on the pull request before this run either
+	Inherited bool `json:"inherited"`         // it did not hold on the pull request before this run either
+	Already   bool `json:"already,omitempty"` // it held on the base commit too
 }
 
 // Word says the result as a verb.
 func (c CriterionResult) Word() string {
-	if c.Holds {
+	switch {
+	case c.Shows():
 		return "holds"
+	case c.Holds:
+		return "holds, but did on the base commit too, so it is no evidence of the change"
 	}
 	return "does not hold"
 }
+
+// Shows reports whether the result is evidence that the change does what was asked.
+func (c CriterionResult) Shows() bool { return c.Holds && !c.Already }
 
 // Proposal is a text that Colony drafted for people to adopt.
 type Proposal struct {

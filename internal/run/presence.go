@@ -15,8 +15,9 @@ const (
 func (r Run) Follow(presence Presence) (Move, error) {
 	switch {
 	case presence == Removed:
+		r.Work.Writing = false // GitHub can no longer be asked
 		return r.Cancel("", "Colony no longer has access to the repository.")
-	case presence == Suspended && (r.State.Scheduled() || r.State == Backlogged):
+	case presence == Suspended && !r.Stopping() && (r.State.Scheduled() || r.State == Backlogged):
 		r.stop(Paused, Suspension, "The App's installation is suspended. The run carries on by itself once that is lifted.")
 		return Move{Run: r, Event: "suspended"}, nil
 	case presence == Installed && r.Cause == Suspension:

@@ -124,6 +124,9 @@ func (p Pull) After(before, r Run) Pull {
 		p.MergeHead, p.MergeTried, p.MergeRefused = "", r.Request.Head, r.Phase != Decide
 	default:
 	}
+	if stop := r.Work.Stop; r.StoppedTooLate() && r.Cause != Merged && (p.Own || p.Enqueued) {
+		p = p.Held("Colony was asked to " + stop.Verb() + " the run that delivered this, so it does not merge it.")
+	}
 	return p
 }
 

@@ -32,6 +32,8 @@ type Request struct {
 	Unendorsed bool    `json:"unendorsed"` // Colony proposed it, and nobody has agreed
 	Consent    Consent `json:"consent"`    // propose: what it takes to build the proposal
 
+	Revived time.Time `json:"revived,omitzero"` // when a person last took it up again after a cancellation
+
 	Local *OnCheckout `json:"local,omitempty"` // nil for a request on GitHub
 
 	Automatic bool  `json:"automatic"` // Colony started it, for Actor
@@ -41,6 +43,14 @@ type Request struct {
 
 // Text is the title and the body together.
 func (r Request) Text() string { return r.Title + "\n\n" + r.Body }
+
+// LastAsked is when a person last asked for the run.
+func (r Request) LastAsked() time.Time {
+	if r.Revived.IsZero() {
+		return r.At
+	}
+	return r.Revived
+}
 
 // Asker names whoever, or whatever, asked.
 func (r Request) Asker() string { return cmp.Or(r.Actor, r.Via) }

@@ -24,14 +24,20 @@ type Round struct {
 // Verdict is one reviewer's conclusion.
 type Verdict struct {
 	Persona string `json:"persona"`
-	Approve bool   `json:"approve"`
+	Approve bool   `json:"approve"` // it did, and has no open blocker
 	Summary string `json:"summary"`
+
+	Approved bool `json:"approved,omitempty"` // in its own words
+	Cleared  bool `json:"cleared,omitempty"`  // it has no open blocker
 }
 
 // Word says the verdict as a verb.
 func (v Verdict) Word() string {
-	if v.Approve {
+	switch {
+	case v.Approve:
 		return "approves"
+	case v.Cleared:
+		return "has no open blocker"
 	}
 	return "requests changes"
 }
@@ -85,21 +91,41 @@ func (r Run) Unfixed() Run {
 	return r
 }
 
-// Identify gives each finding an identity: that of an earlier one which it
-// repeats, wherever its line has moved to, or else a new one. A finding whose
-// thread a person has resolved stays resolved, and is dropped.
-func Identify(findings, earlier []Finding, resolved []string) []Finding {
+// Following is the round as it stands beside the pull request's earlier reviews. A finding keeps the ID of an
+// earlier one that it cites, and is dropped if a person has resolved that. Each verdict is held to the blockers that are left.
+func (r Round) Following(earlier Hearsay) Round {
 	var kept []Finding
-	for _, f := range findings {
-		f.ID, f.Repeated = fmt.Sprintf("%.6x", sha256.Sum256([]byte(f.Place()+f.Message))), false
-		if i := slices.IndexFunc(earlier, func(old Finding) bool { return old.Path == f.Path && Alike(f.Message, old.Message) }); i >= 0 {
-			f.ID, f.Repeated = earlier[i].ID, true
-		}
-		if !slices.Contains(resolved, f.ID) {
+	for _, f := range r.Findings {
+		if f = earlier.identify(f); !slices.Contains(earlier.Resolved, f.ID) {
 			kept = append(kept, f)
 		}
 	}
-	return kept
+	r.Findings, r.Verdicts = kept, slices.Clone(r.Verdicts)
+	for i := range r.Verdicts {
+		v := &r.Verdicts[i]
+		v.Cleared = !slices.ContainsFunc(r.Blockers(), func(f Finding) bool { return slices.Contains(f.Personas, v.Persona) })
+		v.Approve = v.Cleared && (v.Approve || v.Approved)
+	}
+	return r
+}
+
+// identify never goes by a likeness of words: two faults can be put in nearly the same ones.
+func (h Hearsay) identify(f Finding) Finding {
+	own := fmt.Sprintf("%.6x", sha256.Sum256([]byte(f.Place()+f.Message)))
+	for _, same := range []func(Finding) bool{
+		func(old Finding) bool { return old.ID == f.ID },
+		func(old Finding) bool { return old.ID == own },
+		func(old Finding) bool {
+			return old.Path == f.Path && old.Message == f.Message && !slices.Contains(h.Resolved, old.ID)
+		},
+	} {
+		if i := slices.IndexFunc(h.Findings, same); i >= 0 {
+			f.ID, f.Repeated = h.Findings[i].ID, true
+			return f
+		}
+	}
+	f.ID, f.Repeated = own, false
+	return f
 }
 
 // MergeFindings folds together what several reviewers said about one line in
@@ -112,12 +138,22 @@ func MergeFindings(findings []Finding) []Finding {
 	var merged []Finding
 	for _, f := range ordered {
 		if i := slices.IndexFunc(merged, f.repeats); i >= 0 {
-			merged[i].Personas = grown(merged[i].Personas, f.Personas...)
+			merged[i] = merged[i].joinedBy(f)
 		} else {
 			merged = append(merged, f)
 		}
 	}
 	return merged
+}
+
+// joinedBy keeps a second blocker's own words, unless the first has them all: it may be about another fault on that line.
+func (f Finding) joinedBy(other Finding) Finding {
+	ours := words(f.Message)
+	if other.Blocker && slices.ContainsFunc(words(other.Message), func(word string) bool { return !slices.Contains(ours, word) }) {
+		f.Message += "\n\n" + strings.Join(other.Personas, ", ") + ": " + other.Message
+	}
+	f.Personas = grown(f.Personas, other.Personas...)
+	return f
 }
 
 func (f Finding) rank() int {
@@ -130,7 +166,7 @@ func (f Finding) rank() int {
 // repeats reports whether another reviewer has said much the same of the same place.
 func (f Finding) repeats(other Finding) bool {
 	sameReviewer := slices.ContainsFunc(f.Personas, func(p string) bool { return slices.Contains(other.Personas, p) })
-	return f.Path == other.Path && f.Line == other.Line && !sameReviewer && Alike(f.Message, other.Message)
+	return f.Path == other.Path && f.Line == other.Line && f.ID == other.ID && !sameReviewer && Alike(f.Message, other.Message)
 }
 
 // Alike reports whether a text has few words that another lacks.

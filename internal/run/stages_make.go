@@ -6,6 +6,8 @@ func prepared(r Run) *step {
 	switch {
 	case r.Prepared() && !r.Work.Stale:
 		return nil
+	case r.Work.Overtaken > 0 && r.Flow == BuildFlow:
+		return enter(Prepare, "The base branch was rewritten, or its workflows have changed. Moving the work onto it as it is now.")
 	case r.Work.Overtaken > 0:
 		return enter(Prepare, "Somebody pushed to the branch. Starting again from their commits.")
 	case r.Flow.Proposes():

@@ -43,8 +43,14 @@ type Work struct {
 	Grant    Grant      `json:"grant"`
 	Salvage  bool       `json:"salvage"` // a person wants the work as it is
 
-	Guidance    []string     `json:"guidance"` // agents' edits to AGENTS.md, as patches, left out of the change
-	Recorded    string       `json:"recorded"` // the tree that has the records in it
+	Writing   bool  `json:"writing,omitempty"`    // the phase may have written to GitHub, and has yet to say what
+	Stop      *Stop `json:"stop,omitempty"`       // that waits for that, or that came too late
+	BlockedBy Cause `json:"blocked_by,omitempty"` // what it had stopped for when it was cancelled
+	Spoilt    bool  `json:"spoilt,omitempty"`     // it was cancelled, and nothing of it may be used
+
+	LeftOut     []string     `json:"left_out,omitempty"` // ignored paths that the agents wrote to
+	Guidance    []string     `json:"guidance"`           // agents' edits to AGENTS.md, as patches, left out of the change
+	Recorded    string       `json:"recorded"`           // the tree that has the records in it
 	Delivered   bool         `json:"delivered"`
 	PullRequest *PullRequest `json:"pull_request"`
 	Offer       *Offer       `json:"offer"`
@@ -67,6 +73,8 @@ type Ground struct {
 	LFS        bool         `json:"lfs"`
 	SideBranch bool         `json:"side_branch"` // a build's base is not the default branch
 	Granted    bool         `json:"granted"`     // setup gets the operator's credentials
+
+	MessageRules Patterns `json:"message_rules,omitempty"` // of the branch that it will push to
 
 	// For a run on a pull request.
 	Branch        string   `json:"branch"`

@@ -12,6 +12,7 @@ import (
 
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/intake"
+	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/web"
@@ -81,17 +82,20 @@ func (s *Server) greet(ctx context.Context, app *github.App) error {
 	return nil
 }
 
+const restAfterPanic = time.Minute
+
 // leader returns the work of the one server that reads the inbox and keeps the timers.
 func (s *Server) leader(config Config, tools worker.Config, desk intake.Desk, inbox *intake.Inbox, site github.Config) func(context.Context) {
 	in := &intake.Intake{Desk: desk, Publisher: tools.Publisher, Breaker: tools.Breaker, CIPatience: config.CIPatience, Log: tools.Log}
 	return func(ctx context.Context) {
 		var duties sync.WaitGroup
 		defer duties.Wait()
-		duties.Go(func() { in.Drain(ctx, inbox) })
-		duties.Go(func() { in.KeepUp(ctx, config.PollTick, func() { s.caughtUp.Store(true) }) })
-		duties.Go(func() { in.KeepSchedules(ctx, config.ScheduleTick) })
+		keep := func(duty func()) { duties.Go(func() { panics.Restart(ctx, tools.Log, restAfterPanic, duty) }) }
+		keep(func() { in.Drain(ctx, inbox) })
+		keep(func() { in.KeepUp(ctx, config.PollTick, func() { s.caughtUp.Store(true) }) })
+		keep(func() { in.KeepSchedules(ctx, config.ScheduleTick) })
 		if bot := newSlack(config, tools, desk, site.Transport.(*http.Transport)); bot != nil {
-			duties.Go(func() { bot.Run(ctx) })
+			keep(func() { bot.Run(ctx) })
 		}
 	}
 }

@@ -68,14 +68,20 @@ func (s *Store) FinishedCall(ctx context.Context, key CallKey) (result CallResul
 	return result, err == nil, err
 }
 
-// UnfinishedCall returns the work of the latest call with this key that was cut short, or a result with no Bundle.
-func (s *Store) UnfinishedCall(ctx context.Context, key CallKey) (result CallResult, err error) {
+// Edit is a call whose files were stored, whether or not it finished its job.
+type Edit struct {
+	ID   int64
+	Tree string // that it started from
+	CallResult
+}
+
+// LastEdit returns a run's latest, which is zero before the first.
+func (s *Store) LastEdit(ctx context.Context, runID int64) (e Edit, err error) {
 	err = s.reads.QueryRowContext(ctx, `
-		SELECT head_sha, head_tree, bundle FROM agent_call
-		WHERE run_id = $1 AND step = $2 AND name = $3 AND tree = $4 AND bundle IS NOT NULL ORDER BY id DESC LIMIT 1`,
-		key.RunID, key.Step, key.Name, key.Tree).Scan(&result.Head.SHA, &result.Head.Tree, &result.Bundle)
+		SELECT id, tree, answer, head_sha, head_tree, bundle FROM agent_call WHERE run_id = $1 AND head_sha <> '' ORDER BY id DESC LIMIT 1`,
+		runID).Scan(&e.ID, &e.Tree, &e.Answer, &e.Head.SHA, &e.Head.Tree, &e.Bundle)
 	if errors.Is(err, sql.ErrNoRows) {
-		return CallResult{}, nil
+		return Edit{}, nil
 	}
-	return result, err
+	return e, err
 }

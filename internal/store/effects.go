@@ -79,6 +79,13 @@ func (s *Store) saveRelations(ctx context.Context, tx *sql.Tx, current Current, 
 			return err
 		}
 	}
+	for _, move := range next.Moves {
+		if move.Reach != nil && len(next.Children) > 0 { // the epic was stopped while they were being filed
+			if err := s.reach(ctx, tx, change, move); err != nil {
+				return err
+			}
+		}
+	}
 	if next.Excuse {
 		_, err := tx.ExecContext(ctx, `UPDATE dependency SET resolution = 'excused' WHERE change_id = $1 AND resolution = 'dropped'`, change.ID)
 		if err := errors.Join(err, recheckBlockers(ctx, tx, change.ID)); err != nil {
@@ -111,7 +118,7 @@ func (s *Store) spread(ctx context.Context, tx *sql.Tx, change run.Change, befor
 	if !after.Flow.Enlists() {
 		return nil
 	}
-	if after.ID == 0 { // a new attempt at a blocker that was dropped
+	if after.ID == 0 || before.State.Ended() { // a new attempt at a blocker that was dropped
 		if err := recheck(ctx, tx, change.ID); err != nil {
 			return err
 		}

@@ -92,16 +92,21 @@ type Ending struct {
 	State       run.State
 	Phase       run.Phase
 	Cause       run.Cause
+	BlockedBy   run.Cause // when it was cancelled
 	FirstReview *run.Round
 }
 
 // Endings lists the runs that a filter chooses.
 func (s *Store) Endings(ctx context.Context, f Filter) ([]Ending, error) {
 	scan := func(row scanner) (e Ending, err error) {
-		var work struct{ Rounds []run.Round }
+		var work struct {
+			Rounds    []run.Round
+			BlockedBy run.Cause `json:"blocked_by"`
+		}
 		if err = row.Scan(&e.State, &e.Phase, &e.Cause, asJSON(&work)); len(work.Rounds) > 0 {
 			e.FirstReview = &work.Rounds[0]
 		}
+		e.BlockedBy = work.BlockedBy
 		return e, err
 	}
 	return list(ctx, s.reads, scan, `SELECT state, phase, cause, work FROM run WHERE id IN `+f.newest(), f.below())

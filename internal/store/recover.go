@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -60,10 +61,15 @@ func scanPair(row scanner) (pair [2]int64, err error) {
 }
 
 func (s *Store) restartPhase(ctx context.Context, tx *sql.Tx, runID int64) error {
-	if err := s.evict(ctx, tx, runID); err != nil {
+	took, err := s.timeBeforeCrash(ctx, tx, runID)
+	if err != nil {
 		return err
 	}
-	return s.moveRuns(ctx, tx, surely(run.Run.Crash), `id = $1`, runID)
+	changeID, err := scanOne[int64](tx.QueryRowContext(ctx, `SELECT change_id FROM run WHERE id = $1`, runID))
+	if err = errors.Join(err, s.evict(ctx, tx, runID)); err != nil {
+		return err
+	}
+	return s.commit(ctx, tx, changeID, func(c Current) Next { return Next{Moves: []run.Move{c.Run.Crash()}, Took: took} })
 }
 
 func (s *Store) replacePublisher(ctx context.Context, tx *sql.Tx, changeID int64) error {

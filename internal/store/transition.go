@@ -15,6 +15,7 @@ type Current struct {
 	Run          *run.Run  // the active one, or else the last that ended, or nil
 	Spent        run.Money // towards that run's cap
 	Announced    time.Time // since when GitHub shows why that run has stopped; zero if it does not
+	Pruned       bool      // retention has removed that run's commits
 	Queue        []run.Run
 	Epic         *run.Run  // that the issue is part of, or whose budget the pull request draws on
 	Wait         Wait      // if that run is in the backlog
@@ -164,9 +165,9 @@ func touchChange(ctx context.Context, tx *sql.Tx, changeID int64) (c Current, er
 		}
 	}
 	err = tx.QueryRowContext(ctx, `
-		SELECT CASE WHEN shown_stops = stops THEN shown_ms ELSE 0 END,
+		SELECT CASE WHEN shown_stops = stops THEN shown_ms ELSE 0 END, pruned,
 			(SELECT count(*) FROM run WHERE change_id = $1 AND created_ms > $2) FROM run WHERE id = $3`,
-		changeID, time.Now().Add(-time.Hour).UnixMilli(), c.Run.ID).Scan(asMillis(&c.Announced), &c.RunsLastHour)
+		changeID, time.Now().Add(-time.Hour).UnixMilli(), c.Run.ID).Scan(asMillis(&c.Announced), &c.Pruned, &c.RunsLastHour)
 	return c, err
 }
 
@@ -180,10 +181,7 @@ func (s *Store) apply(ctx context.Context, tx *sql.Tx, current Current, move run
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `
-		INSERT INTO event (run_id, at_ms, event, actor, phase, duration_ms, state, reason) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		runID, nowMillis(), move.Event, move.Actor, before.Phase, took.Milliseconds(), after.State, blob(after.Reason))
-	if err != nil {
+	if err := addEvent(ctx, tx, runID, before.Phase, move, took); err != nil {
 		return err
 	}
 
@@ -202,6 +200,13 @@ func (s *Store) apply(ctx context.Context, tx *sql.Tx, current Current, move run
 		return err
 	}
 	return s.schedule(ctx, tx, runID, after.Flow)
+}
+
+func addEvent(ctx context.Context, tx *sql.Tx, runID int64, during run.Phase, move run.Move, took time.Duration) error {
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO event (run_id, at_ms, event, actor, phase, duration_ms, state, reason) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		runID, nowMillis(), move.Event, move.Actor, during, took.Milliseconds(), move.Run.State, blob(move.Run.Reason))
+	return err
 }
 
 // handOver follows the end of a run: the next in the queue starts, or else a pull request is looked at again.

@@ -71,8 +71,8 @@ func TestEachTaskIsOneCallAndOneCommit(t *testing.T) {
 	twoTasks.Tasks = []task{{"Add the name", "In greet.sh."}, {"Document it", "In README.md."}}
 	w.on(plan, says(twoTasks))
 	w.on(implement,
-		runs(addTest+"; "+goodCode+"; git commit -qam 'my own commit'; echo kept >deps/built", answer{Status: "done", Summary: "Done.", Notes: "The name is $1."}),
-		edits("git status --short; cat deps/built; echo Usage >README.md"))
+		runs(addTest+"; "+goodCode+"; git commit -qam 'my own commit'; echo kept >deps/lib", answer{Status: "done", Summary: "Done.", Notes: "The name is $1."}),
+		edits("git status --short; cat deps/lib; echo Usage >README.md"))
 	w.build()
 
 	pull := w.expectPull()
@@ -194,17 +194,6 @@ func TestAQuestionWaitsForItsAnswer(t *testing.T) {
 	w.expectPull("With a comma. And no full stop.")
 	w.expectText("the planner's second prompt", w.callsOf(plan)[1].prompt, "With a comma, or without?", "With a comma.\nAnd no full stop.")
 	w.expectText("the implementer's prompt", w.callsOf(implement)[0].prompt, "And no full stop.")
-}
-
-func TestABlockedAgentIsAskedOnceAndItsEditsAreDropped(t *testing.T) {
-	w := newWorld(t, setting{})
-	w.on(implement, runs("echo half >half.txt", answer{Status: "blocked", Summary: "The database is missing."}), edits(addTest+"; "+goodCode))
-	issue := w.build()
-	issue.expectComment("The database is missing.", "/colony retry")
-	w.expectCalls(plan, implement)
-
-	issue.say("/colony retry")
-	w.expectNoText("the diff", w.git("diff", "main", w.expectPull().HeadSHA), "half")
 }
 
 func TestAnUnreadableVerdictNeverApproves(t *testing.T) {

@@ -58,13 +58,13 @@ func TestARunIsCancelledAtOnce(t *testing.T) {
 	}
 }
 
-func TestRetryAfterCancelStartsANewRun(t *testing.T) {
+func TestBuildAfterCancelStartsANewRun(t *testing.T) {
 	w := newWorld(t, setting{})
 	w.on(plan, hangs(), says(oneTask))
 	issue := w.labelledIssue()
 	w.awaitCall(plan, 1)
 	issue.say("/colony cancel")
-	issue.say("/colony retry")
+	issue.say("/colony build")
 	w.expectPull("run 2")
 }
 

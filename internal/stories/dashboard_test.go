@@ -148,16 +148,16 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	must(w.database().Exec(`INSERT INTO memory (repository_id, kind, text, paths, number, noted_ms) VALUES ($1, $2, $3, '[]', 1, 1)`, w.repo.ID, run.Lesson, []byte("Quote "+hostileText)))
 	w.expectOnlyText(repo, g.get(repo, http.StatusOK, "ok gate test sh test.sh", "Lessons 1 Quote <img").source)
 
-	// Cancelling, and then retrying, begins a new run.
+	// Cancelling, and then retrying, carries on with the run.
 	w.on(plan, hangs())
 	second := w.labelledIssue()
 	w.awaitCall(plan, 3)
 	cancelled := g.post("/runs/2/cancel", g.get("/runs/2", http.StatusOK).form(), http.StatusOK, "Cancelled by maintainer.")
-	third := g.post("/runs/2/retry", cancelled.form(), http.StatusOK, "run 3")
-	g.post("/runs/3/cancel", third.form(), http.StatusOK)
+	revived := g.post("/runs/2/retry", cancelled.form(), http.StatusOK, "revived")
+	g.post("/runs/2/cancel", revived.form(), http.StatusOK)
 	w.settle()
 	second.expectStatus("Cancelled by maintainer.")
 
 	w.hub.RevokeTokens(maintainer)
-	g.post("/runs/3/retry", third.form(), http.StatusUnauthorized, "Sign in")
+	g.post("/runs/2/retry", revived.form(), http.StatusUnauthorized, "Sign in")
 }

@@ -18,10 +18,10 @@ func oneWorker(c *server.Config) { c.Workers = 1 }
 
 func TestAHungAgentIsEndedAndTriedAgain(t *testing.T) {
 	w := newWorld(t, setting{settings: quick + "timeouts: {idle: 3s}"})
-	w.on(implement, part{modelsim.Shell("echo stray >stray.txt; sleep 600 & sleep 600")}, edits(addTest+"; "+goodCode))
+	w.on(implement, part{modelsim.Shell("sleep 600 & sleep 600")}, edits(addTest+"; "+goodCode))
 	w.build()
 
-	w.expectNoText("the diff", w.git("diff", "main", w.expectPull().HeadSHA), "stray")
+	w.expectPull()
 	w.expectText("the log", w.log.String(), "Attempt 1 of 5 failed, trying again: the agent showed no sign of life for 3s")
 }
 
@@ -131,11 +131,7 @@ func TestARestartPicksUpAtTheInterruptedPhaseFromTheDatabaseAlone(t *testing.T) 
 	w.awaitCall(review, 2)
 	w.awaitFinishedCalls(3)
 	w.stop()
-	for _, folder := range []string{"mirrors", "checkouts", "caches"} {
-		if err := sandbox.RemoveAll(filepath.Join(w.config.DataDir, folder)); err != nil {
-			t.Fatal(err)
-		}
-	}
+	w.loseFolders()
 
 	w.start()
 	w.settle()
@@ -144,6 +140,13 @@ func TestARestartPicksUpAtTheInterruptedPhaseFromTheDatabaseAlone(t *testing.T) 
 	w.expectNoText("the log", w.log.String(), "failed")
 	if left := must(os.ReadDir(filepath.Join(w.config.DataDir, "checkouts"))); len(left) > 0 {
 		t.Errorf("checkouts are left: %v", left)
+	}
+}
+
+// loseFolders leaves a stopped server nothing but its database.
+func (w *world) loseFolders() {
+	for _, folder := range []string{"mirrors", "checkouts", "caches"} {
+		w.check(sandbox.RemoveAll(filepath.Join(w.config.DataDir, folder)))
 	}
 }
 

@@ -36,7 +36,7 @@ func TestABuildNeedsEachWritePermission(t *testing.T) {
 				t.Error("the build went through without it")
 			}
 			if name == "pull_requests" {
-				w.expectText("the status comment", issue.Comments()[0].Body, "Resource not accessible by integration", "pull_requests=write")
+				w.expectText("the status comment", issue.Comments()[0].Body, "lacks the permission `pull_requests: write`")
 			}
 		})
 	}

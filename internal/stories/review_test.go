@@ -26,8 +26,12 @@ func TestASecondReviewCoversWhatChangedAndRepeatsNothing(t *testing.T) {
 	must(w.repo.ResolveThread(contributor, pull.Number, w.repo.Threads(pull.Number)[0].ID)) // which settles nothing
 	must(w.repo.ResolveThread(maintainer, pull.Number, w.repo.Threads(pull.Number)[1].ID))
 	must(w.repo.PushToPull(contributor, pull.Number, "Add one", githubsim.Files{"names.txt": "first\n" + strings.Repeat("name\n", 20)}))
-	standing.Line, standing.Message, settled.Line = 3, "The names are still all the same.", 6
-	w.on(review, objects(standing, settled, finding{"names.txt", 1, "suggestion", "Capitalise it."}))
+	w.script(review, func(c call) part {
+		return rules("request_changes",
+			c.cites(standing.Message, finding{"names.txt", 3, "blocker", "Still, no two names differ."}),
+			c.cites(settled.Message, finding{"names.txt", 6, "blocker", settled.Message}),
+			citation{finding: finding{"names.txt", 1, "suggestion", "Capitalise it."}})
+	})
 	pull.say("/colony review --decide")
 
 	second := pull.colonyReviews()[1]

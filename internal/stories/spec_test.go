@@ -32,7 +32,7 @@ func TestTheIssuesCriteriaAreRunOnBaseAndHeadAndThePlanCannotWeakenThem(t *testi
 	w.buildSpec(greetingSpec)
 
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "an unmet criterion", "Hello Reader", "test.sh is one of the spec's exclusions")
-	pull := w.expectPull("| does not hold | ✅ holds", "| holds | ✅ holds: printed 1", "| The greeting is polite |  | ✅ holds, say the reviewers: See greet.sh:1.")
+	pull := w.expectPull("| does not hold | ✅ holds", "| holds | ⚠️ holds, but did on the base commit too", "| The greeting is polite |  | ✅ holds, say the reviewers: See greet.sh:1.")
 	w.expectNoText("the receipt", pull.Body, "`true`")
 }
 

@@ -3,12 +3,11 @@ package worker
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/riverqueue/river"
 
+	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/phase"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/store"
@@ -33,13 +32,20 @@ func (w *phaseWorker) Work(ctx context.Context, job *river.Job[store.PhaseJob]) 
 
 	defer w.sweep(ctx)
 	started := time.Now()
-	result, err := w.attempt(ctx, change, r)
+	var result phase.Result
+	err = panics.Catch(func() (err error) {
+		result, err = w.Phases.Run(ctx, change, r)
+		return err
+	})
+	panics.Log(w.Log.With("run", r.ID), err)
+	took := max(time.Since(started), time.Millisecond)
 	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
 		// A person took the run away, or the server is stopping and River keeps the job. Neither is a failure.
+		w.interrupted(ctx, change, r, took)
 		return ctx.Err()
 	}
-	return w.commit(ctx, job, change, func(r run.Run) store.Next {
-		next := store.Next{Took: max(time.Since(started), time.Millisecond)}
+	committed := w.commit(ctx, job, change, func(r run.Run) store.Next {
+		next := store.Next{Took: took}
 		if err != nil {
 			next.Moves = []run.Move{w.Breaker.Fail(r, err, time.Now())}
 		} else {
@@ -47,17 +53,16 @@ func (w *phaseWorker) Work(ctx context.Context, job *river.Job[store.PhaseJob]) 
 		}
 		return next
 	})
+	if errors.Is(committed, store.ErrFenced) {
+		w.interrupted(ctx, change, r, took)
+	}
+	return committed
 }
 
-// attempt hands a panic to the breaker like any other failure.
-func (w *phaseWorker) attempt(ctx context.Context, change run.Change, r run.Run) (result phase.Result, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			w.Log.Error("a phase panicked", "run", r.ID, "panic", cause, "stack", string(debug.Stack()))
-			err = fmt.Errorf("a bug in Colony: %v", cause)
-		}
-	}()
-	return w.Phases.Run(ctx, change, r)
+func (w *phaseWorker) interrupted(ctx context.Context, change run.Change, r run.Run, took time.Duration) {
+	if err := w.Store.Interrupted(context.WithoutCancel(ctx), change, r, took); err != nil {
+		w.Log.Warn("recording an interrupted phase's time", "run", r.ID, "error", err)
+	}
 }
 
 // commit applies decide to the run as it now stands: a person may have amended

@@ -1,0 +1,15 @@
+package phase
+
+import (
+	"strings"
+	"testing"
+
+	"colony.example/colony/internal/run"
+)
+
+func TestAPanicInOneReviewerFailsOnlyThePhase(t *testing.T) {
+	_, err := askPanel(t.Context(), nil, make([]run.Persona, 2), func(run.Persona) (call[reviewAnswer], error) { panic("no such line") })
+	if err == nil || !strings.Contains(err.Error(), "no such line") {
+		t.Errorf("the error is %v", err)
+	}
+}
