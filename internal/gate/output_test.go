@@ -23,7 +23,7 @@ func judge(text string, exitCode int) run.GateResult {
 // captured returns what jest 29, vitest 3 or pytest 7 printed for a tiny project.
 func captured(t testing.TB, name string) string {
 	t.Helper()
-	content, err := os.ReadFile("testdata/" + name + ".txt")
+	content, err := os.ReadFile("../../testdata/gate-output/" + name + ".txt")
 	if err != nil {
 		t.Fatal(err)
 	}
