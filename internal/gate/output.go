@@ -20,7 +20,7 @@ const (
 var failFast = regexp.MustCompile(`\s(--?failfast|--bail)(=true|=[1-9]|\s|$)|unittest\b.*\s-[a-z]*f[a-z]*(\s|$)`)
 
 // chained spots a test runner whose failure keeps a later command from running, as in "jest && eslint .".
-var chained = regexp.MustCompile(`(^|[\s/])(jest|vitest|mocha|pytest|unittest|--test|(go|cargo|npm|pnpm|yarn|run) test\S*)(\s[^&|;]*)?&&`)
+var chained = regexp.MustCompile(`(^|[\s/])(jest|vitest|mocha|pytest|unittest|--test|(go|cargo|npm|pnpm|yarn|run|make|\w+-scripts) test\S*)(\s[^&|;]*)?&&`)
 
 // stopsEarly reports whether a failing test leaves some of a command undone.
 func stopsEarly(command string) bool { return failFast.MatchString(command) || chained.MatchString(command) }

@@ -61,7 +61,7 @@ func (a *attempt) stands(commit run.Commit, result run.GateResult) bool {
 }
 
 func (a *attempt) gateKey(commit run.Commit, g run.Gate) store.GateKey {
-	reach := append([]string{string(a.Sandbox.Kind())}, a.run.Policy.AllowedHosts...)
+	reach := append([]string{string(a.Sandbox.Kind()), a.Sandbox.Installed()}, a.run.Policy.AllowedHosts...)
 	for _, s := range a.submodules() {
 		reach = append(reach, "submodule "+s.Path)
 	}

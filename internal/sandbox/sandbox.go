@@ -156,6 +156,17 @@ func (s *Sandbox) LookPath(name string) (string, error) {
 	return supervisor.LookPath(name, s.tools.path)
 }
 
+// Installed changes whenever a program is added to the PATH that commands get, replaced there or removed.
+func (s *Sandbox) Installed() string {
+	var stamp strings.Builder
+	for _, dir := range s.tools.path {
+		if info, err := os.Stat(dir); err == nil {
+			fmt.Fprintln(&stamp, dir, info.ModTime().UnixNano())
+		}
+	}
+	return stamp.String()
+}
+
 // probe runs a command that writes to a private cache.
 func (s *Sandbox) probe(ctx context.Context) error {
 	dir, err := os.MkdirTemp(s.dir, "probe-")

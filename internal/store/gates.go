@@ -17,7 +17,7 @@ type GateKey struct {
 	Tree   string
 	Gate   run.Gate
 	Checks run.Checks // of which only what surrounds a gate counts
-	Reach  []string   // names whatever else it could use: the sandbox, hosts, submodules and grants
+	Reach  []string   // names whatever else it could use: the sandbox, its programs, hosts, submodules and grants
 	Base   string     `json:"-"`
 }
 

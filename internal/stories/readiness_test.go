@@ -68,3 +68,15 @@ func TestAnOutageIsNotStoredAsARepositorysFault(t *testing.T) {
 	recovers()
 	w.expectText("the page", result(), "acme/greeter ready")
 }
+
+func TestABuildTrustsNoResultFromBeforeAProgramWasRemoved(t *testing.T) {
+	tools := t.TempDir()
+	program := filepath.Join(tools, "tester")
+	w := newWorld(t, setting{settings: quick + "gates: {test: tester}", config: func(c *server.Config) { c.Path = tools + ":" + c.Path }})
+	w.check(os.WriteFile(program, []byte("#!/bin/sh\n"), 0o755))
+	w.ownPull()
+
+	w.check(os.Remove(program))
+	w.build().expectComment("cannot run on the base commit")
+	w.expectNewCalls()
+}
