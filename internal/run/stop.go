@@ -113,7 +113,8 @@ func (o Stopped) record(r *Run) {
 
 // Revivable reports whether a cancelled run has work to carry on from. Merging is too grave to be implied.
 func (r Run) Revivable() bool {
-	return r.State == Cancelled && (r.Prepared() || r.Work.Carried != nil) && !r.Work.Spoilt && !r.Underway() && r.Flow != MergeFlow
+	usable := (r.Prepared() || r.Work.Carried != nil) && !r.Work.Spoilt && !r.Work.Delivered
+	return r.State == Cancelled && usable && !r.Underway() && r.Flow != MergeFlow
 }
 
 // Revive carries on with a cancelled run, as a retry would have when it was cancelled, or delivers its work as it is.
