@@ -23,7 +23,9 @@ var failFast = regexp.MustCompile(`\s(--?failfast|--bail)(=true|=[1-9]|\s|$)|uni
 var chained = regexp.MustCompile(`(^|[\s/])(jest|vitest|mocha|pytest|unittest|--test|(go|cargo|npm|pnpm|yarn|run|make|\w+-scripts) test\S*)(\s[^&|;]*)?&&`)
 
 // stopsEarly reports whether a failing test leaves some of a command undone.
-func stopsEarly(command string) bool { return failFast.MatchString(command) || chained.MatchString(command) }
+func stopsEarly(command string) bool {
+	return failFast.MatchString(command) || chained.MatchString(command)
+}
 
 // terminalCode matches colours and cursor moves, titles and links, and the short escapes.
 var terminalCode = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)?|[ -/]*[0-~])`)
