@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 
@@ -8,27 +9,34 @@ import (
 )
 
 var (
-	// What Go, cargo, unittest, pytest, jest, vitest, mocha and Node's runner say when they have found nothing to run.
-	foundNothing = regexp.MustCompile(`no tests to run\]?$|\[no test files\]|^running 0 tests$|^Ran 0 tests |no tests ran in |^No tests? (files )?found|^\s*0 passing\b|^[#ℹ] pass 0$`)
-	// Go and mocha can pass tests without naming them.
-	passedInSilence = regexp.MustCompile(`^ok  \t\S+\t[^\[]*$|^\s*[1-9]\d* passing\b`)
+	// What cargo, unittest, pytest, jest, vitest, mocha and Node's runner say when they have found nothing to run.
+	foundNothing = regexp.MustCompile(`^running 0 tests$|^Ran 0 tests |no tests ran in |^No tests? (files )?found|^\s*0 passing\b|^[#ℹ] pass 0$`)
+	mochaPassed  = regexp.MustCompile(`^\s*[1-9]\d* passing\b`)
+	goPackageEnd = regexp.MustCompile(`^(ok  |\?   )\t`)
+	goEmpty      = regexp.MustCompile(`no tests to run\]?$|\[no test files\]$`)
 )
-
-// goWarning comes before an "ok" that may not repeat it.
-const goWarning = "testing: warning: no tests to run"
 
 // RanNoTest reports whether the output is that of a test runner which ran none, as when its filter matches no name.
 func RanNoTest(output string) bool {
+	var empty, ran, goPackages, goRan, warned bool
+	for line := range strings.Lines(output) {
+		var event goEvent
+		if strings.HasPrefix(line, "{") && json.Unmarshal([]byte(line), &event) == nil {
+			line = event.Output
+		}
+		line = plain(line)
+		empty, ran = empty || foundNothing.MatchString(line), ran || mochaPassed.MatchString(line)
+		if warned = warned || goEmpty.MatchString(line); goPackageEnd.MatchString(line) {
+			goPackages, goRan, warned = true, goRan || !warned, false
+		}
+	}
+	if goPackages && !goRan { // also if a parent passed whose subtests were all left out
+		return true
+	}
 	parsed := NewOutput()
 	_, _ = parsed.Write([]byte(output)) // it never fails
-	empty, ran, warned := false, false, false
-	for line := range strings.Lines(output) {
-		line = plain(line)
-		empty, ran = empty || foundNothing.MatchString(line), ran || (passedInSilence.MatchString(line) && !warned)
-		warned = line == goWarning || (warned && !strings.HasPrefix(line, "ok  \t"))
-	}
-	if tests := parsed.Result(run.Gate{}, 0, false, 0).Tests; tests != nil { // it names them, so a package's "ok" adds nothing
+	if tests := parsed.Result(run.Gate{}, 0, false, 0).Tests; tests != nil {
 		return tests.Passed+len(tests.Failed) == 0
 	}
-	return empty && !ran
+	return empty && !ran && !goRan
 }

@@ -11,9 +11,11 @@ func TestARunnerThatRanNoTestIsNoticed(t *testing.T) {
 			files{"go.mod": "module sum\ngo 1.22", "cmd/sum.go": "package sum", "sum_test.go": `package sum
 import "testing"
 func TestAdds(t *testing.T) {}
+func TestSum(t *testing.T) { t.Run("carries", func(*testing.T) {}) }
 func TestLater(t *testing.T) { t.Skip() }`},
 			[]string{"go test -run Adds ./...", "go test -v -run Adds", "go test -json -run Adds ./...", "go test -cover -run Adds .", "go version"},
-			[]string{"go test -run Name ./...", "go test -v -run Name", "go test -json -run Name ./...", "go test -v -run Later", "go test ./cmd"},
+			[]string{"go test -run Name ./...", "go test -v -run Name", "go test -json -run Name ./...", "go test -v -run Later", "go test ./cmd",
+				"go test -v -run Sum/name ./...", "go test -json -run Sum/name ./..."},
 		},
 		"node": {
 			files{"a.test.js": "const { test } = require('node:test'); test('adds', () => {})"},

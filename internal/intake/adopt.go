@@ -101,7 +101,7 @@ func (r request) adopt(ctx context.Context) (decision, error) {
 		if active := c.Active(); active != nil && active.Flow == run.BuildFlow && !active.Request.At.After(facts.Opened) &&
 			cmp.Or(active.Request.Base, policy.Base, home) == facts.Base {
 			if active.Phase == run.Deliver && active.State.Scheduled() { // it finds the pull request by itself
-				return store.Next{}
+				return store.Next{Pull: new(run.Pull{}.Seen(facts, time.Now()).Held(run.LostHold))}
 			}
 			build = *active
 		}

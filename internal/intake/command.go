@@ -35,8 +35,10 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 		return r.lessons(ctx)
 	}
 	switch latest, err := r.Store.LatestRun(ctx, r.Repo.ID, r.Number); {
-	case err != nil || latest == nil:
-		return r.holding(r.control), err
+	case err != nil:
+		return nil, err
+	case latest == nil:
+		return r.withoutRun(ctx)
 	case !r.OnPull && c.Verb != command.Status && latest.Request.Actor != "" && r.predates(latest):
 		return always(r.decline("This reached Colony only after a newer run had begun, so nothing was done. If you mean that one too, ask again.")), nil
 	case r.movedOn(*latest):

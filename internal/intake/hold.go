@@ -39,6 +39,21 @@ func (r request) holding(decide decision) decision {
 	}
 }
 
+// withoutRun answers a command where there has been no run. That may be on a pull request whose build has yet to record it.
+func (r request) withoutRun(ctx context.Context) (decision, error) {
+	decide := r.holding(r.control)
+	if verb := r.Command.Verb; !r.OnPull || (verb != command.Cancel && verb != command.Pause) {
+		return decide, nil
+	}
+	facts, err := r.GitHub.PullFacts(ctx, r.Repo, r.Number)
+	return func(c store.Current) store.Next {
+		if c.Pull == nil && facts.Own && facts.Open {
+			c.Pull = new(seen(c, facts))
+		}
+		return decide(c)
+	}, err
+}
+
 // acceptance is the reply to a command that was carried out.
 func acceptance(next store.Next) string {
 	if len(next.Notices) > 0 && next.Notices[0].Reaction == run.Accepted {
@@ -54,7 +69,9 @@ func (r request) cancelDelivered(ctx context.Context, build run.Run) (decision, 
 		return r.control, err
 	}
 	policy, err := r.policy()
-	if err != nil || pull.Outcome != run.StillOpen || (!pull.WantsMerge(policy) && !pull.Enqueued) {
+	onIt, failed := r.Store.LatestRun(ctx, r.Repo.ID, pull.Number)
+	idle := !pull.WantsMerge(policy) && !pull.Enqueued && (onIt == nil || onIt.State.Ended())
+	if err = cmp.Or(err, failed); err != nil || pull.Outcome != run.StillOpen || idle {
 		return r.control, err
 	}
 	onPull := github.Signal{

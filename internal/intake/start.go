@@ -37,10 +37,10 @@ func (r request) admit(c store.Current, flow run.Flow, task run.Request) store.N
 	var moves, after []run.Move
 	if active != nil && active.State == run.Blocked && active.Flow == run.ReviseFlow && !active.Work.Delivered {
 		if flow == run.ReviseFlow {
-			task.Instruction = strings.TrimSpace(active.Unfulfilled() + "\n\n" + task.Instruction)
+			task.Instruction, task.Replaces = strings.TrimSpace(active.Unfulfilled()+"\n\n"+task.Instruction), active.ID
 		} else if flow != run.MergeFlow {
 			again := active.Request
-			again.Instruction = active.Unfulfilled()
+			again.Instruction, again.Replaces = active.Unfulfilled(), active.ID
 			after = append(after, run.Start(run.ReviseFlow, again).Behind())
 		}
 	}

@@ -35,8 +35,6 @@ type editAnswer struct {
 		Changed bool   `json:"changed"`
 		Reply   string `json:"reply"`
 	} `json:"replies"`
-
-	LeftOut []string `json:"left_out,omitempty"` // Colony's own finding, which is stored with the answer
 }
 
 // draft is the run's next commit, but for its message.
@@ -68,11 +66,7 @@ func (a *attempt) edit(ctx context.Context, b *brief, draft workspace.Draft, sub
 			if err := a.format(ctx, b); err != nil {
 				return store.CallResult{}, err
 			}
-			result, err := a.collect(ctx, b, draft)
-			if err == nil {
-				reply.LeftOut, err = a.leftOut(b)
-			}
-			return result, err
+			return a.collect(ctx, b, draft)
 		},
 	})
 	if err = cmp.Or(err, reply.stop()); err == nil && called {
@@ -82,7 +76,7 @@ func (a *attempt) edit(ctx context.Context, b *brief, draft workspace.Draft, sub
 		return reply, run.Edit{}, err
 	}
 	a.keepCommits(result.Bundle)
-	return reply, run.Edit{Head: result.Head, Note: reply.Summary, Guidance: markup.Cut(result.Withheld, maxGuidancePatch), LeftOut: reply.LeftOut}, nil
+	return reply, run.Edit{Head: result.Head, Note: reply.Summary, Guidance: markup.Cut(result.Withheld, maxGuidancePatch), LeftOut: result.LeftOut}, nil
 }
 
 var pythonCache = regexp.MustCompile(`(^|/)(__pycache__|\.(pytest|mypy|ruff)_cache)/`)
@@ -163,7 +157,8 @@ func (a *attempt) collect(ctx context.Context, b box, draft workspace.Draft) (st
 	if err != nil {
 		return store.CallResult{}, fmt.Errorf("committing the agent's work: %w", err)
 	}
-	return store.CallResult{Head: saved.Head, Bundle: saved.Bundle, Withheld: saved.Withheld}, nil
+	leftOut, err := a.leftOut(b)
+	return store.CallResult{Head: saved.Head, Bundle: saved.Bundle, Withheld: saved.Withheld, LeftOut: leftOut}, err
 }
 
 // outlasting is a context that ends a while after another does.

@@ -34,16 +34,47 @@ func (a *attempt) agentCheckout(ctx context.Context, b *brief) (checkout, error)
 	if err := a.resetCheckout(ctx, c, mark == checkoutMark{Tree: head.Tree}); err != nil {
 		return c, err
 	}
-	if last.Tree == head.Tree && last.Bundle != nil && !finishedTheJob(last) {
-		b.note("Work so far", workSoFar)
-		if err := a.mirror.Borrow(ctx, workspace.Saved{Bundle: last.Bundle}); err != nil {
-			return c, err
-		}
-		if err := a.tidy(ctx, c, workspace.ResumeCommand(last.Head)); err != nil {
-			return c, err
-		}
+	if err := a.resumeEdits(ctx, c, b, last); err != nil {
+		return c, err
 	}
 	return c, a.writeMark(checkoutMark{Tree: head.Tree, InUse: true, After: last.ID})
+}
+
+// resumeEdits lays over the checkout the stored edits that the job was left with, if any.
+func (a *attempt) resumeEdits(ctx context.Context, c checkout, b *brief, last store.Edit) (err error) {
+	work := &a.run.Work
+	left := last.CallResult
+	if last.ID == 0 && a.run.Request.Replaces != 0 {
+		left, err = a.editsOfReplaced(ctx)
+	} else if last.Tree != work.Head.Tree || finishedTheJob(last) {
+		return nil
+	}
+	if len(left.LeftOut) > len(work.LeftOut) {
+		work.LeftOut = left.LeftOut
+		b.data("Ignored files that an earlier agent wrote and that were not kept; make again any that you need", bullets(left.LeftOut))
+	}
+	if err != nil || left.Bundle == nil {
+		return err
+	}
+	b.note("Work so far", workSoFar)
+	if err := a.mirror.Borrow(ctx, workspace.Saved{Bundle: left.Bundle}); err != nil {
+		return err
+	}
+	return a.tidy(ctx, c, workspace.ResumeCommand(left.Head))
+}
+
+// editsOfReplaced is all the work of the run that this one took the place of, unless the branch has moved since.
+func (a *attempt) editsOfReplaced(ctx context.Context) (store.CallResult, error) {
+	replaced, err := a.Store.Run(ctx, a.run.Request.Replaces)
+	if err != nil || replaced.Work.Start != a.run.Work.Head {
+		return store.CallResult{}, err
+	}
+	last, err := a.Store.LastEdit(ctx, replaced.ID)
+	if err == nil && last.Bundle == nil && replaced.Work.Changed() { // its last call added nothing to its commits
+		last.Bundle, err = a.Store.Artifact(ctx, replaced.ID, commitsArtifact)
+		last.Head = replaced.Work.Head
+	}
+	return last.CallResult, err
 }
 
 func finishedTheJob(call store.Edit) bool {

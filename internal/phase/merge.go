@@ -74,6 +74,10 @@ func (a *attempt) checkMerge(ctx context.Context, facts run.PullFacts, final boo
 	}
 	policy := a.run.Policy
 	standing, err := a.Pulls.Standing(ctx, a.change.Repo, facts, true)
+	if err != nil {
+		return standing, err
+	}
+	pull, err := a.Store.Pull(ctx, a.change.Repo.ID, a.change.Number)
 	noCI := !standing.HasCI(policy.CI)
 	switch ready := standing.Readiness(policy, time.Now(), a.CIPatience); {
 	case err != nil:
@@ -84,6 +88,8 @@ func (a *attempt) checkMerge(ctx context.Context, facts run.PullFacts, final boo
 		return standing, conclude(run.NotMerged, "The repository has neither gates nor CI, so nothing has verified it.")
 	case noCI && slices.ContainsFunc(policy.Checks.Gates, func(g run.Gate) bool { return g.CI }):
 		return standing, conclude(run.NotMerged, "The settings leave a gate to CI, and the repository has no CI.")
+	case pull != nil && pull.Hold != "":
+		return standing, conclude(run.MergeLater, "%s", pull.Hold)
 	case len(ready.Holds) > 0:
 		return standing, conclude(run.MergeLater, "%s", strings.Join(ready.Holds, " "))
 	case ready.NeedsSync || (final && len(ready.Waits) > 0):

@@ -3,6 +3,8 @@ package phase
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/workspace"
@@ -17,18 +19,13 @@ func (a *attempt) restore(ctx context.Context) error {
 	if !a.run.Prepared() {
 		return nil
 	}
-	latest := work.Head
+	latest, footings := work.Head, []run.Commit{work.Start, work.Trusted}
 	if work.Carried != nil {
-		latest = work.Carried.To
+		latest, footings = work.Carried.To, append(footings, work.Carried.From)
 	}
-	if !a.mirror.Has(ctx, work.Start) || (work.Trusted != work.Start && !a.mirror.Has(ctx, work.Trusted)) {
-		if _, err := a.fetch(ctx); err != nil {
+	if slices.ContainsFunc(slices.Compact(slices.Clone(footings)), func(c run.Commit) bool { return !a.mirror.Has(ctx, c) }) {
+		if err := a.fetchFootings(ctx, append(footings, work.Base)); err != nil {
 			return err
-		}
-		if a.run.Flow.OnPull() && !a.mirror.Has(ctx, work.Start) {
-			if _, err := a.fetchPull(ctx); err != nil {
-				return err
-			}
 		}
 	}
 	if latest == work.Start || a.mirror.Has(ctx, latest) {
@@ -39,6 +36,34 @@ func (a *attempt) restore(ctx context.Context) error {
 		return err
 	}
 	return a.mirror.Restore(ctx, a.run.ID, workspace.Saved{Head: latest, Bundle: bundle})
+}
+
+// fetchFootings also gets the commits that a force-push has taken off their branch, for as long as GitHub keeps them.
+func (a *attempt) fetchFootings(ctx context.Context, footings []run.Commit) error {
+	if _, err := a.fetch(ctx); err != nil {
+		return err
+	}
+	if a.run.Flow.OnPull() && !a.mirror.Has(ctx, a.run.Work.Start) {
+		if _, err := a.fetchPull(ctx); err != nil {
+			return err
+		}
+	}
+	for _, commit := range footings {
+		if a.mirror.Has(ctx, commit) {
+			continue
+		}
+		remote, err := a.Source.Remote(ctx, a.change.Repo, run.Fetch)
+		if err == nil {
+			_, err = a.mirror.FetchCommit(ctx, remote, commit.SHA)
+		}
+		if err != nil && strings.Contains(err.Error(), "not our ref") && !a.run.Work.Writing {
+			reason := fmt.Sprintf("The work was built on %.7s, which is no longer on GitHub: the history was rewritten.", commit.SHA)
+			return earlyError{run.Withdrawn{Reason: reason, Spoilt: true}}
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // keepCommits stores new commits with the phase's outcome.

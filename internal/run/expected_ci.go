@@ -1,6 +1,7 @@
 package run
 
 import (
+	"regexp"
 	"slices"
 	"time"
 )
@@ -29,7 +30,24 @@ func (s Standing) mainCI(policy CIPolicy) (_ CI, expected bool) {
 	case s.Workflows == NoWorkflow:
 		return code, len(code) > 0
 	}
-	return only(code, func(c Check) bool { return belongs(c) || slices.Contains(s.Rules.Checks, c.Name) }), true
+	ci := CI(only(code, func(c Check) bool { return belongs(c) || slices.Contains(s.Rules.Checks, c.Name) }))
+	if idle := ci.idleTests(); len(idle) > 0 {
+		return idle, true
+	}
+	return ci, true
+}
+
+var testLike = regexp.MustCompile(`(?i)test|\b(ci|specs?|build)\b`)
+
+// idleTests is the tests of workflows that were skipped whole, if no others ran. Some other workflow's success does not stand in for them.
+func (ci CI) idleTests() CI {
+	tests := CI(only(ci, func(c Check) bool { return testLike.MatchString(c.Name) }))
+	if len(tests.Unskipped()) > 0 {
+		return nil
+	}
+	return only(tests, func(test Check) bool {
+		return !slices.ContainsFunc(ci.Unskipped(), func(c Check) bool { return c.App == test.App && c.Definition == test.Definition })
+	})
 }
 
 // services lists the apps other than Actions that check the base branch's code.

@@ -248,7 +248,8 @@ func (l Look) merge(r *Response) {
 		return
 	}
 	holds := l.holds(*p)
-	if len(holds)+len(ready.Refusals)+len(ready.Waits) > 0 { // once these have gone, a refused merge is worth another try
+	// Once these have gone, a refused merge is worth another try. Any push to the base makes GitHub unsure for a moment.
+	if len(holds)+len(ready.Refusals)+len(ready.Waits) > 0 && l.Mergeable != nil {
 		p.MergeFacts = ""
 	}
 	if !ready.Until.IsZero() {

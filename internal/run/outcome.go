@@ -24,6 +24,7 @@ func (r Run) Advance(outcome Outcome) Move {
 	if stop == nil {
 		return Move{Run: r, Event: event}
 	}
+	r.skipLearning()
 	r.carryOutStop()
 	return Move{Run: r, Event: event}.reaching(stop.child)
 }

@@ -18,12 +18,13 @@ type Request struct {
 	Comments []Comment  `json:"comments"`
 	Withheld []Withheld `json:"withheld"`
 
-	Instruction string `json:"instruction"` // revise: what to change
-	Head        string `json:"head"`        // merge: the commit that is meant
-	Base        string `json:"base"`        // build, merge: the branch that it is meant for
-	Approval    bool   `json:"approval"`    // build: stop at the plan
-	Fix         bool   `json:"fix"`         // review: apply the findings
-	Decide      bool   `json:"decide"`      // review: say GO or NO-GO
+	Instruction string `json:"instruction"`        // revise: what to change
+	Replaces    int64  `json:"replaces,omitempty"` // revise: the stopped run whose edits it starts from
+	Head        string `json:"head"`               // merge: the commit that is meant
+	Base        string `json:"base"`               // build, merge: the branch that it is meant for
+	Approval    bool   `json:"approval"`           // build: stop at the plan
+	Fix         bool   `json:"fix"`                // review: apply the findings
+	Decide      bool   `json:"decide"`             // review: say GO or NO-GO
 
 	PartOf     string  `json:"part_of"`    // the epic's text
 	Priority   int     `json:"priority"`   // 0 is the most urgent

@@ -87,11 +87,18 @@ func (r Run) StoppedTooLate() bool {
 	return r.Work.Stop != nil && r.State == Done && (r.Work.Delivered || r.Cause == Merged || r.Cause == Enqueued || r.Cause == Offered)
 }
 
-func (r *Run) carryOutStop() {
-	stop := *r.Work.Stop
-	if r.Work.Delivered && r.Phase == Learn && stop.State == Cancelled {
+// skipLearning ends a run that has nothing else left to do.
+func (r *Run) skipLearning() {
+	if r.Work.Delivered && r.Phase == Learn {
 		r.Work.Learnt = true
 		r.proceed()
+	}
+}
+
+func (r *Run) carryOutStop() {
+	stop := *r.Work.Stop
+	if stop.State == Cancelled {
+		r.skipLearning()
 	}
 	if !r.StoppedTooLate() {
 		r.Work.Stop = nil

@@ -22,6 +22,7 @@ type CallResult struct {
 	Head     run.Commit // for a call that may edit, the commit that holds its work
 	Bundle   []byte     // the run's commits up to Head, when the call made one
 	Withheld string     // its edit to AGENTS.md, as a patch
+	LeftOut  []string   // the ignored paths that it, and the calls before it, wrote to
 }
 
 // Call is one agent process, as it starts.
@@ -52,16 +53,17 @@ func (s *Store) NoteActivity(ctx context.Context, callID int64, lines string) er
 // FinishCall stores what a call left at once, ahead of its phase's transition, so that a retry need not pay for it again.
 func (s *Store) FinishCall(ctx context.Context, id int64, result CallResult, transcript string) error {
 	return s.exec(ctx, `
-		UPDATE agent_call SET transcript = $2, answer = $3, head_sha = $4, head_tree = $5, bundle = $6, withheld = $7, finished_ms = $8 WHERE id = $1`,
-		id, blob(transcript), result.Answer, result.Head.SHA, result.Head.Tree, result.Bundle, blob(result.Withheld), nowMillis())
+		UPDATE agent_call SET transcript = $2, answer = $3, head_sha = $4, head_tree = $5, bundle = $6, withheld = $7, finished_ms = $8, left_out = $9
+		WHERE id = $1`,
+		id, blob(transcript), result.Answer, result.Head.SHA, result.Head.Tree, result.Bundle, blob(result.Withheld), nowMillis(), asJSON(&result.LeftOut))
 }
 
 // FinishedCall returns the result of an earlier call with this key that gave a valid answer.
 func (s *Store) FinishedCall(ctx context.Context, key CallKey) (result CallResult, found bool, err error) {
 	err = s.reads.QueryRowContext(ctx, `
-		SELECT answer, head_sha, head_tree, bundle, withheld FROM agent_call
+		SELECT answer, head_sha, head_tree, bundle, withheld, left_out FROM agent_call
 		WHERE run_id = $1 AND step = $2 AND name = $3 AND tree = $4 AND answer IS NOT NULL ORDER BY id LIMIT 1`,
-		key.RunID, key.Step, key.Name, key.Tree).Scan(&result.Answer, &result.Head.SHA, &result.Head.Tree, &result.Bundle, &result.Withheld)
+		key.RunID, key.Step, key.Name, key.Tree).Scan(&result.Answer, &result.Head.SHA, &result.Head.Tree, &result.Bundle, &result.Withheld, asJSON(&result.LeftOut))
 	if errors.Is(err, sql.ErrNoRows) {
 		return CallResult{}, false, nil
 	}
@@ -78,8 +80,9 @@ type Edit struct {
 // LastEdit returns a run's latest, which is zero before the first.
 func (s *Store) LastEdit(ctx context.Context, runID int64) (e Edit, err error) {
 	err = s.reads.QueryRowContext(ctx, `
-		SELECT id, tree, answer, head_sha, head_tree, bundle FROM agent_call WHERE run_id = $1 AND head_sha <> '' ORDER BY id DESC LIMIT 1`,
-		runID).Scan(&e.ID, &e.Tree, &e.Answer, &e.Head.SHA, &e.Head.Tree, &e.Bundle)
+		SELECT id, tree, answer, head_sha, head_tree, bundle, left_out FROM agent_call
+		WHERE run_id = $1 AND head_sha <> '' ORDER BY id DESC LIMIT 1`,
+		runID).Scan(&e.ID, &e.Tree, &e.Answer, &e.Head.SHA, &e.Head.Tree, &e.Bundle, asJSON(&e.LeftOut))
 	if errors.Is(err, sql.ErrNoRows) {
 		return Edit{}, nil
 	}

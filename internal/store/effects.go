@@ -64,6 +64,13 @@ func saveBesideRuns(ctx context.Context, tx *sql.Tx, current Current, next Next)
 		}
 		pull.Origin, pull.Account = id, cmp.Or(pull.Account, id)
 	}
+	if pull.Number != change.Number { // a build's, which a person may have held while it was being delivered
+		if earlier, err := loadPull(ctx, tx, change.Repo.ID, pull.Number); err != nil {
+			return err
+		} else if earlier != nil && earlier.Hold != "" {
+			pull.Hold = earlier.Hold
+		}
+	}
 	return savePull(ctx, tx, change.Repo.ID, pull, next.LookAt)
 }
 

@@ -107,12 +107,15 @@ func (s *Store) HasPulls(ctx context.Context, repoID int64) (bool, error) {
 
 // holdAll holds each pull request that Colony might merge.
 func holdAll(ctx context.Context, tx *sql.Tx, reason string) error {
-	repos, err := list(ctx, tx, scanOne[int64], `SELECT DISTINCT repository_id FROM pull WHERE followed`)
+	const asked = `(repository_id, number) IN (
+		SELECT change.repository_id, number FROM run JOIN change ON change.id = change_id WHERE flow = 'merge' AND ` + unfinished + `)`
+	const mightMerge = `(followed AND (own OR state NOT LIKE '%"merge_head":""%') OR ` + asked + `)`
+	repos, err := list(ctx, tx, scanOne[int64], `SELECT DISTINCT repository_id FROM pull WHERE `+mightMerge)
 	for _, repoID := range repos {
-		pulls, failed := list(ctx, tx, scanPull, `SELECT state FROM pull WHERE repository_id = $1 AND followed`, repoID)
+		pulls, failed := list(ctx, tx, scanPull, `SELECT state FROM pull WHERE repository_id = $1 AND `+mightMerge, repoID)
 		err = errors.Join(err, failed)
 		for _, p := range pulls {
-			if p.Hold == "" && !p.Enqueued && (p.Own || p.MergeHead != "") { // a hold since would have emptied the queue of it
+			if p.Hold == "" && !p.Enqueued { // a hold since would have emptied the queue of it
 				err = errors.Join(err, savePull(ctx, tx, repoID, p.Held(reason), time.Time{}))
 			}
 		}

@@ -68,8 +68,8 @@ func TestACommitThatWasPurgedDuringABuildIsNotPushedBack(t *testing.T) {
 func TestAPurgedFileThatTheAgentEditedIsNotBroughtBack(t *testing.T) {
 	w := newWorld(t, setting{settings: quick})
 	clean := must(w.repo.Resolve("main"))
-	must(w.repo.Commit("main", "Add the customers", githubsim.Files{"customers.csv": "Ann\n"}))
-	w.on(implement, edits(goodWork+"; echo Bob >>customers.csv"))
+	must(w.repo.Commit("main", "Add the customers", githubsim.Files{"customers.csv": "Ann\n", "cards.csv": "1111\n2222\n"}))
+	w.on(implement, edits(goodWork+"; echo Bob >>customers.csv; mv cards.csv numbers.csv"))
 	w.on(resolve, says(done))
 	w.meanwhile(func() { w.check(w.repo.ForcePush("main", clean)) })
 	w.build()
@@ -161,5 +161,45 @@ func TestRulesThatColonyMeetsOrMayBypassStopNothing(t *testing.T) {
 	w.expectCommits(pull, "SHOP-7 Greet by name")
 	if pull.Head != "colony-1-shop-7-greet-by-name" {
 		t.Errorf("the branch is %s", pull.Head)
+	}
+}
+
+func TestANewFileFollowsItsFolderWhenAPersonRenamesThat(t *testing.T) {
+	w := newWorld(t, setting{settings: quick, files: githubsim.Files{"doc/a.md": "alpha\nbeta\n"}})
+	pull := w.theirPull(githubsim.PullOptions{})
+	w.on(fix, edits("echo usage >doc/new.md"))
+	w.on(resolve, says(done))
+	w.meanwhile(func() {
+		must(w.repo.PushToPull(contributor, pull.Number, "Rename", githubsim.Files{"doc/a.md": githubsim.Deleted, "docs/a.md": "alpha\nbeta\n"}))
+	})
+	pull.say("/colony revise Say more.")
+	w.expectText("the new file", pull.file("docs/new.md"), "usage")
+}
+
+func TestAPurgeStrandsNoWorkOnAServerThatNeverHadTheCommit(t *testing.T) {
+	t.Parallel()
+	for name, collected := range map[string]bool{"GitHub still has it": false, "GitHub has lost it": true} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, setting{settings: quick})
+			clean := must(w.repo.Resolve("main"))
+			must(w.repo.Commit("main", "Add the customers", githubsim.Files{"customers.csv": "Ann\n"}))
+			w.on(decide, hangs(), says(goAhead))
+			issue := w.labelledIssue()
+			w.awaitCall(decide, 1)
+			w.stop()
+			if w.check(w.repo.ForcePush("main", clean)); collected {
+				w.git("gc", "--quiet", "--prune=now")
+			}
+			w.loseFolders()
+			w.start()
+			w.settle()
+
+			if collected {
+				issue.expectStatus("no longer on GitHub", "`/colony build` starts again")
+				return
+			}
+			w.expectChanged(w.expectPull(), "greet.sh", "tests/name.sh")
+			w.expectCalls(implement, decide, decide)
+		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"colony.example/colony/internal/sim/githubsim"
@@ -12,24 +13,31 @@ import (
 
 // sayAtWrite comments just before or after GitHub applies one of Colony's writes, and holds the write until Colony has dealt with the comment.
 func (t *thread) sayAtWrite(write string, afterApplying bool, comment string) {
-	w, db := t.w, t.w.database()
-	say := sync.OnceFunc(func() {
-		t.Comment(maintainer, comment)
-		w.await("the command to be read", func() bool {
-			var open int
-			return db.QueryRow(`SELECT count(*) FROM inbox WHERE handled_ms IS NULL AND number = $1`, t.Number).Scan(&open) == nil && open == 0
-		})
+	t.w.atWrite(write, afterApplying, func() { t.sayMidway(comment) })
+}
+
+// sayMidway comments, and waits only until Colony has dealt with that and with what it has passed on.
+func (t *thread) sayMidway(comment string) {
+	db := t.w.database()
+	t.Comment(maintainer, comment)
+	t.w.await("the command to be read", func() bool {
+		var open int
+		return db.QueryRow(`SELECT count(*) FROM inbox WHERE handled_ms IS NULL`).Scan(&open) == nil && open == 0
 	})
-	said := false
+}
+
+func (w *world) atWrite(write string, afterApplying bool, do func()) {
+	var said atomic.Bool
+	say := sync.OnceFunc(do)
 	w.hub.OnWrite(func(name string, after bool) bool {
 		if name == write && after == afterApplying {
 			say()
-			said = true
+			said.Store(true)
 		}
 		return false
 	})
 	w.Cleanup(func() {
-		if w.hub.OnWrite(nil); !said {
+		if w.hub.OnWrite(nil); !said.Load() {
 			w.Errorf("Colony never made the write %s", write)
 		}
 	})
@@ -200,19 +208,73 @@ func TestAnInterruptedPhaseKeepsItsWorkingTime(t *testing.T) {
 	}
 }
 
-func TestAPullRequestThatWasCancelledTooLateIsNotMerged(t *testing.T) {
-	w := newWorld(t, setting{settings: quick + "merge: {auto: true}"})
-	issue := w.openIssue()
-	issue.sayAtWrite("pulls/create", true, "/colony cancel")
-	issue.Label(maintainer, "colony")
-	w.settle()
-	issue.skipReplies()
+func TestAPullRequestThatWasStoppedTooLateIsNotMerged(t *testing.T) {
+	t.Parallel()
+	for command := range carryOn {
+		t.Run(command, func(t *testing.T) {
+			w := newWorld(t, setting{settings: straightToWork + "merge: {auto: true}", everyPhase: true})
+			w.on(review, objects(finding{"greet.sh", 1, "blocker", "It is rude."}), says(approval)) // so there is a lesson to note
+			issue := w.openIssue()
+			issue.sayAtWrite("pulls/create", true, "/colony "+command)
+			issue.Label(maintainer, "colony")
+			w.settle()
+			issue.skipReplies()
 
-	pull := w.conversation(w.expectPull())
+			pull := w.conversation(w.expectPull())
+			pull.expectMerged(false)
+			pull.expectComment("was asked to "+command, "`/colony resume` releases it")
+			pull.say("/colony resume")
+			pull.expectMerged(true)
+		})
+	}
+}
+
+func TestACancelOnAPullRequestThatIsStillBeingDeliveredHoldsIt(t *testing.T) {
+	w := newWorld(t, setting{settings: autoMerge})
+	w.atWrite("checks/create", false, func() { w.conversation(w.repo.PullRequests()[0]).sayMidway("/colony cancel") })
+	w.build()
+
+	w.expectPull()
+	pull := pullThread{w.threads[1]}
+	pull.expectComment("asked Colony not to merge this")
+	pull.skipReplies()
 	pull.expectMerged(false)
-	pull.expectComment("was asked to cancel", "`/colony resume` releases it")
 	pull.say("/colony resume")
 	pull.expectMerged(true)
+}
+
+// judgingForMerge has a run judge a person's push to Colony's pull request, and hang there.
+func (w *world) judgingForMerge(command string) pullThread {
+	w.enableCI(testJob)
+	pull := w.ownPull()
+	w.on(decide, hangs(), hangs(), says(goAhead))
+	must(w.repo.PushToPull(maintainer, pull.Number, "More", githubsim.Files{"notes.md": "x\n"}))
+	w.settle()
+	if w.check(w.repo.RunCI()); command != "" {
+		w.awaitNextSecond()
+		pull.Comment(maintainer, command)
+	}
+	w.awaitCall(decide, 2)
+	return pull
+}
+
+func TestACancelOnTheIssueEndsAMergeThatIsUnderWay(t *testing.T) {
+	w := newWorld(t, setting{settings: quick})
+	pull := w.judgingForMerge("/colony merge")
+	w.threads[0].sayMidway("/colony cancel")
+	w.await("the answer", func() bool { return len(w.threads[0].byColony(false)) > 0 })
+	w.threads[0].expectComment("will not merge #2")
+	pull.awaitStatus("cancelled")
+	pull.expectMerged(false)
+}
+
+func TestARestoreHoldsAMergeThatWasUnderWay(t *testing.T) {
+	w := newWorld(t, setting{settings: autoMerge})
+	pull := w.judgingForMerge("")
+	w.backUp()()
+	pull.skipReplies()
+	pull.expectMerged(false)
+	pull.expectStatus("database was restored")
 }
 
 func TestAnEpicThatIsStoppedWhileFilingKnowsItsSubIssues(t *testing.T) {

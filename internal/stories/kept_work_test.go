@@ -166,3 +166,23 @@ func TestRetryCarriesOnWithACancelledRunOnAPullRequestUntilItMoves(t *testing.T)
 	pull.expectStatus("Colony pushed")
 	w.expectNewCalls(fix, decide, fix, decide)
 }
+
+func TestIgnoredFilesOfAnUnfinishedCallAreNamed(t *testing.T) {
+	w := newWorld(t, setting{settings: quick, files: githubsim.Files{".gitignore": "*.log\n"}})
+	w.on(implement, runs("echo x >tests/sample.log", answer{Status: "question", Summary: "Which?"}), edits(goodWork))
+	issue := w.build()
+	issue.expectComment("Which?")
+	issue.say("/colony answer Any.")
+	w.expectText("the next prompt", w.callsOf(implement)[1].prompt, "tests/sample.log")
+	w.expectPull("`tests/sample.log`")
+}
+
+func TestARevisionThatTakesAStoppedOnesPlaceFindsItsEdits(t *testing.T) {
+	w := newWorld(t, setting{settings: quick})
+	pull := w.ownPull()
+	w.on(fix, runs(halfDone, answer{Status: "question", Summary: "Which?"}), edits("echo Usage >README.md"))
+	pull.review(maintainer, "REQUEST_CHANGES", "First thing.")
+	pull.expectComment("Which?")
+	pull.review(maintainer, "REQUEST_CHANGES", "Second thing.")
+	w.expectChanged(pull.now(), "README.md", "greet.sh", "half.txt", "tests/name.sh")
+}

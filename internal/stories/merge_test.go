@@ -36,6 +36,14 @@ func TestOnlyARealSuccessOfTheRepositorysCIAllowsAMerge(t *testing.T) {
 		pull.say("/colony fix-ci")
 		pull.expectComment("No CI has run")
 	})
+	t.Run("skipped tests beside another workflow's success", func(t *testing.T) {
+		w := newWorld(t, setting{settings: autoMerge})
+		w.check(w.repo.EnableActions(githubsim.Workflow{Name: "Welcome", Jobs: []githubsim.Job{{Name: "greet", Script: "true"}}}))
+		w.enableCI(githubsim.Job{Name: "test"})
+		pull := w.ownPull()
+		w.runCI()
+		pull.expectMerged(false)
+	})
 	t.Run("another app's check", func(t *testing.T) {
 		w := newWorld(t, setting{settings: autoMerge, files: workflowFile})
 		pull := w.ownPull()
@@ -228,4 +236,12 @@ func TestARequiredColonyCheckDoesNotStallTheMergeQueue(t *testing.T) {
 		w.check(w.repo.RunMergeQueue())
 		pull.expectMerged(true)
 	})
+}
+
+func TestARefusedMergeIsNotTriedAgainForEachPushToTheBase(t *testing.T) {
+	w := newWorld(t, setting{settings: autoMerge})
+	w.hub.Inject(githubsim.Fault{Path: "/merge$", Status: http.StatusMethodNotAllowed})
+	pull := w.ownPull()
+	pull.expectComment("did not merge")
+	w.pushToMain(githubsim.Files{"notes.md": "x\n"}) // a second comment would be left unread
 }

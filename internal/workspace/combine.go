@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"colony.example/colony/internal/run"
 )
@@ -42,7 +43,7 @@ func (m *Mirror) Combine(ctx context.Context, draft Draft, carried *run.Carried)
 		return Saved{}, nil, failure
 	}
 	if !draft.Merge {
-		if err := m.keepDeleted(ctx, g, draft.Parent, conflicts); err != nil {
+		if err := keepDeleted(ctx, g); err != nil {
 			return Saved{}, nil, err
 		}
 	}
@@ -58,10 +59,10 @@ func (m *Mirror) Combine(ctx context.Context, draft Draft, carried *run.Carried)
 }
 
 // keepDeleted settles a conflict over a file that a person has removed their way: they may have meant to purge it.
-func (m *Mirror) keepDeleted(ctx context.Context, g git, theirs run.Commit, conflicts []string) error {
-	tree, err := m.Tree(ctx, theirs)
-	for _, name := range conflicts {
-		if err == nil && !tree.Has(name) {
+func keepDeleted(ctx context.Context, g git) error {
+	entries, err := g.records(ctx, "status", "-z", "--no-renames", "--untracked-files=no")
+	for _, entry := range entries {
+		if name, deleted := strings.CutPrefix(entry, "DU "); deleted && err == nil {
 			err = g.run(ctx, "rm", "--quiet", "--force", "--", name)
 		}
 	}

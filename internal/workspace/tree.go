@@ -63,12 +63,6 @@ func (m *Mirror) list(ctx context.Context, commit run.Commit) (*Tree, error) {
 // Paths lists every file, sorted.
 func (t *Tree) Paths() []string { return slices.Sorted(maps.Keys(t.entries)) }
 
-// Has reports whether there is a file at exactly that path.
-func (t *Tree) Has(name string) bool {
-	_, found := t.entries[name]
-	return found
-}
-
 // Links lists every symbolic link, sorted.
 func (t *Tree) Links() []string { return slices.Sorted(maps.Keys(t.links)) }
 

@@ -31,3 +31,6 @@ WHERE own AND merge_commit <> '';
 -- Whether all who can read the waiting issue may know the name of the blocker's repository.
 ALTER TABLE dependency ADD COLUMN named BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE dependency SET named = TRUE WHERE source = 'spec';
+
+-- The ignored paths that a run's agents had written to by the end of the call.
+ALTER TABLE agent_call ADD COLUMN left_out TEXT NOT NULL DEFAULT 'null';
