@@ -158,7 +158,7 @@ func (p ports) checkBase(ctx context.Context, mirror *workspace.Mirror, remote r
 	}
 	tip, err := mirror.FetchCommit(ctx, remote, sha)
 	if err == nil && !mirror.Contains(ctx, tip, d.Run.Work.Base) {
-		return fmt.Errorf("its %s was rewritten during the run: rebase the local branch onto it, and push that yourself", d.Base)
+		return run.Refusal("its " + d.Base + " was rewritten during the run: rebase the local branch onto it, and push that yourself")
 	}
 	return err
 }

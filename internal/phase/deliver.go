@@ -43,6 +43,9 @@ func (a *attempt) deliver(ctx context.Context) (run.Outcome, error) {
 		return nil, a.offerToFork(ctx, d)
 	}
 	pull, err := a.show(ctx, d)
+	if _, refused := errors.AsType[run.Refusal](err); refused {
+		return nil, halt(run.PushRefused, "%v", err)
+	}
 	if err != nil && ctx.Err() == nil && out != nil && a.run.LastTryBeforeCancel() {
 		return run.Delivered{PullRequest: *out}, nil
 	}

@@ -104,6 +104,9 @@ func (a *attempt) rerun(ctx context.Context, failures run.CI, why string) error 
 			return conclude(run.Needless, "%s\n\nThe workflow is still running. Colony will look again when it ends.", why)
 		}
 	}
+	if err := a.unlessStopped(ctx, ""); err != nil {
+		return err
+	}
 	for _, c := range failures {
 		if !slices.Contains(started, c.Workflow) {
 			if err := a.Checks.RerunFailedJobs(ctx, a.change.Repo, c.Workflow); err != nil {

@@ -117,5 +117,8 @@ func (a *attempt) pushSigned(ctx context.Context, commits []run.Commit, branch s
 		}
 		parent.Tree = commit.Tree
 	}
+	if err := a.unlessStopped(ctx, ""); err != nil { // signing can take a minute, and nobody sees its commits
+		return parent, err
+	}
 	return parent, a.Signer.MoveBranch(ctx, a.change.Repo, branch, parent.SHA, a.run.Flow == run.BuildFlow)
 }

@@ -125,7 +125,7 @@ func (p Pull) After(before, r Run) Pull {
 	default:
 	}
 	if stop := r.Work.Stop; r.StoppedTooLate() && r.Cause != Merged && (p.Own || p.Enqueued) {
-		p = p.Held("Colony was asked to " + stop.Verb() + " the run that delivered this, so it does not merge it.")
+		p = p.Held("Colony was asked to " + stop.Verb() + " a run on this, so it does not merge it.")
 	}
 	return p
 }

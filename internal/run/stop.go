@@ -1,6 +1,7 @@
 package run
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -84,7 +85,8 @@ func (r Run) LastTryBeforeCancel() bool {
 
 // StoppedTooLate reports whether the run had done its work when it was asked to stop.
 func (r Run) StoppedTooLate() bool {
-	return r.Work.Stop != nil && r.State == Done && (r.Work.Delivered || r.Cause == Merged || r.Cause == Enqueued || r.Cause == Offered)
+	wrote := r.Work.Delivered || slices.Contains([]Cause{Merged, Enqueued, Offered, Rerun}, r.Cause)
+	return r.Work.Stop != nil && r.State == Done && wrote
 }
 
 // skipLearning ends a run that has nothing else left to do.

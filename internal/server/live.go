@@ -51,7 +51,9 @@ func (s *Server) goLive(ctx context.Context, config Config) error {
 		if err := s.crew.Start(ctx, tools); err != nil {
 			return err
 		}
-		s.background.Go(func() { s.keepHouse(tools, config.Retention) })
+		s.background.Go(func() {
+			panics.Restart(s.lifetime, tools.Log, restAfterPanic, func() { s.keepHouse(tools, config.Retention) })
+		})
 		s.warn(config, tools)
 	}
 	routes, address := http.NewServeMux(), cmp.Or(config.PublicURL, s.URL)
@@ -95,7 +97,7 @@ func (s *Server) leader(config Config, tools worker.Config, desk intake.Desk, in
 		keep(func() { in.KeepUp(ctx, config.PollTick, func() { s.caughtUp.Store(true) }) })
 		keep(func() { in.KeepSchedules(ctx, config.ScheduleTick) })
 		if bot := newSlack(config, tools, desk, site.Transport.(*http.Transport)); bot != nil {
-			keep(func() { bot.Run(ctx) })
+			duties.Go(func() { bot.Run(ctx) })
 		}
 	}
 }

@@ -1,10 +1,12 @@
 package slack
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -120,4 +122,23 @@ func TestTheSocketAsksForTheOperatorsProxy(t *testing.T) {
 	if !asked.Load() {
 		t.Error("the socket went direct without asking")
 	}
+}
+
+// buggyDesk panics on its first call.
+type buggyDesk struct {
+	Desk
+	once *sync.Once
+}
+
+func (d buggyDesk) Find(ctx context.Context, name string) (run.Repo, error) {
+	d.once.Do(func() { panic("no such row") })
+	return d.Desk.Find(ctx, name)
+}
+
+func TestAPanicLosesNoRequestAndDoublesNone(t *testing.T) {
+	w := newStoppedWorld(t)
+	w.config.Desk = buggyDesk{w.desk, &sync.Once{}}
+	w.start()
+	w.awaitReply(w.say(asker, colony+" Fix refunds"), "filing")
+	w.expectTotals(1, 1)
 }

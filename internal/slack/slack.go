@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/markup"
+	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/store"
 )
@@ -93,13 +94,16 @@ func New(config Config) *Bot {
 // Run serves Slack until ctx ends.
 func (b *Bot) Run(ctx context.Context) {
 	var group sync.WaitGroup
+	keep := func(loop func(context.Context)) {
+		group.Go(func() { panics.Restart(ctx, b.Log, 12*b.Breaker.Backoff, func() { loop(ctx) }) })
+	}
 	if !b.DryRun {
-		group.Go(func() { b.tendAll(ctx) })
-		group.Go(func() { b.catchUpAll(ctx) })
+		keep(b.tendAll)
+		keep(b.catchUpAll)
 	} else if err := b.Store.NoteAt(ctx, store.SlackRead, time.Time{}); err != nil { // or a later start would file what is only rehearsed
 		b.Log.Error("starting a dry run", "error", err)
 	}
-	b.listen(ctx)
+	keep(b.listen)
 	group.Wait()
 }
 

@@ -122,3 +122,19 @@ func TestCallsOfFormat1FindTheirCosts(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestMergedPullRequestsOfFormat2AreReadForRevertsFromTheEarliest(t *testing.T) {
+	w := inFormat2(t, "")
+	w.once(`
+		INSERT INTO repository (id, installation_id, owner, name) VALUES (1, 1, 'acme', 'shop');
+		INSERT INTO pull (repository_id, state, followed, head, number, base, merge_commit, own) VALUES
+			(1, '{}', FALSE, '', 1, 'main', 'a', FALSE), (1, '{}', FALSE, '', 2, 'main', 'b', TRUE),
+			(1, '{}', FALSE, '', 3, 'main', 'c', TRUE), (1, '{}', FALSE, '', 4, 'old', 'd', TRUE), (1, '{}', TRUE, '', 5, 'main', '', TRUE)`)
+	w.open()
+	defer w.Close()
+	var got string
+	check(t, w.sql().QueryRowContext(t.Context(), `SELECT string_agg(read_to, ',' ORDER BY number) FROM pull`).Scan(&got))
+	if want := ",b,b,d,"; got != want {
+		t.Errorf("they are read to %q, want %q", got, want)
+	}
+}

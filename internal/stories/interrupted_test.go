@@ -109,6 +109,64 @@ func TestARevisionThatIsStoppedAtAnyWriteTellsWhatHappened(t *testing.T) {
 	})
 }
 
+func TestASignedPushThatIsStoppedAtAnyWriteTellsWhatHappened(t *testing.T) {
+	atEachWrite(t, []string{"git/create-tree", "git/update-ref"}, func(t *testing.T, command, write string, after bool) {
+		w := newWorld(t, setting{settings: quick})
+		w.repo.SetRules("main", githubsim.Rules{Signatures: true, Classic: true})
+		pull := w.theirPull(githubsim.PullOptions{})
+		start := pull.now().HeadSHA
+		w.on(fix, edits("echo Usage >README.md"))
+		pull.sayAtWrite(write, after, "/colony "+command)
+		pull.say("/colony revise Say more.")
+
+		pull.skipReplies()
+		moves := write == "git/update-ref"
+		if moved := pull.now().HeadSHA != start; moved != moves || strings.Contains(pull.status(), "too late to "+command) != moves {
+			t.Errorf("the branch has moved: %t; the status is:\n%s", moved, pull.status())
+		}
+	})
+}
+
+func TestAReviewThatIsStoppedAtAnyWriteTellsWhatHappened(t *testing.T) {
+	atEachWrite(t, []string{"pulls/create-review", "checks/create"}, func(t *testing.T, command, write string, after bool) {
+		w := newWorld(t, setting{})
+		pull := w.theirPull(githubsim.PullOptions{})
+		pull.sayAtWrite(write, after, "/colony "+command)
+		pull.say("/colony review")
+		pull.skipReplies()
+		pull.expectStatus("Colony reviewed", "too late to "+command)
+		w.checkOn(pull.now())
+	})
+}
+
+func TestARerunOfCIThatIsStoppedTooLateSaysSo(t *testing.T) {
+	atEachWrite(t, []string{"actions/re-run-workflow-failed-jobs"}, func(t *testing.T, command, write string, after bool) {
+		w := newWorld(t, setting{settings: quick})
+		w.enableCI(onBranches("test", "exit 1"))
+		pull := w.ownPull()
+		w.on(diagnose, says(answer{Cause: "flaky", Summary: "A timing test."}))
+		pull.sayAtWrite(write, after, "/colony "+command)
+		w.runCI()
+		pull.skipReplies()
+		pull.expectStatus("Colony is running CI again", "too late to "+command)
+	})
+}
+
+func TestAPullRequestThatIsStoppedAsItJoinsTheMergeQueueLeavesIt(t *testing.T) {
+	atEachWrite(t, []string{githubsim.GraphQLPrefix + "Enqueue"}, func(t *testing.T, command, write string, after bool) {
+		w := newWorld(t, setting{settings: quick})
+		w.repo.SetRules("main", githubsim.Rules{MergeQueue: true, Classic: true})
+		pull := w.ownPull()
+		pull.sayAtWrite(write, after, "/colony "+command)
+		pull.say("/colony merge")
+		pull.skipReplies()
+		pull.expectStatus("too late to " + command)
+		if pull.now().Queued {
+			t.Error("it is in the queue")
+		}
+	})
+}
+
 func TestAMergeThatIsStoppedTooLateSaysThatItMerged(t *testing.T) {
 	atEachWrite(t, []string{"pulls/merge"}, func(t *testing.T, command, write string, after bool) {
 		w := newWorld(t, setting{settings: quick})
@@ -278,10 +336,10 @@ func TestARestoreHoldsAMergeThatWasUnderWay(t *testing.T) {
 }
 
 func TestAnEpicThatIsStoppedWhileFilingKnowsItsSubIssues(t *testing.T) {
-	atEachWrite(t, []string{"issues/create"}, func(t *testing.T, command, write string, after bool) {
+	atEachWrite(t, []string{"issues/create", "issues/add-blocked-by-dependency", "issues/add-sub-issue"}, func(t *testing.T, command, write string, after bool) {
 		w := newWorld(t, setting{settings: quick + "auto_approve: true"})
 		const body = "## Requirements\n- Greet.\n\n## Acceptance Criteria\n- It greets.\n"
-		w.on(split, says(answer{Status: "done", Summary: "In two.", Issues: []subIssue{{Title: "One", Body: body}, {Title: "Two", Body: body}}}))
+		w.on(split, says(answer{Status: "done", Summary: "In two.", Issues: []subIssue{{Title: "One", Body: body}, {Title: "Two", Body: body, DependsOn: []int{1}}}}))
 		epic := w.openIssue()
 		epic.sayAtWrite(write, after, "/colony "+command)
 		epic.say("/colony split")

@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"fmt"
 	"testing"
 
 	"colony.example/colony/internal/sim/githubsim"
@@ -83,6 +84,7 @@ func TestAnAgentsEditsOutliveAKilledServer(t *testing.T) {
 	w.serve()
 	issue.awaitStatus("Colony opened")
 	w.expectHalfWasKept()
+	w.expectText("the attempts that took any time", fmt.Sprint(w.statistics().Phases), "{implement 2}")
 }
 
 func TestEditsThatTheNextAgentUndoesDoNotComeBack(t *testing.T) {

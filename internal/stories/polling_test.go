@@ -97,3 +97,22 @@ func TestALinkIsFollowedWithoutItsWebhook(t *testing.T) {
 	w.sweep()
 	w.expectPull()
 }
+
+func TestACheckRunHasAButtonOnlyWhereAClickWouldBeHeard(t *testing.T) {
+	t.Parallel()
+	for name, polling := range map[string]bool{"webhooks": false, "polling": true} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, setting{settings: quick})
+			if polling {
+				w.hub.HoldDeliveries()
+			}
+			w.labelledIssue()
+			w.settle()
+			w.stop()
+			w.sweep()
+			if buttons := w.checkOn(w.expectPull()).Actions; (len(buttons) == 0) != polling {
+				t.Errorf("the buttons are %+v", buttons)
+			}
+		})
+	}
+}

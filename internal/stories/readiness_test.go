@@ -54,6 +54,12 @@ func TestARepositoryIsNotReadyWithoutThePermissionsThatABuildNeeds(t *testing.T)
 	w.printed(w.command("doctor", "acme/greeter"), 1, "✗ permissions", "pull_requests: write")
 }
 
+func TestARepositoryIsNotReadyWhileItsRulesWouldRefuseColonysBranches(t *testing.T) {
+	w := newWorld(t, setting{})
+	w.repo.AddPushRules("**", githubsim.PushRules{BranchName: "^feature/"})
+	w.printed(w.command("doctor", "acme/greeter"), 1, "✗ push", "branch_prefix")
+}
+
 func TestAnOutageIsNotStoredAsARepositorysFault(t *testing.T) {
 	w := newWorld(t, setting{})
 	w.printed(w.command("doctor", "acme/greeter"), 0)

@@ -159,3 +159,16 @@ func TestALoginIsUsedAfterOneConfirmation(t *testing.T) {
 		}
 	}
 }
+
+func TestInATerminalAPurgedCommitIsNotPushedBack(t *testing.T) {
+	l := newLaptop(t, setting{settings: quick})
+	l.env = append(l.env, "GH_TOKEN="+l.hub.PersonalToken(maintainer))
+	clean := must(l.repo.Resolve("main"))
+	l.sh("git commit -q --allow-empty -m Leak && git push -q " + l.repo.GitDir + " HEAD:main")
+	l.meanwhile(func() { l.check(l.repo.ForcePush("main", clean)) })
+	l.openIssue()
+	l.types(1, "run --issue 1 --pr", "main was rewritten during the run")
+	if branches := must(l.repo.Branches()); len(branches) != 1 {
+		t.Errorf("GitHub has the branches %v", branches)
+	}
+}
