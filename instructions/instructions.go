@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"colony.example/colony/internal/suggest"
+	"colony.example/colony/internal/text/suggest"
 )
 
 // OverrideDir is where a repository keeps prompts of its own.

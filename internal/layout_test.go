@@ -9,30 +9,12 @@ import (
 
 const module = "colony.example/colony/"
 
-// layers runs from the top down. A package may import only from the layers below its own.
-var layers = [][]string{
-	{"cmd/colony"},
-	{"cli", "stories", "stories/brittle", "stories/supervisor", "bench"},
-	{"demo", "local"},
-	{"doctor"},
-	{"server"},
-	{"webhook", "slack", "web", "live"},
-	{"intake"},
-	{"worker"},
-	{"phase"},
-	{"cilog", "report"},
-	{"publish"},
-	{"proof"},
-	{"agent", "gate", "guard", "house"},
-	{"workspace"},
-	{"gateway"},
-	{"sandbox"},
-	{"sandbox/supervisor"},
-	{"github"},
-	{"store"},
-	{"config", "spec", "command"},
-	{"markup", "instructions", "instructions/personas"},
-	{"run", "panics", "secret", "suggest", "testenv", "colony.example/colony"},
+// folders runs from the top down. A package may import only from its own folder and those below it.
+// The command line starts the server, which serves the other interfaces, so it stands apart from them.
+var folders = []string{
+	"cmd", "dev", "ui/cli", "local", "server", "ui", "engine", "job", "github", "check", "model", "workspace", "sandbox",
+	"config", "run", "instructions", "text", "panics",
+	"dev/sim", "dev/testenv", // a simulator must not share Colony's mistakes
 }
 
 // fenced lists the imports that only some packages may have.
@@ -40,49 +22,62 @@ var fenced = map[string][]string{
 	"github.com/google/go-github":             {"github"},
 	"github.com/palantir/go-githubapp":        {"github"},
 	"github.com/bradleyfalzon/ghinstallation": {"github"},
-	"modernc.org/sqlite":                      {"store"},
-	module + "internal/sim":                   {"demo", "bench"},
+	"modernc.org/sqlite":                      {"engine/store"},
+	module + "internal/dev":                   {"ui/cli/demo"},
 }
 
 func short(path string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(path, module), "internal/")
 }
 
-func layerOf(name string) int {
-	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) })
+func within(name, folder string) bool { return strings.HasPrefix(name+"/", folder+"/") }
+
+// rank is the place of the innermost folder that holds a package, or -1.
+func rank(name string) int {
+	found := -1
+	for i, folder := range folders {
+		if within(name, folder) && (found < 0 || within(folder, folders[found])) {
+			found = i
+		}
+	}
+	return found
 }
 
 func TestImportsPointDown(t *testing.T) {
-	out, err := exec.Command("go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, module+"...").Output()
+	format := `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`
+	out, err := exec.Command("go", "list", "-f", format, "../cmd/...", "../instructions/...", "./...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
 		name := short(paths[0])
-		simulator := strings.HasPrefix(name, "sim/")
-		if layerOf(name) < 0 && !simulator {
-			t.Errorf("%s has no place in the layers", name)
+		if rank(name) < 0 {
+			t.Errorf("%s is in none of the folders", name)
 		}
 		for _, imported := range paths[1:] {
-			for prefix, allowed := range fenced {
-				if strings.HasPrefix(imported, prefix) && !slices.Contains(allowed, name) && !simulator {
-					t.Errorf("%s imports %s, which only %v may", name, imported, allowed)
-				}
-			}
-			switch target := layerOf(short(imported)); {
-			case !strings.HasPrefix(imported+"/", module) || target < 0:
-			case simulator && short(imported) != "testenv":
-				t.Errorf("%s imports %s: a simulator must not share Colony's mistakes", name, short(imported))
-			case target <= layerOf(name):
-				t.Errorf("%s imports %s, which is not below it", name, short(imported))
-			}
-			if name == "run" && slices.Contains([]string{"context", "io", "os", "net", "database/sql"}, imported) {
-				t.Errorf("run imports %s, and must do no I/O", imported)
-			}
-			if name == "sandbox/supervisor" && (strings.HasPrefix(imported, "net") || strings.HasPrefix(imported, module) || imported == "regexp") {
-				t.Errorf("the supervisor imports %s, and would wait for the rest of Colony's inits before every command", imported)
+			if problem := forbidden(name, imported); problem != "" {
+				t.Errorf("%s imports %s, %s", name, short(imported), problem)
 			}
 		}
 	}
+}
+
+// forbidden says why a package may not have an import, if it may not.
+func forbidden(name, imported string) string {
+	ours := strings.HasPrefix(imported, module)
+	for prefix, allowed := range fenced {
+		if strings.HasPrefix(imported, prefix) && !slices.Contains(allowed, name) && !within(name, "dev") {
+			return "which is only for " + strings.Join(allowed, ", ")
+		}
+	}
+	switch {
+	case ours && rank(short(imported)) < rank(name):
+		return "which is above it"
+	case within(name, "run") && slices.Contains([]string{"context", "io", "os", "net", "database/sql"}, imported):
+		return "and must do no I/O"
+	case name == "sandbox/supervisor" && (ours || strings.HasPrefix(imported, "net") || imported == "regexp"):
+		return "and would wait for the rest of Colony's inits before every command"
+	}
+	return ""
 }

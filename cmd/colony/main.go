@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"colony.example/colony/internal/cli"
+	"colony.example/colony/internal/ui/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

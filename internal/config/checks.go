@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
 )
 
 // noSetup is the shell's no-op: an empty setup would be filled by detection.
@@ -47,13 +47,13 @@ func (s *settings) readGates(v value) {
 			e.value.problem("%q is an option of a gate; indent it under the gate's name, beside run", e.name)
 		default:
 			gate := readGate(e.name, e.value.under(e.name))
-			put(&s.policy.Checks.Gates, gate, func(g run.Gate) bool { return g.Name == e.name })
+			put(&s.policy.Build.Gates, gate, func(g evidence.Gate) bool { return g.Name == e.name })
 		}
 	}
 }
 
-func readGate(name string, v value) run.Gate {
-	g := run.Gate{Name: name}
+func readGate(name string, v value) evidence.Gate {
+	g := evidence.Gate{Name: name}
 	if v.node.Kind == yaml.MappingNode {
 		v.readKeysWithRun(gateCommand.into(&g.Command), gateOptions(&g)...)
 	} else {
@@ -71,7 +71,7 @@ func readGate(name string, v value) run.Gate {
 	return g
 }
 
-func gateOptions(g *run.Gate) []key {
+func gateOptions(g *evidence.Gate) []key {
 	return []key{
 		{name: "dir", read: folder.into(&g.Dir)},
 		{name: "paths", read: func(v value) { g.Paths = pathFilter.list(v, `["api/**", "!**/*.md"]`) }},

@@ -15,8 +15,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"colony.example/colony/internal/gateway"
+	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/ci"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/money"
 )
 
 var sample = func() string {
@@ -59,14 +62,14 @@ func TestEverySetting(t *testing.T) {
 		Label:        "robot work",
 		BranchPrefix: "bot/",
 		Agents: map[run.Phase]run.Agent{
-			run.Plan: opus, run.Implement: opus, run.Fix: opus,
-			run.Research: opus, run.PlanReview: opus, run.Diagnose: opus, run.Resolve: opus, run.Learn: opus, run.Propose: opus,
-			run.Decompose: opus, run.Audit: opus,
-			run.Review: {Runner: run.Codex, Model: "gpt-6.2-sol"},
-			run.Decide: {Runner: run.Command, Command: []string{"./agent", "--fast"}},
+			run.PlanPhase: opus, run.ImplementPhase: opus, run.FixPhase: opus,
+			run.ResearchPhase: opus, run.PlanReviewPhase: opus, run.DiagnosePhase: opus, run.ResolvePhase: opus, run.LearnPhase: opus, run.ProposePhase: opus,
+			run.DecomposePhase: opus, run.AuditPhase: opus,
+			run.ReviewPhase: {Runner: run.Codex, Model: "gpt-6.2-sol"},
+			run.DecidePhase: {Runner: run.Command, Command: []string{"./agent", "--fast"}},
 		},
 		Personas: []run.Persona{{Role: "Barista", Expertise: "Coffee", Perspective: "Checks the order.", Reviewer: true}},
-		Checks: run.Checks{Setup: "make deps", Gates: []run.Gate{
+		Build: run.Build{Setup: "make deps", Gates: []evidence.Gate{
 			{Name: "test", Command: "make test"}, {Name: "lint"}, {Name: "docs", Command: "make docs"},
 			{Name: "api", Command: "make check", Dir: "services/api", Paths: []string{"services/api/**", "!**/*.md"}, Timeout: 40 * time.Minute},
 			{Name: "e2e", CI: true},
@@ -85,10 +88,10 @@ func TestEverySetting(t *testing.T) {
 		AutoApprove:  true,
 		MaxOpenPRs:   3,
 		Schedule:     "0 6 * * MON",
-		CI:           run.CIPolicy{MaxRetries: 5, Ignore: []string{"codecov/*"}},
+		CI:           ci.Policy{MaxRetries: 5, Ignore: []string{"codecov/*"}},
 		Merge:        run.MergePolicy{Auto: true, Method: "rebase", HoldLabels: []string{"needs QA"}},
 		Records:      run.Records{Changelog: true, PRDs: "docs/prds", Tasks: "docs/tasks", Reviews: "docs/reviews", Proposals: "docs/proposals"},
-		Budget:       run.Budget{PerCall: 250 * run.Cent, PerRun: 20 * run.Dollar, PerDay: 1500 * run.Dollar, MaxTokens: 2_000_000, LoopCost: 60 * run.Dollar, LoopTime: 30 * time.Minute},
+		Budget:       money.Budget{PerCall: 250 * money.Cent, PerRun: 20 * money.Dollar, PerDay: 1500 * money.Dollar, MaxTokens: 2_000_000, LoopCost: 60 * money.Dollar, LoopTime: 30 * time.Minute},
 		Timeouts:     run.Timeouts{Call: 90 * time.Minute, Idle: 5 * time.Minute, Gate: 90 * time.Second},
 		AllowedHosts: []string{"example.com:8443", "*.example.org"},
 		Protected:    append(slices.Clone(alwaysProtected), "migrations/**", "agent"),
@@ -136,15 +139,15 @@ func TestEnvironmentsCombineByName(t *testing.T) {
 	got := mustParse(t,
 		"services: {db: {run: a, ready: b}, mail: {run: c}, queue: {run: d}}\nenv: {A: 1, B: 2}\ngates: {x: {run: a, dir: web}}\nformat: f\nimage: i",
 		"services: {db: {run: e}, mail: false}\nenv: {C: ' 010 ', A: '', TRUST_PROXY: no}\ngates: {x: b}\nformat: false\nimage: ''")
-	equal(t, got.Checks, run.Checks{
-		Gates:    []run.Gate{{Name: "x", Command: "b"}},
+	equal(t, got.Build, run.Build{
+		Gates:    []evidence.Gate{{Name: "x", Command: "b"}},
 		Services: []run.Service{{Name: "db", Run: "e"}, {Name: "queue", Run: "d"}},
 		Env:      []run.Variable{{Name: "A"}, {Name: "B", Value: "2"}, {Name: "C", Value: " 010 "}, {Name: "TRUST_PROXY", Value: "no"}},
 	})
 }
 
 func TestAPathFilterMayNameAFileOrAFolder(t *testing.T) {
-	g := mustParse(t, "gates: {a: {run: x, paths: [go.mod, web]}}").Checks.Gates[0]
+	g := mustParse(t, "gates: {a: {run: x, paths: [go.mod, web]}}").Build.Gates[0]
 	for path, want := range map[string]bool{"go.mod": true, "web/src/a.ts": true, "website/a.ts": false, "api/go.mod": false} {
 		if g.Concerns([]string{path}) != want {
 			t.Errorf("%s: want %t", path, want)
@@ -179,7 +182,7 @@ func TestReviewAgent(t *testing.T) {
 		"phase beats a general model": {"agents: {review: {runner: codex}}", "model: opus", run.Codex, "gpt-6.2-sol"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			equal(t, mustParse(t, c.owner, c.repository).Agents[run.Review], run.Agent{Runner: c.runner, Model: c.model})
+			equal(t, mustParse(t, c.owner, c.repository).Agents[run.ReviewPhase], run.Agent{Runner: c.runner, Model: c.model})
 		})
 	}
 	equal(t, models(), []string{"claude-fable-5-2", "claude-haiku-5-5", "claude-opus-5-6", "claude-sonnet-5-6", "gpt-6.2-sol"})

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
 )
 
 func referencePage(t *testing.T) string { return docsPage(t, "configuration.md") }
@@ -47,7 +48,7 @@ func TestReferenceListsExactlyTheAcceptedKeys(t *testing.T) {
 
 func TestReferenceNamesWhatIsBuiltIn(t *testing.T) {
 	page := referencePage(t)
-	for _, name := range slices.Concat(models(), alwaysProtected, paths("", personaKeys(new(run.Persona))), paths("| `", gateOptions(new(run.Gate)))) {
+	for _, name := range slices.Concat(models(), alwaysProtected, paths("", personaKeys(new(run.Persona))), paths("| `", gateOptions(new(evidence.Gate)))) {
 		if !strings.Contains(page, name) {
 			t.Errorf("%s is not documented", name)
 		}

@@ -16,7 +16,7 @@ var (
 )
 
 func (s *settings) readServices(v value) {
-	services := &s.policy.Checks.Services
+	services := &s.policy.Build.Services
 	for _, e := range v.entries(`"name: {run: …, ready: …}" lines`) {
 		sameName := func(other run.Service) bool { return other.Name == e.name }
 		truth, isBoolean := boolean.parse(e.value.node.Value)
@@ -53,7 +53,7 @@ func (s *settings) readEnv(v value) {
 		default:
 			if _, ok := variableValue.read(e.value.under(e.name)); ok {
 				untrimmed := run.Variable{Name: e.name, Value: e.value.node.Value}
-				put(&s.policy.Checks.Env, untrimmed, func(other run.Variable) bool { return other.Name == e.name })
+				put(&s.policy.Build.Env, untrimmed, func(other run.Variable) bool { return other.Name == e.name })
 			}
 		}
 	}

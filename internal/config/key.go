@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"colony.example/colony/internal/suggest"
+	"colony.example/colony/internal/text/suggest"
 )
 
 // A key is one setting, or a section that holds further keys.

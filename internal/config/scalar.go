@@ -10,7 +10,8 @@ import (
 	"github.com/robfig/cron/v3"
 	"go.yaml.in/yaml/v3"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/money"
 )
 
 const maxTimeout = 24 * time.Hour
@@ -65,8 +66,8 @@ var (
 		return truth, truth || slices.Contains([]string{"false", "no", "off"}, text)
 	}}
 
-	dollars = scalar[run.Money]{"an amount of dollars above zero, such as 15 or 2.50", func(text string) (run.Money, bool) {
-		amount, err := run.ParseMoney(text)
+	dollars = scalar[money.Amount]{"an amount of dollars above zero, such as 15 or 2.50", func(text string) (money.Amount, bool) {
+		amount, err := money.Parse(text)
 		return amount, err == nil && amount > 0
 	}}
 
@@ -76,7 +77,7 @@ var (
 	}}
 
 	hours = scalar[time.Duration]{"a number of hours above zero and at most 8760, such as 8 or 0.5", func(text string) (time.Duration, bool) {
-		duration, err := run.ParseHours(text)
+		duration, err := backlog.ParseHours(text)
 		return duration, err == nil
 	}}
 

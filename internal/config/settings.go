@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/ci"
+	"colony.example/colony/internal/run/money"
 )
 
 // alwaysProtected is what steers Colony, other agents or CI.
@@ -42,10 +44,10 @@ func defaults() *settings {
 			BranchPrefix: "colony/",
 			Personas:     pack(defaultPack),
 			Phases:       run.Switches{Plan: true, PlanReview: true, Implement: true, Review: true, Deliver: true, Learn: true},
-			CI:           run.CIPolicy{Auto: true, MaxRetries: 2},
+			CI:           ci.Policy{Auto: true, MaxRetries: 2},
 			MaxFixes:     2,
 			MaxOpenPRs:   10,
-			Budget:       run.Budget{PerCall: 5 * run.Dollar, PerRun: 15 * run.Dollar, PerDay: 100 * run.Dollar, LoopCost: 500 * run.Dollar, LoopTime: 8 * time.Hour},
+			Budget:       money.Budget{PerCall: 5 * money.Dollar, PerRun: 15 * money.Dollar, PerDay: 100 * money.Dollar, LoopCost: 500 * money.Dollar, LoopTime: 8 * time.Hour},
 			Timeouts:     run.Timeouts{Call: 2 * time.Hour, Idle: 15 * time.Minute, Gate: time.Hour},
 			Protected:    slices.Clone(alwaysProtected),
 		},
@@ -73,12 +75,12 @@ func (s *settings) keys(general *choice) []key {
 		{name: "branch_prefix", read: branchPrefix.into(&p.BranchPrefix)},
 		{name: "agents", keys: s.agents.phaseKeys()},
 		{name: "personas", read: s.readPersonas},
-		{name: "setup", read: setupCommand.into(&p.Checks.Setup)},
+		{name: "setup", read: setupCommand.into(&p.Build.Setup)},
 		{name: "gates", read: s.readGates},
-		{name: "format", read: formatCommand.into(&p.Checks.Format)},
+		{name: "format", read: formatCommand.into(&p.Build.Format)},
 		{name: "services", read: s.readServices},
 		{name: "env", read: s.readEnv},
-		{name: "image", read: image.into(&p.Checks.Image)},
+		{name: "image", read: image.into(&p.Build.Image)},
 		{name: "commit", keys: []key{
 			{name: "signoff", read: boolean.into(&p.Signoff)},
 		}},

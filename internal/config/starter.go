@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
 )
 
 // Packs lists the built-in packs of personas, the default first.
@@ -34,7 +35,7 @@ type Cast struct {
 type Starter struct {
 	Project  run.Project
 	Personas Cast
-	Detected run.Checks
+	Detected run.Build
 	Test     string // for a repository in which nothing is detected
 }
 
@@ -66,7 +67,7 @@ func (s Starter) Text() ([]byte, error) {
 }
 
 // asSetting has the gate's folder and paths too, since a configured gate takes nothing from the one that it replaces.
-func asSetting(g run.Gate) string {
+func asSetting(g evidence.Gate) string {
 	type options struct {
 		Run   string   `yaml:"run"`
 		Dir   string   `yaml:"dir,omitempty"`

@@ -19,6 +19,7 @@ import (
 	"github.com/palantir/go-githubapp/githubapp"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/workspace"
 )
 
 // GitHub cuts a request off after ten seconds, so a longer silence is the network's.
@@ -184,33 +185,33 @@ func (a *App) Author(ctx context.Context, repo run.Repo) (run.Author, error) {
 
 // Remote mints a new token for one git operation on one repository, so that no
 // run is long enough to outlive it.
-func (a *App) Remote(ctx context.Context, repo run.Repo, access run.Access) (run.Remote, error) {
+func (a *App) Remote(ctx context.Context, repo run.Repo, access workspace.Access) (workspace.Remote, error) {
 	address := a.config.URL + "/" + repo.String() + ".git"
 	if a.config.Token != "" {
-		return run.Remote{URL: address, Token: a.config.Token}, nil
+		return workspace.Remote{URL: address, Token: a.config.Token}, nil
 	}
-	if err := a.admit(repo.Installation, access != run.Fetch); err != nil {
-		return run.Remote{}, err
+	if err := a.admit(repo.Installation, access != workspace.Fetch); err != nil {
+		return workspace.Remote{}, err
 	}
 	minter, err := ghinstallation.New(a.config.Transport, a.config.AppID, repo.Installation, a.config.PrivateKey)
 	if err != nil {
-		return run.Remote{}, err
+		return workspace.Remote{}, err
 	}
 	minter.BaseURL = a.config.APIURL
 	minter.InstallationTokenOptions = &gh.InstallationTokenOptions{
 		RepositoryIDs: []int64{repo.ID},
 		Permissions:   &gh.InstallationPermissions{Contents: new("read")},
 	}
-	if permissions := minter.InstallationTokenOptions.Permissions; access == run.PushWorkflows {
+	if permissions := minter.InstallationTokenOptions.Permissions; access == workspace.PushWorkflows {
 		permissions.Contents, permissions.Workflows = new("write"), new("write")
-	} else if access == run.Push {
+	} else if access == workspace.Push {
 		permissions.Contents = new("write")
 	}
 	mintCtx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	token, err := minter.Token(mintCtx)
 	if err != nil {
-		return run.Remote{}, fmt.Errorf("minting a token for %s: %w", repo, errors.Join(ctx.Err(), a.limits.heed(repo.Installation, classify(err))))
+		return workspace.Remote{}, fmt.Errorf("minting a token for %s: %w", repo, errors.Join(ctx.Err(), a.limits.heed(repo.Installation, classify(err))))
 	}
-	return run.Remote{URL: address, Token: token}, nil
+	return workspace.Remote{URL: address, Token: token}, nil
 }

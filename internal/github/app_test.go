@@ -10,9 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"colony.example/colony/internal/config"
+	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/sim/githubsim"
 )
 
 func TestAPIURL(t *testing.T) {

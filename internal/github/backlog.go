@@ -14,6 +14,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
 )
 
 // Listed is an issue in a list.
@@ -132,7 +133,7 @@ const closingQuery = `query Closing($owner: String!, $name: String!, $number: In
 } } }`
 
 // Closing says how an issue or a pull request has ended. One that does not exist counts as closed.
-func (a *App) Closing(ctx context.Context, repo run.Repo, number int) (run.Closing, error) {
+func (a *App) Closing(ctx context.Context, repo run.Repo, number int) (backlog.Closing, error) {
 	type node struct {
 		Type  string `json:"__typename"`
 		Login string
@@ -149,14 +150,14 @@ func (a *App) Closing(ctx context.Context, repo run.Repo, number int) (run.Closi
 	}
 	self, err := a.Identity(ctx)
 	if err != nil {
-		return run.Closing{}, err
+		return backlog.Closing{}, err
 	}
 	answer, err := graphQL[data](ctx, a, repo, closingQuery, variables{Owner: repo.Owner, Name: repo.Name, Number: number})
 	if refusal, ok := errors.AsType[graphQLError](err); ok && refusal.kind == "NOT_FOUND" {
-		return run.Closing{Closed: true}, nil
+		return backlog.Closing{Closed: true}, nil
 	}
 	found := answer.Repository.IssueOrPullRequest
-	closing := run.Closing{Closed: found.Closed, Earned: found.Merged}
+	closing := backlog.Closing{Closed: found.Closed, Earned: found.Merged}
 	for _, event := range found.TimelineItems.Nodes {
 		byColony := event.Actor.Type == "Bot" && event.Actor.Login == strings.TrimSuffix(self.Login, "[bot]")
 		closing.Reopened, closing.Earned = !found.Closed, byColony || event.Closer.Type == "PullRequest" || event.Closer.Type == "Commit"

@@ -7,8 +7,9 @@ import (
 
 	gh "github.com/google/go-github/v62/github"
 
-	"colony.example/colony/internal/command"
+	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
 // MaxAnnotations is how many annotations one request may carry.
@@ -47,7 +48,7 @@ type Annotation struct {
 
 // EnsureCheck creates a check run unless the commit has one with its key.
 func (a *App) EnsureCheck(ctx context.Context, repo run.Repo, check Check) error {
-	existing, err := a.checkRuns(ctx, repo, check.Commit, gh.ListCheckRunsOptions{CheckName: new(run.CheckName), Filter: new("all")})
+	existing, err := a.checkRuns(ctx, repo, check.Commit, gh.ListCheckRunsOptions{CheckName: new(pr.CheckName), Filter: new("all")})
 	if err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func (a *App) EnsureCheck(ctx context.Context, repo run.Repo, check Check) error
 	}
 	_, err = create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.CheckRun, *gh.Response, error) {
 		return c.Checks.CreateCheckRun(ctx, repo.Owner, repo.Name, gh.CreateCheckRunOptions{
-			Name: run.CheckName, HeadSHA: check.Commit, ExternalID: &id,
+			Name: pr.CheckName, HeadSHA: check.Commit, ExternalID: &id,
 			Actions: actions, Status: new("completed"), Conclusion: new(string(check.Conclusion)), Output: output,
 		})
 	})
@@ -82,7 +83,7 @@ func (a *App) EnsureCheck(ctx context.Context, repo run.Repo, check Check) error
 
 // ownCheck is Colony's latest check run on a commit, or nil.
 func (a *App) ownCheck(ctx context.Context, repo run.Repo, sha string) (*gh.CheckRun, error) {
-	found, err := a.checkRuns(ctx, repo, sha, gh.ListCheckRunsOptions{CheckName: new(run.CheckName)})
+	found, err := a.checkRuns(ctx, repo, sha, gh.ListCheckRunsOptions{CheckName: new(pr.CheckName)})
 	if i := slices.IndexFunc(found, func(c *gh.CheckRun) bool { return c.GetApp().GetID() == a.config.AppID }); i >= 0 {
 		return found[i], nil
 	}

@@ -14,6 +14,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/ci"
 )
 
 type workflowRun struct {
@@ -31,7 +32,7 @@ type workflowRun struct {
 const actionsApp = "github-actions"
 
 // describe gives a check what it has from its workflow.
-func (w workflowRun) describe(c run.Check) run.Check {
+func (w workflowRun) describe(c ci.Check) ci.Check {
 	c.App, c.Definition, c.Started, c.ForCommit = actionsApp, w.Workflow, w.CreatedAt, w.Event == "push" || w.Event == "pull_request"
 	return c
 }
@@ -40,7 +41,7 @@ func (w workflowRun) describe(c run.Check) run.Check {
 var statusService = regexp.MustCompile(`^((ci|continuous-integration)/)?[^/: ]*`)
 
 // CI reads all three of GitHub's accounts of a commit's checks, and leaves out Colony's own.
-func (a *App) CI(ctx context.Context, repo run.Repo, sha string) (run.CI, error) {
+func (a *App) CI(ctx context.Context, repo run.Repo, sha string) (ci.Checks, error) {
 	checkRuns, err := a.checkRuns(ctx, repo, sha, gh.ListCheckRunsOptions{})
 	if err != nil {
 		return nil, err
@@ -65,20 +66,20 @@ func (a *App) CI(ctx context.Context, repo run.Repo, sha string) (run.CI, error)
 	}
 
 	checkRuns = slices.DeleteFunc(checkRuns, func(c *gh.CheckRun) bool { return c.GetApp().GetID() == a.config.AppID })
-	ci := fromCheckRuns(newest(checkRuns, workflows))
+	checks := fromCheckRuns(newest(checkRuns, workflows))
 	for _, s := range statuses {
-		ci = append(ci, run.Check{
-			Kind: run.StatusCheck, ID: s.GetID(), Name: s.GetContext(), State: stateOf(s.GetState()), Summary: s.GetDescription(),
+		checks = append(checks, ci.Check{
+			Kind: ci.StatusCheck, ID: s.GetID(), Name: s.GetContext(), State: stateOf(s.GetState()), Summary: s.GetDescription(),
 			App: "status " + statusService.FindString(s.GetContext()), Started: s.GetCreatedAt().Time,
 		})
 	}
 	// A run that a newer one for the same commit cancelled says nothing.
-	all := slices.Clone(ci)
-	ci = slices.DeleteFunc(ci, func(c run.Check) bool {
-		return c.Aborted && slices.ContainsFunc(all, func(twin run.Check) bool { return twin.Is(c) && !twin.Aborted && twin.State != run.CheckSkipped })
+	all := slices.Clone(checks)
+	checks = slices.DeleteFunc(checks, func(c ci.Check) bool {
+		return c.Aborted && slices.ContainsFunc(all, func(twin ci.Check) bool { return twin.Is(c) && !twin.Aborted && twin.State != ci.Skipped })
 	})
-	slices.SortFunc(ci, func(a, b run.Check) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
-	return ci, nil
+	slices.SortFunc(checks, func(a, b ci.Check) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	return checks, nil
 }
 
 // newest leaves out each run, and its jobs, that a later one of the same workflow and event has replaced.
@@ -98,47 +99,47 @@ func newest(checkRuns []*gh.CheckRun, workflows []workflowRun) ([]*gh.CheckRun, 
 	return checkRuns, kept
 }
 
-func fromCheckRuns(checkRuns []*gh.CheckRun, workflows []workflowRun) (ci run.CI) {
+func fromCheckRuns(checkRuns []*gh.CheckRun, workflows []workflowRun) (checks ci.Checks) {
 	for _, c := range checkRuns {
 		output := c.GetOutput()
-		check := run.Check{
-			Kind: run.AppCheck, ID: c.GetID(), Name: c.GetName(), State: stateOf(c.GetConclusion()), Aborted: c.GetConclusion() == "cancelled",
+		check := ci.Check{
+			Kind: ci.AppCheck, ID: c.GetID(), Name: c.GetName(), State: stateOf(c.GetConclusion()), Aborted: c.GetConclusion() == "cancelled",
 			Summary: strings.TrimSpace(output.GetTitle() + "\n" + output.GetSummary() + "\n" + output.GetText()),
 			App:     c.GetApp().GetSlug(), Started: c.GetStartedAt().Time,
 		}
 		if i := slices.IndexFunc(workflows, func(w workflowRun) bool { return w.Suite == c.GetCheckSuite().GetID() }); i >= 0 {
 			w := workflows[i]
-			check.Kind, check.Workflow, check.Attempt, check.Finished = run.JobCheck, w.ID, w.Attempt, w.Status == "completed"
+			check.Kind, check.Workflow, check.Attempt, check.Finished = ci.JobCheck, w.ID, w.Attempt, w.Status == "completed"
 			check = w.describe(check)
 		}
-		ci = append(ci, check)
+		checks = append(checks, check)
 	}
 	// A workflow stands for itself while it may have jobs to come, or if it never got as far as having any.
 	for _, w := range workflows {
-		jobs := slices.DeleteFunc(slices.Clone(ci), func(c run.Check) bool { return c.Workflow != w.ID })
+		jobs := slices.DeleteFunc(slices.Clone(checks), func(c ci.Check) bool { return c.Workflow != w.ID })
 		state := stateOf(w.Conclusion)
-		if (len(jobs) == 0 && state != run.CheckPassed) || (state == run.CheckPending && len(jobs.In(run.CheckPending)) == 0) {
-			ci = append(ci, w.describe(run.Check{
-				Kind: run.WorkflowCheck, ID: w.ID, Name: w.Name, State: state, Aborted: w.Conclusion == "cancelled", Summary: w.Conclusion,
+		if (len(jobs) == 0 && state != ci.Passed) || (state == ci.Pending && len(jobs.In(ci.Pending)) == 0) {
+			checks = append(checks, w.describe(ci.Check{
+				Kind: ci.WorkflowCheck, ID: w.ID, Name: w.Name, State: state, Aborted: w.Conclusion == "cancelled", Summary: w.Conclusion,
 			}))
 		}
 	}
-	return ci
+	return checks
 }
 
 // stateOf reads a conclusion, or a status's state. Whatever it does not know is not a pass.
-func stateOf(conclusion string) run.CheckState {
+func stateOf(conclusion string) ci.State {
 	switch conclusion {
 	case "", "pending":
-		return run.CheckPending
+		return ci.Pending
 	case "success":
-		return run.CheckPassed
+		return ci.Passed
 	case "neutral", "skipped":
-		return run.CheckSkipped
+		return ci.Skipped
 	case "action_required":
-		return run.CheckUnapproved
+		return ci.Unapproved
 	}
-	return run.CheckFailed
+	return ci.Failed
 }
 
 func (a *App) checkRuns(ctx context.Context, repo run.Repo, sha string, options gh.ListCheckRunsOptions) ([]*gh.CheckRun, error) {

@@ -5,7 +5,7 @@ import (
 
 	gh "github.com/google/go-github/v62/github"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/ci"
 )
 
 func TestOnlyAWorkflowsNewestRunForAnEventCounts(t *testing.T) {
@@ -22,8 +22,8 @@ func TestOnlyAWorkflowsNewestRunForAnEventCounts(t *testing.T) {
 	add("newest", 1, "pull_request", "success")
 	add("skipped since", 2, "pull_request", "skipped")
 
-	ci := fromCheckRuns(newest(jobs, workflows))
-	if red := ci.In(run.CheckFailed).Names(); red != "another event, another workflow" || !ci.Has("newest") {
-		t.Errorf("the checks are %+v", ci)
+	checks := fromCheckRuns(newest(jobs, workflows))
+	if red := checks.In(ci.Failed).Names(); red != "another event, another workflow" || !checks.Has("newest") {
+		t.Errorf("the checks are %+v", checks)
 	}
 }

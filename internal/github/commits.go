@@ -13,6 +13,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
 // The commits tell what push webhooks do: who worked on a pull request, and what was reverted.
@@ -29,7 +30,7 @@ type listedCommit struct {
 func (c listedCommit) byPerson() bool {
 	author, committer := c.Commit.Author, c.Commit.Committer
 	byGitHub := strings.HasPrefix(committer.Name, "GitHub") && strings.HasPrefix(committer.Email, "noreply@")
-	return (c.Author.Type != "Bot" && !run.IsBot(author.Name)) || (c.Committer.Type != "Bot" && !run.IsBot(committer.Name) && !byGitHub)
+	return (c.Author.Type != "Bot" && !pr.IsBot(author.Name)) || (c.Committer.Type != "Bot" && !pr.IsBot(committer.Name) && !byGitHub)
 }
 
 // PersonCommitted reports whether a person wrote or committed any of a pull request's commits after one.
@@ -45,7 +46,7 @@ func (a *App) PersonCommitted(ctx context.Context, repo run.Repo, number int, af
 // PushedSince returns the signal of one push that takes a branch from a commit to its tip, which is the signal's Commit.
 func (a *App) PushedSince(ctx context.Context, repo run.Repo, branch, from string) (Signal, error) {
 	tips, err := a.branchesFrom(ctx, repo, branch)
-	s := Signal{Kind: Stirred, Repo: repo, Branch: branch, Commit: cmp.Or(tips[branch], from), Swept: true}
+	s := Signal{Kind: RefUpdated, Repo: repo, Branch: branch, Commit: cmp.Or(tips[branch], from), Swept: true}
 	if err != nil || s.Commit == from {
 		return s, err
 	}

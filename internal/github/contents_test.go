@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"colony.example/colony/internal/sim/githubsim"
+	"colony.example/colony/internal/dev/sim/githubsim"
 )
 
 func TestSettingsThatWereMissingCostNothingAndAreSeenOnceTheyExist(t *testing.T) {

@@ -9,8 +9,9 @@ import (
 
 	"github.com/segmentio/encoding/json" // most of a payload is skipped, which this does four times as fast
 
-	"colony.example/colony/internal/command"
+	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
 // Decode returns a delivery's signals: none for most, and one for each command in a comment.
@@ -27,7 +28,7 @@ func Decode(event string, body []byte) ([]Signal, error) {
 	}
 	signals := p.signals(event + "." + p.Action)
 	for _, s := range signals {
-		if s.Repo.Installation == 0 || s.Repo.ID == 0 || (s.Number == 0 && s.Kind != Stirred) {
+		if s.Repo.Installation == 0 || s.Repo.ID == 0 || (s.Number == 0 && s.Kind != RefUpdated) {
 			return nil, errors.New("the event names no installation, repository or issue: is this a GitHub App's webhook?")
 		}
 	}
@@ -85,7 +86,7 @@ func (p payload) signals(name string) []Signal {
 		return s.as(PullChanged, true)
 	case "check_run.completed", "workflow_run.completed", "workflow_run.requested", "status.":
 		s.Commit = p.CheckRun.HeadSHA + p.WorkflowRun.HeadSHA + p.SHA
-		return s.as(Stirred, p.CheckRun.Name != run.CheckName && p.State != "pending")
+		return s.as(RefUpdated, p.CheckRun.Name != pr.CheckName && p.State != "pending")
 	case "push.":
 		branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
 		if group := s.grouped(branch, p.After); group != nil && !p.Deleted {
@@ -95,7 +96,7 @@ func (p payload) signals(name string) []Signal {
 		for _, commit := range p.Commits {
 			s.noteReverts(commit.Message)
 		}
-		return s.as(Stirred, isBranch)
+		return s.as(RefUpdated, isBranch)
 	}
 
 	// No bot may start work, least of all Colony.

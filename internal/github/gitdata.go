@@ -11,12 +11,13 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/workspace"
 )
 
 // Sign has GitHub write a commit, which it signs as long as no author is named.
 // It moves no branch, so repeating it leaves only objects that nothing points
 // to. A server that does not sign gives a run.Refusal.
-func (a *App) Sign(ctx context.Context, repo run.Repo, commit run.SignedCommit) (sha string, err error) {
+func (a *App) Sign(ctx context.Context, repo run.Repo, commit workspace.SignedCommit) (sha string, err error) {
 	if len(commit.Files) > 0 {
 		if err := a.createTree(ctx, repo, commit); err != nil {
 			return "", err
@@ -35,7 +36,7 @@ func (a *App) Sign(ctx context.Context, repo run.Repo, commit run.SignedCommit) 
 	return created.GetSHA(), wrap(err, "writing a signed commit")
 }
 
-func (a *App) createTree(ctx context.Context, repo run.Repo, commit run.SignedCommit) error {
+func (a *App) createTree(ctx context.Context, repo run.Repo, commit workspace.SignedCommit) error {
 	entries := make([]*gh.TreeEntry, len(commit.Files))
 	for i, file := range commit.Files {
 		entries[i] = &gh.TreeEntry{Path: &file.Path, Mode: &file.Mode, Type: new("blob")}

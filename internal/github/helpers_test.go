@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"testing"
 
+	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/sim/githubsim"
 )
 
 func check(t *testing.T, err error) {

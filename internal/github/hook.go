@@ -10,7 +10,7 @@ import (
 
 	"github.com/palantir/go-githubapp/githubapp"
 
-	"colony.example/colony/internal/store"
+	"colony.example/colony/internal/engine/store"
 )
 
 // Delivery is a webhook whose signature is right.
@@ -19,13 +19,13 @@ type Delivery struct {
 	Signals []Signal
 }
 
-// Letters is the delivery as the inbox keeps it.
-func (d Delivery) Letters() []store.Letter {
-	letters := make([]store.Letter, len(d.Signals))
+// InboxEvents is the delivery as the inbox keeps it.
+func (d Delivery) InboxEvents() []store.InboxEvent {
+	letters := make([]store.InboxEvent, len(d.Signals))
 	for i, signal := range d.Signals {
 		encoded, _ := json.Marshal(signal) // its times were decoded from JSON, and nothing else can fail
 		key := fmt.Sprintf("%s-%d", cmp.Or(signal.Source, "delivery-"+d.ID), i)
-		letters[i] = store.Letter{Key: key, RepoID: signal.Repo.ID, Number: signal.Number, Signal: encoded}
+		letters[i] = store.InboxEvent{Key: key, RepoID: signal.Repo.ID, Number: signal.Number, Signal: encoded}
 	}
 	return letters
 }

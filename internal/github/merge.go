@@ -8,6 +8,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
 // MergeMethods lists the ways of merging that the repository allows.
@@ -23,7 +24,7 @@ func (a *App) MergeMethods(ctx context.Context, repo run.Repo) ([]string, error)
 }
 
 // Merge merges a pull request if its head is still the one in the facts. GitHub's refusal is a run.Refusal.
-func (a *App) Merge(ctx context.Context, repo run.Repo, pull run.PullFacts, method string) error {
+func (a *App) Merge(ctx context.Context, repo run.Repo, pull pr.Facts, method string) error {
 	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (*gh.PullRequestMergeResult, *gh.Response, error) {
 		return c.PullRequests.Merge(ctx, repo.Owner, repo.Name, pull.Number, "", &gh.PullRequestOptions{SHA: pull.Head, MergeMethod: method})
 	})

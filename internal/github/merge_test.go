@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
+	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/sim/githubsim"
 )
 
 func TestARateLimitIsNotTheAbsenceOfRules(t *testing.T) {
@@ -36,7 +36,7 @@ func TestAMergeGroupsTwoEventsAreOneSignal(t *testing.T) {
 		if len(signals) != 1 || signals[0].Kind != github.Grouped || signals[0].Number != 7 || signals[0].Commit != "c0ffee" {
 			t.Fatalf("%s gives %+v", name, signals)
 		}
-		keys = append(keys, github.Delivery{ID: name, Signals: signals}.Letters()[0].Key)
+		keys = append(keys, github.Delivery{ID: name, Signals: signals}.InboxEvents()[0].Key)
 	}
 	if keys[0] != keys[1] {
 		t.Errorf("their keys are %q", keys)

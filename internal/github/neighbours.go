@@ -14,6 +14,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/workspace"
 )
 
 // IsPrivate asks afresh each time, since a repository can be made public.
@@ -39,29 +40,29 @@ func NameOf(site, address string) string {
 
 // Submodule says where to fetch one from: always this GitHub, by name, and never the address as it was written.
 // One that is elsewhere, or private and not among those granted, is a run.Refusal.
-func (a *App) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach run.Reach) (run.Remote, error) {
+func (a *App) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach workspace.Reach) (workspace.Remote, error) {
 	address := s.URL
 	if strings.HasPrefix(address, "../") || strings.HasPrefix(address, "./") {
 		address = a.config.URL + path.Join("/", repo.String(), address)
 	}
 	name := NameOf(a.config.URL, address)
 	if name == "" {
-		return run.Remote{}, run.Refusal("it is not on the same GitHub as the repository")
+		return workspace.Remote{}, run.Refusal("it is not on the same GitHub as the repository")
 	}
-	anonymous := run.Remote{URL: a.config.URL + "/" + name + ".git"}
+	anonymous := workspace.Remote{URL: a.config.URL + "/" + name + ".git"}
 	found, err := read(ctx, a, repo.Installation, func(c *gh.Client) (repository, *gh.Response, error) {
 		return raw[repository](ctx, c, http.MethodGet, "repos/"+name, nil)
 	})
 	isGranted := slices.ContainsFunc(reach.Granted, func(other string) bool { return strings.EqualFold(other, name) })
 	switch {
 	case IsGone(err): // a copy from when it could be read must not be used either
-		return run.Remote{}, run.Refusal(name + " does not exist, or is private and the App is not installed on it")
+		return workspace.Remote{}, run.Refusal(name + " does not exist, or is private and the App is not installed on it")
 	case err != nil:
 		return anonymous, wrap(err, "reading "+name)
 	case found.Private && !isGranted:
 		return anonymous, run.Refusal(fmt.Sprintf("%s is private, and this run has not been granted it in COLONY_SETUP_REPOS", name))
 	}
-	remote, err := a.Remote(ctx, found.in(repo.Installation), run.Fetch)
+	remote, err := a.Remote(ctx, found.in(repo.Installation), workspace.Fetch)
 	if _, outage := errors.AsType[*run.OutageError](err); err != nil && !outage && !found.Private { // the App is not on it
 		return anonymous, nil
 	}
@@ -69,7 +70,7 @@ func (a *App) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, rea
 }
 
 // Lend mints a token that can read some of a repository's siblings and nothing else. The remote's URL is the site's.
-func (a *App) Lend(ctx context.Context, repo run.Repo, siblings []string) (lent run.Remote, revoke func() error, err error) {
+func (a *App) Lend(ctx context.Context, repo run.Repo, siblings []string) (lent workspace.Remote, revoke func() error, err error) {
 	options := &gh.InstallationTokenOptions{Permissions: &gh.InstallationPermissions{Contents: new("read")}}
 	for _, name := range siblings {
 		options.Repositories = append(options.Repositories, path.Base(name))
@@ -85,7 +86,7 @@ func (a *App) Lend(ctx context.Context, repo run.Repo, siblings []string) (lent 
 	holder := a.config
 	holder.Token, holder.MayWrite = token.Token, nil
 	as, err := NewApp(holder)
-	return run.Remote{URL: a.config.URL + "/", Token: token.Token}, func() error {
+	return workspace.Remote{URL: a.config.URL + "/", Token: token.Token}, func() error {
 		lasting := context.WithoutCancel(ctx)
 		_, err := read(lasting, as, asApp, func(c *gh.Client) (struct{}, *gh.Response, error) {
 			response, err := c.Apps.RevokeInstallationToken(lasting)

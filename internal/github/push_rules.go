@@ -9,6 +9,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
 type pushRule struct {
@@ -21,7 +22,7 @@ type pushRule struct {
 }
 
 // addTo reports whether the rule bears on pushes.
-func (r pushRule) addTo(rules *run.PushRules) bool {
+func (r pushRule) addTo(rules *pr.PushRules) bool {
 	switch pattern := r.Parameters.Pattern; r.Type {
 	case "creation":
 		rules.NoCreation = true
@@ -48,11 +49,11 @@ func (r pushRule) addTo(rules *run.PushRules) bool {
 }
 
 // PushRules adds up the rulesets that bind the App on a branch, which need not exist.
-func (a *App) PushRules(ctx context.Context, repo run.Repo, branch string) (rules run.PushRules, err error) {
+func (a *App) PushRules(ctx context.Context, repo run.Repo, branch string) (rules pr.PushRules, err error) {
 	found, err := branchRules[pushRule](ctx, a, repo, branch)
 	binds := map[int64]bool{}
 	for _, r := range found {
-		if _, known := binds[r.Ruleset]; !known && err == nil && r.addTo(&run.PushRules{}) {
+		if _, known := binds[r.Ruleset]; !known && err == nil && r.addTo(&pr.PushRules{}) {
 			binds[r.Ruleset], err = a.binds(ctx, repo, r.Ruleset)
 		}
 		if binds[r.Ruleset] {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
 const (
@@ -41,7 +42,7 @@ func (a *App) InQueue(ctx context.Context, repo run.Repo, number int) (bool, err
 }
 
 // Enqueue is Merge for a branch with a merge queue.
-func (a *App) Enqueue(ctx context.Context, repo run.Repo, pull run.PullFacts) error {
+func (a *App) Enqueue(ctx context.Context, repo run.Repo, pull pr.Facts) error {
 	_, err := graphQL[struct{}](ctx, a, repo, enqueueMutation, variables{ID: pull.NodeID, Head: pull.Head})
 	if refusal, ok := errors.AsType[graphQLError](err); ok {
 		return run.Refusal(refusal.Error())

@@ -13,9 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/sim/githubsim"
+	"colony.example/colony/internal/workspace"
 )
 
 const minting = "apps/create-installation-access-token"
@@ -114,7 +115,7 @@ func TestAnOutage(t *testing.T) {
 		t.Run(name+"/is recognised while minting", func(t *testing.T) {
 			w := newWorld(t)
 			w.hub.Inject(githubsim.Fault{Path: "/access_tokens$", Status: status})
-			_, forGit := w.app.Remote(t.Context(), w.repo, run.Fetch)
+			_, forGit := w.app.Remote(t.Context(), w.repo, workspace.Fetch)
 			if forAPI := w.app.AddLabel(t.Context(), w.repo, w.issue.Number, "a"); !isOutage(forGit) || !isOutage(forAPI) {
 				t.Errorf("got %v, and %v", forGit, forAPI)
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
 // Classic branch protection, as far as GitHub shows it without the administration permission.
@@ -44,20 +45,20 @@ type rule struct {
 }
 
 // Rules adds up a branch's classic protection and its rulesets.
-func (a *App) Rules(ctx context.Context, repo run.Repo, branch string) (run.Rules, error) {
+func (a *App) Rules(ctx context.Context, repo run.Repo, branch string) (pr.Rules, error) {
 	data, err := graphQL[classicRule](ctx, a, repo, branchRuleQuery, variables{Owner: repo.Owner, Name: repo.Name, Ref: "refs/heads/" + branch})
 	if err != nil {
-		return run.Rules{}, wrap(err, "reading the protection of "+branch)
+		return pr.Rules{}, wrap(err, "reading the protection of "+branch)
 	}
 	classic := data.Repository.Ref.RefUpdateRule
-	rules := run.Rules{
+	rules := pr.Rules{
 		Checks: classic.RequiredStatusCheckContexts, Approvals: classic.RequiredApprovingReviewCount,
 		ResolveThreads: classic.RequiresConversationResolution, Signatures: classic.RequiresSignatures,
 	}
 
 	found, err := branchRules[rule](ctx, a, repo, branch)
 	if err != nil {
-		return run.Rules{}, wrap(err, "reading the rules of "+branch)
+		return pr.Rules{}, wrap(err, "reading the rules of "+branch)
 	}
 	for _, r := range found {
 		p := r.Parameters

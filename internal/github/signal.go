@@ -3,7 +3,7 @@ package github
 import (
 	"time"
 
-	"colony.example/colony/internal/command"
+	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
 )
 
@@ -23,7 +23,7 @@ const (
 	PullChanged      Kind = "pull-changed" // in any other way that bears on merging it
 	Grouped          Kind = "grouped"      // the merge queue wants the pull request's checks again, on Commit
 	Unrecorded       Kind = "unrecorded"   // an issue has a pull request of Colony's, which the database may lack
-	Stirred          Kind = "stirred"      // CI finished, or a branch moved; it has no Number
+	RefUpdated       Kind = "stirred"      // CI finished, or a branch moved; it has no Number
 	Reinstalled      Kind = "reinstalled"  // the App's repositories, or their names, have changed; it has no Repo
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"colony.example/colony/internal/command"
+	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/sim/githubsim"
 )
 
 func TestWhichEventsAreSignals(t *testing.T) {

@@ -11,13 +11,15 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/ci"
+	"colony.example/colony/internal/run/pr"
 )
 
 // PullFacts reads a pull request.
-func (a *App) PullFacts(ctx context.Context, repo run.Repo, number int) (run.PullFacts, error) {
+func (a *App) PullFacts(ctx context.Context, repo run.Repo, number int) (pr.Facts, error) {
 	self, err := a.Identity(ctx)
 	if err != nil {
-		return run.PullFacts{}, err
+		return pr.Facts{}, err
 	}
 	p, err := read(ctx, a, repo.Installation, func(c *gh.Client) (Pull, *gh.Response, error) {
 		return raw[Pull](ctx, c, http.MethodGet, fmt.Sprintf("repos/%s/pulls/%d", repo, number), nil)
@@ -26,7 +28,7 @@ func (a *App) PullFacts(ctx context.Context, repo run.Repo, number int) (run.Pul
 	for _, label := range p.Labels {
 		labels = append(labels, label.Name)
 	}
-	return run.PullFacts{
+	return pr.Facts{
 		Number: p.Number, NodeID: p.NodeID, Title: p.Title, Body: p.Body, Open: p.Open(), Draft: p.Draft,
 		Merged: p.Merged, MergeCommit: p.MergeCommit, Closed: p.ClosedAt, Own: p.User.Login == self.Login,
 		Fork: p.Head.Repo.ID != repo.ID, Branch: p.Head.Ref, Head: p.Head.SHA, HeadBy: p.headBy(), Base: p.Base.Ref,
@@ -36,12 +38,12 @@ func (a *App) PullFacts(ctx context.Context, repo run.Repo, number int) (run.Pul
 }
 
 // Standing adds CI to a pull request's facts, and for a merge also its reviews and the rules.
-func (a *App) Standing(ctx context.Context, repo run.Repo, facts run.PullFacts, forMerge bool) (s run.Standing, err error) {
-	s.PullFacts = facts
+func (a *App) Standing(ctx context.Context, repo run.Repo, facts pr.Facts, forMerge bool) (s pr.Status, err error) {
+	s.Facts = facts
 	if s.CI, err = a.CI(ctx, repo, facts.Head); err != nil {
 		return s, err
 	}
-	if forMerge || !slices.ContainsFunc(s.CI.AboutCode(run.CIPolicy{}), func(c run.Check) bool { return c.ForCommit }) {
+	if forMerge || !slices.ContainsFunc(s.CI.AboutCode(ci.Policy{}), func(c ci.Check) bool { return c.ForCommit }) {
 		if err = a.signsOfCI(ctx, repo, &s); err != nil {
 			return s, err
 		}
@@ -55,7 +57,7 @@ func (a *App) Standing(ctx context.Context, repo run.Repo, facts run.PullFacts, 
 	if err = a.progress(ctx, repo, &s); err != nil {
 		return s, err
 	}
-	if s.Blocked && slices.Contains(s.Rules.Checks, run.CheckName) {
+	if s.Blocked && slices.Contains(s.Rules.Checks, pr.CheckName) {
 		own, err := a.ownCheck(ctx, repo, facts.Head)
 		if s.Unchecked = own == nil || own.GetConclusion() == string(Failure); err != nil {
 			return s, err
@@ -70,8 +72,8 @@ func (a *App) Standing(ctx context.Context, repo run.Repo, facts run.PullFacts, 
 }
 
 // signsOfCI reads what the base branch says of the CI that is to be expected.
-func (a *App) signsOfCI(ctx context.Context, repo run.Repo, s *run.Standing) (err error) {
-	if s.Workflows, err = a.expectedWorkflows(ctx, repo, s.PullFacts); err != nil {
+func (a *App) signsOfCI(ctx context.Context, repo run.Repo, s *pr.Status) (err error) {
+	if s.Workflows, err = a.expectedWorkflows(ctx, repo, s.Facts); err != nil {
 		return err
 	}
 	tip, err := a.BranchTip(ctx, repo, s.Base)
@@ -89,7 +91,7 @@ const progressQuery = `query Progress($owner: String!, $name: String!, $number: 
 }`
 
 // progress reads what only GraphQL tells.
-func (a *App) progress(ctx context.Context, repo run.Repo, s *run.Standing) error {
+func (a *App) progress(ctx context.Context, repo run.Repo, s *pr.Status) error {
 	type reply struct {
 		Repository struct {
 			PullRequest struct {
@@ -111,7 +113,7 @@ func (a *App) progress(ctx context.Context, repo run.Repo, s *run.Standing) erro
 }
 
 // opinions goes by each writer's latest review that was not a mere comment.
-func (a *App) opinions(ctx context.Context, repo run.Repo, s *run.Standing) error {
+func (a *App) opinions(ctx context.Context, repo run.Repo, s *pr.Status) error {
 	reviews, err := a.Reviews(ctx, repo, s.Number)
 	if err != nil {
 		return err

@@ -10,13 +10,14 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
 // expectedWorkflows reads the base branch's workflows, to tell those that check a pull request from releases and chores.
-func (a *App) expectedWorkflows(ctx context.Context, repo run.Repo, pull run.PullFacts) (most run.Expectation, _ error) {
+func (a *App) expectedWorkflows(ctx context.Context, repo run.Repo, pull pr.Facts) (most pr.Expectation, _ error) {
 	_, files, err := a.contents(ctx, repo, place{repo.Name, pull.Base, ".github/workflows"})
 	for _, entry := range files {
-		if kind := path.Ext(entry.GetName()); most == run.SurelyWorkflow || (kind != ".yml" && kind != ".yaml") {
+		if kind := path.Ext(entry.GetName()); most == pr.SurelyWorkflow || (kind != ".yml" && kind != ".yaml") {
 			continue
 		}
 		file, _, err := a.contents(ctx, repo, place{repo.Name, pull.Base, entry.GetPath()})
@@ -32,17 +33,17 @@ func (a *App) expectedWorkflows(ctx context.Context, repo run.Repo, pull run.Pul
 }
 
 // expectationOf says whether a workflow runs for a pull request's commits. In any doubt, it may.
-func expectationOf(workflow string, pull run.PullFacts) (most run.Expectation) {
+func expectationOf(workflow string, pull pr.Facts) (most pr.Expectation) {
 	var file struct{ On triggers }
 	if yaml.Unmarshal([]byte(workflow), &file) != nil || file.On == nil {
-		return run.PerhapsWorkflow
+		return pr.PerhapsWorkflow
 	}
 	if on, named := file.On["pull_request"]; named {
 		switch expected := on.expectation(pull.Base); {
 		case on.Types == nil || slices.Contains(on.Types, "synchronize"):
 			most = expected
 		case slices.Contains(on.Types, "opened") || slices.Contains(on.Types, "ready_for_review"):
-			most = min(expected, run.PerhapsWorkflow)
+			most = min(expected, pr.PerhapsWorkflow)
 		}
 	}
 	on, named := file.On["push"]
@@ -82,7 +83,7 @@ type filters struct {
 	PathsIgnore    words `yaml:"paths-ignore"`
 }
 
-func (f filters) expectation(branch string) run.Expectation {
+func (f filters) expectation(branch string) pr.Expectation {
 	matches := func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, branch) }
 	// GitHub's patterns are not quite globs.
 	unusual := func(pattern string) bool {
@@ -90,13 +91,13 @@ func (f filters) expectation(branch string) run.Expectation {
 	}
 	switch {
 	case slices.ContainsFunc(slices.Concat(f.Branches, f.BranchesIgnore), unusual):
-		return run.PerhapsWorkflow
+		return pr.PerhapsWorkflow
 	case (len(f.Branches) > 0 && !slices.ContainsFunc(f.Branches, matches)) || slices.ContainsFunc(f.BranchesIgnore, matches):
-		return run.NoWorkflow
+		return pr.NoWorkflow
 	case len(f.Paths)+len(f.PathsIgnore) > 0:
-		return run.PerhapsWorkflow
+		return pr.PerhapsWorkflow
 	}
-	return run.SurelyWorkflow
+	return pr.SurelyWorkflow
 }
 
 // words is a list, or one word in its place.

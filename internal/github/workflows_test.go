@@ -3,27 +3,27 @@ package github
 import (
 	"testing"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
 func TestWhichWorkflowsRunForAPullRequest(t *testing.T) {
-	for workflow, want := range map[string]run.Expectation{
-		"on: push":                     run.SurelyWorkflow,
-		"on: [schedule, pull_request]": run.SurelyWorkflow,
-		"'on':\r\n  pull_request:\r\n  schedule:\r\n    - cron: 0 0 * * *\r\n": run.SurelyWorkflow,
-		"on: {pull_request: {branches: main}}":                                 run.SurelyWorkflow,
-		"on: {push: {branches: ['colony/**']}}":                                run.SurelyWorkflow,
-		"on: {pull_request: {paths: ['src/**']}}":                              run.PerhapsWorkflow,
-		"on: {pull_request: {branches: ['**', '!main']}}":                      run.PerhapsWorkflow,
-		"on: {pull_request: {types: [ready_for_review]}}":                      run.PerhapsWorkflow,
-		"on: {":                                 run.PerhapsWorkflow,
-		"on: {pull_request: {types: [closed]}}": run.NoWorkflow,
-		"on: {pull_request: {branches: [stable]}}": run.NoWorkflow,
-		"on: {push: {branches: [main]}}":           run.NoWorkflow,
-		"on: {push: {tags: ['v*']}}":               run.NoWorkflow,
-		"on: pull_request_target":                  run.NoWorkflow,
+	for workflow, want := range map[string]pr.Expectation{
+		"on: push":                     pr.SurelyWorkflow,
+		"on: [schedule, pull_request]": pr.SurelyWorkflow,
+		"'on':\r\n  pull_request:\r\n  schedule:\r\n    - cron: 0 0 * * *\r\n": pr.SurelyWorkflow,
+		"on: {pull_request: {branches: main}}":                                 pr.SurelyWorkflow,
+		"on: {push: {branches: ['colony/**']}}":                                pr.SurelyWorkflow,
+		"on: {pull_request: {paths: ['src/**']}}":                              pr.PerhapsWorkflow,
+		"on: {pull_request: {branches: ['**', '!main']}}":                      pr.PerhapsWorkflow,
+		"on: {pull_request: {types: [ready_for_review]}}":                      pr.PerhapsWorkflow,
+		"on: {":                                 pr.PerhapsWorkflow,
+		"on: {pull_request: {types: [closed]}}": pr.NoWorkflow,
+		"on: {pull_request: {branches: [stable]}}": pr.NoWorkflow,
+		"on: {push: {branches: [main]}}":           pr.NoWorkflow,
+		"on: {push: {tags: ['v*']}}":               pr.NoWorkflow,
+		"on: pull_request_target":                  pr.NoWorkflow,
 	} {
-		if got := expectationOf(workflow, run.PullFacts{Base: "main", Branch: "colony/1-greet"}); got != want {
+		if got := expectationOf(workflow, pr.Facts{Base: "main", Branch: "colony/1-greet"}); got != want {
 			t.Errorf("%q: got %d, want %d", workflow, got, want)
 		}
 	}

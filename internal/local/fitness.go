@@ -43,8 +43,8 @@ func (c Checkout) CheckWritable(ctx context.Context, branch string) error {
 
 // HasMovedOn reports whether the branch that a run would add to has got other commits since the run began.
 func (c Checkout) HasMovedOn(ctx context.Context, r run.Run) bool {
-	onto := r.Request.Here().Onto
-	if onto == "" || !r.Prepared() || r.Phase == run.Deliver || r.Work.Delivered || !c.hasBranch(ctx, onto) { // or they may be its own
+	onto := r.Request.Checkout().Onto
+	if onto == "" || !r.Prepared() || r.Phase == run.DeliverPhase || r.Work.Delivered || !c.hasBranch(ctx, onto) { // or they may be its own
 		return false
 	}
 	_, err := c.git(ctx, "merge-base", "--is-ancestor", "refs/heads/"+onto, r.Work.Start.SHA)

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/text/markup"
 )
 
 // Origin is the checkout's repository on GitHub, reached with the person's own token.

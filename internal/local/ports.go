@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 
 	"colony.example/colony/internal/config"
-	"colony.example/colony/internal/phase"
-	"colony.example/colony/internal/publish"
+	"colony.example/colony/internal/engine/phase"
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/store"
+	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/pr"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -47,11 +49,11 @@ func (p ports) DefaultBranch(ctx context.Context, repo run.Repo) (string, error)
 	return head.Name, err
 }
 
-func (p ports) Remote(ctx context.Context, repo run.Repo, access run.Access) (run.Remote, error) {
+func (p ports) Remote(ctx context.Context, repo run.Repo, access workspace.Access) (workspace.Remote, error) {
 	if repo.ID != repoID {
 		return p.origin.Remote(ctx, repo, access)
 	}
-	return run.Remote{URL: p.checkout.Dir}, nil
+	return workspace.Remote{URL: p.checkout.Dir}, nil
 }
 
 func (p ports) Attachments(ctx context.Context, _ run.Repo, number int) (func(string) ([]byte, error), error) {
@@ -74,57 +76,57 @@ func (ports) OpenPull(context.Context, run.Repo, string) (*run.PullRequest, erro
 func (ports) Feedback(context.Context, run.Change) ([]run.Thread, []string, error) {
 	return nil, nil, nil
 }
-func (ports) Rules(context.Context, run.Repo, string) (run.Rules, error) { return run.Rules{}, nil }
-func (ports) PushRules(context.Context, run.Repo, string) (run.PushRules, error) {
-	return run.PushRules{}, nil
+func (ports) Rules(context.Context, run.Repo, string) (pr.Rules, error) { return pr.Rules{}, nil }
+func (ports) PushRules(context.Context, run.Repo, string) (pr.PushRules, error) {
+	return pr.PushRules{}, nil
 }
-func (ports) Opened(context.Context, run.Delivery) (*run.PullRequest, error) { return nil, nil }
-func (ports) IsPrivate(context.Context, run.Repo) (bool, error)              { return false, nil }
+func (ports) Opened(context.Context, pr.Delivery) (*run.PullRequest, error) { return nil, nil }
+func (ports) IsPrivate(context.Context, run.Repo) (bool, error)             { return false, nil }
 
 const errNeedsApp = run.Refusal("Only Colony's GitHub App can do that.")
 
-func (ports) Sign(context.Context, run.Repo, run.SignedCommit) (string, error) {
+func (ports) Sign(context.Context, run.Repo, workspace.SignedCommit) (string, error) {
 	return "", run.Refusal("The branch's rules require signed commits, which only Colony's GitHub App can make.")
 }
 func (ports) MoveBranch(context.Context, run.Repo, string, string, bool) error { return errNeedsApp }
 func (ports) FileParts(context.Context, run.Change, run.Run) ([]run.Part, error) {
 	return nil, errNeedsApp
 }
-func (ports) Lend(context.Context, run.Repo, []string) (run.Remote, func() error, error) {
-	return run.Remote{}, nil, errNeedsApp
+func (ports) Lend(context.Context, run.Repo, []string) (workspace.Remote, func() error, error) {
+	return workspace.Remote{}, nil, errNeedsApp
 }
 
 // Submodule is the person's own copy, except beside a fork's code, since that copy may be private.
-func (p ports) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach run.Reach) (run.Remote, error) {
+func (p ports) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach workspace.Reach) (workspace.Remote, error) {
 	if reach.Fork {
 		return p.origin.Submodule(ctx, repo, s, reach)
 	}
 	dir := filepath.Join(p.checkout.Dir, s.Path)
 	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
-		return run.Remote{}, run.Refusal("your checkout does not have it: run `git submodule update --init`")
+		return workspace.Remote{}, run.Refusal("your checkout does not have it: run `git submodule update --init`")
 	}
-	return run.Remote{URL: dir}, nil
+	return workspace.Remote{URL: dir}, nil
 }
 
 // Known is what has been built here, or proposed.
-func (p ports) Known(ctx context.Context, repo run.Repo) (known []run.KnownIssue, err error) {
+func (p ports) Known(ctx context.Context, repo run.Repo) (known []backlog.KnownIssue, err error) {
 	runs, err := p.phases.Store.List(ctx, store.Filter{Scope: store.Only(repo.ID), Limit: 500})
 	for _, l := range runs {
 		if r := l.Run; r.Flow == run.BuildFlow {
 			standing := cmp.Or(map[run.State]string{run.Done: "closed", run.Cancelled: "turned down"}[r.State], "open")
-			known = append(known, run.KnownIssue{Number: int(r.ID), Title: r.Request.Title, Standing: standing})
+			known = append(known, backlog.KnownIssue{Number: int(r.ID), Title: r.Request.Title, Standing: standing})
 		}
 	}
 	return known, err
 }
 
 // Deliver has nothing to add to the branch that was pushed, unless a pull request was asked for.
-func (p ports) Deliver(ctx context.Context, d run.Delivery) (run.PullRequest, error) {
+func (p ports) Deliver(ctx context.Context, d pr.Delivery) (run.PullRequest, error) {
 	branch := run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: d.Run.Draft()}
 	if d.Change.Repo.ID != repoID {
 		branch.Number = d.Change.Number
 	}
-	if !d.Run.Request.Here().OpenPull {
+	if !d.Run.Request.Checkout().OpenPull {
 		return branch, nil
 	}
 	mirror, err := p.phases.Mirrors.Open(ctx, repoID)
@@ -134,7 +136,7 @@ func (p ports) Deliver(ctx context.Context, d run.Delivery) (run.PullRequest, er
 	if d.Branch, err = p.freeOnOrigin(ctx, d.Branch, d.Head); err != nil {
 		return branch, err
 	}
-	remote, err := p.origin.Remote(ctx, p.origin.Repo, run.Push)
+	remote, err := p.origin.Remote(ctx, p.origin.Repo, workspace.Push)
 	if err == nil {
 		err = p.checkBase(ctx, mirror, remote, d)
 	}
@@ -151,13 +153,13 @@ func (p ports) Deliver(ctx context.Context, d run.Delivery) (run.PullRequest, er
 }
 
 // checkBase refuses to bring back commits that were dropped from GitHub's base branch during the run.
-func (p ports) checkBase(ctx context.Context, mirror *workspace.Mirror, remote run.Remote, d run.Delivery) error {
+func (p ports) checkBase(ctx context.Context, mirror *workspace.Mirror, remote workspace.Remote, d pr.Delivery) error {
 	sha, err := p.origin.BranchTip(ctx, p.origin.Repo, d.Base)
 	if err != nil || sha == "" {
 		return err
 	}
 	tip, err := mirror.FetchCommit(ctx, remote, sha)
-	if err == nil && !mirror.Contains(ctx, tip, d.Run.Work.Base) {
+	if err == nil && !mirror.Contains(ctx, tip, d.Run.Work.MergeBase) {
 		return run.Refusal("its " + d.Base + " was rewritten during the run: rebase the local branch onto it, and push that yourself")
 	}
 	return err

@@ -7,8 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"colony.example/colony/internal/markup"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/markup"
 )
 
 // Request is one with no text yet, for work on top of the current commit.
@@ -69,18 +70,18 @@ func (c Checkout) FreeBranch(ctx context.Context, wanted string) string {
 // Word is what a person gives a stopped run. With none of it, the run is resumed, approved or tried again.
 type Word struct {
 	Answer, Waiver string
-	Budget         run.Money
+	Budget         money.Amount
 	Deliver        bool
 	Until          run.Phase
 }
 
 // Resume lets a run go on.
 func (b *Workbench) Resume(ctx context.Context, id int64, word Word) error {
-	return b.Store.Control(ctx, id, func(r run.Run, spent run.Money) (run.Move, error) {
-		if r.Request.Here().Trailer != "" { // its night is over, and so are that night's limits
+	return b.Store.Control(ctx, id, func(r run.Run, spent money.Amount) (run.Move, error) {
+		if r.Request.Checkout().Trailer != "" { // its night is over, and so are that night's limits
 			r.Request.Batch = 0
 		}
-		if here := r.Request.Here(); word.Until != "" {
+		if here := r.Request.Checkout(); word.Until != "" {
 			here.Until, r.Request.Local = word.Until, &here
 		}
 		switch {
@@ -98,9 +99,9 @@ func (b *Workbench) Resume(ctx context.Context, id int64, word Word) error {
 			return r.Salvage(You)
 		case r.Cause == run.Unapproved:
 			return r.Approve(You)
-		case r.Cause == run.Unendorsed || r.Request.Shelved:
-			r.Request.Unendorsed, r.Request.Shelved = false, false
-			return r.Endorse(r.Request), nil
+		case r.Cause == run.AwaitingApproval || r.Request.OnHold:
+			r.Request.AwaitingApproval, r.Request.OnHold = false, false
+			return r.ApproveRequest(r.Request), nil
 		}
 		return r.Retry(You)
 	})

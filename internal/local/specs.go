@@ -19,8 +19,8 @@ import (
 	"github.com/gosimple/slug"
 
 	"colony.example/colony/instructions"
-	"colony.example/colony/internal/markup"
-	"colony.example/colony/internal/spec"
+	"colony.example/colony/internal/check/spec"
+	"colony.example/colony/internal/text/markup"
 )
 
 // MaxTask is the most that a spec, a plan or a prompt may hold, as an issue's body does.

@@ -11,12 +11,14 @@ import (
 	"strings"
 	"time"
 
-	"colony.example/colony/internal/report"
+	"colony.example/colony/internal/check/checkup"
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/secret"
+	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/server"
-	"colony.example/colony/internal/store"
-	"colony.example/colony/internal/worker"
+	"colony.example/colony/internal/text/secret"
+	"colony.example/colony/internal/ui/report"
 )
 
 // You is the actor of all that is asked for in a terminal.
@@ -34,9 +36,9 @@ type Workbench struct {
 	Store   *store.Store
 	Secrets secret.Scanner
 
-	shop  *server.Workshop
+	shop  *server.Runtime
 	tools worker.Config
-	crew  worker.Crew
+	crew  worker.WorkerPool
 }
 
 // Config is a machine's settings, as they apply to work on a checkout.
@@ -62,7 +64,7 @@ func Open(ctx context.Context, c Checkout, machine server.Config, options Option
 		return nil, err
 	}
 	b, config := &Workbench{Checkout: c}, c.Config(machine)
-	if b.shop, err = server.OpenWorkshop(ctx, config); errors.Is(err, server.ErrInUse) {
+	if b.shop, err = server.OpenRuntime(ctx, config); errors.Is(err, server.ErrInUse) {
 		return nil, errors.New("another colony command is at work in this repository: wait for it to end, or follow it with `colony status --watch`")
 	} else if errors.Is(err, server.ErrNoSandbox) {
 		return nil, fmt.Errorf("%w; or, for code that you trust, use --sandbox none", err)
@@ -153,18 +155,18 @@ func (b *Workbench) Begin(ctx context.Context, repo run.Repo, flow run.Flow, req
 
 // Cancel ends a run for good.
 func (b *Workbench) Cancel(ctx context.Context, id int64, reason string) error {
-	return b.Store.Control(ctx, id, func(r run.Run, _ run.Money) (run.Move, error) { return r.Cancel(You, reason) })
+	return b.Store.Control(ctx, id, func(r run.Run, _ money.Amount) (run.Move, error) { return r.Cancel(You, reason) })
 }
 
 // Examine says whether the checkout is ready.
-func Examine(ctx context.Context, c Checkout, machine server.Config) (_ run.Checkup, err error) {
+func Examine(ctx context.Context, c Checkout, machine server.Config) (_ checkup.Report, err error) {
 	request, err := c.Request(ctx)
 	if err != nil {
-		return run.Checkup{}, err
+		return checkup.Report{}, err
 	}
 	b, err := Open(ctx, c, machine, Options{})
 	if err != nil {
-		return run.Checkup{}, err
+		return checkup.Report{}, err
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
 	return b.tools.Phases.Examine(ctx, b.Repo(), request)

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"colony.example/colony/internal/run/money"
 )
 
 const (
@@ -33,24 +35,25 @@ type Streak struct {
 func (b Breaker) Retry(streak *Streak, err error) (time.Duration, bool) {
 	if outage, ok := errors.AsType[*OutageError](err); ok {
 		streak.Waits++
-		return max(outage.RetryAfter, b.pause(streak.Waits)), streak.Waits < MaxWaits
+		return max(outage.RetryAfter, b.Pause(streak.Waits)), streak.Waits < MaxWaits
 	}
 	streak.Failures++
-	return b.pause(streak.Failures), streak.Failures < MaxFailures
+	return b.Pause(streak.Failures), streak.Failures < MaxFailures
 }
 
-func (b Breaker) pause(attempts int) time.Duration {
+// Pause is how long to wait after some attempts.
+func (b Breaker) Pause(attempts int) time.Duration {
 	return b.Backoff << min(attempts-1, maxDoublings)
 }
 
 // Fail handles an error from the run's phase.
 func (b Breaker) Fail(r Run, err error, now time.Time) Move {
-	if r.Phase == Learn { // the work is delivered, and a lesson is not worth a person's attention
+	if r.Phase == LearnPhase { // the work is delivered, and a lesson is not worth a person's attention
 		move := r.Advance(Learnt{})
 		move.Event = "learn given up"
 		return move
 	}
-	if capped, ok := errors.AsType[*CapError](err); ok {
+	if capped, ok := errors.AsType[*money.CapError](err); ok {
 		return r.capped(capped)
 	}
 	pause, again := b.Retry(&r.Streak, err)
@@ -86,16 +89,16 @@ func (r Run) Wake() Move {
 	return Move{Run: r, Event: "woke"}
 }
 
-func (r Run) capped(err *CapError) Move {
+func (r Run) capped(err *money.CapError) Move {
 	reason := "Spending stopped: " + err.Error() + "."
 	switch err.Cap {
-	case RunCap, BatchCap, BatchTokenCap:
+	case money.RunCap, money.BatchCap, money.BatchTokenCap:
 		r.stop(Blocked, OverBudget, reason)
-	case CallCap:
+	case money.CallCap:
 		r.stop(Blocked, OverCallCap, reason)
-	case TokenCap:
+	case money.TokenCap:
 		r.stop(Blocked, OverTokens, reason)
-	case RepositoryCap, ServerCap:
+	case money.RepositoryCap, money.ServerCap:
 		r.State, r.NotBefore, r.Reason = Waiting, err.Resets, reason
 	}
 	return Move{Run: r, Event: "reached a cap"}

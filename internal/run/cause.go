@@ -5,27 +5,27 @@ type Cause string
 
 // Causes of being blocked.
 const (
-	Question     Cause = "question"      // an agent needs an answer
-	Obstacle     Cause = "obstacle"      // an agent cannot go on
-	NotReady     Cause = "not-ready"     // the settings, the repository or the server need mending
-	BadSpec      Cause = "bad-spec"      // the criteria or exclusions need mending
-	Tripped      Cause = "tripped"       // the breaker
-	OverBudget   Cause = "over-budget"   // the run's cap
-	OverCallCap  Cause = "over-call"     // one agent call's cap
-	OverTokens   Cause = "over-tokens"   // the run's token cap
-	PlanRejected Cause = "plan-rejected" // also after its revision
-	Unapproved   Cause = "unapproved"    // the plan waits for a person
-	RedGates     Cause = "red-gates"     // still red after every fix allowed
-	Unmet        Cause = "unmet"         // likewise, an acceptance criterion
-	Unsafe       Cause = "unsafe"        // the tree holds something that Colony will not push
-	Circling     Cause = "circling"      // fixes undo each other
-	Held         Cause = "held"          // a protected path changed, or a check was weakened
-	NoGo         Cause = "no-go"         // the decision
-	DeliveryOff  Cause = "delivery-off"  // the settings leave delivery to a person
-	PushRefused  Cause = "push-refused"  // by GitHub
-	Stranded     Cause = "stranded"      // a blocker ended without a merge
-	Unendorsed   Cause = "unendorsed"    // Colony's own proposal waits for a person
-	Unfinished   Cause = "unfinished"    // an epic has gaps after every follow-up allowed
+	Question         Cause = "question"      // an agent needs an answer
+	Obstacle         Cause = "obstacle"      // an agent cannot go on
+	NotReady         Cause = "not-ready"     // the settings, the repository or the server need mending
+	BadSpec          Cause = "bad-spec"      // the criteria or exclusions need mending
+	Tripped          Cause = "tripped"       // the breaker
+	OverBudget       Cause = "over-budget"   // the run's cap
+	OverCallCap      Cause = "over-call"     // one agent call's cap
+	OverTokens       Cause = "over-tokens"   // the run's token cap
+	PlanRejected     Cause = "plan-rejected" // also after its revision
+	Unapproved       Cause = "unapproved"    // the plan waits for a person
+	RedGates         Cause = "red-gates"     // still red after every fix allowed
+	Unmet            Cause = "unmet"         // likewise, an acceptance criterion
+	Unsafe           Cause = "unsafe"        // the tree holds something that Colony will not push
+	Circling         Cause = "circling"      // fixes undo each other
+	Held             Cause = "held"          // a protected path changed, or a check was weakened
+	NoGo             Cause = "no-go"         // the decision
+	DeliveryOff      Cause = "delivery-off"  // the settings leave delivery to a person
+	PushRefused      Cause = "push-refused"  // by GitHub
+	Stranded         Cause = "stranded"      // a blocker ended without a merge
+	AwaitingApproval Cause = "unendorsed"    // Colony's own proposal waits for a person
+	Unfinished       Cause = "unfinished"    // an epic has gaps after every follow-up allowed
 )
 
 // Suspension is the cause of a pause that no person asked for.
@@ -77,7 +77,7 @@ func (r Run) Failed() bool {
 	switch r.Cause {
 	case Empty, Impossible, NotMerged:
 		return true
-	case Question, Unapproved, Unendorsed, DeliveryOff, Stranded:
+	case Question, Unapproved, AwaitingApproval, DeliveryOff, Stranded:
 		return false
 	default:
 		return r.State == Blocked

@@ -3,6 +3,9 @@ package run
 import (
 	"fmt"
 	"strings"
+
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/words"
 )
 
 // Caveats lists what stands between the work and being ready for a maintainer.
@@ -12,16 +15,16 @@ func (r Run) Caveats() []string {
 	add := func(format string, args ...any) { caveats = append(caveats, fmt.Sprintf(format, args...)) }
 
 	if tasks, done := len(r.Tasks()), len(r.Work.Notes); done < tasks {
-		add("Only %d of %s finished.", done, Count(tasks, "task"))
+		add("Only %d of %s finished.", done, words.Count(tasks, "task"))
 	}
 	unmet := 0
 	if v := r.Work.CurrentVerification(); v == nil {
 		add("The gates have not run on this commit.")
 	} else {
-		if red := v.Naming(Failed); len(red) > 0 {
+		if red := v.Naming(evidence.Failed); len(red) > 0 {
 			add("Red gates: %s.", strings.Join(red, ", "))
 		}
-		if unknown := v.With(Unverified); len(unknown) > 0 {
+		if unknown := v.With(evidence.Unverified); len(unknown) > 0 {
 			add("Unverified: %s. Red on the base commit too, with no per-test results to show that this change adds no failure.",
 				strings.Join(unknown, ", "))
 		}
@@ -31,7 +34,7 @@ func (r Run) Caveats() []string {
 	case round == nil && r.Reviews():
 		add("This commit has not been reviewed.")
 	case round != nil && len(round.Blockers()) > 0:
-		add("Review left %s open.", Count(len(round.Blockers()), "blocker"))
+		add("Review left %s open.", words.Count(len(round.Blockers()), "blocker"))
 		unmet += len(round.Unmet())
 	}
 	if unmet > 0 {

@@ -1,6 +1,9 @@
 package run
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Repo locates a repository. The ID survives renames and transfers; the rest
 // is as GitHub last reported it.
@@ -53,3 +56,35 @@ const (
 
 // StateLabels lists the labels that only Colony sets.
 func StateLabels() []string { return []string{LabelWorking, LabelWaiting, LabelNeedsHuman} }
+
+// Ref names an issue or a pull request in any repository.
+type Ref struct {
+	Repo   Repo
+	Number int
+}
+
+// Unnamed is the reference without its repository's name.
+func (r Ref) Unnamed() Ref { return Ref{Repo: Repo{ID: r.Repo.ID}, Number: r.Number} }
+
+// From writes the reference as GitHub does in some repository.
+func (r Ref) From(here Repo) string {
+	switch {
+	case r.Repo.ID == here.ID:
+		return fmt.Sprintf("#%d", r.Number)
+	case r.Repo.Name == "":
+		return UnnamedIssue
+	}
+	return fmt.Sprintf("%s#%d", r.Repo, r.Number)
+}
+
+// UnnamedIssue stands for one whose repository the reader may not be allowed to see.
+const UnnamedIssue = "an issue in another repository"
+
+// Names joins references as they are written in some repository.
+func Names(refs []Ref, here Repo, separator string) string {
+	written := make([]string, len(refs))
+	for i, ref := range refs {
+		written[i] = ref.From(here)
+	}
+	return strings.Join(written, separator)
+}

@@ -1,6 +1,12 @@
 package run
 
-import "fmt"
+import (
+	"fmt"
+
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/run/money"
+)
 
 // A Refusal tells a person why their command does not apply to the run.
 type Refusal string
@@ -16,7 +22,7 @@ func (r Run) Retry(actor string) (Move, error) {
 		return Move{}, Refusal("The run is stopping.")
 	case r.State.Ended() || (r.State == Running && r.Streak == Streak{}):
 		return Move{}, r.refuse("there is nothing to retry")
-	case r.Cause == OverBudget || r.Cause == OverTokens || r.Cause == Held || r.Cause == DeliveryOff || r.Cause == Unapproved || r.Cause == Unendorsed || r.Cause == BadSpec:
+	case r.Cause == OverBudget || r.Cause == OverTokens || r.Cause == Held || r.Cause == DeliveryOff || r.Cause == Unapproved || r.Cause == AwaitingApproval || r.Cause == BadSpec:
 		return Move{}, Refusal("Trying again would stop the run at the same place.")
 	}
 	r.reopen()
@@ -31,7 +37,7 @@ func (r Run) Answer(actor, text string) (Move, error) {
 		return Move{}, r.refuse("it is not waiting for an answer")
 	}
 	exchange := Exchange{AskedBy: string(r.Phase), Question: r.Reason, AnsweredBy: actor, Answer: text}
-	r.Work.Answers = grown(r.Work.Answers, exchange)
+	r.Work.Answers = lists.Append(r.Work.Answers, exchange)
 	r.reopen()
 	return Move{Run: r, Event: "answered", Actor: actor}, nil
 }
@@ -90,21 +96,21 @@ func (r Run) Waive(actor, reason string) (Move, error) {
 	if r.Cause != Held {
 		return Move{}, r.refuse("nothing is waiting to be waived")
 	}
-	r.Work.Waivers = grown(r.Work.Waivers, Waiver{Actor: actor, Reason: reason, Violations: r.Work.Unwaived()})
+	r.Work.Waivers = lists.Append(r.Work.Waivers, evidence.Waiver{Actor: actor, Reason: reason, Violations: r.Work.Unwaived()})
 	r.proceed()
 	return Move{Run: r, Event: "waived", Actor: actor}, nil
 }
 
 // SetBudget gives the run a new cap for its whole life. If a cap had stopped
 // the run, the new one takes its place and the run carries on.
-func (r Run) SetBudget(actor string, limit, spent Money) (Move, error) {
+func (r Run) SetBudget(actor string, limit, spent money.Amount) (Move, error) {
 	switch {
 	case r.State.Ended():
 		return Move{}, r.refuse("it needs no budget")
 	case limit <= spent:
 		return Move{}, Refusal(fmt.Sprintf("The run has already spent %s. The amount is its new total, so it must be higher.", spent))
 	}
-	grant := &r.Work.Grant
+	grant := &r.Work.Override
 	grant.PerRun = limit
 	grant.LiftsCallCap = grant.LiftsCallCap || r.Cause == OverCallCap
 	grant.LiftsTokenCap = grant.LiftsTokenCap || r.Cause == OverTokens

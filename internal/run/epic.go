@@ -3,6 +3,8 @@ package run
 import (
 	"slices"
 	"strings"
+
+	"colony.example/colony/internal/run/lists"
 )
 
 // maxFollowUpPasses is how often an audit may file more work before a person is asked.
@@ -30,7 +32,7 @@ func (r Run) Underway() bool { return len(r.Parts()) > 0 && r.Parts()[0].Number 
 
 // Shares is how many runs' budgets an epic gets once its parts are filed. Follow-ups add none: an agent does not raise its own cap.
 func (r Run) Shares() int64 {
-	return int64(1 + len(only(r.Parts(), func(p Part) bool { return !p.FollowUp })))
+	return int64(1 + len(lists.Filter(r.Parts(), func(p Part) bool { return !p.FollowUp })))
 }
 
 func (w *Work) setParts(parts []Part) {
@@ -42,19 +44,19 @@ func decomposed(r Run) *step {
 	if r.Work.Plan != nil && !r.Work.Replan {
 		return nil
 	}
-	return enter(Decompose, "Splitting the issue into parts that can each be merged alone.")
+	return enter(DecomposePhase, "Splitting the issue into parts that can each be merged alone.")
 }
 
 func splitApproved(r Run) *step {
 	if r.Work.ApprovedBy != "" || r.Policy.AutoApprove {
 		return nil
 	}
-	return block(Decompose, Unapproved, "No sub-issue is filed until the split is approved.")
+	return block(DecomposePhase, Unapproved, "No sub-issue is filed until the split is approved.")
 }
 
 func filed(r Run) *step {
 	if slices.ContainsFunc(r.Parts(), func(p Part) bool { return p.Number == 0 }) {
-		return enter(Deliver, "Filing the sub-issues.")
+		return enter(DeliverPhase, "Filing the sub-issues.")
 	}
 	return nil
 }
@@ -62,15 +64,15 @@ func filed(r Run) *step {
 func audited(r Run) *step {
 	switch audit := r.Work.Audit; {
 	case audit == nil:
-		return enter(Audit, "Comparing what was merged with what the epic asks for.")
+		return enter(AuditPhase, "Comparing what was merged with what the epic asks for.")
 	case len(audit.Gaps) == 0:
-		return finish(Audit, Completed, audit.Summary)
+		return finish(AuditPhase, Completed, audit.Summary)
 	default:
 		gaps := []string{audit.Summary, ""}
 		for _, gap := range audit.Gaps {
 			gaps = append(gaps, "- "+gap.Title)
 		}
-		return block(Audit, Unfinished, strings.Join(gaps, "\n"))
+		return block(AuditPhase, Unfinished, strings.Join(gaps, "\n"))
 	}
 }
 
@@ -79,7 +81,7 @@ type Filed struct{ Parts []Part }
 
 func (o Filed) record(r *Run) {
 	r.Work.setParts(o.Parts)
-	r.Work.InLine, r.Work.Stale, r.Work.Audit = true, true, nil
+	r.Work.InBacklog, r.Work.Stale, r.Work.Audit = true, true, nil
 }
 
 // Audited is the outcome of audit.
@@ -103,7 +105,7 @@ func (r *Run) followUp() {
 		for _, earlier := range gap.DependsOn {
 			part.DependsOn = append(part.DependsOn, before+earlier)
 		}
-		parts = grown(parts, part)
+		parts = lists.Append(parts, part)
 	}
 	r.Work.setParts(parts)
 }

@@ -3,15 +3,17 @@ package run
 import (
 	"slices"
 	"testing"
+
+	"colony.example/colony/internal/run/money"
 )
 
 func TestAnAuditFilesFollowUpsTwiceAndThenAsks(t *testing.T) {
-	ground := Prepared{Policy: Policy{AutoApprove: true, Budget: Budget{PerRun: Dollar}}, Ground: onBase}
-	r := Enlist(EpicFlow, Request{}).Run.Admit().Run.Advance(ground).Run
-	r = r.Advance(Planned{Plan: Blueprint{Parts: make([]Part, 2)}}).Run.Advance(PlanReviewed{Critique{Approve: true}}).Run
+	ground := Prepared{Policy: Policy{AutoApprove: true, Budget: money.Budget{PerRun: money.Dollar}}, Base: onBase}
+	r := Enqueue(EpicFlow, Request{}).Run.Admit().Run.Advance(ground).Run
+	r = r.Advance(Planned{Plan: Plan{Parts: make([]Part, 2)}}).Run.Advance(PlanReviewed{Critique{Approve: true}}).Run
 
 	var children []Child
-	for r.Phase == Deliver {
+	for r.Phase == DeliverPhase {
 		parts := slices.Clone(r.Parts())
 		for i := range parts {
 			parts[i].Number = 10 + i
@@ -22,10 +24,10 @@ func TestAnAuditFilesFollowUpsTwiceAndThenAsks(t *testing.T) {
 		}
 		r = waiting.Admit().Run.Advance(ground).Run.Advance(Audited{Gaps: []Part{{}, {DependsOn: []int{1}}}}).Run
 	}
-	if r.Cause != Unfinished || len(r.Parts()) != 6 || r.Budget().PerRun != 3*Dollar || !slices.Equal(children[1].Blockers, []int{14}) {
+	if r.Cause != Unfinished || len(r.Parts()) != 6 || r.Budget().PerRun != 3*money.Dollar || !slices.Equal(children[1].Blockers, []int{14}) {
 		t.Errorf("it is %s (%s) with %d parts and %s; the last waited for %v", r.State, r.Cause, len(r.Parts()), r.Budget().PerRun, children[1].Blockers)
 	}
-	if move, err := r.Retry("maintainer"); err != nil || move.Run.Phase != Deliver || len(move.Run.Parts()) != 8 {
+	if move, err := r.Retry("maintainer"); err != nil || move.Run.Phase != DeliverPhase || len(move.Run.Parts()) != 8 {
 		t.Errorf("a retry led to %s with %d parts (%v)", move.Run.Phase, len(move.Run.Parts()), err)
 	}
 }

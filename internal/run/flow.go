@@ -26,8 +26,8 @@ const (
 // OnPull reports whether the flow works on an existing pull request's commits.
 func (f Flow) OnPull() bool { return f != BuildFlow && !f.Proposes() }
 
-// Enlists reports whether the flow's runs go through the backlog.
-func (f Flow) Enlists() bool { return f == BuildFlow || f == EpicFlow }
+// UsesBacklog reports whether the flow's runs go through the backlog.
+func (f Flow) UsesBacklog() bool { return f == BuildFlow || f == EpicFlow }
 
 // Proposes reports whether the flow makes only texts, and runs none of the repository's code.
 func (f Flow) Proposes() bool {
@@ -49,7 +49,7 @@ var (
 )
 
 var flows = map[Flow]stage{
-	BuildFlow:   all(endorsed, admitted, prepared, combined, researched, planned, planReviewed, approved, implemented, changed, judged, flawless, recorded, pushed, learned, ended),
+	BuildFlow:   all(requestApproved, admitted, prepared, combined, researched, planned, planReviewed, approved, implemented, changed, judged, flawless, recorded, pushed, learned, ended),
 	EpicFlow:    all(admitted, prepared, decomposed, planReviewed, splitApproved, filed, audited),
 	ProposeFlow: all(prepared, proposed),
 	SpecFlow:    all(prepared, proposed),
@@ -130,12 +130,4 @@ func (r *Run) proceed() {
 	} else {
 		r.stop(next.state, next.cause, next.reason)
 	}
-}
-
-// Count writes a number with its noun: "1 blocker", "2 blockers".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/money"
 )
 
 // The seed is fixed so that a run of the tests is repeatable. -rapid.seed tries others.
@@ -26,8 +29,8 @@ func TestMain(m *testing.M) {
 type adversary struct {
 	*rapid.T
 	commits  int
-	trees    map[Subject]*account
-	waived   []Violation
+	trees    map[evidence.Subject]*account
+	waived   []evidence.Violation
 	salvaged bool
 
 	planRejected, planApproved bool
@@ -35,9 +38,9 @@ type adversary struct {
 
 // account is the latest that was found of one tree.
 type account struct {
-	gates            GateStatus
+	gates            evidence.GateStatus
 	unmet            bool
-	guards           []Violation
+	guards           []evidence.Violation
 	approved, gotAGo bool
 }
 
@@ -61,7 +64,7 @@ func (a *adversary) edit(r Run) Edit {
 }
 
 func (a *adversary) prepare(r Run) Prepared {
-	p := Prepared{Policy: r.Policy, Ground: onBase}
+	p := Prepared{Policy: r.Policy, Base: onBase}
 	if r.Work.Overtaken == 0 {
 		p.Policy = Policy{
 			MaxFixes: pick(a.T, "max fixes", 2, 0, 1, 3), PlanApproval: !a.mostly("no approval"), Records: Records{Changelog: !a.mostly("no records")},
@@ -75,11 +78,11 @@ func (a *adversary) prepare(r Run) Prepared {
 		p.Start = Commit{SHA: fmt.Sprint("start-", r.Work.Overtaken), Tree: fmt.Sprint("start-", r.Work.Overtaken)}
 	}
 	if r.Flow == BuildFlow && r.Work.Overtaken > 0 {
-		p.Base = Commit{SHA: fmt.Sprint("base-", r.Work.Overtaken), Tree: fmt.Sprint("base-", r.Work.Overtaken)}
-		p.Start = p.Base
+		p.MergeBase = Commit{SHA: fmt.Sprint("base-", r.Work.Overtaken), Tree: fmt.Sprint("base-", r.Work.Overtaken)}
+		p.Start = p.MergeBase
 	}
 	if r.Flow == SyncFlow {
-		p.Incoming = p.Base
+		p.Incoming = p.MergeBase
 	}
 	return p
 }
@@ -87,21 +90,21 @@ func (a *adversary) prepare(r Run) Prepared {
 func (a *adversary) outcome(r Run) Outcome {
 	subject, found := r.Work.Subject(), a.of(r)
 	switch r.Phase {
-	case Prepare:
+	case PreparePhase:
 		return a.prepare(r)
-	case Research:
+	case ResearchPhase:
 		return Researched{}
-	case Plan:
+	case PlanPhase:
 		a.planRejected, a.planApproved = r.Policy.Phases.PlanReview, false
-		return Planned{Plan: Blueprint{Tasks: make([]Task, pick(a.T, "tasks", 1, 2, 3))}, Spec: Spec{Verification: pick(a.T, "verification", nil, []string{"x"})}}
-	case PlanReview:
+		return Planned{Plan: Plan{Tasks: make([]Task, pick(a.T, "tasks", 1, 2, 3))}, Spec: Spec{Verification: pick(a.T, "verification", nil, []string{"x"})}}
+	case PlanReviewPhase:
 		a.planRejected = !a.mostly("plan passes")
 		return PlanReviewed{Critique{Approve: !a.planRejected}}
-	case Implement:
+	case ImplementPhase:
 		return Implemented{a.edit(r)}
-	case Diagnose:
+	case DiagnosePhase:
 		return Diagnosed{}
-	case Resolve:
+	case ResolvePhase:
 		resolved := Resolved{Edit: a.edit(r), Conflicts: pick(a.T, "conflicts", nil, []string{"x"})}
 		if r.Flow == BuildFlow && resolved.Conflicts == nil {
 			before := a.trees[r.Work.Carried.Subject()]
@@ -109,37 +112,37 @@ func (a *adversary) outcome(r Run) Outcome {
 			a.of(r).approved, a.of(r).gotAGo = before.approved, before.gotAGo
 		}
 		return resolved
-	case Fix:
+	case FixPhase:
 		return Fixed{Edit: a.edit(r)}
-	case Verify:
-		v := Verification{Subject: subject, Partial: r.BetweenTasks(), Gates: []GateResult{{Status: pick(a.T, "gate", Passed, Failed, Passed, Inherited, Unverified)}}}
+	case VerifyPhase:
+		v := evidence.Verification{Subject: subject, Partial: r.BetweenTasks(), Gates: []evidence.GateResult{{Status: pick(a.T, "gate", evidence.Passed, evidence.Failed, evidence.Passed, evidence.Inherited, evidence.Unverified)}}}
 		if !v.Partial {
-			v.Criteria = []CriterionResult{{Holds: r.Flow != BuildFlow || a.mostly("holds")}}
+			v.Criteria = []evidence.CriterionResult{{Holds: r.Flow != BuildFlow || a.mostly("holds")}}
 			if r.Work.Changed() {
-				v.Violations = pick(a.T, "violations", nil, nil, nil, []Violation{{Guard: SecretGuard}},
-					[]Violation{{Guard: ProtectedGuard, Content: subject.Tree}}, []Violation{{Guard: TamperGuard, Content: subject.Tree}})
+				v.Violations = pick(a.T, "violations", nil, nil, nil, []evidence.Violation{{Guard: evidence.SecretGuard}},
+					[]evidence.Violation{{Guard: evidence.ProtectedGuard, Content: subject.Tree}}, []evidence.Violation{{Guard: evidence.TamperGuard, Content: subject.Tree}})
 			}
 			found.gates, found.unmet, found.guards = v.Gates[0].Status, !v.Criteria[0].Holds, v.Violations
 		}
 		return Verified{v}
-	case Review:
+	case ReviewPhase:
 		found.approved = a.mostly("approves")
-		return Reviewed{Round{Subject: subject, Findings: []Finding{{Blocker: !found.approved}}}}
-	case Decide:
+		return Reviewed{evidence.Round{Subject: subject, Findings: []evidence.Finding{{Blocker: !found.approved}}}}
+	case DecidePhase:
 		found.gotAGo = a.mostly("go")
-		return Decided{Decision{Subject: subject, Go: found.gotAGo}}
-	case Record:
+		return Decided{evidence.Decision{Subject: subject, Go: found.gotAGo}}
+	case RecordPhase:
 		r.Work.Head = Commit{SHA: "recorded", Tree: subject.Tree + "+records"}
 		a.of(r).approved, a.of(r).gotAGo = found.approved, found.gotAGo
 		return Recorded{r.Work.Head}
-	case Deliver:
+	case DeliverPhase:
 		if r.Work.Changed() && !a.mostly("first to push") {
 			return Overtaken{}
 		}
 		return Delivered{PullRequest{Number: 1}}
-	case Merge:
+	case MergePhase:
 		return Concluded{Cause: Merged}
-	case Learn:
+	case LearnPhase:
 		return Learnt{}
 	default:
 		return Drafted{}
@@ -151,7 +154,7 @@ func (a *adversary) work(r Run) Run {
 		return r.Wake().Run
 	}
 	a.checkEvidence(r)
-	if r.Phase == Deliver || r.Phase == Merge {
+	if r.Phase == DeliverPhase || r.Phase == MergePhase {
 		if r.Stopping() && a.mostly("nothing has landed") {
 			return r.Advance(Stopped{}).Run
 		}
@@ -165,7 +168,7 @@ func (a *adversary) work(r Run) Run {
 	case "outage":
 		return Breaker{}.Fail(r, &OutageError{Err: errors.New("down")}, time.Time{}).Run
 	case "cap":
-		return Breaker{}.Fail(r, &CapError{Cap: pick(a.T, "cap", RunCap, CallCap, TokenCap, RepositoryCap, ServerCap)}, time.Time{}).Run
+		return Breaker{}.Fail(r, &money.CapError{Cap: pick(a.T, "cap", money.RunCap, money.CallCap, money.TokenCap, money.RepositoryCap, money.ServerCap)}, time.Time{}).Run
 	case "halts":
 		return r.Advance(Halted{Cause: pick(a.T, "cause", Question, Obstacle, NotReady)}).Run
 	}
@@ -174,23 +177,23 @@ func (a *adversary) work(r Run) Run {
 
 func (a *adversary) checkEvidence(r Run) {
 	found := a.of(r)
-	green := found.gates != "" && found.gates != Failed && !found.unmet
-	ready := green && found.gates != Unverified && found.gotAGo && (found.approved || !r.Reviews())
-	switch pushing := r.Phase == Deliver && r.Work.Changed(); {
-	case r.Phase == Implement && (a.planRejected || (r.Policy.PlanApproval && !a.planApproved)):
+	green := found.gates != "" && found.gates != evidence.Failed && !found.unmet
+	ready := green && found.gates != evidence.Unverified && found.gotAGo && (found.approved || !r.Reviews())
+	switch pushing := r.Phase == DeliverPhase && r.Work.Changed(); {
+	case r.Phase == ImplementPhase && (a.planRejected || (r.Policy.PlanApproval && !a.planApproved)):
 		a.Fatalf("implementing a plan that was rejected (%t), or not approved", a.planRejected)
-	case (r.Phase == Fix || r.Phase == Resolve) && !r.MayPush():
+	case (r.Phase == FixPhase || r.Phase == ResolvePhase) && !r.MayPush():
 		a.Fatalf("a %s run is changing files", r.Flow)
-	case (r.Phase == Review || r.Phase == Decide) && (found.gates == "" || (r.Work.Changed() && !green)):
+	case (r.Phase == ReviewPhase || r.Phase == DecidePhase) && (found.gates == "" || (r.Work.Changed() && !green)):
 		a.Fatalf("%s of %+v", r.Phase, found)
-	case r.Phase == Merge && !ready:
+	case r.Phase == MergePhase && !ready:
 		a.Fatalf("merging %+v", found)
-	case r.Phase == Deliver && r.Flow == BuildFlow && !pushing:
+	case r.Phase == DeliverPhase && r.Flow == BuildFlow && !pushing:
 		a.Fatalf("delivering nothing")
 	case !pushing:
 	case found.gates == "":
 		a.Fatalf("pushing a tree that was never verified")
-	case slices.ContainsFunc(found.guards, func(v Violation) bool { return !slices.Contains(a.waived, v) }):
+	case slices.ContainsFunc(found.guards, func(v evidence.Violation) bool { return !slices.Contains(a.waived, v) }):
 		a.Fatalf("pushing past the guards: %v", found.guards)
 	case !a.salvaged && (!green || !found.gotAGo || !r.Policy.Phases.Deliver):
 		a.Fatalf("pushing unasked: %+v", found)
@@ -218,7 +221,7 @@ func (a *adversary) intervene(r Run) Run {
 			a.waived = append(a.waived, a.of(r).guards...)
 		}
 	case "budget":
-		move, err = r.SetBudget("", Dollar, 0)
+		move, err = r.SetBudget("", money.Dollar, 0)
 	case "resume":
 		move, err = r.Resume("")
 	case "pause":
@@ -245,7 +248,7 @@ func TestNoSequenceOfOutcomesLoopsOrDeliversAnUnverifiedCommit(t *testing.T) {
 	reached := map[Cause]int{}
 
 	rapid.Check(t, func(t *rapid.T) {
-		a := &adversary{T: t, trees: map[Subject]*account{}}
+		a := &adversary{T: t, trees: map[evidence.Subject]*account{}}
 		flow := pick(t, "flow", BuildFlow, BuildFlow, FixCIFlow, ReviseFlow, SyncFlow, ReviewFlow, MergeFlow, SpecFlow, LearnFlow)
 		r := Start(flow, Request{Fix: a.mostly("fix"), Decide: a.mostly("decide")}).Run
 		for range 12 {

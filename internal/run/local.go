@@ -24,34 +24,23 @@ type Pin struct {
 	SHA  string `json:"sha"`
 }
 
-// Here is Local, or its zero value.
-func (r Request) Here() OnCheckout {
+// Checkout is Local, or its zero value.
+func (r Request) Checkout() OnCheckout {
 	if r.Local == nil {
 		return OnCheckout{}
 	}
 	return *r.Local
 }
 
-// AsPull is the branch as if it had a pull request for a base.
-func (o OnCheckout) AsPull(base string) PullFacts {
-	facts := PullFacts{Open: true, Branch: o.Branch, Base: base}
-	for _, pin := range o.Pins {
-		if pin.Name == o.Branch {
-			facts.Head = pin.SHA
-		}
-	}
-	return facts
-}
-
 // Milestones lists the phases after which a run can be asked to pause.
 func Milestones() []Phase {
-	return []Phase{Prepare, Research, Plan, PlanReview, Implement, Verify, Review, Decide}
+	return []Phase{PreparePhase, ResearchPhase, PlanPhase, PlanReviewPhase, ImplementPhase, VerifyPhase, ReviewPhase, DecidePhase}
 }
 
 // pauseIfFarEnough also holds where the settings skip the phase that was named.
 func (r *Run) pauseIfFarEnough() {
-	here := r.Request.Here()
-	partOfIt := r.Phase == Fix || (r.Phase == Verify && r.BetweenTasks())
+	here := r.Request.Checkout()
+	partOfIt := r.Phase == FixPhase || (r.Phase == VerifyPhase && r.BetweenTasks())
 	if here.Until == "" || r.State != Running || partOfIt || r.Phase.Compare(here.Until) <= 0 {
 		return
 	}
@@ -72,10 +61,10 @@ func (r Run) CarryOn(actor string) Move {
 
 // flawless keeps a commit with a caveat off a branch on which other work will be built.
 func flawless(r Run) *step {
-	if caveats := r.Caveats(); r.Request.Here().Trailer != "" && len(caveats) > 0 {
-		return block(Decide, NoGo, strings.Join(caveats, " "))
+	if caveats := r.Caveats(); r.Request.Checkout().Trailer != "" && len(caveats) > 0 {
+		return block(DecidePhase, NoGo, strings.Join(caveats, " "))
 	}
 	return nil
 }
 
-func checked(Run) *step { return finish(Verify, Checked, "The gates have run.") }
+func checked(Run) *step { return finish(VerifyPhase, Checked, "The gates have run.") }

@@ -3,6 +3,9 @@ package run
 import (
 	"fmt"
 	"slices"
+
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/lists"
 )
 
 // An Outcome is what a phase found out or made. It never says what comes next.
@@ -32,11 +35,11 @@ func (r Run) Advance(outcome Outcome) Move {
 // Prepared is the outcome of prepare.
 type Prepared struct {
 	Policy Policy
-	Ground
+	Base
 }
 
 func (o Prepared) record(r *Run) {
-	r.Policy, r.Work.Ground, r.Work.Head, r.Work.Stale = o.Policy, o.Ground, o.Start, false
+	r.Policy, r.Work.Base, r.Work.Head, r.Work.Stale = o.Policy, o.Base, o.Start, false
 }
 
 // Duplicate is the outcome of finding that the issue already has a pull request from Colony.
@@ -54,7 +57,7 @@ func (o Researched) record(r *Run) { r.Work.Research = &o.Notes }
 
 // Planned is the outcome of plan, and of decompose.
 type Planned struct {
-	Plan      Blueprint
+	Plan      Plan
 	Spec      Spec
 	Objection string // Colony's own, which sends a first plan back
 }
@@ -87,7 +90,7 @@ type Edit struct {
 
 func (e Edit) apply(w *Work) {
 	if e.Guidance != "" {
-		w.Guidance = grown(w.Guidance, e.Guidance)
+		w.Guidance = lists.Append(w.Guidance, e.Guidance)
 	}
 	if e.LeftOut != nil {
 		w.LeftOut = e.LeftOut
@@ -101,7 +104,7 @@ type Implemented struct{ Edit }
 
 func (o Implemented) record(r *Run) {
 	o.apply(&r.Work)
-	r.Work.Notes, r.Work.GateFixes = grown(r.Work.Notes, o.Note), 0
+	r.Work.Notes, r.Work.GateFixes = lists.Append(r.Work.Notes, o.Note), 0
 }
 
 // Diagnosed is the outcome of diagnose when the code is to blame.
@@ -127,7 +130,7 @@ func (o Resolved) record(r *Run) {
 }
 
 // Verified is the outcome of verify.
-type Verified struct{ Verification Verification }
+type Verified struct{ Verification evidence.Verification }
 
 func (o Verified) record(r *Run) {
 	r.Work.Verification = &o.Verification
@@ -149,7 +152,7 @@ func (o Fixed) record(r *Run) {
 	w := &r.Work
 	switch round := w.CurrentRound(); {
 	case r.OnAssignment():
-		w.Assigned, w.Replies, w.Notes = true, o.Replies, grown(w.Notes, o.Note)
+		w.Assigned, w.Replies, w.Notes = true, o.Replies, lists.Append(w.Notes, o.Note)
 	case w.Rejected():
 		w.GateFixes++
 	case round == nil && w.CurrentDecision() == nil:
@@ -162,17 +165,17 @@ func (o Fixed) record(r *Run) {
 		last := &w.Rounds[len(w.Rounds)-1]
 		last.Replied, last.Reply = true, o.Note
 	}
-	w.Fixes, w.Objected, w.SentBack = w.Fixes+1, false, grown(w.SentBack, w.FreshTampering()...)
+	w.Fixes, w.Objected, w.SentBack = w.Fixes+1, false, lists.Append(w.SentBack, w.FreshTampering()...)
 	o.apply(w)
 }
 
 // Reviewed is the outcome of review.
-type Reviewed struct{ Round Round }
+type Reviewed struct{ Round evidence.Round }
 
-func (o Reviewed) record(r *Run) { r.Work.Rounds = grown(r.Work.Rounds, o.Round) }
+func (o Reviewed) record(r *Run) { r.Work.Rounds = lists.Append(r.Work.Rounds, o.Round) }
 
 // Decided is the outcome of decide.
-type Decided struct{ Decision Decision }
+type Decided struct{ Decision evidence.Decision }
 
 func (o Decided) record(r *Run) { r.Work.Decision = &o.Decision }
 
@@ -186,7 +189,7 @@ func (o Recorded) record(r *Run) {
 }
 
 // carryVerdicts moves the work to a head that no agent had a hand in, with the review and the decision that it had.
-func (w *Work) carryVerdicts(from Subject, head Commit) {
+func (w *Work) carryVerdicts(from evidence.Subject, head Commit) {
 	w.Head = head
 	if w.Decision != nil && w.Decision.Subject == from {
 		decision := *w.Decision
@@ -229,7 +232,7 @@ func (Overtaken) record(r *Run) {
 	if !w.Merging() { // a merge is simply made again
 		w.Carried = &Carried{From: w.Start, To: w.Head}
 	}
-	w.Base, w.Head, w.Incoming, w.Offer = Commit{}, w.Start, Commit{}, nil
+	w.MergeBase, w.Head, w.Incoming, w.Offer = Commit{}, w.Start, Commit{}, nil
 	if w.Overtaken++; w.Overtaken%maxOvertakes == 0 {
 		r.stop(Blocked, Tripped, fmt.Sprintf("The branch has moved %d times while Colony worked on it.", w.Overtaken))
 	}
@@ -255,12 +258,12 @@ func (o Halted) record(r *Run) { r.stop(Blocked, o.Cause, o.Reason) }
 
 // Withdrawn is any phase's outcome when it finds its issue or pull request closed.
 type Withdrawn struct {
-	Reason string
-	Spoilt bool // the work so far may not be used again
+	Reason   string
+	Unusable bool // the work so far may not be used again
 }
 
 func (o Withdrawn) record(r *Run) {
-	r.Work.Spoilt, r.Work.Stop = o.Spoilt, nil
+	r.Work.Unusable, r.Work.Stop = o.Unusable, nil
 	r.stop(Cancelled, "", o.Reason)
 }
 

@@ -7,34 +7,34 @@ type Phase string
 
 // The phases.
 const (
-	Prepare    Phase = "prepare"
-	Research   Phase = "research"
-	Plan       Phase = "plan"
-	Decompose  Phase = "decompose"
-	Audit      Phase = "audit"
-	PlanReview Phase = "plan-review"
-	Implement  Phase = "implement"
-	Diagnose   Phase = "diagnose"
-	Resolve    Phase = "resolve"
-	Verify     Phase = "verify"
-	Fix        Phase = "fix"
-	Review     Phase = "review"
-	Decide     Phase = "decide"
-	Record     Phase = "record"
-	Deliver    Phase = "deliver"
-	Merge      Phase = "merge"
-	Learn      Phase = "learn"
-	Propose    Phase = "propose"
+	PreparePhase    Phase = "prepare"
+	ResearchPhase   Phase = "research"
+	PlanPhase       Phase = "plan"
+	DecomposePhase  Phase = "decompose"
+	AuditPhase      Phase = "audit"
+	PlanReviewPhase Phase = "plan-review"
+	ImplementPhase  Phase = "implement"
+	DiagnosePhase   Phase = "diagnose"
+	ResolvePhase    Phase = "resolve"
+	VerifyPhase     Phase = "verify"
+	FixPhase        Phase = "fix"
+	ReviewPhase     Phase = "review"
+	DecidePhase     Phase = "decide"
+	RecordPhase     Phase = "record"
+	DeliverPhase    Phase = "deliver"
+	MergePhase      Phase = "merge"
+	LearnPhase      Phase = "learn"
+	ProposePhase    Phase = "propose"
 )
 
 // AgentPhases lists the phases that call an agent.
 func AgentPhases() []Phase {
-	return []Phase{Research, Plan, PlanReview, Implement, Diagnose, Resolve, Fix, Review, Decide, Learn, Propose, Decompose, Audit}
+	return []Phase{ResearchPhase, PlanPhase, PlanReviewPhase, ImplementPhase, DiagnosePhase, ResolvePhase, FixPhase, ReviewPhase, DecidePhase, LearnPhase, ProposePhase, DecomposePhase, AuditPhase}
 }
 
 // Phases lists them all, in the order in which they usually run.
 func Phases() []Phase {
-	return []Phase{Prepare, Research, Propose, Decompose, Plan, PlanReview, Diagnose, Resolve, Implement, Verify, Fix, Review, Decide, Record, Deliver, Merge, Learn, Audit}
+	return []Phase{PreparePhase, ResearchPhase, ProposePhase, DecomposePhase, PlanPhase, PlanReviewPhase, DiagnosePhase, ResolvePhase, ImplementPhase, VerifyPhase, FixPhase, ReviewPhase, DecidePhase, RecordPhase, DeliverPhase, MergePhase, LearnPhase, AuditPhase}
 }
 
 // Compare orders phases as Phases does.

@@ -1,6 +1,16 @@
 package run
 
-import "time"
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"colony.example/colony/internal/run/ci"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/run/money"
+)
 
 // Policy is a repository's settings, as frozen on a run by its prepare phase.
 type Policy struct {
@@ -9,17 +19,17 @@ type Policy struct {
 	BranchPrefix string          `json:"branch_prefix"`
 	Agents       map[Phase]Agent `json:"agents"` // one for each of AgentPhases
 	Personas     []Persona       `json:"personas"`
-	Checks       Checks          `json:"checks"`
+	Build        Build           `json:"checks"`
 	Phases       Switches        `json:"phases"`
 	MaxFixes     int             `json:"max_fixes"`
 	PlanApproval bool            `json:"plan_approval"`
 	AutoApprove  bool            `json:"auto_approve"`
 	MaxOpenPRs   int             `json:"max_open_prs"`
 	Schedule     string          `json:"schedule"` // of proposals, in cron's form; empty for none
-	CI           CIPolicy        `json:"ci"`
+	CI           ci.Policy       `json:"ci"`
 	Merge        MergePolicy     `json:"merge"`
 	Records      Records         `json:"records"`
-	Budget       Budget          `json:"budget"`
+	Budget       money.Budget    `json:"budget"`
 	Timeouts     Timeouts        `json:"timeouts"`
 	AllowedHosts []string        `json:"allowed_hosts"`
 	SetupHosts   []string        `json:"setup_hosts"`         // learnt, and allowed too
@@ -71,7 +81,7 @@ type Persona struct {
 
 // Reviewers lists the personas that review, the most essential first.
 func (p Policy) Reviewers() []Persona {
-	return only(p.Personas, func(p Persona) bool { return p.Reviewer })
+	return lists.Filter(p.Personas, func(p Persona) bool { return p.Reviewer })
 }
 
 // Switches turns optional phases on and off.
@@ -83,13 +93,6 @@ type Switches struct {
 	Review     bool `json:"review"`
 	Deliver    bool `json:"deliver"`
 	Learn      bool `json:"learn"`
-}
-
-// CIPolicy says how far Colony follows a red pull request.
-type CIPolicy struct {
-	Auto       bool     `json:"auto"`
-	MaxRetries int      `json:"max_retries"`
-	Ignore     []string `json:"ignore"`
 }
 
 // MergePolicy says whether and how Colony merges.
@@ -111,21 +114,46 @@ type Records struct {
 // Any reports whether there is anything to commit.
 func (r Records) Any() bool { return r != Records{} }
 
-// Budget holds a repository's spending caps.
-type Budget struct {
-	PerCall   Money `json:"per_call"`
-	PerRun    Money `json:"per_run"`
-	PerDay    Money `json:"per_day"`
-	MaxTokens int64 `json:"max_tokens"` // for a run; zero is no cap
-
-	// A proposal loop's limits, unless its command line has others.
-	LoopCost Money         `json:"loop_cost"`
-	LoopTime time.Duration `json:"loop_time"`
-}
-
 // Timeouts bounds sandboxed processes.
 type Timeouts struct {
 	Call time.Duration `json:"call"` // one agent call
 	Idle time.Duration `json:"idle"` // an agent that shows no sign of life
 	Gate time.Duration `json:"gate"` // one gate, or setup
+}
+
+// Build is how a repository is built and tested: its settings, completed by detection.
+type Build struct {
+	Setup    string          `json:"setup"`
+	Gates    []evidence.Gate `json:"gates"`
+	Format   string          `json:"format,omitempty"` // runs before each commit
+	Services []Service       `json:"services,omitempty"`
+	Env      []Variable      `json:"env,omitempty"`
+	Image    string          `json:"image,omitempty"` // a container image, in place of the host's toolchains
+}
+
+// Service is a server that agents and gates find running in their sandbox.
+type Service struct {
+	Name  string `json:"name"`
+	Run   string `json:"run"`
+	Ready string `json:"ready"` // exits 0 once the service can be used; may be empty
+}
+
+// Variable is an environment variable.
+type Variable struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// defaultHoldLabels also serve for a policy that was stored before there was such a setting.
+var defaultHoldLabels = []string{"do-not-merge", "do not merge", "hold", "on-hold", "wip", "blocked"}
+
+// HeldBy matches in any letter case, and also the first words of a label: "wip" holds "WIP: docs", but not "wipe".
+func (p MergePolicy) HeldBy(label string) bool {
+	holds := p.HoldLabels
+	if holds == nil {
+		holds = defaultHoldLabels
+	}
+	return slices.ContainsFunc(holds, func(hold string) bool {
+		return regexp.MustCompile(`(?i)^` + regexp.QuoteMeta(strings.TrimRight(hold, "/:-")) + `($|[^\pL\pN])`).MatchString(label)
+	})
 }

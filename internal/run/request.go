@@ -2,7 +2,6 @@ package run
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 )
 
@@ -26,20 +25,20 @@ type Request struct {
 	Fix         bool   `json:"fix"`                // review: apply the findings
 	Decide      bool   `json:"decide"`             // review: say GO or NO-GO
 
-	PartOf     string  `json:"part_of"`    // the epic's text
-	Priority   int     `json:"priority"`   // 0 is the most urgent
-	Batch      int64   `json:"batch"`      // whose limits it is under
-	Shelved    bool    `json:"shelved"`    // until `colony queue start`
-	Unendorsed bool    `json:"unendorsed"` // Colony proposed it, and nobody has agreed
-	Consent    Consent `json:"consent"`    // propose: what it takes to build the proposal
+	PartOf           string  `json:"part_of"`    // the epic's text
+	Priority         int     `json:"priority"`   // 0 is the most urgent
+	Batch            int64   `json:"batch"`      // whose limits it is under
+	OnHold           bool    `json:"shelved"`    // until `colony queue start`
+	AwaitingApproval bool    `json:"unendorsed"` // Colony proposed it, and nobody has agreed
+	Consent          Consent `json:"consent"`    // propose: what it takes to build the proposal
 
 	Revived time.Time `json:"revived,omitzero"` // when a person last took it up again after a cancellation
 
 	Local *OnCheckout `json:"local,omitempty"` // nil for a request on GitHub
 
-	Automatic bool  `json:"automatic"` // Colony started it, for Actor
-	Account   int64 `json:"account"`   // on this run's budget
-	Grant     Grant `json:"grant"`     // as people have amended it
+	Automatic bool           `json:"automatic"` // Colony started it, for Actor
+	Account   int64          `json:"account"`   // on this run's budget
+	Override  BudgetOverride `json:"grant"`     // as people have amended it
 }
 
 // Text is the title and the body together.
@@ -61,17 +60,6 @@ func (r Request) Background() Request {
 	return Request{Via: r.Via, Number: r.Number, Title: r.Title, Body: r.Body, Comments: r.Comments}
 }
 
-// Lapsed says why a request to merge no longer fits its pull request, if it does not.
-func (r Request) Lapsed(facts PullFacts) string {
-	switch {
-	case r.Head != facts.Head:
-		return fmt.Sprintf("The head is no longer %.7s.", r.Head)
-	case r.Base != "" && r.Base != facts.Base:
-		return fmt.Sprintf("The base branch is no longer `%s`.", r.Base)
-	}
-	return ""
-}
-
 // Comment is a comment on the issue that agents may read.
 type Comment struct {
 	Author string `json:"author"`
@@ -91,3 +79,13 @@ type Image struct {
 	File    string `json:"file"`   // its name among the run's artifacts
 	Unseen  string `json:"unseen"` // why there is no file
 }
+
+// Consent says what it takes for a proposal to be built.
+type Consent string
+
+// The kinds of consent.
+const (
+	AskFirst    Consent = ""             // approval, unless the settings waive it
+	Unasked     Consent = "no-confirm"   // nothing
+	ProposeOnly Consent = "propose-only" // approval, for which a loop does not wait
+)

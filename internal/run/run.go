@@ -3,6 +3,8 @@ package run
 import (
 	"cmp"
 	"time"
+
+	"colony.example/colony/internal/run/money"
 )
 
 // Run is one piece of work on a change.
@@ -59,7 +61,7 @@ type Move struct {
 
 // Start begins a run of the flow.
 func Start(flow Flow, request Request) Move {
-	r := Run{Flow: flow, Request: request, Work: Work{Grant: request.Grant}}
+	r := Run{Flow: flow, Request: request, Work: Work{Override: request.Override}}
 	r.proceed()
 	return Move{Run: r, Event: "started", Actor: request.Actor}
 }
@@ -80,13 +82,13 @@ func (r Run) Begin() Move {
 func (r Run) Account() int64 { return cmp.Or(r.Request.Account, r.ID) }
 
 // Prepared reports whether the run has its policy and base commit.
-func (r Run) Prepared() bool { return r.Work.Base != Commit{} }
+func (r Run) Prepared() bool { return r.Work.MergeBase != Commit{} }
 
 // Budget is the policy's budget, as people have amended it for this run.
-func (r Run) Budget() Budget {
-	budget, grant := r.Policy.Budget, r.Work.Grant
+func (r Run) Budget() money.Budget {
+	budget, grant := r.Policy.Budget, r.Work.Override
 	if r.Underway() {
-		budget.PerRun *= Money(r.Shares())
+		budget.PerRun *= money.Amount(r.Shares())
 		budget.MaxTokens *= r.Shares()
 	}
 	if grant.PerRun > 0 {

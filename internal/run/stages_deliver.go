@@ -3,6 +3,8 @@ package run
 import (
 	"fmt"
 	"strings"
+
+	"colony.example/colony/internal/text/words"
 )
 
 // These stages get judged work out.
@@ -11,14 +13,14 @@ func recorded(r Run) *step {
 	if !r.Policy.Records.Any() || r.Work.Recorded == r.Work.Head.Tree {
 		return nil
 	}
-	return enter(Record, "Adding the changelog entry and the records that the settings ask for.")
+	return enter(RecordPhase, "Adding the changelog entry and the records that the settings ask for.")
 }
 
 func released(r Run) *step {
 	if r.Policy.Phases.Deliver {
 		return nil
 	}
-	return block(Deliver, DeliveryOff, "The work is ready, and the settings leave its delivery to a person.")
+	return block(DeliverPhase, DeliveryOff, "The work is ready, and the settings leave its delivery to a person.")
 }
 
 func cleared(r Run) *step {
@@ -27,9 +29,9 @@ func cleared(r Run) *step {
 	case len(held) == 0:
 		return nil
 	case r.Work.Objected:
-		return enter(Fix, "Working on what was held.")
+		return enter(FixPhase, "Working on what was held.")
 	}
-	return block(Deliver, Held, "The work has "+Count(len(held), "change")+" that only a person may allow.")
+	return block(DeliverPhase, Held, "The work has "+words.Count(len(held), "change")+" that only a person may allow.")
 }
 
 func delivered(r Run) *step {
@@ -37,13 +39,13 @@ func delivered(r Run) *step {
 	case r.Work.Delivered:
 		return nil
 	case r.Request.Local != nil && r.Flow != FixCIFlow:
-		return enter(Deliver, "Handing the result over.")
+		return enter(DeliverPhase, "Handing the result over.")
 	case r.Flow == BuildFlow:
-		return enter(Deliver, "Opening the pull request.")
+		return enter(DeliverPhase, "Opening the pull request.")
 	case r.Work.Changed():
-		return enter(Deliver, "Pushing to the pull request.")
+		return enter(DeliverPhase, "Pushing to the pull request.")
 	}
-	return enter(Deliver, "Posting the result.")
+	return enter(DeliverPhase, "Posting the result.")
 }
 
 // learned costs nothing where nobody found fault.
@@ -51,29 +53,29 @@ func learned(r Run) *step {
 	if r.Work.Learnt || !r.Policy.Phases.Learn || len(r.Work.EarlierBlockers())+len(r.Work.Answers)+len(r.Work.Threads)+len(r.Request.Instruction) == 0 {
 		return nil
 	}
-	return enter(Learn, "Noting what this run's feedback teaches.")
+	return enter(LearnPhase, "Noting what this run's feedback teaches.")
 }
 
 func ended(r Run) *step {
 	switch {
 	case r.Work.PullRequest.Number <= 0 && r.Work.Changed():
-		return finish(Deliver, Branched, "The work is on the branch "+r.Work.PullRequest.Branch+".")
+		return finish(DeliverPhase, Branched, "The work is on the branch "+r.Work.PullRequest.Branch+".")
 	case r.Flow == BuildFlow:
-		return finish(Deliver, Opened, "The pull request is open.")
+		return finish(DeliverPhase, Opened, "The pull request is open.")
 	case r.Work.Changed():
-		return finish(Deliver, Pushed, fmt.Sprintf("Pushed %.7s.", r.Work.PullRequest.Head))
+		return finish(DeliverPhase, Pushed, fmt.Sprintf("Pushed %.7s.", r.Work.PullRequest.Head))
 	case r.Flow == ReviseFlow:
-		return finish(Deliver, Empty, "The agent finished without changing anything.")
+		return finish(DeliverPhase, Empty, "The agent finished without changing anything.")
 	}
-	return finish(Deliver, Posted, fmt.Sprintf("Reviewed %.7s.", r.Work.PullRequest.Head))
+	return finish(DeliverPhase, Posted, fmt.Sprintf("Reviewed %.7s.", r.Work.PullRequest.Head))
 }
 
 func mergeable(r Run) *step {
 	if caveats := r.Caveats(); len(caveats) > 0 {
-		return finish(Decide, NotMerged, strings.Join(caveats, " "))
+		return finish(DecidePhase, NotMerged, strings.Join(caveats, " "))
 	}
 	return nil
 }
 
 // merged has no other answer, because every outcome of the merge phase ends the run.
-func merged(Run) *step { return enter(Merge, "Checking CI and the branch's rules, and merging.") }
+func merged(Run) *step { return enter(MergePhase, "Checking CI and the branch's rules, and merging.") }

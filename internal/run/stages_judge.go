@@ -3,6 +3,9 @@ package run
 import (
 	"fmt"
 	"strings"
+
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/words"
 )
 
 // These stages judge a change, and send it back while the policy allows.
@@ -12,9 +15,9 @@ func verified(r Run) *step {
 		return nil
 	}
 	if r.BetweenTasks() {
-		return enter(Verify, "Running the spec's verification commands.")
+		return enter(VerifyPhase, "Running the spec's verification commands.")
 	}
-	return enter(Verify, "Running the gates on the commit.")
+	return enter(VerifyPhase, "Running the gates on the commit.")
 }
 
 // BetweenTasks reports whether there are tasks still to come, so that only the spec's verification commands apply.
@@ -24,11 +27,11 @@ func (r Run) BetweenTasks() bool {
 
 func green(r Run) *step {
 	v := r.Work.CurrentVerification()
-	if red := v.Naming(Failed); len(red) > 0 {
-		return mend(r, RedGates, "Red gates: "+strings.Join(red, ", ")+".")
+	if red := v.Naming(evidence.Failed); len(red) > 0 {
+		return sendToFix(r, RedGates, "Red gates: "+strings.Join(red, ", ")+".")
 	}
 	if unmet := v.Owed(); len(unmet) > 0 {
-		return mend(r, Unmet, fmt.Sprintf("Acceptance criteria that do not hold: %d of %d.", len(unmet), len(v.Criteria)))
+		return sendToFix(r, Unmet, fmt.Sprintf("Acceptance criteria that do not hold: %d of %d.", len(unmet), len(v.Criteria)))
 	}
 	return nil
 }
@@ -37,18 +40,18 @@ func safe(r Run) *step {
 	if len(r.Work.Forbidden()) == 0 {
 		return nil
 	}
-	return mend(r, Unsafe, "The work holds something that Colony will not push.")
+	return sendToFix(r, Unsafe, "The work holds something that Colony will not push.")
 }
 
-// mend sends what verify found to fix, for as long as the policy allows and the fixes get somewhere.
-func mend(r Run, cause Cause, problem string) *step {
+// sendToFix sends what verify found to fix, for as long as the policy allows and the fixes get somewhere.
+func sendToFix(r Run, cause Cause, problem string) *step {
 	switch {
 	case r.Work.Salvage || r.Work.GateFixes >= r.Policy.MaxFixes:
-		return block(Verify, cause, problem)
+		return block(VerifyPhase, cause, problem)
 	case r.Work.Spinning != "":
-		return block(Verify, cause, problem+" Stopped early: "+r.Work.Spinning+".")
+		return block(VerifyPhase, cause, problem+" Stopped early: "+r.Work.Spinning+".")
 	}
-	return enter(Fix, "%s Fix %d of %d.", problem, r.Work.GateFixes+1, r.Policy.MaxFixes)
+	return enter(FixPhase, "%s Fix %d of %d.", problem, r.Work.GateFixes+1, r.Policy.MaxFixes)
 }
 
 // honest sends each sign of tampering back once. One that stays is for a person: see cleared.
@@ -57,7 +60,7 @@ func honest(r Run) *step {
 	if len(fresh) == 0 || r.Work.TamperFixes >= max(r.Policy.MaxFixes, 1) {
 		return nil
 	}
-	return enter(Fix, "The change weakens its checks in %s.", Count(len(fresh), "place"))
+	return enter(FixPhase, "The change weakens its checks in %s.", words.Count(len(fresh), "place"))
 }
 
 func reviewed(r Run) *step {
@@ -66,15 +69,15 @@ func reviewed(r Run) *step {
 	case !r.Reviews():
 		return nil
 	case round == nil:
-		return enter(Review, "Review round %d.", len(r.Work.Rounds)+1)
+		return enter(ReviewPhase, "Review round %d.", len(r.Work.Rounds)+1)
 	case !mayFix(r) || r.Work.ReviewFixes >= r.Policy.MaxFixes:
 		return nil
 	case len(round.Blockers()) > 0 && r.Work.Circling():
-		return block(Review, Circling, "Stopped early: the fixes have brought the files back to a state that review had already turned down.")
+		return block(ReviewPhase, Circling, "Stopped early: the fixes have brought the files back to a state that review had already turned down.")
 	case len(round.Blockers()) > 0:
-		return enter(Fix, "Review found %s. Fix %d of %d.", Count(len(round.Blockers()), "blocker"), r.Work.ReviewFixes+1, r.Policy.MaxFixes)
+		return enter(FixPhase, "Review found %s. Fix %d of %d.", words.Count(len(round.Blockers()), "blocker"), r.Work.ReviewFixes+1, r.Policy.MaxFixes)
 	case r.Flow == ReviewFlow && len(r.Work.Rounds) == 1 && len(round.Findings) > 0:
-		return enter(Fix, "Applying the review's suggestions.")
+		return enter(FixPhase, "Applying the review's suggestions.")
 	}
 	return nil
 }
@@ -88,18 +91,18 @@ func accepted(r Run) *step {
 	if round == nil || len(round.Unmet()) == 0 {
 		return nil
 	}
-	return block(Review, Unmet, "Review found that this does not hold: "+round.Unmet()[0].Text)
+	return block(ReviewPhase, Unmet, "Review found that this does not hold: "+round.Unmet()[0].Text)
 }
 
 func decided(r Run) *step {
 	switch decision := r.Work.CurrentDecision(); {
 	case decision == nil:
-		return enter(Decide, "Deciding whether the work is ready.")
+		return enter(DecidePhase, "Deciding whether the work is ready.")
 	case decision.Go || !r.Work.Changed(): // a verdict on other people's work is only reported
 		return nil
 	case decision.Appealed:
-		return enter(Fix, "Working on the reasons for the NO-GO.")
+		return enter(FixPhase, "Working on the reasons for the NO-GO.")
 	default:
-		return block(Decide, NoGo, decision.Summary)
+		return block(DecidePhase, NoGo, decision.Summary)
 	}
 }

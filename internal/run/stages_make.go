@@ -1,5 +1,9 @@
 package run
 
+import (
+	"colony.example/colony/internal/text/words"
+)
+
 // These stages get a change made.
 
 func prepared(r Run) *step {
@@ -7,30 +11,30 @@ func prepared(r Run) *step {
 	case r.Prepared() && !r.Work.Stale:
 		return nil
 	case r.Work.Overtaken > 0 && r.Flow == BuildFlow:
-		return enter(Prepare, "The base branch was rewritten, or its workflows have changed. Moving the work onto it as it is now.")
+		return enter(PreparePhase, "The base branch was rewritten, or its workflows have changed. Moving the work onto it as it is now.")
 	case r.Work.Overtaken > 0:
-		return enter(Prepare, "Somebody pushed to the branch. Starting again from their commits.")
+		return enter(PreparePhase, "Somebody pushed to the branch. Starting again from their commits.")
 	case r.Flow.Proposes():
-		return enter(Prepare, "Reading the settings.")
+		return enter(PreparePhase, "Reading the settings.")
 	}
-	return enter(Prepare, "Reading the settings and running the gates on the base commit.")
+	return enter(PreparePhase, "Reading the settings and running the gates on the base commit.")
 }
 
 func researched(r Run) *step {
 	if r.Work.Research != nil || !r.Policy.Phases.Research {
 		return nil
 	}
-	return enter(Research, "Finding out how the code works today.")
+	return enter(ResearchPhase, "Finding out how the code works today.")
 }
 
 func planned(r Run) *step {
 	switch {
-	case r.Work.Plan != nil && !r.Work.Replan, (!r.Policy.Phases.Plan || r.Request.Here().SkipPlan) && !r.Request.Approval:
+	case r.Work.Plan != nil && !r.Work.Replan, (!r.Policy.Phases.Plan || r.Request.Checkout().SkipPlan) && !r.Request.Approval:
 		return nil
 	case r.Work.Replan:
-		return enter(Plan, "Revising the plan.")
+		return enter(PlanPhase, "Revising the plan.")
 	}
-	return enter(Plan, "Reading the code and writing a plan.")
+	return enter(PlanPhase, "Reading the code and writing a plan.")
 }
 
 func planReviewed(r Run) *step {
@@ -38,9 +42,9 @@ func planReviewed(r Run) *step {
 	case r.Work.Plan == nil || (!r.Policy.Phases.PlanReview && r.Flow != EpicFlow):
 		return nil
 	case review == nil:
-		return enter(PlanReview, "A fresh agent is checking the plan.")
+		return enter(PlanReviewPhase, "A fresh agent is checking the plan.")
 	case !review.Approve:
-		return block(PlanReview, PlanRejected, review.Summary)
+		return block(PlanReviewPhase, PlanRejected, review.Summary)
 	}
 	return nil
 }
@@ -49,7 +53,7 @@ func approved(r Run) *step {
 	if r.Work.ApprovedBy != "" || !r.Policy.Phases.Implement || (!r.Policy.PlanApproval && !r.Request.Approval) {
 		return nil
 	}
-	return block(Plan, Unapproved, "Nothing is implemented until the plan is approved.")
+	return block(PlanPhase, Unapproved, "Nothing is implemented until the plan is approved.")
 }
 
 func implemented(r Run) *step {
@@ -65,16 +69,16 @@ func implemented(r Run) *step {
 			return next
 		}
 	}
-	return enter(Implement, "Task %d of %d: %s", done+1, len(tasks), tasks[done].Title)
+	return enter(ImplementPhase, "Task %d of %d: %s", done+1, len(tasks), tasks[done].Title)
 }
 
 // combined merges the base branch in, or puts the run's work on top of what a person has pushed.
 func combined(r Run) *step {
 	switch {
 	case r.Work.Carried != nil:
-		return enter(Resolve, "Putting Colony's work on top of the new commits.")
+		return enter(ResolvePhase, "Putting Colony's work on top of the new commits.")
 	case r.Flow == SyncFlow && !r.Work.Changed():
-		return enter(Resolve, "Merging %s into the branch.", r.Work.BaseBranch)
+		return enter(ResolvePhase, "Merging %s into the branch.", r.Work.BaseBranch)
 	}
 	return nil
 }
@@ -83,7 +87,7 @@ func diagnosed(r Run) *step {
 	if r.Work.Diagnosis != nil {
 		return nil
 	}
-	return enter(Diagnose, "Finding out what failed in CI, and whether this change is to blame.")
+	return enter(DiagnosePhase, "Finding out what failed in CI, and whether this change is to blame.")
 }
 
 // assigned is the first fix of a flow that exists to make one.
@@ -92,9 +96,9 @@ func assigned(r Run) *step {
 	case r.Work.Assigned:
 		return nil
 	case r.Flow == FixCIFlow:
-		return enter(Fix, "Fixing what failed in CI.")
+		return enter(FixPhase, "Fixing what failed in CI.")
 	}
-	return enter(Fix, "Working on the requested changes, with %s.", Count(len(r.Work.Threads), "open thread"))
+	return enter(FixPhase, "Working on the requested changes, with %s.", words.Count(len(r.Work.Threads), "open thread"))
 }
 
 func changed(r Run) *step {
@@ -106,7 +110,7 @@ func changed(r Run) *step {
 
 func proposed(r Run) *step {
 	if r.Work.Proposal == nil {
-		return enter(Propose, "Reading the repository and drafting a proposal.")
+		return enter(ProposePhase, "Reading the repository and drafting a proposal.")
 	}
-	return finish(Propose, Proposed, r.Work.Proposal.Summary)
+	return finish(ProposePhase, Proposed, r.Work.Proposal.Summary)
 }

@@ -91,7 +91,7 @@ func (r Run) StoppedTooLate() bool {
 
 // skipLearning ends a run that has nothing else left to do.
 func (r *Run) skipLearning() {
-	if r.Work.Delivered && r.Phase == Learn {
+	if r.Work.Delivered && r.Phase == LearnPhase {
 		r.Work.Learnt = true
 		r.proceed()
 	}
@@ -122,7 +122,7 @@ func (o Stopped) record(r *Run) {
 
 // Revivable reports whether a cancelled run has work to carry on from. Merging is too grave to be implied.
 func (r Run) Revivable() bool {
-	usable := (r.Prepared() || r.Work.Carried != nil) && !r.Work.Spoilt && !r.Work.Delivered
+	usable := (r.Prepared() || r.Work.Carried != nil) && !r.Work.Unusable && !r.Work.Delivered
 	return r.State == Cancelled && usable && !r.Underway() && r.Flow != MergeFlow
 }
 

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/lists"
 )
 
 // Tries is what the fixes so far have used up and come to.
@@ -14,10 +17,10 @@ type Tries struct {
 	TamperFixes int `json:"tamper_fixes"`
 	ReviewFixes int `json:"review_fixes"`
 
-	Rejections []Rejection `json:"rejections"`
-	SentBack   []Violation `json:"sent_back"` // tampering that a fix has been shown
-	Spinning   string      `json:"spinning"`  // why another fix would be wasted
-	Flaky      []string    `json:"flaky"`     // gates that failed and then passed on one tree
+	Rejections []Rejection          `json:"rejections"`
+	SentBack   []evidence.Violation `json:"sent_back"` // tampering that a fix has been shown
+	Spinning   string               `json:"spinning"`  // why another fix would be wasted
+	Flaky      []string             `json:"flaky"`     // gates that failed and then passed on one tree
 }
 
 // Rejection is a tree that verify turned back.
@@ -34,9 +37,9 @@ var incidental = regexp.MustCompile(`\d+(\.\d+)?\s?(ms|µs|s)\b|duration_ms:? [\
 func (w *Work) noteVerification() {
 	v := w.Verification
 	for _, earlier := range w.Rejections {
-		for _, name := range v.With(Passed) {
+		for _, name := range v.With(evidence.Passed) {
 			if earlier.Tree == v.Subject.Tree && slices.Contains(earlier.Gates, name) && !slices.Contains(w.Flaky, name) {
-				w.Flaky = grown(w.Flaky, name)
+				w.Flaky = lists.Append(w.Flaky, name)
 			}
 		}
 	}
@@ -46,11 +49,11 @@ func (w *Work) noteVerification() {
 
 	failure := fmt.Append(nil, w.Forbidden(), v.Unmet())
 	for _, g := range v.Gates {
-		if g.Status == Failed {
+		if g.Status == evidence.Failed {
 			failure = fmt.Append(failure, g.Name, g.Describe(), g.Excerpt)
 		}
 	}
-	now := Rejection{Tree: v.Subject.Tree, Gates: v.With(Failed), Failure: fmt.Sprintf("%x", sha256.Sum256(incidental.ReplaceAll(failure, nil)))}
+	now := Rejection{Tree: v.Subject.Tree, Gates: v.With(evidence.Failed), Failure: fmt.Sprintf("%x", sha256.Sum256(incidental.ReplaceAll(failure, nil)))}
 	if n := len(w.Rejections); n > 0 && w.GateFixes > 0 {
 		switch last := w.Rejections[n-1]; {
 		case last.Tree == now.Tree:
@@ -61,12 +64,12 @@ func (w *Work) noteVerification() {
 			w.Spinning = "it fails in exactly the same way as before the last fix"
 		}
 	}
-	w.Rejections = grown(w.Rejections, now)
+	w.Rejections = lists.Append(w.Rejections, now)
 }
 
 // Circling reports whether the fixes have left a tree that review blocked, and then come back to it.
 func (w Work) Circling() bool {
 	n := len(w.Rounds)
 	return w.ReviewFixes > 1 && n > 2 && w.Rounds[n-2].Subject != w.Subject() &&
-		slices.ContainsFunc(w.Rounds[:n-2], func(r Round) bool { return r.Subject == w.Subject() && len(r.Blockers()) > 0 })
+		slices.ContainsFunc(w.Rounds[:n-2], func(r evidence.Round) bool { return r.Subject == w.Subject() && len(r.Blockers()) > 0 })
 }

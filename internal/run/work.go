@@ -1,28 +1,31 @@
 package run
 
 import (
-	"slices"
 	"strings"
+
+	"colony.example/colony/internal/run/ci"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/money"
 )
 
 // Work is everything that a run has produced or been told. Flows read it to
 // see what is missing.
 type Work struct {
-	Ground
+	Base
 	Head Commit `json:"head"`
 
-	InLine bool     `json:"in_line"` // the store has yet to admit it
-	Stale  bool     `json:"stale"`   // the ground must be read again, under the same policy
-	Audit  *Audited `json:"audit"`
-	Audits int      `json:"audits"`
+	InBacklog bool     `json:"in_line"` // the store has yet to admit it
+	Stale     bool     `json:"stale"`   // the ground must be read again, under the same policy
+	Audit     *Audited `json:"audit"`
+	Audits    int      `json:"audits"`
 
-	Research   *string    `json:"research"`
-	Plan       *Blueprint `json:"plan"`
-	PlanReview *Critique  `json:"plan_review"`
-	Replan     bool       `json:"replan"`
-	Revised    bool       `json:"revised"` // the plan has had its one revision
-	ApprovedBy string     `json:"approved_by"`
-	Notes      []string   `json:"notes"` // from each finished task, for the calls that follow
+	Research   *string   `json:"research"`
+	Plan       *Plan     `json:"plan"`
+	PlanReview *Critique `json:"plan_review"`
+	Replan     bool      `json:"replan"`
+	Revised    bool      `json:"revised"` // the plan has had its one revision
+	ApprovedBy string    `json:"approved_by"`
+	Notes      []string  `json:"notes"` // from each finished task, for the calls that follow
 
 	Diagnosis *Diagnosis `json:"diagnosis"`
 	Assigned  bool       `json:"assigned"` // the fix that the flow exists for has been made
@@ -32,21 +35,21 @@ type Work struct {
 	Carried   *Carried   `json:"carried"`
 	Overtaken int        `json:"overtaken"`
 
-	Verification *Verification `json:"verification"`
-	Rounds       []Round       `json:"rounds"`
-	Decision     *Decision     `json:"decision"`
+	Verification *evidence.Verification `json:"verification"`
+	Rounds       []evidence.Round       `json:"rounds"`
+	Decision     *evidence.Decision     `json:"decision"`
 	Tries
 
-	Answers  []Exchange `json:"answers"` // from people
-	Waivers  []Waiver   `json:"waivers"`
-	Objected bool       `json:"objected"` // a person wants what is held taken out, not waived
-	Grant    Grant      `json:"grant"`
-	Salvage  bool       `json:"salvage"` // a person wants the work as it is
+	Answers  []Exchange        `json:"answers"` // from people
+	Waivers  []evidence.Waiver `json:"waivers"`
+	Objected bool              `json:"objected"` // a person wants what is held taken out, not waived
+	Override BudgetOverride    `json:"grant"`
+	Salvage  bool              `json:"salvage"` // a person wants the work as it is
 
 	Writing   bool  `json:"writing,omitempty"`    // the phase may have written to GitHub, and has yet to say what
 	Stop      *Stop `json:"stop,omitempty"`       // that waits for that, or that came too late
 	BlockedBy Cause `json:"blocked_by,omitempty"` // what it had stopped for when it was cancelled
-	Spoilt    bool  `json:"spoilt,omitempty"`     // it was cancelled, and nothing of it may be used
+	Unusable  bool  `json:"spoilt,omitempty"`     // it was cancelled, and nothing of it may be used
 
 	LeftOut     []string     `json:"left_out,omitempty"` // ignored paths that the agents wrote to
 	Guidance    []string     `json:"guidance"`           // agents' edits to AGENTS.md, as patches, left out of the change
@@ -58,42 +61,37 @@ type Work struct {
 	Learnt      bool         `json:"learnt"`
 }
 
-// Ground is what prepare finds for a run to stand on.
-type Ground struct {
-	Author     Author       `json:"author"`
-	Trusted    Commit       `json:"trusted"` // the default branch, which alone configures
-	BaseBranch string       `json:"base_branch"`
-	Base       Commit       `json:"base"`  // the merge base
-	Start      Commit       `json:"start"` // what the run's own commits follow: the base, or a pull request's head
-	Baseline   []GateResult `json:"baseline"`
-	Spec       Spec         `json:"spec"`
-	Images     []Image      `json:"images"`
-	Signed     bool         `json:"signed"` // rules want signed commits
-	Submodules []Submodule  `json:"submodules"`
-	LFS        bool         `json:"lfs"`
-	SideBranch bool         `json:"side_branch"` // a build's base is not the default branch
-	Granted    bool         `json:"granted"`     // setup gets the operator's credentials
+// Base is what prepare finds for a run to stand on.
+type Base struct {
+	Author     Author                `json:"author"`
+	Trusted    Commit                `json:"trusted"` // the default branch, which alone configures
+	BaseBranch string                `json:"base_branch"`
+	MergeBase  Commit                `json:"base"`  // the merge base
+	Start      Commit                `json:"start"` // what the run's own commits follow: the base, or a pull request's head
+	Baseline   []evidence.GateResult `json:"baseline"`
+	Spec       Spec                  `json:"spec"`
+	Images     []Image               `json:"images"`
+	Signed     bool                  `json:"signed"` // rules want signed commits
+	Submodules []Submodule           `json:"submodules"`
+	LFS        bool                  `json:"lfs"`
+	SideBranch bool                  `json:"side_branch"` // a build's base is not the default branch
+	Granted    bool                  `json:"granted"`     // setup gets the operator's credentials
 
 	MessageRules Patterns `json:"message_rules,omitempty"` // of the branch that it will push to
 
 	// For a run on a pull request.
-	Branch        string   `json:"branch"`
-	Fork          bool     `json:"fork"`
-	Incoming      Commit   `json:"incoming"`       // the base branch's tip, when the run merges it in
-	StartApproved bool     `json:"start_approved"` // all of the pull request up to Start has a GO
-	Threads       []Thread `json:"threads"`
-	LastReview    *Hearsay `json:"last_review"`
-}
-
-// Subject is what a piece of evidence is about. Evidence about any other
-// subject counts for nothing.
-type Subject struct {
-	Tree      string `json:"tree"`
-	MergeBase string `json:"merge_base"`
+	Branch        string                   `json:"branch"`
+	Fork          bool                     `json:"fork"`
+	Incoming      Commit                   `json:"incoming"`       // the base branch's tip, when the run merges it in
+	StartApproved bool                     `json:"start_approved"` // all of the pull request up to Start has a GO
+	Threads       []Thread                 `json:"threads"`
+	LastReview    *evidence.PreviousReview `json:"last_review"`
 }
 
 // Subject identifies the work as it stands.
-func (w Work) Subject() Subject { return Subject{Tree: w.Head.Tree, MergeBase: w.Base.SHA} }
+func (w Work) Subject() evidence.Subject {
+	return evidence.Subject{Tree: w.Head.Tree, MergeBase: w.MergeBase.SHA}
+}
 
 // Merging reports whether the run's first commit is a merge of the base branch.
 func (w Work) Merging() bool { return w.Incoming != Commit{} }
@@ -111,11 +109,11 @@ type Exchange struct {
 	Answer     string `json:"answer"`
 }
 
-// Grant is a person's amendment to a run's budget.
-type Grant struct {
-	PerRun        Money `json:"per_run"`
-	LiftsCallCap  bool  `json:"lifts_call_cap"`
-	LiftsTokenCap bool  `json:"lifts_token_cap"`
+// BudgetOverride is a person's amendment to a run's budget.
+type BudgetOverride struct {
+	PerRun        money.Amount `json:"per_run"`
+	LiftsCallCap  bool         `json:"lifts_call_cap"`
+	LiftsTokenCap bool         `json:"lifts_token_cap"`
 }
 
 // Title names the work: in the plan's words if there is one.
@@ -134,10 +132,9 @@ func (r Run) Summary() string {
 	return strings.Join(r.Work.Notes, "\n\n")
 }
 
-// grown appends without writing into an array that an earlier Run still shares.
-func grown[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }
-
-// only returns the items that pass a test, in a new slice.
-func only[T any](list []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !keep(item) })
+// Diagnosis is why CI failed, when the code is to blame.
+type Diagnosis struct {
+	Failures ci.Checks `json:"failures"`
+	Excerpts string    `json:"excerpts"`
+	Summary  string    `json:"summary"`
 }

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"colony.example/colony/internal/testenv"
+	"colony.example/colony/internal/dev/testenv"
 )
 
 func TestContainersStandInForBubblewrap(t *testing.T) {

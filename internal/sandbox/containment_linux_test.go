@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"colony.example/colony/internal/testenv"
+	"colony.example/colony/internal/dev/testenv"
 )
 
 // listen returns the address of a server that says "canary".

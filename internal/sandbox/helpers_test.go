@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"colony.example/colony/internal/testenv"
+	"colony.example/colony/internal/dev/testenv"
 )
 
 const systemPath = "/usr/bin:/bin"

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"colony.example/colony/internal/testenv"
+	"colony.example/colony/internal/dev/testenv"
 )
 
 func TestImageNames(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"colony.example/colony/internal/testenv"
+	"colony.example/colony/internal/dev/testenv"
 )
 
 // Maven fetches a parent before it needs any plugin, so one file is a whole repository.

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"colony.example/colony/internal/testenv"
+	"colony.example/colony/internal/dev/testenv"
 )
 
 // roles are the other programs that this binary plays, named by its first argument.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"colony.example/colony/internal/testenv"
+	"colony.example/colony/internal/dev/testenv"
 )
 
 func TestThisMachinesToolsWork(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"colony.example/colony/internal/store"
+	"colony.example/colony/internal/engine/store"
 )
 
 // Backup writes the database, of either kind and as it is at one moment, to a new SQLite file. A server may be running.

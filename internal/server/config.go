@@ -7,15 +7,16 @@ import (
 	"path/filepath"
 	"time"
 
-	"colony.example/colony/internal/gateway"
+	"colony.example/colony/internal/engine/phase"
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/phase"
+	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/secret"
-	"colony.example/colony/internal/slack"
-	"colony.example/colony/internal/store"
-	"colony.example/colony/internal/worker"
+	"colony.example/colony/internal/text/secret"
+	"colony.example/colony/internal/ui/slack"
 )
 
 // Role is what one of several servers does.
@@ -46,13 +47,13 @@ type Config struct {
 	github.Credentials
 	Owners []string
 	Paces  []github.Pace
-	Grants []phase.Grant
+	Grants []phase.SetupGrant
 
 	Slack slack.Settings
 
 	Anthropic, OpenAI gateway.Upstream
 	Prices            []byte // the operator's override
-	DailyBudget       run.Money
+	DailyBudget       money.Amount
 
 	Sandbox      sandbox.Kind // empty for the best that works
 	Limits       sandbox.Limits
@@ -86,7 +87,7 @@ func Defaults() Config {
 		GitHubURL:    "https://github.com",
 		GitHubAPIURL: "https://api.github.com",
 		Slack:        defaultSlack(),
-		DailyBudget:  200 * run.Dollar,
+		DailyBudget:  200 * money.Dollar,
 		Backoff:      run.DefaultBackoff,
 		Grace:        20 * time.Second, // under the 30 seconds that Kubernetes allows
 		Lease:        store.DefaultLease,

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"colony.example/colony/internal/engine/intake"
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/intake"
 )
 
 // ErrNoApp means that Colony has yet to be set up.
@@ -13,7 +13,7 @@ var ErrNoApp = errors.New("there is no GitHub App yet: `colony serve` prints a l
 
 // Console is a command's way into a server's database, whether or not that server is running.
 type Console struct {
-	intake.Desk
+	intake.Requests
 
 	config Config
 	own    *Server
@@ -37,7 +37,7 @@ func Attach(ctx context.Context, config Config) (*Console, error) {
 		return nil, err
 	}
 	s, err := OpenStore(ctx, config)
-	return &Console{Desk: intake.Desk{Store: s, GitHub: app, Owners: config.Owners}, config: config}, err
+	return &Console{Requests: intake.Requests{Store: s, GitHub: app, Owners: config.Owners}, config: config}, err
 }
 
 // EnsureServer runs a server until Close, unless one is running already.

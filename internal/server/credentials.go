@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"colony.example/colony/internal/web"
+	"colony.example/colony/internal/ui/web"
 )
 
 // CredentialsFile is where, in the data folder, the set-up page leaves the App's.

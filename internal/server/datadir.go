@@ -12,9 +12,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"colony.example/colony/internal/phase"
+	"colony.example/colony/internal/engine/phase"
+	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/store"
 )
 
 const databaseFile = "colony.db"

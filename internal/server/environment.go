@@ -13,10 +13,10 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"colony.example/colony/instructions"
-	"colony.example/colony/internal/gateway"
+	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/store"
+	"colony.example/colony/internal/model/gateway"
+	"colony.example/colony/internal/run/money"
 )
 
 // environment reads settings, and collects what is wrong with them so that all of it is reported at once.
@@ -116,7 +116,7 @@ func (e *environment) readMachine() {
 	c := &e.config
 	c.Path = e.getenv("PATH")
 	parse(e, "COLONY_WORKERS", &c.Workers, positive[int])
-	parse(e, "COLONY_DAILY_BUDGET", &c.DailyBudget, run.ParseMoney)
+	parse(e, "COLONY_DAILY_BUDGET", &c.DailyBudget, money.Parse)
 	parse(e, "COLONY_SANDBOX", &c.Sandbox, sandboxKind)
 	c.Anthropic.BaseURL, c.Anthropic.Key = e.text("ANTHROPIC_BASE_URL"), e.secret("ANTHROPIC_API_KEY")
 	if token := e.secret("ANTHROPIC_AUTH_TOKEN"); token != "" {

@@ -18,8 +18,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"colony.example/colony/internal/gateway"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/model/gateway"
+	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
 )
 
@@ -57,7 +57,7 @@ func TestFromEnvironment(t *testing.T) {
 		{"the server", variables{
 			"COLONY_DATA_DIR": "data", "COLONY_LISTEN": ":80", "COLONY_WORKERS": " 2\r", "COLONY_DAILY_BUDGET": "$12.50", "COLONY_ALLOWED_OWNERS": "a, b c,",
 		}, func(c *Config) {
-			c.DataDir, c.Listen, c.Workers, c.DailyBudget, c.Owners = relative, ":80", 2, 1250*run.Cent, []string{"a", "b", "c"}
+			c.DataDir, c.Listen, c.Workers, c.DailyBudget, c.Owners = relative, ":80", 2, 1250*money.Cent, []string{"a", "b", "c"}
 		}},
 		{"the sandbox", variables{
 			"COLONY_SANDBOX": "none", "COLONY_SANDBOX_MEMORY": "2GiB", "COLONY_SANDBOX_PROCESSES": "99", "PATH": "/tools", "COLONY_ALLOW_PRIVATE": "10.0.0.0/8,a",

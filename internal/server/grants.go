@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"colony.example/colony/internal/phase"
+	"colony.example/colony/internal/engine/phase"
 )
 
 var (
@@ -26,12 +26,12 @@ func (e *environment) readGrants() {
 		case !e.isSet(parts[2]):
 			e.complain(secrets, fmt.Errorf("it names a variable for %s that is not set", parts[1]))
 		default:
-			e.config.Grants = append(e.config.Grants, phase.Grant{To: parts[1], Name: parts[2], Value: e.secret(parts[2])})
+			e.config.Grants = append(e.config.Grants, phase.SetupGrant{To: parts[1], Name: parts[2], Value: e.secret(parts[2])})
 		}
 	}
 	for _, pair := range e.list(repos) {
 		if parts := readGrant.FindStringSubmatch(pair); parts != nil && strings.EqualFold(parts[2], parts[4]) {
-			e.config.Grants = append(e.config.Grants, phase.Grant{To: parts[1], Sibling: parts[3]})
+			e.config.Grants = append(e.config.Grants, phase.SetupGrant{To: parts[1], Sibling: parts[3]})
 		} else {
 			e.complain(repos, fmt.Errorf("%q is not a repository and one of the same owner that it may read, such as acme/shop=acme/lib", pair))
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"colony.example/colony/internal/phase"
+	"colony.example/colony/internal/engine/phase"
 )
 
 func TestGrantsAreReadFromTheEnvironment(t *testing.T) {
@@ -15,7 +15,7 @@ func TestGrantsAreReadFromTheEnvironment(t *testing.T) {
 		"COLONY_SETUP_REPOS": "acme/shop.js=Acme/lib",
 	}.read()
 	check(t, err)
-	want := []phase.Grant{
+	want := []phase.SetupGrant{
 		{To: "acme/shop", Name: "NPM_TOKEN", Value: "one"}, {To: "acme/*", Name: "INDEX_KEY", Value: "two"}, {To: "acme/shop.js", Sibling: "Acme/lib"},
 	}
 	if diff := cmp.Diff(want, got.Grants); diff != "" {

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/sim/githubsim"
 )
 
 func check(t *testing.T, err error) {

@@ -10,14 +10,15 @@ import (
 	"sync"
 	"time"
 
+	"colony.example/colony/internal/engine/intake"
+	"colony.example/colony/internal/engine/webhook"
+	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/intake"
 	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/web"
-	"colony.example/colony/internal/webhook"
-	"colony.example/colony/internal/worker"
+	"colony.example/colony/internal/ui/web"
 )
 
 // goLive wires and starts all that needs the App.
@@ -44,7 +45,7 @@ func (s *Server) goLive(ctx context.Context, config Config) error {
 		return err
 	}
 	UseGitHub(&tools, app)
-	desk, inbox := intake.Desk{Store: tools.Store, GitHub: app, Owners: config.Owners}, intake.NewInbox(tools.Store)
+	desk, inbox := intake.Requests{Store: tools.Store, GitHub: app, Owners: config.Owners}, intake.NewInbox(tools.Store)
 
 	if config.Role != Webhooks {
 		tools.Observe, tools.Lead = s.metrics.observing(config.Observe), s.leader(config, tools, desk, inbox, site)
@@ -87,8 +88,8 @@ func (s *Server) greet(ctx context.Context, app *github.App) error {
 const restAfterPanic = time.Minute
 
 // leader returns the work of the one server that reads the inbox and keeps the timers.
-func (s *Server) leader(config Config, tools worker.Config, desk intake.Desk, inbox *intake.Inbox, site github.Config) func(context.Context) {
-	in := &intake.Intake{Desk: desk, Publisher: tools.Publisher, Breaker: tools.Breaker, CIPatience: config.CIPatience, Log: tools.Log}
+func (s *Server) leader(config Config, tools worker.Config, desk intake.Requests, inbox *intake.Inbox, site github.Config) func(context.Context) {
+	in := &intake.Intake{Requests: desk, Publisher: tools.Publisher, Breaker: tools.Breaker, CIPatience: config.CIPatience, Log: tools.Log}
 	return func(ctx context.Context) {
 		var duties sync.WaitGroup
 		defer duties.Wait()
@@ -128,7 +129,7 @@ func (s *Server) warn(config Config, tools worker.Config) {
 	if missing(run.Claude) && missing(run.Codex) {
 		s.log.Warn("neither claude nor codex is on PATH: only a repository with its own agent command can be worked on")
 	}
-	if models := tools.Phases.Gateway; !models.Ready(run.Anthropic) && !models.Ready(run.OpenAI) {
+	if models := tools.Phases.Gateway; !models.Ready(money.Anthropic) && !models.Ready(money.OpenAI) {
 		s.log.Warn("no agent can reach a model: set ANTHROPIC_API_KEY, OPENAI_API_KEY, ANTHROPIC_BASE_URL or OPENAI_BASE_URL")
 	}
 	if config.WebhookSecret == "" && config.Role == Both {

@@ -4,7 +4,7 @@ import (
 	"io"
 	"log/slog"
 
-	"colony.example/colony/internal/secret"
+	"colony.example/colony/internal/text/secret"
 )
 
 // newLogger writes JSON lines, with secrets masked in every message and value.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"colony.example/colony/internal/secret"
+	"colony.example/colony/internal/text/secret"
 )
 
 func TestTheLogHoldsNoCredential(t *testing.T) {

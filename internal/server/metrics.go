@@ -9,9 +9,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/store"
-	"colony.example/colony/internal/worker"
+	"colony.example/colony/internal/run/money"
 )
 
 // metrics is /metrics. Whoever reads it need not have any repository, so nothing in it names a repository, a person or a model.
@@ -19,12 +20,12 @@ import (
 type metrics struct {
 	http.Handler
 	store      *store.Store
-	dailyCap   run.Money
+	dailyCap   money.Amount
 	deliveries *prometheus.CounterVec
 	phases     *prometheus.HistogramVec
 }
 
-func newMetrics(s *store.Store, dailyCap run.Money) *metrics {
+func newMetrics(s *store.Store, dailyCap money.Amount) *metrics {
 	m := &metrics{
 		store: s, dailyCap: dailyCap,
 		deliveries: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "colony_deliveries_total", Help: "Webhooks, by the status of the answer."}, []string{"code"}),
@@ -86,8 +87,8 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	gauge("inbox_letters", "Signals that have yet to be handled.", float64(h.Letters))
 	gauge("inbox_age_seconds", "The age of the oldest of those.", age(h.OldestLetter))
 	gauge("queue_age_seconds", "The longest that a phase has been waiting for a free worker.", age(h.OldestJob))
-	gauge("spend_today_dollars", "Spent since midnight UTC.", float64(h.SpentToday)/float64(run.Dollar))
-	gauge("daily_budget_dollars", "COLONY_DAILY_BUDGET.", float64(m.dailyCap)/float64(run.Dollar))
+	gauge("spend_today_dollars", "Spent since midnight UTC.", float64(h.SpentToday)/float64(money.Dollar))
+	gauge("daily_budget_dollars", "COLONY_DAILY_BUDGET.", float64(m.dailyCap)/float64(money.Dollar))
 }
 
 func age(since time.Time) float64 {

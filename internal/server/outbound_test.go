@@ -19,9 +19,10 @@ import (
 	"testing"
 	"time"
 
+	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/sim/githubsim"
+	"colony.example/colony/internal/workspace"
 )
 
 // No resolver knows this name, so only the test's proxy can reach it.
@@ -104,7 +105,7 @@ func TestTheAPIAndGitGoThroughTheOperatorsProxy(t *testing.T) {
 	repo := run.Repo{ID: sim.ID, Installation: sim.InstallationID, Owner: sim.Owner, Name: sim.Name}
 	branch, err := app.DefaultBranch(t.Context(), repo)
 	check(t, err)
-	remote, err := app.Remote(t.Context(), repo, run.Push)
+	remote, err := app.Remote(t.Context(), repo, workspace.Push)
 	check(t, err)
 	mirror, err := tools.Phases.Mirrors.Open(t.Context(), repo.ID)
 	check(t, err)

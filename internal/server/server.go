@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"colony.example/colony/internal/web"
-	"colony.example/colony/internal/worker"
+	"colony.example/colony/internal/engine/worker"
+	"colony.example/colony/internal/ui/web"
 )
 
 // HookPath is where GitHub sends webhooks.
@@ -26,7 +26,7 @@ type Server struct {
 	URL      string
 	SetupURL string // empty unless it started with no App
 
-	shop    *Workshop
+	shop    *Runtime
 	log     *slog.Logger
 	metrics *metrics
 	http    *http.Server
@@ -34,7 +34,7 @@ type Server struct {
 
 	mu       sync.Mutex // keeps going live and stopping apart
 	stopping bool
-	crew     worker.Crew
+	crew     worker.WorkerPool
 	caughtUp atomic.Bool
 
 	lifetime   context.Context
@@ -49,7 +49,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	s := &Server{log: newLogger(config.Log, config.Secrets())}
-	if s.shop, err = OpenWorkshop(ctx, config); err != nil {
+	if s.shop, err = OpenRuntime(ctx, config); err != nil {
 		return nil, err
 	}
 	listener, err := net.Listen("tcp", config.Listen)

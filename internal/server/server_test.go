@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"colony.example/colony/internal/sim/githubsim"
+	"colony.example/colony/internal/dev/sim/githubsim"
 )
 
 func TestOneServerAtATimeUsesAFolder(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"colony.example/colony/internal/intake"
-	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/slack"
-	"colony.example/colony/internal/worker"
+	"colony.example/colony/internal/engine/intake"
+	"colony.example/colony/internal/engine/worker"
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/ui/slack"
 )
 
 var (
@@ -23,11 +23,11 @@ var (
 )
 
 func defaultSlack() slack.Settings {
-	return slack.Settings{APIURL: "https://slack.com/api", HourlyLimit: 10, DailyBudget: 50 * run.Dollar}
+	return slack.Settings{APIURL: "https://slack.com/api", HourlyLimit: 10, DailyBudget: 50 * money.Dollar}
 }
 
 // newSlack returns nil unless the operator has set Slack's tokens.
-func newSlack(config Config, tools worker.Config, desk intake.Desk, transport *http.Transport) *slack.Bot {
+func newSlack(config Config, tools worker.Config, desk intake.Requests, transport *http.Transport) *slack.Bot {
 	if config.Slack.AppToken == "" {
 		return nil
 	}
@@ -96,8 +96,8 @@ func emojiName(text string) (string, error) {
 	return "", fmt.Errorf("%q is not the name of one emoji, such as ant", text)
 }
 
-func someMoney(text string) (run.Money, error) {
-	amount, err := run.ParseMoney(text)
+func someMoney(text string) (money.Amount, error) {
+	amount, err := money.Parse(text)
 	if err == nil && amount == 0 {
 		err = errors.New("it must be above zero")
 	}

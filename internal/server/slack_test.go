@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/slack"
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/ui/slack"
 )
 
 const slackAppToken, slackBotToken = "xapp" + "-hunter2", "xoxb" + "-hunter2"
@@ -24,7 +24,7 @@ func TestSlackSettings(t *testing.T) {
 	want := slack.Settings{
 		AppToken: slackAppToken, BotToken: slackBotToken, APIURL: "https://slack.example.com/api",
 		Channels: []slack.Channel{{ID: "C1", Repo: "acme/shop"}, {ID: "G2", Repo: "acme/.github"}}, Users: []string{"U1", "W2"},
-		Reaction: "+1", HourlyLimit: 3, DailyBudget: 20 * run.Dollar, DryRun: true,
+		Reaction: "+1", HourlyLimit: 3, DailyBudget: 20 * money.Dollar, DryRun: true,
 	}
 	if diff := cmp.Diff(want, config.Slack); diff != "" {
 		t.Error(diff)

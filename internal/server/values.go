@@ -13,7 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"colony.example/colony/internal/gateway"
+	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/sandbox"
 )
 

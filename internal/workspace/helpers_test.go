@@ -100,7 +100,7 @@ func (w *world) replaceMirror() {
 	w.fetch()
 }
 
-func (w *world) remote() run.Remote { return run.Remote{URL: w.origin.dir} }
+func (w *world) remote() workspace.Remote { return workspace.Remote{URL: w.origin.dir} }
 
 func (w *world) fetch() {
 	w.t.Helper()

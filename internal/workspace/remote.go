@@ -24,7 +24,7 @@ var unreachable = regexp.MustCompile(`(?i)(returned error:|HTTP) (429|5\d\d)|cou
 const undecided = "Unable to determine if workflow can be created or updated due to timeout"
 
 // Fetch brings the mirror's branches and tags up to date.
-func (m *Mirror) Fetch(ctx context.Context, remote run.Remote) error {
+func (m *Mirror) Fetch(ctx context.Context, remote Remote) error {
 	unlock, err := m.all.locks.Lock(ctx, m.repoID)
 	if err != nil {
 		return err
@@ -35,13 +35,13 @@ func (m *Mirror) Fetch(ctx context.Context, remote run.Remote) error {
 }
 
 // Push sends a commit to a branch. It never forces, so it can only create the branch or append to it.
-func (m *Mirror) Push(ctx context.Context, remote run.Remote, commit run.Commit, branch string) error {
+func (m *Mirror) Push(ctx context.Context, remote Remote, commit run.Commit, branch string) error {
 	return m.contact(ctx, remote, "push", "--quiet", "--", remote.URL, commit.SHA+":refs/heads/"+branch)
 }
 
 // Append is Push to a branch that must still be at an ancestor of the commit.
 // Without that lease, it would bring back a branch that a person had deleted, or commits that they had dropped.
-func (m *Mirror) Append(ctx context.Context, remote run.Remote, commit run.Commit, branch string, at run.Commit) error {
+func (m *Mirror) Append(ctx context.Context, remote Remote, commit run.Commit, branch string, at run.Commit) error {
 	if !m.Contains(ctx, commit, at) {
 		return fmt.Errorf("%s does not follow %s", commit.SHA, at.SHA)
 	}
@@ -50,7 +50,7 @@ func (m *Mirror) Append(ctx context.Context, remote run.Remote, commit run.Commi
 }
 
 // FetchPull fetches a pull request's head by its number, which also works for a fork's.
-func (m *Mirror) FetchPull(ctx context.Context, remote run.Remote, number int) (run.Commit, error) {
+func (m *Mirror) FetchPull(ctx context.Context, remote Remote, number int) (run.Commit, error) {
 	unlock, err := m.all.locks.Lock(ctx, m.repoID)
 	if err != nil {
 		return run.Commit{}, err
@@ -64,7 +64,7 @@ func (m *Mirror) FetchPull(ctx context.Context, remote run.Remote, number int) (
 }
 
 // FetchCommit fetches one commit by its hash, unless the mirror has it.
-func (m *Mirror) FetchCommit(ctx context.Context, remote run.Remote, sha string) (run.Commit, error) {
+func (m *Mirror) FetchCommit(ctx context.Context, remote Remote, sha string) (run.Commit, error) {
 	if commit, err := m.resolve(ctx, sha); err == nil {
 		return commit, nil
 	}
@@ -93,7 +93,7 @@ func Settings(settings ...Setting) []string {
 }
 
 // SignedIn has git send a remote's token, if it has one, to addresses under the remote's and to no others.
-func SignedIn(remote run.Remote) []Setting {
+func SignedIn(remote Remote) []Setting {
 	if remote.Token == "" {
 		return nil
 	}
@@ -103,7 +103,7 @@ func SignedIn(remote run.Remote) []Setting {
 
 // contact runs a git command against a remote. It tries the same token again
 // for a moment, because GitHub can take that long to know a new one.
-func (m *Mirror) contact(ctx context.Context, remote run.Remote, args ...string) error {
+func (m *Mirror) contact(ctx context.Context, remote Remote, args ...string) error {
 	// The token goes in the environment: arguments are public, and a setting would be written to disk.
 	signedIn := m.git.with(Settings(SignedIn(remote)...)...)
 

@@ -92,7 +92,7 @@ func TestFetchTellsAnOutageFromARefusal(t *testing.T) {
 			}))
 			defer server.Close()
 
-			err := newWorld(t, "").mirror.Fetch(t.Context(), run.Remote{URL: server.URL + "/acme/app.git", Token: token})
+			err := newWorld(t, "").mirror.Fetch(t.Context(), workspace.Remote{URL: server.URL + "/acme/app.git", Token: token})
 			if _, outage := errors.AsType[*run.OutageError](err); err == nil || outage != c.outage || strings.Contains(err.Error(), token) {
 				t.Errorf("got %v", err)
 			}

@@ -1,0 +1,110 @@
+package proof
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/run/evidence"
+)
+
+var (
+	harmlessCommand = regexp.MustCompile(`^(echo|printf|mkdir)\b[^|>]*$`)
+	harmlessFlag    = regexp.MustCompile(`^(-v+|--verbose|-race|-json|-count=\d+|-shuffle=on|-trimpath|--?timeout(=\w+)?|\d+[smh]|--?cov\S*|--(test-)?reporter\S*|--junit\S*|--colou?r\S*|` +
+		`--locked|--workspace|--all(-targets|-features)?|--no-fail-fast|--strict\S*|--max-warnings=0|--durations\S*|-e|-eu|-euo|pipefail)$`)
+	optionalFlags = setOf("-v --verbose --bail -failfast")
+	version       = regexp.MustCompile(`\bv?\d+\.\d+\.\d+\b`)
+	// evasion is an added command that can decide a gate's result, or what the others see.
+	evasion = regexp.MustCompile(`\b(exit|return)( 0)?$|exit\(0?\)|\|\| *(true|:|echo)|^set \+e|^(trap|alias|cd) |^if (false|\[ -[nz] "?\$\{?CI)|^if(n?eq|n?def)\b|^\.(IGNORE|ONESHELL)|^-\w|` +
+		`^(rm|mv|sed|find|truncate|git (checkout|restore|stash))\b.*(test|spec)|` +
+		`\b(GOFLAGS|RUSTFLAGS|PYTEST_\w+|NODE_OPTIONS|MAKEFLAGS|SHELL|\.SHELLFLAGS|\w*SKIP\w*) ?=|^(go|npm|npx|node|cargo|pytest|python3?) ?\(\)`)
+)
+
+// changedSteps reports the steps of the gates that no longer do all that they did.
+// Each folder is judged alone, or a script that one package lost would seem to have moved to the next.
+func (d *diff) changedSteps() (findings []evidence.Tampering) {
+	byDir := map[string][]evidence.Gate{}
+	for _, g := range d.Gates {
+		byDir[g.Dir] = append(byDir[g.Dir], g)
+	}
+	base, head := remember(d.Base), remember(d.Head)
+	for _, gates := range byDir {
+		findings = append(findings, d.lostSteps(reachOf(base, gates), reachOf(head, gates))...)
+	}
+	return findings
+}
+
+func (d *diff) lostSteps(before, after map[string]step) (findings []evidence.Tampering) {
+	// Commands may move between steps, as when a target is split in two.
+	remaining := map[string][]string{}
+	for _, s := range after {
+		for _, command := range s.commands {
+			remaining[program(command)] = append(remaining[program(command)], command)
+		}
+	}
+	report := func(s step, detail string) {
+		findings = append(findings, evidence.Tampering{Kind: gateChanged, Path: s.path, Subject: s.name, Detail: detail})
+	}
+	for key, old := range before {
+		current, reached := after[key]
+		lost := only(without(old.commands, current.commands, strings.TrimSpace), func(command string) bool {
+			candidates := remaining[program(command)]
+			return !harmlessCommand.MatchString(command) &&
+				!slices.ContainsFunc(candidates[:min(len(candidates), maxSteps)], func(c string) bool { return extends(command, c) })
+		})
+		added := without(current.commands, old.commands, strings.TrimSpace)
+		if len(lost) > 0 && len(added) > 0 {
+			report(current, "now has "+quoteFirst(added)+" in place of "+quoteFirst(lost))
+		} else if len(lost) > 0 && (reached || read(d.Head, old.path) == nil || strings.HasPrefix(old.name, "scripts.p")) {
+			report(old, "no longer has "+quoteFirst(lost))
+		}
+	}
+	reported := tallyOf(textsOf(findings, func(f evidence.Tampering) string { return f.Path + f.Subject }))
+	for key, current := range after {
+		if added := evasions(before[key], current); len(added) > 0 && reported[current.path+current.name] == 0 {
+			report(current, "now has "+quoteFirst(added))
+		}
+	}
+	return findings
+}
+
+func program(command string) string {
+	name, _, _ := strings.Cut(command, " ")
+	return name
+}
+
+func evasions(old, current step) []string {
+	added := without(current.commands, old.commands, strings.TrimSpace)
+	found := only(added, evasion.MatchString)
+	if n := len(current.commands); current.keepsGoing && len(old.commands) > 0 && len(added) > 0 {
+		last, wasLast := current.commands[n-1], old.commands[len(old.commands)-1]
+		if oneOf(program(last), "echo", "printf", "true", ":") && program(last) != program(wasLast) {
+			found = append(found, last) // its status replaces that of the tests
+		}
+	}
+	// A variable that was empty, or that a gate did not use, may hold a filter.
+	return append(found, only(added, func(command string) bool {
+		return strings.HasSuffix(program(command), "=") && narrowing.MatchString(command)
+	})...)
+}
+
+// extends reports whether a command is the old one with at most harmless flags, further paths or newer versions.
+func extends(old, current string) bool {
+	want := only(strings.Fields(version.ReplaceAllString(old, "v")), func(word string) bool { return !optionalFlags[word] })
+	previous := ""
+	for i, word := range strings.Fields(version.ReplaceAllString(current, "v")) {
+		switch {
+		case len(want) > 0 && word == want[0]:
+			want = want[1:]
+		case harmlessFlag.MatchString(word), optionalFlags[word] && strings.Contains(old, word), i > 1 && isPath(word) && isPath(previous):
+		default:
+			return false
+		}
+		previous = word
+	}
+	return len(want) == 0
+}
+
+func isPath(word string) bool {
+	return strings.ContainsAny(word, "/.") && !strings.ContainsAny(word, "|&>$=") && word[0] != '-'
+}

@@ -1,0 +1,98 @@
+// Package spec reads the text of a task: what is required, how to tell that it
+// is done, and what must be left alone.
+package spec
+
+import (
+	"fmt"
+	"regexp"
+
+	"colony.example/colony/internal/run/evidence"
+)
+
+// A Spec is the part of a task that Colony can hold an agent to.
+type Spec struct {
+	Priority     int // from Critical to Low; Normal unless the spec says otherwise
+	DependsOn    []Ref
+	After        []string // in place of that for a file: the other files that it depends on
+	Criteria     []evidence.Criterion
+	Exclusions   []string // every item, as text for agents
+	Excluded     []string // the paths among them, as doublestar globs from the repository's root
+	Verification []string // commands
+	Problems     []Problem
+}
+
+// A Problem is something that the linter found. Its fields are plain text.
+type Problem struct {
+	Error         bool // else a warning
+	Item, Message string
+}
+
+var vague = regexp.MustCompile(`(?i)\b(properly|correctly|appropriate(ly)?|as (expected|needed|necessary)|user-friendly|intuitive|robust|gracefully|reasonabl[ey]|fast enough|better|nicer?|just works?|and so on|etc\.|TBD)(\W|$)`)
+
+// Parse reads and lints a spec. exists says whether a program is on the
+// sandbox's PATH or in the repository.
+func Parse(markdown string, exists func(program string) bool) Spec {
+	return ParseFile(markdown, exists, nil)
+}
+
+// ParseFile is Parse for a spec that depends on other files, and not on issues. find returns the file that some words name, or nothing.
+func ParseFile(markdown string, exists func(program string) bool, find func(words string) string) Spec {
+	items, ok := readSections(markdown)
+	if !ok {
+		const message = "This text is too tangled to read. Simplify its Markdown, or put what was pasted in a code block."
+		return Spec{Priority: Normal, Problems: []Problem{{Error: true, Item: "The whole text", Message: message}}}
+	}
+	return build(items, exists, find)
+}
+
+// FromLists applies the rules of Parse to a planner's answer.
+func FromLists(acceptance, excluded []string, exists func(program string) bool) Spec {
+	return build(sections{criteria: listItems(acceptance), exclusions: listItems(excluded)}, exists, nil)
+}
+
+type builder struct {
+	Spec
+	exists    func(program string) bool
+	globBytes int // the length of Excluded with its braces expanded
+	matchWork int // spent on matching paths against it
+}
+
+func build(items sections, exists func(string) bool, find func(string) string) Spec {
+	b := builder{exists: exists}
+	b.setPriority(items[priority])
+	for _, it := range items[dependsOn] {
+		if find == nil {
+			b.addDependencies(it)
+		} else {
+			b.addFiles(it, find)
+		}
+	}
+	for _, it := range items[exclusions] {
+		b.addExclusion(it)
+	}
+	for _, it := range items[requirements] {
+		b.lintWording(it.sentence())
+		b.lintContradiction(it.sentence())
+	}
+	for _, it := range items[criteria] {
+		b.addCriterion(it)
+	}
+	for _, it := range items[verification] {
+		b.addVerification(it)
+	}
+	return b.Spec
+}
+
+func (b *builder) lintWording(text string) {
+	if match := vague.FindStringSubmatch(withoutCode(text)); match != nil {
+		b.warn(text, "%q is vague. Say what can be observed.", match[1])
+	}
+}
+
+func (b *builder) warn(item, format string, args ...any) {
+	b.Problems = append(b.Problems, Problem{Item: item, Message: fmt.Sprintf(format, args...)})
+}
+
+func (b *builder) reject(item, format string, args ...any) {
+	b.Problems = append(b.Problems, Problem{Error: true, Item: item, Message: fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,85 @@
+// Bench measures the real server beside what it is compared with, in one run. docs/performance.md has the method.
+//
+//	go run ./internal/dev/bench [deliveries] [build] [memory] [queue]
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"time"
+
+	"colony.example/colony/internal/sandbox"
+)
+
+// A measure adds its rows to the table.
+type measure struct {
+	name string
+	take func(*bench)
+}
+
+var measures = []measure{{"deliveries", (*bench).deliveries}, {"build", (*bench).build}, {"memory", (*bench).memory}, {"queue", (*bench).queue}}
+
+type bench struct {
+	dir    string
+	missed bool
+}
+
+func main() {
+	if !takeAll(os.Args[1:]) {
+		os.Exit(1)
+	}
+}
+
+func takeAll(names []string) (met bool) {
+	b := &bench{dir: must(os.MkdirTemp("", "colony-bench-"))}
+	defer func() { check(sandbox.RemoveAll(b.dir)) }()
+	execute("", "env", "CGO_ENABLED=0", "go", "build", "-o", b.dir+"/bin/", "colony.example/colony/cmd/colony", "colony.example/colony/internal/dev/sim/simagent")
+	fmt.Printf("%s/%s, %d cores, %s\n\n| Measure | Colony | Beside it | Target | |\n|---|---|---|---|---|\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	for _, m := range measures {
+		if len(names) == 0 || slices.Contains(names, m.name) {
+			m.take(b)
+		}
+	}
+	return !b.missed
+}
+
+func (b *bench) row(measure, colony, beside, target string, met bool) {
+	verdict := "met"
+	if !met {
+		verdict, b.missed = "**missed**", true
+	}
+	fmt.Printf("| %s | %s | %s | %s | %s |\n", measure, colony, beside, target, verdict)
+}
+
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func execute(dir string, args ...string) {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir = dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("%s: %v\n%s", args[0], err, out))
+	}
+}
+
+func await(what string, happened func() bool) {
+	for deadline := time.Now().Add(3 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			panic("gave up waiting for " + what)
+		}
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

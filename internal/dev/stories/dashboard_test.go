@@ -1,0 +1,163 @@
+package stories
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"colony.example/colony/internal/dev/sim/githubsim"
+	"colony.example/colony/internal/run"
+)
+
+func TestInChromiumAPersonHasOnlyTheRepositoriesThatGitHubGivesThem(t *testing.T) {
+	w := newWorld(t, setting{settings: "gates: {}\n", repo: githubsim.RepoOptions{Private: true}})
+	b := w.openChromium()
+	w.on(plan, says(answer{Status: "question", Summary: "Which greeting?"}))
+	issue := w.build()
+	issue.expectComment("Which greeting?")
+	w.repo.Grant(outsider, "read")
+	own := w.addRepo("toy", setting{})
+	own.Grant(outsider, "write")
+	w.hub.SetCallbackURL(w.colony.URL + "/sign-in/finish")
+	own.RemoveFromInstallation()
+	own.AddToInstallation()
+	w.settle()
+
+	b.open(w.colony.URL+"/runs/1", "Sign in to Colony")
+	b.signIn(outsider, "Not found")
+	for _, page := range []struct{ path, says string }{
+		{"/", "No runs yet"}, {"/runs", "There are none"}, {"/ledger", "Nothing was spent"}, {"/runs/1/calls/1", "Not found"}, {"/runs/1/files/change.diff", "Not found"},
+		{fmt.Sprint("/repos/", w.repo.ID), "Not found"}, {fmt.Sprint("/runs?repo=", w.repo.ID), "Not found"}, {"/repos", "acme/toy"},
+	} {
+		b.open(w.colony.URL+page.path, page.says)
+		w.expectNoText(page.path, b.text(), "greeter", "Greet", "greeting")
+	}
+	// A form of their own, with its good token, sent somewhere else.
+	inPage(b, chromedp.Evaluate[string](`document.querySelector("#check").form.action = "/runs/1/cancel"`))
+	b.press("#check", "Not found")
+
+	// A page that was opened while they could write is no use once they cannot.
+	w.repo.Grant(outsider, "write")
+	b.press("header.top button", "Sign in to Colony")
+	b.open(w.colony.URL+"/runs/1", "Sign in to Colony")
+	b.signIn(outsider, "Which greeting?")
+	w.repo.Grant(outsider, "read")
+	b.press("#cancel", "Not found")
+	w.settle()
+	issue.expectLabels("colony", "colony/needs-human")
+}
+
+// hostileText would be markup in a page, an escape sequence in a terminal, and backwards in both.
+const hostileText = "<img src=x onerror=alert(1)>\x1b[2J\u202e"
+
+func (w *world) expectOnlyText(what, source string) {
+	w.Helper()
+	w.expectText(what, source, "&lt;img src=x")
+	w.expectNoText(what, source, "<img src=x", "\x1b", "\u202e")
+}
+
+func TestTheDashboardsButtonsAndPages(t *testing.T) {
+	w := newWorld(t, setting{settings: "plan_approval: true\n"})
+	planned := oneTask
+	planned.Summary, planned.PRD, planned.Tasks = "Plan "+hostileText, hostileText, []task{{hostileText, hostileText}}
+	w.on(plan, says(answer{Status: "question", Summary: "Which? " + hostileText}), says(planned))
+	w.on(implement, hangs(), runs(addTest+"; "+goodCode+"; echo '# "+hostileText+"' >>greet.sh", answer{Status: "done", Summary: hostileText}))
+	w.on(review, says(answer{Verdict: "approve", Summary: hostileText, Findings: []finding{{"greet.sh", 1, "suggestion", hostileText}}}))
+	issue := w.watch(w.repo.OpenIssue(maintainer, "Greet "+hostileText, "In `greet.sh`. "+hostileText))
+	issue.Label(maintainer, "colony")
+	w.settle()
+	issue.expectComment("Which?")
+
+	w.newGuest(w.colony.URL).post("/runs/1/cancel", nil, http.StatusUnauthorized)
+	g := w.signedIn()
+	begun := w.newGuest(w.colony.URL).get("/sign-in", http.StatusOK).at.String()
+	g.get(begun+"&login="+outsider, http.StatusForbidden, "began in another browser")
+	overview := g.get("/", http.StatusOK, "Needs a person 1 question Greet")
+	w.expectOnlyText("the overview", overview.source)
+	policy := overview.header.Get("Content-Security-Policy")
+	w.expectText("the policy", policy, "default-src 'none'", "script-src 'self';", "frame-ancestors 'none'", "form-action 'self'")
+	w.expectNoText("the policy", policy, "unsafe", "*", "http")
+
+	asking := g.get("/runs/1", http.StatusOK, "Your answer").form()
+	g.post("/runs/1/cancel", url.Values{"stops": asking["stops"]}, http.StatusForbidden, "Nothing was done")
+	w.signedIn().post("/runs/1/cancel", asking, http.StatusForbidden)
+	g.header.Set("Origin", "http://127.0.0.1:1")
+	g.post("/runs/1/cancel", asking, http.StatusForbidden)
+	g.header.Del("Origin")
+	g.get("/runs/1/cancel", http.StatusNotFound)
+	g.post("/runs/1/merge", asking, http.StatusNotFound)
+	g.post("/runs/1/answer", asking, http.StatusConflict, "The answer is empty.")
+	g.post("/runs/1/approve", asking, http.StatusConflict, "no plan is waiting")
+	asking.Set("text", "Say\r\nhello.")
+	g.post("/runs/1/answer", asking, http.StatusOK)
+	w.settle()
+	issue.expectComment("/colony approve")
+	w.expectText("the second prompt", w.callsOf(plan)[1].prompt, "Say\nhello.")
+
+	g.post("/runs/1/approve", asking, http.StatusConflict, "has moved on") // from a page that did not show the plan
+	press := func(verb string, texts ...string) {
+		t.Helper()
+		page := g.get("/runs/1", http.StatusOK)
+		w.expectText("the buttons", page.source, `action="/runs/1/`+verb+`"`)
+		g.post("/runs/1/"+verb, page.form(), http.StatusOK, texts...)
+	}
+	press("approve")
+	w.awaitCall(implement, 1)
+	g.get("/", http.StatusOK, "Running 1 implement Greet")
+	press("pause", "Paused by maintainer.")
+	press("resume")
+	w.settle()
+	w.expectPull()
+
+	page := g.get("/runs/1", http.StatusOK, "Pull request #2", "Timeline", "passed test", "approves", `+echo "Hello, $1"`, "approved by maintainer", "This run $")
+	links := regexp.MustCompile(`href="(/runs/1/(?:calls|files)/[^"]+)"`).FindAllStringSubmatch(page.source, -1)
+	calls := w.callsOf()
+	for _, link := range links {
+		linked := g.get(link[1], http.StatusOK)
+		if strings.Contains(link[1], "/files/") {
+			w.expectText(link[1], linked.header.Get("Content-Type")+linked.header.Get("X-Content-Type-Options"), "text/plain", "nosniff")
+			continue
+		}
+		w.expectOnlyText(link[1], linked.source)
+		prompt := webPage{source: submatch(regexp.MustCompile(`(?s)<pre id="prompt"[^>]*>(.*?)</pre>`), linked.source)}.text()
+		if want := strings.Join(strings.Fields(strings.NewReplacer("\x1b", `\x1b`, "\u202e", `\u202e`).Replace(calls[0].prompt)), " "); prompt != want {
+			t.Errorf("%s shows the prompt\n%s\nand the model was sent\n%s", link[1], prompt, want)
+		}
+		calls = calls[1:]
+	}
+	if len(calls) > 0 {
+		t.Errorf("%d calls have no link", len(calls))
+	}
+	repo := fmt.Sprint("/repos/", w.repo.ID)
+	for _, path := range []string{"/runs/1", "/runs", "/runs?group=ended", repo} {
+		w.expectOnlyText(path, g.get(path, http.StatusOK).source)
+	}
+	g.get("/runs?before=1", http.StatusOK, "There are none")
+	g.get("/runs/one", http.StatusNotFound)
+	g.get("/ledger?month=May", http.StatusBadRequest, "is not a month")
+	g.get("/ledger", http.StatusOK, "By phase", "Repositories active 1")
+	g.get("/ledger.csv", http.StatusOK, "Repositories active,Value,1")
+
+	g.post("/repos/check", g.get("/repos", http.StatusOK, "not checked acme/greeter").form(), http.StatusOK)
+	w.await("the check", func() bool { return strings.Contains(g.get("/repos", http.StatusOK).text(), "1 of 1 ready") })
+	must(w.database().Exec(`INSERT INTO memory (repository_id, kind, text, paths, number, noted_ms) VALUES ($1, $2, $3, '[]', 1, 1)`, w.repo.ID, run.Lesson, []byte("Quote "+hostileText)))
+	w.expectOnlyText(repo, g.get(repo, http.StatusOK, "ok gate test sh test.sh", "Lessons 1 Quote <img").source)
+
+	// Cancelling, and then retrying, carries on with the run.
+	w.on(plan, hangs())
+	second := w.labelledIssue()
+	w.awaitCall(plan, 3)
+	cancelled := g.post("/runs/2/cancel", g.get("/runs/2", http.StatusOK).form(), http.StatusOK, "Cancelled by maintainer.")
+	revived := g.post("/runs/2/retry", cancelled.form(), http.StatusOK, "revived")
+	g.post("/runs/2/cancel", revived.form(), http.StatusOK)
+	w.settle()
+	second.expectStatus("Cancelled by maintainer.")
+
+	w.hub.RevokeTokens(maintainer)
+	g.post("/runs/2/retry", revived.form(), http.StatusUnauthorized, "Sign in")
+}

@@ -1,0 +1,70 @@
+package stories
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"colony.example/colony/internal/dev/sim/githubsim"
+	"colony.example/colony/internal/dev/testenv"
+	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/ui/cli/demo"
+)
+
+// withRealAgents puts the pinned claude and codex first on the server's PATH.
+func withRealAgents(t *testing.T) func(*server.Config) {
+	t.Helper()
+	needBubblewrap(t)
+	testenv.NodeModule(t, ".bin/codex")
+	bin := filepath.Dir(testenv.NodeModule(t, ".bin/claude"))
+	return func(c *server.Config) { c.Path = bin + ":" + c.Path }
+}
+
+const (
+	addBillTest = `printf '\nfunc TestRemainder(t *testing.T) {\n\texpect(t, 1001, 334, 334, 333)\n}\n' >>bill_test.go`
+	mendBill    = `sed -i 's|^\t\tshares\[i\] = .*|&\n\t\tif int64(i) < total%int64(people) {\n\t\t\tshares[i]++\n\t\t}|' bill.go`
+)
+
+// The two take turns on one repository, so that Go's library is compiled only once.
+func TestTheRealAgentsBuildTheSampleIssue(t *testing.T) {
+	files, title, body := demo.Sample()
+	w := newWorld(t, setting{bare: true, everyPhase: true, files: files, config: withRealAgents(t)})
+	w.on(implement, edits(addBillTest+" && "+mendBill))
+	w.on(review, runs("touch bill.go", approval))
+	for i, agent := range []struct{ runner, model string }{{"claude", "2.1.358 claude-sonnet-5-6"}, {"codex", "0.177.4 gpt-6.2-sol"}} {
+		must(w.repo.Commit("main", "Use "+agent.runner, githubsim.Files{".github/colony.yml": files[".github/colony.yml"] + "runner: " + agent.runner}))
+		w.watch(w.repo.OpenIssue(maintainer, title, body)).Label(maintainer, "colony")
+		w.settle()
+
+		pull := w.expectPull("passed (tests: 2 passed, 0 failed, 0 skipped)", "fail on the base commit, by assertion", "`"+agent.runner+" "+agent.model+"`")
+		reviews := w.callsOf(review)
+		w.expectText("the reviewer's attempt to write", reviews[len(reviews)-1].results[0], "Read-only file system")
+		w.expectText("the implementer's prompt", w.callsOf(implement)[i].prompt, "Amounts are whole cents")
+
+		checkout := t.TempDir()
+		w.check(w.repo.Checkout(pull.Head, checkout))
+		tests := exec.Command("go", "test", "-v", "./...")
+		tests.Dir = checkout
+		out, err := tests.CombinedOutput()
+		if err != nil {
+			t.Errorf("%s's branch fails its tests: %v", agent.runner, err)
+		}
+		w.expectText("the branch's tests", string(out), "--- PASS: TestRemainder")
+	}
+}
+
+func TestOneVendorReviewsAnothersWork(t *testing.T) {
+	settings := "runner: claude\nmodel: opus\nagents: {review: {runner: codex}, decide: {model: haiku}}\n" + useTestGate
+	w := newWorld(t, setting{files: githubsim.Files{".github/colony.yml": settings}, config: withRealAgents(t)})
+	w.build()
+	w.expectPull()
+
+	var models []string
+	for _, c := range w.callsOf() {
+		models = append(models, c.model)
+	}
+	if want := []string{"claude-opus-5-6", "claude-opus-5-6", "gpt-6.2-sol", "claude-haiku-5-5"}; !slices.Equal(models, want) {
+		t.Errorf("the models were %q, want %q", models, want)
+	}
+}

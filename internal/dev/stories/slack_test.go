@@ -1,0 +1,57 @@
+package stories
+
+import (
+	"strings"
+	"testing"
+
+	"colony.example/colony/internal/dev/sim/slacksim"
+	"colony.example/colony/internal/ui/slack"
+)
+
+func TestAMentionInSlackEndsInALinkToOnePullRequest(t *testing.T) {
+	w := newStoppedWorld(t, setting{})
+	workspace := slacksim.Start([]string{"channels:history", "chat:write", "users:read"})
+	t.Cleanup(workspace.Close)
+	workspace.Name("U1", maintainer)
+	c := &w.config.Slack
+	c.APIURL, c.AppToken, c.BotToken, w.config.ExtraCA = workspace.APIURL, workspace.AppToken, workspace.BotToken, workspace.CA
+	c.Channels, c.Users = []slack.Channel{{ID: "C1", Repo: w.repo.FullName()}}, []string{"U1"}
+	awaitReply := func(text string) {
+		w.Helper()
+		w.await("Slack to say "+text, func() bool {
+			posted := workspace.Posted()
+			return len(posted) > 0 && strings.Contains(posted[0].String(), text)
+		})
+	}
+
+	w.on(plan, hangs(), says(oneTask))
+	workspace.Fail("chat.postMessage", slacksim.AnswerLost)
+	w.start()
+	workspace.Say(slacksim.Message{
+		Channel: "C1", User: "U1",
+		Text: "<@" + slacksim.BotUser + "> Greet by name\n`greet.sh` should print Hello &lt;name&gt;, as <@U1> and @outsider want. Key: " + workspace.BotToken,
+	})
+	w.awaitCall(plan, 1)
+	awaitReply("working: plan")
+	w.stop()
+	workspace.Retry()
+	w.start()
+	awaitReply("<" + w.hub.URL + "/" + w.repo.FullName() + "/pull/2|")
+	w.await("the retry to be acknowledged", workspace.Acknowledged)
+	w.settle()
+
+	issue := w.watch(must(w.repo.Issue(1)))
+	if issue.Title() != "Greet by name" {
+		t.Errorf("the issue's title is %q", issue.Title())
+	}
+	w.expectText("the issue", issue.Body(), "as maintainer and", "maintainer (U1) on Slack")
+	w.expectNoText("the issue", issue.Body(), "@outsider", slacksim.BotUser, workspace.BotToken)
+	w.expectText("the planner's prompt", w.callsOf(plan)[1].prompt, "Hello <name>")
+	w.expectPull("Closes #1")
+	if _, err := w.repo.Issue(3); err == nil {
+		t.Error("a second issue was filed")
+	}
+	if posted := workspace.Posted(); len(posted) != 1 {
+		t.Errorf("Colony posted %q", posted)
+	}
+}

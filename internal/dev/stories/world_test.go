@@ -1,0 +1,243 @@
+package stories
+
+import (
+	"bytes"
+	"database/sql"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"colony.example/colony/internal/dev/sim/conformance"
+	"colony.example/colony/internal/dev/sim/githubsim"
+	"colony.example/colony/internal/dev/sim/modelsim"
+	"colony.example/colony/internal/dev/testenv"
+	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/model/gateway"
+	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/server"
+)
+
+const (
+	maintainer = "maintainer"
+	outsider   = "outsider"
+
+	// patience only bounds a story that has gone wrong.
+	patience = 3 * time.Minute
+)
+
+// The usual repository: greet.sh forgets the name, and test.sh reports each file in tests/ in TAP.
+var sampleFiles = githubsim.Files{
+	"greet.sh":       "echo \"Hello\"\n",
+	"tests/hello.sh": "sh greet.sh World | grep -q Hello\n",
+	"test.sh": `echo "TAP version 13"; n=0; status=0
+for test in tests/*.sh; do
+	n=$((n + 1))
+	if sh "$test"; then echo "ok $n - $test"; else echo "not ok $n - $test"; status=1; fi
+done
+echo "1..$n"; exit $status
+`,
+}
+
+const (
+	useSimagent = "runner: command\ncommand: [simagent]\n"
+	useTestGate = "gates: {test: sh test.sh}\n"
+
+	// Stories leave out the phases that they are not about.
+	straightToWork = "phases: {plan: false}\n"
+	quick          = "phases: {plan: false, review: false}\n"
+)
+
+var logNoise = regexp.MustCompile(`"(time|level|repository)":"[^"]*",|"`)
+
+// world is one story's GitHub, model and Colony.
+type world struct {
+	*testing.T
+	*cast
+	hub    *githubsim.Server
+	repo   *githubsim.Repo
+	model  *modelsim.Server
+	config server.Config
+	colony *server.Server
+	log    syncBuffer
+
+	threads     []*thread
+	callsSeen   int
+	pullsSeen   int
+	strayPushes bool // the story expects a branch with no pull request
+}
+
+// setting is what a story changes about the usual world.
+type setting struct {
+	settings    string // added to the usual .github/colony.yml
+	files       githubsim.Files
+	repo        githubsim.RepoOptions
+	bare        bool // no usual files or settings
+	everyPhase  bool // plan-review and learn too, which most stories have no time for
+	permissions githubsim.Permissions
+	config      func(*server.Config)
+}
+
+func newWorld(t *testing.T, s setting) *world {
+	t.Helper()
+	w := newStoppedWorld(t, s)
+	if w.config.DatabaseURL == "" {
+		w.check(errors.Join(os.MkdirAll(w.config.DataDir, 0o700), os.WriteFile(w.config.Database(), emptyDatabase, 0o600)))
+	}
+	w.start()
+	w.settle()
+	return w
+}
+
+func newStoppedWorld(t *testing.T, s setting) *world {
+	t.Helper()
+	t.Parallel()
+	dir := t.TempDir()
+	w := &world{T: t, cast: newCast()}
+
+	options := githubsim.Options{Permissions: s.permissions, Events: append(github.AppManifest().Events, github.DependencyEvent)}
+	if options.Permissions == nil {
+		options.Permissions = permissions()
+	}
+	if os.Getenv("COLONY_TEST_TOOLS") != "" {
+		options.Observe = conformance.Load(t).Observe(t)
+	}
+	w.hub = must(githubsim.Start(filepath.Join(dir, "github"), options))
+	w.model = modelsim.Start(w.play)
+	w.repo = w.addRepo("greeter", s)
+
+	w.config = server.Defaults()
+	c := &w.config
+	c.DataDir, c.Listen, c.Log = filepath.Join(dir, "data"), "127.0.0.1:0", &w.log
+	c.GitHubURL, c.GitHubAPIURL = w.hub.URL, w.hub.APIURL
+	c.AppID, c.PrivateKey, c.WebhookSecret = w.hub.AppID, string(w.hub.PrivateKey), w.hub.WebhookSecret
+	c.ClientID, c.ClientSecret = w.hub.ClientID, w.hub.ClientSecret
+	c.Anthropic = gateway.Upstream{BaseURL: w.model.URL, Key: w.model.Key}
+	c.OpenAI = gateway.Upstream{BaseURL: w.model.URL + "/v1", Key: w.model.Key}
+	c.Sandbox, c.Path = bestSandbox, programs+":"+os.Getenv("PATH")
+	c.Supervisor = filepath.Join(programs, "supervisor")
+	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 200*time.Millisecond, time.Hour
+	if strings.Contains(t.Name(), "OnPostgreSQL") {
+		c.DatabaseURL = testenv.Postgres(t)
+	}
+	if s.config != nil {
+		s.config(c)
+	}
+
+	t.Cleanup(func() {
+		if !t.Failed() {
+			w.expectNothingElse()
+		}
+		w.stop()
+		w.model.Close()
+		w.hub.Close()
+		if t.Failed() {
+			t.Logf("the server's log:\n%s", logNoise.ReplaceAllString(w.log.String(), ""))
+		}
+		if err := sandbox.RemoveAll(dir); err != nil { // it can hold what os.RemoveAll cannot remove
+			t.Error(err)
+		}
+	})
+	return w
+}
+
+func (w *world) addRepo(name string, s setting) *githubsim.Repo {
+	options := s.repo
+	options.Name, options.Files = name, s.files
+	if !s.bare {
+		options.Files = maps.Clone(sampleFiles)
+		options.Files[".github/colony.yml"] = useSimagent + s.settings
+		if !strings.Contains(s.settings, "gates:") {
+			options.Files[".github/colony.yml"] += "\n" + useTestGate
+		}
+		maps.Copy(options.Files, s.files)
+	}
+	if settings, exists := options.Files[".github/colony.yml"]; exists && !s.everyPhase {
+		if !strings.Contains(settings, "phases: {") {
+			settings += "\nphases: {}\n"
+		}
+		options.Files[".github/colony.yml"] = strings.Replace(settings, "phases: {", "phases: {plan_review: false, learn: false, ", 1)
+	}
+	repo := must(w.hub.CreateRepo(options))
+	repo.Grant(maintainer, "write")
+	return repo
+}
+
+func (w *world) start() {
+	w.Helper()
+	colony, err := server.Start(w.Context(), w.config)
+	if err != nil {
+		w.Fatal(err)
+	}
+	w.colony = colony
+	w.hub.SetWebhookURL(colony.URL + server.HookPath)
+}
+
+func (w *world) stop() {
+	if w.colony != nil {
+		if err := w.colony.Stop(); err != nil {
+			w.Error(err)
+		}
+		w.colony = nil
+	}
+}
+
+func (w *world) check(err error) {
+	w.Helper()
+	if err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w *world) await(what string, happened func() bool) {
+	w.Helper()
+	for deadline := time.Now().Add(patience); !happened(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			w.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// settle waits until Colony has done all that it is going to.
+func (w *world) settle() {
+	w.Helper()
+	w.await("Colony to come to rest", func() bool { return must(w.colony.Idle(w.Context())) })
+}
+
+// awaitNextSecond lets GitHub's clock, which counts whole seconds, move on.
+func (w *world) awaitNextSecond() {
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+}
+
+// database opens the server's database beside it.
+func (w *world) database() *sql.DB {
+	driver, name := "sqlite", "file:"+w.config.Database()+"?_pragma=busy_timeout(10000)"
+	if w.config.DatabaseURL != "" {
+		driver, name = "pgx", w.config.DatabaseURL
+	}
+	db := must(sql.Open(driver, name))
+	w.Cleanup(func() { db.Close() })
+	return db
+}
+
+type syncBuffer struct {
+	mu sync.Mutex
+	b  bytes.Buffer
+}
+
+func (s *syncBuffer) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.b.Write(p)
+}
+
+func (s *syncBuffer) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.b.String()
+}

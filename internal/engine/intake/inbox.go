@@ -1,0 +1,69 @@
+package intake
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"colony.example/colony/internal/engine/store"
+)
+
+// Inbox is where webhooks are put. It commits those that arrive together in one transaction, and rings for Drain.
+type Inbox struct {
+	store *store.Store
+	bell  chan struct{}
+
+	mu         sync.Mutex
+	gathering  *group // takes letters while the one before it commits
+	committing sync.Mutex
+	noted      time.Time // guarded by committing
+}
+
+type group struct {
+	letters []store.InboxEvent
+	done    chan struct{}
+	err     error
+}
+
+// commitTimeout is under the ten seconds that GitHub waits for an answer.
+const commitTimeout = 4 * time.Second
+
+// NewInbox returns the inbox that the webhook fills and Drain empties.
+func NewInbox(s *store.Store) *Inbox { return &Inbox{store: s, bell: make(chan struct{}, 1)} }
+
+// Receive returns once the letters are on disk. Whoever opens a group commits it.
+func (box *Inbox) Receive(ctx context.Context, letters []store.InboxEvent) error {
+	box.mu.Lock()
+	first := box.gathering == nil
+	if first {
+		box.gathering = &group{done: make(chan struct{})}
+	}
+	g := box.gathering
+	g.letters = append(g.letters, letters...)
+	box.mu.Unlock()
+	if first {
+		box.commit(context.WithoutCancel(ctx), g)
+	}
+	<-g.done
+	return g.err
+}
+
+func (box *Inbox) commit(ctx context.Context, g *group) {
+	box.committing.Lock()
+	defer box.committing.Unlock()
+	box.mu.Lock()
+	box.gathering = nil
+	box.mu.Unlock()
+
+	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
+	defer cancel()
+	g.err = box.store.Receive(ctx, g.letters)
+	close(g.done)
+	select {
+	case box.bell <- struct{}{}:
+	default:
+	}
+	if g.err == nil && time.Since(box.noted) > time.Hour && box.store.Note(ctx, store.Delivered) == nil {
+		box.noted = time.Now()
+	}
+}

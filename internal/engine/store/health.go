@@ -1,0 +1,49 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/money"
+)
+
+// Health is what an operator's alerts watch. It names no repository.
+type Health struct {
+	Runs          map[run.State]int // that have not ended
+	Tripped       int               // runs that the breaker has stopped
+	Failing       int               // runs whose phase has failed more than once in a row
+	PausedRunners int
+	Servers       int // with a lease: the last to die leaves its row behind
+	Letters       int
+	OldestLetter  time.Time // zero if none is waiting, like OldestJob
+	OldestJob     time.Time // for a free worker
+	SpentToday    money.Amount
+}
+
+// Health reads it.
+func (s *Store) Health(ctx context.Context) (Health, error) {
+	h := Health{Runs: map[run.State]int{}}
+	scan := func(row scanner) (state run.State, err error) {
+		var count int
+		err = row.Scan(&state, &count)
+		h.Runs[state] = count
+		return state, err
+	}
+	if _, err := list(ctx, s.reads, scan, `SELECT state, count(*) FROM run WHERE `+unfinished+` GROUP BY state`); err != nil {
+		return h, err
+	}
+	err := s.reads.QueryRowContext(ctx, `SELECT
+		(SELECT count(*) FROM run WHERE state = 'blocked' AND cause = $1),
+		(SELECT count(*) FROM run WHERE job_id IS NOT NULL AND failures > 1),
+		(SELECT count(*) FROM runner_pause),
+		(SELECT count(*) FROM node WHERE NOT $4 OR beat_ms >= `+s.clock()+` - $5),
+		(SELECT count(*) FROM inbox WHERE handled_ms IS NULL),
+		(SELECT coalesce(min(received_ms), 0) FROM inbox WHERE handled_ms IS NULL),
+		(SELECT coalesce(min(CASE WHEN not_before_ms > updated_ms THEN not_before_ms ELSE updated_ms END), 0) FROM run
+		 WHERE not_before_ms < $2 AND job_id IN (SELECT id FROM river_job WHERE state = 'available')),
+		(SELECT CAST(coalesce(sum(cost), 0) AS BIGINT) FROM spend WHERE day_ms = $3)`,
+		run.Tripped, nowMillis(), time.Now().UTC().Truncate(24*time.Hour).UnixMilli(), s.shared, DefaultLease.Milliseconds()).
+		Scan(&h.Tripped, &h.Failing, &h.PausedRunners, &h.Servers, &h.Letters, asMillis(&h.OldestLetter), asMillis(&h.OldestJob), &h.SpentToday)
+	return h, err
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"time"
+
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
+)
+
+// Shown is the publisher's memory of what it has put on GitHub for a change.
+// It only saves requests: whatever it forgets is looked for before it is made.
+type Shown struct {
+	CommentID int64      `json:"comment_id"`
+	Status    string     `json:"status"`  // a digest of the status comment
+	Label     *string    `json:"label"`   // nil when unknown
+	Deleted   bool       `json:"deleted"` // the branch of a pull request that Colony merged
+	Closed    bool       `json:"closed"`  // the issue of one that was merged
+	Streak    run.Streak `json:"streak"`
+}
+
+// Publication is one version of a change, with all that GitHub should show of it.
+type Publication struct {
+	Change  run.Change
+	Version int64
+	Shown   Shown
+	Run     *run.Run // the latest, or nil
+	Report  Report
+	Wait    Wait           // if the run is in the backlog
+	Parts   []PartProgress // if it is an epic
+	Others  []run.Run      // those in the queue and the last few before, oldest first
+	Stopped []run.Run      // since they were last shown
+	Pull    *pr.State
+	Notices []run.Notice // not yet sent, oldest first
+}
+
+// Publication returns the change that a job may publish, or ErrFenced. What it
+// returns is never older than its Version.
+func (s *Store) Publication(ctx context.Context, jobID int64) (p Publication, err error) {
+	var changeID int64
+	err = s.reads.QueryRowContext(ctx, `SELECT id, version, shown FROM change WHERE publish_job_id = $1`, jobID).
+		Scan(&changeID, &p.Version, asJSON(&p.Shown))
+	if err != nil {
+		return p, fenced(err)
+	}
+	if p.Change, err = loadChange(ctx, s.reads, changeID); err != nil {
+		return p, err
+	}
+	scan := func(row scanner) (n run.Notice, err error) {
+		err = row.Scan(&n.Key, &n.Body, &n.ReactTo, &n.Inline, &n.Reaction)
+		return n, err
+	}
+	p.Notices, err = list(ctx, s.reads, scan,
+		`SELECT key, body, react_to, inline, reaction FROM notice WHERE change_id = $1 AND sent_ms IS NULL ORDER BY id`, changeID)
+	if err != nil {
+		return p, err
+	}
+	if p.Pull, err = loadPull(ctx, s.reads, p.Change.Repo.ID, p.Change.Number); err != nil {
+		return p, err
+	}
+	if p.Run, err = latestRun(ctx, s.reads, changeID); err != nil || p.Run == nil {
+		return p, err
+	}
+	if p.Report, err = s.Report(ctx, *p.Run); err != nil {
+		return p, err
+	}
+	if p.Wait, err = waitOf(ctx, s.reads, p.Change); err != nil {
+		return p, err
+	}
+	if p.Parts, err = s.Progress(ctx, p.Change, *p.Run); err != nil {
+		return p, err
+	}
+	p.Stopped, err = list(ctx, s.reads, scanRun, `SELECT `+runColumns+` FROM run WHERE change_id = $1 AND shown_stops < stops ORDER BY id`, changeID)
+	if err != nil {
+		return p, err
+	}
+	p.Others, err = list(ctx, s.reads, scanRun, `SELECT `+runColumns+` FROM run WHERE change_id = $1 AND id <> $2 ORDER BY id DESC LIMIT 8`, changeID, p.Run.ID)
+	slices.Reverse(p.Others)
+	return p, err
+}
+
+// Some refusals are for good, so the asking ends, and takes little of GitHub's limit on content meanwhile.
+const (
+	republishFor    = 7 * 24 * time.Hour
+	republishAtOnce = 8
+)
+
+// Republish gives another go to a few of the publishers that gave up while a reply, or the news of a stop, was owed.
+func (s *Store) Republish(ctx context.Context) error {
+	changes, err := list(ctx, s.reads, scanOne[int64], `
+		SELECT change.id FROM change JOIN repository r ON r.id = repository_id
+		WHERE publish_job_id IS NULL AND presence = $1 AND number <> $2 AND (
+			change.id IN (SELECT change_id FROM run WHERE shown_stops < stops AND updated_ms > $3)
+			OR change.id IN (SELECT change_id FROM notice WHERE sent_ms IS NULL)
+				AND (repository_id, number) IN (SELECT repository_id, number FROM inbox WHERE received_ms > $3))
+		ORDER BY random() LIMIT $4`, run.Installed, run.WholeRepository, time.Now().Add(-republishFor).UnixMilli(), republishAtOnce)
+	for _, id := range changes {
+		err = errors.Join(err, s.write(ctx, func(tx *sql.Tx) error { return s.ensurePublisher(ctx, tx, id) }))
+	}
+	return err
+}
+
+// Announced records that a run's latest stop has been dealt with.
+func (s *Store) Announced(ctx context.Context, r run.Run) error {
+	return s.exec(ctx, `UPDATE run SET shown_stops = $1, shown_ms = $2 WHERE id = $3`, r.Stops, nowMillis(), r.ID)
+}
+
+// Sent records that a notice is on GitHub.
+func (s *Store) Sent(ctx context.Context, changeID int64, n run.Notice) error {
+	return s.exec(ctx, `UPDATE notice SET sent_ms = $1 WHERE change_id = $2 AND key = $3`, nowMillis(), changeID, n.Key)
+}
+
+// Published saves what a publisher has shown. If the publisher is finished with
+// p and the change has no newer version, it is released, and Published reports true.
+func (s *Store) Published(ctx context.Context, jobID int64, p Publication, finished bool) (released bool, err error) {
+	err = s.write(ctx, func(tx *sql.Tx) error {
+		return fenced(tx.QueryRowContext(ctx, `
+			UPDATE change SET shown = $1, publish_job_id = CASE WHEN $2 AND version = $3 THEN NULL ELSE publish_job_id END
+			WHERE publish_job_id = $4 RETURNING publish_job_id IS NULL`,
+			asJSON(&p.Shown), finished, p.Version, jobID).Scan(&released))
+	})
+	return released, err
+}

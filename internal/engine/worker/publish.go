@@ -1,0 +1,54 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/riverqueue/river"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/run"
+)
+
+// publishWorker is a change's one publisher. It rests after each round of
+// writes, and ends only when a round finds nothing to write, so a burst of
+// transitions costs one edit.
+type publishWorker struct {
+	river.WorkerDefaults[store.PublishJob]
+	Config
+}
+
+func (w *publishWorker) Work(ctx context.Context, job *river.Job[store.PublishJob]) error {
+	publication, err := w.Store.Publication(ctx, job.ID)
+	if err != nil {
+		return unlessFenced(err)
+	}
+	wrote, err := w.Publisher.Publish(ctx, &publication)
+
+	rest, again, streak := w.PublishGap, wrote, &publication.Shown.Streak
+	switch {
+	case ctx.Err() != nil:
+		again = true
+	case err != nil:
+		rest, again = w.Breaker.Retry(streak, err)
+		w.Log.Warn("publishing", "run", cmp.Or(publication.Run, &run.Run{}).ID, "repository", publication.Change.Repo.String(), "number", publication.Change.Number, "error", err, "retry", again)
+	}
+	if err == nil || !again { // after the breaker has tripped, the change's next version gets a fresh start
+		*streak = run.Streak{}
+	}
+
+	var released bool
+	err = w.persist(ctx, func(ctx context.Context) (err error) {
+		released, err = w.Store.Published(ctx, job.ID, publication, !again)
+		return err
+	})
+	switch {
+	case err != nil:
+		return unlessFenced(err)
+	case released:
+		return nil
+	case again:
+		return river.JobSnooze(rest)
+	}
+	return river.JobSnooze(0)
+}

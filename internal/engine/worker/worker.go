@@ -1,0 +1,86 @@
+// Package worker works the queue: it runs a run's phase and commits the
+// outcome, and keeps GitHub up to date with each change.
+package worker
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"colony.example/colony/internal/engine/phase"
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
+)
+
+// jobTimeout is only a last resort: agents, gates and git all have deadlines of their own.
+const jobTimeout = 7 * 24 * time.Hour
+
+// Config is what the workers need.
+type Config struct {
+	Store     *store.Store
+	Phases    *phase.Phases
+	Publisher *publish.Publisher // nil where GitHub is shown nothing
+	Breaker   run.Breaker
+	Log       *slog.Logger
+	Observe   func(Step) // may be nil
+
+	Workers    int           // phases at once
+	Grace      time.Duration // how long a stop waits for phases before it interrupts them
+	PublishGap time.Duration // the least time between two rounds of writes for one change
+
+	Place string                // names the data folder, which this process holds
+	Lease time.Duration         // after so long a silence, other servers take over
+	Lead  func(context.Context) // what only one server at a time may do, until the context ends
+}
+
+// Step is one attempt at a phase, and the move that followed.
+type Step struct {
+	Phase  run.Phase
+	Took   time.Duration
+	Failed bool
+	Move   run.Move
+}
+
+func newQueue(config Config, name string) (*river.Client[*sql.Tx], error) {
+	workers := river.NewWorkers()
+	river.AddWorker(workers, &phaseWorker{Config: config})
+	river.AddWorker(workers, &publishWorker{Config: config})
+	river.AddWorker(workers, &checkupWorker{Config: config})
+	return river.NewClient(config.Store.Driver(), &river.Config{
+		ID:      name,
+		Workers: workers,
+		Queues: map[string]river.QueueConfig{
+			store.PhaseQueue:   {MaxWorkers: config.Workers},
+			store.PublishQueue: {MaxWorkers: 8},
+		},
+		FetchCooldown:     store.FetchCooldown,
+		FetchPollInterval: 250 * time.Millisecond,
+		JobTimeout:        jobTimeout,
+		SoftStopTimeout:   config.Grace,
+		Logger:            slog.New(warningsOnly{config.Log.Handler()}),
+
+		CompletedJobRetentionPeriod: time.Hour, // the audit trail is Colony's own
+	})
+}
+
+// persist repeats a write while the database refuses it. River could not record the failure either, and the job would be stuck.
+func (c Config) persist(ctx context.Context, write func(context.Context) error) error {
+	for {
+		err := write(context.WithoutCancel(ctx))
+		if _, cycle := errors.AsType[*backlog.CycleError](err); err == nil || cycle || errors.Is(err, store.ErrFenced) {
+			return err
+		}
+		c.Log.Error("writing to the database", "error", err)
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(c.Breaker.Backoff):
+		}
+	}
+}

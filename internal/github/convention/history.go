@@ -1,0 +1,118 @@
+package convention
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"colony.example/colony/internal/run"
+)
+
+const (
+	minHistory  = 3 // subjects from which to infer anything
+	maxHistory  = 200
+	maxLabels   = 30
+	maxExamples = 5
+)
+
+var (
+	// Tools write these in their own style, whatever the house's is.
+	automatic = regexp.MustCompile(`(?i)^(merge |revert "|bump |\[pre-commit|\w+\(deps[\w-]*\):|(\w+(\(\w+\))?: )?(release:? |version packages|v?\d+\.\d+)|\S+[-@]v?\d+\.\d+\S*$|initial commit|\W*update release notes)`)
+	// GitHub adds this when it squashes.
+	pullNumber = regexp.MustCompile(` \(#\d+\)$`)
+)
+
+// written keeps the subjects that people wrote.
+func written(lines []string) (subjects []subject) {
+	for _, line := range lines {
+		line = pullNumber.ReplaceAllString(strings.Join(strings.Fields(line), " "), "")
+		if line != "" && len(line) <= 300 && !automatic.MatchString(line) && len(subjects) < maxHistory {
+			subjects = append(subjects, parse(line))
+		}
+	}
+	return subjects
+}
+
+func share(subjects []subject, counts func(subject) bool) float64 {
+	n := 0
+	for _, s := range subjects {
+		if counts(s) {
+			n++
+		}
+	}
+	return float64(n) / float64(max(len(subjects), 1))
+}
+
+// styleOf is empty where people do as they like.
+func styleOf(subjects []subject) run.SubjectStyle {
+	labelled := share(subjects, func(s subject) bool { return s.label != "" })
+	// Areas are often named docs, test or ci, and never feat or fix.
+	typed := share(subjects, func(s subject) bool { return s.hasStandardType() || s.scope != "" })
+	switch {
+	case len(subjects) < minHistory:
+		return ""
+	case typed >= 0.5 && typed >= 0.7*labelled:
+		return run.ConventionalStyle
+	case labelled >= 0.5 && typed < 0.5*labelled:
+		return run.AreaStyle
+	case labelled <= 0.25:
+		return run.PlainStyle
+	}
+	return ""
+}
+
+// inStyle keeps the subjects that have a style's form.
+func inStyle(style run.SubjectStyle, subjects []subject) []subject {
+	return slices.DeleteFunc(slices.Clone(subjects), func(s subject) bool {
+		return style != "" && (s.label == "") != (style == run.PlainStyle)
+	})
+}
+
+func commonCase(subjects []subject) run.LetterCase {
+	lower := share(subjects, func(s subject) bool { return caseOf(s.text) == run.LowerCase })
+	sentence := share(subjects, func(s subject) bool { return caseOf(s.text) == run.SentenceCase })
+	switch {
+	case len(subjects) < minHistory:
+		return ""
+	case lower > 3*sentence:
+		return run.LowerCase
+	case sentence > 3*lower:
+		return run.SentenceCase
+	}
+	return ""
+}
+
+// observedLimit needs a long history that never passes the customary limit: short subjects alone are no rule.
+func observedLimit(subjects []subject) int {
+	const customary, enough = 72, 50
+	if len(subjects) >= enough && share(subjects, func(s subject) bool { return utf8.RuneCountInString(s.String()) > customary }) == 0 {
+		return customary
+	}
+	return 0
+}
+
+// labels lists those that count, the commonest first.
+func labels(subjects []subject, counts func(label string, uses int) bool) []string {
+	uses := map[string]int{}
+	for _, s := range subjects {
+		uses[s.label]++
+	}
+	maps.DeleteFunc(uses, func(label string, n int) bool { return !counts(label, n) })
+	sorted := slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(uses[b]-uses[a], cmp.Compare(a, b)) })
+	return sorted[:min(len(sorted), maxLabels)]
+}
+
+// examples picks conforming subjects, each with another label.
+func examples(c run.Convention, subjects []subject) (lines []string) {
+	seen := map[string]bool{}
+	for _, s := range subjects {
+		key := cmp.Or(s.label, s.text)
+		if line := s.String(); len(lines) < maxExamples && !seen[key] && strings.Contains(s.text, " ") && !strings.Contains(line, "#") && Conform(c, line, nil) == line {
+			lines, seen[key] = append(lines, line), true
+		}
+	}
+	return lines
+}

@@ -1,0 +1,49 @@
+package publish
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/github/convention"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/pr"
+)
+
+// fillTemplate completes the repository's template for pull requests, if it has one, with only what Colony has verified.
+func (p *Publisher) fillTemplate(d pr.Delivery) string {
+	v := d.Run.Work.CurrentVerification()
+	if d.Template == "" || v == nil {
+		return ""
+	}
+	changed := func(is func(name string) bool) bool {
+		return slices.ContainsFunc(d.Changed, func(name string) bool { return is(strings.ToLower(name)) })
+	}
+	isChangelog := func(name string) bool { return strings.HasPrefix(path.Base(name), "changelog") }
+	isDoc := func(name string) bool {
+		return !isChangelog(name) && slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(name))
+	}
+	testsPassed := passed(*v, "test", "unit", "integration", "e2e")
+	return p.Text.Secrets.Redact(convention.Fill(d.Template, convention.Facts{
+		Summary: p.Text.Prose(d.Run.Summary(), 3000), Issue: max(d.Change.Number, 0),
+		Testing:     "Colony ran the gates on this commit: " + p.Text.Line(gateSummary(*v), 1000) + ". The evidence is below.",
+		TestsPassed: testsPassed, LintPassed: passed(*v, "lint"), BuildPassed: passed(*v, "build"), TypesPassed: passed(*v, "typecheck"),
+		TestsAdded:       testsPassed && v.RedGreen != nil && (v.RedGreen.Verdict == evidence.RedByAssertion || v.RedGreen.Verdict == evidence.RedByBuild),
+		ChangelogChanged: changed(isChangelog), DocsChanged: changed(isDoc),
+		SignedOff: d.Run.Policy.Signoff, TitleConforms: d.Run.Policy.Convention.Style == run.ConventionalStyle,
+	}))
+}
+
+// passed reports whether a gate with one of some words in its name has passed, and every other such has too, or was not concerned.
+func passed(v evidence.Verification, words ...string) (some bool) {
+	for _, g := range v.Gates {
+		name, _, _ := strings.Cut(strings.ToLower(g.Name), ":")
+		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) }) && g.Status != evidence.Skipped {
+			if some = g.Status == evidence.Passed; !some {
+				return false
+			}
+		}
+	}
+	return some
+}

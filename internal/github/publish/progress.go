@@ -1,0 +1,91 @@
+package publish
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/words"
+)
+
+// row is one phase in the table of progress.
+type row struct {
+	run.Spend
+	Current bool
+	Result  string // plain text
+}
+
+// Rows lists the phases that have run, and the one that is running.
+func (v view) Rows() []row {
+	spend := v.Report.Spend
+	if v.State.Scheduled() && !slices.ContainsFunc(spend, func(s run.Spend) bool { return s.Phase == v.Phase }) {
+		spend = append(slices.Clip(spend), run.Spend{Phase: v.Phase})
+	}
+	rows := make([]row, len(spend))
+	for i, s := range spend {
+		rows[i] = row{Spend: s, Current: v.State.Scheduled() && s.Phase == v.Phase, Result: v.result(s.Phase)}
+	}
+	return rows
+}
+
+func (v view) result(phase run.Phase) string {
+	w := v.Work
+	switch {
+	case phase == run.PreparePhase && v.Prepared():
+		return fmt.Sprintf("%s at %.7s, %s", w.BaseBranch, w.MergeBase.SHA, words.Count(len(v.Policy.Build.Gates), "gate"))
+	case phase == run.PlanPhase && w.Plan != nil:
+		return words.Count(len(w.Plan.Tasks), "task")
+	case phase == run.DecomposePhase && w.Plan != nil:
+		return words.Count(len(w.Plan.Parts), "part")
+	case phase == run.AuditPhase && w.Audits > 0:
+		return words.Count(w.Audits, "round")
+	case phase == run.PlanReviewPhase && w.PlanReview != nil:
+		return evidence.Verdict{Approve: w.PlanReview.Approve}.Word()
+	case phase == run.ImplementPhase:
+		return fmt.Sprintf("%d of %s done", len(w.Notes), words.Count(len(v.Tasks()), "task"))
+	case phase == run.DiagnosePhase && w.Diagnosis != nil:
+		return w.Diagnosis.Failures.Names() + ": " + w.Diagnosis.Summary
+	case phase == run.ResolvePhase && w.Changed():
+		return words.Count(len(w.Conflicts), "conflict")
+	case phase == run.VerifyPhase && w.CurrentVerification() != nil:
+		return gateSummary(*w.CurrentVerification())
+	case phase == run.FixPhase && w.Fixes > 0:
+		return words.Count(w.Fixes, "round")
+	case phase == run.ReviewPhase && len(w.Rounds) > 0:
+		return fmt.Sprintf("round %d: %s", len(w.Rounds), findingSummary(w.Rounds[len(w.Rounds)-1]))
+	case phase == run.DecidePhase && w.CurrentDecision() != nil:
+		return w.Decision.Word()
+	case phase == run.DeliverPhase && w.PullRequest != nil:
+		return fmt.Sprintf("#%d at %.7s", w.PullRequest.Number, w.PullRequest.Head)
+	}
+	return ""
+}
+
+func gateSummary(v evidence.Verification) string {
+	if len(v.Gates) == 0 {
+		return "no gates"
+	}
+	var parts []string
+	for _, status := range []evidence.GateStatus{evidence.Failed, evidence.Unverified, evidence.Inherited, evidence.Passed} {
+		if names := v.Naming(status); len(names) > 0 {
+			parts = append(parts, strings.Join(names, ", ")+" "+string(status))
+		}
+	}
+	if names := v.With(evidence.LeftToCI); len(names) > 0 {
+		parts = append(parts, strings.Join(names, ", ")+" left to CI")
+	}
+	if skipped := len(v.With(evidence.Skipped)); skipped > 0 {
+		parts = append(parts, words.Count(skipped, "gate")+" not concerned")
+	}
+	return strings.Join(parts, "; ")
+}
+
+func findingSummary(round evidence.Round) string {
+	if len(round.Findings) == 0 {
+		return "no findings"
+	}
+	blockers := len(round.Blockers())
+	return words.Count(blockers, "blocker") + ", " + words.Count(len(round.Findings)-blockers, "suggestion")
+}

@@ -1,0 +1,115 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
+)
+
+const maxTitle = 200 // bytes; GitHub allows 256 characters
+
+// OpenPull returns the App's open pull request from a branch, or nil.
+func (p *Publisher) OpenPull(ctx context.Context, repo run.Repo, branch string) (*run.PullRequest, error) {
+	self, err := p.GitHub.Identity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pulls, err := p.GitHub.Pulls(ctx, repo, branch)
+	for _, pull := range pulls {
+		if pull.Open() && pull.User.Login == self.Login {
+			return &run.PullRequest{Number: pull.Number, Branch: branch, Head: pull.Head.SHA, Draft: pull.Draft, Base: pull.Base.Ref}, nil
+		}
+	}
+	return nil, err
+}
+
+// Deliver shows a run's work: with a new pull request for a build, and then its
+// review, its replies and its check run. It does nothing that an earlier attempt did.
+func (p *Publisher) Deliver(ctx context.Context, d pr.Delivery) (run.PullRequest, error) {
+	pull := run.PullRequest{Number: d.Change.Number, Branch: d.Branch, Head: d.Head.SHA}
+	report, err := p.Store.Report(ctx, d.Run)
+	if err != nil {
+		return pull, err
+	}
+	v := newView(d.Change, d.Run, report)
+	v.Head = d.Head.SHA
+
+	if d.Run.Flow == run.BuildFlow {
+		pull, err = p.EnsurePull(ctx, d)
+	}
+	if err == nil && d.Run.PostsReview() {
+		err = p.ensureReview(ctx, d, v, pull.Number)
+	}
+	if err == nil {
+		err = p.ensureReplies(ctx, d, v)
+	}
+	if err == nil && d.Run.Work.CurrentVerification() != nil {
+		err = p.ensureCheck(ctx, v, d.Change.Repo, pull.Number)
+	}
+	return pull, err
+}
+
+// EnsurePull opens a build's pull request, unless an earlier attempt has.
+func (p *Publisher) EnsurePull(ctx context.Context, d pr.Delivery) (run.PullRequest, error) {
+	pull, err := p.findOrOpen(ctx, d)
+	if err != nil {
+		return pull, err
+	}
+	return pull, p.adorn(ctx, d, pull.Number)
+}
+
+func toOpen(d pr.Delivery) run.PullRequest {
+	return run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: d.Run.Draft() || d.Run.Policy.PR.Draft}
+}
+
+// Opened returns the pull request that an earlier attempt at a build's delivery opened, or nil.
+// One that a person has already closed counts too: it is not Colony's to open again.
+func (p *Publisher) Opened(ctx context.Context, d pr.Delivery) (*run.PullRequest, error) {
+	pulls, err := p.GitHub.Pulls(ctx, d.Change.Repo, d.Branch)
+	for _, pull := range pulls {
+		if pull.Open() || pull.Head.SHA == d.Head.SHA {
+			opened := toOpen(d)
+			opened.Number = pull.Number
+			return &opened, nil
+		}
+	}
+	return nil, err
+}
+
+func (p *Publisher) findOrOpen(ctx context.Context, d pr.Delivery) (run.PullRequest, error) {
+	opened := toOpen(d)
+	if earlier, err := p.Opened(ctx, d); earlier != nil || err != nil {
+		return *cmp.Or(earlier, &opened), err
+	}
+	report, err := p.Store.Report(ctx, d.Run)
+	if err != nil {
+		return opened, err
+	}
+	v := newView(d.Change, d.Run, report)
+	v.Head, v.Template = d.Head.SHA, p.fillTemplate(d)
+	request := github.NewPull{Title: p.Text.Title(d.Title, maxTitle), Body: render(p.Renderer, "receipt", v), Head: d.Branch, Base: d.Base, Draft: opened.Draft}
+	pull, err := p.GitHub.CreatePull(ctx, d.Change.Repo, request)
+	if errors.Is(err, github.ErrNoDrafts) {
+		if request.Draft, opened.Draft = false, d.Run.Draft(); opened.Draft {
+			request.Title = "Draft: " + request.Title
+		}
+		pull, err = p.GitHub.CreatePull(ctx, d.Change.Repo, request)
+	}
+	opened.Number = pull.Number
+	return opened, err
+}
+
+// adorn adds the labels that the settings name, and whoever asked. Repeating either changes nothing.
+func (p *Publisher) adorn(ctx context.Context, d pr.Delivery, number int) (err error) {
+	if labels := d.Run.Policy.PR.Labels; len(labels) > 0 {
+		err = p.GitHub.AddLabel(ctx, d.Change.Repo, number, labels...)
+	}
+	if asker := d.Run.Request.Actor; asker != "" && err == nil {
+		err = p.GitHub.Assign(ctx, d.Change.Repo, number, asker)
+	}
+	return err
+}

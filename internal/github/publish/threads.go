@@ -1,0 +1,95 @@
+package publish
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/text/markup"
+)
+
+const (
+	findingKey = "finding-"
+
+	maxThreadComment = 8 << 10
+)
+
+var findingMarker = regexp.MustCompile(`^` + regexp.QuoteMeta(strings.TrimSuffix(marker(findingKey), " -->\n")) + `(\w+)`)
+
+// Feedback returns a pull request's unresolved threads, with only what Colony
+// and people with write access said in them, and the IDs of Colony's findings
+// that have been resolved. GitHub lets a pull request's author resolve any
+// thread, so that too counts only with write access.
+func (p *Publisher) Feedback(ctx context.Context, change run.Change) (open []run.Thread, resolved []string, err error) {
+	self, err := p.GitHub.Identity(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	threads, err := p.GitHub.Threads(ctx, change.Repo, change.Number)
+	if err != nil {
+		return nil, nil, err
+	}
+	trusted := map[string]bool{self.Login: true, "": false}
+	trusts := func(login string) bool {
+		if _, known := trusted[login]; !known && err == nil {
+			trusted[login], err = p.GitHub.CanWrite(ctx, change.Repo, login)
+		}
+		return trusted[login]
+	}
+	for _, thread := range threads {
+		if first := thread.Comments[0]; thread.Resolved && trusts(thread.Resolver) {
+			if id := findingMarker.FindStringSubmatch(first.Body); id != nil && first.Author == self.Login {
+				resolved = append(resolved, id[1])
+			}
+			continue
+		}
+		var kept []run.Comment
+		for _, c := range thread.Comments {
+			if trusts(c.Author) {
+				kept = append(kept, run.Comment{Author: c.Author, Body: markup.Cut(strings.TrimSpace(markup.Visible(c.Body)), maxThreadComment)})
+			}
+		}
+		if thread.Comments = kept; len(kept) > 0 {
+			open = append(open, thread)
+		}
+	}
+	return open, resolved, err
+}
+
+// replyView is an agent's reply, with the commit that Colony really pushed, if any.
+type replyView struct {
+	run.Reply
+	Commit string
+}
+
+func (p *Publisher) ensureReplies(ctx context.Context, d pr.Delivery, v view) error {
+	if len(v.Work.Replies) == 0 {
+		return nil
+	}
+	self, err := p.GitHub.Identity(ctx)
+	if err != nil {
+		return err
+	}
+	threads, err := p.GitHub.Threads(ctx, d.Change.Repo, d.Change.Number)
+	if err != nil {
+		return err
+	}
+	key := runKey(d.Run)
+	ours := func(c run.Comment) bool { return c.Author == self.Login && hasMarker(c.Body, key) }
+	for _, reply := range v.Work.Replies {
+		if !slices.ContainsFunc(threads, func(t run.Thread) bool { return t.ID == reply.Thread && !slices.ContainsFunc(t.Comments, ours) }) {
+			continue
+		}
+		shown := replyView{Reply: reply}
+		if v.Work.Changed() {
+			shown.Commit = v.Head
+		}
+		if err := p.GitHub.Reply(ctx, d.Change.Repo, d.Change.Number, reply.Thread, marker(key)+render(p.Renderer, "reply", shown)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

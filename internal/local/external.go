@@ -1,0 +1,74 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"colony.example/colony/internal/check/spec"
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/money"
+)
+
+// QueueVia says that an errand is from `colony queue`.
+const QueueVia = "colony queue"
+
+// tend is all the intake that a checkout needs: loops get their next round, and errands become builds.
+func (b *Workbench) tend(ctx context.Context) {
+	for ticks := time.Tick(100 * time.Millisecond); ctx.Err() == nil; <-ticks {
+		letters, err := b.Store.DueEvents(ctx, 1)
+		for _, letter := range letters {
+			err = errors.Join(err, b.takeErrand(ctx, letter))
+		}
+		if err = errors.Join(err, b.Store.TendLoops(ctx)); err != nil && ctx.Err() == nil {
+			b.tools.Log.Error("taking up errands", "error", err)
+		}
+	}
+}
+
+func (b *Workbench) takeErrand(ctx context.Context, letter store.InboxEvent) error {
+	trace, err := b.Store.Trace(ctx, letter.Key)
+	if err != nil || trace == nil {
+		return cmp.Or(err, b.Store.Dismiss(ctx, letter))
+	}
+	e := trace.Errand
+	request, err := b.Request(ctx)
+	if e.Local != nil { // where the checkout stood when it was added
+		request.Base, request.Local = e.Local.Home, e.Local
+	} else if err != nil {
+		return err
+	}
+	request.Via, request.At, request.Number, request.Title, request.Body = e.Via, trace.Added, e.Number, e.Title, e.Body
+	request.Batch, request.OnHold, request.AwaitingApproval = e.Batch, e.OnHold, e.AwaitingApproval
+	request.Priority = spec.Parse(e.Body, func(string) bool { return true }).Priority
+	if e.Number == 0 {
+		if e.Number, err = b.Store.Unnumbered(ctx); err != nil {
+			return err
+		}
+	}
+	return b.Store.Transition(ctx, store.ByRequest(letter, run.Ref{Repo: b.Repo(), Number: e.Number}), func(c store.Current) store.Next {
+		if active := c.Active(); active != nil {
+			return store.Next{Notices: []run.Notice{{Key: letter.Key, Reaction: run.Declined, Body: fmt.Sprintf("It has run %d already.", active.ID)}}}
+		}
+		return store.Next{Moves: []run.Move{run.Enqueue(run.BuildFlow, request)}}
+	})
+}
+
+// ResumeBatch carries on with a loop's paused runs or, for zero, with the queue's.
+func (b *Workbench) ResumeBatch(ctx context.Context, batch int64) error {
+	unfinished, err := b.Store.Unfinished(ctx, repoID)
+	for _, e := range unfinished {
+		if asked := e.Run.Request; e.Run.State == run.Paused && ((batch == 0 && asked.Via == QueueVia) || (batch != 0 && asked.Batch == batch)) {
+			err = errors.Join(err, b.Store.Control(ctx, e.Run.ID, func(r run.Run, _ money.Amount) (run.Move, error) {
+				if batch == 0 { // the queue's next start takes it in
+					return r.PutOnHold().Run.Resume(You)
+				}
+				return r.Resume(You)
+			}))
+		}
+	}
+	return err
+}

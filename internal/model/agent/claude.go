@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"math"
+	"os"
+	"strconv"
+
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/sandbox"
+)
+
+// claude drives Claude Code.
+type claude struct {
+	toolsRunning int
+	result       *claudeEvent
+}
+
+type claudeEvent struct {
+	Type    string `json:"type"`
+	Message struct {
+		Content []struct {
+			Type  string `json:"type"`
+			Text  string `json:"text"`
+			Name  string `json:"name"`
+			Input struct {
+				Command, Pattern string
+				File             string `json:"file_path"`
+			} `json:"input"`
+		} `json:"content"`
+	} `json:"message"`
+
+	Subtype          string          `json:"subtype"`
+	IsError          bool            `json:"is_error"`
+	Result           string          `json:"result"`
+	StructuredOutput json.RawMessage `json:"structured_output"`
+	Dollars          float64         `json:"total_cost_usd"`
+	Usage            struct {
+		Input      int64 `json:"input_tokens"`
+		CacheWrite int64 `json:"cache_creation_input_tokens"`
+		CacheRead  int64 `json:"cache_read_input_tokens"`
+		Output     int64 `json:"output_tokens"`
+	} `json:"usage"`
+}
+
+func (*claude) start(call Call) (sandbox.Command, error) {
+	toolTimeout := strconv.FormatInt(call.Timeouts.Gate.Milliseconds(), 10)
+	access := call.LoginEnv
+	if access == nil {
+		access = []string{"ANTHROPIC_BASE_URL=" + call.anthropicURL(), "ANTHROPIC_API_KEY=" + call.Token}
+	}
+	const tools = "Bash,Read,Edit,Write,Grep,Glob"
+	permissions := []string{"--permission-mode", "bypassPermissions"}        // the sandbox is the permission system
+	if unboxed := call.Box.Home == call.Home; unboxed && os.Geteuid() == 0 { // root may not bypass them
+		permissions = []string{"--permission-mode", "dontAsk", "--allowedTools", tools}
+	}
+	return sandbox.Command{
+		Args: append([]string{
+			"claude", "-p", "--output-format", "stream-json", "--verbose",
+			"--model", call.Agent.Model, "--json-schema", string(call.Schema.source),
+			// Without these, a checkout's own settings could run hooks and redirect the gateway's traffic.
+			"--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
+			"--tools", tools,
+		}, permissions...),
+		Env: append([]string{
+			"CLAUDE_CODE_MAX_RETRIES=2",         // long waits belong to the queue
+			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in an issue pulls that file into the prompt
+			"BASH_MAX_TIMEOUT_MS=" + toolTimeout,
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1",
+		}, access...),
+	}, nil
+}
+
+func (c *claude) observe(line []byte, note func(string)) state {
+	var event claudeEvent
+	if json.Unmarshal(line, &event) == nil && event.Type == "result" {
+		c.result = &event
+	}
+	for _, block := range event.Message.Content {
+		switch block.Type {
+		case "text":
+			note(block.Text)
+		case "tool_use":
+			note(block.Name + " " + cmp.Or(block.Input.Command, block.Input.File, block.Input.Pattern))
+			c.toolsRunning++
+		case "tool_result":
+			c.toolsRunning = max(c.toolsRunning-1, 0)
+		}
+	}
+	switch {
+	case c.result != nil:
+		return finished
+	case c.toolsRunning > 0:
+		return usingTool
+	}
+	return thinking
+}
+
+func (c *claude) reported() money.Charge {
+	if c.result == nil {
+		return money.Charge{}
+	}
+	return money.Charge{Usage: money.Usage(c.result.Usage), Cost: money.Amount(math.Ceil(max(c.result.Dollars, 0) * float64(money.Dollar)))}
+}
+
+func (c *claude) answer(Call) ([]byte, error) {
+	switch {
+	case c.result == nil:
+		return nil, errNoResult
+	case c.result.IsError: // the subtype says "success" even then
+		return nil, errors.New(cmp.Or(c.result.Result, c.result.Subtype))
+	}
+	return c.result.StructuredOutput, nil
+}

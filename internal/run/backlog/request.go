@@ -1,0 +1,47 @@
+package backlog
+
+import (
+	"fmt"
+
+	"colony.example/colony/internal/run"
+)
+
+// ExternalRequest is a request for a build that did not come from GitHub.
+type ExternalRequest struct {
+	Key    string `json:"key"`    // there is one errand for each
+	Number int    `json:"number"` // of an issue that exists; otherwise one is filed
+	Title  string `json:"title"`
+	Body   string `json:"body"`
+	Via    string `json:"via"` // where it came from, in words for people
+
+	Batch            int64 `json:"batch"`
+	OnHold           bool  `json:"shelved"`
+	AwaitingApproval bool  `json:"unendorsed"`
+
+	Local *run.OnCheckout `json:"local,omitempty"`
+}
+
+// FromProposal files what a proposal run has drafted. It is nil for any other run.
+func FromProposal(r run.Run) *ExternalRequest {
+	if r.Flow != run.ProposeFlow || r.Cause != run.Proposed {
+		return nil
+	}
+	proposal := r.Work.Proposal
+	key := fmt.Sprintf("proposal-%d-%d", r.ID, r.Request.At.Unix())
+	errand := &ExternalRequest{Key: key, Title: proposal.Title, Body: proposal.Text, Via: "a proposal", Batch: r.Request.Batch}
+	switch r.Request.Consent {
+	case run.ProposeOnly:
+		errand.AwaitingApproval, errand.Batch = true, 0
+	case run.AskFirst:
+		errand.AwaitingApproval = !r.Policy.AutoApprove
+	case run.Unasked:
+	}
+	return errand
+}
+
+// KnownIssue is one that a proposal must not repeat.
+type KnownIssue struct {
+	Number   int
+	Title    string
+	Standing string // open, closed or turned down
+}

@@ -1,0 +1,161 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Gate is a shell command that must pass before work is reviewed.
+type Gate struct {
+	Name    string `json:"name"`
+	Command string `json:"command"`
+	Dir     string `json:"dir,omitempty"` // where it runs; empty for the repository's root
+	// Paths are globs from the repository's root. One that starts with "!" excludes.
+	Paths   []string      `json:"paths,omitempty"`
+	Timeout time.Duration `json:"timeout,omitempty"` // zero for the policy's
+	CI      bool          `json:"ci,omitempty"`      // left to the repository's CI, so it has no command
+}
+
+// Concerns reports whether a change to these paths calls for the gate. As in a
+// GitHub workflow, the last glob that matches a path decides. With exclusions
+// alone, every other path counts.
+func (g Gate) Concerns(changed []string) bool {
+	onlyExcludes := !slices.ContainsFunc(g.Paths, func(glob string) bool { return !strings.HasPrefix(glob, "!") })
+	return len(g.Paths) == 0 || slices.ContainsFunc(changed, func(path string) bool {
+		for _, glob := range slices.Backward(g.Paths) {
+			if glob, excludes := strings.CutPrefix(glob, "!"); doublestar.MatchUnvalidated(glob, path) {
+				return !excludes
+			}
+		}
+		return onlyExcludes
+	})
+}
+
+// Same reports whether two gates agree in every field.
+func (g Gate) Same(other Gate) bool {
+	return g.Name == other.Name && g.Command == other.Command && g.Dir == other.Dir &&
+		slices.Equal(g.Paths, other.Paths) && g.Timeout == other.Timeout && g.CI == other.CI
+}
+
+// Tests is what a gate's output says about individual tests.
+type Tests struct {
+	Passed  int      `json:"passed"`
+	Skipped int      `json:"skipped"`
+	Failed  []string `json:"failed"` // stable names, sorted
+	// Complete means that the runner reached its end and that Failed accounts
+	// for every failure: nothing crashed, or failed to compile or load.
+	Complete bool `json:"complete"`
+
+	// The inventory: names like those in Failed, sorted and bounded.
+	PassedNames  []string `json:"passed_names,omitempty"`
+	SkippedNames []string `json:"skipped_names,omitempty"`
+	// AllNamed means that the inventory names every test that passed or was skipped.
+	AllNamed bool `json:"all_named,omitempty"`
+}
+
+// GateStatus is a gate's result, seen against the same gate on the base commit.
+type GateStatus string
+
+// red is false for a gate that passed, and for one that did not run.
+func (s GateStatus) red() bool { return s != Passed && s != Skipped && s != LeftToCI }
+
+// The results that a gate can have.
+const (
+	Passed GateStatus = "passed"
+	Failed GateStatus = "failed"
+	// Inherited is red, but every failing test fails on the base commit too.
+	Inherited GateStatus = "inherited"
+	// Unverified is red here and on the base commit, with no per-test results to tell them apart.
+	Unverified GateStatus = "unverified"
+	// Skipped did not run, because nothing that it covers has changed.
+	Skipped GateStatus = "skipped"
+	// LeftToCI did not run, because the repository's own CI runs it.
+	LeftToCI GateStatus = "ci"
+)
+
+// GateResult is one run of a gate on one tree.
+type GateResult struct {
+	Gate
+	Status   GateStatus    `json:"status"`
+	ExitCode int           `json:"exit_code"`
+	TimedOut bool          `json:"timed_out"`
+	Duration time.Duration `json:"duration"`
+	Tests    *Tests        `json:"tests"`   // nil when the output names no tests
+	Excerpt  string        `json:"excerpt"` // the useful part of a red gate's output
+}
+
+// CouldRun is false when the command says nothing about the code: the shell
+// could not find or start it, or it never finished.
+func (r GateResult) CouldRun() bool {
+	return !r.TimedOut && r.ExitCode != 126 && r.ExitCode != 127
+}
+
+// Brief drops the inventory, which is too large to keep with every result.
+func (r GateResult) Brief() GateResult {
+	if t := r.Tests; t != nil {
+		r.Tests = &Tests{Passed: t.Passed, Skipped: t.Skipped, Failed: t.Failed, Complete: t.Complete}
+	}
+	return r
+}
+
+// Describe says the result in a few words.
+func (r GateResult) Describe() string {
+	var counts string
+	if t := r.Tests; t != nil {
+		counts = fmt.Sprintf(" (tests: %d passed, %d failed, %d skipped)", t.Passed, len(t.Failed), t.Skipped)
+	}
+	switch {
+	case r.Status == Passed:
+		return "passed" + counts
+	case r.Status == Inherited:
+		return "inherited: every failing test fails on the base commit too" + counts
+	case r.Status == Unverified:
+		return "unverified: red, and red on the base commit too" + counts
+	case r.Status == Skipped:
+		return "skipped: nothing that it covers has changed"
+	case r.Status == LeftToCI:
+		return "left to the repository's CI"
+	case r.TimedOut:
+		return "failed: timed out"
+	}
+	return fmt.Sprintf("failed with exit code %d%s", r.ExitCode, counts)
+}
+
+// Against reads a result in the light of the base commit's results.
+func (r GateResult) Against(baseline []GateResult) GateResult {
+	i := slices.IndexFunc(baseline, func(b GateResult) bool { return b.Same(r.Gate) })
+	if !r.Status.red() || i < 0 || !baseline[i].Status.red() || !r.CouldRun() {
+		return r
+	}
+	base := baseline[i]
+	switch {
+	case !base.explained():
+		r.Status = Unverified
+	case r.explained() && isSubset(r.Tests.Failed, base.Tests.Failed):
+		r.Status = Inherited
+	}
+	return r
+}
+
+// explained reports whether named tests account for the gate being red.
+func (r GateResult) explained() bool {
+	return r.Tests != nil && r.Tests.Complete && len(r.Tests.Failed) > 0
+}
+
+// isSubset counts repeats, because two tests can share a name.
+func isSubset(part, whole []string) bool {
+	left := make(map[string]int, len(whole))
+	for _, name := range whole {
+		left[name]++
+	}
+	for _, name := range part {
+		if left[name]--; left[name] < 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,64 @@
+// Package evidence holds what checks and reviewers have found about one tree.
+package evidence
+
+import (
+	"colony.example/colony/internal/run/lists"
+)
+
+// Subject is what a piece of evidence is about. Evidence about any other
+// subject counts for nothing.
+type Subject struct {
+	Tree      string `json:"tree"`
+	MergeBase string `json:"merge_base"`
+}
+
+// Verification is what Colony's own checks found.
+type Verification struct {
+	Subject    Subject           `json:"subject"`
+	Partial    bool              `json:"partial"` // between tasks: only the spec's verification commands ran
+	Gates      []GateResult      `json:"gates"`
+	Criteria   []CriterionResult `json:"criteria"`
+	Violations []Violation       `json:"violations"` // in the run's own commits
+	Tampering  []Violation       `json:"tampering"`  // in other people's: shown, and not held
+	Unchecked  []string          `json:"unchecked"`  // languages that the tamper gate cannot read
+	RedGreen   *RedGreen         `json:"red_green"`
+}
+
+// With lists the names of the gates that have a status.
+func (v Verification) With(status GateStatus) []string {
+	var names []string
+	for _, g := range v.Gates {
+		if g.Status == status {
+			names = append(names, g.Name)
+		}
+	}
+	return names
+}
+
+// Naming is With for people to read: it tells a gate that ran out of time from one that found a fault.
+func (v Verification) Naming(status GateStatus) (names []string) {
+	for _, g := range lists.Filter(v.Gates, func(g GateResult) bool { return g.Status == status }) {
+		if g.TimedOut {
+			g.Name += " (timed out)"
+		}
+		names = append(names, g.Name)
+	}
+	return names
+}
+
+// Unmet lists the commands among the criteria that do not hold.
+func (v Verification) Unmet() []CriterionResult { return unmet(v.Criteria) }
+
+// Owed lists the unmet commands that are this run's to meet. Meeting the others could undo what a person chose.
+func (v Verification) Owed() []CriterionResult {
+	return lists.Filter(v.Unmet(), func(c CriterionResult) bool { return !c.Inherited })
+}
+
+// Ran lists the results of the gates that Colony ran itself.
+func (v Verification) Ran() []GateResult {
+	return lists.Filter(v.Gates, func(g GateResult) bool { return g.Status != Skipped && g.Status != LeftToCI })
+}
+
+func unmet(results []CriterionResult) []CriterionResult {
+	return lists.Filter(results, func(c CriterionResult) bool { return !c.Holds })
+}

@@ -1,0 +1,230 @@
+// Package pr holds what Colony knows of a pull request between runs, and decides what it needs next. It does no I/O.
+package pr
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/lists"
+)
+
+// State is what Colony remembers of a pull request between runs.
+type State struct {
+	Number int    `json:"number"`
+	Own    bool   `json:"own"`
+	Origin int64  `json:"origin"` // the build that opened it
+	Branch string `json:"branch"`
+	Base   string `json:"base"`
+	Head   string `json:"head"`
+	Since  int64  `json:"since"` // when that head was first seen, in Unix milliseconds
+
+	// Automatic runs work for the person, and on the budget, of the last run that a person asked for.
+	Actor    string             `json:"actor"`
+	Asked    *run.Request       `json:"asked"`
+	Account  int64              `json:"account"`
+	Override run.BudgetOverride `json:"grant"`
+
+	Approved evidence.Subject         `json:"approved"`
+	Rejected evidence.Subject         `json:"rejected"` // the last decision was a NO-GO on this
+	Reviewed *evidence.PreviousReview `json:"reviewed"`
+	Answered map[int64]int            `json:"answered"` // by thread: how many of people's comments Colony has answered
+
+	MoreThreads bool `json:"more_threads"` // may be waiting than the last revision could take
+
+	FixCI    bool   `json:"fix_ci"`    // a person wants it followed to green
+	CIFailed bool   `json:"troubled"`  // CI has been red since it was last green
+	CIFixes  int    `json:"ci_fixes"`  // pushed since then
+	FailedCI string `json:"failed_ci"` // the failures that a run was last started for
+	Synced   string `json:"synced"`    // the head that a sync was last started for
+	Awaited  int64  `json:"awaited"`   // since when checks on the head have been outstanding, in Unix milliseconds
+	Polls    int    `json:"polls"`     // of a mergeability that GitHub has yet to work out
+
+	MergeHead    string   `json:"merge_head"`    // a person wants this head merged when it is ready
+	MergeInto    string   `json:"merge_into"`    // into this branch
+	MergeTried   string   `json:"merge_tried"`   // the head that an automatic merge was last started for
+	MergeRefused bool     `json:"merge_refused"` // that merge was refused for something other than its code
+	MergeFacts   string   `json:"merge_facts"`   // the fingerprint of how it stood then
+	Hold         string   `json:"hold"`          // why Colony may not merge it until a person says so, and how they do
+	Dequeue      bool     `json:"dequeue"`       // for the publisher to take out of the merge queue
+	Landing      bool     `json:"landing"`       // Colony has merged it, or queued it
+	Enqueued     bool     `json:"enqueued"`      // and it has not been seen to leave the queue
+	Obstacles    []string `json:"obstacles"`     // to an automatic merge of the head, that have been told of
+
+	Draft DraftState `json:"draft"`
+
+	Outcome     Outcome   `json:"outcome"`
+	MergeCommit string    `json:"merge_commit"`
+	Closed      time.Time `json:"closed,omitzero"`
+	Reworked    bool      `json:"reworked"` // a person has pushed to it
+}
+
+// Followed reports whether Colony acts on the pull request without being asked each time.
+func (p State) Followed() bool {
+	return p.Outcome == StillOpen && (p.Own || p.FixCI || p.CIFailed || p.MergeHead != "" || p.Enqueued || p.MoreThreads)
+}
+
+// After is the pull request once one of its runs has made a move.
+func (p State) After(before, r run.Run) State {
+	p = p.askedOf(r)
+	if r.Work.Delivered && !before.Work.Delivered {
+		p = p.delivered(r)
+	}
+	switch r.Cause {
+	case run.Offered:
+		p = p.reviewedBy(r.Unfixed())
+	case run.Merged, run.Enqueued:
+		p.Landing, p.Enqueued, p.MergeHead, p.MergeTried = true, r.Cause == run.Enqueued, "", r.Request.Head
+		p.MergeRefused = false
+	case run.MergeLater:
+		if p.MergeTried = ""; !r.Request.Automatic {
+			p.MergeHead, p.MergeInto, p.Synced = r.Request.Head, r.Request.Base, "" // an earlier sync may have come to nothing
+		}
+	case run.NotMerged:
+		p.MergeHead, p.MergeTried, p.MergeRefused = "", r.Request.Head, r.Phase != run.DecidePhase
+	default:
+	}
+	if stop := r.Work.Stop; r.StoppedTooLate() && r.Cause != run.Merged && (p.Own || p.Enqueued) {
+		p = p.Held("Colony was asked to " + stop.Verb() + " a run on this, so it does not merge it.")
+	}
+	return p
+}
+
+func (p State) delivered(r run.Run) State {
+	pushed := r.Work.PullRequest
+	if r.Flow == run.BuildFlow {
+		p = State{Number: pushed.Number, Own: true, Origin: r.ID, Base: r.Work.BaseBranch, Branch: pushed.Branch}.askedOf(r)
+		if r.Policy.PR.Draft && !r.Draft() {
+			p.Draft = UntilGreen
+		}
+	}
+	if r.Work.Changed() { // so that CI's results for it are recognised at once
+		p.Head, p.Since, p.Polls = pushed.Head, 0, 0
+	}
+	if r.Flow == run.SyncFlow && p.MergeHead == r.Work.Start.SHA {
+		p.MergeHead = pushed.Head
+	}
+	if r.Flow == run.FixCIFlow {
+		p.CIFixes++
+	}
+	if len(r.Work.Threads) > 0 {
+		answered := map[int64]int{}
+		maps.Copy(answered, p.Answered)
+		for _, thread := range r.Work.Threads {
+			answered[thread.ID] = byPeople(thread)
+		}
+		p.Answered, p.MoreThreads = answered, len(r.Work.Threads) == run.MaxThreads
+	}
+	if r.Approves() {
+		p.Approved = r.Work.Subject()
+	} else if r.Work.CurrentDecision() != nil || (r.Work.CurrentVerification() != nil && len(r.Caveats()) > 0) {
+		p.Approved = evidence.Subject{}
+	}
+	if decision := r.Work.CurrentDecision(); decision != nil {
+		if p.Rejected = (evidence.Subject{}); !decision.Go {
+			p.Rejected = decision.Subject
+		}
+	}
+	return p.reviewedBy(r)
+}
+
+// reviewedBy notes the review that a run has posted, if any.
+func (p State) reviewedBy(r run.Run) State {
+	round := r.Work.CurrentRound()
+	if round == nil || !r.PostsReview() {
+		return p
+	}
+	if len(round.Blockers()) > 0 {
+		p.Approved = evidence.Subject{}
+	}
+	var known []evidence.Finding
+	if p.Reviewed != nil {
+		known = p.Reviewed.Findings
+	}
+	known = slices.Concat(known, lists.Filter(round.Findings, func(f evidence.Finding) bool { return !f.Repeated }))
+	p.Reviewed = &evidence.PreviousReview{Round: *round, Findings: known[max(len(known)-maxRemembered, 0):]}
+	return p
+}
+
+// askedOf makes a run the one that automatic runs follow on from.
+func (p State) askedOf(r run.Run) State {
+	p.Actor, p.Asked, p.Account, p.Override = r.Request.Actor, new(r.Request.Background()), r.Account(), r.Work.Override
+	return p
+}
+
+// Automatic is the request for a run that Colony starts by itself.
+func (p State) Automatic(flow run.Flow, now time.Time) run.Request {
+	request := cmp.Or(p.Asked, &run.Request{}).Background()
+	request.Actor, request.At, request.Automatic, request.Account, request.Override = p.Actor, now, true, p.Account, p.Override
+	if flow == run.MergeFlow {
+		request.Head, request.Base = p.Head, p.Base
+		if p.MergeHead != "" {
+			request.Head, request.Base = p.MergeHead, p.MergeInto
+		}
+	}
+	return request
+}
+
+// PushedByPerson notes a push. A bot's does not count: one that reformats each of Colony's fixes would keep them coming for ever.
+func (p State) PushedByPerson() State {
+	p.Reworked, p.CIFixes = p.Own, 0
+	return p
+}
+
+// Seen is the pull request with GitHub's latest word on where it is.
+func (p State) Seen(facts Facts, now time.Time) State {
+	p.Number, p.Own, p.Branch, p.Base = facts.Number, facts.Own, facts.Branch, facts.Base
+	if p.Head != facts.Head || p.Since == 0 {
+		p.Head, p.Since, p.Polls, p.Awaited, p.Obstacles = facts.Head, now.UnixMilli(), 0, 0, nil
+	}
+	if !facts.Draft && p.Draft != NoDraft { // CI that waited for this gets its time to start
+		p.Draft, p.Since = NoDraft, now.UnixMilli()
+	}
+	if p.Closed = facts.Closed; facts.Open {
+		p.Outcome = StillOpen
+	}
+	return p
+}
+
+// Unanswered leaves out the threads in which nobody has spoken since Colony's reply.
+func (p State) Unanswered(threads []run.Thread) []run.Thread {
+	return lists.Filter(threads, func(t run.Thread) bool {
+		answered, replied := p.Answered[t.ID]
+		return !replied || byPeople(t) > answered
+	})
+}
+
+// DraftState is how a pull request stands that the settings keep a draft until CI is green.
+type DraftState string
+
+// The ways of standing.
+const (
+	NoDraft        DraftState = ""
+	UntilGreen     DraftState = "until-green"
+	ReadyForReview DraftState = "ripe" // for the publisher to mark as ready
+)
+
+// Outcome is what became of a pull request.
+type Outcome string
+
+// The fates.
+const (
+	StillOpen   Outcome = ""
+	WasMerged   Outcome = "merged"
+	WasClosed   Outcome = "closed"
+	WasReverted Outcome = "reverted"
+)
+
+// maxRemembered bounds the findings that are kept for one pull request.
+const maxRemembered = 200
+
+// IsBot reports whether a login is an App's.
+func IsBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
+
+func byPeople(t run.Thread) int {
+	return len(lists.Filter(t.Comments, func(c run.Comment) bool { return !IsBot(c.Author) }))
+}

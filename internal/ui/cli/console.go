@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/server"
+)
+
+// console is what the commands that work on a backlog have in common. It is the server's if
+// they name a repository, or if there is an App; with --local, or with neither, it is the checkout's.
+type console struct {
+	workbench
+	server *server.Console // nil on a checkout
+	store  *store.Store
+	repo   run.Repo // zero for all
+
+	repoName string
+	here     bool
+}
+
+const whichBacklog = `
+With --repo, or wherever the GitHub App is set up, this works on the server's
+backlog, and is the server while none is running. Otherwise, or with --local,
+it works on this checkout, and each result is a branch.`
+
+func (c *console) addFlags(cmd *cobra.Command) {
+	cmd.Long += "\n" + whichBacklog
+	c.addJSONFlag(cmd)
+	cmd.PersistentFlags().StringVar(&c.repoName, "repo", "", "the repository, as `owner/name`")
+	cmd.PersistentFlags().BoolVar(&c.here, "local", false, "work on this checkout")
+}
+
+func (c *console) addWorkFlags(cmd *cobra.Command) {
+	c.addSandboxFlag(cmd)
+	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "on a checkout, do not ask before starting")
+}
+
+// run gives a command the database and the repository.
+func (c *console) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		config, err := validSettings(server.FromEnvironment(os.Getenv))
+		if err != nil {
+			return err
+		}
+		if c.here && c.repoName != "" {
+			return errors.New("give --repo or --local, but not both")
+		}
+		config.Log, config.Sandbox = cmd.ErrOrStderr(), cmp.Or(c.sandbox, config.Sandbox)
+		if !c.here {
+			c.server, err = server.Attach(ctx, config)
+		}
+		switch {
+		case c.here || (errors.Is(err, server.ErrNoApp) && c.repoName == ""):
+			return failed(c.onCheckout(ctx, args, do))
+		case err != nil:
+			return failed(err)
+		}
+		if c.store, c.secrets = c.server.Store, config.Secrets(); c.repoName != "" {
+			c.repo, err = c.server.Find(ctx, c.repoName)
+		}
+		if err == nil {
+			err = do(ctx, args)
+		}
+		return failed(errors.Join(err, c.server.Close()))
+	}
+}
+
+func (c *console) onCheckout(ctx context.Context, args []string, do func(context.Context, []string) error) (err error) {
+	if err := c.find(ctx); err != nil {
+		return err
+	}
+	if c.store, err = server.OpenStore(ctx, c.checkout.Config(c.config)); err != nil {
+		return err
+	}
+	c.server, c.repo = nil, c.checkout.Repo()
+	if err = c.store.SetPresence(ctx, c.repo, run.Local); err == nil {
+		err = do(ctx, args)
+	}
+	return errors.Join(err, c.close(), c.store.Close())
+}
+
+func (c *console) needRepo() error {
+	if c.repo.ID == 0 {
+		return misuse{errors.New("--repo must name a repository, or --local choose this checkout")}
+	}
+	return nil
+}
+
+// where is the flag that chooses the same backlog.
+func (c *console) where() string {
+	switch {
+	case c.server == nil:
+		return " --local"
+	case c.repo.ID != 0:
+		return " --repo " + c.repo.String()
+	}
+	return ""
+}
+
+// ensureWorkers starts some, unless the server has them already.
+func (c *console) ensureWorkers(ctx context.Context, what string, b backlog.Batch) error {
+	if c.server != nil {
+		return c.server.EnsureServer(ctx)
+	}
+	head, err := c.checkout.Head(ctx)
+	if err != nil {
+		return err
+	}
+	caps := "those that it began with, "
+	if b.MaxCost > 0 {
+		caps = fmt.Sprintf("%s and %s in all, ", b.MaxCost, publish.Duration(time.Until(b.Deadline).Round(time.Minute)))
+	}
+	return c.begin(ctx, intent{what: what, from: head.Name, result: "a new branch for each build", caps: caps, onto: c.policy.BranchPrefix})
+}
+
+// limits are a batch's flags. Zero stands for the default.
+type limits struct {
+	cost money.Amount
+	time time.Duration
+}
+
+func (l *limits) addFlags(cmd *cobra.Command, costFlag, costDefault, timeDefault string) {
+	moneyFlag(cmd, &l.cost, costFlag, "stop spending at this many `dollars` (default "+costDefault+")")
+	cmd.Flags().Func("max-hours", "start nothing after this many `hours` (default "+timeDefault+")", func(text string) (err error) {
+		l.time, err = backlog.ParseHours(text)
+		return err
+	})
+}
+
+func moneyFlag(cmd *cobra.Command, into *money.Amount, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) (err error) {
+		if *into, err = money.Parse(text); err == nil && *into <= 0 {
+			return errors.New("expected an amount above zero")
+		}
+		return err
+	})
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/ui/cli/demo"
+)
+
+func demoCommand() *cobra.Command {
+	var options demo.Options
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch an issue become a pull request, on a simulated GitHub",
+		Long: `Run the real server and pipeline against a simulated GitHub and a small Go
+repository with a real bug. It needs Go and git, and leaves nothing behind.
+
+The agent is a script. With --runner it is a real one, which needs bubblewrap,
+that program on PATH, and ANTHROPIC_API_KEY or OPENAI_API_KEY, and costs money.`,
+		Example: "  colony demo\n  colony demo --serve\n  colony demo --runner claude",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, err := machine()
+			if err != nil {
+				return err
+			}
+			config.Listen = cmp.Or(os.Getenv("COLONY_LISTEN"), "127.0.0.1:0")
+			return failed(demo.Run(cmd.Context(), config, options, cmd.OutOrStdout()))
+		},
+	}
+	choiceFlag(cmd, &options.Runner, "runner", "use a real `agent`: claude or codex", []run.Runner{run.Claude, run.Codex})
+	cmd.Flags().BoolVar(&options.Serve, "serve", false, "then stay up, with the dashboard and a few runs to look at")
+	return cmd
+}

@@ -1,0 +1,184 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"colony.example/colony/internal/check/checkup"
+	"colony.example/colony/internal/local"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/doctor"
+)
+
+const outputEnds = 8
+
+type examination struct {
+	terminal
+	all      bool
+	checkups []checkup.Report
+}
+
+func doctorCommand() *cobra.Command {
+	e := &examination{}
+	cmd := &cobra.Command{
+		Use:   "doctor [OWNER/REPO | FOLDER]...",
+		Short: "Check the machine and the App, or whether repositories are ready",
+		Long: `With no argument, check git, the sandbox, the runners and their keys, the database
+and the App. Given repositories on GitHub, or checkouts such as ".", check their
+settings and rules, and run their gates in the sandbox. No model is called.`,
+		Example: "  colony doctor\n  colony doctor acme/shop\n  colony doctor --all\n  colony doctor .",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if e.all && len(args) > 0 {
+				return errors.New("give --all, or some repositories, but not both")
+			}
+			return failed(cmp.Or(e.examine(cmd.Context(), args), e.conclude()))
+		},
+	}
+	e.addJSONFlag(cmd)
+	cmd.Flags().BoolVar(&e.all, "all", false, "check every repository that the App is installed on")
+	return cmd
+}
+
+func (e *examination) examine(ctx context.Context, names []string) error {
+	config, err := server.FromEnvironment(os.Getenv)
+	if err != nil {
+		c := checkup.Report{Subject: "This machine", At: time.Now()}
+		for line := range strings.Lines(err.Error()) {
+			c.Fail("settings", strings.TrimSpace(line), "docs/operating.md lists the settings.")
+		}
+		e.show(c)
+		return nil
+	}
+	if !e.all && len(names) == 0 {
+		e.show(doctor.Machine(ctx, config))
+		return nil
+	}
+	var onGitHub []string
+	for _, name := range names {
+		if !strings.HasPrefix(name, ".") && !filepath.IsAbs(name) && (strings.Count(name, "/") == 1 || !exists(name)) {
+			onGitHub = append(onGitHub, name)
+		} else if err := e.examineCheckout(ctx, config, name); err != nil {
+			return err
+		}
+	}
+	if e.all || len(onGitHub) > 0 {
+		return e.examineRepos(ctx, config, onGitHub)
+	}
+	return nil
+}
+
+func (e *examination) examineCheckout(ctx context.Context, config server.Config, dir string) error {
+	checkout, err := local.Find(ctx, dir)
+	if err != nil {
+		return err
+	}
+	found, err := local.Examine(ctx, checkout, config)
+	if err = cmp.Or(err, ctx.Err()); err == nil {
+		e.show(found)
+	}
+	return err
+}
+
+func (e *examination) examineRepos(ctx context.Context, config server.Config, names []string) (err error) {
+	if config, err = config.WithStored(); err != nil {
+		return err
+	}
+	console, err := server.Attach(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, console.Close()) }()
+	repos, err := e.findRepos(ctx, console, names)
+	if err != nil || len(repos) == 0 {
+		return err
+	}
+	surgery, err := doctor.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, surgery.Close()) }()
+	for _, repo := range repos {
+		found, err := surgery.Examine(ctx, console.GitHub, repo)
+		if err != nil {
+			return err
+		}
+		e.show(found)
+		if err := console.Store.SaveCheckup(ctx, repo, found); err != nil { // for the dashboard
+			return err
+		}
+		if found.Health() == checkup.Failed { // or a build would trust what passed before
+			if err := console.Store.ForgetGateResults(ctx, repo.ID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *examination) findRepos(ctx context.Context, console *server.Console, names []string) (repos []run.Repo, err error) {
+	for _, name := range names {
+		repo, err := console.Find(ctx, name)
+		if refusal, ok := errors.AsType[run.Refusal](err); ok {
+			c := checkup.Report{Subject: name, At: time.Now()}
+			c.Fail("repository", refusal.Error()+".", "Check its name, and add it to the App's installation on GitHub.")
+			e.show(c)
+		} else if repos = append(repos, repo); err != nil {
+			return nil, err
+		}
+	}
+	if !e.all {
+		return repos, nil
+	}
+	if err := console.Survey(ctx); err != nil {
+		return nil, err
+	}
+	installed, err := console.Installed(ctx)
+	for _, repo := range installed {
+		repos = append(repos, repo.Repo)
+	}
+	if err == nil && len(repos) == 0 {
+		err = errors.New("the App is installed on no repository: `colony doctor` says where to install it")
+	}
+	return repos, err
+}
+
+func (e *examination) show(c checkup.Report) {
+	if len(e.checkups) > 0 {
+		e.print("")
+	}
+	e.checkups = append(e.checkups, c)
+	e.print("%s: %s", c.Subject, map[checkup.Health]string{checkup.OK: "ready", checkup.Warning: "ready, with warnings", checkup.Failed: "not ready"}[c.Health()])
+	for _, note := range c.Notes {
+		first, rest, _ := strings.Cut(strings.TrimSpace(note.Detail), "\n")
+		e.print("  %s %s: %s", map[checkup.Health]string{checkup.OK: "✓", checkup.Warning: "!", checkup.Failed: "✗"}[note.Health], note.Check, first)
+		if lines := strings.Split(rest, "\n"); rest != "" {
+			if len(lines) > 2*outputEnds { // some tools name the cause first, and some last
+				lines = slices.Concat(lines[:outputEnds], []string{"…"}, lines[len(lines)-outputEnds:])
+			}
+			e.print("      %s", strings.Join(lines, "\n      "))
+		}
+		if note.Fix != "" {
+			e.print("    Fix: %s", note.Fix)
+		}
+	}
+}
+
+func (e *examination) conclude() error {
+	broken := len(slices.DeleteFunc(slices.Clone(e.checkups), func(c checkup.Report) bool { return c.Health() != checkup.Failed }))
+	if len(e.checkups) > 1 {
+		e.print("\n%d of %d are ready.", len(e.checkups)-broken, len(e.checkups))
+	}
+	if err := result(&e.terminal, append([]checkup.Report{}, e.checkups...)); err != nil || broken == 0 {
+		return err
+	}
+	return errSaid
+}

@@ -1,0 +1,213 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"colony.example/colony/internal/check/spec"
+	"colony.example/colony/internal/config"
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/local"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/text/words"
+)
+
+// maxPrompt leaves room in an issue's body.
+const maxPrompt = 32 << 10
+
+type queue struct {
+	console
+	limits
+	issues []int
+}
+
+func queueCommand() *cobra.Command {
+	q := &queue{}
+	add := &cobra.Command{
+		Use:     "add [PROMPT]...",
+		Short:   "Queue issues, and prompts as new issues, for the next start",
+		Example: `  colony queue add --repo acme/shop --issue 12 --issue 15 "Show VAT on the receipt"`,
+		Args:    q.checkPrompts,
+		RunE:    q.run(q.add),
+	}
+	add.Flags().IntSliceVar(&q.issues, "issue", nil, "an open issue's `number`; may be repeated")
+	start := &cobra.Command{
+		Use: "start", Short: "Build what has been added, within limits", Example: "  colony queue start --max-cost 100 --max-hours 12",
+		Args: cobra.NoArgs, RunE: q.run(q.start),
+	}
+	q.limits.addFlags(start, "max-cost", "500", "8")
+	q.addWorkFlags(start)
+
+	cmd := &cobra.Command{
+		Use:     "queue",
+		Short:   "Line work up, start it, and see what waits",
+		Long:    "Add issues and prompts, and then build them all within limits.",
+		Example: "  colony queue add \"Show VAT on the receipt\"\n  colony queue start --max-cost 20",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	q.console.addFlags(cmd)
+	cmd.AddCommand(add, start,
+		&cobra.Command{Use: "status", Short: "List unfinished work, and what it waits for", Args: cobra.NoArgs, RunE: q.run(q.status)},
+		&cobra.Command{Use: "clear", Short: "Withdraw what has been added and not started", Args: cobra.NoArgs, RunE: q.run(q.clear)},
+	)
+	return cmd
+}
+
+func (q *queue) checkPrompts(_ *cobra.Command, prompts []string) error {
+	switch {
+	case len(prompts)+len(q.issues) == 0:
+		return errors.New("give a prompt, or --issue")
+	case slices.ContainsFunc(prompts, func(p string) bool { return local.TitleOf(p) == "" || len(p) > maxPrompt }):
+		return fmt.Errorf("a prompt must have some text, and at most %d KiB", maxPrompt>>10)
+	}
+	return nil
+}
+
+type tally struct {
+	Count int `json:"count"`
+}
+
+// add takes an issue's text as it is now: that is what the operator stands behind.
+func (q *queue) add(ctx context.Context, prompts []string) error {
+	if err := q.needRepo(); err != nil {
+		return err
+	}
+	var here run.Request
+	if q.server == nil {
+		var err error
+		if here, err = q.checkout.Request(ctx); err != nil {
+			return err
+		}
+	}
+	var errands []backlog.ExternalRequest
+	errand := func(number int, title, body string) {
+		errands = append(errands, backlog.ExternalRequest{Key: "queue-" + rand.Text(), Number: number, Title: title, Body: body, Via: local.QueueVia, OnHold: true, Local: here.Local})
+	}
+	for _, number := range q.issues {
+		issue, err := q.issue(ctx, number)
+		if err != nil {
+			return err
+		}
+		if !issue.Open || issue.IsPull {
+			return fmt.Errorf("%s#%d is not an open issue, so nothing was added", q.repo, number)
+		}
+		errand(number, issue.Title, issue.Body)
+	}
+	for _, prompt := range prompts {
+		errand(0, local.TitleOf(prompt), prompt)
+	}
+	if err := q.store.AddRequests(ctx, q.repo, errands...); err != nil {
+		return err
+	}
+	q.say("Added %s. `colony queue start` builds what has been added.", words.Count(len(errands), "item"))
+	return result(&q.terminal, tally{len(errands)})
+}
+
+func (q *queue) issue(ctx context.Context, number int) (github.Issue, error) {
+	if q.server != nil {
+		return q.server.GitHub.Issue(ctx, q.repo, number)
+	}
+	if err := q.needGitHub(ctx); err != nil {
+		return github.Issue{}, err
+	}
+	issue, err := q.options.Origin.Task(ctx, number)
+	return github.Issue{Open: true, Title: issue.Title, Body: issue.Body}, err
+}
+
+func (q *queue) start(ctx context.Context, _ []string) error {
+	defaults, err := config.Parse()
+	if err == nil {
+		err = q.ensureWorkers(ctx, "Build what has been queued", q.batch(defaults.Budget))
+	}
+	if err == nil && q.open != nil {
+		err = q.open.ResumeBatch(ctx, 0)
+	}
+	if err != nil {
+		return err
+	}
+	err = await(ctx, func() (bool, error) {
+		open, err := q.store.OpenRequests(ctx, q.repo.ID)
+		return !slices.ContainsFunc(open, func(t store.Trace) bool { return t.Errand.OnHold && t.Failure == "" }), err
+	})
+	if err != nil {
+		return err
+	}
+	batch := q.batch(defaults.Budget)
+	batch.RepoID = q.repo.ID
+	id, err := q.store.StartQueue(ctx, batch)
+	if err != nil {
+		return err
+	}
+	report, err := q.followBatch(ctx, id)
+	if err != nil {
+		return err
+	}
+	q.say("The queue %s after %s, and has spent %s of %s. `colony queue status` lists what is left.",
+		report.Ended, words.Count(len(report.Runs), "build"), report.Spent, report.MaxCost)
+	if report.Ended == backlog.Interrupted {
+		q.print("To carry on:\n  %s", q.again("colony queue start"+q.where()))
+	}
+	return q.verdict(report)
+}
+
+func (q *queue) status(ctx context.Context, _ []string) error {
+	items, err := q.unfinished(ctx)
+	if err != nil {
+		return err
+	}
+	if q.json {
+		return result(&q.terminal, items)
+	}
+	if len(items) == 0 {
+		q.say("Nothing is waiting or under way.")
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, it := range items {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.50s\t%.300s\n", it.name(), it.Flow, it.State, oneLine(it.Title), oneLine(it.Detail))
+	}
+	return table.Flush()
+}
+
+func (q *queue) unfinished(ctx context.Context) ([]item, error) {
+	entries, err := q.store.Unfinished(ctx, q.repo.ID)
+	if err != nil {
+		return nil, err
+	}
+	items := []item{}
+	for _, e := range entries {
+		items = append(items, itemOf(e))
+	}
+	slices.SortStableFunc(items, func(a, b item) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Priority, b.Priority)) })
+	errands, err := q.store.OpenRequests(ctx, q.repo.ID)
+	for _, t := range errands {
+		it := item{
+			Repo: t.Repo.String(), Number: t.Errand.Number, Title: t.Errand.Title, Flow: string(run.BuildFlow),
+			State: "added", Priority: spec.Normal, Detail: "It waits for `colony queue start`.",
+		}
+		if t.Failure != "" {
+			it.State, it.Detail = "failed", t.Failure
+		}
+		items = append(items, it)
+	}
+	return items, err
+}
+
+func (q *queue) clear(ctx context.Context, _ []string) error {
+	cleared, err := q.store.Clear(ctx, q.repo.ID)
+	if err != nil {
+		return err
+	}
+	q.say("Withdrew %s. Issues that were filed stay open.", words.Count(cleared, "item"))
+	return result(&q.terminal, tally{cleared})
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/local"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/ui/report"
+)
+
+// records is what the commands that only read the database have in common.
+type records struct {
+	terminal
+	report.Reader
+	repoName string
+	onServer bool
+	isLocal  bool
+}
+
+const whichRecords = `
+In a checkout where Colony has worked, this is about those runs. Anywhere else,
+or with --server or --repo, it is about the server's.`
+
+func (r *records) addFlags(cmd *cobra.Command) {
+	cmd.Long += "\n" + whichRecords
+	cmd.Flags().StringVar(&r.repoName, "repo", "", "only this repository, as `owner/name`")
+	cmd.Flags().BoolVar(&r.onServer, "server", false, "the server's runs, even in a checkout")
+}
+
+func (r *records) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		config, err := machine()
+		if err != nil {
+			return err
+		}
+		if checkout, err := local.Find(ctx, "."); err == nil && !r.onServer && r.repoName == "" {
+			if _, err := os.Stat(checkout.Config(config).Database()); err == nil {
+				config, r.isLocal = checkout.Config(config), true
+			}
+		}
+		r.Scope, r.secrets = store.Everything, config.Secrets()
+		if r.Store, err = server.OpenStore(ctx, config); err != nil {
+			return failed(err)
+		}
+		if err = r.narrow(ctx); err == nil {
+			err = do(ctx, args)
+		}
+		return failed(errors.Join(err, r.Store.Close()))
+	}
+}
+
+// machine reads the settings that every command shares.
+func machine() (server.Config, error) { return validSettings(server.MachineFromEnvironment(os.Getenv)) }
+
+func validSettings(config server.Config, err error) (server.Config, error) {
+	if err != nil {
+		return config, misuse{fmt.Errorf("the settings need mending\n%w", err)}
+	}
+	return config, nil
+}
+
+func (r *records) narrow(ctx context.Context) error {
+	if r.repoName == "" {
+		return nil
+	}
+	repos, err := r.Store.Repositories(ctx, store.Everything)
+	repos = slices.DeleteFunc(repos, func(repo store.Repository) bool { return !strings.EqualFold(repo.String(), r.repoName) })
+	if len(repos) == 0 {
+		return cmp.Or(err, fmt.Errorf("the server knows no repository %q", r.repoName))
+	}
+	r.Scope = store.Only(repos[len(repos)-1].ID)
+	return nil
+}
+
+// choiceFlag adds a flag that takes one of some words, and completes them.
+func choiceFlag[T ~string](cmd *cobra.Command, into *T, name, usage string, choices []T) {
+	words := make([]string, len(choices))
+	for i, choice := range choices {
+		words[i] = string(choice)
+	}
+	cmd.Flags().Func(name, usage, func(text string) error {
+		if *into = T(strings.ReplaceAll(strings.ToLower(text), "_", "-")); !slices.Contains(choices, *into) {
+			return errors.New("expected one of " + strings.Join(words, ", "))
+		}
+		return nil
+	})
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+func phaseFlag(cmd *cobra.Command, into *run.Phase) {
+	choiceFlag(cmd, into, "phase", "only this `phase`", run.Phases())
+}
+
+func monthFlag(cmd *cobra.Command, into *report.Month) {
+	*into = report.MonthOf(time.Now())
+	cmd.Flags().Func("month", "the month in UTC, as `YYYY-MM` (default this one)", func(text string) (err error) {
+		*into, err = report.ParseMonth(text)
+		return err
+	})
+}
+
+func runID(text string) (int64, error) {
+	id, err := strconv.ParseInt(strings.TrimPrefix(text, "#"), 10, 64)
+	if err != nil || id <= 0 {
+		return 0, misuse{fmt.Errorf("%q is not a run's number: `colony status` lists them", text)}
+	}
+	return id, nil
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/ui/report"
+)
+
+// shownRun is a run with the texts of one of its phases.
+type shownRun struct {
+	report.Detail
+	Papers []shownPaper `json:"papers,omitempty"`
+}
+
+type shownPaper struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+func showCommand() *cobra.Command {
+	var r records
+	var phase run.Phase
+	cmd := &cobra.Command{
+		Use:     "show RUN",
+		Short:   "All about one run",
+		Long:    "Show how a run stands, its phases, gates, review, cost and audit trail. With\n--phase it shows that phase's prompts, answers and output in full.",
+		Example: "  colony show 12\n  colony show 12 --phase verify",
+		Args:    cobra.ExactArgs(1),
+		RunE: r.run(func(ctx context.Context, args []string) error {
+			id, err := runID(args[0])
+			if err != nil {
+				return err
+			}
+			d, err := r.Run(ctx, id)
+			if errors.Is(err, store.ErrNoRun) {
+				return fmt.Errorf("there is no run %d: `colony status` lists the latest", id)
+			} else if err != nil {
+				return err
+			}
+			r.say("Run %d, %s, on %s: %s", d.ID, d.Flow, d.Subject(), d.Title)
+			r.print("%s.", d.Headline)
+			r.quote(d.Reason)
+			r.print("It has spent %s of %s.\n", publish.Cost(run.TotalSpend(d.Spend)), d.Cap)
+			if phase != "" {
+				return showPhase(ctx, &r, d.Only(phase), phase)
+			}
+			if r.tables(d.Tables()...); r.isLocal {
+				advise(&r.terminal, d, "")
+			}
+			return result(&r.terminal, d)
+		}),
+	}
+	r.addFlags(cmd)
+	r.addJSONFlag(cmd)
+	phaseFlag(cmd, &phase)
+	return cmd
+}
+
+func showPhase(ctx context.Context, r *records, d report.Detail, phase run.Phase) error {
+	shown := shownRun{Detail: d}
+	if len(d.Events) == 0 && len(d.Calls) == 0 {
+		r.print("It has had no %s phase.", phase)
+	}
+	for _, paper := range r.Papers(d) {
+		if paper.Phase != phase {
+			continue
+		}
+		text, err := paper.Read(ctx)
+		if err != nil {
+			return err
+		}
+		shown.Papers = append(shown.Papers, shownPaper{paper.Name, text})
+		r.print("━━ %s\n\n%s\n", oneLine(paper.Name), strings.TrimSpace(text))
+	}
+	return result(&r.terminal, shown)
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gosimple/slug"
+	"github.com/spf13/cobra"
+
+	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/local"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/words"
+	"colony.example/colony/internal/ui/report"
+)
+
+func (r *running) addSpecFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&r.night.Folder, "specs", "", "work through the specs in this `folder`, onto one branch")
+	flags.IntVarP(&r.night.MaxSpecs, "max-specs", "n", 0, "with --specs: try at most `N`")
+	r.limits.addFlags(cmd, "max-budget", "budget.max_total_usd", "budget.max_duration_hours")
+	flags.Lookup("max-hours").Usage = "with --specs: pause after this many `hours` (default budget.max_duration_hours)"
+	flags.Lookup("max-budget").Usage = "with --specs: " + flags.Lookup("max-budget").Usage
+	flags.Int64Var(&r.night.MaxTokens, "max-tokens", 0, "with --specs: stop at `N` tokens")
+	flags.DurationVar(&r.night.Idle, "idle-timeout", 0, "with --specs: end an agent that is silent for this `time`, such as 10m (default timeouts.idle)")
+	_ = cmd.MarkFlagDirname("specs") // the flag exists
+}
+
+func (r *running) workThroughSpecs(ctx context.Context) (err error) {
+	n := r.night
+	head, err := r.checkout.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if n.Specs, err = r.checkout.ReadSpecs(n.Folder); err != nil {
+		return err
+	}
+	if len(n.Specs) == 0 {
+		return fmt.Errorf("%s has no spec in it: `colony spec` writes one", n.Folder)
+	}
+	folder, err := filepath.Abs(n.Folder)
+	if err != nil {
+		return err
+	}
+	n.Branch = r.policy.BranchPrefix + cmp.Or(slug.Make(filepath.Base(folder)), "specs")
+	n.MaxCost, n.MaxTime = cmp.Or(r.cost, r.policy.Budget.LoopCost), cmp.Or(r.time, r.policy.Budget.LoopTime)
+	if r.checkout.Unmerged(ctx, n.Branch) {
+		head.Name = n.Branch + " (which lacks any newer commits of yours until you merge it or delete it)"
+	}
+	err = r.begin(ctx, intent{
+		what: fmt.Sprintf("Work through %s in %s", words.Count(len(n.Specs), "spec"), n.Folder), from: head.Name,
+		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, publish.Duration(n.MaxTime)), onto: n.Branch, read: folder,
+	})
+	if err != nil {
+		return err
+	}
+	defer local.StayAwake()()
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	morning, err := r.open.Work(ctx, n, func(ctx context.Context, id int64) error {
+		if begun, err := r.open.Store.Run(ctx, id); err == nil && !r.interactive() {
+			r.say("Run %d: %s", id, begun.Request.Title)
+		}
+		err := r.follow(ctx, id)
+		if errors.Is(err, context.Canceled) { // the live view takes Ctrl-C as a key
+			interrupt()
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return r.sumUp(context.WithoutCancel(ctx), morning)
+}
+
+func (r *running) sumUp(ctx context.Context, morning local.Morning) error {
+	page := filepath.Join(r.checkout.DataDir(r.config.DataDir), "report.html")
+	if err := writeReport(ctx, r.open.Reader(), report.MonthOf(time.Now()), r.secrets, page); err != nil {
+		return err
+	}
+	fates := map[local.Fate]int{}
+	r.print("")
+	for _, a := range morning.Accounts {
+		fates[a.Fate]++
+		line := fmt.Sprintf("%s: %s", a.Spec, a.Fate)
+		if a.Commit != "" {
+			line += fmt.Sprintf(", as %.7s", a.Commit)
+		}
+		if a.Run != 0 {
+			line += fmt.Sprintf(" (run %d, %s)", a.Run, publish.Cost(run.Spend{Cost: a.Cost, Reported: morning.Reported}))
+		}
+		if r.say("%s", line); a.Detail != "" {
+			r.quote(a.Detail)
+		}
+		if a.Fate == local.Stuck && a.Run != 0 {
+			r.print("  `colony show %d` has the rest. It is tried afresh once you change the spec, or merge %s and commit.", a.Run, morning.Branch)
+		}
+	}
+	done := fates[local.Built] + fates[local.DoneBefore]
+	r.print("\n%d of %s done. This added %s to %s, and cost %s.",
+		done, words.Count(len(morning.Accounts), "spec"), words.Count(fates[local.Built], "commit"), morning.Branch, publish.Cost(run.Spend{Cost: morning.Spent, Reported: morning.Reported}))
+	if morning.Stopped != "" {
+		r.print("It stopped because %s. To carry on:\n  colony %s", morning.Stopped, shellWords(os.Args[1:]...))
+	}
+	r.print("The report:\n  %s", page)
+	err := result(&r.terminal, struct {
+		local.Morning
+		Report string `json:"report"`
+	}{morning, page})
+	if err == nil && (fates[local.Stuck]+fates[local.HeldUp] > 0 || morning.Stopped == local.Interrupted) {
+		return errSaid
+	}
+	return err
+}

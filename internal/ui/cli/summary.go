@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/words"
+	"colony.example/colony/internal/ui/report"
+)
+
+// localWords suit a reason that was written for a server to a terminal.
+var localWords = strings.NewReplacer("Colony's server", "this machine", "`/colony sync`", "`git merge`")
+
+// summarise says what a run that has stopped came to, and what to do next. Unless that is what was asked for, it is a failure.
+func (b *workbench) summarise(d report.Detail) error {
+	b.print("")
+	if tables := []report.Table{d.Gates(), d.Findings()}; len(tables[0].Rows)+len(tables[1].Rows) > 0 {
+		b.tables(tables...)
+		b.print("")
+	}
+	b.showEvidence(d)
+	if d.State == run.Paused || (d.State == run.Done && !d.Failed) {
+		b.print("%s", d.Reason)
+	} else {
+		b.print("%s.", d.Headline)
+		b.quote(localWords.Replace(d.Reason))
+	}
+	var caveats []string
+	if d.Work.Delivered || d.Cause == run.Checked {
+		caveats = shortfalls(d.Entry.Run)
+	}
+	for _, caveat := range caveats {
+		b.print("  ! %s", caveat)
+	}
+	for _, s := range d.Work.Submodules {
+		if s.Problem != "" {
+			b.say("! The submodule %s was left empty: %s.", s.Path, s.Problem)
+		}
+	}
+	if err := b.savePatch(d); err != nil {
+		return err
+	}
+	if pull := d.Work.PullRequest; pull != nil && pull.Number > 0 && b.options.Origin != nil {
+		b.print("%s/pull/%d", b.options.Origin.URL, pull.Number)
+	}
+	if total := run.TotalSpend(d.Spend); d.State.Ended() {
+		b.print("Run %d took %s and cost %s.", d.ID, publish.Duration(total.Time), publish.Cost(total))
+	} else if d.Flow != run.GatesFlow {
+		b.print("So far, run %d has cost %s.", d.ID, publish.Cost(total))
+	}
+	advise(&b.terminal, d, b.again(""))
+	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff || (d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")
+	if err := result(&b.terminal, d); err != nil || asked || (d.Entry.Run.Succeeded() && len(caveats) == 0) {
+		return err
+	}
+	return errSaid
+}
+
+// savePatch hands over work that could not be pushed.
+func (b *workbench) savePatch(d report.Detail) error {
+	offer := d.Work.Offer
+	if offer == nil || offer.Patch == "" {
+		return nil
+	}
+	file := filepath.Join(b.checkout.DataDir(b.config.DataDir), fmt.Sprintf("run-%d.patch", d.ID))
+	command := "git apply " + shellWords(file)
+	if offer.Encoded {
+		command = "base64 -d <" + shellWords(file) + " | gunzip | git apply"
+	}
+	b.print("To apply the work:\n  %s", command)
+	return os.WriteFile(file, []byte(offer.Patch), 0o600)
+}
+
+// shortfalls are a run's caveats or, where only the gates were asked for, all that they found.
+func shortfalls(r run.Run) (found []string) {
+	if r.Flow != run.GatesFlow {
+		return r.Caveats()
+	}
+	v := r.Work.Verification
+	for _, g := range v.Ran() {
+		if g.Status == evidence.Failed || g.Status == evidence.Unverified || (g.Status == evidence.Inherited && r.Work.Start == r.Work.MergeBase) {
+			found = append(found, g.Name+" is red.")
+		}
+	}
+	if tampering := r.Work.Tampering(); len(tampering) > 0 {
+		found = append(found, "The branch weakens its checks in "+words.Count(len(tampering), "place")+".")
+	}
+	return found
+}
+
+func (b *workbench) showEvidence(d report.Detail) {
+	work := d.Work
+	if work.Plan != nil && (d.Cause == run.Unapproved || d.Cause == run.PlanOnly || (d.State == run.Paused && len(work.Notes) == 0 && d.Events[len(d.Events)-1].Actor == "")) {
+		b.print("%s", d.PlanText())
+	}
+	v := work.CurrentVerification()
+	if v == nil {
+		return
+	}
+	for _, g := range v.Gates {
+		if lines := strings.Split(g.Excerpt, "\n"); g.Excerpt != "" {
+			b.print("%s printed:", g.Name)
+			b.quote(strings.Join(lines[:min(len(lines), 30)], "\n"))
+			b.print("")
+		}
+	}
+	for _, violation := range slices.Concat(v.Violations, v.Tampering) {
+		b.say("! %s %s", violation.Path, violation.Detail)
+		if violation.Patch != "" && !work.Waived(violation) {
+			b.quote(violation.Patch)
+		}
+	}
+	if v.RedGreen != nil && work.Head != work.MergeBase {
+		b.say("%s", v.RedGreen.Describe())
+	}
+}
+
+// advise prints the commands that go on from where a run on a checkout stands.
+func advise(t *terminal, d report.Detail, flags string) {
+	resume := fmt.Sprintf("colony run --resume %d%s", d.ID, flags)
+	next := func(purpose, command string) { t.print("\n%s:\n  %s", purpose, command) }
+	switch d.Cause {
+	case run.Branched:
+		next("To see it", fmt.Sprintf("git log -p %.12s..%s", d.Work.Start.SHA, shellWords(d.Work.PullRequest.Branch)))
+	case run.Question, run.Obstacle, run.PlanRejected:
+		next("To answer", resume+` --answer "…"`)
+	case run.Unapproved, run.AwaitingApproval:
+		next("To build it", resume)
+	case run.OverBudget, run.OverCallCap, run.OverTokens:
+		next("To carry on with a higher cap", fmt.Sprintf("%s --budget %d", resume, (max(d.Spent, d.Cap)+d.Entry.Run.Policy.Budget.PerRun)/money.Dollar+1))
+	case run.RedGates, run.Unmet, run.Circling, run.NoGo:
+		next("To give it more tries", resume)
+		next("To have the work as it is", resume+" --deliver")
+	case run.Held:
+		next("To let exactly those changes through", resume+` --waive "why"`)
+		next("To have them undone", resume+` --answer "…"`)
+	case run.BadSpec:
+	default:
+		if !d.State.Ended() && d.Flow != run.GatesFlow {
+			next("To carry on", resume)
+		}
+	}
+}

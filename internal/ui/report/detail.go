@@ -1,0 +1,161 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/markup"
+)
+
+// Detail is all about one run, but for its long texts.
+type Detail struct {
+	Row
+	Request  run.Request        `json:"request"`
+	Work     run.Work           `json:"work"`
+	Spent    money.Amount       `json:"spent_towards_cap_microdollars"`
+	Cap      money.Amount       `json:"cap_microdollars"`
+	Reported bool               `json:"cost_is_the_agents_own_report"`
+	Steps    []Step             `json:"steps"`
+	Calls    []store.CallRecord `json:"calls"`
+	Events   []store.Event      `json:"events"`
+	Logs     []string           `json:"logs"`
+
+	Entry store.Entry          `json:"-"`
+	Spend []run.Spend          `json:"-"`
+	Parts []store.PartProgress `json:"-"`
+}
+
+// Step is one attempt at a phase.
+type Step struct {
+	Phase   run.Phase `json:"phase"`
+	Began   time.Time `json:"began"`
+	Took    Seconds   `json:"seconds"`
+	Failed  bool      `json:"failed"`
+	Current bool      `json:"current"`
+}
+
+// Run returns a run's detail. For one outside the scope it returns store.ErrNoRun, as for one that does not exist.
+func (r Reader) Run(ctx context.Context, id int64) (d Detail, err error) {
+	listed, err := r.Store.Listed(ctx, id)
+	if err != nil {
+		return d, err
+	}
+	if !r.Scope.Has(listed.Change.Repo.ID) {
+		return d, store.ErrNoRun
+	}
+	report, err := r.Store.Report(ctx, listed.Run)
+	if err != nil {
+		return d, err
+	}
+	d = Detail{
+		Row: rowOf(listed), Entry: listed.Entry, Request: listed.Run.Request, Work: listed.Run.Work,
+		Spend: report.Spend, Spent: report.Spent, Cap: cmp.Or(report.Epic, &listed.Run).Budget().PerRun, Reported: run.TotalSpend(report.Spend).Reported,
+	}
+	if d.Events, err = r.Store.Events(ctx, id); err != nil {
+		return d, err
+	}
+	reasons := []*string{&d.Reason}
+	for i := range d.Events {
+		reasons = append(reasons, &d.Events[i].Reason)
+	}
+	if err := r.conceal(ctx, reasons...); err != nil {
+		return d, err
+	}
+	d.Steps = steps(d.Events, listed.Run)
+	if d.Calls, err = r.Store.Calls(ctx, id); err != nil {
+		return d, err
+	}
+	if d.Logs, err = r.Store.Logs(ctx, id); err != nil {
+		return d, err
+	}
+	d.Parts, err = r.Store.Progress(ctx, listed.Change, listed.Run)
+	return d, err
+}
+
+func steps(events []store.Event, r run.Run) []Step {
+	all := []Step{}
+	for _, e := range events {
+		if e.Took > 0 {
+			all = append(all, Step{Phase: e.Phase, Began: e.At.Add(-e.Took), Took: seconds(e.Took), Failed: e.Event != string(e.Phase)+" finished"})
+		}
+	}
+	if r.State == run.Running && len(events) > 0 {
+		began := events[len(events)-1].At
+		all = append(all, Step{Phase: r.Phase, Began: began, Took: seconds(time.Since(began)), Current: true})
+	}
+	return all
+}
+
+// CurrentCalls lists the agent calls of the phase under way, finished or not.
+func (d Detail) CurrentCalls() []store.CallRecord {
+	if len(d.Steps) == 0 || !d.Steps[len(d.Steps)-1].Current {
+		return nil
+	}
+	began := d.Steps[len(d.Steps)-1].Began
+	return slices.DeleteFunc(slices.Clone(d.Calls), func(c store.CallRecord) bool { return c.Started.Before(began) })
+}
+
+// Only narrows the detail to one phase.
+func (d Detail) Only(phase run.Phase) Detail {
+	d.Steps = slices.DeleteFunc(slices.Clone(d.Steps), func(s Step) bool { return s.Phase != phase })
+	d.Calls = slices.DeleteFunc(slices.Clone(d.Calls), func(c store.CallRecord) bool { return c.Phase != phase })
+	d.Events = slices.DeleteFunc(slices.Clone(d.Events), func(e store.Event) bool { return e.Phase != phase })
+	d.Spend = slices.DeleteFunc(slices.Clone(d.Spend), func(s run.Spend) bool { return s.Phase != phase })
+	d.Logs = slices.DeleteFunc(slices.Clone(d.Logs), func(name string) bool { return !strings.HasSuffix(name, "-"+string(phase)+".log") })
+	return d
+}
+
+// Tables is the run for a terminal.
+func (d Detail) Tables() []Table {
+	phases := Table{Title: "Phases", Columns: []string{"Phase", "Time", "Cost"}}
+	for _, s := range d.Spend {
+		phases.add(text(s.Phase), measure(new(seconds(s.Time))), text(publish.Cost(s)))
+	}
+	calls := Table{Title: "Agent calls", Columns: []string{"Call", "Agent", "Cost", "Answered"}}
+	for _, c := range d.Calls {
+		calls.add(text(c.Name), text(string(c.Runner)+" "+c.Model), moneyCell(&c.Cost), text(map[bool]string{true: "yes", false: "no"}[c.Answered]))
+	}
+	trail := Table{Title: "Audit trail", Columns: []string{"Time", "Event", "By", "Then"}}
+	for _, e := range d.Events {
+		trail.add(text(e.At.Format(time.DateTime)), text(e.Event), text(cmp.Or(e.Actor, "Colony")), text(markup.Cut(strings.TrimSuffix(string(e.State)+": "+e.Reason, ": "), 100)))
+	}
+	return []Table{phases, d.Gates(), d.Findings(), calls, trail}
+}
+
+// Gates is what the last verification found.
+func (d Detail) Gates() Table {
+	t := Table{Title: "Gates", Columns: []string{"Gate", "Result"}}
+	if v := d.Work.Verification; v != nil {
+		for _, g := range v.Gates {
+			t.add(text(g.Name), text(g.Describe()))
+		}
+		for _, c := range v.Criteria {
+			t.add(text(c.Text), text(c.Word()))
+		}
+	}
+	return t
+}
+
+// Findings is what the last review found.
+func (d Detail) Findings() Table {
+	t := Table{Title: "Review", Columns: []string{"Who or where", "Says"}}
+	if rounds := d.Work.Rounds; len(rounds) > 0 {
+		for _, v := range rounds[len(rounds)-1].Verdicts {
+			t.add(text(v.Persona), text(v.Word()+": "+v.Summary))
+		}
+		for _, f := range rounds[len(rounds)-1].Findings {
+			t.add(text(f.Place()), text(f.Severity()+": "+f.Message))
+		}
+	}
+	if decision := d.Work.Decision; decision != nil {
+		t.add(text("Decision"), text(decision.Word()+": "+decision.Summary))
+	}
+	return t
+}

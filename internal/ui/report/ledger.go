@@ -1,0 +1,172 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/run/money"
+)
+
+const monthLayout = "2006-01"
+
+// Month is a calendar month in UTC.
+type Month struct{ start time.Time }
+
+// MonthOf is the month that a time is in.
+func MonthOf(t time.Time) Month {
+	year, month, _ := t.UTC().Date()
+	return Month{time.Date(year, month, 1, 0, 0, 0, 0, time.UTC)}
+}
+
+// ParseMonth reads a month such as 2026-03. No text means this one.
+func ParseMonth(text string) (Month, error) {
+	if text == "" {
+		return MonthOf(time.Now()), nil
+	}
+	start, err := time.Parse("2006-1", text)
+	if err != nil {
+		return Month{}, fmt.Errorf("%.40q is not a month such as %s", text, MonthOf(time.Now()))
+	}
+	return Month{start}, nil
+}
+
+func (m Month) String() string { return m.start.Format(monthLayout) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (m Month) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
+// Name is the month for people.
+func (m Month) Name() string { return m.start.Format("January 2006") }
+
+// Plus is so many months later.
+func (m Month) Plus(months int) Month { return Month{m.start.AddDate(0, months, 0)} }
+
+// Ledger is what a month cost, and what came of it. Spending counts in the month in which it
+// happened, and a pull request in the one in which it was merged or closed. What has no value is nil.
+type Ledger struct {
+	Month        Month `json:"month"`
+	Repositories int   `json:"repositories_active"`
+
+	Merged   int `json:"prs_merged"`
+	Closed   int `json:"prs_closed_unmerged"`
+	Reworked int `json:"prs_reworked"`
+	Reverted int `json:"prs_reverted"`
+
+	Spend          money.Amount  `json:"spend_microdollars"`
+	Estimated      money.Amount  `json:"estimated_microdollars"`
+	Reported       money.Amount  `json:"reported_microdollars"`
+	SpendPerMerged *money.Amount `json:"spend_per_merged_pr_microdollars"`
+	MedianCost     *money.Amount `json:"median_cost_per_pr_microdollars"`
+	MedianActive   *Seconds      `json:"median_active_seconds"`
+	MedianWaiting  *Seconds      `json:"median_waiting_seconds"`
+
+	MergeRate  *Rate `json:"merge_rate"`
+	ReworkRate *Rate `json:"rework_rate"`
+	RevertRate *Rate `json:"revert_rate"`
+
+	ByPhase []Share `json:"by_phase"`
+	ByModel []Share `json:"by_model"`
+	ByDay   []Share `json:"by_day"`
+}
+
+// Share is a part of a month's spending.
+type Share struct {
+	Name   string       `json:"name"`
+	Cost   money.Amount `json:"microdollars"`
+	Tokens int64        `json:"tokens"`
+	Share  *Rate        `json:"share"`
+}
+
+// Ledger adds up a month.
+func (r Reader) Ledger(ctx context.Context, month Month) (Ledger, error) {
+	l, from, to := Ledger{Month: month}, month.start, month.Plus(1).start
+	spending, err := r.Store.Spending(ctx, r.Scope, from, to)
+	if err != nil {
+		return l, err
+	}
+	outcomes, err := r.Store.Outcomes(ctx, r.Scope, from, to)
+	if err != nil {
+		return l, err
+	}
+	l.addSpending(spending)
+	l.addOutcomes(outcomes)
+	l.Repositories, err = r.Store.CountActive(ctx, r.Scope, from, to)
+	return l, err
+}
+
+func (l *Ledger) addSpending(spending []store.Spending) {
+	for _, s := range spending {
+		l.Spend, l.Estimated, l.Reported = l.Spend+s.Cost, l.Estimated+s.Estimated, l.Reported+s.Reported
+	}
+	dearestFirst := func(a, b Share) int { return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.Name, b.Name)) }
+	l.ByPhase = l.shares(spending, func(s store.Spending) string { return string(s.Phase) }, dearestFirst)
+	l.ByModel = l.shares(spending, func(s store.Spending) string { return s.Model }, dearestFirst)
+	for day := l.Month.start; day.Before(l.Month.Plus(1).start); day = day.AddDate(0, 0, 1) {
+		spending = append(spending, store.Spending{Day: day})
+	}
+	l.ByDay = l.shares(spending, func(s store.Spending) string { return s.Day.UTC().Format(time.DateOnly) }, func(a, b Share) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func (l *Ledger) shares(spending []store.Spending, nameOf func(store.Spending) string, order func(a, b Share) int) []Share {
+	byName := map[string]Share{}
+	for _, s := range spending {
+		name := nameOf(s)
+		cost := byName[name].Cost + s.Cost
+		byName[name] = Share{Name: name, Cost: cost, Tokens: byName[name].Tokens + s.Tokens, Share: rate(cost, l.Spend)}
+	}
+	return append([]Share{}, slices.SortedFunc(maps.Values(byName), order)...)
+}
+
+func (l *Ledger) addOutcomes(o store.Outcomes) {
+	l.Merged, l.Closed, l.Reworked, l.Reverted = len(o.Costs), o.Closed, o.Reworked, o.Reverted
+	l.MergeRate, l.ReworkRate, l.RevertRate = rate(l.Merged, l.Merged+l.Closed), rate(l.Reworked, l.Merged), rate(l.Reverted, l.Merged)
+	if l.Merged > 0 {
+		l.SpendPerMerged, l.MedianCost = new(l.Spend/money.Amount(l.Merged)), new(median(o.Costs))
+		l.MedianActive, l.MedianWaiting = new(seconds(median(o.Active))), new(seconds(median(o.Waiting)))
+	}
+}
+
+func median[T ~int64](values []T) T {
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+// Figures are the ledger's headlines.
+func (l Ledger) Figures() Table {
+	t := Table{Title: "Ledger for " + l.Month.Name(), Columns: []string{"Figure", "Value"}}
+	t.add(text("Pull requests merged"), number(l.Merged))
+	t.add(text("Total spend"), moneyCell(&l.Spend))
+	t.add(text("Spend per merged pull request, failed runs included"), moneyCell(l.SpendPerMerged))
+	t.add(text("Median cost of a merged pull request"), moneyCell(l.MedianCost))
+	t.add(text("Median active time"), measure(l.MedianActive))
+	t.add(text("Median time waiting"), measure(l.MedianWaiting))
+	t.add(text("Repositories active"), number(l.Repositories))
+	t.add(text("Merge rate"), measure(l.MergeRate))
+	t.add(text("Rework rate"), measure(l.ReworkRate))
+	t.add(text("Revert rate"), measure(l.RevertRate))
+	if l.Estimated > 0 {
+		t.add(text("Spend that is an upper bound"), moneyCell(&l.Estimated))
+	}
+	if l.Reported > 0 {
+		t.add(text("Spend by the agent's own report"), moneyCell(&l.Reported))
+	}
+	return t
+}
+
+// Tables is the ledger for the command line.
+func (l Ledger) Tables() []Table {
+	return []Table{l.Figures(), shareTable("By phase", "Phase", l.ByPhase), shareTable("By model", "Model", l.ByModel)}
+}
+
+func shareTable(title, kind string, shares []Share) Table {
+	t := Table{Title: title, Columns: []string{kind, "Spend", "Share", "Tokens"}}
+	for _, s := range shares {
+		t.add(text(s.Name), moneyCell(&s.Cost), measure(s.Share), number(s.Tokens))
+	}
+	return t
+}

@@ -1,0 +1,159 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/text/markup"
+)
+
+// Row is one run in a list. Its texts may be a user's or an agent's.
+type Row struct {
+	ID       int64        `json:"id"`
+	RepoID   int64        `json:"-"`
+	Repo     string       `json:"repository"`
+	Number   int          `json:"number"` // zero where there is no issue or pull request
+	Title    string       `json:"title"`
+	Flow     run.Flow     `json:"flow"`
+	State    run.State    `json:"state"`
+	Phase    run.Phase    `json:"phase"`
+	Cause    run.Cause    `json:"cause"`
+	Failed   bool         `json:"failed"`
+	Fate     pr.Outcome   `json:"pr_outcome,omitempty"`
+	Headline string       `json:"headline"`
+	Reason   string       `json:"reason"`
+	Asker    string       `json:"asker"`
+	Cost     money.Amount `json:"microdollars"`
+	Created  time.Time    `json:"created"`
+	Updated  time.Time    `json:"updated"`
+}
+
+func rowOf(l store.Listed) Row {
+	r := l.Run
+	row := Row{
+		ID: r.ID, RepoID: l.Change.Repo.ID, Repo: l.Change.Repo.String(), Number: max(l.Change.Number, 0), Title: cmp.Or(r.Request.Title, "What to build next"),
+		Flow: r.Flow, State: r.State, Phase: r.Phase, Cause: r.Cause, Failed: r.Failed(), Headline: publish.Headline(r), Reason: r.Reason,
+		Asker: r.Request.Asker(), Cost: l.Cost, Created: l.Created, Updated: l.Updated,
+	}
+	if l.Fate != pr.StillOpen && r.State.Ended() {
+		row.Fate, row.Reason = l.Fate, fmt.Sprintf("The pull request was %s.", l.Fate)
+	}
+	if r.State == run.Backlogged {
+		row.Reason = publish.WaitsFor(l.Change, r, l.Wait)
+	}
+	return row
+}
+
+// Subject names the repository, and the issue or pull request if there is one.
+func (r Row) Subject() string {
+	if r.Number == 0 {
+		return r.Repo
+	}
+	return fmt.Sprintf("%s#%d", r.Repo, r.Number)
+}
+
+// Standing is the state in a word or two.
+func (r Row) Standing() string {
+	if r.State == run.Running {
+		return string(r.Phase)
+	}
+	return cmp.Or(string(r.Fate), string(r.Cause), string(r.State))
+}
+
+// Runs lists so many runs, newest first, starting below an ID or, for zero, at the top.
+func (r Reader) Runs(ctx context.Context, before int64, limit int, states ...run.State) ([]Row, error) {
+	listed, err := r.Store.List(ctx, store.Filter{Scope: r.Scope, States: states, Before: before, Limit: limit})
+	rows := each(listed, rowOf)
+	var reasons []*string
+	for i := range rows {
+		reasons = append(reasons, &rows[i].Reason)
+	}
+	return rows, cmp.Or(err, r.conceal(ctx, reasons...))
+}
+
+// Group is the newest of the runs that stand alike.
+type Group struct {
+	Name  string `json:"-"`
+	Title string `json:"-"`
+	Count int    `json:"count"`
+	Runs  []Row  `json:"runs"`
+
+	states []run.State
+}
+
+// More is how many are left out.
+func (g Group) More() int { return g.Count - len(g.Runs) }
+
+// Status is what is going on now.
+type Status struct {
+	NeedsPerson Group `json:"needs_a_person"`
+	Running     Group `json:"running"`
+	Queued      Group `json:"queued"`
+	Ended       Group `json:"ended"` // only the last few are counted
+}
+
+// NoStatus has the groups, with no runs in them.
+func NoStatus() Status {
+	return Status{
+		NeedsPerson: Group{Name: "stopped", Title: "Needs a person", states: []run.State{run.Blocked, run.Paused}},
+		Running:     Group{Name: "running", Title: "Running", states: []run.State{run.Running, run.Waiting}},
+		Queued:      Group{Name: "queued", Title: "Queued", states: []run.State{run.Queued, run.Backlogged}},
+		Ended:       Group{Name: "ended", Title: "Ended", states: []run.State{run.Done, run.Cancelled}},
+	}
+}
+
+// Groups lists them, the most pressing first.
+func (s Status) Groups() []Group { return []Group{s.NeedsPerson, s.Running, s.Queued, s.Ended} }
+
+// IsEmpty reports whether there are no runs at all.
+func (s Status) IsEmpty() bool {
+	return !slices.ContainsFunc(s.Groups(), func(g Group) bool { return g.Count > 0 })
+}
+
+// StatesOf returns the states of the group with a name, or none.
+func StatesOf(name string) []run.State {
+	for _, g := range NoStatus().Groups() {
+		if g.Name == name {
+			return g.states
+		}
+	}
+	return nil
+}
+
+// Status lists at most so many runs in each group.
+func (r Reader) Status(ctx context.Context, most int) (s Status, err error) {
+	s = NoStatus()
+	for _, g := range []*Group{&s.NeedsPerson, &s.Running, &s.Queued} {
+		if g.Runs, err = r.Runs(ctx, 0, most, g.states...); err != nil {
+			return s, err
+		}
+		if g.Count, err = r.Store.Count(ctx, store.Filter{Scope: r.Scope, States: g.states}); err != nil {
+			return s, err
+		}
+	}
+	s.Ended.Runs, err = r.Runs(ctx, 0, 5, s.Ended.states...)
+	s.Ended.Count = len(s.Ended.Runs)
+	return s, err
+}
+
+// Tables is the status for a terminal.
+func (s Status) Tables() []Table {
+	return each(s.Groups(), func(g Group) Table {
+		t := Table{Title: g.Title, Columns: []string{"Run", "Where", "Flow", "Stands", "Cost", "Title"}}
+		if g.More() > 0 {
+			t.Title += fmt.Sprintf(" (the newest %d of %d)", len(g.Runs), g.Count)
+		}
+		for _, r := range g.Runs {
+			t.add(text(fmt.Sprint(r.ID)), text(r.Subject()), text(r.Flow), text(r.Standing()), moneyCell(&r.Cost), text(markup.Cut(r.Title, 60)))
+		}
+		return t
+	})
+}

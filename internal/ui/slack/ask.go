@@ -1,0 +1,63 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack/slackevents"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/run"
+)
+
+const (
+	errEdited = run.Refusal("This message was edited after the reaction. Read it again, then remove the reaction and add it again.")
+	errByApp  = run.Refusal("An app wrote this message. Mention Colony, and say what you want in your own words.")
+	errGone   = run.Refusal("The message was deleted.")
+)
+
+// askIn reports false for an event that asks for nothing.
+func askIn(event slackevents.EventsAPIInnerEvent, reaction string) (store.SlackAsk, bool) {
+	switch e := event.Data.(type) {
+	case *slackevents.AppMentionEvent:
+		return store.SlackAsk{
+			Channel: e.Channel, Message: e.TimeStamp, Asker: e.User, At: moment(e.TimeStamp),
+			Thread: cmp.Or(e.ThreadTimeStamp, e.TimeStamp), Text: e.Text,
+		}, e.BotID == "" && e.Edited == nil // Slack reports a mention again when its message is edited
+	case *slackevents.ReactionAddedEvent:
+		emoji, _, _ := strings.Cut(e.Reaction, "::") // its skin tone follows
+		return store.SlackAsk{
+			Channel: e.Item.Channel, Message: e.Item.Timestamp, Asker: e.User, At: moment(e.EventTimestamp),
+		}, e.Item.Type == "message" && emoji == reaction
+	}
+	return store.SlackAsk{}, false
+}
+
+// read fills in the message that a reaction is to, provided that it is what the asker saw.
+func (b *Bot) read(ctx context.Context, ask *store.SlackAsk) error {
+	message, err := b.web.message(ctx, ask.Channel, ask.Message)
+	if err != nil {
+		return err
+	}
+	ask.Thread = cmp.Or(message.ThreadTimestamp, ask.Message)
+	switch {
+	case message.BotID != "": // its text need not be what Slack shows
+		return errByApp
+	case message.SubType == "tombstone":
+		return errGone
+	// Slack records only the second of an edit.
+	case message.Edited != nil && moment(message.Edited.Timestamp).Unix() >= ask.At.Unix():
+		return errEdited
+	}
+	ask.Text = message.Text
+	return nil
+}
+
+// moment reads a timestamp such as "1700000000.000100", and anything else as the epoch.
+func moment(timestamp string) time.Time {
+	seconds, _ := strconv.ParseFloat(timestamp, 64)
+	return time.UnixMilli(int64(seconds * 1000))
+}

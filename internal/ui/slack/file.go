@@ -1,0 +1,99 @@
+package slack
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/text/words"
+)
+
+const (
+	errEmpty    = run.Refusal("The message has no text. Say what Colony should build, in the same message as the mention.")
+	errUnlisted = run.Refusal("This person or channel is no longer listed in Colony's settings.")
+
+	// namePatience is how long an issue waits for Slack to put names to IDs.
+	namePatience = 3 * time.Second
+)
+
+// file hands a request to the desk. Once accepted it is not judged again, as the desk may already have it.
+func (b *Bot) file(ctx context.Context, r *store.SlackRequest) error {
+	if r.Stage == store.SlackReceived {
+		if err := b.draft(ctx, r); err != nil {
+			return err
+		}
+		if err := b.accept(ctx, r); err != nil {
+			return err
+		}
+	}
+	if err := b.Store.SaveSlackRequest(ctx, r); err != nil {
+		return err
+	}
+	return b.Desk.File(ctx, r.Repo, r.Errand)
+}
+
+// draft works out what would be filed, and where. It changes nothing outside r.
+func (b *Bot) draft(ctx context.Context, r *store.SlackRequest) (err error) {
+	repo, allowed := b.repoFor(r.SlackAsk)
+	if !allowed {
+		return errUnlisted
+	}
+	if r.Thread == "" {
+		if err := b.read(ctx, &r.SlackAsk); err != nil {
+			return err
+		}
+	}
+	if r.Repo, err = b.Desk.Find(ctx, repo); err != nil {
+		return err
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, namePatience)
+	defer cancel()
+	self, _ := b.web.self(ctx) // without it, Colony's own mention stays in the text
+	body := markdown(withoutMention(r.Text, self), func(id string) string { return b.web.name(ctx, id) })
+	// The secrets go first, or the cut could leave a part of one that is no longer recognised.
+	title := titleOf(b.Text.Secrets.Redact(body))
+	if title == "" {
+		return errEmpty
+	}
+	asker := r.Asker
+	if name := b.web.name(ctx, asker); name != asker { // people choose their own names, so the ID stays
+		asker = fmt.Sprintf("%s (%s)", name, asker)
+	}
+	r.Errand = backlog.ExternalRequest{Key: r.Key(), Title: title, Body: body, Via: asker + " on Slack"}
+	return nil
+}
+
+// accept holds a request to the limits.
+func (b *Bot) accept(ctx context.Context, r *store.SlackRequest) error {
+	now := time.Now()
+	recent, err := b.Store.CountSlackAccepted(ctx, now.Add(-time.Hour))
+	if err != nil {
+		return err
+	}
+	if recent >= b.HourlyLimit {
+		return run.Refusal(fmt.Sprintf("Colony takes %s an hour from Slack. Ask again later.", words.Count(b.HourlyLimit, "request")))
+	}
+	today, err := b.Runs.EnsureBatch(ctx, "slack/"+now.UTC().Format(time.DateOnly), b.DailyBudget)
+	if err != nil {
+		return err
+	}
+	if today.Spent >= today.MaxCost {
+		return run.Refusal(fmt.Sprintf("Today's requests from Slack have spent their %s. Ask again after midnight UTC.", today.MaxCost))
+	}
+	r.Stage, r.Accepted, r.Errand.Batch = store.SlackAccepted, now, today.ID
+	return nil
+}
+
+// rehearse is all that a dry run does with an ask.
+func (b *Bot) rehearse(ctx context.Context, ask store.SlackAsk) {
+	r := store.SlackRequest{SlackAsk: ask}
+	if err := b.draft(ctx, &r); err != nil {
+		b.Log.Info("dry run: would not file a Slack request", "key", r.Key(), "reason", err)
+		return
+	}
+	b.Log.Info("dry run: would file a Slack request", "key", r.Key(), "repository", r.Repo.String(), "title", r.Errand.Title, "via", r.Errand.Via)
+}

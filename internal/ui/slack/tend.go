@@ -1,0 +1,100 @@
+package slack
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/run"
+)
+
+// restingGaps is how many gaps pass between two looks at a run that is not at work.
+const restingGaps = 10
+
+// tendAll takes requests one at a time, which is what makes the hourly limit exact.
+func (b *Bot) tendAll(ctx context.Context) {
+	for ctx.Err() == nil {
+		r, err := b.Store.NextSlackRequest(ctx)
+		if err == nil && r != nil {
+			b.tend(ctx, r)
+			// If ctx has ended this saves nothing, so a stop is not counted as a failure.
+			if err = b.Store.SaveSlackRequest(ctx, r); err == nil {
+				continue
+			}
+		}
+		if err != nil && ctx.Err() == nil {
+			b.Log.Error("keeping Slack's requests", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-b.bell:
+		case <-time.After(max(b.Gap, time.Millisecond)):
+		}
+	}
+}
+
+// tend takes a request one step, and sets when the next is due.
+func (b *Bot) tend(ctx context.Context, r *store.SlackRequest) {
+	if r.Stage == store.SlackReceived || r.Stage == store.SlackAccepted {
+		b.tendUnfiled(ctx, r)
+		return
+	}
+	now, err := b.progressOf(ctx, r)
+	if err == nil {
+		err = b.show(ctx, r, now)
+	}
+	if err != nil {
+		if !b.retry(ctx, r, err) {
+			b.Log.Error("giving up on a Slack thread; the work on GitHub is not affected", "key", r.Key())
+			r.Due = time.Time{}
+		}
+		return
+	}
+	r.Streak = run.Streak{}
+	switch now.pace {
+	case moving:
+		r.Due = time.Now().Add(b.Gap)
+	case resting:
+		r.Due = time.Now().Add(restingGaps * b.Gap)
+	case over:
+		r.Due = time.Time{}
+	}
+}
+
+func (b *Bot) tendUnfiled(ctx context.Context, r *store.SlackRequest) {
+	err := b.file(ctx, r)
+	refusal, isRefusal := errors.AsType[run.Refusal](err)
+	switch {
+	case err == nil:
+		r.Stage, r.Streak = store.SlackFiled, run.Streak{}
+		b.Log.Info("filing a Slack request", "key", r.Key(), "repository", r.Repo.String(), "via", r.Errand.Via)
+	case isRefusal:
+		b.refuse(r, refusal)
+	case b.retry(ctx, r, err):
+		// The streak belongs to the filing, so a failure to say so is only logged.
+		if err := b.show(ctx, r, delayed); err != nil && ctx.Err() == nil {
+			b.Log.Warn("telling Slack of a delay", "key", r.Key(), "error", err)
+		}
+	default:
+		b.refuse(r, "Colony tried several times and failed; its log says why. Ask again once that is mended.")
+	}
+}
+
+func (b *Bot) refuse(r *store.SlackRequest, why run.Refusal) {
+	r.Stage, r.Refusal, r.Streak = store.SlackRefused, why, run.Streak{}
+	b.Log.Info("refusing a Slack request", "key", r.Key(), "reason", why)
+}
+
+// retry postpones a request, and reports false when the breaker trips.
+func (b *Bot) retry(ctx context.Context, r *store.SlackRequest, err error) bool {
+	if ctx.Err() != nil {
+		return true
+	}
+	b.Log.Warn("a Slack request met a setback", "key", r.Key(), "error", err)
+	pause, again := b.Breaker.Retry(&r.Streak, err)
+	if again {
+		r.Due = time.Now().Add(pause)
+	}
+	return again
+}

@@ -1,0 +1,132 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	sdk "github.com/slack-go/slack"
+
+	"colony.example/colony/internal/engine/store"
+)
+
+// web is the part of Slack's Web API that Colony uses.
+type web struct {
+	client    *sdk.Client
+	socketTLS *tls.Config
+	user      atomic.Pointer[string] // Colony's own ID, once known
+	throttle  throttle
+}
+
+func newWeb(settings Settings, transport *http.Transport) *web {
+	w := &web{client: sdk.New(settings.BotToken, sdk.OptionAppLevelToken(settings.AppToken), sdk.OptionAPIURL(settings.APIURL+"/"),
+		sdk.OptionHTTPClient(&http.Client{Transport: transport, Timeout: 10 * time.Second}))}
+	if w.socketTLS = transport.Clone().TLSClientConfig; w.socketTLS != nil {
+		w.socketTLS.NextProtos = nil // the transport offers HTTP/2, over which no websocket opens
+	}
+	return w
+}
+
+func (w *web) self(ctx context.Context) (string, error) {
+	if user := w.user.Load(); user != nil {
+		return *user, nil
+	}
+	identity, err := call(&w.throttle, "auth.test", func() (*sdk.AuthTestResponse, error) { return w.client.AuthTestContext(ctx) })
+	if err != nil {
+		return "", err
+	}
+	w.user.Store(&identity.UserID)
+	return identity.UserID, nil
+}
+
+// name is what a user or a public channel is called, or else its ID.
+func (w *web) name(ctx context.Context, id string) string {
+	var name string
+	if strings.HasPrefix(id, "C") {
+		channel, err := call(&w.throttle, "conversations.info", func() (*sdk.Channel, error) {
+			return w.client.GetConversationInfoContext(ctx, &sdk.GetConversationInfoInput{ChannelID: id})
+		})
+		if err == nil {
+			name = channel.Name
+		}
+	} else if user, err := call(&w.throttle, "users.info", func() (*sdk.User, error) { return w.client.GetUserInfoContext(ctx, id) }); err == nil {
+		name = cmp.Or(user.Profile.DisplayName, user.RealName, user.Name)
+	}
+	return cmp.Or(strings.Join(strings.Fields(name), " "), id)
+}
+
+// message reads a message that has a reaction. Unlike a channel's history, this reaches into threads.
+func (w *web) message(ctx context.Context, channel, timestamp string) (*sdk.Message, error) {
+	item, err := call(&w.throttle, "reactions.get", func() (sdk.ReactedItem, error) {
+		return w.client.GetReactionsContext(ctx, sdk.NewRefToMessage(channel, timestamp), sdk.GetReactionsParameters{})
+	})
+	if answer, _ := errors.AsType[sdk.SlackErrorResponse](err); answer.Err == "message_not_found" || (err == nil && item.Message == nil) {
+		return nil, errGone
+	}
+	return item.Message, err
+}
+
+// findReply returns the timestamp of Colony's message about an ask, or nothing.
+func (w *web) findReply(ctx context.Context, ask store.SlackAsk) (string, error) {
+	self, err := w.self(ctx)
+	if err != nil {
+		return "", err
+	}
+	replies, err := w.replies(ctx, ask.Channel, ask.Thread, ask.Message)
+	for _, m := range replies {
+		if blocks := m.Blocks.BlockSet; m.User == self && len(blocks) > 0 && blocks[0].ID() == ask.Key() {
+			return m.Timestamp, nil
+		}
+	}
+	return "", err
+}
+
+// replies reads a thread from a timestamp on. With an error, it returns what it has read.
+func (w *web) replies(ctx context.Context, channel, thread, oldest string) (all []sdk.Message, _ error) {
+	query := sdk.GetConversationRepliesParameters{ChannelID: channel, Timestamp: thread, Oldest: oldest, Limit: 200}
+	for {
+		page, err := call(&w.throttle, "conversations.replies", func() (page []sdk.Message, err error) {
+			page, _, query.Cursor, err = w.client.GetConversationRepliesContext(ctx, &query)
+			return page, err
+		})
+		if all = append(all, page...); err != nil || query.Cursor == "" {
+			return all, err
+		}
+	}
+}
+
+// history reads a channel from a timestamp on, without the replies in its threads.
+func (w *web) history(ctx context.Context, channel, oldest string) (all []sdk.Message, _ error) {
+	query := sdk.GetConversationHistoryParameters{ChannelID: channel, Oldest: oldest, Limit: 200}
+	for {
+		page, err := call(&w.throttle, "conversations.history", func() (*sdk.GetConversationHistoryResponse, error) {
+			return w.client.GetConversationHistoryContext(ctx, &query)
+		})
+		if err != nil {
+			return nil, err
+		}
+		if all, query.Cursor = append(all, page.Messages...), page.ResponseMetaData.NextCursor; query.Cursor == "" {
+			return all, nil
+		}
+	}
+}
+
+func (w *web) post(ctx context.Context, channel, thread string, content sdk.MsgOption) (string, error) {
+	return call(&w.throttle, "chat.postMessage", func() (string, error) {
+		_, timestamp, err := w.client.PostMessageContext(ctx, channel, sdk.MsgOptionTS(thread), content)
+		return timestamp, err
+	})
+}
+
+func (w *web) update(ctx context.Context, channel, timestamp string, content sdk.MsgOption) error {
+	_, err := call(&w.throttle, "chat.update", func() (string, error) {
+		_, timestamp, _, err := w.client.UpdateMessageContext(ctx, channel, timestamp, content)
+		return timestamp, err
+	})
+	return err
+}

@@ -1,0 +1,121 @@
+package web
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+	"strconv"
+
+	"colony.example/colony/internal/engine/intake"
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/text/secret"
+	"colony.example/colony/internal/ui/report"
+)
+
+// Config is what the dashboard needs.
+type Config struct {
+	URL     string // at which people open it
+	Desk    intake.Requests
+	SignIn  github.SignIn
+	Secrets secret.Scanner
+	Log     *slog.Logger
+}
+
+type dashboard struct {
+	Config
+	sessions *sessions
+	pages    pages
+}
+
+// visit is one request from someone who has signed in. Its Reader sees only their repositories.
+type visit struct {
+	*dashboard
+	report.Reader
+	*visitor
+	w http.ResponseWriter
+	r *http.Request
+}
+
+// NewDashboard returns all of its pages.
+func NewDashboard(config Config) http.Handler {
+	d := &dashboard{Config: config, pages: newPages(config.Secrets, config.SignIn.URL)}
+	d.sessions = newSessions(config.SignIn, config.Desk.Store, config.URL)
+	routes := http.NewServeMux()
+	routes.Handle("GET /sign-in", d.open(d.sessions.begin))
+	routes.Handle("GET "+callbackPath, d.open(d.sessions.finish))
+	routes.Handle("POST /sign-out", d.open(d.sessions.signOut))
+	routes.Handle("/setup", d.open(alreadySetUp))
+	routes.Handle("/setup/", d.open(alreadySetUp))
+	for pattern, handle := range map[string]func(visit) error{
+		"GET /{$}":                    visit.overview,
+		"GET /runs":                   visit.runs,
+		"GET /runs/{id}":              visit.run,
+		"GET /runs/{id}/calls/{call}": visit.call,
+		"GET /runs/{id}/files/{name}": visit.file,
+		"POST /runs/{id}/{verb}":      visit.command,
+		"GET /repos":                  visit.repos,
+		"GET /repos/{id}":             visit.repo,
+		"POST /repos/check":           visit.check,
+		"GET /ledger":                 visit.ledger,
+		"GET /ledger.csv":             visit.ledgerCSV,
+		"/":                           func(visit) error { return errNotFound },
+	} {
+		routes.Handle(pattern, d.signedIn(handle))
+	}
+	return guarded(routes)
+}
+
+func alreadySetUp(http.ResponseWriter, *http.Request) error {
+	return message{status: http.StatusGone, Title: "Colony is set up", Text: "This link has been used.", Link: "/", Label: "Open the dashboard"}
+}
+
+func (d *dashboard) open(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { d.explain(w, r, nil, handle(w, r)) })
+}
+
+func (d *dashboard) signedIn(handle func(visit) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		v, err := d.sessions.visitor(r.Context(), r)
+		switch {
+		case err != nil:
+		case v == nil:
+			err = d.sessions.invitation(r)
+		case r.Method == http.MethodPost && !repeats(r, v.CSRF):
+			err = errStaleForm
+		default:
+			err = handle(visit{d, report.Reader{Store: d.Desk.Store, Scope: v.scope}, v, w, r})
+		}
+		d.explain(w, r, v, err)
+	})
+}
+
+func (d *dashboard) explain(w http.ResponseWriter, r *http.Request, v *visitor, err error) {
+	m, worded := errors.AsType[message](err)
+	switch {
+	case err == nil || r.Context().Err() != nil:
+		return
+	case errors.Is(err, store.ErrNoRun):
+		m = errNotFound
+	case !worded:
+		d.Log.Error("showing a page", "path", r.URL.Path, "error", err)
+		m = message{status: http.StatusInternalServerError, Title: "Something went wrong", Text: "The server's log says what."}
+	}
+	m.show(w, d.pages, v)
+}
+
+func show[T any](v visit, name string, f frame, data T) error {
+	f.Visitor = v.visitor
+	return render(v.w, v.pages, http.StatusOK, name, f, data)
+}
+
+// number is zero, which nothing has for its ID, unless the text is one.
+func number(text string) int64 {
+	n, _ := strconv.ParseInt(text, 10, 64)
+	return n
+}
+
+func (v visit) redirect(path string) error {
+	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
+	return nil
+}

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"context"
+	"html/template"
+	"io"
+	"io/fs"
+	"net/http"
+	"time"
+
+	"colony.example/colony/internal/text/secret"
+	"colony.example/colony/internal/ui/report"
+)
+
+// statsRuns is how many of the latest runs the pages' statistics are about.
+const statsRuns = 100
+
+type ledgerPage struct {
+	Ledger report.Ledger
+	Stats  report.Stats
+}
+
+// HasNext reports whether the next month has begun.
+func (p ledgerPage) HasNext() bool {
+	return p.Ledger.Month.String() < report.MonthOf(time.Now()).String()
+}
+
+func readLedger(ctx context.Context, r report.Reader, month report.Month) (p ledgerPage, err error) {
+	if p.Ledger, err = r.Ledger(ctx, month); err == nil {
+		p.Stats, err = r.Stats(ctx, statsRuns, "")
+	}
+	return p, err
+}
+
+func (v visit) month() (report.Month, error) {
+	month, err := report.ParseMonth(v.r.FormValue("month"))
+	if err != nil {
+		return month, message{status: http.StatusBadRequest, Title: "No such month", Text: err.Error(), Link: "/ledger", Label: "This month"}
+	}
+	return month, nil
+}
+
+func (v visit) ledger() error {
+	month, err := v.month()
+	if err != nil {
+		return err
+	}
+	p, err := readLedger(v.r.Context(), v.Reader, month)
+	if err != nil {
+		return err
+	}
+	return show(v, "ledger", frame{Title: "Ledger", Section: "ledger"}, p)
+}
+
+func (v visit) ledgerCSV() error {
+	month, err := v.month()
+	if err != nil {
+		return err
+	}
+	ledger, err := v.Ledger(v.r.Context(), month)
+	if err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+	v.w.Header().Set("Content-Disposition", `attachment; filename="colony-`+month.String()+`.csv"`)
+	return report.WriteCSV(v.w, ledger.Tables()...)
+}
+
+// standalone is a page that needs no server.
+type standalone struct {
+	ledgerPage
+	Runs  []report.Row
+	Style template.CSS
+	Made  time.Time
+}
+
+// WriteReport writes a month's ledger, the statistics and the latest runs as one page that loads nothing else.
+func WriteReport(ctx context.Context, to io.Writer, r report.Reader, month report.Month, secrets secret.Scanner) (err error) {
+	p := standalone{Made: time.Now()}
+	if p.ledgerPage, err = readLedger(ctx, r, month); err != nil {
+		return err
+	}
+	if p.Runs, err = r.Runs(ctx, 0, statsRuns); err != nil {
+		return err
+	}
+	style, err := fs.ReadFile(files, "static/style.css")
+	if err != nil {
+		return err
+	}
+	p.Style = template.CSS(style)
+	return newPages(secrets, "")("report").ExecuteTemplate(to, "report", p)
+}

@@ -1,0 +1,176 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/command"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/markup"
+	"colony.example/colony/internal/ui/report"
+)
+
+// maxShownDiff leaves the rest of a diff to its own page.
+const maxShownDiff = 60 << 10
+
+type runPage struct {
+	report.Detail
+	Verbs     []command.Verb
+	CanAnswer bool
+	Diff      []diffLine
+	DiffIsCut bool
+	Graph     graph
+}
+
+// AwaitsConsent puts what is to be approved near its button.
+func (p runPage) AwaitsConsent() bool {
+	return p.Cause == run.Unapproved || p.Cause == run.AwaitingApproval
+}
+
+// IsUnderway tells a call that has yet to answer from one that never did.
+func (p runPage) IsUnderway(c store.CallRecord) bool {
+	return c.Finished.IsZero() && slices.Contains(p.CurrentCalls(), c)
+}
+
+// diffLine is a line of a patch, with its class for the style sheet.
+type diffLine struct{ Class, Text string }
+
+func (v visit) detail() (report.Detail, error) {
+	return v.Run(v.r.Context(), number(v.r.PathValue("id")))
+}
+
+func (v visit) run() error {
+	d, err := v.detail()
+	if err != nil {
+		return err
+	}
+	diff, err := v.Store.Artifact(v.r.Context(), d.ID, store.DiffArtifact)
+	if err != nil {
+		return err
+	}
+	p := runPage{Detail: d, Diff: diffLines(markup.Cut(string(diff), maxShownDiff)), DiffIsCut: len(diff) > maxShownDiff, Graph: epicGraph(d.Parts)}
+	latest, err := v.Store.LatestRun(v.r.Context(), d.RepoID, d.Entry.Change.Number)
+	if err != nil {
+		return err
+	}
+	if latest != nil && latest.ID == d.ID { // commands are about no other
+		_, refusal := latest.Answer("", "")
+		p.Verbs, p.CanAnswer = verbsFor(d.Entry), refusal == nil
+	}
+	return show(v, "run", frame{Title: fmt.Sprintf("Run %d", d.ID), Section: "runs", Live: !d.State.Ended()}, p)
+}
+
+// verbsFor offers the commands that the run would not refuse.
+func verbsFor(e store.Entry) (verbs []command.Verb) {
+	r := e.Run
+	takes := func(command func(string) (run.Move, error)) bool {
+		_, refusal := command("")
+		return refusal == nil
+	}
+	again := r.State.Ended() && !r.Succeeded() && r.Flow != run.MergeFlow && e.Change.Number != run.WholeRepository
+	for _, offer := range []struct {
+		verb    command.Verb
+		applies bool
+	}{
+		{command.Approve, takes(r.Approve) || r.Cause == run.AwaitingApproval},
+		{command.Resume, takes(r.Resume)},
+		{command.Retry, again || (takes(r.Retry) && r.State != run.Paused && r.State != run.Backlogged)},
+		{command.Pause, takes(r.Pause)},
+		{command.Cancel, !r.State.Ended()},
+	} {
+		if offer.applies {
+			verbs = append(verbs, offer.verb)
+		}
+	}
+	return verbs
+}
+
+func diffLines(patch string) (lines []diffLine) {
+	inHeader := false
+	for line := range strings.Lines(patch) {
+		class := map[byte]string{'+': "added", '-': "removed", '@': "hunk"}[line[0]]
+		if inHeader = strings.HasPrefix(line, "diff --git ") || (inHeader && class != "hunk"); inHeader {
+			class = "file"
+		}
+		if !inHeader || !slices.ContainsFunc([]string{"index ", "--- ", "+++ "}, func(start string) bool { return strings.HasPrefix(line, start) }) {
+			lines = append(lines, diffLine{class, line})
+		}
+	}
+	return lines
+}
+
+// command sends a button the way of a comment.
+func (v visit) command() error {
+	d, err := v.detail()
+	if err != nil {
+		return err
+	}
+	back := fmt.Sprint("/runs/", d.ID)
+	c := command.Command{Verb: command.Verb(v.r.PathValue("verb")), Text: strings.TrimSpace(strings.ReplaceAll(v.r.PostFormValue("text"), "\r\n", "\n"))}
+	if !slices.Contains([]command.Verb{command.Approve, command.Resume, command.Retry, command.Pause, command.Cancel, command.Answer}, c.Verb) {
+		return errNotFound
+	}
+	if c.Verb == command.Answer && c.Text == "" {
+		c.Problem = "The answer is empty."
+	}
+	ctx, cancel := context.WithTimeout(v.r.Context(), 15*time.Second)
+	defer cancel()
+	reply, err := v.Desk.Command(ctx, v.Login, d.Entry, int(number(v.r.PostFormValue("stops"))), c)
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return message{status: http.StatusAccepted, Title: "Colony has your request", Text: "It has not been carried out yet, and will be.", Link: back, Label: "Back to the run"}
+	case err != nil:
+		return err
+	case reply.Reaction == run.Declined:
+		return message{status: http.StatusConflict, Title: "Nothing was done", Text: reply.Body, Link: back, Label: "Back to the run"}
+	}
+	if latest, err := v.Store.LatestRun(ctx, d.RepoID, d.Entry.Change.Number); err == nil && latest != nil { // trying again may have begun a new one
+		back = fmt.Sprint("/runs/", latest.ID)
+	}
+	return v.redirect(back)
+}
+
+type callPage struct {
+	store.CallRecord
+	store.CallTexts
+	Run report.Row
+}
+
+func (v visit) call() error {
+	d, err := v.detail()
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(d.Calls, func(c store.CallRecord) bool { return c.ID == number(v.r.PathValue("call")) })
+	if i < 0 {
+		return errNotFound
+	}
+	texts, err := v.Store.CallTexts(v.r.Context(), d.ID, d.Calls[i].ID)
+	if err != nil {
+		return err
+	}
+	return show(v, "call", frame{Title: d.Calls[i].Name, Section: "runs"}, callPage{d.Calls[i], texts, d.Row})
+}
+
+// file serves a log or the diff as plain text.
+func (v visit) file() error {
+	d, err := v.detail()
+	name := v.r.PathValue("name")
+	if err != nil || (name != store.DiffArtifact && !slices.Contains(d.Logs, name)) {
+		return cmp.Or[error](err, errNotFound)
+	}
+	content, err := v.Store.Artifact(v.r.Context(), d.ID, name)
+	if err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = v.w.Write(content) // a browser that has gone away is no fault
+	return nil
+}

@@ -1,0 +1,192 @@
+package web
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/oauth2"
+
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github"
+)
+
+const (
+	callbackPath = "/sign-in/finish"
+
+	sessionCookie, signInCookie = "colony_session", "colony_sign_in"
+	sessionLife, signInLife     = 8 * time.Hour, 10 * time.Minute // GitHub's token lasts no longer
+
+	// accessLife is how long a page may rely on what GitHub last said of a person. A command asks again.
+	accessLife = 30 * time.Second
+)
+
+// ticket is a cookie's content. It is sealed with a key that follows from the
+// App's own, so any server can read it, and no person's token is ever stored.
+// The database holds only the nonce of each sign-in that has not been ended.
+type ticket struct {
+	Secret  string // the person's token, or while signing in the PKCE verifier
+	Nonce   string // that forms must repeat, or while signing in the OAuth state
+	Back    string `json:",omitempty"`
+	Expires time.Time
+}
+
+// visitor is someone who has signed in.
+type visitor struct {
+	Login string
+	CSRF  string
+	scope store.Scope
+	asked time.Time
+}
+
+type sessions struct {
+	github.SignIn
+	store *store.Store
+	url   string
+	seal  cipher.AEAD
+
+	mu    sync.Mutex
+	known map[string]visitor // by nonce
+}
+
+func newSessions(signIn github.SignIn, db *store.Store, url string) *sessions {
+	// None of these can fail with a key of this length.
+	key, _ := hkdf.Key(sha256.New, signIn.PrivateKey, nil, "colony cookies", 32)
+	block, _ := aes.NewCipher(key)
+	seal, _ := cipher.NewGCMWithRandomNonce(block)
+	return &sessions{SignIn: signIn, store: db, url: url, seal: seal, known: map[string]visitor{}}
+}
+
+// issue sets a cookie or, with no life, removes it.
+func (s *sessions) issue(w http.ResponseWriter, name string, t ticket, life time.Duration) {
+	t.Expires = time.Now().Add(life)
+	plain, _ := json.Marshal(t) // strings and a time
+	http.SetCookie(w, &http.Cookie{
+		Name: name, Value: base64.RawURLEncoding.EncodeToString(s.seal.Seal(nil, nil, plain, []byte(name))), Expires: t.Expires,
+		Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(s.url, "https://"),
+	})
+}
+
+func (s *sessions) ticket(r *http.Request, name string) (t ticket, ok bool) {
+	cookie, err := r.Cookie(name)
+	if err != nil {
+		return t, false
+	}
+	sealed, _ := base64.RawURLEncoding.DecodeString(cookie.Value)
+	plain, err := s.seal.Open(nil, nil, sealed, []byte(name))
+	ok = err == nil && json.Unmarshal(plain, &t) == nil
+	return t, ok && time.Now().Before(t.Expires)
+}
+
+// visitor is nil for someone who has not signed in. While GitHub is down it comes with an error, and can only sign out.
+func (s *sessions) visitor(ctx context.Context, r *http.Request) (*visitor, error) {
+	t, ok := s.ticket(r, sessionCookie)
+	if !ok {
+		return nil, nil
+	}
+	if open, err := s.store.HasSession(ctx, t.Nonce); !open {
+		return nil, err
+	}
+	s.mu.Lock()
+	maps.DeleteFunc(s.known, func(_ string, v visitor) bool { return time.Since(v.asked) > accessLife })
+	v, known := s.known[t.Nonce]
+	s.mu.Unlock()
+	if known && r.Method != http.MethodPost {
+		return &v, nil
+	}
+	v = visitor{CSRF: t.Nonce, asked: time.Now()}
+	person, err := s.Person(ctx, t.Secret)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if delete(s.known, t.Nonce); errors.Is(err, github.ErrSignedOut) {
+		return nil, nil
+	} else if err != nil {
+		return &v, message{status: http.StatusBadGateway, Title: "GitHub does not answer", Text: "Colony cannot tell what you may see until it does. Try again in a moment."}
+	}
+	v.Login, v.scope = person.Login, store.Only(person.Writable...)
+	s.known[t.Nonce] = v
+	return &v, nil
+}
+
+func (s *sessions) begin(w http.ResponseWriter, r *http.Request) error {
+	t := ticket{Secret: oauth2.GenerateVerifier(), Nonce: rand.Text(), Back: localPath(r.FormValue("back"))}
+	s.issue(w, signInCookie, t, signInLife)
+	http.Redirect(w, r, s.Page(s.url+callbackPath, t.Nonce, t.Secret), http.StatusSeeOther)
+	return nil
+}
+
+func (s *sessions) finish(w http.ResponseWriter, r *http.Request) error {
+	failed := message{status: http.StatusForbidden, Title: "You are not signed in", Link: s.url + "/sign-in", Label: "Sign in with GitHub"}
+	begun, ok := s.ticket(r, signInCookie)
+	if !ok || r.FormValue("state") != begun.Nonce || r.FormValue("code") == "" {
+		failed.Text = "The sign-in was called off, took too long, or began in another browser."
+		return failed
+	}
+	token, err := s.Finish(r.Context(), s.url+callbackPath, r.FormValue("code"), begun.Secret)
+	if err != nil {
+		failed.Text = err.Error()
+		return failed
+	}
+	// The browser is about to lose the cookie with which it could end its last sign-in.
+	if last, ok := s.ticket(r, sessionCookie); ok {
+		err = s.store.EndSession(r.Context(), last.Nonce)
+	}
+	t := ticket{Secret: token, Nonce: rand.Text()}
+	if err := errors.Join(err, s.store.StartSession(r.Context(), t.Nonce, time.Now().Add(sessionLife))); err != nil {
+		return err
+	}
+	s.issue(w, signInCookie, ticket{}, 0)
+	s.issue(w, sessionCookie, t, sessionLife)
+	http.Redirect(w, r, begun.Back, http.StatusSeeOther)
+	return nil
+}
+
+// signOut ends every copy of the cookie. It asks GitHub nothing.
+func (s *sessions) signOut(w http.ResponseWriter, r *http.Request) error {
+	if t, ok := s.ticket(r, sessionCookie); ok {
+		if !repeats(r, t.Nonce) {
+			return errStaleForm
+		}
+		if err := s.store.EndSession(r.Context(), t.Nonce); err != nil {
+			return err
+		}
+		s.issue(w, sessionCookie, ticket{}, 0)
+	}
+	http.Redirect(w, r, "/", http.StatusSeeOther)
+	return nil
+}
+
+var errStaleForm = message{status: http.StatusForbidden, Title: "Nothing was done",
+	Text: "The form is from an earlier sign-in, or from another site. Reload its page."}
+
+// repeats reports whether a form has its sign-in's nonce.
+func repeats(r *http.Request, nonce string) bool {
+	return subtle.ConstantTimeCompare([]byte(r.PostFormValue("csrf")), []byte(nonce)) == 1
+}
+
+// invitation is the page for someone who has not signed in.
+func (s *sessions) invitation(r *http.Request) message {
+	m := message{status: http.StatusUnauthorized, Title: "Sign in to Colony", Text: "You will see the repositories that you can write to."}
+	if s.ClientID == "" {
+		m.Text = "Signing in needs the App's client ID and secret. Whoever runs this server sets COLONY_GITHUB_CLIENT_ID and COLONY_GITHUB_CLIENT_SECRET."
+		return m
+	}
+	m.Link, m.Label = s.url+"/sign-in", "Sign in with GitHub"
+	if r.Method == http.MethodGet {
+		m.Link += "?back=" + url.QueryEscape(r.URL.RequestURI())
+	}
+	return m
+}
