@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/excerpt"
 )
 
 const (
@@ -54,7 +54,7 @@ var (
 )
 
 func isCodeFailure(line string) bool {
-	return codeFailure.MatchString(line) && !gate.IsRemark(line)
+	return codeFailure.MatchString(line) && !excerpt.IsRemark(line)
 }
 
 // blame weighs a job's failed steps. A needless re-run only delays a fix, but

@@ -3,7 +3,7 @@ package cilog
 import (
 	"bytes"
 
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/testoutput"
 )
 
 const (
@@ -16,14 +16,14 @@ const (
 // A sieve spares the parsers the bulk of a huge log: lines that differ only in
 // their numbers from several earlier ones, unless they stand near a line that is news.
 type sieve struct {
-	out       *gate.Output
+	out       *testoutput.Output
 	seen      map[uint64]int
 	held      []byte // the latest routine lines
 	dropped   bool
 	following int // bytes still to pass on after the last news
 }
 
-func newSieve(out *gate.Output) *sieve {
+func newSieve(out *testoutput.Output) *sieve {
 	return &sieve{out: out, seen: map[uint64]int{}}
 }
 

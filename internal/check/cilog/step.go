@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/testoutput"
 	"colony.example/colony/internal/run/evidence"
 )
 
@@ -25,7 +25,7 @@ type step struct {
 	isScript, cleansUp   bool
 	failed               bool
 	runnerFault          string
-	output               *gate.Output
+	output               *testoutput.Output
 	sieve                *sieve
 }
 
@@ -37,7 +37,7 @@ type failedStep struct {
 }
 
 func newStep(title string) *step {
-	output := gate.NewOutput()
+	output := testoutput.New()
 	return &step{title: title, inHeader: title != "", output: output, sieve: newSieve(output)}
 }
 

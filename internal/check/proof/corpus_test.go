@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/detect"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 )
@@ -52,7 +52,7 @@ func changeOf(base, head files, commands ...string) Change {
 		c.Gates = append(c.Gates, evidence.Gate{Name: "test", Command: command})
 	}
 	if c.Gates == nil {
-		c.Gates = gate.Resolve(run.Build{}, c.Base).Gates
+		c.Gates = detect.Resolve(run.Build{}, c.Base).Gates
 	}
 	return c
 }

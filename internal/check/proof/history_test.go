@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/detect"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 )
@@ -60,7 +60,7 @@ func paths(out []byte) []string {
 
 func commitChange(b *testing.B, id string) Change {
 	c := Change{Base: commitTree(b, id+"^"), Head: commitTree(b, id)}
-	c.Gates = gate.Resolve(run.Build{}, c.Base).Gates
+	c.Gates = detect.Resolve(run.Build{}, c.Base).Gates
 	for _, name := range paths(git(b, "diff-tree", "-r", "-z", "--name-only", "--no-renames", id+"^", id)) {
 		c.Edits = append(c.Edits, Edit{name, read(c.Base, name), read(c.Head, name)})
 	}

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/testoutput"
 	"colony.example/colony/internal/dev/testenv"
 	"colony.example/colony/internal/run/evidence"
 )
@@ -18,7 +18,7 @@ func runGates(t *testing.T, tree files, gates []evidence.Gate) (results []eviden
 		t.Fatal(err)
 	}
 	for _, g := range only(gates, runsTests) {
-		output := gate.NewOutput()
+		output := testoutput.New()
 		cmd := exec.CommandContext(t.Context(), "sh", "-c", g.Command)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, output, output
 		cmd.Env = append(cmd.Environ(), "GOFLAGS=", "GOPROXY=off", "CARGO_NET_OFFLINE=true")

@@ -8,8 +8,8 @@ import (
 	"path"
 	"slices"
 
-	"colony.example/colony/internal/check/gate"
 	"colony.example/colony/internal/check/spec"
+	"colony.example/colony/internal/check/testoutput"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/sandbox"
@@ -133,7 +133,7 @@ func (a *attempt) runCriteria(ctx context.Context, c checkout, commit run.Commit
 			result.Got = stopped.Error()
 		case stdout.overflowed && criterion.Expectation != "":
 			result.Got = "it printed too much to be judged"
-		case code == 0 && gate.RanNoTest(stdout.String()+stderr.String()):
+		case code == 0 && testoutput.RanNoTest(stdout.String()+stderr.String()):
 			result.Got = "it ran no test"
 		default:
 			result.Holds, result.Got = spec.Holds(criterion, code, stdout.String(), stderr.String())

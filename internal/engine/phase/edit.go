@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/testoutput"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github/convention"
 	"colony.example/colony/internal/run"
@@ -127,7 +127,7 @@ func (a *attempt) format(ctx context.Context, b box) error {
 	if err := a.housekeep(ctx, b, "listing the files to format", workspace.BeforeFormatCommand(a.run.Work.Head)); err != nil {
 		return err
 	}
-	output := gate.NewOutput()
+	output := testoutput.New()
 	code, stopped, err := a.shell(ctx, b, sandbox.Command{Args: workspace.FormatCommand(formatter), Stdout: output, Stderr: output}, 0)
 	if err != nil {
 		return err

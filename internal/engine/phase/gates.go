@@ -9,7 +9,7 @@ import (
 	"path"
 	"time"
 
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/testoutput"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/sandbox"
@@ -97,7 +97,7 @@ func (a *attempt) services() (services []sandbox.Service) {
 
 // runGate runs a gate as a command that already has its variables and services.
 func (a *attempt) runGate(ctx context.Context, b box, g evidence.Gate, command sandbox.Command, withReports bool) (evidence.GateResult, error) {
-	output, started := gate.NewOutput(), time.Now()
+	output, started := testoutput.New(), time.Now()
 	command.Args, command.Stdout, command.Stderr = []string{"sh", "-c", g.Command}, output, output
 	if g.Dir != "" {
 		command.Args = []string{"sh", "-c", `cd "./$1" && exec sh -c "$2"`, "colony", g.Dir, g.Command}
@@ -105,7 +105,7 @@ func (a *attempt) runGate(ctx context.Context, b box, g evidence.Gate, command s
 	code, stopped, err := a.shell(ctx, b, command, g.Timeout)
 	took := time.Since(started)
 	if err == nil && stopped == nil && withReports {
-		_, _, err = a.shell(ctx, b, sandbox.Command{Args: gate.ReportsCommand(), Stdout: output}, 0)
+		_, _, err = a.shell(ctx, b, sandbox.Command{Args: testoutput.ReportsCommand(), Stdout: output}, 0)
 	}
 	if err != nil {
 		return evidence.GateResult{}, fmt.Errorf("running %s: %w", g.Name, err)

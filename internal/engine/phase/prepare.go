@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"colony.example/colony/instructions"
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/detect"
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/github/convention"
 	"colony.example/colony/internal/run"
@@ -80,7 +80,7 @@ func (a *attempt) trust(ctx context.Context) (map[string]run.Commit, error) {
 		return nil, halt(run.NotReady, "%v.", err)
 	}
 	subjects, err := a.mirror.Subjects(ctx, tip)
-	a.run.Policy.Build, a.run.Policy.Convention = gate.Resolve(a.run.Policy.Build, tree), convention.Detect(subjects, tree)
+	a.run.Policy.Build, a.run.Policy.Convention = detect.Resolve(a.run.Policy.Build, tree), convention.Detect(subjects, tree)
 	return branches, err
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/detect"
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
@@ -93,8 +93,8 @@ func (i *initialiser) draft(ctx context.Context, checkout local.Checkout) (_ []b
 	if err != nil {
 		return nil, err
 	}
-	p, detected := &i.project, gate.Resolve(run.Build{}, files)
-	p.Name, p.Stack = cmp.Or(p.Name, checkout.Repo().Name), cmp.Or(p.Stack, strings.Join(gate.Stacks(files), ", "))
+	p, detected := &i.project, detect.Resolve(run.Build{}, files)
+	p.Name, p.Stack = cmp.Or(p.Name, checkout.Repo().Name), cmp.Or(p.Stack, strings.Join(detect.Stacks(files), ", "))
 	starter := config.Starter{Personas: config.Cast{Pack: config.Packs()[0]}, Detected: detected}
 	if i.quick {
 		starter.Project = *p

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"colony.example/colony/internal/check/gate"
+	"colony.example/colony/internal/check/detect"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
@@ -102,7 +102,7 @@ func (b *workbench) agents() string {
 func (b *workbench) gates(ctx context.Context) string {
 	files, _ := b.checkout.Files(ctx) // without them, the configured ones are still shown
 	var names []string
-	for _, g := range gate.Resolve(b.policy.Build, files).Gates {
+	for _, g := range detect.Resolve(b.policy.Build, files).Gates {
 		names = append(names, g.Name)
 	}
 	return cmp.Or(markup.Cut(strings.Join(names, ", "), 200), "none found, so nothing will be built or tested")
