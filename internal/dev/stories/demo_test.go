@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,7 +14,7 @@ import (
 func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	t.Parallel()
 	w, out, scratch := &world{T: t}, &syncBuffer{}, t.TempDir()
-	demo := exec.Command(filepath.Join(programs, "colony"), "demo", "--serve")
+	demo := exec.Command(colonyProgram(t), "demo", "--serve")
 	demo.Dir, demo.Env, demo.Stdout, demo.Stderr = t.TempDir(), append(os.Environ(), "TMPDIR="+scratch), out, out
 	stop := w.background(demo)
 	for last := regexp.MustCompile(`(?m)Ctrl-C|^colony: |^panic: `); !last.MatchString(out.String()); { // compiling Go's library can outlast a story's patience

@@ -17,6 +17,7 @@ import (
 // A fleet is server processes behind one webhook address, each of which is started again when it dies.
 type fleet struct {
 	w       *world
+	program string
 	args    []string
 	running sync.WaitGroup
 
@@ -35,14 +36,14 @@ type member struct {
 
 // startFleet gives each server a data folder of its own, but for the first. The arguments are brittle's.
 func (w *world) startFleet(size int, args ...string) *fleet {
-	f := &fleet{w: w, args: args}
+	f := &fleet{w: w, program: brittleProgram(w), args: args}
 	for range size {
 		f.members = append(f.members, &member{})
 	}
 	pricesFile := filepath.Join(w.TempDir(), "prices.yml")
 	w.check(os.WriteFile(pricesFile, []byte(prices), 0o600))
 	for i, m := range f.members {
-		env := slices.Concat(w.command().Env, []string{"COLONY_PRICES_FILE=" + pricesFile, "COLONY_DAILY_BUDGET=100000", "COLONY_DATA_DIR=" + w.config.DataDir + strings.Repeat("+", i)})
+		env := slices.Concat(w.commandOf(f.program).Env, []string{"COLONY_PRICES_FILE=" + pricesFile, "COLONY_DAILY_BUDGET=100000", "COLONY_DATA_DIR=" + w.config.DataDir + strings.Repeat("+", i)})
 		f.running.Go(func() {
 			for w.Context().Err() == nil {
 				time.Sleep(f.live(m, env))
@@ -55,7 +56,7 @@ func (w *world) startFleet(size int, args ...string) *fleet {
 
 // live is one life of a member. It returns how long the member stays dead.
 func (f *fleet) live(m *member, env []string) time.Duration {
-	cmd := exec.CommandContext(f.w.Context(), filepath.Join(programs, "brittle"), f.args...)
+	cmd := exec.CommandContext(f.w.Context(), f.program, f.args...)
 	cmd.Env, cmd.Stderr = env, &f.w.log
 	must(cmd.StdinPipe())
 	out, began, gone := must(cmd.StdoutPipe()), time.Now(), make(chan struct{})

@@ -5,10 +5,11 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"sync"
 	"testing"
 
 	"colony.example/colony/internal/dev/testenv"
@@ -17,13 +18,31 @@ import (
 )
 
 var (
-	// programs holds colony and the stories' own programs, built once for all stories.
+	// programs is on every story's PATH, and holds the programs that have been asked for.
 	programs string
+
+	colonyProgram     = program("../../../cmd/colony")
+	brittleProgram    = program("./brittle")
+	simagentProgram   = program("../sim/simagent")
+	supervisorProgram = program("./supervisor")
+
 	// emptyDatabase is an SQLite file with every migration applied, which is much quicker to copy than to make.
 	emptyDatabase []byte
 	// bestSandbox is bubblewrap where it works. Only stories about containment insist on it.
 	bestSandbox = sandbox.Bubblewrap
 )
+
+// program returns a function that gives a program's path, and builds it when first called.
+func program(pkg string) func(testing.TB) string {
+	install := sync.OnceValue(func() error { return testenv.Install(pkg, programs) })
+	return func(t testing.TB) string {
+		t.Helper()
+		if err := install(); err != nil {
+			t.Fatal(err)
+		}
+		return filepath.Join(programs, path.Base(pkg))
+	}
+}
 
 func TestMain(m *testing.M) {
 	// Stories spend most of their time waiting for processes and for the queue.
@@ -45,12 +64,11 @@ func runStories(m *testing.M) (int, error) {
 	}
 	defer os.RemoveAll(dir)
 	programs = filepath.Join(dir, "bin")
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", programs+"/", "../../../cmd/colony", "../sim/simagent", "./brittle", "./supervisor")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("building the programs: %w\n%s", err, out)
+	if err := os.Mkdir(programs, 0o755); err != nil {
+		return 0, err
 	}
-	if _, err := sandbox.New(context.Background(), sandbox.Config{Kind: sandbox.Bubblewrap, Path: os.Getenv("PATH"), Dir: filepath.Join(dir, "probe")}); err != nil {
+	probe := sandbox.Config{Kind: sandbox.Bubblewrap, Path: os.Getenv("PATH"), Dir: filepath.Join(dir, "probe")}
+	if _, err := sandbox.New(context.Background(), probe); err != nil {
 		bestSandbox = sandbox.None
 	}
 	if emptyDatabase, err = migrated(filepath.Join(dir, "empty.db")); err != nil {

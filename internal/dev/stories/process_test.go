@@ -20,11 +20,16 @@ func (w *world) serve() *exec.Cmd {
 // command is the real program, with the settings of this world's server.
 func (w *world) command(args ...string) *exec.Cmd {
 	w.Helper()
+	return w.commandOf(colonyProgram(w), args...)
+}
+
+func (w *world) commandOf(program string, args ...string) *exec.Cmd {
+	w.Helper()
 	key := filepath.Join(w.TempDir(), "app.pem")
 	if err := os.WriteFile(key, w.hub.PrivateKey, 0o600); err != nil {
 		w.Fatal(err)
 	}
-	cmd := exec.Command(filepath.Join(programs, "colony"), args...)
+	cmd := exec.Command(program, args...)
 	cmd.Env = []string{
 		"PATH=" + w.config.Path, "COLONY_DATA_DIR=" + w.config.DataDir, "COLONY_LISTEN=127.0.0.1:0", "COLONY_SANDBOX=" + string(w.config.Sandbox),
 		"COLONY_GITHUB_URL=" + w.hub.URL, fmt.Sprint("COLONY_GITHUB_APP_ID=", w.hub.AppID),

@@ -85,8 +85,7 @@ func TestAFileThatCannotBeReadPassesNoCheck(t *testing.T) {
 		w.check(os.WriteFile(filepath.Join(bin, "object"), []byte(w.git("rev-parse", "main:Makefile")), 0o644))
 		return edits(addTest + "; " + badCode + "; echo true >test.sh") // which only the Makefile shows to be a gate
 	})
-	hasty := w.command()
-	hasty.Path, hasty.Args = filepath.Join(programs, "brittle"), []string{filepath.Join(programs, "brittle")}
+	hasty := w.commandOf(brittleProgram(t))
 	must(hasty.StdinPipe())
 	w.launch(hasty)
 	issue := w.labelledIssue()

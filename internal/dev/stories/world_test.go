@@ -119,8 +119,8 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	c.ClientID, c.ClientSecret = w.hub.ClientID, w.hub.ClientSecret
 	c.Anthropic = gateway.Upstream{BaseURL: w.model.URL, Key: w.model.Key}
 	c.OpenAI = gateway.Upstream{BaseURL: w.model.URL + "/v1", Key: w.model.Key}
-	c.Sandbox, c.Path = bestSandbox, programs+":"+os.Getenv("PATH")
-	c.Supervisor = filepath.Join(programs, "supervisor")
+	c.Sandbox, c.Path = bestSandbox, filepath.Dir(simagentProgram(t))+":"+os.Getenv("PATH")
+	c.Supervisor = supervisorProgram(t)
 	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 200*time.Millisecond, time.Hour
 	if strings.Contains(t.Name(), "OnPostgreSQL") {
 		c.DatabaseURL = testenv.Postgres(t)

@@ -80,11 +80,11 @@ func TestSimagentEndings(t *testing.T) {
 }
 
 func buildSimagent(t *testing.T) string {
-	program := filepath.Join(t.TempDir(), "simagent")
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", program, "../simagent")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as the stories build it, so that it is compiled once
-	output(t, build)
-	return program
+	dir := t.TempDir()
+	if err := testenv.Install("../simagent", dir); err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(dir, "simagent")
 }
 
 func simagentCommand(t *testing.T, program string, s *modelsim.Server, dir string) *exec.Cmd {
