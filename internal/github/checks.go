@@ -81,11 +81,13 @@ func (a *App) EnsureCheck(ctx context.Context, repo run.Repo, check Check) error
 	return wrap(err, "creating the check run")
 }
 
-// ownCheck is Colony's latest check run on a commit, or nil.
-func (a *App) ownCheck(ctx context.Context, repo run.Repo, sha string) (*gh.CheckRun, error) {
+// OwnCheck returns the conclusion and the title of Colony's latest check run on a commit, or nil.
+func (a *App) OwnCheck(ctx context.Context, repo run.Repo, sha string) (*Check, error) {
 	found, err := a.checkRuns(ctx, repo, sha, gh.ListCheckRunsOptions{CheckName: new(pr.CheckName)})
-	if i := slices.IndexFunc(found, func(c *gh.CheckRun) bool { return c.GetApp().GetID() == a.config.AppID }); i >= 0 {
-		return found[i], nil
+	for _, c := range found {
+		if c.GetApp().GetID() == a.config.AppID {
+			return &Check{Conclusion: Conclusion(c.GetConclusion()), Title: c.GetOutput().GetTitle()}, nil
+		}
 	}
 	return nil, err
 }

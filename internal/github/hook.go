@@ -3,14 +3,11 @@ package github
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 
 	"github.com/palantir/go-githubapp/githubapp"
-
-	"colony.example/colony/internal/engine/store"
 )
 
 // Delivery is a webhook whose signature is right.
@@ -19,15 +16,9 @@ type Delivery struct {
 	Signals []Signal
 }
 
-// InboxEvents is the delivery as the inbox keeps it.
-func (d Delivery) InboxEvents() []store.InboxEvent {
-	letters := make([]store.InboxEvent, len(d.Signals))
-	for i, signal := range d.Signals {
-		encoded, _ := json.Marshal(signal) // its times were decoded from JSON, and nothing else can fail
-		key := fmt.Sprintf("%s-%d", cmp.Or(signal.Source, "delivery-"+d.ID), i)
-		letters[i] = store.InboxEvent{Key: key, RepoID: signal.Repo.ID, Number: signal.Number, Signal: encoded}
-	}
-	return letters
+// Key identifies one of the delivery's signals, however often and by whichever way that arrives.
+func (d Delivery) Key(i int) string {
+	return fmt.Sprintf("%s-%d", cmp.Or(d.Signals[i].Source, "delivery-"+d.ID), i)
 }
 
 // ErrBadDelivery marks a request that is the sender's fault.

@@ -36,7 +36,7 @@ func TestAMergeGroupsTwoEventsAreOneSignal(t *testing.T) {
 		if len(signals) != 1 || signals[0].Kind != github.Grouped || signals[0].Number != 7 || signals[0].Commit != "c0ffee" {
 			t.Fatalf("%s gives %+v", name, signals)
 		}
-		keys = append(keys, github.Delivery{ID: name, Signals: signals}.InboxEvents()[0].Key)
+		keys = append(keys, github.Delivery{ID: name, Signals: signals}.Key(0))
 	}
 	if keys[0] != keys[1] {
 		t.Errorf("their keys are %q", keys)

@@ -85,23 +85,3 @@ func (a *App) SweepMergeGroups(ctx context.Context, repo run.Repo) (found []Deli
 	}
 	return found, err
 }
-
-// CheckMergeGroup repeats on a merge group's commit the result that Colony gave its pull request's head, if any.
-// Anyone who can push can name a branch like a group's, so the pull request must really be in the queue.
-func (a *App) CheckMergeGroup(ctx context.Context, repo run.Repo, number int, commit string) error {
-	if queued, err := a.InQueue(ctx, repo, number); err != nil || !queued {
-		return err
-	}
-	pull, err := a.PullFacts(ctx, repo, number)
-	if err != nil {
-		return err
-	}
-	own, err := a.ownCheck(ctx, repo, pull.Head)
-	if err != nil || own == nil {
-		return err
-	}
-	return a.EnsureCheck(ctx, repo, Check{
-		Pull: number, Commit: commit, Key: "merge-group", Conclusion: Conclusion(own.GetConclusion()), Title: own.GetOutput().GetTitle(),
-		Summary: "This is the result for " + pull.Head + ", the head of #" + strconv.Itoa(number) + ". Colony has not run the gates on the merge group.",
-	})
-}

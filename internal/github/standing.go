@@ -58,8 +58,8 @@ func (a *App) Standing(ctx context.Context, repo run.Repo, facts pr.Facts, forMe
 		return s, err
 	}
 	if s.Blocked && slices.Contains(s.Rules.Checks, pr.CheckName) {
-		own, err := a.ownCheck(ctx, repo, facts.Head)
-		if s.Unchecked = own == nil || own.GetConclusion() == string(Failure); err != nil {
+		own, err := a.OwnCheck(ctx, repo, facts.Head)
+		if s.Unchecked = own == nil || own.Conclusion == Failure; err != nil {
 			return s, err
 		}
 	}

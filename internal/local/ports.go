@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
@@ -148,7 +149,7 @@ func (p ports) Deliver(ctx context.Context, d pr.Delivery) (run.PullRequest, err
 	}
 	// Nothing would be there to end its being a draft, and whoever asked is its author.
 	d.Change.Repo, d.Run.Policy.PR.Draft, d.Run.Request.Actor = p.origin.Repo, false, ""
-	publisher := publish.Publisher{Renderer: publish.Renderer{Text: p.phases.Text}, GitHub: p.origin.App, Store: p.phases.Store}
+	publisher := publish.Publisher{Renderer: message.Renderer{Text: p.phases.Text}, GitHub: p.origin.App, Store: p.phases.Store}
 	return publisher.EnsurePull(ctx, d)
 }
 

@@ -89,7 +89,10 @@ const restAfterPanic = time.Minute
 
 // leader returns the work of the one server that reads the inbox and keeps the timers.
 func (s *Server) leader(config Config, tools worker.Config, desk intake.Requests, inbox *intake.Inbox, site github.Config) func(context.Context) {
-	in := &intake.Intake{Requests: desk, Publisher: tools.Publisher, Breaker: tools.Breaker, CIPatience: config.CIPatience, Log: tools.Log}
+	in := &intake.Intake{
+		Requests: desk, Messages: tools.Publisher.Renderer, Publisher: tools.Publisher,
+		Breaker: tools.Breaker, CIPatience: config.CIPatience, Log: tools.Log,
+	}
 	return func(ctx context.Context) {
 		var duties sync.WaitGroup
 		defer duties.Wait()

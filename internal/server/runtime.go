@@ -15,6 +15,7 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/run"
@@ -107,7 +108,7 @@ func (w *Runtime) Equip(config Config, secrets ...string) (worker.Config, error)
 // UseGitHub makes GitHub all of the ports.
 func UseGitHub(tools *worker.Config, app *github.App) {
 	p := tools.Phases
-	tools.Publisher = &publish.Publisher{Renderer: publish.Renderer{Text: p.Text}, GitHub: app, Store: p.Store}
+	tools.Publisher = &publish.Publisher{Renderer: message.Renderer{Text: p.Text}, GitHub: app, Store: p.Store}
 	p.Source, p.Pulls, p.Checks, p.Signer, p.Neighbours = app, app, app, app, app
 	p.Destination, p.Tracker = tools.Publisher, tools.Publisher
 }

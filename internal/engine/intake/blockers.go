@@ -22,7 +22,7 @@ func (r request) links(ctx context.Context, source backlog.Source, refs []spec.R
 			repo, err = r.GitHub.Find(ctx, ref.Repo)
 			if _, refused := errors.AsType[run.Refusal](err); refused || (err == nil && repo.Installation != r.Repo.Installation) {
 				return links, run.Refusal(fmt.Sprintf("This depends on %s, which Colony cannot follow: it must be in a repository of the same owner that has Colony installed.",
-					r.Publisher.Text.Code(fmt.Sprintf("%s#%d", ref.Repo, ref.Number), 200)))
+					r.Messages.Text.Code(fmt.Sprintf("%s#%d", ref.Repo, ref.Number), 200)))
 			} else if err != nil {
 				return links, err
 			}

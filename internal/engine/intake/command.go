@@ -30,7 +30,7 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 	case starts:
 		return r.start(ctx, flow, run.Request{Instruction: c.Text, Base: c.Base, Fix: c.Fix, Decide: c.Decide, Approval: c.Verb == command.Plan})
 	case c.Verb == command.Help:
-		return always(r.accept(r.Publisher.Help())), nil
+		return always(r.accept(r.Messages.Help())), nil
 	case c.Verb == command.Lessons || c.Verb == command.Forget:
 		return r.lessons(ctx)
 	}

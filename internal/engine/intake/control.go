@@ -10,6 +10,7 @@ import (
 	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/run/outbox"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -22,7 +23,10 @@ func (r request) control(c store.Current) store.Next {
 	case verb == command.Cancel && c.Pull != nil && (c.Pull.FixCI || c.Pull.MergeHead != "" || len(c.Queue) > 0):
 		return r.withdraw(c)
 	case verb == command.Status && (c.Run != nil || c.Pull != nil):
-		return r.accept(r.Publisher.Summary(c))
+		return r.accept(r.Messages.Summary(outbox.Publication{
+			Change: c.Change, Run: c.Run, Pull: c.Pull, Others: c.Queue, Wait: c.Wait,
+			Report: run.Report{Spent: c.Spent, Epic: c.Epic},
+		}))
 	case c.Run == nil && r.OnPull:
 		return r.decline("This pull request has no run. `/colony help` lists the commands that start one.")
 	case c.Run == nil:
@@ -98,7 +102,7 @@ func (r request) lessons(ctx context.Context) (decision, error) {
 	}
 	decisions, err := r.Store.Memories(ctx, r.Repo.ID, run.PastVerdict)
 	if err != nil || r.Command.Verb == command.Lessons {
-		return always(r.accept(r.Publisher.Lessons(slices.Concat(lessons, decisions)))), err
+		return always(r.accept(r.Messages.Lessons(slices.Concat(lessons, decisions)))), err
 	}
 	id := r.Command.Lesson
 	var next store.Next

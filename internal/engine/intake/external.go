@@ -30,7 +30,7 @@ func (r request) handleErrand(ctx context.Context, letter store.InboxEvent) erro
 	if again && !refused {
 		return r.Store.Postpone(ctx, letter, time.Now().Add(pause))
 	}
-	return r.Store.FailRequest(ctx, letter, r.Publisher.Text.Secrets.Redact(err.Error()))
+	return r.Store.FailRequest(ctx, letter, r.Messages.Text.Secrets.Redact(err.Error()))
 }
 
 func (r *request) considerErrand(ctx context.Context, trace store.Trace) (_ decision, err error) {

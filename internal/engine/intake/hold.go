@@ -78,7 +78,7 @@ func (r request) cancelDelivered(ctx context.Context, build run.Run) (decision, 
 	onPull := github.Signal{
 		Kind: github.Commanded, Repo: r.Repo, Number: pull.Number, OnPull: true, Sender: r.Sender, Command: r.Command, Source: r.key,
 	}
-	err = r.Store.Receive(ctx, github.Delivery{Signals: []github.Signal{onPull}}.InboxEvents())
+	err = r.Store.Receive(ctx, Events(github.Delivery{Signals: []github.Signal{onPull}}))
 	return func(c store.Current) store.Next {
 		return r.accept(fmt.Sprintf("Colony will not merge #%d, which stays open.", pull.Number), cancelAll(c, r.Sender, "Cancelled by "+r.Sender+".")...)
 	}, err

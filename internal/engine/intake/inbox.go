@@ -2,10 +2,12 @@ package intake
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 	"time"
 
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github"
 )
 
 // Inbox is where webhooks are put. It commits those that arrive together in one transaction, and rings for Drain.
@@ -32,7 +34,8 @@ const commitTimeout = 4 * time.Second
 func NewInbox(s *store.Store) *Inbox { return &Inbox{store: s, bell: make(chan struct{}, 1)} }
 
 // Receive returns once the letters are on disk. Whoever opens a group commits it.
-func (box *Inbox) Receive(ctx context.Context, letters []store.InboxEvent) error {
+func (box *Inbox) Receive(ctx context.Context, d github.Delivery) error {
+	letters := Events(d)
 	box.mu.Lock()
 	first := box.gathering == nil
 	if first {
@@ -66,4 +69,15 @@ func (box *Inbox) commit(ctx context.Context, g *group) {
 	if g.err == nil && time.Since(box.noted) > time.Hour && box.store.Note(ctx, store.Delivered) == nil {
 		box.noted = time.Now()
 	}
+}
+
+// Events is deliveries as the inbox keeps them.
+func Events(deliveries ...github.Delivery) (events []store.InboxEvent) {
+	for _, d := range deliveries {
+		for i, s := range d.Signals {
+			encoded, _ := json.Marshal(s) // its times were decoded from JSON, and nothing else can fail
+			events = append(events, store.InboxEvent{Key: d.Key(i), RepoID: s.Repo.ID, Number: s.Number, Signal: encoded})
+		}
+	}
+	return events
 }

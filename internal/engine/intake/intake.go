@@ -1,7 +1,6 @@
 // Package intake turns signals from GitHub into transitions. It asks who may,
 // reads the current facts, since a delivery can be late, and its replies commit
-// with the transition, for the publisher. All that it makes on GitHub itself is an errand's issue,
-// a repository's labels, and the check run of a merge group.
+// with the transition, for the publisher.
 package intake
 
 import (
@@ -16,6 +15,7 @@ import (
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
@@ -24,7 +24,8 @@ import (
 // Intake handles the letters in the inbox.
 type Intake struct {
 	Requests
-	Publisher  *publish.Publisher
+	Messages   message.Renderer
+	Publisher  *publish.Publisher // for the few writes that belong to no run
 	Breaker    run.Breaker
 	CIPatience time.Duration // how long CI may take to start
 	Log        *slog.Logger
@@ -142,7 +143,7 @@ func (r request) dispatch(ctx context.Context) (decision, error) {
 	case github.Unrecorded:
 		return r.adopt(ctx)
 	case github.Grouped:
-		return nil, r.GitHub.CheckMergeGroup(ctx, r.Repo, r.Number, r.Commit)
+		return nil, r.Publisher.CheckMergeGroup(ctx, r.Repo, r.Number, r.Commit)
 	case github.Labelled:
 		return r.labelled(ctx)
 	case github.Unlabelled:
@@ -181,7 +182,7 @@ func (r request) apologise(cause error) decision {
 		return nil
 	}
 	return always(r.decline("Colony could not act on this. Once the cause is mended, ask again.\n\n" +
-		r.Publisher.Text.Block(cause.Error(), "", 2000)))
+		r.Messages.Text.Block(cause.Error(), "", 2000)))
 }
 
 func always(next store.Next) decision { return func(store.Current) store.Next { return next } }

@@ -79,7 +79,7 @@ func (r request) fixCI(ctx context.Context, facts pr.Facts, task run.Request) (d
 	if err != nil {
 		return nil, err
 	}
-	code, names := checks.AboutCode(policy.CI), func(checks ci.Checks) string { return r.Publisher.Text.Line(checks.Names(), 1000) }
+	code, names := checks.AboutCode(policy.CI), func(checks ci.Checks) string { return r.Messages.Text.Line(checks.Names(), 1000) }
 	switch unapproved := checks.In(ci.Unapproved); {
 	case len(code.Culprits())+len(code.In(ci.Pending)) > 0:
 	case len(unapproved) > 0:

@@ -79,7 +79,7 @@ func (r request) carryOut(c store.Current, before pr.State, response pr.Actions)
 		next.Moves = cancelAll(c, "", response.Cancel)
 	}
 	for _, news := range response.News {
-		body := r.Publisher.Text.Line(news.Text, 4000)
+		body := r.Messages.Text.Line(news.Text, 4000)
 		if pull.Actor != "" {
 			body = "@" + pull.Actor + " " + body
 		}

@@ -51,11 +51,11 @@ func (d Requests) File(ctx context.Context, repo run.Repo, errand backlog.Extern
 // If ctx ends first, the command is still carried out.
 func (d Requests) Command(ctx context.Context, sender string, shown store.Entry, stops int, c command.Command) (run.Notice, error) {
 	asked := shown.Run.Request
-	letters := github.Delivery{ID: "dashboard-" + rand.Text(), Signals: []github.Signal{{
+	letters := Events(github.Delivery{ID: "dashboard-" + rand.Text(), Signals: []github.Signal{{
 		Kind: github.Commanded, Repo: shown.Change.Repo, Number: shown.Change.Number, OnPull: shown.Run.Flow.OnPull(),
 		Sender: sender, Command: c, Shown: &github.Shown{Run: shown.Run.ID, Stops: stops},
 		Saw: github.Snapshot{At: time.Now(), Title: asked.Title, Body: asked.Body},
-	}}}.InboxEvents()
+	}}})
 	if err := d.Store.Receive(ctx, letters); err != nil {
 		return run.Notice{}, err
 	}

@@ -85,7 +85,7 @@ func (in *Intake) createLabels(ctx context.Context) error {
 		}
 		files, failed := in.GitHub.Settings(ctx, repo.Repo)
 		if failed == nil {
-			failed = in.GitHub.EnsureLabels(ctx, repo.Repo, config.Label(files...))
+			failed = in.Publisher.CreateLabels(ctx, repo.Repo, config.Label(files...))
 		}
 		if _, passing := errors.AsType[*run.OutageError](failed); !passing && ctx.Err() == nil { // a refusal is not asked for again; a run's own labels create themselves
 			left, failed = left-1, errors.Join(failed, in.Store.Labelled(ctx, repo.ID))

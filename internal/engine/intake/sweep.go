@@ -127,10 +127,7 @@ func (in *Intake) sweep(ctx context.Context, repo store.Repository) error {
 	if err != nil {
 		return err
 	}
-	var letters []store.InboxEvent
-	for _, delivery := range slices.Concat(found, recent, groups) {
-		letters = append(letters, delivery.InboxEvents()...)
-	}
+	letters := Events(slices.Concat(found, recent, groups)...)
 	if len(letters) == 0 && began.Sub(repo.Swept) < overlap { // not worth a write
 		return nil
 	}
@@ -170,5 +167,5 @@ func (in *Intake) rereadLinks(ctx context.Context) error {
 	if err != nil || len(reread.Signals) == 0 {
 		return err
 	}
-	return in.Store.Receive(ctx, reread.InboxEvents())
+	return in.Store.Receive(ctx, Events(reread))
 }

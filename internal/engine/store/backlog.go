@@ -71,15 +71,7 @@ func (s *Store) admitBuilds(ctx context.Context, tx *sql.Tx) error {
 	}
 }
 
-// Wait is what keeps a run in the backlog, besides its turn.
-type Wait struct {
-	Blockers   []run.Ref // still open
-	Published  []run.Ref // the same, as anyone who can read the issue may see them
-	Paced      bool
-	MaxOpenPRs int
-}
-
-func waitOf(ctx context.Context, q querier, change run.Change) (w Wait, err error) {
+func waitOf(ctx context.Context, q querier, change run.Change) (w backlog.Wait, err error) {
 	all, err := blockers(ctx, q, change.ID)
 	if err != nil {
 		return w, err
@@ -93,7 +85,7 @@ func waitOf(ctx context.Context, q querier, change run.Change) (w Wait, err erro
 type Entry struct {
 	Change run.Change
 	Run    run.Run
-	Wait   Wait
+	Wait   backlog.Wait
 }
 
 // Unfinished lists the runs that have not ended, in one repository or, for zero, in all.

@@ -79,15 +79,8 @@ func (s *Store) showProgress(ctx context.Context, tx *sql.Tx, changeID int64) er
 	return err
 }
 
-// PartProgress is how one of an epic's parts stands.
-type PartProgress struct {
-	run.Part
-	Resolution backlog.Resolution
-	Run        *run.Run // nil until it is filed
-}
-
 // Progress says how each of an epic's parts stands.
-func (s *Store) Progress(ctx context.Context, epic run.Change, r run.Run) ([]PartProgress, error) {
+func (s *Store) Progress(ctx context.Context, epic run.Change, r run.Run) ([]backlog.PartProgress, error) {
 	if len(r.Parts()) == 0 {
 		return nil, nil
 	}
@@ -95,7 +88,7 @@ func (s *Store) Progress(ctx context.Context, epic run.Change, r run.Run) ([]Par
 	if err != nil {
 		return nil, err
 	}
-	parts := make([]PartProgress, len(r.Parts()))
+	parts := make([]backlog.PartProgress, len(r.Parts()))
 	for i, part := range r.Parts() {
 		if parts[i].Part = part; part.Number == 0 {
 			continue

@@ -16,6 +16,7 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/run/outbox"
 )
 
 // An issue is a change as GitHub names it.
@@ -209,7 +210,7 @@ func (w *world) finish(job held[store.PhaseJob], decide func(store.Current) stor
 	return w.Transition(context.WithoutCancel(job.ctx), store.ByJob(job.Job), decide)
 }
 
-func (w *world) publication(job held[store.PublishJob]) store.Publication {
+func (w *world) publication(job held[store.PublishJob]) outbox.Publication {
 	w.t.Helper()
 	p, err := w.Publication(w.t.Context(), job.ID)
 	check(w.t, err)

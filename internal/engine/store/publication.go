@@ -8,38 +8,12 @@ import (
 	"time"
 
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/run/outbox"
 )
-
-// Shown is the publisher's memory of what it has put on GitHub for a change.
-// It only saves requests: whatever it forgets is looked for before it is made.
-type Shown struct {
-	CommentID int64      `json:"comment_id"`
-	Status    string     `json:"status"`  // a digest of the status comment
-	Label     *string    `json:"label"`   // nil when unknown
-	Deleted   bool       `json:"deleted"` // the branch of a pull request that Colony merged
-	Closed    bool       `json:"closed"`  // the issue of one that was merged
-	Streak    run.Streak `json:"streak"`
-}
-
-// Publication is one version of a change, with all that GitHub should show of it.
-type Publication struct {
-	Change  run.Change
-	Version int64
-	Shown   Shown
-	Run     *run.Run // the latest, or nil
-	Report  Report
-	Wait    Wait           // if the run is in the backlog
-	Parts   []PartProgress // if it is an epic
-	Others  []run.Run      // those in the queue and the last few before, oldest first
-	Stopped []run.Run      // since they were last shown
-	Pull    *pr.State
-	Notices []run.Notice // not yet sent, oldest first
-}
 
 // Publication returns the change that a job may publish, or ErrFenced. What it
 // returns is never older than its Version.
-func (s *Store) Publication(ctx context.Context, jobID int64) (p Publication, err error) {
+func (s *Store) Publication(ctx context.Context, jobID int64) (p outbox.Publication, err error) {
 	var changeID int64
 	err = s.reads.QueryRowContext(ctx, `SELECT id, version, shown FROM change WHERE publish_job_id = $1`, jobID).
 		Scan(&changeID, &p.Version, asJSON(&p.Shown))
@@ -115,7 +89,7 @@ func (s *Store) Sent(ctx context.Context, changeID int64, n run.Notice) error {
 
 // Published saves what a publisher has shown. If the publisher is finished with
 // p and the change has no newer version, it is released, and Published reports true.
-func (s *Store) Published(ctx context.Context, jobID int64, p Publication, finished bool) (released bool, err error) {
+func (s *Store) Published(ctx context.Context, jobID int64, p outbox.Publication, finished bool) (released bool, err error) {
 	err = s.write(ctx, func(tx *sql.Tx) error {
 		return fenced(tx.QueryRowContext(ctx, `
 			UPDATE change SET shown = $1, publish_job_id = CASE WHEN $2 AND version = $3 THEN NULL ELSE publish_job_id END

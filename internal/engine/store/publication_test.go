@@ -7,6 +7,7 @@ import (
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/outbox"
 )
 
 func notifying(notices ...run.Notice) func(store.Current) store.Next {
@@ -19,7 +20,7 @@ func TestAPublisherIsReleasedOnlyWhenItHasShownTheLatestVersion(t *testing.T) {
 	w.commit(first, notifying())
 	jobs := w.publishJobs()
 	job := <-jobs
-	expect := func(p store.Publication, finished, want bool) {
+	expect := func(p outbox.Publication, finished, want bool) {
 		t.Helper()
 		released, err := w.Published(t.Context(), job.ID, p, finished)
 		check(t, err)
@@ -36,7 +37,7 @@ func TestAPublisherIsReleasedOnlyWhenItHasShownTheLatestVersion(t *testing.T) {
 	expect(w.publication(job), true, true)
 
 	w.commit(first, notifying())
-	_, err := w.Published(t.Context(), job.ID, store.Publication{}, true)
+	_, err := w.Published(t.Context(), job.ID, outbox.Publication{}, true)
 	expectFenced(t, err)
 	if shown := w.publication(<-jobs).Shown; shown.CommentID != 42 {
 		t.Errorf("the next publisher remembers %+v", shown)
@@ -62,13 +63,13 @@ func TestAnInterruptedPublishersSuccessorLooksAfresh(t *testing.T) {
 	w.commit(first, notifying(run.Notice{Key: "a"}))
 	jobs := w.publishJobs()
 	dead := <-jobs
-	_, err := w.Published(t.Context(), dead.ID, store.Publication{Shown: store.Shown{CommentID: 42}}, false)
+	_, err := w.Published(t.Context(), dead.ID, outbox.Publication{Shown: outbox.Shown{CommentID: 42}}, false)
 	check(t, err)
 
 	w.takeOver()
 	_, err = w.Publication(t.Context(), dead.ID)
 	expectFenced(t, err)
-	if p := w.publication(<-jobs); p.Shown != (store.Shown{}) || len(p.Notices) != 1 {
+	if p := w.publication(<-jobs); p.Shown != (outbox.Shown{}) || len(p.Notices) != 1 {
 		t.Errorf("got %+v", p)
 	}
 }

@@ -7,16 +7,8 @@ import (
 	"colony.example/colony/internal/run/money"
 )
 
-// Report is what was recorded about a run outside its transitions.
-type Report struct {
-	Spend        []run.Spend  // in the order in which the phases first ran
-	Spent        money.Amount // towards its cap, which automatic runs share with the run that they follow
-	Epic         *run.Run     // whose budget that is
-	RefusedHosts []string
-}
-
 // Report sums up a run so far.
-func (s *Store) Report(ctx context.Context, r run.Run) (report Report, err error) {
+func (s *Store) Report(ctx context.Context, r run.Run) (report run.Report, err error) {
 	scan := func(row scanner) (spend run.Spend, err error) {
 		var took int64
 		err = row.Scan(&spend.Phase, &spend.Cost, &spend.Estimated, &spend.Reported, &took)
@@ -32,13 +24,13 @@ func (s *Store) Report(ctx context.Context, r run.Run) (report Report, err error
 		) AS entries
 		GROUP BY phase ORDER BY min(at_ms)`, r.ID)
 	if err != nil {
-		return Report{}, err
+		return run.Report{}, err
 	}
 	if report.Spent, err = spent(ctx, s.reads, r); err != nil {
-		return Report{}, err
+		return run.Report{}, err
 	}
 	if report.Epic, err = epicOf(ctx, s.reads, r.Request.Account); err != nil {
-		return Report{}, err
+		return run.Report{}, err
 	}
 	report.RefusedHosts, err = list(ctx, s.reads, scanOne[string],
 		`SELECT host FROM refused_host WHERE run_id = $1 ORDER BY host LIMIT 20`, r.ID)

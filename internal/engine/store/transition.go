@@ -20,9 +20,9 @@ type Current struct {
 	Announced    time.Time    // since when GitHub shows why that run has stopped; zero if it does not
 	Pruned       bool         // retention has removed that run's commits
 	Queue        []run.Run
-	Epic         *run.Run  // that the issue is part of, or whose budget the pull request draws on
-	Wait         Wait      // if that run is in the backlog
-	Pull         *pr.State // if the change is a pull request that Colony remembers
+	Epic         *run.Run     // that the issue is part of, or whose budget the pull request draws on
+	Wait         backlog.Wait // if that run is in the backlog
+	Pull         *pr.State    // if the change is a pull request that Colony remembers
 	Labelling    backlog.Labelling
 	RunsLastHour int
 }

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"strings"
 
-	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 )
 
@@ -21,7 +20,7 @@ var deliveryID = regexp.MustCompile(`^[[:graph:]]{1,100}$`)
 
 // Inbox keeps signals until intake has handled them.
 type Inbox interface {
-	Receive(ctx context.Context, letters []store.InboxEvent) error
+	Receive(ctx context.Context, d github.Delivery) error
 }
 
 // Handler returns the webhook endpoint.
@@ -30,8 +29,7 @@ func Handler(secret string, inbox Inbox, log *slog.Logger) http.Handler {
 		log.Warn("delivery refused", "status", status, "reason", reason)
 		http.Error(w, reason, status)
 	}
-	accept := func(ctx context.Context, d github.Delivery) error { return inbox.Receive(ctx, d.InboxEvents()) }
-	dispatcher := github.Dispatcher(secret, accept, func(w http.ResponseWriter, err error) {
+	dispatcher := github.Dispatcher(secret, inbox.Receive, func(w http.ResponseWriter, err error) {
 		_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 		switch {
 		case tooLarge:

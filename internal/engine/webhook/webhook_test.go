@@ -17,6 +17,7 @@ import (
 	"strings"
 	"testing"
 
+	"colony.example/colony/internal/engine/intake"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/webhook"
 	"colony.example/colony/internal/github"
@@ -35,8 +36,8 @@ type inbox struct {
 	err     error
 }
 
-func (i *inbox) Receive(_ context.Context, letters []store.InboxEvent) error {
-	i.letters = append(i.letters, letters...)
+func (i *inbox) Receive(_ context.Context, d github.Delivery) error {
+	i.letters = append(i.letters, intake.Events(d)...)
 	return i.err
 }
 

@@ -5,56 +5,57 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
-func (p *Publisher) ensureCheck(ctx context.Context, v view, repo run.Repo, pull int) error {
+func (p *Publisher) ensureCheck(ctx context.Context, d pr.Delivery, pull int) error {
 	polling, err := p.Store.Polling(ctx)
 	if err != nil {
 		return err
 	}
-	check := p.check(v, pull)
-	check.Button = !polling
-	return p.GitHub.EnsureCheck(ctx, repo, check)
-}
-
-func (r Renderer) check(v view, pull int) github.Check {
-	check := github.Check{Pull: pull, Commit: v.Head, Key: runKey(v.Run), Summary: render(r, "check", v)}
-	gates := *v.Work.CurrentVerification()
-	const noGo = "The pull request as a whole has no GO yet. "
-	var verdict string
-	switch {
-	case v.Approves():
-		verdict = "GO"
-	case v.Work.CurrentDecision() != nil:
-		verdict = noGo + "GO for Colony's own commits"
-	case v.Work.StartApproved:
-		verdict = "No blockers"
-	default:
-		verdict = noGo + "No blockers"
+	check := github.Check{
+		Pull: pull, Commit: d.Head.SHA, Key: runKey(d.Run), Conclusion: conclusion(d.Run), Button: !polling,
 	}
-	// GitHub lets a neutral check through a merge rule, so every caveat is a failure.
-	switch caveats := v.Caveats(); {
-	case len(caveats) > 0:
-		check.Conclusion, check.Title = github.Failure, caveats[0]
-	case len(gates.Gates) == 0:
-		check.Conclusion, check.Title = github.Neutral, verdict+", but there are no gates"
-	case len(gates.Ran()) == 0:
-		check.Conclusion, check.Title = github.Neutral, verdict+", but Colony ran no gate: "+gateSummary(gates)
-	default:
-		check.Conclusion, check.Title = github.Success, verdict+": "+gateSummary(gates)
-	}
-	check.Title = r.Text.Title(check.Title, 200)
-
-	if round := v.Work.CurrentRound(); round != nil {
-		for _, f := range round.Findings {
-			if f.Path != "" && len(check.Annotations) < github.MaxAnnotations {
-				check.Annotations = append(check.Annotations, github.Annotation{
-					Path: r.Text.Secrets.Redact(f.Path), Line: max(f.Line, 1), Failure: f.Blocker,
-					Title: r.Text.Title(strings.Join(f.Personas, ", "), 200), Message: r.Text.Plain(f.Message, 8000),
-				})
-			}
+	check.Title, check.Summary = p.Check(d)
+	for _, f := range findings(d.Run) {
+		if f.Path != "" && len(check.Annotations) < github.MaxAnnotations {
+			check.Annotations = append(check.Annotations, github.Annotation{
+				Path: p.Text.Secrets.Redact(f.Path), Line: max(f.Line, 1), Failure: f.Blocker,
+				Title: p.Text.Title(strings.Join(f.Personas, ", "), 200), Message: p.Text.Plain(f.Message, 8000),
+			})
 		}
 	}
-	return check
+	return p.GitHub.EnsureCheck(ctx, d.Change.Repo, check)
+}
+
+// conclusion makes every caveat a failure, since GitHub lets a neutral check through a merge rule.
+func conclusion(r run.Run) github.Conclusion {
+	switch {
+	case len(r.Caveats()) > 0:
+		return github.Failure
+	case len(r.Work.CurrentVerification().Ran()) == 0:
+		return github.Neutral
+	}
+	return github.Success
+}
+
+// CheckMergeGroup repeats on a merge group's commit the result that Colony gave its pull request's head, if any.
+// Anyone who can push can name a branch like a group's, so the pull request must really be in the queue.
+func (p *Publisher) CheckMergeGroup(ctx context.Context, repo run.Repo, number int, commit string) error {
+	if queued, err := p.GitHub.InQueue(ctx, repo, number); err != nil || !queued {
+		return err
+	}
+	pull, err := p.GitHub.PullFacts(ctx, repo, number)
+	if err != nil {
+		return err
+	}
+	check, err := p.GitHub.OwnCheck(ctx, repo, pull.Head)
+	if err != nil || check == nil {
+		return err
+	}
+	check.Pull, check.Commit, check.Key = number, commit, "merge-group"
+	check.Summary = message.MergeGroup(pull)
+	return p.GitHub.EnsureCheck(ctx, repo, *check)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 )
@@ -20,7 +21,7 @@ func (p *Publisher) ensureIssue(ctx context.Context, repo run.Repo, filed []gith
 	if i := slices.IndexFunc(filed, func(l github.Listed) bool { return hasMarker(l.Body, key) }); i >= 0 {
 		return filed[i], nil
 	}
-	text := fmt.Sprintf("%s<sub>Filed by Colony, %s.</sub>\n\n%s", marker(key), origin, p.Text.Prose(body, maxBody-1000))
+	text := fmt.Sprintf("%s<sub>Filed by Colony, %s.</sub>\n\n%s", marker(key), origin, p.Text.Prose(body, message.MaxBody-1000))
 	return p.GitHub.CreateIssue(ctx, repo, p.Text.Title(title, 250), text)
 }
 

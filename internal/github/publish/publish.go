@@ -1,5 +1,5 @@
-// Package publish shows the database on GitHub: the status comment, labels,
-// replies, the pull request with its review, and the check run.
+// Package publish makes GitHub show what the database holds: comments, labels, reactions,
+// issues, pull requests, reviews and check runs. Their wording comes from package message.
 //
 // Every write can be repeated. What Colony has made carries a hidden marker, and
 // is looked for before it is made; no state is ever read back from its text.
@@ -11,29 +11,42 @@ import (
 	"errors"
 	"fmt"
 
-	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/outbox"
+	"colony.example/colony/internal/run/pr"
 )
 
 // Publisher writes to GitHub as the App.
 type Publisher struct {
-	Renderer
+	message.Renderer
 	GitHub *github.App
-	Store  *store.Store
+	Store  Store
+}
+
+// Store is what a publisher needs of the database besides a publication.
+type Store interface {
+	Report(ctx context.Context, r run.Run) (run.Report, error)
+	// IssueOf finds the issue that a pull request was built from, and whether other work on it is open.
+	IssueOf(ctx context.Context, p pr.State) (number int, busy bool, err error)
+	// Polling reports whether webhooks are failing to arrive.
+	Polling(ctx context.Context) (bool, error)
+	Sent(ctx context.Context, changeID int64, n run.Notice) error
+	Announced(ctx context.Context, r run.Run) error
 }
 
 // pass is one go at making GitHub show one version of a change.
 type pass struct {
 	*Publisher
-	*store.Publication
+	*outbox.Publication
 	comments []github.Comment // Colony's own; nil until they are needed
 	wrote    bool
 }
 
 // Publish makes GitHub show a publication, and updates its Shown as far as it
 // got. It reports whether anything needed writing.
-func (p *Publisher) Publish(ctx context.Context, publication *store.Publication) (wrote bool, err error) {
+func (p *Publisher) Publish(ctx context.Context, publication *outbox.Publication) (wrote bool, err error) {
 	s := &pass{Publisher: p, Publication: publication}
 	steps := []func(context.Context) error{s.dequeue, s.sendNotices, s.markReady, s.closeIssue}
 	if publication.Run != nil {
@@ -50,9 +63,7 @@ func (p *Publisher) Publish(ctx context.Context, publication *store.Publication)
 }
 
 func (s *pass) showStatus(ctx context.Context) error {
-	v := newView(s.Change, *s.Run, s.Report)
-	v.Pull, v.Others, v.Wait, v.Progress = s.Pull, s.Others, s.Wait, s.Parts
-	body := marker("status") + render(s.Renderer, "status", v)
+	body := marker("status") + s.Status(*s.Publication)
 	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(body)))
 	if digest == s.Shown.Status {
 		return nil
@@ -82,31 +93,6 @@ func (s *pass) editStatus(ctx context.Context, body string) (err error) {
 	return s.GitHub.EditComment(ctx, s.Change.Repo, s.Shown.CommentID, body)
 }
 
-func (s *pass) showLabel(ctx context.Context) error {
-	repo, number, wanted := s.Change.Repo, s.Change.Number, s.Run.Label()
-	var issue github.Issue
-	var err error
-	if s.Shown.Label != nil {
-		issue.Labels = []string{*s.Shown.Label}
-	} else if issue, err = s.GitHub.Issue(ctx, repo, number); err != nil {
-		return err
-	}
-
-	s.Shown.Label = nil
-	for _, label := range run.StateLabels() {
-		if label != wanted && issue.HasLabel(label) {
-			s.wrote, err = true, errors.Join(err, s.GitHub.RemoveLabel(ctx, repo, number, label))
-		}
-	}
-	if wanted != "" && !issue.HasLabel(wanted) {
-		s.wrote, err = true, errors.Join(err, s.GitHub.AddLabel(ctx, repo, number, wanted))
-	}
-	if err == nil {
-		s.Shown.Label = &wanted
-	}
-	return err
-}
-
 // announce posts a new comment for each run that has stopped and needs a person, since edits notify nobody.
 func (s *pass) announce(ctx context.Context) error {
 	for _, r := range s.Stopped {
@@ -118,8 +104,8 @@ func (s *pass) announce(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			body := render(s.Renderer, "announcement", newView(s.Change, r, report))
-			if err := s.ensureComment(ctx, fmt.Sprintf("%s-stop-%d", runKey(r), r.Stops), body); err != nil {
+			key := fmt.Sprintf("%s-stop-%d", runKey(r), r.Stops)
+			if err := s.ensureComment(ctx, key, s.Announcement(s.Change, r, report)); err != nil {
 				return err
 			}
 		}

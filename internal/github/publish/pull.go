@@ -29,26 +29,19 @@ func (p *Publisher) OpenPull(ctx context.Context, repo run.Repo, branch string) 
 
 // Deliver shows a run's work: with a new pull request for a build, and then its
 // review, its replies and its check run. It does nothing that an earlier attempt did.
-func (p *Publisher) Deliver(ctx context.Context, d pr.Delivery) (run.PullRequest, error) {
-	pull := run.PullRequest{Number: d.Change.Number, Branch: d.Branch, Head: d.Head.SHA}
-	report, err := p.Store.Report(ctx, d.Run)
-	if err != nil {
-		return pull, err
-	}
-	v := newView(d.Change, d.Run, report)
-	v.Head = d.Head.SHA
-
+func (p *Publisher) Deliver(ctx context.Context, d pr.Delivery) (pull run.PullRequest, err error) {
+	pull = run.PullRequest{Number: d.Change.Number, Branch: d.Branch, Head: d.Head.SHA}
 	if d.Run.Flow == run.BuildFlow {
 		pull, err = p.EnsurePull(ctx, d)
 	}
 	if err == nil && d.Run.PostsReview() {
-		err = p.ensureReview(ctx, d, v, pull.Number)
+		err = p.ensureReview(ctx, d, pull.Number)
 	}
 	if err == nil {
-		err = p.ensureReplies(ctx, d, v)
+		err = p.ensureReplies(ctx, d)
 	}
 	if err == nil && d.Run.Work.CurrentVerification() != nil {
-		err = p.ensureCheck(ctx, v, d.Change.Repo, pull.Number)
+		err = p.ensureCheck(ctx, d, pull.Number)
 	}
 	return pull, err
 }
@@ -89,9 +82,10 @@ func (p *Publisher) findOrOpen(ctx context.Context, d pr.Delivery) (run.PullRequ
 	if err != nil {
 		return opened, err
 	}
-	v := newView(d.Change, d.Run, report)
-	v.Head, v.Template = d.Head.SHA, p.fillTemplate(d)
-	request := github.NewPull{Title: p.Text.Title(d.Title, maxTitle), Body: render(p.Renderer, "receipt", v), Head: d.Branch, Base: d.Base, Draft: opened.Draft}
+	request := github.NewPull{
+		Title: p.Text.Title(d.Title, maxTitle), Body: p.PullBody(d, report),
+		Head: d.Branch, Base: d.Base, Draft: opened.Draft,
+	}
 	pull, err := p.GitHub.CreatePull(ctx, d.Change.Repo, request)
 	if errors.Is(err, github.ErrNoDrafts) {
 		if request.Draft, opened.Draft = false, d.Run.Draft(); opened.Draft {

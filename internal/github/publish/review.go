@@ -1,17 +1,20 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/pr"
 )
 
 const maxInline = 50
 
-func (p *Publisher) ensureReview(ctx context.Context, d pr.Delivery, v view, number int) error {
+func (p *Publisher) ensureReview(ctx context.Context, d pr.Delivery, number int) error {
 	self, err := p.GitHub.Identity(ctx)
 	if err != nil {
 		return err
@@ -20,32 +23,37 @@ func (p *Publisher) ensureReview(ctx context.Context, d pr.Delivery, v view, num
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(reviews, func(r github.Review) bool { return r.Author == self.Login && hasMarker(r.Body, runKey(d.Run)) }) {
+	posted := func(r github.Review) bool { return r.Author == self.Login && hasMarker(r.Body, runKey(d.Run)) }
+	if slices.ContainsFunc(reviews, posted) {
 		return nil
 	}
-	err = p.GitHub.CreateReview(ctx, d.Change.Repo, number, p.review(v, d.Diff.Shows))
-	if errors.Is(err, github.ErrBadAnchor) { // GitHub's diff can differ from git's, and one bad anchor loses the whole review
-		err = p.GitHub.CreateReview(ctx, d.Change.Repo, number, p.review(v, func(string, int) bool { return false }))
+	err = p.GitHub.CreateReview(ctx, d.Change.Repo, number, p.review(d, maxInline))
+	if errors.Is(err, github.ErrBadAnchor) { // GitHub's diff can differ from git's, and one bad line loses the whole review
+		err = p.GitHub.CreateReview(ctx, d.Change.Repo, number, p.review(d, 0))
 	}
 	return err
 }
 
-// review puts each new finding on its line if the diff shows that line, and otherwise in the body.
-func (r Renderer) review(v view, shows func(path string, line int) bool) github.Review {
-	review := github.Review{Commit: v.Head}
-	if round := v.Work.CurrentRound(); round != nil {
-		for _, f := range round.Findings {
-			switch {
-			case f.Repeated:
-				v.Repeated++
-			case shows(f.Path, f.Line) && len(review.Comments) < maxInline:
-				body := marker(findingKey+f.ID) + render(r, "inline", f)
-				review.Comments = append(review.Comments, github.LineComment{Path: f.Path, Line: f.Line, Body: body})
-			default:
-				v.Strays = append(v.Strays, f)
-			}
+// review puts up to inline new findings on their lines, where the diff shows those, and the rest in the body.
+func (p *Publisher) review(d pr.Delivery, inline int) github.Review {
+	review := github.Review{Commit: d.Head.SHA}
+	var unplaced []evidence.Finding
+	repeated := 0
+	for _, f := range findings(d.Run) {
+		switch {
+		case f.Repeated:
+			repeated++
+		case len(review.Comments) < inline && d.Diff.Shows(f.Path, f.Line):
+			body := marker(findingKey+f.ID) + p.Finding(f)
+			review.Comments = append(review.Comments, github.LineComment{Path: f.Path, Line: f.Line, Body: body})
+		default:
+			unplaced = append(unplaced, f)
 		}
 	}
-	review.Body = marker(runKey(v.Run)) + render(r, "review", v)
+	review.Body = marker(runKey(d.Run)) + p.Review(d, unplaced, repeated)
 	return review
+}
+
+func findings(r run.Run) []evidence.Finding {
+	return cmp.Or(r.Work.CurrentRound(), &evidence.Round{}).Findings
 }

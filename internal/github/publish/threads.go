@@ -59,14 +59,8 @@ func (p *Publisher) Feedback(ctx context.Context, change run.Change) (open []run
 	return open, resolved, err
 }
 
-// replyView is an agent's reply, with the commit that Colony really pushed, if any.
-type replyView struct {
-	run.Reply
-	Commit string
-}
-
-func (p *Publisher) ensureReplies(ctx context.Context, d pr.Delivery, v view) error {
-	if len(v.Work.Replies) == 0 {
+func (p *Publisher) ensureReplies(ctx context.Context, d pr.Delivery) error {
+	if len(d.Run.Work.Replies) == 0 {
 		return nil
 	}
 	self, err := p.GitHub.Identity(ctx)
@@ -79,15 +73,13 @@ func (p *Publisher) ensureReplies(ctx context.Context, d pr.Delivery, v view) er
 	}
 	key := runKey(d.Run)
 	ours := func(c run.Comment) bool { return c.Author == self.Login && hasMarker(c.Body, key) }
-	for _, reply := range v.Work.Replies {
-		if !slices.ContainsFunc(threads, func(t run.Thread) bool { return t.ID == reply.Thread && !slices.ContainsFunc(t.Comments, ours) }) {
+	for _, reply := range d.Run.Work.Replies {
+		i := slices.IndexFunc(threads, func(t run.Thread) bool { return t.ID == reply.Thread })
+		if i < 0 || slices.ContainsFunc(threads[i].Comments, ours) {
 			continue
 		}
-		shown := replyView{Reply: reply}
-		if v.Work.Changed() {
-			shown.Commit = v.Head
-		}
-		if err := p.GitHub.Reply(ctx, d.Change.Repo, d.Change.Number, reply.Thread, marker(key)+render(p.Renderer, "reply", shown)); err != nil {
+		body := marker(key) + p.Reply(d, reply)
+		if err := p.GitHub.Reply(ctx, d.Change.Repo, d.Change.Number, reply.Thread, body); err != nil {
 			return err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/money"
@@ -121,7 +121,7 @@ func (c *console) ensureWorkers(ctx context.Context, what string, b backlog.Batc
 	}
 	caps := "those that it began with, "
 	if b.MaxCost > 0 {
-		caps = fmt.Sprintf("%s and %s in all, ", b.MaxCost, publish.Duration(time.Until(b.Deadline).Round(time.Minute)))
+		caps = fmt.Sprintf("%s and %s in all, ", b.MaxCost, message.Duration(time.Until(b.Deadline).Round(time.Minute)))
 	}
 	return c.begin(ctx, intent{what: what, from: head.Name, result: "a new branch for each build", caps: caps, onto: c.policy.BranchPrefix})
 }

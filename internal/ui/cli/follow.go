@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
@@ -36,9 +36,9 @@ func itemOf(e store.Entry) item {
 	r := e.Run
 	it := item{Repo: e.Change.Repo.String(), Run: r.ID, Number: max(e.Change.Number, 0), Title: r.Request.Title, Flow: string(r.Flow), State: string(r.State), Priority: r.Request.Priority}
 	it.failed = r.Flow == run.BuildFlow && r.Failed() && r.Cause != run.OverBudget && r.State != run.Cancelled
-	switch it.Detail = publish.Headline(r) + "."; {
+	switch it.Detail = message.Headline(r) + "."; {
 	case r.State == run.Backlogged:
-		it.Detail = publish.WaitsFor(e.Change, r, e.Wait)
+		it.Detail = message.WaitsFor(e.Change, r, e.Wait)
 	case r.Cause == run.Branched:
 		it.Detail = r.Reason
 	case r.Cause == run.AwaitingApproval && r.Request.Local != nil:

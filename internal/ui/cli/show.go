@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/ui/report"
 )
@@ -48,7 +48,7 @@ func showCommand() *cobra.Command {
 			r.say("Run %d, %s, on %s: %s", d.ID, d.Flow, d.Subject(), d.Title)
 			r.print("%s.", d.Headline)
 			r.quote(d.Reason)
-			r.print("It has spent %s of %s.\n", publish.Cost(run.TotalSpend(d.Spend)), d.Cap)
+			r.print("It has spent %s of %s.\n", message.Cost(run.TotalSpend(d.Spend)), d.Cap)
 			if phase != "" {
 				return showPhase(ctx, &r, d.Only(phase), phase)
 			}

@@ -12,7 +12,7 @@ import (
 	"github.com/gosimple/slug"
 	"github.com/spf13/cobra"
 
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/text/words"
@@ -54,7 +54,7 @@ func (r *running) workThroughSpecs(ctx context.Context) (err error) {
 	}
 	err = r.begin(ctx, intent{
 		what: fmt.Sprintf("Work through %s in %s", words.Count(len(n.Specs), "spec"), n.Folder), from: head.Name,
-		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, publish.Duration(n.MaxTime)), onto: n.Branch, read: folder,
+		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, message.Duration(n.MaxTime)), onto: n.Branch, read: folder,
 	})
 	if err != nil {
 		return err
@@ -92,7 +92,7 @@ func (r *running) sumUp(ctx context.Context, morning local.Morning) error {
 			line += fmt.Sprintf(", as %.7s", a.Commit)
 		}
 		if a.Run != 0 {
-			line += fmt.Sprintf(" (run %d, %s)", a.Run, publish.Cost(run.Spend{Cost: a.Cost, Reported: morning.Reported}))
+			line += fmt.Sprintf(" (run %d, %s)", a.Run, message.Cost(run.Spend{Cost: a.Cost, Reported: morning.Reported}))
 		}
 		if r.say("%s", line); a.Detail != "" {
 			r.quote(a.Detail)
@@ -103,7 +103,7 @@ func (r *running) sumUp(ctx context.Context, morning local.Morning) error {
 	}
 	done := fates[local.Built] + fates[local.DoneBefore]
 	r.print("\n%d of %s done. This added %s to %s, and cost %s.",
-		done, words.Count(len(morning.Accounts), "spec"), words.Count(fates[local.Built], "commit"), morning.Branch, publish.Cost(run.Spend{Cost: morning.Spent, Reported: morning.Reported}))
+		done, words.Count(len(morning.Accounts), "spec"), words.Count(fates[local.Built], "commit"), morning.Branch, message.Cost(run.Spend{Cost: morning.Spent, Reported: morning.Reported}))
 	if morning.Stopped != "" {
 		r.print("It stopped because %s. To carry on:\n  colony %s", morning.Stopped, shellWords(os.Args[1:]...))
 	}

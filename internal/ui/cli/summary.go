@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/money"
@@ -51,9 +51,9 @@ func (b *workbench) summarise(d report.Detail) error {
 		b.print("%s/pull/%d", b.options.Origin.URL, pull.Number)
 	}
 	if total := run.TotalSpend(d.Spend); d.State.Ended() {
-		b.print("Run %d took %s and cost %s.", d.ID, publish.Duration(total.Time), publish.Cost(total))
+		b.print("Run %d took %s and cost %s.", d.ID, message.Duration(total.Time), message.Cost(total))
 	} else if d.Flow != run.GatesFlow {
-		b.print("So far, run %d has cost %s.", d.ID, publish.Cost(total))
+		b.print("So far, run %d has cost %s.", d.ID, message.Cost(total))
 	}
 	advise(&b.terminal, d, b.again(""))
 	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff || (d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")

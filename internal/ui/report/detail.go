@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/markup"
 )
@@ -27,9 +28,9 @@ type Detail struct {
 	Events   []store.Event      `json:"events"`
 	Logs     []string           `json:"logs"`
 
-	Entry store.Entry          `json:"-"`
-	Spend []run.Spend          `json:"-"`
-	Parts []store.PartProgress `json:"-"`
+	Entry store.Entry            `json:"-"`
+	Spend []run.Spend            `json:"-"`
+	Parts []backlog.PartProgress `json:"-"`
 }
 
 // Step is one attempt at a phase.
@@ -116,7 +117,7 @@ func (d Detail) Only(phase run.Phase) Detail {
 func (d Detail) Tables() []Table {
 	phases := Table{Title: "Phases", Columns: []string{"Phase", "Time", "Cost"}}
 	for _, s := range d.Spend {
-		phases.add(text(s.Phase), measure(new(seconds(s.Time))), text(publish.Cost(s)))
+		phases.add(text(s.Phase), measure(new(seconds(s.Time))), text(message.Cost(s)))
 	}
 	calls := Table{Title: "Agent calls", Columns: []string{"Call", "Agent", "Cost", "Answered"}}
 	for _, c := range d.Calls {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
 )
 
 // Reader makes reports about some repositories.
@@ -34,4 +34,4 @@ type Seconds float64
 
 func seconds(d time.Duration) Seconds { return Seconds(d.Seconds()) }
 
-func (s Seconds) String() string { return publish.Duration(time.Duration(s * Seconds(time.Second))) }
+func (s Seconds) String() string { return message.Duration(time.Duration(s * Seconds(time.Second))) }

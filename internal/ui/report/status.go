@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/run/pr"
@@ -40,14 +40,14 @@ func rowOf(l store.Listed) Row {
 	r := l.Run
 	row := Row{
 		ID: r.ID, RepoID: l.Change.Repo.ID, Repo: l.Change.Repo.String(), Number: max(l.Change.Number, 0), Title: cmp.Or(r.Request.Title, "What to build next"),
-		Flow: r.Flow, State: r.State, Phase: r.Phase, Cause: r.Cause, Failed: r.Failed(), Headline: publish.Headline(r), Reason: r.Reason,
+		Flow: r.Flow, State: r.State, Phase: r.Phase, Cause: r.Cause, Failed: r.Failed(), Headline: message.Headline(r), Reason: r.Reason,
 		Asker: r.Request.Asker(), Cost: l.Cost, Created: l.Created, Updated: l.Updated,
 	}
 	if l.Fate != pr.StillOpen && r.State.Ended() {
 		row.Fate, row.Reason = l.Fate, fmt.Sprintf("The pull request was %s.", l.Fate)
 	}
 	if r.State == run.Backlogged {
-		row.Reason = publish.WaitsFor(l.Change, r, l.Wait)
+		row.Reason = message.WaitsFor(l.Change, r, l.Wait)
 	}
 	return row
 }

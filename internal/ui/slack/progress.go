@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 )
 
@@ -55,7 +55,7 @@ func (b *Bot) progressOf(ctx context.Context, r *store.SlackRequest) (progress, 
 
 func describe(t store.Trace, repoURL string) progress {
 	r := *t.Run
-	p := progress{headline: publish.Headline(r), detail: r.Reason, pace: resting}
+	p := progress{headline: message.Headline(r), detail: r.Reason, pace: resting}
 	if r.State == run.Running {
 		p.detail, p.pace = "", moving // the reason changes too often to be worth an edit
 	} else if r.State.Ended() {

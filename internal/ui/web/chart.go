@@ -3,8 +3,8 @@ package web
 import (
 	"fmt"
 
-	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
+	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/ui/report"
 )
@@ -74,21 +74,21 @@ type graph struct {
 }
 
 type node struct {
-	store.PartProgress
+	backlog.PartProgress
 	X, Y                  int
 	Name, Standing, Class string
 }
 
 const nodeWidth, nodeHeight, columnGap, rowGap = 200, 56, 48, 16
 
-func epicGraph(parts []store.PartProgress) (g graph) {
+func epicGraph(parts []backlog.PartProgress) (g graph) {
 	depths, rows := make([]int, len(parts)), map[int]int{}
 	for i, part := range parts {
 		for _, earlier := range part.DependsOn {
 			depths[i] = max(depths[i], depths[earlier-1]+1)
 		}
 		n := node{PartProgress: part, X: 1 + depths[i]*(nodeWidth+columnGap), Y: 1 + rows[depths[i]]*(nodeHeight+rowGap), Name: fmt.Sprint("Part ", i+1)}
-		if n.Standing, n.Class = publish.Standing(part); part.Number != 0 {
+		if n.Standing, n.Class = message.Standing(part); part.Number != 0 {
 			n.Name = fmt.Sprint("#", part.Number)
 		}
 		rows[depths[i]]++

@@ -67,7 +67,7 @@ func NewDashboard(config Config) http.Handler {
 }
 
 func alreadySetUp(http.ResponseWriter, *http.Request) error {
-	return message{status: http.StatusGone, Title: "Colony is set up", Text: "This link has been used.", Link: "/", Label: "Open the dashboard"}
+	return notice{status: http.StatusGone, Title: "Colony is set up", Text: "This link has been used.", Link: "/", Label: "Open the dashboard"}
 }
 
 func (d *dashboard) open(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
@@ -91,7 +91,7 @@ func (d *dashboard) signedIn(handle func(visit) error) http.Handler {
 }
 
 func (d *dashboard) explain(w http.ResponseWriter, r *http.Request, v *visitor, err error) {
-	m, worded := errors.AsType[message](err)
+	m, worded := errors.AsType[notice](err)
 	switch {
 	case err == nil || r.Context().Err() != nil:
 		return
@@ -99,7 +99,7 @@ func (d *dashboard) explain(w http.ResponseWriter, r *http.Request, v *visitor, 
 		m = errNotFound
 	case !worded:
 		d.Log.Error("showing a page", "path", r.URL.Path, "error", err)
-		m = message{status: http.StatusInternalServerError, Title: "Something went wrong", Text: "The server's log says what."}
+		m = notice{status: http.StatusInternalServerError, Title: "Something went wrong", Text: "The server's log says what."}
 	}
 	m.show(w, d.pages, v)
 }

@@ -35,7 +35,7 @@ func readLedger(ctx context.Context, r report.Reader, month report.Month) (p led
 func (v visit) month() (report.Month, error) {
 	month, err := report.ParseMonth(v.r.FormValue("month"))
 	if err != nil {
-		return month, message{status: http.StatusBadRequest, Title: "No such month", Text: err.Error(), Link: "/ledger", Label: "This month"}
+		return month, notice{status: http.StatusBadRequest, Title: "No such month", Text: err.Error(), Link: "/ledger", Label: "This month"}
 	}
 	return month, nil
 }

@@ -17,7 +17,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/pr"
 	"colony.example/colony/internal/text/markup"
@@ -58,8 +58,8 @@ func newPages(secrets secret.Scanner, site string) pages {
 		"ago":      humanize.Time,
 		"instant":  func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 		"clock":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
-		"duration": publish.Duration,
-		"cost":     publish.Cost,
+		"duration": message.Duration,
+		"cost":     message.Cost,
 		"count":    words.Count,
 		"comma":    func(n int) string { return humanize.Comma(int64(n)) },
 		"inc":      func(i int) int { return i + 1 },
@@ -108,19 +108,19 @@ func render[T any](w http.ResponseWriter, all pages, status int, name string, f 
 	return nil
 }
 
-// message is a page that only says something. As an error, it is the answer to the request.
-type message struct {
+// notice is a page that only says something. As an error, it is the answer to the request.
+type notice struct {
 	status      int
 	Title, Text string
 	Link, Label string
 }
 
-func (m message) Error() string { return m.Text }
+func (m notice) Error() string { return m.Text }
 
-var errNotFound = message{status: http.StatusNotFound, Title: "Not found", Link: "/", Label: "Back to the overview",
+var errNotFound = notice{status: http.StatusNotFound, Title: "Not found", Link: "/", Label: "Back to the overview",
 	Text: "There is nothing here, or it belongs to a repository that you cannot write to."}
 
-func (m message) show(w http.ResponseWriter, all pages, v *visitor) {
+func (m notice) show(w http.ResponseWriter, all pages, v *visitor) {
 	if err := render(w, all, m.status, "message", frame{Title: m.Title, Visitor: v}, m); err != nil {
 		http.Error(w, m.Text, m.status)
 	}

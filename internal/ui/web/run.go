@@ -125,11 +125,11 @@ func (v visit) command() error {
 	reply, err := v.Desk.Command(ctx, v.Login, d.Entry, int(number(v.r.PostFormValue("stops"))), c)
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return message{status: http.StatusAccepted, Title: "Colony has your request", Text: "It has not been carried out yet, and will be.", Link: back, Label: "Back to the run"}
+		return notice{status: http.StatusAccepted, Title: "Colony has your request", Text: "It has not been carried out yet, and will be.", Link: back, Label: "Back to the run"}
 	case err != nil:
 		return err
 	case reply.Reaction == run.Declined:
-		return message{status: http.StatusConflict, Title: "Nothing was done", Text: reply.Body, Link: back, Label: "Back to the run"}
+		return notice{status: http.StatusConflict, Title: "Nothing was done", Text: reply.Body, Link: back, Label: "Back to the run"}
 	}
 	if latest, err := v.Store.LatestRun(ctx, d.RepoID, d.Entry.Change.Number); err == nil && latest != nil { // trying again may have begun a new one
 		back = fmt.Sprint("/runs/", latest.ID)

@@ -114,7 +114,7 @@ func (s *sessions) visitor(ctx context.Context, r *http.Request) (*visitor, erro
 	if delete(s.known, t.Nonce); errors.Is(err, github.ErrSignedOut) {
 		return nil, nil
 	} else if err != nil {
-		return &v, message{status: http.StatusBadGateway, Title: "GitHub does not answer", Text: "Colony cannot tell what you may see until it does. Try again in a moment."}
+		return &v, notice{status: http.StatusBadGateway, Title: "GitHub does not answer", Text: "Colony cannot tell what you may see until it does. Try again in a moment."}
 	}
 	v.Login, v.scope = person.Login, store.Only(person.Writable...)
 	s.known[t.Nonce] = v
@@ -129,7 +129,7 @@ func (s *sessions) begin(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *sessions) finish(w http.ResponseWriter, r *http.Request) error {
-	failed := message{status: http.StatusForbidden, Title: "You are not signed in", Link: s.url + "/sign-in", Label: "Sign in with GitHub"}
+	failed := notice{status: http.StatusForbidden, Title: "You are not signed in", Link: s.url + "/sign-in", Label: "Sign in with GitHub"}
 	begun, ok := s.ticket(r, signInCookie)
 	if !ok || r.FormValue("state") != begun.Nonce || r.FormValue("code") == "" {
 		failed.Text = "The sign-in was called off, took too long, or began in another browser."
@@ -169,7 +169,7 @@ func (s *sessions) signOut(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-var errStaleForm = message{status: http.StatusForbidden, Title: "Nothing was done",
+var errStaleForm = notice{status: http.StatusForbidden, Title: "Nothing was done",
 	Text: "The form is from an earlier sign-in, or from another site. Reload its page."}
 
 // repeats reports whether a form has its sign-in's nonce.
@@ -178,8 +178,8 @@ func repeats(r *http.Request, nonce string) bool {
 }
 
 // invitation is the page for someone who has not signed in.
-func (s *sessions) invitation(r *http.Request) message {
-	m := message{status: http.StatusUnauthorized, Title: "Sign in to Colony", Text: "You will see the repositories that you can write to."}
+func (s *sessions) invitation(r *http.Request) notice {
+	m := notice{status: http.StatusUnauthorized, Title: "Sign in to Colony", Text: "You will see the repositories that you can write to."}
 	if s.ClientID == "" {
 		m.Text = "Signing in needs the App's client ID and secret. Whoever runs this server sets COLONY_GITHUB_CLIENT_ID and COLONY_GITHUB_CLIENT_SECRET."
 		return m

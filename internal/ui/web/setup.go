@@ -75,11 +75,11 @@ func (s *Setup) Routes() *http.ServeMux {
 	} {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			err := handle(w, r)
-			if m, ok := errors.AsType[message](err); ok {
+			if m, ok := errors.AsType[notice](err); ok {
 				m.show(w, s.pages, nil)
 			} else if err != nil {
 				s.Log.Error("setting up", "error", err)
-				message{status: http.StatusInternalServerError, Title: "Set-up did not finish", Text: err.Error()}.show(w, s.pages, nil)
+				notice{status: http.StatusInternalServerError, Title: "Set-up did not finish", Text: err.Error()}.show(w, s.pages, nil)
 			}
 		})
 	}
@@ -88,7 +88,7 @@ func (s *Setup) Routes() *http.ServeMux {
 }
 
 func errNoToken(status int) error {
-	return message{status: status, Title: "Colony is not set up yet", Text: "Open the link that colony serve printed when it last started."}
+	return notice{status: status, Title: "Colony is not set up yet", Text: "Open the link that colony serve printed when it last started."}
 }
 
 func (s *Setup) form(r *http.Request) (setupForm, error) {

@@ -1,4 +1,4 @@
-package publish
+package message
 
 import (
 	"path"
@@ -12,7 +12,7 @@ import (
 )
 
 // fillTemplate completes the repository's template for pull requests, if it has one, with only what Colony has verified.
-func (p *Publisher) fillTemplate(d pr.Delivery) string {
+func (r Renderer) fillTemplate(d pr.Delivery) string {
 	v := d.Run.Work.CurrentVerification()
 	if d.Template == "" || v == nil {
 		return ""
@@ -25,9 +25,9 @@ func (p *Publisher) fillTemplate(d pr.Delivery) string {
 		return !isChangelog(name) && slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(name))
 	}
 	testsPassed := passed(*v, "test", "unit", "integration", "e2e")
-	return p.Text.Secrets.Redact(convention.Fill(d.Template, convention.Facts{
-		Summary: p.Text.Prose(d.Run.Summary(), 3000), Issue: max(d.Change.Number, 0),
-		Testing:     "Colony ran the gates on this commit: " + p.Text.Line(gateSummary(*v), 1000) + ". The evidence is below.",
+	return r.Text.Secrets.Redact(convention.Fill(d.Template, convention.Facts{
+		Summary: r.Text.Prose(d.Run.Summary(), 3000), Issue: max(d.Change.Number, 0),
+		Testing:     "Colony ran the gates on this commit: " + r.Text.Line(gateSummary(*v), 1000) + ". The evidence is below.",
 		TestsPassed: testsPassed, LintPassed: passed(*v, "lint"), BuildPassed: passed(*v, "build"), TypesPassed: passed(*v, "typecheck"),
 		TestsAdded:       testsPassed && v.RedGreen != nil && (v.RedGreen.Verdict == evidence.RedByAssertion || v.RedGreen.Verdict == evidence.RedByBuild),
 		ChangelogChanged: changed(isChangelog), DocsChanged: changed(isDoc),

@@ -1,4 +1,4 @@
-package publish
+package message
 
 import (
 	"embed"
@@ -8,7 +8,6 @@ import (
 	"text/template"
 	"time"
 
-	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
@@ -16,8 +15,8 @@ import (
 	"colony.example/colony/internal/text/words"
 )
 
-// maxBody is under GitHub's least limit, 65,535 bytes, with room for a marker.
-const maxBody = 65_000
+// MaxBody is under GitHub's least limit, 65,535 bytes, with room for a marker.
+const MaxBody = 65_000
 
 //go:embed templates/*.tmpl
 var templateFiles embed.FS
@@ -50,18 +49,13 @@ func textFuncs(text markup.Text, shrink int) template.FuncMap {
 	}
 }
 
-// Renderer writes what Colony says on GitHub.
-type Renderer struct {
-	Text markup.Text
-}
-
 // Templates leave blank lines where they had nothing to say.
 var blankLines = regexp.MustCompile(`\n{3,}`)
 
 // render fits a page to GitHub's limit by shortening all its texts alike, so that its structure survives.
 func render[T view | evidence.Finding | replyView | []run.Memory](r Renderer, name string, data T) string {
 	var page string
-	for shrink := 1; shrink == 1 || (len(page) > maxBody && shrink <= 256); shrink *= 2 {
+	for shrink := 1; shrink == 1 || (len(page) > MaxBody && shrink <= 256); shrink *= 2 {
 		var out strings.Builder
 		err := template.Must(templates.Clone()).Funcs(textFuncs(r.Text, shrink)).ExecuteTemplate(&out, name, data)
 		if err != nil {
@@ -69,47 +63,5 @@ func render[T view | evidence.Finding | replyView | []run.Memory](r Renderer, na
 		}
 		page = strings.TrimSpace(blankLines.ReplaceAllString(out.String(), "\n\n"))
 	}
-	return markup.Cut(page, maxBody)
-}
-
-// Help is the answer to /colony help.
-func (r Renderer) Help() string { return render(r, "help", view{}) }
-
-// Summary is the answer to /colony status.
-func (r Renderer) Summary(c store.Current) string {
-	v := view{Change: c.Change, Pull: c.Pull, Others: c.Queue, Wait: c.Wait, Report: store.Report{Spent: c.Spent, Epic: c.Epic}}
-	if c.Run != nil {
-		v.Run = *c.Run
-	}
-	return render(r, "summary", v)
-}
-
-// Lessons is the answer to /colony lessons.
-func (r Renderer) Lessons(lessons []run.Memory) string { return render(r, "lessons", lessons) }
-
-// Duration writes a length of time in at most two units.
-func Duration(d time.Duration) string {
-	switch {
-	case d < time.Second:
-		return fmt.Sprintf("%.1fs", d.Seconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", d/time.Second)
-	case d < time.Hour:
-		return fmt.Sprintf("%dm %02ds", d/time.Minute, d%time.Minute/time.Second)
-	}
-	if d >= 48*time.Hour {
-		return fmt.Sprintf("%dd %02dh", d/(24*time.Hour), d%(24*time.Hour)/time.Hour)
-	}
-	return fmt.Sprintf("%dh %02dm", d/time.Hour, d%time.Hour/time.Minute)
-}
-
-// Cost writes an amount, and says so if it is not the gateway's own reading.
-func Cost(s run.Spend) string {
-	if s.Reported {
-		return s.Cost.String() + " by the agent's own report"
-	}
-	if s.Estimated {
-		return "at most " + s.Cost.String()
-	}
-	return s.Cost.String()
+	return markup.Cut(page, MaxBody)
 }

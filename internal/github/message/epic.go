@@ -1,4 +1,4 @@
-package publish
+package message
 
 import (
 	"cmp"
@@ -6,40 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/money"
-	"colony.example/colony/internal/text/words"
 )
-
-// WaitsFor says what keeps a run in the backlog.
-func WaitsFor(change run.Change, r run.Run, wait store.Wait) string {
-	switch {
-	case r.Request.OnHold:
-		return "It waits for `colony queue start`."
-	case len(wait.Blockers) > 0:
-		return "It waits for " + run.Names(wait.Blockers, change.Repo, ", ") + " to be merged."
-	case wait.Paced:
-		return fmt.Sprintf("It waits for reviewers: no build starts while Colony has %s open or under way here (`max_open_prs`).", words.Count(wait.MaxOpenPRs, "pull request"))
-	}
-	return fmt.Sprintf("It waits for its turn, at priority P%d: for a free worker, and for Colony to have fewer than %s open here.",
-		r.Request.Priority, words.Count(wait.MaxOpenPRs, "pull request"))
-}
-
-// WaitsFor is for the templates.
-func (v view) WaitsFor() string {
-	v.Wait.Blockers = v.Wait.Published
-	return WaitsFor(v.Change, v.Run, v.Wait)
-}
-
-// Cap is the total that the run's spending counts towards.
-func (v view) Cap() money.Amount {
-	if epic := v.Report.Epic; epic != nil {
-		return epic.Budget().PerRun
-	}
-	return v.Budget().PerRun
-}
 
 // CapOnceFiled is what approving a split allows it to spend.
 func (v view) CapOnceFiled() money.Amount {
@@ -64,7 +34,7 @@ func (v view) PartRows() []partRow {
 }
 
 // Standing says how a part stands, in words and as one of the classes merged, busy, stuck and idle.
-func Standing(p store.PartProgress) (words, class string) {
+func Standing(p backlog.PartProgress) (words, class string) {
 	switch r := p.Run; {
 	case p.Resolution == backlog.Landed:
 		return "merged", "merged"
@@ -88,7 +58,7 @@ func Standing(p store.PartProgress) (words, class string) {
 
 // Merged counts the parts that are.
 func (v view) Merged() int {
-	return len(slices.DeleteFunc(slices.Clone(v.Progress), func(p store.PartProgress) bool { return p.Resolution != backlog.Landed }))
+	return len(slices.DeleteFunc(slices.Clone(v.Progress), func(p backlog.PartProgress) bool { return p.Resolution != backlog.Landed }))
 }
 
 // Graph draws the parts in Mermaid. It holds only numbers and Colony's own words, so no title can break out of it.

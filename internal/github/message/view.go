@@ -1,0 +1,125 @@
+package message
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/run/outbox"
+	"colony.example/colony/internal/run/pr"
+)
+
+// view is what the templates see of a run.
+type view struct {
+	run.Run
+	Change   run.Change
+	Pull     *pr.State
+	Others   []run.Run // on the same change
+	Report   run.Report
+	Wait     backlog.Wait
+	Progress []backlog.PartProgress
+
+	Head     string             // the commit on GitHub
+	Template string             // the repository's own for a pull request, filled in and safe
+	Unplaced []evidence.Finding // findings that cannot be inline comments
+	Repeated int                // findings that an earlier review posted
+}
+
+func viewOf(p outbox.Publication) view {
+	return view{
+		Run: *cmp.Or(p.Run, &run.Run{}), Change: p.Change, Pull: p.Pull, Others: p.Others,
+		Report: p.Report, Wait: p.Wait, Progress: p.Parts,
+	}
+}
+
+// Total adds up the run's phases.
+func (v view) Total() run.Spend { return run.TotalSpend(v.Report.Spend) }
+
+// Headline is for the templates.
+func (v view) Headline() string {
+	if v.MergeWithdrawn() {
+		return "Colony is no longer waiting to merge this"
+	}
+	return Headline(v.Run)
+}
+
+// MergeWithdrawn reports whether a merge that the run put off has since been called off.
+func (v view) MergeWithdrawn() bool {
+	return v.Cause == run.MergeLater && !v.Request.Automatic && v.Pull != nil && v.Pull.MergeHead == ""
+}
+
+// Findings sums up the review of the work as it stands.
+func (v view) Findings() string { return findingSummary(*v.Work.CurrentRound()) }
+
+// UnseenImages lists the task's images that could not be fetched.
+func (v view) UnseenImages() []run.Image {
+	return slices.DeleteFunc(slices.Clone(v.Work.Images), func(i run.Image) bool { return i.Unseen == "" })
+}
+
+// Agent names the runner, its version and the model of a phase, if it has any.
+func (v view) Agent(phase run.Phase) string {
+	agent := v.Policy.Agents[phase]
+	return strings.Join(strings.Fields(string(agent.Runner)+" "+agent.Version+" "+agent.Model), " ")
+}
+
+// SuggestedBudget is a round figure that leaves the run as much again as it was first given.
+func (v view) SuggestedBudget() int64 {
+	return int64((max(v.Report.Spent+v.Policy.Budget.PerRun, v.Cap()) + money.Dollar - 1) / money.Dollar)
+}
+
+// AllowLine is the setting that would let the run reach the hosts that it was refused.
+func (v view) AllowLine() string {
+	return `network: {allow: ["` + strings.Join(slices.Concat(v.Policy.AllowedHosts, v.Report.RefusedHosts), `", "`) + `"]}`
+}
+
+// criterionRow is a criterion with its results. Either may be nil.
+type criterionRow struct {
+	evidence.Criterion
+	OnBase, OnHead *evidence.CriterionResult
+}
+
+// Criteria lists every criterion, in the order in which they were written.
+func (v view) Criteria() []criterionRow {
+	var onHead []evidence.CriterionResult
+	if verification := v.Work.CurrentVerification(); verification != nil {
+		onHead = verification.Criteria
+	}
+	if round := v.Work.CurrentRound(); round != nil {
+		onHead = slices.Concat(onHead, round.Criteria)
+	}
+	find := func(results []evidence.CriterionResult, c evidence.Criterion) *evidence.CriterionResult {
+		if i := slices.IndexFunc(results, func(r evidence.CriterionResult) bool { return r.Criterion == c }); i >= 0 {
+			return &results[i]
+		}
+		return nil
+	}
+	var rows []criterionRow
+	for _, c := range v.Work.Spec.Criteria {
+		rows = append(rows, criterionRow{Criterion: c, OnBase: find(v.Work.Spec.OnBase, c), OnHead: find(onHead, c)})
+	}
+	return rows
+}
+
+// replyView is an agent's reply, with the commit that Colony really pushed, if any.
+type replyView struct {
+	run.Reply
+	Commit string
+}
+
+// Cap is the total that the run's spending counts towards.
+func (v view) Cap() money.Amount {
+	if epic := v.Report.Epic; epic != nil {
+		return epic.Budget().PerRun
+	}
+	return v.Budget().PerRun
+}
+
+// WaitsFor is for the templates.
+func (v view) WaitsFor() string {
+	v.Wait.Blockers = v.Wait.Published
+	return WaitsFor(v.Change, v.Run, v.Wait)
+}
