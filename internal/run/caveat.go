@@ -52,10 +52,6 @@ func (r Run) Caveats() []string {
 // Draft reports whether a build may go out only as a draft.
 func (r Run) Draft() bool { return r.Work.Salvage || len(r.Caveats()) > 0 }
 
-// JudgesWhole reports whether the run's reviewers read all of its pull
-// request, and not just the commits that the run added.
-func (r Run) JudgesWhole() bool { return r.Flow != FixCIFlow && r.Flow != ReviseFlow }
-
 // CanApprove reports whether a GO would be for all of the pull request. A run that posts no
 // review does not weigh what earlier ones found, so it can only carry a GO forward.
 func (r Run) CanApprove() bool { return r.PostsReview() || r.Work.StartApproved }

@@ -8,6 +8,15 @@ import (
 	"colony.example/colony/internal/run/money"
 )
 
+// Steering is what people have told the run since it began.
+type Steering struct {
+	Answers  []Exchange        `json:"answers"`
+	Waivers  []evidence.Waiver `json:"waivers"`
+	Objected bool              `json:"objected"` // they want what is held taken out, not waived
+	Override BudgetOverride    `json:"grant"`
+	Salvage  bool              `json:"salvage"` // they want the work as it is
+}
+
 // A Refusal tells a person why their command does not apply to the run.
 type Refusal string
 
@@ -123,4 +132,19 @@ func (r Run) SetBudget(actor string, limit, spent money.Amount) (Move, error) {
 
 func (r Run) refuse(consequence string) Refusal {
 	return Refusal(fmt.Sprintf("The run is %s: %s.", r.State, consequence))
+}
+
+// Exchange is a question and its answer.
+type Exchange struct {
+	AskedBy    string `json:"asked_by"`
+	Question   string `json:"question"`
+	AnsweredBy string `json:"answered_by"`
+	Answer     string `json:"answer"`
+}
+
+// BudgetOverride is a person's amendment to a run's budget.
+type BudgetOverride struct {
+	PerRun        money.Amount `json:"per_run"`
+	LiftsCallCap  bool         `json:"lifts_call_cap"`
+	LiftsTokenCap bool         `json:"lifts_token_cap"`
 }

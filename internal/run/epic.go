@@ -7,6 +7,13 @@ import (
 	"colony.example/colony/internal/run/lists"
 )
 
+// Auditing is what an epic's audits have found.
+type Auditing struct {
+	Stale  bool     `json:"stale"` // the base must be read again, under the same policy
+	Audit  *Audited `json:"audit"`
+	Audits int      `json:"audits"`
+}
+
 // maxFollowUpPasses is how often an audit may file more work before a person is asked.
 const maxFollowUpPasses = 2
 

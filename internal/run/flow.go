@@ -1,9 +1,6 @@
 package run
 
-import (
-	"fmt"
-	"time"
-)
+import "slices"
 
 // Flow names a kind of run.
 type Flow string
@@ -23,22 +20,53 @@ const (
 	GatesFlow   Flow = "gates"
 )
 
-// OnPull reports whether the flow works on an existing pull request's commits.
-func (f Flow) OnPull() bool { return f != BuildFlow && !f.Proposes() }
+// Phase is one queued job's worth of work.
+type Phase string
 
-// UsesBacklog reports whether the flow's runs go through the backlog.
-func (f Flow) UsesBacklog() bool { return f == BuildFlow || f == EpicFlow }
+// The phases.
+const (
+	PreparePhase    Phase = "prepare"
+	ResearchPhase   Phase = "research"
+	ProposePhase    Phase = "propose"
+	DecomposePhase  Phase = "decompose"
+	PlanPhase       Phase = "plan"
+	PlanReviewPhase Phase = "plan-review"
+	DiagnosePhase   Phase = "diagnose"
+	ResolvePhase    Phase = "resolve"
+	ImplementPhase  Phase = "implement"
+	VerifyPhase     Phase = "verify"
+	FixPhase        Phase = "fix"
+	ReviewPhase     Phase = "review"
+	DecidePhase     Phase = "decide"
+	RecordPhase     Phase = "record"
+	DeliverPhase    Phase = "deliver"
+	MergePhase      Phase = "merge"
+	LearnPhase      Phase = "learn"
+	AuditPhase      Phase = "audit"
+)
 
-// Proposes reports whether the flow makes only texts, and runs none of the repository's code.
-func (f Flow) Proposes() bool {
-	return f == SpecFlow || f == LearnFlow || f == ProposeFlow || f == EpicFlow
+type trait uint
+
+// What may be true of a flow.
+const (
+	opensPull   trait = 1 << iota // it builds tasks on a new branch
+	onPull                        // it works on an existing pull request's commits
+	backlogged                    // it waits for its blockers and its turn
+	pushes                        // it may change code
+	assignment                    // it exists to make one fix, and answers only for its own commits
+	postsReview                   // its delivery includes a review
+)
+
+// What may be true of a phase.
+const (
+	callsAgent trait = 1 << iota
+	milestone        // a run can be asked to pause after it
+)
+
+type flow struct {
+	traits trait
+	stages stage
 }
-
-// A stage is one thing that must be true of a run's work. It returns nil once
-// that is so, and otherwise what to do about it. After every outcome the stages
-// are asked again from the top, which is why a fix is always verified before it
-// is reviewed: the tree has changed, and the earlier stage notices first.
-type stage func(Run) *step
 
 var (
 	// judged is verify ⇄ fix, review ⇄ fix, and decide.
@@ -46,88 +74,103 @@ var (
 	// assessed is the same judgement of work that Colony may not change.
 	assessed = all(verified, reviewed, when(wantsDecision, decided))
 	pushed   = all(released, cleared, delivered)
+	drafted  = all(prepared, proposed)
+	// salvage replaces a stopped run's flow when a person asks for its work as it is.
+	// The gates still run, for the pull request to show, and the guards still hold.
+	salvage = all(prepared, combined, changed, verified, safe, cleared, delivered, ended)
+
+	flows = map[Flow]flow{} // filled by init, because stages ask for their flow's traits
 )
 
-var flows = map[Flow]stage{
-	BuildFlow:   all(requestApproved, admitted, prepared, combined, researched, planned, planReviewed, approved, implemented, changed, judged, flawless, recorded, pushed, learned, ended),
-	EpicFlow:    all(admitted, prepared, decomposed, planReviewed, splitApproved, filed, audited),
-	ProposeFlow: all(prepared, proposed),
-	SpecFlow:    all(prepared, proposed),
-	LearnFlow:   all(prepared, proposed),
-	FixCIFlow:   all(prepared, combined, diagnosed, assigned, changed, judged, pushed, ended),
-	ReviseFlow:  all(prepared, combined, assigned, when(hasChanged, judged, released, cleared), delivered, learned, ended),
-	SyncFlow:    all(prepared, combined, judged, pushed, ended),
-	ReviewFlow:  all(prepared, combined, when(hasChanged, judged, released, cleared), when(mayFix, verified, green, reviewed), assessed, delivered, ended),
-	MergeFlow:   all(prepared, when(needsJudging, assessed, delivered, mergeable), merged),
-	GatesFlow:   all(prepared, verified, checked),
+func init() {
+	ifChanged := when(hasChanged, judged, released, cleared)
+	flows = map[Flow]flow{
+		BuildFlow: {opensPull | backlogged | pushes | postsReview, all(
+			requestApproved, admitted, prepared, combined, researched, planned, planReviewed, approved,
+			implemented, changed, judged, flawless, recorded, pushed, learned, ended)},
+		EpicFlow:    {backlogged, all(admitted, prepared, decomposed, planChecked, splitApproved, filed, audited)},
+		ProposeFlow: {0, drafted},
+		SpecFlow:    {0, drafted},
+		LearnFlow:   {0, drafted},
+		FixCIFlow: {onPull | pushes | assignment, all(
+			prepared, combined, diagnosed, assigned, changed, judged, pushed, ended)},
+		ReviseFlow: {onPull | pushes | assignment, all(
+			prepared, combined, assigned, ifChanged, delivered, learned, ended)},
+		SyncFlow: {onPull | pushes, all(prepared, combined, judged, pushed, ended)},
+		ReviewFlow: {onPull | postsReview, all(
+			prepared, combined, ifChanged, when(Run.MayPush, verified, green, reviewed), assessed, delivered, ended)},
+		MergeFlow: {onPull | postsReview, all(prepared, when(needsJudging, assessed, delivered, mergeable), merged)},
+		GatesFlow: {onPull, all(prepared, verified, checked)},
+	}
 }
 
-// salvage replaces a stopped run's flow when a person asks for its work as it
-// is. The gates still run, for the receipt, and the guards still hold.
-var salvage = all(prepared, combined, changed, verified, safe, cleared, delivered, ended)
+// phases is in the order in which they usually run.
+var phases = []struct {
+	Phase
+	traits trait
+}{
+	{PreparePhase, milestone},
+	{ResearchPhase, callsAgent | milestone},
+	{ProposePhase, callsAgent},
+	{DecomposePhase, callsAgent},
+	{PlanPhase, callsAgent | milestone},
+	{PlanReviewPhase, callsAgent | milestone},
+	{DiagnosePhase, callsAgent},
+	{ResolvePhase, callsAgent},
+	{ImplementPhase, callsAgent | milestone},
+	{VerifyPhase, milestone},
+	{FixPhase, callsAgent},
+	{ReviewPhase, callsAgent | milestone},
+	{DecidePhase, callsAgent | milestone},
+	{RecordPhase, 0},
+	{DeliverPhase, 0},
+	{MergePhase, 0},
+	{LearnPhase, callsAgent},
+	{AuditPhase, callsAgent},
+}
 
-// all is the first demand of several stages.
-func all(stages ...stage) stage {
-	return func(r Run) *step {
-		for _, stage := range stages {
-			if next := stage(r); next != nil {
-				return next
-			}
+func (f Flow) has(t trait) bool { return flows[f].traits&t != 0 }
+
+// OpensPull reports whether the flow builds a task on a new branch.
+func (f Flow) OpensPull() bool { return f.has(opensPull) }
+
+// OnPull reports whether the flow works on an existing pull request's commits.
+func (f Flow) OnPull() bool { return f.has(onPull) }
+
+// UsesBacklog reports whether the flow's runs go through the backlog.
+func (f Flow) UsesBacklog() bool { return f.has(backlogged) }
+
+// Proposes reports whether the flow makes only texts, and runs none of the repository's code.
+func (f Flow) Proposes() bool { return !f.has(opensPull | onPull) }
+
+// MayPush reports whether the run can end in commits. A review can, if it was asked to apply its findings.
+func (r Run) MayPush() bool { return r.Flow.has(pushes) || (r.Flow == ReviewFlow && r.Request.Fix) }
+
+// PostsReview reports whether the run's delivery includes a review.
+func (r Run) PostsReview() bool { return r.Flow.has(postsReview) }
+
+// JudgesWhole reports whether the run's reviewers read all of its pull request, and not just the run's own commits.
+func (r Run) JudgesWhole() bool { return !r.Flow.has(assignment) }
+
+func phasesWith(wanted trait) (found []Phase) {
+	for _, p := range phases {
+		if p.traits&wanted == wanted {
+			found = append(found, p.Phase)
 		}
-		return nil
 	}
+	return found
 }
 
-func when(applies func(Run) bool, stages ...stage) stage {
-	return func(r Run) *step {
-		if !applies(r) {
-			return nil
-		}
-		return all(stages...)(r)
-	}
-}
+// Phases lists them all, in the order in which they usually run.
+func Phases() []Phase { return phasesWith(0) }
 
-// MayPush reports whether the run can end in commits.
-func (r Run) MayPush() bool { return mayFix(r) && !r.Flow.Proposes() }
+// AgentPhases lists the phases that call an agent.
+func AgentPhases() []Phase { return phasesWith(callsAgent) }
 
-func hasChanged(r Run) bool { return r.Work.Changed() }
-func mayFix(r Run) bool {
-	return r.Flow != MergeFlow && r.Flow != GatesFlow && (r.Flow != ReviewFlow || r.Request.Fix)
-}
-func wantsDecision(r Run) bool { return r.Flow != ReviewFlow || r.Request.Decide || r.Work.Changed() }
-func needsJudging(r Run) bool  { return !r.Work.StartApproved }
+// Milestones lists the phases after which a run can be asked to pause.
+func Milestones() []Phase { return phasesWith(milestone) }
 
-// step is a stage's demand: a phase to run, or a stop.
-type step struct {
-	state  State
-	phase  Phase
-	cause  Cause
-	reason string
-}
-
-func enter(phase Phase, format string, args ...any) *step {
-	return &step{state: Running, phase: phase, reason: fmt.Sprintf(format, args...)}
-}
-
-func block(phase Phase, cause Cause, reason string) *step {
-	return &step{state: Blocked, phase: phase, cause: cause, reason: reason}
-}
-
-func finish(phase Phase, cause Cause, reason string) *step {
-	return &step{state: Done, phase: phase, cause: cause, reason: reason}
-}
-
-// proceed moves the run to the first stage that its work does not satisfy. Every flow's last stage always has a demand.
-func (r *Run) proceed() {
-	flow := flows[r.Flow]
-	if r.Work.Salvage {
-		flow = salvage
-	}
-	next := flow(*r)
-	r.Phase, r.Streak = next.phase, Streak{}
-	if next.state == Running || next.state == Backlogged {
-		r.State, r.Cause, r.Reason, r.NotBefore = next.state, "", next.reason, time.Time{}
-	} else {
-		r.stop(next.state, next.cause, next.reason)
-	}
+// Compare orders phases as Phases does.
+func (p Phase) Compare(other Phase) int {
+	return slices.Index(Phases(), p) - slices.Index(Phases(), other)
 }

@@ -32,11 +32,6 @@ func (r Request) Checkout() OnCheckout {
 	return *r.Local
 }
 
-// Milestones lists the phases after which a run can be asked to pause.
-func Milestones() []Phase {
-	return []Phase{PreparePhase, ResearchPhase, PlanPhase, PlanReviewPhase, ImplementPhase, VerifyPhase, ReviewPhase, DecidePhase}
-}
-
 // pauseIfFarEnough also holds where the settings skip the phase that was named.
 func (r *Run) pauseIfFarEnough() {
 	here := r.Request.Checkout()

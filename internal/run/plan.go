@@ -1,11 +1,18 @@
 package run
 
 import (
-	"slices"
-
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
 )
+
+// Planning is what a run has found out and agreed before it edits.
+type Planning struct {
+	Research   *string   `json:"research"`
+	Plan       *Plan     `json:"plan"`
+	PlanReview *Critique `json:"plan_review"`
+	Replan     bool      `json:"replan"`
+	Revised    bool      `json:"revised"` // the plan has had its one revision
+	ApprovedBy string    `json:"approved_by"`
+}
 
 // Plan is the result of the plan phase.
 type Plan struct {
@@ -27,7 +34,7 @@ type Task struct {
 // Tasks lists what a build has to implement: without a plan, the request itself.
 func (r Run) Tasks() []Task {
 	switch {
-	case r.Flow != BuildFlow:
+	case !r.Flow.OpensPull():
 		return nil
 	case r.Work.Plan == nil:
 		return []Task{{Title: r.Request.Title}}
@@ -42,36 +49,74 @@ type Critique struct {
 	Findings []evidence.Finding `json:"findings"`
 }
 
-// Spec is what the work is held to. Only prepare and plan write it, so it is
-// frozen before anything is implemented.
-type Spec struct {
-	Criteria     []evidence.Criterion       `json:"criteria"`
-	OnBase       []evidence.CriterionResult `json:"on_base"`
-	Exclusions   []string                   `json:"exclusions"`
-	Excluded     []string                   `json:"excluded"` // the globs among the exclusions
-	Verification []string                   `json:"verification"`
-	Warnings     []string                   `json:"warnings"`
+func researched(r Run) *step {
+	if r.Work.Research != nil || !r.Policy.Phases.Research {
+		return nil
+	}
+	return enter(ResearchPhase, "Finding out how the code works today.")
 }
 
-// Commands lists the criteria that Colony runs.
-func (s Spec) Commands() []evidence.Criterion {
-	return lists.Filter(s.Criteria, func(c evidence.Criterion) bool { return c.Command != "" })
+// Researched is the outcome of research.
+type Researched struct{ Notes string }
+
+func (o Researched) record(r *Run) { r.Work.Research = &o.Notes }
+
+func planned(r Run) *step {
+	switch {
+	case r.Work.Plan != nil && !r.Work.Replan,
+		(!r.Policy.Phases.Plan || r.Request.Checkout().SkipPlan) && !r.Request.Approval:
+		return nil
+	case r.Work.Replan:
+		return enter(PlanPhase, "Revising the plan.")
+	}
+	return enter(PlanPhase, "Reading the code and writing a plan.")
 }
 
-// HeldOnBase reports whether a criterion held before any work was done.
-func (s Spec) HeldOnBase(c evidence.Criterion) bool {
-	return slices.ContainsFunc(s.OnBase, func(r evidence.CriterionResult) bool { return r.Criterion == c && r.Holds })
+// Planned is the outcome of plan, and of decompose.
+type Planned struct {
+	Plan      Plan
+	Spec      Spec
+	Objection string // Colony's own, which sends a first plan back
 }
 
-// Prose lists the criteria that reviewers judge.
-func (s Spec) Prose() []evidence.Criterion {
-	return lists.Filter(s.Criteria, func(c evidence.Criterion) bool { return c.Command == "" })
+func (o Planned) record(r *Run) {
+	w := &r.Work
+	if w.PlanReview, w.Replan = nil, w.Plan == nil && o.Objection != ""; w.Replan {
+		w.PlanReview = &Critique{Summary: o.Objection}
+	}
+	w.Plan, w.Spec = &o.Plan, o.Spec
 }
 
-// Proposal is a text that Colony drafted for people to adopt.
-type Proposal struct {
-	Title     string   `json:"title"` // of a new issue
-	Summary   string   `json:"summary"`
-	Text      string   `json:"text"`
-	Questions []string `json:"questions"`
+func planReviewed(r Run) *step {
+	if r.Work.Plan == nil || !r.Policy.Phases.PlanReview {
+		return nil
+	}
+	return planChecked(r)
+}
+
+func planChecked(r Run) *step {
+	switch review := r.Work.PlanReview; {
+	case review == nil:
+		return enter(PlanReviewPhase, "A fresh agent is checking the plan.")
+	case !review.Approve:
+		return block(PlanReviewPhase, PlanRejected, review.Summary)
+	}
+	return nil
+}
+
+// PlanReviewed is the outcome of plan-review.
+type PlanReviewed struct{ Critique Critique }
+
+func (o PlanReviewed) record(r *Run) {
+	w := &r.Work
+	if w.PlanReview = &o.Critique; !o.Critique.Approve && !w.Revised {
+		w.Replan, w.Revised = true, true
+	}
+}
+
+func approved(r Run) *step {
+	if r.Work.ApprovedBy != "" || !r.Policy.Phases.Implement || (!r.Policy.PlanApproval && !r.Request.Approval) {
+		return nil
+	}
+	return block(PlanPhase, Unapproved, "Nothing is implemented until the plan is approved.")
 }

@@ -25,11 +25,6 @@ type Reply struct {
 // MaxThreads is how many threads one revision takes.
 const MaxThreads = 50
 
-// PostsReview reports whether the run's delivery includes a review.
-func (r Run) PostsReview() bool {
-	return r.Flow == BuildFlow || r.Flow == ReviewFlow || r.Flow == MergeFlow
-}
-
 // Unfulfilled is what a stopped revision was asked for, with what people have answered since, for the run that takes its place.
 func (r Run) Unfulfilled() string {
 	parts := []string{r.Request.Instruction}

@@ -61,7 +61,8 @@ type Move struct {
 
 // Start begins a run of the flow.
 func Start(flow Flow, request Request) Move {
-	r := Run{Flow: flow, Request: request, Work: Work{Override: request.Override}}
+	r := Run{Flow: flow, Request: request}
+	r.Work.Override = request.Override
 	r.proceed()
 	return Move{Run: r, Event: "started", Actor: request.Actor}
 }

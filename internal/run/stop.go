@@ -6,6 +6,14 @@ import (
 	"time"
 )
 
+// Stoppage is what it takes to stop a run safely, and to revive it.
+type Stoppage struct {
+	Writing   bool  `json:"writing,omitempty"`    // the phase may have written to GitHub, and has yet to say what
+	Stop      *Stop `json:"stop,omitempty"`       // that waits for that, or that came too late
+	BlockedBy Cause `json:"blocked_by,omitempty"` // what it had stopped for when it was cancelled
+	Unusable  bool  `json:"spoilt,omitempty"`     // it was cancelled, and nothing of it may be used
+}
+
 // Stop is a request to pause or to cancel.
 type Stop struct {
 	State  State  `json:"state"`

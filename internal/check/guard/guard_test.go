@@ -151,7 +151,7 @@ func TestProtectedPaths(t *testing.T) {
 
 func TestAWaiverCoversOneVersionOfAFile(t *testing.T) {
 	waived := violations(t, "", "put AGENTS.md one")
-	work := run.Work{Waivers: []evidence.Waiver{{Violations: waived}}}
+	work := run.Work{Steering: run.Steering{Waivers: []evidence.Waiver{{Violations: waived}}}}
 	for change, want := range map[string]bool{
 		"put AGENTS.md one; put other":          true,
 		"put AGENTS.md two":                     false,

@@ -1,33 +1,10 @@
 package spec_test
 
 import (
-	"strings"
 	"testing"
 
 	"colony.example/colony/internal/check/spec"
 )
-
-func TestSmall(t *testing.T) {
-	for _, c := range []struct {
-		name, title, body string
-		want              bool
-	}{
-		{"a chore", "Fix a typo in the README", "", true},
-		{"names a file", "Wrong total", "See cart/total.go.", true},
-		{"names a function", "Total() ignores discounts", "", true},
-		{"quotes code", "Drop `--legacy`", "", true},
-		{"short but vague", "Add single sign-on", "", false},
-		{"a link names no code", "Add single sign-on", "As on https://example.com/sso.html", false},
-		{"long", "Rename the flag", strings.Repeat("and then ", 40), false},
-		{"long in a script without spaces", "`login`", strings.Repeat("添加单点登录，", 100), false},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			if got := spec.Small(c.title, c.body); got != c.want {
-				t.Errorf("got %t", got)
-			}
-		})
-	}
-}
 
 func TestComplete(t *testing.T) {
 	const requirements, criteria = "## Requirements\n\nRound down.\n\n", "## Acceptance criteria\n\n"

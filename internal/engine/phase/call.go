@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"colony.example/colony/instructions"
-	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/text/markup"
@@ -21,11 +21,11 @@ type call[A answer] struct {
 	checkout func(context.Context) (checkout, error) // not asked for when an earlier answer is reused
 	check    func(A) error                           // what depends on the run; may be nil
 	// collect takes the agent's edits out of its box, with no answer if the call was cut short. It is nil for an agent that only reads.
-	collect func(context.Context, box, *A) (store.CallResult, error)
+	collect func(context.Context, box, *A) (record.CallResult, error)
 }
 
-func (a *attempt) callKey(b *brief) store.CallKey {
-	return store.CallKey{RunID: a.run.ID, Step: a.run.Step, Name: b.callName(), Tree: a.run.Work.Head.Tree}
+func (a *attempt) callKey(b *brief) record.CallKey {
+	return record.CallKey{RunID: a.run.ID, Step: a.run.Step, Name: b.callName(), Tree: a.run.Work.Head.Tree}
 }
 
 // invalidAnswerError is a call that went well but for the form of its answer.
@@ -33,7 +33,7 @@ type invalidAnswerError struct{ error }
 
 // ask returns an agent's valid answer: the one that an earlier attempt at this
 // step paid for, or else a new one, with one more try if that is unreadable.
-func ask[A answer](ctx context.Context, a *attempt, c call[A]) (reply A, result store.CallResult, err error) {
+func ask[A answer](ctx context.Context, a *attempt, c call[A]) (reply A, result record.CallResult, err error) {
 	key := a.callKey(c.brief)
 	result, found, err := a.Store.FinishedCall(ctx, key)
 	if err != nil {
@@ -49,7 +49,7 @@ func ask[A answer](ctx context.Context, a *attempt, c call[A]) (reply A, result 
 	return reply, result, err
 }
 
-func (c call[A]) callTwice(ctx context.Context, a *attempt, key store.CallKey) (result store.CallResult, err error) {
+func (c call[A]) callTwice(ctx context.Context, a *attempt, key record.CallKey) (result record.CallResult, err error) {
 	err = a.whileRunnerIsWell(ctx, func(onTraffic func()) error {
 		where, err := c.checkout(ctx)
 		if err != nil {
@@ -71,14 +71,14 @@ func (c call[A]) callTwice(ctx context.Context, a *attempt, key store.CallKey) (
 }
 
 // callOnce runs one agent process and records it, however it ends.
-func (c call[A]) callOnce(ctx context.Context, a *attempt, key store.CallKey, where checkout, prompt string, onTraffic func()) (store.CallResult, error) {
+func (c call[A]) callOnce(ctx context.Context, a *attempt, key record.CallKey, where checkout, prompt string, onTraffic func()) (record.CallResult, error) {
 	source, err := instructions.Schema(c.brief.name)
 	if err != nil {
-		return store.CallResult{}, err
+		return record.CallResult{}, err
 	}
 	schema, err := agent.NewSchema(source)
 	if err != nil {
-		return store.CallResult{}, err
+		return record.CallResult{}, err
 	}
 	if _, signedIn := a.usesLogin(a.run.Policy.Agents[a.run.Phase].Runner); signedIn { // its HOME is then its user's
 		prompt += "\n## Your files\n\nWhere this prompt names a file as `~/name`, it is `$COLONY_FILES/name`.\n"
@@ -92,11 +92,11 @@ func (c call[A]) callOnce(ctx context.Context, a *attempt, key store.CallKey, wh
 	grant.Provider, _ = agent.Provider(process.Agent.Runner)
 	grant.Model = process.Agent.Model
 	grant.OnActivity, grant.OnServed = process.Pulse.Beat, onTraffic
-	callID, err := a.Store.StartCall(ctx, store.Call{CallKey: key, Token: grant.Account.Call, Phase: a.run.Phase, Agent: process.Agent, Prompt: a.Text.Secrets.Redact(prompt)})
+	callID, err := a.Store.StartCall(ctx, record.Call{CallKey: key, Token: grant.Account.Call, Phase: a.run.Phase, Agent: process.Agent, Prompt: a.Text.Secrets.Redact(prompt)})
 	if err != nil {
-		return store.CallResult{}, err
+		return record.CallResult{}, err
 	}
-	var result store.CallResult
+	var result record.CallResult
 	var said agent.Result
 	err = a.inBox(ctx, where, grant, c.brief.files, func(b box) (err error) {
 		process.Box, process.Home, process.Token = b.Box, b.home, b.session.Token()
@@ -109,7 +109,7 @@ func (c call[A]) callOnce(ctx context.Context, a *attempt, key store.CallKey, wh
 }
 
 // finishCall tries for as long as the phase lasts, since what it stores has been paid for.
-func (a *attempt) finishCall(ctx context.Context, id int64, result store.CallResult, transcript string) error {
+func (a *attempt) finishCall(ctx context.Context, id int64, result record.CallResult, transcript string) error {
 	for {
 		err := a.Store.FinishCall(context.WithoutCancel(ctx), id, result, transcript)
 		if err == nil || (result.Answer == nil && result.Bundle == nil) {
@@ -124,7 +124,7 @@ func (a *attempt) finishCall(ctx context.Context, id int64, result store.CallRes
 }
 
 // conclude takes the answer and the edits of an agent that has ended. The edits are paid for, so they are kept however it did.
-func (c call[A]) conclude(ctx context.Context, b box, schema *agent.Schema, said agent.Result, err error) (result store.CallResult, _ error) {
+func (c call[A]) conclude(ctx context.Context, b box, schema *agent.Schema, said agent.Result, err error) (result record.CallResult, _ error) {
 	var reply A
 	if err != nil {
 		err = errors.Join(err, b.session.Rejected())

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"colony.example/colony/internal/check/testoutput"
-	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github/convention"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/sandbox"
@@ -56,7 +56,7 @@ func (a *attempt) edit(ctx context.Context, b *brief, draft workspace.Draft, sub
 			called = true
 			return a.agentCheckout(ctx, b)
 		},
-		collect: func(ctx context.Context, b box, reply *editAnswer) (store.CallResult, error) {
+		collect: func(ctx context.Context, b box, reply *editAnswer) (record.CallResult, error) {
 			draft := draft
 			if reply == nil || !reply.done() {
 				draft.Message, draft.Withhold = "Unfinished", nil
@@ -65,7 +65,7 @@ func (a *attempt) edit(ctx context.Context, b *brief, draft workspace.Draft, sub
 			}
 			draft.Reword = func(changed []string) string { return a.commitMessage(subject(*reply), reply.Summary, changed) }
 			if err := a.format(ctx, b); err != nil {
-				return store.CallResult{}, err
+				return record.CallResult{}, err
 			}
 			return a.collect(ctx, b, draft)
 		},
@@ -141,25 +141,25 @@ func (a *attempt) format(ctx context.Context, b box) error {
 func (a *attempt) trailer() string { return fmt.Sprint("Colony-Run: ", a.run.ID) }
 
 // collect takes the files out of an agent's box, and commits them.
-func (a *attempt) collect(ctx context.Context, b box, draft workspace.Draft) (store.CallResult, error) {
+func (a *attempt) collect(ctx context.Context, b box, draft workspace.Draft) (record.CallResult, error) {
 	ctx, release := outlasting(ctx, collectGrace)
 	defer release()
 	if err := a.housekeep(ctx, b, "exporting the agent's work", workspace.ExportCommand(a.run.Work.Head)); err != nil {
-		return store.CallResult{}, err
+		return record.CallResult{}, err
 	}
 	bundle, err := sandbox.ReadFile(b.home, workspace.BundleName, workspace.MaxBundle)
 	if err != nil {
-		return store.CallResult{}, unfit(err)
+		return record.CallResult{}, unfit(err)
 	}
 	saved, err := a.mirror.Accept(ctx, bundle, draft)
 	if reason, ok := errors.AsType[*workspace.UnfitError](err); ok && ctx.Err() == nil {
-		return store.CallResult{}, unfit(reason)
+		return record.CallResult{}, unfit(reason)
 	}
 	if err != nil {
-		return store.CallResult{}, fmt.Errorf("committing the agent's work: %w", err)
+		return record.CallResult{}, fmt.Errorf("committing the agent's work: %w", err)
 	}
 	leftOut, err := a.leftOut(b)
-	return store.CallResult{Head: saved.Head, Bundle: saved.Bundle, Withheld: saved.Withheld, LeftOut: leftOut}, err
+	return record.CallResult{Head: saved.Head, Bundle: saved.Bundle, Withheld: saved.Withheld, LeftOut: leftOut}, err
 }
 
 // outlasting is a context that ends a while after another does.

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/workspace"
 )
@@ -41,7 +41,7 @@ func (a *attempt) agentCheckout(ctx context.Context, b *brief) (checkout, error)
 }
 
 // resumeEdits lays over the checkout the stored edits that the job was left with, if any.
-func (a *attempt) resumeEdits(ctx context.Context, c checkout, b *brief, last store.Edit) (err error) {
+func (a *attempt) resumeEdits(ctx context.Context, c checkout, b *brief, last record.Edit) (err error) {
 	work := &a.run.Work
 	left := last.CallResult
 	if last.ID == 0 && a.run.Request.Replaces != 0 {
@@ -64,10 +64,10 @@ func (a *attempt) resumeEdits(ctx context.Context, c checkout, b *brief, last st
 }
 
 // editsOfReplaced is all the work of the run that this one took the place of, unless the branch has moved since.
-func (a *attempt) editsOfReplaced(ctx context.Context) (store.CallResult, error) {
+func (a *attempt) editsOfReplaced(ctx context.Context) (record.CallResult, error) {
 	replaced, err := a.Store.Run(ctx, a.run.Request.Replaces)
 	if err != nil || replaced.Work.Start != a.run.Work.Head {
-		return store.CallResult{}, err
+		return record.CallResult{}, err
 	}
 	last, err := a.Store.LastEdit(ctx, replaced.ID)
 	if err == nil && last.Bundle == nil && replaced.Work.Changed() { // its last call added nothing to its commits
@@ -77,7 +77,7 @@ func (a *attempt) editsOfReplaced(ctx context.Context) (store.CallResult, error)
 	return last.CallResult, err
 }
 
-func finishedTheJob(call store.Edit) bool {
+func finishedTheJob(call record.Edit) bool {
 	var reply progress
 	return json.Unmarshal(call.Answer, &reply) == nil && reply.done()
 }

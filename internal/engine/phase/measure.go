@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/sandbox"
@@ -61,7 +61,7 @@ func (a *attempt) stands(commit run.Commit, result evidence.GateResult) bool {
 	return result.Status == evidence.Passed || (commit.Tree == a.run.Work.MergeBase.Tree && !couldNotRun(result))
 }
 
-func (a *attempt) gateKey(commit run.Commit, g evidence.Gate) store.GateKey {
+func (a *attempt) gateKey(commit run.Commit, g evidence.Gate) record.GateKey {
 	reach := append([]string{string(a.Sandbox.Kind()), a.Sandbox.Installed()}, a.run.Policy.AllowedHosts...)
 	for _, s := range a.submodules() {
 		reach = append(reach, "submodule "+s.Path)
@@ -71,7 +71,7 @@ func (a *attempt) gateKey(commit run.Commit, g evidence.Gate) store.GateKey {
 			reach = append(reach, "grant "+grant.Name+grant.Sibling)
 		}
 	}
-	return store.GateKey{RepoID: a.change.Repo.ID, Tree: commit.Tree, Gate: g, Checks: a.run.Policy.Build, Reach: reach, Base: a.run.Work.MergeBase.SHA}
+	return record.GateKey{RepoID: a.change.Repo.ID, Tree: commit.Tree, Gate: g, Checks: a.run.Policy.Build, Reach: reach, Base: a.run.Work.MergeBase.SHA}
 }
 
 func (a *attempt) knownResult(ctx context.Context, commit run.Commit, g evidence.Gate) (*evidence.GateResult, error) {

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 )
 
@@ -20,7 +20,7 @@ func (a *attempt) whileRunnerIsWell(ctx context.Context, call func(onTraffic fun
 	if err != nil {
 		return err
 	}
-	var pause store.Pause
+	var pause record.Pause
 	resume := func() error { return nil }
 	if admission.Pause != nil {
 		pause = *admission.Pause
@@ -40,6 +40,6 @@ func (a *attempt) whileRunnerIsWell(ctx context.Context, call func(onTraffic fun
 	}
 	streak := run.Streak{Waits: pause.Probes}
 	rest, _ := a.Breaker.Retry(&streak, outage)
-	pause = store.Pause{Service: outage.Service, Reason: outage.Err.Error(), Probes: streak.Waits, Until: time.Now().Add(rest)}
+	pause = record.Pause{Service: outage.Service, Reason: outage.Err.Error(), Probes: streak.Waits, Until: time.Now().Add(rest)}
 	return errors.Join(err, a.Store.PauseRunner(ctx, runner, pause))
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
@@ -56,7 +57,7 @@ type Phases struct {
 // Result is a phase's outcome, with what is stored along with it.
 type Result struct {
 	Outcome   run.Outcome
-	Artifacts []store.Artifact
+	Artifacts []record.Artifact
 	Memories  []run.Memory
 }
 
@@ -67,7 +68,7 @@ type attempt struct {
 	run       run.Run
 	mirror    *workspace.Mirror
 	scratch   string
-	artifacts []store.Artifact
+	artifacts []record.Artifact
 	memories  []run.Memory
 	log       []byte // of its setup, gates and formatter
 
@@ -174,7 +175,7 @@ func conclude(cause run.Cause, format string, args ...any) error {
 
 // keep stores a file with the phase's outcome.
 func (a *attempt) keep(name string, content []byte) {
-	a.artifacts = append(a.artifacts, store.Artifact{Name: name, Content: content})
+	a.artifacts = append(a.artifacts, record.Artifact{Name: name, Content: content})
 }
 
 // folder makes a new folder that lasts until the attempt ends.

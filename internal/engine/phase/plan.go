@@ -111,10 +111,7 @@ func (a *attempt) question(ctx context.Context, briefing briefing, code func(con
 	if earlier := a.run.Work.Plan; earlier != nil {
 		return slices.Clone(earlier.Questions), nil, nil
 	}
-	if request := a.run.Request; spec.Small(request.Title, request.Body) || spec.Complete(request.Body) {
-		return nil, nil, nil
-	}
-	personas := a.run.Policy.Personas
+	personas := a.run.Questioners(spec.Complete(a.run.Request.Body))
 	replies, err := askPanel(ctx, a, personas, func(persona run.Persona) (call[questionAnswer], error) {
 		b, err := briefing.brief(instructions.Question, &persona)
 		return call[questionAnswer]{brief: b, checkout: code}, err

@@ -7,7 +7,7 @@ import (
 
 	"colony.example/colony/internal/check/guard"
 	"colony.example/colony/internal/check/spec"
-	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/markup"
@@ -51,7 +51,7 @@ func (a *attempt) verify(ctx context.Context) (run.Outcome, error) {
 		v.Gates = append(v.Gates, result.Brief())
 	}
 	patch, err := a.mirror.Patch(ctx, work.MergeBase.Tree, work.Head.Tree)
-	if a.keep(store.DiffArtifact, []byte(markup.Cut(a.Text.Secrets.Redact(patch.Text), maxKeptDiff))); err != nil || v.Partial {
+	if a.keep(record.DiffArtifact, []byte(markup.Cut(a.Text.Secrets.Redact(patch.Text), maxKeptDiff))); err != nil || v.Partial {
 		return run.Verified{Verification: v}, err
 	}
 	v.Gates = append(v.Gates, notRun(a.run.Policy.Build.Gates, gates)...)

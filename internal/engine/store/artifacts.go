@@ -4,18 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+
+	"colony.example/colony/internal/job/record"
 )
 
-// DiffArtifact is the run's change, as it was last verified.
-const DiffArtifact = "change.diff"
-
-// Artifact is a file of a run's. Saving one replaces any of the same name.
-type Artifact struct {
-	Name    string
-	Content []byte
-}
-
-func saveArtifact(ctx context.Context, tx *sql.Tx, runID int64, a Artifact) error {
+func saveArtifact(ctx context.Context, tx *sql.Tx, runID int64, a record.Artifact) error {
 	_, err := tx.ExecContext(ctx, `INSERT INTO artifact (run_id, name, content) VALUES ($1, $2, $3)
 		ON CONFLICT (run_id, name) DO UPDATE SET content = $3`, runID, a.Name, blob(a.Content))
 	return err

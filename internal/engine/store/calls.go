@@ -5,37 +5,11 @@ import (
 	"database/sql"
 	"errors"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/job/record"
 )
 
-// CallKey identifies an agent call across attempts at its phase.
-type CallKey struct {
-	RunID int64
-	Step  int
-	Name  string // the prompt, and the persona if there is one
-	Tree  string
-}
-
-// CallResult is what a finished agent call leaves.
-type CallResult struct {
-	Answer   []byte     // nil when the call gave no valid answer
-	Head     run.Commit // for a call that may edit, the commit that holds its work
-	Bundle   []byte     // the run's commits up to Head, when the call made one
-	Withheld string     // its edit to AGENTS.md, as a patch
-	LeftOut  []string   // the ignored paths that it, and the calls before it, wrote to
-}
-
-// Call is one agent process, as it starts.
-type Call struct {
-	CallKey
-	Token  string // what the ledger knows it by
-	Phase  run.Phase
-	Agent  run.Agent
-	Prompt string
-}
-
 // StartCall records a call, and returns its ID.
-func (s *Store) StartCall(ctx context.Context, c Call) (id int64, err error) {
+func (s *Store) StartCall(ctx context.Context, c record.Call) (id int64, err error) {
 	err = s.write(ctx, func(tx *sql.Tx) error {
 		return tx.QueryRowContext(ctx, `
 			INSERT INTO agent_call (run_id, step, name, tree, call, phase, runner, model, prompt, started_ms, transcript, withheld, head_sha, head_tree, finished_ms)
@@ -51,7 +25,7 @@ func (s *Store) NoteActivity(ctx context.Context, callID int64, lines string) er
 }
 
 // FinishCall stores what a call left at once, ahead of its phase's transition, so that a retry need not pay for it again.
-func (s *Store) FinishCall(ctx context.Context, id int64, result CallResult, transcript string) error {
+func (s *Store) FinishCall(ctx context.Context, id int64, result record.CallResult, transcript string) error {
 	return s.exec(ctx, `
 		UPDATE agent_call SET transcript = $2, answer = $3, head_sha = $4, head_tree = $5, bundle = $6, withheld = $7, finished_ms = $8, left_out = $9
 		WHERE id = $1`,
@@ -59,32 +33,25 @@ func (s *Store) FinishCall(ctx context.Context, id int64, result CallResult, tra
 }
 
 // FinishedCall returns the result of an earlier call with this key that gave a valid answer.
-func (s *Store) FinishedCall(ctx context.Context, key CallKey) (result CallResult, found bool, err error) {
+func (s *Store) FinishedCall(ctx context.Context, key record.CallKey) (result record.CallResult, found bool, err error) {
 	err = s.reads.QueryRowContext(ctx, `
 		SELECT answer, head_sha, head_tree, bundle, withheld, left_out FROM agent_call
 		WHERE run_id = $1 AND step = $2 AND name = $3 AND tree = $4 AND answer IS NOT NULL ORDER BY id LIMIT 1`,
 		key.RunID, key.Step, key.Name, key.Tree).Scan(&result.Answer, &result.Head.SHA, &result.Head.Tree, &result.Bundle, &result.Withheld, asJSON(&result.LeftOut))
 	if errors.Is(err, sql.ErrNoRows) {
-		return CallResult{}, false, nil
+		return record.CallResult{}, false, nil
 	}
 	return result, err == nil, err
 }
 
-// Edit is a call whose files were stored, whether or not it finished its job.
-type Edit struct {
-	ID   int64
-	Tree string // that it started from
-	CallResult
-}
-
 // LastEdit returns a run's latest, which is zero before the first.
-func (s *Store) LastEdit(ctx context.Context, runID int64) (e Edit, err error) {
+func (s *Store) LastEdit(ctx context.Context, runID int64) (e record.Edit, err error) {
 	err = s.reads.QueryRowContext(ctx, `
 		SELECT id, tree, answer, head_sha, head_tree, bundle, left_out FROM agent_call
 		WHERE run_id = $1 AND head_sha <> '' ORDER BY id DESC LIMIT 1`,
 		runID).Scan(&e.ID, &e.Tree, &e.Answer, &e.Head.SHA, &e.Head.Tree, &e.Bundle, asJSON(&e.LeftOut))
 	if errors.Is(err, sql.ErrNoRows) {
-		return Edit{}, nil
+		return record.Edit{}, nil
 	}
 	return e, err
 }

@@ -6,47 +6,33 @@ import (
 	"errors"
 	"time"
 
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 )
 
-// Pause is a runner's rest while its provider is down or rejects the key. All
-// runs share it, so that one call at a time finds out whether it is over.
-type Pause struct {
-	Service string
-	Reason  string
-	Probes  int // calls that have met the outage
-	Until   time.Time
-}
-
-// Admission says whether an agent call may start.
-type Admission struct {
-	Pause   *Pause // nil when the runner is well
-	Allowed bool   // always when well; during a pause, only for the call that probes
-}
-
 // AdmitCall asks whether a runner may be used. Once a pause has run out, one
 // caller is allowed through, and the rest wait for as long again as hold says.
-func (s *Store) AdmitCall(ctx context.Context, runner run.Runner, hold time.Duration) (Admission, error) {
-	var pause Pause
+func (s *Store) AdmitCall(ctx context.Context, runner run.Runner, hold time.Duration) (record.Admission, error) {
+	var pause record.Pause
 	err := s.reads.QueryRowContext(ctx, `SELECT service, reason, probes, probe_ms FROM runner_pause WHERE runner = $1`, runner).
 		Scan(&pause.Service, &pause.Reason, &pause.Probes, asMillis(&pause.Until))
 	if errors.Is(err, sql.ErrNoRows) {
-		return Admission{Allowed: true}, nil
+		return record.Admission{Allowed: true}, nil
 	}
 	if err != nil || time.Now().Before(pause.Until) {
-		return Admission{Pause: &pause}, err
+		return record.Admission{Pause: &pause}, err
 	}
 	claim, err := s.writes.ExecContext(ctx, `UPDATE runner_pause SET probe_ms = $1 WHERE runner = $2 AND probe_ms = $3`,
 		time.Now().Add(hold).UnixMilli(), runner, asMillis(&pause.Until))
 	if err != nil {
-		return Admission{}, err
+		return record.Admission{}, err
 	}
 	claimed, err := claim.RowsAffected()
-	return Admission{Pause: &pause, Allowed: claimed == 1}, err
+	return record.Admission{Pause: &pause, Allowed: claimed == 1}, err
 }
 
 // PauseRunner starts or extends a runner's pause.
-func (s *Store) PauseRunner(ctx context.Context, runner run.Runner, pause Pause) error {
+func (s *Store) PauseRunner(ctx context.Context, runner run.Runner, pause record.Pause) error {
 	return s.exec(ctx, `
 		INSERT INTO runner_pause (runner, service, reason, probes, probe_ms) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (runner) DO UPDATE SET service = $2, reason = $3, probes = $4, probe_ms = $5`,

@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 )
 
@@ -37,7 +37,7 @@ func TestAPausedRunnerLetsOneCallProbeAtATime(t *testing.T) {
 			}
 		}
 
-		check(t, w.PauseRunner(t.Context(), run.Claude, store.Pause{Service: "Anthropic", Reason: hostileText, Until: time.Now().Add(hold)}))
+		check(t, w.PauseRunner(t.Context(), run.Claude, record.Pause{Service: "Anthropic", Reason: hostileText, Until: time.Now().Add(hold)}))
 		w.restart()
 		expect(run.Codex, callers)
 		for range 2 { // the first prober never reports back

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 )
@@ -44,28 +45,28 @@ func TestARunComesBackAsItWasSaved(t *testing.T) {
 func TestOnlyTheSameCallWithAnAnswerIsReused(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	key := store.CallKey{RunID: w.commit(first, starting).ID, Step: 1, Name: "review", Tree: "tree"}
-	expectNone := func(key store.CallKey) {
+	key := record.CallKey{RunID: w.commit(first, starting).ID, Step: 1, Name: "review", Tree: "tree"}
+	expectNone := func(key record.CallKey) {
 		t.Helper()
 		if result, found, err := w.FinishedCall(t.Context(), key); found || err != nil {
 			t.Errorf("%+v gives %+v, %v", key, result, err)
 		}
 	}
-	record := func(result store.CallResult) {
+	finish := func(result record.CallResult) {
 		t.Helper()
-		id, err := w.StartCall(t.Context(), store.Call{CallKey: key, Prompt: hostileText})
+		id, err := w.StartCall(t.Context(), record.Call{CallKey: key, Prompt: hostileText})
 		check(t, err)
 		expectNone(key)
 		check(t, w.FinishCall(t.Context(), id, result, hostileText))
 	}
-	record(store.CallResult{})
+	finish(record.CallResult{})
 
-	want := store.CallResult{Answer: []byte("{}"), Head: run.Commit{SHA: "a", Tree: "b"}, Bundle: []byte(hostileText)}
-	record(want)
+	want := record.CallResult{Answer: []byte("{}"), Head: run.Commit{SHA: "a", Tree: "b"}, Bundle: []byte(hostileText)}
+	finish(want)
 	if got, found, err := w.FinishedCall(t.Context(), key); !found || !cmp.Equal(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	others := []store.CallKey{key, key, key, key}
+	others := []record.CallKey{key, key, key, key}
 	others[0].RunID++
 	others[1].Step++
 	others[2].Name, others[3].Tree = "decide", "another"
@@ -77,7 +78,7 @@ func TestOnlyTheSameCallWithAnAnswerIsReused(t *testing.T) {
 func TestAGatesResultBelongsToAllThatItDependsOn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	key := store.GateKey{RepoID: 1, Tree: "tree", Gate: evidence.Gate{Name: "test", Command: "b"}, Checks: run.Build{Setup: "a"}, Base: "base"}
+	key := record.GateKey{RepoID: 1, Tree: "tree", Gate: evidence.Gate{Name: "test", Command: "b"}, Checks: run.Build{Setup: "a"}, Base: "base"}
 	want := evidence.GateResult{Status: evidence.Failed, ExitCode: 1, Excerpt: "a\x00b"}
 	for range 2 {
 		check(t, w.SaveGateResult(t.Context(), key, want))
@@ -89,7 +90,7 @@ func TestAGatesResultBelongsToAllThatItDependsOn(t *testing.T) {
 		}
 	}
 
-	others := slices.Repeat([]store.GateKey{key}, 6)
+	others := slices.Repeat([]record.GateKey{key}, 6)
 	others[0].RepoID, others[1].Tree, others[2].Checks.Setup, others[3].Gate.Command, others[4].Checks.Image, others[5].Reach = 2, "another", "c", "c", "c", []string{"c"}
 	for _, other := range others {
 		if got, _, err := w.GateResult(t.Context(), other); got != nil || err != nil {

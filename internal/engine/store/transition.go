@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/money"
@@ -37,9 +38,9 @@ func (c Current) Active() *run.Run {
 
 // Next is everything that one transition writes.
 type Next struct {
-	Moves     []run.Move    // in order: an old run ends before a new one starts
-	Took      time.Duration // the phase that has just ended
-	Artifacts []Artifact    // of the current run
+	Moves     []run.Move        // in order: an old run ends before a new one starts
+	Took      time.Duration     // the phase that has just ended
+	Artifacts []record.Artifact // of the current run
 	Notices   []run.Notice
 	Memories  []run.Memory
 	Forget    int64     // a lesson's ID

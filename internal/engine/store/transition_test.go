@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 )
@@ -59,7 +60,7 @@ func TestAJobMakesOneTransitionAndQueuesTheNext(t *testing.T) {
 	job := <-jobs
 	check(t, w.finish(job, func(c store.Current) store.Next {
 		next := preparing(money.Budget{})(c)
-		next.Artifacts = []store.Artifact{{Name: "commits", Content: []byte("bundle\x00\xff")}}
+		next.Artifacts = []record.Artifact{{Name: "commits", Content: []byte("bundle\x00\xff")}}
 		return next
 	}))
 	expectFenced(t, w.finish(job, preparing(money.Budget{})))

@@ -13,7 +13,7 @@ func TestWhichDeliveriesTakeAGoAway(t *testing.T) {
 	reviewed := func(gate evidence.GateStatus, findings ...evidence.Finding) run.Run {
 		return run.Run{Flow: run.ReviewFlow, Work: run.Work{
 			Verification: &evidence.Verification{Subject: subject, Gates: []evidence.GateResult{{Status: gate}}},
-			Rounds:       []evidence.Round{{Subject: subject, Findings: findings}},
+			Judgement:    run.Judgement{Rounds: []evidence.Round{{Subject: subject, Findings: findings}}},
 		}}
 	}
 	for name, c := range map[string]struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 )
 
@@ -32,7 +33,7 @@ func (r Reader) Papers(d Detail) []Paper {
 		papers = append(papers, Paper{"plan", run.PlanPhase, fixed(d.PlanText())})
 	}
 	if d.Work.Verification != nil {
-		papers = append(papers, Paper{"diff", run.VerifyPhase, artifact(store.DiffArtifact)})
+		papers = append(papers, Paper{"diff", run.VerifyPhase, artifact(record.DiffArtifact)})
 	}
 	for _, name := range d.Logs {
 		_, phase, _ := strings.Cut(strings.TrimSuffix(name, ".log"), "-")

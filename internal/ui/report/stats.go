@@ -71,7 +71,7 @@ func (r Reader) Stats(ctx context.Context, last int, only run.Phase) (Stats, err
 func (s *Stats) count(endings []store.Ending, only run.Phase) {
 	approved, failures := 0, map[Failure]int{}
 	for _, e := range endings {
-		switch r := (run.Run{State: e.State, Cause: e.Cause, Work: run.Work{BlockedBy: e.BlockedBy}}); {
+		switch r := (run.Run{State: e.State, Cause: e.Cause, Work: run.Work{Stoppage: run.Stoppage{BlockedBy: e.BlockedBy}}}); {
 		case r.Succeeded():
 			s.Succeeded++
 		case r.Failed():

@@ -20,7 +20,7 @@ func TestOneMessageFollowsTheRunToItsPullRequest(t *testing.T) {
 		{run.Run{State: run.Blocked, Cause: run.Question, Reason: "Round which way?"}, "Round which way?\n*Next:* comment `/colony answer`"},
 		{run.Run{State: run.Blocked, Cause: run.Unapproved}, "comment `/colony approve`"},
 		{run.Run{State: run.Blocked, Cause: run.RedGates}, "says how to carry on"},
-		{run.Run{State: run.Done, Cause: run.Opened, Work: run.Work{PullRequest: &run.PullRequest{Number: 5}}}, "<https://git.example.com/acme/shop/pull/5|pull request #5>"},
+		{run.Run{State: run.Done, Cause: run.Opened, Work: run.Work{Delivery: run.Delivery{PullRequest: &run.PullRequest{Number: 5}}}}, "<https://git.example.com/acme/shop/pull/5|pull request #5>"},
 	} {
 		w.desk.reach(step.run)
 		w.awaitReply(m, step.says)

@@ -88,11 +88,12 @@ func (s site) fill(tb testing.TB, location string, runs int) {
 	}
 	now := time.Now().UTC()
 	start := time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, time.UTC).UnixMilli()
-	work := must(json.Marshal(run.Work{
-		PullRequest: &run.PullRequest{Number: 2},
-		Plan:        &run.Plan{Summary: "Back off, and give up after five tries.", PRD: strings.Repeat("A sentence of the plan. ", 80)},
-		Rounds:      []evidence.Round{{Verdicts: []evidence.Verdict{{Persona: "Senior engineer", Approve: true, Summary: "It does what was asked."}}}},
-	}))
+	var done run.Work
+	done.PullRequest = &run.PullRequest{Number: 2}
+	done.Plan = &run.Plan{Summary: "Back off, and give up after five tries.", PRD: strings.Repeat("A sentence of the plan. ", 80)}
+	verdict := evidence.Verdict{Persona: "Senior engineer", Approve: true, Summary: "It does what was asked."}
+	done.Rounds = []evidence.Round{{Verdicts: []evidence.Verdict{verdict}}}
+	work := must(json.Marshal(done))
 	const phases = `(SELECT 'plan' AS name, 1 AS weight UNION ALL SELECT 'implement', 6 UNION ALL SELECT 'review', 2 UNION ALL SELECT 'fix', 3 UNION ALL SELECT 'decide', 1) AS phases`
 	for _, statement := range []string{
 		fmt.Sprintf(`INSERT INTO change (id, repository_id, number)

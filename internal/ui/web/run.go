@@ -12,6 +12,7 @@ import (
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github/command"
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/ui/report"
@@ -51,7 +52,7 @@ func (v visit) run() error {
 	if err != nil {
 		return err
 	}
-	diff, err := v.Store.Artifact(v.r.Context(), d.ID, store.DiffArtifact)
+	diff, err := v.Store.Artifact(v.r.Context(), d.ID, record.DiffArtifact)
 	if err != nil {
 		return err
 	}
@@ -163,7 +164,7 @@ func (v visit) call() error {
 func (v visit) file() error {
 	d, err := v.detail()
 	name := v.r.PathValue("name")
-	if err != nil || (name != store.DiffArtifact && !slices.Contains(d.Logs, name)) {
+	if err != nil || (name != record.DiffArtifact && !slices.Contains(d.Logs, name)) {
 		return cmp.Or[error](err, errNotFound)
 	}
 	content, err := v.Store.Artifact(v.r.Context(), d.ID, name)

@@ -7,13 +7,44 @@ import (
 	"colony.example/colony/internal/text/words"
 )
 
-// These stages get judged work out.
+// Delivery is how far the judged work has got on its way out.
+type Delivery struct {
+	Recorded    string       `json:"recorded"` // the tree that has the records in it
+	Delivered   bool         `json:"delivered"`
+	PullRequest *PullRequest `json:"pull_request"`
+	Offer       *Offer       `json:"offer"`
+	Learnt      bool         `json:"learnt"`
+}
+
+// PullRequest is where a run's work went.
+type PullRequest struct {
+	Number int    `json:"number"`
+	Branch string `json:"branch"`
+	Head   string `json:"head"`
+	Draft  bool   `json:"draft"`
+	Base   string `json:"base"`
+}
+
+// Offer is work that Colony could not push, as a patch that survives a comment.
+type Offer struct {
+	Patch   string `json:"patch"`   // empty when it is too large
+	Encoded bool   `json:"encoded"` // with gzip and base64
+}
 
 func recorded(r Run) *step {
 	if !r.Policy.Records.Any() || r.Work.Recorded == r.Work.Head.Tree {
 		return nil
 	}
 	return enter(RecordPhase, "Adding the changelog entry and the records that the settings ask for.")
+}
+
+// Recorded is the outcome of record. Colony's own code wrote that commit, from
+// the verdicts themselves, so they carry over to it. The gates run again.
+type Recorded struct{ Head Commit }
+
+func (o Recorded) record(r *Run) {
+	r.Work.carryVerdicts(r.Work.Subject(), o.Head)
+	r.Work.Recorded = o.Head.Tree
 }
 
 func released(r Run) *step {
@@ -40,12 +71,31 @@ func delivered(r Run) *step {
 		return nil
 	case r.Request.Local != nil && r.Flow != FixCIFlow:
 		return enter(DeliverPhase, "Handing the result over.")
-	case r.Flow == BuildFlow:
+	case r.Flow.OpensPull():
 		return enter(DeliverPhase, "Opening the pull request.")
 	case r.Work.Changed():
 		return enter(DeliverPhase, "Pushing to the pull request.")
 	}
 	return enter(DeliverPhase, "Posting the result.")
+}
+
+// Delivered is the outcome of deliver.
+type Delivered struct{ PullRequest PullRequest }
+
+func (o Delivered) record(r *Run) { r.Work.PullRequest, r.Work.Delivered = &o.PullRequest, true }
+
+// Undeliverable is the outcome of deliver where Colony cannot push.
+type Undeliverable struct {
+	Reason string
+	Offer  Offer
+}
+
+func (o Undeliverable) record(r *Run) {
+	if r.Work.Offer = &o.Offer; r.Work.Fork {
+		r.stop(Done, Offered, o.Reason)
+	} else {
+		r.stop(Blocked, PushRefused, o.Reason)
+	}
 }
 
 // learned costs nothing where nobody found fault.
@@ -56,11 +106,16 @@ func learned(r Run) *step {
 	return enter(LearnPhase, "Noting what this run's feedback teaches.")
 }
 
+// Learnt is the outcome of learn.
+type Learnt struct{}
+
+func (Learnt) record(r *Run) { r.Work.Learnt = true }
+
 func ended(r Run) *step {
 	switch {
 	case r.Work.PullRequest.Number <= 0 && r.Work.Changed():
 		return finish(DeliverPhase, Branched, "The work is on the branch "+r.Work.PullRequest.Branch+".")
-	case r.Flow == BuildFlow:
+	case r.Flow.OpensPull():
 		return finish(DeliverPhase, Opened, "The pull request is open.")
 	case r.Work.Changed():
 		return finish(DeliverPhase, Pushed, fmt.Sprintf("Pushed %.7s.", r.Work.PullRequest.Head))

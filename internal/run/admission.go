@@ -2,7 +2,8 @@ package run
 
 // Enqueue begins a run that waits in the backlog for its blockers and its turn.
 func Enqueue(flow Flow, request Request) Move {
-	r := Run{Flow: flow, Request: request, Work: Work{Override: request.Override, InBacklog: true}}
+	r := Run{Flow: flow, Request: request, Work: Work{InBacklog: true}}
+	r.Work.Override = request.Override
 	r.proceed()
 	return Move{Run: r, Event: "enlisted", Actor: request.Actor}
 }
@@ -30,7 +31,8 @@ func (r Run) Admit() Move {
 	return Move{Run: r, Event: "admitted"}
 }
 
-// ApproveRequest takes a person's request for a proposed or shelved issue, as they saw it, in place of the errand's.
+// ApproveRequest takes a person's request for a proposed or held issue, as they saw it,
+// in place of the external request.
 func (r Run) ApproveRequest(request Request) Move {
 	r.Request = request
 	r.proceed()
@@ -58,7 +60,7 @@ func (r Run) PutOnHold() Move {
 	return Move{Run: r, Event: "shelved"}
 }
 
-// Release undoes Shelve, under a batch's limits.
+// Release undoes PutOnHold, under a batch's limits.
 func (r Run) Release(batch int64) Move {
 	r.Request.OnHold, r.Request.Batch = false, batch
 	return Move{Run: r, Event: "released"}

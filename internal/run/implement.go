@@ -1,0 +1,70 @@
+package run
+
+import (
+	"colony.example/colony/internal/run/lists"
+)
+
+// Edits is what the agents that change files have left so far.
+type Edits struct {
+	Head     Commit   `json:"head"`
+	Notes    []string `json:"notes"`              // from each finished task, for the calls that follow
+	LeftOut  []string `json:"left_out,omitempty"` // ignored paths that they wrote to
+	Guidance []string `json:"guidance"`           // their edits to AGENTS.md, as patches, left out of the change
+}
+
+// Edit is what an agent that changes files leaves.
+type Edit struct {
+	Head     Commit
+	Note     string
+	Guidance string   // its edit to AGENTS.md, as a patch
+	LeftOut  []string // by it and the agents before it
+}
+
+func (e Edit) apply(w *Work) {
+	if e.Guidance != "" {
+		w.Guidance = lists.Append(w.Guidance, e.Guidance)
+	}
+	if e.LeftOut != nil {
+		w.LeftOut = e.LeftOut
+	}
+	// Even an unchanged tree is judged afresh: a gate may have been flaky, or a reply convincing.
+	w.Head, w.Verification, w.Decision = e.Head, nil, nil
+}
+
+func implemented(r Run) *step {
+	tasks, done := r.Tasks(), len(r.Work.Notes)
+	switch {
+	case !r.Policy.Phases.Implement:
+		return finish(r.Phase, PlanOnly, "The settings turn implementing off, so the run ends here.")
+	case done == len(tasks):
+		return nil
+	}
+	if done > 0 && len(r.Work.Spec.Verification) > 0 {
+		if next := all(verified, green)(r); next != nil {
+			return next
+		}
+	}
+	return enter(ImplementPhase, "Task %d of %d: %s", done+1, len(tasks), tasks[done].Title)
+}
+
+// Implemented is the outcome of implement, for one task.
+type Implemented struct{ Edit }
+
+func (o Implemented) record(r *Run) {
+	o.apply(&r.Work)
+	r.Work.Notes, r.Work.GateFixes = lists.Append(r.Work.Notes, o.Note), 0
+}
+
+// BetweenTasks reports whether there are tasks still to come, so that only the spec's verification commands apply.
+func (r Run) BetweenTasks() bool {
+	return !r.Work.Salvage && len(r.Work.Notes) < len(r.Tasks())
+}
+
+func changed(r Run) *step {
+	if r.Work.Changed() {
+		return nil
+	}
+	return finish(r.Phase, Empty, "The agent finished without changing anything.")
+}
+
+func hasChanged(r Run) bool { return r.Work.Changed() }

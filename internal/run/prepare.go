@@ -1,0 +1,64 @@
+package run
+
+import (
+	"colony.example/colony/internal/run/evidence"
+)
+
+// Base is what prepare finds for a run to stand on.
+type Base struct {
+	Author     Author                `json:"author"`
+	Trusted    Commit                `json:"trusted"` // the default branch, which alone configures
+	BaseBranch string                `json:"base_branch"`
+	MergeBase  Commit                `json:"base"`  // the merge base
+	Start      Commit                `json:"start"` // what the run's own commits follow: the base, or a pull request's head
+	Baseline   []evidence.GateResult `json:"baseline"`
+	Spec       Spec                  `json:"spec"`
+	Images     []Image               `json:"images"`
+	Signed     bool                  `json:"signed"` // rules want signed commits
+	Submodules []Submodule           `json:"submodules"`
+	LFS        bool                  `json:"lfs"`
+	SideBranch bool                  `json:"side_branch"` // a build's base is not the default branch
+	Granted    bool                  `json:"granted"`     // setup gets the operator's credentials
+
+	MessageRules Patterns `json:"message_rules,omitempty"` // of the branch that it will push to
+
+	// For a run on a pull request.
+	Branch        string                   `json:"branch"`
+	Fork          bool                     `json:"fork"`
+	Incoming      Commit                   `json:"incoming"`       // the base branch's tip, when the run merges it in
+	StartApproved bool                     `json:"start_approved"` // all of the pull request up to Start has a GO
+	Threads       []Thread                 `json:"threads"`
+	LastReview    *evidence.PreviousReview `json:"last_review"`
+}
+
+func prepared(r Run) *step {
+	switch {
+	case r.Prepared() && !r.Work.Stale:
+		return nil
+	case r.Work.Overtaken > 0 && r.Flow.OpensPull():
+		return enter(PreparePhase, "The base branch was rewritten, or its workflows have changed. Moving the work onto it as it is now.")
+	case r.Work.Overtaken > 0:
+		return enter(PreparePhase, "Somebody pushed to the branch. Starting again from their commits.")
+	case r.Flow.Proposes():
+		return enter(PreparePhase, "Reading the settings.")
+	}
+	return enter(PreparePhase, "Reading the settings and running the gates on the base commit.")
+}
+
+// Prepared is the outcome of prepare.
+type Prepared struct {
+	Policy Policy
+	Base
+}
+
+func (o Prepared) record(r *Run) {
+	r.Policy, r.Work.Base, r.Work.Head, r.Work.Stale = o.Policy, o.Base, o.Start, false
+}
+
+// Duplicate is the outcome of finding that the issue already has a pull request from Colony.
+type Duplicate struct{ PullRequest PullRequest }
+
+func (o Duplicate) record(r *Run) {
+	r.Work.PullRequest = &o.PullRequest
+	r.stop(Done, AlreadyOpen, "Colony's pull request for this issue is still open.")
+}

@@ -1,0 +1,34 @@
+package run
+
+import (
+	"slices"
+
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/lists"
+)
+
+// Spec is what the work is held to. Only prepare and plan write it, so it is
+// frozen before anything is implemented.
+type Spec struct {
+	Criteria     []evidence.Criterion       `json:"criteria"`
+	OnBase       []evidence.CriterionResult `json:"on_base"`
+	Exclusions   []string                   `json:"exclusions"`
+	Excluded     []string                   `json:"excluded"` // the globs among the exclusions
+	Verification []string                   `json:"verification"`
+	Warnings     []string                   `json:"warnings"`
+}
+
+// Commands lists the criteria that Colony runs.
+func (s Spec) Commands() []evidence.Criterion {
+	return lists.Filter(s.Criteria, func(c evidence.Criterion) bool { return c.Command != "" })
+}
+
+// HeldOnBase reports whether a criterion held before any work was done.
+func (s Spec) HeldOnBase(c evidence.Criterion) bool {
+	return slices.ContainsFunc(s.OnBase, func(r evidence.CriterionResult) bool { return r.Criterion == c && r.Holds })
+}
+
+// Prose lists the criteria that reviewers judge.
+func (s Spec) Prose() []evidence.Criterion {
+	return lists.Filter(s.Criteria, func(c evidence.Criterion) bool { return c.Command == "" })
+}
