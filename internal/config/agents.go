@@ -5,34 +5,18 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
+	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 )
 
 var (
-	claudeAliases = map[string]string{
-		"sonnet": "claude-sonnet-5-6",
-		"opus":   "claude-opus-5-6",
-		"haiku":  "claude-haiku-5-5",
-		"fable":  "claude-fable-5-2",
-	}
-	defaultModels = map[run.Runner]string{
-		run.Claude: claudeAliases["sonnet"],
-		run.Codex:  "gpt-6.2-sol",
-	}
-)
-
-var (
-	runner = scalar[run.Runner]{"claude, codex or command", func(text string) (run.Runner, bool) {
-		r := run.Runner(strings.ToLower(text))
-		return r, r == run.Claude || r == run.Codex || r == run.Command
-	}}
+	runner = oneOf(append(agent.Names(), run.Command)...)
 
 	// A model id becomes an argument of the agent's program, so it may not look like a flag.
 	modelID = regexp.MustCompile(`^(\w[\w.:/@\[\]-]{0,199})?$`)
-	model   = scalar[string]{"sonnet, opus, haiku, fable or a full model id", func(text string) (string, bool) {
+	model   = scalar[string]{"an alias such as sonnet, or a full model id", func(text string) (string, bool) {
 		return text, modelID.MatchString(text)
 	}}
 )
@@ -69,17 +53,24 @@ func (c choice) over(base choice) choice {
 }
 
 func (c choice) agent() run.Agent {
-	id, isAlias := claudeAliases[strings.ToLower(c.model)]
-	agent := run.Agent{Runner: c.runner, Model: cmp.Or(id, c.model, defaultModels[c.runner])}
-	switch {
-	case c.runner == run.Codex && isAlias:
-		c.modelAt.problem("%q is a Claude model, but the runner is codex; give a model id such as %s", c.model, defaultModels[run.Codex])
-	case c.runner == run.Command && (len(c.command) == 0 || c.command[0] == ""):
-		c.runnerAt.problem(`the command runner needs a command, such as "command: [./agent, --fast]"`)
-	case c.runner == run.Command:
-		agent.Command = c.command
+	own, alias := agent.Lookup(c.runner), strings.ToLower(c.model)
+	chosen := run.Agent{Runner: c.runner, Model: cmp.Or(own.Aliases[alias], c.model, own.DefaultModel)}
+	for _, other := range agent.BuiltIn {
+		switch {
+		case own.Aliases[alias] != "" || other.Aliases[alias] == "":
+		case c.runner == run.Command: // which may use any provider
+			chosen.Model = other.Aliases[alias]
+		default:
+			c.modelAt.problem("%q is a model for %s, but the runner is %s; give a model id such as %s",
+				c.model, other.Name, c.runner, own.DefaultModel)
+		}
 	}
-	return agent
+	if c.runner == run.Command {
+		if chosen.Command = c.command; len(c.command) == 0 || c.command[0] == "" {
+			c.runnerAt.problem(`the command runner needs a command, such as "command: [./agent, --fast]"`)
+		}
+	}
+	return chosen
 }
 
 // agentChoices keeps the phases apart from the general choice, so that an
@@ -117,12 +108,11 @@ var (
 
 // protectCommands protects the files that a command runner names. They are run as the change has left them, so an
 // agent that edited one would choose its own reviewer's answer.
-func protectCommands(policy *run.Policy) {
+func (s *settings) protectCommands() {
 	for _, phase := range run.AgentPhases() {
-		for _, argument := range policy.Agents[phase].Command {
-			glob := globSign.ReplaceAllString(path.Clean(argument), `\$0`)
-			if fileArgument.MatchString(argument) && fs.ValidPath(path.Clean(argument)) && !slices.Contains(policy.Protected, glob) {
-				policy.Protected = append(policy.Protected, glob)
+		for _, argument := range s.policy.Agents[phase].Command {
+			if file := path.Clean(argument); fileArgument.MatchString(argument) && fs.ValidPath(file) {
+				s.protect(globSign.ReplaceAllString(file, `\$0`))
 			}
 		}
 	}

@@ -27,13 +27,12 @@ func Parse(layers ...File) (run.Policy, error) {
 			s.apply(root)
 		}
 	}
-	policy := s.policy
-	policy.Agents = s.agents.resolve()
-	protectCommands(&policy)
+	s.policy.Agents = s.agents.resolve()
+	s.protectCommands()
 	if len(report.Problems) > 0 {
 		return run.Policy{}, &report
 	}
-	return policy, nil
+	return s.policy, nil
 }
 
 // Label returns the label that starts a build, whatever else is wrong with the

@@ -15,7 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"colony.example/colony/internal/model/gateway"
+	"colony.example/colony/internal/model/agent"
+	"colony.example/colony/internal/model/price"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/ci"
 	"colony.example/colony/internal/run/evidence"
@@ -190,19 +191,18 @@ func TestReviewAgent(t *testing.T) {
 
 // models lists the model ids that an alias or a default can give, sorted.
 func models() []string {
-	ids := slices.AppendSeq(slices.Collect(maps.Values(claudeAliases)), maps.Values(defaultModels))
+	var ids []string
+	for _, runner := range agent.BuiltIn {
+		ids = slices.AppendSeq(append(ids, runner.DefaultModel), maps.Values(runner.Aliases))
+	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }
 
 func TestEveryModelThatSettingsCanImplyHasAPrice(t *testing.T) {
-	prices, err := gateway.LoadPrices(nil)
-	if err != nil {
-		t.Fatal(err)
-	}
 	for _, model := range models() {
-		if !prices.Known(model) {
-			t.Errorf("%s would be charged at the highest price", model)
+		if _, ok := price.BuiltIn().Find(model); !ok {
+			t.Errorf("%s has no price", model)
 		}
 	}
 }

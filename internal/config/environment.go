@@ -3,9 +3,12 @@ package config
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"colony.example/colony/internal/model/agent"
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
 )
 
@@ -38,17 +41,22 @@ func (s *settings) readServices(v value) {
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w{0,199}$`)
 	// Values are not expanded, so a PATH could only lose the sandbox's own.
-	reservedVariable = regexp.MustCompile(`^(COLONY|ANTHROPIC|OPENAI|CLAUDE|CODEX)_|^(HOME|PATH)$|(?i:(^|_)(https?|all|no)_proxy$|^npm_config_(no)?proxy$)`)
+	reservedVariable = regexp.MustCompile(`^COLONY_|^(HOME|PATH)$|(?i:(^|_)(https?|all|no)_proxy$|^npm_config_(no)?proxy$)`)
 
 	variableValue = scalar[string]{`text, or "" for an empty value`, anyText.parse}
 )
+
+func isReserved(variable string) bool {
+	ofRunner := func(r run.Runner) bool { return strings.HasPrefix(variable, strings.ToUpper(string(r))+"_") }
+	return reservedVariable.MatchString(variable) || provider.Owns(variable) || slices.ContainsFunc(agent.Names(), ofRunner)
+}
 
 func (s *settings) readEnv(v value) {
 	for _, e := range v.entries(`"NAME: value" lines`) {
 		switch {
 		case !variableName.MatchString(e.name):
 			e.value.problem("%.60q cannot name a variable; use letters, digits and _, with no digit first", e.name)
-		case reservedVariable.MatchString(e.name):
+		case isReserved(e.name):
 			e.value.problem("%s cannot be set here, because the sandbox and the agents depend on it; set it inside the command that needs it", e.name)
 		default:
 			if _, ok := variableValue.read(e.value.under(e.name)); ok {

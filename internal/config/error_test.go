@@ -36,7 +36,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"\nrunner: command", ":2: runner: the command runner needs a command"},
 		{"command: ./agent --fast", "a list such as"},
 		{"model: --help", "a full model id"},
-		{"runner: codex\nmodel: opus", `:2: model: "opus" is a Claude model`},
+		{"runner: codex\nmodel: opus", `:2: model: "opus" is a model for claude`},
 		{"personas: enterprise", "startup, backend, fullstack, opensource"},
 		{"personas: [{expertise: x}]", "needs a role"},
 		{"personas: [{role: QA}, {role: qa}]", "two personas"},

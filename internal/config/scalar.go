@@ -12,6 +12,7 @@ import (
 
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/words"
 )
 
 const maxTimeout = 24 * time.Hour
@@ -99,5 +100,12 @@ func between(least, most int) scalar[int] {
 	return scalar[int]{fmt.Sprintf("a whole number from %d to %d", least, most), func(text string) (int, bool) {
 		n, err := strconv.Atoi(text)
 		return n, err == nil && least <= n && n <= most
+	}}
+}
+
+func oneOf[T ~string](choices ...T) scalar[T] {
+	return scalar[T]{words.Or(choices...), func(text string) (T, bool) {
+		choice := T(strings.ToLower(text))
+		return choice, slices.Contains(choices, choice)
 	}}
 }

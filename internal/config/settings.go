@@ -4,24 +4,21 @@ import (
 	"slices"
 	"time"
 
+	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/ci"
 	"colony.example/colony/internal/run/money"
 )
 
 // alwaysProtected is what steers Colony, other agents or CI.
-var alwaysProtected = []string{
+var alwaysProtected = withRunnersFiles(
 	".github/colony.yml",
 	".github/colony/**",
 	"colony.yml",
 	"**/AGENTS.md",
 	"**/AGENTS.override.md",
-	"**/CLAUDE.md",
-	"**/CLAUDE.local.md",
 	"**/GEMINI.md",
 	"**/.agents/**",
-	"**/.claude/**",
-	"**/.codex/**",
 	"**/.cursor/**",
 	"**/.cursorrules",
 	"**/.gemini/**",
@@ -29,6 +26,13 @@ var alwaysProtected = []string{
 	".github/copilot-instructions.md",
 	".github/instructions/**",
 	".github/workflows/**",
+)
+
+func withRunnersFiles(globs ...string) []string {
+	for _, runner := range agent.BuiltIn {
+		globs = append(globs, runner.Protected...)
+	}
+	return globs
 }
 
 // settings is the defaults, with the files read so far laid over them.
@@ -47,11 +51,14 @@ func defaults() *settings {
 			CI:           ci.Policy{Auto: true, MaxRetries: 2},
 			MaxFixes:     2,
 			MaxOpenPRs:   10,
-			Budget:       money.Budget{PerCall: 5 * money.Dollar, PerRun: 15 * money.Dollar, PerDay: 100 * money.Dollar, LoopCost: 500 * money.Dollar, LoopTime: 8 * time.Hour},
-			Timeouts:     run.Timeouts{Call: 2 * time.Hour, Idle: 15 * time.Minute, Gate: time.Hour},
-			Protected:    slices.Clone(alwaysProtected),
+			Budget: money.Budget{
+				PerCall: 5 * money.Dollar, PerRun: 15 * money.Dollar, PerDay: 100 * money.Dollar,
+				LoopCost: 500 * money.Dollar, LoopTime: 8 * time.Hour,
+			},
+			Timeouts:  run.Timeouts{Call: 2 * time.Hour, Idle: 15 * time.Minute, Gate: time.Hour},
+			Protected: slices.Clone(alwaysProtected),
 		},
-		agents: agentChoices{general: choice{runner: run.Claude}, byPhase: map[run.Phase]choice{}},
+		agents: agentChoices{general: choice{runner: agent.BuiltIn[0].Name}, byPhase: map[run.Phase]choice{}},
 	}
 }
 
@@ -120,7 +127,7 @@ func (s *settings) keys(general *choice) []key {
 		{name: "network", keys: []key{
 			{name: "allow", read: func(v value) { p.AllowedHosts = host.list(v, "[example.com]") }},
 		}},
-		{name: "protected", read: s.readProtected},
+		{name: "protected", read: func(v value) { s.protect(glob.list(v, `["migrations/**"]`)...) }},
 		{name: "ci_fix", keys: []key{
 			{name: "auto", read: boolean.into(&p.CI.Auto)},
 			{name: "max_retries", read: between(0, 10).into(&p.CI.MaxRetries)},
@@ -141,11 +148,11 @@ func (s *settings) keys(general *choice) []key {
 	}, general.keys()...)
 }
 
-// readProtected only adds, so that a repository cannot loosen its owner's list.
-func (s *settings) readProtected(v value) {
-	for _, pattern := range glob.list(v, `["migrations/**"]`) {
-		if !slices.Contains(s.policy.Protected, pattern) {
-			s.policy.Protected = append(s.policy.Protected, pattern)
+// protect only adds, so that a repository cannot loosen its owner's list.
+func (s *settings) protect(globs ...string) {
+	for _, glob := range globs {
+		if !slices.Contains(s.policy.Protected, glob) {
+			s.policy.Protected = append(s.policy.Protected, glob)
 		}
 	}
 }

@@ -14,9 +14,11 @@ import (
 	"colony.example/colony/internal/check/checkup"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/worker"
+	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/datadir"
 	"colony.example/colony/internal/text/secret"
 	"colony.example/colony/internal/ui/report"
 )
@@ -50,7 +52,7 @@ func (c Checkout) Config(machine server.Config) server.Config {
 
 // Run reads one of the checkout's runs, whether or not another command is at work.
 func (c Checkout) Run(ctx context.Context, machine server.Config, id int64) (store.Entry, error) {
-	s, err := server.OpenStore(ctx, c.Config(machine))
+	s, err := c.Config(machine).OpenStore(ctx)
 	if err != nil {
 		return store.Entry{}, err
 	}
@@ -64,7 +66,7 @@ func Open(ctx context.Context, c Checkout, machine server.Config, options Option
 		return nil, err
 	}
 	b, config := &Workbench{Checkout: c}, c.Config(machine)
-	if b.shop, err = server.OpenRuntime(ctx, config); errors.Is(err, server.ErrInUse) {
+	if b.shop, err = server.OpenRuntime(ctx, config); errors.Is(err, datadir.ErrInUse) {
 		return nil, errors.New("another colony command is at work in this repository: wait for it to end, or follow it with `colony status --watch`")
 	} else if errors.Is(err, server.ErrNoSandbox) {
 		return nil, fmt.Errorf("%w; or, for code that you trust, use --sandbox none", err)
@@ -78,11 +80,14 @@ func Open(ctx context.Context, c Checkout, machine server.Config, options Option
 }
 
 func (b *Workbench) start(ctx context.Context, config server.Config, options Options) (err error) {
-	repos, secrets := []run.Repo{b.Repo()}, []string{os.Getenv("CLAUDE_CODE_OAUTH_TOKEN")}
+	repos, secrets := []run.Repo{b.Repo()}, []string{}
+	for _, runner := range agent.BuiltIn {
+		secrets = append(secrets, os.Getenv(runner.LoginSecret))
+	}
 	if origin := options.Origin; origin != nil {
 		repos, secrets = append(repos, origin.Repo), append(secrets, origin.token)
 	}
-	if b.tools, err = b.shop.Equip(config, secrets...); err != nil {
+	if b.tools, err = b.shop.WorkerConfig(config, secrets...); err != nil {
 		return err
 	}
 	b.Store, b.Secrets, b.tools.Lead = b.shop.Store, b.tools.Phases.Text.Secrets, b.tend
@@ -116,7 +121,11 @@ func loginEnv() (env []string) {
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"} {
 		env = append(env, name+"="+os.Getenv(name))
 	}
-	for _, name := range []string{"HOME", "USER", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_HOME"} {
+	names := []string{"HOME", "USER"}
+	for _, runner := range agent.BuiltIn {
+		names = append(names, runner.LoginVariables...)
+	}
+	for _, name := range names {
 		if value := os.Getenv(name); value != "" {
 			env = append(env, name+"="+value)
 		}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"colony.example/colony/internal/sandbox/supervisor"
@@ -17,9 +18,9 @@ const (
 )
 
 // lentPrograms finds the agents that an image gets from the host, and what they need.
-func (t *toolchains) lentPrograms() (programs map[string]string, parts view) {
+func (t *toolchains) lentPrograms(agents []string) (programs map[string]string, parts view) {
 	programs, parts = map[string]string{}, newView()
-	for wanted := []string{"claude", "codex"}; len(wanted) > 0; wanted = wanted[1:] {
+	for wanted := slices.Clone(agents); len(wanted) > 0; wanted = wanted[1:] {
 		found, err := supervisor.LookPath(wanted[0], t.path)
 		if err != nil || programs[wanted[0]] != "" {
 			continue
@@ -59,8 +60,8 @@ func isScript(program string) bool {
 }
 
 // lendAgents uses scripts, not symlinks, since a launcher may look beside its own name.
-func (m *mounts) lendAgents(tools *toolchains) {
-	programs, parts := tools.lentPrograms()
+func (m *mounts) lendAgents(s *Sandbox) {
+	programs, parts := s.tools.lentPrograms(s.agents)
 	for _, part := range parts.paths {
 		m.readOnly(part, lentPath+part)
 	}

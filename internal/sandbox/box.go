@@ -19,7 +19,7 @@ type Spec struct {
 	// root, they must be readable by all.
 	Expose []string
 	// Image names a container image in a registry, to use in place of the
-	// host's toolchains. It needs sh and git, and is lent claude and codex.
+	// host's toolchains. It needs sh and git, and is lent Config.Agents.
 	Image   string
 	Env     []string // NAME=value, laid over the box's own
 	Cache   Cache

@@ -97,7 +97,7 @@ func (c container) supervisor(b *Box, tmp string) ([]string, error) {
 	if b.spec.Image == "" {
 		m.showToolchains(b.sandbox.tools)
 	} else {
-		m.lendAgents(b.sandbox.tools)
+		m.lendAgents(b.sandbox)
 		m.clearHomes(b.spec.Expose)
 	}
 	m.showFolders(b)

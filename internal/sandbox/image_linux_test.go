@@ -48,7 +48,7 @@ func TestAnImageNeedsAnEngine(t *testing.T) {
 func TestAnImageUnderBubblewrap(t *testing.T) {
 	t.Setenv("HTTPS_PROXY", "http://canary.invalid")
 	agents := testenv.NodeModule(t, ".bin") + ":" + filepath.Dir(testenv.Program(t, "node"))
-	s := newSandbox(t, Config{Path: withEngine(t, agents+":"+systemPath)})
+	s := newSandbox(t, Config{Path: withEngine(t, agents+":"+systemPath), Agents: []string{"claude", "codex"}})
 	box := open(t, s, Spec{Image: testenv.Containers(t).Image, Env: []string{"CI=spec"}})
 	expect(t, box, `echo $PATH $FROM_IMAGE $HOME $CI; env | grep -c canary || true; command -v tar || echo none of the host
 		claude --version | grep -o 'Claude Code'; codex --version 2>&1 | grep -o ^codex`,

@@ -42,6 +42,7 @@ type Config struct {
 	Dir     string   // scratch space on the data folder's file system
 	Hide    []string // kept out of view, even within /usr or a toolchain: the data folder, key files
 	ExtraCA []byte   // PEM certificates to trust beside the system's
+	Agents  []string // the host's programs that an image is lent
 	Limits  Limits
 	Log     *slog.Logger // nil for none
 
@@ -70,6 +71,7 @@ type Sandbox struct {
 	dir      string
 	limits   Limits
 	tools    *toolchains
+	agents   []string
 	caBundle []byte // nil when the system's own will do
 	user     user
 	log      *slog.Logger
@@ -101,6 +103,7 @@ func New(ctx context.Context, cfg Config) (*Sandbox, error) {
 		dir:      dir,
 		limits:   cfg.Limits.WithDefaults(),
 		tools:    findToolchains(cfg.Path, append([]string{dir}, cfg.Hide...)),
+		agents:   cfg.Agents,
 		caBundle: CABundle(cfg.ExtraCA),
 		log:      cmp.Or(cfg.Log, slog.New(slog.DiscardHandler)),
 

@@ -7,6 +7,7 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/server/settings"
 )
 
 func check(t *testing.T, err error) {
@@ -29,7 +30,7 @@ func simulated(t *testing.T) (*githubsim.Server, Config) {
 	hub, err := githubsim.Start(t.TempDir(), githubsim.Options{})
 	check(t, err)
 	t.Cleanup(hub.Close)
-	config := Defaults()
+	config := settings.Defaults()
 	config.DataDir, config.Listen = filepath.Join(t.TempDir(), "data"), "127.0.0.1:0"
 	config.Sandbox, config.Path = sandbox.None, os.Getenv("PATH")
 	config.GitHubURL, config.GitHubAPIURL = hub.URL, hub.APIURL

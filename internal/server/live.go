@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,10 +15,14 @@ import (
 	"colony.example/colony/internal/engine/webhook"
 	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/model/agent"
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/server/settings"
+	"colony.example/colony/internal/text/words"
+	"colony.example/colony/internal/ui/slack"
 	"colony.example/colony/internal/ui/web"
 )
 
@@ -28,7 +33,7 @@ func (s *Server) goLive(ctx context.Context, config Config) error {
 	if s.stopping {
 		return errors.New("the server is stopping")
 	}
-	tools, err := s.shop.Equip(config)
+	pool, err := s.runtime.WorkerConfig(config)
 	if err != nil {
 		return err
 	}
@@ -36,42 +41,49 @@ func (s *Server) goLive(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	site.MayWrite = s.crew.MayWrite
+	site.MayWrite = s.workers.MayWrite
 	app, err := github.NewApp(site)
 	if err == nil {
-		err = s.greet(ctx, app)
+		err = s.checkCredentials(ctx, app)
 	}
 	if err != nil {
 		return err
 	}
-	UseGitHub(&tools, app)
-	desk, inbox := intake.Requests{Store: tools.Store, GitHub: app, Owners: config.Owners}, intake.NewInbox(tools.Store)
+	UseGitHub(&pool, app)
+	requests := intake.Requests{Store: pool.Store, GitHub: app, Owners: config.Owners}
+	inbox := intake.NewInbox(pool.Store)
 
-	if config.Role != Webhooks {
-		tools.Observe, tools.Lead = s.metrics.observing(config.Observe), s.leader(config, tools, desk, inbox, site)
-		if err := s.crew.Start(ctx, tools); err != nil {
+	if config.Role != settings.Webhooks {
+		pool.Observe = func(step worker.Step) {
+			if s.metrics.Observe(step); config.Observe != nil {
+				config.Observe(step)
+			}
+		}
+		pool.Lead = s.leader(config, pool, requests, inbox, site)
+		if err := s.workers.Start(ctx, pool); err != nil {
 			return err
 		}
 		s.background.Go(func() {
-			panics.Restart(s.lifetime, tools.Log, restAfterPanic, func() { s.keepHouse(tools, config.Retention) })
+			panics.Restart(s.lifetime, pool.Log, pauseAfterPanic, func() { s.applyRetention(pool, config.Retention) })
 		})
-		s.warn(config, tools)
+		s.warn(config, pool)
 	}
 	routes, address := http.NewServeMux(), cmp.Or(config.PublicURL, s.URL)
-	if config.Role != Workers {
-		routes.Handle("POST "+HookPath, s.metrics.counting(webhook.Handler(config.WebhookSecret, inbox, tools.Log)))
+	if config.Role != settings.Workers {
+		routes.Handle("POST "+HookPath, s.metrics.CountWebhooks(webhook.Handler(config.WebhookSecret, inbox, pool.Log)))
 		routes.Handle("/", web.NewDashboard(web.Config{
-			URL: address, Desk: desk, Secrets: tools.Phases.Text.Secrets, Log: tools.Log,
+			URL: address, Desk: requests, Secrets: pool.Phases.Text.Secrets, Log: pool.Log,
 			SignIn: github.SignIn{Config: site, ClientID: config.ClientID, ClientSecret: config.ClientSecret},
 		}))
 	}
 	s.routes.Store(routes)
-	s.log.Info("serving", "role", config.Role, "dashboard", address, "webhook", s.URL+HookPath, "data", s.shop.data.path)
+	s.log.Info("serving", "role", config.Role, "dashboard", address, "webhook", s.URL+HookPath,
+		"data", s.runtime.data.Path)
 	return nil
 }
 
-// greet has wrong credentials stop the start. GitHub being down, or slow, does not.
-func (s *Server) greet(ctx context.Context, app *github.App) error {
+// checkCredentials stops the start if they are wrong, but not if GitHub is down or slow.
+func (s *Server) checkCredentials(ctx context.Context, app *github.App) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	_, err := app.Identity(ctx)
@@ -85,32 +97,48 @@ func (s *Server) greet(ctx context.Context, app *github.App) error {
 	return nil
 }
 
-const restAfterPanic = time.Minute
+const pauseAfterPanic = time.Minute
 
 // leader returns the work of the one server that reads the inbox and keeps the timers.
-func (s *Server) leader(config Config, tools worker.Config, desk intake.Requests, inbox *intake.Inbox, site github.Config) func(context.Context) {
+func (s *Server) leader(
+	config Config, pool worker.Config, requests intake.Requests, inbox *intake.Inbox, site github.Config,
+) func(context.Context) {
 	in := &intake.Intake{
-		Requests: desk, Messages: tools.Publisher.Renderer, Publisher: tools.Publisher,
-		Breaker: tools.Breaker, CIPatience: config.CIPatience, Log: tools.Log,
+		Requests: requests, Messages: pool.Publisher.Renderer, Publisher: pool.Publisher,
+		Breaker: pool.Breaker, CIPatience: config.CIPatience, Log: pool.Log,
 	}
 	return func(ctx context.Context) {
-		var duties sync.WaitGroup
-		defer duties.Wait()
-		keep := func(duty func()) { duties.Go(func() { panics.Restart(ctx, tools.Log, restAfterPanic, duty) }) }
-		keep(func() { in.Drain(ctx, inbox) })
-		keep(func() { in.KeepUp(ctx, config.PollTick, func() { s.caughtUp.Store(true) }) })
-		keep(func() { in.KeepSchedules(ctx, config.ScheduleTick) })
-		if bot := newSlack(config, tools, desk, site.Transport.(*http.Transport)); bot != nil {
-			duties.Go(func() { bot.Run(ctx) })
+		var loops sync.WaitGroup
+		defer loops.Wait()
+		start := func(loop func()) { loops.Go(func() { panics.Restart(ctx, pool.Log, pauseAfterPanic, loop) }) }
+		start(func() { in.Drain(ctx, inbox) })
+		start(func() { in.KeepUp(ctx, config.PollTick, func() { s.caughtUp.Store(true) }) })
+		start(func() { in.KeepSchedules(ctx, config.ScheduleTick) })
+		if bot := newSlack(config, pool, requests, site.Transport.(*http.Transport)); bot != nil {
+			loops.Go(func() { bot.Run(ctx) })
 		}
 	}
 }
 
-// keepHouse applies the retention at the start, and then every hour.
-func (s *Server) keepHouse(tools worker.Config, retention time.Duration) {
+// newSlack returns nil unless the operator has set Slack's tokens.
+func newSlack(config Config, pool worker.Config, requests intake.Requests, transport *http.Transport) *slack.Bot {
+	if config.Slack.AppToken == "" {
+		return nil
+	}
+	if len(config.Slack.Channels) == 0 || len(config.Slack.Users) == 0 {
+		pool.Log.Warn("nobody can ask from Slack: set COLONY_SLACK_CHANNELS and COLONY_SLACK_USERS")
+	}
+	return slack.New(slack.Config{
+		Settings: config.Slack, Store: pool.Store, Desk: requests, Runs: pool.Store, GitHubURL: config.GitHubURL,
+		Transport: transport, Text: pool.Phases.Text, Breaker: pool.Breaker, Gap: config.PublishGap, Log: pool.Log,
+	})
+}
+
+// applyRetention removes old data at the start, and then every hour.
+func (s *Server) applyRetention(pool worker.Config, retention time.Duration) {
 	for hours := time.Tick(time.Hour); ; {
-		if err := tools.Phases.Tidy(s.lifetime, time.Now().Add(-retention)); err != nil && s.lifetime.Err() == nil {
-			tools.Log.Warn("removing old data", "error", err)
+		if err := pool.Phases.Tidy(s.lifetime, time.Now().Add(-retention)); err != nil && s.lifetime.Err() == nil {
+			pool.Log.Warn("removing old data", "error", err)
 		}
 		select {
 		case <-s.lifetime.Done():
@@ -121,21 +149,26 @@ func (s *Server) keepHouse(tools worker.Config, retention time.Duration) {
 }
 
 // warn tells the operator of what is allowed but seldom meant.
-func (s *Server) warn(config Config, tools worker.Config) {
+func (s *Server) warn(config Config, pool worker.Config) {
 	if config.Sandbox == sandbox.None {
 		s.log.Warn("COLONY_SANDBOX is none: agents and gates run on this machine as Colony's user, and can read its keys")
 	}
-	missing := func(runner run.Runner) bool {
-		_, err := tools.Phases.Sandbox.LookPath(string(runner))
-		return err != nil
+	installed := func(runner run.Runner) bool {
+		_, err := pool.Phases.Sandbox.LookPath(string(runner))
+		return err == nil
 	}
-	if missing(run.Claude) && missing(run.Codex) {
-		s.log.Warn("neither claude nor codex is on PATH: only a repository with its own agent command can be worked on")
+	if !slices.ContainsFunc(agent.Names(), installed) {
+		s.log.Warn("no agent is on PATH: install " + words.Or(agent.Names()...) + ", unless repositories set their own command")
 	}
-	if models := tools.Phases.Gateway; !models.Ready(money.Anthropic) && !models.Ready(money.OpenAI) {
-		s.log.Warn("no agent can reach a model: set ANTHROPIC_API_KEY, OPENAI_API_KEY, ANTHROPIC_BASE_URL or OPENAI_BASE_URL")
+	var variables []string
+	ready := false
+	for _, p := range provider.All {
+		variables, ready = append(variables, p.KeyVariable, p.URLVariable), ready || config.Providers[p.Name].Ready()
 	}
-	if config.WebhookSecret == "" && config.Role == Both {
+	if !ready {
+		s.log.Warn("no agent can reach a model: set " + words.Or(variables...))
+	}
+	if config.WebhookSecret == "" && config.Role == settings.Both {
 		s.log.Warn("there is no webhook secret, so no delivery is accepted, and Colony polls GitHub")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/text/secret"
 )
 
@@ -16,11 +17,12 @@ func TestTheLogHoldsNoCredential(t *testing.T) {
 	output, err := os.Create(file(t, ""))
 	check(t, err)
 	defer output.Close()
-	config.Log, config.Anthropic.Key, config.OpenAI.Key = output, `one "provider's" key`, "another-provider's-key"
+	one, another := `one "provider's" key`, "another-provider's-key"
+	config.Log, config.Providers = output, provider.Upstreams{"anthropic": {Key: one}, "openai": {Key: another}}
 	keyLine, token := strings.Split(config.PrivateKey, "\n")[3], "ghs_"+strings.Repeat("Q7x", 12)
 
-	start(t, config).log.With("kept", config.WebhookSecret).Info("found "+config.OpenAI.Key, "run", 7,
-		"error", errors.New(token), "value", struct{ Key string }{config.Anthropic.Key}, slog.Group("nested", "line", keyLine))
+	start(t, config).log.With("kept", config.WebhookSecret).Info("found "+another, "run", 7,
+		"error", errors.New(token), "value", struct{ Key string }{one}, slog.Group("nested", "line", keyLine))
 
 	logged, err := os.ReadFile(output.Name())
 	check(t, err)

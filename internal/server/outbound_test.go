@@ -22,6 +22,7 @@ import (
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/server/settings"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -81,11 +82,14 @@ func companyProxy(t *testing.T, front *httptest.Server) string {
 	return (&url.URL{Scheme: "https", User: user, Host: proxy.Listener.Addr().String()}).String()
 }
 
+type variables map[string]string
+
 func (v variables) applyNetwork(t *testing.T, config *Config) {
 	t.Helper()
-	read, err := v.read()
+	v["COLONY_DATA_DIR"] = t.TempDir()
+	read, err := settings.MachineFromEnvironment(func(name string) string { return v[name] })
 	check(t, err)
-	config.GitHubURL, config.GitHubAPIURL, config.Proxy, config.ExtraCA = read.GitHubURL, read.GitHubAPIURL, read.Proxy, read.ExtraCA
+	config.GitHubURL, config.GitHubAPIURL, config.Network = read.GitHubURL, read.GitHubAPIURL, read.Network
 }
 
 func TestTheAPIAndGitGoThroughTheOperatorsProxy(t *testing.T) {
@@ -95,7 +99,7 @@ func TestTheAPIAndGitGoThroughTheOperatorsProxy(t *testing.T) {
 	check(t, err)
 	front, ca := behindTLS(t, hub.URL)
 	variables{"COLONY_GITHUB_URL": "https://" + companyHost, "HTTPS_PROXY": companyProxy(t, front), "COLONY_CA_FILE": file(t, string(ca))}.applyNetwork(t, &config)
-	tools, err := start(t, config).shop.Equip(config)
+	tools, err := start(t, config).runtime.WorkerConfig(config)
 	check(t, err)
 	site, err := config.GitHub()
 	check(t, err)
@@ -119,12 +123,15 @@ func TestTheAPIAndGitGoThroughTheOperatorsProxy(t *testing.T) {
 }
 
 func TestNoProxyExemptsTheAPIAndGitAlike(t *testing.T) {
-	config := Defaults()
+	config := settings.Defaults()
 	variables{"COLONY_GITHUB_URL": "https://" + companyHost, "HTTPS_PROXY": "proxy.invalid:3128", "NO_PROXY": "*.invalid"}.applyNetwork(t, &config)
-	out, err := newOutbound(config, nil)
+	transport, err := config.Transport()
 	check(t, err)
-	if proxy, err := out.transport.Proxy(httptest.NewRequest(http.MethodGet, config.GitHubAPIURL, nil)); proxy != nil || err != nil || len(out.gitEnv) > 0 {
-		t.Errorf("the API goes through %v, %v; git is told %v", proxy, err, out.gitEnv)
+	gitEnv, err := config.GitEnv(config.GitHubURL, "")
+	check(t, err)
+	proxy, err := transport.Proxy(httptest.NewRequest(http.MethodGet, config.GitHubAPIURL, nil))
+	if proxy != nil || err != nil || len(gitEnv) > 0 {
+		t.Errorf("the API goes through %v, %v; git is told %v", proxy, err, gitEnv)
 	}
 }
 

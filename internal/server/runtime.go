@@ -1,14 +1,11 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"os/exec"
-	"slices"
 	"sync"
 
 	"colony.example/colony/internal/engine/phase"
@@ -17,9 +14,15 @@ import (
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/model/agent"
+	"colony.example/colony/internal/model/egress"
 	"colony.example/colony/internal/model/gateway"
+	"colony.example/colony/internal/model/price"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/server/datadir"
+	"colony.example/colony/internal/server/logging"
+	"colony.example/colony/internal/server/settings"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/workspace"
 )
@@ -32,102 +35,103 @@ var ErrNoSandbox = errors.New("no sandbox, so no agent can run")
 type Runtime struct {
 	Store *store.Store
 
-	data     *dataDir
-	boxes    *sandbox.Sandbox
-	clearing sync.WaitGroup
+	data    *datadir.Dir
+	boxes   *sandbox.Sandbox
+	cleanup sync.WaitGroup
 }
 
 // OpenRuntime also sees a command run in the sandbox, unless this is a server that works no jobs.
-func OpenRuntime(ctx context.Context, config Config) (w *Runtime, err error) {
-	w = &Runtime{}
-	if w.data, err = openDataDir(config.DataDir); err != nil {
-		return nil, fmt.Errorf("opening the data folder: %w", err)
+func OpenRuntime(ctx context.Context, config Config) (r *Runtime, err error) {
+	r = &Runtime{}
+	if r.data, err = datadir.Lock(config.DataDir); err != nil {
+		return nil, fmt.Errorf("opening the data folder: %r", err)
 	}
-	if w.Store, err = openStore(ctx, config); err != nil {
-		return nil, errors.Join(err, w.data.Close())
+	if r.Store, err = config.OpenOwnStore(ctx); err != nil {
+		return nil, errors.Join(err, r.data.Close())
 	}
 	if config.AroundCommit != nil {
-		w.Store.AroundCommit = config.AroundCommit
+		r.Store.AroundCommit = config.AroundCommit
 	}
-	log := newLogger(config.Log, config.Secrets())
-	w.clearing.Go(func() {
-		if err := w.data.clearLitter(); err != nil {
+	log := logging.New(config.Log, config.Secrets())
+	r.cleanup.Go(func() {
+		if err := r.data.EmptyTrash(); err != nil {
 			log.Warn("removing the last server's scratch files", "error", err)
 		}
 	})
-	if config.Role != Webhooks {
-		err = w.openSandbox(ctx, config, log)
+	if config.Role != settings.Webhooks {
+		err = r.openSandbox(ctx, config, log)
 	}
 	if err != nil {
-		return nil, errors.Join(err, w.Close())
+		return nil, errors.Join(err, r.Close())
 	}
-	return w, nil
+	return r, nil
 }
 
-func (w *Runtime) openSandbox(ctx context.Context, config Config, log *slog.Logger) (err error) {
+func (r *Runtime) openSandbox(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	if _, err := exec.LookPath("git"); err != nil {
-		return fmt.Errorf("git must be installed: %w", err)
+		return fmt.Errorf("git must be installed: %r", err)
 	}
-	w.boxes, err = sandbox.New(ctx, sandbox.Config{
-		Kind: config.Sandbox, Path: config.Path, Supervisor: config.Supervisor, Dir: w.data.folders.Scratch,
-		Hide: append([]string{w.data.path}, config.SecretFiles...), ExtraCA: config.ExtraCA, Limits: config.Limits, Log: log,
+	var agents []string
+	for _, runner := range agent.BuiltIn {
+		agents = append(agents, string(runner.Name))
+	}
+	r.boxes, err = sandbox.New(ctx, sandbox.Config{
+		Kind: config.Sandbox, Path: config.Path, Supervisor: config.Supervisor, Dir: r.data.Scratch,
+		Hide: append([]string{r.data.Path}, config.SecretFiles...), Agents: agents,
+		ExtraCA: config.ExtraCA, Limits: config.Limits, Log: log,
 	})
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrNoSandbox, err)
+		return fmt.Errorf("%r: %r", ErrNoSandbox, err)
 	}
 	return nil
 }
 
-// Equip returns all that workers need but for the ports through which work comes and goes. It starts nothing.
-func (w *Runtime) Equip(config Config, secrets ...string) (worker.Config, error) {
+// WorkerConfig returns all that workers need, except where their work comes from and goes to. It starts nothing.
+func (r *Runtime) WorkerConfig(config Config, secrets ...string) (worker.Config, error) {
 	scanner := config.Secrets(secrets...)
-	log, breaker := newLogger(config.Log, scanner), run.Breaker{Backoff: config.Backoff}
-	out, err := newOutbound(config, w.data)
+	log, breaker := logging.New(config.Log, scanner), run.Breaker{Backoff: config.Backoff}
+	models, err := r.newGateway(config, log)
 	if err != nil {
 		return worker.Config{}, err
 	}
-	prices, err := gateway.LoadPrices(config.Prices)
-	if err != nil {
-		return worker.Config{}, fmt.Errorf("COLONY_PRICES_FILE: %w", err)
-	}
-	models, err := gateway.New(gateway.Config{
-		Anthropic: config.Anthropic, OpenAI: config.OpenAI, Prices: prices,
-		AllowPrivate: config.AllowPrivate, Proxy: config.Proxy, RootCAs: out.roots, Log: log, FirstPause: config.Backoff / 5,
-	}, store.Ledger{Store: w.Store, DailyCap: config.DailyBudget})
+	gitEnv, err := config.GitEnv(config.GitHubURL, r.data.Join("certificates.pem"))
 	return worker.Config{
-		Store: w.Store, Breaker: breaker, Log: log, Observe: config.Observe,
-		Workers: config.Workers, Grace: config.Grace, PublishGap: config.PublishGap, Place: w.data.name, Lease: config.Lease,
+		Store: r.Store, Breaker: breaker, Log: log, Observe: config.Observe,
+		Workers: config.Workers, Grace: config.Grace, PublishGap: config.PublishGap, Place: r.data.Name, Lease: config.Lease,
 		Phases: &phase.Phases{
-			Store: w.Store, Sandbox: w.boxes, Gateway: models, Text: markup.Text{Secrets: scanner}, Breaker: breaker, Folders: w.data.folders, Grants: config.Grants,
-			CIPatience: config.CIPatience,
-			Mirrors:    &workspace.Mirrors{Dir: w.data.join("mirrors"), Scratch: w.data.folders.Scratch, Env: out.gitEnv},
+			Store: r.Store, Sandbox: r.boxes, Gateway: models, Text: markup.Text{Secrets: scanner}, Breaker: breaker,
+			Grants: config.Grants, CIPatience: config.CIPatience,
+			Folders: phase.Folders{Scratch: r.data.Scratch, Checkouts: r.data.Checkouts, Caches: r.data.Caches},
+			Mirrors: &workspace.Mirrors{Dir: r.data.Join("mirrors"), Scratch: r.data.Scratch, Env: gitEnv},
 		},
 	}, err
 }
 
-// UseGitHub makes GitHub all of the ports.
-func UseGitHub(tools *worker.Config, app *github.App) {
-	p := tools.Phases
-	tools.Publisher = &publish.Publisher{Renderer: message.Renderer{Text: p.Text}, GitHub: app, Store: p.Store}
-	p.Source, p.Pulls, p.Checks, p.Signer, p.Neighbours = app, app, app, app, app
-	p.Destination, p.Tracker = tools.Publisher, tools.Publisher
-}
-
-// GitHub says how to reach it as the App, through the operator's proxy.
-func (c Config) GitHub() (github.Config, error) {
-	out, err := newClients(c)
-	site, failed := url.Parse(c.GitHubURL)
-	if err = cmp.Or(err, failed); err != nil {
-		return github.Config{}, err
+func (r *Runtime) newGateway(config Config, log *slog.Logger) (*gateway.Gateway, error) {
+	roots, err := config.Roots()
+	if err != nil {
+		return nil, err
 	}
-	return github.Config{
-		URL: c.GitHubURL, APIURL: c.GitHubAPIURL, AppID: c.AppID, PrivateKey: []byte(c.PrivateKey), Transport: out.transport,
-		Paces: slices.Concat(github.Paces(site), c.Paces),
-	}, nil
+	prices, err := price.Load(config.Prices)
+	if err != nil {
+		return nil, fmt.Errorf("COLONY_PRICES_FILE: %w", err)
+	}
+	return gateway.New(gateway.Config{
+		Upstreams: config.Providers, Prices: prices, Log: log, FirstPause: config.Backoff / 5,
+		Network: egress.Config{AllowPrivate: config.AllowPrivate, Proxy: config.Proxy, RootCAs: roots},
+	}, store.Ledger{Store: r.Store, DailyCap: config.DailyBudget})
 }
 
-// Close lets go of the folder.
-func (w *Runtime) Close() error {
-	w.clearing.Wait()
-	return errors.Join(w.Store.Close(), w.data.Close())
+// UseGitHub makes GitHub all of the ports.
+func UseGitHub(pool *worker.Config, app *github.App) {
+	p := pool.Phases
+	pool.Publisher = &publish.Publisher{Renderer: message.Renderer{Text: p.Text}, GitHub: app, Store: p.Store}
+	p.Source, p.Pulls, p.Checks, p.Signer, p.Neighbours = app, app, app, app, app
+	p.Destination, p.Tracker = pool.Publisher, pool.Publisher
+}
+
+// Close closes the database and unlocks the folder.
+func (r *Runtime) Close() error {
+	r.cleanup.Wait()
+	return errors.Join(r.Store.Close(), r.data.Close())
 }

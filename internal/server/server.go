@@ -15,26 +15,32 @@ import (
 	"time"
 
 	"colony.example/colony/internal/engine/worker"
+	"colony.example/colony/internal/server/logging"
+	"colony.example/colony/internal/server/metrics"
+	"colony.example/colony/internal/server/settings"
 	"colony.example/colony/internal/ui/web"
 )
 
 // HookPath is where GitHub sends webhooks.
 const HookPath = web.HookPath
 
+// Config is all that a server is told.
+type Config = settings.Config
+
 // Server is a running Colony.
 type Server struct {
 	URL      string
 	SetupURL string // empty unless it started with no App
 
-	shop    *Runtime
+	runtime *Runtime
 	log     *slog.Logger
-	metrics *metrics
+	metrics *metrics.Metrics
 	http    *http.Server
 	routes  atomic.Pointer[http.ServeMux] // those that depend on having an App
 
 	mu       sync.Mutex // keeps going live and stopping apart
 	stopping bool
-	crew     worker.WorkerPool
+	workers  worker.WorkerPool
 	caughtUp atomic.Bool
 
 	lifetime   context.Context
@@ -48,15 +54,15 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if config, err = config.WithStored(); err != nil {
 		return nil, err
 	}
-	s := &Server{log: newLogger(config.Log, config.Secrets())}
-	if s.shop, err = OpenRuntime(ctx, config); err != nil {
+	s := &Server{log: logging.New(config.Log, config.Secrets())}
+	if s.runtime, err = OpenRuntime(ctx, config); err != nil {
 		return nil, err
 	}
 	listener, err := net.Listen("tcp", config.Listen)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("COLONY_LISTEN: %w", err), s.shop.Close())
+		return nil, errors.Join(fmt.Errorf("COLONY_LISTEN: %w", err), s.runtime.Close())
 	}
-	s.URL, s.metrics = addressOf(listener), newMetrics(s.shop.Store, config.DailyBudget)
+	s.URL, s.metrics = addressOf(listener), metrics.New(s.runtime.Store, config.DailyBudget)
 	s.lifetime, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	if config.AppID == 0 {
 		err = s.awaitSetup(config)
@@ -65,7 +71,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	}
 	if err != nil {
 		s.end()
-		return nil, errors.Join(err, listener.Close(), s.shop.Close())
+		return nil, errors.Join(err, listener.Close(), s.runtime.Close())
 	}
 	s.serve(listener, config)
 	return s, nil
@@ -81,16 +87,17 @@ func addressOf(listener net.Listener) string {
 
 // awaitSetup serves only the set-up pages, until they have an App to go live with.
 func (s *Server) awaitSetup(config Config) error {
-	if config.Role != Both {
-		return errors.New("a server with COLONY_ROLE needs the App's credentials in its settings; docs/installing.md says how to get them")
+	if config.Role != settings.Both {
+		return errors.New("a server with COLONY_ROLE needs the App's credentials in its settings; " +
+			"docs/installing.md says how to get them")
 	}
 	site, err := config.GitHub()
 	if err != nil {
 		return err
 	}
 	setup := &web.Setup{
-		Token: rand.Text(), GitHub: site, PublicURL: config.PublicURL, Log: s.log, Store: s.shop.data.storeApp,
-		GoLive: func(ctx context.Context, app web.NewApp) error { return s.goLive(ctx, config.with(app)) },
+		Token: rand.Text(), GitHub: site, PublicURL: config.PublicURL, Log: s.log, Store: config.StoreApp,
+		GoLive: func(ctx context.Context, app web.NewApp) error { return s.goLive(ctx, config.WithApp(app)) },
 	}
 	s.routes.Store(setup.Routes())
 	s.SetupURL = cmp.Or(config.PublicURL, s.URL) + "/setup?token=" + setup.Token
@@ -100,10 +107,10 @@ func (s *Server) awaitSetup(config Config) error {
 func (s *Server) serve(listener net.Listener, config Config) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.routes.Load().ServeHTTP(w, r) })
-	routes.Handle("GET /metrics", guardMetrics(config, s.metrics))
+	routes.Handle("GET /metrics", metrics.Guard(config.MetricsToken, config.PublicURL, s.metrics))
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		if err := s.shop.Store.Ping(r.Context()); err != nil {
+		if err := s.runtime.Store.Ping(r.Context()); err != nil {
 			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
 			return
 		}
@@ -125,7 +132,7 @@ func (s *Server) Idle(ctx context.Context) (bool, error) {
 	if !s.caughtUp.Load() {
 		return false, nil
 	}
-	return s.shop.Store.Idle(ctx)
+	return s.runtime.Store.Idle(ctx)
 }
 
 // Stop lets phases finish within the grace period, and interrupts the rest for
@@ -135,15 +142,15 @@ func (s *Server) Stop() error {
 	s.stopping = true
 	s.mu.Unlock()
 	s.log.Info("draining")
-	err := s.crew.Drain()
+	err := s.workers.Drain()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	if s.http.Shutdown(ctx) != nil { // a client that dawdles has been promised nothing
+	if s.http.Shutdown(ctx) != nil { // slow clients are cut off
 		err = errors.Join(err, s.http.Close())
 	}
 	s.end()
-	err = errors.Join(err, s.crew.Leave())
+	err = errors.Join(err, s.workers.Leave())
 	s.background.Wait()
 	s.log.Info("stopped")
-	return errors.Join(err, s.shop.Close())
+	return errors.Join(err, s.runtime.Close())
 }

@@ -1,8 +1,6 @@
 package server
 
 import (
-	"database/sql"
-	"errors"
 	"io/fs"
 	"net/http"
 	"os"
@@ -12,19 +10,21 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
+	"colony.example/colony/internal/model/provider"
+	"colony.example/colony/internal/server/datadir"
 )
 
 func TestOneServerAtATimeUsesAFolder(t *testing.T) {
 	t.Parallel()
-	_, settings := simulated(t)
-	first, err := Start(t.Context(), settings)
+	_, config := simulated(t)
+	first, err := Start(t.Context(), config)
 	check(t, err)
-	atWork := filepath.Join(first.shop.data.folders.Scratch, "at-work")
+	atWork := filepath.Join(first.runtime.data.Scratch, "at-work")
 	check(t, os.WriteFile(atWork, nil, 0o600))
 
-	alias := settings
+	alias := config
 	alias.DataDir = filepath.Join(t.TempDir(), "alias")
-	check(t, os.Symlink(settings.DataDir, alias.DataDir))
+	check(t, os.Symlink(config.DataDir, alias.DataDir))
 	if _, err := Start(t.Context(), alias); err == nil || !strings.Contains(err.Error(), "another Colony is using") {
 		t.Errorf("got %v", err)
 	}
@@ -40,21 +40,21 @@ func TestOneServerAtATimeUsesAFolder(t *testing.T) {
 }
 
 func TestTheDataIsPrivateWhateverTheUmask(t *testing.T) {
-	_, settings := simulated(t)
-	check(t, os.Mkdir(settings.DataDir, 0o755)) // as a volume is mounted
+	_, config := simulated(t)
+	check(t, os.Mkdir(config.DataDir, 0o755)) // as a volume is mounted
 	defer syscall.Umask(syscall.Umask(0))
-	s := start(t, settings)
-	tools, err := s.shop.Equip(settings)
+	s := start(t, config)
+	tools, err := s.runtime.WorkerConfig(config)
 	check(t, err)
 	_, err = tools.Phases.Mirrors.Open(t.Context(), 1)
 	check(t, err)
 
-	names, err := fs.Glob(os.DirFS(settings.DataDir), "*")
+	names, err := fs.Glob(os.DirFS(config.DataDir), "*")
 	if err != nil || !strings.Contains(strings.Join(names, " "), "colony.db-wal") {
 		t.Fatalf("the folder holds %v, %v", names, err)
 	}
 	for _, name := range names {
-		info, err := os.Stat(s.shop.data.join(name))
+		info, err := os.Stat(s.runtime.data.Join(name))
 		check(t, err)
 		if info.Mode()&0o077 != 0 {
 			t.Errorf("%s has mode %s", name, info.Mode())
@@ -73,12 +73,12 @@ func TestAStartThatFailsSaysWhyAndFreesTheFolder(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
-			_, settings := simulated(t)
-			spoil(&settings)
-			if _, err := Start(t.Context(), settings); err == nil || !strings.Contains(err.Error(), want) {
+			_, config := simulated(t)
+			spoil(&config)
+			if _, err := Start(t.Context(), config); err == nil || !strings.Contains(err.Error(), want) {
 				t.Fatalf("got %v", err)
 			}
-			data, err := openDataDir(settings.DataDir)
+			data, err := datadir.Lock(config.DataDir)
 			check(t, err)
 			check(t, data.Close())
 		})
@@ -86,9 +86,9 @@ func TestAStartThatFailsSaysWhyAndFreesTheFolder(t *testing.T) {
 }
 
 func TestAServerDoesNotStartWithoutGit(t *testing.T) {
-	_, settings := simulated(t)
+	_, config := simulated(t)
 	t.Setenv("PATH", t.TempDir())
-	if _, err := Start(t.Context(), settings); err == nil || !strings.Contains(err.Error(), "git must be installed") {
+	if _, err := Start(t.Context(), config); err == nil || !strings.Contains(err.Error(), "git must be installed") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -96,19 +96,19 @@ func TestAServerDoesNotStartWithoutGit(t *testing.T) {
 func TestAServerWarnsWhenNoAgentCanRun(t *testing.T) {
 	for name, equipped := range map[string]bool{"with nothing": false, "with one agent and one provider": true} {
 		t.Run(name, func(t *testing.T) {
-			_, settings := simulated(t)
+			_, config := simulated(t)
 			output, err := os.Create(file(t, ""))
 			check(t, err)
 			defer output.Close()
-			settings.Log, settings.Path = output, t.TempDir()
+			config.Log, config.Path = output, t.TempDir()
 			if equipped {
-				check(t, os.WriteFile(filepath.Join(settings.Path, "codex"), nil, 0o755))
-				settings.OpenAI.BaseURL = "http://127.0.0.1:1/v1"
+				check(t, os.WriteFile(filepath.Join(config.Path, "codex"), nil, 0o755))
+				config.Providers["openai"] = provider.Upstream{BaseURL: "http://127.0.0.1:1/v1"}
 			}
-			start(t, settings)
+			start(t, config)
 			logged, err := os.ReadFile(output.Name())
 			check(t, err)
-			for _, warning := range []string{"neither claude nor codex", "no agent can reach a model"} {
+			for _, warning := range []string{"no agent is on PATH", "no agent can reach a model"} {
 				if strings.Contains(string(logged), warning) == equipped {
 					t.Errorf("looking for %q in %s", warning, logged)
 				}
@@ -119,9 +119,9 @@ func TestAServerWarnsWhenNoAgentCanRun(t *testing.T) {
 
 func TestAServerStartsWhileGitHubIsDown(t *testing.T) {
 	t.Parallel()
-	hub, settings := simulated(t)
+	hub, config := simulated(t)
 	hub.Inject(githubsim.Fault{Status: http.StatusServiceUnavailable})
-	s := start(t, settings)
+	s := start(t, config)
 	for path, want := range map[string]int{"/healthz": http.StatusOK, "/readyz": http.StatusOK, "/": http.StatusUnauthorized} {
 		response, err := http.Get(s.URL + path)
 		check(t, err)
@@ -130,24 +130,4 @@ func TestAServerStartsWhileGitHubIsDown(t *testing.T) {
 			t.Errorf("%s answers %d, want %d", path, response.StatusCode, want)
 		}
 	}
-}
-
-func TestNoCommandMigratesTheDatabaseUnderAnOlderServer(t *testing.T) {
-	t.Parallel()
-	settings := Config{DataDir: t.TempDir()}
-	dump, err := os.ReadFile("../../testdata/formats/format1.sql")
-	check(t, err)
-	db, err := sql.Open("sqlite", settings.Database())
-	check(t, err)
-	_, err = db.Exec(string(dump))
-	check(t, errors.Join(err, db.Close()))
-	older, err := openDataDir(settings.DataDir)
-	check(t, err)
-
-	backup := filepath.Join(t.TempDir(), "backup.db")
-	if err := Backup(t.Context(), settings, backup); !errors.Is(err, ErrInUse) {
-		t.Errorf("got %v", err)
-	}
-	check(t, older.Close())
-	check(t, Backup(t.Context(), settings, backup))
 }

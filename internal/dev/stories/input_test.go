@@ -60,7 +60,7 @@ func TestMistakesInTheSettingsAreReportedBeforeAnySpend(t *testing.T) {
 
 	must(w.repo.Commit("main", "Use a runner that the server lacks", githubsim.Files{".github/colony.yml": "runner: codex"}))
 	w.stop()
-	w.config.OpenAI.BaseURL, w.config.OpenAI.Key = "", ""
+	delete(w.config.Providers, "openai")
 	w.start()
 	issue.say("/colony retry")
 	issue.expectComment("The settings use `codex`")

@@ -17,6 +17,7 @@ import (
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/settings"
 )
 
 func (w *world) awaitLabels(repo *githubsim.Repo, want ...string) {
@@ -134,7 +135,7 @@ func TestTheSetUpLinkWorksOnceAndItsCredentialsOutlastARestart(t *testing.T) {
 	w.hub.SetWebhookURL(g.site + server.HookPath) // as the operator's proxy would have it
 	g.get(finish, http.StatusGone)
 	g.get("/setup?token="+token, http.StatusGone, "This link has been used.")
-	if mode := must(os.Stat(filepath.Join(w.config.DataDir, server.CredentialsFile))).Mode(); mode != 0o600 {
+	if mode := must(os.Stat(filepath.Join(w.config.DataDir, settings.CredentialsFile))).Mode(); mode != 0o600 {
 		t.Errorf("the credentials have mode %v", mode)
 	}
 	if delivery := w.hub.Install(w.hub.Owner); delivery.Status != http.StatusAccepted {

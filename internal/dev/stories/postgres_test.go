@@ -13,6 +13,7 @@ import (
 
 	"colony.example/colony/internal/dev/testenv"
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/settings"
 )
 
 // A world has PostgreSQL if its story's name says so.
@@ -39,8 +40,8 @@ func TestTheMainStoriesOnPostgreSQL(t *testing.T) {
 func TestRolesShareTheWorkOnPostgreSQL(t *testing.T) {
 	w := newStoppedWorld(t, setting{settings: quick})
 	workers := w.config
-	workers.Role, workers.DataDir = server.Workers, w.config.DataDir+"+"
-	w.config.Role = server.Webhooks
+	workers.Role, workers.DataDir = settings.Workers, w.config.DataDir+"+"
+	w.config.Role = settings.Webhooks
 	w.start()
 	issue := w.openIssue()
 	delivery := issue.Label(maintainer, "colony")

@@ -18,9 +18,10 @@ import (
 	"colony.example/colony/internal/dev/sim/modelsim"
 	"colony.example/colony/internal/dev/testenv"
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/model/gateway"
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/settings"
 )
 
 const (
@@ -111,14 +112,14 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	w.model = modelsim.Start(w.play)
 	w.repo = w.addRepo("greeter", s)
 
-	w.config = server.Defaults()
+	w.config = settings.Defaults()
 	c := &w.config
 	c.DataDir, c.Listen, c.Log = filepath.Join(dir, "data"), "127.0.0.1:0", &w.log
 	c.GitHubURL, c.GitHubAPIURL = w.hub.URL, w.hub.APIURL
 	c.AppID, c.PrivateKey, c.WebhookSecret = w.hub.AppID, string(w.hub.PrivateKey), w.hub.WebhookSecret
 	c.ClientID, c.ClientSecret = w.hub.ClientID, w.hub.ClientSecret
-	c.Anthropic = gateway.Upstream{BaseURL: w.model.URL, Key: w.model.Key}
-	c.OpenAI = gateway.Upstream{BaseURL: w.model.URL + "/v1", Key: w.model.Key}
+	c.Providers["anthropic"] = provider.Upstream{BaseURL: w.model.URL, Key: w.model.Key}
+	c.Providers["openai"] = provider.Upstream{BaseURL: w.model.URL + "/v1", Key: w.model.Key}
 	c.Sandbox, c.Path = bestSandbox, filepath.Dir(simagentProgram(t))+":"+os.Getenv("PATH")
 	c.Supervisor = supervisorProgram(t)
 	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 200*time.Millisecond, time.Hour

@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
@@ -44,84 +42,12 @@ type Call struct {
 type Result struct {
 	Answer     []byte
 	Transcript string
-	Reported   money.Charge // the program's own account of what it used
-}
-
-// A runner knows one kind of agent program.
-type runner interface {
-	// start writes whatever files the program needs, and returns its command.
-	start(Call) (sandbox.Command, error)
-	// observe reads one line of the program's standard output, and notes what it tells.
-	observe(line []byte, note func(string)) state
-	// reported is the program's own account of what it has used.
-	reported() money.Charge
-	// answer is the program's answer, or its own account of having failed.
-	answer(Call) ([]byte, error)
-}
-
-// state is what a program's output so far says that it is doing.
-type state int
-
-const (
-	thinking state = iota
-	usingTool
-	finished
-)
-
-func newRunner(kind run.Runner) runner {
-	switch kind {
-	case run.Claude:
-		return &claude{}
-	case run.Codex:
-		return &codex{}
-	default:
-		return command{}
-	}
-}
-
-// Provider is the model API that a runner cannot work without. The command runner needs none.
-func Provider(kind run.Runner) (money.Provider, bool) {
-	switch kind {
-	case run.Claude:
-		return money.Anthropic, true
-	case run.Codex:
-		return money.OpenAI, true
-	default:
-		return "", false
-	}
-}
-
-// RequestedModel is the model that an agent will ask its provider for, or empty if only its program knows.
-func RequestedModel(a run.Agent) string {
-	switch a.Runner {
-	case run.Claude:
-		model := strings.TrimSuffix(strings.ToLower(a.Model), "[1m]") // which asks for a longer context
-		if slices.Contains([]string{"default", "best", "opusplan", "fable", "opus", "sonnet", "haiku"}, model) {
-			return ""
-		}
-		return a.Model[:len(model)]
-	case run.Codex:
-		return a.Model
-	default:
-		return ""
-	}
-}
-
-// Package is the npm package that installs a runner. The command runner has none.
-func Package(kind run.Runner) string {
-	switch kind {
-	case run.Claude:
-		return "@anthropic-ai/claude-code"
-	case run.Codex:
-		return "@openai/codex"
-	default:
-		return ""
-	}
+	Reported   money.Charge // the program's own count of what it used
 }
 
 // Run runs the agent to its end or to a deadline. The transcript is there even when the call fails.
 func Run(ctx context.Context, call Call) (Result, error) {
-	program := newRunner(call.Agent.Runner)
+	program := Lookup(call.Agent.Runner).newDriver()
 	cmd, err := program.start(call)
 	if err != nil {
 		return Result{}, fmt.Errorf("preparing %s: %w", call.Agent.Runner, err)
@@ -144,11 +70,11 @@ func Run(ctx context.Context, call Call) (Result, error) {
 	}
 	answer, failure := program.answer(call)
 	if err == nil && exitCode != 0 {
-		complaint := cmp.Or(stderr.last, "it printed no error")
+		reason := cmp.Or(stderr.last, "it printed no error")
 		if failure != nil && !errors.Is(failure, errNoResult) {
-			complaint = failure.Error()
+			reason = failure.Error()
 		}
-		return result, fmt.Errorf("the agent exited with code %d: %s", exitCode, complaint)
+		return result, fmt.Errorf("the agent exited with code %d: %s", exitCode, reason)
 	}
 	result.Answer = answer
 	return result, failure
@@ -162,9 +88,7 @@ func (c Call) put(name string, content []byte) (string, error) {
 	file := filepath.Join(c.Home, name)
 	folder := filepath.Dir(file)
 	// The agent may be another user. The folders above its home keep everyone else out.
-	err := errors.Join(sandbox.RemoveAll(folder), os.Mkdir(folder, 0o700), os.Chmod(folder, 0o777), os.WriteFile(file, content, 0o600), os.Chmod(file, 0o666))
+	err := errors.Join(sandbox.RemoveAll(folder), os.Mkdir(folder, 0o700), os.Chmod(folder, 0o777),
+		os.WriteFile(file, content, 0o600), os.Chmod(file, 0o666))
 	return filepath.Join(c.Box.Home, name), err
 }
-
-func (c Call) anthropicURL() string { return c.Box.GatewayURL + gateway.AnthropicPath }
-func (c Call) openAIURL() string    { return c.Box.GatewayURL + gateway.OpenAIPath }

@@ -6,13 +6,40 @@ import (
 	"errors"
 	"math"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
+	"colony.example/colony/internal/model/provider"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
 )
 
-// claude drives Claude Code.
+var claudeRunner = &Runner{
+	Name:         run.Claude,
+	Package:      "@anthropic-ai/claude-code",
+	Provider:     provider.Anthropic,
+	DefaultModel: "claude-sonnet-5-6",
+	Aliases: map[string]string{
+		"sonnet": "claude-sonnet-5-6", "opus": "claude-opus-5-6", "haiku": "claude-haiku-5-5", "fable": "claude-fable-5-2",
+	},
+	Protected:      []string{"**/CLAUDE.md", "**/CLAUDE.local.md", "**/.claude/**"},
+	LoginVariables: []string{"CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN"},
+	LoginSecret:    "CLAUDE_CODE_OAUTH_TOKEN",
+	ReportsCost:    true,
+	requestedModel: claudeModel,
+	newDriver:      func() driver { return &claude{} },
+}
+
+func claudeModel(configured string) string {
+	model := strings.TrimSuffix(strings.ToLower(configured), "[1m]") // which asks for a longer context
+	if slices.Contains([]string{"default", "best", "opusplan", "fable", "opus", "sonnet", "haiku"}, model) {
+		return ""
+	}
+	return configured[:len(model)]
+}
+
 type claude struct {
 	toolsRunning int
 	result       *claudeEvent
@@ -49,7 +76,7 @@ func (*claude) start(call Call) (sandbox.Command, error) {
 	toolTimeout := strconv.FormatInt(call.Timeouts.Gate.Milliseconds(), 10)
 	access := call.LoginEnv
 	if access == nil {
-		access = []string{"ANTHROPIC_BASE_URL=" + call.anthropicURL(), "ANTHROPIC_API_KEY=" + call.Token}
+		access = provider.Anthropic.Env(call.Box.GatewayURL, call.Token)
 	}
 	const tools = "Bash,Read,Edit,Write,Grep,Glob"
 	permissions := []string{"--permission-mode", "bypassPermissions"}        // the sandbox is the permission system
@@ -68,7 +95,8 @@ func (*claude) start(call Call) (sandbox.Command, error) {
 			"CLAUDE_CODE_MAX_RETRIES=2",         // long waits belong to the queue
 			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in an issue pulls that file into the prompt
 			"BASH_MAX_TIMEOUT_MS=" + toolTimeout,
-			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1",
+			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1",
+			"DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1",
 		}, access...),
 	}, nil
 }
@@ -89,20 +117,15 @@ func (c *claude) observe(line []byte, note func(string)) state {
 			c.toolsRunning = max(c.toolsRunning-1, 0)
 		}
 	}
-	switch {
-	case c.result != nil:
-		return finished
-	case c.toolsRunning > 0:
-		return usingTool
-	}
-	return thinking
+	return stateOf(c.result != nil, c.toolsRunning)
 }
 
 func (c *claude) reported() money.Charge {
 	if c.result == nil {
 		return money.Charge{}
 	}
-	return money.Charge{Usage: money.Usage(c.result.Usage), Cost: money.Amount(math.Ceil(max(c.result.Dollars, 0) * float64(money.Dollar)))}
+	cost := math.Ceil(max(c.result.Dollars, 0) * float64(money.Dollar))
+	return money.Charge{Usage: money.Usage(c.result.Usage), Cost: money.Amount(cost)}
 }
 
 func (c *claude) answer(Call) ([]byte, error) {

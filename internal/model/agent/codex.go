@@ -5,15 +5,28 @@ import (
 	"errors"
 	"fmt"
 
+	"colony.example/colony/internal/model/provider"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
 )
 
+var codexRunner = &Runner{
+	Name:           run.Codex,
+	Package:        "@openai/codex",
+	Provider:       provider.OpenAI,
+	DefaultModel:   "gpt-6.2-sol",
+	Protected:      []string{"**/.codex/**"},
+	LoginVariables: []string{"CODEX_HOME"},
+	newDriver:      func() driver { return &codex{} },
+}
+
 // codexSettings keep it from reading the checkout's instructions, searching the web, and retrying for ever.
 var codexSettings = []string{
-	`approval_policy="never"`, `allow_login_shell=false`, `check_for_update_on_startup=false`, `project_doc_max_bytes=0`, `web_search="disabled"`,
-	`analytics.enabled=false`, `feedback.enabled=false`, `skills.include_instructions=false`,
-	`features.apps=false`, `features.hooks=false`, `features.plugins=false`, `features.unbounded_connection_retries=false`,
+	`approval_policy="never"`, `allow_login_shell=false`, `check_for_update_on_startup=false`, `project_doc_max_bytes=0`,
+	`web_search="disabled"`, `analytics.enabled=false`, `feedback.enabled=false`, `skills.include_instructions=false`,
+	`features.apps=false`, `features.hooks=false`, `features.plugins=false`,
+	`features.unbounded_connection_retries=false`,
 }
 
 // A provider of Colony's own spares Codex's attempts at a WebSocket.
@@ -28,7 +41,6 @@ request_max_retries = 0
 stream_max_retries = 2
 `
 
-// codex drives Codex.
 type codex struct {
 	commandsRunning int
 	lastMessage     string
@@ -54,12 +66,14 @@ type codexEvent struct {
 }
 
 func (*codex) start(call Call) (sandbox.Command, error) {
-	if _, err := call.put(".codex/config.toml", fmt.Appendf(nil, codexConfig, call.openAIURL())); err != nil {
+	config := fmt.Appendf(nil, codexConfig, call.Box.GatewayURL+provider.OpenAI.Mount)
+	if _, err := call.put(".codex/config.toml", config); err != nil {
 		return sandbox.Command{}, err
 	}
 	schema, err := call.put("colony/schema.json", call.Schema.strict)
 	args := []string{
-		"codex", "exec", "--json", "--strict-config", "--ephemeral", "--ignore-rules", "--model", call.Agent.Model, "--output-schema", schema,
+		"codex", "exec", "--json", "--strict-config", "--ephemeral", "--ignore-rules",
+		"--model", call.Agent.Model, "--output-schema", schema,
 		"--sandbox", "danger-full-access", // its own sandbox cannot start inside Colony's
 	}
 	if call.LoginEnv != nil {
@@ -68,7 +82,8 @@ func (*codex) start(call Call) (sandbox.Command, error) {
 	for _, setting := range codexSettings {
 		args = append(args, "--config", setting)
 	}
-	return sandbox.Command{Args: append(args, "-"), Env: append([]string{"COLONY_GATEWAY_TOKEN=" + call.Token}, call.LoginEnv...)}, err
+	env := append([]string{"COLONY_GATEWAY_TOKEN=" + call.Token}, call.LoginEnv...)
+	return sandbox.Command{Args: append(args, "-"), Env: env}, err
 }
 
 func (c *codex) observe(line []byte, note func(string)) state {
@@ -87,13 +102,7 @@ func (c *codex) observe(line []byte, note func(string)) state {
 			c.end = &event
 		}
 	}
-	switch {
-	case c.end != nil:
-		return finished
-	case c.commandsRunning > 0:
-		return usingTool
-	}
-	return thinking
+	return stateOf(c.end != nil, c.commandsRunning)
 }
 
 // reported has no cost, since Codex counts only tokens.
@@ -102,7 +111,8 @@ func (c *codex) reported() money.Charge {
 		return money.Charge{}
 	}
 	u := c.end.Usage
-	return money.Charge{Usage: money.Usage{Input: max(u.Input-u.Cached-u.CacheWrite, 0), CacheWrite: u.CacheWrite, CacheRead: u.Cached, Output: u.Output}}
+	input := max(u.Input-u.Cached-u.CacheWrite, 0)
+	return money.Charge{Usage: money.Usage{Input: input, CacheWrite: u.CacheWrite, CacheRead: u.Cached, Output: u.Output}}
 }
 
 func (c *codex) answer(Call) ([]byte, error) {

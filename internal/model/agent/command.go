@@ -5,26 +5,33 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"colony.example/colony/internal/model/provider"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
 )
 
 const resultFile = "colony/result.json"
 
+var commandRunner = &Runner{
+	Name:           run.Command,
+	requestedModel: func(string) string { return "" },
+	newDriver:      func() driver { return command{} },
+}
+
 // command drives any program, by the contract in docs/agents.md.
 type command struct{}
 
 func (command) start(call Call) (sandbox.Command, error) {
 	schema, err := call.put("colony/schema.json", call.Schema.source)
-	return sandbox.Command{
-		Args: call.Agent.Command,
-		Env: []string{
-			"COLONY_PHASE=" + string(call.Phase), "COLONY_PERSONA=" + call.Persona, "COLONY_MODEL=" + call.Agent.Model,
-			"COLONY_RESULT_SCHEMA=" + schema, "COLONY_RESULT=" + filepath.Join(call.Box.Home, resultFile),
-			"ANTHROPIC_BASE_URL=" + call.anthropicURL(), "ANTHROPIC_API_KEY=" + call.Token,
-			"OPENAI_BASE_URL=" + call.openAIURL(), "OPENAI_API_KEY=" + call.Token,
-		},
-	}, err
+	env := []string{
+		"COLONY_PHASE=" + string(call.Phase), "COLONY_PERSONA=" + call.Persona, "COLONY_MODEL=" + call.Agent.Model,
+		"COLONY_RESULT_SCHEMA=" + schema, "COLONY_RESULT=" + filepath.Join(call.Box.Home, resultFile),
+	}
+	for _, p := range provider.All {
+		env = append(env, p.Env(call.Box.GatewayURL, call.Token)...)
+	}
+	return sandbox.Command{Args: call.Agent.Command, Env: env}, err
 }
 
 func (command) observe(line []byte, note func(string)) state {

@@ -14,14 +14,16 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"colony.example/colony/internal/model/price"
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 )
 
 const (
 	realKey   = "sk-the-real-key"
-	messages  = AnthropicPath + "/v1/messages"
-	responses = OpenAIPath + "/responses"
+	messages  = "/anthropic/v1/messages"
+	responses = "/openai/v1/responses"
 
 	// A token of input costs 2 micro-dollars, of output 10, a cache write 3 and a read 1.
 	testPrices = "model: {input: 2, output: 10, cache_write: 3, cache_read: 1}"
@@ -110,26 +112,30 @@ type rig struct {
 	ledger *ledger
 }
 
-func newRig(t *testing.T, cfg Config, grant Access) *rig {
+func newRig(t *testing.T, cfg Config, access Access) *rig {
 	t.Helper()
-	prices, err := LoadPrices([]byte(testPrices))
+	prices, err := price.Load([]byte(testPrices))
 	check(t, err)
 	cfg.Prices, cfg.FirstPause = prices, max(cfg.FirstPause, time.Microsecond)
 	r := &rig{t: t, ledger: &ledger{}}
 	g, err := New(cfg, r.ledger)
 	check(t, err)
-	r.Session = g.Open(grant)
+	r.Session = g.Open(access)
 	r.url = serve(t, r.ServeHTTP).URL
 	t.Cleanup(r.Close)
 	return r
 }
 
 // modelRig has one handler play both providers.
-func modelRig(t *testing.T, provider http.HandlerFunc) *rig {
+func modelRig(t *testing.T, upstream http.HandlerFunc) *rig {
 	t.Helper()
-	url := serve(t, provider).URL
-	cfg := Config{Anthropic: Upstream{BaseURL: url, Key: realKey}, OpenAI: Upstream{BaseURL: url + "/v1", Key: realKey}}
+	url := serve(t, upstream).URL
+	cfg := Config{Upstreams: provider.Upstreams{"anthropic": {BaseURL: url, Key: realKey}, "openai": {BaseURL: url + "/v1", Key: realKey}}}
 	return newRig(t, cfg, Access{Account: &account})
+}
+
+func anthropicAt(url, key string) provider.Upstreams {
+	return provider.Upstreams{"anthropic": {BaseURL: url, Key: key}}
 }
 
 func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {

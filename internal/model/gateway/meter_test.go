@@ -2,14 +2,19 @@ package gateway
 
 import (
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"colony.example/colony/internal/model/egress"
+	"colony.example/colony/internal/model/price"
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run/money"
 )
 
@@ -21,11 +26,11 @@ func TestWholeResponsesAreMeteredExactly(t *testing.T) {
 		upstream http.HandlerFunc
 		body     string
 	}{
-		"Anthropic stream": {messages, money.Anthropic, streams(anthropicEvents...), sse(anthropicEvents...)},
-		"Anthropic body":   {messages, money.Anthropic, answers(200, anthropicBody), anthropicBody},
-		"OpenAI stream":    {responses, money.OpenAI, streams(openAIEvents...), sse(openAIEvents...)},
-		"OpenAI body":      {responses, money.OpenAI, answers(200, openAIBody), openAIBody},
-		"compressed, with CRLF": {responses, money.OpenAI, func(w http.ResponseWriter, _ *http.Request) {
+		"Anthropic stream": {messages, provider.Anthropic.Name, streams(anthropicEvents...), sse(anthropicEvents...)},
+		"Anthropic body":   {messages, provider.Anthropic.Name, answers(200, anthropicBody), anthropicBody},
+		"OpenAI stream":    {responses, provider.OpenAI.Name, streams(openAIEvents...), sse(openAIEvents...)},
+		"OpenAI body":      {responses, provider.OpenAI.Name, answers(200, openAIBody), openAIBody},
+		"compressed, with CRLF": {responses, provider.OpenAI.Name, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
 			w.Header().Set("Content-Encoding", "gzip")
 			compressed := gzip.NewWriter(w)
@@ -55,7 +60,7 @@ func TestSurcharges(t *testing.T) {
 		"compaction":       {messages, `{"usage":{"output_tokens":1,"iterations":[{"input_tokens":50,"output_tokens":9},{"output_tokens":1}]}}`, 200, false},
 		"fast mode":        {messages, `{"usage":{"output_tokens":10,"speed":"fast"}}`, 600, true},
 		"priority":         {responses, `{"service_tier":"priority","usage":{"output_tokens":10}}`, 250, true},
-		"a dearer model":   {messages, `{"model":"claude-opus-5","usage":{"output_tokens":10}}`, 250, false},
+		"a costlier model": {messages, `{"model":"claude-opus-5","usage":{"output_tokens":10}}`, 250, false},
 		"a cheaper model":  {messages, `{"model":"claude-haiku-4-5","usage":{"output_tokens":10}}`, 100, false},
 		"negative counts":  {messages, `{"usage":{"input_tokens":-1000,"output_tokens":10}}`, 100, false},
 	} {
@@ -112,7 +117,7 @@ func TestAnInterruptedStreamIsPaidFor(t *testing.T) {
 				close(stopped)
 			}).URL
 			var activity atomic.Int64
-			r := newRig(t, Config{Anthropic: Upstream{BaseURL: url}}, Access{Account: &account, OnActivity: func() { activity.Add(1) }})
+			r := newRig(t, Config{Upstreams: anthropicAt(url, "")}, Access{Account: &account, OnActivity: func() { activity.Add(1) }})
 			response, err := http.DefaultClient.Do(r.request(messages, ask))
 			check(t, err)
 			defer response.Body.Close()
@@ -123,7 +128,7 @@ func TestAnInterruptedStreamIsPaidFor(t *testing.T) {
 
 			bound := usage
 			bound.Output = 1000
-			equal(t, "charge", r.only().Actual, money.Charge{Provider: money.Anthropic, Model: "model", Usage: bound, Cost: 11_100, Estimated: true})
+			equal(t, "charge", r.only().Actual, money.Charge{Provider: provider.Anthropic.Name, Model: "model", Usage: bound, Cost: 11_100, Estimated: true})
 			if activity.Load() < 2 || r.Err() != nil {
 				t.Errorf("%d signs of activity, error %v", activity.Load(), r.Err())
 			}
@@ -164,30 +169,20 @@ func TestAnUnfinishedResponseIsBoundedByHowLongItRan(t *testing.T) {
 			}
 		})
 	}
-	equal(t, "ten seconds' output", reading{}.outputWithin(10*time.Second, &request{model: "model"}), 42_000)
-	fast := &request{model: "gpt-5.5", service: service{Tier: "priority"}}
-	equal(t, "that of a faster tier", reading{}.outputWithin(10*time.Second, fast), 42_000)
-}
-
-func TestTheEstimateAllowsForAttachments(t *testing.T) {
-	for content, atLeast := range map[string]int64{
-		`{"type":"image","source":{"type":"base64","data":"AA=="}}`:    imageTokens,
-		`{"type":"document","source":{"type":"base64","data":"AA=="}}`: largestPrompt,
-	} {
-		request, err := anthropic.parse([]byte(`{"model":"model","messages":[{"content":[` + content + `]}]}`))
-		check(t, err)
-		if request.prompt < atLeast || request.output != largestOutput {
-			t.Errorf("%s: bounds are %d and %d", content, request.prompt, request.output)
-		}
+	for _, body := range []string{`{"model":"model"}`, `{"model":"gpt-5.5","service_tier":"priority"}`} {
+		equal(t, "ten seconds' output for "+body, newExchange(t, body).maxOutput(10*time.Second), 42_000)
 	}
 }
 
-func TestAStreamThatIsCutAfterHalfAMinuteCostsCents(t *testing.T) {
-	request, err := openAI.parse([]byte(`{"model":"gpt-5.5","stream":true}`))
+func newExchange(t *testing.T, body string) *exchange {
+	request, err := provider.OpenAI.Parse([]byte(body))
 	check(t, err)
-	x := exchange{endpoint: &endpoint{protocol: openAI, prices: builtInPrices()}, ctx: t.Context(), request: request}
-	x.began = time.Now().Add(-32 * time.Second)
-	if got := x.charge(x.maxOutput()); got.Cost > money.Dollar || got.Usage.Output < 32*300 {
+	return &exchange{endpoint: &endpoint{Provider: provider.OpenAI, prices: price.BuiltIn()}, ctx: t.Context(), request: request}
+}
+
+func TestAStreamThatIsCutAfterHalfAMinuteCostsCents(t *testing.T) {
+	x := newExchange(t, `{"model":"gpt-5.5","stream":true}`)
+	if got := x.charge(x.maxOutput(32 * time.Second)); got.Cost > money.Dollar || got.Usage.Output < 32*300 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -204,13 +199,53 @@ func TestOnlyAConversationThatIsContinuedKeepsItsCount(t *testing.T) {
 		"to another one": {`"model":"gpt-5","input":[` + long + `,{"type":"message"}]`, 100_000, 103_000},
 	} {
 		t.Run(name, func(t *testing.T) {
-			provider, _ := failsFirst(1, streams(openAIEvents...), streams(openAIEvents[:2]...))
-			r := modelRig(t, provider)
+			upstream, _ := failsFirst(1, streams(openAIEvents...), streams(openAIEvents[:2]...))
+			r := modelRig(t, upstream)
 			r.post(responses, `{"model":"model","input":[`+long+`]}`)
 			r.post(responses, `{`+c.next+`}`)
 			if got := r.ledger.all()[1].Actual.Usage.CacheWrite; got < c.least || got > c.most {
 				t.Errorf("its prompt is booked at %d tokens, want %d to %d", got, c.least, c.most)
 			}
+		})
+	}
+}
+
+func TestALoginsTokensArePricedUnlessItNamesACost(t *testing.T) {
+	for named, want := range map[money.Amount]money.Amount{0: cost, 7: 7} {
+		r := newRig(t, Config{}, Access{})
+		settle, err := r.gateway.Admit(t.Context(), account, provider.Anthropic.Name, "model")
+		check(t, err)
+		check(t, settle(money.Charge{Usage: usage, Cost: named}))
+		equal(t, "cost", r.only().Actual.Cost, want)
+	}
+}
+
+func TestAModelOnThisMachineIsFree(t *testing.T) {
+	upstream := serve(t, answers(200, strings.Replace(anthropicBody, `"model":"model",`, "", 1)))
+	// Whatever the name, every connection goes to that server.
+	dial := func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, upstream.Listener.Addr().String())
+	}
+	for name, c := range map[string]struct {
+		upstream provider.Upstream
+		model    string
+		free     bool
+	}{
+		"with no key":                   {provider.Upstream{BaseURL: upstream.URL}, "qwen3-coder:30b", true},
+		"with Ollama's stand-in":        {provider.Upstream{BaseURL: "http://localhost:11434", Key: "ollama"}, "qwen3-coder:30b", true},
+		"unless it has a price":         {provider.Upstream{BaseURL: upstream.URL}, "model", false},
+		"unless the server has a key":   {provider.Upstream{BaseURL: upstream.URL, Key: realKey}, "qwen3-coder:30b", false},
+		"unless the server is not here": {provider.Upstream{BaseURL: "http://models.example.com"}, "qwen3-coder:30b", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, Config{Upstreams: anthropicAt(c.upstream.BaseURL, c.upstream.Key), Network: egress.Config{Dial: dial}}, Access{Account: &account, Model: c.model})
+			if reply := r.post(messages, `{"model":"`+c.model+`"}`); !c.free && c.model != "model" {
+				equal(t, "refused", reply.stopsAgents() && len(r.ledger.all()) == 0, true)
+				return
+			}
+			got := r.only()
+			equal(t, "tokens", got.Actual.Usage, usage)
+			equal(t, "free", got.Estimate.Cost+got.Actual.Cost == 0 && !got.Actual.Estimated, c.free)
 		})
 	}
 }

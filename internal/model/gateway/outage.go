@@ -7,25 +7,15 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
 )
 
-// The causes of an outage. They stand in for the provider's own words, which
-// may quote the key or the agent.
-var (
-	errKey   = errors.New("it rejected the key")
-	errQuota = errors.New("the account's quota or credit is used up")
-	errRate  = errors.New("it is limiting requests")
-	errDown  = errors.New("it is overloaded or failing")
-)
-
 func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (passing *run.OutageError) {
-	x.reading = unspent
+	x.response = unspent
 	x.settle()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
 	var parsed errorBody
@@ -48,13 +38,13 @@ func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (p
 
 // mayPass tells the outages that end by themselves from those that need the operator.
 func mayPass(outage *run.OutageError) bool {
-	return outage != nil && (errors.Is(outage, errRate) || errors.Is(outage, errDown))
+	return outage != nil && (errors.Is(outage, provider.ErrRate) || errors.Is(outage, provider.ErrDown))
 }
 
 // noteOutage records what a provider's error means for the session. It returns nil if the request itself was at fault.
 // The status is 0 for an error within a response.
-func (x *exchange) noteOutage(e apiError, status int, wait time.Duration) *run.OutageError {
-	cause := e.cause(status)
+func (x *exchange) noteOutage(failure provider.Failure, status int, wait time.Duration) *run.OutageError {
+	cause := failure.Cause(status)
 	if cause == nil {
 		x.session.record(&x.session.fault, nil)
 		return nil
@@ -62,31 +52,13 @@ func (x *exchange) noteOutage(e apiError, status int, wait time.Duration) *run.O
 	if status != 0 {
 		cause = fmt.Errorf("%w (HTTP %d)", cause, status)
 	}
-	outage := &run.OutageError{Service: string(x.provider), RetryAfter: wait, Err: cause}
-	x.session.record(&x.session.fault, outage)
-	return outage
+	return x.outage(cause, wait)
 }
 
-func (e apiError) cause(status int) error {
-	is := func(names ...string) bool { return slices.Contains(names, e.Type) || slices.Contains(names, e.Code) }
-	switch {
-	case is("model_not_found"): // some come as 403, and other models still work
-		return nil
-	case status == http.StatusUnauthorized, status == http.StatusForbidden, is("authentication_error"):
-		return errKey
-	case status == http.StatusPaymentRequired, is(quotaCode, "billing_error"),
-		// Anthropic sends these as bad requests.
-		strings.HasPrefix(e.Message, "Your credit balance is too low"),
-		strings.HasPrefix(e.Message, "You have reached your specified"):
-		return errQuota
-	case status == http.StatusTooManyRequests, is("rate_limit_error", "rate_limit_exceeded", "slow_down"):
-		return errRate
-	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout,
-		status == 0 && is("overloaded_error", "api_error", "timeout_error", "server_error", "server_is_overloaded"):
-		return errDown
-	default:
-		return nil
-	}
+func (x *exchange) outage(cause error, wait time.Duration) *run.OutageError {
+	outage := &run.OutageError{Service: string(x.Name), RetryAfter: wait, Err: cause}
+	x.session.record(&x.session.fault, outage)
+	return outage
 }
 
 // lost settles an exchange whose connection failed. That is an outage, unless
@@ -103,9 +75,7 @@ func (x *exchange) lost(cause error) *run.OutageError {
 	if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
 		cause = errors.New("its response was cut off")
 	}
-	outage := &run.OutageError{Service: string(x.provider), Err: cause}
-	x.session.record(&x.session.fault, outage)
-	return outage
+	return x.outage(cause, 0)
 }
 
 func retryAfter(header string) time.Duration {

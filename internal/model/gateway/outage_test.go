@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"colony.example/colony/internal/model/egress"
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
 )
 
@@ -30,16 +32,16 @@ func TestProviderErrorsCostNothingAndHideTheKey(t *testing.T) {
 	}{
 		"a bad request":     {failure(400, "invalid_request_error", "prompt is too long", ""), 400, nil, 0},
 		"a forbidden model": {failure(403, "model_not_found", "", ""), 403, nil, 0},
-		"a bad key":         {failure(401, "authentication_error", "", ""), 0, errKey, 0},
-		"no quota":          {failure(429, "insufficient_quota", "", ""), 0, errQuota, 0},
-		"no credit":         {failure(400, "invalid_request_error", "Your credit balance is too low", ""), 0, errQuota, 0},
-		"a lasting limit":   {failure(429, "rate_limit_error", "", ""), 0, errRate, 0},
-		"a long limit":      {failure(429, "rate_limit_error", "", "3600"), 0, errRate, time.Hour},
-		"overload":          {failure(529, "overloaded_error", "", ""), 0, errDown, 0},
-		"a proxy's page":    {answers(502, "<html>"+realKey), 0, errDown, 0},
+		"a bad key":         {failure(401, "authentication_error", "", ""), 0, provider.ErrKey, 0},
+		"no quota":          {failure(429, "insufficient_quota", "", ""), 0, provider.ErrQuota, 0},
+		"no credit":         {failure(400, "invalid_request_error", "Your credit balance is too low", ""), 0, provider.ErrQuota, 0},
+		"a lasting limit":   {failure(429, "rate_limit_error", "", ""), 0, provider.ErrRate, 0},
+		"a long limit":      {failure(429, "rate_limit_error", "", "3600"), 0, provider.ErrRate, time.Hour},
+		"overload":          {failure(529, "overloaded_error", "", ""), 0, provider.ErrDown, 0},
+		"a proxy's page":    {answers(502, "<html>"+realKey), 0, provider.ErrDown, 0},
 		"a redirect":        {http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect).ServeHTTP, 502, nil, 0},
 		"a failed stream": {streams(openAIEvents[0], `{"type":"response.failed","response":{"error":{"code":"server_error","message":"`+realKey+`"}}}`),
-			0, errDown, 0},
+			0, provider.ErrDown, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := modelRig(t, c.upstream)
@@ -82,7 +84,7 @@ func TestAnUnreachableProviderCostsNothing(t *testing.T) {
 	unreachable := func(_ context.Context, _, address string) (net.Conn, error) {
 		return nil, errors.New("no route to " + address)
 	}
-	r := newRig(t, Config{Anthropic: Upstream{Key: realKey}, Dial: unreachable}, Access{Account: &account})
+	r := newRig(t, Config{Upstreams: anthropicAt("", realKey), Network: egress.Config{Dial: unreachable}}, Access{Account: &account})
 	equal(t, "stopped", r.post(messages, ask).stopsAgents(), true)
 	r.expectNothingSpent()
 	equal(t, "error", fmt.Sprint(r.Err()), "anthropic is unavailable: no route to api.anthropic.com:443")

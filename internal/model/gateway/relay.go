@@ -19,12 +19,13 @@ const (
 
 // replyHeaders leave out all that describes the operator's account.
 var replyHeaders = []string{
-	"Content-Type", "Retry-After", "Retry-After-Ms", "X-Should-Retry", "Request-Id", "X-Request-Id", "X-Codex-Turn-State",
+	"Content-Type", "Retry-After", "Retry-After-Ms", "X-Should-Retry", "Request-Id", "X-Request-Id",
+	"X-Codex-Turn-State",
 }
 
 // relay passes the provider's response on, having read each part first.
 func (x *exchange) relay(w http.ResponseWriter, response *http.Response) (passing *run.OutageError) {
-	body := &activeReader{io.LimitReader(response.Body, maxResponse), x.session}
+	body := &activeReader{io.LimitReader(response.Body, maxResponse), x.session.access.OnActivity}
 	switch {
 	case response.StatusCode/100 != 2:
 		return x.relayError(w, response)
@@ -56,23 +57,24 @@ func (x *exchange) relayBody(w http.ResponseWriter, response *http.Response, bod
 		writeError(w, http.StatusBadGateway, "api_error", "the provider's response was cut off")
 		return
 	}
-	x.readBody(&x.reading, data)
-	x.reading.served, x.reading.seen = true, int64(len(data))
+	x.ReadBody(&x.response, data)
+	x.response.Served, x.response.Seen = true, int64(len(data))
 	data, _ = x.finish(data)
 	x.writeHeader(w, response)
 	_, _ = w.Write(data)
 }
 
 // relayEvents sends each server-sent event as soon as it is whole. It holds back those that come before the model's
-// first output, since both providers also report an overload there.
-func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, body io.Reader) (passing *run.OutageError) {
+// first output, since providers also report an overload there.
+func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, body io.Reader) *run.OutageError {
 	var held []byte
-	for events, begun := bufio.NewReader(body), false; !x.reading.ended; {
+	var passing *run.OutageError
+	for events, begun := bufio.NewReader(body), false; !x.response.Ended; {
 		event, data, err := nextEvent(events)
 		if len(data) > 0 {
-			x.readEvent(&x.reading, data)
+			x.ReadEvent(&x.response, data)
 		}
-		if x.reading.ended {
+		if x.response.Ended {
 			if event, passing = x.finish(event); mayPass(passing) && !begun {
 				return passing
 			}
@@ -86,11 +88,11 @@ func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, b
 		held = append(held, event...)
 		if !begun {
 			// An agent that hears nothing for long hangs up.
-			if begun = x.reading.served || x.reading.ended || time.Since(x.began) > longestWait; !begun {
+			if begun = x.response.Served || x.response.Ended || time.Since(x.began) > longestWait; !begun {
 				continue
 			}
-			if x.writeHeader(w, response); x.reading.failure == nil {
-				x.session.served()
+			if x.writeHeader(w, response); x.response.Failure == nil {
+				x.session.access.OnServed()
 			}
 		}
 		if !deliver(w, held) {
@@ -121,15 +123,15 @@ func nextEvent(stream *bufio.Reader) (event, data []byte, err error) {
 	}
 }
 
-// finish closes the books on a response. It returns its last part as the agent may see it, and the outage that it tells of.
+// finish settles a response. It returns its last part as the agent may see it, and any outage that it reports.
 func (x *exchange) finish(last []byte) ([]byte, *run.OutageError) {
 	x.settle()
-	if failure := x.reading.failure; failure != nil {
+	if failure := x.response.Failure; failure != nil {
 		return x.redact(last), x.noteOutage(*failure, 0, 0)
 	}
 	x.session.record(&x.session.fault, nil)
-	x.session.served()
-	if x.reading.counted {
+	x.session.access.OnServed()
+	if x.response.Counted {
 		return last, nil
 	}
 	return x.redact(last), nil
@@ -146,13 +148,13 @@ func (x *exchange) redact(text []byte) []byte {
 
 type activeReader struct {
 	io.Reader
-	session *Session
+	onActivity func()
 }
 
 func (r *activeReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	if n > 0 {
-		r.session.active()
+		r.onActivity()
 	}
 	return n, err
 }

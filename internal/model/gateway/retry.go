@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/sethvargo/go-retry"
+
+	"colony.example/colony/internal/model/provider"
 )
 
 // longestWait is how long the gateway rides out an outage, and the longest Retry-After that it sits out. Past that, the
@@ -13,8 +15,8 @@ const longestWait = time.Minute
 
 // persist forwards a request until the provider takes it. The agent programs give up within seconds, which would throw
 // away a whole conversation. Each try has its own entry in the ledger, and meets the caps.
-func (s *Session) persist(w http.ResponseWriter, r *http.Request, e *endpoint, req *request) {
-	pauses := retry.WithJitterPercent(25, retry.NewExponential(s.gateway.firstPause))
+func (s *Session) persist(w http.ResponseWriter, r *http.Request, e *endpoint, req *provider.Request) {
+	pauses := retry.WithJitterPercent(25, retry.NewExponential(s.gateway.config.FirstPause))
 	pauses = retry.WithMaxDuration(longestWait, retry.WithMaxRetries(6, pauses))
 	for {
 		x := &exchange{endpoint: e, session: s, ctx: r.Context(), request: req}

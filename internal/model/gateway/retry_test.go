@@ -39,8 +39,8 @@ func TestTheAgentSeesNothingOfAnOutageThatPasses(t *testing.T) {
 		"within OpenAI's stream":    {responses, streams(openAIEvents[0], openAIOverload), openAIEvents},
 	} {
 		t.Run(name, func(t *testing.T) {
-			provider, _ := failsFirst(6, c.failure, streams(c.events...))
-			r := modelRig(t, provider)
+			upstream, _ := failsFirst(6, c.failure, streams(c.events...))
+			r := modelRig(t, upstream)
 			equal(t, "body", r.post(c.path, ask).body, sse(c.events...))
 			entries := r.ledger.all()
 			if len(entries) != 7 || entries[6].Actual.Cost != cost || r.Err() != nil {
@@ -66,8 +66,8 @@ func TestWhatIsNotRepeated(t *testing.T) {
 		"what may have been paid for":  func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			provider, tries := failsFirst(1, failure, streams(anthropicEvents...))
-			modelRig(t, provider).post(messages, ask)
+			upstream, tries := failsFirst(1, failure, streams(anthropicEvents...))
+			modelRig(t, upstream).post(messages, ask)
 			equal(t, "tries", tries.Load(), 1)
 		})
 	}
@@ -88,7 +88,7 @@ func TestCloseEndsTheWaitForARepeat(t *testing.T) {
 		answers(529, anthropicOverload)(w, r)
 		close(asked)
 	}).URL
-	r := newRig(t, Config{Anthropic: Upstream{BaseURL: url}, FirstPause: time.Hour}, Access{Account: &account})
+	r := newRig(t, Config{Upstreams: anthropicAt(url, ""), FirstPause: time.Hour}, Access{Account: &account})
 	replied := make(chan reply)
 	go func() { replied <- r.post(messages, ask) }()
 	<-asked

@@ -1,14 +1,7 @@
 package gateway
 
 import (
-	"archive/tar"
-	"archive/zip"
-	"bytes"
-	"compress/gzip"
-	"encoding/pem"
 	"errors"
-	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +10,7 @@ import (
 	"testing/fstest"
 
 	"colony.example/colony/internal/dev/testenv"
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
 )
@@ -49,58 +43,6 @@ func (r *rig) runIn(s *sandbox.Sandbox, files fstest.MapFS, script string) strin
 
 func file(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text), Mode: 0o644} }
 
-func registry(t *testing.T) fstest.MapFS {
-	var module, tarball bytes.Buffer
-	zipped := zip.NewWriter(&module)
-	entry, err := zipped.Create("example.com/dep@v1.0.0/dep.txt")
-	check(t, err)
-	fmt.Fprint(entry, "downloaded")
-	gzipped := gzip.NewWriter(&tarball)
-	tarred := tar.NewWriter(gzipped)
-	check(t, errors.Join(zipped.Close(), tarred.AddFS(fstest.MapFS{
-		"package/package.json": file(`{"name": "dep", "version": "1.0.0"}`),
-		"package/dep.txt":      file("downloaded"),
-	}), tarred.Close(), gzipped.Close()))
-	return fstest.MapFS{
-		"example.com/dep/@v/v1.0.0.info": file(`{"Version": "v1.0.0"}`),
-		"example.com/dep/@v/v1.0.0.mod":  file("module example.com/dep\n"),
-		"example.com/dep/@v/v1.0.0.zip":  file(module.String()),
-		"dep-1.0.0.tgz":                  file(tarball.String()),
-	}
-}
-
-func TestPackageManagersWorkThroughTheProxy(t *testing.T) {
-	n := newInternet(t, http.FileServerFS(registry(t)).ServeHTTP)
-	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: n.secure.Certificate().Raw})
-	s := newSandbox(t, sandbox.Config{Path: os.Getenv("PATH"), ExtraCA: ca})
-	project := fstest.MapFS{
-		"go.mod":       file("module project\ngo 1.22\nrequire example.com/dep v1.0.0\n"),
-		"package.json": file(`{"dependencies": {"dep": "1.0.0"}}`),
-		"package-lock.json": file(`{"lockfileVersion": 3, "packages": {"": {"dependencies": {"dep": "1.0.0"}},
-			"node_modules/dep": {"version": "1.0.0", "resolved": "https://npm.example.com/dep-1.0.0.tgz"}}}`),
-	}
-	for program, script := range map[string]string{
-		"go":  `GOPROXY=https://go.example.com GOSUMDB=off go mod download; cat "$GOMODCACHE"/example.com/dep@*/dep.txt`,
-		"npm": `npm ci --registry=https://npm.example.com --no-audit --no-update-notifier --fetch-retries=0; cat node_modules/dep/dep.txt`,
-	} {
-		t.Run(program, func(t *testing.T) {
-			testenv.Program(t, program)
-			host := []string{program + ".example.com"}
-			install := func(grant Access, want bool) *rig {
-				r := newRig(t, n.config(), grant)
-				if output := r.runIn(s, project, script); strings.HasSuffix(output, "downloaded") != want {
-					t.Errorf("with %+v:\n%s", grant, output)
-				}
-				return r
-			}
-			setup := install(Access{AnyPublicHost: true}, true)
-			equal(t, "used", setup.Used(), host)
-			install(Access{Hosts: setup.Used()}, true)
-			equal(t, "refused", install(Access{}, false).Refused(), host)
-		})
-	}
-}
-
 const codexConfig = `model_provider = "colony"
 approval_policy = "never"
 check_for_update_on_startup = false
@@ -119,7 +61,7 @@ func TestRealAgentsStopAtTheCap(t *testing.T) {
 		events []string
 	}{
 		"claude": {
-			`export ANTHROPIC_BASE_URL="$GATEWAY` + AnthropicPath + `" ANTHROPIC_API_KEY="$TOKEN" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
+			`export ANTHROPIC_BASE_URL="$GATEWAY` + provider.Anthropic.Mount + `" ANTHROPIC_API_KEY="$TOKEN" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
 			echo Work. | claude -p --model model --tools Bash --permission-mode bypassPermissions`,
 			[]string{
 				anthropicEvents[0],
@@ -131,7 +73,7 @@ func TestRealAgentsStopAtTheCap(t *testing.T) {
 			},
 		},
 		"codex": {
-			`mkdir ~/.codex; sed "s|URL|$GATEWAY` + OpenAIPath + `|" config.toml >~/.codex/config.toml
+			`mkdir ~/.codex; sed "s|URL|$GATEWAY` + provider.OpenAI.Mount + `|" config.toml >~/.codex/config.toml
 			echo Work. | codex exec --skip-git-repo-check -m model -s danger-full-access -`,
 			[]string{
 				openAIEvents[0],

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -8,21 +9,19 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"colony.example/colony/internal/model/egress"
+	"colony.example/colony/internal/model/provider"
 )
 
-const (
-	// maxInFlight bounds a session's model requests, and so how far it can
-	// overshoot a cap. Further ones wait their turn.
-	maxInFlight = 4
-	// The lists of hosts are published, and sandboxed code chooses their contents.
-	maxUsed    = 200
-	maxRefused = 20
-)
+// maxInFlight bounds a session's model requests, and so how far it can overshoot a cap. Further ones wait their turn.
+const maxInFlight = 4
 
 // Session serves the model endpoints and the egress proxy to one box.
 type Session struct {
+	*egress.Proxy
 	gateway *Gateway
-	grant   Access
+	access  Access
 	token   string
 	turns   chan struct{}
 
@@ -30,8 +29,7 @@ type Session struct {
 	end      context.CancelFunc
 	requests sync.WaitGroup
 
-	used, refused hostSet
-	counted       atomic.Pointer[countedPrompt] // the latest
+	counted atomic.Pointer[provider.CountedPrompt] // the latest
 
 	mu       sync.Mutex // also orders new requests with Close
 	capped   error
@@ -40,38 +38,27 @@ type Session struct {
 }
 
 // Open starts a session, which the caller must close.
-func (g *Gateway) Open(grant Access) *Session {
-	life, end := context.WithCancel(context.Background())
-	return &Session{
-		gateway: g,
-		grant:   grant,
-		token:   "colony-" + rand.Text(),
-		turns:   make(chan struct{}, maxInFlight),
-		life:    life,
-		end:     end,
-		used:    hostSet{limit: maxUsed},
-		refused: hostSet{limit: maxRefused},
+func (g *Gateway) Open(access Access) *Session {
+	for _, hook := range []*func(){&access.OnActivity, &access.OnServed} {
+		if *hook == nil {
+			*hook = func() {}
+		}
 	}
+	s := &Session{gateway: g, access: access, token: "colony-" + rand.Text(), turns: make(chan struct{}, maxInFlight)}
+	s.Proxy = g.network.Open(access.Hosts, access.AnyPublicHost, g.config.Log)
+	s.life, s.end = context.WithCancel(context.Background())
+	return s
 }
 
 // Token stands in for the providers' keys until the session is closed.
 func (s *Session) Token() string { return s.token }
 
-// Used lists the hosts that were reached, sorted, as Grant.Hosts takes them.
-func (s *Session) Used() []string { return s.used.sorted() }
-
-// Refused lists the hosts that were asked for and not allowed, like Used.
-func (s *Session) Refused() []string { return s.refused.sorted() }
-
-// Err says why the agent was turned away, if it was: a *run.CapError, or else
+// Err says why the agent was turned away, if it was: a *money.CapError, or else
 // the *run.OutageError or the ledger's failure that met its latest request.
 func (s *Session) Err() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.capped != nil {
-		return s.capped
-	}
-	return s.fault
+	return cmp.Or(s.capped, s.fault)
 }
 
 // Rejected says what was wrong with the last model request that the gateway
@@ -114,16 +101,17 @@ func (s *Session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	})()
 	r = r.WithContext(ctx)
 
-	switch e := s.gateway.endpoints[r.URL.Path]; {
-	case r.Method == http.MethodConnect:
-		s.tunnel(w, r)
-	case r.URL.IsAbs():
-		s.fetch(w, r)
-	case r.Method == http.MethodPost && e != nil:
-		s.serveModel(w, r, e)
-	default:
-		writeError(w, http.StatusNotFound, "not_found_error", "the gateway serves only the Messages and Responses endpoints")
+	if r.Method == http.MethodConnect || r.URL.IsAbs() {
+		s.Proxy.ServeHTTP(w, r)
+		return
 	}
+	for _, e := range s.gateway.endpoints {
+		if r.Method == http.MethodPost && r.URL.Path == e.Mount+e.Path {
+			s.serveModel(w, r, e)
+			return
+		}
+	}
+	writeError(w, http.StatusNotFound, "not_found_error", "the gateway serves only requests to a model")
 }
 
 func (s *Session) admit() bool {

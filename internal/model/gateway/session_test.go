@@ -12,23 +12,25 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"colony.example/colony/internal/model/egress"
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run/money"
 )
 
 func TestTheProviderSeesOnlyWhatIsAllowed(t *testing.T) {
 	for name, c := range map[string]struct {
 		path      string
-		upstream  Upstream
+		upstream  provider.Upstream
 		uri, body string
 		header    http.Header
 	}{
-		"Anthropic": {messages, Upstream{Key: realKey}, "/base/v1/messages?beta=true", `{"max_tokens":1,"model":"model"}`,
+		"Anthropic": {messages, provider.Upstream{Key: realKey}, "/base/v1/messages?beta=true", `{"max_tokens":1,"model":"model"}`,
 			http.Header{"X-Api-Key": {realKey}, "Anthropic-Beta": {"sent"}}},
-		"a company's gateway": {messages, Upstream{Key: realKey, Bearer: true}, "/base/v1/messages?beta=true", `{"max_tokens":1,"model":"model"}`,
+		"a company's gateway": {messages, provider.Upstream{Key: realKey, Bearer: true}, "/base/v1/messages?beta=true", `{"max_tokens":1,"model":"model"}`,
 			http.Header{"Authorization": {"Bearer " + realKey}, "Anthropic-Beta": {"sent"}}},
-		"OpenAI": {responses, Upstream{Key: realKey}, "/base/responses?beta=true", `{"model":"model","store":false}`,
+		"OpenAI": {responses, provider.Upstream{Key: realKey}, "/base/responses?beta=true", `{"model":"model","store":false}`,
 			http.Header{"Authorization": {"Bearer " + realKey}, "Originator": {"sent"}}},
-		"no key": {responses, Upstream{}, "/base/responses?beta=true", `{"model":"model","store":false}`,
+		"no key": {responses, provider.Upstream{}, "/base/responses?beta=true", `{"model":"model","store":false}`,
 			http.Header{"Originator": {"sent"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -43,7 +45,7 @@ func TestTheProviderSeesOnlyWhatIsAllowed(t *testing.T) {
 				equal(t, "header", r.Header, c.header)
 				w.Header().Set("Openai-Organization", "the operator's")
 			}).URL + "/base/"
-			r := newRig(t, Config{Anthropic: c.upstream, OpenAI: c.upstream}, Access{Account: &account})
+			r := newRig(t, Config{Upstreams: provider.Upstreams{"anthropic": c.upstream, "openai": c.upstream}}, Access{Account: &account})
 			request := r.request(c.path+"?stream=false&beta=true", `{"model":"other","model":"model","MODEL":"other","max_tokens":9,"max_tokens":1,
 				"store":true,"Background":true,"MCP_servers":[{}],"Tools":[{"type":"web_search"}],"api_base":"http://elsewhere.test"}`)
 			request.Header.Set("X-Api-Key", r.Token())
@@ -59,7 +61,7 @@ func TestTheProviderSeesOnlyWhatIsAllowed(t *testing.T) {
 
 func TestWhoIsRefused(t *testing.T) {
 	var forwarded atomic.Int64
-	cfg := Config{Anthropic: Upstream{BaseURL: serve(t, func(http.ResponseWriter, *http.Request) { forwarded.Add(1) }).URL}}
+	cfg := Config{Upstreams: anthropicAt(serve(t, func(http.ResponseWriter, *http.Request) { forwarded.Add(1) }).URL, "")}
 	agent, gate, ended := newRig(t, cfg, Access{Account: &account}), newRig(t, cfg, Access{}), newRig(t, cfg, Access{Account: &account})
 	ended.Close()
 	borrowed, bare := agent.request(messages, ask), agent.request(messages, ask)
@@ -78,13 +80,13 @@ func TestWhoIsRefused(t *testing.T) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
-	for _, path := range []string{"/", messages + "/batches", messages + "/../files", responses + "/resp_1", OpenAIPath + "/files"} {
+	for _, path := range []string{"/", messages + "/batches", messages + "/../files", responses + "/resp_1", provider.OpenAI.Mount + "/files"} {
 		equal(t, path, agent.post(path, ask).status, http.StatusNotFound)
 	}
 	equal(t, "forwarded", forwarded.Load(), 0)
 	agent.post(messages, ask)
 	equal(t, "forwarded with all in order", forwarded.Load(), 1)
-	equal(t, "ready", []bool{agent.gateway.Ready(money.Anthropic), agent.gateway.Ready(money.OpenAI)}, []bool{true, false})
+	equal(t, "ready", []bool{agent.gateway.Ready(provider.Anthropic.Name), agent.gateway.Ready(provider.OpenAI.Name)}, []bool{true, false})
 }
 
 func TestACapStopsTheNextRequest(t *testing.T) {
@@ -110,7 +112,7 @@ func TestNothingIsForwardedUnrecorded(t *testing.T) {
 func TestAFailureToSettleGoesToTheGivenLog(t *testing.T) {
 	var log strings.Builder
 	r := newRig(t, Config{
-		Anthropic: Upstream{BaseURL: serve(t, answers(200, anthropicBody)).URL}, Log: slog.New(slog.NewJSONHandler(&log, nil)),
+		Upstreams: anthropicAt(serve(t, answers(200, anthropicBody)).URL, ""), Log: slog.New(slog.NewJSONHandler(&log, nil)),
 	}, Access{Account: &account})
 	r.ledger.stuck = errors.New("disk full")
 	r.post(messages, ask)
@@ -154,11 +156,33 @@ func TestCloseDoesNotWaitForAStalledAgent(t *testing.T) {
 
 func TestNewRefusesBadSettings(t *testing.T) {
 	for want, cfg := range map[string]Config{
-		"base URL for openai": {OpenAI: Upstream{BaseURL: "user:password@localhost:11434"}},
-		`"10.0.0.0/33"`:       {AllowPrivate: []string{"10.0.0.0/33"}},
+		"base URL for openai": {Upstreams: provider.Upstreams{"openai": {BaseURL: "user:password@localhost:11434"}}},
+		`"10.0.0.0/33"`:       {Network: egress.Config{AllowPrivate: []string{"10.0.0.0/33"}}},
 	} {
 		if _, err := New(cfg, &ledger{}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "password") {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
+}
+
+func TestCloseCutsTunnels(t *testing.T) {
+	host := strings.TrimPrefix(serve(t, answers(200, "")).URL, "http://")
+	r := newRig(t, Config{Network: egress.Config{AllowPrivate: []string{host}}}, Access{Hosts: []string{host}})
+	connect := func() (net.Conn, string) {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
+		check(t, err)
+		t.Cleanup(func() { conn.Close() })
+		fmt.Fprintf(conn, "CONNECT %s HTTP/1.1\r\nHost: x\r\n\r\n", host)
+		start := make([]byte, len("HTTP/1.1 200"))
+		_, err = io.ReadFull(conn, start)
+		check(t, err)
+		return conn, string(start)
+	}
+	tunnel, before := connect()
+	r.Close()
+	_, err := io.ReadAll(tunnel)
+	check(t, err)
+	_, after := connect()
+	equal(t, "answers", []string{before, after}, []string{"HTTP/1.1 200", "HTTP/1.1 429"})
+	equal(t, "used", r.Used(), []string{host})
 }

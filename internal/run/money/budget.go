@@ -34,7 +34,7 @@ const (
 // CapError is the refusal of a model request because a cap has been reached.
 type CapError struct {
 	Cap    Cap
-	Limit  int64     // tokens for TokenCap and BatchTokenCap, otherwise Money
+	Limit  int64     // tokens for TokenCap and BatchTokenCap, otherwise an Amount
 	Resets time.Time // zero unless the cap is a daily one
 }
 
@@ -45,7 +45,8 @@ func (e *CapError) Error() string {
 	case TokenCap:
 		return fmt.Sprintf("the run reached its cap of %d tokens", e.Limit)
 	case BatchCap:
-		return fmt.Sprintf("the loop, queue, folder of specs or Slack allowance that this run is part of reached its cap of %s", Amount(e.Limit))
+		return "the loop, queue, folder of specs or Slack allowance that this run is part of reached its cap of " +
+			Amount(e.Limit).String()
 	case BatchTokenCap:
 		return fmt.Sprintf("the runs together reached their cap of %d tokens", e.Limit)
 	case RepositoryCap:

@@ -1,13 +1,7 @@
 package money
 
-// Provider is a model API that the gateway speaks.
+// Provider is the name of a model provider.
 type Provider string
-
-// The providers.
-const (
-	Anthropic Provider = "anthropic"
-	OpenAI    Provider = "openai"
-)
 
 // Usage counts the tokens of model responses. The four kinds do not overlap.
 type Usage struct {

@@ -12,7 +12,7 @@ import (
 // Amount is an amount in millionths of a US dollar.
 type Amount int64
 
-// Units of Money.
+// The units.
 const (
 	Cent   Amount = 10_000
 	Dollar Amount = 100 * Cent

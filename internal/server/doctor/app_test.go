@@ -7,7 +7,7 @@ import (
 
 	"colony.example/colony/internal/check/checkup"
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/settings"
 )
 
 func TestTheAppIsHeldToItsManifest(t *testing.T) {
@@ -19,7 +19,7 @@ func TestTheAppIsHeldToItsManifest(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer hub.Close()
-	config := server.Defaults()
+	config := settings.Defaults()
 	config.DataDir, config.GitHubURL, config.GitHubAPIURL = t.TempDir(), hub.URL, hub.APIURL
 	expect := func(wanted ...string) {
 		t.Helper()

@@ -21,56 +21,58 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/settings"
+	"colony.example/colony/internal/text/words"
 )
 
-// Surgery is a workshop of the doctor's own, so that it can work beside a running server, and leaves nothing behind.
-type Surgery struct {
+// Doctor has a runtime of its own, so that it can work beside a running server, and leaves nothing behind.
+type Doctor struct {
 	worker.Config
-	shop *server.Runtime
-	dir  string
+	runtime *server.Runtime
+	dir     string
 }
 
 // Open makes one inside the data folder, whose file system the sandbox must suit.
-func Open(ctx context.Context, config server.Config) (_ *Surgery, err error) {
-	s, scratch := &Surgery{}, filepath.Join(config.DataDir, "scratch")
+func Open(ctx context.Context, config server.Config) (_ *Doctor, err error) {
+	d, scratch := &Doctor{}, filepath.Join(config.DataDir, "scratch")
 	if err := os.MkdirAll(scratch, 0o700); err != nil {
 		return nil, err
 	}
-	if s.dir, err = os.MkdirTemp(scratch, "doctor-"); err != nil {
+	if d.dir, err = os.MkdirTemp(scratch, "doctor-"); err != nil {
 		return nil, err
 	}
 	config.SecretFiles = append(slices.Clip(config.SecretFiles), config.DataDir)
-	config.DataDir, config.DatabaseURL, config.Role = s.dir, "", server.Both
-	if s.shop, err = server.OpenRuntime(ctx, config); err != nil {
-		return nil, errors.Join(err, sandbox.RemoveAll(s.dir))
+	config.DataDir, config.DatabaseURL, config.Role = d.dir, "", settings.Both
+	if d.runtime, err = server.OpenRuntime(ctx, config); err != nil {
+		return nil, errors.Join(err, sandbox.RemoveAll(d.dir))
 	}
-	if s.Config, err = s.shop.Equip(config); err != nil {
-		return nil, errors.Join(err, s.shop.Close(), sandbox.RemoveAll(s.dir))
+	if d.Config, err = d.runtime.WorkerConfig(config); err != nil {
+		return nil, errors.Join(err, d.runtime.Close(), sandbox.RemoveAll(d.dir))
 	}
-	return s, nil
+	return d, nil
 }
 
 // Examine checks a repository on GitHub, and then removes its files.
-func (s *Surgery) Examine(ctx context.Context, app *github.App, repo run.Repo) (checkup.Report, error) {
-	server.UseGitHub(&s.Config, app)
-	if err := s.Store.SetPresence(ctx, repo, run.Installed); err != nil {
+func (d *Doctor) Examine(ctx context.Context, app *github.App, repo run.Repo) (checkup.Report, error) {
+	server.UseGitHub(&d.Config, app)
+	if err := d.Store.SetPresence(ctx, repo, run.Installed); err != nil {
 		return checkup.Report{}, err
 	}
-	found, err := s.Phases.Examine(ctx, repo, run.Request{})
-	return found, cmp.Or(err, s.Phases.Tidy(ctx, time.Now().Add(time.Minute)))
+	found, err := d.Phases.Examine(ctx, repo, run.Request{})
+	return found, cmp.Or(err, d.Phases.Tidy(ctx, time.Now().Add(time.Minute)))
 }
 
 // Close removes it.
-func (s *Surgery) Close() error {
-	s.Phases.Wait()
-	return errors.Join(s.shop.Close(), sandbox.RemoveAll(s.dir))
+func (d *Doctor) Close() error {
+	d.Phases.Wait()
+	return errors.Join(d.runtime.Close(), sandbox.RemoveAll(d.dir))
 }
 
 // Machine checks all that is not a repository's own.
 func Machine(ctx context.Context, config server.Config) checkup.Report {
 	c := &checkup.Report{Subject: "This machine", At: time.Now()}
 	checkGit(ctx, c)
-	switch s, err := Open(ctx, config); {
+	switch d, err := Open(ctx, config); {
 	case errors.Is(err, server.ErrNoSandbox):
 		problem, remedy, _ := strings.Cut(err.Error(), "; ") // its errors end with their remedy
 		c.Fail("sandbox", problem, cmp.Or(remedy, "See docs/installing.md for what the machine needs."))
@@ -79,9 +81,9 @@ func Machine(ctx context.Context, config server.Config) checkup.Report {
 	case err != nil:
 		c.Fail("data folder", err.Error(), "Set COLONY_DATA_DIR to a folder that this user can write to.")
 	default:
-		s.checkSandbox(c)
-		s.checkRunners(ctx, c)
-		if err := s.Close(); err != nil {
+		d.checkSandbox(c)
+		d.checkRunners(ctx, c)
+		if err := d.Close(); err != nil {
 			c.Warn("data folder", err.Error(), "Remove what is under scratch/ in it.")
 		}
 	}
@@ -109,59 +111,68 @@ func checkGit(ctx context.Context, c *checkup.Report) {
 	}
 }
 
-func (s *Surgery) checkSandbox(c *checkup.Report) {
-	if kind := s.Phases.Sandbox.Kind(); kind == sandbox.None {
-		c.Warn("sandbox", "There is none: agents and gates run as this user, and can read Colony's keys.", "Unset COLONY_SANDBOX.")
+func (d *Doctor) checkSandbox(c *checkup.Report) {
+	if kind := d.Phases.Sandbox.Kind(); kind == sandbox.None {
+		c.Warn("sandbox", "There is none: agents and gates run as this user, and can read Colony's keys.",
+			"Unset COLONY_SANDBOX.")
 	} else {
 		c.Pass("sandbox", "A command ran in %s.", kind)
 	}
 }
 
-func (s *Surgery) checkRunners(ctx context.Context, c *checkup.Report) {
+func (d *Doctor) checkRunners(ctx context.Context, c *checkup.Report) {
 	usable := false
-	for _, runner := range []run.Runner{run.Claude, run.Codex} {
-		provider, _ := agent.Provider(runner)
-		name, key := string(runner), strings.ToUpper(string(provider))+"_API_KEY"
-		if _, err := s.Phases.Sandbox.LookPath(name); err != nil {
-			c.Warn(name, "It is not on PATH.", "If a repository uses it: npm install -g "+agent.Package(runner))
-			continue
-		}
-		version, err := s.Phases.RunnerVersion(ctx, runner)
-		if err != nil {
-			c.Fail(name, err.Error(), "Install it again, and keep node on PATH: npm install -g "+agent.Package(runner))
-			continue
-		}
-		c.Pass(name, "Version %s starts in the sandbox.", version)
-		if !s.Phases.Gateway.Ready(provider) {
-			c.Warn(key, "It is not set.", "Set it, or a base URL, if a repository uses "+name+".")
-			continue
-		}
-		switch status, err := s.Phases.Gateway.TryKey(ctx, provider); {
-		case err != nil:
-			c.Fail(key, "The provider cannot be reached: "+err.Error(), "Check the base URL, and HTTPS_PROXY.")
-		case status == http.StatusUnauthorized:
-			c.Fail(key, "The provider rejects it.", "Make a new key.")
-		case status == http.StatusOK:
-			usable = true
-			c.Pass(key, "The provider accepts it.")
-		default:
-			usable = true
-			c.Pass(key, "It is set. The provider has no list of models to try it on for free (it answered %d).", status)
-		}
+	for _, runner := range agent.BuiltIn {
+		usable = d.checkProgram(ctx, c, runner) && d.checkKey(ctx, c, runner) || usable
 	}
 	if !usable {
-		c.Warn("agents", "Neither claude nor codex is ready, so only the command runner can work.", "Install one, and set its key.")
+		c.Warn("agents", "No agent is ready, so only the command runner can work.",
+			"Install "+words.Or(agent.Names()...)+", and set its key.")
 	}
 }
 
+func (d *Doctor) checkProgram(ctx context.Context, c *checkup.Report, runner *agent.Runner) bool {
+	name, install := string(runner.Name), "npm install -g "+runner.Package
+	if _, err := d.Phases.Sandbox.LookPath(name); err != nil {
+		c.Warn(name, "It is not on PATH.", "If a repository uses it: "+install)
+	} else if version, err := d.Phases.RunnerVersion(ctx, runner.Name); err != nil {
+		c.Fail(name, err.Error(), "Install it again, and keep node on PATH: "+install)
+	} else {
+		c.Pass(name, "Version %s starts in the sandbox.", version)
+		return true
+	}
+	return false
+}
+
+func (d *Doctor) checkKey(ctx context.Context, c *checkup.Report, runner *agent.Runner) bool {
+	provider, key := runner.Provider.Name, runner.Provider.KeyVariable
+	if !d.Phases.Gateway.Ready(provider) {
+		c.Warn(key, "It is not set.", "Set it, or a base URL, if a repository uses "+string(runner.Name)+".")
+		return false
+	}
+	status, err := d.Phases.Gateway.TryKey(ctx, provider)
+	switch {
+	case err != nil:
+		c.Fail(key, "The provider cannot be reached: "+err.Error(), "Check the base URL, and HTTPS_PROXY.")
+	case status == http.StatusUnauthorized:
+		c.Fail(key, "The provider rejects it.", "Make a new key.")
+	case status == http.StatusOK:
+		c.Pass(key, "The provider accepts it.")
+	default:
+		c.Pass(key, "It is set, but was not tested: asked for its list of models, the provider answered %d.", status)
+	}
+	return err == nil && status != http.StatusUnauthorized
+}
+
 func checkDatabase(ctx context.Context, c *checkup.Report, config server.Config) {
-	name, fix := config.Database(), "Check that the folder can be written and has room. For a damaged database, see `colony restore`."
+	name := config.Database()
+	fix := "Check that the folder can be written and has room. For a damaged database, see `colony restore`."
 	if config.DatabaseURL != "" {
 		name, fix = "PostgreSQL", "Check COLONY_DATABASE_URL, and that its user owns the database."
 	}
-	s, err := server.OpenStore(ctx, config)
+	db, err := config.OpenStore(ctx)
 	if err == nil {
-		err = errors.Join(s.Check(ctx), s.Close())
+		err = errors.Join(db.Check(ctx), db.Close())
 	}
 	if err != nil {
 		c.Fail("database", err.Error(), fix)

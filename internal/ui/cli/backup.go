@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/backup"
+	"colony.example/colony/internal/server/settings"
 )
 
 func backupCommand() *cobra.Command {
@@ -31,11 +33,11 @@ The App's credentials are not in it.`,
 					file = args[0]
 				}
 			}
-			if err := server.Backup(ctx, config, file); err != nil {
+			if err := backup.Write(ctx, config.Location, file); err != nil {
 				return err
 			}
 			t.print("Wrote %s. `colony restore` reads it.", file)
-			if credentials := filepath.Join(config.DataDir, server.CredentialsFile); exists(credentials) {
+			if credentials := filepath.Join(config.DataDir, settings.CredentialsFile); exists(credentials) {
 				t.print("Keep a copy of %s too, somewhere safe: it has the App's keys.", credentials)
 			}
 			return result(&t, written{file})
@@ -52,7 +54,7 @@ func restoreCommand() *cobra.Command {
 		Example: "  COLONY_DATA_DIR=/var/lib/colony colony restore colony-20261130-020000.db",
 		Args:    cobra.ExactArgs(1),
 		RunE: withMachine(func(ctx context.Context, config server.Config, args []string) error {
-			err := server.Restore(ctx, config, args[0])
+			err := backup.Restore(ctx, config.Location, args[0])
 			if err == nil {
 				fmt.Println("Restored. `colony serve` carries on from there.")
 			}
@@ -72,7 +74,7 @@ func moveCommand() *cobra.Command {
 			if config.DatabaseURL == "" {
 				return misuse{errors.New("COLONY_DATABASE_URL must name the database to move to")}
 			}
-			keptAs, err := server.Move(ctx, config)
+			keptAs, err := backup.Move(ctx, config.Location)
 			if err == nil {
 				fmt.Printf("Moved. Start each server with COLONY_DATABASE_URL. The old database is kept as %s.\n", keptAs)
 			}

@@ -15,14 +15,15 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/money"
-	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/admin"
+	"colony.example/colony/internal/server/settings"
 )
 
 // console is what the commands that work on a backlog have in common. It is the server's if
 // they name a repository, or if there is an App; with --local, or with neither, it is the checkout's.
 type console struct {
 	workbench
-	server *server.Console // nil on a checkout
+	server *admin.Client // nil on a checkout
 	store  *store.Store
 	repo   run.Repo // zero for all
 
@@ -51,7 +52,7 @@ func (c *console) addWorkFlags(cmd *cobra.Command) {
 func (c *console) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		config, err := validSettings(server.FromEnvironment(os.Getenv))
+		config, err := validSettings(settings.FromEnvironment(os.Getenv))
 		if err != nil {
 			return err
 		}
@@ -60,10 +61,10 @@ func (c *console) run(do func(ctx context.Context, args []string) error) func(*c
 		}
 		config.Log, config.Sandbox = cmd.ErrOrStderr(), cmp.Or(c.sandbox, config.Sandbox)
 		if !c.here {
-			c.server, err = server.Attach(ctx, config)
+			c.server, err = admin.Attach(ctx, config)
 		}
 		switch {
-		case c.here || (errors.Is(err, server.ErrNoApp) && c.repoName == ""):
+		case c.here || (errors.Is(err, admin.ErrNoApp) && c.repoName == ""):
 			return failed(c.onCheckout(ctx, args, do))
 		case err != nil:
 			return failed(err)
@@ -82,7 +83,7 @@ func (c *console) onCheckout(ctx context.Context, args []string, do func(context
 	if err := c.find(ctx); err != nil {
 		return err
 	}
-	if c.store, err = server.OpenStore(ctx, c.checkout.Config(c.config)); err != nil {
+	if c.store, err = c.checkout.Config(c.config).OpenStore(ctx); err != nil {
 		return err
 	}
 	c.server, c.repo = nil, c.checkout.Repo()

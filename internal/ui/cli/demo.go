@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/model/agent"
+	"colony.example/colony/internal/text/words"
 	"colony.example/colony/internal/ui/cli/demo"
 )
 
@@ -31,7 +32,7 @@ that program on PATH, and ANTHROPIC_API_KEY or OPENAI_API_KEY, and costs money.`
 			return failed(demo.Run(cmd.Context(), config, options, cmd.OutOrStdout()))
 		},
 	}
-	choiceFlag(cmd, &options.Runner, "runner", "use a real `agent`: claude or codex", []run.Runner{run.Claude, run.Codex})
+	choiceFlag(cmd, &options.Runner, "runner", "use a real `agent`: "+words.Or(agent.Names()...), agent.Names())
 	cmd.Flags().BoolVar(&options.Serve, "serve", false, "then stay up, with the dashboard and a few runs to look at")
 	return cmd
 }

@@ -16,7 +16,9 @@ import (
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/admin"
 	"colony.example/colony/internal/server/doctor"
+	"colony.example/colony/internal/server/settings"
 )
 
 const outputEnds = 8
@@ -49,7 +51,7 @@ settings and rules, and run their gates in the sandbox. No model is called.`,
 }
 
 func (e *examination) examine(ctx context.Context, names []string) error {
-	config, err := server.FromEnvironment(os.Getenv)
+	config, err := settings.FromEnvironment(os.Getenv)
 	if err != nil {
 		c := checkup.Report{Subject: "This machine", At: time.Now()}
 		for line := range strings.Lines(err.Error()) {
@@ -92,7 +94,7 @@ func (e *examination) examineRepos(ctx context.Context, config server.Config, na
 	if config, err = config.WithStored(); err != nil {
 		return err
 	}
-	console, err := server.Attach(ctx, config)
+	console, err := admin.Attach(ctx, config)
 	if err != nil {
 		return err
 	}
@@ -101,13 +103,13 @@ func (e *examination) examineRepos(ctx context.Context, config server.Config, na
 	if err != nil || len(repos) == 0 {
 		return err
 	}
-	surgery, err := doctor.Open(ctx, config)
+	inspector, err := doctor.Open(ctx, config)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, surgery.Close()) }()
+	defer func() { err = errors.Join(err, inspector.Close()) }()
 	for _, repo := range repos {
-		found, err := surgery.Examine(ctx, console.GitHub, repo)
+		found, err := inspector.Examine(ctx, console.GitHub, repo)
 		if err != nil {
 			return err
 		}
@@ -124,7 +126,7 @@ func (e *examination) examineRepos(ctx context.Context, config server.Config, na
 	return nil
 }
 
-func (e *examination) findRepos(ctx context.Context, console *server.Console, names []string) (repos []run.Repo, err error) {
+func (e *examination) findRepos(ctx context.Context, console *admin.Client, names []string) (repos []run.Repo, err error) {
 	for _, name := range names {
 		repo, err := console.Find(ctx, name)
 		if refusal, ok := errors.AsType[run.Refusal](err); ok {

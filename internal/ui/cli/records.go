@@ -17,6 +17,7 @@ import (
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/settings"
 	"colony.example/colony/internal/ui/report"
 )
 
@@ -52,7 +53,7 @@ func (r *records) run(do func(ctx context.Context, args []string) error) func(*c
 			}
 		}
 		r.Scope, r.secrets = store.Everything, config.Secrets()
-		if r.Store, err = server.OpenStore(ctx, config); err != nil {
+		if r.Store, err = config.OpenStore(ctx); err != nil {
 			return failed(err)
 		}
 		if err = r.narrow(ctx); err == nil {
@@ -63,7 +64,9 @@ func (r *records) run(do func(ctx context.Context, args []string) error) func(*c
 }
 
 // machine reads the settings that every command shares.
-func machine() (server.Config, error) { return validSettings(server.MachineFromEnvironment(os.Getenv)) }
+func machine() (server.Config, error) {
+	return validSettings(settings.MachineFromEnvironment(os.Getenv))
+}
 
 func validSettings(config server.Config, err error) (server.Config, error) {
 	if err != nil {

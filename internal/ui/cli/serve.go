@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/settings"
 )
 
 func serveCommand() *cobra.Command {
@@ -21,7 +22,7 @@ may instead be in a file that the same variable with _FILE appended names.`,
 		Example: "  ANTHROPIC_API_KEY_FILE=anthropic-key colony serve\n  COLONY_PUBLIC_URL=https://colony.example.com colony serve",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := validSettings(server.FromEnvironment(os.Getenv))
+			config, err := validSettings(settings.FromEnvironment(os.Getenv))
 			if err != nil {
 				return err
 			}

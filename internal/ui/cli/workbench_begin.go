@@ -15,7 +15,6 @@ import (
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/words"
@@ -26,23 +25,19 @@ import (
 func (b *workbench) checkAgents() error {
 	for _, phase := range run.AgentPhases() {
 		runner, command := b.policy.Agents[phase].Runner, b.policy.Agents[phase].Command
-		provider, builtIn := agent.Provider(runner)
-		if !builtIn {
+		provider := agent.Lookup(runner).Provider
+		if provider == nil {
 			if b.policy.Build.Image == "" && !strings.Contains(command[0], "/") && !b.checkout.HasProgram(command[0]) { // setup may make one that has a path
 				return fmt.Errorf("%s is not on PATH: install it, or change `command` in %s", command[0], local.SettingsFile)
 			}
 			continue
 		}
-		upstream := b.config.Anthropic
-		if provider == money.OpenAI {
-			upstream = b.config.OpenAI
-		}
 		if _, err := exec.LookPath(string(runner)); err != nil {
-			return fmt.Errorf("%s is not on PATH: install it with `npm install -g %s`, or choose another runner in %s", runner, agent.Package(runner), local.SettingsFile)
+			return fmt.Errorf("%s is not on PATH: install it with `npm install -g %s`, or choose another runner in %s", runner, agent.Lookup(runner).Package, local.SettingsFile)
 		}
-		if upstream.Key == "" && upstream.BaseURL == "" {
+		if !b.config.Providers[provider.Name].Ready() {
 			if b.options.Login = true; b.config.Sandbox != sandbox.None {
-				return fmt.Errorf("%s has no key: set %s_API_KEY, or use your own %[1]s login with --sandbox none", runner, strings.ToUpper(string(provider)))
+				return fmt.Errorf("%s has no key: set %s, or use your own %[1]s login with --sandbox none", runner, provider.KeyVariable)
 			}
 		}
 	}

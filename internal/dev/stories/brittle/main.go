@@ -16,12 +16,13 @@ import (
 	"time"
 
 	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/settings"
 )
 
 const storePackage = "colony.example/colony/internal/engine/store."
 
 func main() {
-	config, err := server.FromEnvironment(os.Getenv)
+	config, err := settings.FromEnvironment(os.Getenv)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/server"
@@ -98,11 +99,8 @@ func Run(ctx context.Context, config server.Config, options Options, out io.Writ
 }
 
 func checkMachine(config server.Config, runner run.Runner) error {
-	switch {
-	case runner == run.Claude && config.Anthropic.Key == "":
-		return errors.New("--runner claude needs ANTHROPIC_API_KEY")
-	case runner == run.Codex && config.OpenAI.Key == "":
-		return errors.New("--runner codex needs OPENAI_API_KEY")
+	if p := agent.Lookup(runner).Provider; p != nil && config.Providers[p.Name].Key == "" {
+		return fmt.Errorf("--runner %s needs %s", runner, p.KeyVariable)
 	}
 	for _, program := range []string{"git", "go", string(runner)} {
 		if _, err := exec.LookPath(program); err != nil && program != "" {

@@ -1,0 +1,126 @@
+package provider
+
+import (
+	"encoding/json"
+	"net/http"
+	"regexp"
+
+	"colony.example/colony/internal/model/price"
+)
+
+// Anthropic serves the Messages API.
+var Anthropic = &Provider{
+	Name:           "anthropic",
+	KeyVariable:    "ANTHROPIC_API_KEY",
+	URLVariable:    "ANTHROPIC_BASE_URL",
+	BearerVariable: "ANTHROPIC_AUTH_TOKEN",
+	DefaultURL:     "https://api.anthropic.com",
+	Mount:          "/anthropic",
+	Protocol:       messages,
+	authorize:      func(r *http.Request, key string) { r.Header.Set("X-Api-Key", key) },
+}
+
+var messages = &Protocol{
+	Path:        "/v1/messages",
+	Headers:     []string{"Anthropic-Version", "Anthropic-Beta", "User-Agent", "X-App", "X-Claude-Code-Session-Id"},
+	ListHeaders: http.Header{"Anthropic-Version": {"2023-06-01"}},
+	HourCache:   true,
+	ReadEvent:   readAnthropicEvent,
+	ReadBody:    readAnthropicBody,
+	forwarded: []string{
+		"model", "messages", "system", "max_tokens", "stream", "tools", "tool_choice", "thinking",
+		"output_config", "output_format", "context_management", "cache_control", "metadata",
+		"stop_sequences", "temperature", "top_k", "top_p", "service_tier", "speed", "inference_geo",
+	},
+	refused:     []string{"mcp_servers", "container"},
+	outputLimit: "max_tokens",
+	opaque:      []string{"input", "input_schema", "input_examples", "schema", "metadata"},
+	runsLocally: func(tool fields) bool { return anthropicLocalTool.MatchString(tool["type"]) },
+	causes: map[string]error{
+		"authentication_error": ErrKey, "billing_error": ErrQuota, "rate_limit_error": ErrRate,
+		"overloaded_error": ErrDown, "api_error": ErrDown, "timeout_error": ErrDown,
+	},
+	quotaMessages: []string{"Your credit balance is too low", "You have reached your specified"},
+}
+
+// anthropicLocalTool also matches the types of tool_choice.
+var anthropicLocalTool = regexp.MustCompile(`^(|custom|(bash|text_editor|computer|memory)_\d+|auto|any|tool|none)$`)
+
+type anthropicMessage struct {
+	Model string          `json:"model"`
+	Usage *anthropicUsage `json:"usage"`
+}
+
+type anthropicUsage struct {
+	Input      int64  `json:"input_tokens"`
+	CacheWrite int64  `json:"cache_creation_input_tokens"`
+	CacheRead  int64  `json:"cache_read_input_tokens"`
+	Output     *int64 `json:"output_tokens"`
+	Writes     struct {
+		Hour int64 `json:"ephemeral_1h_input_tokens"`
+	} `json:"cache_creation"`
+	// Iterations include the provider's own compaction, which the rest leaves out.
+	Iterations []anthropicUsage `json:"iterations"`
+	price.Options
+}
+
+func (u anthropicUsage) tokens() price.Tokens {
+	t := price.Tokens{HourWrites: u.Writes.Hour}
+	t.Input, t.CacheWrite, t.CacheRead = u.Input, u.CacheWrite, u.CacheRead
+	if u.Output != nil {
+		t.Output = *u.Output
+	}
+	var sum price.Tokens
+	for _, iteration := range u.Iterations {
+		sum = sum.Plus(iteration.tokens())
+	}
+	return t.AtLeast(sum)
+}
+
+// readAnthropicUsage takes in counts that are cumulative, and may leave out
+// those that have not changed.
+func readAnthropicUsage(r *Response, u *anthropicUsage) (hasOutput bool) {
+	if u == nil {
+		return false
+	}
+	r.Tokens = r.AtLeast(u.tokens())
+	r.Options = u.Or(r.Options)
+	return u.Output != nil
+}
+
+func readAnthropicEvent(r *Response, data []byte) {
+	var event struct {
+		Type    string           `json:"type"`
+		Message anthropicMessage `json:"message"`
+		Usage   *anthropicUsage  `json:"usage"`
+		Delta   json.RawMessage  `json:"delta"`
+		Error   Failure          `json:"error"`
+	}
+	if json.Unmarshal(data, &event) != nil {
+		r.Served = true
+		return
+	}
+	switch event.Type {
+	case "ping":
+	case "message_start":
+		r.Model = event.Message.Model
+		readAnthropicUsage(r, event.Message.Usage)
+	case "message_delta":
+		r.Counted = readAnthropicUsage(r, event.Usage)
+	case "message_stop":
+		r.Ended = true
+	case "error":
+		r.Ended, r.Failure = true, &event.Error
+	default:
+		r.Served, r.Counted = true, false
+		r.Seen += int64(len(event.Delta))
+	}
+}
+
+func readAnthropicBody(r *Response, data []byte) {
+	var message anthropicMessage
+	if json.Unmarshal(data, &message) == nil {
+		r.Model = message.Model
+		r.Counted = readAnthropicUsage(r, message.Usage)
+	}
+}

@@ -1,0 +1,121 @@
+package provider
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"colony.example/colony/internal/model/price"
+	"colony.example/colony/internal/run/money"
+)
+
+// OpenAI serves the Responses API.
+var OpenAI = &Provider{
+	Name:        "openai",
+	KeyVariable: "OPENAI_API_KEY",
+	URLVariable: "OPENAI_BASE_URL",
+	DefaultURL:  "https://api.openai.com/v1",
+	Mount:       "/openai/v1",
+	Protocol:    responses,
+	authorize:   bearer,
+}
+
+var responses = &Protocol{
+	Path:      "/responses",
+	ReadEvent: readOpenAIEvent,
+	ReadBody:  readOpenAIBody,
+	// Not X-Codex-Exclude, which can take the usage out of a response.
+	Headers: []string{
+		"User-Agent", "Originator", "Session-Id", "Thread-Id", "X-Client-Request-Id", "X-Codex-Beta-Features",
+		"X-Codex-Turn-Metadata", "X-Codex-Turn-State", "X-Codex-Window-Id", "X-Openai-Internal-Codex-Responses-Lite",
+	},
+	forwarded: []string{
+		"model", "input", "instructions", "max_output_tokens", "stream", "stream_options", "tools", "tool_choice",
+		"parallel_tool_calls", "reasoning", "text", "include", "truncation", "temperature", "top_p", "service_tier",
+		"prompt_cache_key", "metadata", "client_metadata", "safety_identifier", "user",
+	},
+	// Each of these runs on, or draws on, what the provider has stored.
+	refused:     []string{"background", "previous_response_id", "conversation", "prompt"},
+	outputLimit: "max_output_tokens",
+	history:     "input",
+	stores:      true,
+	opaque:      []string{"parameters", "output_schema", "schema", "arguments", "metadata", "client_metadata"},
+	runsLocally: openAIRunsLocally,
+	causes: map[string]error{
+		"model_not_found":    errRequest, // some come as 403, and other models still work
+		"insufficient_quota": ErrQuota, "rate_limit_exceeded": ErrRate, "slow_down": ErrRate,
+		"server_error": ErrDown, "server_is_overloaded": ErrDown,
+	},
+}
+
+func openAIRunsLocally(tool fields) bool {
+	switch tool["type"] {
+	case "function", "custom", "local_shell", "apply_patch":
+		return true
+	case "namespace", "allowed_tools": // the tools within are screened in their turn
+		return true
+	case "tool_search":
+		return tool["execution"] == "client"
+	default:
+		return false
+	}
+}
+
+type openAIResponse struct {
+	Model string   `json:"model"`
+	Error *Failure `json:"error"`
+	Usage *struct {
+		Input   int64 `json:"input_tokens"` // the cached ones too
+		Details struct {
+			CacheRead  int64 `json:"cached_tokens"`
+			CacheWrite int64 `json:"cache_write_tokens"`
+		} `json:"input_tokens_details"`
+		Output *int64 `json:"output_tokens"`
+	} `json:"usage"`
+	price.Options
+}
+
+func readOpenAIResponse(r *Response, response openAIResponse) {
+	r.Model, r.Options, r.Failure = response.Model, response.Or(r.Options), response.Error
+	if u := response.Usage; u != nil && u.Output != nil {
+		r.Counted = true
+		r.Tokens = r.AtLeast(price.Tokens{Usage: money.Usage{
+			Input:      u.Input - u.Details.CacheRead - u.Details.CacheWrite,
+			CacheWrite: u.Details.CacheWrite,
+			CacheRead:  u.Details.CacheRead,
+			Output:     *u.Output,
+		}})
+	}
+}
+
+func readOpenAIEvent(r *Response, data []byte) {
+	var event struct {
+		Type     string          `json:"type"`
+		Response openAIResponse  `json:"response"`
+		Delta    json.RawMessage `json:"delta"`
+		Code     string          `json:"code"`
+		Error    *Failure        `json:"error"`
+	}
+	if json.Unmarshal(data, &event) != nil {
+		r.Served = true
+		return
+	}
+	switch event.Type {
+	case "response.created", "response.queued", "response.in_progress", "keepalive":
+		r.Options = event.Response.Or(r.Options)
+	case "response.completed", "response.incomplete", "response.failed":
+		r.Ended = true
+		readOpenAIResponse(r, event.Response)
+	case "error":
+		r.Ended, r.Failure = true, cmp.Or(event.Error, &Failure{Code: event.Code})
+	default:
+		r.Served = true
+		r.Seen += int64(len(event.Delta))
+	}
+}
+
+func readOpenAIBody(r *Response, data []byte) {
+	var response openAIResponse
+	if json.Unmarshal(data, &response) == nil {
+		readOpenAIResponse(r, response)
+	}
+}

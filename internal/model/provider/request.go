@@ -1,0 +1,87 @@
+package provider
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"colony.example/colony/internal/model/price"
+)
+
+// The bounds on a request's tokens, where it does not set its own.
+const (
+	largestPrompt  = 1_050_000
+	largestOutput  = 128_000
+	promptOverhead = 2_000  // what a provider adds to explain tools
+	imageTokens    = 50_000 // a few bytes can hold a large picture
+)
+
+var searchModel = regexp.MustCompile(`(?i)-search|deep-research|:online`)
+
+// A Request is a model request that is fit to forward.
+type Request struct {
+	Body           []byte
+	Model          string
+	Options        price.Options
+	Streamed       bool
+	Prompt, Output int64 // upper bounds, in tokens
+
+	history []byte // the conversation, as it stands in the body
+	size    int64  // in tokens at the most, however long a prompt may be
+}
+
+// Parse screens a request and writes its top level anew, so that the provider
+// cannot read a repeated or oddly spelled field differently from the gateway.
+func (p *Protocol) Parse(raw []byte) (*Request, error) {
+	var top map[string]json.RawMessage
+	if json.Unmarshal(raw, &top) != nil || top == nil {
+		return nil, errors.New("the request is not a JSON object")
+	}
+	for _, name := range p.refused {
+		if value := string(top[name]); !slices.Contains([]string{"", "null", "false", "[]"}, value) {
+			return nil, fmt.Errorf("%q is not allowed", name)
+		}
+	}
+	maps.DeleteFunc(top, func(name string, _ json.RawMessage) bool { return !slices.Contains(p.forwarded, name) })
+	if p.stores {
+		top["store"] = json.RawMessage("false")
+	}
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(top); err != nil {
+		return nil, err
+	}
+
+	r := &Request{Body: body.Bytes(), Streamed: string(top["stream"]) == "true"}
+	if history, ok := top[p.history]; ok {
+		var compact bytes.Buffer
+		_ = json.Compact(&compact, history) // it has just been parsed
+		r.history = compact.Bytes()
+	}
+	if json.Unmarshal(top["model"], &r.Model) != nil || !price.ModelName.MatchString(r.Model) {
+		return nil, errors.New("the request does not name a model")
+	}
+	if searchModel.MatchString(r.Model) {
+		return nil, errors.New("a model that searches the web is not allowed")
+	}
+	if limit := top[p.outputLimit]; limit != nil && json.Unmarshal(limit, &r.Output) != nil {
+		return nil, fmt.Errorf("%q is not a whole number", p.outputLimit)
+	}
+	if r.Output <= 0 {
+		r.Output = largestOutput
+	}
+	r.Output = min(r.Output, largestPrompt)
+	if json.Unmarshal(r.Body, &r.Options) != nil {
+		return nil, errors.New("the request's service tier is not text")
+	}
+	attached, err := screen(p, r.Body)
+	// No token is shorter than a byte.
+	r.size = int64(len(r.Body)) + promptOverhead + attached
+	r.Prompt = min(r.size, largestPrompt)
+	return r, err
+}
