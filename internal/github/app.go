@@ -5,21 +5,18 @@ package github
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/bradleyfalzon/ghinstallation/v2"
 	gh "github.com/google/go-github/v62/github"
 	"github.com/palantir/go-githubapp/githubapp"
 
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/workspace"
 )
 
 // GitHub cuts a request off after ten seconds, so a longer silence is the network's.
@@ -37,9 +34,13 @@ type Config struct {
 	MayWrite   func() error // asked before each write; may be nil
 }
 
+func (c Config) httpClient() *http.Client {
+	return &http.Client{Transport: c.Transport, Timeout: requestTimeout}
+}
+
 // clientFor returns a client that acts with a person's token, or with none.
 func (c Config) clientFor(token string) (_ *gh.Client, err error) {
-	client := gh.NewClient(&http.Client{Transport: c.Transport, Timeout: requestTimeout})
+	client := gh.NewClient(c.httpClient())
 	if token != "" {
 		client = client.WithAuthToken(token)
 	}
@@ -62,16 +63,16 @@ func APIURL(site *url.URL) string {
 
 // App is Colony's GitHub App, across all its installations.
 type App struct {
-	config Config
-	cache  *responseCache
-	limits limits
+	config   Config
+	cache    responseCache
+	limits   limits
+	identity atomic.Pointer[Identity]
+	author   atomic.Pointer[run.Author]
 
 	mu       sync.Mutex
 	clients  map[int64]*gh.Client  // by installation; asApp is the App itself
 	listings map[int64]listing     // by repository
 	absent   map[absence]time.Time // when GitHub last said so
-	identity *Identity
-	author   *run.Author
 }
 
 const asApp = 0
@@ -80,7 +81,7 @@ const asApp = 0
 func NewApp(config Config) (*App, error) {
 	config.Transport = cmp.Or(config.Transport, http.DefaultTransport)
 	app := &App{
-		config: config, cache: &responseCache{},
+		config: config, limits: limits{refusal: map[int64]refusal{}, writes: map[int64][]time.Time{}},
 		clients: map[int64]*gh.Client{}, listings: map[int64]listing{}, absent: map[absence]time.Time{},
 	}
 	if _, err := app.client(asApp); err != nil {
@@ -96,7 +97,7 @@ func (a *App) client(installation int64) (client *gh.Client, err error) {
 		return client, nil
 	}
 	creator := githubapp.NewClientCreator(a.config.APIURL, "", a.config.AppID, a.config.PrivateKey,
-		githubapp.WithTransport(conditional{a.config.Transport, a.cache, installation}),
+		githubapp.WithTransport(conditional{a.config.Transport, &a.cache, installation}),
 		githubapp.WithClientTimeout(requestTimeout),
 		githubapp.WithClientUserAgent("colony"))
 	switch {
@@ -116,102 +117,4 @@ func (a *App) forget(installation int64) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.clients, installation)
-}
-
-// Identity is who the App is.
-type Identity struct {
-	Login string // of its bot user
-	Owner string
-	Page  string // where it is installed from
-}
-
-// Identity asks GitHub once, and remembers.
-func (a *App) Identity(ctx context.Context) (Identity, error) {
-	a.mu.Lock()
-	known := a.identity
-	a.mu.Unlock()
-	if known != nil {
-		return *known, nil
-	}
-	identity, err := a.identify(ctx)
-	if err != nil {
-		return Identity{}, err
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.identity = &identity
-	return identity, nil
-}
-
-func (a *App) identify(ctx context.Context) (Identity, error) {
-	if a.config.Token == "" {
-		app, err := a.Registration(ctx)
-		return Identity{Login: app.Slug + "[bot]", Owner: app.Owner.Login, Page: app.Page}, err
-	}
-	user, err := read(ctx, a, asApp, func(c *gh.Client) (account, *gh.Response, error) {
-		return raw[account](ctx, c, http.MethodGet, "user", nil)
-	})
-	return Identity{Login: user.Login}, wrap(err, "asking whose token this is")
-}
-
-// Author is the identity under which GitHub credits commits to the App.
-func (a *App) Author(ctx context.Context, repo run.Repo) (run.Author, error) {
-	a.mu.Lock()
-	known := a.author
-	a.mu.Unlock()
-	if known != nil {
-		return *known, nil
-	}
-	identity, err := a.Identity(ctx)
-	if err != nil {
-		return run.Author{}, err
-	}
-	bot, err := read(ctx, a, repo.Installation, func(c *gh.Client) (*gh.User, *gh.Response, error) {
-		return c.Users.Get(ctx, url.PathEscape(identity.Login))
-	})
-	if err != nil {
-		return run.Author{}, fmt.Errorf("looking up %s: %w", identity.Login, err)
-	}
-	site, err := url.Parse(a.config.URL)
-	if err != nil {
-		return run.Author{}, err
-	}
-	email := fmt.Sprintf("%d+%s@users.noreply.%s", bot.GetID(), identity.Login, site.Hostname())
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.author = &run.Author{Name: identity.Login, Email: email}
-	return *a.author, nil
-}
-
-// Remote mints a new token for one git operation on one repository, so that no
-// run is long enough to outlive it.
-func (a *App) Remote(ctx context.Context, repo run.Repo, access workspace.Access) (workspace.Remote, error) {
-	address := a.config.URL + "/" + repo.String() + ".git"
-	if a.config.Token != "" {
-		return workspace.Remote{URL: address, Token: a.config.Token}, nil
-	}
-	if err := a.admit(repo.Installation, access != workspace.Fetch); err != nil {
-		return workspace.Remote{}, err
-	}
-	minter, err := ghinstallation.New(a.config.Transport, a.config.AppID, repo.Installation, a.config.PrivateKey)
-	if err != nil {
-		return workspace.Remote{}, err
-	}
-	minter.BaseURL = a.config.APIURL
-	minter.InstallationTokenOptions = &gh.InstallationTokenOptions{
-		RepositoryIDs: []int64{repo.ID},
-		Permissions:   &gh.InstallationPermissions{Contents: new("read")},
-	}
-	if permissions := minter.InstallationTokenOptions.Permissions; access == workspace.PushWorkflows {
-		permissions.Contents, permissions.Workflows = new("write"), new("write")
-	} else if access == workspace.Push {
-		permissions.Contents = new("write")
-	}
-	mintCtx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	token, err := minter.Token(mintCtx)
-	if err != nil {
-		return workspace.Remote{}, fmt.Errorf("minting a token for %s: %w", repo, errors.Join(ctx.Err(), a.limits.heed(repo.Installation, classify(err))))
-	}
-	return workspace.Remote{URL: address, Token: token}, nil
 }

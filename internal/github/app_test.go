@@ -47,14 +47,14 @@ func TestRemovingALabelTouchesNoOther(t *testing.T) {
 	for _, label := range append(odd, "absent") {
 		check(t, w.app.RemoveLabel(t.Context(), w.repo, w.issue.Number, label))
 	}
-	if issue, err := w.app.Issue(t.Context(), w.repo, w.issue.Number); !issue.Open || !slices.Equal(issue.Labels, []string{"c"}) || !issue.HasLabel("C") {
+	if issue, err := w.app.Issue(t.Context(), w.repo, w.issue.Number); !issue.Open() || !slices.Equal(issue.Labels.Names(), []string{"c"}) || !issue.Labels.Has("C") {
 		t.Errorf("got %+v, %v", issue, err)
 	}
 }
 
 func TestWhatIsGoneIsNoError(t *testing.T) {
 	w := newWorld(t)
-	if issue, err := w.app.Issue(t.Context(), w.repo, 404); issue.Open || err != nil {
+	if issue, err := w.app.Issue(t.Context(), w.repo, 404); issue.Open() || err != nil {
 		t.Errorf("got %+v, %v", issue, err)
 	}
 	check(t, w.app.React(t.Context(), w.repo, run.Notice{ReactTo: 404, Reaction: run.Accepted}))
@@ -108,7 +108,7 @@ func TestAPullRequestFromAnOddBranch(t *testing.T) {
 		t.Errorf("made %+v; found %+v, %v", pull, found, err)
 	}
 
-	stray := github.Review{Commit: head, Body: "One note.", Comments: []github.LineComment{{Path: "a", Line: 9, Body: "Here."}}}
+	stray := github.NewReview{Commit: head, Body: "One note.", Comments: []github.LineComment{{Path: "a", Line: 9, Body: "Here."}}}
 	if err := w.app.CreateReview(t.Context(), w.repo, pull.Number, stray); !errors.Is(err, github.ErrBadAnchor) {
 		t.Errorf("a comment outside the diff gives %v", err)
 	}

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	gh "github.com/google/go-github/v62/github"
-
 	"colony.example/colony/internal/run"
 )
 
@@ -30,18 +28,21 @@ var (
 
 // Attachments returns a function that downloads files attached to an issue or
 // its comments, and refuses every other address. No credential goes with a download.
-func (a *App) Attachments(ctx context.Context, repo run.Repo, number int) (func(address string) ([]byte, error), error) {
+func (a *App) Attachments(
+	ctx context.Context, repo run.Repo, number int,
+) (func(address string) ([]byte, error), error) {
 	signed, err := a.signedImages(ctx, repo, number)
 	if err != nil {
 		return nil, err
 	}
-	client := &http.Client{Transport: a.config.Transport, Timeout: requestTimeout, CheckRedirect: func(r *http.Request, via []*http.Request) error {
+	client := a.config.httpClient()
+	client.CheckRedirect = func(r *http.Request, via []*http.Request) error {
 		// Anyone can own a bucket with such a name, so one counts only when GitHub points to it.
 		if len(via) < 5 && (a.isAttachment(r.URL) || (r.URL.Scheme == "https" && storageHost.MatchString(r.URL.Host))) {
 			return nil
 		}
 		return errNotAttachment
-	}}
+	}
 	return func(address string) ([]byte, error) {
 		// A private repository's attachment can be had only by the signed link in the rendered page.
 		if link, ok := signed[a.assetID(address)]; ok {
@@ -84,17 +85,12 @@ func (a *App) signedImages(ctx context.Context, repo run.Repo, number int) (map[
 	type rendered struct {
 		HTML string `json:"body_html"`
 	}
-	asHTML := func(r *http.Request) { r.Header.Set("Accept", "application/vnd.github.html+json") }
-	path := fmt.Sprintf("repos/%s/issues/%d", repo, number)
-	issue, err := read(ctx, a, repo.Installation, func(c *gh.Client) (rendered, *gh.Response, error) {
-		return raw[rendered](ctx, c, http.MethodGet, path, nil, asHTML)
-	})
+	const asHTML = "application/vnd.github.html+json"
+	issue, err := get[rendered](ctx, a.in(repo, "/issues/%d", number).withHeader("Accept", asHTML))
 	if err != nil {
 		return nil, wrap(err, "reading the issue's images")
 	}
-	comments, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]rendered, *gh.Response, error) {
-		return raw[[]rendered](ctx, c, http.MethodGet, path+"/comments?"+pageQuery(page), nil, asHTML)
-	})
+	comments, err := list[rendered](ctx, a.in(repo, "/issues/%d/comments", number).withHeader("Accept", asHTML))
 	links := map[string]string{}
 	for _, text := range slices.Insert(comments, 0, issue) {
 		for _, match := range imageSource.FindAllStringSubmatch(text.HTML, -1) {
@@ -125,12 +121,4 @@ func download(ctx context.Context, client *http.Client, address string) ([]byte,
 		return nil, fmt.Errorf("it is over %d MiB", maxAttachment>>20)
 	}
 	return content, err
-}
-
-// withoutURL keeps a signed link, which is a credential, out of an error.
-func withoutURL(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
-	}
-	return err
 }

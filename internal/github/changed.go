@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	gh "github.com/google/go-github/v62/github"
-
 	"colony.example/colony/internal/run"
 )
 
@@ -22,34 +20,33 @@ type listing struct {
 }
 
 // changedSince lists issues and pull requests, the latest first.
-func (a *App) changedSince(ctx context.Context, repo run.Repo, since time.Time) ([]conversation, error) {
+func (a *App) changedSince(ctx context.Context, repo run.Repo, since time.Time) (changed []Issue, _ error) {
 	a.mu.Lock()
 	last := a.listings[repo.ID]
 	a.mu.Unlock()
-	return readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]conversation, *gh.Response, error) {
-		page.PerPage = sweepPage
-		unlessQuiet := func(request *http.Request) {
-			if page.Page == 1 && last.etag != "" && last.latest.Before(since) {
-				request.Header.Set(ifNoneMatch, last.etag)
-			}
+	for number := 1; number != 0; {
+		page := a.in(repo, "/issues?state=all&sort=updated&direction=desc").page(number, sweepPage)
+		if number == 1 && last.etag != "" && last.latest.Before(since) {
+			page = page.withHeader(ifNoneMatch, last.etag)
 		}
-		items, response, err := raw[[]conversation](ctx, c, http.MethodGet, "repos/"+repo.String()+"/issues?state=all&sort=updated&direction=desc&"+pageQuery(page), nil, unlessQuiet)
+		items, response, err := send[[]Issue](ctx, page, repeatable, http.MethodGet, nil)
 		switch {
-		case response != nil && response.StatusCode == http.StatusNotModified:
-			return nil, &gh.Response{}, nil
+		case hasStatus(err, http.StatusNotModified):
+			return nil, nil
 		case err != nil:
-			return nil, response, err
-		case page.Page == 1:
+			return nil, err
+		case number == 1:
 			a.noteListing(repo, response.Header.Get("ETag"), items)
 		}
-		if old := slices.IndexFunc(items, func(item conversation) bool { return item.UpdatedAt.Before(since) }); old >= 0 {
-			items, response.NextPage = items[:old], 0
+		if old := slices.IndexFunc(items, func(i Issue) bool { return i.UpdatedAt.Before(since) }); old >= 0 {
+			return append(changed, items[:old]...), nil
 		}
-		return items, response, nil
-	})
+		changed, number = append(changed, items...), response.NextPage
+	}
+	return changed, nil
 }
 
-func (a *App) noteListing(repo run.Repo, etag string, firstPage []conversation) {
+func (a *App) noteListing(repo run.Repo, etag string, firstPage []Issue) {
 	now := listing{etag: etag}
 	if len(firstPage) > 0 {
 		now.latest = firstPage[0].UpdatedAt

@@ -46,9 +46,11 @@ type Annotation struct {
 	Message string
 }
 
+const ownChecks = "?check_name=" + pr.CheckName
+
 // EnsureCheck creates a check run unless the commit has one with its key.
 func (a *App) EnsureCheck(ctx context.Context, repo run.Repo, check Check) error {
-	existing, err := a.checkRuns(ctx, repo, check.Commit, gh.ListCheckRunsOptions{CheckName: new(pr.CheckName), Filter: new("all")})
+	existing, err := a.checkRuns(ctx, repo, check.Commit, ownChecks+"&filter=all")
 	if err != nil {
 		return err
 	}
@@ -65,25 +67,25 @@ func (a *App) EnsureCheck(ctx context.Context, repo run.Repo, check Check) error
 			level = "failure"
 		}
 		output.Annotations = append(output.Annotations, &gh.CheckRunAnnotation{
-			Path: &note.Path, StartLine: &note.Line, EndLine: &note.Line, AnnotationLevel: &level, Title: &note.Title, Message: &note.Message,
+			Path: &note.Path, StartLine: &note.Line, EndLine: &note.Line, AnnotationLevel: &level,
+			Title: &note.Title, Message: &note.Message,
 		})
 	}
-	var actions []*gh.CheckRunAction
+	request := gh.CreateCheckRunOptions{
+		Name: pr.CheckName, HeadSHA: check.Commit, ExternalID: &id,
+		Status: new("completed"), Conclusion: new(string(check.Conclusion)), Output: output,
+	}
 	if check.Button {
-		actions = append(actions, &gh.CheckRunAction{Label: "Fix CI", Description: "Have Colony fix the failing checks", Identifier: string(command.FixCI)})
+		request.Actions = []*gh.CheckRunAction{
+			{Label: "Fix CI", Description: "Have Colony fix the failing checks", Identifier: string(command.FixCI)},
+		}
 	}
-	_, err = create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.CheckRun, *gh.Response, error) {
-		return c.Checks.CreateCheckRun(ctx, repo.Owner, repo.Name, gh.CreateCheckRunOptions{
-			Name: pr.CheckName, HeadSHA: check.Commit, ExternalID: &id,
-			Actions: actions, Status: new("completed"), Conclusion: new(string(check.Conclusion)), Output: output,
-		})
-	})
-	return wrap(err, "creating the check run")
+	return wrap(a.in(repo, "/check-runs").add(ctx, request), "creating the check run")
 }
 
 // OwnCheck returns the conclusion and the title of Colony's latest check run on a commit, or nil.
 func (a *App) OwnCheck(ctx context.Context, repo run.Repo, sha string) (*Check, error) {
-	found, err := a.checkRuns(ctx, repo, sha, gh.ListCheckRunsOptions{CheckName: new(pr.CheckName)})
+	found, err := a.checkRuns(ctx, repo, sha, ownChecks)
 	for _, c := range found {
 		if c.GetApp().GetID() == a.config.AppID {
 			return &Check{Conclusion: Conclusion(c.GetConclusion()), Title: c.GetOutput().GetTitle()}, nil

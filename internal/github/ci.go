@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -29,38 +28,27 @@ type workflowRun struct {
 	CreatedAt  time.Time `json:"created_at"`
 }
 
-const actionsApp = "github-actions"
-
 // describe gives a check what it has from its workflow.
 func (w workflowRun) describe(c ci.Check) ci.Check {
-	c.App, c.Definition, c.Started, c.ForCommit = actionsApp, w.Workflow, w.CreatedAt, w.Event == "push" || w.Event == "pull_request"
+	c.App, c.Definition, c.Started = "github-actions", w.Workflow, w.CreatedAt
+	c.ForCommit = w.Event == "push" || w.Event == "pull_request"
 	return c
 }
 
 // A status does not say whose it is, but its name starts with that: "ci/circleci: test", "buildkite/shop".
 var statusService = regexp.MustCompile(`^((ci|continuous-integration)/)?[^/: ]*`)
 
-// CI reads all three of GitHub's accounts of a commit's checks, and leaves out Colony's own.
+// CI reads a commit's check runs, workflow runs and statuses, and leaves out Colony's own.
 func (a *App) CI(ctx context.Context, repo run.Repo, sha string) (ci.Checks, error) {
-	checkRuns, err := a.checkRuns(ctx, repo, sha, gh.ListCheckRunsOptions{})
+	checkRuns, err := a.checkRuns(ctx, repo, sha, "")
 	if err != nil {
 		return nil, err
 	}
-	workflows, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]workflowRun, *gh.Response, error) {
-		found, response, err := raw[struct {
-			Runs []workflowRun `json:"workflow_runs"`
-		}](ctx, c, http.MethodGet, fmt.Sprintf("repos/%s/actions/runs?head_sha=%s&%s", repo, sha, pageQuery(page)), nil)
-		return found.Runs, response, err
-	})
+	workflows, err := list[workflowRun](ctx, a.in(repo, "/actions/runs?head_sha=%s", sha).itemsIn("workflow_runs"))
 	if err != nil && !IsGone(err) { // a server can have no Actions at all
 		return nil, wrap(err, "listing workflow runs")
 	}
-	statuses, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
-		found, response, err := raw[struct {
-			Statuses []*gh.RepoStatus `json:"statuses"`
-		}](ctx, c, http.MethodGet, fmt.Sprintf("repos/%s/commits/%s/status?%s", repo, url.PathEscape(sha), pageQuery(page)), nil)
-		return found.Statuses, response, err
-	})
+	statuses, err := list[*gh.RepoStatus](ctx, a.in(repo, "/commits/%s/status", url.PathEscape(sha)).itemsIn("statuses"))
 	if err != nil {
 		return nil, wrap(err, "listing statuses")
 	}
@@ -69,16 +57,21 @@ func (a *App) CI(ctx context.Context, repo run.Repo, sha string) (ci.Checks, err
 	checks := fromCheckRuns(newest(checkRuns, workflows))
 	for _, s := range statuses {
 		checks = append(checks, ci.Check{
-			Kind: ci.StatusCheck, ID: s.GetID(), Name: s.GetContext(), State: stateOf(s.GetState()), Summary: s.GetDescription(),
-			App: "status " + statusService.FindString(s.GetContext()), Started: s.GetCreatedAt().Time,
+			Kind: ci.StatusCheck, ID: s.GetID(), Name: s.GetContext(), State: stateOf(s.GetState()),
+			Summary: s.GetDescription(), Started: s.GetCreatedAt().Time,
+			App: "status " + statusService.FindString(s.GetContext()),
 		})
 	}
 	// A run that a newer one for the same commit cancelled says nothing.
 	all := slices.Clone(checks)
 	checks = slices.DeleteFunc(checks, func(c ci.Check) bool {
-		return c.Aborted && slices.ContainsFunc(all, func(twin ci.Check) bool { return twin.Is(c) && !twin.Aborted && twin.State != ci.Skipped })
+		return c.Aborted && slices.ContainsFunc(all, func(twin ci.Check) bool {
+			return twin.Is(c) && !twin.Aborted && twin.State != ci.Skipped
+		})
 	})
-	slices.SortFunc(checks, func(a, b ci.Check) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(checks, func(a, b ci.Check) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
 	return checks, nil
 }
 
@@ -103,11 +96,13 @@ func fromCheckRuns(checkRuns []*gh.CheckRun, workflows []workflowRun) (checks ci
 	for _, c := range checkRuns {
 		output := c.GetOutput()
 		check := ci.Check{
-			Kind: ci.AppCheck, ID: c.GetID(), Name: c.GetName(), State: stateOf(c.GetConclusion()), Aborted: c.GetConclusion() == "cancelled",
+			Kind: ci.AppCheck, ID: c.GetID(), Name: c.GetName(),
+			State: stateOf(c.GetConclusion()), Aborted: c.GetConclusion() == "cancelled",
 			Summary: strings.TrimSpace(output.GetTitle() + "\n" + output.GetSummary() + "\n" + output.GetText()),
 			App:     c.GetApp().GetSlug(), Started: c.GetStartedAt().Time,
 		}
-		if i := slices.IndexFunc(workflows, func(w workflowRun) bool { return w.Suite == c.GetCheckSuite().GetID() }); i >= 0 {
+		suite := c.GetCheckSuite().GetID()
+		if i := slices.IndexFunc(workflows, func(w workflowRun) bool { return w.Suite == suite }); i >= 0 {
 			w := workflows[i]
 			check.Kind, check.Workflow, check.Attempt, check.Finished = ci.JobCheck, w.ID, w.Attempt, w.Status == "completed"
 			check = w.describe(check)
@@ -120,7 +115,8 @@ func fromCheckRuns(checkRuns []*gh.CheckRun, workflows []workflowRun) (checks ci
 		state := stateOf(w.Conclusion)
 		if (len(jobs) == 0 && state != ci.Passed) || (state == ci.Pending && len(jobs.In(ci.Pending)) == 0) {
 			checks = append(checks, w.describe(ci.Check{
-				Kind: ci.WorkflowCheck, ID: w.ID, Name: w.Name, State: state, Aborted: w.Conclusion == "cancelled", Summary: w.Conclusion,
+				Kind: ci.WorkflowCheck, ID: w.ID, Name: w.Name,
+				State: state, Aborted: w.Conclusion == "cancelled", Summary: w.Conclusion,
 			}))
 		}
 	}
@@ -142,23 +138,14 @@ func stateOf(conclusion string) ci.State {
 	return ci.Failed
 }
 
-func (a *App) checkRuns(ctx context.Context, repo run.Repo, sha string, options gh.ListCheckRunsOptions) ([]*gh.CheckRun, error) {
-	found, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
-		options.ListOptions = page
-		found, response, err := c.Checks.ListCheckRunsForRef(ctx, repo.Owner, repo.Name, sha, &options)
-		if err != nil {
-			return nil, response, err
-		}
-		return found.CheckRuns, response, nil
-	})
+func (a *App) checkRuns(ctx context.Context, repo run.Repo, sha, query string) ([]*gh.CheckRun, error) {
+	runs := a.in(repo, "/commits/%s/check-runs%s", url.PathEscape(sha), query).itemsIn("check_runs")
+	found, err := list[*gh.CheckRun](ctx, runs)
 	return found, wrap(err, "listing check runs")
 }
 
 // RerunFailedJobs starts a workflow run's next attempt.
 func (a *App) RerunFailedJobs(ctx context.Context, repo run.Repo, workflow int64) error {
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
-		response, err := c.Actions.RerunFailedJobsByID(ctx, repo.Owner, repo.Name, workflow)
-		return struct{}{}, response, err
-	})
+	err := a.in(repo, "/actions/runs/%d/rerun-failed-jobs", workflow).write(ctx, http.MethodPost, nil)
 	return wrap(err, "running the failed jobs again")
 }

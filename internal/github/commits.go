@@ -3,14 +3,10 @@ package github
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/pr"
@@ -30,42 +26,35 @@ type listedCommit struct {
 func (c listedCommit) byPerson() bool {
 	author, committer := c.Commit.Author, c.Commit.Committer
 	byGitHub := strings.HasPrefix(committer.Name, "GitHub") && strings.HasPrefix(committer.Email, "noreply@")
-	return (c.Author.Type != "Bot" && !pr.IsBot(author.Name)) || (c.Committer.Type != "Bot" && !pr.IsBot(committer.Name) && !byGitHub)
+	return (!c.Author.IsBot() && !pr.IsBot(author.Name)) ||
+		(!c.Committer.IsBot() && !pr.IsBot(committer.Name) && !byGitHub)
 }
 
 // PersonCommitted reports whether a person wrote or committed any of a pull request's commits after one.
 // If that is not among them, all count.
 func (a *App) PersonCommitted(ctx context.Context, repo run.Repo, number int, after string) (bool, error) {
-	commits, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]listedCommit, *gh.Response, error) {
-		return raw[[]listedCommit](ctx, c, http.MethodGet, fmt.Sprintf("repos/%s/pulls/%d/commits?%s", repo, number, pageQuery(page)), nil)
-	})
+	commits, err := list[listedCommit](ctx, a.in(repo, "/pulls/%d/commits", number))
 	later := commits[slices.IndexFunc(commits, func(c listedCommit) bool { return c.SHA == after })+1:]
 	return slices.ContainsFunc(later, listedCommit.byPerson), wrap(err, "listing the pull request's commits")
 }
 
-// PushedSince returns the signal of one push that takes a branch from a commit to its tip, which is the signal's Commit.
+// PushedSince returns the signal of one push that takes a branch from a commit to its tip.
 func (a *App) PushedSince(ctx context.Context, repo run.Repo, branch, from string) (Signal, error) {
 	tips, err := a.branchesFrom(ctx, repo, branch)
 	s := Signal{Kind: RefUpdated, Repo: repo, Branch: branch, Commit: cmp.Or(tips[branch], from), Swept: true}
 	if err != nil || s.Commit == from {
 		return s, err
 	}
-	commits, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]listedCommit, *gh.Response, error) {
-		address := fmt.Sprintf("repos/%s/compare/%s...%s?%s", repo, from, s.Commit, pageQuery(page))
-		found, response, err := raw[struct{ Commits []listedCommit }](ctx, c, http.MethodGet, address, nil)
-		return found.Commits, response, err
-	})
+	commits, err := list[listedCommit](ctx, a.in(repo, "/compare/%s...%s", from, s.Commit).itemsIn("commits"))
 	for _, commit := range commits {
 		s.noteReverts(commit.Commit.Message)
 	}
-	if IsGone(err) { // the history has been rewritten
-		return s, nil
-	}
-	return s, wrap(err, "listing the commits of "+branch)
+	return s, wrap(unlessGone(err), "listing the commits of "+branch) // it is gone once the history is rewritten
 }
 
 // git's own words for a revert, and GitHub's.
-var revert = regexp.MustCompile(`(?m)^This reverts commit ([0-9a-f]{40})|^Reverts ([\w.-]+/[\w.-]+)#(\d+)|^Merge pull request #\d+ from \S+/revert-(\d+)-`)
+var revert = regexp.MustCompile(`(?m)^This reverts commit ([0-9a-f]{40})|^Reverts ([\w.-]+/[\w.-]+)#(\d+)|` +
+	`^Merge pull request #\d+ from \S+/revert-(\d+)-`)
 
 func (s *Signal) noteReverts(message string) {
 	for _, match := range revert.FindAllStringSubmatch(message, -1) {

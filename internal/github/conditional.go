@@ -38,7 +38,7 @@ func (c conditional) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	key := cacheKey{c.installation, request.URL.String(), request.Header.Get("Accept")}
 	var known cachedResponse
-	if request.Header.Get(ifNoneMatch) == "" { // a caller with an ETag of its own needs no body kept, and takes the "no" itself
+	if request.Header.Get(ifNoneMatch) == "" { // a caller with an ETag of its own handles the 304 itself
 		known = c.cache.get(key)
 	}
 	if known.etag != "" {
@@ -46,11 +46,15 @@ func (c conditional) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set(ifNoneMatch, known.etag)
 	}
 	response, err := c.next.RoundTrip(request)
-	if err != nil || (response.StatusCode != http.StatusOK && (response.StatusCode != http.StatusNotModified || known.etag == "")) {
-		return response, err
+	if err != nil {
+		return nil, err
+	}
+	unchanged := response.StatusCode == http.StatusNotModified && known.etag != ""
+	if !unchanged && response.StatusCode != http.StatusOK {
+		return response, nil
 	}
 	defer response.Body.Close()
-	if response.StatusCode == http.StatusOK {
+	if !unchanged {
 		known = cachedResponse{etag: response.Header.Get("ETag"), link: response.Header.Get("Link")}
 		if known.body, err = io.ReadAll(response.Body); err != nil {
 			return nil, err

@@ -14,6 +14,8 @@ import (
 // A place is a path in one of an owner's repositories. An empty ref is the default branch, and "." is the root.
 type place struct{ repo, ref, path string }
 
+type content = *gh.RepositoryContent
+
 type absence struct {
 	installation int64
 	place
@@ -30,14 +32,14 @@ const (
 //
 // A 404 has no ETag, so each one counts against the rate limit. What was missing once is therefore
 // looked for in its folder's listing, which is free while it is unchanged, and is never out of date.
-func (a *App) contents(ctx context.Context, repo run.Repo, at place) (*gh.RepositoryContent, []*gh.RepositoryContent, error) {
+func (a *App) contents(ctx context.Context, repo run.Repo, at place) (file content, entries []content, err error) {
 	key := absence{repo.Installation, at}
 	a.mu.Lock()
 	since, missing := a.absent[key]
 	a.mu.Unlock()
 	if missing && at.path != "." {
 		_, beside, err := a.contents(ctx, repo, place{at.repo, at.ref, path.Dir(at.path)})
-		listed := slices.ContainsFunc(beside, func(entry *gh.RepositoryContent) bool { return entry.GetPath() == at.path })
+		listed := slices.ContainsFunc(beside, func(entry content) bool { return entry.GetPath() == at.path })
 		if err != nil || (!listed && len(beside) < maxListing) {
 			return nil, nil, err
 		}
@@ -45,11 +47,10 @@ func (a *App) contents(ctx context.Context, repo run.Repo, at place) (*gh.Reposi
 		return nil, nil, nil
 	}
 
-	var entries []*gh.RepositoryContent
-	file, err := read(ctx, a, repo.Installation, func(c *gh.Client) (file *gh.RepositoryContent, response *gh.Response, err error) {
-		within := path.Join("/", at.path)[1:]
-		file, entries, response, err = c.Repositories.GetContents(ctx, repo.Owner, at.repo, within, &gh.RepositoryContentGetOptions{Ref: at.ref})
-		return file, response, err
+	within, options := path.Join("/", at.path)[1:], &gh.RepositoryContentGetOptions{Ref: at.ref}
+	file, err = call(ctx, a, repo.Installation, repeatable, func(c *gh.Client) (file content, _ *gh.Response, err error) {
+		file, entries, _, err = c.Repositories.GetContents(ctx, repo.Owner, at.repo, within, options)
+		return file, nil, err
 	})
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -19,7 +19,7 @@ func Decode(event string, body []byte) ([]Signal, error) {
 	if event == "repository" || strings.HasPrefix(event, "installation") { // what exactly has changed is read afresh
 		return []Signal{{Kind: Reinstalled}}, nil
 	}
-	if isChatter(event, body) {
+	if isIgnored(event, body) {
 		return nil, nil
 	}
 	var p payload
@@ -35,8 +35,8 @@ func Decode(event string, body []byte) ([]Signal, error) {
 	return signals, nil
 }
 
-// chatter is the bulk of what GitHub sends, Colony's own edits of its status comment included. None of it is a signal.
-var chatter = map[string][]string{
+// ignored lists the actions that are most of what GitHub sends, Colony's own edits of its status comment included.
+var ignored = map[string][]string{
 	"issues":                      {"opened", "edited", "assigned", "unassigned", "milestoned"},
 	"issue_comment":               {"edited", "deleted"},
 	"pull_request":                {"opened", "assigned", "review_requested"},
@@ -45,11 +45,11 @@ var chatter = map[string][]string{
 	"workflow_run":                {"in_progress"},
 }
 
-// isChatter reads only the action, which GitHub puts first. A body in any other form is decoded in full.
-func isChatter(event string, body []byte) bool {
+// isIgnored reads only the action, which GitHub puts first. A body in any other form is decoded in full.
+func isIgnored(event string, body []byte) bool {
 	rest, leads := bytes.CutPrefix(body, []byte(`{"action":"`))
 	action, _, _ := bytes.Cut(rest, []byte(`"`))
-	return leads && slices.Contains(chatter[event], string(action))
+	return leads && slices.Contains(ignored[event], string(action))
 }
 
 func (p payload) signals(name string) []Signal {
@@ -58,8 +58,8 @@ func (p payload) signals(name string) []Signal {
 		subject = *p.PullRequest
 	}
 	s := Signal{
-		Repo:   run.Repo{ID: p.Repository.ID, Installation: p.Installation.ID, Owner: p.Repository.Owner.Login, Name: p.Repository.Name},
-		Number: subject.Number, OnPull: p.PullRequest != nil || subject.PullRequest != nil, Sender: p.Sender.Login, Label: p.Label.Name,
+		Repo: p.Repository.in(p.Installation.ID), Number: subject.Number,
+		OnPull: p.PullRequest != nil || subject.IsPull(), Sender: p.Sender.Login, Label: p.Label.Name,
 	}
 	ownLabel := slices.Contains(run.StateLabels(), strings.ToLower(s.Label))
 
@@ -81,8 +81,9 @@ func (p payload) signals(name string) []Signal {
 		return s.grouped(strings.TrimPrefix(p.MergeGroup.HeadRef, "refs/heads/"), p.MergeGroup.HeadSHA)
 	case "pull_request.synchronize":
 		return s.as(PullPushed, true)
-	case "pull_request.closed", "pull_request.reopened", "pull_request.ready_for_review", "pull_request.edited", "pull_request.dequeued",
-		"pull_request_review.dismissed", "pull_request_review_thread.resolved", "pull_request_review_thread.unresolved":
+	case "pull_request.closed", "pull_request.reopened", "pull_request.ready_for_review", "pull_request.edited",
+		"pull_request.dequeued", "pull_request_review.dismissed",
+		"pull_request_review_thread.resolved", "pull_request_review_thread.unresolved":
 		return s.as(PullChanged, true)
 	case "check_run.completed", "workflow_run.completed", "workflow_run.requested", "status.":
 		s.Commit = p.CheckRun.HeadSHA + p.WorkflowRun.HeadSHA + p.SHA
@@ -100,15 +101,18 @@ func (p payload) signals(name string) []Signal {
 	}
 
 	// No bot may start work, least of all Colony.
-	if p.Sender.Type == "Bot" || strings.HasSuffix(s.Sender, "[bot]") {
+	if p.Sender.IsBot() {
 		return s.as(PullChanged, name == "pull_request_review.submitted" && p.Review.State == "approved")
 	}
-	s.Saw = Snapshot{At: subject.UpdatedAt, Reporter: subject.User.Login, Title: subject.Title, Body: subject.Body, Comments: subject.Comments}
+	s.Saw = Snapshot{
+		At: subject.UpdatedAt, Reporter: subject.User.Login,
+		Title: subject.Title, Body: subject.Body, Comments: subject.Comments,
+	}
 	switch name {
 	case "issues.labeled":
 		return s.as(Labelled, !ownLabel)
 	case "issue_comment.created", "pull_request_review_comment.created":
-		s.Saw.At, s.CommentID, s.Inline = p.Comment.CreatedAt, p.Comment.ID, p.PullRequest != nil
+		s.Saw.At, s.CommentID, s.Inline = p.Comment.Created, p.Comment.ID, p.PullRequest != nil
 		if s.Source = fmt.Sprint("comment-", s.CommentID); s.Inline {
 			s.Source = "line-" + s.Source
 		}

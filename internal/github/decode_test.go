@@ -2,10 +2,10 @@ package github
 
 import "testing"
 
-func TestNoChatterWouldHaveBeenASignal(t *testing.T) {
+func TestNoIgnoredWouldHaveBeenASignal(t *testing.T) {
 	p := payload{Sender: account{Login: "maintainer"}}
 	p.Comment.Body, p.Label.Name = "/colony build", "colony"
-	for event, actions := range chatter {
+	for event, actions := range ignored {
 		for _, action := range actions {
 			if signals := p.signals(event + "." + action); len(signals) > 0 {
 				t.Errorf("%s.%s is dropped unread, and would give %+v", event, action, signals)
@@ -13,7 +13,7 @@ func TestNoChatterWouldHaveBeenASignal(t *testing.T) {
 		}
 	}
 	for body, want := range map[string]bool{`{"action":"edited","issue":{}}`: true, `{"action":"labeled"}`: false, `{"changes":{"action":"edited"}}`: false} {
-		if got := isChatter("issues", []byte(body)); got != want {
+		if got := isIgnored("issues", []byte(body)); got != want {
 			t.Errorf("%s: got %t", body, got)
 		}
 	}

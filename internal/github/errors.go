@@ -7,6 +7,8 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,21 +28,47 @@ type apiError struct {
 func (e *apiError) Error() string { return fmt.Sprintf("GitHub answered %d: %s", e.status, e.message) }
 
 // hasStatus is false for an outage: the 403 of a rate limit forbids nothing.
-func hasStatus(err error, status int) bool {
-	_, passing := errors.AsType[*run.OutageError](err)
+func hasStatus(err error, statuses ...int) bool {
 	refusal, ok := errors.AsType[*apiError](err)
-	return ok && !passing && refusal.status == status
+	return ok && !run.IsOutage(err) && slices.Contains(statuses, refusal.status)
 }
 
 // IsGone reports whether something does not exist, or no longer does, as far as the App can see.
-func IsGone(err error) bool {
-	return hasStatus(err, http.StatusNotFound) || hasStatus(err, http.StatusGone)
+func IsGone(err error) bool { return hasStatus(err, http.StatusNotFound, http.StatusGone) }
+
+func unlessGone(err error) error {
+	if IsGone(err) {
+		return nil
+	}
+	return err
+}
+
+func refusedIfForbidden(err error) error {
+	if hasStatus(err, http.StatusForbidden, http.StatusUnprocessableEntity) {
+		return run.Refusal(err.Error())
+	}
+	return err
+}
+
+func wrap(err error, activity string) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", activity, err)
+}
+
+// withoutURL keeps a signed link, which is a credential, out of an error.
+func withoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
 }
 
 // classify goes by status and headers, because the SDK's typed errors miss a rate limit that comes as a 429.
 func classify(err error) error {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return err // no wait mends this; the operator must name the CA
+		return err // waiting will not help; the operator must name the CA
 	}
 	if limit, ok := errors.AsType[*gh.RateLimitError](err); ok {
 		return outage(errors.New(limit.Message), max(time.Until(limit.Rate.Reset.Time), time.Second))
@@ -54,7 +82,7 @@ func classify(err error) error {
 		}
 		defer minting.Response.Body.Close()
 		refusal := classify(gh.CheckResponse(minting.Response))
-		if _, passing := errors.AsType[*run.OutageError](refusal); passing {
+		if run.IsOutage(refusal) {
 			return refusal
 		}
 		// Not wrapped: this 404 is about the installation, not about what was asked for.

@@ -27,11 +27,12 @@ func (a *App) Sign(ctx context.Context, repo run.Repo, commit workspace.SignedCo
 	for _, parent := range commit.Parents {
 		request.Parents = append(request.Parents, &gh.Commit{SHA: &parent})
 	}
-	created, err := read(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Commit, *gh.Response, error) {
+	created, err := call(ctx, a, repo.Installation, repeatable, func(c *gh.Client) (*gh.Commit, *gh.Response, error) {
 		return c.Git.CreateCommit(ctx, repo.Owner, repo.Name, request, nil)
 	})
 	if err == nil && !created.GetVerification().GetVerified() {
-		return "", run.Refusal("The branch's rules require signed commits, and this GitHub does not sign the commits that an App makes.")
+		return "", run.Refusal(
+			"The branch's rules require signed commits, and this GitHub does not sign the commits that an App makes.")
 	}
 	return created.GetSHA(), wrap(err, "writing a signed commit")
 }
@@ -43,15 +44,14 @@ func (a *App) createTree(ctx context.Context, repo run.Repo, commit workspace.Si
 		if file.Deleted {
 			continue
 		}
-		blob, err := read(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Blob, *gh.Response, error) {
-			return c.Git.CreateBlob(ctx, repo.Owner, repo.Name, &gh.Blob{Content: new(base64.StdEncoding.EncodeToString(file.Content)), Encoding: new("base64")})
-		})
+		upload := gh.Blob{Content: new(base64.StdEncoding.EncodeToString(file.Content)), Encoding: new("base64")}
+		blob, _, err := send[gh.Blob](ctx, a.in(repo, "/git/blobs"), repeatable, http.MethodPost, upload)
 		if err != nil {
 			return wrap(err, "uploading "+file.Path)
 		}
 		entries[i].SHA = blob.SHA
 	}
-	tree, err := read(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Tree, *gh.Response, error) {
+	tree, err := call(ctx, a, repo.Installation, repeatable, func(c *gh.Client) (*gh.Tree, *gh.Response, error) {
 		return c.Git.CreateTree(ctx, repo.Owner, repo.Name, commit.FromTree, entries)
 	})
 	if err == nil && tree.GetSHA() != commit.Tree {
@@ -62,23 +62,14 @@ func (a *App) createTree(ctx context.Context, repo run.Repo, commit workspace.Si
 
 // MoveBranch creates a branch, or moves one forward, to a commit that GitHub has.
 func (a *App) MoveBranch(ctx context.Context, repo run.Repo, branch, sha string, create bool) error {
-	ref := &gh.Reference{Ref: new("refs/heads/" + branch), Object: &gh.GitObject{SHA: &sha}}
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Reference, *gh.Response, error) {
-		if create {
-			return c.Git.CreateRef(ctx, repo.Owner, repo.Name, ref)
-		}
-		return raw[*gh.Reference](ctx, c, http.MethodPatch, refPath(repo, "refs", branch), struct {
-			SHA string `json:"sha"`
-		}{sha})
-	})
-	return refusedIfForbidden(wrap(err, "moving "+branch))
-}
-
-func refusedIfForbidden(err error) error {
-	if hasStatus(err, http.StatusForbidden) || hasStatus(err, http.StatusUnprocessableEntity) {
-		return run.Refusal(err.Error())
+	target, method, body := a.ref(repo, "refs", branch), http.MethodPatch, struct {
+		Ref string `json:"ref,omitempty"`
+		SHA string `json:"sha"`
+	}{SHA: sha}
+	if create {
+		target, method, body.Ref = a.in(repo, "/git/refs"), http.MethodPost, "refs/heads/"+branch
 	}
-	return err
+	return refusedIfForbidden(wrap(target.write(ctx, method, body), "moving "+branch))
 }
 
 // DeleteBranch deletes a branch, unless it is gone or has moved on from a commit, or that would close a pull request.
@@ -89,28 +80,18 @@ func (a *App) DeleteBranch(ctx context.Context, repo run.Repo, branch, sha strin
 	if used, err := a.inUse(ctx, repo, branch); used {
 		return err
 	}
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
-		return raw[struct{}](ctx, c, http.MethodDelete, refPath(repo, "refs", branch), nil)
-	})
-	return wrap(err, "deleting "+branch)
+	return wrap(a.ref(repo, "refs", branch).write(ctx, http.MethodDelete, nil), "deleting "+branch)
 }
 
 // BranchTip is empty for a branch that does not exist.
 func (a *App) BranchTip(ctx context.Context, repo run.Repo, branch string) (string, error) {
-	ref, err := read(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Reference, *gh.Response, error) {
-		return raw[*gh.Reference](ctx, c, http.MethodGet, refPath(repo, "ref", branch), nil)
-	})
-	if IsGone(err) {
-		return "", nil
-	}
-	return ref.GetObject().GetSHA(), wrap(err, "reading "+branch)
+	ref, err := get[*gh.Reference](ctx, a.ref(repo, "ref", branch))
+	return ref.GetObject().GetSHA(), wrap(unlessGone(err), "reading "+branch)
 }
 
-// branchesFrom gives the tip of each branch whose name starts so. Unlike a 404, an empty answer costs nothing to repeat.
+// branchesFrom gives the tip of each branch with a prefix. Unlike a 404, an empty answer costs nothing to repeat.
 func (a *App) branchesFrom(ctx context.Context, repo run.Repo, prefix string) (map[string]string, error) {
-	refs, err := read(ctx, a, repo.Installation, func(c *gh.Client) ([]*gh.Reference, *gh.Response, error) {
-		return raw[[]*gh.Reference](ctx, c, http.MethodGet, refPath(repo, "matching-refs", prefix), nil)
-	})
+	refs, err := get[[]*gh.Reference](ctx, a.ref(repo, "matching-refs", prefix))
 	tips := map[string]string{}
 	for _, ref := range refs {
 		tips[strings.TrimPrefix(ref.GetRef(), "refs/heads/")] = ref.GetObject().GetSHA()
@@ -118,6 +99,6 @@ func (a *App) branchesFrom(ctx context.Context, repo run.Repo, prefix string) (m
 	return tips, wrap(err, "listing branches")
 }
 
-func refPath(repo run.Repo, resource, branch string) string {
-	return fmt.Sprintf("repos/%s/git/%s/heads/%s", repo, resource, strings.ReplaceAll(url.PathEscape(branch), "%2F", "/"))
+func (a *App) ref(repo run.Repo, resource, branch string) endpoint {
+	return a.in(repo, "/git/%s/heads/%s", resource, strings.ReplaceAll(url.PathEscape(branch), "%2F", "/"))
 }

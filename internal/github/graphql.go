@@ -1,13 +1,12 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"strings"
 	"time"
-
-	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
 )
@@ -24,18 +23,47 @@ type variables struct {
 }
 
 // graphQLError is a refusal, which GraphQL sends with the status 200.
-type graphQLError struct{ kind, message string }
+type graphQLError struct{ Type, Message string }
 
-func (e graphQLError) Error() string { return "GitHub answered: " + e.message }
+func (e graphQLError) Error() string { return "GitHub answered: " + e.Message }
+
+func isNotFound(err error) bool {
+	refusal, _ := errors.AsType[graphQLError](err)
+	return refusal.Type == "NOT_FOUND"
+}
+
+// nodes is a connection's items.
+type nodes[T any] struct{ Nodes []T }
+
+// An actor is a person, an App, or whatever else has caused an event.
+type actor struct {
+	Type  string `json:"__typename"`
+	Login string
+}
+
+// login adds the suffix that GraphQL leaves off, without which a bot could pass for a person.
+func (a actor) login() string {
+	if a.Type == "Bot" {
+		return a.Login + "[bot]"
+	}
+	return a.Login
+}
+
+// queryItem asks about one of a repository's issues or pull requests.
+func queryItem[T any](ctx context.Context, a *App, repo run.Repo, document string, with variables) (T, error) {
+	type data struct {
+		Repository struct{ PullRequest, IssueOrPullRequest *T }
+	}
+	with.Owner, with.Name = repo.Owner, repo.Name
+	answer, err := graphQL[data](ctx, a, repo, document, with)
+	return *cmp.Or(answer.Repository.PullRequest, answer.Repository.IssueOrPullRequest, new(T)), err
+}
 
 // graphQL serves for the few things that REST cannot do.
 func graphQL[T any](ctx context.Context, a *App, repo run.Repo, document string, with variables) (T, error) {
 	type reply struct {
-		Data   T `json:"data"`
-		Errors []struct {
-			Type    string `json:"type"`
-			Message string `json:"message"`
-		} `json:"errors"`
+		Data   T
+		Errors []graphQLError
 	}
 	kind, rest, _ := strings.Cut(document, " ")
 	name, _, _ := strings.Cut(rest, "(")
@@ -44,16 +72,13 @@ func graphQL[T any](ctx context.Context, a *App, repo run.Repo, document string,
 		Name      string    `json:"operationName"`
 		Variables variables `json:"variables"`
 	}{document, name, with}
-	address := strings.TrimSuffix(a.config.APIURL, "/v3") + "/graphql"
-
-	answer, err := send(ctx, a, repo.Installation, func(c *gh.Client) (reply, *gh.Response, error) {
-		return raw[reply](ctx, c, http.MethodPost, address, body)
-	}, kind == "query")
+	api := a.at(repo.Installation, strings.TrimSuffix(a.config.APIURL, "/v3")+"/graphql")
+	answer, _, err := send[reply](ctx, api, kind == "query", http.MethodPost, body)
 	switch {
 	case err != nil || len(answer.Errors) == 0:
 		return answer.Data, err
 	case answer.Errors[0].Type == "RATE_LIMITED":
 		return answer.Data, outage(errors.New(answer.Errors[0].Message), time.Minute)
 	}
-	return answer.Data, graphQLError{answer.Errors[0].Type, answer.Errors[0].Message}
+	return answer.Data, answer.Errors[0]
 }

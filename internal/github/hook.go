@@ -27,7 +27,9 @@ var ErrBadDelivery = errors.New("bad delivery")
 // Dispatcher checks signatures, decodes deliveries, and passes those that hold
 // signals to accept. It answers only after accept has returned. It leaves
 // answering to refuse when anything fails.
-func Dispatcher(secret string, accept func(context.Context, Delivery) error, refuse func(http.ResponseWriter, error)) http.Handler {
+func Dispatcher(
+	secret string, accept func(context.Context, Delivery) error, refuse func(http.ResponseWriter, error),
+) http.Handler {
 	return githubapp.NewEventDispatcher([]githubapp.EventHandler{eventHandler(accept)}, secret,
 		githubapp.WithResponseCallback(func(w http.ResponseWriter, _ *http.Request, _ string, _ bool) {
 			w.WriteHeader(http.StatusAccepted)

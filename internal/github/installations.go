@@ -3,10 +3,7 @@ package github
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"regexp"
-
-	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
 )
@@ -34,9 +31,7 @@ func (a *App) Find(ctx context.Context, name string) (run.Repo, error) {
 	var installed Installation
 	var err error
 	if a.config.Token == "" {
-		installed, err = read(ctx, a, asApp, func(c *gh.Client) (Installation, *gh.Response, error) {
-			return raw[Installation](ctx, c, http.MethodGet, "repos/"+name+"/installation", nil)
-		})
+		installed, err = a.installationOn(ctx, name)
 	}
 	switch {
 	case IsGone(err):
@@ -46,20 +41,29 @@ func (a *App) Find(ctx context.Context, name string) (run.Repo, error) {
 	case installed.SuspendedAt != "":
 		return run.Repo{}, run.Refusal("Colony's installation on " + name + " is suspended")
 	}
-	found, err := read(ctx, a, installed.ID, func(c *gh.Client) (repository, *gh.Response, error) {
-		return raw[repository](ctx, c, http.MethodGet, "repos/"+name, nil)
-	})
+	found, err := get[repository](ctx, a.at(installed.ID, "repos/"+name))
 	if found.Archived {
 		return run.Repo{}, run.Refusal(name + " is archived")
 	}
 	return found.in(installed.ID), wrap(err, "reading "+name)
 }
 
+func (a *App) installationOn(ctx context.Context, name string) (Installation, error) {
+	return get[Installation](ctx, a.at(asApp, "repos/"+name+"/installation"))
+}
+
+// LackingPermissions lists, as "name: level", what app.yml asks for and a repository's owner has not granted.
+func (a *App) LackingPermissions(ctx context.Context, repo run.Repo) ([]string, error) {
+	installed, err := a.installationOn(ctx, repo.String())
+	if err != nil {
+		return nil, wrap(err, "reading the installation's permissions")
+	}
+	return AppManifest().Lacking(installed.Permissions), nil
+}
+
 // Installations lists the App's.
 func (a *App) Installations(ctx context.Context) ([]Installation, error) {
-	found, err := readAll(ctx, a, asApp, func(c *gh.Client, page gh.ListOptions) ([]Installation, *gh.Response, error) {
-		return raw[[]Installation](ctx, c, http.MethodGet, "app/installations?"+pageQuery(page), nil)
-	})
+	found, err := list[Installation](ctx, a.at(asApp, "app/installations"))
 	return found, wrap(err, "listing installations")
 }
 
@@ -76,9 +80,6 @@ func (a *App) Repos(ctx context.Context, installation int64) (repos []run.Repo, 
 }
 
 func (a *App) repositories(ctx context.Context, installation int64, path string) ([]repository, error) {
-	found, err := readAll(ctx, a, installation, func(c *gh.Client, page gh.ListOptions) ([]repository, *gh.Response, error) {
-		list, response, err := raw[struct{ Repositories []repository }](ctx, c, http.MethodGet, path+"?"+pageQuery(page), nil)
-		return list.Repositories, response, err
-	})
+	found, err := list[repository](ctx, a.at(installation, path).itemsIn("repositories"))
 	return found, wrap(err, "listing repositories")
 }

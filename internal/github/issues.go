@@ -5,140 +5,150 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
-	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
 )
 
-// Issue is the current state of an issue.
+// Issue is an issue, or what a pull request has in common with one.
 type Issue struct {
-	Open        bool
-	IsPull      bool
-	Title, Body string
-	Labels      []string
+	ID          int64     `json:"id"`
+	Number      int       `json:"number"`
+	Title       string    `json:"title"`
+	Body        string    `json:"body"`
+	State       string    `json:"state"`
+	StateReason string    `json:"state_reason"`
+	User        account   `json:"user"`
+	Labels      Labels    `json:"labels"`
+	Comments    int       `json:"comments"`
+	RepoURL     string    `json:"repository_url"`
+	UpdatedAt   time.Time `json:"updated_at"`
+	PullRequest *struct{} `json:"pull_request"`
 }
 
-// HasLabel ignores case, as GitHub does.
-func (i Issue) HasLabel(name string) bool {
-	return slices.ContainsFunc(i.Labels, func(label string) bool { return strings.EqualFold(label, name) })
-}
+// Open reports whether it is neither closed nor merged.
+func (i Issue) Open() bool { return i.State == "open" }
+
+// IsPull reports whether it is a pull request.
+func (i Issue) IsPull() bool { return i.PullRequest != nil }
+
+// RepoName is "owner/name".
+func (i Issue) RepoName() string { return path.Base(path.Dir(i.RepoURL)) + "/" + path.Base(i.RepoURL) }
 
 // Issue reads an issue. One that was deleted, or moved to another repository, counts as closed.
 func (a *App) Issue(ctx context.Context, repo run.Repo, number int) (Issue, error) {
-	found, err := read(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Issue, *gh.Response, error) {
-		return c.Issues.Get(ctx, repo.Owner, repo.Name, number)
-	})
-	if IsGone(err) {
-		return Issue{}, nil
+	issue, err := get[Issue](ctx, a.in(repo, "/issues/%d", number))
+	if issue.Number != number {
+		issue.State = ""
 	}
-	if err != nil {
-		return Issue{}, fmt.Errorf("reading %s#%d: %w", repo, number, err)
-	}
-	issue := Issue{Open: found.GetState() == "open" && found.GetNumber() == number, IsPull: found.IsPullRequest(), Title: found.GetTitle(), Body: found.GetBody()}
-	for _, label := range found.Labels {
-		issue.Labels = append(issue.Labels, label.GetName())
-	}
-	return issue, nil
+	return issue, wrap(unlessGone(err), fmt.Sprintf("reading %s#%d", repo, number))
 }
 
 // IsOpen reports whether an issue or a pull request is open.
 func (a *App) IsOpen(ctx context.Context, repo run.Repo, number int) (bool, error) {
 	issue, err := a.Issue(ctx, repo, number)
-	return issue.Open, err
+	return issue.Open(), err
 }
 
-// Assign adds an assignee. GitHub passes over someone who cannot be one.
+// RecentIssues lists a repository's issues, open and closed, from among its newest thousand issues and pull requests.
+func (a *App) RecentIssues(ctx context.Context, repo run.Repo) ([]Issue, error) {
+	all, err := listPages[Issue](ctx, a.in(repo, "/issues?state=all"), 10)
+	return slices.DeleteFunc(all, Issue.IsPull), wrap(err, "listing issues")
+}
+
+// OwnIssues lists the issues that Colony has filed since some time.
+func (a *App) OwnIssues(ctx context.Context, repo run.Repo, since time.Time) ([]Issue, error) {
+	all, err := a.own(ctx, repo, "since="+url.QueryEscape(since.UTC().Format(time.RFC3339)))
+	return slices.DeleteFunc(all, Issue.IsPull), err
+}
+
+// OwnPulls lists all the pull requests that Colony has opened, oldest first.
+func (a *App) OwnPulls(ctx context.Context, repo run.Repo) ([]Issue, error) {
+	all, err := a.own(ctx, repo, "direction=asc")
+	return slices.DeleteFunc(all, func(i Issue) bool { return !i.IsPull() }), err
+}
+
+func (a *App) own(ctx context.Context, repo run.Repo, query string) ([]Issue, error) {
+	self, err := a.Identity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all, err := list[Issue](ctx, a.in(repo, "/issues?state=all&creator=%s&%s", url.QueryEscape(self.Login), query))
+	return all, wrap(err, "listing Colony's issues and pull requests")
+}
+
+// CreateIssue files an issue.
+func (a *App) CreateIssue(ctx context.Context, repo run.Repo, title, body string) (Issue, error) {
+	filed, err := create[Issue](ctx, a.in(repo, "/issues"), gh.IssueRequest{Title: &title, Body: &body})
+	return filed, wrap(err, "filing an issue")
+}
+
+// CloseIssue closes an issue as completed.
+func (a *App) CloseIssue(ctx context.Context, repo run.Repo, number int) error {
+	change := gh.IssueRequest{State: new("closed"), StateReason: new("completed")}
+	return wrap(a.in(repo, "/issues/%d", number).write(ctx, http.MethodPatch, change), "closing the issue")
+}
+
+// Assign adds an assignee. GitHub ignores someone who cannot be one.
 func (a *App) Assign(ctx context.Context, repo run.Repo, number int, login string) error {
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
-		return raw[struct{}](ctx, c, http.MethodPost, fmt.Sprintf("repos/%s/issues/%d/assignees", repo, number), struct {
-			Assignees []string `json:"assignees"`
-		}{[]string{login}})
-	})
-	return wrap(err, "assigning "+login)
+	change := gh.IssueRequest{Assignees: &[]string{login}}
+	return wrap(a.in(repo, "/issues/%d/assignees", number).write(ctx, http.MethodPost, change), "assigning "+login)
 }
 
-// AddLabel adds labels, which GitHub creates if need be.
-func (a *App) AddLabel(ctx context.Context, repo run.Repo, number int, labels ...string) error {
-	_, err := create(ctx, a, repo.Installation, func(c *gh.Client) ([]*gh.Label, *gh.Response, error) {
-		return c.Issues.AddLabelsToIssue(ctx, repo.Owner, repo.Name, number, labels)
-	})
-	return wrap(err, "adding the label "+strings.Join(labels, ", "))
-}
+const closingQuery = `query Closing($owner: String!, $name: String!, $number: Int!) {
+	repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
+		... on PullRequest { closed merged }
+		... on Issue { closed timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
+			nodes { ... on ClosedEvent { actor { __typename login } closer { __typename } } }
+		} }
+	} }
+}`
 
-// RemoveLabel removes a label if it is there.
-func (a *App) RemoveLabel(ctx context.Context, repo run.Repo, number int, label string) error {
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (struct{}, *gh.Response, error) {
-		response, err := c.Issues.RemoveLabelForIssue(ctx, repo.Owner, repo.Name, number, url.PathEscape(label))
-		return struct{}{}, response, err
-	})
-	if IsGone(err) {
-		return nil
+// Closing says how an issue or a pull request has ended. One that does not exist counts as closed.
+func (a *App) Closing(ctx context.Context, repo run.Repo, number int) (backlog.Closing, error) {
+	self, err := a.Identity(ctx)
+	if err != nil {
+		return backlog.Closing{}, err
 	}
-	return wrap(err, "removing the label "+label)
-}
-
-// Comment is a comment on an issue or a pull request.
-type Comment struct {
-	ID      int64
-	Author  string
-	ByBot   bool
-	Body    string
-	Created time.Time
-	Updated time.Time
-}
-
-// Comments lists an issue's comments, oldest first.
-func (a *App) Comments(ctx context.Context, repo run.Repo, number int) ([]Comment, error) {
-	found, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
-		return c.Issues.ListComments(ctx, repo.Owner, repo.Name, number, &gh.IssueListCommentsOptions{ListOptions: page})
-	})
-	comments := make([]Comment, len(found))
-	for i, c := range found {
-		comments[i] = Comment{
-			ID: c.GetID(), Author: c.GetUser().GetLogin(), ByBot: c.GetUser().GetType() == "Bot", Body: c.GetBody(),
-			Created: c.GetCreatedAt().Time, Updated: c.GetUpdatedAt().Time,
-		}
+	found, err := queryItem[struct {
+		Closed, Merged bool
+		TimelineItems  nodes[struct{ Actor, Closer actor }]
+	}](ctx, a, repo, closingQuery, variables{Number: number})
+	if isNotFound(err) {
+		return backlog.Closing{Closed: true}, nil
 	}
-	return comments, wrap(err, "listing comments")
-}
-
-// CreateComment posts a comment and returns its ID.
-func (a *App) CreateComment(ctx context.Context, repo run.Repo, number int, body string) (int64, error) {
-	comment, err := create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.IssueComment, *gh.Response, error) {
-		return c.Issues.CreateComment(ctx, repo.Owner, repo.Name, number, &gh.IssueComment{Body: &body})
-	})
-	return comment.GetID(), wrap(err, "posting a comment")
-}
-
-// EditComment replaces a comment's text.
-func (a *App) EditComment(ctx context.Context, repo run.Repo, id int64, body string) error {
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (*gh.IssueComment, *gh.Response, error) {
-		return c.Issues.EditComment(ctx, repo.Owner, repo.Name, id, &gh.IssueComment{Body: &body})
-	})
-	return wrap(err, "editing a comment")
-}
-
-// React adds a notice's reaction to its comment, unless the comment has been deleted. Repeating it changes nothing.
-func (a *App) React(ctx context.Context, repo run.Repo, n run.Notice) error {
-	_, err := create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Reaction, *gh.Response, error) {
-		if n.Inline {
-			return c.Reactions.CreatePullRequestCommentReaction(ctx, repo.Owner, repo.Name, n.ReactTo, string(n.Reaction))
-		}
-		return c.Reactions.CreateIssueCommentReaction(ctx, repo.Owner, repo.Name, n.ReactTo, string(n.Reaction))
-	})
-	if IsGone(err) {
-		return nil
+	closing := backlog.Closing{Closed: found.Closed, Earned: found.Merged}
+	for _, event := range found.TimelineItems.Nodes {
+		closing.Reopened = !found.Closed
+		closing.Earned = event.Actor.login() == self.Login || event.Closer.Type == "PullRequest" ||
+			event.Closer.Type == "Commit"
 	}
-	return wrap(err, "reacting to a comment")
+	return closing, wrap(err, fmt.Sprintf("asking what became of %s#%d", repo, number))
 }
 
-func wrap(err error, activity string) error {
-	if err == nil {
-		return nil
+const editedQuery = `query Edited($owner: String!, $name: String!, $number: Int!) {
+	repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
+		... on Issue { ` + lastEdits + ` } ... on PullRequest { ` + lastEdits + ` }
+	} }
+}`
+
+const lastEdits = `lastEditedAt
+	timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } }`
+
+// EditedSince reports whether the title or the body of an issue or a pull request may have changed after some time.
+func (a *App) EditedSince(ctx context.Context, repo run.Repo, number int, since time.Time) (bool, error) {
+	found, err := queryItem[struct {
+		LastEditedAt  time.Time
+		TimelineItems nodes[struct{ CreatedAt time.Time }]
+	}](ctx, a, repo, editedQuery, variables{Number: number})
+	edited := !found.LastEditedAt.Before(since)
+	for _, rename := range found.TimelineItems.Nodes {
+		edited = edited || !rename.CreatedAt.Before(since)
 	}
-	return fmt.Errorf("%s: %w", activity, err)
+	return edited, wrap(err, "asking when the text last changed")
 }

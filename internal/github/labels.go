@@ -3,10 +3,9 @@ package github
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
-
-	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
 )
@@ -18,21 +17,43 @@ type Label struct {
 	Description string `json:"description"`
 }
 
+// Labels are those of a repository or an issue.
+type Labels []Label
+
+// Has ignores case, as GitHub does.
+func (all Labels) Has(name string) bool {
+	return slices.ContainsFunc(all, func(l Label) bool { return strings.EqualFold(l.Name, name) })
+}
+
+// Names lists their names.
+func (all Labels) Names() (names []string) {
+	for _, l := range all {
+		names = append(names, l.Name)
+	}
+	return names
+}
+
 // EnsureLabels creates the labels that a repository lacks, and leaves alone any that it has.
-func (a *App) EnsureLabels(ctx context.Context, repo run.Repo, labels []Label) error {
-	existing, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]*gh.Label, *gh.Response, error) {
-		return c.Issues.ListLabels(ctx, repo.Owner, repo.Name, &page)
-	})
-	for _, label := range labels {
-		if err != nil || slices.ContainsFunc(existing, func(l *gh.Label) bool { return strings.EqualFold(l.GetName(), label.Name) }) {
-			continue
-		}
-		_, err = create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.Label, *gh.Response, error) {
-			return c.Issues.CreateLabel(ctx, repo.Owner, repo.Name, &gh.Label{Name: &label.Name, Color: &label.Color, Description: &label.Description})
-		})
-		if hasStatus(err, http.StatusUnprocessableEntity) { // a run has just put it on an issue
-			err = nil
+func (a *App) EnsureLabels(ctx context.Context, repo run.Repo, wanted Labels) error {
+	labels := a.in(repo, "/labels")
+	existing, err := list[Label](ctx, labels)
+	for _, label := range wanted {
+		if err == nil && !Labels(existing).Has(label.Name) {
+			if err = labels.add(ctx, label); hasStatus(err, http.StatusUnprocessableEntity) {
+				err = nil // a run has just put it on an issue
+			}
 		}
 	}
 	return wrap(err, "creating labels")
+}
+
+// AddLabel adds labels, which GitHub creates if need be.
+func (a *App) AddLabel(ctx context.Context, repo run.Repo, number int, labels ...string) error {
+	return wrap(a.in(repo, "/issues/%d/labels", number).add(ctx, labels), "adding the label "+strings.Join(labels, ", "))
+}
+
+// RemoveLabel removes a label if it is there.
+func (a *App) RemoveLabel(ctx context.Context, repo run.Repo, number int, label string) error {
+	err := a.in(repo, "/issues/%d/labels/%s", number, url.PathEscape(label)).write(ctx, http.MethodDelete, nil)
+	return wrap(unlessGone(err), "removing the label "+label)
 }

@@ -18,8 +18,8 @@ const logTimeout = 15 * time.Minute
 // JobLog opens the log of an Actions job. It returns nil if the log has expired.
 func (a *App) JobLog(ctx context.Context, repo run.Repo, job int64) (io.ReadCloser, error) {
 	// The App's own client would follow the redirect, and take its token along.
-	link, err := read(ctx, a, repo.Installation, func(c *gh.Client) (string, *gh.Response, error) {
-		request, err := c.NewRequest(http.MethodGet, fmt.Sprintf("repos/%s/actions/jobs/%d/logs", repo, job), nil)
+	link, err := call(ctx, a, repo.Installation, repeatable, func(c *gh.Client) (string, *gh.Response, error) {
+		request, err := c.NewRequest(http.MethodGet, a.in(repo, "/actions/jobs/%d/logs", job).path, nil)
 		if err != nil {
 			return "", nil, err
 		}
@@ -35,16 +35,11 @@ func (a *App) JobLog(ctx context.Context, repo run.Repo, job int64) (io.ReadClos
 		}
 		return response.Header.Get("Location"), nil, nil
 	})
+	var log io.ReadCloser
 	if err == nil {
-		var log io.ReadCloser
-		if log, err = a.openLog(ctx, link); err == nil {
-			return log, nil
-		}
+		log, err = a.openLog(ctx, link)
 	}
-	if IsGone(err) {
-		return nil, nil
-	}
-	return nil, wrap(err, "downloading a job's log")
+	return log, wrap(unlessGone(err), "downloading a job's log")
 }
 
 func (a *App) openLog(ctx context.Context, link string) (io.ReadCloser, error) {
@@ -65,9 +60,7 @@ func (a *App) openLog(ctx context.Context, link string) (io.ReadCloser, error) {
 
 // Annotations returns the first page of what a check run marked as failures or warnings, a line each.
 func (a *App) Annotations(ctx context.Context, repo run.Repo, checkRun int64) (string, error) {
-	found, err := read(ctx, a, repo.Installation, func(c *gh.Client) ([]*gh.CheckRunAnnotation, *gh.Response, error) {
-		return c.Checks.ListCheckRunAnnotations(ctx, repo.Owner, repo.Name, checkRun, &gh.ListOptions{PerPage: 100})
-	})
+	found, err := get[[]gh.CheckRunAnnotation](ctx, a.in(repo, "/check-runs/%d/annotations?per_page=100", checkRun))
 	var text strings.Builder
 	for _, level := range []string{"failure", "warning"} {
 		for _, note := range found {

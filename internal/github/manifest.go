@@ -2,13 +2,11 @@ package github
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 
-	gh "github.com/google/go-github/v62/github"
 	"go.yaml.in/yaml/v3"
 
 	"colony.example/colony"
@@ -74,16 +72,16 @@ type Credentials struct {
 }
 
 // Convert ends the manifest flow. A code can be converted only once.
-func Convert(ctx context.Context, config Config, code string) (Credentials, error) {
+func Convert(ctx context.Context, config Config, code string) (created Credentials, _ error) {
 	client, err := config.clientFor("")
 	if err != nil {
-		return Credentials{}, err
+		return created, err
 	}
-	created, _, err := raw[Credentials](ctx, client, http.MethodPost, "app-manifests/"+url.PathEscape(code)+"/conversions", nil)
-	if err != nil {
-		return created, fmt.Errorf("fetching the new App's credentials: %w", classify(withoutURL(err)))
+	request, err := client.NewRequest(http.MethodPost, "app-manifests/"+url.PathEscape(code)+"/conversions", nil)
+	if err == nil {
+		_, err = client.Do(ctx, request, &created)
 	}
-	return created, nil
+	return created, wrap(classify(withoutURL(err)), "fetching the new App's credentials")
 }
 
 // Registration is the App as GitHub has it.
@@ -97,8 +95,6 @@ type Registration struct {
 
 // Registration asks afresh each time.
 func (a *App) Registration(ctx context.Context) (Registration, error) {
-	app, err := read(ctx, a, asApp, func(c *gh.Client) (Registration, *gh.Response, error) {
-		return raw[Registration](ctx, c, http.MethodGet, "app", nil)
-	})
+	app, err := get[Registration](ctx, a.at(asApp, "app"))
 	return app, wrap(err, "identifying the App")
 }

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"strings"
 
-	gh "github.com/google/go-github/v62/github"
-
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/pr"
 )
@@ -15,7 +13,8 @@ import (
 func (a *App) MergeMethods(ctx context.Context, repo run.Repo) ([]string, error) {
 	found, err := a.repository(ctx, repo)
 	var methods []string
-	for method, allowed := range map[string]*bool{"squash": found.Squash, "merge": found.Merge, "rebase": found.Rebase} {
+	settings := map[string]*bool{"squash": found.Squash, "merge": found.Merge, "rebase": found.Rebase}
+	for method, allowed := range settings {
 		if allowed == nil || *allowed { // GitHub does not always say, and then the merge itself will
 			methods = append(methods, method)
 		}
@@ -25,17 +24,21 @@ func (a *App) MergeMethods(ctx context.Context, repo run.Repo) ([]string, error)
 
 // Merge merges a pull request if its head is still the one in the facts. GitHub's refusal is a run.Refusal.
 func (a *App) Merge(ctx context.Context, repo run.Repo, pull pr.Facts, method string) error {
-	_, err := write(ctx, a, repo.Installation, func(c *gh.Client) (*gh.PullRequestMergeResult, *gh.Response, error) {
-		return c.PullRequests.Merge(ctx, repo.Owner, repo.Name, pull.Number, "", &gh.PullRequestOptions{SHA: pull.Head, MergeMethod: method})
-	})
+	err := a.in(repo, "/pulls/%d/merge", pull.Number).write(ctx, http.MethodPut, struct {
+		SHA    string `json:"sha"`
+		Method string `json:"merge_method"`
+	}{pull.Head, method})
 	// A base that moved during the merge is worth another try.
-	if (hasStatus(err, http.StatusMethodNotAllowed) && !strings.Contains(err.Error(), "Base branch was modified")) || hasStatus(err, http.StatusConflict) {
+	forbidden := hasStatus(err, http.StatusMethodNotAllowed) && !strings.Contains(err.Error(), "Base branch was modified")
+	if forbidden || hasStatus(err, http.StatusConflict) {
 		return run.Refusal(err.Error())
 	}
 	return refusedIfForbidden(wrap(err, "merging"))
 }
 
-const readyMutation = `mutation Ready($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }`
+const readyMutation = `mutation Ready($id: ID!) {
+	markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId }
+}`
 
 // MarkReady ends a pull request's being a draft, if it still is one and has that head.
 func (a *App) MarkReady(ctx context.Context, repo run.Repo, number int, head string) error {

@@ -1,23 +1,16 @@
 package github
 
-import "time"
+import (
+	"colony.example/colony/internal/run/pr"
+)
 
 type account struct {
 	Login string `json:"login"`
 	Type  string `json:"type"`
 }
 
-// conversation is what issues and pull requests have in common.
-type conversation struct {
-	Number      int       `json:"number"`
-	Title       string    `json:"title"`
-	Body        string    `json:"body"`
-	User        account   `json:"user"`
-	State       string    `json:"state"`
-	Comments    int       `json:"comments"`
-	UpdatedAt   time.Time `json:"updated_at"`
-	PullRequest *struct{} `json:"pull_request"`
-}
+// IsBot reports whether the account is an App's.
+func (a account) IsBot() bool { return a.Type == "Bot" || pr.IsBot(a.Login) }
 
 // payload has the fields that Colony reads, of all events together. It is
 // decoded by hand because the SDK's types fail on some organisations' repositories.
@@ -27,29 +20,14 @@ type payload struct {
 	Installation struct {
 		ID int64 `json:"id"`
 	} `json:"installation"`
-	Repository struct {
-		ID    int64   `json:"id"`
-		Name  string  `json:"name"`
-		Owner account `json:"owner"`
-	} `json:"repository"`
+	Repository repository `json:"repository"`
 
-	Issue        conversation  `json:"issue"`
-	BlockedIssue conversation  `json:"blocked_issue"`
-	PullRequest  *conversation `json:"pull_request"`
-	Label        struct {
-		Name string `json:"name"`
-	} `json:"label"`
-	Comment struct {
-		ID        int64     `json:"id"`
-		Body      string    `json:"body"`
-		CreatedAt time.Time `json:"created_at"`
-	} `json:"comment"`
-	Review struct {
-		ID          int64     `json:"id"`
-		Body        string    `json:"body"`
-		State       string    `json:"state"`
-		SubmittedAt time.Time `json:"submitted_at"`
-	} `json:"review"`
+	Issue        Issue   `json:"issue"`
+	BlockedIssue Issue   `json:"blocked_issue"`
+	PullRequest  *Issue  `json:"pull_request"`
+	Label        Label   `json:"label"`
+	Comment      Comment `json:"comment"`
+	Review       Review  `json:"review"`
 
 	CheckRun struct {
 		Name       string `json:"name"`

@@ -3,43 +3,31 @@ package github
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
-	gh "github.com/google/go-github/v62/github"
-
 	"colony.example/colony/internal/run"
 )
 
-// Refusals that a caller can work around.
-var (
-	ErrNoDrafts  = errors.New("the repository has no draft pull requests")
-	ErrBadAnchor = errors.New("GitHub refused a review's inline comments")
-)
+// ErrNoDrafts refuses a draft.
+var ErrNoDrafts = errors.New("the repository has no draft pull requests")
 
 // Pull is a pull request.
 type Pull struct {
-	Number         int                     `json:"number"`
-	NodeID         string                  `json:"node_id"`
-	Title          string                  `json:"title"`
-	Body           string                  `json:"body"`
-	State          string                  `json:"state"`
-	Draft          bool                    `json:"draft"`
-	User           account                 `json:"user"`
-	Head           pullEnd                 `json:"head"`
-	Base           pullEnd                 `json:"base"`
-	Merged         bool                    `json:"merged"`
-	MergeCommit    string                  `json:"merge_commit_sha"`
-	Mergeable      *bool                   `json:"mergeable"`
-	MergeableState string                  `json:"mergeable_state"`
-	Labels         []struct{ Name string } `json:"labels"`
-	Assignee       account                 `json:"assignee"`
-	CreatedAt      time.Time               `json:"created_at"`
-	UpdatedAt      time.Time               `json:"updated_at"`
-	ClosedAt       time.Time               `json:"closed_at"`
+	Issue
+	NodeID         string    `json:"node_id"`
+	Draft          bool      `json:"draft"`
+	Head           pullEnd   `json:"head"`
+	Base           pullEnd   `json:"base"`
+	Merged         bool      `json:"merged"`
+	MergeCommit    string    `json:"merge_commit_sha"`
+	Mergeable      *bool     `json:"mergeable"`
+	MergeableState string    `json:"mergeable_state"`
+	Assignee       account   `json:"assignee"`
+	CreatedAt      time.Time `json:"created_at"`
+	ClosedAt       time.Time `json:"closed_at"`
 }
 
 type pullEnd struct {
@@ -51,10 +39,8 @@ type pullEnd struct {
 	} `json:"repo"`
 }
 
-// Open reports whether it is neither merged nor closed.
-func (p Pull) Open() bool { return p.State == "open" }
-
-// headBy is the earlier of two times that every push moves, each of which other things move too. Unlike a commit's date, GitHub sets them.
+// headBy is the latest that the head can have been pushed. Every push moves both of these times, though other
+// things move each of them too. Unlike a commit's date, GitHub sets them.
 func (p Pull) headBy() time.Time {
 	if pushed := p.Head.Repo.PushedAt; !pushed.IsZero() && pushed.Before(p.UpdatedAt) {
 		return pushed
@@ -69,9 +55,7 @@ func (a *App) Pulls(ctx context.Context, repo run.Repo, branch string) ([]Pull, 
 }
 
 func (a *App) listPulls(ctx context.Context, repo run.Repo, query url.Values) ([]Pull, error) {
-	return readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]Pull, *gh.Response, error) {
-		return raw[[]Pull](ctx, c, http.MethodGet, fmt.Sprintf("repos/%s/pulls?%s&%s", repo, query.Encode(), pageQuery(page)), nil)
-	})
+	return list[Pull](ctx, a.in(repo, "/pulls?%s", query.Encode()))
 }
 
 // inUse reports whether a branch is the base or the head of an open pull request.
@@ -95,55 +79,10 @@ type NewPull struct {
 
 // CreatePull opens a pull request.
 func (a *App) CreatePull(ctx context.Context, repo run.Repo, pull NewPull) (Pull, error) {
-	created, err := create(ctx, a, repo.Installation, func(c *gh.Client) (Pull, *gh.Response, error) {
-		return raw[Pull](ctx, c, http.MethodPost, "repos/"+repo.String()+"/pulls", pull)
-	})
-	if hasStatus(err, http.StatusUnprocessableEntity) && strings.Contains(err.Error(), "Draft pull requests are not supported") {
+	created, err := create[Pull](ctx, a.in(repo, "/pulls"), pull)
+	const noDrafts = "Draft pull requests are not supported"
+	if hasStatus(err, http.StatusUnprocessableEntity) && strings.Contains(err.Error(), noDrafts) {
 		return Pull{}, ErrNoDrafts
 	}
 	return created, wrap(err, "opening the pull request")
-}
-
-// Review is a review of a pull request.
-type Review struct {
-	Author   string
-	State    string // only when listing them
-	Commit   string
-	Body     string
-	Comments []LineComment // only when creating one
-}
-
-// LineComment is an inline comment on a line of the new version of a file.
-type LineComment struct {
-	Path string
-	Line int
-	Body string
-}
-
-// Reviews lists a pull request's reviews.
-func (a *App) Reviews(ctx context.Context, repo run.Repo, number int) ([]Review, error) {
-	found, err := readAll(ctx, a, repo.Installation, func(c *gh.Client, page gh.ListOptions) ([]*gh.PullRequestReview, *gh.Response, error) {
-		return c.PullRequests.ListReviews(ctx, repo.Owner, repo.Name, number, &page)
-	})
-	reviews := make([]Review, len(found))
-	for i, r := range found {
-		reviews[i] = Review{Author: r.GetUser().GetLogin(), State: r.GetState(), Commit: r.GetCommitID(), Body: r.GetBody()}
-	}
-	return reviews, wrap(err, "listing reviews")
-}
-
-// CreateReview submits a review as a comment: GitHub lets nobody approve or
-// reject their own pull request, so the verdict goes in the check run.
-func (a *App) CreateReview(ctx context.Context, repo run.Repo, number int, review Review) error {
-	request := &gh.PullRequestReviewRequest{CommitID: &review.Commit, Body: &review.Body, Event: new("COMMENT")}
-	for _, c := range review.Comments {
-		request.Comments = append(request.Comments, &gh.DraftReviewComment{Path: &c.Path, Line: &c.Line, Side: new("RIGHT"), Body: &c.Body})
-	}
-	_, err := create(ctx, a, repo.Installation, func(c *gh.Client) (*gh.PullRequestReview, *gh.Response, error) {
-		return c.PullRequests.CreateReview(ctx, repo.Owner, repo.Name, number, request)
-	})
-	if hasStatus(err, http.StatusUnprocessableEntity) && len(review.Comments) > 0 {
-		return fmt.Errorf("%w: %w", ErrBadAnchor, err)
-	}
-	return wrap(err, "submitting the review")
 }

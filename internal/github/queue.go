@@ -28,11 +28,8 @@ type queueEntry struct {
 }
 
 func (a *App) queueEntry(ctx context.Context, repo run.Repo, number int) (queueEntry, error) {
-	type reply struct {
-		Repository struct{ PullRequest queueEntry }
-	}
-	data, err := graphQL[reply](ctx, a, repo, queuedQuery, variables{Owner: repo.Owner, Name: repo.Name, Number: number})
-	return data.Repository.PullRequest, wrap(err, "reading the merge queue")
+	entry, err := queryItem[queueEntry](ctx, a, repo, queuedQuery, variables{Number: number})
+	return entry, wrap(err, "reading the merge queue")
 }
 
 // InQueue reports whether a pull request is in the merge queue.

@@ -24,17 +24,17 @@ type attempt struct {
 // maxFailures in a row are an outage. Fewer do not hold up the webhooks behind them.
 const maxFailures = 3
 
-// Redeliver has GitHub send again, in their order, the webhooks that have not got through since some time. It returns how many.
+// Redeliver has GitHub resend, in order, the webhooks that have failed since some time. It returns how many.
 func (a *App) Redeliver(ctx context.Context, since time.Time) (count int, err error) {
 	attempts, err := a.attempts(ctx, since)
-	if IsGone(err) { // the App has no webhook
-		return 0, nil
-	} else if err != nil {
-		return 0, wrap(err, "listing webhooks")
+	if err != nil {
+		return 0, wrap(unlessGone(err), "listing webhooks") // an App need not have any
 	}
 	settled := map[string]bool{}
 	for _, tried := range attempts {
-		settled[tried.GUID] = settled[tried.GUID] || tried.Status/100 == 2 || !slices.Contains(handledEvents(), tried.Event)
+		if tried.Status/100 == 2 || !slices.Contains(handledEvents(), tried.Event) {
+			settled[tried.GUID] = true
+		}
 	}
 	failures := 0
 	for _, tried := range slices.Backward(attempts) {
@@ -42,9 +42,7 @@ func (a *App) Redeliver(ctx context.Context, since time.Time) (count int, err er
 			continue
 		}
 		settled[tried.GUID] = true
-		_, failure := write(ctx, a, asApp, func(c *gh.Client) (struct{}, *gh.Response, error) {
-			return raw[struct{}](ctx, c, http.MethodPost, fmt.Sprintf("app/hook/deliveries/%d/attempts", tried.ID), nil)
-		})
+		failure := a.at(asApp, fmt.Sprintf("app/hook/deliveries/%d/attempts", tried.ID)).write(ctx, http.MethodPost, nil)
 		_, accepted := errors.AsType[*gh.AcceptedError](failure)
 		switch tooOld := hasStatus(failure, http.StatusUnprocessableEntity) || IsGone(failure); {
 		case accepted || failure == nil:
@@ -59,20 +57,14 @@ func (a *App) Redeliver(ctx context.Context, since time.Time) (count int, err er
 // attempts lists them newest first.
 func (a *App) attempts(ctx context.Context, since time.Time) (all []attempt, err error) {
 	for query := (url.Values{"per_page": {"100"}}); ; {
-		var cursor string
-		page, err := read(ctx, a, asApp, func(c *gh.Client) ([]attempt, *gh.Response, error) {
-			page, response, err := raw[[]attempt](ctx, c, http.MethodGet, "app/hook/deliveries?"+query.Encode(), nil)
-			if err == nil {
-				cursor = response.Cursor
-			}
-			return page, response, err
-		})
+		deliveries := a.at(asApp, "app/hook/deliveries?"+query.Encode())
+		page, response, err := send[[]attempt](ctx, deliveries, repeatable, http.MethodGet, nil)
 		if old := slices.IndexFunc(page, func(tried attempt) bool { return tried.At.Before(since) }); old >= 0 {
-			page, cursor = page[:old], ""
+			return append(all, page[:old]...), nil
 		}
-		if all = append(all, page...); err != nil || cursor == "" {
+		if all = append(all, page...); err != nil || response.Cursor == "" {
 			return all, err
 		}
-		query.Set("cursor", cursor)
+		query.Set("cursor", response.Cursor)
 	}
 }

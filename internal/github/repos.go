@@ -3,10 +3,7 @@ package github
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
-
-	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/run"
@@ -26,9 +23,7 @@ type repository struct {
 }
 
 func (a *App) repository(ctx context.Context, repo run.Repo) (repository, error) {
-	found, err := read(ctx, a, repo.Installation, func(c *gh.Client) (repository, *gh.Response, error) {
-		return raw[repository](ctx, c, http.MethodGet, "repos/"+repo.String(), nil)
-	})
+	found, err := get[repository](ctx, a.in(repo, ""))
 	return found, wrap(err, "reading "+repo.String())
 }
 
@@ -36,6 +31,12 @@ func (a *App) repository(ctx context.Context, repo run.Repo) (repository, error)
 func (a *App) DefaultBranch(ctx context.Context, repo run.Repo) (string, error) {
 	found, err := a.repository(ctx, repo)
 	return found.DefaultBranch, err
+}
+
+// IsPrivate asks afresh each time, since a repository can be made public.
+func (a *App) IsPrivate(ctx context.Context, repo run.Repo) (bool, error) {
+	found, err := a.repository(ctx, repo)
+	return found.Private, err
 }
 
 // Settings returns the settings files that exist for a repository, from their
@@ -54,11 +55,10 @@ func (a *App) PolledSettings(ctx context.Context, repo run.Repo) ([]config.File,
 		{repo.Name, ".github/colony.yml", ".github/colony.yml"},
 	} {
 		file, _, err := a.contents(ctx, repo, place{repo: at.repo, path: at.path})
-		if err == nil && file == nil {
-			continue
-		}
 		if err != nil {
-			return nil, fmt.Errorf("reading %s: %w", at.shown, err)
+			return nil, wrap(err, "reading "+at.shown)
+		} else if file == nil {
+			continue
 		}
 		content, err := file.GetContent()
 		if err != nil {
@@ -71,11 +71,7 @@ func (a *App) PolledSettings(ctx context.Context, repo run.Repo) ([]config.File,
 
 // CanWrite asks the permission endpoint. A payload's author_association says nothing about access.
 func (a *App) CanWrite(ctx context.Context, repo run.Repo, login string) (bool, error) {
-	level, err := read(ctx, a, repo.Installation, func(c *gh.Client) (*gh.RepositoryPermissionLevel, *gh.Response, error) {
-		return c.Repositories.GetPermissionLevel(ctx, repo.Owner, repo.Name, url.PathEscape(login))
-	})
-	if err != nil && !IsGone(err) {
-		return false, fmt.Errorf("reading the permission of %s: %w", login, err)
-	}
-	return level.GetPermission() == "write" || level.GetPermission() == "admin", nil
+	level, err := get[struct{ Permission string }](ctx, a.in(repo, "/collaborators/%s/permission", url.PathEscape(login)))
+	canWrite := level.Permission == "write" || level.Permission == "admin"
+	return canWrite, wrap(unlessGone(err), "reading the permission of "+login)
 }

@@ -3,9 +3,11 @@ package github
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -14,43 +16,131 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-// A request is one call of the SDK.
-type request[T any] func(*gh.Client) (T, *gh.Response, error)
-
-// read makes a request that is safe to repeat, and repeats it briefly after a hiccup.
-func read[T any](ctx context.Context, a *App, installation int64, do request[T]) (T, error) {
-	return send(ctx, a, installation, do, true)
+// An endpoint is an address in the API, and the installation whose token reaches it.
+//
+// Most requests go through one, and not through the SDK's methods, whose types fail to decode
+// a repository once its organisation has a multi-select custom property.
+type endpoint struct {
+	app          *App
+	installation int64
+	path         string
+	field        string // holds the items, where GitHub wraps a list in an object
+	options      []gh.RequestOption
 }
 
-// write makes a request that may have been applied even if it failed. Its
-// caller repeats it later, after looking.
-func write[T any](ctx context.Context, a *App, installation int64, do request[T]) (T, error) {
-	return send(ctx, a, installation, do, false)
+func (a *App) at(installation int64, path string) endpoint {
+	return endpoint{app: a, installation: installation, path: path}
+}
+
+// in is an endpoint below a repository's.
+func (a *App) in(repo run.Repo, format string, args ...any) endpoint {
+	return a.at(repo.Installation, "repos/"+repo.String()+fmt.Sprintf(format, args...))
+}
+
+func (e endpoint) itemsIn(field string) endpoint {
+	e.field = field
+	return e
+}
+
+func (e endpoint) withHeader(name, value string) endpoint {
+	e.options = []gh.RequestOption{func(r *http.Request) { r.Header.Set(name, value) }}
+	return e
+}
+
+func (e endpoint) page(number, size int) endpoint {
+	separator := "?"
+	if strings.Contains(e.path, "?") {
+		separator = "&"
+	}
+	e.path += fmt.Sprintf("%spage=%d&per_page=%d", separator, number, size)
+	return e
+}
+
+func get[T any](ctx context.Context, e endpoint) (T, error) {
+	result, _, err := send[T](ctx, e, repeatable, http.MethodGet, nil)
+	return result, err
+}
+
+// list follows a list through all its pages.
+func list[T any](ctx context.Context, e endpoint) ([]T, error) { return listPages[T](ctx, e, 0) }
+
+// listPages stops after the page with the number last.
+func listPages[T any](ctx context.Context, e endpoint, last int) (all []T, _ error) {
+	for number := 1; ; {
+		body, response, err := send[json.RawMessage](ctx, e.page(number, 100), repeatable, http.MethodGet, nil)
+		if err == nil && e.field != "" {
+			var object map[string]json.RawMessage
+			err = json.Unmarshal(body, &object)
+			body = object[e.field]
+		}
+		var items []T
+		if err == nil && body != nil {
+			err = json.Unmarshal(body, &items)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if all = append(all, items...); response.NextPage == 0 || number == last {
+			return all, nil
+		}
+		number = response.NextPage
+	}
+}
+
+func (e endpoint) write(ctx context.Context, method string, body any) error {
+	_, _, err := send[json.RawMessage](ctx, e, once, method, body)
+	return err
 }
 
 // create is a write that makes content, of which GitHub allows only so much.
-func create[T any](ctx context.Context, a *App, installation int64, do request[T]) (result T, err error) {
-	if err := a.limits.resting(installation); err != nil {
-		return result, err
+func create[T any](ctx context.Context, e endpoint, body any) (created T, err error) {
+	if err = e.app.limits.countContent(e.installation, e.app.config.Paces); err == nil {
+		created, _, err = send[T](ctx, e, once, http.MethodPost, body)
 	}
-	if err := a.limits.pace(installation, a.config.Paces); err != nil {
-		return result, err
-	}
-	return write(ctx, a, installation, do)
+	return created, err
 }
 
-func send[T any](ctx context.Context, a *App, installation int64, do request[T], repeatable bool) (T, error) {
+// add is create for a caller with no use for the answer.
+func (e endpoint) add(ctx context.Context, body any) error {
+	_, err := create[json.RawMessage](ctx, e, body)
+	return err
+}
+
+func send[T any](ctx context.Context, e endpoint, safety safety, method string, body any) (T, *gh.Response, error) {
+	var response *gh.Response
+	result, err := call(ctx, e.app, e.installation, safety, func(c *gh.Client) (result T, _ *gh.Response, _ error) {
+		request, err := c.NewRequest(method, e.path, body, e.options...)
+		if err == nil {
+			response, err = c.Do(ctx, request, &result)
+		}
+		return result, response, err
+	})
+	return result, response, err
+}
+
+// safety says whether a request may simply be sent again.
+type safety bool
+
+const (
+	repeatable safety = true  // it is retried briefly after an outage
+	once       safety = false // a failure may still have been applied, so the caller must check before repeating it
+)
+
+// call makes every request to the API, within the installation's rate limits.
+func call[T any](
+	ctx context.Context, a *App, installation int64, safety safety, do func(*gh.Client) (T, *gh.Response, error),
+) (T, error) {
 	renewed := false
 	backoff := retry.WithMaxRetries(3, retry.NewExponential(100*time.Millisecond))
 	return retry.DoValue(ctx, backoff, func(ctx context.Context) (result T, err error) {
 		client, err := a.client(installation)
-		if err = cmp.Or(err, a.admit(installation, !repeatable)); err != nil {
+		if err = cmp.Or(err, a.admit(installation, safety == once)); err != nil {
 			return result, err
 		}
 		if result, _, err = do(client); err == nil || ctx.Err() != nil {
 			return result, err
 		}
-		err = a.limits.heed(installation, classify(err))
+		err = a.limits.note(installation, classify(err))
 		if hasStatus(err, http.StatusUnauthorized) {
 			// The token has expired, or is so new that GitHub does not know it yet: renew it only once.
 			if !renewed {
@@ -59,44 +149,9 @@ func send[T any](ctx context.Context, a *App, installation int64, do request[T],
 			renewed = true
 			return result, retry.RetryableError(err)
 		}
-		if outage, ok := errors.AsType[*run.OutageError](err); ok && repeatable && outage.RetryAfter == 0 {
+		if outage, ok := errors.AsType[*run.OutageError](err); ok && safety == repeatable && outage.RetryAfter == 0 {
 			return result, retry.RetryableError(err)
 		}
 		return result, err
 	})
-}
-
-// readAll follows a list through its pages.
-func readAll[T any](ctx context.Context, a *App, installation int64, page func(*gh.Client, gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
-	var all []T
-	for options := (gh.ListOptions{Page: 1, PerPage: 100}); options.Page != 0; {
-		items, err := read(ctx, a, installation, func(c *gh.Client) ([]T, *gh.Response, error) {
-			items, response, err := page(c, options)
-			if err == nil {
-				options.Page = response.NextPage
-			}
-			return items, response, err
-		})
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, items...)
-	}
-	return all, nil
-}
-
-// raw decodes a response into one of Colony's own types. It serves for those
-// that embed a repository, which the SDK cannot decode once an organisation
-// has a multi-select custom property.
-func raw[T any](ctx context.Context, c *gh.Client, method, path string, body any, options ...gh.RequestOption) (result T, _ *gh.Response, _ error) {
-	req, err := c.NewRequest(method, path, body, options...)
-	if err != nil {
-		return result, nil, err
-	}
-	response, err := c.Do(ctx, req, &result)
-	return result, response, err
-}
-
-func pageQuery(page gh.ListOptions) string {
-	return fmt.Sprintf("page=%d&per_page=%d", page.Page, page.PerPage)
 }

@@ -2,6 +2,8 @@ package github
 
 import (
 	"context"
+	"net/http"
+	"net/url"
 	"slices"
 
 	"colony.example/colony/internal/run"
@@ -11,7 +13,9 @@ import (
 // Classic branch protection, as far as GitHub shows it without the administration permission.
 const branchRuleQuery = `query BranchRule($owner: String!, $name: String!, $ref: String!) {
 	repository(owner: $owner, name: $name) { ref(qualifiedName: $ref) {
-		refUpdateRule { requiresSignatures requiredApprovingReviewCount requiredStatusCheckContexts requiresConversationResolution }
+		refUpdateRule {
+			requiresSignatures requiredApprovingReviewCount requiredStatusCheckContexts requiresConversationResolution
+		}
 	} }
 }`
 
@@ -31,6 +35,7 @@ type classicRule struct {
 // rule is decoded by hand: the SDK fails on the types of rule that are newer than it is.
 type rule struct {
 	Type       string `json:"type"`
+	Ruleset    int64  `json:"ruleset_id"`
 	Parameters struct {
 		Checks []struct {
 			Context string `json:"context"`
@@ -41,12 +46,26 @@ type rule struct {
 		Deployments    []string `json:"required_deployment_environments"`
 		ResolveThreads bool     `json:"required_review_thread_resolution"`
 		Methods        []string `json:"allowed_merge_methods"`
+		NotOnCreate    bool     `json:"do_not_enforce_on_create"`
+		run.Pattern
 	} `json:"parameters"`
 }
 
+func (a *App) rulesetRules(ctx context.Context, repo run.Repo, branch string) ([]rule, error) {
+	found, err := list[rule](ctx, a.in(repo, "/rules/branches/%s", url.PathEscape(branch)))
+	if isUnavailable(err) {
+		return nil, nil
+	}
+	return found, err
+}
+
+// isUnavailable allows for the plans that have no rulesets for private repositories, and say so with a 403.
+func isUnavailable(err error) bool { return IsGone(err) || hasStatus(err, http.StatusForbidden) }
+
 // Rules adds up a branch's classic protection and its rulesets.
 func (a *App) Rules(ctx context.Context, repo run.Repo, branch string) (pr.Rules, error) {
-	data, err := graphQL[classicRule](ctx, a, repo, branchRuleQuery, variables{Owner: repo.Owner, Name: repo.Name, Ref: "refs/heads/" + branch})
+	with := variables{Owner: repo.Owner, Name: repo.Name, Ref: "refs/heads/" + branch}
+	data, err := graphQL[classicRule](ctx, a, repo, branchRuleQuery, with)
 	if err != nil {
 		return pr.Rules{}, wrap(err, "reading the protection of "+branch)
 	}
@@ -56,7 +75,7 @@ func (a *App) Rules(ctx context.Context, repo run.Repo, branch string) (pr.Rules
 		ResolveThreads: classic.RequiresConversationResolution, Signatures: classic.RequiresSignatures,
 	}
 
-	found, err := branchRules[rule](ctx, a, repo, branch)
+	found, err := a.rulesetRules(ctx, repo, branch)
 	if err != nil {
 		return pr.Rules{}, wrap(err, "reading the rules of "+branch)
 	}
@@ -74,7 +93,7 @@ func (a *App) Rules(ctx context.Context, repo run.Repo, branch string) (pr.Rules
 		if rules.Methods == nil {
 			rules.Methods = p.Methods
 		} else if p.Methods != nil {
-			rules.Methods = slices.DeleteFunc(rules.Methods, func(method string) bool { return !slices.Contains(p.Methods, method) })
+			rules.Methods = slices.DeleteFunc(rules.Methods, func(m string) bool { return !slices.Contains(p.Methods, m) })
 		}
 	}
 	return rules, nil

@@ -36,9 +36,9 @@ type Signal struct {
 	OnPull bool     `json:"on_pull"`
 	Sender string   `json:"sender"`
 	Saw    Snapshot `json:"saw,omitzero"`
-	// Source names the comment or review that the signal came from, if any. That is new only once, whichever delivery brings it.
+	// Source names the comment or review that the signal came from, if any, so that it is handled only once.
 	Source string `json:"source,omitempty"`
-	// Swept is a signal that a sweep has found. The text that it saw is today's, and may not be what its sender saw.
+	// Swept is set when a sweep has found the signal. Saw then has today's text, which its sender may not have seen.
 	Swept bool `json:"swept,omitempty"`
 	// Shown is set on a command from the dashboard, which is only for the run as the page had it, and is answered there.
 	Shown *Shown `json:"shown,omitempty"`
@@ -75,8 +75,8 @@ type Snapshot struct {
 // Events lists the webhook events that the App subscribes to.
 func Events() []string {
 	return []string{
-		"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "pull_request_review_thread",
-		"check_run", "workflow_run", "status", "push", "repository",
+		"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment",
+		"pull_request_review_thread", "check_run", "workflow_run", "status", "push", "repository",
 	}
 }
 

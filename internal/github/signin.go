@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 
-	gh "github.com/google/go-github/v62/github"
 	"golang.org/x/oauth2"
 )
 
@@ -20,9 +19,13 @@ type SignIn struct {
 }
 
 func (s SignIn) oauth(callback string) *oauth2.Config {
-	return &oauth2.Config{ClientID: s.ClientID, ClientSecret: s.ClientSecret, RedirectURL: callback, Endpoint: oauth2.Endpoint{
-		AuthURL: s.URL + "/login/oauth/authorize", TokenURL: s.URL + "/login/oauth/access_token", AuthStyle: oauth2.AuthStyleInParams,
-	}}
+	return &oauth2.Config{
+		ClientID: s.ClientID, ClientSecret: s.ClientSecret, RedirectURL: callback,
+		Endpoint: oauth2.Endpoint{
+			AuthURL: s.URL + "/login/oauth/authorize", TokenURL: s.URL + "/login/oauth/access_token",
+			AuthStyle: oauth2.AuthStyleInParams,
+		},
+	}
 }
 
 // Page is where a person signs in.
@@ -32,7 +35,7 @@ func (s SignIn) Page(callback, state, verifier string) string {
 
 // Finish exchanges the code that a person came back with for their token.
 func (s SignIn) Finish(ctx context.Context, callback, code, verifier string) (string, error) {
-	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: s.Transport, Timeout: requestTimeout})
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, s.httpClient())
 	token, err := s.oauth(callback).Exchange(ctx, code, oauth2.VerifierOption(verifier))
 	if err != nil {
 		return "", fmt.Errorf("signing in: %w", err)
@@ -59,10 +62,7 @@ func (s SignIn) Person(ctx context.Context, token string) (Person, error) {
 	} else if err != nil {
 		return Person{}, err
 	}
-	installations, err := readAll(ctx, as, asApp, func(c *gh.Client, page gh.ListOptions) ([]Installation, *gh.Response, error) {
-		list, response, err := raw[struct{ Installations []Installation }](ctx, c, http.MethodGet, "user/installations?"+pageQuery(page), nil)
-		return list.Installations, response, err
-	})
+	installations, err := list[Installation](ctx, as.at(asApp, "user/installations").itemsIn("installations"))
 	person := Person{Login: self.Login}
 	for _, installed := range installations {
 		if installed.SuspendedAt != "" {

@@ -13,8 +13,9 @@ import (
 	"colony.example/colony/internal/run/pr"
 )
 
-// expectedWorkflows reads the base branch's workflows, to tell those that check a pull request from releases and chores.
-func (a *App) expectedWorkflows(ctx context.Context, repo run.Repo, pull pr.Facts) (most pr.Expectation, _ error) {
+// expectedWorkflows reads the base branch's workflows, to tell whether any of them checks a pull request.
+func (a *App) expectedWorkflows(ctx context.Context, repo run.Repo, pull pr.Facts) (pr.Expectation, error) {
+	most := pr.NoWorkflow
 	_, files, err := a.contents(ctx, repo, place{repo.Name, pull.Base, ".github/workflows"})
 	for _, entry := range files {
 		if kind := path.Ext(entry.GetName()); most == pr.SurelyWorkflow || (kind != ".yml" && kind != ".yaml") {
@@ -87,12 +88,14 @@ func (f filters) expectation(branch string) pr.Expectation {
 	matches := func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, branch) }
 	// GitHub's patterns are not quite globs.
 	unusual := func(pattern string) bool {
-		return strings.ContainsAny(pattern, "!+?[") || (pattern != "**" && strings.Contains(strings.TrimSuffix(pattern, "/**"), "**"))
+		return strings.ContainsAny(pattern, "!+?[") ||
+			(pattern != "**" && strings.Contains(strings.TrimSuffix(pattern, "/**"), "**"))
 	}
 	switch {
 	case slices.ContainsFunc(slices.Concat(f.Branches, f.BranchesIgnore), unusual):
 		return pr.PerhapsWorkflow
-	case (len(f.Branches) > 0 && !slices.ContainsFunc(f.Branches, matches)) || slices.ContainsFunc(f.BranchesIgnore, matches):
+	case len(f.Branches) > 0 && !slices.ContainsFunc(f.Branches, matches),
+		slices.ContainsFunc(f.BranchesIgnore, matches):
 		return pr.NoWorkflow
 	case len(f.Paths)+len(f.PathsIgnore) > 0:
 		return pr.PerhapsWorkflow

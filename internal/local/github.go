@@ -70,7 +70,7 @@ func token(ctx context.Context, site string) string {
 // Task is an issue's text as it is now, which the person who names it stands behind.
 func (o *Origin) Task(ctx context.Context, number int) (run.Request, error) {
 	issue, err := o.Issue(ctx, o.Repo, number)
-	if err == nil && (!issue.Open || issue.IsPull) {
+	if err == nil && (!issue.Open() || issue.IsPull()) {
 		err = fmt.Errorf("%s#%d is not an open issue", o.Repo, number)
 	}
 	return run.Request{Number: number, Title: markup.VisibleCharacters(issue.Title), Body: markup.Visible(issue.Body)}, err

@@ -1,6 +1,9 @@
 package run
 
-import "time"
+import (
+	"errors"
+	"time"
+)
 
 // OutageError marks a fault as someone else's and passing: GitHub or a model
 // provider is down, limits Colony's rate, or rejects the operator's key. Work
@@ -13,3 +16,9 @@ type OutageError struct {
 
 func (e *OutageError) Error() string { return e.Service + " is unavailable: " + e.Err.Error() }
 func (e *OutageError) Unwrap() error { return e.Err }
+
+// IsOutage reports whether an error is, or wraps, an OutageError.
+func IsOutage(err error) bool {
+	_, ok := errors.AsType[*OutageError](err)
+	return ok
+}

@@ -38,7 +38,7 @@ func (in *Intake) firstSweep(ctx context.Context, repo run.Repo) ([]github.Deliv
 	policy, _ := r.policy() // the settings have been read
 	unrecorded := github.Delivery{ID: "unrecorded-" + rand.Text()}
 	for _, pull := range own {
-		recent := pull.State == "open" || time.Since(pull.UpdatedAt) < longestSweep
+		recent := pull.Open() || time.Since(pull.UpdatedAt) < longestSweep
 		if known, err := in.Store.Pull(ctx, repo.ID, pull.Number); err != nil {
 			return nil, err
 		} else if (known != nil && known.Origin != 0) || (!recent && len(labelled) == 0) {
@@ -78,7 +78,7 @@ func (r request) adopt(ctx context.Context) (decision, error) {
 		return nil, err
 	}
 	issue, err := r.GitHub.Issue(ctx, r.Repo, r.Number)
-	if err != nil || issue.Title == "" || issue.IsPull {
+	if err != nil || issue.Title == "" || issue.IsPull() {
 		return nil, err
 	}
 	policy, err := r.policy()

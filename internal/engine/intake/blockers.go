@@ -8,6 +8,7 @@ import (
 
 	"colony.example/colony/internal/check/spec"
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 )
@@ -40,7 +41,7 @@ func (r request) links(ctx context.Context, source backlog.Source, refs []spec.R
 }
 
 func (r request) linksOnGitHub(ctx context.Context) (backlog.Links, error) {
-	blockers, err := r.GitHub.BlockedBy(ctx, r.Repo, r.Number)
+	blockers, err := r.GitHub.Related(ctx, r.Repo, r.Number, github.BlockedBy)
 	if err != nil {
 		return backlog.Links{}, err
 	}

@@ -14,7 +14,7 @@ import (
 
 // startOnIssue starts a run for an authorised sender.
 func (r request) startOnIssue(ctx context.Context, issue github.Issue, flow run.Flow, options run.Request) (decision, error) {
-	if !issue.Open {
+	if !issue.Open() {
 		return always(r.decline("This is closed. Reopen it, and ask again.")), nil
 	}
 	task, err := r.snapshot(ctx)
@@ -45,7 +45,7 @@ func (r request) enlist(ctx context.Context, issue github.Issue, flow run.Flow, 
 	}
 	written := spec.Parse(task.Body, func(string) bool { return true })
 	task.Priority = written.Priority
-	if priority, labelled := spec.LabelPriority(issue.Labels); labelled {
+	if priority, labelled := spec.LabelPriority(issue.Labels.Names()); labelled {
 		task.Priority = priority
 	}
 	inSpec, failed := r.links(ctx, backlog.InSpec, written.DependsOn)

@@ -44,7 +44,7 @@ func (r *request) considerErrand(ctx context.Context, trace store.Trace) (_ deci
 	if err != nil {
 		return nil, err
 	}
-	if !issue.Open || issue.IsPull {
+	if !issue.Open() || issue.IsPull() {
 		return nil, run.Refusal(fmt.Sprintf("#%d is not an open issue", r.Number))
 	}
 	// The text is that which was asked for, whatever has been made of it on GitHub since.

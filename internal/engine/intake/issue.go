@@ -16,7 +16,7 @@ func (r request) labelled(ctx context.Context) (decision, error) {
 		return nil, err
 	}
 	issue, err := r.GitHub.Issue(ctx, r.Repo, r.Number)
-	if err != nil || !issue.HasLabel(r.Label) { // taken off again since
+	if err != nil || !issue.Labels.Has(r.Label) { // taken off again since
 		return nil, err
 	}
 	decide, err := r.authorised(ctx, func(ctx context.Context) (decision, error) {
@@ -43,14 +43,14 @@ func (r request) unlabelled(ctx context.Context) (decision, error) {
 	if ours, err := r.isTrigger(); err != nil || !ours {
 		return nil, err
 	}
-	return r.cancelUnless(ctx, "The label was removed.", func(issue github.Issue) bool { return issue.HasLabel(r.Label) })
+	return r.cancelUnless(ctx, "The label was removed.", func(issue github.Issue) bool { return issue.Labels.Has(r.Label) })
 }
 
 func (r request) closed(ctx context.Context) (decision, error) {
 	if active, err := r.hasActiveRun(ctx); err != nil || !active {
 		return nil, err
 	}
-	return r.cancelUnless(ctx, "The issue was closed.", func(issue github.Issue) bool { return issue.Open })
+	return r.cancelUnless(ctx, "The issue was closed.", github.Issue.Open)
 }
 
 // cancelUnless cancels the run, unless what the signal reports has been undone since.

@@ -33,15 +33,15 @@ func (r request) snapshot(ctx context.Context) (run.Request, error) {
 
 	room, writers := maxCommentBytes, map[string]bool{r.Sender: r.Sender != ""}
 	for position, c := range comments {
-		if c.Author == self.Login {
+		if c.User.Login == self.Login {
 			continue
 		}
-		if _, known := writers[c.Author]; !known && !c.ByBot && len(writers) < maxCommenters {
-			if writers[c.Author], err = r.GitHub.CanWrite(ctx, r.Repo, c.Author); err != nil {
+		if _, known := writers[c.User.Login]; !known && !c.User.IsBot() && len(writers) < maxCommenters {
+			if writers[c.User.Login], err = r.GitHub.CanWrite(ctx, r.Repo, c.User.Login); err != nil {
 				return run.Request{}, err
 			}
 		}
-		why := r.objection(c, position, writers[c.Author])
+		why := r.objection(c, position, writers[c.User.Login])
 		var body string
 		if why == "" {
 			body = strings.TrimSpace(markup.Visible(c.Body))
@@ -50,12 +50,12 @@ func (r request) snapshot(ctx context.Context) (run.Request, error) {
 			why = "the comments before it filled the room"
 		}
 		if why != "" {
-			task.Withheld = append(task.Withheld, run.Withheld{ID: c.ID, Author: c.Author, Why: why})
+			task.Withheld = append(task.Withheld, run.Withheld{ID: c.ID, Author: c.User.Login, Why: why})
 			continue
 		}
 		if body != "" && !isBareCommand(body) {
 			room -= len(body)
-			task.Comments = append(task.Comments, run.Comment{Author: c.Author, Body: body})
+			task.Comments = append(task.Comments, run.Comment{Author: c.User.Login, Body: body})
 		}
 	}
 	return task, nil
@@ -68,7 +68,7 @@ func (r request) objection(c github.Comment, position int, byWriter bool) string
 	switch {
 	case byWriter:
 		return ""
-	case c.Author == "" || c.Author != r.Saw.Reporter:
+	case c.User.Login == "" || c.User.Login != r.Saw.Reporter:
 		return "its author is neither the reporter nor known to have write access"
 	case !unchanged:
 		return "it was written or edited after the run was asked for"

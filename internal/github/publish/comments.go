@@ -16,7 +16,7 @@ func marker(key string) string { return "<!-- colony:" + key + " -->\n" }
 func (s *pass) sendNotices(ctx context.Context) (err error) {
 	for _, notice := range s.Notices {
 		err = errors.Join(err, s.send(ctx, notice))
-		if isOutage(err) {
+		if run.IsOutage(err) {
 			break
 		}
 	}
@@ -32,16 +32,11 @@ func (s *pass) send(ctx context.Context, notice run.Notice) error {
 	if notice.ReactTo != 0 { // last, since another attempt would spend a write on it again
 		s.wrote = true
 		// A locked conversation takes no reactions, and the reply matters more.
-		if err := s.GitHub.React(ctx, s.Change.Repo, notice); isOutage(err) {
+		if err := s.GitHub.React(ctx, s.Change.Repo, notice); run.IsOutage(err) {
 			return err
 		}
 	}
 	return s.Store.Sent(ctx, s.Change.ID, notice)
-}
-
-func isOutage(err error) bool {
-	_, outage := errors.AsType[*run.OutageError](err)
-	return outage
 }
 
 func (s *pass) ensureComment(ctx context.Context, key, body string) error {
@@ -64,7 +59,7 @@ func (s *pass) findComment(ctx context.Context, key string) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		s.comments = slices.DeleteFunc(all, func(c github.Comment) bool { return c.Author != self.Login })
+		s.comments = slices.DeleteFunc(all, func(c github.Comment) bool { return c.User.Login != self.Login })
 	}
 	for _, comment := range s.comments {
 		if hasMarker(comment.Body, key) {

@@ -17,8 +17,8 @@ import (
 const clockSkew = time.Hour
 
 // ensureIssue files an issue unless it is among those that Colony has filed.
-func (p *Publisher) ensureIssue(ctx context.Context, repo run.Repo, filed []github.Listed, key, title, body, origin string) (github.Listed, error) {
-	if i := slices.IndexFunc(filed, func(l github.Listed) bool { return hasMarker(l.Body, key) }); i >= 0 {
+func (p *Publisher) ensureIssue(ctx context.Context, repo run.Repo, filed []github.Issue, key, title, body, origin string) (github.Issue, error) {
+	if i := slices.IndexFunc(filed, func(l github.Issue) bool { return hasMarker(l.Body, key) }); i >= 0 {
 		return filed[i], nil
 	}
 	text := fmt.Sprintf("%s<sub>Filed by Colony, %s.</sub>\n\n%s", marker(key), origin, p.Text.Prose(body, message.MaxBody-1000))
@@ -55,11 +55,11 @@ func (p *Publisher) FileParts(ctx context.Context, epic run.Change, r run.Run) (
 		for _, earlier := range part.DependsOn {
 			blockers = append(blockers, ids[earlier-1])
 		}
-		if err := p.GitHub.AddBlockers(ctx, epic.Repo, part.Number, blockers); err != nil {
+		if err := p.GitHub.Relate(ctx, epic.Repo, part.Number, github.BlockedBy, blockers); err != nil {
 			return nil, err
 		}
 	}
-	return parts, p.GitHub.AddSubIssues(ctx, epic.Repo, epic.Number, ids[first:])
+	return parts, p.GitHub.Relate(ctx, epic.Repo, epic.Number, github.SubIssues, ids[first:])
 }
 
 // Known lists a repository's recent issues, for an agent that must not propose one of them again.

@@ -10,7 +10,7 @@ import (
 
 // CreateLabels gives a repository those of Colony's labels that it lacks. The trigger is the one that starts a build.
 func (p *Publisher) CreateLabels(ctx context.Context, repo run.Repo, trigger string) error {
-	return p.GitHub.EnsureLabels(ctx, repo, []github.Label{
+	return p.GitHub.EnsureLabels(ctx, repo, github.Labels{
 		{Name: trigger, Color: "b45309", Description: "Have Colony build this"},
 		{Name: run.LabelWorking, Color: "1a7f37", Description: "Colony is working on this"},
 		{Name: run.LabelWaiting, Color: "8c959f", Description: "Colony's run is waiting or paused"},
@@ -23,18 +23,18 @@ func (s *pass) showLabel(ctx context.Context) error {
 	var issue github.Issue
 	var err error
 	if s.Shown.Label != nil {
-		issue.Labels = []string{*s.Shown.Label}
+		issue.Labels = github.Labels{{Name: *s.Shown.Label}}
 	} else if issue, err = s.GitHub.Issue(ctx, repo, number); err != nil {
 		return err
 	}
 
 	s.Shown.Label = nil
 	for _, label := range run.StateLabels() {
-		if label != wanted && issue.HasLabel(label) {
+		if label != wanted && issue.Labels.Has(label) {
 			s.wrote, err = true, errors.Join(err, s.GitHub.RemoveLabel(ctx, repo, number, label))
 		}
 	}
-	if wanted != "" && !issue.HasLabel(wanted) {
+	if wanted != "" && !issue.Labels.Has(wanted) {
 		s.wrote, err = true, errors.Join(err, s.GitHub.AddLabel(ctx, repo, number, wanted))
 	}
 	if err == nil {

@@ -55,7 +55,7 @@ func (p *Publisher) Publish(ctx context.Context, publication *outbox.Publication
 	// A refusal of one thing, such as a comment on a locked issue, does not hold up the others.
 	for _, step := range steps {
 		err = errors.Join(err, step(ctx))
-		if isOutage(err) || ctx.Err() != nil {
+		if run.IsOutage(err) || ctx.Err() != nil {
 			break
 		}
 	}

@@ -23,7 +23,7 @@ func (p *Publisher) ensureReview(ctx context.Context, d pr.Delivery, number int)
 	if err != nil {
 		return err
 	}
-	posted := func(r github.Review) bool { return r.Author == self.Login && hasMarker(r.Body, runKey(d.Run)) }
+	posted := func(r github.Review) bool { return r.User.Login == self.Login && hasMarker(r.Body, runKey(d.Run)) }
 	if slices.ContainsFunc(reviews, posted) {
 		return nil
 	}
@@ -35,8 +35,8 @@ func (p *Publisher) ensureReview(ctx context.Context, d pr.Delivery, number int)
 }
 
 // review puts up to inline new findings on their lines, where the diff shows those, and the rest in the body.
-func (p *Publisher) review(d pr.Delivery, inline int) github.Review {
-	review := github.Review{Commit: d.Head.SHA}
+func (p *Publisher) review(d pr.Delivery, inline int) github.NewReview {
+	review := github.NewReview{Commit: d.Head.SHA}
 	var unplaced []evidence.Finding
 	repeated := 0
 	for _, f := range findings(d.Run) {

@@ -99,7 +99,7 @@ func (q *queue) add(ctx context.Context, prompts []string) error {
 		if err != nil {
 			return err
 		}
-		if !issue.Open || issue.IsPull {
+		if !issue.Open() || issue.IsPull() {
 			return fmt.Errorf("%s#%d is not an open issue, so nothing was added", q.repo, number)
 		}
 		errand(number, issue.Title, issue.Body)
@@ -122,7 +122,7 @@ func (q *queue) issue(ctx context.Context, number int) (github.Issue, error) {
 		return github.Issue{}, err
 	}
 	issue, err := q.options.Origin.Task(ctx, number)
-	return github.Issue{Open: true, Title: issue.Title, Body: issue.Body}, err
+	return github.Issue{State: "open", Title: issue.Title, Body: issue.Body}, err
 }
 
 func (q *queue) start(ctx context.Context, _ []string) error {

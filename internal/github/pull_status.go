@@ -2,13 +2,9 @@ package github
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
-
-	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/ci"
@@ -21,19 +17,13 @@ func (a *App) PullFacts(ctx context.Context, repo run.Repo, number int) (pr.Fact
 	if err != nil {
 		return pr.Facts{}, err
 	}
-	p, err := read(ctx, a, repo.Installation, func(c *gh.Client) (Pull, *gh.Response, error) {
-		return raw[Pull](ctx, c, http.MethodGet, fmt.Sprintf("repos/%s/pulls/%d", repo, number), nil)
-	})
-	var labels []string
-	for _, label := range p.Labels {
-		labels = append(labels, label.Name)
-	}
+	p, err := get[Pull](ctx, a.in(repo, "/pulls/%d", number))
 	return pr.Facts{
 		Number: p.Number, NodeID: p.NodeID, Title: p.Title, Body: p.Body, Open: p.Open(), Draft: p.Draft,
 		Merged: p.Merged, MergeCommit: p.MergeCommit, Closed: p.ClosedAt, Own: p.User.Login == self.Login,
 		Fork: p.Head.Repo.ID != repo.ID, Branch: p.Head.Ref, Head: p.Head.SHA, HeadBy: p.headBy(), Base: p.Base.Ref,
 		Mergeable: p.Mergeable, Behind: p.MergeableState == "behind", Blocked: p.MergeableState == "blocked",
-		Labels: labels, Assignee: p.Assignee.Login, Opened: p.CreatedAt,
+		Labels: p.Labels.Names(), Assignee: p.Assignee.Login, Opened: p.CreatedAt,
 	}, wrap(err, "reading the pull request")
 }
 
@@ -44,7 +34,7 @@ func (a *App) Standing(ctx context.Context, repo run.Repo, facts pr.Facts, forMe
 		return s, err
 	}
 	if forMerge || !slices.ContainsFunc(s.CI.AboutCode(ci.Policy{}), func(c ci.Check) bool { return c.ForCommit }) {
-		if err = a.signsOfCI(ctx, repo, &s); err != nil {
+		if err = a.readExpectedCI(ctx, repo, &s); err != nil {
 			return s, err
 		}
 	}
@@ -54,7 +44,7 @@ func (a *App) Standing(ctx context.Context, repo run.Repo, facts pr.Facts, forMe
 	if s.Rules, err = a.Rules(ctx, repo, facts.Base); err != nil {
 		return s, err
 	}
-	if err = a.progress(ctx, repo, &s); err != nil {
+	if err = a.readProgress(ctx, repo, &s); err != nil {
 		return s, err
 	}
 	if s.Blocked && slices.Contains(s.Rules.Checks, pr.CheckName) {
@@ -63,7 +53,7 @@ func (a *App) Standing(ctx context.Context, repo run.Repo, facts pr.Facts, forMe
 			return s, err
 		}
 	}
-	if err = a.opinions(ctx, repo, &s); err != nil || !s.Rules.ResolveThreads {
+	if err = a.readReviews(ctx, repo, &s); err != nil || !s.Rules.ResolveThreads {
 		return s, err
 	}
 	threads, err := a.Threads(ctx, repo, facts.Number)
@@ -71,8 +61,8 @@ func (a *App) Standing(ctx context.Context, repo run.Repo, facts pr.Facts, forMe
 	return s, err
 }
 
-// signsOfCI reads what the base branch says of the CI that is to be expected.
-func (a *App) signsOfCI(ctx context.Context, repo run.Repo, s *pr.Status) (err error) {
+// readExpectedCI reads what the base branch says of the CI that is to be expected.
+func (a *App) readExpectedCI(ctx context.Context, repo run.Repo, s *pr.Status) (err error) {
 	if s.Workflows, err = a.expectedWorkflows(ctx, repo, s.Facts); err != nil {
 		return err
 	}
@@ -90,30 +80,23 @@ const progressQuery = `query Progress($owner: String!, $name: String!, $number: 
 	} }
 }`
 
-// progress reads what only GraphQL tells.
-func (a *App) progress(ctx context.Context, repo run.Repo, s *pr.Status) error {
-	type reply struct {
-		Repository struct {
-			PullRequest struct {
-				IsMergeQueueEnabled bool // a queue in classic protection shows only here
-				ReviewDecision      string
-				TimelineItems       struct {
-					Nodes []struct{ CreatedAt time.Time }
-				}
-			}
-		}
-	}
-	data, err := graphQL[reply](ctx, a, repo, progressQuery, variables{Owner: repo.Owner, Name: repo.Name, Number: s.Number})
-	found := data.Repository.PullRequest
-	s.Rules.MergeQueue, s.NeedsReview = s.Rules.MergeQueue || found.IsMergeQueueEnabled, found.ReviewDecision == "REVIEW_REQUIRED"
+// readProgress adds what only GraphQL tells.
+func (a *App) readProgress(ctx context.Context, repo run.Repo, s *pr.Status) error {
+	found, err := queryItem[struct {
+		IsMergeQueueEnabled bool // a queue in classic protection shows only here
+		ReviewDecision      string
+		TimelineItems       nodes[struct{ CreatedAt time.Time }]
+	}](ctx, a, repo, progressQuery, variables{Number: s.Number})
+	s.Rules.MergeQueue = s.Rules.MergeQueue || found.IsMergeQueueEnabled
+	s.NeedsReview = found.ReviewDecision == "REVIEW_REQUIRED"
 	for _, readied := range found.TimelineItems.Nodes {
 		s.Readied = readied.CreatedAt
 	}
 	return wrap(err, "reading the pull request's progress")
 }
 
-// opinions goes by each writer's latest review that was not a mere comment.
-func (a *App) opinions(ctx context.Context, repo run.Repo, s *pr.Status) error {
+// readReviews goes by each writer's latest review that was not a mere comment.
+func (a *App) readReviews(ctx context.Context, repo run.Repo, s *pr.Status) error {
 	reviews, err := a.Reviews(ctx, repo, s.Number)
 	if err != nil {
 		return err
@@ -124,7 +107,7 @@ func (a *App) opinions(ctx context.Context, repo run.Repo, s *pr.Status) error {
 			s.Approvals++
 		}
 		if review.State != "COMMENTED" && review.State != "PENDING" {
-			latest[review.Author] = review.State
+			latest[review.User.Login] = review.State
 		}
 	}
 	for _, login := range slices.Sorted(maps.Keys(latest)) {
