@@ -22,7 +22,8 @@ var fenced = map[string][]string{
 	"github.com/google/go-github":             {"github"},
 	"github.com/palantir/go-githubapp":        {"github"},
 	"github.com/bradleyfalzon/ghinstallation": {"github"},
-	"modernc.org/sqlite":                      {"engine/store"},
+	"modernc.org/sqlite":                      {"engine/store/sqldb"},
+	"github.com/riverqueue/river":             {"engine/store/queue", "engine/store/sqldb"},
 	module + "internal/dev":                   {"ui/cli/demo"},
 }
 

@@ -97,11 +97,11 @@ func TestWorkOnAPullRequestGoesAheadOfABuild(t *testing.T) {
 	fix := w.commit(second, func(store.Current) store.Next { return moves(run.Start(run.FixCIFlow, run.Request{})) })
 	jobs := w.phaseJobs()
 	a, b := <-jobs, <-jobs
-	if a.Args.RunID != fix.ID {
+	if a.Subject != fix.ID {
 		a, b = b, a
 	}
-	if a.Priority >= b.Priority {
-		t.Errorf("the fix has the priority %d and the build %d; the lower goes first", a.Priority, b.Priority)
+	if fix, build := w.priority(a), w.priority(b); fix >= build {
+		t.Errorf("the fix has the priority %d and the build %d; the lower goes first", fix, build)
 	}
 }
 
@@ -136,7 +136,8 @@ func TestAQueueStartsNothingPastItsLimitsAndKeepsTheRest(t *testing.T) {
 		check(t, err)
 		left := 2
 		if name == backlog.OutOfMoney {
-			r := w.commit(first, preparing(money.Budget{PerCall: 9 * money.Dollar, PerRun: 9 * money.Dollar, PerDay: 9 * money.Dollar}))
+			r := w.commit(first,
+				preparing(money.Budget{PerCall: 9 * money.Dollar, PerRun: 9 * money.Dollar, PerDay: 9 * money.Dollar}))
 			ledger := store.Ledger{Store: w.Store, DailyCap: 9 * money.Dollar}
 			entry, err := ledger.Reserve(t.Context(), run.Account{RunID: r.ID}, money.Charge{})
 			check(t, errors.Join(err, ledger.Settle(t.Context(), entry, money.Charge{Cost: money.Dollar})))
@@ -171,8 +172,8 @@ func TestARestartLooksAtOpenBlockersAgain(t *testing.T) {
 	w.commit(first, enlisting(run.Request{}, second))
 	check(t, w.Dismiss(t.Context(), w.due()[0]))
 	w.restart()
-	if letters := w.due(); len(letters) != 1 || letters[0].Number != second.number {
-		t.Errorf("the inbox has %v, want a letter about the blocker", letters)
+	if events := w.due(); len(events) != 1 || events[0].Number != second.number {
+		t.Errorf("the inbox has %v, want an event about the blocker", events)
 	}
 }
 
@@ -182,8 +183,8 @@ func TestRemindersOfABlockerDoNotPileUp(t *testing.T) {
 	for range 3 {
 		check(t, w.RecheckBlockers(t.Context()))
 	}
-	if letters, err := w.Line(t.Context(), w.due()[0], 10); len(letters) != 1 {
-		t.Errorf("the blocker has %d letters (%v), want 1", len(letters), err)
+	if events, err := w.Line(t.Context(), w.due()[0], 10); len(events) != 1 {
+		t.Errorf("the blocker has %d events (%v), want 1", len(events), err)
 	}
 }
 
@@ -194,7 +195,11 @@ func TestASubIssueJoinsItsEpicWhateverAPersonHasBegunOnIt(t *testing.T) {
 	build := w.commit(second, starting)
 	w.commit(third, func(store.Current) store.Next { return moves(run.Start(run.SpecFlow, run.Request{})) })
 	w.commit(first, func(store.Current) store.Next {
-		return store.Next{Children: []run.Child{{Request: run.Request{Number: 2, Account: epic.ID}}, {Request: run.Request{Number: 3, Account: epic.ID}}}}
+		return store.Next{
+			Children: []run.Child{
+				{Request: run.Request{Number: 2, Account: epic.ID}}, {Request: run.Request{Number: 3, Account: epic.ID}},
+			},
+		}
 	})
 	if joined := w.latest(second); joined.ID != build.ID || joined.Account() != epic.ID {
 		t.Errorf("the build is run %d on account %d, want %d on %d", joined.ID, joined.Account(), build.ID, epic.ID)

@@ -2,56 +2,54 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 
 	"colony.example/colony/internal/job/record"
 )
 
 // StartCall records a call, and returns its ID.
-func (s *Store) StartCall(ctx context.Context, c record.Call) (id int64, err error) {
-	err = s.write(ctx, func(tx *sql.Tx) error {
-		return tx.QueryRowContext(ctx, `
-			INSERT INTO agent_call (run_id, step, name, tree, call, phase, runner, model, prompt, started_ms, transcript, withheld, head_sha, head_tree, finished_ms)
+func (s *Store) StartCall(ctx context.Context, c record.Call) (int64, error) {
+	return writeFor(ctx, s, func(tx *txn) (int64, error) {
+		return one[int64](tx, `
+			INSERT INTO agent_call (run_id, step, name, tree, call, phase, runner, model, prompt, started_ms,
+				transcript, withheld, head_sha, head_tree, finished_ms)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, '', '', 0) RETURNING id`,
-			c.RunID, c.Step, c.Name, c.Tree, c.Token, c.Phase, c.Agent.Runner, c.Agent.Model, blob(c.Prompt), nowMillis(), blob("")).Scan(&id)
+			c.RunID, c.Step, c.Name, c.Tree, c.Token, c.Phase, c.Agent.Runner, c.Agent.Model, blob(c.Prompt),
+			nowMillis(), blob(""))
 	})
-	return id, err
 }
 
 // NoteActivity replaces the account of what a call has been doing.
 func (s *Store) NoteActivity(ctx context.Context, callID int64, lines string) error {
-	return s.exec(ctx, `INSERT INTO activity (call_id, lines) VALUES ($1, $2) ON CONFLICT (call_id) DO UPDATE SET lines = $2`, callID, blob(lines))
+	return s.exec(ctx, `INSERT INTO activity (call_id, lines) VALUES ($1, $2)
+		ON CONFLICT (call_id) DO UPDATE SET lines = $2`, callID, blob(lines))
 }
 
-// FinishCall stores what a call left at once, ahead of its phase's transition, so that a retry need not pay for it again.
+// FinishCall stores what a call left at once, ahead of its phase's transition,
+// so that a retry need not pay for it again.
 func (s *Store) FinishCall(ctx context.Context, id int64, result record.CallResult, transcript string) error {
 	return s.exec(ctx, `
-		UPDATE agent_call SET transcript = $2, answer = $3, head_sha = $4, head_tree = $5, bundle = $6, withheld = $7, finished_ms = $8, left_out = $9
+		UPDATE agent_call SET transcript = $2, answer = $3, head_sha = $4, head_tree = $5, bundle = $6, withheld = $7,
+			finished_ms = $8, left_out = $9
 		WHERE id = $1`,
-		id, blob(transcript), result.Answer, result.Head.SHA, result.Head.Tree, result.Bundle, blob(result.Withheld), nowMillis(), asJSON(&result.LeftOut))
+		id, blob(transcript), result.Answer, result.Head.SHA, result.Head.Tree, result.Bundle, blob(result.Withheld),
+		nowMillis(), asJSON(&result.LeftOut))
 }
 
 // FinishedCall returns the result of an earlier call with this key that gave a valid answer.
-func (s *Store) FinishedCall(ctx context.Context, key record.CallKey) (result record.CallResult, found bool, err error) {
-	err = s.reads.QueryRowContext(ctx, `
+func (s *Store) FinishedCall(ctx context.Context, key record.CallKey) (r record.CallResult, found bool, err error) {
+	into := fields{&r.Answer, &r.Head.SHA, &r.Head.Tree, &r.Bundle, &r.Withheld, asJSON(&r.LeftOut)}
+	err = scan(s.read(ctx), into, `
 		SELECT answer, head_sha, head_tree, bundle, withheld, left_out FROM agent_call
 		WHERE run_id = $1 AND step = $2 AND name = $3 AND tree = $4 AND answer IS NOT NULL ORDER BY id LIMIT 1`,
-		key.RunID, key.Step, key.Name, key.Tree).Scan(&result.Answer, &result.Head.SHA, &result.Head.Tree, &result.Bundle, &result.Withheld, asJSON(&result.LeftOut))
-	if errors.Is(err, sql.ErrNoRows) {
-		return record.CallResult{}, false, nil
-	}
-	return result, err == nil, err
+		key.RunID, key.Step, key.Name, key.Tree)
+	return r, err == nil, noRowMeans(nil, err)
 }
 
 // LastEdit returns a run's latest, which is zero before the first.
 func (s *Store) LastEdit(ctx context.Context, runID int64) (e record.Edit, err error) {
-	err = s.reads.QueryRowContext(ctx, `
+	err = scan(s.read(ctx), fields{&e.ID, &e.Tree, &e.Answer, &e.Head.SHA, &e.Head.Tree, &e.Bundle, asJSON(&e.LeftOut)}, `
 		SELECT id, tree, answer, head_sha, head_tree, bundle, left_out FROM agent_call
 		WHERE run_id = $1 AND head_sha <> '' ORDER BY id DESC LIMIT 1`,
-		runID).Scan(&e.ID, &e.Tree, &e.Answer, &e.Head.SHA, &e.Head.Tree, &e.Bundle, asJSON(&e.LeftOut))
-	if errors.Is(err, sql.ErrNoRows) {
-		return record.Edit{}, nil
-	}
-	return e, err
+		runID)
+	return e, noRowMeans(nil, err)
 }

@@ -53,14 +53,14 @@ func (g *graph) enlist(about issue) {
 
 // answerReminders does as intake does when the store asks what became of a blocker.
 func (g *graph) answerReminders() {
-	for letters := g.due(); len(letters) > 0; letters = g.due() {
-		letter := letters[g.random.IntN(len(letters))]
-		if letter.RepoID < 0 { // that of a transition which was refused
-			check(g.t, g.Dismiss(g.t.Context(), letter))
+	for events := g.due(); len(events) > 0; events = g.due() {
+		event := events[g.random.IntN(len(events))]
+		if event.RepoID < 0 { // that of a transition which was refused
+			check(g.t, g.Dismiss(g.t.Context(), event))
 			continue
 		}
-		about := issue{letter.RepoID, letter.Number}
-		check(g.t, g.Transition(g.t.Context(), store.ByEvent(letter, about.ref().Repo), resolving(g.fate[about])))
+		about := issue{event.RepoID, event.Number}
+		check(g.t, g.Transition(g.t.Context(), store.ByEvent(event, about.ref().Repo), resolving(g.fate[about])))
 	}
 }
 
@@ -126,7 +126,8 @@ func TestNothingStartsBeforeItsBlockersAndNothingReadyWaits(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := &graph{
 				world: newWorld(t), random: rand.New(rand.NewPCG(seed, 0)),
-				blockers: map[issue][]issue{}, fate: map[issue]backlog.Resolution{}, excused: map[[2]issue]bool{}, begun: map[issue]bool{},
+				blockers: map[issue][]issue{}, fate: map[issue]backlog.Resolution{}, excused: map[[2]issue]bool{},
+				begun: map[issue]bool{},
 			}
 			g.join(1 + g.random.IntN(3))
 			for number := range 4 + g.random.IntN(5) {

@@ -2,123 +2,115 @@ package store
 
 import (
 	"cmp"
-	"context"
 	"database/sql"
-	"errors"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 )
 
 // These are what a transition writes besides its own runs.
 
-func saveBesideRuns(ctx context.Context, tx *sql.Tx, current Current, next Next) error {
+func (tx *txn) saveRecords(current Current, next Next) error {
 	change := current.Change
 	for _, artifact := range next.Artifacts {
-		if err := saveArtifact(ctx, tx, current.Run.ID, artifact); err != nil {
-			return err
-		}
+		tx.saveArtifact(current.Run.ID, artifact)
 	}
 	for _, n := range next.Notices {
-		_, err := tx.ExecContext(ctx, `INSERT INTO notice (change_id, key, body, react_to, inline, reaction, sent_ms) VALUES ($1, $2, $3, $4, $5, $6, $7)
-			ON CONFLICT DO NOTHING`, change.ID, n.Key, blob(n.Body), n.ReactTo, n.Inline, n.Reaction, sql.NullInt64{Int64: nowMillis(), Valid: n.Private})
-		if err == nil && n.Reaction == run.Declined { // whoever sent an errand is not on GitHub to read it
-			_, err = tx.ExecContext(ctx, `UPDATE errand SET failure = $1 WHERE key = $2`, blob(n.Body), n.Key)
-		}
-		if err != nil {
-			return err
+		sent := sql.NullInt64{Int64: nowMillis(), Valid: n.Private}
+		tx.exec(`INSERT INTO notice (change_id, key, body, react_to, inline, reaction, sent_ms)
+			VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+			change.ID, n.Key, blob(n.Body), n.ReactTo, n.Inline, n.Reaction, sent)
+		if n.Reaction == run.Declined { // whoever sent an external request is not on GitHub to read it
+			tx.failRequest(n.Key, n.Body)
 		}
 	}
 	for _, memory := range next.Memories {
-		if err := remember(ctx, tx, change.Repo.ID, memory); err != nil {
+		if err := tx.remember(change.Repo.ID, memory); err != nil {
 			return err
 		}
 	}
 	if next.Forget != 0 {
-		if _, err := tx.ExecContext(ctx, `UPDATE memory SET forgotten = TRUE WHERE repository_id = $1 AND id = $2`, change.Repo.ID, next.Forget); err != nil {
-			return err
-		}
+		tx.exec(`UPDATE memory SET forgotten = TRUE WHERE repository_id = $1 AND id = $2`, change.Repo.ID, next.Forget)
 	}
 	if next.MaxOpenPRs != 0 {
-		if _, err := tx.ExecContext(ctx, `UPDATE repository SET max_open_prs = $1 WHERE id = $2`, next.MaxOpenPRs, change.Repo.ID); err != nil {
-			return err
-		}
+		tx.exec(`UPDATE repository SET max_open_prs = $1 WHERE id = $2`, next.MaxOpenPRs, change.Repo.ID)
 	}
 	if next.Labelling != nil {
-		if _, err := tx.ExecContext(ctx, `UPDATE change SET labelling = $1 WHERE id = $2`, asJSON(next.Labelling), change.ID); err != nil {
-			return err
-		}
+		tx.exec(`UPDATE change SET labelling = $1 WHERE id = $2`, asJSON(next.Labelling), change.ID)
 	}
 	if next.Errand != nil {
-		if err := addErrand(ctx, tx, change.Repo.ID, *next.Errand); err != nil {
-			return err
-		}
+		tx.addRequest(change.Repo.ID, *next.Errand)
 	}
 	if next.Pull == nil {
 		return nil
 	}
 	pull := *next.Pull
-	if pull.Number != change.Number && pull.Origin == 0 { // its build is the run that this transition has added
-		id, err := scanOne[int64](tx.QueryRowContext(ctx, `SELECT max(id) FROM run WHERE change_id = $1`, change.ID))
-		if err != nil {
+	if pull.Number != change.Number {
+		if err := tx.completeOpened(change, &pull); err != nil {
 			return err
 		}
-		pull.Origin, pull.Account = id, cmp.Or(pull.Account, id)
 	}
-	if pull.Number != change.Number { // a build's, which a person may have held while it was being delivered
-		if earlier, err := loadPull(ctx, tx, change.Repo.ID, pull.Number); err != nil {
-			return err
-		} else if earlier != nil && earlier.Hold != "" {
-			pull.Hold = earlier.Hold
-		}
-	}
-	return savePull(ctx, tx, change.Repo.ID, pull, next.LookAt)
+	tx.savePull(change.Repo.ID, pull, next.LookAt)
+	return nil
 }
 
-func (s *Store) saveRelations(ctx context.Context, tx *sql.Tx, current Current, next Next) error {
+// completeOpened fills in what an issue's build cannot know about the pull request that it has opened.
+func (tx *txn) completeOpened(issue run.Change, pull *pr.State) error {
+	if pull.Origin == 0 { // its build is the run that this transition has added
+		if err := scan(tx, fields{&pull.Origin}, `SELECT max(id) FROM run WHERE change_id = $1`, issue.ID); err != nil {
+			return err
+		}
+		pull.Account = cmp.Or(pull.Account, pull.Origin)
+	}
+	earlier, err := tx.loadPull(issue.Repo.ID, pull.Number)
+	if earlier != nil { // a person may have held it while it was being delivered
+		pull.Hold = cmp.Or(earlier.Hold, pull.Hold)
+	}
+	return err
+}
+
+func (tx *txn) saveRelations(current Current, next Next) error {
 	change := current.Change
 	for _, links := range next.Links {
-		if err := link(ctx, tx, change.ID, links); err != nil {
+		if err := tx.link(change.ID, links); err != nil {
 			return err
 		}
 	}
 	for _, child := range next.Children {
-		if err := s.adopt(ctx, tx, change, child); err != nil {
+		if err := tx.adopt(change, child); err != nil {
 			return err
 		}
 	}
 	for _, move := range next.Moves {
 		if move.Reach != nil && len(next.Children) > 0 { // the epic was stopped while they were being filed
-			if err := s.reach(ctx, tx, change, move); err != nil {
+			if err := tx.applyToChildren(change, move); err != nil {
 				return err
 			}
 		}
 	}
 	if next.Excuse {
-		_, err := tx.ExecContext(ctx, `UPDATE dependency SET resolution = 'excused' WHERE change_id = $1 AND resolution = 'dropped'`, change.ID)
-		if err := errors.Join(err, recheckBlockers(ctx, tx, change.ID)); err != nil {
+		tx.exec(`UPDATE dependency SET resolution = 'excused' WHERE change_id = $1 AND resolution = 'dropped'`, change.ID)
+		if err := tx.recheckBlockers(change.ID); err != nil {
 			return err
 		}
 	}
-	if before, after := current.Pull, next.Pull; before != nil && after != nil && after.Origin != 0 && after.Outcome != before.Outcome {
-		issueID, err := scanOne[int64](tx.QueryRowContext(ctx, `SELECT change_id FROM run WHERE id = $1`, after.Origin))
-		if err == nil {
-			err = recheck(ctx, tx, issueID)
-		}
-		if err != nil {
+	before, after := current.Pull, next.Pull
+	if before != nil && after != nil && after.Origin != 0 && after.Outcome != before.Outcome {
+		if err := tx.forEach(tx.recheck, `SELECT change_id FROM run WHERE id = $1`, after.Origin); err != nil {
 			return err
 		}
 	}
 	if next.Resolution != "" {
-		return s.resolve(ctx, tx, change.ID, next.Resolution)
+		return tx.resolve(change.ID, next.Resolution)
 	}
 	return nil
 }
 
-// spread is what one move means for other changes.
-func (s *Store) spread(ctx context.Context, tx *sql.Tx, change run.Change, before run.Run, move run.Move) error {
+// propagate does what one move means for other changes.
+func (tx *txn) propagate(change run.Change, before run.Run, move run.Move) error {
 	after := move.Run
 	if move.Reach != nil {
-		if err := s.reach(ctx, tx, change, move); err != nil {
+		if err := tx.applyToChildren(change, move); err != nil {
 			return err
 		}
 	}
@@ -126,20 +118,18 @@ func (s *Store) spread(ctx context.Context, tx *sql.Tx, change run.Change, befor
 		return nil
 	}
 	if after.ID == 0 || before.State.Ended() { // a new attempt at a blocker that was dropped
-		if err := recheck(ctx, tx, change.ID); err != nil {
+		if err := tx.recheck(change.ID); err != nil {
 			return err
 		}
 	}
 	if after.State == run.Cancelled { // unless another run is to follow, the change waits for nothing now
-		_, err := tx.ExecContext(ctx, `
+		tx.exec(`
 			DELETE FROM dependency WHERE change_id = $1 AND resolution <> 'landed'
-			AND NOT EXISTS (SELECT 1 FROM run WHERE change_id = $1 AND state = 'queued' AND flow IN ($2, $3))`, change.ID, run.BuildFlow, run.EpicFlow)
-		if err != nil {
-			return err
-		}
+			AND NOT EXISTS (SELECT 1 FROM run WHERE change_id = $1 AND state = 'queued' AND flow IN ($2, $3))`,
+			change.ID, run.BuildFlow, run.EpicFlow)
 	}
 	if after.ID == 0 || after.State != before.State {
-		return s.showProgress(ctx, tx, change.ID)
+		return tx.republishEpic(change.ID)
 	}
 	return nil
 }

@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"slices"
 
 	"colony.example/colony/internal/run"
@@ -11,22 +9,18 @@ import (
 )
 
 // epicOf returns the epic whose budget an account is, or nil.
-func epicOf(ctx context.Context, q querier, account int64) (*run.Run, error) {
-	epic, err := scanRun(q.QueryRowContext(ctx, `SELECT `+runColumns+` FROM run WHERE id = $1 AND flow = $2`, account, run.EpicFlow))
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	}
-	return &epic, err
+func (q reader) epicOf(account int64) (*run.Run, error) {
+	return find(q, runFields, runQuery+`id = $1 AND flow = $2`, account, run.EpicFlow)
 }
 
-func epicOver(ctx context.Context, q querier, c Current) (*run.Run, error) {
+func (q reader) owningEpic(c Current) (*run.Run, error) {
 	switch {
 	case c.Pull != nil && c.Active() != nil:
-		return epicOf(ctx, q, c.Run.Request.Account)
+		return q.epicOf(c.Run.Request.Account)
 	case c.Pull != nil:
-		return epicOf(ctx, q, c.Pull.Account)
+		return q.epicOf(c.Pull.Account)
 	}
-	epics, err := findRuns(ctx, q, `flow = 'split' AND state NOT IN ('queued', 'done', 'cancelled')
+	epics, err := q.findRuns(`flow = 'split' AND state NOT IN ('queued', 'done', 'cancelled')
 		AND change_id IN (SELECT change_id FROM dependency WHERE blocker_id = $1 AND source = 'epic')`, c.Change.ID)
 	if len(epics) == 0 {
 		return nil, err
@@ -35,8 +29,8 @@ func epicOver(ctx context.Context, q querier, c Current) (*run.Run, error) {
 }
 
 // adopt puts a sub-issue's build in the backlog, and has the epic wait for it.
-func (s *Store) adopt(ctx context.Context, tx *sql.Tx, epic run.Change, child run.Child) error {
-	childID, err := ensureChange(ctx, tx, run.Ref{Repo: epic.Repo, Number: child.Request.Number})
+func (tx *txn) adopt(epic run.Change, child run.Child) error {
+	childID, err := tx.ensureChange(run.Ref{Repo: epic.Repo, Number: child.Request.Number})
 	if err != nil {
 		return err
 	}
@@ -44,10 +38,10 @@ func (s *Store) adopt(ctx context.Context, tx *sql.Tx, epic run.Change, child ru
 	for _, number := range child.Blockers {
 		siblings.Blockers = append(siblings.Blockers, run.Ref{Repo: epic.Repo, Number: number})
 	}
-	if err := addDependency(ctx, tx, epic.ID, childID, backlog.AsPart, true); err != nil {
+	if err := tx.addDependency(epic.ID, childID, backlog.AsPart, true); err != nil {
 		return err
 	}
-	return s.commit(ctx, tx, childID, func(c Current) Next {
+	return tx.transition(childID, func(c Current) Next {
 		move := run.Enqueue(run.BuildFlow, child.Request)
 		switch active := c.Active(); { // a person may have got to the issue first
 		case active != nil && active.Flow == run.BuildFlow:
@@ -59,24 +53,19 @@ func (s *Store) adopt(ctx context.Context, tx *sql.Tx, epic run.Change, child ru
 	})
 }
 
-// reach passes an epic's move on to its runs, and has their pull requests looked at in the light of it.
-func (s *Store) reach(ctx context.Context, tx *sql.Tx, epic run.Change, move run.Move) error {
-	if err := s.moveRuns(ctx, tx, move.Reach, `account_id = $1 AND state NOT IN ('done', 'cancelled')`, move.Run.ID); err != nil {
-		return err
-	}
-	_, err := tx.ExecContext(ctx, `UPDATE pull SET look_ms = $1 WHERE repository_id = $2 AND followed AND own`, nowMillis(), epic.Repo.ID)
+// applyToChildren passes an epic's move on to its runs, and has their pull requests reconciled.
+func (tx *txn) applyToChildren(epic run.Change, move run.Move) error {
+	err := tx.moveRuns(move.Reach, `account_id = $1 AND state NOT IN ('done', 'cancelled')`, move.Run.ID)
+	tx.exec(`UPDATE pull SET look_ms = $1 WHERE repository_id = $2 AND followed AND own`, nowMillis(), epic.Repo.ID)
 	return err
 }
 
-// showProgress has the epic that a change is part of published again.
-func (s *Store) showProgress(ctx context.Context, tx *sql.Tx, changeID int64) error {
-	epics, err := list(ctx, tx, scanOne[int64], `
+// republishEpic has the epic that a change is part of published again.
+func (tx *txn) republishEpic(changeID int64) error {
+	return tx.forEach(tx.ensurePublisher, `
 		UPDATE change SET version = version + 1
-		WHERE id IN (SELECT change_id FROM dependency WHERE blocker_id = $1 AND source = $2) RETURNING id`, changeID, backlog.AsPart)
-	for _, epicID := range epics {
-		err = errors.Join(err, s.ensurePublisher(ctx, tx, epicID))
-	}
-	return err
+		WHERE id IN (SELECT change_id FROM dependency WHERE blocker_id = $1 AND source = $2) RETURNING id`,
+		changeID, backlog.AsPart)
 }
 
 // Progress says how each of an epic's parts stands.
@@ -84,7 +73,7 @@ func (s *Store) Progress(ctx context.Context, epic run.Change, r run.Run) ([]bac
 	if len(r.Parts()) == 0 {
 		return nil, nil
 	}
-	all, err := blockers(ctx, s.reads, epic.ID)
+	all, err := s.read(ctx).blockers(epic.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +82,8 @@ func (s *Store) Progress(ctx context.Context, epic run.Change, r run.Run) ([]bac
 		if parts[i].Part = part; part.Number == 0 {
 			continue
 		}
-		if at := slices.IndexFunc(all, func(b backlog.Blocker) bool { return b.Repo.ID == epic.Repo.ID && b.Number == part.Number }); at >= 0 {
+		isPart := func(b backlog.Blocker) bool { return b.Repo.ID == epic.Repo.ID && b.Number == part.Number }
+		if at := slices.IndexFunc(all, isPart); at >= 0 {
 			parts[i].Resolution = all[at].Resolution
 		}
 		if parts[i].Run, err = s.LatestRun(ctx, epic.Repo.ID, part.Number); err != nil {

@@ -10,13 +10,13 @@ var Tables = tables
 
 // CreateInFormat gives an empty PostgreSQL database the tables of an earlier release.
 func CreateInFormat(ctx context.Context, address string, format int64) error {
-	db, err := openPostgres(ctx, address)
+	s, err := connect(ctx, address)
 	if err != nil {
 		return err
 	}
-	schema, err := db.schema()
+	schema, err := s.schema()
 	if err == nil {
 		_, err = schema.UpTo(ctx, format)
 	}
-	return errors.Join(err, db.close())
+	return errors.Join(err, s.Close())
 }

@@ -1,13 +1,9 @@
 package store
 
 import (
-	"context"
-	"database/sql"
 	"errors"
 
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
-
+	"colony.example/colony/internal/engine/store/queue"
 	"colony.example/colony/internal/run"
 )
 
@@ -16,42 +12,45 @@ var ErrFenced = errors.New("the work has passed to another job")
 
 // A Fence is the right to make one transition on one change. Claiming it uses
 // it up, in the transition's own transaction.
-type Fence func(ctx context.Context, tx *sql.Tx) (changeID int64, err error)
+type Fence struct {
+	claim func(*txn) (changeID int64, err error)
+}
 
 // ByJob is the fence of the job that owns a run. It completes that job, and
 // closes at their estimates any of the phase's ledger entries that could not be settled.
-func ByJob(job *river.Job[PhaseJob]) Fence {
-	return func(ctx context.Context, tx *sql.Tx) (int64, error) {
-		changeID, err := scanOne[int64](tx.QueryRowContext(ctx,
-			`UPDATE run SET job_id = NULL WHERE id = $1 AND job_id = $2 RETURNING change_id`, job.Args.RunID, job.ID))
+func ByJob(job queue.Job) Fence {
+	return Fence{func(tx *txn) (int64, error) {
+		tx.closeEntries(`run_id = $1`, job.Subject)
+		changeID, err := one[int64](tx,
+			`UPDATE run SET job_id = NULL WHERE id = $1 AND job_id = $2 RETURNING change_id`, job.Subject, job.ID)
 		if err != nil {
-			return 0, fenced(err)
+			return 0, noRowMeans(ErrFenced, err)
 		}
-		if err := closeEntries(ctx, tx, `run_id = $1`, job.Args.RunID); err != nil {
-			return 0, err
-		}
-		_, err = river.JobCompleteTx[*riversqlite.Driver](ctx, tx, job)
-		return changeID, err
-	}
+		return changeID, job.Complete(tx.ctx, tx.tx)
+	}}
 }
 
-// ByEvent is the fence of a letter in the inbox. It marks the letter as
+// ByEvent is the fence of an event in the inbox. It marks the event as
 // handled, and creates the change that it is about if need be.
-func ByEvent(letter InboxEvent, repo run.Repo) Fence {
-	return func(ctx context.Context, tx *sql.Tx) (int64, error) {
-		_, err := scanOne[int64](tx.QueryRowContext(ctx,
-			`UPDATE inbox SET handled_ms = $1 WHERE id = $2 AND handled_ms IS NULL RETURNING id`, nowMillis(), letter.ID))
-		if err != nil {
-			return 0, fenced(err)
+func ByEvent(event InboxEvent, repo run.Repo) Fence {
+	return Fence{func(tx *txn) (int64, error) {
+		if !tx.markHandled(event.ID) {
+			return 0, ErrFenced
 		}
-		return ensureChange(ctx, tx, run.Ref{Repo: repo, Number: letter.Number})
-	}
+		return tx.ensureChange(run.Ref{Repo: repo, Number: event.Number})
+	}}
 }
 
-// fenced reads a conditional statement's lack of a row as the fence it is.
-func fenced(err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return ErrFenced
-	}
-	return err
+// ByRequest is the fence of an external request's event, once the request has an issue.
+func ByRequest(event InboxEvent, issue run.Ref) Fence {
+	event.Number = issue.Number
+	return Fence{func(tx *txn) (int64, error) {
+		tx.exec(`UPDATE errand SET number = $1 WHERE key = $2`, issue.Number, event.Key)
+		return ByEvent(event, issue.Repo).claim(tx)
+	}}
+}
+
+// ByHand is the fence of a person at the terminal.
+func ByHand(ref run.Ref) Fence {
+	return Fence{func(tx *txn) (int64, error) { return tx.ensureChange(ref) }}
 }

@@ -111,10 +111,12 @@ func TestEachReleasedFormatOpensWholeAndWorkGoesOn(t *testing.T) {
 			t.Errorf("in %s the epic is %s with %d parts, and has spent %s", dump, epic.Cause, len(epic.Parts()), report.Spent)
 		}
 		var merged, unaccounted int
-		check(t, w.sql().QueryRowContext(t.Context(), `SELECT count(*), (SELECT sum(cost) FROM ledger) - (SELECT sum(cost) FROM spend)
+		check(t,
+			w.sql().QueryRowContext(t.Context(), `SELECT count(*), (SELECT sum(cost) FROM ledger) - (SELECT sum(cost) FROM spend)
 			FROM outcome WHERE fate = 'merged' AND cost > 0 AND active_ms > 0`).Scan(&merged, &unaccounted))
 		if merged != want.merged || unaccounted != 0 {
-			t.Errorf("in %s, %d pull requests are merged, and the days' totals are %d short of the ledger", dump, merged, unaccounted)
+			t.Errorf("in %s, %d pull requests are merged, and the days' totals are %d short of the ledger",
+				dump, merged, unaccounted)
 		}
 		w.expectCallsToAddUp()
 		w.join(1)

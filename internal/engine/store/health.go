@@ -24,26 +24,26 @@ type Health struct {
 // Health reads it.
 func (s *Store) Health(ctx context.Context) (Health, error) {
 	h := Health{Runs: map[run.State]int{}}
-	scan := func(row scanner) (state run.State, err error) {
-		var count int
-		err = row.Scan(&state, &count)
-		h.Runs[state] = count
-		return state, err
-	}
-	if _, err := list(ctx, s.reads, scan, `SELECT state, count(*) FROM run WHERE `+unfinished+` GROUP BY state`); err != nil {
+	counts, err := list(s.read(ctx), pairFields[run.State, int],
+		`SELECT state, count(*) FROM run WHERE `+unfinished+` GROUP BY state`)
+	if err != nil {
 		return h, err
 	}
-	err := s.reads.QueryRowContext(ctx, `SELECT
+	for _, count := range counts {
+		h.Runs[count.key] = count.value
+	}
+	into := fields{&h.Tripped, &h.Failing, &h.PausedRunners, &h.Servers, &h.Letters, asMillis(&h.OldestLetter),
+		asMillis(&h.OldestJob), &h.SpentToday}
+	err = scan(s.read(ctx), into, `SELECT
 		(SELECT count(*) FROM run WHERE state = 'blocked' AND cause = $1),
 		(SELECT count(*) FROM run WHERE job_id IS NOT NULL AND failures > 1),
 		(SELECT count(*) FROM runner_pause),
-		(SELECT count(*) FROM node WHERE NOT $4 OR beat_ms >= `+s.clock()+` - $5),
+		(SELECT count(*) FROM node WHERE NOT $4 OR beat_ms >= `+s.db.Clock()+` - $5),
 		(SELECT count(*) FROM inbox WHERE handled_ms IS NULL),
 		(SELECT coalesce(min(received_ms), 0) FROM inbox WHERE handled_ms IS NULL),
 		(SELECT coalesce(min(CASE WHEN not_before_ms > updated_ms THEN not_before_ms ELSE updated_ms END), 0) FROM run
 		 WHERE not_before_ms < $2 AND job_id IN (SELECT id FROM river_job WHERE state = 'available')),
-		(SELECT CAST(coalesce(sum(cost), 0) AS BIGINT) FROM spend WHERE day_ms = $3)`,
-		run.Tripped, nowMillis(), time.Now().UTC().Truncate(24*time.Hour).UnixMilli(), s.shared, DefaultLease.Milliseconds()).
-		Scan(&h.Tripped, &h.Failing, &h.PausedRunners, &h.Servers, &h.Letters, asMillis(&h.OldestLetter), asMillis(&h.OldestJob), &h.SpentToday)
+		(SELECT `+totalCost+` FROM spend WHERE day_ms = $3)`,
+		run.Tripped, nowMillis(), s.today().UnixMilli(), s.db.Shared, DefaultLease.Milliseconds())
 	return h, err
 }

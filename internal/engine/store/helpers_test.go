@@ -10,10 +10,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/riverqueue/river"
-
 	"colony.example/colony/internal/dev/testenv"
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/engine/store/queue"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/run/outbox"
@@ -71,9 +70,9 @@ type world struct {
 	t    testing.TB
 	path string // or URL
 
-	room    int // for builds
-	node    string
-	letters int64
+	room   int // for builds
+	node   string
+	events int64
 }
 
 func newWorld(t testing.TB) *world {
@@ -117,24 +116,25 @@ func (w *world) join(room int) {
 
 func (w *world) due() []store.InboxEvent {
 	w.t.Helper()
-	letters, err := w.DueEvents(w.t.Context(), 100)
+	events, err := w.DueEvents(w.t.Context(), 100)
 	check(w.t, err)
-	return letters
+	return events
 }
 
-// fence receives a new letter about an issue, and returns its fence.
+// fence receives a new event about an issue, and returns its fence.
 func (w *world) fence(about issue) store.Fence {
 	w.t.Helper()
-	w.letters++
+	w.events++
 	// It has a line of its own in the inbox, so that it need not wait for the store's reminders.
-	check(w.t, w.Receive(w.t.Context(), []store.InboxEvent{{Key: rand.Text(), RepoID: -1 - w.letters, Signal: []byte("{}")}}))
-	letters := w.due()
-	letter := letters[len(letters)-1]
-	letter.Number = about.number
-	return store.ByEvent(letter, about.ref().Repo)
+	check(w.t,
+		w.Receive(w.t.Context(), []store.InboxEvent{{Key: rand.Text(), RepoID: -1 - w.events, Signal: []byte("{}")}}))
+	events := w.due()
+	event := events[len(events)-1]
+	event.Number = about.number
+	return store.ByEvent(event, about.ref().Repo)
 }
 
-// commit makes a transition on behalf of a new letter, and returns the latest run.
+// commit makes a transition on behalf of a new event, and returns the latest run.
 func (w *world) commit(about issue, decide func(store.Current) store.Next) *run.Run {
 	w.t.Helper()
 	check(w.t, w.Transition(w.t.Context(), w.fence(about), decide))
@@ -157,7 +157,9 @@ func starting(store.Current) store.Next {
 func preparing(budget money.Budget) func(store.Current) store.Next {
 	return func(c store.Current) store.Next {
 		policy := run.Policy{Budget: budget, Phases: run.Switches{Plan: true, Implement: true}}
-		return moves(c.Run.Advance(run.Prepared{Policy: policy, Base: run.Base{MergeBase: run.Commit{SHA: "base", Tree: "tree"}}}))
+		return moves(c.Run.Advance(run.Prepared{
+			Policy: policy, Base: run.Base{MergeBase: run.Commit{SHA: "base", Tree: "tree"}},
+		}))
 	}
 }
 
@@ -172,47 +174,50 @@ func (w *world) control(about issue, command func(run.Run, string) (run.Move, er
 }
 
 // held is a job that River is working. Its ctx ends when the job is cancelled.
-type held[T river.JobArgs] struct {
-	*river.Job[T]
+type held struct {
+	queue.Job
 	ctx context.Context
 }
 
-// work starts a queue that hands each job to the test, and keeps it running until the test ends.
-func work[T river.JobArgs](w *world, queue string) <-chan held[T] {
+// work starts workers that hand each job of one kind to the test, and keep it running until the test ends.
+func (w *world) work(config func(queue.Handler) queue.Config) <-chan held {
 	w.t.Helper()
-	jobs := make(chan held[T], 100)
-	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[T]) error {
-		jobs <- held[T]{job, ctx}
+	jobs := make(chan held, 100)
+	c := config(func(ctx context.Context, job queue.Job) error {
+		jobs <- held{job, ctx}
 		<-w.t.Context().Done()
 		return nil
-	}))
-	client, err := river.NewClient(w.Driver(), &river.Config{
-		ID: w.node, Workers: workers, Queues: map[string]river.QueueConfig{queue: {MaxWorkers: cap(jobs)}},
-		FetchCooldown: store.FetchCooldown, FetchPollInterval: 10 * store.FetchCooldown, TestOnly: true, Logger: slog.New(slog.DiscardHandler),
 	})
+	c.Name, c.Phases, c.Log = w.node, cap(jobs), slog.New(slog.DiscardHandler)
+	workers, err := w.Workers(c)
 	check(w.t, err)
-	check(w.t, client.Start(context.WithoutCancel(w.t.Context())))
-	w.t.Cleanup(func() { check(w.t, client.Stop(context.WithoutCancel(w.t.Context()))) })
+	check(w.t, workers.Start(context.WithoutCancel(w.t.Context())))
+	w.t.Cleanup(func() { check(w.t, workers.Stop(context.WithoutCancel(w.t.Context()))) })
 	return jobs
 }
 
-func (w *world) phaseJobs() <-chan held[store.PhaseJob] {
-	return work[store.PhaseJob](w, store.PhaseQueue)
+func (w *world) phaseJobs() <-chan held {
+	return w.work(func(hold queue.Handler) queue.Config { return queue.Config{Phase: hold} })
 }
 
-func (w *world) publishJobs() <-chan held[store.PublishJob] {
-	return work[store.PublishJob](w, store.PublishQueue)
+func (w *world) publishJobs() <-chan held {
+	return w.work(func(hold queue.Handler) queue.Config { return queue.Config{Publish: hold} })
 }
 
 // finish commits a phase's outcome as a worker does, whether or not its job has been cancelled.
-func (w *world) finish(job held[store.PhaseJob], decide func(store.Current) store.Next) error {
+func (w *world) finish(job held, decide func(store.Current) store.Next) error {
 	return w.Transition(context.WithoutCancel(job.ctx), store.ByJob(job.Job), decide)
 }
 
-func (w *world) publication(job held[store.PublishJob]) outbox.Publication {
+func (w *world) publication(job held) outbox.Publication {
 	w.t.Helper()
 	p, err := w.Publication(w.t.Context(), job.ID)
 	check(w.t, err)
 	return p
+}
+
+func (w *world) priority(job held) (priority int) {
+	w.t.Helper()
+	check(w.t, w.sql().QueryRow(`SELECT priority FROM river_job WHERE id = $1`, job.ID).Scan(&priority))
+	return priority
 }

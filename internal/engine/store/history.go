@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"time"
 
 	"colony.example/colony/internal/run"
@@ -23,13 +21,11 @@ type Event struct {
 
 // Events returns a run's audit trail, oldest first.
 func (s *Store) Events(ctx context.Context, runID int64) ([]Event, error) {
-	scan := func(row scanner) (e Event, err error) {
-		var took int64
-		err = row.Scan(asMillis(&e.At), &e.Event, &e.Actor, &e.Phase, &took, &e.State, &e.Reason)
-		e.Took = millis(took)
-		return e, err
+	into := func(e *Event) fields {
+		return fields{asMillis(&e.At), &e.Event, &e.Actor, &e.Phase, asDuration(&e.Took), &e.State, &e.Reason}
 	}
-	return list(ctx, s.reads, scan, `SELECT at_ms, event, actor, phase, duration_ms, state, reason FROM event WHERE run_id = $1 ORDER BY id`, runID)
+	return list(s.read(ctx), into,
+		`SELECT at_ms, event, actor, phase, duration_ms, state, reason FROM event WHERE run_id = $1 ORDER BY id`, runID)
 }
 
 // CallRecord is what is known of an agent call, but for its long texts.
@@ -48,13 +44,15 @@ type CallRecord struct {
 
 // Calls lists a run's agent calls, oldest first.
 func (s *Store) Calls(ctx context.Context, runID int64) ([]CallRecord, error) {
-	scan := func(row scanner) (c CallRecord, err error) {
-		err = row.Scan(&c.ID, &c.Name, &c.Phase, &c.Runner, &c.Model, asMillis(&c.Started), asMillis(&c.Finished), &c.Answered, &c.Activity, &c.Cost)
-		return c, err
+	into := func(c *CallRecord) fields {
+		return fields{
+			&c.ID, &c.Name, &c.Phase, &c.Runner, &c.Model, asMillis(&c.Started), asMillis(&c.Finished), &c.Answered,
+			&c.Activity, &c.Cost,
+		}
 	}
-	return list(ctx, s.reads, scan, `
+	return list(s.read(ctx), into, `
 		SELECT id, name, phase, runner, model, started_ms, finished_ms, answer IS NOT NULL, coalesce(lines, ''),
-			(SELECT CAST(coalesce(sum(cost), 0) AS BIGINT) FROM ledger WHERE run_id = $1 AND ledger.call = agent_call.call AND NOT in_flight)
+			(SELECT `+totalCost+` FROM ledger WHERE run_id = $1 AND ledger.call = agent_call.call AND NOT in_flight)
 		FROM agent_call LEFT JOIN activity ON call_id = id WHERE run_id = $1 ORDER BY id`, runID)
 }
 
@@ -67,15 +65,7 @@ type CallTexts struct {
 
 // CallTexts returns those of one of a run's calls, or ErrNoRun.
 func (s *Store) CallTexts(ctx context.Context, runID, callID int64) (t CallTexts, err error) {
-	err = s.reads.QueryRowContext(ctx, `SELECT prompt, transcript, coalesce(answer, '') FROM agent_call WHERE run_id = $1 AND id = $2`, runID, callID).
-		Scan(&t.Prompt, &t.Transcript, &t.Answer)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = ErrNoRun
-	}
-	return t, err
-}
-
-// Logs lists the names of a run's artifacts that hold gates' output, oldest first.
-func (s *Store) Logs(ctx context.Context, runID int64) ([]string, error) {
-	return list(ctx, s.reads, scanOne[string], `SELECT name FROM artifact WHERE run_id = $1 AND name LIKE '%.log' ORDER BY name`, runID)
+	err = scan(s.read(ctx), fields{&t.Prompt, &t.Transcript, &t.Answer},
+		`SELECT prompt, transcript, coalesce(answer, '') FROM agent_call WHERE run_id = $1 AND id = $2`, runID, callID)
+	return t, noRowMeans(ErrNoRun, err)
 }

@@ -3,86 +3,94 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"time"
 
 	"colony.example/colony/internal/run"
 )
 
-// InboxEvent is a signal, a reminder or an errand, kept until intake has handled it.
+// InboxEvent is a signal, a reminder or an external request, kept until intake has handled it.
 type InboxEvent struct {
 	ID     int64
 	Key    string // the same for every redelivery
 	RepoID int64
 	Number int
-	Signal []byte // empty for Colony's own reminders and errands
+	Signal []byte // empty for Colony's own reminders and requests
 	Streak run.Streak
 
 	Received time.Time // set by the store
 }
 
-// Receive stores letters durably, passing over any that it has seen before.
-func (s *Store) Receive(ctx context.Context, letters []InboxEvent) error {
-	return s.transact(ctx, func(tx *sql.Tx) error { return post(ctx, tx, letters...) })
+// Receive stores events durably, passing over any that it has seen before.
+func (s *Store) Receive(ctx context.Context, events []InboxEvent) error {
+	return s.transact(ctx, func(tx *txn) error {
+		tx.addToInbox(events...)
+		return nil
+	})
 }
 
-func post(ctx context.Context, tx *sql.Tx, letters ...InboxEvent) error {
-	for _, l := range letters {
-		_, err := tx.ExecContext(ctx, `
-			INSERT INTO inbox (key, repository_id, number, signal, received_ms) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT DO NOTHING`, l.Key, l.RepoID, l.Number, blob(l.Signal), nowMillis())
-		if err != nil {
-			return err
-		}
+func (tx *txn) addToInbox(events ...InboxEvent) {
+	for _, e := range events {
+		tx.exec(`INSERT INTO inbox (key, repository_id, number, signal, received_ms) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT DO NOTHING`, e.Key, e.RepoID, e.Number, blob(e.Signal), nowMillis())
 	}
-	return nil
 }
 
-// Reply reports whether the letter with a key has been handled, and with what answer, if any.
+// Reply reports whether the event with a key has been handled, and with what answer, if any.
 func (s *Store) Reply(ctx context.Context, key string) (reply run.Notice, handled bool, err error) {
-	err = s.reads.QueryRowContext(ctx, `
+	err = scan(s.read(ctx), fields{&handled, &reply.Body, &reply.Reaction}, `
 		SELECT handled_ms IS NOT NULL, coalesce(body, ''), coalesce(reaction, '') FROM inbox
 		LEFT JOIN change USING (repository_id, number) LEFT JOIN notice ON change_id = change.id AND notice.key = inbox.key
-		WHERE inbox.key = $1`, key).Scan(&handled, &reply.Body, &reply.Reaction)
+		WHERE inbox.key = $1`, key)
 	return reply, handled, err
 }
 
-// remind posts a letter of Colony's own, which has intake look at how an issue or a pull request stands.
-func remind(ctx context.Context, tx *sql.Tx, l InboxEvent) error {
-	l.Key = "look-" + rand.Text()
-	return post(ctx, tx, l)
+// addReminder adds an event of Colony's own, which has intake reconcile an issue or a pull request.
+func (tx *txn) addReminder(e InboxEvent) {
+	e.Key = "look-" + rand.Text()
+	tx.addToInbox(e)
 }
 
-// DueEvents returns letters that are ready to be handled, oldest first. A
-// letter waits for the earlier ones about the same issue, and for no others.
+// subjectFields are all that a reminder needs.
+func subjectFields(e *InboxEvent) fields { return fields{&e.RepoID, &e.Number} }
+
+// DueEvents returns events that are ready to be handled, oldest first. An
+// event waits for the earlier ones about the same issue, and for no others.
 func (s *Store) DueEvents(ctx context.Context, limit int) ([]InboxEvent, error) {
-	return list(ctx, s.reads, scanInboxEvent, openLetters+`due_ms <= $1 AND NOT EXISTS (
+	return list(s.read(ctx), eventFields, openEvents+`due_ms <= $1 AND NOT EXISTS (
 			SELECT 1 FROM inbox earlier WHERE earlier.handled_ms IS NULL
 			AND earlier.repository_id = inbox.repository_id AND earlier.number = inbox.number AND earlier.id < inbox.id)
 		ORDER BY id LIMIT $2`, nowMillis(), limit)
 }
 
-// Line returns the unhandled letters that are about the same thing as one, oldest first.
-func (s *Store) Line(ctx context.Context, l InboxEvent, limit int) ([]InboxEvent, error) {
-	return list(ctx, s.reads, scanInboxEvent, openLetters+`repository_id = $1 AND number = $2 ORDER BY id LIMIT $3`, l.RepoID, l.Number, limit)
+// Line returns the unhandled events that are about the same thing as one, oldest first.
+func (s *Store) Line(ctx context.Context, e InboxEvent, limit int) ([]InboxEvent, error) {
+	return list(s.read(ctx), eventFields, openEvents+`repository_id = $1 AND number = $2 ORDER BY id LIMIT $3`,
+		e.RepoID, e.Number, limit)
 }
 
-const openLetters = `SELECT id, key, repository_id, number, signal, failures, waits, received_ms FROM inbox WHERE handled_ms IS NULL AND `
+const openEvents = `SELECT id, key, repository_id, number, signal, failures, waits, received_ms FROM inbox
+	WHERE handled_ms IS NULL AND `
 
-func scanInboxEvent(row scanner) (l InboxEvent, err error) {
-	err = row.Scan(&l.ID, &l.Key, &l.RepoID, &l.Number, &l.Signal, &l.Streak.Failures, &l.Streak.Waits, asMillis(&l.Received))
-	return l, err
+func eventFields(e *InboxEvent) fields {
+	return fields{
+		&e.ID, &e.Key, &e.RepoID, &e.Number, &e.Signal, &e.Streak.Failures, &e.Streak.Waits, asMillis(&e.Received),
+	}
 }
 
-// Postpone keeps a letter, with its streak, for a later attempt.
-func (s *Store) Postpone(ctx context.Context, l InboxEvent, until time.Time) error {
+// Postpone keeps an event, with its streak, for a later attempt.
+func (s *Store) Postpone(ctx context.Context, e InboxEvent, until time.Time) error {
 	return s.exec(ctx, `UPDATE inbox SET due_ms = $1, failures = $2, waits = $3 WHERE id = $4`,
-		until.UnixMilli(), l.Streak.Failures, l.Streak.Waits, l.ID)
+		until.UnixMilli(), e.Streak.Failures, e.Streak.Waits, e.ID)
 }
 
-// Dismiss marks as handled a letter that calls for nothing.
-func (s *Store) Dismiss(ctx context.Context, l InboxEvent) error {
-	return s.exec(ctx, `UPDATE inbox SET handled_ms = $1 WHERE id = $2 AND handled_ms IS NULL`, nowMillis(), l.ID)
+// Dismiss marks as handled an event that calls for nothing.
+func (s *Store) Dismiss(ctx context.Context, e InboxEvent) error {
+	return s.change(ctx, func(tx *txn) { tx.markHandled(e.ID) })
+}
+
+// markHandled reports whether the event was still open.
+func (tx *txn) markHandled(eventID int64) bool {
+	return tx.exec(`UPDATE inbox SET handled_ms = $1 WHERE id = $2 AND handled_ms IS NULL`, nowMillis(), eventID)
 }
 
 // Polling reports whether webhooks have stopped getting through, or never have.

@@ -8,26 +8,28 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-func letter(key string, about issue) store.InboxEvent {
+func event(key string, about issue) store.InboxEvent {
 	return store.InboxEvent{Key: key, RepoID: about.repoID, Number: about.number, Signal: []byte("{}")}
 }
 
 func (w *world) expectDue(want string) []store.InboxEvent {
 	w.t.Helper()
-	letters, got := w.due(), ""
-	for _, l := range letters {
+	events, got := w.due(), ""
+	for _, l := range events {
 		got += l.Key
 	}
 	if got != want {
-		w.t.Fatalf("the letters due are %q, want %q", got, want)
+		w.t.Fatalf("the events due are %q, want %q", got, want)
 	}
-	return letters
+	return events
 }
 
-func TestALetterWaitsOnlyForEarlierOnesAboutItsIssue(t *testing.T) {
+func TestAnEventWaitsOnlyForEarlierOnesAboutItsIssue(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	check(t, w.Receive(t.Context(), []store.InboxEvent{letter("a", first), letter("b", first), letter("c", second), letter("d", elsewhere)}))
+	check(t, w.Receive(t.Context(), []store.InboxEvent{
+		event("a", first), event("b", first), event("c", second), event("d", elsewhere),
+	}))
 	a := w.expectDue("acd")[0]
 
 	a.Streak = run.Streak{Failures: 1, Waits: 2}
@@ -46,8 +48,8 @@ func TestALetterWaitsOnlyForEarlierOnesAboutItsIssue(t *testing.T) {
 func TestARedeliveryIsPassedOverEvenAfterItWasHandled(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	check(t, w.Receive(t.Context(), []store.InboxEvent{letter("a", first), letter("a", first)}))
+	check(t, w.Receive(t.Context(), []store.InboxEvent{event("a", first), event("a", first)}))
 	check(t, w.Dismiss(t.Context(), w.expectDue("a")[0]))
-	check(t, w.Receive(t.Context(), []store.InboxEvent{letter("a", first), letter("b", second)}))
+	check(t, w.Receive(t.Context(), []store.InboxEvent{event("a", first), event("b", second)}))
 	w.expectDue("b")
 }

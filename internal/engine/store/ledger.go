@@ -2,11 +2,17 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"time"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
+)
+
+// Sums over rows of the ledger. PostgreSQL would make them decimals.
+const (
+	allTokens   = `input_tokens + cache_write_tokens + cache_read_tokens + output_tokens`
+	totalTokens = `CAST(coalesce(sum(` + allTokens + `), 0) AS BIGINT)`
+	totalCost   = `CAST(coalesce(sum(cost), 0) AS BIGINT)`
 )
 
 // Ledger records what model requests cost, and holds them to the caps.
@@ -16,76 +22,72 @@ type Ledger struct {
 }
 
 // Reserve records a request at its estimate before it is forwarded, or refuses
-// it with a *run.CapError. Requests in flight do not count towards a cap: their
+// it with a *money.CapError. Requests in flight do not count towards a cap: their
 // estimates are upper bounds, which would turn away work that fits.
-func (l Ledger) Reserve(ctx context.Context, account run.Account, estimate money.Charge) (id int64, err error) {
-	err = l.Store.write(ctx, func(tx *sql.Tx) error {
-		repoID, err := scanOne[int64](tx.QueryRowContext(ctx,
-			`SELECT repository_id FROM run WHERE id = $1`, account.RunID))
+func (l Ledger) Reserve(ctx context.Context, account run.Account, estimate money.Charge) (int64, error) {
+	return writeFor(ctx, l.Store, func(tx *txn) (int64, error) {
+		repoID, err := one[int64](tx, `SELECT repository_id FROM run WHERE id = $1`, account.RunID)
 		if err != nil {
-			return err
+			return 0, err
 		}
-		r, err := loadRun(ctx, tx, account.RunID)
+		r, err := tx.loadRun(account.RunID)
 		if err != nil {
-			return err
+			return 0, err
 		}
-		payer, err := loadRun(ctx, tx, r.Account())
+		payer, err := tx.loadRun(r.Account())
 		if err != nil {
-			return err
+			return 0, err
 		}
-		if err := checkBatch(ctx, tx, r, payer.Request.Batch); err != nil {
-			return err
+		if err := tx.checkBatch(r, payer.Request.Batch); err != nil {
+			return 0, err
 		}
-		if err := l.checkCaps(ctx, tx, r, account.Call, repoID); err != nil {
-			return err
+		if err := l.checkCaps(tx, r, account.Call, repoID); err != nil {
+			return 0, err
 		}
 		u := estimate.Usage
-		return tx.QueryRowContext(ctx, `
+		return one[int64](tx, `
 			INSERT INTO ledger (run_id, repository_id, at_ms, call, phase, persona, provider, model,
-				input_tokens, cache_write_tokens, cache_read_tokens, output_tokens, cost, account_id, batch_id, node_id, estimated, in_flight)
+				input_tokens, cache_write_tokens, cache_read_tokens, output_tokens, cost, account_id, batch_id, node_id,
+				estimated, in_flight)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, TRUE, TRUE) RETURNING id`,
-			account.RunID, repoID, nowMillis(), account.Call, account.Phase, account.Persona, estimate.Provider, estimate.Model,
-			u.Input, u.CacheWrite, u.CacheRead, u.Output, estimate.Cost, payer.ID, payer.Request.Batch, l.Store.node.Load()).Scan(&id)
+			account.RunID, repoID, l.Store.LedgerClock().UnixMilli(), account.Call, account.Phase, account.Persona,
+			estimate.Provider, estimate.Model, u.Input, u.CacheWrite, u.CacheRead, u.Output, estimate.Cost,
+			payer.ID, payer.Request.Batch, l.Store.node.Load())
 	})
-	return id, err
 }
 
 // Settle replaces a request's estimate with what it cost.
 func (l Ledger) Settle(ctx context.Context, id int64, actual money.Charge) error {
 	u := actual.Usage
-	return l.Store.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `
+	return l.Store.change(ctx, func(tx *txn) {
+		tx.exec(`
 			UPDATE ledger SET model = $1, input_tokens = $2, cache_write_tokens = $3, cache_read_tokens = $4, output_tokens = $5,
 				cost = $6, estimated = $7, reported = $8
-			WHERE id = $9 AND in_flight`, actual.Model, u.Input, u.CacheWrite, u.CacheRead, u.Output, actual.Cost, actual.Estimated, actual.Reported, id)
-		if err != nil {
-			return err
-		}
-		return closeEntries(ctx, tx, `id = $1`, id)
+			WHERE id = $9 AND in_flight`,
+			actual.Model, u.Input, u.CacheWrite, u.CacheRead, u.Output, actual.Cost, actual.Estimated, actual.Reported, id)
+		tx.closeEntries(`id = $1`, id)
 	})
 }
 
 // closeEntries makes the open entries that meet a condition count, as they now stand.
-func closeEntries(ctx context.Context, tx *sql.Tx, condition string, args ...any) error {
-	_, err := tx.ExecContext(ctx, `
+func (tx *txn) closeEntries(condition string, args ...any) {
+	tx.exec(`
 		INSERT INTO spend (day_ms, repository_id, phase, model, tokens, cost, estimated, reported)
-		SELECT at_ms - at_ms % 86400000, repository_id, phase, model, sum(input_tokens + cache_write_tokens + cache_read_tokens + output_tokens),
+		SELECT at_ms - at_ms % 86400000, repository_id, phase, model, sum(`+allTokens+`),
 			sum(cost), coalesce(sum(cost) FILTER (WHERE estimated), 0), coalesce(sum(cost) FILTER (WHERE reported), 0)
 		FROM ledger WHERE in_flight AND `+condition+` GROUP BY 1, 2, 3, 4
-		ON CONFLICT (day_ms, repository_id, phase, model) DO UPDATE SET tokens = spend.tokens + excluded.tokens, cost = spend.cost + excluded.cost,
+		ON CONFLICT (day_ms, repository_id, phase, model) DO UPDATE
+		SET tokens = spend.tokens + excluded.tokens, cost = spend.cost + excluded.cost,
 			estimated = spend.estimated + excluded.estimated, reported = spend.reported + excluded.reported`, args...)
-	if err == nil {
-		_, err = tx.ExecContext(ctx, `UPDATE ledger SET in_flight = FALSE WHERE in_flight AND `+condition, args...)
-	}
-	return err
+	tx.exec(`UPDATE ledger SET in_flight = FALSE WHERE in_flight AND `+condition, args...)
 }
 
 // checkBatch holds a run to its batch's cap, until a person gives the run a budget of its own.
-func checkBatch(ctx context.Context, tx *sql.Tx, r run.Run, batchID int64) error {
+func (tx *txn) checkBatch(r run.Run, batchID int64) error {
 	if batchID == 0 || r.Work.Override.PerRun > 0 {
 		return nil
 	}
-	b, err := loadBatch(ctx, tx, batchID)
+	b, err := tx.loadBatch(batchID)
 	if err == nil && b.Spent >= b.MaxCost {
 		return &money.CapError{Cap: money.BatchCap, Limit: int64(b.MaxCost)}
 	}
@@ -96,9 +98,9 @@ func checkBatch(ctx context.Context, tx *sql.Tx, r run.Run, batchID int64) error
 }
 
 // budgetOf is a run's budget, with its epic's totals if it has an epic.
-func budgetOf(ctx context.Context, q querier, r run.Run) (money.Budget, error) {
+func (q reader) budgetOf(r run.Run) (money.Budget, error) {
 	budget := r.Budget()
-	epic, err := epicOf(ctx, q, r.Request.Account)
+	epic, err := q.epicOf(r.Request.Account)
 	if epic != nil && (!epic.State.Ended() || r.Work.Override.PerRun == 0) { // an epic that is over takes no command
 		budget.PerRun, budget.MaxTokens = epic.Budget().PerRun, epic.Budget().MaxTokens
 	}
@@ -108,22 +110,21 @@ func budgetOf(ctx context.Context, q querier, r run.Run) (money.Budget, error) {
 	return budget, err
 }
 
-func (l Ledger) checkCaps(ctx context.Context, tx *sql.Tx, r run.Run, call string, repoID int64) error {
-	today := time.Now().UTC().Truncate(24 * time.Hour)
+func (l Ledger) checkCaps(tx *txn, r run.Run, call string, repoID int64) error {
+	today := l.Store.today()
 	var byCall, byRun, tokens, byRepo, byServer int64
-	err := tx.QueryRowContext(ctx, `
+	err := scan(tx, fields{&byCall, &byRun, &tokens, &byRepo, &byServer}, `
 		SELECT * FROM (
-			SELECT CAST(coalesce(sum(cost) FILTER (WHERE call = $2), 0) AS BIGINT), CAST(coalesce(sum(cost), 0) AS BIGINT),
-			       CAST(coalesce(sum(input_tokens + cache_write_tokens + cache_read_tokens + output_tokens), 0) AS BIGINT)
+			SELECT CAST(coalesce(sum(cost) FILTER (WHERE call = $2), 0) AS BIGINT), `+totalCost+`, `+totalTokens+`
 			FROM ledger WHERE account_id = $1 AND NOT in_flight
 		) AS by_run, (
-			SELECT CAST(coalesce(sum(cost) FILTER (WHERE repository_id = $3), 0) AS BIGINT), CAST(coalesce(sum(cost), 0) AS BIGINT)
+			SELECT CAST(coalesce(sum(cost) FILTER (WHERE repository_id = $3), 0) AS BIGINT), `+totalCost+`
 			FROM spend WHERE day_ms = $4
-		) AS by_day`, r.Account(), call, repoID, today.UnixMilli()).Scan(&byCall, &byRun, &tokens, &byRepo, &byServer)
+		) AS by_day`, r.Account(), call, repoID, today.UnixMilli())
 	if err != nil {
 		return err
 	}
-	budget, err := budgetOf(ctx, tx, r)
+	budget, err := tx.budgetOf(r)
 	if err != nil {
 		return err
 	}
@@ -143,3 +144,5 @@ func (l Ledger) checkCaps(ctx context.Context, tx *sql.Tx, r run.Run, call strin
 	}
 	return nil
 }
+
+func (s *Store) today() time.Time { return s.LedgerClock().UTC().Truncate(24 * time.Hour) }

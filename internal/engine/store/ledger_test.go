@@ -81,7 +81,8 @@ func TestCaps(t *testing.T) {
 				daily := c.reach >= sameRepository
 				for distance, account := range accounts {
 					refusal := w.request(account, c.dailyCap)
-					if (refusal != nil) != (distance <= c.reach) || (refusal != nil && (refusal.Cap != c.cap || refusal.Resets.Equal(midnight) != daily)) {
+					if (refusal != nil) != (distance <= c.reach) ||
+						(refusal != nil && (refusal.Cap != c.cap || refusal.Resets.Equal(midnight) != daily)) {
 						t.Errorf("at distance %d: %#v", distance, refusal)
 					}
 				}
@@ -99,7 +100,8 @@ func TestACapThatNeedsAPersonComesBeforeADailyOne(t *testing.T) {
 	w := newWorld(t)
 	account := w.account(first, money.Budget{PerCall: money.Dollar, PerRun: money.Dollar, PerDay: money.Dollar})
 	_ = w.request(account, money.Dollar) // which reaches all of them
-	if diff := cmp.Diff(&money.CapError{Cap: money.RunCap, Limit: int64(money.Dollar)}, w.request(account, money.Dollar)); diff != "" {
+	diff := cmp.Diff(&money.CapError{Cap: money.RunCap, Limit: int64(money.Dollar)}, w.request(account, money.Dollar))
+	if diff != "" {
 		t.Error(diff)
 	}
 }
@@ -122,7 +124,8 @@ func TestParallelCallsOvershootByNoMoreThanWhatIsInFlight(t *testing.T) {
 
 	report, err := w.Report(t.Context(), run.Run{ID: account.RunID})
 	check(t, err)
-	if n, spent := admitted.Load(), run.TotalSpend(report.Spend).Cost; n < fit || n >= fit+calls || spent != money.Amount(n)*money.Dollar {
+	n, spent := admitted.Load(), run.TotalSpend(report.Spend).Cost
+	if n < fit || n >= fit+calls || spent != money.Amount(n)*money.Dollar {
 		t.Errorf("%d requests were admitted, and cost %s", n, spent)
 	}
 }
@@ -143,7 +146,8 @@ func TestAnEstimateCountsOnceNobodyCanSettleIt(t *testing.T) {
 	}
 	report, err := w.Report(t.Context(), run.Run{ID: account.RunID})
 	check(t, err)
-	if diff := cmp.Diff([]run.Spend{{Phase: run.PlanPhase, Cost: estimate.Cost + actual.Cost, Estimated: true}}, report.Spend); diff != "" {
+	diff := cmp.Diff([]run.Spend{{Phase: run.PlanPhase, Cost: estimate.Cost + actual.Cost, Estimated: true}}, report.Spend)
+	if diff != "" {
 		t.Error(diff)
 	}
 }

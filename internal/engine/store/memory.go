@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
@@ -11,41 +10,39 @@ import (
 // What a repository keeps of each kind of memory. The one that was noted longest ago goes first.
 var maxMemories = map[run.MemoryKind]int{run.Lesson: 40, run.PastVerdict: 200}
 
-const memoryColumns = `id, kind, text, paths, number`
+const (
+	memoryQuery = `SELECT id, kind, text, paths, number FROM memory WHERE repository_id = $1 AND kind = $2`
+	newestKept  = ` AND NOT forgotten ORDER BY noted_ms DESC, id DESC`
+)
 
-func scanMemory(row scanner) (m run.Memory, err error) {
-	err = row.Scan(&m.ID, &m.Kind, &m.Text, asJSON(&m.Paths), &m.Number)
-	return m, err
+func memoryFields(m *run.Memory) fields {
+	return fields{&m.ID, &m.Kind, &m.Text, asJSON(&m.Paths), &m.Number}
 }
 
 // Memories lists a repository's memories of one kind, the most recently noted first.
 func (s *Store) Memories(ctx context.Context, repoID int64, kind run.MemoryKind) ([]run.Memory, error) {
-	return list(ctx, s.reads, scanMemory,
-		`SELECT `+memoryColumns+` FROM memory WHERE repository_id = $1 AND kind = $2 AND NOT forgotten ORDER BY noted_ms DESC, id DESC`, repoID, kind)
+	return list(s.read(ctx), memoryFields, memoryQuery+newestKept, repoID, kind)
 }
 
 // remember adds a memory, unless it is a lesson that the repository has, or has been told to forget.
-func remember(ctx context.Context, tx *sql.Tx, repoID int64, m run.Memory) error {
+func (tx *txn) remember(repoID int64, m run.Memory) error {
 	if m.Kind == run.Lesson {
-		known, err := list(ctx, tx, scanMemory, `SELECT `+memoryColumns+` FROM memory WHERE repository_id = $1 AND kind = $2`, repoID, m.Kind)
+		known, err := list(tx, memoryFields, memoryQuery, repoID, m.Kind)
 		if err != nil {
 			return err
 		}
 		for _, old := range known {
 			if evidence.Alike(m.Text, old.Text) && evidence.Alike(old.Text, m.Text) {
-				_, err := tx.ExecContext(ctx, `UPDATE memory SET noted_ms = $1 WHERE id = $2`, nowMillis(), old.ID)
-				return err
+				tx.exec(`UPDATE memory SET noted_ms = $1 WHERE id = $2`, nowMillis(), old.ID)
+				return nil
 			}
 		}
 	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO memory (repository_id, kind, text, paths, number, noted_ms) VALUES ($1, $2, $3, $4, $5, $6)`,
+	tx.exec(`INSERT INTO memory (repository_id, kind, text, paths, number, noted_ms) VALUES ($1, $2, $3, $4, $5, $6)`,
 		repoID, m.Kind, blob(m.Text), asJSON(&m.Paths), m.Number, nowMillis())
-	if err != nil {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, `
+	tx.exec(`
 		DELETE FROM memory WHERE repository_id = $1 AND kind = $2 AND NOT forgotten AND id NOT IN (
-			SELECT id FROM memory WHERE repository_id = $1 AND kind = $2 AND NOT forgotten ORDER BY noted_ms DESC, id DESC LIMIT $3)`,
+			SELECT id FROM memory WHERE repository_id = $1 AND kind = $2`+newestKept+` LIMIT $3)`,
 		repoID, m.Kind, maxMemories[m.Kind])
-	return err
+	return nil
 }

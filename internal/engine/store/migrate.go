@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"strings"
 	"testing/fstest"
 	"time"
 
 	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river/rivermigrate"
 	"github.com/sethvargo/go-retry"
 )
 
@@ -25,7 +23,7 @@ var forPostgres = strings.NewReplacer(
 	"pull.state ->>", "CAST(pull.state AS JSON) ->>",
 )
 
-func (d database) schema() (*goose.Provider, error) {
+func (s *Store) schema() (*goose.Provider, error) {
 	entries, err := migrations.ReadDir("migrations")
 	if err != nil {
 		return nil, err
@@ -36,22 +34,22 @@ func (d database) schema() (*goose.Provider, error) {
 		if err != nil {
 			return nil, err
 		}
-		if d.shared {
+		if s.db.Shared {
 			dialect, text = goose.DialectPostgres, []byte(forPostgres.Replace(string(text)))
 		}
 		files[entry.Name()] = &fstest.MapFile{Data: text}
 	}
-	return goose.NewProvider(dialect, d.writes, files)
+	return goose.NewProvider(dialect, s.db.Writes, files)
 }
 
 // Outdated reports whether Open would migrate an SQLite file that holds an earlier format.
 func Outdated(ctx context.Context, path string) (outdated bool, err error) {
-	db, err := openSQLite(ctx, path)
+	s, err := connect(ctx, path)
 	if err != nil {
 		return false, err
 	}
-	defer func() { err = errors.Join(err, db.close()) }()
-	schema, err := db.schema()
+	defer func() { err = errors.Join(err, s.Close()) }()
+	schema, err := s.schema()
 	if err != nil {
 		return false, err
 	}
@@ -59,9 +57,9 @@ func Outdated(ctx context.Context, path string) (outdated bool, err error) {
 	return stored > 0 && stored < known, err
 }
 
-func (d database) migrate(ctx context.Context) error {
-	if d.shared { // servers may start together
-		conn, err := d.reads.Conn(ctx)
+func (s *Store) migrate(ctx context.Context) error {
+	if s.db.Shared { // servers may start together
+		conn, err := s.db.Reads.Conn(ctx)
 		if err != nil {
 			return err
 		}
@@ -69,9 +67,10 @@ func (d database) migrate(ctx context.Context) error {
 		if _, err := conn.ExecContext(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
 			return err
 		}
-		defer conn.ExecContext(context.WithoutCancel(ctx), `SELECT pg_advisory_unlock($1)`, migrationLock) //nolint:errcheck // a broken connection holds no lock
+		//nolint:errcheck // a broken connection holds no lock
+		defer conn.ExecContext(context.WithoutCancel(ctx), `SELECT pg_advisory_unlock($1)`, migrationLock)
 	}
-	schema, err := d.schema()
+	schema, err := s.schema()
 	if err != nil {
 		return err
 	}
@@ -82,20 +81,15 @@ func (d database) migrate(ctx context.Context) error {
 	if stored > known {
 		return fmt.Errorf("a newer Colony wrote this database (format %d; this one reads up to %d)", stored, known)
 	}
-	if d.shared && stored > 0 && stored < known {
-		if err := d.refuseOlderServers(ctx); err != nil {
+	if s.db.Shared && stored > 0 && stored < known {
+		if err := s.refuseOlderServers(ctx); err != nil {
 			return fmt.Errorf("it must be upgraded from format %d to %d: %w", stored, known, err)
 		}
 	}
 	if _, err := schema.Up(ctx); err != nil {
 		return err
 	}
-	queue, err := rivermigrate.New(d.driver, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		return err
-	}
-	_, err = queue.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
+	return s.db.Queue.Migrate(ctx)
 }
 
 const connectionPrefix = "colony format "
@@ -108,18 +102,19 @@ func connectionName() string {
 
 // refuseOlderServers fails while an older Colony is using PostgreSQL. One that works jobs holds a lease, and one that
 // only takes webhooks shows by its connections. None can start meanwhile, since it would need the migration lock.
-func (d database) refuseOlderServers(ctx context.Context) error {
+func (s *Store) refuseOlderServers(ctx context.Context) error {
 	// The connections of one that has just stopped take a moment to go.
 	patience := retry.WithMaxRetries(10, retry.NewConstant(100*time.Millisecond))
 	return retry.Do(ctx, patience, func(ctx context.Context) error {
-		signs, err := list(ctx, d.reads, scanOne[string], `
-			SELECT 'a lease under ' || CAST($1 AS BIGINT) / 1000 || ' seconds old' FROM node WHERE beat_ms >= `+d.clock()+` - $1
+		signs, err := column[string](s.read(ctx), `
+			SELECT 'a lease under ' || CAST($1 AS BIGINT) / 1000 || ' seconds old' FROM node
+			WHERE beat_ms >= `+s.db.Clock()+` - $1
 			UNION
 			SELECT 'a connection from ' || coalesce(host(client_addr), 'its own machine') FROM pg_stat_activity
 			WHERE datname = current_database() AND usename = session_user AND backend_type = 'client backend'
 				AND (application_name IN ('', $2) OR starts_with(application_name, $3))
 				AND NOT starts_with(application_name, $4)`,
-			DefaultLease.Milliseconds(), d.givenName, connectionPrefix, connectionName())
+			DefaultLease.Milliseconds(), s.db.AppName, connectionPrefix, connectionName())
 		if err != nil || len(signs) == 0 {
 			return err
 		}

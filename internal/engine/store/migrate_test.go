@@ -48,7 +48,8 @@ func (w *world) expectNoMigration() {
 
 func TestPostgreSQLIsNotMigratedUnderAnOlderServersLease(t *testing.T) {
 	w := inFormat2(t, "")
-	w.once(`INSERT INTO node (place, workers, beat_ms) VALUES ('old', 4, extract(epoch FROM now() + interval '1 hour') * 1000)`)
+	w.once(`INSERT INTO node (place, workers, beat_ms)
+		VALUES ('old', 4, extract(epoch FROM now() + interval '1 hour') * 1000)`)
 	w.expectNoMigration()
 	w.once(`UPDATE node SET beat_ms = beat_ms - 2 * 3600000`) // it was killed, and left its row
 	w.open()
@@ -129,7 +130,8 @@ func TestMergedPullRequestsOfFormat2AreReadForRevertsFromTheEarliest(t *testing.
 		INSERT INTO repository (id, installation_id, owner, name) VALUES (1, 1, 'acme', 'shop');
 		INSERT INTO pull (repository_id, state, followed, head, number, base, merge_commit, own) VALUES
 			(1, '{}', FALSE, '', 1, 'main', 'a', FALSE), (1, '{}', FALSE, '', 2, 'main', 'b', TRUE),
-			(1, '{}', FALSE, '', 3, 'main', 'c', TRUE), (1, '{}', FALSE, '', 4, 'old', 'd', TRUE), (1, '{}', TRUE, '', 5, 'main', '', TRUE)`)
+			(1, '{}', FALSE, '', 3, 'main', 'c', TRUE), (1, '{}', FALSE, '', 4, 'old', 'd', TRUE),
+				(1, '{}', TRUE, '', 5, 'main', '', TRUE)`)
 	w.open()
 	defer w.Close()
 	var got string

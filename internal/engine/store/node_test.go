@@ -21,7 +21,7 @@ func twoServers(t *testing.T) (senior, junior *world) {
 	address := testenv.Postgres(t)
 	servers := [2]*world{}
 	for i := range servers {
-		w := &world{t: t, path: address, letters: int64(i) << 20}
+		w := &world{t: t, path: address, events: int64(i) << 20}
 		w.open()
 		t.Cleanup(func() { check(t, w.Close()) })
 		var err error
@@ -59,7 +59,9 @@ func TestASilentServerLosesItsRunsTheLeadAndTheRightToWrite(t *testing.T) {
 		t.Error("the silent server's work was not taken over")
 	}
 	_, renewing := senior.Renew(t.Context())
-	for _, err := range []error{renewing, senior.finish(job, preparing(money.Budget{})), senior.Note(t.Context(), store.Delivered)} {
+	for _, err := range []error{
+		renewing, senior.finish(job, preparing(money.Budget{})), senior.Note(t.Context(), store.Delivered),
+	} {
 		if !errors.Is(err, store.ErrLeaseLost) {
 			t.Errorf("got %v", err)
 		}
@@ -70,7 +72,8 @@ func TestASilentServerLosesItsRunsTheLeadAndTheRightToWrite(t *testing.T) {
 
 func TestADeadServerIsNotCountedThoughNoneIsLeftToExpireIt(t *testing.T) {
 	senior, _ := twoServers(t)
-	_, err := senior.sql().ExecContext(t.Context(), `UPDATE node SET beat_ms = beat_ms + CASE WHEN place = '0' THEN -3600000 ELSE 3600000 END`)
+	_, err := senior.sql().ExecContext(t.Context(),
+		`UPDATE node SET beat_ms = beat_ms + CASE WHEN place = '0' THEN -3600000 ELSE 3600000 END`)
 	check(t, err)
 	if health, err := senior.Health(t.Context()); health.Servers != 1 {
 		t.Errorf("%d servers are counted (%v), want 1", health.Servers, err)
@@ -113,7 +116,9 @@ func TestACheckupThatDiedWithItsServerCanBeAskedForAgain(t *testing.T) {
 		w.restart()
 	}
 	var jobs int
-	if check(t, w.sql().QueryRowContext(t.Context(), `SELECT count(*) FROM river_job WHERE kind = 'checkup'`).Scan(&jobs)); jobs != 2 {
+	if check(t,
+		w.sql().QueryRowContext(t.Context(), `SELECT count(*) FROM river_job WHERE kind = 'checkup'`).Scan(
+			&jobs)); jobs != 2 {
 		t.Errorf("%d checkups were queued", jobs)
 	}
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"time"
 
@@ -12,31 +11,34 @@ import (
 )
 
 // recordOutcome keeps a pull request's row in the ledger's reports current.
-func recordOutcome(ctx context.Context, tx *sql.Tx, current Current, next Next) error {
+func (tx *txn) recordOutcome(current Current, next Next) error {
 	repoID, pull := current.Change.Repo.ID, next.Pull
-	if r := current.Run; pull == nil && r != nil && r.Phase == run.LearnPhase && r.Work.PullRequest != nil { // a lesson can outlast its pull request
+	// A lesson can outlast its pull request.
+	if r := current.Run; pull == nil && r != nil && r.Phase == run.LearnPhase && r.Work.PullRequest != nil {
 		var err error
-		if pull, err = loadPull(ctx, tx, repoID, r.Work.PullRequest.Number); err != nil {
+		if pull, err = tx.loadPull(repoID, r.Work.PullRequest.Number); err != nil {
 			return err
 		}
 	}
-	if pull == nil || (pull.Outcome == pr.StillOpen && (current.Pull == nil || current.Pull.Outcome == pr.StillOpen)) {
-		return nil
+	wasClosed := current.Pull != nil && current.Pull.Outcome != pr.StillOpen
+	if pull != nil && (pull.Outcome != pr.StillOpen || wasClosed) {
+		tx.saveOutcome(repoID, *pull)
 	}
-	return saveOutcome(ctx, tx, repoID, *pull)
+	return nil
 }
 
-func saveOutcome(ctx context.Context, tx *sql.Tx, repoID int64, p pr.State) error {
+func (tx *txn) saveOutcome(repoID int64, p pr.State) {
 	if p.Outcome == pr.StillOpen || p.Origin == 0 {
-		_, err := tx.ExecContext(ctx, `DELETE FROM outcome WHERE origin_id = $1`, p.Origin)
-		return err
+		tx.exec(`DELETE FROM outcome WHERE origin_id = $1`, p.Origin)
+		return
 	}
-	const runs = `(SELECT CAST($1 AS BIGINT) UNION ALL SELECT id FROM run WHERE change_id = (SELECT id FROM change WHERE repository_id = $2 AND number = $3))`
+	const runs = `(SELECT CAST($1 AS BIGINT) UNION ALL SELECT id FROM run
+		WHERE change_id = (SELECT id FROM change WHERE repository_id = $2 AND number = $3))`
 	closed := nowMillis()
 	if !p.Closed.IsZero() {
 		closed = p.Closed.UnixMilli()
 	}
-	_, err := tx.ExecContext(ctx, `
+	tx.exec(`
 		INSERT INTO outcome (origin_id, repository_id, number, closed_ms, fate, reworked, cost, active_ms, elapsed_ms)
 		VALUES ($1, $2, $3, $4, $5, $6,
 			(SELECT coalesce(sum(cost), 0) FROM ledger WHERE NOT in_flight AND run_id IN `+runs+`),
@@ -44,7 +46,6 @@ func saveOutcome(ctx context.Context, tx *sql.Tx, repoID int64, p pr.State) erro
 			$4 - (SELECT created_ms FROM run WHERE id = $1))
 		ON CONFLICT (origin_id) DO UPDATE SET fate = $5, reworked = $6, cost = excluded.cost, active_ms = excluded.active_ms`,
 		p.Origin, repoID, p.Number, closed, p.Outcome, p.Reworked)
-	return err
 }
 
 // Outcomes is what became of Colony's pull requests in a period.
@@ -62,16 +63,19 @@ type Outcomes struct {
 func (s *Store) Outcomes(ctx context.Context, scope Scope, from, to time.Time) (o Outcomes, err error) {
 	// Reading a column from a month of rows is most of the ledger's time, so the flags come as one.
 	const closed, reverted, reworked = 1, 2, 4
-	rows, err := s.reads.QueryContext(ctx, fmt.Sprintf(`
-		SELECT CASE fate WHEN '%s' THEN %d WHEN '%s' THEN %d ELSE 0 END + CASE WHEN reworked THEN %d ELSE 0 END, cost, active_ms, elapsed_ms
-		FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `, pr.WasClosed, closed, pr.WasReverted, reverted, reworked)+scope.sql(),
+	rows, err := s.read(ctx).rows(fmt.Sprintf(`
+		SELECT CASE fate WHEN '%s' THEN %d WHEN '%s' THEN %d ELSE 0 END + CASE WHEN reworked THEN %d ELSE 0 END, cost,
+			active_ms, elapsed_ms
+		FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `,
+		pr.WasClosed, closed, pr.WasReverted, reverted, reworked)+scope.sql(),
 		from.UnixMilli(), to.UnixMilli())
 	if err != nil {
 		return o, err
 	}
 	defer rows.Close()
-	var flags, cost, active, elapsed integer
-	for columns := []any{&flags, &cost, &active, &elapsed}; rows.Next(); {
+	var flags, cost integer
+	var active, elapsed time.Duration
+	for columns := (fields{&flags, &cost, asDuration(&active), asDuration(&elapsed)}); rows.Next(); {
 		if err := rows.Scan(columns...); err != nil {
 			return o, err
 		}
@@ -85,19 +89,8 @@ func (s *Store) Outcomes(ctx context.Context, scope Scope, from, to time.Time) (
 		if flags&reworked != 0 {
 			o.Reworked++
 		}
-		o.Costs, o.Active = append(o.Costs, money.Amount(cost)), append(o.Active, millis(int64(active)))
-		o.Waiting = append(o.Waiting, millis(int64(max(elapsed-active, 0))))
+		o.Costs, o.Active = append(o.Costs, money.Amount(cost)), append(o.Active, active)
+		o.Waiting = append(o.Waiting, max(elapsed-active, 0))
 	}
 	return o, rows.Err()
-}
-
-// integer is scanned without reflection.
-type integer int64
-
-func (i *integer) Scan(src any) error {
-	n, ok := src.(int64)
-	if *i = integer(n); !ok {
-		return fmt.Errorf("an integer column holds %T", src)
-	}
-	return nil
 }

@@ -14,15 +14,15 @@ import (
 // caller is allowed through, and the rest wait for as long again as hold says.
 func (s *Store) AdmitCall(ctx context.Context, runner run.Runner, hold time.Duration) (record.Admission, error) {
 	var pause record.Pause
-	err := s.reads.QueryRowContext(ctx, `SELECT service, reason, probes, probe_ms FROM runner_pause WHERE runner = $1`, runner).
-		Scan(&pause.Service, &pause.Reason, &pause.Probes, asMillis(&pause.Until))
+	err := scan(s.read(ctx), fields{&pause.Service, &pause.Reason, &pause.Probes, asMillis(&pause.Until)},
+		`SELECT service, reason, probes, probe_ms FROM runner_pause WHERE runner = $1`, runner)
 	if errors.Is(err, sql.ErrNoRows) {
 		return record.Admission{Allowed: true}, nil
 	}
 	if err != nil || time.Now().Before(pause.Until) {
 		return record.Admission{Pause: &pause}, err
 	}
-	claim, err := s.writes.ExecContext(ctx, `UPDATE runner_pause SET probe_ms = $1 WHERE runner = $2 AND probe_ms = $3`,
+	claim, err := s.db.Writes.ExecContext(ctx, `UPDATE runner_pause SET probe_ms = $1 WHERE runner = $2 AND probe_ms = $3`,
 		time.Now().Add(hold).UnixMilli(), runner, asMillis(&pause.Until))
 	if err != nil {
 		return record.Admission{}, err

@@ -37,7 +37,9 @@ func TestAPausedRunnerLetsOneCallProbeAtATime(t *testing.T) {
 			}
 		}
 
-		check(t, w.PauseRunner(t.Context(), run.Claude, record.Pause{Service: "Anthropic", Reason: hostileText, Until: time.Now().Add(hold)}))
+		check(t, w.PauseRunner(t.Context(), run.Claude, record.Pause{
+			Service: "Anthropic", Reason: hostileText, Until: time.Now().Add(hold),
+		}))
 		w.restart()
 		expect(run.Codex, callers)
 		for range 2 { // the first prober never reports back

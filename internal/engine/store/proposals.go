@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"errors"
 	"slices"
 	"time"
@@ -13,30 +12,27 @@ import (
 )
 
 // StartLoop stores a proposal loop for TendLoops to drive. A repository has one at a time.
-func (s *Store) StartLoop(ctx context.Context, repo run.Repo, b backlog.Batch) (id int64, err error) {
-	err = s.write(ctx, func(tx *sql.Tx) error {
-		open, err := openBatches(ctx, tx)
-		if slices.ContainsFunc(open, func(other openBatch) bool { return other.Kind == backlog.Loop && other.RepoID == repo.ID }) {
-			return run.Refusal(repo.String() + " has a loop that has not ended; --resume-loop follows it")
+func (s *Store) StartLoop(ctx context.Context, repo run.Repo, b backlog.Batch) (int64, error) {
+	b.Kind, b.RepoID = backlog.Loop, repo.ID
+	return writeFor(ctx, s, func(tx *txn) (int64, error) {
+		open, err := tx.openBatches()
+		if err != nil {
+			return 0, err
 		}
-		if err = errors.Join(err, saveRepo(ctx, tx, repo)); err != nil {
-			return err
+		if slices.ContainsFunc(open, func(other openBatch) bool { return other.Kind == b.Kind && other.RepoID == repo.ID }) {
+			return 0, run.Refusal(repo.String() + " has a loop that has not ended; --resume-loop follows it")
 		}
-		b.Kind, b.RepoID = backlog.Loop, repo.ID
-		id, err = saveBatch(ctx, tx, rand.Text(), b)
-		return err
+		tx.saveRepo(repo)
+		return tx.saveBatch(rand.Text(), b)
 	})
-	return id, err
 }
 
 // LatestLoop returns a repository's latest loop, or a refusal if that has come to its end.
 func (s *Store) LatestLoop(ctx context.Context, repo run.Repo) (int64, error) {
-	id, err := scanOne[int64](s.reads.QueryRowContext(ctx, `
-		SELECT id FROM batch WHERE id = (SELECT max(id) FROM batch WHERE kind = $1 AND repository_id = $2) AND ended IN ('', $3)`, backlog.Loop, repo.ID, backlog.Interrupted))
-	if errors.Is(err, sql.ErrNoRows) {
-		return 0, run.Refusal(repo.String() + " has no unfinished loop to resume")
-	}
-	return id, err
+	id, err := one[int64](s.read(ctx), `
+		SELECT id FROM batch WHERE id = (SELECT max(id) FROM batch WHERE kind = $1 AND repository_id = $2)
+		AND ended IN ('', $3)`, backlog.Loop, repo.ID, backlog.Interrupted)
+	return id, noRowMeans(run.Refusal(repo.String()+" has no unfinished loop to resume"), err)
 }
 
 // ResumeLoop reopens that loop, with its totals and its deadline as they were.
@@ -51,70 +47,71 @@ func (s *Store) ResumeLoop(ctx context.Context, repo run.Repo) (int64, error) {
 // TendLoops ends the batches that have reached a limit, and gives each loop whose round is over its next.
 func (s *Store) TendLoops(ctx context.Context) error {
 	due := func(b openBatch) bool { return !b.busy || b.Over(b.busy, time.Now()) != "" }
-	if open, err := openBatches(ctx, s.reads); err != nil || !slices.ContainsFunc(open, due) {
+	if open, err := s.read(ctx).openBatches(); err != nil || !slices.ContainsFunc(open, due) {
 		return err
 	}
-	return s.write(ctx, func(tx *sql.Tx) error {
-		if err := s.endBatches(ctx, tx); err != nil {
+	return s.write(ctx, func(tx *txn) error {
+		if err := tx.endBatches(); err != nil {
 			return err
 		}
-		open, err := openBatches(ctx, tx)
+		open, err := tx.openBatches()
 		for _, b := range open {
 			if !b.busy && b.Kind == backlog.Loop {
-				err = errors.Join(err, s.nextRound(ctx, tx, b.Batch))
+				err = errors.Join(err, tx.nextRound(b.Batch))
 			}
 		}
 		return err
 	})
 }
 
-func (s *Store) nextRound(ctx context.Context, tx *sql.Tx, b backlog.Batch) error {
-	fruitless, err := findRuns(ctx, tx, `batch_id = $1 AND batch_id <> 0 AND flow = 'propose' AND cause <> 'proposed'`, b.ID)
+func (tx *txn) nextRound(b backlog.Batch) error {
+	fruitless, err := tx.findRuns(inBatch+` AND flow = 'propose' AND cause <> 'proposed'`, b.ID)
 	if err != nil {
 		return err
 	}
 	if len(fruitless) > 0 { // asking again would only cost more
-		return s.endBatch(ctx, tx, b, backlog.OutOfIdeas)
+		return tx.endBatch(b, backlog.OutOfIdeas)
 	}
-	started, err := s.propose(ctx, tx, b.RepoID, run.Request{Via: "colony auto", Batch: b.ID, Consent: b.Consent})
-	if err != nil || !started {
-		return err
+	started, err := tx.propose(b.RepoID, run.Request{Via: "colony auto", Batch: b.ID, Consent: b.Consent})
+	if started {
+		tx.exec(`UPDATE batch SET rounds = rounds + 1 WHERE id = $1`, b.ID)
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE batch SET rounds = rounds + 1 WHERE id = $1`, b.ID)
 	return err
 }
 
 // ProposeIfDue starts a proposal if its schedule has come round since it last
 // did. It passes that turn up while an earlier proposal waits for approval.
 func (s *Store) ProposeIfDue(ctx context.Context, repoID int64, next func(time.Time) time.Time) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.write(ctx, func(tx *txn) error {
 		var last time.Time
 		var presence run.Presence
-		err := tx.QueryRowContext(ctx, `SELECT scheduled_ms, presence FROM repository WHERE id = $1`, repoID).Scan(asMillis(&last), &presence)
+		err := scan(tx, fields{asMillis(&last), &presence}, `SELECT scheduled_ms, presence FROM repository WHERE id = $1`,
+			repoID)
 		if err != nil || presence != run.Installed || (!last.IsZero() && next(last.UTC()).After(time.Now())) {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE repository SET scheduled_ms = $1 WHERE id = $2`, nowMillis(), repoID); err != nil || last.IsZero() {
-			return err
+		tx.exec(`UPDATE repository SET scheduled_ms = $1 WHERE id = $2`, nowMillis(), repoID)
+		if last.IsZero() {
+			return nil
 		}
-		waiting, err := scanOne[bool](tx.QueryRowContext(ctx, `
+		waiting, err := one[bool](tx, `
 			SELECT EXISTS (SELECT 1 FROM run WHERE state = 'blocked' AND cause = 'unendorsed' AND `+inRepo+`)
-			    OR EXISTS (SELECT 1 FROM errand WHERE repository_id = $1 AND `+pendingErrand+`)`, repoID))
+			    OR EXISTS (SELECT 1 FROM errand WHERE repository_id = $1 AND `+pendingRequest+`)`, repoID)
 		if err == nil && !waiting {
-			_, err = s.propose(ctx, tx, repoID, run.Request{Via: "propose.schedule"})
+			_, err = tx.propose(repoID, run.Request{Via: "propose.schedule"})
 		}
 		return err
 	})
 }
 
 // propose starts a run on the repository as a whole, unless one is at work there.
-func (s *Store) propose(ctx context.Context, tx *sql.Tx, repoID int64, request run.Request) (started bool, err error) {
-	changeID, err := changeNumbered(ctx, tx, repoID, run.WholeRepository)
+func (tx *txn) propose(repoID int64, request run.Request) (started bool, err error) {
+	changeID, err := tx.changeNumbered(repoID, run.WholeRepository)
 	if err != nil {
 		return false, err
 	}
 	request.At = time.Now()
-	err = s.commit(ctx, tx, changeID, func(c Current) (next Next) {
+	err = tx.transition(changeID, func(c Current) (next Next) {
 		if active := c.Active(); active != nil && active.State != run.Blocked {
 			return next
 		} else if active != nil {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"slices"
 	"time"
@@ -14,44 +13,43 @@ import (
 // Publication returns the change that a job may publish, or ErrFenced. What it
 // returns is never older than its Version.
 func (s *Store) Publication(ctx context.Context, jobID int64) (p outbox.Publication, err error) {
+	q := s.read(ctx)
 	var changeID int64
-	err = s.reads.QueryRowContext(ctx, `SELECT id, version, shown FROM change WHERE publish_job_id = $1`, jobID).
-		Scan(&changeID, &p.Version, asJSON(&p.Shown))
+	err = scan(q, fields{&changeID, &p.Version, asJSON(&p.Shown)},
+		`SELECT id, version, shown FROM change WHERE publish_job_id = $1`, jobID)
 	if err != nil {
-		return p, fenced(err)
+		return p, noRowMeans(ErrFenced, err)
 	}
-	if p.Change, err = loadChange(ctx, s.reads, changeID); err != nil {
+	if p.Change, err = q.loadChange(changeID); err != nil {
 		return p, err
 	}
-	scan := func(row scanner) (n run.Notice, err error) {
-		err = row.Scan(&n.Key, &n.Body, &n.ReactTo, &n.Inline, &n.Reaction)
-		return n, err
-	}
-	p.Notices, err = list(ctx, s.reads, scan,
-		`SELECT key, body, react_to, inline, reaction FROM notice WHERE change_id = $1 AND sent_ms IS NULL ORDER BY id`, changeID)
+	into := func(n *run.Notice) fields { return fields{&n.Key, &n.Body, &n.ReactTo, &n.Inline, &n.Reaction} }
+	p.Notices, err = list(q, into,
+		`SELECT key, body, react_to, inline, reaction FROM notice WHERE change_id = $1 AND sent_ms IS NULL ORDER BY id`,
+		changeID)
 	if err != nil {
 		return p, err
 	}
-	if p.Pull, err = loadPull(ctx, s.reads, p.Change.Repo.ID, p.Change.Number); err != nil {
+	if p.Pull, err = q.loadPull(p.Change.Repo.ID, p.Change.Number); err != nil {
 		return p, err
 	}
-	if p.Run, err = latestRun(ctx, s.reads, changeID); err != nil || p.Run == nil {
+	if p.Run, err = q.latestRun(changeID); err != nil || p.Run == nil {
 		return p, err
 	}
 	if p.Report, err = s.Report(ctx, *p.Run); err != nil {
 		return p, err
 	}
-	if p.Wait, err = waitOf(ctx, s.reads, p.Change); err != nil {
+	if p.Wait, err = q.waitOf(p.Change); err != nil {
 		return p, err
 	}
 	if p.Parts, err = s.Progress(ctx, p.Change, *p.Run); err != nil {
 		return p, err
 	}
-	p.Stopped, err = list(ctx, s.reads, scanRun, `SELECT `+runColumns+` FROM run WHERE change_id = $1 AND shown_stops < stops ORDER BY id`, changeID)
+	p.Stopped, err = list(q, runFields, runQuery+`change_id = $1 AND shown_stops < stops ORDER BY id`, changeID)
 	if err != nil {
 		return p, err
 	}
-	p.Others, err = list(ctx, s.reads, scanRun, `SELECT `+runColumns+` FROM run WHERE change_id = $1 AND id <> $2 ORDER BY id DESC LIMIT 8`, changeID, p.Run.ID)
+	p.Others, err = list(q, runFields, runQuery+`change_id = $1 AND id <> $2 ORDER BY id DESC LIMIT 8`, changeID, p.Run.ID)
 	slices.Reverse(p.Others)
 	return p, err
 }
@@ -64,15 +62,15 @@ const (
 
 // Republish gives another go to a few of the publishers that gave up while a reply, or the news of a stop, was owed.
 func (s *Store) Republish(ctx context.Context) error {
-	changes, err := list(ctx, s.reads, scanOne[int64], `
+	changes, err := column[int64](s.read(ctx), `
 		SELECT change.id FROM change JOIN repository r ON r.id = repository_id
 		WHERE publish_job_id IS NULL AND presence = $1 AND number <> $2 AND (
 			change.id IN (SELECT change_id FROM run WHERE shown_stops < stops AND updated_ms > $3)
 			OR change.id IN (SELECT change_id FROM notice WHERE sent_ms IS NULL)
 				AND (repository_id, number) IN (SELECT repository_id, number FROM inbox WHERE received_ms > $3))
-		ORDER BY random() LIMIT $4`, run.Installed, run.WholeRepository, time.Now().Add(-republishFor).UnixMilli(), republishAtOnce)
+		ORDER BY random() LIMIT $4`, run.Installed, run.WholeRepository, millisAgo(republishFor), republishAtOnce)
 	for _, id := range changes {
-		err = errors.Join(err, s.write(ctx, func(tx *sql.Tx) error { return s.ensurePublisher(ctx, tx, id) }))
+		err = errors.Join(err, s.write(ctx, func(tx *txn) error { return tx.ensurePublisher(id) }))
 	}
 	return err
 }
@@ -89,12 +87,11 @@ func (s *Store) Sent(ctx context.Context, changeID int64, n run.Notice) error {
 
 // Published saves what a publisher has shown. If the publisher is finished with
 // p and the change has no newer version, it is released, and Published reports true.
-func (s *Store) Published(ctx context.Context, jobID int64, p outbox.Publication, finished bool) (released bool, err error) {
-	err = s.write(ctx, func(tx *sql.Tx) error {
-		return fenced(tx.QueryRowContext(ctx, `
+func (s *Store) Published(ctx context.Context, jobID int64, p outbox.Publication, finished bool) (bool, error) {
+	return writeFor(ctx, s, func(tx *txn) (bool, error) {
+		released, err := one[bool](tx, `
 			UPDATE change SET shown = $1, publish_job_id = CASE WHEN $2 AND version = $3 THEN NULL ELSE publish_job_id END
-			WHERE publish_job_id = $4 RETURNING publish_job_id IS NULL`,
-			asJSON(&p.Shown), finished, p.Version, jobID).Scan(&released))
+			WHERE publish_job_id = $4 RETURNING publish_job_id IS NULL`, asJSON(&p.Shown), finished, p.Version, jobID)
+		return released, noRowMeans(ErrFenced, err)
 	})
-	return released, err
 }

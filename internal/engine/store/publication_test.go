@@ -47,10 +47,12 @@ func TestAPublisherIsReleasedOnlyWhenItHasShownTheLatestVersion(t *testing.T) {
 func TestANoticeIsOwedOncePerKey(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	sent, owed, reaction := run.Notice{Key: "c"}, run.Notice{Key: "b", Body: hostileText}, run.Notice{Key: "a", ReactTo: 1 << 40, Reaction: run.Accepted}
+	sent, owed, reaction := run.Notice{Key: "c"}, run.Notice{Key: "b", Body: hostileText}, run.Notice{
+		Key: "a", ReactTo: 1 << 40, Reaction: run.Accepted,
+	}
 	w.commit(first, notifying(sent, owed))
 	job := <-w.publishJobs()
-	check(t, w.Sent(t.Context(), job.Args.ChangeID, sent))
+	check(t, w.Sent(t.Context(), job.Subject, sent))
 	w.commit(first, notifying(sent, owed, reaction))
 	if got := w.publication(job).Notices; !slices.Equal(got, []run.Notice{owed, reaction}) {
 		t.Errorf("got %+v", got)
@@ -77,17 +79,18 @@ func TestAnInterruptedPublishersSuccessorLooksAfresh(t *testing.T) {
 func TestAnyOwedNoticeIsOfferedAgainForAWeek(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.commit(first, notifying(run.Notice{Key: "no letter has this key"}))
+	w.commit(first, notifying(run.Notice{Key: "no event has this key"}))
 	jobs := w.publishJobs()
 	for _, daysAgo := range []int{6, 8} {
 		job := <-jobs
 		_, err := w.Published(t.Context(), job.ID, w.publication(job), true)
 		check(t, err)
-		_, err = w.sql().Exec(`UPDATE inbox SET repository_id = $1, number = $2, received_ms = $3`, first.repoID, first.number, time.Now().AddDate(0, 0, -daysAgo).UnixMilli())
+		_, err = w.sql().Exec(`UPDATE inbox SET repository_id = $1, number = $2, received_ms = $3`,
+			first.repoID, first.number, time.Now().AddDate(0, 0, -daysAgo).UnixMilli())
 		check(t, err)
 		check(t, w.Republish(t.Context()))
 		if idle, err := w.Idle(t.Context()); idle != (daysAgo > 7) || err != nil {
-			t.Fatalf("%d days after the last letter, idle is %t, %v", daysAgo, idle, err)
+			t.Fatalf("%d days after the last event, idle is %t, %v", daysAgo, idle, err)
 		}
 	}
 }

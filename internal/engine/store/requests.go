@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"time"
 
@@ -11,31 +10,28 @@ import (
 	"colony.example/colony/internal/run/money"
 )
 
-// ErrandNumber stands for the issue in a letter about an errand, which may have none yet.
+// ErrandNumber stands for the issue in an event about an external request, which may have none yet.
 const ErrandNumber = -1
 
-// AddRequests stores errands for intake to carry out, passing over any that it has seen before.
-func (s *Store) AddRequests(ctx context.Context, repo run.Repo, errands ...backlog.ExternalRequest) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		err := saveRepo(ctx, tx, repo)
-		for _, errand := range errands {
-			err = errors.Join(err, addErrand(ctx, tx, repo.ID, errand))
+// AddRequests stores requests for intake to carry out, passing over any that it has seen before.
+func (s *Store) AddRequests(ctx context.Context, repo run.Repo, requests ...backlog.ExternalRequest) error {
+	return s.change(ctx, func(tx *txn) {
+		tx.saveRepo(repo)
+		for _, request := range requests {
+			tx.addRequest(repo.ID, request)
 		}
-		return err
 	})
 }
 
-func addErrand(ctx context.Context, tx *sql.Tx, repoID int64, e backlog.ExternalRequest) error {
-	_, err := tx.ExecContext(ctx, `
-		INSERT INTO errand (key, repository_id, request, batch_id, shelved, created_ms) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+func (tx *txn) addRequest(repoID int64, e backlog.ExternalRequest) {
+	tx.exec(`
+		INSERT INTO errand (key, repository_id, request, batch_id, shelved, created_ms) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT DO NOTHING`,
 		e.Key, repoID, asJSON(&e), e.Batch, e.OnHold, nowMillis())
-	if err != nil {
-		return err
-	}
-	return post(ctx, tx, InboxEvent{Key: e.Key, RepoID: repoID, Number: ErrandNumber})
+	tx.addToInbox(InboxEvent{Key: e.Key, RepoID: repoID, Number: ErrandNumber})
 }
 
-// Trace is an errand, and what has come of it.
+// Trace is an external request, and what has come of it.
 type Trace struct {
 	Errand  backlog.ExternalRequest
 	Added   time.Time
@@ -47,77 +43,62 @@ type Trace struct {
 }
 
 const traceQuery = `
-	SELECT e.request, e.created_ms, r.id, r.installation_id, r.owner, r.name, e.number, e.failure
+	SELECT r.id, r.installation_id, r.owner, r.name, e.request, e.created_ms, e.number, e.failure
 	FROM errand e JOIN repository r ON r.id = e.repository_id WHERE `
 
-// pendingErrand is a condition on an errand that intake has yet to finish with.
-const pendingErrand = `number = 0 AND length(failure) = 0`
+// pendingRequest is a condition on an external request that intake has yet to finish with.
+const pendingRequest = `number = 0 AND length(failure) = 0`
 
-func scanTrace(row scanner) (t Trace, err error) {
-	err = row.Scan(asJSON(&t.Errand), asMillis(&t.Added), &t.Repo.ID, &t.Repo.Installation, &t.Repo.Owner, &t.Repo.Name, &t.Number, &t.Failure)
+func traceFields(t *Trace) fields {
+	return append(repoFields(&t.Repo), asJSON(&t.Errand), asMillis(&t.Added), &t.Number, &t.Failure)
+}
+
+// Trace follows the request with a key. It is nil if there is none.
+func (s *Store) Trace(ctx context.Context, key string) (*Trace, error) {
+	t, err := find(s.read(ctx), traceFields, traceQuery+`e.key = $1`, key)
+	if t == nil || t.Number == 0 {
+		return t, err
+	}
+	if t.Run, err = s.LatestRun(ctx, t.Repo.ID, t.Number); err == nil && t.Run != nil {
+		t.Spent, err = s.read(ctx).spent(*t.Run)
+	}
 	return t, err
 }
 
-// Trace follows the errand with a key. It is nil if there is none.
-func (s *Store) Trace(ctx context.Context, key string) (*Trace, error) {
-	t, err := scanTrace(s.reads.QueryRowContext(ctx, traceQuery+`e.key = $1`, key))
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	}
-	if err != nil || t.Number == 0 {
-		return &t, err
-	}
-	if t.Run, err = s.LatestRun(ctx, t.Repo.ID, t.Number); err == nil && t.Run != nil {
-		t.Spent, err = spent(ctx, s.reads, *t.Run)
-	}
-	return &t, err
-}
-
-// OpenRequests lists those that have not become a run: yet, or because they failed in the last day. Zero is any repository.
+// OpenRequests lists those that have not become a run: yet, or because they failed in the last day.
+// Zero is any repository.
 func (s *Store) OpenRequests(ctx context.Context, repoID int64) ([]Trace, error) {
-	return list(ctx, s.reads, scanTrace, traceQuery+inRepo+` AND (`+pendingErrand+` OR length(failure) > 0 AND created_ms > $2) ORDER BY e.id`,
+	return list(s.read(ctx), traceFields,
+		traceQuery+inRepo+` AND (`+pendingRequest+` OR length(failure) > 0 AND created_ms > $2) ORDER BY e.id`,
 		repoID, time.Now().AddDate(0, 0, -1).UnixMilli())
 }
 
-// ByRequest is the fence of an errand's letter, once the errand has an issue.
-func ByRequest(letter InboxEvent, issue run.Ref) Fence {
-	return func(ctx context.Context, tx *sql.Tx) (int64, error) {
-		if _, err := tx.ExecContext(ctx, `UPDATE errand SET number = $1 WHERE key = $2`, issue.Number, letter.Key); err != nil {
-			return 0, err
-		}
-		letter.Number = issue.Number
-		return ByEvent(letter, issue.Repo)(ctx, tx)
-	}
-}
-
-// FailRequest gives up on an errand's letter.
-func (s *Store) FailRequest(ctx context.Context, letter InboxEvent, why string) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `UPDATE errand SET failure = $1 WHERE key = $2`, blob(why), letter.Key); err != nil {
-			return err
-		}
-		_, err := tx.ExecContext(ctx, `UPDATE inbox SET handled_ms = $1 WHERE id = $2`, nowMillis(), letter.ID)
-		return err
+// FailRequest gives up on the external request that an event is about.
+func (s *Store) FailRequest(ctx context.Context, event InboxEvent, why string) error {
+	return s.change(ctx, func(tx *txn) {
+		tx.failRequest(event.Key, why)
+		tx.markHandled(event.ID)
 	})
 }
 
-// Clear withdraws what waits for `colony queue start`, in one repository or, for zero, in all. It returns how much that was.
+func (tx *txn) failRequest(key, why string) {
+	tx.exec(`UPDATE errand SET failure = $1 WHERE key = $2`, blob(why), key)
+}
+
+// Clear withdraws what waits for `colony queue start`, in one repository or, for zero, in all.
+// It returns how much that was.
 func (s *Store) Clear(ctx context.Context, repoID int64) (cleared int, err error) {
-	err = s.write(ctx, func(tx *sql.Tx) error {
-		keys, err := list(ctx, tx, scanOne[string],
+	err = s.write(ctx, func(tx *txn) error {
+		keys, err := column[string](tx,
 			`DELETE FROM errand WHERE shelved AND number = 0 AND `+inRepo+` RETURNING key`, repoID)
 		for _, key := range keys {
-			_, failed := tx.ExecContext(ctx, `UPDATE inbox SET handled_ms = $1 WHERE key = $2`, nowMillis(), key)
-			err = errors.Join(err, failed)
+			tx.exec(`UPDATE inbox SET handled_ms = $1 WHERE key = $2`, nowMillis(), key)
 		}
 		cleared = len(keys)
-		return errors.Join(err, s.moveRuns(ctx, tx, func(r run.Run) (run.Move, error) {
+		return errors.Join(err, tx.moveRuns(func(r run.Run) (run.Move, error) {
 			cleared++
 			return r.Cancel("", "The queue was cleared.")
-		}, shelved+` AND `+inRepo, repoID))
+		}, onHold+` AND `+inRepo, repoID))
 	})
 	return cleared, err
 }
-
-// shelved is a condition on a run.
-const shelved = `shelved AND ` + unfinished

@@ -2,24 +2,24 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"time"
 )
 
-// KeepLetters outlasts all that could bring a letter again: GitHub's redeliveries, and a sweep.
+// KeepLetters outlasts all that could bring an event again: GitHub's redeliveries, and a sweep.
 const KeepLetters = 30 * 24 * time.Hour
 
-// Prune removes old letters and cached results, and the long texts and commits of runs that ended
+// Prune removes old events and cached results, and the long texts and commits of runs that ended
 // before some time. It leaves the ledger, the runs and their audit trails. Its transactions are short.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
-	letters := time.Now().Add(-KeepLetters).UnixMilli()
-	const runs = `(SELECT id FROM run WHERE NOT pruned AND updated_ms < $1 AND state IN ('done', 'cancelled') ORDER BY updated_ms, id LIMIT 20)`
+	events := millisAgo(KeepLetters)
+	const runs = `(SELECT id FROM run WHERE NOT pruned AND updated_ms < $1 AND state IN ('done', 'cancelled')
+		ORDER BY updated_ms, id LIMIT 20)`
 	for _, step := range []struct {
 		before     int64
 		statements []string // repeated until the last of them changes nothing
 	}{
-		{letters, []string{`DELETE FROM inbox WHERE id IN (SELECT id FROM inbox WHERE handled_ms < $1 LIMIT 1000)`}},
-		{letters, []string{`DELETE FROM slack_request WHERE due_ms = 0 AND stage = 'refused' AND asked_ms < $1`}},
+		{events, []string{`DELETE FROM inbox WHERE id IN (SELECT id FROM inbox WHERE handled_ms < $1 LIMIT 1000)`}},
+		{events, []string{`DELETE FROM slack_request WHERE due_ms = 0 AND stage = 'refused' AND asked_ms < $1`}},
 		{before.UnixMilli(), []string{`DELETE FROM gate_result WHERE saved_ms < $1`}},
 		{before.UnixMilli(), []string{
 			`DELETE FROM activity WHERE call_id IN (SELECT id FROM agent_call WHERE run_id IN ` + runs + `)`,
@@ -28,18 +28,11 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 			`UPDATE run SET pruned = TRUE WHERE id IN ` + runs,
 		}},
 	} {
-		for changed := int64(1); changed > 0; {
-			err := s.write(ctx, func(tx *sql.Tx) error {
+		for changed := true; changed; {
+			err := s.change(ctx, func(tx *txn) {
 				for _, statement := range step.statements {
-					result, err := tx.ExecContext(ctx, statement, step.before)
-					if err == nil {
-						changed, err = result.RowsAffected()
-					}
-					if err != nil {
-						return err
-					}
+					changed = tx.exec(statement, step.before)
 				}
-				return nil
 			})
 			if err != nil {
 				return err

@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"slices"
 	"time"
 
@@ -20,32 +18,31 @@ const (
 
 // Bookmarks lists a repository's. A new merge has one of its own until that catches up with the others.
 func (s *Store) Bookmarks(ctx context.Context, repoID int64) ([]Bookmark, error) {
-	scan := func(row scanner) (b Bookmark, err error) {
-		err = row.Scan(&b.Branch, &b.Commit)
-		return b, err
-	}
-	return list(ctx, s.reads, scan, `SELECT DISTINCT base, `+bookmarkOf+` FROM pull WHERE `+mergedOwn, repoID)
+	into := func(b *Bookmark) fields { return fields{&b.Branch, &b.Commit} }
+	return list(s.read(ctx), into, `SELECT DISTINCT base, `+bookmarkOf+` FROM pull WHERE `+mergedOwn, repoID)
 }
 
-// MoveBookmark records the reverts that lie between a bookmark and the stir's head.
-func (s *Store) MoveBookmark(ctx context.Context, repoID int64, from Bookmark, stir RefUpdate) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE pull SET read_to = $4 WHERE `+mergedOwn+` AND base = $2 AND `+bookmarkOf+` = $3`,
-			repoID, blob(from.Branch), from.Commit, stir.Head)
-		return errors.Join(err, markReverted(ctx, tx, repoID, stir))
+// MoveBookmark records the reverts that lie between a bookmark and the update's head.
+func (s *Store) MoveBookmark(ctx context.Context, repoID int64, from Bookmark, update RefUpdate) error {
+	return s.write(ctx, func(tx *txn) error {
+		tx.exec(`UPDATE pull SET read_to = $4 WHERE `+mergedOwn+` AND base = $2 AND `+bookmarkOf+` = $3`,
+			repoID, blob(from.Branch), from.Commit, update.Head)
+		return tx.markReverted(repoID, update)
 	})
 }
 
-func markReverted(ctx context.Context, tx *sql.Tx, repoID int64, stir RefUpdate) error {
-	if len(stir.RevertedCommits)+len(stir.RevertedPulls) == 0 {
+func (tx *txn) markReverted(repoID int64, update RefUpdate) error {
+	if len(update.RevertedCommits)+len(update.RevertedPulls) == 0 {
 		return nil
 	}
-	merged, err := list(ctx, tx, scanPull, `SELECT state FROM pull WHERE repository_id = $1 AND base = $2 AND merge_commit <> ''`, repoID, blob(stir.Base))
+	merged, err := list(tx, pullFields,
+		`SELECT state FROM pull WHERE repository_id = $1 AND base = $2 AND merge_commit <> ''`, repoID, blob(update.Base))
 	for _, p := range merged {
 		undone := func(sha string) bool { return sha == p.MergeCommit || sha == p.Head }
-		if err == nil && (slices.ContainsFunc(stir.RevertedCommits, undone) || slices.Contains(stir.RevertedPulls, p.Number)) {
+		if slices.ContainsFunc(update.RevertedCommits, undone) || slices.Contains(update.RevertedPulls, p.Number) {
 			p.Outcome = pr.WasReverted
-			err = errors.Join(savePull(ctx, tx, repoID, p, time.Time{}), saveOutcome(ctx, tx, repoID, p))
+			tx.savePull(repoID, p, time.Time{})
+			tx.saveOutcome(repoID, p)
 		}
 	}
 	return err

@@ -2,24 +2,20 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"time"
 )
 
 // StartSession records a sign-in to the dashboard, and forgets those that have expired.
 func (s *Store) StartSession(ctx context.Context, id string, expires time.Time) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM session WHERE expires_ms < $1`, nowMillis()); err != nil {
-			return err
-		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO session (id, expires_ms) VALUES ($1, $2)`, id, asMillis(&expires))
-		return err
+	return s.change(ctx, func(tx *txn) {
+		tx.exec(`DELETE FROM session WHERE expires_ms < $1`, nowMillis())
+		tx.exec(`INSERT INTO session (id, expires_ms) VALUES ($1, $2)`, id, asMillis(&expires))
 	})
 }
 
 // HasSession reports whether a sign-in was started, and has not been ended.
 func (s *Store) HasSession(ctx context.Context, id string) (bool, error) {
-	return scanOne[bool](s.reads.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM session WHERE id = $1)`, id))
+	return one[bool](s.read(ctx), `SELECT EXISTS (SELECT 1 FROM session WHERE id = $1)`, id)
 }
 
 // EndSession ends a sign-in, on every server.

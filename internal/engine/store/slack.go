@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"time"
 
 	"colony.example/colony/internal/run"
@@ -30,7 +28,7 @@ type SlackStage string
 // The stages of a request.
 const (
 	SlackReceived SlackStage = "received"
-	SlackAccepted SlackStage = "accepted" // its errand is fixed, and counts towards the hourly limit
+	SlackAccepted SlackStage = "accepted" // its request is fixed, and counts towards the hourly limit
 	SlackFiled    SlackStage = "filed"
 	SlackRefused  SlackStage = "refused"
 )
@@ -56,24 +54,22 @@ type SlackRequest struct {
 func (s *Store) ReceiveSlackAsk(ctx context.Context, ask SlackAsk) error {
 	return s.exec(ctx, `
 		INSERT INTO slack_request (key, ask, asked_ms, stage, refusal, due_ms) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (key) DO UPDATE SET ask = $2, asked_ms = $3, stage = $4, refusal = $5, due_ms = $6, shown = '', failures = 0, waits = 0
+		ON CONFLICT (key) DO UPDATE SET ask = $2, asked_ms = $3, stage = $4, refusal = $5, due_ms = $6, shown = '',
+			failures = 0, waits = 0
 		WHERE slack_request.stage = $7 AND slack_request.asked_ms < $3`,
 		ask.Key(), asJSON(&ask), asMillis(&ask.At), SlackReceived, blob(""), nowMillis(), SlackRefused)
 }
 
 // NextSlackRequest returns a request that is due, or nil. Those still to be filed come first.
 func (s *Store) NextSlackRequest(ctx context.Context) (*SlackRequest, error) {
-	var r SlackRequest
-	err := s.reads.QueryRowContext(ctx, `
+	into := func(r *SlackRequest) fields {
+		return fields{asJSON(&r.SlackAsk), asMillis(&r.At), &r.Stage, &r.Refusal, asMillis(&r.Accepted), asJSON(&r.Repo),
+			asJSON(&r.Errand), &r.Reply, &r.Shown, &r.Streak.Failures, &r.Streak.Waits, asMillis(&r.Due)}
+	}
+	return find(s.read(ctx), into, `
 		SELECT ask, asked_ms, stage, refusal, accepted_ms, repository, errand, reply, shown, failures, waits, due_ms
 		FROM slack_request WHERE due_ms > 0 AND due_ms <= $1
-		ORDER BY stage IN ($2, $3) DESC, due_ms, asked_ms LIMIT 1`, nowMillis(), SlackReceived, SlackAccepted).
-		Scan(asJSON(&r.SlackAsk), asMillis(&r.At), &r.Stage, &r.Refusal, asMillis(&r.Accepted), asJSON(&r.Repo), asJSON(&r.Errand),
-			&r.Reply, &r.Shown, &r.Streak.Failures, &r.Streak.Waits, asMillis(&r.Due))
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	}
-	return &r, err
+		ORDER BY stage IN ($2, $3) DESC, due_ms, asked_ms LIMIT 1`, nowMillis(), SlackReceived, SlackAccepted)
 }
 
 // SaveSlackRequest records a request's progress, unless a later ask has taken its place.
@@ -83,12 +79,12 @@ func (s *Store) SaveSlackRequest(ctx context.Context, r *SlackRequest) error {
 		SET ask = $3, stage = $4, refusal = $5, accepted_ms = $6, repository = $7, errand = $8,
 		    reply = $9, shown = $10, failures = $11, waits = $12, due_ms = $13
 		WHERE key = $1 AND asked_ms = $2`,
-		r.Key(), asMillis(&r.At), asJSON(&r.SlackAsk), r.Stage, blob(string(r.Refusal)), asMillis(&r.Accepted), asJSON(&r.Repo), asJSON(&r.Errand),
-		r.Reply, r.Shown, r.Streak.Failures, r.Streak.Waits, asMillis(&r.Due))
+		r.Key(), asMillis(&r.At), asJSON(&r.SlackAsk), r.Stage, blob(string(r.Refusal)), asMillis(&r.Accepted),
+		asJSON(&r.Repo), asJSON(&r.Errand), r.Reply, r.Shown, r.Streak.Failures, r.Streak.Waits, asMillis(&r.Due))
 }
 
 // CountSlackAccepted counts the requests that were accepted after a moment, and not refused since.
 func (s *Store) CountSlackAccepted(ctx context.Context, after time.Time) (int, error) {
-	return scanOne[int](s.reads.QueryRowContext(ctx, `SELECT count(*) FROM slack_request WHERE accepted_ms > $1 AND stage IN ($2, $3)`,
-		asMillis(&after), SlackAccepted, SlackFiled))
+	return one[int](s.read(ctx), `SELECT count(*) FROM slack_request WHERE accepted_ms > $1 AND stage IN ($2, $3)`,
+		asMillis(&after), SlackAccepted, SlackFiled)
 }

@@ -19,7 +19,8 @@ const hostileText = "a\x00b\xff'); --😀"
 func TestANewerDatabaseIsRefused(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	_, err := w.sql().ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, TRUE)`)
+	_, err := w.sql().ExecContext(t.Context(),
+		`INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, TRUE)`)
 	check(t, err)
 
 	if _, err := store.Open(t.Context(), w.path); err == nil || !strings.Contains(err.Error(), "a newer Colony") {
@@ -32,7 +33,8 @@ func TestARunComesBackAsItWasSaved(t *testing.T) {
 	w := newWorld(t)
 	move := run.Start(run.BuildFlow, run.Request{Actor: "maintainer", Body: hostileText})
 	want := &move.Run
-	want.Reason, want.Step, want.Stops, want.Streak, want.NotBefore = hostileText, 1, 2, run.Streak{Failures: 3, Waits: 4}, time.UnixMilli(1<<40)
+	want.Reason, want.Step, want.Stops, want.Streak, want.NotBefore = hostileText, 1, 2, run.Streak{Failures: 3, Waits: 4},
+		time.UnixMilli(1<<40)
 	want.ID = w.commit(first, func(store.Current) store.Next { return moves(move) }).ID
 
 	w.restart()
@@ -78,7 +80,9 @@ func TestOnlyTheSameCallWithAnAnswerIsReused(t *testing.T) {
 func TestAGatesResultBelongsToAllThatItDependsOn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	key := record.GateKey{RepoID: 1, Tree: "tree", Gate: evidence.Gate{Name: "test", Command: "b"}, Checks: run.Build{Setup: "a"}, Base: "base"}
+	key := record.GateKey{
+		RepoID: 1, Tree: "tree", Gate: evidence.Gate{Name: "test", Command: "b"}, Checks: run.Build{Setup: "a"}, Base: "base",
+	}
 	want := evidence.GateResult{Status: evidence.Failed, ExitCode: 1, Excerpt: "a\x00b"}
 	for range 2 {
 		check(t, w.SaveGateResult(t.Context(), key, want))
@@ -91,7 +95,8 @@ func TestAGatesResultBelongsToAllThatItDependsOn(t *testing.T) {
 	}
 
 	others := slices.Repeat([]record.GateKey{key}, 6)
-	others[0].RepoID, others[1].Tree, others[2].Checks.Setup, others[3].Gate.Command, others[4].Checks.Image, others[5].Reach = 2, "another", "c", "c", "c", []string{"c"}
+	others[0].RepoID, others[1].Tree, others[2].Checks.Setup = 2, "another", "c"
+	others[3].Gate.Command, others[4].Checks.Image, others[5].Reach = "c", "c", []string{"c"}
 	for _, other := range others {
 		if got, _, err := w.GateResult(t.Context(), other); got != nil || err != nil {
 			t.Errorf("%+v gives %+v, %v", other, got, err)

@@ -40,13 +40,13 @@ func TestATransitionIsAllOrNothing(t *testing.T) {
 	check(t, w.finish(job, preparing(money.Budget{}))) // the fence was not used up
 }
 
-func TestALetterMakesOneTransition(t *testing.T) {
+func TestAnEventMakesOneTransition(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	fence := w.fence(first)
 	twoRuns := func(c store.Current) store.Next { return moves(starting(c).Moves[0], starting(c).Moves[0]) }
 	if err := w.Transition(t.Context(), fence, twoRuns); err == nil || w.latest(first) != nil || len(w.due()) != 1 {
-		t.Fatalf("a failed transition gives %v, and leaves %+v and the letters %v", err, w.latest(first), w.due())
+		t.Fatalf("a failed transition gives %v, and leaves %+v and the events %v", err, w.latest(first), w.due())
 	}
 	check(t, w.Transition(t.Context(), fence, starting))
 	expectFenced(t, w.Transition(t.Context(), fence, starting))

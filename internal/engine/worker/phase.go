@@ -5,28 +5,22 @@ import (
 	"errors"
 	"time"
 
-	"github.com/riverqueue/river"
-
 	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/engine/store/queue"
 	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/pr"
 )
 
-type phaseWorker struct {
-	river.WorkerDefaults[store.PhaseJob]
-	Config
-}
-
-func (w *phaseWorker) Work(ctx context.Context, job *river.Job[store.PhaseJob]) error {
+func (w worker) runPhase(ctx context.Context, job queue.Job) error {
 	change, r, err := w.Store.Owned(ctx, job.ID)
 	if err != nil {
 		return unlessFenced(err)
 	}
 	if rest := time.Until(r.NotBefore); rest > 0 {
-		return river.JobSnooze(rest)
+		return queue.Snooze(rest)
 	}
 	if r.State == run.Waiting {
 		return w.commit(ctx, job, change, func(r run.Run) store.Next { return store.Next{Moves: []run.Move{r.Wake()}} })
@@ -61,7 +55,7 @@ func (w *phaseWorker) Work(ctx context.Context, job *river.Job[store.PhaseJob]) 
 	return committed
 }
 
-func (w *phaseWorker) interrupted(ctx context.Context, change run.Change, r run.Run, took time.Duration) {
+func (w worker) interrupted(ctx context.Context, change run.Change, r run.Run, took time.Duration) {
 	if err := w.Store.Interrupted(context.WithoutCancel(ctx), change, r, took); err != nil {
 		w.Log.Warn("recording an interrupted phase's time", "run", r.ID, "error", err)
 	}
@@ -69,7 +63,7 @@ func (w *phaseWorker) interrupted(ctx context.Context, change run.Change, r run.
 
 // commit applies decide to the run as it now stands: a person may have amended
 // it meanwhile. It outlasts ctx, so that a stop loses no finished phase.
-func (w *phaseWorker) commit(ctx context.Context, job *river.Job[store.PhaseJob], change run.Change, decide func(run.Run) store.Next) error {
+func (w worker) commit(ctx context.Context, job queue.Job, change run.Change, decide func(run.Run) store.Next) error {
 	var next store.Next
 	var phase run.Phase
 	transition := func(c store.Current) store.Next {
@@ -103,16 +97,8 @@ func (w *phaseWorker) commit(ctx context.Context, job *river.Job[store.PhaseJob]
 	return nil
 }
 
-func (w *phaseWorker) sweep(ctx context.Context) {
+func (w worker) sweep(ctx context.Context) {
 	if err := w.Phases.SweepCheckouts(context.WithoutCancel(ctx)); err != nil {
 		w.Log.Warn("removing finished runs' checkouts", "error", err)
 	}
-}
-
-// unlessFenced ends a job whose work has passed to another, and leaves any other error for River to retry.
-func unlessFenced(err error) error {
-	if errors.Is(err, store.ErrFenced) {
-		return river.JobCancel(err)
-	}
-	return err
 }

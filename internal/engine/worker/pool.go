@@ -2,16 +2,14 @@ package worker
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/riverqueue/river"
-
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/engine/store/queue"
 )
 
 // beatsPerLease leaves a server several tries before it must stop writing, which is at half the lease.
@@ -24,17 +22,17 @@ type WorkerPool struct {
 	retire  func()
 
 	mu       sync.Mutex
-	queue    *river.Client[*sql.Tx]
+	workers  queue.Workers
 	draining bool
 }
 
 // Start takes over from whoever last had the data folder, and works jobs until Drain.
-func (c *WorkerPool) Start(ctx context.Context, config Config) error {
-	c.config = config
-	if err := c.join(ctx); err != nil {
+func (p *WorkerPool) Start(ctx context.Context, config Config) error {
+	p.config = config
+	if err := p.join(ctx); err != nil {
 		return err
 	}
-	c.retire = inBackground(context.WithoutCancel(ctx), c.keepLease)
+	p.retire = inBackground(context.WithoutCancel(ctx), p.keepLease)
 	return nil
 }
 
@@ -49,35 +47,39 @@ func inBackground(ctx context.Context, work func(context.Context)) (stop func())
 	}
 }
 
-func (c *WorkerPool) join(ctx context.Context) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.draining {
+func (p *WorkerPool) join(ctx context.Context) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.draining {
 		return nil
 	}
 	asked := time.Now()
-	name, err := c.config.Store.Join(ctx, c.config.Place, c.config.Workers)
+	name, err := p.config.Store.Join(ctx, p.config.Place, p.config.Workers)
 	if err == nil {
-		err = c.config.Store.Recover(ctx)
+		err = p.config.Store.Recover(ctx)
 	}
 	if err == nil {
-		c.queue, err = newQueue(c.config, name)
+		w := worker{p.config}
+		p.workers, err = w.Store.Workers(queue.Config{
+			Name: name, Phase: w.runPhase, Checkup: w.checkup, Publish: w.publish,
+			Phases: w.Workers, Grace: w.Grace, Log: w.Log,
+		})
 	}
 	if err == nil {
-		c.renewed.Store(&asked)
-		err = c.queue.Start(context.WithoutCancel(ctx))
+		p.renewed.Store(&asked)
+		err = p.workers.Start(context.WithoutCancel(ctx))
 	}
 	if err != nil {
-		c.queue = nil
+		p.workers = nil
 		return fmt.Errorf("starting work: %w", err)
 	}
 	return nil
 }
 
 // keepLease renews it, takes over from the servers that have lost theirs, and leads when that is this server's turn.
-func (c *WorkerPool) keepLease(ctx context.Context) {
-	if !c.config.Store.Shared() { // the data folder's lock is all the lease that it needs
-		c.config.Lead(ctx)
+func (p *WorkerPool) keepLease(ctx context.Context) {
+	if !p.config.Store.Shared() { // the data folder's lock is all the lease that it needs
+		p.config.Lead(ctx)
 		return
 	}
 	var resign func()
@@ -88,21 +90,21 @@ func (c *WorkerPool) keepLease(ctx context.Context) {
 		}
 	}
 	defer stepDown()
-	for beats := time.Tick(c.config.Lease / beatsPerLease); ; {
-		leads, err := c.beat(ctx)
+	for beats := time.Tick(p.config.Lease / beatsPerLease); ; {
+		leads, err := p.beat(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return
-		case errors.Is(err, store.ErrLeaseLost) || c.silence() > c.config.Lease:
-			c.config.Log.Warn("this server has lost its lease, and is dropping its work")
+		case errors.Is(err, store.ErrLeaseLost) || p.silence() > p.config.Lease:
+			p.config.Log.Warn("this server has lost its lease, and is dropping its work")
 			stepDown()
-			c.dropWork(ctx)
-			err = c.join(ctx)
+			p.dropWork(ctx)
+			err = p.join(ctx)
 		case leads && resign == nil:
-			resign = inBackground(ctx, c.config.Lead)
+			resign = inBackground(ctx, p.config.Lead)
 		}
 		if err != nil {
-			c.config.Log.Error("keeping the lease", "error", err)
+			p.config.Log.Error("keeping the lease", "error", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -112,63 +114,63 @@ func (c *WorkerPool) keepLease(ctx context.Context) {
 	}
 }
 
-func (c *WorkerPool) beat(ctx context.Context) (leads bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, c.config.Lease/3)
+func (p *WorkerPool) beat(ctx context.Context) (leads bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, p.config.Lease/3)
 	defer cancel()
 	asked := time.Now()
-	if leads, err = c.config.Store.Renew(ctx); err != nil {
+	if leads, err = p.config.Store.Renew(ctx); err != nil {
 		return false, err
 	}
-	if c.working() == nil { // it renewed the lease of a start that then failed
+	if p.working() == nil { // it renewed the lease of a start that then failed
 		return false, store.ErrLeaseLost
 	}
-	c.renewed.Store(&asked)
-	return leads, errors.Join(c.config.Store.Expire(ctx, c.config.Lease), c.config.Store.Recover(ctx))
+	p.renewed.Store(&asked)
+	return leads, errors.Join(p.config.Store.Expire(ctx, p.config.Lease), p.config.Store.Recover(ctx))
 }
 
-func (c *WorkerPool) silence() time.Duration { return time.Since(*c.renewed.Load()) }
+func (p *WorkerPool) silence() time.Duration { return time.Since(*p.renewed.Load()) }
 
-func (c *WorkerPool) working() *river.Client[*sql.Tx] {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.queue
+func (p *WorkerPool) working() queue.Workers {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.workers
 }
 
-func (c *WorkerPool) dropWork(ctx context.Context) {
-	if queue := c.working(); queue != nil {
-		_ = queue.StopAndCancel(context.WithoutCancel(ctx)) // it fails only when its context ends
+func (p *WorkerPool) dropWork(ctx context.Context) {
+	if workers := p.working(); workers != nil {
+		_ = workers.StopAndCancel(context.WithoutCancel(ctx)) // it fails only when its context ends
 	}
 }
 
 // MayWrite is asked before each write to GitHub. A server that was frozen, or cut off from the
 // database, may have lost its work to another, which could make the same write.
-func (c *WorkerPool) MayWrite() error {
-	if c.renewed.Load() != nil && c.config.Store.Shared() && c.silence() > c.config.Lease/2 {
+func (p *WorkerPool) MayWrite() error {
+	if p.renewed.Load() != nil && p.config.Store.Shared() && p.silence() > p.config.Lease/2 {
 		return errors.New("this server has not been able to renew its lease")
 	}
 	return nil
 }
 
 // Drain lets phases finish within the grace period, and interrupts the rest for the next start to repeat.
-func (c *WorkerPool) Drain() error {
-	c.mu.Lock()
-	queue := c.queue
-	c.draining = true
-	c.mu.Unlock()
-	if queue == nil {
+func (p *WorkerPool) Drain() error {
+	p.mu.Lock()
+	workers := p.workers
+	p.draining = true
+	p.mu.Unlock()
+	if workers == nil {
 		return nil
 	}
-	return queue.Stop(context.Background())
+	return workers.Stop(context.Background())
 }
 
 // Leave gives up the lead and the lease, after Drain.
-func (c *WorkerPool) Leave() error {
-	if c.retire == nil {
+func (p *WorkerPool) Leave() error {
+	if p.retire == nil {
 		return nil
 	}
-	c.retire()
-	c.config.Phases.Wait()
+	p.retire()
+	p.config.Phases.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	return c.config.Store.Leave(ctx)
+	return p.config.Store.Leave(ctx)
 }

@@ -4,21 +4,14 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/riverqueue/river"
-
-	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/engine/store/queue"
 	"colony.example/colony/internal/run"
 )
 
-// publishWorker is a change's one publisher. It rests after each round of
+// publish is a change's one publisher. It rests after each round of
 // writes, and ends only when a round finds nothing to write, so a burst of
 // transitions costs one edit.
-type publishWorker struct {
-	river.WorkerDefaults[store.PublishJob]
-	Config
-}
-
-func (w *publishWorker) Work(ctx context.Context, job *river.Job[store.PublishJob]) error {
+func (w worker) publish(ctx context.Context, job queue.Job) error {
 	publication, err := w.Store.Publication(ctx, job.ID)
 	if err != nil {
 		return unlessFenced(err)
@@ -31,7 +24,9 @@ func (w *publishWorker) Work(ctx context.Context, job *river.Job[store.PublishJo
 		again = true
 	case err != nil:
 		rest, again = w.Breaker.Retry(streak, err)
-		w.Log.Warn("publishing", "run", cmp.Or(publication.Run, &run.Run{}).ID, "repository", publication.Change.Repo.String(), "number", publication.Change.Number, "error", err, "retry", again)
+		w.Log.Warn("publishing", "run", cmp.Or(publication.Run, &run.Run{}).ID,
+			"repository", publication.Change.Repo.String(), "number", publication.Change.Number,
+			"error", err, "retry", again)
 	}
 	if err == nil || !again { // after the breaker has tripped, the change's next version gets a fresh start
 		*streak = run.Streak{}
@@ -48,7 +43,7 @@ func (w *publishWorker) Work(ctx context.Context, job *river.Job[store.PublishJo
 	case released:
 		return nil
 	case again:
-		return river.JobSnooze(rest)
+		return queue.Snooze(rest)
 	}
-	return river.JobSnooze(0)
+	return queue.Snooze(0)
 }

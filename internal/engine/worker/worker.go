@@ -4,22 +4,17 @@ package worker
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"log/slog"
 	"time"
 
-	"github.com/riverqueue/river"
-
 	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/engine/store/queue"
 	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 )
-
-// jobTimeout is only a last resort: agents, gates and git all have deadlines of their own.
-const jobTimeout = 7 * 24 * time.Hour
 
 // Config is what the workers need.
 type Config struct {
@@ -47,40 +42,30 @@ type Step struct {
 	Move   run.Move
 }
 
-func newQueue(config Config, name string) (*river.Client[*sql.Tx], error) {
-	workers := river.NewWorkers()
-	river.AddWorker(workers, &phaseWorker{Config: config})
-	river.AddWorker(workers, &publishWorker{Config: config})
-	river.AddWorker(workers, &checkupWorker{Config: config})
-	return river.NewClient(config.Store.Driver(), &river.Config{
-		ID:      name,
-		Workers: workers,
-		Queues: map[string]river.QueueConfig{
-			store.PhaseQueue:   {MaxWorkers: config.Workers},
-			store.PublishQueue: {MaxWorkers: 8},
-		},
-		FetchCooldown:     store.FetchCooldown,
-		FetchPollInterval: 250 * time.Millisecond,
-		JobTimeout:        jobTimeout,
-		SoftStopTimeout:   config.Grace,
-		Logger:            slog.New(warningsOnly{config.Log.Handler()}),
+// worker has a method for each kind of job.
+type worker struct{ Config }
 
-		CompletedJobRetentionPeriod: time.Hour, // the audit trail is Colony's own
-	})
-}
-
-// persist repeats a write while the database refuses it. River could not record the failure either, and the job would be stuck.
-func (c Config) persist(ctx context.Context, write func(context.Context) error) error {
+// persist repeats a write while the database refuses it.
+// River could not record the failure either, and the job would be stuck.
+func (w worker) persist(ctx context.Context, write func(context.Context) error) error {
 	for {
 		err := write(context.WithoutCancel(ctx))
 		if _, cycle := errors.AsType[*backlog.CycleError](err); err == nil || cycle || errors.Is(err, store.ErrFenced) {
 			return err
 		}
-		c.Log.Error("writing to the database", "error", err)
+		w.Log.Error("writing to the database", "error", err)
 		select {
 		case <-ctx.Done():
 			return err
-		case <-time.After(c.Breaker.Backoff):
+		case <-time.After(w.Breaker.Backoff):
 		}
 	}
+}
+
+// unlessFenced ends a job whose work has passed to another, and leaves any other error for River to retry.
+func unlessFenced(err error) error {
+	if errors.Is(err, store.ErrFenced) {
+		return queue.Drop(err)
+	}
+	return err
 }

@@ -1,4 +1,4 @@
-package store
+package sqldb
 
 import (
 	"context"
@@ -10,20 +10,23 @@ import (
 
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"modernc.org/sqlite"
+
+	"colony.example/colony/internal/engine/store/queue"
 )
 
-func openSQLite(_ context.Context, path string) (database, error) {
+// SQLite opens the file at an absolute path.
+func SQLite(path string) (DB, error) {
 	file := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(10000)"
 	// Only synchronous(FULL) reaches the disk before a delivery is acknowledged.
-	writes := sql.OpenDB(connector(file + "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate"))
+	const writing = "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_txlock=immediate"
+	writes := sql.OpenDB(connector(file + writing))
 	writes.SetMaxOpenConns(1)
 	reads := sql.OpenDB(connector(file + "&_pragma=query_only(1)"))
 	reads.SetMaxOpenConns(4)
 	reads.SetMaxIdleConns(4)
-	return database{
-		writes: writes, reads: reads, driver: riversqlite.New(writes),
-		close: func() error { return errors.Join(reads.Close(), writes.Close()) },
-	}, nil
+	jobs, err := queue.New(riversqlite.New(writes))
+	closeAll := func() error { return errors.Join(reads.Close(), writes.Close()) }
+	return DB{Writes: writes, Reads: reads, Queue: jobs, Close: closeAll}, err
 }
 
 // connector opens connections that keep their statements, as pgx's do by
@@ -56,7 +59,7 @@ type statement interface {
 // maxStatements is well above the number of fixed queries. Those that name their repositories come and go.
 const maxStatements = 300
 
-// connection relies on each query's rows being closed before the next query, as all of this package's are.
+// connection relies on each query's rows being closed before the next query, as all of the store's are.
 type connection struct {
 	sqliteConn
 	statements map[string]statement
@@ -67,9 +70,10 @@ func (c *connection) statement(query string) (statement, error) {
 		return known, nil
 	}
 	if len(c.statements) == maxStatements {
-		c.forget()
+		c.closeStatements()
 	}
-	// SQLite parses a statement afresh whenever a bare parameter is bound to its LIMIT, and River fetches its jobs with one.
+	// SQLite parses a statement afresh whenever a bare parameter is bound to its LIMIT,
+	// and River fetches its jobs with one.
 	prepared, err := c.Prepare(strings.ReplaceAll(query, "LIMIT ?", "LIMIT +?"))
 	if err != nil {
 		return nil, err
@@ -78,7 +82,7 @@ func (c *connection) statement(query string) (statement, error) {
 	return c.statements[query], nil
 }
 
-func (c *connection) forget() {
+func (c *connection) closeStatements() {
 	for query, s := range c.statements {
 		_ = s.Close() // this only repeats the error of its last use
 		delete(c.statements, query)
@@ -102,6 +106,6 @@ func (c *connection) QueryContext(ctx context.Context, query string, args []driv
 }
 
 func (c *connection) Close() error {
-	c.forget()
+	c.closeStatements()
 	return c.sqliteConn.Close()
 }

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/money"
+)
+
+// Ending is how one run stands, as far as statistics go.
+type Ending struct {
+	State       run.State
+	Phase       run.Phase
+	Cause       run.Cause
+	BlockedBy   run.Cause // when it was cancelled
+	FirstReview *evidence.Round
+}
+
+// Endings lists the runs that a filter chooses.
+func (s *Store) Endings(ctx context.Context, f Filter) (endings []Ending, err error) {
+	type row struct {
+		Ending
+		work struct {
+			Rounds    []evidence.Round
+			BlockedBy run.Cause `json:"blocked_by"`
+		}
+	}
+	into := func(r *row) fields { return fields{&r.State, &r.Phase, &r.Cause, asJSON(&r.work)} }
+	rows, err := list(s.read(ctx), into, `SELECT state, phase, cause, work FROM run WHERE id IN `+f.newest(), f.below())
+	for _, r := range rows {
+		if r.BlockedBy = r.work.BlockedBy; len(r.work.Rounds) > 0 {
+			r.FirstReview = &r.work.Rounds[0]
+		}
+		endings = append(endings, r.Ending)
+	}
+	return endings, err
+}
+
+// PhaseTotal is what one phase has taken over several runs.
+type PhaseTotal struct {
+	Phase    run.Phase
+	Runs     int
+	Attempts int
+	Failures int
+	Cost     money.Amount
+	Time     time.Duration
+}
+
+// PhaseTotals adds up the runs that a filter chooses.
+func (s *Store) PhaseTotals(ctx context.Context, f Filter) ([]PhaseTotal, error) {
+	into := func(t *PhaseTotal) fields {
+		return fields{&t.Phase, &t.Runs, &t.Attempts, &t.Failures, &t.Cost, asDuration(&t.Time)}
+	}
+	return list(s.read(ctx), into, `
+		SELECT phase, count(DISTINCT run_id), count(event), count(*) FILTER (WHERE event LIKE '% failed'),
+			CAST(sum(cost) AS BIGINT), CAST(sum(duration_ms) AS BIGINT)
+		FROM (
+			SELECT run_id, phase, NULL AS event, cost, 0 AS duration_ms FROM ledger WHERE run_id IN `+f.newest()+`
+				AND NOT in_flight
+			UNION ALL
+			SELECT run_id, phase, event, 0, duration_ms FROM event WHERE run_id IN `+f.newest()+` AND duration_ms > 0
+		) AS entries GROUP BY phase`, f.below())
+}
+
+// Spending is what one model cost in one phase and day.
+type Spending struct {
+	Day                       time.Time
+	Phase                     run.Phase
+	Model                     string
+	Tokens                    int64
+	Cost, Estimated, Reported money.Amount
+}
+
+// Spending lists a period's.
+func (s *Store) Spending(ctx context.Context, scope Scope, from, to time.Time) ([]Spending, error) {
+	into := func(s *Spending) fields {
+		return fields{asMillis(&s.Day), &s.Phase, &s.Model, &s.Tokens, &s.Cost, &s.Estimated, &s.Reported}
+	}
+	return list(s.read(ctx), into, `
+		SELECT day_ms, phase, model, CAST(sum(tokens) AS BIGINT), CAST(sum(cost) AS BIGINT), CAST(sum(estimated) AS BIGINT),
+			CAST(sum(reported) AS BIGINT)
+		FROM spend WHERE day_ms >= $1 AND day_ms < $2 AND `+scope.sql()+` GROUP BY day_ms, phase, model`,
+		from.UnixMilli(), to.UnixMilli())
+}
+
+// CountActive is the number of repositories in which something was spent, or a run began, in a period.
+func (s *Store) CountActive(ctx context.Context, scope Scope, from, to time.Time) (int, error) {
+	return one[int](s.read(ctx), `
+		SELECT count(*) FROM repository WHERE `+scope.on("id")+` AND (
+			id IN (SELECT repository_id FROM spend WHERE day_ms >= $1 AND day_ms < $2)
+			OR EXISTS (SELECT 1 FROM run WHERE repository_id = repository.id AND created_ms >= $1 AND created_ms < $2))`,
+		from.UnixMilli(), to.UnixMilli())
+}
