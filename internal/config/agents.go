@@ -15,10 +15,8 @@ var (
 	runner = oneOf(append(agent.Names(), run.Command)...)
 
 	// A model id becomes an argument of the agent's program, so it may not look like a flag.
-	modelID = regexp.MustCompile(`^(\w[\w.:/@\[\]-]{0,199})?$`)
-	model   = scalar[string]{"an alias such as sonnet, or a full model id", func(text string) (string, bool) {
-		return text, modelID.MatchString(text)
-	}}
+	model = text("an alias such as sonnet, or a full model id",
+		regexp.MustCompile(`^(\w[\w.:/@\[\]-]{0,199})?$`).MatchString)
 )
 
 // A choice is what one place in the settings says about the agent. Any part may be unsaid.
@@ -30,11 +28,11 @@ type choice struct {
 	runnerAt, modelAt value // for mistakes that show only when choices are combined
 }
 
-func (c *choice) keys() []key {
-	return []key{
-		{name: "runner", read: func(v value) { c.runnerAt = v; runner.into(&c.runner)(v) }},
-		{name: "model", read: func(v value) { c.modelAt = v; model.into(&c.model)(v) }},
-		{name: "command", read: func(v value) { c.command = anyText.list(v, "[./agent, --fast]") }},
+func (c *choice) keys() section {
+	return section{
+		{"runner", readFunc(func(v value) { c.runnerAt = v; runner.into(&c.runner)(v) })},
+		{"model", readFunc(func(v value) { c.modelAt = v; model.into(&c.model)(v) })},
+		{"command", anyText.listInto(&c.command, "[./agent, --fast]")},
 	}
 }
 
@@ -80,14 +78,14 @@ type agentChoices struct {
 	byPhase map[run.Phase]choice
 }
 
-func (a *agentChoices) phaseKeys() []key {
-	var keys []key
+func (a *agentChoices) phaseKeys() section {
+	var keys section
 	for _, phase := range run.AgentPhases() {
-		keys = append(keys, key{name: string(phase), read: func(v value) {
+		keys = append(keys, key{string(phase), readFunc(func(v value) {
 			var c choice
-			v.readKeys(c.keys())
+			c.keys().read(v)
 			a.byPhase[phase] = c.over(a.byPhase[phase])
-		}})
+		})})
 	}
 	return keys
 }

@@ -32,10 +32,13 @@ var (
 	}}
 
 	// True is refused: the shell would run it, and pass without checking anything.
-	gateCommand = scalar[string]{"a shell command, ci to leave the gate to CI, or false to drop it", func(text string) (string, bool) {
-		command, ok := formatCommand.parse(text)
-		return command, ok && text != ""
-	}}
+	gateCommand = scalar[string]{
+		"a shell command, ci to leave the gate to CI, or false to drop it",
+		func(text string) (string, bool) {
+			command, ok := formatCommand.parse(text)
+			return command, ok && text != ""
+		},
+	}
 )
 
 func (s *settings) readGates(v value) {
@@ -71,18 +74,18 @@ func readGate(name string, v value) evidence.Gate {
 	return g
 }
 
-func gateOptions(g *evidence.Gate) []key {
-	return []key{
-		{name: "dir", read: folder.into(&g.Dir)},
-		{name: "paths", read: func(v value) { g.Paths = pathFilter.list(v, `["api/**", "!**/*.md"]`) }},
-		{name: "timeout", read: timeout.into(&g.Timeout)},
+func gateOptions(g *evidence.Gate) section {
+	return section{
+		{"dir", folder.into(&g.Dir)},
+		{"paths", pathFilter.listInto(&g.Paths, `["api/**", "!**/*.md"]`)},
+		{"timeout", timeout.into(&g.Timeout)},
 	}
 }
 
 // readKeysWithRun reads a mapping that must have "run", and may have the options.
-func (v value) readKeysWithRun(read func(value), options ...key) {
+func (v value) readKeysWithRun(read readFunc, options ...key) {
 	found := false
-	v.readKeys(append([]key{{name: "run", read: func(v value) { found = true; read(v) }}}, options...))
+	append(section{{"run", readFunc(func(v value) { found = true; read(v) })}}, options...).read(v)
 	if !found {
 		v.problem(`"run" is missing; it gives the shell command`)
 	}

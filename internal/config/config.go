@@ -21,7 +21,7 @@ type File struct {
 // repository's last. Any error is an *Error.
 func Parse(layers ...File) (run.Policy, error) {
 	var report Error
-	s := defaults()
+	s := defaults(&report)
 	for _, file := range layers {
 		if root, ok := open(file, &report).document(); ok {
 			s.apply(root)
@@ -38,7 +38,7 @@ func Parse(layers ...File) (run.Policy, error) {
 // Label returns the label that starts a build, whatever else is wrong with the
 // files, so that their mistakes can be reported on the issue that was labelled.
 func Label(layers ...File) string {
-	s := defaults()
+	s := defaults(new(Error))
 	for _, file := range layers {
 		src := open(file, new(Error))
 		root, ok := src.document()

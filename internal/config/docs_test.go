@@ -22,13 +22,14 @@ func docsPage(t *testing.T, name string) string {
 	return string(page)
 }
 
-func paths(prefix string, keys []key) []string {
+func paths(prefix string, keys section) []string {
 	var all []string
 	for _, k := range keys {
-		if k.read != nil {
+		if inner, ok := k.reader.(section); ok {
+			all = append(all, paths(prefix+k.name+".", inner)...)
+		} else {
 			all = append(all, prefix+k.name)
 		}
-		all = append(all, paths(prefix+k.name+".", k.keys)...)
 	}
 	return all
 }
@@ -40,7 +41,7 @@ func TestReferenceListsExactlyTheAcceptedKeys(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `(.*?)` \\|").FindAllStringSubmatch(section, -1) {
 		documented = append(documented, strings.Split(row[1], "`, `")...)
 	}
-	accepted := paths("", defaults().keys(new(choice)))
+	accepted := paths("", defaults(new(Error)).keys(new(choice)))
 	slices.Sort(documented)
 	slices.Sort(accepted)
 	equal(t, documented, accepted)
@@ -48,7 +49,8 @@ func TestReferenceListsExactlyTheAcceptedKeys(t *testing.T) {
 
 func TestReferenceNamesWhatIsBuiltIn(t *testing.T) {
 	page := referencePage(t)
-	for _, name := range slices.Concat(models(), alwaysProtected, paths("", personaKeys(new(run.Persona))), paths("| `", gateOptions(new(evidence.Gate)))) {
+	for _, name := range slices.Concat(models(), alwaysProtected, paths("", personaKeys(new(run.Persona))),
+		paths("| `", gateOptions(new(evidence.Gate)))) {
 		if !strings.Contains(page, name) {
 			t.Errorf("%s is not documented", name)
 		}

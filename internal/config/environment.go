@@ -10,12 +10,13 @@ import (
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/sandbox"
 )
 
 var (
 	serviceName = regexp.MustCompile(`^\w[\w.-]{0,39}$`)
 
-	shellCommand = scalar[string]{"a shell command", func(text string) (string, bool) { return text, text != "" }}
+	shellCommand = text("a shell command", func(command string) bool { return command != "" })
 )
 
 func (s *settings) readServices(v value) {
@@ -32,7 +33,7 @@ func (s *settings) readServices(v value) {
 			body.expected(`"run" and "ready" commands under the service's name, or false to drop it`)
 		default:
 			service := run.Service{Name: e.name}
-			body.readKeysWithRun(shellCommand.into(&service.Run), key{name: "ready", read: shellCommand.into(&service.Ready)})
+			body.readKeysWithRun(shellCommand.into(&service.Run), key{"ready", shellCommand.into(&service.Ready)})
 			put(services, service, sameName)
 		}
 	}
@@ -41,14 +42,16 @@ func (s *settings) readServices(v value) {
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w{0,199}$`)
 	// Values are not expanded, so a PATH could only lose the sandbox's own.
-	reservedVariable = regexp.MustCompile(`^COLONY_|^(HOME|PATH)$|(?i:(^|_)(https?|all|no)_proxy$|^npm_config_(no)?proxy$)`)
+	reservedVariable = regexp.MustCompile(
+		`^COLONY_|^(HOME|PATH)$|(?i:(^|_)(https?|all|no)_proxy$|^npm_config_(no)?proxy$)`)
 
 	variableValue = scalar[string]{`text, or "" for an empty value`, anyText.parse}
 )
 
 func isReserved(variable string) bool {
 	ofRunner := func(r run.Runner) bool { return strings.HasPrefix(variable, strings.ToUpper(string(r))+"_") }
-	return reservedVariable.MatchString(variable) || provider.Owns(variable) || slices.ContainsFunc(agent.Names(), ofRunner)
+	return reservedVariable.MatchString(variable) || provider.Owns(variable) ||
+		slices.ContainsFunc(agent.Names(), ofRunner)
 }
 
 func (s *settings) readEnv(v value) {
@@ -57,7 +60,8 @@ func (s *settings) readEnv(v value) {
 		case !variableName.MatchString(e.name):
 			e.value.problem("%.60q cannot name a variable; use letters, digits and _, with no digit first", e.name)
 		case isReserved(e.name):
-			e.value.problem("%s cannot be set here, because the sandbox and the agents depend on it; set it inside the command that needs it", e.name)
+			e.value.problem("%s cannot be set here, because the sandbox and the agents depend on it; "+
+				"set it inside the command that needs it", e.name)
 		default:
 			if _, ok := variableValue.read(e.value.under(e.name)); ok {
 				untrimmed := run.Variable{Name: e.name, Value: e.value.node.Value}
@@ -67,12 +71,5 @@ func (s *settings) readEnv(v value) {
 	}
 }
 
-var (
-	imageReference = regexp.MustCompile(`^([a-zA-Z0-9][a-zA-Z0-9.-]*(:\d+)?/)?[a-z0-9]+(([._/]|__|-+)[a-z0-9]+)*(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?$`)
-	// Podman takes these for a way to read an image from the host, not for a name with a tag.
-	imageTransport = regexp.MustCompile(`^(oci|oci-archive|dir|docker-archive|docker-daemon|containers-storage|sif|tarball|ostree|atomic):`)
-
-	image = scalar[string]{"an image such as node:22 or example.com/team/tools:1.2, with no flag or transport", func(text string) (string, bool) {
-		return text, text == "" || len(text) <= 255 && imageReference.MatchString(text) && !imageTransport.MatchString(text)
-	}}
-)
+var image = text("an image such as node:22 or example.com/team/tools:1.2, with no flag or transport",
+	func(name string) bool { return name == "" || sandbox.ValidImage(name) })

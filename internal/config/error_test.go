@@ -40,9 +40,15 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"personas: enterprise", "startup, backend, fullstack, opensource"},
 		{"personas: [{expertise: x}]", "needs a role"},
 		{"personas: [{role: QA}, {role: qa}]", "two personas"},
-		{"personas: [{role: a}, {role: b}, {role: c}, {role: d}, {role: e}, {role: f}, {role: g}, {role: h}, {role: i}]", "at most 8"},
+		{
+			"personas: [{role: a}, {role: b}, {role: c}, {role: d}, {role: e}, {role: f}, {role: g}, {role: h}, {role: i}]",
+			"at most 8",
+		},
 		{"setup: true", "false for no setup"},
-		{"gates: {x: true}", `gates.x: expected a shell command, ci to leave the gate to CI, or false to drop it, found "true"`},
+		{
+			"gates: {x: true}",
+			`gates.x: expected a shell command, ci to leave the gate to CI, or false to drop it, found "true"`,
+		},
 		{"gates: {x: }", "found nothing"},
 		{`gates: {x: ""}`, "expected a shell command"},
 		{"gates: {x: {dir: web}}", `gates.x: "run" is missing`},
@@ -51,7 +57,10 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"gates: {x: {run: a, paths: b}}", "a list such as"},
 		{"gates: {x: {run: a, paths: [../b]}}", "expected a glob"},
 		{"gates: {x: {run: a, paths: ['!']}}", "expected a glob"},
-		{"gates:\n  x:\n    run: a\n    paths:\n      - !docs/**", `:5: gates.x.paths: a value that starts with "!" needs quotes`},
+		{
+			"gates:\n  x:\n    run: a\n    paths:\n      - !docs/**",
+			`:5: gates.x.paths: a value that starts with "!" needs quotes`,
+		},
 		{"gates: {x: {run: a, dir: ../b}}", "a folder inside the repository"},
 		{"gates: {x: {run: a, timeout: 30}}", "a duration such as"},
 		{"gates: {x: {run: ci, timeout: 5m}}", "takes no dir or timeout"},
@@ -111,7 +120,8 @@ func TestEveryProblemIsReported(t *testing.T) {
 
 func TestBranchPrefixAgreesWithGit(t *testing.T) {
 	for _, prefix := range []string{
-		"", "bot-", "a/b/", "蜂/", "a.", "a.lock", "@", "#1+", "a b/", "a..b", "/a", "a//", ".a", "a/.", "a.lock/", "-a", "a@{", "a~", `a\`, "a:", "a[",
+		"", "bot-", "a/b/", "蜂/", "a.", "a.lock", "@", "#1+", "a b/", "a..b",
+		"/a", "a//", ".a", "a/.", "a.lock/", "-a", "a@{", "a~", `a\`, "a:", "a[",
 	} {
 		_, err := Parse(files(fmt.Sprintf("branch_prefix: %q", prefix))...)
 		legal := exec.Command("git", "check-ref-format", "--branch", prefix+"12-slug").Run() == nil
@@ -122,7 +132,9 @@ func TestBranchPrefixAgreesWithGit(t *testing.T) {
 }
 
 func TestBaseAgreesWithGit(t *testing.T) {
-	for _, name := range []string{"main", "release/1.x", "1.10", "蜂", "a@b", "a#1", "a.", "a/", "a.lock", "HEAD", "-a", "a b", "a..b", "a/.b", "a*"} {
+	for _, name := range []string{
+		"main", "release/1.x", "1.10", "蜂", "a@b", "a#1", "a.", "a/", "a.lock", "HEAD", "-a", "a b", "a..b", "a/.b", "a*",
+	} {
 		policy, err := Parse(files("base: " + name)...)
 		legal := exec.Command("git", "check-ref-format", "--branch", name).Run() == nil
 		if legal != (err == nil) || legal && policy.Base != name {

@@ -8,35 +8,45 @@ import (
 	"colony.example/colony/internal/text/suggest"
 )
 
-// A key is one setting, or a section that holds further keys.
+// A key is one setting, or a section.
 type key struct {
 	name string
-	read func(value)
-	keys []key
+	reader
 }
 
-// readKeys hands each entry of a mapping to its key. An entry with no value is
-// as good as absent.
-func (v value) readKeys(keys []key) {
-	for _, e := range v.entries(fmt.Sprintf(`"key: value" lines, with keys such as %s`, keys[0].name)) {
-		i := slices.IndexFunc(keys, func(k key) bool { return k.name == e.name })
-		switch {
-		case i < 0:
-			e.value.problem("unknown key %.60q; %s", e.name, advise(e.name, keys))
-		case isNull(e.value.node):
-		case keys[i].read != nil:
-			keys[i].read(e.value.under(e.name))
-		default:
-			e.value.under(e.name).readKeys(keys[i].keys)
+// A reader stores a value, or reports what is wrong with it.
+type reader interface{ read(value) }
+
+type readFunc func(value)
+
+func (f readFunc) read(v value) { f(v) }
+
+// A section is a mapping with fixed keys.
+type section []key
+
+// read hands each entry to its key. An entry with no value is as good as absent.
+func (s section) read(v value) {
+	for _, e := range v.entries(`"key: value" lines, with keys such as ` + s[0].name) {
+		if k := s.find(e.name); k == nil {
+			e.value.problem("unknown key %.60q; %s", e.name, s.hint(e.name))
+		} else if !isNull(e.value.node) {
+			k.read(e.value.under(e.name))
 		}
 	}
 }
 
-func advise(unknown string, keys []key) string {
+func (s section) find(name string) reader {
+	if i := slices.IndexFunc(s, func(k key) bool { return k.name == name }); i >= 0 {
+		return s[i].reader
+	}
+	return nil
+}
+
+func (s section) hint(unknown string) string {
 	var names, sections []string
-	for _, k := range keys {
+	for _, k := range s {
 		names = append(names, k.name)
-		if slices.ContainsFunc(k.keys, func(inner key) bool { return inner.name == unknown }) {
+		if inner, _ := k.reader.(section); inner.find(unknown) != nil {
 			sections = append(sections, k.name)
 		}
 	}

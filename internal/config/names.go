@@ -18,28 +18,24 @@ var (
 	shortName = regexp.MustCompile(`^[^\p{Cc}]{1,50}$`)
 
 	// A state label as the trigger would start runs without end.
-	label = scalar[string]{
-		"a label of 1 to 50 characters, other than Colony's own " + strings.Join(run.StateLabels(), ", "),
-		func(text string) (string, bool) {
-			return text, shortName.MatchString(text) && !slices.Contains(run.StateLabels(), strings.ToLower(text))
-		},
-	}
+	label = text("a label of 1 to 50 characters, other than Colony's own "+strings.Join(run.StateLabels(), ", "),
+		func(name string) bool {
+			return shortName.MatchString(name) && !slices.Contains(run.StateLabels(), strings.ToLower(name))
+		})
 )
 
 var (
 	// The rules of git-check-ref-format that a prefix can break; GitHub also refuses "refs/".
 	illegalInBranch = regexp.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|\.lock/|^[-/.]|^refs/`)
 
-	branchPrefix = scalar[string]{
-		`the start of a legal git branch name, such as "colony/", of at most 100 bytes`,
-		func(text string) (string, bool) { return text, len(text) <= 100 && !illegalInBranch.MatchString(text) },
-	}
+	branchPrefix = text(`the start of a legal git branch name, such as "colony/", of at most 100 bytes`,
+		func(prefix string) bool { return len(prefix) <= 100 && !illegalInBranch.MatchString(prefix) })
 
 	illegalBranchEnd = regexp.MustCompile(`(/|\.|\.lock|^HEAD|^@)$`)
 
-	branch = scalar[string]{`a branch name such as release/1.x, or "" for the default branch`, func(text string) (string, bool) {
-		return text, len(text) <= 255 && !illegalInBranch.MatchString(text) && !illegalBranchEnd.MatchString(text)
-	}}
+	branch = text(`a branch name such as release/1.x, or "" for the default branch`, func(name string) bool {
+		return len(name) <= 255 && !illegalInBranch.MatchString(name) && !illegalBranchEnd.MatchString(name)
+	})
 )
 
 var (

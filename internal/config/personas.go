@@ -21,9 +21,7 @@ var (
 		return name, pack(name) != nil
 	}}
 
-	role = scalar[string]{"a job name of 1 to 50 characters", func(text string) (string, bool) {
-		return text, shortName.MatchString(text)
-	}}
+	role = text("a job name of 1 to 50 characters", shortName.MatchString)
 )
 
 // pack returns a built-in pack, or nil if there is none of that name.
@@ -36,12 +34,12 @@ func pack(name string) []run.Persona {
 	return list
 }
 
-func personaKeys(p *run.Persona) []key {
-	return []key{
-		{name: "role", read: role.into(&p.Role)},
-		{name: "expertise", read: anyText.into(&p.Expertise)},
-		{name: "perspective", read: anyText.into(&p.Perspective)},
-		{name: "reviewer", read: boolean.into(&p.Reviewer)},
+func personaKeys(p *run.Persona) section {
+	return section{
+		{"role", role.into(&p.Role)},
+		{"expertise", anyText.into(&p.Expertise)},
+		{"perspective", anyText.into(&p.Perspective)},
+		{"reviewer", boolean.into(&p.Reviewer)},
 	}
 }
 
@@ -61,7 +59,7 @@ func customPersonas(v value) []run.Persona {
 	var list []run.Persona
 	for _, item := range items {
 		var persona run.Persona
-		item.readKeys(personaKeys(&persona))
+		personaKeys(&persona).read(item)
 		switch {
 		case persona.Role == "":
 			item.problem("each persona needs a role")

@@ -39,12 +39,21 @@ func (s scalar[T]) read(v value) (result T, ok bool) {
 }
 
 // into stores a good value, and leaves the target alone after a bad one.
-func (s scalar[T]) into(target *T) func(value) {
+func (s scalar[T]) into(target *T) readFunc {
 	return func(v value) {
 		if result, ok := s.read(v); ok {
 			*target = result
 		}
 	}
+}
+
+func (s scalar[T]) listInto(target *[]T, example string) readFunc {
+	return func(v value) { *target = s.list(v, example) }
+}
+
+// text is a scalar that is kept as it is written.
+func text(expected string, valid func(string) bool) scalar[string] {
+	return scalar[string]{expected, func(text string) (string, bool) { return text, valid(text) }}
 }
 
 // list reads the good values of a list.
@@ -59,7 +68,7 @@ func (s scalar[T]) list(v value, example string) []T {
 }
 
 var (
-	anyText = scalar[string]{"text", func(text string) (string, bool) { return text, true }}
+	anyText = text("text", func(string) bool { return true })
 
 	boolean = scalar[bool]{"true or false", func(text string) (truth, ok bool) {
 		text = strings.ToLower(text)
@@ -67,34 +76,40 @@ var (
 		return truth, truth || slices.Contains([]string{"false", "no", "off"}, text)
 	}}
 
-	dollars = scalar[money.Amount]{"an amount of dollars above zero, such as 15 or 2.50", func(text string) (money.Amount, bool) {
-		amount, err := money.Parse(text)
-		return amount, err == nil && amount > 0
-	}}
-
-	timeout = scalar[time.Duration]{"a duration such as 90s, 15m or 1h30m, at most 24h", func(text string) (time.Duration, bool) {
-		duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-		return duration, err == nil && 0 < duration && duration <= maxTimeout
-	}}
-
-	hours = scalar[time.Duration]{"a number of hours above zero and at most 8760, such as 8 or 0.5", func(text string) (time.Duration, bool) {
-		duration, err := backlog.ParseHours(text)
-		return duration, err == nil
-	}}
-
-	schedule = scalar[string]{`a cron schedule such as "0 6 * * MON", or "" for none`, func(text string) (string, bool) {
-		if text == "" || (strings.Contains(text, "TZ=") && !strings.Contains(text, " ")) { // the library panics at a zone alone
-			return "", text == ""
-		}
-		parsed, err := cron.ParseStandard(text)
-		return text, err == nil && !parsed.Next(time.Now()).IsZero()
-	}}
-
-	tokenCap = scalar[int64]{"a whole number such as 2000000, or 0 for no cap", func(text string) (int64, bool) {
-		tokens, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
-		return tokens, err == nil && tokens >= 0
-	}}
+	dollars  = scalar[money.Amount]{"an amount of dollars above zero, such as 15 or 2.50", parseDollars}
+	timeout  = scalar[time.Duration]{"a duration such as 90s, 15m or 1h30m, at most 24h", parseTimeout}
+	hours    = scalar[time.Duration]{"a number of hours above zero and at most 8760, such as 8 or 0.5", parseHours}
+	tokenCap = scalar[int64]{"a whole number such as 2000000, or 0 for no cap", parseTokens}
+	schedule = text(`a cron schedule such as "0 6 * * MON", or "" for none`, isSchedule)
 )
+
+func parseDollars(text string) (money.Amount, bool) {
+	amount, err := money.Parse(text)
+	return amount, err == nil && amount > 0
+}
+
+func parseTimeout(text string) (time.Duration, bool) {
+	duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	return duration, err == nil && 0 < duration && duration <= maxTimeout
+}
+
+func parseHours(text string) (time.Duration, bool) {
+	duration, err := backlog.ParseHours(text)
+	return duration, err == nil
+}
+
+func parseTokens(text string) (int64, bool) {
+	tokens, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
+	return tokens, err == nil && tokens >= 0
+}
+
+func isSchedule(text string) bool {
+	if text == "" || (strings.Contains(text, "TZ=") && !strings.Contains(text, " ")) {
+		return text == "" // the library panics at a zone alone
+	}
+	parsed, err := cron.ParseStandard(text)
+	return err == nil && !parsed.Next(time.Now()).IsZero()
+}
 
 func between(least, most int) scalar[int] {
 	return scalar[int]{fmt.Sprintf("a whole number from %d to %d", least, most), func(text string) (int, bool) {

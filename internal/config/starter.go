@@ -17,7 +17,7 @@ import (
 // Packs lists the built-in packs of personas, the default first.
 func Packs() []string { return []string{defaultPack, "backend", "fullstack", "opensource"} }
 
-// Roles lists a pack's.
+// Roles lists those of a pack's personas.
 func Roles(name string) (roles []string) {
 	for _, persona := range pack(name) {
 		roles = append(roles, persona.Role)
@@ -25,8 +25,8 @@ func Roles(name string) (roles []string) {
 	return roles
 }
 
-// Cast is a pack's name, or else personas of one's own.
-type Cast struct {
+// Personas is a pack's name, or else personas of one's own.
+type Personas struct {
 	Pack string
 	Own  []run.Persona
 }
@@ -34,7 +34,7 @@ type Cast struct {
 // Starter is a first settings file.
 type Starter struct {
 	Project  run.Project
-	Personas Cast
+	Personas Personas
 	Detected run.Build
 	Test     string // for a repository in which nothing is detected
 }
@@ -53,8 +53,8 @@ func (s Starter) Text() ([]byte, error) {
 		Project project `yaml:"project"`
 		Gates   gates   `yaml:"gates,omitempty"`
 	}{project(s.Project), gates{s.Test}})
-	cast, failed := s.Personas.text()
-	text := slices.Concat(head, cast)
+	personas, failed := s.Personas.text()
+	text := slices.Concat(head, personas)
 	if detected := s.Detected.Gates; len(detected) > 6 {
 		text = fmt.Appendf(text, "\n# %d gates are detected. `colony gates` runs them.\n", len(detected))
 	} else if len(detected) > 0 {
@@ -80,18 +80,18 @@ func asSetting(g evidence.Gate) string {
 	return strings.TrimSpace(string(text))
 }
 
-func (c Cast) text() ([]byte, error) {
-	if c.Own == nil {
-		return []byte("personas: " + c.Pack + "\n"), nil
+func (p Personas) text() ([]byte, error) {
+	if p.Own == nil {
+		return []byte("personas: " + p.Pack + "\n"), nil
 	}
-	return encode(struct{ Personas []run.Persona }{c.Own})
+	return encode(struct{ Personas []run.Persona }{p.Own})
 }
 
 // Into replaces the personas of a valid settings file, if there is one, and leaves every other line as it is.
-func (c Cast) Into(files []File) ([]byte, error) {
-	cast, err := c.text()
+func (p Personas) Into(files []File) ([]byte, error) {
+	personas, err := p.text()
 	if err != nil || len(files) == 0 {
-		return cast, err
+		return personas, err
 	}
 	src := open(files[0], new(Error))
 	lines, newline := src.lines, "\n"
@@ -117,7 +117,8 @@ func (c Cast) Into(files []File) ([]byte, error) {
 	for to > from+1 && (lines[to-1] == "" || lines[to-1][0] == '#') { // these belong to what follows
 		to--
 	}
-	return []byte(strings.Join(slices.Concat(lines[:from], strings.Split(strings.TrimSpace(string(cast)), "\n"), lines[to:]), newline)), nil
+	lines = slices.Concat(lines[:from], strings.Split(strings.TrimSpace(string(personas)), "\n"), lines[to:])
+	return []byte(strings.Join(lines, newline)), nil
 }
 
 func encode[T any](value T) ([]byte, error) {

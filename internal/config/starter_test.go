@@ -14,7 +14,7 @@ func TestADetectedGateIsTheSameOnceUncommented(t *testing.T) {
 		{Name: "test:go", Command: "go test ./...", Paths: []string{"**", "!docs/**"}},
 		{Name: "test:web", Command: "npm run test", Dir: "web", Paths: []string{"**", "!*.md", "!**/*.go", "web/**"}},
 	}
-	text, err := Starter{Personas: Cast{Pack: defaultPack}, Detected: run.Build{Gates: detected}}.Text()
+	text, err := Starter{Personas: Personas{Pack: defaultPack}, Detected: run.Build{Gates: detected}}.Text()
 	if err != nil {
 		t.Fatal(err)
 	}

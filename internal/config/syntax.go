@@ -13,22 +13,19 @@ var (
 	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
 	// The parser's own messages rarely name these causes, or their line.
-	syntaxCauses = []struct {
-		error, line *regexp.Regexp
-		advice      string
-	}{
-		{regexp.MustCompile(`UTF-8|Unicode|control char`), regexp.MustCompile(`[\x00\x{FFFD}]`), "the file is not UTF-8; save it as UTF-8"},
-		{regexp.MustCompile(`tab|any token`), regexp.MustCompile(`^ *\t`), "this line is indented with a tab; YAML needs spaces"},
-		{regexp.MustCompile(`any token`), regexp.MustCompile("^```"), "this is a Markdown code fence, not YAML; remove it"},
-		{regexp.MustCompile(`mapping values|expected ':'`), regexp.MustCompile(`^[^#:]*:?\x{A0}`), "this line has a no-break space where YAML needs a plain one"},
-		{regexp.MustCompile(`alphabetic`), regexp.MustCompile(`^[^#"']*[-:,\[] *\*[^\w]`), `a value that starts with "*" needs quotes`},
+	syntaxCauses = []struct{ errorPattern, linePattern, advice string }{
+		{`UTF-8|Unicode|control char`, `[\x00\x{FFFD}]`, "the file is not UTF-8; save it as UTF-8"},
+		{`tab|any token`, `^ *\t`, "this line is indented with a tab; YAML needs spaces"},
+		{`any token`, "^```", "this is a Markdown code fence, not YAML; remove it"},
+		{`mapping values|expected ':'`, `^[^#:]*:?\x{A0}`, "this line has a no-break space where YAML needs a plain one"},
+		{`alphabetic`, `^[^#"']*[-:,\[] *\*[^\w]`, `a value that starts with "*" needs quotes`},
 	}
 )
 
 func (s *source) syntaxProblem(err error) {
 	for _, cause := range syntaxCauses {
-		i := slices.IndexFunc(s.lines, cause.line.MatchString)
-		if i >= 0 && cause.error.MatchString(err.Error()) {
+		i := slices.IndexFunc(s.lines, regexp.MustCompile(cause.linePattern).MatchString)
+		if i >= 0 && regexp.MustCompile(cause.errorPattern).MatchString(err.Error()) {
 			s.problem(i+1, "%s", cause.advice)
 			return
 		}

@@ -13,12 +13,12 @@ import (
 const (
 	// launcherPath comes last on an image's PATH.
 	launcherPath = "/run/colony/bin"
-	// lentPath holds the host's installations, which at their own paths could cover the image's.
-	lentPath = "/run/colony/host"
+	// hostAgentsPath holds the host's installations, which at their own paths could cover the image's.
+	hostAgentsPath = "/run/colony/host"
 )
 
-// lentPrograms finds the agents that an image gets from the host, and what they need.
-func (t *toolchains) lentPrograms(agents []string) (programs map[string]string, parts view) {
+// findAgents finds the agents that an image gets from the host, and what they need.
+func (t *toolchains) findAgents(agents []string) (programs map[string]string, parts view) {
 	programs, parts = map[string]string{}, newView()
 	for wanted := slices.Clone(agents); len(wanted) > 0; wanted = wanted[1:] {
 		found, err := supervisor.LookPath(wanted[0], t.path)
@@ -59,15 +59,15 @@ func isScript(program string) bool {
 	return string(start) == "#!"
 }
 
-// lendAgents uses scripts, not symlinks, since a launcher may look beside its own name.
-func (m *mounts) lendAgents(s *Sandbox) {
-	programs, parts := s.tools.lentPrograms(s.agents)
+// showAgents uses scripts, not symlinks, since a launcher may look beside its own name.
+func (m *mounts) showAgents(s *Sandbox) {
+	programs, parts := s.tools.findAgents(s.agents)
 	for _, part := range parts.paths {
-		m.readOnly(part, lentPath+part)
+		m.readOnly(part, hostAgentsPath+part)
 	}
 	dir := m.folder(launcherPath, false)
 	for name, program := range programs {
-		path, quoted := filepath.Join(dir, name), strings.ReplaceAll(lentPath+program, "'", `'\''`)
-		m.note(os.WriteFile(path, []byte("#!/bin/sh\nexec '"+quoted+"' \"$@\"\n"), 0o700))
+		path, quoted := filepath.Join(dir, name), strings.ReplaceAll(hostAgentsPath+program, "'", `'\''`)
+		m.fail(os.WriteFile(path, []byte("#!/bin/sh\nexec '"+quoted+"' \"$@\"\n"), 0o700))
 	}
 }

@@ -32,7 +32,7 @@ func (i *images) blank(ctx context.Context, tools *toolchains) (image, error) {
 	}
 	name := fmt.Sprintf("localhost/colony-blank:%.8x", sha256.Sum256(layer.Bytes()))
 	return i.find(ctx, name, func() error {
-		_, err := i.engine.ask(ctx, &layer, "import", "-", name)
+		_, err := i.engine.run(ctx, &layer, "import", "-", name)
 		return err
 	})
 }

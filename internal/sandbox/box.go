@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 // Spec says what a box holds. Its folders are the host's.
@@ -19,7 +18,7 @@ type Spec struct {
 	// root, they must be readable by all.
 	Expose []string
 	// Image names a container image in a registry, to use in place of the
-	// host's toolchains. It needs sh and git, and is lent Config.Agents.
+	// host's toolchains. It needs sh and git, and gets Config.Agents from the host.
 	Image   string
 	Env     []string // NAME=value, laid over the box's own
 	Cache   Cache
@@ -49,49 +48,37 @@ type Box struct {
 // that cannot be used gives an *ImageError. When Colony is root, the checkout,
 // home and cache pass to the unprivileged user that commands run as.
 func (s *Sandbox) Open(ctx context.Context, spec Spec) (*Box, error) {
-	spec, err := spec.absolute()
-	if err == nil && spec.Image != "" {
-		if err = checkImageName(spec.Image); err == nil {
-			s, err = s.forImages(ctx)
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("opening a sandbox: %w", err)
-	}
-	scratch, err := os.MkdirTemp(s.dir, "box-")
-	if err != nil {
-		return nil, fmt.Errorf("opening a sandbox: %w", err)
-	}
-	b := &Box{sandbox: s, spec: spec, scratch: scratch}
-	b.Home = s.backend.inside(b.folders("")).home
+	b := &Box{sandbox: s, spec: spec}
 	if err := b.prepare(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening a sandbox: %w", err), b.Close())
 	}
 	return b, nil
 }
 
-func (s Spec) absolute() (Spec, error) {
+func (s *Spec) makeAbsolute() (err error) {
 	if s.Checkout == "" || s.Home == "" {
-		return s, errors.New("it needs a checkout and a home")
+		return errors.New("it needs a checkout and a home")
 	}
-	var failed error
 	for _, dir := range []*string{&s.Checkout, &s.Home, &s.Cache.Shared, &s.Cache.Private} {
-		if *dir != "" && failed == nil {
-			*dir, failed = filepath.Abs(*dir)
+		if *dir != "" && err == nil {
+			*dir, err = filepath.Abs(*dir)
 		}
 	}
-	return s, failed
-}
-
-func (s Spec) checkExposed() error {
-	if i := slices.IndexFunc(s.Expose, shadowed); i >= 0 {
-		return fmt.Errorf("%s cannot be shown, because the sandbox uses that path itself: move Colony's data folder", s.Expose[i])
-	}
-	return nil
+	return err
 }
 
 func (b *Box) prepare(ctx context.Context) (err error) {
+	if err := b.spec.makeAbsolute(); err != nil {
+		return err
+	}
+	if b.sandbox, err = b.sandbox.forImage(ctx, b.spec.Image); err != nil {
+		return err
+	}
 	s := b.sandbox
+	if b.scratch, err = os.MkdirTemp(s.dir, "box-"); err != nil {
+		return err
+	}
+	b.Home = s.backend.inside(b.folders("")).home
 	if b.cache, err = s.prepareCache(b.spec.Cache, b.scratch); err != nil {
 		return fmt.Errorf("preparing the package cache: %w", err)
 	}

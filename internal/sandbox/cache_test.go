@@ -13,7 +13,8 @@ func TestCache(t *testing.T) {
 	t.Run("none", func(t *testing.T) { testCache(t, newSandbox(t, Config{Kind: None})) })
 	t.Run("old bwrap", func(t *testing.T) {
 		old := tempDir(t)
-		write(t, filepath.Join(old, "bwrap"), "#!/bin/sh\ncase \"$*\" in *--overlay*) exit 1; esac\nexec "+needBubblewrap(t)+" \"$@\"\n")
+		write(t, filepath.Join(old, "bwrap"),
+			"#!/bin/sh\ncase \"$*\" in *--overlay*) exit 1; esac\nexec "+needBubblewrap(t)+" \"$@\"\n")
 		s := newSandbox(t, Config{Path: old + ":" + systemPath})
 		if s.overlay {
 			t.Error("the probe did not notice that overlays fail")
@@ -46,7 +47,10 @@ func testCache(t *testing.T, s *Sandbox) {
 	for i := range outputs {
 		box := open(t, s, Spec{Cache: Cache{shared, private}})
 		reviewers.Go(func() error {
-			_, err := box.Run(t.Context(), Command{Args: shell(`cat "$GOMODCACHE/link"; mktemp "$GOMODCACHE/../XXXXXX" >/dev/null`), Stdout: &outputs[i], Stderr: &outputs[i]})
+			_, err := box.Run(t.Context(), Command{
+				Args: shell(`cat "$GOMODCACHE/link"; mktemp "$GOMODCACHE/../XXXXXX" >/dev/null`), Stdout: &outputs[i],
+				Stderr: &outputs[i],
+			})
 			return err
 		})
 	}

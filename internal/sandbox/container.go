@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"os"
@@ -58,7 +59,7 @@ func (s *Sandbox) useEngine(ctx context.Context, program string, self portable) 
 	if err != nil {
 		return err
 	}
-	s.backend = container{e, newImages(e), self}
+	s.backend = container{e, &images{engine: e, pullTimeout: pullTimeout}, self}
 	// Only Podman mounts overlays, and only where the kernel and the file system allow them.
 	if s.overlay = e.podman; s.overlay && s.probe(ctx) == nil {
 		return nil
@@ -81,43 +82,44 @@ func (c container) prepare(ctx context.Context, b *Box) (err error) {
 }
 
 func (c container) supervisor(b *Box, tmp string) ([]string, error) {
-	args := slices.Concat([]string{"run", "--rm", "--pull=never", "--name=" + containerName(tmp)}, c.engine.isolation(b.sandbox.user))
+	args := append(c.engine.isolation(b.sandbox.user),
+		"--rm", "--pull=never", "--name="+containerName(tmp), "--entrypoint="+c.self.args[0])
 	// The image's variables are for the command, which gets them in the job. LD_PRELOAD is not for the supervisor.
 	for _, variable := range b.image.Config.Env {
-		if name, _, _ := strings.Cut(variable, "="); plainName.MatchString(name) && name != supervisor.LineVariable {
+		if name, _, _ := strings.Cut(variable, "="); plainName.MatchString(name) && name != supervisor.SocketVariable {
 			args = append(args, "--env="+name+"=")
 		}
 	}
-	args = append(args, "--env="+supervisor.LineVariable+"="+filepath.Join(lineFolder, lineName), "--entrypoint="+c.self.args[0])
+	args = append(args, "--env="+supervisor.SocketVariable+"="+filepath.Join(socketFolder, socketName))
 
 	m := newMounts(tmp)
-	m.folder(mountPoints.tmp, true)
-	m.folder("/dev/shm", true)
+	m.findNested()
 	m.folder("/run/secrets", false) // where Podman would put the host's subscription keys
-	if b.spec.Image == "" {
-		m.showToolchains(b.sandbox.tools)
-	} else {
-		m.lendAgents(b.sandbox)
-		m.clearHomes(b.spec.Expose)
-	}
-	m.showFolders(b)
-	for name, text := range identityFiles(b.sandbox.user) {
-		m.file("/etc/"+name, text)
-	}
+	m.showBox(b)
 	m.file("/etc/resolv.conf", "") // Docker would copy the host's
 	for inside, path := range c.self.files {
 		m.readOnly(path, inside)
 	}
-	m.note(os.Mkdir(filepath.Join(tmp, "line"), 0o755))
-	m.readOnly(filepath.Join(tmp, "line"), lineFolder)
+	m.fail(os.Mkdir(filepath.Join(tmp, "socket"), 0o755))
+	m.readOnly(filepath.Join(tmp, "socket"), socketFolder)
 	if !c.engine.podman {
 		m.coverVolumes(b)
 	}
-	if b.cache.lower != "" {
-		args = append(args, fmt.Sprintf("--volume=%s:%s:O,upperdir=%s,workdir=%s", b.cache.lower, mountPoints.cache, b.cache.dir, b.cache.work))
+	if cache := b.cache; cache.lower != "" {
+		overlay := fmt.Sprintf("O,upperdir=%s,workdir=%s", cache.dir, cache.work)
+		args = append(args, "--volume="+cache.lower+":"+mountPoints.cache+":"+overlay)
 	}
-	options, err := m.options()
-	return slices.Concat(args, options, []string{b.image.ID}, c.self.args[1:]), err
+	targets, err := m.finish()
+	for _, target := range targets {
+		fields := []string{"type=bind", "source=" + m.byTarget[target].source, "target=" + target}
+		if !m.byTarget[target].writable {
+			fields = append(fields, "readonly")
+		}
+		var option strings.Builder
+		_ = csv.NewWriter(&option).WriteAll([][]string{fields}) // a Builder never fails
+		args = append(args, "--mount="+strings.TrimSuffix(option.String(), "\n"))
+	}
+	return slices.Concat([]string{"run"}, args, []string{b.image.ID}, c.self.args[1:]), err
 }
 
 var plainName = regexp.MustCompile(`^\w+$`)

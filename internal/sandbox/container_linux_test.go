@@ -29,12 +29,15 @@ func TestContainersStandInForBubblewrap(t *testing.T) {
 			t.Errorf("%q = %d, %v; want %d", args, code, err, want)
 		}
 	}
-	_, err = box.Run(t.Context(), Command{Args: []string{"true"}, Services: []Service{{Name: "db", Run: "exit 3", Ready: "false"}}})
+	_, err = box.Run(t.Context(), Command{
+		Args: []string{"true"}, Services: []Service{{Name: "db", Run: "exit 3", Ready: "false"}},
+	})
 	if _, ok := errors.AsType[*ServiceError](err); !ok {
 		t.Errorf("with a service that fails: %v", err)
 	}
 	check(t, box.Close())
-	if left, err := testenv.Containers(t).Podman("ps", "--all", "--quiet").Output(); len(left) > 0 || err != nil || glob(dir, "*") != nil {
+	left, err := testenv.Containers(t).Podman("ps", "--all", "--quiet").Output()
+	if len(left) > 0 || err != nil || glob(dir, "*") != nil {
 		t.Errorf("left behind: containers %q (%v), and %q", left, err, glob(dir, "*"))
 	}
 }
@@ -67,21 +70,25 @@ func TestAContainerCannotWriteAMountWithinAnExposedFolder(t *testing.T) {
 func TestAContainerEndsWithItsEngine(t *testing.T) {
 	s, checkout := newSandbox(t, Config{Kind: Container}), tempDir(t)
 	pipe, backend, pidFile := alivePipe(t, checkout), s.backend.(container), filepath.Join(tempDir(t), "pid")
-	backend.engine.program = write(t, pidFile+".sh", "#!/bin/sh\necho $$ >'"+pidFile+"'\nexec '"+backend.engine.program+`' "$@"`)
+	backend.engine.program = write(t, pidFile+".sh",
+		"#!/bin/sh\necho $$ >'"+pidFile+"'\nexec '"+backend.engine.program+`' "$@"`)
 	s.backend = backend
-	code, err := open(t, s, Spec{Checkout: checkout}).Run(t.Context(), Command{Args: shell(daemon + "sleep 600"), Stdout: onWrite(func() {
-		text, _ := os.ReadFile(pidFile)
-		if pid, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
-			_ = syscall.Kill(pid, syscall.SIGKILL)
-		}
-	})})
+	code, err := open(t, s, Spec{Checkout: checkout}).Run(t.Context(),
+		Command{Args: shell(daemon + hang), Stdout: onWrite(func() {
+			text, _ := os.ReadFile(pidFile)
+			if pid, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
+		})})
 	if left := hasWriter(t, pipe); err == nil || left {
 		t.Errorf("got %d, %v; a process is left: %t", code, err, left)
 	}
 }
 
 func TestDockerMakesNoVolumeForAnImage(t *testing.T) {
-	for volume, want := range map[string]string{"/data": "target=/data,readonly", "/tmp/": "target=/tmp", "/workspace/node_modules": "", "/run": ""} {
+	for volume, want := range map[string]string{
+		"/data": "target=/data,readonly", "/tmp/": "target=/tmp", "/workspace/node_modules": "", "/run": "",
+	} {
 		box := open(t, newSandbox(t, Config{Kind: None}), Spec{})
 		box.spec.Image, box.image.Config.Volumes = "app", map[string]struct{}{volume: {}}
 		args, err := container{self: portable{args: []string{supervisorPath}}}.supervisor(box, tempDir(t))

@@ -18,8 +18,8 @@ import (
 const (
 	// Docker passes no descriptors, so a container's supervisor dials this socket.
 	// It is gone before the command starts.
-	lineFolder = "/run/colony/line"
-	lineName   = "socket"
+	socketFolder = "/run/colony/line"
+	socketName   = "socket"
 
 	// startTimeout allows for rootless Podman, which copies an image on its first use.
 	startTimeout = 10 * time.Minute
@@ -27,19 +27,19 @@ const (
 
 func containerName(tmp string) string { return fmt.Sprintf("colony-%.8x", sha256.Sum256([]byte(tmp))) }
 
-func (c container) start(ctx context.Context, args []string, tmp string, s streams) (*supervision, error) {
+func (c container) start(ctx context.Context, args []string, tmp string, s streams) (*runningSupervisor, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	listener, err := listenIn(filepath.Join(tmp, "line"))
+	listener, err := listenIn(filepath.Join(tmp, "socket"))
 	if err != nil {
 		cancel()
 		return nil, err
 	}
 	context.AfterFunc(ctx, listener.close)
 
-	var complaint supervisor.Tail
+	var stderr supervisor.Tail
 	cmd := c.engine.command(ctx, args...)
-	cmd.Stdout, cmd.Stderr = &complaint, &complaint
-	cmd.Cancel = nil // the supervisor ends when it finds the line closed; WaitDelay is for one that does not
+	cmd.Stdout, cmd.Stderr = &stderr, &stderr
+	cmd.Cancel = nil // the supervisor ends when it finds the socket closed; WaitDelay is for one that does not
 	if err := cmd.Start(); err != nil {
 		cancel()
 		return nil, err
@@ -51,62 +51,64 @@ func (c container) start(ctx context.Context, args []string, tmp string, s strea
 			return nil
 		}
 		// A container outlives a client that was killed.
-		_, _ = c.engine.ask(context.WithoutCancel(ctx), nil, "kill", containerName(tmp))
-		_, _ = c.engine.ask(context.WithoutCancel(ctx), nil, "rm", "--force", containerName(tmp))
-		return fmt.Errorf("%w: %s", err, &complaint)
+		_, _ = c.engine.run(context.WithoutCancel(ctx), nil, "kill", containerName(tmp))
+		_, _ = c.engine.run(context.WithoutCancel(ctx), nil, "rm", "--force", containerName(tmp))
+		return fmt.Errorf("%w: %s", err, &stderr)
 	})
 	go func() { _ = exit() }()
 
-	line, err := listener.accept()
+	conn, err := listener.accept()
 	if err != nil {
 		cancel()
 		return nil, cmp.Or(exit(), err)
 	}
-	context.AfterFunc(ctx, func() { _ = line.CloseWrite() })
+	context.AfterFunc(ctx, func() { _ = conn.CloseWrite() })
 	var pipes relay
 	wait := func() error {
 		defer pipes.drain()
 		return exit()
 	}
-	if err := pipes.send(line, s); err != nil {
-		line.Close()
+	if err := pipes.send(conn, s); err != nil {
+		conn.Close()
 		cancel()
 		return nil, cmp.Or(wait(), err)
 	}
-	return &supervision{line, wait}, nil
+	return &runningSupervisor{conn, wait}, nil
 }
 
-// A doorway is a socket that lets one caller in.
-type doorway struct {
+// A oneShotListener is a socket that lets one caller in.
+type oneShotListener struct {
 	listener *net.UnixListener
 	path     string
 }
 
-func listenIn(dir string) (doorway, error) {
+func listenIn(dir string) (oneShotListener, error) {
 	// A socket's address holds about 100 bytes, and the data folder's path may not fit.
 	folder, err := os.Open(dir)
 	if err != nil {
-		return doorway{}, err
+		return oneShotListener{}, err
 	}
 	defer folder.Close()
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: fmt.Sprintf("/proc/self/fd/%d/%s", folder.Fd(), lineName)})
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{
+		Name: fmt.Sprintf("/proc/self/fd/%d/%s", folder.Fd(), socketName),
+	})
 	if err != nil {
-		return doorway{}, err
+		return oneShotListener{}, err
 	}
 	listener.SetUnlinkOnClose(false)
-	d := doorway{listener, filepath.Join(dir, lineName)}
+	d := oneShotListener{listener, filepath.Join(dir, socketName)}
 	// The box's scratch folder keeps the host's other users from it.
 	if err := errors.Join(os.Chmod(d.path, 0o666), listener.SetDeadline(time.Now().Add(startTimeout))); err != nil {
 		d.close()
-		return doorway{}, err
+		return oneShotListener{}, err
 	}
 	return d, nil
 }
 
-func (d doorway) accept() (*net.UnixConn, error) {
+func (d oneShotListener) accept() (*net.UnixConn, error) {
 	defer os.Remove(d.path)
 	defer d.close()
 	return d.listener.AcceptUnix()
 }
 
-func (d doorway) close() { d.listener.Close() }
+func (d oneShotListener) close() { d.listener.Close() }

@@ -48,7 +48,8 @@ func TestContainment(t *testing.T) {
 	check(t, neighbour.Start())
 	defer func() { _, _ = neighbour.Process.Kill(), neighbour.Wait() }()
 	env := []string{
-		"SELF=" + self(t), "HOST=" + host, "OBJECTS=" + objects, "SCRATCH=" + scratch, "TOOLS=" + filepath.Join(host, "tools"),
+		"SELF=" + self(t), "HOST=" + host, "OBJECTS=" + objects,
+		"SCRATCH=" + scratch, "TOOLS=" + filepath.Join(host, "tools"),
 		"PID=" + strconv.Itoa(neighbour.Process.Pid), "FD=" + strconv.Itoa(leaked),
 		"PORT=" + listen(t, "tcp", "127.0.0.1:0"), "ABSTRACT=" + listen(t, "unix", "@"+host),
 	}
@@ -82,7 +83,8 @@ func TestContainment(t *testing.T) {
 		if spec.Image == "" {
 			tools += "; tool"
 		}
-		code, output := try(t, open(t, s, spec), tools+"; set +e\n"+script.String(), append(env, "GORACE=atexit_sleep_ms=0")...)
+		code, output := try(t, open(t, s, spec), tools+"; set +e\n"+script.String(),
+			append(env, "GORACE=atexit_sleep_ms=0")...)
 		if code != 0 || !strings.HasPrefix(output, "objects\n") {
 			t.Fatalf("exited %d: %s", code, output)
 		}
@@ -100,7 +102,8 @@ func TestContainment(t *testing.T) {
 
 func TestTheCommandHasNoPrivilege(t *testing.T) {
 	eachContainment(t, Config{}, func(t *testing.T, s *Sandbox, spec Spec) {
-		expect(t, open(t, s, spec), `id -un; id -Gn; pwd; grep -E '^(CapPrm|CapEff|CapAmb|NoNewPrivs)' /proc/self/status | cut -f2 | uniq
+		expect(t, open(t, s, spec), `id -un; id -Gn; pwd
+			grep -E '^(CapPrm|CapEff|CapAmb|NoNewPrivs)' /proc/self/status | cut -f2 | uniq
 			for dir in / /usr /etc /dev /run /run/colony /run/colony/line /data /var/tmp /dev/shm /tmp; do
 				if touch $dir/new 2>/dev/null; then echo $dir; fi
 			done
@@ -133,16 +136,19 @@ func TestTheGatewayIsReachable(t *testing.T) {
 	withContainers(t, func(t *testing.T, kind Kind) {
 		gateway := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.URL.Path) })
 		box := open(t, newSandbox(t, Config{Kind: kind}), Spec{Gateway: gateway, Expose: []string{self(t)}})
-		expect(t, box, `echo $HTTPS_PROXY $http_proxy $NO_PROXY`, box.GatewayURL+" "+box.GatewayURL+" localhost,127.0.0.1,::1")
+		expect(t, box, `echo $HTTPS_PROXY $http_proxy $NO_PROXY`,
+			box.GatewayURL+" "+box.GatewayURL+" localhost,127.0.0.1,::1")
 		for _, path := range []string{"/first", "/second"} {
-			expect(t, box, `printf 'GET `+path+` HTTP/1.0\r\n\r\n' | "$SELF" send tcp ${HTTP_PROXY#http://} | tail -n1`, path, "SELF="+self(t))
+			expect(t, box, `printf 'GET `+path+` HTTP/1.0\r\n\r\n' | "$SELF" send tcp ${HTTP_PROXY#http://} | tail -n1`, path,
+				"SELF="+self(t))
 		}
 	})
 }
 
 func TestNothingIsMountedInsideTheCheckout(t *testing.T) {
 	box := open(t, newSandbox(t, Config{}), Spec{Expose: []string{"/workspace/data/objects"}})
-	if _, err := box.Run(t.Context(), Command{Args: []string{"true"}}); err == nil || !strings.Contains(err.Error(), "data folder") {
+	_, err := box.Run(t.Context(), Command{Args: []string{"true"}})
+	if err == nil || !strings.Contains(err.Error(), "data folder") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"net"
 	"os"
 	"os/exec"
@@ -10,10 +11,10 @@ import (
 	"colony.example/colony/internal/sandbox/supervisor"
 )
 
-// A supervision is a supervisor that has started. It ends everything when its
-// line closes, which also happens when Colony is killed.
-type supervision struct {
-	line *net.UnixConn
+// A runningSupervisor is a supervisor that has started. It ends everything when its
+// socket closes, which also happens when Colony is killed.
+type runningSupervisor struct {
+	conn *net.UnixConn
 	wait func() error // until all has gone, and the output has been passed on
 }
 
@@ -22,8 +23,8 @@ type direct struct{}
 
 func (direct) prepare(context.Context, *Box) error { return nil }
 
-func (direct) start(ctx context.Context, args []string, _ string, s streams) (*supervision, error) {
-	line, far, err := socketPair()
+func (direct) start(ctx context.Context, args []string, _ string, s streams) (*runningSupervisor, error) {
+	conn, far, err := socketPair()
 	if err != nil {
 		return nil, err
 	}
@@ -33,18 +34,18 @@ func (direct) start(ctx context.Context, args []string, _ string, s streams) (*s
 	cmd.Env = []string{}
 	cmd.ExtraFiles = []*os.File{far}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = line.CloseWrite
-	cmd.WaitDelay = supervisor.Patience
+	cmd.Cancel = conn.CloseWrite
+	cmd.WaitDelay = supervisor.ExitTimeout
 	input, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
-		line.Close()
+		conn.Close()
 		return nil, err
 	}
 	go feed(input, s.stdin)
-	return &supervision{line, cmd.Wait}, nil
+	return &runningSupervisor{conn, cmd.Wait}, nil
 }
 
 func socketPair() (near *net.UnixConn, far *os.File, err error) {
@@ -59,12 +60,11 @@ func socketPair() (near *net.UnixConn, far *os.File, err error) {
 	if err != nil {
 		return nil, nil, os.NewSyscallError("socketpair", err)
 	}
-	ours, far := os.NewFile(uintptr(fds[0]), "line"), os.NewFile(uintptr(fds[1]), "line")
+	ours, far := os.NewFile(uintptr(fds[0]), "socket"), os.NewFile(uintptr(fds[1]), "socket")
 	defer ours.Close()
 	conn, err := net.FileConn(ours)
 	if err != nil {
-		far.Close()
-		return nil, nil, err
+		return nil, nil, errors.Join(err, far.Close())
 	}
 	return conn.(*net.UnixConn), far, nil
 }

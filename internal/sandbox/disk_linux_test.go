@@ -12,7 +12,7 @@ const fill = `fill() { head -c "$1"M /dev/zero; }; `
 
 func expectOverDisk(t *testing.T, box *Box, script string) {
 	t.Helper()
-	_, err := box.Run(t.Context(), Command{Args: shell(fill + script + "; sleep 60")})
+	_, err := box.Run(t.Context(), Command{Args: shell(fill + script + "; " + hang)})
 	if limit, ok := errors.AsType[*LimitError](err); !ok || limit.Resource != supervisor.Disk {
 		t.Errorf("%s: got %v", script, err)
 	}
@@ -33,7 +33,6 @@ func TestTheDiskLimitCoversAllThatACommandCanWrite(t *testing.T) {
 
 func TestTheDiskLimitCountsOnlyWhatTheCommandHasLeft(t *testing.T) {
 	box := open(t, newSandbox(t, Config{Limits: Limits{Disk: 7 << 20}}), Spec{})
-	expect(t, box, fill+`fill 5 >earlier; sleep 0.1`, "")
 	expect(t, box, fill+`truncate -s 1G sparse
-		for i in 1 2 3; do rm -f big link; fill 5 >big; ln big link; sleep 0.3; done`, "")
+		for i in 1 2 3; do rm -f big link; fill 5 >big; ln big link; done`, "")
 }

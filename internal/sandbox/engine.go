@@ -22,11 +22,14 @@ const engineTimeout = 2 * time.Minute
 // engineVariables begin the names of what an engine needs of Colony's
 // environment. An image can ask Podman for any variable, so it gets no key.
 var engineVariables = []string{
-	"PATH=", "HOME=", "USER=", "TMPDIR=", "XDG_", "DBUS_SESSION_BUS_ADDRESS=", "CONTAINERS_", "DOCKER_", "REGISTRY_AUTH_FILE=",
+	"PATH=", "HOME=", "USER=", "TMPDIR=", "XDG_", "DBUS_SESSION_BUS_ADDRESS=", "CONTAINERS_",
+	"DOCKER_", "REGISTRY_AUTH_FILE=",
 }
 
 // pullVariables are added for a pull, which leaves the machine.
-var pullVariables = []string{"HTTP_PROXY=", "HTTPS_PROXY=", "NO_PROXY=", "http_proxy=", "https_proxy=", "no_proxy=", "SSL_CERT_"}
+var pullVariables = []string{
+	"HTTP_PROXY=", "HTTPS_PROXY=", "NO_PROXY=", "http_proxy=", "https_proxy=", "no_proxy=", "SSL_CERT_",
+}
 
 // An engine is Podman's or Docker's command line.
 type engine struct {
@@ -37,7 +40,7 @@ type engine struct {
 func findEngine(ctx context.Context, program string) (engine, error) {
 	// Distributions also install Podman under the name docker.
 	e := engine{program: program}
-	version, err := e.ask(ctx, nil, "--version")
+	version, err := e.run(ctx, nil, "--version")
 	e.podman = bytes.HasPrefix(version, []byte("podman"))
 	return e, err
 }
@@ -46,7 +49,7 @@ func (e engine) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, e.program, args...)
 	cmd.Dir, cmd.Env = "/", inherited(engineVariables)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Ctrl-C is for Colony, which drains
-	cmd.WaitDelay = supervisor.Patience
+	cmd.WaitDelay = supervisor.ExitTimeout
 	return cmd
 }
 
@@ -56,13 +59,14 @@ func inherited(prefixes []string) []string {
 	})
 }
 
-// ask runs a short command and returns its output.
-func (e engine) ask(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, engineTimeout, fmt.Errorf("%s did not answer in %s", e.program, engineTimeout))
+// run runs a short command and returns its output.
+func (e engine) run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
+	late := fmt.Errorf("%s did not answer in %s", e.program, engineTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, engineTimeout, late)
 	defer cancel()
 	cmd := e.command(ctx, args...)
 	cmd.Stdin = stdin
-	return answer(ctx, cmd)
+	return outputOf(ctx, cmd)
 }
 
 func (e engine) pull(ctx context.Context, name string, timeout time.Duration) error {
@@ -73,21 +77,21 @@ func (e engine) pull(ctx context.Context, name string, timeout time.Duration) er
 	}
 	cmd := e.command(ctx, "pull", "--quiet", "--", name)
 	cmd.Env = append(cmd.Env, inherited(pullVariables)...)
-	_, err := answer(ctx, cmd)
+	_, err := outputOf(ctx, cmd)
 	return err
 }
 
-func answer(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
-	var complaint supervisor.Tail
-	cmd.Stderr = &complaint
+func outputOf(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
+	var stderr supervisor.Tail
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	switch {
 	case err == nil:
 		return output, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
-	case complaint.String() != "":
-		return nil, errors.New(complaint.String())
+	case stderr.String() != "":
+		return nil, errors.New(stderr.String())
 	}
 	return nil, err
 }

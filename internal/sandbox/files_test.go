@@ -32,7 +32,9 @@ func TestReadFile(t *testing.T) {
 	}
 	up, err := filepath.Rel(dir, outside)
 	check(t, err)
-	for _, name := range []string{"large", "escape", "away/secret", "nearby/answer", "dangling", "pipe", "pipe/x", "out", outside, up} {
+	for _, name := range []string{
+		"large", "escape", "away/secret", "nearby/answer", "dangling", "pipe", "pipe/x", "out", outside, up,
+	} {
 		if data, err := ReadFile(dir, name, 5); err == nil || errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%s: got %q, %v; want a refusal", name, data, err)
 		}

@@ -13,6 +13,9 @@ import (
 
 const systemPath = "/usr/bin:/bin"
 
+// hang is a command that runs until it is ended.
+const hang = "sleep infinity"
+
 // newSandbox fills in what cfg leaves out. Its zero Kind is Bubblewrap.
 func newSandbox(t *testing.T, cfg Config) *Sandbox {
 	t.Helper()

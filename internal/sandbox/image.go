@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -25,23 +24,17 @@ type ImageError struct {
 
 func (e *ImageError) Error() string { return fmt.Sprintf("the image %q %s", e.Image, e.Reason) }
 
-var imageName = regexp.MustCompile(`^` +
-	`([a-zA-Z0-9][a-zA-Z0-9.-]*(:[0-9]+)?/)?` + // registry
-	`[a-z0-9]+([._-]+[a-z0-9]+)*(/[a-z0-9]+([._-]+[a-z0-9]+)*)*` +
-	`(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?$`)
+var (
+	imageName = regexp.MustCompile(`^([a-zA-Z0-9][a-zA-Z0-9.-]*(:\d+)?/)?` + // the registry
+		`[a-z0-9]+(([._/]|__|-+)[a-z0-9]+)*(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?$`)
+	// Podman takes these for a way to read an image from the host, not for a name with a tag.
+	transport = regexp.MustCompile(
+		`^(oci|oci-archive|dir|docker-archive|docker-daemon|containers-storage|sif|tarball|ostree|atomic):`)
+)
 
-// transports are the prefixes with which Podman reads an image from the host.
-// "oci:app" has the form of a name and a tag.
-var transports = []string{
-	"atomic", "containers-storage", "dir", "docker-archive", "docker-daemon", "oci", "oci-archive", "ostree", "sif", "tarball",
-}
-
-func checkImageName(name string) error {
-	prefix, _, tagged := strings.Cut(name, ":")
-	if len(name) > 512 || !imageName.MatchString(name) || tagged && slices.Contains(transports, prefix) {
-		return &ImageError{name, "is not a name in a registry, such as node:22 or registry.example/team/ci:1"}
-	}
-	return nil
+// ValidImage reports whether a name is that of an image in a registry.
+func ValidImage(name string) bool {
+	return len(name) <= 255 && imageName.MatchString(name) && !transport.MatchString(name)
 }
 
 // image is what an engine says of one.
@@ -54,7 +47,7 @@ type image struct {
 }
 
 func (e engine) inspect(ctx context.Context, name string) (image, error) {
-	output, err := e.ask(ctx, nil, "image", "inspect", "--", name)
+	output, err := e.run(ctx, nil, "image", "inspect", "--", name)
 	if err != nil {
 		return image{}, err
 	}
@@ -70,26 +63,17 @@ type images struct {
 	engine      engine
 	pullTimeout time.Duration
 
-	mu     sync.Mutex
-	turns  map[string]chan struct{} // by name; whoever has sent may fetch
-	usable map[string]bool          // by ID
-}
-
-func newImages(e engine) *images {
-	return &images{engine: e, pullTimeout: pullTimeout, turns: map[string]chan struct{}{}, usable: map[string]bool{}}
+	locks  sync.Map // by name, a chan struct{}; whoever has sent on it may fetch
+	usable sync.Map // the IDs that have passed check
 }
 
 // find describes an image. If it is missing, one caller at a time gets to fetch it.
 func (i *images) find(ctx context.Context, name string, fetch func() error) (image, error) {
-	i.mu.Lock()
-	if i.turns[name] == nil {
-		i.turns[name] = make(chan struct{}, 1)
-	}
-	turn := i.turns[name]
-	i.mu.Unlock()
+	stored, _ := i.locks.LoadOrStore(name, make(chan struct{}, 1))
+	lock := stored.(chan struct{})
 	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
+	case lock <- struct{}{}:
+		defer func() { <-lock }()
 	case <-ctx.Done():
 		return image{}, context.Cause(ctx)
 	}
@@ -114,16 +98,14 @@ func (i *images) named(ctx context.Context, name string) (image, error) {
 
 // check sees, once for each image, that Colony's own scripts can run in it.
 func (i *images) check(ctx context.Context, b *Box) error {
-	i.mu.Lock()
-	known := i.usable[b.image.ID]
-	i.mu.Unlock()
-	if known {
+	if _, known := i.usable.Load(b.image.ID); known {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	var complaint supervisor.Tail
-	code, err := b.Run(ctx, Command{Args: []string{"/bin/sh", "-c", "command -v sh && command -v git"}, Stderr: &complaint})
+	var stderr supervisor.Tail
+	const script = "command -v sh && command -v git"
+	code, err := b.Run(ctx, Command{Args: []string{"/bin/sh", "-c", script}, Stderr: &stderr})
 	switch refusal, refused := errors.AsType[*ImageError](err); {
 	case refused:
 		return refusal
@@ -132,10 +114,9 @@ func (i *images) check(ctx context.Context, b *Box) error {
 	case err != nil:
 		return &ImageError{b.spec.Image, "does not start: " + err.Error()}
 	case code != 0:
-		return &ImageError{b.spec.Image, strings.TrimSpace("needs sh and git, for this machine's architecture. " + complaint.String())}
+		reason := "needs sh and git, for this machine's architecture. " + stderr.String()
+		return &ImageError{b.spec.Image, strings.TrimSpace(reason)}
 	}
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	i.usable[b.image.ID] = true
+	i.usable.Store(b.image.ID, true)
 	return nil
 }

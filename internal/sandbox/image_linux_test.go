@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -15,13 +16,18 @@ import (
 )
 
 func TestImageNames(t *testing.T) {
-	for _, name := range []string{"node", "node:22-slim", "docker:27", "registry.example:5000/a_b/c-d:v1.2", "a/b@sha256:" + strings.Repeat("0", 64)} {
-		check(t, checkImageName(name))
+	for _, name := range []string{
+		"node", "node:22-slim", "docker:27", "registry.example:5000/a_b/c-d:v1.2", "a/b@sha256:" + strings.Repeat("0", 64),
+	} {
+		if !ValidImage(name) {
+			t.Errorf("%q is refused", name)
+		}
 	}
 	// Were a name let through, this sandbox would give another error.
 	s := newSandbox(t, Config{Kind: None})
 	for _, name := range []string{
-		"--privileged", "-v", "/var/lib/root", "./root", "../root", "a/../b", "oci:app", "oci:5000/app", "dir:/tmp", "dir:tmp", "docker-archive:app.tar",
+		"--privileged", "-v", "/var/lib/root", "./root", "../root", "a/../b",
+		"oci:app", "oci:5000/app", "dir:/tmp", "dir:tmp", "docker-archive:app.tar",
 		"docker-daemon:app", "containers-storage:app", "docker://app", "app\n", "app --privileged", strings.Repeat("a", 600),
 	} {
 		_, err := s.Open(t.Context(), Spec{Checkout: ".", Home: ".", Image: name})
@@ -34,11 +40,14 @@ func TestImageNames(t *testing.T) {
 func TestAnImageNeedsAnEngine(t *testing.T) {
 	bwrap := tempDir(t)
 	symlink(t, needBubblewrap(t), filepath.Join(bwrap, "bwrap"))
-	for kind, want := range map[Kind]string{Bubblewrap: "apt install podman", None: "needs the sandbox bwrap or container"} {
+	for kind, want := range map[Kind]string{
+		Bubblewrap: "apt install podman", None: "needs the sandbox bwrap or container",
+	} {
 		t.Run(string(kind), func(t *testing.T) {
 			s := newSandbox(t, Config{Kind: kind, Path: bwrap})
 			t.Setenv("PATH", "")
-			if _, err := s.Open(t.Context(), Spec{Checkout: tempDir(t), Home: tempDir(t), Image: "app"}); err == nil || !strings.Contains(err.Error(), want) {
+			_, err := s.Open(t.Context(), Spec{Checkout: tempDir(t), Home: tempDir(t), Image: "app"})
+			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want it to say %q", err, want)
 			}
 		})
@@ -63,9 +72,10 @@ func TestAnImagesHomesDoNotHideExposedFolders(t *testing.T) {
 	m := newMounts(tempDir(t))
 	m.clearHomes([]string{"/root/.local/objects", "/home/ubuntu/objects", "/usr/local/objects"})
 	m.readOnly(tempDir(t), "/root/.local/objects")
-	_, err := m.options()
+	_, err := m.finish()
 	check(t, err)
-	if len(m.byTarget) != 3 || !m.byTarget["/home/ubuntu"].scratch || glob(m.byTarget["/root"].source, ".local/objects") == nil {
+	if len(m.byTarget) != 3 || !m.byTarget["/home/ubuntu"].scratch ||
+		glob(m.byTarget["/root"].source, ".local/objects") == nil {
 		t.Errorf("got %+v", m.byTarget)
 	}
 }
@@ -82,7 +92,7 @@ echo "$name$GITHUB_TOKEN" >>'`+bin+`/pulls'
 case $name in
 */good) exec "$podman" tag `+engine.Image+` "$name" ;;
 */empty) tar -cC '`+bin+`' pulls | "$podman" import - "$name" ;;
-*/slow) exec sleep 600 ;;
+*/slow) : >'`+bin+`/pulling'; exec sleep infinity ;;
 *) echo manifest unknown >&2; exit 125 ;;
 esac`)
 	s, err := New(t.Context(), Config{Kind: Container, Path: bin + ":" + withEngine(t, systemPath), Dir: tempDir(t)})
@@ -115,11 +125,16 @@ esac`)
 	refused("/absent", "manifest unknown")
 	refused("/empty", "needs sh and git")
 
-	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
-	defer cancel()
-	if err := use(ctx, "/slow"); !errors.Is(err, context.DeadlineExceeded) {
+	pulling := filepath.Join(bin, "pulling")
+	check(t, syscall.Mkfifo(pulling, 0o600))
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		_, _ = os.ReadFile(pulling) // until the pull has begun
+	}()
+	if err := use(ctx, "/slow"); !errors.Is(err, context.Canceled) {
 		t.Errorf("when the caller gives up, the image is blamed: %v", err)
 	}
-	s.backend.(container).images.pullTimeout = 100 * time.Millisecond
+	s.backend.(container).images.pullTimeout = time.Nanosecond
 	refused("/slow", "took more than")
 }

@@ -73,9 +73,12 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	check(t, os.Chown(home, id, id))
 
 	// This machine's own tools may be in root's home, and Podman would need a range of IDs for the user.
-	cmd := exec.CommandContext(t.Context(), program, "-test.skip=OrdinaryUser|AsRoot|ThisMachines|AgentCLIs|Maven|Java|ServicesThatFail|Container|Image|/container|//container")
+	cmd := exec.CommandContext(t.Context(), program, "-test.skip=OrdinaryUser|AsRoot|ThisMachines|AgentCLIs|Maven|Java|"+
+		"ServicesThatFail|Container|Image|/container|//container")
 	cmd.Dir = home
-	cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "COLONY_TEST_NO_SKIP=" + os.Getenv("COLONY_TEST_NO_SKIP")}
+	cmd.Env = []string{
+		"HOME=" + home, "PATH=" + os.Getenv("PATH"), "COLONY_TEST_NO_SKIP=" + os.Getenv("COLONY_TEST_NO_SKIP"),
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: id, Gid: id}}
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)

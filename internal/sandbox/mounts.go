@@ -1,8 +1,8 @@
 package sandbox
 
 import (
+	"cmp"
 	"crypto/sha256"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,47 +12,38 @@ import (
 	"strings"
 )
 
-// A mount shows a container one of the host's paths.
+// A mount shows a command one of the host's paths.
 type mount struct {
 	source   string
 	writable bool
 	scratch  bool // it was made for this command
 }
 
-// mounts is a container's file system, as it is being put together. The first
-// failure shows in options.
+// mounts is a command's file system, as it is being put together. The first failure shows in finish.
 type mounts struct {
 	tmp      string
-	onHost   []string // the host's own mount points
+	onHost   []string // the host's own mount points, after findNested
 	byTarget map[string]mount
 	links    map[string]string
 	err      error
 }
 
-func newMounts(tmp string) *mounts {
-	m := &mounts{tmp: tmp, byTarget: map[string]mount{}}
+func newMounts(tmp string) *mounts { return &mounts{tmp: tmp, byTarget: map[string]mount{}} }
+
+// findNested is for engines, which leave writable what is mounted under a read-only folder.
+func (m *mounts) findNested() {
 	table, err := os.ReadFile("/proc/self/mounts")
-	m.note(err)
+	m.fail(err)
 	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
 	for line := range strings.Lines(string(table)) {
 		if fields := strings.Split(line, " "); len(fields) > 1 {
 			m.onHost = append(m.onHost, unescape.Replace(fields[1]))
 		}
 	}
-	return m
 }
 
-func (m *mounts) note(err error) {
-	if m.err == nil {
-		m.err = err
-	}
-}
+func (m *mounts) fail(err error) { m.err = cmp.Or(m.err, err) }
 
-func (m *mounts) writable(source, target string) {
-	m.byTarget[target] = mount{source: source, writable: true}
-}
-
-// readOnly also names what is mounted under the source, which engines leave writable.
 func (m *mounts) readOnly(source, target string) {
 	source = realPath(source)
 	m.byTarget[target] = mount{source: source}
@@ -66,7 +57,7 @@ func (m *mounts) readOnly(source, target string) {
 // folder lays a new, empty folder over all that is at target, and returns it.
 func (m *mounts) folder(target string, writable bool) string {
 	dir, err := os.MkdirTemp(m.tmp, "")
-	m.note(err)
+	m.fail(err)
 	maps.DeleteFunc(m.byTarget, func(old string, _ mount) bool { return within(old, target) })
 	m.byTarget[target] = mount{source: dir, writable: writable, scratch: true}
 	return dir
@@ -74,7 +65,7 @@ func (m *mounts) folder(target string, writable bool) string {
 
 func (m *mounts) file(target, text string) {
 	path := filepath.Join(m.tmp, fmt.Sprintf("file-%.8x", sha256.Sum256([]byte(target))))
-	m.note(writePublic(path, []byte(text)))
+	m.fail(writePublic(path, []byte(text)))
 	m.byTarget[target] = mount{source: path}
 }
 
@@ -88,29 +79,22 @@ func (m *mounts) inScratch(target string) (string, bool) {
 	return "", false
 }
 
-// options makes the mount points that lie in scratch folders, where an engine
-// would fail to, or leave files that Colony could not remove.
-func (m *mounts) options() ([]string, error) {
-	var options []string
-	for _, target := range slices.Sorted(maps.Keys(m.byTarget)) {
-		mounted := m.byTarget[target]
+// finish returns the targets, parents first. It makes the mount points and links that lie in scratch folders,
+// where an engine would fail to, or leave files that Colony could not remove. The other links stay in m.links.
+func (m *mounts) finish() (targets []string, err error) {
+	targets = slices.Sorted(maps.Keys(m.byTarget))
+	for _, target := range targets {
 		if point, ok := m.inScratch(target); ok {
-			m.note(makeMountPoint(point, mounted.source))
+			m.fail(makeMountPoint(point, m.byTarget[target].source))
 		}
-		fields := []string{"type=bind", "source=" + mounted.source, "target=" + target}
-		if !mounted.writable {
-			fields = append(fields, "readonly")
-		}
-		var option strings.Builder
-		m.note(csv.NewWriter(&option).WriteAll([][]string{fields}))
-		options = append(options, "--mount="+strings.TrimSuffix(option.String(), "\n"))
 	}
 	for link, target := range m.links {
 		if path, ok := m.inScratch(link); ok {
-			m.note(errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.Symlink(target, path)))
+			m.fail(errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.Symlink(target, path)))
+			delete(m.links, link)
 		}
 	}
-	return options, m.err
+	return targets, m.err
 }
 
 func makeMountPoint(point, source string) error {

@@ -47,8 +47,8 @@ func (b *Box) serveGateway(listener net.Listener) *http.Server {
 	return server
 }
 
-func receiveListener(line *net.UnixConn) (net.Listener, error) {
-	files, err := supervisor.ReceiveFiles(line, 1)
+func receiveListener(conn *net.UnixConn) (net.Listener, error) {
+	files, err := supervisor.ReceiveFiles(conn, 1)
 	if err != nil {
 		return nil, fmt.Errorf("receiving the gateway's port: %w", err)
 	}

@@ -32,9 +32,9 @@ func (m *outputMeter) wrap(stdout, stderr io.Writer) (_, _ io.Writer) {
 	return out, &meteredWriter{m, cmp.Or(stderr, io.Discard)}
 }
 
-// opening is the start of the output, as the end of an error message. When a
+// excerpt is the start of the output, as the end of an error message. When a
 // sandbox does not start, that is where the reason is.
-func (m *outputMeter) opening() string {
+func (m *outputMeter) excerpt() string {
 	if text := strings.TrimSpace(string(m.head)); text != "" {
 		return fmt.Sprintf(" (%s)", text)
 	}

@@ -16,7 +16,7 @@ import (
 
 // daemon leaves the command's session and its parent. It keeps the command's
 // output open, and a pipe whose end shows that it is gone.
-const daemon = `exec 5>alive; (trap '' TERM HUP; setsid sleep 600 &); echo started; `
+const daemon = `exec 5>alive; (trap '' TERM HUP; setsid sleep infinity &); echo started; `
 
 func alivePipe(t *testing.T, checkout string) *os.File {
 	t.Helper()
@@ -59,7 +59,7 @@ func TestNoProcessOutlivesItsCommand(t *testing.T) {
 
 		ctx, cancel := context.WithCancelCause(t.Context())
 		cause, seen := errors.New("too slow"), false
-		_, err := box.Run(ctx, Command{Args: shell(daemon + "sleep 600"), Stdout: onWrite(func() {
+		_, err := box.Run(ctx, Command{Args: shell(daemon + hang), Stdout: onWrite(func() {
 			seen = hasWriter(t, pipe)
 			cancel(cause)
 		})})
@@ -74,7 +74,7 @@ func TestNoProcessOutlivesColony(t *testing.T) {
 	withContainers(t, func(t *testing.T, kind Kind) {
 		checkout := tempDir(t)
 		pipe := alivePipe(t, checkout)
-		colony := exec.Command(self(t), "colony", string(kind), tempDir(t), checkout, daemon+"sleep 600")
+		colony := exec.Command(self(t), "colony", string(kind), tempDir(t), checkout, daemon+hang)
 		if kind == Container {
 			colony.Env = append(os.Environ(), "PATH="+withEngine(t, systemPath))
 		}
@@ -98,7 +98,10 @@ func TestLimits(t *testing.T) {
 		script   string
 	}{
 		// Neither process is over the limit by itself.
-		{supervisor.Memory, Limits{Memory: 12 << 20}, `for i in 1 2 3 4; do dd if=/dev/zero bs=4M count=1 2>/dev/null | sleep $WAIT & done; wait`},
+		{
+			supervisor.Memory, Limits{Memory: 12 << 20},
+			`for i in 1 2 3 4; do dd if=/dev/zero bs=4M count=1 2>/dev/null | sleep $WAIT & done; wait`,
+		},
 		{supervisor.Processes, Limits{Processes: 5}, `for i in 1 2 3 4 5 6; do (setsid sleep $WAIT &); done; sleep $WAIT`},
 		{supervisor.Output, Limits{Output: 1000}, `head -c 600 /dev/zero; head -c 600 /dev/zero >&2; sleep $WAIT`},
 	} {
@@ -106,12 +109,14 @@ func TestLimits(t *testing.T) {
 			withContainers(t, func(t *testing.T, kind Kind) {
 				var output strings.Builder
 				box := open(t, newSandbox(t, Config{Kind: kind, Limits: c.tight}), Spec{})
-				_, err := box.Run(t.Context(), Command{Args: shell(c.script), Env: []string{"WAIT=60"}, Stdout: &output, Stderr: &output})
+				_, err := box.Run(t.Context(), Command{
+					Args: shell(c.script), Env: []string{"WAIT=infinity"}, Stdout: &output, Stderr: &output,
+				})
 				if limit, ok := errors.AsType[*LimitError](err); !ok || limit.Resource != c.resource || output.Len() > 1000 {
 					t.Errorf("got %v after %d bytes", err, output.Len())
 				}
 			})
-			if code, _ := try(t, open(t, newSandbox(t, Config{Kind: None}), Spec{}), c.script, "WAIT=0.25"); code != 0 {
+			if code, _ := try(t, open(t, newSandbox(t, Config{Kind: None}), Spec{}), c.script, "WAIT=0"); code != 0 {
 				t.Errorf("within the default limits, it exited %d", code)
 			}
 		})
@@ -121,7 +126,8 @@ func TestLimits(t *testing.T) {
 func TestTheSupervisorIsOutOfReach(t *testing.T) {
 	for _, kind := range []Kind{Bubblewrap, Container} {
 		t.Run(string(kind), func(t *testing.T) {
-			expect(t, open(t, newSandbox(t, Config{Kind: kind}), Spec{}), `for signal in STOP KILL TERM INT QUIT SEGV ABRT; do kill -s $signal 1; done
+			expect(t, open(t, newSandbox(t, Config{Kind: kind}), Spec{}),
+				`for signal in STOP KILL TERM INT QUIT SEGV ABRT; do kill -s $signal 1; done
 		if cat /proc/1/environ || readlink /proc/1/exe || ls /proc/1/fd; then exit 1; fi >/dev/null 2>&1
 		ls /proc/$$/fd`, "0\n1\n2")
 		})

@@ -37,8 +37,8 @@ type Command struct {
 // readyTimeout is how long a command's services have to get ready, all together.
 const readyTimeout = 2 * time.Minute
 
-// maxEnding bounds a supervisor's answer, since an image has a say in what runs as one.
-const maxEnding = 1 << 20
+// maxResult bounds a supervisor's answer, since an image has a say in what runs as one.
+const maxResult = 1 << 20
 
 // errDiskFull is no *LimitError, since it says nothing about the command: another may have taken the room.
 var errDiskFull = errors.New("the command was stopped because the disk of Colony's data folder is nearly full")
@@ -64,7 +64,7 @@ func (b *Box) Run(ctx context.Context, c Command) (exitCode int, err error) {
 	case ctx.Err() != nil:
 		return -1, context.Cause(ctx)
 	case err != nil:
-		return -1, fmt.Errorf("running a command in the sandbox: %w%s", err, output.opening())
+		return -1, fmt.Errorf("running a command in the sandbox: %w%s", err, output.excerpt())
 	case end.Limit != nil:
 		return -1, end.Limit
 	case end.DiskFull:
@@ -75,19 +75,19 @@ func (b *Box) Run(ctx context.Context, c Command) (exitCode int, err error) {
 	return end.ExitCode, nil
 }
 
-func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (supervisor.Ending, error) {
+func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (supervisor.Result, error) {
 	s := b.sandbox
 	tmp, err := os.MkdirTemp(b.scratch, "")
 	if err != nil {
-		return supervisor.Ending{}, err
+		return supervisor.Result{}, err
 	}
 	defer b.sandbox.discard(tmp)
 	args, err := s.backend.supervisor(b, tmp)
 	if err != nil {
-		return supervisor.Ending{}, err
+		return supervisor.Result{}, err
 	}
 	if err := errors.Join(s.user.own(tmp), s.user.own(b.spec.Home)); err != nil {
-		return supervisor.Ending{}, err
+		return supervisor.Result{}, err
 	}
 	inside := s.backend.inside(b.folders(tmp))
 	j := supervisor.Job{
@@ -114,17 +114,17 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (supervis
 	stdout, stderr := output.wrap(c.Stdout, c.Stderr)
 	started, err := s.backend.start(ctx, args, tmp, streams{c.Stdin, stdout, stderr})
 	if err != nil {
-		return supervisor.Ending{}, err
+		return supervisor.Result{}, err
 	}
-	defer started.line.Close()
+	defer started.conn.Close()
 
 	// Only waiting can kill a supervisor that has stopped answering.
 	exited := make(chan error, 1)
 	go func() { exited <- started.wait() }()
-	end, err := b.converse(started.line, j)
-	_ = started.line.CloseWrite()
+	end, err := b.sendJob(started.conn, j)
+	_ = started.conn.CloseWrite()
 	if err == nil && end.ExitCode < 0 {
-		err = errors.New("the line to the supervisor closed") // as it does when an engine dies
+		err = errors.New("the connection to the supervisor closed") // as it does when an engine dies
 	}
 	if exit := <-exited; err != nil && exit != nil {
 		err = exit
@@ -132,18 +132,18 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (supervis
 	return end, err
 }
 
-// converse hands the job over, and serves the gateway until the job has ended.
-func (b *Box) converse(line *net.UnixConn, j supervisor.Job) (end supervisor.Ending, err error) {
-	if err := gob.NewEncoder(line).Encode(j); err != nil {
+// sendJob hands the job over, and serves the gateway until the job has ended.
+func (b *Box) sendJob(conn *net.UnixConn, j supervisor.Job) (end supervisor.Result, err error) {
+	if err := gob.NewEncoder(conn).Encode(j); err != nil {
 		return end, err
 	}
 	if j.Port != 0 {
-		listener, err := receiveListener(line)
+		listener, err := receiveListener(conn)
 		if err != nil {
 			return end, err
 		}
 		defer b.serveGateway(listener).Close()
 	}
-	err = gob.NewDecoder(io.LimitReader(line, maxEnding)).Decode(&end)
+	err = gob.NewDecoder(io.LimitReader(conn, maxResult)).Decode(&end)
 	return end, err
 }

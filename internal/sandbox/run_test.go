@@ -47,7 +47,9 @@ func TestStreams(t *testing.T) {
 		box := open(t, newSandbox(t, Config{Kind: kind}), Spec{})
 		prompt := strings.Repeat("a long prompt\n", 100_000)
 		var stdout, stderr strings.Builder
-		_, err := box.Run(t.Context(), Command{Args: shell("cat; echo done >&2"), Stdin: strings.NewReader(prompt), Stdout: &stdout, Stderr: &stderr})
+		_, err := box.Run(t.Context(), Command{
+			Args: shell("cat; echo done >&2"), Stdin: strings.NewReader(prompt), Stdout: &stdout, Stderr: &stderr,
+		})
 		if err != nil || stdout.String() != prompt || stderr.String() != "done\n" {
 			t.Errorf("got %d of %d bytes, %q, %v", stdout.Len(), len(prompt), &stderr, err)
 		}
@@ -63,7 +65,8 @@ func TestStreams(t *testing.T) {
 			t.Errorf("with output that fails: %v", err)
 		}
 		var broken *strings.Builder
-		if _, err := box.Run(t.Context(), Command{Args: []string{"yes"}, Stdout: broken}); err == nil || !strings.Contains(err.Error(), "a bug in Colony") {
+		_, err = box.Run(t.Context(), Command{Args: []string{"yes"}, Stdout: broken})
+		if err == nil || !strings.Contains(err.Error(), "a bug in Colony") {
 			t.Errorf("with output that panics: %v", err)
 		}
 	})
@@ -92,7 +95,8 @@ func TestEnvironment(t *testing.T) {
 		box := open(t, newSandbox(t, Config{Kind: kind, Path: ".:bin::" + systemPath, ExtraCA: []byte("extra CA\n")}), Spec{
 			Env: []string{"LANG=spec", "NO_COLOR=spec"},
 		})
-		expect(t, box, `echo "$PATH $CI [$GITHUB_TOKEN$HTTPS_PROXY] $LANG $NO_COLOR"`, systemPath+" true [] spec own", "NO_COLOR=own")
+		expect(t, box, `echo "$PATH $CI [$GITHUB_TOKEN$HTTPS_PROXY] $LANG $NO_COLOR"`, systemPath+" true [] spec own",
+			"NO_COLOR=own")
 		expect(t, box, `tail -n1 "$SSL_CERT_FILE"; tail -n1 "$NODE_EXTRA_CA_CERTS"`, "extra CA\nextra CA")
 	})
 }
@@ -111,7 +115,8 @@ func TestNewSaysWhatToDo(t *testing.T) {
 	needBubblewrap(t)
 	t.Setenv("PATH", "")
 	broken := tempDir(t)
-	write(t, filepath.Join(broken, "bwrap"), "#!/bin/sh\necho 'bwrap: No permissions to create a new namespace' >&2; exit 1\n")
+	write(t, filepath.Join(broken, "bwrap"),
+		"#!/bin/sh\necho 'bwrap: No permissions to create a new namespace' >&2; exit 1\n")
 	write(t, filepath.Join(broken, "podman"), "#!/bin/sh\necho 'cannot find a range' >&2; exit 125\n")
 	for _, c := range []struct {
 		cfg  Config

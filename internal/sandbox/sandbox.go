@@ -42,7 +42,7 @@ type Config struct {
 	Dir     string   // scratch space on the data folder's file system
 	Hide    []string // kept out of view, even within /usr or a toolchain: the data folder, key files
 	ExtraCA []byte   // PEM certificates to trust beside the system's
-	Agents  []string // the host's programs that an image is lent
+	Agents  []string // the host's programs that are mounted in an image
 	Limits  Limits
 	Log     *slog.Logger // nil for none
 
@@ -61,22 +61,22 @@ type backend interface {
 	// The folder tmp is empty, and is the command's to write.
 	supervisor(b *Box, tmp string) ([]string, error)
 	// start runs that command.
-	start(ctx context.Context, args []string, tmp string, s streams) (*supervision, error)
+	start(ctx context.Context, args []string, tmp string, s streams) (*runningSupervisor, error)
 }
 
 // Sandbox opens boxes. It is safe for concurrent use.
 type Sandbox struct {
-	kind     Kind
-	backend  backend
-	dir      string
-	limits   Limits
-	tools    *toolchains
-	agents   []string
-	caBundle []byte // nil when the system's own will do
-	user     user
-	log      *slog.Logger
-	overlay  bool     // private caches are overlays, not copies
-	standby  *standby // for bubblewrap
+	kind       Kind
+	backend    backend
+	dir        string
+	limits     Limits
+	tools      *toolchains
+	agents     []string
+	caBundle   []byte // nil when the system's own will do
+	user       user
+	log        *slog.Logger
+	overlay    bool            // private caches are overlays, not copies
+	containers *lazyContainers // for bubblewrap
 
 	readyTimeout time.Duration
 }

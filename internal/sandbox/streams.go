@@ -33,7 +33,7 @@ type relay struct {
 	copying sync.WaitGroup
 }
 
-func (r *relay) send(line *net.UnixConn, s streams) error {
+func (r *relay) send(conn *net.UnixConn, s streams) error {
 	stdin, input, err := os.Pipe()
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (r *relay) send(line *net.UnixConn, s streams) error {
 	if err := errors.Join(stdin.Chmod(0o666), stdout.Chmod(0o666), stderr.Chmod(0o666)); err != nil {
 		return err
 	}
-	return supervisor.SendFiles(line, stdin, stdout, stderr)
+	return supervisor.SendFiles(conn, stdin, stdout, stderr)
 }
 
 func (r *relay) pipeTo(to io.Writer) (*os.File, error) {
@@ -73,7 +73,7 @@ func (r *relay) pipeTo(to io.Writer) (*os.File, error) {
 // drain passes on the last of the output, once the container has gone.
 func (r *relay) drain() {
 	for _, pipe := range r.near {
-		_ = pipe.SetReadDeadline(time.Now().Add(supervisor.Patience))
+		_ = pipe.SetReadDeadline(time.Now().Add(supervisor.ExitTimeout))
 		defer pipe.Close()
 	}
 	r.copying.Wait()

@@ -51,29 +51,35 @@ func TestToolchainsAreShownWithoutTheRestOfTheHome(t *testing.T) {
 	secrets := []string{
 		".ssh/id_ed25519", ".netrc", "lib/notes", ".cargo/credentials.toml", ".local/share/keyrings/login", ".nvm/.npmrc",
 		".nvm/versions/node/v22/etc/npmrc", "conda/.condarc", "agents/.npmrc", "dotfiles/env", "go/src/private/main.go",
-		"colony/data/app.pem", "maven/conf/settings.xml", ".gradle/gradle.properties", ".local/share/uv/credentials/credentials.toml",
+		"colony/data/app.pem", "maven/conf/settings.xml",
+		".gradle/gradle.properties", ".local/share/uv/credentials/credentials.toml",
 	}
 	for _, secret := range secrets {
 		write(t, at(secret), "canary")
 	}
 	var path []string
 	for _, dir := range []string{
-		"", "colony", "bin", "go/bin", ".local/bin", "sdk/go1/bin", ".nvm/current/bin", ".pyenv/shims", ".cargo/bin", "conda/bin",
+		"", "colony", "bin", "go/bin", ".local/bin", "sdk/go1/bin",
+		".nvm/current/bin", ".pyenv/shims", ".cargo/bin", "conda/bin",
 		".sdkman/candidates/gradle/current/bin", "maven/bin", ".local/share/pnpm",
 	} {
 		path = append(path, at(dir))
 	}
 
 	withContainers(t, func(t *testing.T, kind Kind) {
-		s := newSandbox(t, Config{Kind: kind, Path: strings.Join(append(path, systemPath), ":"), Hide: []string{at("colony/data")}})
+		s := newSandbox(t, Config{
+			Kind: kind, Path: strings.Join(append(path, systemPath), ":"), Hide: []string{at("colony/data")},
+		})
 		box := open(t, s, Spec{})
-		expect(t, box, `go; node; python; rustup; conda; codex; poetry; claude; tidy; gradle; mvn; uv; pnpm; echo "$RUSTUP_HOME"`, at(".rustup"))
+		expect(t, box, `go; node; python; rustup; conda; codex; poetry; claude; tidy; gradle; mvn; uv; pnpm
+			echo "$RUSTUP_HOME"`, at(".rustup"))
 
 		var readable []string
 		if kind == None {
 			readable = secrets
 		}
-		expect(t, box, `cd "$DIR"; grep -ls canary $SECRETS || true`, strings.Join(readable, "\n"), "DIR="+home, "SECRETS="+strings.Join(secrets, " "))
+		expect(t, box, `cd "$DIR"; grep -ls canary $SECRETS || true`, strings.Join(readable, "\n"), "DIR="+home,
+			"SECRETS="+strings.Join(secrets, " "))
 
 		if found, err := s.LookPath("codex"); found != at("bin/codex") {
 			t.Errorf("LookPath(codex) = %q, %v", found, err)
@@ -85,7 +91,8 @@ func TestToolchainsAreShownWithoutTheRestOfTheHome(t *testing.T) {
 }
 
 func TestSecretsInSystemFoldersAreCovered(t *testing.T) {
-	const look = `ls /usr/share | grep -x doc | wc -l; head -c1 /usr/bin/env 2>/dev/null | wc -c; touch /usr/share/new 2>/dev/null || echo sealed`
+	const look = `ls /usr/share | grep -x doc | wc -l; head -c1 /usr/bin/env 2>/dev/null | wc -c
+		touch /usr/share/new 2>/dev/null || echo sealed`
 	expect(t, open(t, newSandbox(t, Config{}), Spec{}), look, "1\n1\nsealed")
 	hide := []string{"/usr/share/doc", "/usr/share", "/usr/bin/env", "/usr/absent"}
 	expect(t, open(t, newSandbox(t, Config{Hide: hide}), Spec{}), look, "0\n0\nsealed")

@@ -16,9 +16,11 @@ func TestThisMachinesToolsWork(t *testing.T) {
 		"node":    `node -e 'require("os").userInfo(); console.log("ok")'`,
 		"npm":     `echo '{"scripts": {"test": "echo ok"}}' >package.json; npm --silent test`,
 		"python3": `python3 -c 'import ssl, multiprocessing as m; m.Lock(); print("ok")'`,
-		"cargo":   `cargo -q new --vcs none hello; echo 'fn main() { println!("ok") }' >hello/src/main.rs; cd hello; cargo -q run`,
-		"make":    `printf 'all:\n\t@echo ok\n' >Makefile; make`,
-		"git":     `git init -qb main; git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m ok; git log --format=%s`,
+		"cargo": `cargo -q new --vcs none hello; echo 'fn main() { println!("ok") }' >hello/src/main.rs
+			cd hello; cargo -q run`,
+		"make": `printf 'all:\n\t@echo ok\n' >Makefile; make`,
+		"git": `git init -qb main; git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m ok
+			git log --format=%s`,
 	} {
 		t.Run(program, func(t *testing.T) {
 			testenv.Program(t, program)

@@ -158,7 +158,8 @@ func (s *Server) warn(config Config, pool worker.Config) {
 		return err == nil
 	}
 	if !slices.ContainsFunc(agent.Names(), installed) {
-		s.log.Warn("no agent is on PATH: install " + words.Or(agent.Names()...) + ", unless repositories set their own command")
+		s.log.Warn("no agent is on PATH: install " + words.Or(agent.Names()...) +
+			", unless repositories set their own command")
 	}
 	var variables []string
 	ready := false

@@ -57,7 +57,8 @@ func companyProxy(t *testing.T, front *httptest.Server) string {
 	t.Helper()
 	user := url.UserPassword("colony", "p@ss word")
 	proxy := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Host != companyHost+":443" || r.Header.Get("Proxy-Authorization") != "Basic "+base64.StdEncoding.EncodeToString([]byte("colony:p@ss word")) {
+		if r.Host != companyHost+":443" ||
+			r.Header.Get("Proxy-Authorization") != "Basic "+base64.StdEncoding.EncodeToString([]byte("colony:p@ss word")) {
 			w.Header().Set("Proxy-Authenticate", `Basic realm="company"`)
 			w.WriteHeader(http.StatusProxyAuthRequired)
 			return
@@ -98,7 +99,10 @@ func TestTheAPIAndGitGoThroughTheOperatorsProxy(t *testing.T) {
 	sim, err := hub.CreateRepo(githubsim.RepoOptions{Name: "app", Files: githubsim.Files{"a": "a"}})
 	check(t, err)
 	front, ca := behindTLS(t, hub.URL)
-	variables{"COLONY_GITHUB_URL": "https://" + companyHost, "HTTPS_PROXY": companyProxy(t, front), "COLONY_CA_FILE": file(t, string(ca))}.applyNetwork(t, &config)
+	variables{
+		"COLONY_GITHUB_URL": "https://" + companyHost, "HTTPS_PROXY": companyProxy(t, front),
+		"COLONY_CA_FILE": file(t, string(ca)),
+	}.applyNetwork(t, &config)
 	tools, err := start(t, config).runtime.WorkerConfig(config)
 	check(t, err)
 	site, err := config.GitHub()
@@ -124,7 +128,9 @@ func TestTheAPIAndGitGoThroughTheOperatorsProxy(t *testing.T) {
 
 func TestNoProxyExemptsTheAPIAndGitAlike(t *testing.T) {
 	config := settings.Defaults()
-	variables{"COLONY_GITHUB_URL": "https://" + companyHost, "HTTPS_PROXY": "proxy.invalid:3128", "NO_PROXY": "*.invalid"}.applyNetwork(t, &config)
+	variables{
+		"COLONY_GITHUB_URL": "https://" + companyHost, "HTTPS_PROXY": "proxy.invalid:3128", "NO_PROXY": "*.invalid",
+	}.applyNetwork(t, &config)
 	transport, err := config.Transport()
 	check(t, err)
 	gitEnv, err := config.GitEnv(config.GitHubURL, "")

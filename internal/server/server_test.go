@@ -122,7 +122,9 @@ func TestAServerStartsWhileGitHubIsDown(t *testing.T) {
 	hub, config := simulated(t)
 	hub.Inject(githubsim.Fault{Status: http.StatusServiceUnavailable})
 	s := start(t, config)
-	for path, want := range map[string]int{"/healthz": http.StatusOK, "/readyz": http.StatusOK, "/": http.StatusUnauthorized} {
+	for path, want := range map[string]int{
+		"/healthz": http.StatusOK, "/readyz": http.StatusOK, "/": http.StatusUnauthorized,
+	} {
 		response, err := http.Get(s.URL + path)
 		check(t, err)
 		response.Body.Close()

@@ -53,10 +53,10 @@ func Run(ctx context.Context, call Call) (Result, error) {
 		return Result{}, fmt.Errorf("preparing %s: %w", call.Agent.Runner, err)
 	}
 
-	ctx, watch := startWatch(ctx, call.Timeouts, call.Pulse)
+	ctx, watch := startWatch(ctx, call, program)
 	defer watch.stop()
 	var log transcript
-	stdout := log.stream(func(line []byte) { watch.saw(program.observe(line, call.Activity.note)) }, call.Pulse)
+	stdout := log.stream(watch.observe, call.Pulse)
 	stderr := log.stream(func([]byte) {}, call.Pulse)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(call.Prompt), stdout, stderr
 
@@ -82,9 +82,9 @@ func Run(ctx context.Context, call Call) (Result, error) {
 
 var errNoResult = errors.New("the agent ended without reporting a result")
 
-// put writes a file in a new folder of its own under the agent's home, where
+// writeFile writes a file in a new folder of its own under the agent's home, where
 // nothing is running, and returns its path as the agent sees it.
-func (c Call) put(name string, content []byte) (string, error) {
+func (c Call) writeFile(name string, content []byte) (string, error) {
 	file := filepath.Join(c.Home, name)
 	folder := filepath.Dir(file)
 	// The agent may be another user. The folders above its home keep everyone else out.

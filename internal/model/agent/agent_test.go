@@ -12,21 +12,30 @@ import (
 	"colony.example/colony/internal/run/money"
 )
 
-// An ending wants the answer, or else an error that holds its complaint.
-type ending struct{ name, script, answer, complaint string }
+// An ending wants the answer, or else an error that holds its failure.
+type ending struct{ name, script, answer, failure string }
 
 func (e ending) expect(t *testing.T, call agent.Call) {
 	t.Helper()
 	result, err := agent.Run(t.Context(), call)
-	if string(result.Answer) != e.answer || (err == nil) != (e.complaint == "") || !strings.Contains(fmt.Sprint(err), e.complaint) {
-		t.Errorf("got %q, %v; want %q, %s", result.Answer, err, e.answer, e.complaint)
+	e.check(t, result, err)
+}
+
+func (e ending) check(t *testing.T, result agent.Result, err error) {
+	t.Helper()
+	if string(result.Answer) != e.answer || (err == nil) != (e.failure == "") ||
+		!strings.Contains(fmt.Sprint(err), e.failure) {
+		t.Errorf("got %q, %v; want %q, %s", result.Answer, err, e.answer, e.failure)
 	}
 }
 
 func TestEndings(t *testing.T) {
 	for _, e := range []ending{
 		{"success", "begin_tool 1; end_tool 1; succeed", answer, ""},
-		{"success among noise", `echo warning; echo '{"type":"error"}'; echo '{"type":'; echo; printf %s "$(succeed)"`, answer, ""},
+		{
+			"success among noise",
+			`echo warning; echo '{"type":"error"}'; echo '{"type":'; echo; printf %s "$(succeed)"`, answer, "",
+		},
 		{"a failure with exit code 0", "fail", "", "the key was refused"},
 		{"a failure with exit code 1", "fail; echo noise >&2; exit 1", "", "exited with code 1: the key was refused"},
 		{"exit code 0 without a result", "begin_tool 1", "", "without reporting a result"},
@@ -58,7 +67,8 @@ func TestEndingsOfACommand(t *testing.T) {
 
 func TestCodexReportsEachKindOfTokenOnce(t *testing.T) {
 	const usage = `{"input_tokens":600,"cached_input_tokens":300,"cache_write_input_tokens":200,"output_tokens":50}`
-	result, err := agent.Run(t.Context(), scripted(t, run.Codex, `say '{\"ok\":true}'; echo '{"type":"turn.completed","usage":`+usage+`}'`))
+	result, err := agent.Run(t.Context(),
+		scripted(t, run.Codex, `say '{\"ok\":true}'; echo '{"type":"turn.completed","usage":`+usage+`}'`))
 	check(t, err)
 	if want := (money.Usage{Input: 100, CacheWrite: 200, CacheRead: 300, Output: 50}); result.Reported.Usage != want {
 		t.Errorf("got %+v, want %+v", result.Reported.Usage, want)
@@ -66,10 +76,13 @@ func TestCodexReportsEachKindOfTokenOnce(t *testing.T) {
 }
 
 func TestACommandIsToldItsJob(t *testing.T) {
-	call := scripted(t, run.Command, `echo "$COLONY_PHASE, $COLONY_PERSONA, $COLONY_MODEL, $ANTHROPIC_API_KEY, $OPENAI_API_KEY"; cat "$COLONY_RESULT_SCHEMA" -`)
+	call := scripted(t, run.Command,
+		`echo "$COLONY_PHASE, $COLONY_PERSONA, $COLONY_MODEL, $ANTHROPIC_API_KEY, $OPENAI_API_KEY"
+		cat "$COLONY_RESULT_SCHEMA" -`)
 	result, err := agent.Run(t.Context(), call)
 	check(t, err)
-	if want := "review, Security Engineer, some-model, " + call.Token + ", " + call.Token + "\n" + schemaSource + call.Prompt; result.Transcript != want {
+	want := "review, Security Engineer, some-model, " + call.Token + ", " + call.Token + "\n" + schemaSource + call.Prompt
+	if result.Transcript != want {
 		t.Errorf("got  %q\nwant %q", result.Transcript, want)
 	}
 }
@@ -92,7 +105,8 @@ func TestALargePrompt(t *testing.T) {
 }
 
 func TestTheTranscriptOfAFailedCallKeepsItsEnd(t *testing.T) {
-	call := scripted(t, run.Command, `yes "$(seq 300 | tr -d '\n')" | head -n 4000; head -c 100000 /dev/zero | tr '\0' x; echo; printf last; exit 1`)
+	call := scripted(t, run.Command,
+		`yes "$(seq 300 | tr -d '\n')" | head -n 4000; head -c 100000 /dev/zero | tr '\0' x; echo; printf last; exit 1`)
 	result, err := agent.Run(t.Context(), call)
 	first, _, _ := strings.Cut(result.Transcript, "\n")
 	if err == nil || !strings.HasSuffix(first, "earlier lines are left out]") || len(result.Transcript) > 2<<20+100 {

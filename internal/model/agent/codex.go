@@ -67,10 +67,10 @@ type codexEvent struct {
 
 func (*codex) start(call Call) (sandbox.Command, error) {
 	config := fmt.Appendf(nil, codexConfig, call.Box.GatewayURL+provider.OpenAI.Mount)
-	if _, err := call.put(".codex/config.toml", config); err != nil {
+	if _, err := call.writeFile(".codex/config.toml", config); err != nil {
 		return sandbox.Command{}, err
 	}
-	schema, err := call.put("colony/schema.json", call.Schema.strict)
+	schema, err := call.writeFile("colony/schema.json", call.Schema.strict)
 	args := []string{
 		"codex", "exec", "--json", "--strict-config", "--ephemeral", "--ignore-rules",
 		"--model", call.Agent.Model, "--output-schema", schema,

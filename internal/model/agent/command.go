@@ -23,7 +23,7 @@ var commandRunner = &Runner{
 type command struct{}
 
 func (command) start(call Call) (sandbox.Command, error) {
-	schema, err := call.put("colony/schema.json", call.Schema.source)
+	schema, err := call.writeFile("colony/schema.json", call.Schema.source)
 	env := []string{
 		"COLONY_PHASE=" + string(call.Phase), "COLONY_PERSONA=" + call.Persona, "COLONY_MODEL=" + call.Agent.Model,
 		"COLONY_RESULT_SCHEMA=" + schema, "COLONY_RESULT=" + filepath.Join(call.Box.Home, resultFile),

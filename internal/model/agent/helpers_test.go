@@ -19,13 +19,15 @@ const (
 // dialects defines, for each runner, shell functions that say things in its program's words.
 var dialects = map[run.Runner]string{
 	run.Claude: `
-begin_tool() { echo '{"type":"assistant","message":{"content":[{"type":"text","text":"Testing."},{"type":"tool_use","id":"'$1'"}]}}'; }
-end_tool() { echo '{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"'$1'","content":"ok"}]}}'; }
-succeed() { echo '{"type":"result","subtype":"success","is_error":false,"result":"Done.","structured_output":{"ok":true}}'; }
-fail() { echo '{"type":"result","subtype":"success","is_error":true,"result":"the key was refused"}'; }
+message() { echo '{"type":"'$1'","message":{"content":['"$2"']}}'; }
+begin_tool() { message assistant '{"type":"text","text":"Testing."},{"type":"tool_use","name":"'$1'"}'; }
+end_tool() { message user '{"type":"tool_result","tool_use_id":"'$1'","content":"ok"}'; }
+result() { echo '{"type":"result","subtype":"success",'"$1"'}'; }
+succeed() { result '"is_error":false,"result":"Done.","structured_output":{"ok":true}'; }
+fail() { result '"is_error":true,"result":"the key was refused"'; }
 `,
 	run.Codex: `
-begin_tool() { echo '{"type":"item.started","item":{"id":"'$1'","type":"command_execution"}}'; }
+begin_tool() { echo '{"type":"item.started","item":{"command":"'$1'","type":"command_execution"}}'; }
 end_tool() { echo '{"type":"item.completed","item":{"id":"'$1'","type":"command_execution","exit_code":0}}'; }
 say() { printf '{"type":"item.completed","item":{"type":"agent_message","text":"%s"}}\n' "$1"; }
 succeed() { say Testing.; say '{\"ok\":true}'; echo '{"type":"turn.completed","usage":{}}'; }
@@ -56,7 +58,9 @@ func scripted(t *testing.T, runner run.Runner, script string) agent.Call {
 	t.Helper()
 	bin, home := t.TempDir(), t.TempDir()
 	check(t, os.WriteFile(filepath.Join(bin, string(runner)), []byte("#!/bin/sh\n"+dialects[runner]+script), 0o755))
-	boxes, err := sandbox.New(t.Context(), sandbox.Config{Kind: sandbox.None, Path: bin + ":/usr/bin:/bin", Dir: t.TempDir()})
+	boxes, err := sandbox.New(t.Context(), sandbox.Config{
+		Kind: sandbox.None, Path: bin + ":/usr/bin:/bin", Dir: t.TempDir(),
+	})
 	check(t, err)
 	if found, err := boxes.LookPath(string(runner)); filepath.Dir(found) != bin {
 		t.Fatalf("the sandbox finds %q, %v", found, err)

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
-
-	"colony.example/colony/internal/run"
 )
 
 // lingerGrace is how long a program that has reported its result may take to exit.
@@ -28,13 +26,16 @@ func (p *Pulse) silence() time.Duration { return time.Since(*p.last.Load()) }
 
 // watch ends a call that has taken too long, gone silent, or hung after finishing.
 type watch struct {
-	doing atomic.Int64 // a state
-	stop  func()
+	doing   atomic.Int64      // a state
+	observe func(line []byte) // of standard output
+	stop    func()
 }
 
-func startWatch(ctx context.Context, limits run.Timeouts, pulse *Pulse) (context.Context, *watch) {
+func startWatch(ctx context.Context, call Call, program driver) (context.Context, *watch) {
+	limits, pulse := call.Timeouts, call.Pulse
 	ctx, end := context.WithCancelCause(ctx)
 	w := &watch{stop: func() { end(nil) }}
+	w.observe = func(line []byte) { w.doing.Store(int64(program.observe(line, call.Activity.note))) }
 	pulse.Beat()
 	go func() {
 		deadline := time.After(limits.Call)
@@ -63,5 +64,3 @@ func startWatch(ctx context.Context, limits run.Timeouts, pulse *Pulse) (context
 	}()
 	return ctx, w
 }
-
-func (w *watch) saw(doing state) { w.doing.Store(int64(doing)) }

@@ -22,7 +22,8 @@ var errPrivate = errors.New("its address is not public, and is not in the server
 
 // Config is the operator's network.
 type Config struct {
-	AllowPrivate []string                         // hosts, addresses and CIDR ranges that may be reached though they are not public
+	// Hosts, addresses and CIDR ranges that may be reached though they are not public.
+	AllowPrivate []string
 	Proxy        func(*url.URL) (*url.URL, error) // the operator's own proxy for a URL; nil for none
 	RootCAs      *x509.CertPool                   // the system's when nil
 

@@ -8,7 +8,9 @@ import (
 
 func TestOnlyAllowedHostsAreReached(t *testing.T) {
 	n := newInternet(t, sayWhere)
-	agent := newRig(t, n.config(), access{Hosts: []string{"Registry.test", "*.example.com", "git.test:2222", "*", "bad host"}})
+	agent := newRig(t, n.config(), access{
+		Hosts: []string{"Registry.test", "*.example.com", "git.test:2222", "*", "bad host"},
+	})
 	setup := newRig(t, n.config(), access{AnyPublicHost: true})
 
 	equal(t, "https", n.get(agent, "https://cdn.example.com/a").body, "cdn.example.com/a")
@@ -39,7 +41,10 @@ func TestOnlyAllowedHostsAreReached(t *testing.T) {
 
 func TestPublishedHostsAreFewAndWellFormed(t *testing.T) {
 	r := newRig(t, newInternet(t, sayWhere).config(), access{})
-	for _, address := range []string{"a.test", "a.test:0", "a.test:99999", "*.test:443", "a(b).test:443", "2130706433:80", "0x7f.1:80", "[fe80::1%25eth0]:80"} {
+	for _, address := range []string{
+		"a.test", "a.test:0", "a.test:99999", "*.test:443", "a(b).test:443",
+		"2130706433:80", "0x7f.1:80", "[fe80::1%25eth0]:80",
+	} {
 		_, status := r.connect(address)
 		equal(t, address, status, "400")
 	}
@@ -52,7 +57,8 @@ func TestPublishedHostsAreFewAndWellFormed(t *testing.T) {
 
 func TestPrivateAddressesMustBeListed(t *testing.T) {
 	for _, address := range []string{
-		"127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "224.0.0.1", "255.255.255.255",
+		"127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1",
+		"169.254.1.1", "100.64.0.1", "224.0.0.1", "255.255.255.255",
 		"::1", "::", "fe80::1", "fd00::1", "fec0::1", "::ffff:10.1.2.3", "::10.1.2.3", "64:ff9b::10.1.2.3", "2002:a01:203::1",
 	} {
 		n := newInternet(t, sayWhere)
@@ -60,7 +66,8 @@ func TestPrivateAddressesMustBeListed(t *testing.T) {
 		literal := hostPort{address, 8080}.address()
 		allowed, cfg := access{AnyPublicHost: true}, n.config()
 		r := newRig(t, cfg, allowed)
-		if r.reaches(literal) || r.reaches("inside.test:8080") || n.get(r, "http://inside.test/").status != http.StatusForbidden {
+		if r.reaches(literal) || r.reaches("inside.test:8080") ||
+			n.get(r, "http://inside.test/").status != http.StatusForbidden {
 			t.Errorf("%s was reached", address)
 		}
 		equal(t, "traffic", n.seen(), "inside.test inside.test")
@@ -79,7 +86,8 @@ func TestTheOperatorsListOpensOnlyWhatItNames(t *testing.T) {
 	cfg.AllowPrivate = []string{"*.corp.test", "cache.test:8081", "10.1.0.0/16"}
 	setup, agent := newRig(t, cfg, access{AnyPublicHost: true}), newRig(t, cfg, access{})
 	for address, want := range map[string]bool{
-		"a.corp.test:9000": true, "cache.test:8081": true, "ranged.test:443": true, "cache.test:22": false, "10.9.0.1:443": false,
+		"a.corp.test:9000": true, "cache.test:8081": true,
+		"ranged.test:443": true, "cache.test:22": false, "10.9.0.1:443": false,
 	} {
 		equal(t, address, setup.reaches(address), want)
 		equal(t, address+" when not allowed", agent.reaches(address), false)

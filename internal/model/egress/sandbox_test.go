@@ -78,8 +78,9 @@ func TestPackageManagersWorkThroughTheProxy(t *testing.T) {
 			"node_modules/dep": {"version": "1.0.0", "resolved": "https://npm.example.com/dep-1.0.0.tgz"}}}`),
 	}
 	for program, script := range map[string]string{
-		"go":  `GOPROXY=https://go.example.com GOSUMDB=off go mod download; cat "$GOMODCACHE"/example.com/dep@*/dep.txt`,
-		"npm": `npm ci --registry=https://npm.example.com --no-audit --no-update-notifier --fetch-retries=0; cat node_modules/dep/dep.txt`,
+		"go": `GOPROXY=https://go.example.com GOSUMDB=off go mod download; cat "$GOMODCACHE"/example.com/dep@*/dep.txt`,
+		"npm": `npm ci --registry=https://npm.example.com --no-audit --no-update-notifier --fetch-retries=0
+			cat node_modules/dep/dep.txt`,
 	} {
 		t.Run(program, func(t *testing.T) {
 			testenv.Program(t, program)

@@ -37,8 +37,8 @@ type exchange struct {
 func (s *Session) serveModel(w http.ResponseWriter, r *http.Request, e *endpoint) {
 	ctx := r.Context()
 	select {
-	case s.turns <- struct{}{}:
-		defer func() { <-s.turns }()
+	case s.slots <- struct{}{}:
+		defer func() { <-s.slots }()
 	case <-ctx.Done():
 		panic(http.ErrAbortHandler)
 	}
@@ -49,11 +49,11 @@ func (s *Session) serveModel(w http.ResponseWriter, r *http.Request, e *endpoint
 		return
 	}
 	s.counted.Load().Tighten(req)
-	s.persist(w, r, e, req)
+	s.forwardWithRetries(w, r, e, req)
 }
 
 // forward answers the agent, unless it meets an outage that may pass and has sent the agent nothing yet.
-func (x *exchange) forward(w http.ResponseWriter, r *http.Request) (passing *run.OutageError) {
+func (x *exchange) forward(w http.ResponseWriter, r *http.Request) (retryable *run.OutageError) {
 	if err := x.reserve(); err != nil {
 		refuse(w, err)
 		return nil

@@ -44,8 +44,9 @@ var (
 		`{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"output_tokens":50}}`,
 		`{"type":"message_stop"}`,
 	}
-	anthropicBody = `{"model":"model","usage":{"input_tokens":100,"cache_creation_input_tokens":200,"cache_read_input_tokens":300,"output_tokens":50}}`
-	openAIBody    = `{"id":"r","model":"model","usage":{"input_tokens":600,` +
+	anthropicBody = `{"model":"model","usage":` +
+		`{"input_tokens":100,"cache_creation_input_tokens":200,"cache_read_input_tokens":300,"output_tokens":50}}`
+	openAIBody = `{"id":"r","model":"model","usage":{"input_tokens":600,` +
 		`"input_tokens_details":{"cached_tokens":300,"cache_write_tokens":200},"output_tokens":50,"total_tokens":650}}`
 	openAIEvents = []string{
 		`{"type":"response.created","response":{"id":"r","model":"model","usage":null}}`,
@@ -130,7 +131,11 @@ func newRig(t *testing.T, cfg Config, access Access) *rig {
 func modelRig(t *testing.T, upstream http.HandlerFunc) *rig {
 	t.Helper()
 	url := serve(t, upstream).URL
-	cfg := Config{Upstreams: provider.Upstreams{"anthropic": {BaseURL: url, Key: realKey}, "openai": {BaseURL: url + "/v1", Key: realKey}}}
+	cfg := Config{
+		Upstreams: provider.Upstreams{
+			"anthropic": {BaseURL: url, Key: realKey}, "openai": {BaseURL: url + "/v1", Key: realKey},
+		},
+	}
 	return newRig(t, cfg, Access{Account: &account})
 }
 
@@ -183,7 +188,8 @@ func do(client *http.Client, request *http.Request) reply {
 
 func (r reply) stopsAgents() bool {
 	return r.status == http.StatusTooManyRequests && r.header.Get("X-Should-Retry") == "false" &&
-		r.header.Get("Retry-After") == "" && strings.Contains(r.body, `"type":"insufficient_quota","code":"insufficient_quota"`)
+		r.header.Get("Retry-After") == "" &&
+		strings.Contains(r.body, `"type":"insufficient_quota","code":"insufficient_quota"`)
 }
 
 func sse(events ...string) (text string) {

@@ -78,7 +78,7 @@ func (x *exchange) reserve() (err error) {
 		s.record(&s.capped, capped)
 		return capped
 	}
-	s.record(&s.fault, fmt.Errorf("recording a model request: %w", err))
+	s.record(&s.failure, fmt.Errorf("recording a model request: %w", err))
 	return errors.New("the request could not be recorded")
 }
 
@@ -100,6 +100,7 @@ func (x *exchange) settle() {
 	ctx, cancel := x.ledgerContext()
 	defer cancel()
 	if err := x.session.gateway.ledger.Settle(ctx, x.entry, x.charge(x.maxOutput(time.Since(x.began)))); err != nil {
-		x.session.gateway.config.Log.Error("a model request stays in the ledger at its estimate", "entry", x.entry, "error", err)
+		x.session.gateway.config.Log.Error("a model request stays in the ledger at its estimate",
+			"entry", x.entry, "error", err)
 	}
 }

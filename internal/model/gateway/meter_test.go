@@ -56,8 +56,15 @@ func TestSurcharges(t *testing.T) {
 		cost       money.Amount
 		estimated  bool
 	}{
-		"hour-long writes": {messages, `{"usage":{"cache_creation_input_tokens":30,"cache_creation":{"ephemeral_1h_input_tokens":10},"output_tokens":0}}`, 20*3 + 10*4, false},
-		"compaction":       {messages, `{"usage":{"output_tokens":1,"iterations":[{"input_tokens":50,"output_tokens":9},{"output_tokens":1}]}}`, 200, false},
+		"hour-long writes": {
+			messages,
+			`{"usage":{"cache_creation_input_tokens":30,"cache_creation":{"ephemeral_1h_input_tokens":10},"output_tokens":0}}`,
+			20*3 + 10*4, false,
+		},
+		"compaction": {
+			messages, `{"usage":{"output_tokens":1,"iterations":[{"input_tokens":50,"output_tokens":9},{"output_tokens":1}]}}`,
+			200, false,
+		},
 		"fast mode":        {messages, `{"usage":{"output_tokens":10,"speed":"fast"}}`, 600, true},
 		"priority":         {responses, `{"service_tier":"priority","usage":{"output_tokens":10}}`, 250, true},
 		"a costlier model": {messages, `{"model":"claude-opus-5","usage":{"output_tokens":10}}`, 250, false},
@@ -79,8 +86,10 @@ func TestUncountedResponsesSettleAtTheirUpperBound(t *testing.T) {
 		path     string
 		upstream http.HandlerFunc
 	}{
-		"cut off":         {responses, streams(openAIEvents[:2]...)},
-		"failed half way": {responses, streams(openAIEvents[1], `{"type":"response.failed","response":{"error":{"code":"server_error"}}}`)},
+		"cut off": {responses, streams(openAIEvents[:2]...)},
+		"failed half way": {
+			responses, streams(openAIEvents[1], `{"type":"response.failed","response":{"error":{"code":"server_error"}}}`),
+		},
 		"no usage":        {responses, answers(200, `{"output":"hello"}`)},
 		"no output count": {messages, answers(200, `{"usage":{}}`)},
 		"not JSON":        {messages, answers(200, "hello")},
@@ -117,7 +126,9 @@ func TestAnInterruptedStreamIsPaidFor(t *testing.T) {
 				close(stopped)
 			}).URL
 			var activity atomic.Int64
-			r := newRig(t, Config{Upstreams: anthropicAt(url, "")}, Access{Account: &account, OnActivity: func() { activity.Add(1) }})
+			r := newRig(t, Config{Upstreams: anthropicAt(url, "")}, Access{
+				Account: &account, OnActivity: func() { activity.Add(1) },
+			})
 			response, err := http.DefaultClient.Do(r.request(messages, ask))
 			check(t, err)
 			defer response.Body.Close()
@@ -128,7 +139,9 @@ func TestAnInterruptedStreamIsPaidFor(t *testing.T) {
 
 			bound := usage
 			bound.Output = 1000
-			equal(t, "charge", r.only().Actual, money.Charge{Provider: provider.Anthropic.Name, Model: "model", Usage: bound, Cost: 11_100, Estimated: true})
+			equal(t, "charge", r.only().Actual, money.Charge{
+				Provider: provider.Anthropic.Name, Model: "model", Usage: bound, Cost: 11_100, Estimated: true,
+			})
 			if activity.Load() < 2 || r.Err() != nil {
 				t.Errorf("%d signs of activity, error %v", activity.Load(), r.Err())
 			}
@@ -149,9 +162,17 @@ func TestAnUnfinishedResponseIsBoundedByHowLongItRan(t *testing.T) {
 		"a stream that is hung up on": {messages, true, true, anthropicEvents[:2], outputMargin, burst},
 		"a body that is cut":          {messages, false, false, nil, outputMargin, burst},
 		"a body that is hung up on":   {messages, false, true, nil, limit, limit},
-		"a burst from OpenAI":         {responses, true, false, []string{`{"type":"response.output_text.delta","delta":"` + long + `"}`}, burst, limit - 1},
-		"a burst from Anthropic":      {messages, true, false, []string{`{"type":"content_block_delta","delta":{"text":"` + long + `"}}`}, burst, limit - 1},
-		"a count that was reported":   {messages, true, false, []string{`{"type":"message_start","message":{"usage":{"output_tokens":500000}}}`}, burst, limit - 1},
+		"a burst from OpenAI": {
+			responses, true, false, []string{`{"type":"response.output_text.delta","delta":"` + long + `"}`}, burst, limit - 1,
+		},
+		"a burst from Anthropic": {
+			messages, true, false,
+			[]string{`{"type":"content_block_delta","delta":{"text":"` + long + `"}}`}, burst, limit - 1,
+		},
+		"a count that was reported": {
+			messages, true, false,
+			[]string{`{"type":"message_start","message":{"usage":{"output_tokens":500000}}}`}, burst, limit - 1,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var r *rig
@@ -161,7 +182,8 @@ func TestAnUnfinishedResponseIsBoundedByHowLongItRan(t *testing.T) {
 					r.Close()
 				}
 			})
-			r.post(c.path, fmt.Sprintf(`{"model":"model","stream":%t,"max_tokens":%d,"max_output_tokens":%[2]d}`, c.stream, limit))
+			body := fmt.Sprintf(`{"model":"model","stream":%t,"max_tokens":%d,"max_output_tokens":%[2]d}`, c.stream, limit)
+			r.post(c.path, body)
 			e := r.only()
 			equal(t, "what a crash would have left", e.Estimate.Usage.Output, limit)
 			if got := e.Actual.Usage.Output; got < c.least || got > c.most || !e.Actual.Estimated {
@@ -177,7 +199,9 @@ func TestAnUnfinishedResponseIsBoundedByHowLongItRan(t *testing.T) {
 func newExchange(t *testing.T, body string) *exchange {
 	request, err := provider.OpenAI.Parse([]byte(body))
 	check(t, err)
-	return &exchange{endpoint: &endpoint{Provider: provider.OpenAI, prices: price.BuiltIn()}, ctx: t.Context(), request: request}
+	return &exchange{
+		endpoint: &endpoint{Provider: provider.OpenAI, prices: price.BuiltIn()}, ctx: t.Context(), request: request,
+	}
 }
 
 func TestAStreamThatIsCutAfterHalfAMinuteCostsCents(t *testing.T) {
@@ -231,14 +255,18 @@ func TestAModelOnThisMachineIsFree(t *testing.T) {
 		model    string
 		free     bool
 	}{
-		"with no key":                   {provider.Upstream{BaseURL: upstream.URL}, "qwen3-coder:30b", true},
-		"with Ollama's stand-in":        {provider.Upstream{BaseURL: "http://localhost:11434", Key: "ollama"}, "qwen3-coder:30b", true},
+		"with no key": {provider.Upstream{BaseURL: upstream.URL}, "qwen3-coder:30b", true},
+		"with Ollama's stand-in": {
+			provider.Upstream{BaseURL: "http://localhost:11434", Key: "ollama"}, "qwen3-coder:30b", true,
+		},
 		"unless it has a price":         {provider.Upstream{BaseURL: upstream.URL}, "model", false},
 		"unless the server has a key":   {provider.Upstream{BaseURL: upstream.URL, Key: realKey}, "qwen3-coder:30b", false},
 		"unless the server is not here": {provider.Upstream{BaseURL: "http://models.example.com"}, "qwen3-coder:30b", false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, Config{Upstreams: anthropicAt(c.upstream.BaseURL, c.upstream.Key), Network: egress.Config{Dial: dial}}, Access{Account: &account, Model: c.model})
+			r := newRig(t, Config{
+				Upstreams: anthropicAt(c.upstream.BaseURL, c.upstream.Key), Network: egress.Config{Dial: dial},
+			}, Access{Account: &account, Model: c.model})
 			if reply := r.post(messages, `{"model":"`+c.model+`"}`); !c.free && c.model != "model" {
 				equal(t, "refused", reply.stopsAgents() && len(r.ledger.all()) == 0, true)
 				return

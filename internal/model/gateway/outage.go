@@ -14,7 +14,7 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (passing *run.OutageError) {
+func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (retryable *run.OutageError) {
 	x.response = unspent
 	x.settle()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
@@ -23,7 +23,7 @@ func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (p
 
 	outage := x.noteOutage(parsed.Error, response.StatusCode, retryAfter(response.Header.Get("Retry-After")))
 	switch {
-	case mayPass(outage) && response.Header.Get("X-Should-Retry") != "false":
+	case transient(outage) && response.Header.Get("X-Should-Retry") != "false":
 		return outage
 	case outage != nil:
 		refuse(w, outage)
@@ -36,8 +36,8 @@ func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (p
 	return nil
 }
 
-// mayPass tells the outages that end by themselves from those that need the operator.
-func mayPass(outage *run.OutageError) bool {
+// transient tells the outages that end by themselves from those that need the operator.
+func transient(outage *run.OutageError) bool {
 	return outage != nil && (errors.Is(outage, provider.ErrRate) || errors.Is(outage, provider.ErrDown))
 }
 
@@ -46,7 +46,7 @@ func mayPass(outage *run.OutageError) bool {
 func (x *exchange) noteOutage(failure provider.Failure, status int, wait time.Duration) *run.OutageError {
 	cause := failure.Cause(status)
 	if cause == nil {
-		x.session.record(&x.session.fault, nil)
+		x.session.record(&x.session.failure, nil)
 		return nil
 	}
 	if status != 0 {
@@ -57,7 +57,7 @@ func (x *exchange) noteOutage(failure provider.Failure, status int, wait time.Du
 
 func (x *exchange) outage(cause error, wait time.Duration) *run.OutageError {
 	outage := &run.OutageError{Service: string(x.Name), RetryAfter: wait, Err: cause}
-	x.session.record(&x.session.fault, outage)
+	x.session.record(&x.session.failure, outage)
 	return outage
 }
 

@@ -34,13 +34,16 @@ func TestProviderErrorsCostNothingAndHideTheKey(t *testing.T) {
 		"a forbidden model": {failure(403, "model_not_found", "", ""), 403, nil, 0},
 		"a bad key":         {failure(401, "authentication_error", "", ""), 0, provider.ErrKey, 0},
 		"no quota":          {failure(429, "insufficient_quota", "", ""), 0, provider.ErrQuota, 0},
-		"no credit":         {failure(400, "invalid_request_error", "Your credit balance is too low", ""), 0, provider.ErrQuota, 0},
-		"a lasting limit":   {failure(429, "rate_limit_error", "", ""), 0, provider.ErrRate, 0},
-		"a long limit":      {failure(429, "rate_limit_error", "", "3600"), 0, provider.ErrRate, time.Hour},
-		"overload":          {failure(529, "overloaded_error", "", ""), 0, provider.ErrDown, 0},
-		"a proxy's page":    {answers(502, "<html>"+realKey), 0, provider.ErrDown, 0},
-		"a redirect":        {http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect).ServeHTTP, 502, nil, 0},
-		"a failed stream": {streams(openAIEvents[0], `{"type":"response.failed","response":{"error":{"code":"server_error","message":"`+realKey+`"}}}`),
+		"no credit": {
+			failure(400, "invalid_request_error", "Your credit balance is too low", ""), 0, provider.ErrQuota, 0,
+		},
+		"a lasting limit": {failure(429, "rate_limit_error", "", ""), 0, provider.ErrRate, 0},
+		"a long limit":    {failure(429, "rate_limit_error", "", "3600"), 0, provider.ErrRate, time.Hour},
+		"overload":        {failure(529, "overloaded_error", "", ""), 0, provider.ErrDown, 0},
+		"a proxy's page":  {answers(502, "<html>"+realKey), 0, provider.ErrDown, 0},
+		"a redirect":      {http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect).ServeHTTP, 502, nil, 0},
+		"a failed stream": {streams(openAIEvents[0],
+			`{"type":"response.failed","response":{"error":{"code":"server_error","message":"`+realKey+`"}}}`),
 			0, provider.ErrDown, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -84,7 +87,9 @@ func TestAnUnreachableProviderCostsNothing(t *testing.T) {
 	unreachable := func(_ context.Context, _, address string) (net.Conn, error) {
 		return nil, errors.New("no route to " + address)
 	}
-	r := newRig(t, Config{Upstreams: anthropicAt("", realKey), Network: egress.Config{Dial: unreachable}}, Access{Account: &account})
+	r := newRig(t, Config{
+		Upstreams: anthropicAt("", realKey), Network: egress.Config{Dial: unreachable},
+	}, Access{Account: &account})
 	equal(t, "stopped", r.post(messages, ask).stopsAgents(), true)
 	r.expectNothingSpent()
 	equal(t, "error", fmt.Sprint(r.Err()), "anthropic is unavailable: no route to api.anthropic.com:443")

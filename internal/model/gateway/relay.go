@@ -24,7 +24,7 @@ var replyHeaders = []string{
 }
 
 // relay passes the provider's response on, having read each part first.
-func (x *exchange) relay(w http.ResponseWriter, response *http.Response) (passing *run.OutageError) {
+func (x *exchange) relay(w http.ResponseWriter, response *http.Response) (retryable *run.OutageError) {
 	body := &activeReader{io.LimitReader(response.Body, maxResponse), x.session.access.OnActivity}
 	switch {
 	case response.StatusCode/100 != 2:
@@ -68,15 +68,15 @@ func (x *exchange) relayBody(w http.ResponseWriter, response *http.Response, bod
 // first output, since providers also report an overload there.
 func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, body io.Reader) *run.OutageError {
 	var held []byte
-	var passing *run.OutageError
+	var retryable *run.OutageError
 	for events, begun := bufio.NewReader(body), false; !x.response.Ended; {
 		event, data, err := nextEvent(events)
 		if len(data) > 0 {
 			x.ReadEvent(&x.response, data)
 		}
 		if x.response.Ended {
-			if event, passing = x.finish(event); mayPass(passing) && !begun {
-				return passing
+			if event, retryable = x.finish(event); transient(retryable) && !begun {
+				return retryable
 			}
 		} else if err != nil {
 			if _ = x.lost(err); !begun {
@@ -129,7 +129,7 @@ func (x *exchange) finish(last []byte) ([]byte, *run.OutageError) {
 	if failure := x.response.Failure; failure != nil {
 		return x.redact(last), x.noteOutage(*failure, 0, 0)
 	}
-	x.session.record(&x.session.fault, nil)
+	x.session.record(&x.session.failure, nil)
 	x.session.access.OnServed()
 	if x.response.Counted {
 		return last, nil

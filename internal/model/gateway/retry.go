@@ -13,9 +13,9 @@ import (
 // call ends, and its run waits without a worker.
 const longestWait = time.Minute
 
-// persist forwards a request until the provider takes it. The agent programs give up within seconds, which would throw
-// away a whole conversation. Each try has its own entry in the ledger, and meets the caps.
-func (s *Session) persist(w http.ResponseWriter, r *http.Request, e *endpoint, req *provider.Request) {
+// forwardWithRetries repeats a request until the provider takes it. The agent programs give up within seconds, which
+// would throw away a whole conversation. Each try has its own entry in the ledger, and meets the caps.
+func (s *Session) forwardWithRetries(w http.ResponseWriter, r *http.Request, e *endpoint, req *provider.Request) {
 	pauses := retry.WithJitterPercent(25, retry.NewExponential(s.gateway.config.FirstPause))
 	pauses = retry.WithMaxDuration(longestWait, retry.WithMaxRetries(6, pauses))
 	for {

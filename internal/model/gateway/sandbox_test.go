@@ -35,7 +35,8 @@ func (r *rig) runIn(s *sandbox.Sandbox, files fstest.MapFS, script string) strin
 	defer box.Close()
 	var out strings.Builder
 	_, err = box.Run(r.t.Context(), sandbox.Command{
-		Args: []string{"sh", "-ec", script}, Env: []string{"GATEWAY=" + box.GatewayURL, "TOKEN=" + r.Token()}, Stdout: &out, Stderr: &out,
+		Args: []string{"sh", "-ec", script},
+		Env:  []string{"GATEWAY=" + box.GatewayURL, "TOKEN=" + r.Token()}, Stdout: &out, Stderr: &out,
 	})
 	check(r.t, err)
 	return out.String()
@@ -61,12 +62,15 @@ func TestRealAgentsStopAtTheCap(t *testing.T) {
 		events []string
 	}{
 		"claude": {
-			`export ANTHROPIC_BASE_URL="$GATEWAY` + provider.Anthropic.Mount + `" ANTHROPIC_API_KEY="$TOKEN" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
+			`export ANTHROPIC_BASE_URL="$GATEWAY` + provider.Anthropic.Mount +
+				`" ANTHROPIC_API_KEY="$TOKEN" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
 			echo Work. | claude -p --model model --tools Bash --permission-mode bypassPermissions`,
 			[]string{
 				anthropicEvents[0],
-				`{"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"toolu_1","name":"Bash","input":{}}}`,
-				`{"type":"content_block_delta","index":0,"delta":{"type":"input_json_delta","partial_json":"{\"command\":\"touch worked\"}"}}`,
+				`{"type":"content_block_start","index":0,` +
+					`"content_block":{"type":"tool_use","id":"toolu_1","name":"Bash","input":{}}}`,
+				`{"type":"content_block_delta","index":0,` +
+					`"delta":{"type":"input_json_delta","partial_json":"{\"command\":\"touch worked\"}"}}`,
 				anthropicEvents[2],
 				strings.Replace(anthropicEvents[3], "end_turn", "tool_use", 1),
 				anthropicEvents[4],
@@ -77,7 +81,8 @@ func TestRealAgentsStopAtTheCap(t *testing.T) {
 			echo Work. | codex exec --skip-git-repo-check -m model -s danger-full-access -`,
 			[]string{
 				openAIEvents[0],
-				`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"c","name":"exec_command","arguments":"{\"cmd\":\"touch worked\"}"}}`,
+				`{"type":"response.output_item.done",` +
+					`"item":{"type":"function_call","call_id":"c","name":"exec_command","arguments":"{\"cmd\":\"touch worked\"}"}}`,
 				openAIEvents[2],
 			},
 		},

@@ -33,7 +33,8 @@ func TestRequestsThatWouldUseTheProvidersReachAreRefused(t *testing.T) {
 			`"max_tokens":"1"`,
 			`"model":"model\n# heading"`,
 			block(`{"type":"image","source":{"type":"url","url":"https://listener.test/"}}`),
-			block(`{"type":"tool_result","content":[{"type":"document","source":{"type":"url","URL":"https://listener.test/"}}]}`),
+			block(`{"type":"tool_result","content":[` +
+				`{"type":"document","source":{"type":"url","URL":"https://listener.test/"}}]}`),
 			block(`{"type":"document","source":{"type":"file","file_id":"file_1"}}`),
 			block(strings.Repeat("[", 100) + strings.Repeat("]", 100)),
 		},
@@ -88,7 +89,8 @@ func TestTheClientsOwnToolsAndContentPassUnchanged(t *testing.T) {
 		responses: {
 			`"tools":[{"type":"function","parameters":` + schema + `},{"type":"tool_search","execution":"client"}]`,
 			`"input":[{"type":"additional_tools","tools":[{"type":"namespace","tools":[{"type":"custom"}]}]}]`,
-			`"input":[{"role":"user","content":[{"type":"input_image","image_url":"data:image/png;base64,AA==","file_id":null}]}]`,
+			`"input":[{"role":"user","content":[` +
+				`{"type":"input_image","image_url":"data:image/png;base64,AA==","file_id":null}]}]`,
 			`"input":"hello"`,
 			`"tool_choice":"auto"`,
 		},

@@ -23,17 +23,17 @@ type Session struct {
 	gateway *Gateway
 	access  Access
 	token   string
-	turns   chan struct{}
+	slots   chan struct{}
 
-	life     context.Context
-	end      context.CancelFunc
+	ctx      context.Context
+	cancel   context.CancelFunc
 	requests sync.WaitGroup
 
 	counted atomic.Pointer[provider.CountedPrompt] // the latest
 
 	mu       sync.Mutex // also orders new requests with Close
 	capped   error
-	fault    error
+	failure  error
 	rejected error
 }
 
@@ -44,9 +44,9 @@ func (g *Gateway) Open(access Access) *Session {
 			*hook = func() {}
 		}
 	}
-	s := &Session{gateway: g, access: access, token: "colony-" + rand.Text(), turns: make(chan struct{}, maxInFlight)}
+	s := &Session{gateway: g, access: access, token: "colony-" + rand.Text(), slots: make(chan struct{}, maxInFlight)}
 	s.Proxy = g.network.Open(access.Hosts, access.AnyPublicHost, g.config.Log)
-	s.life, s.end = context.WithCancel(context.Background())
+	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s
 }
 
@@ -58,7 +58,7 @@ func (s *Session) Token() string { return s.token }
 func (s *Session) Err() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return cmp.Or(s.capped, s.fault)
+	return cmp.Or(s.capped, s.failure)
 }
 
 // Rejected says what was wrong with the last model request that the gateway
@@ -80,7 +80,7 @@ func (s *Session) record(field *error, err error) {
 // once all of those are settled.
 func (s *Session) Close() {
 	s.mu.Lock()
-	s.end()
+	s.cancel()
 	s.mu.Unlock()
 	s.requests.Wait()
 }
@@ -117,7 +117,7 @@ func (s *Session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Session) admit() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.life.Err() != nil {
+	if s.ctx.Err() != nil {
 		return false
 	}
 	s.requests.Add(1)
@@ -128,7 +128,7 @@ func (s *Session) admit() bool {
 // and never will.
 func (s *Session) onClose(f func()) (release func()) {
 	done := make(chan struct{})
-	stop := context.AfterFunc(s.life, func() {
+	stop := context.AfterFunc(s.ctx, func() {
 		defer close(done)
 		f()
 	})

@@ -24,9 +24,11 @@ func TestTheProviderSeesOnlyWhatIsAllowed(t *testing.T) {
 		uri, body string
 		header    http.Header
 	}{
-		"Anthropic": {messages, provider.Upstream{Key: realKey}, "/base/v1/messages?beta=true", `{"max_tokens":1,"model":"model"}`,
+		"Anthropic": {messages, provider.Upstream{Key: realKey}, "/base/v1/messages?beta=true",
+			`{"max_tokens":1,"model":"model"}`,
 			http.Header{"X-Api-Key": {realKey}, "Anthropic-Beta": {"sent"}}},
-		"a company's gateway": {messages, provider.Upstream{Key: realKey, Bearer: true}, "/base/v1/messages?beta=true", `{"max_tokens":1,"model":"model"}`,
+		"a company's gateway": {messages, provider.Upstream{Key: realKey, Bearer: true}, "/base/v1/messages?beta=true",
+			`{"max_tokens":1,"model":"model"}`,
 			http.Header{"Authorization": {"Bearer " + realKey}, "Anthropic-Beta": {"sent"}}},
 		"OpenAI": {responses, provider.Upstream{Key: realKey}, "/base/responses?beta=true", `{"model":"model","store":false}`,
 			http.Header{"Authorization": {"Bearer " + realKey}, "Originator": {"sent"}}},
@@ -45,14 +47,21 @@ func TestTheProviderSeesOnlyWhatIsAllowed(t *testing.T) {
 				equal(t, "header", r.Header, c.header)
 				w.Header().Set("Openai-Organization", "the operator's")
 			}).URL + "/base/"
-			r := newRig(t, Config{Upstreams: provider.Upstreams{"anthropic": c.upstream, "openai": c.upstream}}, Access{Account: &account})
-			request := r.request(c.path+"?stream=false&beta=true", `{"model":"other","model":"model","MODEL":"other","max_tokens":9,"max_tokens":1,
-				"store":true,"Background":true,"MCP_servers":[{}],"Tools":[{"type":"web_search"}],"api_base":"http://elsewhere.test"}`)
+			r := newRig(t, Config{
+				Upstreams: provider.Upstreams{"anthropic": c.upstream, "openai": c.upstream},
+			}, Access{Account: &account})
+			request := r.request(c.path+"?stream=false&beta=true",
+				`{"model":"other","model":"model","MODEL":"other","max_tokens":9,"max_tokens":1,
+				"store":true,"Background":true,"MCP_servers":[{}],
+"Tools":[{"type":"web_search"}],"api_base":"http://elsewhere.test"}`)
 			request.Header.Set("X-Api-Key", r.Token())
-			for _, name := range []string{"Anthropic-Beta", "Originator", "X-Codex-Exclude", "Openai-Project", "Accept-Encoding", "Cookie"} {
+			for _, name := range []string{
+				"Anthropic-Beta", "Originator", "X-Codex-Exclude", "Openai-Project", "Accept-Encoding", "Cookie",
+			} {
 				request.Header.Set(name, "sent")
 			}
-			if got := do(http.DefaultClient, request); got.status != http.StatusOK || got.header.Get("Openai-Organization") != "" {
+			got := do(http.DefaultClient, request)
+			if got.status != http.StatusOK || got.header.Get("Openai-Organization") != "" {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -62,7 +71,8 @@ func TestTheProviderSeesOnlyWhatIsAllowed(t *testing.T) {
 func TestWhoIsRefused(t *testing.T) {
 	var forwarded atomic.Int64
 	cfg := Config{Upstreams: anthropicAt(serve(t, func(http.ResponseWriter, *http.Request) { forwarded.Add(1) }).URL, "")}
-	agent, gate, ended := newRig(t, cfg, Access{Account: &account}), newRig(t, cfg, Access{}), newRig(t, cfg, Access{Account: &account})
+	agent, gate := newRig(t, cfg, Access{Account: &account}), newRig(t, cfg, Access{})
+	ended := newRig(t, cfg, Access{Account: &account})
 	ended.Close()
 	borrowed, bare := agent.request(messages, ask), agent.request(messages, ask)
 	borrowed.Header.Set("Authorization", "Bearer "+gate.Token())
@@ -80,13 +90,17 @@ func TestWhoIsRefused(t *testing.T) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
-	for _, path := range []string{"/", messages + "/batches", messages + "/../files", responses + "/resp_1", provider.OpenAI.Mount + "/files"} {
+	for _, path := range []string{
+		"/", messages + "/batches", messages + "/../files", responses + "/resp_1", provider.OpenAI.Mount + "/files",
+	} {
 		equal(t, path, agent.post(path, ask).status, http.StatusNotFound)
 	}
 	equal(t, "forwarded", forwarded.Load(), 0)
 	agent.post(messages, ask)
 	equal(t, "forwarded with all in order", forwarded.Load(), 1)
-	equal(t, "ready", []bool{agent.gateway.Ready(provider.Anthropic.Name), agent.gateway.Ready(provider.OpenAI.Name)}, []bool{true, false})
+	equal(t, "ready", []bool{
+		agent.gateway.Ready(provider.Anthropic.Name), agent.gateway.Ready(provider.OpenAI.Name),
+	}, []bool{true, false})
 }
 
 func TestACapStopsTheNextRequest(t *testing.T) {
@@ -96,7 +110,8 @@ func TestACapStopsTheNextRequest(t *testing.T) {
 		equal(t, "status", r.post(messages, ask).status, http.StatusOK)
 	}
 	got := r.post(messages, ask)
-	if _, capped := errors.AsType[*money.CapError](r.Err()); !capped || !got.stopsAgents() || !strings.Contains(got.body, "its cap") {
+	_, capped := errors.AsType[*money.CapError](r.Err())
+	if !capped || !got.stopsAgents() || !strings.Contains(got.body, "its cap") {
 		t.Errorf("got %+v and %v", got, r.Err())
 	}
 }
@@ -104,7 +119,8 @@ func TestACapStopsTheNextRequest(t *testing.T) {
 func TestNothingIsForwardedUnrecorded(t *testing.T) {
 	r := modelRig(t, func(http.ResponseWriter, *http.Request) { t.Error("forwarded") })
 	r.ledger.broken = errors.New("disk full")
-	if got := r.post(messages, ask); !got.stopsAgents() || strings.Contains(got.body, "disk") || !errors.Is(r.Err(), r.ledger.broken) {
+	got := r.post(messages, ask)
+	if !got.stopsAgents() || strings.Contains(got.body, "disk") || !errors.Is(r.Err(), r.ledger.broken) {
 		t.Errorf("got %+v and %v", got, r.Err())
 	}
 }
@@ -147,7 +163,8 @@ func TestCloseDoesNotWaitForAStalledAgent(t *testing.T) {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
 	check(t, err)
 	defer conn.Close()
-	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: x\r\nX-Api-Key: %s\r\nExpect: 100-continue\r\nContent-Length: 9\r\n\r\n", messages, r.Token())
+	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: x\r\nX-Api-Key: %s\r\nExpect: 100-continue\r\nContent-Length: 9\r\n\r\n",
+		messages, r.Token())
 	_, err = conn.Read(make([]byte, 1)) // the gateway is now waiting for the body
 	check(t, err)
 	r.Close()
@@ -159,7 +176,8 @@ func TestNewRefusesBadSettings(t *testing.T) {
 		"base URL for openai": {Upstreams: provider.Upstreams{"openai": {BaseURL: "user:password@localhost:11434"}}},
 		`"10.0.0.0/33"`:       {Network: egress.Config{AllowPrivate: []string{"10.0.0.0/33"}}},
 	} {
-		if _, err := New(cfg, &ledger{}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "password") {
+		_, err := New(cfg, &ledger{})
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "password") {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 func TestPrices(t *testing.T) {
-	prices, err := price.Load([]byte("local: &free {input: 0, output: 0}\nalso-local: *free\nclaude-opus-5:\n  input: 4\n  output: $20\n"))
+	prices, err := price.Load([]byte("local: &free {input: 0, output: 0}\nalso-local: *free\n" +
+		"claude-opus-5:\n  input: 4\n  output: $20\n"))
 	check(t, err)
 	// Dollars per million tokens of input, cache writes, cache reads and output.
 	for model, want := range map[string][4]float64{

@@ -26,7 +26,7 @@ func confine(j Job) error {
 		sealDescriptors(),
 		lowerLimit(unix.RLIMIT_NPROC, uint64(j.Limits.Processes)+forkHeadroom),
 		lowerLimit(unix.RLIMIT_CORE, 0),
-		become(j.User),
+		switchUser(j.User),
 		// The command shares this user, but may not trace it or take its descriptors.
 		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0),
 		filterSystemCalls(),
@@ -53,7 +53,7 @@ func lowerLimit(resource int, to uint64) error {
 	return unix.Setrlimit(resource, &unix.Rlimit{Cur: to, Max: to})
 }
 
-func become(u User) error {
+func switchUser(u User) error {
 	if !u.Switch {
 		return nil
 	}

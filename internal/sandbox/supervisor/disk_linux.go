@@ -44,7 +44,7 @@ func (m *diskMeter) start(space func() (free, total int64)) {
 const walkEvery = 5 * time.Second
 
 // sample returns how the command must end, or nil.
-func (m *diskMeter) sample() *Ending {
+func (m *diskMeter) sample() *Result {
 	free, total := m.space()
 	m.atMost, m.free = m.atMost+max(m.free-free, 0), free
 	if m.atMost > m.limit || time.Now().After(m.nextWalk) {
@@ -55,9 +55,9 @@ func (m *diskMeter) sample() *Ending {
 	// Commands that write next to nothing still run, so that there is a way to tidy up.
 	switch reserve := min(1<<30, total/10); {
 	case m.atMost > m.limit:
-		return &Ending{Limit: &LimitError{Disk, m.limit}}
+		return &Result{Limit: &LimitError{Disk, m.limit}}
 	case free < reserve && m.freeAtStart-free > reserve/16:
-		return &Ending{DiskFull: true}
+		return &Result{DiskFull: true}
 	}
 	return nil
 }

@@ -2,8 +2,8 @@ package supervisor
 
 import "time"
 
-// Patience is how long a supervisor gets to clear up before it is killed.
-const Patience = 10 * time.Second
+// ExitTimeout is how long a supervisor gets to clear up before it is killed.
+const ExitTimeout = 10 * time.Second
 
 // A Job is what Colony asks of a supervisor.
 type Job struct {
@@ -26,8 +26,8 @@ type User struct {
 	Switch   bool // it is not Colony's own
 }
 
-// An Ending is a supervisor's answer.
-type Ending struct {
+// A Result is a supervisor's answer.
+type Result struct {
 	ExitCode int
 	Limit    *LimitError
 	Service  *ServiceError

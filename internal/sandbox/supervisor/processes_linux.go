@@ -16,8 +16,8 @@ type process struct {
 	memory      int64 // bytes that the kernel could not drop and read again
 }
 
-// passed returns the limit that the supervisor's descendants are over, if any.
-func (l Limits) passed() (*LimitError, error) {
+// exceeded returns the limit that the supervisor's descendants are over, if any.
+func (l Limits) exceeded() (*LimitError, error) {
 	tree, err := descendants()
 	var threads, memory int64
 	for _, p := range tree {
@@ -37,7 +37,7 @@ func killDescendants() {
 	if os.Getpid() == 1 {
 		return // the kernel empties the namespace before anyone sees this process exit
 	}
-	for deadline := time.Now().Add(Patience); hasChildren() && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(ExitTimeout); hasChildren() && time.Now().Before(deadline); {
 		tree, _ := descendants()
 		for _, p := range tree {
 			_ = syscall.Kill(p.pid, syscall.SIGKILL)

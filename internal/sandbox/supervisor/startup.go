@@ -10,8 +10,8 @@ import (
 
 const (
 	pollEvery = 100 * time.Millisecond
-	// settle is how long a service without a Ready command is given to fail.
-	settle = 250 * time.Millisecond
+	// startupGrace is how long a service without a Ready command is given to fail.
+	startupGrace = 250 * time.Millisecond
 )
 
 // A script is a shell command whose output is kept apart from the command's.
@@ -65,7 +65,7 @@ func startServices(started *children, services []Service, timeout time.Duration)
 			}
 		}()
 	}
-	settled := time.Now().Add(settle)
+	settled := time.Now().Add(startupGrace)
 	for _, service := range all {
 		if service.Ready == "" {
 			time.Sleep(time.Until(settled))

@@ -41,7 +41,7 @@ func init() {
 func supervise() error {
 	// Caught, not ignored: the command would inherit an ignored signal.
 	signal.Notify(make(chan os.Signal, 1))
-	colony, err := findLine()
+	colony, err := connect()
 	if err != nil {
 		return err
 	}
@@ -68,13 +68,13 @@ func supervise() error {
 }
 
 // run does the job, unless Colony hangs up or a limit is passed first.
-func (j Job) run(colony io.Reader) (Ending, error) {
+func (j Job) run(colony io.Reader) (Result, error) {
 	var started children
 	defer started.end()
 
-	ended, hungUp := make(chan Ending, 1), make(chan struct{})
-	disk, exited := newDiskMeter(j), make(chan Ending, 1)
-	go func() { exited <- j.perform(&started) }()
+	ended, hungUp := make(chan Result, 1), make(chan struct{})
+	disk, exited := newDiskMeter(j), make(chan Result, 1)
+	go func() { exited <- j.execute(&started) }()
 	go func() { ended <- watchDisk(disk, exited) }()
 	go func() {
 		_, _ = io.Copy(io.Discard, colony)
@@ -85,17 +85,17 @@ func (j Job) run(colony io.Reader) (Ending, error) {
 		case end := <-ended:
 			return end, nil
 		case <-hungUp:
-			return Ending{ExitCode: -1}, nil
+			return Result{ExitCode: -1}, nil
 		case <-sample:
-			if passed, err := j.Limits.passed(); passed != nil || err != nil {
-				return Ending{Limit: passed}, err
+			if passed, err := j.Limits.exceeded(); passed != nil || err != nil {
+				return Result{Limit: passed}, err
 			}
 		}
 	}
 }
 
 // watchDisk runs apart from the other sampling, which a walk would hold up.
-func watchDisk(disk *diskMeter, exited <-chan Ending) Ending {
+func watchDisk(disk *diskMeter, exited <-chan Result) Result {
 	for sample := time.Tick(sampleEvery); ; {
 		select {
 		case end := <-exited:
@@ -108,22 +108,22 @@ func watchDisk(disk *diskMeter, exited <-chan Ending) Ending {
 	}
 }
 
-func (j Job) perform(started *children) Ending {
+func (j Job) execute(started *children) Result {
 	if err := setEnvironment(j.Env); err != nil {
 		return notStarted(err)
 	}
 	services, failure := startServices(started, j.Services, j.ReadyTimeout)
 	if failure != nil {
-		return Ending{Service: failure}
+		return Result{Service: failure}
 	}
 	command, err := started.start(j.Args, 0, 1, 2)
 	if err != nil {
 		return notStarted(err)
 	}
 	if <-command.exited; command.code == 0 {
-		return Ending{} // it may have stopped a service on purpose
+		return Result{} // it may have stopped a service on purpose
 	}
-	return Ending{ExitCode: command.code, Service: services.failure()}
+	return Result{ExitCode: command.code, Service: services.failure()}
 }
 
 // setEnvironment replaces the supervisor's own, which lets a later NAME=value win.
@@ -138,10 +138,10 @@ func setEnvironment(env []string) error {
 	return nil
 }
 
-func notStarted(err error) Ending {
+func notStarted(err error) Result {
 	fmt.Fprintf(os.Stderr, "colony: %v\n", err)
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return Ending{ExitCode: 127}
+		return Result{ExitCode: 127}
 	}
-	return Ending{ExitCode: 126}
+	return Result{ExitCode: 126}
 }

@@ -12,8 +12,10 @@ import (
 
 func TestTheAppIsHeldToItsManifest(t *testing.T) {
 	hub, err := githubsim.Start(t.TempDir(), githubsim.Options{
-		Permissions: githubsim.Permissions{"metadata": "read", "contents": "read", "issues": "write", "pull_requests": "write", "statuses": "write"},
-		Events:      []string{"issues"},
+		Permissions: githubsim.Permissions{
+			"metadata": "read", "contents": "read", "issues": "write", "pull_requests": "write", "statuses": "write",
+		},
+		Events: []string{"issues"},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -40,5 +42,6 @@ func TestTheAppIsHeldToItsManifest(t *testing.T) {
 	hub.Install(hub.Owner)
 	hub.Suspend(hub.Owner)
 	hub.Install("stranger")
-	expect("{installation failed acme has suspended it.", "{installation warning stranger has installed it, and is ignored.")
+	expect("{installation failed acme has suspended it.",
+		"{installation warning stranger has installed it, and is ignored.")
 }

@@ -17,7 +17,8 @@ func TestTheManualListsEverySettingAndNoOther(t *testing.T) {
 	})
 	maps.DeleteFunc(read, func(name string, _ bool) bool {
 		alone, _ := FromEnvironment(func(asked string) string { return map[string]string{name: "file"}[asked] })
-		onlyLookedFor := strings.HasSuffix(name, "_FILE") && strings.HasPrefix(name, "COLONY_GITHUB_") && len(alone.SecretFiles) == 0
+		onlyLookedFor := strings.HasSuffix(name, "_FILE") && strings.HasPrefix(name, "COLONY_GITHUB_") &&
+			len(alone.SecretFiles) == 0
 		return onlyLookedFor || slices.Contains([]string{"HOME", "PATH", "XDG_STATE_HOME"}, name)
 	})
 	manual, err := os.ReadFile("../../../docs/operating.md")

@@ -54,7 +54,8 @@ func (e *environment) readServer() {
 	parse(e, "COLONY_PUBLIC_URL", &c.PublicURL, publicAddress)
 	c.MetricsToken = e.secret("COLONY_METRICS_TOKEN")
 	c.Owners = e.list("COLONY_ALLOWED_OWNERS")
-	if parse(e, "COLONY_ROLE", &c.Role, oneOf(Both, Webhooks, Workers)); c.Role != Both && !e.isSet("COLONY_DATABASE_URL") {
+	parse(e, "COLONY_ROLE", &c.Role, oneOf(Both, Webhooks, Workers))
+	if c.Role != Both && !e.isSet("COLONY_DATABASE_URL") {
 		e.reject("COLONY_ROLE", "servers can share work only through PostgreSQL; set COLONY_DATABASE_URL")
 	}
 	e.readGrants()

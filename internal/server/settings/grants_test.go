@@ -11,12 +11,14 @@ import (
 
 func TestGrantsAreReadFromTheEnvironment(t *testing.T) {
 	got, err := variables{
-		"COLONY_SETUP_SECRETS": "acme/shop=NPM_TOKEN, acme/*=INDEX_KEY", "NPM_TOKEN": "one", "INDEX_KEY_FILE": file(t, "two\r\n"),
+		"COLONY_SETUP_SECRETS": "acme/shop=NPM_TOKEN, acme/*=INDEX_KEY", "NPM_TOKEN": "one",
+		"INDEX_KEY_FILE":     file(t, "two\r\n"),
 		"COLONY_SETUP_REPOS": "acme/shop.js=Acme/lib",
 	}.read()
 	check(t, err)
 	want := []phase.SetupGrant{
-		{To: "acme/shop", Name: "NPM_TOKEN", Value: "one"}, {To: "acme/*", Name: "INDEX_KEY", Value: "two"}, {To: "acme/shop.js", Sibling: "Acme/lib"},
+		{To: "acme/shop", Name: "NPM_TOKEN", Value: "one"}, {To: "acme/*", Name: "INDEX_KEY", Value: "two"},
+		{To: "acme/shop.js", Sibling: "Acme/lib"},
 	}
 	if diff := cmp.Diff(want, got.Grants); diff != "" {
 		t.Error(diff)

@@ -23,7 +23,8 @@ func TestSlackSettings(t *testing.T) {
 	check(t, err)
 	want := slack.Settings{
 		AppToken: slackAppToken, BotToken: slackBotToken, APIURL: "https://slack.example.com/api",
-		Channels: []slack.Channel{{ID: "C1", Repo: "acme/shop"}, {ID: "G2", Repo: "acme/.github"}}, Users: []string{"U1", "W2"},
+		Channels: []slack.Channel{{ID: "C1", Repo: "acme/shop"}, {ID: "G2", Repo: "acme/.github"}},
+		Users:    []string{"U1", "W2"},
 		Reaction: "+1", HourlyLimit: 3, DailyBudget: 20 * money.Dollar, DryRun: true,
 	}
 	if diff := cmp.Diff(want, config.Slack); diff != "" {

@@ -95,7 +95,7 @@ func (i *initialiser) draft(ctx context.Context, checkout local.Checkout) (_ []b
 	}
 	p, detected := &i.project, detect.Resolve(run.Build{}, files)
 	p.Name, p.Stack = cmp.Or(p.Name, checkout.Repo().Name), cmp.Or(p.Stack, strings.Join(detect.Stacks(files), ", "))
-	starter := config.Starter{Personas: config.Cast{Pack: config.Packs()[0]}, Detected: detected}
+	starter := config.Starter{Personas: config.Personas{Pack: config.Packs()[0]}, Detected: detected}
 	if i.quick {
 		starter.Project = *p
 		return starter.Text()
@@ -140,7 +140,7 @@ func (i *initialiser) redoPersonas(ctx context.Context, old []config.File) ([]by
 	return cast.Into(old)
 }
 
-func (i *initialiser) choosePersonas(ctx context.Context) (config.Cast, error) {
+func (i *initialiser) choosePersonas(ctx context.Context) (config.Personas, error) {
 	packs := config.Packs()
 	i.print("\nPersonas question each task, and some of them review the work.")
 	for n, name := range packs {
@@ -152,12 +152,12 @@ func (i *initialiser) choosePersonas(ctx context.Context) (config.Cast, error) {
 		n, _ := strconv.Atoi(answer)
 		switch n = cmp.Or(n, slices.Index(append(packs, "your own"), strings.ToLower(answer))+1); {
 		case err != nil:
-			return config.Cast{}, err
+			return config.Personas{}, err
 		case 1 <= n && n <= len(packs):
-			return config.Cast{Pack: packs[n-1]}, nil
+			return config.Personas{Pack: packs[n-1]}, nil
 		case n == len(packs)+1:
 			if own, err := i.ownPersonas(ctx); err != nil || len(own) > 0 {
-				return config.Cast{Own: own}, err
+				return config.Personas{Own: own}, err
 			}
 		default:
 			i.print("Type a number from 1 to %d.", len(packs)+1)

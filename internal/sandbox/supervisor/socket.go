@@ -10,18 +10,18 @@ import (
 )
 
 const (
-	// lineFD is where a supervisor finds its line to Colony. Over it go one job,
-	// then the gateway's port if the job asks for one, then one ending.
-	lineFD = 3
-	// LineVariable names a socket to dial instead, in a container. There the streams go first.
-	LineVariable = "COLONY_SANDBOX_LINE"
+	// socketFD is where a supervisor finds its socket to Colony. Over it go one job,
+	// then the gateway's port if the job asks for one, then one result.
+	socketFD = 3
+	// SocketVariable names a socket to dial instead, in a container. There the streams go first.
+	SocketVariable = "COLONY_SANDBOX_LINE"
 )
 
-func findLine() (*os.File, error) {
-	path := os.Getenv(LineVariable)
+func connect() (*os.File, error) {
+	path := os.Getenv(SocketVariable)
 	if path == "" {
-		syscall.CloseOnExec(lineFD)
-		return os.NewFile(lineFD, "line"), nil
+		syscall.CloseOnExec(socketFD)
+		return os.NewFile(socketFD, "line"), nil
 	}
 	if os.Getpid() != 1 {
 		return nil, errors.New("the engine did not make the supervisor the container's first process")
@@ -67,19 +67,21 @@ func socket(family int, prepare func(fd int) error) (*os.File, error) {
 	return os.NewFile(uintptr(fd), "socket"), nil
 }
 
-// SendFiles passes open files over a line, from either end.
-func SendFiles(line syscall.Conn, files ...*os.File) error {
+// SendFiles passes open files over a socket, from either end.
+func SendFiles(conn syscall.Conn, files ...*os.File) error {
 	var fds []int
 	for _, file := range files {
 		fds = append(fds, int(file.Fd()))
 	}
-	return whenReady(line, syscall.RawConn.Write, func(fd int) error { return unix.Sendmsg(fd, []byte{0}, unix.UnixRights(fds...), nil, 0) })
+	return whenReady(conn, syscall.RawConn.Write, func(fd int) error {
+		return unix.Sendmsg(fd, []byte{0}, unix.UnixRights(fds...), nil, 0)
+	})
 }
 
 // ReceiveFiles takes exactly so many, which no child inherits.
-func ReceiveFiles(line syscall.Conn, count int) ([]*os.File, error) {
+func ReceiveFiles(conn syscall.Conn, count int) ([]*os.File, error) {
 	var files []*os.File
-	err := whenReady(line, syscall.RawConn.Read, func(fd int) error {
+	err := whenReady(conn, syscall.RawConn.Read, func(fd int) error {
 		syscall.ForkLock.RLock()
 		defer syscall.ForkLock.RUnlock()
 		control := make([]byte, unix.CmsgSpace(4*count))
@@ -105,9 +107,11 @@ func ReceiveFiles(line syscall.Conn, count int) ([]*os.File, error) {
 	return nil, fmt.Errorf("got %d of %d descriptors", len(files), count)
 }
 
-// whenReady makes a system call on a line, whether that blocks or is polled.
-func whenReady(line syscall.Conn, await func(syscall.RawConn, func(uintptr) bool) error, call func(fd int) error) error {
-	raw, err := line.SyscallConn()
+// whenReady makes a system call on a socket, whether that blocks or is polled.
+func whenReady(
+	conn syscall.Conn, await func(syscall.RawConn, func(uintptr) bool) error, call func(fd int) error,
+) error {
+	raw, err := conn.SyscallConn()
 	if err != nil {
 		return err
 	}
