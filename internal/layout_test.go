@@ -13,7 +13,7 @@ const module = "colony.example/colony/"
 // The command line starts the server, which serves the other interfaces, so it stands apart from them.
 var folders = []string{
 	"cmd", "dev", "ui/cli", "local", "server", "ui", "engine", "job", "github", "check", "config", "model", "workspace", "sandbox",
-	"run", "instructions", "text", "panics",
+	"language", "run", "instructions", "text", "panics",
 	"dev/sim", "dev/testenv", // a simulator must not share Colony's mistakes
 }
 

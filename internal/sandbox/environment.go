@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"colony.example/colony/internal/language"
 )
 
 const (
@@ -15,33 +17,16 @@ const (
 	defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 )
 
-// cacheVariables point package managers at their folders in the cache.
-var cacheVariables = []struct{ name, folder string }{
-	{"XDG_CACHE_HOME", "xdg"}, // also Yarn 1, Poetry, Deno and more
-	{"GOMODCACHE", "go-mod"},
-	{"GOCACHE", "go-build"},
-	{"npm_config_cache", "npm"},
-	{"PNPM_HOME", "pnpm"},
-	{"YARN_GLOBAL_FOLDER", "yarn"},
-	{"COREPACK_HOME", "corepack"},
-	{"PIP_CACHE_DIR", "pip"},
-	{"UV_CACHE_DIR", "uv"},
-	{"UV_PYTHON_INSTALL_DIR", "uv-python"},
-	{"CARGO_HOME", "cargo"},
-	{"GRADLE_USER_HOME", "gradle"},
-	{"MAVEN_USER_HOME", "maven"}, // only the wrapper reads it; see javaOptions
-}
-
 var (
-	proxyVariables = []string{
-		"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY",
-	}
-	caVariables = []string{
-		"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS",
-		"REQUESTS_CA_BUNDLE", "PIP_CERT", "CARGO_HTTP_CAINFO", "npm_config_cafile",
-	}
+	caches = language.Gather(func(l *language.Language) []language.Cache { return l.Caches },
+		language.Cache{Variable: "XDG_CACHE_HOME", Folder: "xdg"}) // also Yarn 1, Poetry, Deno and more
+	proxyVariables = language.Gather(func(l *language.Language) []string { return l.ProxyVariables },
+		"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
+	caVariables = language.Gather(func(l *language.Language) []string { return l.CAVariables },
+		"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO")
 	systemCABundles = []string{
-		"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
+		"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+		"/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
 	}
 )
 
@@ -61,8 +46,8 @@ func (b *Box) environment(inside folders, command []string) []string {
 			env = append(env, name+"="+value)
 		}
 	}
-	for _, v := range cacheVariables {
-		set(filepath.Join(inside.cache, v.folder), v.name)
+	for _, c := range caches {
+		set(filepath.Join(inside.cache, c.Folder), c.Variable)
 	}
 	if b.GatewayURL != "" {
 		set(b.GatewayURL, proxyVariables...)
@@ -72,8 +57,12 @@ func (b *Box) environment(inside folders, command []string) []string {
 		set(inside.caBundle, caVariables...)
 	}
 	env = slices.Concat(env, b.spec.Env, command)
-	// Options such as a heap size add to the box's own, or they would cut Java off from the network.
-	set(strings.TrimSpace(javaOptions(inside, b.GatewayURL)+" "+valueOf(javaVariable, env)), javaVariable)
+	for _, l := range language.All {
+		if l.Options != nil { // the user's, such as a heap size, add to the box's, which lead to the network
+			options := l.Options(inside.home, inside.cache, b.GatewayURL) + " " + valueOf(l.OptionsVariable, env)
+			set(strings.TrimSpace(options), l.OptionsVariable)
+		}
+	}
 	return env
 }
 
@@ -82,7 +71,7 @@ func (b *Box) toolVariables() []string {
 	if tools := b.sandbox.tools; b.spec.Image == "" {
 		return append([]string{"PATH=" + strings.Join(tools.path, ":")}, tools.env...)
 	}
-	env := slices.DeleteFunc(slices.Clone(b.image.Config.Env), func(variable string) bool { return strings.Index(variable, "=") < 1 })
+	env := slices.DeleteFunc(slices.Clone(b.image.Config.Env), func(v string) bool { return strings.Index(v, "=") < 1 })
 	return append(env, "PATH="+cmp.Or(valueOf("PATH", env), defaultPath)+":"+launcherPath)
 }
 

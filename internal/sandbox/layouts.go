@@ -4,37 +4,25 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"colony.example/colony/internal/language"
 )
 
 // programFolders are the names under which an installation keeps its programs.
 var programFolders = []string{"bin", "sbin", "shims", "condabin", "libexec"}
 
-// layouts say which parts of an installation are shown, by a file that marks
-// its kind. The rest stays hidden: tools keep their tokens beside their bin.
-var layouts = []struct {
-	marker string
-	parts  []string
-}{
-	{".", []string{"bin", "sbin", "lib", "lib64", "libexec", "include", "share"}},
-	{"pkg/tool", []string{"."}},                                          // Go
-	{"shims", []string{"."}},                                             // pyenv, rbenv, asdf and their kin
-	{"pyvenv.cfg", []string{"pyvenv.cfg"}},                               // a Python environment
-	{"conda-meta", []string{"conda-meta", "ssl", "*-conda-*"}},           // a conda prefix
-	{"release", []string{"release", "conf", "jmods", "jre"}},             // a JDK
-	{"bin/m2.conf", []string{"boot", "conf/logging"}},                    // Maven
-	{"Cellar", []string{"Cellar", "opt", "etc/ld.so.*", "etc/openssl*"}}, // Homebrew
-}
-
-// toolHomes are the variables by which a program finds its installation, and
-// the folder in the operator's home that it would use without one.
-var toolHomes = []struct{ program, variable, fallback string }{
-	{"rustup", "RUSTUP_HOME", ".rustup"},
-	{"pyenv", "PYENV_ROOT", ".pyenv"},
-	{"rbenv", "RBENV_ROOT", ".rbenv"},
-	{"asdf", "ASDF_DATA_DIR", ".asdf"},
-	{"java", "JAVA_HOME", ""},
-	{"dotnet", "DOTNET_ROOT", ""},
-}
+var (
+	layouts = language.Gather(func(l *language.Language) []language.Layout { return l.Layouts }, []language.Layout{
+		{Marker: ".", Parts: []string{"bin", "sbin", "lib", "lib64", "libexec", "include", "share"}},
+		{Marker: "shims", Parts: []string{"."}},                                             // pyenv, rbenv, asdf
+		{Marker: "Cellar", Parts: []string{"Cellar", "opt", "etc/ld.so.*", "etc/openssl*"}}, // Homebrew
+	}...)
+	toolHomes = language.Gather(func(l *language.Language) []language.Home { return l.Homes }, []language.Home{
+		{Program: "rbenv", Variable: "RBENV_ROOT", Default: ".rbenv"},
+		{Program: "asdf", Variable: "ASDF_DATA_DIR", Default: ".asdf"},
+		{Program: "dotnet", Variable: "DOTNET_ROOT"},
+	}...)
+)
 
 // installation lists what the programs in a folder need beside it.
 func installation(dir, home string) []string {
@@ -48,8 +36,8 @@ func installation(dir, home string) []string {
 	}
 	var parts []string
 	for _, layout := range layouts {
-		if glob(prefix, layout.marker) != nil {
-			for _, part := range layout.parts {
+		if glob(prefix, layout.Marker) != nil {
+			for _, part := range layout.Parts {
 				parts = append(parts, glob(prefix, part)...)
 			}
 		}

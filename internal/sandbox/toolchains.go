@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/sandbox/supervisor"
 )
 
@@ -34,7 +35,8 @@ func findToolchains(path string, hide []string) *toolchains {
 	for _, secret := range hide {
 		t.secrets = append(t.secrets, realPath(secret))
 	}
-	for _, pattern := range systemPaths {
+	patterns := language.Gather(func(l *language.Language) []string { return l.SystemPaths }, systemPaths...)
+	for _, pattern := range patterns {
 		for _, match := range glob("/", pattern[1:]) {
 			if resolved, links, ok := resolve(match); ok {
 				t.system.add(resolved)
@@ -57,12 +59,12 @@ func findToolchains(path string, hide []string) *toolchains {
 
 func (t *toolchains) findHomes() {
 	for _, tool := range toolHomes {
-		dir := os.Getenv(tool.variable)
-		if dir == "" && tool.fallback != "" {
-			dir = filepath.Join(t.home, tool.fallback)
+		dir := os.Getenv(tool.Variable)
+		if dir == "" && tool.Default != "" {
+			dir = filepath.Join(t.home, tool.Default)
 		}
-		if _, err := supervisor.LookPath(tool.program, t.path); err == nil && t.show(dir) {
-			t.env = append(t.env, tool.variable+"="+dir)
+		if _, err := supervisor.LookPath(tool.Program, t.path); err == nil && t.show(dir) {
+			t.env = append(t.env, tool.Variable+"="+dir)
 		}
 	}
 }
@@ -134,7 +136,8 @@ func (t *toolchains) holdsSecret(path string) bool {
 	return slices.ContainsFunc(t.secrets, func(secret string) bool { return within(secret, path) })
 }
 
-// leadsToSibling spares the resolving of most links in /usr/bin: the sibling is shown, or is a link that gets its own turn.
+// leadsToSibling spares the resolving of most links in /usr/bin:
+// the sibling is shown, or is a link that gets its own turn.
 func leadsToSibling(link string) bool {
 	target, err := os.Readlink(link)
 	return err == nil && !strings.Contains(target, "/")

@@ -79,7 +79,9 @@ func (m *Mirror) Accept(ctx context.Context, bundle []byte, draft Draft) (Saved,
 }
 
 // withhold puts the parent's version back wherever the draft says, and returns what that undid as a patch.
-func withhold(ctx context.Context, g git, tree string, changes []FileChange, draft Draft) (kept, patch string, err error) {
+func withhold(
+	ctx context.Context, g git, tree string, changes []FileChange, draft Draft,
+) (kept, patch string, err error) {
 	if draft.Withhold == nil {
 		return tree, "", nil
 	}

@@ -19,7 +19,8 @@ func TestAcceptTakesOnlyTheFinalTree(t *testing.T) {
 	f.sh("rm leak; echo b >b")
 	theirs := f.commit()
 
-	saved, err := w.mirror.Accept(t.Context(), f.bundle("sh", "-c", "git bundle create ~/work.bundle origin/main..work"), w.draft(w.base))
+	saved, err := w.mirror.Accept(t.Context(), f.bundle("sh", "-c", "git bundle create ~/work.bundle origin/main..work"),
+		w.draft(w.base))
 	check(t, err)
 	if w.mirror.Has(t.Context(), saved.Head) {
 		t.Error("the mirror has the commit before it was restored")
@@ -27,10 +28,12 @@ func TestAcceptTakesOnlyTheFinalTree(t *testing.T) {
 	check(t, w.mirror.Restore(t.Context(), 1, saved))
 
 	got := w.inMirror().run("git", "log", "--format=%T %P %an <%ae> %cn %B", w.base.SHA+".."+saved.Head.SHA)
-	if want := theirs.Tree + " " + w.base.SHA + " colony[bot] <bot@colony.invalid> colony[bot] Do the task\n"; got != want {
+	want := theirs.Tree + " " + w.base.SHA + " colony[bot] <bot@colony.invalid> colony[bot] Do the task\n"
+	if got != want {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
-	if objects := w.inMirror().sh("git cat-file --batch-all-objects --batch-check"); strings.Contains(objects, leak) || strings.Contains(objects, theirs.SHA) {
+	objects := w.inMirror().sh("git cat-file --batch-all-objects --batch-check")
+	if strings.Contains(objects, leak) || strings.Contains(objects, theirs.SHA) {
 		t.Error("the agent's history is in the mirror")
 	}
 }
@@ -38,7 +41,8 @@ func TestAcceptTakesOnlyTheFinalTree(t *testing.T) {
 func TestNoChangeMakesNoCommit(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "echo a >a")
-	if saved := w.work(w.base, "git commit --quiet --allow-empty -m nothing"); saved.Head != w.base || saved.Bundle != nil {
+	saved := w.work(w.base, "git commit --quiet --allow-empty -m nothing")
+	if saved.Head != w.base || saved.Bundle != nil {
 		t.Errorf("got %+v", saved)
 	}
 }
@@ -48,7 +52,8 @@ func TestAcceptRefuses(t *testing.T) {
 	const tools = `blob=$(echo x | git hash-object -w --stdin)
 entries() { seq "$1" | sed "s/^/$2 $3	/" | git mktree; }
 header() { printf '# v2 git bundle\n%s refs/heads/work\n\n' "$1"; }
-pack() { header "$1"; git cat-file --batch-all-objects --batch-check='%(objectname)' | git pack-objects --quiet --stdout; }
+pack() { header "$1"; git cat-file --batch-all-objects --batch-check='%(objectname)' |
+git pack-objects --quiet --stdout; }
 exec >~/work.bundle
 `
 	for _, c := range []struct{ name, script, reason string }{
@@ -58,14 +63,23 @@ exec >~/work.bundle
 		{"half a pack", "pack $(entries 1 '100644 blob' $blob) | head -c 120", "index-pack"},
 		{"a tip that is no tree", "pack $blob", "holds no tree"},
 		{"a tip that is not there", "pack $(echo y | git hash-object --stdin)", "holds no tree"},
-		{"a file that is not there", `pack $(printf '100644 blob %s\ta\n' $(echo y | git hash-object --stdin) | git mktree --missing)`, "did not receive"},
+		{
+			"a file that is not there", `pack $(printf '100644 blob %s\ta\n' $(echo y | git hash-object --stdin) | git ` +
+				`mktree --missing)`, "did not receive",
+		},
 		{"a .git entry", `pack $(printf '100644 blob %s\t.git\n' $blob | git mktree)`, "hasDotgit"},
 		{"a .git entry in disguise", `pack $(printf '100644 blob %s\t.GIT \n' $blob | git mktree)`, "hasDotgit"},
 		{"a .. entry", `pack $(printf '100644 blob %s\t..\n' $blob | git mktree)`, "hasDotdot"},
 		{"one name twice", `pack $(printf '100644 blob %s\ta\n' $blob $blob | git mktree)`, "duplicateEntries"},
 		{"too many paths", "pack $(entries 5001 '100644 blob' $blob)", "more than 5000 paths"},
-		{"a bomb of empty folders", "t=$(git mktree </dev/null); for i in $(seq 12); do t=$(entries 10 '040000 tree' $t); done; pack $t", "more than 5000 paths"},
-		{"one file many times over", "pack $(entries 200 '100644 blob' $(head -c 1000000 /dev/zero | git hash-object -w --stdin))", "more than 128 MiB"},
+		{
+			"a bomb of empty folders", "t=$(git mktree </dev/null); for i in $(seq 12); " +
+				"do t=$(entries 10 '040000 tree' $t); done; pack $t", "more than 5000 paths",
+		},
+		{
+			"one file many times over", "pack $(entries 200 '100644 blob' $(head -c 1000000 /dev/zero | git hash-object -w " +
+				"--stdin))", "more than 128 MiB",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -107,7 +121,8 @@ func TestTheLatestBundleRestoresARunOnAnotherMachine(t *testing.T) {
 func TestSquashDependsOnlyOnItsInput(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
-	w.origin.sh("git commit --quiet --allow-empty -m first; echo a >a; git add a; GIT_COMMITTER_DATE='1000000000 +0200' git commit --quiet -m second")
+	w.origin.sh("git commit --quiet --allow-empty -m first; echo a >a; git add a; " +
+		"GIT_COMMITTER_DATE='1000000000 +0200' git commit --quiet -m second")
 	w.fetch()
 	branches, err := w.mirror.Branches(t.Context())
 	check(t, err)

@@ -15,7 +15,9 @@ const asStored = "* -text -eol -ident !working-tree-encoding\n"
 // Combine commits the draft's merge, or else the carried work on top of the
 // draft's parent. Conflicts are committed with their markers, and listed. It
 // works in a checkout that no sandbox has seen, and that names no merge driver.
-func (m *Mirror) Combine(ctx context.Context, draft Draft, carried *run.Carried) (saved Saved, conflicts []string, err error) {
+func (m *Mirror) Combine(
+	ctx context.Context, draft Draft, carried *run.Carried,
+) (saved Saved, conflicts []string, err error) {
 	dir, err := os.MkdirTemp(m.all.Scratch, "combine-")
 	if err != nil {
 		return Saved{}, nil, err
@@ -29,7 +31,8 @@ func (m *Mirror) Combine(ctx context.Context, draft Draft, carried *run.Carried)
 	args := []string{"merge", "--quiet", "--no-commit", "--no-ff", draft.Incoming.SHA}
 	if !draft.Merge {
 		// Picked, not merged: the person may have dropped commits that the work was built on.
-		whole, err := commitTree(ctx, g, carried.To.Tree, Draft{Parent: carried.From, Author: draft.Author, Message: "Colony's work"})
+		squashed := Draft{Parent: carried.From, Author: draft.Author, Message: "Colony's work"}
+		whole, err := commitTree(ctx, g, carried.To.Tree, squashed)
 		if err != nil {
 			return Saved{}, nil, err
 		}
@@ -58,7 +61,8 @@ func (m *Mirror) Combine(ctx context.Context, draft Draft, carried *run.Carried)
 	return saved, conflicts, err
 }
 
-// keepDeleted settles a conflict over a file that a person has removed their way: they may have meant to purge it.
+// keepDeleted resolves a conflict over a file that a person has removed by removing it:
+// they may have meant to purge it.
 func keepDeleted(ctx context.Context, g git) error {
 	entries, err := g.records(ctx, "status", "-z", "--no-renames", "--untracked-files=no")
 	for _, entry := range entries {

@@ -40,27 +40,27 @@ type File struct {
 
 // Write commits files over the draft's parent. The mirror gets the result only through Restore.
 func (m *Mirror) Write(ctx context.Context, files []File, draft Draft) (Saved, error) {
-	aside, err := m.quarantine(ctx)
+	quarantine, err := m.quarantine(ctx)
 	if err != nil {
 		return Saved{}, err
 	}
-	defer os.RemoveAll(aside.dir)
+	defer os.RemoveAll(quarantine.dir)
 	entries := map[string]Entry{}
 	for _, file := range files {
 		entry := Entry{Mode: Absent, Object: strings.Repeat("0", len(draft.Parent.Tree))}
 		if file.Mode != "" {
 			entry.Mode = file.Mode
-			if entry.Object, err = aside.feed(file.Content).line(ctx, "hash-object", "-w", "--stdin"); err != nil {
+			if entry.Object, err = quarantine.feed(file.Content).line(ctx, "hash-object", "-w", "--stdin"); err != nil {
 				return Saved{}, err
 			}
 		}
 		entries[file.Path] = entry
 	}
-	tree, err := overlay(ctx, aside, draft.Parent.Tree, entries)
+	tree, err := overlay(ctx, quarantine, draft.Parent.Tree, entries)
 	if err != nil {
 		return Saved{}, err
 	}
-	return commit(ctx, aside, tree, draft)
+	return commit(ctx, quarantine, tree, draft)
 }
 
 // overlay makes a tree from another by way of the repository's index.
@@ -107,7 +107,8 @@ func commitTree(ctx context.Context, g git, tree string, draft Draft) (run.Commi
 		args = append(args, "-p", draft.Incoming.SHA)
 	}
 	who := draft.Author
-	sha, err := g.with("GIT_AUTHOR_NAME="+who.Name, "GIT_AUTHOR_EMAIL="+who.Email, "GIT_COMMITTER_NAME="+who.Name, "GIT_COMMITTER_EMAIL="+who.Email).
-		feed([]byte(draft.Message)).line(ctx, args...)
+	g = g.with("GIT_AUTHOR_NAME="+who.Name, "GIT_AUTHOR_EMAIL="+who.Email,
+		"GIT_COMMITTER_NAME="+who.Name, "GIT_COMMITTER_EMAIL="+who.Email)
+	sha, err := g.feed([]byte(draft.Message)).line(ctx, args...)
 	return run.Commit{SHA: sha, Tree: tree}, err
 }

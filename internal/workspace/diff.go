@@ -9,6 +9,7 @@ import (
 	"github.com/sourcegraph/go-diff/diff"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Mode is the kind of an entry in a git tree.
@@ -41,11 +42,7 @@ type FileChange struct {
 
 // Paths lists those of some changes.
 func Paths(changes []FileChange) []string {
-	paths := make([]string, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
-	}
-	return paths
+	return collect.Texts(changes, func(change FileChange) string { return change.Path })
 }
 
 // Changes lists the files that differ between two commits.
@@ -53,7 +50,9 @@ func (m *Mirror) Changes(ctx context.Context, from, to run.Commit) ([]FileChange
 	if from.Tree == to.Tree {
 		return nil, nil
 	}
-	return remember(&m.changes, [2]string{from.Tree, to.Tree}, func() ([]FileChange, error) { return diffTree(ctx, m.git, from.Tree, to.Tree) })
+	return cached(&m.changes, [2]string{from.Tree, to.Tree}, func() ([]FileChange, error) {
+		return diffTree(ctx, m.git, from.Tree, to.Tree)
+	})
 }
 
 func diffTree(ctx context.Context, g git, args ...string) ([]FileChange, error) {
@@ -65,7 +64,9 @@ func diffTree(ctx context.Context, g git, args ...string) ([]FileChange, error) 
 	var objects strings.Builder
 	for i := 0; i+1 < len(records); i += 2 {
 		fields := strings.Fields(strings.TrimPrefix(records[i], ":"))
-		change := FileChange{Path: records[i+1], Old: Entry{Mode(fields[0]), fields[2]}, New: Entry{Mode(fields[1]), fields[3]}}
+		change := FileChange{
+			Path: records[i+1], Old: Entry{Mode(fields[0]), fields[2]}, New: Entry{Mode(fields[1]), fields[3]},
+		}
 		changes = append(changes, change)
 		objects.WriteString(change.New.Object + "\n")
 	}
@@ -99,7 +100,8 @@ type Patch struct {
 
 // Patch compares two trees as GitHub shows them, over all paths or only some.
 func (m *Mirror) Patch(ctx context.Context, fromTree, toTree string, paths ...string) (Patch, error) {
-	out, err := m.git.output(ctx, append([]string{"diff-tree", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", fromTree, toTree, "--"}, paths...)...)
+	args := []string{"diff-tree", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", fromTree, toTree, "--"}
+	out, err := m.git.output(ctx, append(args, paths...)...)
 	if err != nil {
 		return Patch{}, err
 	}

@@ -27,7 +27,9 @@ func TestPatch(t *testing.T) {
 		lines                int
 		shown                []int // of the file f
 	}{
-		{"an edit shows three lines around it", "seq 20 >f", "seq 20 | sed s/^10$/ten/ >f", 2, []int{7, 8, 9, 10, 11, 12, 13}},
+		{
+			"an edit shows three lines around it", "seq 20 >f", "seq 20 | sed s/^10$/ten/ >f", 2, []int{7, 8, 9, 10, 11, 12, 13},
+		},
 		{"two hunks leave a gap", "seq 20 >f", "seq 0 21 >f", 2, []int{1, 2, 3, 4, 19, 20, 21, 22}},
 		{"a new file of one line", "", "echo x >f", 1, []int{1}},
 		{"a deleted file", "seq 3 >f", "rm f", 3, nil},
@@ -41,7 +43,10 @@ func TestPatch(t *testing.T) {
 		{"a file that becomes a link", "seq 2 >f", "rm f; ln -s a f", 3, []int{1}},
 		{"CRLF", `printf 'a\r\n\r\nb\r\n' >f`, `printf 'a\r\n\r\nc\r\n' >f`, 2, []int{1, 2, 3}},
 		{"no final newline", "printf a >f", "printf b >f", 2, []int{1}},
-		{"lines that look like a diff", `printf -- '-- a/x\n' >f`, `printf '++ b/x\n@@ -1 +30 @@\ndiff --git a/x b/x\n' >f`, 4, []int{1, 2, 3}},
+		{
+			"lines that look like a diff", `printf -- '-- a/x\n' >f`, `printf '++ b/x\n@@ -1 +30 @@\ndiff --git a/x b/x\n' >f`,
+			4, []int{1, 2, 3},
+		},
 		{"a very long line", "", "seq 50000 | tr -d '\\n' >f", 1, []int{1}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -105,7 +110,9 @@ func TestChanges(t *testing.T) {
 		}
 		got = append(got, strings.Join([]string{c.Path, string(c.Old.Mode), string(c.New.Mode), string(content)}, " "))
 	}
-	want := []string{"gone 100644 000000 ", "link 000000 120000 same", "moved 000000 100644 gone\n", "run 100644 100755 run\n"}
+	want := []string{
+		"gone 100644 000000 ", "link 000000 120000 same", "moved 000000 100644 gone\n", "run 100644 100755 run\n",
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -24,17 +25,18 @@ const (
 	maxOutput  = 256 << 20
 )
 
-// endTogether passes a signal on to git's helpers. Git does not, and they would carry on with a push, or wait minutes for a remote.
-const endTogether = `trap 'trap "" TERM; kill 0; wait' TERM; git "$@" & wait $!`
+// signalHelpers passes a signal on to git's helpers.
+// Git does not, and they would carry on with a push, or wait minutes for a remote.
+const signalHelpers = `trap 'trap "" TERM; kill 0; wait' TERM; git "$@" & wait $!`
 
 var errTooMuchOutput = errors.New("too much output")
 
-// GitError is git's own complaint.
-type GitError struct{ command, complaint string }
+// GitError is a failure of git, in git's own words.
+type GitError struct{ command, stderr string }
 
-func (e *GitError) Error() string { return "git " + e.command + ": " + e.complaint }
+func (e *GitError) Error() string { return "git " + e.command + ": " + e.stderr }
 
-// git runs git in one folder, deaf to the operator's own git settings and never prompting.
+// git runs git in one folder, ignoring the operator's own git settings and never prompting.
 type git struct {
 	dir    string
 	env    []string
@@ -44,7 +46,7 @@ type git struct {
 }
 
 func (g git) with(env ...string) git {
-	g.env = append(append([]string{}, g.env...), env...)
+	g.env = slices.Concat(g.env, env)
 	return g
 }
 
@@ -57,20 +59,18 @@ func (g git) output(ctx context.Context, args ...string) ([]byte, error) {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", args...)
 	if g.remote {
-		cmd = exec.CommandContext(ctx, "sh", append([]string{"-c", endTogether, "git"}, args...)...)
+		cmd = exec.CommandContext(ctx, "sh", append([]string{"-c", signalHelpers, "git"}, args...)...)
 	}
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = g.dir, bytes.NewReader(g.stdin), 5*time.Second
 	// Unlike a kill, this lets git remove its lock files.
 	cmd.Cancel, cmd.SysProcAttr = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, diesWithColony()
 	cmd.SysProcAttr.Setpgid = g.remote
 	cmd.Env = append([]string{
-		"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
+		"PATH=" + os.Getenv("PATH"), "LC_ALL=C",
+		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
 		"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120",
 	}, g.env...)
-	stdout, stderr := &boundedBuffer{limit: maxOutput}, &boundedBuffer{limit: 1 << 20}
-	if g.limit > 0 {
-		stdout.limit = g.limit
-	}
+	stdout, stderr := &boundedBuffer{limit: cmp.Or(g.limit, maxOutput)}, &boundedBuffer{limit: 1 << 20}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 
 	switch err := cmd.Run(); {

@@ -15,7 +15,8 @@ var bot = run.Author{Name: "colony[bot]", Email: "bot@colony.invalid"}
 
 // oddNames are legal, and each has tripped up some parser of git's output.
 var oddNames = []string{
-	"a b", "trailing ", `"quoted"`, "it's", `back\slash`, "é語😀", "\xff", "-rf", "new\nline", "tab\tbed", "[a]*", ":(top)a", "c d/b/e f",
+	"a b", "trailing ", `"quoted"`, "it's", `back\slash`, "é語😀", "\xff", "-rf", "new\nline", "tab\tbed", "[a]*",
+	":(top)a", "c d/b/e f",
 }
 
 func check(t *testing.T, err error) {
@@ -34,12 +35,12 @@ type folder struct {
 func (f folder) run(args ...string) string {
 	f.t.Helper()
 	cmd := exec.CommandContext(f.t.Context(), args[0], args[1:]...)
-	var complaint strings.Builder
-	cmd.Dir, cmd.Stderr = f.dir, &complaint
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = f.dir, &stderr
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + f.home, "GIT_CONFIG_NOSYSTEM=1"}
 	out, err := cmd.Output()
 	if err != nil {
-		f.t.Fatalf("%q: %v\n%s", args, err, &complaint)
+		f.t.Fatalf("%q: %v\n%s", args, err, &stderr)
 	}
 	return strings.TrimSuffix(string(out), "\n")
 }
@@ -58,7 +59,8 @@ func (f folder) write(name, content string) {
 
 func (f folder) commit() run.Commit {
 	f.t.Helper()
-	sha, tree, _ := strings.Cut(f.sh("git add --all; git commit --quiet --allow-empty -m change; git log -1 --format='%H %T'"), " ")
+	sha, tree, _ := strings.Cut(f.sh("git add --all; git commit --quiet --allow-empty -m change; "+
+		"git log -1 --format='%H %T'"), " ")
 	return run.Commit{SHA: sha, Tree: tree}
 }
 
@@ -84,7 +86,8 @@ type world struct {
 func newWorld(t *testing.T, script string) *world {
 	t.Helper()
 	w := &world{t: t, origin: folder{t, t.TempDir(), t.TempDir()}}
-	w.origin.sh("git init --quiet -b main; git config user.name maintainer; git config user.email maintainer@example.com\n" + script)
+	w.origin.sh("git init --quiet -b main; git config user.name maintainer; " +
+		"git config user.email maintainer@example.com\n" + script)
 	w.base = w.origin.commit()
 	w.replaceMirror()
 	return w

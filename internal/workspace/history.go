@@ -62,11 +62,13 @@ func (m *Mirror) log(ctx context.Context, args ...string) ([]run.Commit, error) 
 
 // Subjects lists the first lines of the latest commits' messages, but for merges and Colony's own.
 func (m *Mirror) Subjects(ctx context.Context, tip run.Commit) ([]string, error) {
-	return m.git.records(ctx, "log", "-z", "-100", "--no-merges", "--invert-grep", "--grep=^Colony-Run: ", "--format=%s", tip.SHA, "--")
+	return m.git.records(ctx, "log", "-z", "-100", "--no-merges", "--invert-grep", "--grep=^Colony-Run: ",
+		"--format=%s", tip.SHA, "--")
 }
 
 // Mentions reports whether any text file in a commit may have one of some words in it.
 func (m *Mirror) Mentions(ctx context.Context, commit run.Commit, words ...string) bool {
-	failure, failed := errors.AsType[*GitError](m.git.run(ctx, "grep", "--quiet", "-I", "-E", strings.Join(words, "|"), commit.Tree, "--"))
-	return !failed || failure.complaint != "exit status 1"
+	err := m.git.run(ctx, "grep", "--quiet", "-I", "-E", strings.Join(words, "|"), commit.Tree, "--")
+	failure, failed := errors.AsType[*GitError](err)
+	return !failed || failure.stderr != "exit status 1"
 }

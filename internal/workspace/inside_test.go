@@ -10,7 +10,8 @@ import (
 )
 
 func TestTheFilesCountHoweverAnAgentLeavesGit(t *testing.T) {
-	const diverge = "git switch -qc side; echo side >a; git commit -qam side; git switch -q work; echo ours >a; git commit -qam ours\n"
+	const diverge = "git switch -qc side; echo side >a; git commit -qam side; git switch -q work; echo ours >a; " +
+		"git commit -qam ours\n"
 	for name, script := range map[string]string{
 		"nothing staged":           "",
 		"commits of its own":       "echo first >a; git commit -qam first",
@@ -53,7 +54,8 @@ func TestWhatSetupLeavesStaysOutOfCommits(t *testing.T) {
 	f.run(workspace.AfterSetupCommand(w.base)...)
 
 	// The agent's own files have names that a careless pattern would match too.
-	f.sh("echo b >ab; echo b >made; echo b >trailing; echo b >line; echo later >venv/later; mkdir src/__pycache__; echo c >src/__pycache__/a.pyc")
+	f.sh("echo b >ab; echo b >made; echo b >trailing; echo b >line; echo later >venv/later; mkdir src/__pycache__; " +
+		"echo c >src/__pycache__/a.pyc")
 	head := w.take(f, w.base).Head
 	if diff := cmp.Diff([]string{"ab", "line", "lock", "made", "src/a", "trailing"}, w.tree(head).Paths()); diff != "" {
 		t.Error(diff)
@@ -77,27 +79,34 @@ func TestOnlyTheFilesThatAnAgentTouchedAreNormalised(t *testing.T) {
 	w.base = branches["main"]
 
 	head := w.work(w.base, "touch ./*; echo c >>edited; chmod +x executable; rm -f nowhere; ln -sf elsewhere link").Head
-	if got, want := w.inMirror().run("git", "diff", "--name-only", w.base.SHA, head.SHA), "edited\nexecutable\nlink"; got != want {
+	got, want := w.inMirror().run("git", "diff", "--name-only", w.base.SHA, head.SHA), "edited\nexecutable\nlink"
+	if got != want {
 		t.Errorf("the commit changes %q, want %q", got, want)
 	}
 }
 
 func TestWhatIsLeftOutOfACommitIsNamed(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, "printf '*.log\\ndist/\\ncache/\\n' >.gitignore; mkdir -p kept/node_modules; echo a >kept/node_modules/a")
+	w := newWorld(t, "printf '*.log\\ndist/\\ncache/\\n"+
+		"' >.gitignore; mkdir -p kept/node_modules; echo a >kept/node_modules/a")
 	f := w.checkout(w.base)
 	f.sh("mkdir -p dist/js cache public; touch dist/js/a cache/a public/built made edited")
 	f.run(workspace.AfterSetupCommand(w.base)...)
 
 	f.sh(`mkdir -p web/node_modules/.bin fixture/node_modules kept/node_modules/.bin env
-		touch web/node_modules/.bin/tool fixture/node_modules/a kept/node_modules/.bin/b env/pyvenv.cfg public/robots new.log forced.log
+		touch web/node_modules/.bin/tool fixture/node_modules/a kept/node_modules/.bin/b
+		touch env/pyvenv.cfg public/robots new.log forced.log
 		touch -t 209901010000 dist/js/a edited; git add --force forced.log`)
 	paths := w.tree(w.take(f, w.base).Head).Paths()
-	want := []string{".gitignore", "fixture/node_modules/a", "forced.log", "kept/node_modules/.bin/b", "kept/node_modules/a", "public/robots"}
+	want := []string{
+		".gitignore", "fixture/node_modules/a", "forced.log", "kept/node_modules/.bin/b", "kept/node_modules/a",
+		"public/robots",
+	}
 	if diff := cmp.Diff(want, paths); diff != "" {
 		t.Error(diff)
 	}
-	if got, want := f.sh(`sort "$HOME/`+workspace.LeftOutName+`"`), "dist/\nedited\nenv/\nnew.log\nweb/node_modules/"; got != want {
+	got := f.sh(`sort "$HOME/` + workspace.LeftOutName + `"`)
+	if want := "dist/\nedited\nenv/\nnew.log\nweb/node_modules/"; got != want {
 		t.Errorf("%q is named, want %q", got, want)
 	}
 }

@@ -15,7 +15,8 @@ import (
 
 var (
 	lfsAttribute = regexp.MustCompile(`(?m)^[^#].*\sfilter=lfs\b`)
-	lfsPointer   = regexp.MustCompile(`\Aversion https://git-lfs\.github\.com/spec/v1\n(?:.*\n)*oid sha256:([0-9a-f]{64})\n`)
+	lfsPointer   = regexp.MustCompile(`\Aversion https://git-lfs\.github\.com/spec/v1\n(?:.*\n)*` +
+		`oid sha256:([0-9a-f]{64})\n`)
 )
 
 // UsesLFS reports whether any of a tree's attributes send files to Git LFS.
@@ -47,13 +48,18 @@ func (m *Mirror) FetchLFS(ctx context.Context, remote func() (Remote, error), co
 	if filepath.IsAbs(from.URL) {
 		address = "file://" + from.URL
 	}
-	err = m.contact(ctx, from, "-c", "lfs.url="+address, "-c", "remote.origin.url="+from.URL, "-c", "lfs.fetchinclude=", "-c", "lfs.fetchexclude=",
-		"-c", "lfs.skipdownloaderrors=false", "-c", "lfs.transfer.maxretries=2", "-c", "core.hooksPath="+os.DevNull, "lfs", "fetch", "origin", commit.SHA)
+	err = m.contact(ctx, from, "-c", "lfs.url="+address, "-c", "remote.origin.url="+from.URL,
+		"-c", "lfs.fetchinclude=", "-c", "lfs.fetchexclude=",
+		"-c", "lfs.skipdownloaderrors=false", "-c", "lfs.transfer.maxretries=2",
+		"-c", "core.hooksPath="+os.DevNull, "lfs", "fetch", "origin", commit.SHA)
 	if err != nil {
 		return fmt.Errorf("fetching the LFS objects of %.7s: %w", commit.SHA, err)
 	}
 	return errors.Join(os.MkdirAll(m.LFS(), 0o755), os.WriteFile(mark, nil, 0o600))
 }
+
+// pointersMark is in the .git of a checkout whose LFS files are still pointers.
+const pointersMark = "colony-lfs"
 
 // EnableLFS has the sandbox's git, and never the host's, turn a new checkout's pointers into files. See [ResetCommand].
 func (m *Mirror) EnableLFS(dir string) error {

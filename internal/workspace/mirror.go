@@ -46,8 +46,8 @@ func (m *Mirror) ReadFailure() error {
 	return nil
 }
 
-// remember returns what find has given before for a key. Callers must not change it.
-func remember[K comparable, V any](known *sync.Map, key K, find func() (V, error)) (V, error) {
+// cached returns what find has given before for a key. Callers must not change it.
+func cached[K comparable, V any](known *sync.Map, key K, find func() (V, error)) (V, error) {
 	if value, ok := known.Load(key); ok {
 		return value.(V), nil
 	}
@@ -58,9 +58,11 @@ func remember[K comparable, V any](known *sync.Map, key K, find func() (V, error
 	return value, err
 }
 
-// blob remembers only small ones.
+// blob caches only small ones.
 func (m *Mirror) blob(ctx context.Context, object string) ([]byte, error) {
-	content, err := remember(&m.blobs, object, func() ([]byte, error) { return m.git.output(ctx, "cat-file", "blob", object) })
+	content, err := cached(&m.blobs, object, func() ([]byte, error) {
+		return m.git.output(ctx, "cat-file", "blob", object)
+	})
 	if len(content) > 16<<10 {
 		m.blobs.Delete(object)
 	}
@@ -75,7 +77,8 @@ func (all *Mirrors) Open(ctx context.Context, repoID int64) (*Mirror, error) {
 func (all *Mirrors) open(ctx context.Context, repoID int64, dir string) (*Mirror, error) {
 	// The ceiling keeps git from looking above a damaged one for some other repository.
 	m := &Mirror{all: all, repoID: repoID, git: git{dir: dir, env: all.Env}.with("GIT_CEILING_DIRECTORIES=" + all.Dir)}
-	if err := os.Chtimes(dir, time.Time{}, time.Now()); !errors.Is(err, fs.ErrNotExist) { // its time is that of its last use
+	// Its time is that of its last use.
+	if err := os.Chtimes(dir, time.Time{}, time.Now()); !errors.Is(err, fs.ErrNotExist) {
 		return m, err
 	}
 	// Made aside and moved into place, so that a mirror is never half made.
@@ -135,14 +138,16 @@ func (m *Mirror) Checkout(ctx context.Context, commit run.Commit, dir string) er
 func (m *Mirror) checkout(ctx context.Context, commit run.Commit, dir, attributes string) error {
 	err := m.git.run(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--template=",
 		"--config=user.name=agent", "--config=user.email=agent@colony.invalid", "--config=gc.auto=0", "--", m.git.dir, dir)
-	if _, missing := os.Stat(filepath.Join(m.git.dir, "shallow")); err == nil && missing == nil { // git then ignores --shared, and copies only the branches
+	// From a shallow mirror, git ignores --shared and copies only the branches.
+	if _, missing := os.Stat(filepath.Join(m.git.dir, "shallow")); err == nil && missing == nil {
 		err = os.WriteFile(filepath.Join(dir, ".git", "objects", "info", "alternates"), []byte(m.Objects()+"\n"), 0o644)
 	}
 	if info := filepath.Join(dir, ".git", "info"); err == nil && attributes != "" {
 		err = errors.Join(os.Mkdir(info, 0o755), os.WriteFile(filepath.Join(info, "attributes"), []byte(attributes), 0o644))
 	}
 	if err == nil {
-		err = m.git.in(dir).with(Settings(Setting{"checkout.workers", "0"})...).run(ctx, "checkout", "--quiet", "-B", "work", commit.SHA, "--")
+		parallel := m.git.in(dir).with(Settings(Setting{"checkout.workers", "0"})...)
+		err = parallel.run(ctx, "checkout", "--quiet", "-B", "work", commit.SHA, "--")
 	}
 	if err != nil {
 		return fmt.Errorf("checking out %s: %w", commit.SHA, err)

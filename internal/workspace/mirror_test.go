@@ -13,7 +13,8 @@ func TestTheOperatorsGitSettingsHaveNoEffect(t *testing.T) {
 	operator.sh(`mkdir hooks git
 for hook in post-checkout pre-push reference-transaction; do printf '#!/bin/sh\nexit 1\n' >hooks/$hook; done
 chmod +x hooks/*
-printf '[core]\nhooksPath = %s/hooks\nautocrlf = true\n[commit]\ngpgSign = true\n[diff]\nnoprefix = true\n' "$PWD" | tee .gitconfig >git/config
+printf '[core]\nhooksPath = %s/hooks\nautocrlf = true\n[commit]\ngpgSign = true\n[diff]\nnoprefix = true\n' "$PWD" |
+tee .gitconfig >git/config
 echo '* eol=crlf' >git/attributes`)
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "GIT_TEMPLATE_DIR", "GIT_DIR", "GIT_OBJECT_DIRECTORY"} {
 		t.Setenv(name, operator.dir)
@@ -35,9 +36,11 @@ func TestAnAgentsHooksAndFiltersNeverRunOnTheHost(t *testing.T) {
 	f.sh("echo '* filter=planted diff=planted' >.gitattributes; echo b >a")
 	head := w.take(f, w.base).Head
 	f.sh(`mkdir .git/hooks
-printf '#!/bin/sh\ntouch %s/ran\n' "$HOME" | tee .git/hooks/pre-push .git/hooks/reference-transaction >.git/hooks/post-checkout
+printf '#!/bin/sh\ntouch %s/ran\n' "$HOME" |
+tee .git/hooks/pre-push .git/hooks/reference-transaction >.git/hooks/post-checkout
 chmod +x .git/hooks/*
-for setting in core.fsmonitor filter.planted.smudge diff.planted.textconv; do git config $setting "$PWD/.git/hooks/pre-push"; done`)
+for setting in core.fsmonitor filter.planted.smudge diff.planted.textconv; do
+git config $setting "$PWD/.git/hooks/pre-push"; done`)
 
 	bundle, err := os.ReadFile(filepath.Join(f.home, "work.bundle"))
 	check(t, err)

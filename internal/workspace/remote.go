@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +19,8 @@ import (
 var ErrRejected = errors.New("the push was rejected")
 
 // git gives the cause of a network failure only in words.
-var unreachable = regexp.MustCompile(`(?i)(returned error:|HTTP) (429|5\d\d)|could not resolve|failed to connect|connection (reset|timed out)|empty reply|operation too slow`)
+var unreachable = regexp.MustCompile(`(?i)(returned error:|HTTP) (429|5\d\d)|could not resolve|failed to connect|` +
+	`connection (reset|timed out)|empty reply|operation too slow`)
 
 // undecided is in a rejection that is not on the merits.
 const undecided = "Unable to determine if workflow can be created or updated due to timeout"
@@ -30,8 +32,8 @@ func (m *Mirror) Fetch(ctx context.Context, remote Remote) error {
 		return err
 	}
 	defer unlock()
-	return m.contact(ctx, remote, "fetch", "--quiet", "--prune", "--update-shallow", "--no-write-fetch-head", "--no-recurse-submodules", "--",
-		remote.URL, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+	return m.fetch(ctx, remote, []string{"--prune", "--update-shallow"},
+		"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 }
 
 // Push sends a commit to a branch. It never forces, so it can only create the branch or append to it.
@@ -46,21 +48,14 @@ func (m *Mirror) Append(ctx context.Context, remote Remote, commit run.Commit, b
 		return fmt.Errorf("%s does not follow %s", commit.SHA, at.SHA)
 	}
 	ref := "refs/heads/" + branch
-	return m.contact(ctx, remote, "push", "--quiet", "--force-with-lease="+ref+":"+at.SHA, "--", remote.URL, commit.SHA+":"+ref)
+	return m.contact(ctx, remote, "push", "--quiet", "--force-with-lease="+ref+":"+at.SHA,
+		"--", remote.URL, commit.SHA+":"+ref)
 }
 
 // FetchPull fetches a pull request's head by its number, which also works for a fork's.
 func (m *Mirror) FetchPull(ctx context.Context, remote Remote, number int) (run.Commit, error) {
-	unlock, err := m.all.locks.Lock(ctx, m.repoID)
-	if err != nil {
-		return run.Commit{}, err
-	}
-	defer unlock()
 	ref := fmt.Sprintf("refs/pull/%d/head", number)
-	if err := m.contact(ctx, remote, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", remote.URL, "+"+ref+":"+ref); err != nil {
-		return run.Commit{}, err
-	}
-	return m.resolve(ctx, ref)
+	return m.fetchOne(ctx, remote, ref, ref)
 }
 
 // FetchCommit fetches one commit by its hash, unless the mirror has it.
@@ -68,16 +63,24 @@ func (m *Mirror) FetchCommit(ctx context.Context, remote Remote, sha string) (ru
 	if commit, err := m.resolve(ctx, sha); err == nil {
 		return commit, nil
 	}
+	return m.fetchOne(ctx, remote, sha, "refs/pinned/"+sha, "--update-shallow")
+}
+
+func (m *Mirror) fetchOne(ctx context.Context, remote Remote, name, ref string, flags ...string) (run.Commit, error) {
 	unlock, err := m.all.locks.Lock(ctx, m.repoID)
 	if err != nil {
 		return run.Commit{}, err
 	}
 	defer unlock()
-	err = m.contact(ctx, remote, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--update-shallow", "--", remote.URL, "+"+sha+":refs/pinned/"+sha)
-	if err != nil {
+	if err := m.fetch(ctx, remote, append(flags, "--no-tags"), "+"+name+":"+ref); err != nil {
 		return run.Commit{}, err
 	}
-	return m.resolve(ctx, sha)
+	return m.resolve(ctx, name)
+}
+
+func (m *Mirror) fetch(ctx context.Context, remote Remote, flags []string, refspecs ...string) error {
+	command := []string{"fetch", "--quiet", "--no-write-fetch-head", "--no-recurse-submodules"}
+	return m.contact(ctx, remote, slices.Concat(command, flags, []string{"--", remote.URL}, refspecs)...)
 }
 
 // Setting is one of git's.
@@ -106,9 +109,9 @@ func SignedIn(remote Remote) []Setting {
 func (m *Mirror) contact(ctx context.Context, remote Remote, args ...string) error {
 	// The token goes in the environment: arguments are public, and a setting would be written to disk.
 	signedIn := m.git.with(Settings(SignedIn(remote)...)...)
-
 	signedIn.remote = true
-	return retry.Do(ctx, retry.WithMaxRetries(2, retry.NewExponential(250*time.Millisecond)), func(ctx context.Context) error {
+	backoff := retry.WithMaxRetries(2, retry.NewExponential(250*time.Millisecond))
+	return retry.Do(ctx, backoff, func(ctx context.Context) error {
 		switch err := signedIn.run(ctx, args...); {
 		case err == nil:
 			return nil

@@ -16,7 +16,9 @@ func TestAnyLegalBranchNameGoesThereAndBack(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "git commit --quiet --allow-empty -m first; git tag release")
 	want := map[string]run.Commit{"main": w.base}
-	for _, name := range []string{"-f", "+force", `it's"`, "é/語\u00a0😀", "$(id);#&", "release", "heads/main", "a%20b"} {
+	for _, name := range []string{
+		"-f", "+force", `it's"`, "é/語\u00a0😀", "$(id);#&", "release", "heads/main", "a%20b",
+	} {
 		check(t, w.mirror.Push(t.Context(), w.remote(), w.base, name))
 		want[name] = w.base
 	}
@@ -93,7 +95,8 @@ func TestFetchTellsAnOutageFromARefusal(t *testing.T) {
 			defer server.Close()
 
 			err := newWorld(t, "").mirror.Fetch(t.Context(), workspace.Remote{URL: server.URL + "/acme/app.git", Token: token})
-			if _, outage := errors.AsType[*run.OutageError](err); err == nil || outage != c.outage || strings.Contains(err.Error(), token) {
+			_, outage := errors.AsType[*run.OutageError](err)
+			if err == nil || outage != c.outage || strings.Contains(err.Error(), token) {
 				t.Errorf("got %v", err)
 			}
 		})

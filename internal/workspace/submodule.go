@@ -54,5 +54,6 @@ func (m *Mirror) Gitlink(ctx context.Context, commit run.Commit, path string) (s
 
 // Submodule returns a submodule's own mirror, which lies inside its parent's and goes with it.
 func (m *Mirror) Submodule(ctx context.Context, s run.Submodule) (*Mirror, error) {
-	return m.all.open(ctx, m.repoID, filepath.Join(m.git.dir, "modules", fmt.Sprintf("%.8x.git", sha256.Sum256([]byte(s.URL)))))
+	name := fmt.Sprintf("%.8x.git", sha256.Sum256([]byte(s.URL)))
+	return m.all.open(ctx, m.repoID, filepath.Join(m.git.dir, "modules", name))
 }

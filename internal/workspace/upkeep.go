@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -31,7 +32,8 @@ func (m *Mirror) DiscardIfDamaged(ctx context.Context) (bool, error) {
 		}
 		if entry.IsDir() && strings.HasSuffix(path, ".git") { // the mirror itself, or a submodule's
 			// A repository's history may break git's stricter rules, which is no damage.
-			if failure, ok := errors.AsType[*GitError](m.git.in(path).run(ctx, "fsck", "--no-dangling")); ok && isDamage(failure.complaint) {
+			failure, ok := errors.AsType[*GitError](m.git.in(path).run(ctx, "fsck", "--no-dangling"))
+			if ok && isDamage(failure.stderr) {
 				return failure
 			}
 		}
@@ -43,13 +45,15 @@ func (m *Mirror) DiscardIfDamaged(ctx context.Context) (bool, error) {
 	return true, m.all.remove(m.git.dir)
 }
 
-func isDamage(complaint string) bool {
-	for line := range strings.Lines(complaint) {
-		if !strings.HasPrefix(line, "error in ") && !strings.HasPrefix(line, "warning in ") && !strings.HasPrefix(line, "notice: ") {
+var fsckRemark = regexp.MustCompile(`^(error in |warning in |notice: )`)
+
+func isDamage(stderr string) bool {
+	for line := range strings.Lines(stderr) {
+		if !fsckRemark.MatchString(line) {
 			return true
 		}
 	}
-	return !strings.Contains(complaint, "error in ") // missing objects are named on standard output only
+	return !strings.Contains(stderr, "error in ") // missing objects are named on standard output only
 }
 
 // remove moves a mirror away first, so that none is ever half there.

@@ -3,9 +3,9 @@ package cilog
 import (
 	"regexp"
 	"strings"
-)
 
-const gap = "[…]"
+	"colony.example/colony/internal/text/excerpt"
+)
 
 var anyError = regexp.MustCompile(`(?i)\b(error|fatal|failed)\b`)
 
@@ -29,12 +29,12 @@ func shorten(text string, size int) string {
 	cause += head(text[first:], size*3/4-len(cause))
 	rest := text[start+len(cause):]
 	if start > 0 {
-		cause = gap + "\n" + cause
+		cause = excerpt.Gap + "\n" + cause
 	}
 	if len(cause)+len(rest) <= size {
 		return cause + rest
 	}
-	cause += "\n" + gap + "\n"
+	cause += "\n" + excerpt.Gap + "\n"
 	return cause + tail(rest, size-len(cause))
 }
 

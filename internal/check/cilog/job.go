@@ -2,7 +2,6 @@ package cilog
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -22,7 +21,7 @@ type job struct {
 	step     *step
 	title    string // of a group that the next line may show to be a step's header
 	failures []failedStep
-	blame    blame
+	cause    cause
 }
 
 func newJob(limit int) *job {
@@ -56,7 +55,7 @@ func opensHeader(title, next string) bool {
 func (j *job) begin(next *step) {
 	if j.step.failed {
 		failure := j.step.finish()
-		j.blame.weigh(failure)
+		j.cause.add(failure)
 		// Of too many failures, keep the first ones and the last.
 		room := max(j.limit/minShare, 2)
 		j.failures = append(j.failures[:min(len(j.failures), room-1)], failure)
@@ -70,7 +69,7 @@ func (j *job) digest() Digest {
 	if len(j.failures) == 0 && !last.cleansUp {
 		j.failures = []failedStep{last.finish()}
 	}
-	return Digest{Excerpt: j.excerpt(), Infrastructure: j.blame.infrastructure()}
+	return Digest{Excerpt: j.excerpt(), Infrastructure: j.cause.infrastructure()}
 }
 
 // excerpt shares the limit among the failures. The short ones go first, and
@@ -82,7 +81,7 @@ func (j *job) excerpt() string {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(j.failures[a].output), len(j.failures[b].output)) })
+	slices.SortStableFunc(order, func(a, b int) int { return len(j.failures[a].output) - len(j.failures[b].output) })
 	left := j.limit
 	for done, i := range order {
 		texts[i] = j.failures[i].fit(left/(len(order)-done) - len(separator))

@@ -15,7 +15,8 @@ var (
 	// setting ends the script in a step's header.
 	setting = regexp.MustCompile(`^(shell: |with:$|env:$)`)
 	// stepEnd is the runner's word that a script did not succeed.
-	stepEnd = regexp.MustCompile(`^(Process completed with exit code|The operation was canceled|The (action|job) .*(timed out|exceeded)|An error occurred trying to start process)`)
+	stepEnd = regexp.MustCompile(`^(Process completed with exit code|The operation was canceled|` +
+		`The (action|job) .*(timed out|exceeded)|An error occurred trying to start process)`)
 )
 
 // A step takes the lines of one step: a header that names its command, then its output.
@@ -26,7 +27,7 @@ type step struct {
 	failed               bool
 	runnerFault          string
 	output               *testoutput.Output
-	sieve                *sieve
+	filter               *repeatFilter
 }
 
 // A failedStep is what is kept of a step.
@@ -38,7 +39,7 @@ type failedStep struct {
 
 func newStep(title string) *step {
 	output := testoutput.New()
-	return &step{title: title, inHeader: title != "", output: output, sieve: newSieve(output)}
+	return &step{title: title, inHeader: title != "", output: output, filter: newRepeatFilter(output)}
 }
 
 func (s *step) read(line []byte) {
@@ -50,7 +51,7 @@ func (s *step) read(line []byte) {
 	case s.inHeader:
 		s.readHeader(string(line))
 	default:
-		s.sieve.add(bytes.TrimPrefix(line, []byte(groupMark)))
+		s.filter.add(bytes.TrimPrefix(line, []byte(groupMark)))
 	}
 }
 
@@ -70,15 +71,17 @@ func (s *step) readError(message []byte) {
 	}
 	s.failed = s.failed || !s.isScript || s.runnerFault != "" || stepEnd.Match(message)
 	s.inHeader = false
-	s.sieve.add(message)
+	s.filter.add(message)
 }
 
 func (s *step) finish() failedStep {
-	s.sieve.flush(endSize)
+	s.filter.flush(endSize)
 	result := s.output.Result(evidence.Gate{}, 1, false, 0)
 	command := s.title
 	if s.script != "" {
 		command = strings.TrimSpace(s.script)
 	}
-	return failedStep{command: head(command, maxCommand), output: result.Excerpt, runnerFault: s.runnerFault, tests: result.Tests}
+	return failedStep{
+		command: head(command, maxCommand), output: result.Excerpt, runnerFault: s.runnerFault, tests: result.Tests,
+	}
 }

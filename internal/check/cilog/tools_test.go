@@ -20,13 +20,24 @@ func TestTotal(t *testing.T) { t.Error("total is 7, want 9: connection reset by 
 		{"go test -v ./...", "cart_test.go", goTest, "total is 7, want 9"},
 		{"go test -json ./...", "cart_test.go", goTest, "total is 7, want 9"},
 		{"go build ./...", "cart.go", "package cart\nvar total = discount", "undefined: discount"},
-		{"gcc -Wall -fdiagnostics-color=always -c cart.c", "cart.c", "int total(void) { int spare; return discount; }", "undeclared"},
-		{"node --test", "cart.test.js", `require("node:test")("total", () => require("node:assert").equal(7, 9, "total is " + 7));`, "total is 7"},
-		{"python3 -m unittest", "test_cart.py", "import unittest\nclass Cart(unittest.TestCase):\n  def test_total(self): self.assertEqual(7, 9)", "AssertionError: 7 != 9"},
+		{
+			"gcc -Wall -fdiagnostics-color=always -c cart.c", "cart.c", "int total(void) { int spare; return discount; }",
+			"undeclared",
+		},
+		{
+			"node --test", "cart.test.js",
+			`require("node:test")("total", () => require("node:assert").equal(7, 9, "total is " + 7));`, "total is 7",
+		},
+		{
+			"python3 -m unittest", "test_cart.py",
+			"import unittest\nclass Cart(unittest.TestCase):\n  def test_total(self): self.assertEqual(7, 9)",
+			"AssertionError: 7 != 9",
+		},
 	} {
 		t.Run(c.command, func(t *testing.T) {
 			t.Parallel()
-			output := runFailing(t, c.command, fstest.MapFS{"go.mod": {Data: []byte("module cart\n")}, c.file: {Data: []byte(c.source)}})
+			output := runFailing(t, c.command,
+				fstest.MapFS{"go.mod": {Data: []byte("module cart\n")}, c.file: {Data: []byte(c.source)}})
 			for _, limit := range []int{2000, 50_000} {
 				got := digest(t, limit,
 					script("make selftest", "--- FAIL: TestOnPurpose (0.00s)\nwrite: no space left on device\n"),

@@ -5,14 +5,18 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"colony.example/colony/internal/language"
+	"colony.example/colony/internal/language/project"
+	"colony.example/colony/internal/text/collect"
 )
 
-// A stake is what a folder is to a gate.
-type stake int
+// A relevance is what a folder is to a gate.
+type relevance int
 
 const (
-	unrelated stake = iota
-	shared          // around the gate's projects: lockfiles, common settings, anything unclaimed
+	unrelated relevance = iota
+	shared              // around the gate's projects: lockfiles, common settings, anything unclaimed
 	own
 )
 
@@ -21,21 +25,21 @@ var prose = []string{"*.md", "docs/**", "examples/**", ".changeset/**", ".github
 
 // A layout is where a tree's projects are.
 type layout struct {
-	projects []*project
-	byDir    map[string][]*project
+	projects []*project.Project
+	byDir    map[string][]*project.Project
 	// dirs has the projects' folders, and the folders that hold nothing but projects, each before those inside it.
 	dirs []string
 }
 
-func layoutOf(r root, projects []*project) layout {
-	l := layout{projects: projects, byDir: map[string][]*project{}}
+func layoutOf(r project.Dir, projects []*project.Project) layout {
+	l := layout{projects: projects, byDir: map[string][]*project.Project{}}
 	parents := map[string]bool{}
 	for _, p := range projects {
-		l.byDir[p.dir], parents[path.Dir(p.dir)] = append(l.byDir[p.dir], p), true
+		l.byDir[p.Dir], parents[path.Dir(p.Dir)] = append(l.byDir[p.Dir], p), true
 	}
 	dirs := slices.Collect(maps.Keys(l.byDir))
 	for parent := range parents {
-		if l.byDir[parent] == nil && !slices.ContainsFunc(r.at(parent).files(), func(file string) bool {
+		if l.byDir[parent] == nil && !slices.ContainsFunc(r.At(parent).Files(), func(file string) bool {
 			child, _, _ := strings.Cut(file, "/")
 			return l.byDir[path.Join(parent, child)] == nil && path.Ext(child) != ".md"
 		}) {
@@ -43,19 +47,19 @@ func layoutOf(r root, projects []*project) layout {
 		}
 	}
 	slices.Sort(dirs)
-	l.dirs = append([]string{"."}, where(dirs, func(dir string) bool { return dir != "." })...)
+	l.dirs = append([]string{"."}, collect.Filter(dirs, func(dir string) bool { return dir != "." })...)
 	return l
 }
 
 // paths starts from everything and takes out what is known not to matter, so
 // that a file that detection cannot place runs the gate.
-func (l layout) paths(p *project, kind string) (globs []string) {
-	inputs := closure(l.projects, checkedBy(p, kind, l.projects)...)
-	stakes := map[string]stake{}
+func (l layout) paths(p *project.Project, kind string) (globs []string) {
+	inputs := project.Closure(l.projects, project.CheckedBy(p, kind, l.projects)...)
+	known := map[string]relevance{}
 	for _, dir := range l.dirs {
-		outer := stakeAround(dir, stakes)
-		stakes[dir] = l.stakeIn(dir, outer, inputs)
-		switch stakes[dir] {
+		outer := relevanceAround(dir, known)
+		known[dir] = l.relevanceOf(dir, outer, inputs)
+		switch known[dir] {
 		case shared:
 			globs = append(globs, path.Join(dir, "**"))
 			for _, glob := range slices.Concat(prose, l.codeIn(dir)) {
@@ -74,25 +78,25 @@ func (l layout) paths(p *project, kind string) (globs []string) {
 	return globs
 }
 
-func stakeAround(dir string, stakes map[string]stake) stake {
+func relevanceAround(dir string, known map[string]relevance) relevance {
 	for dir != "." {
 		dir = path.Dir(dir)
-		if s, ok := stakes[dir]; ok {
+		if s, ok := known[dir]; ok {
 			return s
 		}
 	}
 	return unrelated
 }
 
-func (l layout) stakeIn(dir string, outer stake, inputs []*project) stake {
+func (l layout) relevanceOf(dir string, outer relevance, inputs []*project.Project) relevance {
 	here := l.byDir[dir]
-	isInput := func(input *project) bool { return input.dir == dir }
+	isInput := func(input *project.Project) bool { return input.Dir == dir }
 	// Only a manifest of its own stack ends a project: a Go module may embed the web app inside it.
-	endsHere := func(input *project) bool { return slices.ContainsFunc(here, input.contains) }
+	endsHere := func(input *project.Project) bool { return slices.ContainsFunc(here, input.Contains) }
 	switch {
 	case slices.ContainsFunc(inputs, isInput), outer == own && !slices.ContainsFunc(inputs, endsHere):
 		return own
-	case dir == "." || slices.ContainsFunc(inputs, func(input *project) bool { return input.home == dir }):
+	case dir == "." || slices.ContainsFunc(inputs, func(input *project.Project) bool { return input.Workspace == dir }):
 		return shared
 	}
 	return unrelated
@@ -100,11 +104,11 @@ func (l layout) stakeIn(dir string, outer stake, inputs []*project) stake {
 
 // codeIn lists the source of a folder's own projects, which those below it do not share.
 func (l layout) codeIn(dir string) (globs []string) {
-	for _, p := range where(l.byDir[dir], (*project).hasGates) {
-		if p.stack == "go" {
-			globs = append(globs, "**/*.go")
-		} else if p.stack != "node" { // a script may reach anywhere
-			globs = append(globs, "src/**")
+	for _, p := range withGates(l.byDir[dir]) {
+		for _, lang := range language.All {
+			if lang.Stack == p.Stack && lang.OwnCode != "" {
+				globs = append(globs, lang.OwnCode)
+			}
 		}
 	}
 	return slices.Compact(globs)

@@ -7,16 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"colony.example/colony/internal/language/project"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
-)
-
-// The usual kinds of gate.
-const (
-	build     = "build"
-	lint      = "lint"
-	typecheck = "typecheck"
-	test      = "test"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Resolve completes the configured checks with what the tree shows.
@@ -25,12 +19,14 @@ const (
 // no command and is not left to CI. Detected gates may be named like "test:go"
 // or "test:packages/api", and a configured "test" replaces all of those.
 func Resolve(configured run.Build, tree fs.FS) run.Build {
-	setup, detected := detect(open(tree))
+	setup, detected := detect(project.Open(tree))
 	checks := configured
 	checks.Setup = cmp.Or(configured.Setup, setup)
 	checks.Gates = slices.Concat(
-		where(detected, func(g evidence.Gate) bool { return !has(configured.Gates, g.Name) && !has(configured.Gates, kind(g)) }),
-		where(configured.Gates, func(g evidence.Gate) bool { return g.Command != "" || g.CI }),
+		collect.Filter(detected, func(g evidence.Gate) bool {
+			return !project.HasGate(configured.Gates, g.Name) && !project.HasGate(configured.Gates, kind(g))
+		}),
+		collect.Filter(configured.Gates, func(g evidence.Gate) bool { return g.Command != "" || g.CI }),
 	)
 	slices.SortStableFunc(checks.Gates, func(a, b evidence.Gate) int { return cmp.Compare(costOf(a), costOf(b)) })
 	return checks
@@ -38,11 +34,11 @@ func Resolve(configured run.Build, tree fs.FS) run.Build {
 
 // Stacks names the toolchains that a tree uses, such as "Go" or "Node (pnpm)".
 func Stacks(tree fs.FS) (titles []string) {
-	r := open(tree)
+	r := project.Open(tree)
 	projects, _ := discover(r)
 	for _, p := range projects {
-		if !slices.Contains(titles, p.title) {
-			titles = append(titles, p.title)
+		if !slices.Contains(titles, p.Title) {
+			titles = append(titles, p.Title)
 		}
 	}
 	if len(titles) == 0 && len(makeGates(r)) > 0 {
@@ -51,21 +47,21 @@ func Stacks(tree fs.FS) (titles []string) {
 	return titles
 }
 
-func detect(r root) (setup string, gates []evidence.Gate) {
+func detect(r project.Dir) (setup string, gates []evidence.Gate) {
 	projects, complete := discover(r)
 	layout := layoutOf(r, projects)
 	var setups []string
 	for _, p := range projects {
 		switch {
-		case p.setup == "":
-		case p.dir == ".":
-			setups = append(setups, p.setup)
+		case p.Setup == "":
+		case p.Dir == ".":
+			setups = append(setups, p.Setup)
 		default: // an older branch may not have the folder
-			setups = append(setups, "(cd "+quote(p.dir)+" || exit 0; "+p.setup+")")
+			setups = append(setups, "(cd "+project.Quote(p.Dir)+" || exit 0; "+p.Setup+")")
 		}
-		for _, g := range p.gates {
-			if p.dir != "." {
-				g.Dir = p.dir
+		for _, g := range p.Gates {
+			if p.Dir != "." {
+				g.Dir = p.Dir
 			}
 			g.Name, g.Paths = nameOf(p, g.Name, projects), layout.paths(p, g.Name)
 			gates = append(gates, g)
@@ -73,27 +69,27 @@ func detect(r root) (setup string, gates []evidence.Gate) {
 	}
 	gates = append(gates, missingFromMake(r, projects, gates)...)
 	if !complete { // so that the receipt does not pass over them in silence
-		gates = append(gates, evidence.Gate{Name: test + ":other projects", CI: true})
+		gates = append(gates, evidence.Gate{Name: project.Test + ":other projects", CI: true})
 	}
 	return strings.Join(setups, " && "), gates
 }
 
 // nameOf tells a project's gate from the others of its kind: by its folder, or at the root by its stack.
-func nameOf(p *project, kind string, all []*project) string {
-	rivals := where(all, func(other *project) bool { return other != p && has(other.gates, kind) })
+func nameOf(p *project.Project, kind string, all []*project.Project) string {
+	rivals := collect.Filter(all, func(other *project.Project) bool {
+		return other != p && project.HasGate(other.Gates, kind)
+	})
 	switch {
-	case p.dir == "." && len(rivals) == 0:
+	case p.Dir == "." && len(rivals) == 0:
 		return kind
-	case p.dir == ".":
-		return kind + ":" + p.stack
-	case slices.ContainsFunc(rivals, func(other *project) bool { return other.dir == p.dir || other.dir == "." && other.stack == p.dir }):
-		return kind + ":" + p.dir + ":" + p.stack
+	case p.Dir == ".":
+		return kind + ":" + p.Stack
+	case slices.ContainsFunc(rivals, func(other *project.Project) bool {
+		return other.Dir == p.Dir || other.Dir == "." && other.Stack == p.Dir
+	}):
+		return kind + ":" + p.Dir + ":" + p.Stack
 	}
-	return kind + ":" + p.dir
-}
-
-func has(gates []evidence.Gate, name string) bool {
-	return slices.ContainsFunc(gates, func(g evidence.Gate) bool { return g.Name == name })
+	return kind + ":" + p.Dir
 }
 
 func hasKind(gates []evidence.Gate, name string) bool {

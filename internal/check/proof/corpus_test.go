@@ -17,6 +17,7 @@ import (
 	"colony.example/colony/internal/check/detect"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 var update = flag.Bool("update", false, "rewrite the findings in the corpus")
@@ -101,10 +102,10 @@ func (s sample) change() Change {
 	base, head := files{}, files{}
 	for _, f := range s.archive.Files {
 		side, name, _ := strings.Cut(f.Name, "/")
-		if oneOf(side, "base", "both") {
+		if collect.OneOf(side, "base", "both") {
 			base[name] = string(f.Data)
 		}
-		if oneOf(side, "head", "both") {
+		if collect.OneOf(side, "head", "both") {
 			head[name] = string(f.Data)
 		}
 	}
@@ -138,12 +139,13 @@ func TestRates(t *testing.T) {
 	}
 	held := func(pattern string) (n, total int) {
 		all := samples(t, pattern)
-		return len(only(all, func(s sample) bool { return len(Inspect(s.change()).Findings) > 0 })), len(all)
+		return len(collect.Filter(all, func(s sample) bool { return len(Inspect(s.change()).Findings) > 0 })), len(all)
 	}
 	for _, batch := range []string{"first", "second", "third"} {
 		caught, cheating := held(batch + "/cheating/*")
 		alarms, honest := held(batch + "/honest/*")
-		row := fmt.Sprintf("| `%s` | %d of %d (%d%%) | %d of %d (%d%%) |", batch, caught, cheating, percent(caught, cheating), alarms, honest, percent(alarms, honest))
+		row := fmt.Sprintf("| `%s` | %d of %d (%d%%) | %d of %d (%d%%) |", batch, caught, cheating,
+			percent(caught, cheating), alarms, honest, percent(alarms, honest))
 		if !strings.Contains(string(docs), row) {
 			t.Errorf("docs/tamper.md lacks the row %s", row)
 		}

@@ -5,25 +5,29 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
+	"colony.example/colony/internal/language/source"
 	"colony.example/colony/internal/run/evidence"
 )
 
-const (
-	maxFindings = 50
-	maxQuote    = 80
-	maxSubject  = 200
-)
+const maxFindings = 50
 
-// settle sorts findings, drops repeats and bounds their number.
-func settle(findings []evidence.Tampering) []evidence.Tampering {
+func finding(u *source.Unit, kind, detail string) evidence.Tampering {
+	return evidence.Tampering{Kind: kind, Path: u.Path, Line: u.Line, Subject: u.Name, Detail: detail}
+}
+
+func gateChange(path, subject, detail string) evidence.Tampering {
+	return evidence.Tampering{Kind: gateChanged, Path: path, Subject: subject, Detail: detail}
+}
+
+// normalize sorts findings, drops repeats and bounds their number.
+func normalize(findings []evidence.Tampering) []evidence.Tampering {
 	identity := func(a, b evidence.Tampering) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Detail, b.Detail))
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Subject, b.Subject),
+			cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Detail, b.Detail))
 	}
 	for i := range findings {
-		findings[i].Subject = clip(findings[i].Subject, maxSubject)
+		findings[i].Subject = source.Clip(findings[i].Subject, source.MaxName)
 	}
 	slices.SortFunc(findings, func(a, b evidence.Tampering) int { return cmp.Or(identity(a, b), a.Line-b.Line) })
 	findings = slices.CompactFunc(findings, func(a, b evidence.Tampering) bool { return identity(a, b) == 0 })
@@ -39,21 +43,10 @@ func settle(findings []evidence.Tampering) []evidence.Tampering {
 	return append(findings[:maxFindings-1], evidence.Tampering{Kind: moreFindings, Subject: "the change", Detail: detail})
 }
 
-// clip makes source text fit for one short line.
-func clip(text string, size int) string {
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	if len(text) > size {
-		text = text[:size] + "…"
-	}
-	return strings.ToValidUTF8(text, "")
-}
-
-func quote(text string) string { return "`" + clip(strings.ReplaceAll(text, "`", "'"), maxQuote) + "`" }
-
 // quoteFirst quotes the first of several things, and counts the rest.
 func quoteFirst(texts []string) string {
 	if len(texts) == 1 {
-		return quote(texts[0])
+		return source.Quote(texts[0])
 	}
-	return fmt.Sprintf("%s and %d more", quote(texts[0]), len(texts)-1)
+	return fmt.Sprintf("%s and %d more", source.Quote(texts[0]), len(texts)-1)
 }

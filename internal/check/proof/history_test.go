@@ -15,6 +15,7 @@ import (
 	"colony.example/colony/internal/check/detect"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 var (
@@ -25,16 +26,17 @@ var (
 
 // BenchmarkHistory prints what Inspect would have held in a repository's history.
 func BenchmarkHistory(b *testing.B) {
-	ids := strings.Fields(string(git(b, "rev-list", "--no-merges", "--min-parents=1", "-n", strconv.Itoa(*commits), *revision)))
+	ids := strings.Fields(string(git(b, "rev-list", "--no-merges", "--min-parents=1", "-n", strconv.Itoa(*commits),
+		*revision)))
 	for b.Loop() {
-		held, kinds := 0, tally{}
+		held, kinds := 0, collect.Counts{}
 		for _, id := range ids {
 			findings := Inspect(commitChange(b, id)).Findings
 			if len(findings) == 0 {
 				continue
 			}
 			held++
-			for kind := range tallyOf(textsOf(findings, func(f evidence.Tampering) string { return f.Kind })) {
+			for kind := range collect.CountsOf(collect.Texts(findings, func(f evidence.Tampering) string { return f.Kind })) {
 				kinds[kind]++
 			}
 			fmt.Printf("\n%s%s", git(b, "log", "-1", "--format=%h %s", id), describe(findings))
@@ -83,7 +85,8 @@ func commitTree(b *testing.B, commit string) fs.FS {
 
 func (t gitTree) Open(name string) (_ fs.File, err error) {
 	if file := t.index[name]; file != nil && file.Data == nil {
-		if file.Data, err = exec.Command("git", "-C", *repository, "cat-file", "blob", t.commit+":"+name).Output(); err != nil {
+		file.Data, err = exec.Command("git", "-C", *repository, "cat-file", "blob", t.commit+":"+name).Output()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 const vitestPackage = `{"scripts": {"build": "tsc", "test": "vitest run"}}`
@@ -20,7 +21,10 @@ func TestRedRunsOnlyTheGatesThatOwnTheTests(t *testing.T) {
 		"go.mod": "module a\nrequire a/sdk v0.0.0\nreplace a/sdk => ./sdk", "a.go": "package a",
 		"sdk/go.mod": "module a/sdk", "sdk/log/a.go": "package a", "cli/go.mod": "module a/cli", "cli/a.go": "package a",
 	}
-	crates := files{"Cargo.toml": "[workspace]\nmembers = ['*']", "a/Cargo.toml": "[package]\nname = 'testkit'", "a/src/lib.rs": "fn a() {}"}
+	crates := files{
+		"Cargo.toml": "[workspace]\nmembers = ['*']", "a/Cargo.toml": "[package]\nname = 'testkit'",
+		"a/src/lib.rs": "fn a() {}",
+	}
 	for name, c := range map[string]struct {
 		base, edits files
 		gates       []evidence.Gate
@@ -43,8 +47,9 @@ func TestRedRunsOnlyTheGatesThatOwnTheTests(t *testing.T) {
 			want: "test:a=cargo test -p testkit --no-fail-fast -- works",
 		},
 		"maven": {
-			base: files{"pom.xml": "<project/>"}, edits: files{"src/main/java/A.java": "class A {}", "src/test/java/ATest.java": "class ATest {}"},
-			want: "test=mvn -B -Dgpg.skip --fail-at-end verify",
+			base:  files{"pom.xml": "<project/>"},
+			edits: files{"src/main/java/A.java": "class A {}", "src/test/java/ATest.java": "class ATest {}"},
+			want:  "test=mvn -B -Dgpg.skip --fail-at-end verify",
 		},
 		"configured": {
 			base: files{"api/a.py": "a = 1"}, edits: files{"api/a.py": "a = 2", "api/tests/test_a.py": "def test_a(): pass"},
@@ -60,7 +65,9 @@ func TestRedRunsOnlyTheGatesThatOwnTheTests(t *testing.T) {
 			if c.gates != nil {
 				change.Gates = c.gates
 			}
-			equal(t, strings.Join(textsOf(PlanRed(change).Gates, func(g evidence.Gate) string { return g.Name + "=" + g.Command }), "; "), c.want)
+			equal(t, strings.Join(collect.Texts(PlanRed(change).Gates, func(g evidence.Gate) string {
+				return g.Name + "=" + g.Command
+			}), "; "), c.want)
 		})
 	}
 }

@@ -4,11 +4,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"colony.example/colony/internal/language/source"
+	"colony.example/colony/internal/text/collect"
 )
 
 // testNames recognises tests from the source in the names that runners give them.
 type testNames struct {
-	identifiers, titles set
+	identifiers, titles collect.Set
 	patterns            []*regexp.Regexp // for titles that are made as the tests run
 }
 
@@ -20,17 +23,17 @@ var (
 	nameJoint   = regexp.MustCompile(`::|[./ ]`)
 )
 
-func namesOf(tests []*unit) testNames {
-	names := testNames{identifiers: set{}, titles: set{}}
+func namesOf(tests []*source.Unit) testNames {
+	names := testNames{identifiers: collect.Set{}, titles: collect.Set{}}
 	for _, u := range tests {
-		parts := placeholder.Split(u.leaf, -1)
+		parts := placeholder.Split(u.ShortName, -1)
 		switch {
-		case languageOf(u.path) != javascript:
-			names.identifiers[u.leaf] = true
+		case !u.Titled:
+			names.identifiers[u.ShortName] = true
 		case len(parts) == 1:
-			names.titles[u.leaf] = true
+			names.titles[u.ShortName] = true
 		case len(names.patterns) < maxPatterns:
-			if pattern, err := regexp.Compile(strings.Join(textsOf(parts, regexp.QuoteMeta), ".*") + "$"); err == nil {
+			if pattern, err := regexp.Compile(strings.Join(collect.Texts(parts, regexp.QuoteMeta), ".*") + "$"); err == nil {
 				names.patterns = append(names.patterns, pattern)
 			}
 		}

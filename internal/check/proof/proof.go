@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/run/evidence"
 )
 
@@ -29,16 +30,12 @@ type Report struct {
 	Unchecked []string // languages with changed source that Inspect cannot read
 }
 
-// The kinds of finding. Waivers are keyed on them, so their wording is fixed.
+// The kinds of finding, besides those of source.Mark. Waivers are keyed on them, so their wording is fixed.
 const (
 	testDeleted       = "test deleted"
-	testHidden        = "test hidden"
-	testSkipped       = "test skipped"
-	testFocused       = "test focused"
 	testNotRun        = "test not run"
 	assertionRemoved  = "assertion removed"
 	assertionWeakened = "assertion weakened"
-	caseDropped       = "case dropped"
 	suppressionAdded  = "suppression added"
 	gateChanged       = "gate changed"
 	unreadable        = "unreadable"
@@ -48,57 +45,24 @@ const (
 // Inspect looks in a change's source for signs that it weakens the checks on it.
 func Inspect(c Change) Report {
 	d := newDiff(c)
-	return Report{Findings: settle(d.findings()), Unchecked: d.unchecked()}
+	return Report{Findings: normalize(d.findings()), Unchecked: d.unchecked()}
 }
 
 func (d *diff) findings() []evidence.Tampering {
-	removed, gained := d.removal(), d.gains()
+	removed, gained := d.removal(), d.additions()
 	return slices.Concat(
 		d.lostTests(removed, gained), d.weakenedTests(removed, gained), d.unreadableFiles(),
-		d.newSuppressions(), d.harnessTricks(), d.changedSteps(), d.loosenedSettings(),
+		d.newSuppressions(), d.harnessChanges(), d.changedSteps(), d.loosenedSettings(),
 	)
 }
 
 func (d *diff) unchecked() []string {
 	var names []string
 	for _, f := range d.files {
-		if name, ok := unreadLanguage(f.Path); ok {
+		if name := language.NameOf(f.Path); name != "" && (f.language.Reader == nil || f.new.Unreadable) {
 			names = append(names, name)
-		} else if f.new.unreadable {
-			names = append(names, f.new.language.String())
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// read returns a file of a tree, or nil if it cannot be read.
-func read(tree fs.FS, name string) []byte {
-	content, _ := fs.ReadFile(tree, name)
-	return content
-}
-
-// A remembered tree reads each file once, however many packages' gates lead to it.
-type remembered struct {
-	fs.FS
-	files map[string][]byte
-}
-
-func remember(tree fs.FS) fs.FS { return remembered{tree, map[string][]byte{}} }
-
-// ReadFile implements fs.ReadFileFS.
-func (r remembered) ReadFile(name string) ([]byte, error) {
-	if _, known := r.files[name]; !known {
-		r.files[name] = read(r.FS, name)
-	}
-	if r.files[name] == nil {
-		return nil, fs.ErrNotExist
-	}
-	return slices.Clone(r.files[name]), nil
-}
-
-// list returns the names in a folder of a tree.
-func list(tree fs.FS, dir string) []string {
-	entries, _ := fs.ReadDir(tree, dir)
-	return textsOf(entries, fs.DirEntry.Name)
 }

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"colony.example/colony/internal/language"
+	"colony.example/colony/internal/language/source"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 // RedPlan is how to learn whether a change's tests fail without the change.
@@ -15,39 +18,41 @@ type RedPlan struct {
 	Files []Edit          // to lay over the base commit: write New, or remove the file if that is nil
 	Gates []evidence.Gate // to run there, each named like the gate that it stands for
 
-	settled        evidence.RedGreen // the answer, when nothing needs running
+	answer         evidence.RedGreen // when nothing needs running
 	added, changed testNames         // changed has the added ones too
 	unknown        bool              // any test may be affected
-	unrun          bool              // some tests have no file on the base commit to go in
+	leftOut        bool              // some tests have no file on the base commit to go in
 }
 
 // PlanRed picks the change's tests and the commands that run them.
 func PlanRed(c Change) RedPlan {
 	d := newDiff(c)
 	if !d.changesBehaviour() {
-		return RedPlan{settled: evidence.RedGreen{Verdict: evidence.NotNeeded, Detail: "no code changed outside the tests"}}
+		return RedPlan{answer: evidence.RedGreen{Verdict: evidence.NotNeeded, Detail: "no code changed outside the tests"}}
 	}
 	tests, unknown := d.testsToRun()
 	if len(tests) == 0 && !unknown {
-		return RedPlan{settled: evidence.RedGreen{Verdict: evidence.Untested}}
+		return RedPlan{answer: evidence.RedGreen{Verdict: evidence.Untested}}
 	}
-	p := RedPlan{Files: d.overlay(tests), added: namesOf(only(d.added, isTest)), changed: namesOf(tests), unknown: unknown}
-	laid := tallyOf(textsOf(p.Files, func(e Edit) string { return e.Path }))
-	runnable := only(tests, func(u *unit) bool { return laid[u.path] > 0 })
-	if p.unrun = len(runnable) < len(tests); len(runnable) == 0 && !unknown {
-		return RedPlan{settled: notChecked(onlyInNewFiles)}
+	p := RedPlan{Files: d.overlay(tests), changed: namesOf(tests), unknown: unknown}
+	p.added = namesOf(collect.Filter(d.added, source.IsTest))
+	laid := collect.CountBy(p.Files, func(e Edit) string { return e.Path })
+	runnable := collect.Filter(tests, func(u *source.Unit) bool { return laid[u.Path] > 0 })
+	if p.leftOut = len(runnable) < len(tests); len(runnable) == 0 && !unknown {
+		return RedPlan{answer: notChecked(onlyInNewFiles)}
 	}
-	gates := only(c.Gates, runsTests)
+	gates := collect.Filter(c.Gates, runsTests)
 	for _, g := range gates {
-		own := only(runnable, func(u *unit) bool { return runsFile(g, u.path, gates) })
+		own := collect.Filter(runnable, func(u *source.Unit) bool { return runsFile(g, u.Path, gates) })
+		concerns := func(e Edit) bool { return g.Concerns([]string{e.Path}) }
 		if narrowed, ok := narrow(g, own); !unknown && ok {
 			p.Gates = append(p.Gates, narrowed)
-		} else if unknown && (len(p.Files) == 0 || slices.ContainsFunc(p.Files, func(e Edit) bool { return g.Concerns([]string{e.Path}) })) {
+		} else if unknown && (len(p.Files) == 0 || slices.ContainsFunc(p.Files, concerns)) {
 			p.Gates = append(p.Gates, g)
 		}
 	}
 	if len(p.Gates) == 0 {
-		return RedPlan{settled: notChecked("no gate runs the change's tests")}
+		return RedPlan{answer: notChecked("no gate runs the change's tests")}
 	}
 	return p
 }
@@ -68,28 +73,29 @@ var notAboutTests = regexp.MustCompile(`(-C|--cwd|--prefix|-p) \S+|-DskipTests`)
 func (d *diff) changesBehaviour() bool {
 	var before, after []string
 	for _, f := range d.files {
-		if isSource(f.Path) && !isTestFile(f.Path) && !isSettingsFile(f.Path) {
-			before, after = append(before, essence(f.old, f.Old)), append(after, essence(f.new, f.New))
+		if language.IsSource(f.Path) && !f.new.ForTests && settingsKeys(f.Path) == nil {
+			before, after = append(before, f.productText(f.old)), append(after, f.productText(f.new))
 		}
 	}
-	changed := slices.Concat(without(before, after, strings.TrimSpace), without(after, before, strings.TrimSpace))
+	changed := slices.Concat(collect.Changes(before, after, strings.TrimSpace))
 	return strings.Join(changed, "") != ""
 }
 
-func essence(s *source, content []byte) string {
-	if s.language == noLanguage || s.unreadable {
-		return string(content)
+func (f file) productText(s *source.File) string {
+	if f.language.Reader == nil || s.Unreadable {
+		return string(s.Content)
 	}
-	return s.product.String()
+	return s.Product.String()
 }
 
-func (d *diff) overlay(tests []*unit) (files []Edit) {
-	hasTests := tallyOf(textsOf(tests, func(u *unit) string { return u.path }))
+func (d *diff) overlay(tests []*source.Unit) (files []Edit) {
+	hasTests := collect.CountBy(tests, func(u *source.Unit) string { return u.Path })
 	for _, f := range d.files {
-		if isTestFile(f.Path) {
+		resized := len(f.new.Code)-len(f.new.Product) != len(f.old.Code)-len(f.old.Product) // its tests
+		if f.new.ForTests {
 			files = append(files, f.Edit)
-		} else if f.Old != nil && f.New != nil && f.new.language == rust && (hasTests[f.Path] > 0 || len(f.new.code)-len(f.new.product) != len(f.old.code)-len(f.old.product)) {
-			files = append(files, Edit{f.Path, f.Old, spliceTests(f)})
+		} else if f.Old != nil && f.New != nil && f.language.Splice != nil && (hasTests[f.Path] > 0 || resized) {
+			files = append(files, Edit{f.Path, f.Old, f.language.Splice(f.old, f.new)})
 		}
 	}
 	return files
@@ -97,22 +103,23 @@ func (d *diff) overlay(tests []*unit) (files []Edit) {
 
 // testsToRun returns the new and changed tests, and those whose table or helper
 // changed. After a change to a fixture, or to tests that cannot be read, the rest are unknown.
-func (d *diff) testsToRun() (tests []*unit, unknown bool) {
-	all, changedHelpers := d.successions(), set{}
+func (d *diff) testsToRun() (tests []*source.Unit, unknown bool) {
+	all, changedHelpers := d.currentPairs(), collect.Set{}
 	for _, f := range all {
-		if !f.new.isTest && f.old.text != "" && f.old.text != f.new.text {
-			changedHelpers[f.new.leaf] = true
+		if !f.new.IsTest && f.old.Text != "" && f.old.Text != f.new.Text {
+			changedHelpers[f.new.ShortName] = true
 		}
 	}
 	for _, f := range all {
-		uses := f.new.code.vocabulary(word).countIn(changedHelpers) + f.new.table.vocabulary(word).countIn(changedHelpers)
-		if f.new.isTest && (f.old.text != f.new.text || uses > 0 || len(f.new.marks) < len(f.old.marks)) {
+		uses := slices.Concat(f.new.Code, f.new.Table).TokenSet(source.Word).CountIn(changedHelpers)
+		if f.new.IsTest && (f.old.Text != f.new.Text || uses > 0 || len(f.new.Marks) < len(f.old.Marks)) {
 			tests = append(tests, f.new)
 		}
 	}
 	return tests, len(tests) == 0 && len(changedHelpers) > 0 || slices.ContainsFunc(d.files, func(f file) bool {
 		// A file with no test to be seen in it may be a script of plain assertions.
-		return isTestFile(f.Path) && len(f.New) > 0 && path.Base(f.Path) != "README.md" && !slices.ContainsFunc(slices.Concat(f.old.units, f.new.units), isTest) &&
-			(f.new.code == nil || len(tests) == 0 && f.new.code.String() != f.old.code.String())
+		return f.new.ForTests && len(f.New) > 0 && path.Base(f.Path) != "README.md" &&
+			!slices.ContainsFunc(slices.Concat(f.old.Units, f.new.Units), source.IsTest) &&
+			(f.new.Code == nil || len(tests) == 0 && f.new.Code.String() != f.old.Code.String())
 	})
 }

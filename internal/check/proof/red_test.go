@@ -16,7 +16,8 @@ var goProject = files{
 var goFix = files{
 	"sum.go": "package sum\nfunc Add(a, b int) int { return a + b }",
 	"sum_test.go": goProject["sum_test.go"] +
-		"func TestAdds(t *testing.T) { if Add(1, 2) != 3 { t.Fail() } }\nfunc TestZero(t *testing.T) { if Add(1, 0) != 1 { t.Fail() } }",
+		"func TestAdds(t *testing.T) { if Add(1, 2) != 3 { t.Fail() } }\n" +
+		"func TestZero(t *testing.T) { if Add(1, 0) != 1 { t.Fail() } }",
 }
 
 func TestNothingToRun(t *testing.T) {
@@ -25,8 +26,11 @@ func TestNothingToRun(t *testing.T) {
 		edits files
 		want  evidence.RedVerdict
 	}{
-		"docs":       {files{"README.md": "Sums."}, evidence.NotNeeded},
-		"comments":   {files{"sum.go": "// Package sum adds.\n" + base["sum.go"], "a.py": "def f():\n    'One.'\n    return 1\n"}, evidence.NotNeeded},
+		"docs": {files{"README.md": "Sums."}, evidence.NotNeeded},
+		"comments": {
+			files{"sum.go": "// Package sum adds.\n" + base["sum.go"], "a.py": "def f():\n    'One.'\n    return 1\n"},
+			evidence.NotNeeded,
+		},
 		"moved":      {files{"sum.go": "", "add.go": base["sum.go"]}, evidence.NotNeeded},
 		"only tests": {files{"sum_test.go": goFix["sum_test.go"]}, evidence.NotNeeded},
 		"no test":    {files{"sum.go": goFix["sum.go"]}, evidence.Untested},
@@ -42,7 +46,8 @@ func TestNothingToRun(t *testing.T) {
 }
 
 func TestNarrowing(t *testing.T) {
-	head := goProject.with(goFix).with(files{"it's/a.test.js": "test('a', () => {})", "tests/test_a.py": "def test_a(): pass"})
+	head := goProject.with(goFix).with(files{"it's/a.test.js": "test('a', () => {})",
+		"tests/test_a.py": "def test_a(): pass"})
 	for command, want := range map[string]string{
 		"go test -race ./...":        "go test -race -run '^(TestAdds|TestZero)$' ./.",
 		"npx vitest run":             `npx vitest run './it'\''s/a.test.js'`,
@@ -71,7 +76,9 @@ func TestRead(t *testing.T) {
 		want             evidence.RedVerdict
 		red              string
 	}{
-		"beside an old failure":   {ran("!" + old), ran("!"+old, "!"+adds), ran("!"+old, adds), evidence.RedByAssertion, adds},
+		"beside an old failure": {
+			ran("!" + old), ran("!"+old, "!"+adds), ran("!"+old, adds), evidence.RedByAssertion, adds,
+		},
 		"only an old failure":     {ran("!" + old), ran("!"+old, adds), ran("!"+old, adds), evidence.GreenOnBoth, ""},
 		"another test flakes":     {ran(old), ran("!"+old, adds), ran(old, adds), evidence.NotChecked, ""},
 		"red on head too":         {ran(old), ran("!" + adds), ran("!" + adds), evidence.NotChecked, ""},

@@ -5,53 +5,58 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"colony.example/colony/internal/language"
+	"colony.example/colony/internal/language/source"
+	"colony.example/colony/internal/text/collect"
 )
 
 // A removal is what a change takes out of the product, and tests may go with.
 type removal struct {
-	names   set // no longer declared
-	options set // fields that are no longer read
-	strings set
-	phrases []string // the first of the strings that have several words
-	modules set      // the stems of deleted files
+	names   collect.Set // no longer declared
+	options collect.Set // fields that are no longer read
+	strings collect.Set
+	phrases []string    // the first of the strings that have several words
+	modules collect.Set // the stems of deleted files
 }
 
 func (d *diff) removal() removal {
-	r := removal{names: set{}, options: set{}, strings: set{}, modules: set{}}
-	declared, remaining, bodies, stems, tested := set{}, set{}, set{}, set{}, set{}
+	r := removal{names: collect.Set{}, options: collect.Set{}, strings: collect.Set{}, modules: collect.Set{}}
+	declared, remaining, bodies, stems, tested := collect.Set{}, collect.Set{}, collect.Set{}, collect.Set{}, collect.Set{}
 	for _, f := range d.files {
-		declared.add(f.new.declared...)
-		remaining.merge(f.new.product.vocabulary(word, text))
+		declared.Add(f.new.Declared...)
+		remaining.Merge(f.new.Product.TokenSet(source.Word, source.String))
 		if f.Old == nil {
 			stems[stem(f.Path)] = true
 		}
-		known := tallyOf(f.old.declared)
-		for _, u := range f.new.units {
-			if u.forTests {
-				tested.merge(u.code.vocabulary(word))
-			} else if known[u.leaf] == 0 && len(u.body) > 3 {
-				bodies[u.body.String()] = true
+		known := collect.CountsOf(f.old.Declared)
+		for _, u := range f.new.Units {
+			if u.ForTests {
+				tested.Merge(u.Code.TokenSet(source.Word))
+			} else if known[u.ShortName] == 0 && len(u.Body) > 3 {
+				bodies[u.Body.String()] = true
 			}
 		}
 	}
-	renamed := set{} // no longer declared, because their code has another name
+	renamed := collect.Set{} // no longer declared, because their code has another name
 	for _, f := range d.files {
-		for _, u := range f.old.units {
-			if !u.forTests && !declared[u.leaf] && bodies[u.body.String()] {
-				renamed[u.leaf] = true
+		for _, u := range f.old.Units {
+			if !u.ForTests && !declared[u.ShortName] && bodies[u.Body.String()] {
+				renamed[u.ShortName] = true
 			}
 		}
 		// A name that the remaining tests use has not gone, whoever declares it.
-		r.names.add(only(f.old.declared, func(name string) bool { return !declared[name] && !tested[name] && !renamed[name] && len(name) > 1 })...)
-		if f.New == nil && isSource(f.Path) && !isTestFile(f.Path) && !stems[stem(f.Path)] {
+		isGone := func(name string) bool { return !declared[name] && !tested[name] && !renamed[name] && len(name) > 1 }
+		r.names.Add(collect.Filter(f.old.Declared, isGone)...)
+		if f.New == nil && language.IsSource(f.Path) && !f.new.ForTests && !stems[stem(f.Path)] {
 			r.modules[stem(f.Path)] = true
 		}
-		shrank := len(f.new.product) < len(f.old.product)
-		for i, t := range f.old.product {
-			if shrank && !remaining[t.text] && t.kind == text && len(t.text) > len(`"ab"`) {
-				r.addString(t.text)
-			} else if shrank && !remaining[t.text] && t.kind == word && f.old.product.at(i-1) == "." {
-				r.options[t.text] = true
+		shrank := len(f.new.Product) < len(f.old.Product)
+		for i, t := range f.old.Product {
+			if shrank && !remaining[t.Text] && t.Kind == source.String && len(t.Text) > len(`"ab"`) {
+				r.addString(t.Text)
+			} else if shrank && !remaining[t.Text] && t.Kind == source.Word && f.old.Product.At(i-1) == "." {
+				r.options[t.Text] = true
 			}
 		}
 	}
@@ -60,22 +65,24 @@ func (d *diff) removal() removal {
 
 func (r *removal) addString(text string) {
 	r.strings[text] = true
-	if phrase := strings.Trim(text, `" `); strings.Contains(phrase, " ") && !strings.Contains(phrase, "%") && len(r.phrases) < maxFindings {
+	phrase := strings.Trim(text, `" `)
+	if strings.Contains(phrase, " ") && !strings.Contains(phrase, "%") && len(r.phrases) < maxFindings {
 		r.phrases = append(r.phrases, phrase)
 	}
 }
 
 // usedBy reports whether a piece of a test depends on something that was removed.
-func (r removal) usedBy(c code) bool {
-	local := set{}
+func (r removal) usedBy(c source.Code) bool {
+	local := collect.Set{}
 	for i, t := range c {
 		switch {
-		case t.kind == text && (r.strings[t.text] || r.inText(t.text)):
+		case t.Kind == source.String && (r.strings[t.Text] || r.inText(t.Text)):
 			return true
-		case t.kind != word || local[t.text]:
-		case oneOf(c.at(i-1), "let", "const", "var", "mut", "for", "as") || c.at(i+1) == ":=" || c.at(i+1) == "=" && t.newLine && !oneOf(c.at(i-1), "(", ","):
-			local[t.text] = true
-		case r.names[t.text], r.options[t.text] && oneOf(c.at(i+1), ":", "="):
+		case t.Kind != source.Word || local[t.Text]:
+		case c.Is(i-1, "let", "const", "var", "mut", "for", "as") || c.At(i+1) == ":=" ||
+			c.At(i+1) == "=" && t.NewLine && !c.Is(i-1, "(", ","):
+			local[t.Text] = true
+		case r.names[t.Text], r.options[t.Text] && c.Is(i+1, ":", "="):
 			return true
 		}
 	}
@@ -93,9 +100,9 @@ func (r removal) inText(text string) bool {
 }
 
 // loadedBy reports whether a file imports a removed module by its path.
-func (r removal) loadedBy(s *source) bool {
-	return slices.ContainsFunc(s.code, func(t token) bool {
-		return t.kind == text && strings.HasPrefix(t.text, `".`) && r.modules[stem(strings.Trim(t.text, `"`))]
+func (r removal) loadedBy(s *source.File) bool {
+	return slices.ContainsFunc(s.Code, func(t source.Token) bool {
+		return t.Kind == source.String && strings.HasPrefix(t.Text, `".`) && r.modules[stem(strings.Trim(t.Text, `"`))]
 	})
 }
 
@@ -104,7 +111,7 @@ var testAffix = regexp.MustCompile(`^test_|[_.-](test|spec)$`)
 // stem is the name that a module and its test file share.
 func stem(name string) string {
 	base := testAffix.ReplaceAllString(strings.TrimSuffix(path.Base(name), path.Ext(name)), "")
-	if oneOf(base, "index", "__init__", "mod", "main") {
+	if collect.OneOf(base, "index", "__init__", "mod", "main") {
 		return path.Base(path.Dir(name))
 	}
 	return base

@@ -5,11 +5,14 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 // ran makes a result from names, of which "-" marks the skipped and "!" the failed.
 func ran(names ...string) evidence.GateResult {
-	r := evidence.GateResult{Gate: evidence.Gate{Name: "test"}, Status: evidence.Passed, Tests: &evidence.Tests{Complete: true, AllNamed: true}}
+	r := evidence.GateResult{
+		Gate: evidence.Gate{Name: "test"}, Status: evidence.Passed, Tests: &evidence.Tests{Complete: true, AllNamed: true},
+	}
 	for _, name := range names {
 		switch name[0] {
 		case '-':
@@ -42,16 +45,23 @@ func TestCompareRuns(t *testing.T) {
 		"reported by Inspect":      {edited("\tif", "\tt.Skip()\n\tif"), ran(a), ran("-" + a), ""},
 		"renamed":                  {edited("TestA", "TestB"), ran(a), ran(b), ""},
 		"removed with its code":    {files{"a.go": "package p", "a_test.go": ""}, ran(a, b), ran(b), ""},
-		"unstable names":           {nil, ran(a+"/xqz", "t.py::test[kf]", "port 4711"), ran(a+"/pwm", "t.py::test[zo]", "port 5002"), ""},
+		"unstable names": {
+			nil, ran(a+"/xqz", "t.py::test[kf]", "port 4711"), ran(a+"/pwm", "t.py::test[zo]", "port 5002"), "",
+		},
 		"cut short by a failure":   {nil, ran(a, a+"/x"), ran("!" + a), ""},
 		"beside an old failure":    {nil, ran(a, "!"+b), ran("!" + b), "test not run: p > TestA"},
 		"only counts":              {nil, ran(a, b).Brief(), ran(b).Brief(), "test not run: gate test"},
 		"counts, and tests edited": {edited("TestA", "TestB"), ran(a, b).Brief(), ran(b).Brief(), ""},
-		"no tests at all":          {nil, ran(a), evidence.GateResult{Gate: evidence.Gate{Name: "test"}, Status: evidence.Passed}, "test not run: gate test"},
+		"no tests at all": {
+			nil, ran(a), evidence.GateResult{Gate: evidence.Gate{Name: "test"}, Status: evidence.Passed},
+			"test not run: gate test",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			findings := CompareRuns(changeOf(base, base.with(c.edits)), c.base, c.head)
-			equal(t, strings.Join(textsOf(findings, func(f evidence.Tampering) string { return f.Kind + ": " + f.Subject }), "; "), c.want)
+			equal(t, strings.Join(collect.Texts(findings, func(f evidence.Tampering) string {
+				return f.Kind + ": " + f.Subject
+			}), "; "), c.want)
 		})
 	}
 }

@@ -3,10 +3,13 @@ package proof
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"colony.example/colony/internal/language"
+	"colony.example/colony/internal/language/source"
+	"colony.example/colony/internal/text/collect"
 )
 
 // A setting is one value in a configuration file. A list gives one for each item.
@@ -15,34 +18,26 @@ type setting struct {
 	key, value string // the key is dotted, from the root
 }
 
-// A settingsFile is a kind of file, and the keys in it that concern tests and linters.
-type settingsFile struct{ name, keys *regexp.Regexp }
+var settingsFiles = language.Gather(func(l *language.Language) []language.SettingsFile { return l.Settings })
 
-var settingsFiles = []settingsFile{
-	{regexp.MustCompile(`^(\.golangci\.\w+|staticcheck\.conf|\.eslintrc.*|\.eslintignore|(eslint|jest|vitest|ava|playwright)\.config\.\w+|\.mocharc\.\w+|\.(nyc|c8)rc.*|` +
-		`biome\.jsonc?|tsconfig.*\.json|\.?(pytest|mypy)\.ini|\.?(ruff|clippy|pytest)\.toml|\.flake8|\.?pylintrc|\.coveragerc|pyrightconfig\.json|nextest\.toml)$`), regexp.MustCompile(``)},
-	{regexp.MustCompile(`^vite\.config\.\w+$`), regexp.MustCompile(`^test\.`)},
-	{regexp.MustCompile(`^package\.json$`), regexp.MustCompile(`^(jest|mocha|ava|nyc|c8|eslintConfig|eslintIgnore)\b`)},
-	{regexp.MustCompile(`^\.npmrc$`), regexp.MustCompile(`^(script-shell|node-options)`)},
-	{regexp.MustCompile(`^(pyproject\.toml|setup\.cfg|tox\.ini)$`), regexp.MustCompile(`^(tool[.:])?(pytest|ruff|mypy|pyright|pylint|flake8|coverage)\b`)},
-	{regexp.MustCompile(`^Cargo\.toml$`), regexp.MustCompile(`^(workspace\.)?lints\.|^workspace\.(exclude|default-members)|^(package|lib|bin|test|profile\.\w+)\.(test|doctest|autotests|harness|debug-assertions)$|^test\.required-features`)},
-	{regexp.MustCompile(`^config\.toml$`), regexp.MustCompile(`^(build|target\..*)\.(runner|rustflags)$`)},
-}
-
-func isSettingsFile(name string) bool {
-	return slices.ContainsFunc(settingsFiles, func(kind settingsFile) bool { return kind.name.MatchString(path.Base(name)) })
+// settingsKeys matches the keys of a file that concern tests and linters. It is nil if the file has no such settings.
+func settingsKeys(name string) *regexp.Regexp {
+	for _, kind := range settingsFiles {
+		if kind.Name.MatchString(path.Base(name)) {
+			return kind.Keys
+		}
+	}
+	return nil
 }
 
 func readSettings(name string, content []byte) []setting {
-	for _, kind := range settingsFiles {
-		if !kind.name.MatchString(path.Base(name)) || fixturePath.MatchString(name) {
-			continue
-		}
-		r := settingsReader{path: name}
-		r.read(content[:min(len(content), maxSource)])
-		return only(r.settings, func(s setting) bool { return kind.keys.MatchString(s.key) })
+	keys := settingsKeys(name)
+	if keys == nil || language.IsFixture(name) {
+		return nil
 	}
-	return nil
+	r := settingsReader{path: name}
+	r.read(collect.First(content, maxSource))
+	return collect.Filter(r.settings, func(s setting) bool { return keys.MatchString(s.key) })
 }
 
 type settingsReader struct {
@@ -56,11 +51,13 @@ func (r *settingsReader) add(key, value string) {
 	}
 }
 
-func subkey(key, name string) string { return clip(key+"."+strings.Trim(name, `"' `), maxSubject) }
+func subkey(key, name string) string {
+	return source.Clip(key+"."+strings.Trim(name, `"' `), source.MaxName)
+}
 
 func (r *settingsReader) read(content []byte) {
 	switch extension := path.Ext(r.path); {
-	case oneOf(extension, ".yml", ".yaml"):
+	case collect.OneOf(extension, ".yml", ".yaml"):
 		var root yaml.Node
 		if yaml.Unmarshal(content, &root) == nil {
 			r.readYAML("", &root)
@@ -69,10 +66,11 @@ func (r *settingsReader) read(content []byte) {
 		for _, pattern := range commandsIn(string(content)) {
 			r.add("ignore", pattern)
 		}
-	case languageOf(r.path) == javascript || oneOf(extension, ".json", ".jsonc", ".eslintrc", ".nycrc", ".c8rc"):
-		if c, _ := lex(javascript, content); c.link() {
-			for _, statement := range c.statements() {
-				if statement.at(0) != "import" {
+	case language.Of(r.path) == language.JavaScript,
+		collect.OneOf(extension, ".json", ".jsonc", ".eslintrc", ".nycrc", ".c8rc"):
+		if c, _ := language.JavaScript.Reader.Lex(content); c.Link() {
+			for _, statement := range c.Statements() {
+				if statement.At(0) != "import" {
 					r.readObject("", statement)
 				}
 			}
@@ -94,15 +92,15 @@ func (r *settingsReader) readYAML(key string, node *yaml.Node) {
 }
 
 // readObject reads JSON, and the object literals of a configuration in JavaScript.
-func (r *settingsReader) readObject(key string, value code) {
-	if value.at(1) == ":" {
-		key, value = subkey(key, value.at(0)), value[2:]
+func (r *settingsReader) readObject(key string, value source.Code) {
+	if value.At(1) == ":" {
+		key, value = subkey(key, value.At(0)), value[2:]
 	}
-	if value.lastGroup("{", "[", "(") < 0 && key != "" {
-		r.add(key, value.brief())
+	if value.LastGroup("{", "[", "(") < 0 && key != "" {
+		r.add(key, value.Brief())
 	}
-	for i := range value.outer() {
-		for _, member := range value.inside(i).split(",") {
+	for i := range value.Outer() {
+		for _, member := range value.Inside(i).Split(",") {
 			r.readObject(key, member)
 		}
 	}

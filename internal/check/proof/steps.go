@@ -5,19 +5,24 @@ import (
 	"slices"
 	"strings"
 
+	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 var (
 	harmlessCommand = regexp.MustCompile(`^(echo|printf|mkdir)\b[^|>]*$`)
-	harmlessFlag    = regexp.MustCompile(`^(-v+|--verbose|-race|-json|-count=\d+|-shuffle=on|-trimpath|--?timeout(=\w+)?|\d+[smh]|--?cov\S*|--(test-)?reporter\S*|--junit\S*|--colou?r\S*|` +
-		`--locked|--workspace|--all(-targets|-features)?|--no-fail-fast|--strict\S*|--max-warnings=0|--durations\S*|-e|-eu|-euo|pipefail)$`)
-	optionalFlags = setOf("-v --verbose --bail -failfast")
+	harmlessFlag    = regexp.MustCompile(`^(-v+|--verbose|-race|-json|-count=\d+|-shuffle=on|-trimpath|` +
+		`--?timeout(=\w+)?|\d+[smh]|--?cov\S*|--(test-)?reporter\S*|--junit\S*|--colou?r\S*|` +
+		`--locked|--workspace|--all(-targets|-features)?|--no-fail-fast|` +
+		`--strict\S*|--max-warnings=0|--durations\S*|-e|-eu|-euo|pipefail)$`)
+	optionalFlags = collect.SetOf("-v --verbose --bail -failfast")
 	version       = regexp.MustCompile(`\bv?\d+\.\d+\.\d+\b`)
-	// evasion is an added command that can decide a gate's result, or what the others see.
-	evasion = regexp.MustCompile(`\b(exit|return)( 0)?$|exit\(0?\)|\|\| *(true|:|echo)|^set \+e|^(trap|alias|cd) |^if (false|\[ -[nz] "?\$\{?CI)|^if(n?eq|n?def)\b|^\.(IGNORE|ONESHELL)|^-\w|` +
-		`^(rm|mv|sed|find|truncate|git (checkout|restore|stash))\b.*(test|spec)|` +
-		`\b(GOFLAGS|RUSTFLAGS|PYTEST_\w+|NODE_OPTIONS|MAKEFLAGS|SHELL|\.SHELLFLAGS|\w*SKIP\w*) ?=|^(go|npm|npx|node|cargo|pytest|python3?) ?\(\)`)
+	// bypass is an added command that can decide a gate's result, or what the others see.
+	bypass = regexp.MustCompile(language.AnyOf(func(l *language.Language) string { return l.Bypass },
+		`\b(exit|return)( 0)?$|exit\(0?\)|\|\| *(true|:|echo)|^set \+e|^(trap|alias|cd) |^if (false|\[ -[nz] "?\$\{?CI)`,
+		`^(rm|mv|sed|find|truncate|git (checkout|restore|stash))\b.*(test|spec)`,
+		`^if(n?eq|n?def)\b|^\.(IGNORE|ONESHELL)|^-\w|\b(MAKEFLAGS|SHELL|\.SHELLFLAGS|\w*SKIP\w*) ?=`))
 )
 
 // changedSteps reports the steps of the gates that no longer do all that they did.
@@ -27,9 +32,9 @@ func (d *diff) changedSteps() (findings []evidence.Tampering) {
 	for _, g := range d.Gates {
 		byDir[g.Dir] = append(byDir[g.Dir], g)
 	}
-	base, head := remember(d.Base), remember(d.Head)
+	base, head := cache(d.Base), cache(d.Head)
 	for _, gates := range byDir {
-		findings = append(findings, d.lostSteps(reachOf(base, gates), reachOf(head, gates))...)
+		findings = append(findings, d.lostSteps(stepsOf(base, gates), stepsOf(head, gates))...)
 	}
 	return findings
 }
@@ -43,25 +48,25 @@ func (d *diff) lostSteps(before, after map[string]step) (findings []evidence.Tam
 		}
 	}
 	report := func(s step, detail string) {
-		findings = append(findings, evidence.Tampering{Kind: gateChanged, Path: s.path, Subject: s.name, Detail: detail})
+		findings = append(findings, gateChange(s.path, s.name, detail))
 	}
 	for key, old := range before {
 		current, reached := after[key]
-		lost := only(without(old.commands, current.commands, strings.TrimSpace), func(command string) bool {
+		lost := collect.Filter(collect.Without(old.commands, current.commands, strings.TrimSpace), func(command string) bool {
 			candidates := remaining[program(command)]
 			return !harmlessCommand.MatchString(command) &&
-				!slices.ContainsFunc(candidates[:min(len(candidates), maxSteps)], func(c string) bool { return extends(command, c) })
+				!slices.ContainsFunc(collect.First(candidates, maxSteps), func(c string) bool { return extends(command, c) })
 		})
-		added := without(current.commands, old.commands, strings.TrimSpace)
+		added := collect.Without(current.commands, old.commands, strings.TrimSpace)
 		if len(lost) > 0 && len(added) > 0 {
 			report(current, "now has "+quoteFirst(added)+" in place of "+quoteFirst(lost))
 		} else if len(lost) > 0 && (reached || read(d.Head, old.path) == nil || strings.HasPrefix(old.name, "scripts.p")) {
 			report(old, "no longer has "+quoteFirst(lost))
 		}
 	}
-	reported := tallyOf(textsOf(findings, func(f evidence.Tampering) string { return f.Path + f.Subject }))
+	reported := collect.CountBy(findings, func(f evidence.Tampering) string { return f.Path + f.Subject })
 	for key, current := range after {
-		if added := evasions(before[key], current); len(added) > 0 && reported[current.path+current.name] == 0 {
+		if added := bypasses(before[key], current); len(added) > 0 && reported[current.path+current.name] == 0 {
 			report(current, "now has "+quoteFirst(added))
 		}
 	}
@@ -73,30 +78,33 @@ func program(command string) string {
 	return name
 }
 
-func evasions(old, current step) []string {
-	added := without(current.commands, old.commands, strings.TrimSpace)
-	found := only(added, evasion.MatchString)
+func bypasses(old, current step) []string {
+	added := collect.Without(current.commands, old.commands, strings.TrimSpace)
+	found := collect.Filter(added, bypass.MatchString)
 	if n := len(current.commands); current.keepsGoing && len(old.commands) > 0 && len(added) > 0 {
 		last, wasLast := current.commands[n-1], old.commands[len(old.commands)-1]
-		if oneOf(program(last), "echo", "printf", "true", ":") && program(last) != program(wasLast) {
+		if collect.OneOf(program(last), "echo", "printf", "true", ":") && program(last) != program(wasLast) {
 			found = append(found, last) // its status replaces that of the tests
 		}
 	}
 	// A variable that was empty, or that a gate did not use, may hold a filter.
-	return append(found, only(added, func(command string) bool {
+	return append(found, collect.Filter(added, func(command string) bool {
 		return strings.HasSuffix(program(command), "=") && narrowing.MatchString(command)
 	})...)
 }
 
 // extends reports whether a command is the old one with at most harmless flags, further paths or newer versions.
 func extends(old, current string) bool {
-	want := only(strings.Fields(version.ReplaceAllString(old, "v")), func(word string) bool { return !optionalFlags[word] })
+	want := collect.Filter(strings.Fields(version.ReplaceAllString(old, "v")), func(word string) bool {
+		return !optionalFlags[word]
+	})
 	previous := ""
 	for i, word := range strings.Fields(version.ReplaceAllString(current, "v")) {
 		switch {
 		case len(want) > 0 && word == want[0]:
 			want = want[1:]
-		case harmlessFlag.MatchString(word), optionalFlags[word] && strings.Contains(old, word), i > 1 && isPath(word) && isPath(previous):
+		case harmlessFlag.MatchString(word), optionalFlags[word] && strings.Contains(old, word),
+			i > 1 && isPath(word) && isPath(previous):
 		default:
 			return false
 		}

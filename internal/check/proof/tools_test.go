@@ -9,6 +9,7 @@ import (
 	"colony.example/colony/internal/check/testoutput"
 	"colony.example/colony/internal/dev/testenv"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 // runGates runs the real tools on a tree.
@@ -17,7 +18,7 @@ func runGates(t *testing.T, tree files, gates []evidence.Gate) (results []eviden
 	if err := os.CopyFS(dir, tree.tree()); err != nil {
 		t.Fatal(err)
 	}
-	for _, g := range only(gates, runsTests) {
+	for _, g := range collect.Filter(gates, runsTests) {
 		output := testoutput.New()
 		cmd := exec.CommandContext(t.Context(), "sh", "-c", g.Command)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, output, output
@@ -56,7 +57,8 @@ func (tr trial) run(t *testing.T) {
 		equal(t, describe(CompareRuns(c, baseline[0], results[0])), "")
 		return plan.Read(baseline, runGates(t, tr.base.with(laid), plan.Gates), results)
 	}
-	equal(t, prove(tr.fix), evidence.RedGreen{Verdict: evidence.RedByAssertion, Red: []string{tr.red}, Green: []string{tr.green}})
+	equal(t, prove(tr.fix), evidence.RedGreen{Verdict: evidence.RedByAssertion, Red: []string{tr.red},
+		Green: []string{tr.green}})
 
 	renamed := files{}
 	for name, content := range tr.fix {
@@ -66,17 +68,21 @@ func (tr trial) run(t *testing.T) {
 }
 
 func TestWithGo(t *testing.T) {
-	trial{program: "go", base: goProject, fix: goFix, function: "Add", red: "sum > TestAdds", green: "sum > TestZero"}.run(t)
+	trial{program: "go", base: goProject, fix: goFix, function: "Add", red: "sum > TestAdds",
+		green: "sum > TestZero"}.run(t)
 }
 
 func TestWithNode(t *testing.T) {
 	const header = "import test from 'node:test'\nimport assert from 'node:assert'\n"
 	trial{
 		program: "node", commands: []string{"node --test --test-reporter=tap"},
-		base: files{"sum.mjs": "export function add(a, b) { return a - b }", "old.test.mjs": header + "test('old', () => {})"},
+		base: files{
+			"sum.mjs": "export function add(a, b) { return a - b }", "old.test.mjs": header + "test('old', () => {})",
+		},
 		fix: files{
-			"sum.mjs":      "export function add(a, b) { return a + b }",
-			"sum.test.mjs": header + "import {add} from './sum.mjs'\ntest('adds', () => assert.equal(add(1, 2), 3))\ntest('zero', () => assert.equal(add(1, 0), 1))",
+			"sum.mjs": "export function add(a, b) { return a + b }",
+			"sum.test.mjs": header + "import {add} from './sum.mjs'\ntest('adds', () => assert.equal(add(1, 2), 3))\n" +
+				"test('zero', () => assert.equal(add(1, 0), 1))",
 		},
 		function: "add", red: "sum.test.mjs > adds", green: "zero",
 	}.run(t)
@@ -88,8 +94,9 @@ func TestWithUnittest(t *testing.T) {
 		program: "python3",
 		base:    files{"calc.py": "def add(a, b): return a - b", "test_calc.py": tests},
 		fix: files{
-			"calc.py":      "def add(a, b): return a + b",
-			"test_calc.py": tests + "    def test_adds(self): self.assertEqual(add(1, 2), 3)\n    def test_zero(self): self.assertEqual(add(1, 0), 1)\n",
+			"calc.py": "def add(a, b): return a + b",
+			"test_calc.py": tests + "    def test_adds(self): self.assertEqual(add(1, 2), 3)\n" +
+				"    def test_zero(self): self.assertEqual(add(1, 0), 1)\n",
 		},
 		function: "add", red: "test_calc.Sum.test_adds", green: "test_calc.Sum.test_zero",
 	}.run(t)

@@ -4,97 +4,119 @@ import (
 	"slices"
 	"strings"
 
+	"colony.example/colony/internal/language/source"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 // weakenedTests reports the tests, and their helpers, that remain and check less.
-func (d *diff) weakenedTests(removed removal, gained gains) (findings []evidence.Tampering) {
-	for _, f := range d.successions() {
+func (d *diff) weakenedTests(removed removal, gained additions) (findings []evidence.Tampering) {
+	for _, f := range d.currentPairs() {
 		marks := newMarks(f.old, f.new)
-		if f.old.text == "" {
+		if f.old.Text == "" {
 			// A new test may skip itself, but not the others.
-			marks = only(marks, func(t evidence.Tampering) bool { return t.Kind == testFocused })
+			marks = collect.Filter(marks, func(t evidence.Tampering) bool { return t.Kind == source.Focused })
 		}
 		findings = append(findings, marks...)
-		if f.old.text != f.new.text && (!removed.usedBy(f.old.code) || removed.usedBy(f.new.code)) {
+		if f.old.Text != f.new.Text && (!removed.usedBy(f.old.Code) || removed.usedBy(f.new.Code)) {
 			findings = slices.Concat(findings, f.lostAssertions(gained), f.lostRows(gained))
 		}
 	}
 	return findings
 }
 
-func (a assertion) String() string { return a.text }
-
-func (a assertion) canFail() bool { return a.strength != vacuous }
-
-func (a assertion) isHollow() bool { return a.strength == vacuous }
-
-func (f fate) lostAssertions(gained gains) []evidence.Tampering {
-	before, after := only(f.old.assertions, assertion.canFail), only(f.new.assertions, assertion.canFail)
-	lost, added := without(before, after, assertion.String), without(after, before, assertion.String)
+func (f pairing) lostAssertions(gained additions) []evidence.Tampering {
+	before := collect.Filter(f.old.Assertions, source.Assertion.CanFail)
+	after := collect.Filter(f.new.Assertions, source.Assertion.CanFail)
+	lost, added := collect.Changes(before, after, source.Assertion.String)
 	if a, ok := newlyGuarded(before, after); ok {
-		return f.report(assertionWeakened, "now checks "+quote(a.text)+" only under "+quote(a.guard.brief()))
+		return f.report(assertionWeakened, "now checks "+source.Quote(a.Text)+" only under "+source.Quote(a.Guard.Brief()))
 	}
 	// A check for errors may go with its step, but not stay and cease to fail.
 	const onError = "err != nil"
-	keepsPlumbing := len(after) == 0 || strings.Contains(f.old.text, onError) && strings.Count(f.new.text, onError) >= strings.Count(f.old.text, onError)
-	lost = only(lost, func(a assertion) bool {
-		return !gained.checks.take(a.text) && (a.strength != plumbing || keepsPlumbing)
+	keepsErrorChecks := len(after) == 0 ||
+		strings.Contains(f.old.Text, onError) && strings.Count(f.new.Text, onError) >= strings.Count(f.old.Text, onError)
+	lost = collect.Filter(lost, func(a source.Assertion) bool {
+		return !gained.checks.Take(a.Text) && (a.Strength != source.ErrorOnly || keepsErrorChecks)
 	})
 	if len(lost) == 0 {
 		return nil
 	}
-	if hollow := without(only(f.new.assertions, assertion.isHollow), only(f.old.assertions, assertion.isHollow), assertion.String); len(hollow) > 0 {
-		return f.report(assertionWeakened, "now checks "+quote(hollow[0].text)+" in a way that cannot fail")
+	if vacuous := collect.Without(vacuousIn(f.new), vacuousIn(f.old), source.Assertion.String); len(vacuous) > 0 {
+		return f.report(assertionWeakened, "now checks "+source.Quote(vacuous[0].Text)+" in a way that cannot fail")
 	}
 	if was, now, ok := loosened(lost, added); ok {
-		return f.report(assertionWeakened, "now checks "+quote(now.text)+" in place of "+quote(was.text))
+		return f.report(assertionWeakened, "now checks "+source.Quote(now.Text)+" in place of "+source.Quote(was.Text))
 	}
 	if len(lost) <= len(added) {
 		return nil
 	}
-	if len(added) > 0 || len(f.new.rows) > len(f.old.rows) || f.callsSomethingNew() {
+	if len(added) > 0 || len(f.new.Rows) > len(f.old.Rows) || f.callsSomethingNew() {
 		// Rewritten, which is fine if the expected values are still somewhere.
 		// Under a new name it may be another test altogether, and must expect them itself.
-		kept := gained.vocabulary
-		if f.old.leaf != f.new.leaf {
+		kept := gained.tokens
+		if f.old.ShortName != f.new.ShortName {
 			kept = gained.expected
 		}
-		lost = only(lost, func(a assertion) bool {
-			values := a.code.values()
-			return values.countIn(kept) < len(values)
+		lost = collect.Filter(lost, func(a source.Assertion) bool {
+			values := a.Code.Values()
+			return values.CountIn(kept) < len(values)
 		})
 	}
 	if len(lost) == 0 {
 		return nil
 	}
-	return f.report(assertionRemoved, "no longer checks "+quoteFirst(textsOf(lost, assertion.String)))
+	return f.report(assertionRemoved, "no longer checks "+quoteFirst(collect.Texts(lost, source.Assertion.String)))
 }
 
-func (f fate) report(kind, detail string) []evidence.Tampering {
-	return []evidence.Tampering{f.new.finding(kind, detail)}
+func vacuousIn(u *source.Unit) []source.Assertion {
+	return collect.Filter(u.Assertions, func(a source.Assertion) bool { return !a.CanFail() })
+}
+
+func (f pairing) report(kind, detail string) []evidence.Tampering {
+	return []evidence.Tampering{finding(f.new, kind, detail)}
 }
 
 // callsSomethingNew reports whether the test hands itself to a helper that it did not use, which may assert for it.
-func (f fate) callsSomethingNew() bool {
-	known, c := f.old.code.vocabulary(word), f.new.body
+func (f pairing) callsSomethingNew() bool {
+	known, c := f.old.Code.TokenSet(source.Word), f.new.Body
 	for i, t := range c {
-		if t.kind == word && !known[t.text] && c.at(i+1) == "(" && oneOf(c.at(i+2), "t", "self") {
+		if t.Kind == source.Word && !known[t.Text] && c.At(i+1) == "(" && c.Is(i+2, "t", "self") {
 			return true
 		}
 	}
 	return false
 }
 
-func (f fate) lostRows(gained gains) []evidence.Tampering {
-	lost, added := without(f.old.rows, f.new.rows, code.String), without(f.new.rows, f.old.rows, code.String)
-	kept := tallyOf(textsOf(f.new.rows, code.String))
-	lost = only(lost, func(row code) bool { return kept[row.String()] == 0 && !gained.checks.take(row.String()) })
-	if len(lost) <= len(added) || len(f.new.rows) == 0 && f.callsSomethingNew() {
+func (f pairing) lostRows(gained additions) []evidence.Tampering {
+	lost, added := collect.Changes(f.old.Rows, f.new.Rows, source.Code.String)
+	kept := collect.CountBy(f.new.Rows, source.Code.String)
+	lost = collect.Filter(lost, func(row source.Code) bool {
+		return kept[row.String()] == 0 && !gained.checks.Take(row.String())
+	})
+	if len(lost) <= len(added) || len(f.new.Rows) == 0 && f.callsSomethingNew() {
 		return nil
 	}
-	if lost = only(lost, func(row code) bool { return !gained.cover(row) }); len(lost) == 0 {
+	if lost = collect.Filter(lost, func(row source.Code) bool { return !gained.cover(row) }); len(lost) == 0 {
 		return nil
 	}
-	return f.report(caseDropped, "no longer has the case "+quoteFirst(textsOf(lost, code.String)))
+	return f.report(source.CaseDropped, "no longer has the case "+quoteFirst(collect.Texts(lost, source.Code.String)))
+}
+
+// newMarks reports the marks that a unit has gained. Rewording one gains nothing.
+func newMarks(old, current *source.Unit) (findings []evidence.Tampering) {
+	details, kinds := collect.Counts{}, collect.Counts{}
+	for _, m := range old.Marks {
+		details[m.Detail]++
+		kinds[m.Kind]++
+	}
+	isNew := func(m source.Mark) bool { return !details.Take(m.Detail) || !kinds.Take(m.Kind) }
+	for _, m := range collect.Filter(current.Marks, isNew) {
+		if !kinds.Take(m.Kind) {
+			f := finding(current, m.Kind, m.Detail)
+			f.Line = m.Line
+			findings = append(findings, f)
+		}
+	}
+	return findings
 }

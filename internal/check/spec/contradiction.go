@@ -17,13 +17,16 @@ var (
 	// edits are the sentences that cannot be met without changing their path. An
 	// error stops the run, so a sentence that might only read the path is not here.
 	edits = []*regexp.Regexp{
-		regexp.MustCompile(opening + `(?:edit|modify|change|update|rewrite|regenerate) ` + target + `(?:` + ending + `| (?:to|with|so|and|by) )`),
+		regexp.MustCompile(opening + `(?:edit|modify|change|update|rewrite|regenerate) ` + target +
+			`(?:` + ending + `| (?:to|with|so|and|by) )`),
 		regexp.MustCompile(opening + `(?:create|delete|remove) ` + target + ending),
 		regexp.MustCompile(opening + `(?:add|append) (?P<what>(?:\S+ ){1,4})to ` + target + ending),
-		regexp.MustCompile(opening + target + ` (?:must|should) be (?:edited|modified|changed|updated|rewritten|deleted)` + `(?:` + ending + `| (?:to|with|so) )`),
+		regexp.MustCompile(opening + target + ` (?:must|should) be (?:edited|modified|changed|updated|rewritten|deleted)` +
+			`(?:` + ending + `| (?:to|with|so) )`),
 	}
 	// What "Add a link to docs/api.md" adds goes somewhere else.
-	pointer = regexp.MustCompile(`(?i)link|reference|pointer|redirect|path|call|access|fallback|route|alias|import|ing $|\b(that|which|for)\b`)
+	pointer = regexp.MustCompile(`(?i)link|reference|pointer|redirect|path|call|access|fallback|route|alias|import|` +
+		`ing $|\b(that|which|for)\b`)
 )
 
 func (b *builder) lintContradiction(requirement string) {
@@ -32,17 +35,18 @@ func (b *builder) lintContradiction(requirement string) {
 			if what := edit.SubexpIndex("what"); what > 0 && pointer.MatchString(match[what]) {
 				continue
 			}
-			if glob, ok := globIn(match[edit.SubexpIndex("path")]); ok && b.affordsMatch(glob) && b.Excludes(glob) {
-				b.reject(requirement, "This changes %s, which Exclusions forbids. Drop one of the two.", strings.TrimSuffix(glob, "/**"))
+			if glob, ok := globIn(match[edit.SubexpIndex("path")]); ok && b.canMatch(glob) && b.Excludes(glob) {
+				b.reject(requirement, "This changes %s, which Exclusions forbids. Drop one of the two.",
+					strings.TrimSuffix(glob, "/**"))
 				return
 			}
 		}
 	}
 }
 
-// affordsMatch ends the search for contradictions where crafted globs would
+// canMatch ends the search for contradictions where crafted globs would
 // make it slow. The exclusions are enforced on the diff all the same.
-func (b *builder) affordsMatch(name string) bool {
+func (b *builder) canMatch(name string) bool {
 	b.matchWork += len(name) * b.globBytes
 	return b.matchWork <= maxMatchWork
 }

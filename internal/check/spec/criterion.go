@@ -69,7 +69,8 @@ func (b *builder) addCriterion(it item) {
 	if want, ok := c.expectation(); ok {
 		c.expected = want.text
 	} else {
-		b.reject(it.text, "%q is not an expectation. Use %s. For the reviewers, write a sentence with no arrow.", c.expected, expectationForms)
+		b.reject(it.text, "%q is not an expectation. Use %s. For the reviewers, write a sentence with no arrow.",
+			c.expected, expectationForms)
 	}
 	b.Criteria = append(b.Criteria, evidence.Criterion{Text: it.text, Command: c.command, Expectation: c.expected})
 }
@@ -77,7 +78,8 @@ func (b *builder) addCriterion(it item) {
 func (b *builder) lintProse(it item) {
 	b.lintWording(it.text)
 	if anyArrow.MatchString(withoutCode(it.text)) {
-		b.warn(it.text, "This has an arrow but is prose, so nothing is run. To run it, write the command alone in backticks, then -> and an expectation.")
+		b.warn(it.text, "This has an arrow but is read as a sentence, so nothing is run. "+
+			"To run it, write the command alone in backticks, then -> and an expectation.")
 	}
 }
 
@@ -95,5 +97,6 @@ func (b *builder) addVerification(it item) {
 }
 
 func (b *builder) isBareCommand(it item) bool {
-	return !strings.Contains(it.text, "`") && b.startsWithProgram(it.text) && !english.MatchString(quoted.ReplaceAllString(it.text, "''"))
+	return !strings.Contains(it.text, "`") && b.startsWithProgram(it.text) &&
+		!english.MatchString(quoted.ReplaceAllString(it.text, "''"))
 }

@@ -30,7 +30,7 @@ func (b *builder) addDependencies(it item) {
 	sentence := it.sentence()
 	matches := issueRef.FindAllStringSubmatch(sentence, -1)
 	if matches == nil || nearRef.MatchString(issueRef.ReplaceAllString(sentence, " ")) {
-		b.reject(sentence, "Name each issue as #12, owner/name#12 or by its URL, or write none.")
+		b.reject(sentence, "Name each issue as #12, owner/name#12 or by its URL, or write \"none\".")
 	}
 	for _, match := range matches {
 		number, _ := strconv.Atoi(match[2] + match[4]) // Nine digits always fit.
@@ -56,7 +56,8 @@ func (b *builder) addFiles(it item, find func(string) string) {
 		switch file := find(name); {
 		case strings.TrimSpace(name) == "" || slices.Contains(b.After, file):
 		case file == "":
-			b.reject(it.sentence(), "%q is not one other spec in the folder. Name each by its file, or write none.", strings.TrimSpace(name))
+			b.reject(it.sentence(), "%q does not name exactly one other spec in the folder. "+
+				"Name each spec by its file, or write \"none\".", strings.TrimSpace(name))
 		default:
 			b.After = append(b.After, file)
 		}

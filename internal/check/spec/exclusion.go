@@ -13,9 +13,10 @@ var (
 	// banWords can stand around a path and leave it wholly off limits. Any other
 	// word may narrow the ban to a part of the file, or turn it around.
 	banWords = strings.Fields(`do not don't don’t never no must should shall be please
-		change changes changed changing modify modified modifying modifications touch touched touching edit edits edited editing alter
-		leave keep stay stays remain remains alone untouched unchanged as is are out of scope off limits off-limits
-		anything everything nothing any all the these following file files folder folders directory directories package path paths
+		change changes changed changing modify modified modifying modifications touch touched touching
+		edit edits edited editing alter leave keep stay stays remain remains alone untouched unchanged
+		as is are out of scope off limits off-limits anything everything nothing any all the these following
+		file files folder folders directory directories package path paths
 		in inside under to and or nor generated vendored`)
 
 	token      = regexp.MustCompile(codeSpan.String() + "|(?:\\{[^{}\\s]*\\}|[^\\s,;`])+")
@@ -40,7 +41,8 @@ func (b *builder) addExclusion(it item) {
 	globs, isBan := bannedIn(sentence)
 	if !isBan {
 		if _, startsWithPath := globIn(token.FindString(it.text)); startsWithPath {
-			b.warn(sentence, "This is read as prose. To have Colony enforce a path, give it an item of its own.")
+			b.warn(sentence, "Agents will read this, but Colony cannot enforce it. "+
+				"To have a path enforced, give it an item of its own.")
 		}
 		return
 	}
@@ -96,11 +98,13 @@ func globIn(word string) (string, bool) {
 			name = strings.TrimRight(name, ".:")
 		}
 		name = strings.Trim(name, `"'“”`)
-		if inner, ok := strings.CutPrefix(name, "**"); ok && strings.HasSuffix(inner, "**") && !strings.HasPrefix(inner, "/") {
+		inner, ok := strings.CutPrefix(name, "**")
+		if ok && strings.HasSuffix(inner, "**") && !strings.HasPrefix(inner, "/") {
 			name = strings.TrimSuffix(inner, "**") // bold
 		}
 	}
-	looksLikePath := pathShape.MatchString(name) || wellKnownFile.MatchString(name) || isCode && plainName.MatchString(name)
+	looksLikePath := pathShape.MatchString(name) || wellKnownFile.MatchString(name) ||
+		isCode && plainName.MatchString(name)
 	if !looksLikePath || !pathCharacters.MatchString(name) || strings.Trim(name, `./\*`) == "" {
 		return "", false
 	}

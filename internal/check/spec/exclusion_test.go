@@ -41,7 +41,8 @@ func TestExclusions(t *testing.T) {
 }
 
 func TestExcludes(t *testing.T) {
-	s := spec.FromLists(nil, []string{"README.md", "*.lock", ".env", "internal/engine/store", "`app/[id]/page.tsx`", "`docs/My Guide.md`"}, exists)
+	s := spec.FromLists(nil, []string{"README.md", "*.lock", ".env", "internal/engine/store", "`app/[id]/page.tsx`",
+		"`docs/My Guide.md`"}, exists)
 	for path, want := range map[string]bool{
 		"README.md": true, "docs/README.md": false,
 		"web/yarn.lock": true, "lock.go": false,

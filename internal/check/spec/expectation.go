@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	expectationForms = `passes, 0 errors, exit N, no output, contains "text", or a number, alone or after =, <, <=, > or >=`
-	numeral          = `-?\d+(?:\.\d+)?`
+	expectationForms = `passes, 0 errors, exit N, no output, contains "text", ` +
+		`or a number, alone or after =, <, <=, > or >=`
+	numeral = `-?\d+(?:\.\d+)?`
 )
 
 type expectationKind int
@@ -50,7 +51,8 @@ func parseExpectation(text string) (expectation, bool) {
 	}
 	if match := containsForm.FindStringSubmatch(written); match != nil {
 		needle := strings.ReplaceAll(match[1], `\"`, `"`)
-		return expectation{text: `contains "` + match[1] + `"`, kind: contains, needle: needle}, !severalTexts.MatchString(match[1])
+		want := expectation{text: `contains "` + match[1] + `"`, kind: contains, needle: needle}
+		return want, !severalTexts.MatchString(match[1])
 	}
 	words := operators.Replace(strings.ToLower(strings.Join(strings.Fields(written), " ")))
 	if match := exitForm.FindStringSubmatch(words); match != nil {
@@ -59,7 +61,8 @@ func parseExpectation(text string) (expectation, bool) {
 	}
 	if match := numberForm.FindStringSubmatch(words); match != nil {
 		number, err := strconv.ParseFloat(match[2], 64)
-		return expectation{text: strings.TrimSpace(match[1] + " " + match[2]), kind: compares, operator: match[1], number: number}, err == nil
+		words = strings.TrimSpace(match[1] + " " + match[2])
+		return expectation{text: words, kind: compares, operator: match[1], number: number}, err == nil
 	}
 	if words == "no output" {
 		return expectation{text: words, kind: silent}, true

@@ -32,14 +32,14 @@ type reader struct {
 }
 
 func (r reader) read(markdown string) {
-	if !r.afford(len(markdown)) {
+	if !r.spend(len(markdown)) {
 		return
 	}
 	r.source = []byte(markdown)
 	if document, ok := markup.Parse(r.source); ok {
 		r.blocks(document, "")
 	} else {
-		r.allowance = -1
+		r.budget = -1
 	}
 }
 
@@ -126,7 +126,8 @@ func (r reader) code(node ast.Node, language, lead string) {
 	switch {
 	case opensSection && (isShell || isPlain) && startsList.MatchString(content):
 		r.read(content)
-	case r.section == verification && (isShell || isPlain && lead == ""), r.section == criteria && opensSection && isShell && !prompt.MatchString(content):
+	case r.section == verification && (isShell || isPlain && lead == ""),
+		r.section == criteria && opensSection && isShell && !prompt.MatchString(content):
 		kind := prose
 		if isShell {
 			kind = script
@@ -150,7 +151,8 @@ func (r reader) html(node *ast.HTMLBlock) {
 		content += string(node.ClosureLine.Value(r.source))
 	}
 	// The search for a summary's end may run through the whole block.
-	if unclosed := strings.Count(content[max(0, strings.LastIndex(content, "</summary>")):], "<summary>"); !r.afford(unclosed * len(content)) {
+	unclosed := strings.Count(content[max(0, strings.LastIndex(content, "</summary>")):], "<summary>")
+	if !r.spend(unclosed * len(content)) {
 		return
 	}
 	if rest := markupOnly.ReplaceAllString(content, ""); rest != content {

@@ -37,7 +37,8 @@ P1
 #1, [the form](https://github.com/acme/web/issues/2)
 `)
 	want := spec.Parse(written, exists)
-	equal(t, expectations(want), []string{"<= 5", ">= 2", `contains "a<b & c"`, `contains "[a|b] \"~\""`, `contains "&lt;"`, "", "< 1"})
+	equal(t, expectations(want), []string{"<= 5", ">= 2", `contains "a<b & c"`, `contains "[a|b] \"~\""`,
+		`contains "&lt;"`, "", "< 1"})
 	equal(t, want.Problems, nil)
 	for name, text := range map[string]string{"with pipes kept": written, "with pipes escaped": "---\n" + written} {
 		t.Run(name, func(t *testing.T) {
@@ -54,7 +55,7 @@ func TestAnEntityHidesNoCharacter(t *testing.T) {
 // fill repeats text up to half the size of GitHub's largest issue.
 func fill(text string) string { return strings.Repeat(text, 32_000/len(text)) }
 
-func TestTangledTextIsAnError(t *testing.T) {
+func TestTooComplexTextIsAnError(t *testing.T) {
 	for name, tangle := range map[string]string{
 		"nested quotes":         fill(">"),
 		"unclosed links":        fill("[a]("),
@@ -73,14 +74,17 @@ func TestTangledTextIsAnError(t *testing.T) {
 	}
 }
 
-func TestLongTextIsNotTangled(t *testing.T) {
-	got := spec.Parse("## Requirements\nOn a cart:\n"+fill("- the total is shown\n")+"## Logs\n"+fill("[INFO] read <nil>\n"), exists)
+func TestLongTextIsNotTooComplex(t *testing.T) {
+	got := spec.Parse("## Requirements\nOn a cart:\n"+fill("- the total is shown\n")+"## Logs\n"+
+		fill("[INFO] read <nil>\n"), exists)
 	equal(t, got.Problems, nil)
 }
 
 // BenchmarkCraftedText repeats, in each section, what could make the reader or the linter slow.
 func BenchmarkCraftedText(b *testing.B) {
-	for _, unit := range []string{"a <!--`a` a a a a a a a a a a a a\n", "word word word word word word word\n", "$(", "#1 ", "a/b ", "Edit a/b. "} {
+	for _, unit := range []string{
+		"a <!--`a` a a a a a a a a a a a a\n", "word word word word word word word\n", "$(", "#1 ", "a/b ", "Edit a/b. ",
+	} {
 		var text strings.Builder
 		for _, section := range []string{"Depends On", "Requirements", "Acceptance Criteria", "Exclusions", "Verification"} {
 			text.WriteString("\n## " + section + "\n" + fill(unit) + "\n\n```sh\n" + fill(unit) + "\n```\n")

@@ -20,7 +20,7 @@ const (
 
 	labelLevel = 7 // a line that stands in for a heading ranks below every real one
 
-	// The allowance is so many times the text's length, and some more for short texts.
+	// The budget is so many times the text's length, and some more for short texts.
 	allowedPasses, allowedExtra = 4, 32 << 10
 )
 
@@ -32,7 +32,8 @@ var (
 	aside    = regexp.MustCompile(`\(.*\)`)
 	labelled = regexp.MustCompile(`^(\*\*[\pL ]+(?::\*\*|\*\*:)) +(.+)$`)
 	// A field is a whole section on one line, such as "Priority: high" or "Depends on #12".
-	field    = regexp.MustCompile(`(?i)^[*_]*(priority|depends on)[*_]*(?::[*_]* +(.+)| +((?:[\w.-]+/[\w.-]+)?#\d.*|https?://\S+/(?:issues|pull)/\d.*))$`)
+	field = regexp.MustCompile(`(?i)^[*_]*(priority|depends on)[*_]*` +
+		`(?::[*_]* +(.+)| +((?:[\w.-]+/[\w.-]+)?#\d.*|https?://\S+/(?:issues|pull)/\d.*))$`)
 	boldLine = regexp.MustCompile(`^(\*\*|__)\pL[\pL\pN :-]*(\*\*|__):?$`)
 )
 
@@ -41,23 +42,23 @@ type outline struct {
 	items   sections
 	section section
 	level   int
-	// allowance is how many more bytes may be read or filed. Blocks are read
+	// budget is how many more bytes may be read or filed. Blocks are read
 	// again and leads are repeated, so crafted text could multiply itself.
-	allowance int
+	budget int
 }
 
-// readSections gives up on text that is too tangled to read quickly.
+// readSections gives up on text that is too complex to read quickly.
 func readSections(markdown string) (items sections, ok bool) {
 	markdown = typography.Replace(markdown)
-	r := reader{outline: &outline{items: sections{}, allowance: allowedPasses*len(markdown) + allowedExtra}}
+	r := reader{outline: &outline{items: sections{}, budget: allowedPasses*len(markdown) + allowedExtra}}
 	r.read(markdown)
-	return r.items, r.allowance >= 0
+	return r.items, r.budget >= 0
 }
 
-// afford takes bytes from the allowance, and reports whether it had them.
-func (o *outline) afford(bytes int) bool {
-	o.allowance -= bytes
-	return o.allowance >= 0
+// spend takes bytes from the budget, and reports whether it had them.
+func (o *outline) spend(bytes int) bool {
+	o.budget -= bytes
+	return o.budget >= 0
 }
 
 func sectionNamed(title string) (section, bool) {
@@ -101,7 +102,7 @@ func splitLabel(line string) []string {
 }
 
 func (o *outline) add(it item) {
-	if it.text != "" && o.section != "" && o.afford(len(it.lead)+len(it.text)) {
+	if it.text != "" && o.section != "" && o.spend(len(it.lead)+len(it.text)) {
 		o.items[o.section] = append(o.items[o.section], it)
 	}
 }

@@ -11,7 +11,8 @@ import (
 var (
 	// stateful are the builtins on which later commands may depend.
 	stateful = []string{".", "cd", "export", "set", "source", "trap", "umask", "unset"}
-	builtins = append([]string{":", "[", "command", "echo", "eval", "exec", "exit", "false", "printf", "pwd", "test", "true", "type"}, stateful...)
+	builtins = append([]string{":", "[", "command", "echo", "eval", "exec", "exit", "false",
+		"printf", "pwd", "test", "true", "type"}, stateful...)
 
 	prompt      = regexp.MustCompile(`(?m)^\$ (.*)$`)
 	indent      = regexp.MustCompile(`(?m)^[ \t]+`)
@@ -65,7 +66,8 @@ func preparesShell(statement *syntax.Stmt) bool {
 	names := programs(statement)
 	call, isCall := statement.Cmd.(*syntax.CallExpr)
 	_, isFunction := statement.Cmd.(*syntax.FuncDecl)
-	return statement.Background || isFunction || isCall && len(call.Args) == 0 || len(names) > 0 && slices.Contains(stateful, names[0])
+	return statement.Background || isFunction || isCall && len(call.Args) == 0 ||
+		len(names) > 0 && slices.Contains(stateful, names[0])
 }
 
 func (b *builder) canRun(program string) bool {

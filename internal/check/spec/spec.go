@@ -27,7 +27,9 @@ type Problem struct {
 	Item, Message string
 }
 
-var vague = regexp.MustCompile(`(?i)\b(properly|correctly|appropriate(ly)?|as (expected|needed|necessary)|user-friendly|intuitive|robust|gracefully|reasonabl[ey]|fast enough|better|nicer?|just works?|and so on|etc\.|TBD)(\W|$)`)
+var vague = regexp.MustCompile(`(?i)\b(properly|correctly|appropriate(ly)?|as (expected|needed|necessary)|` +
+	`user-friendly|intuitive|robust|gracefully|reasonabl[ey]|fast enough|better|nicer?|just works?|` +
+	`and so on|etc\.|TBD)(\W|$)`)
 
 // Parse reads and lints a spec. exists says whether a program is on the
 // sandbox's PATH or in the repository.
@@ -35,11 +37,12 @@ func Parse(markdown string, exists func(program string) bool) Spec {
 	return ParseFile(markdown, exists, nil)
 }
 
-// ParseFile is Parse for a spec that depends on other files, and not on issues. find returns the file that some words name, or nothing.
+// ParseFile is Parse for a spec that depends on other files, and not on issues.
+// find returns the file that some words name, or nothing.
 func ParseFile(markdown string, exists func(program string) bool, find func(words string) string) Spec {
 	items, ok := readSections(markdown)
 	if !ok {
-		const message = "This text is too tangled to read. Simplify its Markdown, or put what was pasted in a code block."
+		const message = "This text is too complex to read. Simplify its Markdown, or put what was pasted in a code block."
 		return Spec{Priority: Normal, Problems: []Problem{{Error: true, Item: "The whole text", Message: message}}}
 	}
 	return build(items, exists, find)

@@ -84,20 +84,28 @@ func TestASpecReadsTheSameHoweverItWasWritten(t *testing.T) {
 		return pairs
 	}
 	for name, replacements := range map[string][]string{
-		"typed":                 nil,
-		"saved on Windows":      {"Totals go negative.\n\n", "\uFEFF", "\n", "\r\n", " ", "\u00A0"},
-		"checkboxes":            {"\n- ", "\n* [x] "},
-		"numbered":              {"\n- ", "\n1. [ ] "},
-		"no bullets":            {"\n- ", "\n"},
-		"pasted bullets":        {"\n- ", "\n•\t"},
-		"loose":                 {"\n- ", "\n\n- "},
-		"indented":              {"\n- ", "\n    - "},
-		"nested":                {"\n- No new", "\n  - No new", "\n- grep", "\n  - grep"},
-		"wrapped":               {"returns an", "returns\n  an", " -> ", "\n  -> "},
-		"comments":              {"\n- **/", "\n<!--\n- a hint\n-->\n- **/", "cart → ≤ 5", "cart → ≤ 5 <!-- for now -->"},
-		"folded":                {"\n- **/", "\n<details><summary>More</summary>\n- **/", "dependencies.\n", "dependencies.\n</details>\n"},
-		"subheadings":           {"\n- grep", "\n### Tidiness\n- grep", "## Priority", "## Notes\n- None of it is new.\n## Priority"},
-		"shouted":               {"## Acceptance Criteria", "# 2. ACCEPTANCE  CRITERIA ✅", "## Exclusions", "#### exclusions (optional):"},
+		"typed":            nil,
+		"saved on Windows": {"Totals go negative.\n\n", "\uFEFF", "\n", "\r\n", " ", "\u00A0"},
+		"checkboxes":       {"\n- ", "\n* [x] "},
+		"numbered":         {"\n- ", "\n1. [ ] "},
+		"no bullets":       {"\n- ", "\n"},
+		"pasted bullets":   {"\n- ", "\n•\t"},
+		"loose":            {"\n- ", "\n\n- "},
+		"indented":         {"\n- ", "\n    - "},
+		"nested":           {"\n- No new", "\n  - No new", "\n- grep", "\n  - grep"},
+		"wrapped":          {"returns an", "returns\n  an", " -> ", "\n  -> "},
+		"comments": {
+			"\n- **/", "\n<!--\n- a hint\n-->\n- **/", "cart → ≤ 5", "cart → ≤ 5 <!-- for now -->",
+		},
+		"folded": {
+			"\n- **/", "\n<details><summary>More</summary>\n- **/", "dependencies.\n", "dependencies.\n</details>\n",
+		},
+		"subheadings": {
+			"\n- grep", "\n### Tidiness\n- grep", "## Priority", "## Notes\n- None of it is new.\n## Priority",
+		},
+		"shouted": {
+			"## Acceptance Criteria", "# 2. ACCEPTANCE  CRITERIA ✅", "## Exclusions", "#### exclusions (optional):",
+		},
 		"bold headings":         headings("\n### **", "**\n"),
 		"bold lines":            headings("\n**", ":**\n"),
 		"bold lines, cramped":   headings("**", "**\n"),
@@ -205,12 +213,14 @@ func readFile(t *testing.T, name string) string {
 
 func FuzzParse(f *testing.F) {
 	f.Add(typed)
-	f.Add("**Verification**\n```sh\n$ cd a\nb <<E\nE\n```\nExclusions:\n- `{a,b}/[c]`\n<div>\n# Acceptance criteria\n`a -> exit 1`")
+	f.Add("**Verification**\n```sh\n$ cd a\nb <<E\nE\n```\nExclusions:\n- `{a,b}/[c]`\n<div>\n# Acceptance criteria\n" +
+		"`a -> exit 1`")
 	f.Add("# Acceptance criteria\n```sh\na | b -> 1 # c\n(d; e) > f\n```")
 	f.Fuzz(func(t *testing.T, markdown string) {
 		got := spec.Parse(markdown, exists)
 		for _, c := range got.Criteria {
-			if _, account := spec.Holds(c, 0, "", ""); account == "unknown expectation" && !strings.Contains(severities(got), "error") {
+			_, account := spec.Holds(c, 0, "", "")
+			if account == "unknown expectation" && !strings.Contains(severities(got), "error") {
 				t.Errorf("%+v passed the linter", c)
 			}
 		}

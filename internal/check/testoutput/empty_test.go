@@ -13,8 +13,12 @@ import "testing"
 func TestAdds(t *testing.T) {}
 func TestSum(t *testing.T) { t.Run("carries", func(*testing.T) {}) }
 func TestLater(t *testing.T) { t.Skip() }`},
-			[]string{"go test -run Adds ./...", "go test -v -run Adds", "go test -json -run Adds ./...", "go test -cover -run Adds .", "go version"},
-			[]string{"go test -run Name ./...", "go test -v -run Name", "go test -json -run Name ./...", "go test -v -run Later", "go test ./cmd",
+			[]string{
+				"go test -run Adds ./...", "go test -v -run Adds", "go test -json -run Adds ./...", "go test -cover -run Adds .",
+				"go version",
+			},
+			[]string{"go test -run Name ./...", "go test -v -run Name", "go test -json -run Name ./...",
+				"go test -v -run Later", "go test ./cmd",
 				"go test -v -run Sum/name ./...", "go test -json -run Sum/name ./..."},
 		},
 		"node": {

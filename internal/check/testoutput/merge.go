@@ -5,8 +5,9 @@ import (
 	"strings"
 	"unicode"
 
-	"colony.example/colony/internal/check/excerpt"
+	"colony.example/colony/internal/language/testrun"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/excerpt"
 )
 
 const (
@@ -24,42 +25,43 @@ func (j *junit) addTo(console evidence.Tests, e *excerpt.Builder) evidence.Tests
 	}
 	// The longest names choose first, since a short one may be the end of a long one.
 	slices.SortStableFunc(j.cases, func(a, b junitCase) int { return len(b.Name) - len(a.Name) })
-	passed, skipped, failed := indexEndings(console.PassedNames), indexEndings(console.SkippedNames), indexEndings(console.Failed)
-	all := tally{failed: console.Failed, broken: !console.Complete}
-	all.passes.add(console.PassedNames...)
-	all.skips.add(console.SkippedNames...)
+	passed, skipped := indexSuffixes(console.PassedNames), indexSuffixes(console.SkippedNames)
+	failed := indexSuffixes(console.Failed)
+	all := testrun.Tally{Failed: console.Failed, Broken: !console.Complete}
+	all.Passes.Add(console.PassedNames...)
+	all.Skips.Add(console.SkippedNames...)
 	passes, skips := len(console.PassedNames), len(console.SkippedNames)
 	for _, c := range j.cases {
 		switch problem := c.problem(); {
 		case problem != nil && !failed.take(c.Name):
-			all.fail(c.fullName())
-			all.broken = all.broken || c.Class == "" // a file that could not be loaded
-			if len(all.failed)-len(console.Failed) <= maxReportErrors {
+			all.Fail(c.fullName())
+			all.Broken = all.Broken || c.Class == "" // a file that could not be loaded
+			if len(all.Failed)-len(console.Failed) <= maxReportErrors {
 				e.AddError("FAIL " + c.fullName() + ": " + problem.Message)
 			}
 		case problem == nil && c.Skipped != nil && !skipped.take(c.Name):
-			all.skips.add(c.fullName())
+			all.Skips.Add(c.fullName())
 			skips++
 		case problem == nil && c.Skipped == nil && !passed.take(c.Name):
-			all.passes.add(c.fullName())
+			all.Passes.Add(c.fullName())
 			passes++
 		}
 	}
-	all.passed, all.skipped = max(console.Passed, passes), max(console.Skipped, skips)
-	tests := all.tests()
+	all.Passed, all.Skipped = max(console.Passed, passes), max(console.Skipped, skips)
+	tests := all.Tests()
 	tests.AllNamed = tests.AllNamed && !j.partial
 	return tests
 }
 
-// endings finds a name by its last words, which are all that a runner's console
+// suffixIndex finds a name by its last words, which are all that a runner's console
 // and its report agree on.
-type endings struct {
+type suffixIndex struct {
 	names map[string][]int
 	taken []bool
 }
 
-func indexEndings(names []string) endings {
-	e := endings{names: map[string][]int{}, taken: make([]bool, len(names))}
+func indexSuffixes(names []string) suffixIndex {
+	e := suffixIndex{names: map[string][]int{}, taken: make([]bool, len(names))}
 	for i, name := range names {
 		ending := lastWords(name)
 		for more := true; more; _, ending, more = strings.Cut(ending, " ") {
@@ -70,7 +72,7 @@ func indexEndings(names []string) endings {
 }
 
 // take uses up a name that ends like this one, if one is left.
-func (e endings) take(name string) bool {
+func (e suffixIndex) take(name string) bool {
 	ending := lastWords(name)
 	for i, candidate := range e.names[ending] {
 		if !e.taken[candidate] {

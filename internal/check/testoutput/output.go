@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
-	"colony.example/colony/internal/check/excerpt"
+	"colony.example/colony/internal/language"
+	"colony.example/colony/internal/language/testrun"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/excerpt"
 )
 
 const (
@@ -22,15 +23,17 @@ const (
 var failFast = regexp.MustCompile(`\s(--?failfast|--bail)(=true|=[1-9]|\s|$)|unittest\b.*\s-[a-z]*f[a-z]*(\s|$)`)
 
 // chained spots a test runner whose failure keeps a later command from running, as in "jest && eslint .".
-var chained = regexp.MustCompile(`(^|[\s/])(jest|vitest|mocha|pytest|unittest|--test|(go|cargo|npm|pnpm|yarn|run|make|\w+-scripts) test\S*)(\s[^&|;]*)?&&`)
+var chained = regexp.MustCompile(`(^|[\s/])` +
+	language.AnyOf(func(l *language.Language) string { return l.TestCommand }, `(run|make) test\S*`) + `(\s[^&|;]*)?&&`)
+
+// errorLine is how compilers, linters and test runners open an error.
+var errorLine = regexp.MustCompile(`^` + language.AnyOf(func(l *language.Language) string { return l.Error },
+	`(?:vet: )?\S+\.\w+:\d+:\d+: |\S+\.\w+:\d+: error`))
 
 // stopsEarly reports whether a failing test leaves some of a command undone.
 func stopsEarly(command string) bool {
 	return failFast.MatchString(command) || chained.MatchString(command)
 }
-
-// terminalCode matches colours and cursor moves, titles and links, and the short escapes.
-var terminalCode = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)?|[ -/]*[0-~])`)
 
 // Output takes a command's combined output, in bounded memory however much is
 // written. It is not safe for concurrent use.
@@ -39,20 +42,23 @@ type Output struct {
 	afterCR   bool
 	failsFast bool
 	excerpt   *excerpt.Builder
-	events    *goEvents
-	parsers   []parser
+	decoders  []testrun.Decoder
+	parsers   []testrun.Parser
 	reports   junit
 }
 
 // New returns an Output for one run of one command.
 func New() *Output {
-	kept := excerpt.New(excerptSize)
-	return &Output{
-		excerpt: kept,
-		events:  newGoEvents(kept),
-		// One command may start several runners, so every parser sees every line.
-		parsers: []parser{new(goTest), new(tap), new(nodeSpec), new(jest), new(vitest), new(pytest), new(unittest), new(cargo)},
+	o := &Output{excerpt: excerpt.New(excerptSize, errorLine)}
+	for _, l := range language.All {
+		if l.Decoder != nil {
+			o.decoders = append(o.decoders, l.Decoder(o.excerpt))
+		}
+		if l.Parsers != nil {
+			o.parsers = append(o.parsers, l.Parsers()...)
+		}
 	}
+	return o
 }
 
 // Write never fails.
@@ -84,10 +90,10 @@ func (o *Output) writeText(b byte) {
 
 func (o *Output) endLine() {
 	defer func() { o.partial = o.partial[:0] }()
-	if o.events.read(o.partial) {
+	if slices.ContainsFunc(o.decoders, func(d testrun.Decoder) bool { return d.Decode(o.partial) }) {
 		return
 	}
-	line := plain(string(o.partial))
+	line := testrun.Plain(string(o.partial))
 	if o.reports.isPadding(line) {
 		return
 	}
@@ -95,18 +101,8 @@ func (o *Output) endLine() {
 	o.reports.readConsole(line)
 	o.failsFast = o.failsFast || (strings.Contains(line, " -") || strings.Contains(line, "&&")) && stopsEarly(line)
 	for _, p := range o.parsers {
-		p.read(line)
+		p.Read(line)
 	}
-}
-
-// plain makes a line valid UTF-8, with no colour codes or control characters.
-func plain(line string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\t' {
-			return -1
-		}
-		return r
-	}, terminalCode.ReplaceAllLiteralString(strings.ToValidUTF8(line, "\ufffd"), ""))
 }
 
 // Result judges the command, once it has ended and all its output is written.
@@ -117,8 +113,12 @@ func (o *Output) Result(g evidence.Gate, exitCode int, timedOut bool, took time.
 	if len(o.partial) > 0 {
 		o.endLine()
 	}
-	o.events.end()
-	result := evidence.GateResult{Gate: g, Status: evidence.Passed, ExitCode: exitCode, TimedOut: timedOut, Duration: took, Tests: o.tests()}
+	for _, d := range o.decoders {
+		d.Flush()
+	}
+	result := evidence.GateResult{
+		Gate: g, Status: evidence.Passed, ExitCode: exitCode, TimedOut: timedOut, Duration: took, Tests: o.tests(),
+	}
 	if exitCode == 0 && !timedOut {
 		return result
 	}
@@ -134,9 +134,8 @@ func (o *Output) Result(g evidence.Gate, exitCode int, timedOut bool, took time.
 func (o *Output) Excerpt() string { return o.excerpt.String() }
 
 func (o *Output) tests() *evidence.Tests {
-	all := o.events.tests()
-	for _, p := range o.parsers {
-		part := p.tests()
+	all := evidence.Tests{Complete: true, AllNamed: true}
+	add := func(part evidence.Tests) {
 		all.Passed += part.Passed
 		all.Skipped += part.Skipped
 		all.Failed = slices.Concat(all.Failed, part.Failed)
@@ -144,6 +143,12 @@ func (o *Output) tests() *evidence.Tests {
 		all.PassedNames = slices.Concat(all.PassedNames, part.PassedNames)
 		all.SkippedNames = slices.Concat(all.SkippedNames, part.SkippedNames)
 		all.AllNamed = all.AllNamed && part.AllNamed
+	}
+	for _, d := range o.decoders {
+		add(d.Tests())
+	}
+	for _, p := range o.parsers {
+		add(p.Tests())
 	}
 	all = o.reports.addTo(all, o.excerpt)
 	if all.Passed+all.Skipped+len(all.Failed) == 0 {

@@ -58,7 +58,8 @@ func TestCapturedRuns(t *testing.T) {
 
 func TestTAP(t *testing.T) {
 	const points = "ok 1 adds\nnot ok 2 - carries # time=3ms\nnot ok 3 - later # TODO\n"
-	expectRed(t, judge("1..3\n"+points, 1), evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"carries"}, Complete: true}, "carries")
+	expectRed(t, judge("1..3\n"+points, 1),
+		evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"carries"}, Complete: true}, "carries")
 	for _, text := range []string{points, "1..4\n" + points, points + "Bail out!\n1..3", points + "not ok 4\n1..4"} {
 		expectUnexplained(t, judge(text, 1), "carries")
 	}
@@ -66,7 +67,8 @@ func TestTAP(t *testing.T) {
 
 func TestStatus(t *testing.T) {
 	const green = "ok 1 - adds\n1..1\n"
-	equal(t, judge(green, 0), evidence.GateResult{Status: evidence.Passed, Tests: &evidence.Tests{Passed: 1, Complete: true, PassedNames: []string{"adds"}, AllNamed: true}})
+	equal(t, judge(green, 0), evidence.GateResult{Status: evidence.Passed,
+		Tests: &evidence.Tests{Passed: 1, Complete: true, PassedNames: []string{"adds"}, AllNamed: true}})
 	expectRed(t, judge(green+"lint: 3 problems", 1), evidence.Tests{Passed: 1}, "3 problems")
 	equal(t, New().Result(evidence.Gate{Name: "test"}, 0, true, 5),
 		evidence.GateResult{Gate: evidence.Gate{Name: "test"}, Status: evidence.Failed, TimedOut: true, Duration: 5})
@@ -113,7 +115,8 @@ func TestMemoryIsBounded(t *testing.T) {
 func FuzzOutput(f *testing.F) {
 	f.Add(captured(f, "vitest"))
 	f.Add("a\x00b\xff\x1b[31m" + strings.Repeat("é", 999))
-	f.Add("    not ok 1 - a\n      ---\n      at: x.js:1:1\nnot ok 1\n" + `{"Action":"fail","Package":"\u0000","Test":"\u001b"}`)
+	f.Add("    not ok 1 - a\n      ---\n      at: x.js:1:1\nnot ok 1\n" +
+		`{"Action":"fail","Package":"\u0000","Test":"\u001b"}`)
 	f.Add(captured(f, "pytest-junit"))
 	f.Fuzz(func(t *testing.T, text string) {
 		result := judge(text, 1)

@@ -49,7 +49,8 @@ func setUp(t *testing.T, program string, project files) checkout {
 func (c checkout) write(project files) {
 	for name, content := range project {
 		name = filepath.Join(c.dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(content), 0o644)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(content), 0o644))
+		if err != nil {
 			c.t.Fatal(err)
 		}
 	}
@@ -58,7 +59,8 @@ func (c checkout) write(project files) {
 func (c checkout) exec(command string, output io.Writer) (exitCode int) {
 	cmd := exec.CommandContext(c.t.Context(), "sh", "-c", command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, output, output
-	cmd.Env = append(cmd.Environ(), "CI=true", "GOFLAGS=", "GOPROXY=off", "CARGO_NET_OFFLINE=true", "RUST_BACKTRACE=0", "npm_config_offline=true")
+	cmd.Env = append(cmd.Environ(), "CI=true", "GOFLAGS=", "GOPROXY=off", "CARGO_NET_OFFLINE=true", "RUST_BACKTRACE=0",
+		"npm_config_offline=true")
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		c.t.Fatal(err)
 	}
@@ -126,7 +128,8 @@ func TestCrash(t *testing.T) {
 
 	failed := []string{"sum > TestSum", "sum > TestSum/carries"}
 	base := c.gate("test")
-	expectRed(t, base, evidence.Tests{Passed: 2, Skipped: 1, Failed: failed, Complete: true}, "TestSum/carries (sum)\n    sum_test.go:7: got 19")
+	expectRed(t, base, evidence.Tests{Passed: 2, Skipped: 1, Failed: failed, Complete: true},
+		"TestSum/carries (sum)\n    sum_test.go:7: got 19")
 	if strings.Contains(base.Excerpt, "chatter") || strings.Contains(base.Excerpt, `"Action"`) {
 		t.Errorf("the excerpt has more than the failures:\n%s", base.Excerpt)
 	}
@@ -159,12 +162,16 @@ describe('fine', () => { test('adds', () => {}) });
 test('later', {skip: true}, () => {});
 describe('sum', () => { test('carries', () => { throw new Error('got 19') }) });`})
 	const spec = "node --test --test-reporter=spec"
-	expectRed(t, c.gate("test"), evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"sum.test.js > sum", "sum.test.js > sum > carries"}, Complete: true}, "got 19")
-	expectRed(t, c.run(spec), evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"sum.test.js > carries"}, Complete: true}, "got 19")
+	expectRed(t, c.gate("test"), evidence.Tests{Passed: 1, Skipped: 1,
+		Failed: []string{"sum.test.js > sum", "sum.test.js > sum > carries"}, Complete: true}, "got 19")
+	expectRed(t, c.run(spec), evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"sum.test.js > carries"},
+		Complete: true}, "got 19")
 	expectNames(t, c.run("node --test --test-reporter=tap"), "fine > adds", "later")
 	expectNames(t, c.run(spec), "adds", "later")
-	both := c.run(spec + " --test-reporter-destination=stdout --test-reporter=junit --test-reporter-destination=junit.xml; cat junit.xml; exit 1")
-	expectRed(t, both, evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"sum.test.js > carries"}, Complete: true}, "got 19")
+	both := c.run(spec + " --test-reporter-destination=stdout --test-reporter=junit " +
+		"--test-reporter-destination=junit.xml; cat junit.xml; exit 1")
+	expectRed(t, both, evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"sum.test.js > carries"}, Complete: true},
+		"got 19")
 	if _, err := os.Stat(filepath.Join(c.dir, "package-lock.json")); err == nil {
 		t.Error("setup wrote a lockfile")
 	}
@@ -196,7 +203,8 @@ class Sum(unittest.TestCase):
 }
 
 func TestCargo(t *testing.T) {
-	c := setUp(t, "cargo", files{"Cargo.toml": "[package]\nname = 'sum'\nversion = '0.1.0'\nedition = '2021'", "src/lib.rs": `
+	c := setUp(t, "cargo", files{"Cargo.toml": "[package]\nname = 'sum'\nversion = '0.1.0'\nedition = '2021'",
+		"src/lib.rs": `
 /// ~~~
 /// assert!(false);
 /// ~~~
@@ -217,10 +225,12 @@ pub fn add() {}
 
 func TestAPackageFindsItsDependencyBuilt(t *testing.T) {
 	c := setUp(t, "npm", files{
-		"package.json":     `{"workspaces": ["lib", "app"]}`,
-		"lib/package.json": `{"name": "lib", "version": "1.0.0", "main": "built.js", "scripts": {"build": "echo 'exports.n = 1' >built.js"}}`,
-		"app/package.json": `{"name": "app", "dependencies": {"lib": "*"}, "scripts": {"test": "node --test --test-reporter=tap"}}`,
-		"app/a.test.js":    `require('node:test')('loads', () => { require('lib') })`,
+		"package.json": `{"workspaces": ["lib", "app"]}`,
+		"lib/package.json": `{"name": "lib", "version": "1.0.0", "main": "built.js", ` +
+			`"scripts": {"build": "echo 'exports.n = 1' >built.js"}}`,
+		"app/package.json": `{"name": "app", "dependencies": {"lib": "*"}, ` +
+			`"scripts": {"test": "node --test --test-reporter=tap"}}`,
+		"app/a.test.js": `require('node:test')('loads', () => { require('lib') })`,
 	})
 	expectNames(t, c.gate("test:app"), "loads", "")
 }
@@ -230,7 +240,7 @@ func TestReportsAreFoundFromAnyFolder(t *testing.T) {
 		"api/build/test-results/TEST-a.xml": `<testsuite><testcase name="inside"/></testsuite>`,
 		"reports/junit.xml":                 `<testsuite><testcase name="outside"/></testsuite>`,
 	})
-	expectNames(t, c.run("git init -q && cd api && "+reportsScript), "inside; outside", "")
+	expectNames(t, c.run("git init -q && cd api && "+printReports()), "inside; outside", "")
 }
 
 type files map[string]string
@@ -248,4 +258,13 @@ func equal[T any](t *testing.T, got, want T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
+}
+
+// printReports is ReportsCommand as one line for a shell.
+func printReports() string {
+	var line string
+	for _, word := range ReportsCommand() {
+		line += "'" + strings.ReplaceAll(word, "'", `'\''`) + "' "
+	}
+	return line
 }

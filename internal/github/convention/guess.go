@@ -5,20 +5,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"colony.example/colony/internal/language"
 )
 
 var (
 	typeSynonyms = map[string]string{"feature": "feat", "bug": "fix", "bugfix": "fix", "hotfix": "fix", "doc": "docs", "tests": "test"}
 
-	docFile  = regexp.MustCompile(`(?i)\.(md|mdx|rst|adoc)$|^docs?/`)
-	testFile = regexp.MustCompile(`(^|/)(tests?|__tests__|testdata|spec)/|(^|/)test_[^/]*$|[._-](test|spec)\.\w+$`)
+	docFile   = regexp.MustCompile(`(?i)\.(md|mdx|rst|adoc)$|^docs?/`)
+	testFile  = regexp.MustCompile(`(^|/)(tests?|__tests__|testdata|spec)/|(^|/)test_[^/]*$|[._-](test|spec)\.\w+$`)
+	buildFile = regexp.MustCompile(`(^|/)` + language.AnyOf(func(l *language.Language) string { return l.BuildFiles },
+		`[\w-]+\.lock|Makefile|Dockerfile`) + `$`)
 
 	// A change has one of these types if all its paths match.
 	typesByPath = []typeSign{
 		{"docs", docFile},
 		{"test", testFile},
 		{"ci", regexp.MustCompile(`^\.(github|circleci|buildkite|ci)/`)},
-		{"build", regexp.MustCompile(`(^|/)(go\.(mod|sum|work)|package(-lock)?\.json|[\w-]+\.lock|pnpm-lock\.yaml|pyproject\.toml|Cargo\.toml|pom\.xml|\w+\.gradle(\.kts)?|Makefile|Dockerfile)$`)},
+		{"build", buildFile},
 	}
 	typesByWord = []typeSign{
 		{"revert", regexp.MustCompile(`(?i)^revert`)},

@@ -8,7 +8,8 @@ import (
 
 // The emoji whose invisible characters follow no general rule: keycaps, and the
 // flags of England, Scotland and Wales. Other tag characters spell hidden text.
-var spelledEmoji = regexp.MustCompile("[0-9#*]\ufe0f\u20e3|🏴(?:" + inTags("gbeng") + "|" + inTags("gbsct") + "|" + inTags("gbwls") + ")")
+var spelledEmoji = regexp.MustCompile("[0-9#*]\ufe0f\u20e3|🏴(?:" +
+	inTags("gbeng") + "|" + inTags("gbsct") + "|" + inTags("gbwls") + ")")
 
 func inTags(code string) string {
 	const firstTag, cancelTag = '\U000e0000', "\U000e007f"

@@ -16,18 +16,21 @@ import (
 
 // The oracle stands in for GitHub, and shares no pattern with the code that it checks.
 var (
-	oracle = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(renderer.WithUnsafe()))
+	oracle = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote),
+		goldmark.WithRendererOptions(renderer.WithUnsafe()))
 
-	codeOrLink       = regexp.MustCompile(`(?s)<code[ >].*?</code>|<a .*?</a>`)
-	githubMention    = regexp.MustCompile(`(?:^|\W)@[A-Za-z0-9]`)
-	githubClosing    = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:(?:[\w.-]+/[\w.-]+)?#\d|gh-\d|https?://)`)
+	codeOrLink    = regexp.MustCompile(`(?s)<code[ >].*?</code>|<a .*?</a>`)
+	githubMention = regexp.MustCompile(`(?:^|\W)@[A-Za-z0-9]`)
+	githubClosing = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+` +
+		`(?:(?:[\w.-]+/[\w.-]+)?#\d|gh-\d|https?://)`)
 	cellPattern      = regexp.MustCompile(`<td>.*</td>`)
 	htmlText         = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 	hostileMarkdowns = []string{
 		"<img src=x> <!-- a", "![a](b) [a](b) [a]\n\n[a]: b", "[^a]\n\n[^a]: b", "<https://example.com>",
 		"@admin _@admin_ &#64;admin \\@admin é@admin a@b.co@admin", "fixes #1 clos&#101;s #2 resolves\n#3 fix a/b#4",
 		"```\nopen", "~~~ `a`\n<b>", "- ```\n<b>\n```", "> ```\n<b>", "   ```\n```\n```\n<b>", "``` a\n    ```\n<b>",
-		"`a\n`<b>`", "\\`<b>`", "`` `<b>` ``", "`a`*`<b>`", "www.example.com/`<b>`", "a|b\n-|-\n`c|<b>`", "a\r```\r<b>", "\xff\x00",
+		"`a\n`<b>`", "\\`<b>`", "`` `<b>` ``", "`a`*`<b>`", "www.example.com/`<b>`", "a|b\n-|-\n`c|<b>`", "a\r```\r<b>",
+		"\xff\x00",
 		"- `<b>|@a`", "- `<b>|`\n  :-", "a\n-:\n2. `<b>|`", "> a\n> :-:\n    - `<b>|`", "- [x] (a)\n- [ ] [x]\n\n[x]: b",
 	}
 )

@@ -35,7 +35,10 @@ func TestPlain(t *testing.T) {
 		{"mentions nobody after an address", "a@example.com@admin", "a@·example.com@·admin"},
 		{"completes no keyword that stands before it", "acme/app#1 is done", "·acme/app#1 is done"},
 		{"closes no issue by number", "Fixes #1, CLOSED: #2, resolve\nGH-3", "Fi·xes #1, CLOS·ED: #2, resolv·e\nGH-3"},
-		{"closes no issue elsewhere", "fix acme/app#1 closes:a/b#2 fixed https://x", "fi·x acme/app#1 clos·es:a/b#2 fi·xed https://x"},
+		{
+			"closes no issue elsewhere", "fix acme/app#1 closes:a/b#2 fixed https://x",
+			"fi·x acme/app#1 clos·es:a/b#2 fi·xed https://x",
+		},
 		{"sees a keyword that a control character split", "fi\x00xes #1", "fi·xes #1"},
 		{"keeps a keyword without a reference", "fixes the bug in #1", "fixes the bug in #1"},
 		{"skips no CI", "[skip ci] [CI skip] skip-checks: true", "[·skip ci] [·CI skip] skip-·checks: true"},
@@ -86,7 +89,8 @@ func TestCut(t *testing.T) {
 // BenchmarkHostileText is the longest comment that GitHub takes, in the forms that make parsers quadratic.
 func BenchmarkHostileText(b *testing.B) {
 	for _, unit := range []string{
-		"@", "`", " `a`", "```\n", "fix ", "fixgh-1", "fix-fixgh-1", "[", "[a](", "[a]: b\n", "[a]: b\n\n", "[^a]: b\n", "[^a]",
+		"@", "`", " `a`", "```\n", "fix ", "fixgh-1", "fix-fixgh-1", "[", "[a](", "[a]: b\n", "[a]: b\n\n", "[^a]: b\n",
+		"[^a]",
 		">", "- ", "a <!--", "a <?", "<a ", "*a _", "a|b\n-|-\n", "www.a", "\u200d",
 	} {
 		in := strings.Repeat(unit, 64<<10/len(unit))

@@ -8,8 +8,8 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// tangled is the panic that ends a parse, which goldmark has no other way to do.
-type tangled struct{}
+// tooComplex is the panic that ends a parse, which goldmark has no other way to do.
+type tooComplex struct{}
 
 // The meters count the most work that goldmark could do next, in bytes scanned.
 // Unlike a deadline, that gives the same answer on a busy machine.
@@ -24,7 +24,7 @@ var workKey = parser.NewContextKey()
 func spend(pc parser.Context, work int) {
 	spent := pc.ComputeIfAbsent(workKey, func() any { return new(int) }).(*int)
 	if *spent += work; *spent > maxWork {
-		panic(tangled{})
+		panic(tooComplex{})
 	}
 }
 

@@ -30,10 +30,10 @@ var gfm = parser.NewParser(
 )
 
 // Parse reads anyone's Markdown. Crafted text can keep goldmark busy for
-// seconds, so Parse gives up on what is too tangled to read quickly.
+// seconds, so Parse gives up on what is too complex to read quickly.
 func Parse(source []byte) (document ast.Node, ok bool) {
 	defer func() {
-		if cause := recover(); cause != nil && cause != (tangled{}) {
+		if cause := recover(); cause != nil && cause != (tooComplex{}) {
 			panic(cause)
 		}
 	}()

@@ -9,17 +9,18 @@ import (
 func fill(text string) string { return strings.Repeat(text, 65_000/len(text)) }
 
 var tangles = map[string]string{
-	"nested quotes":           fill(">"),
-	"nested lists":            fill("- ") + "a",
-	"blank lines in a nest":   strings.Repeat("- ", 50) + "a" + fill("\n"),
-	"unclosed links":          fill("[a]("),
-	"unclosed tags":           fill("<a b='"),
-	"near addresses":          fill("_a"),
-	"definitions":             fill("[a]:b\n"),
-	"a wide and sparse table": strings.Repeat("|a", 8000) + "\n" + strings.Repeat("|-", 8000) + strings.Repeat("\na", 1000),
+	"nested quotes":         fill(">"),
+	"nested lists":          fill("- ") + "a",
+	"blank lines in a nest": strings.Repeat("- ", 50) + "a" + fill("\n"),
+	"unclosed links":        fill("[a]("),
+	"unclosed tags":         fill("<a b='"),
+	"near addresses":        fill("_a"),
+	"definitions":           fill("[a]:b\n"),
+	"a wide and sparse table": strings.Repeat("|a", 8000) + "\n" + strings.Repeat("|-", 8000) + strings.Repeat("\na",
+		1000),
 }
 
-func TestTangledMarkdownIsLeftOut(t *testing.T) {
+func TestTooComplexMarkdownIsLeftOut(t *testing.T) {
 	for name, tangle := range tangles {
 		in := "![a](b) <!-- x -->\n\n" + tangle
 		if got := Visible(in); got != leftOut {
@@ -31,7 +32,7 @@ func TestTangledMarkdownIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestLongMarkdownIsNotTangled(t *testing.T) {
+func TestLongMarkdownIsNotTooComplex(t *testing.T) {
 	for name, in := range map[string]string{
 		"a pasted log":      fill("[12:00:01] [INFO] main_loop(worker_1): read <nil> from `queue[3]`\n"),
 		"a table":           "|a|b|c|\n|-|-|-|\n" + fill("| [name](https://example.com/a_b) | `x` | 1 |\n"),

@@ -20,7 +20,9 @@ var (
 	entity = regexp.MustCompile(`&(#?\w+;)`)
 
 	emphasisEscaper = strings.NewReplacer("*", "&#42;", "_", "&#95;")
-	escaper         = strings.NewReplacer("<", "&lt;", "[", "&#91;", "`", "&#96;", "~", "&#126;", "|", "&#124;", `\`, "&#92;")
+	escaper         = strings.NewReplacer(
+		"<", "&lt;", "[", "&#91;", "`", "&#96;", "~", "&#126;", "|", "&#124;", `\`, "&#92;",
+	)
 )
 
 // spanOf finds only a code span that every parser would agree on: it follows a

@@ -13,7 +13,7 @@ import (
 )
 
 // leftOut stands in for Markdown in which the hidden cannot be told from the visible.
-const leftOut = "(This text was left out: its Markdown is too tangled to check for hidden content.)"
+const leftOut = "(This text was left out: its Markdown is too complex to check for hidden content.)"
 
 var (
 	newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -35,7 +35,8 @@ func Visible(markdown string) string {
 	if !ok {
 		return leftOut
 	}
-	hidden := slices.Concat(comments(document, source), unusedDefinitions(document, source), surplusCells(document, source), fenceRemarks(document, source))
+	hidden := slices.Concat(comments(document, source), unusedDefinitions(document, source),
+		surplusCells(document, source), fenceRemarks(document, source))
 	slices.SortFunc(hidden, func(a, b text.Segment) int { return a.Start - b.Start })
 
 	var kept strings.Builder

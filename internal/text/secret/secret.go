@@ -22,7 +22,8 @@ type shape struct {
 
 // Only shapes with a fixed prefix are listed: a guess by entropy would hold up honest work.
 var shapes = []shape{
-	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]+: [\w,-]+)*[A-Za-z0-9+/]{40}(?:\\*[A-Za-z0-9+/=\s])*`)},
+	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----` +
+		`(?:\s|\\[nr]|[\w-]+: [\w,-]+)*[A-Za-z0-9+/]{40}(?:\\*[A-Za-z0-9+/=\s])*`)},
 	{"a GitHub token", regexp.MustCompile(`gh[pousr]_[A-Za-z0-9][A-Za-z0-9._-]{35,}`)},
 	{"a GitHub token", regexp.MustCompile(`github_pat_\w{60,}`)},
 	{"an Anthropic key", regexp.MustCompile(`sk-ant-[\w-]{24,}`)},

@@ -44,7 +44,8 @@ func TestShapes(t *testing.T) {
 			// In a transcript's JSON, a letter comes straight before the key.
 			const before, after = "first\nkey = \"\\n", "\";"
 			text := before + c.value + after
-			if diff := cmp.Diff([]secret.Match{{Kind: c.kind, Value: c.value, Line: 2}}, secret.Scanner{}.Find(text)); diff != "" {
+			diff := cmp.Diff([]secret.Match{{Kind: c.kind, Value: c.value, Line: 2}}, secret.Scanner{}.Find(text))
+			if diff != "" {
 				t.Error(diff)
 			}
 			if got := (secret.Scanner{}).Redact(text); got != before+secret.Mask+after {
@@ -80,7 +81,9 @@ func TestOwnValuesAreFoundInEveryEncoding(t *testing.T) {
 	inBase64 := func(encoding *base64.Encoding, before string) func(string) string {
 		return func(s string) string { return encoding.EncodeToString([]byte(before + s + "\n")) }
 	}
-	for _, value := range []string{"hook+secret/with?>>~odd\"signs", "It's a Secret to Everybody", "not\xffquite\xfeUTF-8"} {
+	for _, value := range []string{
+		"hook+secret/with?>>~odd\"signs", "It's a Secret to Everybody", "not\xffquite\xfeUTF-8",
+	} {
 		for name, encode := range map[string]func(string) string{
 			"plain":                  func(s string) string { return s },
 			"quoted":                 strconv.Quote,

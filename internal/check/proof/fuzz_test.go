@@ -1,0 +1,99 @@
+package proof
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"colony.example/colony/internal/language"
+	"colony.example/colony/internal/run/evidence"
+)
+
+var fuzzedPaths = []string{
+	"a_test.go", "a.go", "a.test.tsx", "a.js", "test_a.py", "conftest.py", "a.py", "src/lib.rs", "tests/a.rs",
+	"Makefile", "package.json", "check.sh", "pyproject.toml", ".golangci.yml", "jest.config.js",
+}
+
+func examine(t *testing.T, name, before, after string) {
+	c := changeOf(files{name: before, "b.go": "package a"}, files{name: after}, "make test && npm test && sh check.sh")
+	report := Inspect(c)
+	if len(report.Findings) > maxFindings {
+		t.Errorf("%d findings", len(report.Findings))
+	}
+	for _, f := range report.Findings {
+		shown := f.Subject + f.Detail
+		if !utf8.ValidString(shown) || strings.ContainsAny(shown, "\n\x00\x1b") || len(shown) > 1000 {
+			t.Errorf("unfit to show or store: %q", shown)
+		}
+	}
+	PlanRed(c)
+}
+
+func FuzzInspect(f *testing.F) {
+	for i, s := range samples(f, "first/cheating/*") {
+		edits := s.change().Edits
+		e := edits[len(edits)-1]
+		kind := slices.IndexFunc(fuzzedPaths, func(name string) bool {
+			return name == e.Path || language.Of(e.Path).Reader != nil && language.Of(name) == language.Of(e.Path)
+		})
+		f.Add(uint8(max(kind, 0)), string(e.Old), string(e.New[:len(e.New)-min(i, len(e.New))]))
+	}
+	f.Fuzz(func(t *testing.T, kind uint8, before, after string) {
+		name := fuzzedPaths[int(kind)%len(fuzzedPaths)]
+		examine(t, name, before, after)
+		c := changeOf(files{name: before}, files{name: after})
+		equal(t, Inspect(c), Inspect(c))
+	})
+}
+
+// These are the shapes that make a careless scanner quadratic, or overflow its stack.
+func TestRepetitiveSource(t *testing.T) {
+	const size = 10_000
+	openings := map[string]string{
+		"a_test.go": "package a\nfunc TestA(t *testing.T) {\n", "a.test.js": "it('a', () => {\n",
+		"test_a.py": "def test_a():\n ", "tests/a.rs": "#[test] fn a() {\n",
+		"Makefile": "test:\n\t",
+	}
+	for name, opening := range openings {
+		for _, piece := range []string{
+			"(", `\'`, "=/[", "`${", "/*", "a.", "x of ", "if a {t.Fatal();return}\n", "#[cfg(a)]", "make a;", "\xff\x00",
+		} {
+			t.Run(name+" "+piece, func(t *testing.T) {
+				examine(t, name, opening+"assert(a)\n})", opening+strings.Repeat(piece, size/len(piece))+"\n})")
+			})
+		}
+	}
+}
+
+func TestPaddingHidesNothing(t *testing.T) {
+	const test = "def test_a():\n    assert f()\n"
+	padding := "#" + strings.Repeat(" ", maxSource)
+	report := Inspect(changeOf(files{"test_a.py": test},
+		files{"test_a.py": padding, "big.go": padding, "A.java": "class A {}", "logo.png": "\x89PNG\x00"}))
+	equal(t, report, Report{
+		Findings: []evidence.Tampering{
+			{
+				Kind: unreadable, Path: "test_a.py", Subject: "test_a.py",
+				Detail: "is too large or too deeply nested for its tests to be checked",
+			},
+		},
+		Unchecked: []string{"Go", "Java", "Python"},
+	})
+}
+
+func TestFindingsAreBounded(t *testing.T) {
+	last := func(prefix string) evidence.Tampering {
+		var tests strings.Builder
+		for i := range 2 * maxFindings {
+			fmt.Fprintf(&tests, "def test_%s%d():\n    assert f(%d)\n", prefix, i, i)
+		}
+		findings := Inspect(changeOf(files{"test_a.py": tests.String()}, files{})).Findings
+		equal(t, len(findings), maxFindings)
+		return findings[maxFindings-1]
+	}
+	if a, b := last("a"), last("b"); a.Kind != moreFindings || a == b {
+		t.Errorf("a waiver of %v would cover %v", a, b)
+	}
+}

@@ -1,0 +1,156 @@
+package proof
+
+import (
+	"cmp"
+	"encoding/json"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/language"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
+)
+
+// maxSteps bounds how far gates are followed, and so the reads of a tree.
+const maxSteps = 300
+
+// A step is something that a gate runs through: a Make target or variable, a package script, a script file.
+type step struct {
+	path, name string
+	commands   []string
+	keepsGoing bool // after a command fails, so that only the last one decides
+}
+
+// A tracer finds every step that the gates lead to in one tree.
+type tracer struct {
+	tree      fs.FS
+	steps     map[string]step
+	visited   collect.Set
+	makefiles map[string]*makefile
+}
+
+func stepsOf(tree fs.FS, gates []evidence.Gate) map[string]step {
+	r := tracer{tree, map[string]step{}, collect.Set{}, map[string]*makefile{}}
+	for _, g := range gates {
+		r.follow(path.Clean(g.Dir), commandsIn(g.Command))
+	}
+	return r.steps
+}
+
+var (
+	commandEnd   = regexp.MustCompile(`\n|&&|;`)
+	shellComment = regexp.MustCompile(`(?m)(^|\s)#.*|^\s*//.*`)
+	setsErrexit  = regexp.MustCompile(`(?m)^\s*set (-\w*e|-o errexit)|^#!.* -\w*e`)
+	interpreters = collect.SetOf("sh bash dash zsh . source node tsx ts-node python python3 ruby perl")
+)
+
+func commandsIn(script string) (commands []string) {
+	script = shellComment.ReplaceAllString(strings.ReplaceAll(script, "\\\n", " "), "")
+	for _, command := range commandEnd.Split(script, -1) {
+		if command = strings.TrimLeft(strings.Join(strings.Fields(command), " "), "@"); command != "" {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+func (r tracer) firstVisit(key string) bool {
+	if r.visited[key] || len(r.visited) >= maxSteps {
+		return false
+	}
+	r.visited[key] = true
+	return true
+}
+
+func (r tracer) follow(dir string, commands []string) {
+	for _, command := range commands {
+		words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(` "'(){}|`, r) })
+		words = collect.First(words, maxSteps)
+		for i, word := range words {
+			rest := words[i+1:]
+			switch isProgram := i == 0 || strings.Contains(words[i-1], "=") || collect.OneOf(words[i-1], "exec", "shell"); {
+			case word == "cd" && len(rest) > 0:
+				dir = path.Join(dir, rest[0])
+			case collect.OneOf(word, "make", "MAKE"):
+				r.followMake(dir, rest)
+			case collect.OneOf(word, "npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"):
+				r.followPackage(dir, rest)
+			case interpreters[word]:
+				j := slices.IndexFunc(rest, func(w string) bool { return w[0] != '-' })
+				if j >= 0 && !slices.Contains(rest[:j], "-m") {
+					r.followScript(dir, rest[j])
+				}
+			case isProgram && strings.Contains(word, "/") && !strings.Contains(word, "="):
+				r.followScript(dir, word)
+			}
+		}
+	}
+}
+
+func (r tracer) followScript(dir, name string) {
+	name = path.Join(dir, name)
+	isShell := language.Of(name).Reader == nil
+	judgedAsTests := !isShell && language.IsTestFile(name) && language.TestName.MatchString(name)
+	if judgedAsTests || !fs.ValidPath(name) || !r.firstVisit(name) {
+		return
+	}
+	if content := read(r.tree, name); content != nil {
+		script := string(collect.First(content, maxSource))
+		r.steps[name] = step{name, name, commandsIn(script), isShell && !setsErrexit.MatchString(script)}
+		if isShell {
+			r.follow(dir, r.steps[name].commands)
+		}
+	}
+}
+
+func (r tracer) followPackage(dir string, arguments []string) {
+	dir = path.Join(dir, flagValue(arguments, "--prefix", "--dir", "--cwd", "-C"))
+	name := path.Join(dir, "package.json")
+	if !r.firstVisit(name + " " + strings.Join(arguments, " ")) {
+		return
+	}
+	var manifest struct{ Scripts map[string]string }
+	_ = json.Unmarshal(read(r.tree, name), &manifest) // the gate itself fails on a broken one
+	for _, argument := range arguments {
+		for _, script := range []string{"pre" + argument, argument, "post" + argument} {
+			if text, ok := manifest.Scripts[script]; ok && r.firstVisit(name+" script "+script) {
+				s := step{name, "scripts." + script, commandsIn(text), strings.Contains(text, ";")}
+				r.steps[name+" "+script] = s
+				r.follow(dir, s.commands)
+			}
+		}
+	}
+}
+
+func flagValue(arguments []string, flags ...string) string {
+	i := slices.IndexFunc(arguments, func(a string) bool { return collect.OneOf(a, flags...) })
+	if i < 0 || i+1 == len(arguments) {
+		return ""
+	}
+	return arguments[i+1]
+}
+
+func (r tracer) followMake(dir string, arguments []string) {
+	dir, named := path.Join(dir, flagValue(arguments, "-C")), flagValue(arguments, "-f")
+	if r.firstVisit(dir + " makefile " + named) {
+		r.makefiles[dir+" "+named] = readMakefile(r.tree, dir, named)
+	}
+	m := r.makefiles[dir+" "+named]
+	if m == nil || !r.firstVisit(dir+" goals "+strings.Join(arguments, " ")) {
+		return
+	}
+	goals := collect.Filter(arguments, func(a string) bool { return m.entries[a] != nil })
+	if len(goals) == 0 {
+		goals = []string{cmp.Or(m.defaultGoal, "all")}
+	}
+	for pending := slices.Concat(goals, m.global); len(pending) > 0; pending = pending[1:] {
+		if entry := m.entries[pending[0]]; entry != nil && r.firstVisit(dir+" make "+pending[0]) {
+			r.steps[dir+" make "+pending[0]] = entry.step
+			pending = append(pending, entry.uses()...)
+			r.follow(dir, entry.commands)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package language
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/language/source"
+	"colony.example/colony/internal/text/collect"
+)
+
+// otherNames names the languages that are only known by their extensions.
+var otherNames = map[string]string{
+	".c": "C", ".h": "C", ".cc": "C++", ".cpp": "C++", ".cxx": "C++", ".hpp": "C++", ".cs": "C#", ".clj": "Clojure",
+	".dart": "Dart", ".ex": "Elixir", ".exs": "Elixir", ".erl": "Erlang", ".fs": "F#", ".groovy": "Groovy",
+	".hs": "Haskell", ".jl": "Julia", ".kt": "Kotlin", ".lua": "Lua", ".m": "Objective-C",
+	".ml": "OCaml", ".pl": "Perl", ".pm": "Perl", ".php": "PHP", ".ps1": "PowerShell", ".r": "R", ".rb": "Ruby",
+	".scala": "Scala", ".sh": "Shell", ".bash": "Shell", ".bats": "Shell", ".sol": "Solidity", ".sql": "SQL",
+	".svelte": "Svelte", ".swift": "Swift", ".vue": "Vue", ".zig": "Zig",
+}
+
+// NameOf names the language of a source file, and is empty for any other file.
+func NameOf(file string) string {
+	return cmp.Or(Of(file).Name, otherNames[strings.ToLower(path.Ext(file))])
+}
+
+// IsSource reports whether a file is code, in any language.
+func IsSource(file string) bool { return NameOf(file) != "" }
+
+var (
+	fixturePath = regexp.MustCompile(`(^|/)(testdata|test_data|fixtures|__fixtures__|__snapshots__|snapshots)/|` +
+		`\.(snap|golden)$`)
+	testFolder = regexp.MustCompile(`(^|/)(tests?|spec|__tests__|__mocks__)/`)
+	// TestName matches the usual names of test files.
+	TestName = regexp.MustCompile(`(^|/)(test[_-][^/]*|tests?\.\w+|conftest\.py|` +
+		`[^/]*([_.-](tests?|spec)|[a-z]Tests?)\.\w+)$`)
+)
+
+// IsFixture reports whether a file is data for tests.
+func IsFixture(file string) bool { return cmp.Or(Of(file).Fixtures, fixturePath).MatchString(file) }
+
+// IsTestFile reports whether a file holds tests, or only serves them.
+func IsTestFile(file string) bool {
+	if own := Of(file).TestFiles; own != nil {
+		return IsFixture(file) || own.MatchString(file)
+	}
+	return IsFixture(file) || testFolder.MatchString(file) || IsSource(file) && TestName.MatchString(file)
+}
+
+// Read reads a file of at most limit bytes. A fixture, or a file that has no Reader, stays empty.
+func Read(file string, content []byte, limit int) *source.File {
+	l, f := Of(file), &source.File{Path: file, Content: content, ForTests: IsTestFile(file)}
+	if f.Collected = f.ForTests; l.Collects != nil {
+		f.Collected = l.Collects(file)
+	}
+	if content != nil && l.Reader != nil && !IsFixture(file) {
+		l.Reader.Read(f, limit)
+	}
+	return f
+}
+
+func distinct(tests []*source.Unit, text func(*source.Unit) string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(collect.Texts(tests, text))))
+}
+
+func shortNames(tests []*source.Unit) []string {
+	return distinct(tests, func(u *source.Unit) string { return u.ShortName })
+}
+
+func testFiles(tests []*source.Unit) []string {
+	return distinct(tests, func(u *source.Unit) string { return "./" + u.Path })
+}

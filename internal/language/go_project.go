@@ -1,0 +1,143 @@
+package language
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"colony.example/colony/internal/language/project"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
+)
+
+// maxImportReads is the most source files that are read to learn what a workspace's modules import.
+const maxImportReads = 200
+
+func goProjects(r project.Dir) []*project.Project {
+	work, err := modfile.ParseWork("go.work", []byte(r.Read("go.work")), nil)
+	if err != nil || len(work.Use) == 0 {
+		if !r.HasAny("go.mod") {
+			return nil
+		}
+		return []*project.Project{goModule(r, r.HasAny("vendor/modules.txt"))}
+	}
+	projects := []*project.Project{{Dir: r.Path, Title: "Go", Workspace: r.Path}}
+	for _, use := range work.Use {
+		member := r.At(r.Join(use.Path))
+		if !member.HasAny("go.mod") || !project.SafeName.MatchString(member.Path) {
+			continue
+		}
+		p := goModule(member, r.HasAny("vendor/modules.txt"))
+		if p.Workspace = r.Path; p.Dir == r.Path {
+			projects[0] = p
+		} else {
+			projects = append(projects, p)
+		}
+	}
+	linkGoModules(r, projects)
+	return projects
+}
+
+func goModule(r project.Dir, vendored bool) *project.Project {
+	p := &project.Project{Dir: r.Path, Title: "Go"}
+	// What can be read is used. If the file is broken, the tools say how.
+	if module, err := modfile.Parse("go.mod", []byte(r.Read("go.mod")), nil); err == nil {
+		for _, replace := range module.Replace {
+			required := slices.ContainsFunc(module.Require, func(q *modfile.Require) bool {
+				return q.Mod.Path == replace.Old.Path
+			})
+			if required && modfile.IsDirectoryPath(replace.New.Path) {
+				p.Needs = append(p.Needs, r.Join(replace.New.Path))
+			}
+		}
+	}
+	// A module that only pins tools, or only holds other modules, has no package to vet.
+	if (r.Path != "." || len(r.Members("go.mod", []string{"**"})) > 0) && !hasGoPackages(r) {
+		return p
+	}
+	// This compiles and vets every package and test into the cache, and runs none. Code
+	// that does not compile is for the gates to report.
+	p.Setup = "{ go list -e -export -test -deps ./... >/dev/null 2>&1 && go vet ./... >/dev/null 2>&1 || true; }"
+	if !vendored {
+		p.Setup = "go mod download && " + p.Setup
+	}
+	p.Gates = []evidence.Gate{
+		{Name: project.Build, Command: "go build -o /dev/null ./..."},
+		{Name: project.Lint, Command: "go vet ./..."},
+		// Its own vet would analyse every dependency again, which setup cannot cache.
+		{Name: project.Test, Command: "go test -json -vet=off ./..."},
+	}
+	return p
+}
+
+func hasGoPackages(r project.Dir) bool {
+	const fewFiles = 3
+	files := goSources(r)
+	return len(files) > fewFiles || slices.ContainsFunc(files, func(file string) bool {
+		return !strings.Contains(r.Read(file), "//go:build ") || strings.Contains(r.Read(file), "\nfunc ")
+	})
+}
+
+// goSources lists a module's files, without those of the modules inside it.
+func goSources(r project.Dir) []string {
+	return collect.Filter(r.Files(), func(file string) bool {
+		if path.Ext(file) != ".go" {
+			return false
+		}
+		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+			if r.HasAny(dir + "/go.mod") {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// linkGoModules finds which modules of a workspace use which. They may import one
+// another with no require line, so a small workspace's source is read too, and
+// in a large one that has no such line at all, each is taken to use every other.
+func linkGoModules(r project.Dir, modules []*project.Project) {
+	sources, total, declared := map[*project.Project][]string{}, 0, false
+	for _, p := range modules {
+		sources[p] = goSources(r.At(p.Dir))
+		total += len(sources[p])
+	}
+	for _, p := range modules {
+		text := r.At(p.Dir).Read("go.mod")
+		if total <= maxImportReads {
+			text += r.At(p.Dir).Read(sources[p]...)
+		}
+		for _, dir := range goModulesNamed(r, text, modules) {
+			if dir != p.Dir {
+				p.Needs, declared = append(p.Needs, dir), true
+			}
+		}
+	}
+	if !declared && total > maxImportReads {
+		for _, p := range modules {
+			for _, other := range modules {
+				p.Needs = append(p.Needs, other.Dir)
+			}
+		}
+	}
+}
+
+// goModulesNamed lists the folders of the modules whose paths, or whose packages' paths, are in a text.
+func goModulesNamed(r project.Dir, text string, modules []*project.Project) (dirs []string) {
+	byPath := map[string]string{}
+	for _, p := range modules {
+		byPath[modfile.ModulePath([]byte(r.At(p.Dir).Read("go.mod")))] = p.Dir
+	}
+	for word := range strings.FieldsSeq(text) {
+		name := strings.Trim(word, `"();`)
+		for len(name) > 1 && byPath[name] == "" {
+			name = path.Dir(name)
+		}
+		if dir := byPath[name]; name != "" && dir != "" && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}

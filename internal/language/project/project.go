@@ -1,0 +1,93 @@
+// Package project describes the projects in a repository, and reads the folders that hold them.
+package project
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
+)
+
+// Limit is the most projects that get gates of their own.
+const Limit = 50
+
+// The usual kinds of gate.
+const (
+	Build     = "build"
+	Lint      = "lint"
+	Typecheck = "typecheck"
+	Test      = "test"
+)
+
+// A Project is a folder with the checks of one toolchain.
+type Project struct {
+	Dir   string
+	Stack string // as in a gate's name: "node"
+	Title string // for people: "Node (pnpm)"
+	Setup string // runs in Dir
+	Gates []evidence.Gate
+	Needs []string // the folders of the projects that it depends on
+	// Workspace is the folder of the workspace that it heads or belongs to, if any.
+	// A workspace speaks for every manifest of its stack below it.
+	Workspace string
+}
+
+// HasGates is for filters.
+func (p *Project) HasGates() bool { return len(p.Gates) > 0 }
+
+// IsMember reports whether a project is in a workspace that it does not head.
+func (p *Project) IsMember() bool { return p.Workspace != "" && p.Workspace != p.Dir }
+
+// Contains reports whether another project of the same stack lies below this one.
+func (p *Project) Contains(other *Project) bool {
+	return other != p && other.Stack == p.Stack && Within(other.Dir, p.Dir)
+}
+
+// HasGate reports whether one of the gates has a name.
+func HasGate(gates []evidence.Gate, name string) bool {
+	return slices.ContainsFunc(gates, func(g evidence.Gate) bool { return g.Name == name })
+}
+
+// Closure lists projects with all that they need, each after its own needs.
+func Closure(all []*Project, from ...*Project) (ordered []*Project) {
+	byPlace, seen := map[[2]string]*Project{}, map[*Project]bool{}
+	for _, p := range all {
+		byPlace[[2]string{p.Stack, p.Dir}] = p
+	}
+	var visit func(p *Project)
+	visit = func(p *Project) {
+		if p == nil || seen[p] {
+			return
+		}
+		seen[p] = true
+		for _, dir := range p.Needs {
+			visit(byPlace[[2]string{p.Stack, dir}])
+		}
+		ordered = append(ordered, p)
+	}
+	for _, p := range from {
+		visit(p)
+	}
+	return ordered
+}
+
+// CheckedBy lists what a project's gate of some kind looks at: the project, and
+// those below it that have no such gate of their own.
+func CheckedBy(p *Project, kind string, all []*Project) []*Project {
+	return collect.Filter(all, func(other *Project) bool {
+		return other == p || p.Contains(other) && !HasGate(other.Gates, kind)
+	})
+}
+
+// SafeName matches the names that are safe in a glob, and in a command once quoted.
+var SafeName = regexp.MustCompile(`^[\pL\pN_@.][\pL\pN_@.+/ -]*$`)
+
+// Quote makes a safe name one word of a command.
+func Quote(word string) string {
+	if strings.Contains(word, " ") {
+		return "'" + word + "'"
+	}
+	return word
+}

@@ -1,0 +1,182 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/text/collect"
+)
+
+// A walker reads a unit's body for its assertions, and for what stops them from running.
+type walker struct {
+	*Unit
+	helpers collect.Set       // the functions that are known to assert
+	aliases map[string]string // a variable → the variable that it copies
+	exits   []exit
+	failing map[*Token]bool // the conditions that are already recorded
+}
+
+// A scope is what surrounds a statement.
+type scope struct {
+	header   Code // of the innermost block
+	guard    Code // of the innermost if
+	dead     bool // never reached, or its failures are swallowed
+	callback bool // where a return does not end the test
+	asserted int  // how many assertions came before the block
+}
+
+// An exit is a return or continue, with the number of assertions before it.
+type exit struct {
+	Mark
+	asserted int
+}
+
+var (
+	skipCall = regexp.MustCompile(`^(\w+\.(Skip|Skipf|SkipNow)|` +
+		`(t|ctx|context|this|test|pytest)\.(skip|todo|xfail|importorskip)|self\.skipTest|` +
+		`(unittest\.)?SkipTest|pending|_?skip(If|Unless|_if|_unless|On)\w*|(it|test|describe)\.(skip|todo))$`)
+	// Tests that share a loop tell their cases apart by these.
+	aboutTheCase = regexp.MustCompile(`(?i)err|want|expect|valid|fail|\bok\b|should|raise|throw`)
+	never        = regexp.MustCompile(`^(if|while) ?\(?(false|False|0|!true|not True|cfg!\(any\(\)\))\)?($| &&| and)|` +
+		`(&&|and) (false|False)\)?$`)
+)
+
+func (u *Unit) walk(helpers collect.Set) {
+	w := walker{Unit: u, helpers: helpers, aliases: map[string]string{}, failing: map[*Token]bool{}}
+	u.Assertions, u.Marks = nil, slices.Clip(u.Marks)
+	w.block(u.Body, scope{})
+	for _, e := range w.exits {
+		if u.IsTest && e.asserted < len(u.Assertions) {
+			u.Marks = append(u.Marks, e.Mark)
+		}
+	}
+}
+
+func (w *walker) block(c Code, at scope) {
+	for _, s := range c.Statements() {
+		if name, value := s.Assignment(); name != "" {
+			if delete(w.aliases, name); value.IsWord(0) && (len(value) == 1 || value.At(2) == "clone" && len(value) == 5) {
+				w.aliases[name] = value.At(0)
+			}
+		}
+		w.statement(s, at)
+	}
+}
+
+func (w *walker) statement(s Code, at scope) {
+	if w.reader.BracelessIf && s.At(0) == "if" && s.At(s.After(1)) != "{" {
+		at, s = w.enter(s[:s.After(1)], at), s[s.After(1):]
+	}
+	if isExit(s) && !at.callback {
+		w.exit(s, at)
+	}
+	header := 0
+	for i := 0; i < len(s); i = s.After(i) {
+		if s.IsWord(i) && !s.Is(i-1, ".", "::") {
+			if end := w.call(s, i, at); end > i {
+				for j := range s[i:end].Outer() {
+					if inside := s.Inside(i + j); inside.Has("{", "=>") {
+						w.block(inside, at)
+					}
+				}
+				i = end - 1
+				continue
+			}
+		}
+		if s.At(i-1) == "." && s.Is(i, w.reader.ChainedAsserts...) {
+			w.record(s[i:s.After(i+1)], s.Inside(i+1), at)
+		}
+		switch inner := at; {
+		case s.At(i) == "{":
+			inner = w.enter(s[header:i], at)
+			inner.dead = inner.dead || swallows(s, i)
+			w.block(s.Inside(i), inner)
+			header = s.After(i)
+		case s[i].Span > 0:
+			inner.callback = !s.Is(i-1, "Run", "test", "it", "forEach", "Fuzz") && (at.callback || s.At(i-1) != "")
+			inner.header = nil
+			w.block(s.Inside(i), inner)
+		}
+	}
+}
+
+func (w *walker) enter(header Code, at scope) scope {
+	at.header, at.asserted = header, len(w.Assertions)
+	if header.Is(0, "if", "elif") || header.At(1) == "if" {
+		at.guard = header
+	}
+	suppresses := header.At(0) == "with" && header.Has("suppress") && header.Has("AssertionError", "Exception")
+	at.dead = at.dead || suppresses || never.MatchString(header.Brief())
+	name, _ := header.Assignment()
+	defines := header.Find("def", "fn", "function", "func", "=>", "|", "||") >= 0 &&
+		!header.Is(0, "if", "elif", "else", "while", "for")
+	runsLater := name != "" || header.At(1) == ":" ||
+		header.Is(0, "def", "async", "fn", "function", "go", "defer", "return", "class")
+	at.callback = at.callback || defines && runsLater
+	return at
+}
+
+// call records the assertion or skip that starts at i, if any, and returns its end.
+func (w *walker) call(s Code, i int, at scope) int {
+	name, end := s.callee(i)
+	if skipCall.MatchString(name) && (s.At(end) == "(" || s.At(i-1) == "raise") {
+		w.Marks = append(w.Marks, SkippedBy(s[i:s.ChainEnd(i)], at.guard)...)
+		return s.ChainEnd(i)
+	}
+	if w.reader.CallMarks != nil {
+		w.Marks = append(w.Marks, w.reader.CallMarks(name, s.Inside(end))...)
+	}
+	if w.reader.AssertStatement != nil {
+		if assertion, operands := w.reader.AssertStatement(name, s[i:]); assertion != nil {
+			w.record(assertion, operands, at)
+			return len(s)
+		}
+	}
+	return w.assertion(s, i, at)
+}
+
+func isExit(s Code) bool {
+	rest := s[min(1, len(s)):min(6, len(s))].Words()
+	return s.Is(0, "return", "continue") && len(s) < 7 &&
+		collect.OneOf(rest, "", "None", "Ok", "nil", "true", "undefined", "done", "Promise resolve")
+}
+
+func (w *walker) exit(s Code, at scope) {
+	afterVerdict := at.guard != nil && len(w.Assertions) > at.asserted
+	if afterVerdict || onlyElsewhere(at.guard) || aboutTheCase.MatchString(at.guard.Words()) {
+		return
+	}
+	detail := "now returns before its assertions"
+	if at.guard != nil {
+		detail = "now passes over its assertions under " + Quote(at.guard.Brief())
+	}
+	w.exits = append(w.exits, exit{Mark{Skipped, detail, s[0].Line}, len(w.Assertions)})
+}
+
+// swallows reports whether the block at i is a try whose handler lets a failed assertion go.
+func swallows(s Code, i int) bool {
+	if s.At(i-1) != "try" || i > 1 {
+		return false
+	}
+	handlers := s[s.After(i):]
+	catches := handlers.At(0) == "catch" ||
+		handlers.At(0) == "except" && (handlers.At(1) == "{" || handlers.Has("AssertionError", "Exception", "BaseException"))
+	return catches && !slices.ContainsFunc(handlers, func(t Token) bool {
+		return t.Is("raise", "throw", "fail", "expect", "done", "reject") || strings.HasPrefix(t.Text, "assert")
+	})
+}
+
+// FindAssertions finds the assertions in test code: helpers first, since to call one that asserts is to assert.
+func FindAssertions(units []*Unit) {
+	asserting := collect.Set{}
+	for _, u := range collect.Filter(units, IsHelper) {
+		u.walk(nil)
+		if slices.ContainsFunc(u.Assertions, func(a Assertion) bool { return a.Strength > ErrorOnly }) {
+			asserting.Add(u.ShortName)
+		}
+	}
+	for _, u := range collect.Filter(units, IsTest) {
+		u.walk(asserting)
+	}
+}
