@@ -44,7 +44,7 @@ type Runtime struct {
 func OpenRuntime(ctx context.Context, config Config) (r *Runtime, err error) {
 	r = &Runtime{}
 	if r.data, err = datadir.Lock(config.DataDir); err != nil {
-		return nil, fmt.Errorf("opening the data folder: %r", err)
+		return nil, fmt.Errorf("opening the data folder: %w", err)
 	}
 	if r.Store, err = config.OpenOwnStore(ctx); err != nil {
 		return nil, errors.Join(err, r.data.Close())
@@ -69,7 +69,7 @@ func OpenRuntime(ctx context.Context, config Config) (r *Runtime, err error) {
 
 func (r *Runtime) openSandbox(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	if _, err := exec.LookPath("git"); err != nil {
-		return fmt.Errorf("git must be installed: %r", err)
+		return fmt.Errorf("git must be installed: %w", err)
 	}
 	var agents []string
 	for _, runner := range agent.BuiltIn {
@@ -81,7 +81,7 @@ func (r *Runtime) openSandbox(ctx context.Context, config Config, log *slog.Logg
 		ExtraCA: config.ExtraCA, Limits: config.Limits, Log: log,
 	})
 	if err != nil {
-		return fmt.Errorf("%r: %r", ErrNoSandbox, err)
+		return fmt.Errorf("%w: %w", ErrNoSandbox, err)
 	}
 	return nil
 }

@@ -1,9 +1,11 @@
 package server
 
 import (
+	"errors"
 	"io/fs"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -25,7 +27,7 @@ func TestOneServerAtATimeUsesAFolder(t *testing.T) {
 	alias := config
 	alias.DataDir = filepath.Join(t.TempDir(), "alias")
 	check(t, os.Symlink(config.DataDir, alias.DataDir))
-	if _, err := Start(t.Context(), alias); err == nil || !strings.Contains(err.Error(), "another Colony is using") {
+	if _, err := Start(t.Context(), alias); !errors.Is(err, datadir.ErrInUse) {
 		t.Errorf("got %v", err)
 	}
 	if _, err := os.Stat(atWork); err != nil {
@@ -88,7 +90,8 @@ func TestAStartThatFailsSaysWhyAndFreesTheFolder(t *testing.T) {
 func TestAServerDoesNotStartWithoutGit(t *testing.T) {
 	_, config := simulated(t)
 	t.Setenv("PATH", t.TempDir())
-	if _, err := Start(t.Context(), config); err == nil || !strings.Contains(err.Error(), "git must be installed") {
+	_, err := Start(t.Context(), config)
+	if !errors.Is(err, exec.ErrNotFound) || !strings.Contains(err.Error(), "git must be installed") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -131,5 +134,13 @@ func TestAServerStartsWhileGitHubIsDown(t *testing.T) {
 		if response.StatusCode != want {
 			t.Errorf("%s answers %d, want %d", path, response.StatusCode, want)
 		}
+	}
+}
+
+func TestCallersCanTellThatThereIsNoSandbox(t *testing.T) {
+	_, config := simulated(t)
+	config.Sandbox = "unknown"
+	if _, err := OpenRuntime(t.Context(), config); !errors.Is(err, ErrNoSandbox) {
+		t.Errorf("got %v", err)
 	}
 }
