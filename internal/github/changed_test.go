@@ -23,13 +23,14 @@ func TestAQuietRepositoryIsSweptForFreeAndNothingIsMissed(t *testing.T) {
 			}
 		}
 	}
-	quiet := time.Now().Truncate(time.Second).Add(time.Second)
-	expect(quiet, false, http.StatusOK)
-	expect(quiet, false, http.StatusNotModified)
-	expect(quiet.Add(-time.Hour), true, http.StatusOK)
+	past, future := time.Unix(1e9, 0), time.Unix(1e10, 0)
+	expect(future, false, http.StatusOK)
+	expect(future, false, http.StatusNotModified)
+	expect(past, true, http.StatusOK)
 
-	time.Sleep(time.Until(quiet))
+	w.app.Backdate(w.repo.ID, past.Add(-time.Second))
+	expect(past, false, http.StatusNotModified)
 	w.issue.Comment("reporter", "/colony help")
-	expect(quiet, true, http.StatusOK)
-	expect(quiet, true, http.StatusOK) // in case the first sweep's finds were never stored
+	expect(past, true, http.StatusOK)
+	expect(past, true, http.StatusOK) // in case the first sweep's finds were never stored
 }

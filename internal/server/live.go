@@ -112,8 +112,8 @@ func (s *Server) leader(
 		defer loops.Wait()
 		start := func(loop func()) { loops.Go(func() { panics.Restart(ctx, pool.Log, pauseAfterPanic, loop) }) }
 		start(func() { in.Drain(ctx, inbox) })
-		start(func() { in.KeepUp(ctx, config.PollTick, func() { s.caughtUp.Store(true) }) })
-		start(func() { in.KeepSchedules(ctx, config.ScheduleTick) })
+		start(func() { in.Poll(ctx, config.PollTick, func() { s.caughtUp.Store(true) }) })
+		start(func() { in.RunSchedules(ctx, config.ScheduleTick) })
 		if bot := newSlack(config, pool, requests, site.Transport.(*http.Transport)); bot != nil {
 			loops.Go(func() { bot.Run(ctx) })
 		}
@@ -129,7 +129,7 @@ func newSlack(config Config, pool worker.Config, requests intake.Requests, trans
 		pool.Log.Warn("nobody can ask from Slack: set COLONY_SLACK_CHANNELS and COLONY_SLACK_USERS")
 	}
 	return slack.New(slack.Config{
-		Settings: config.Slack, Store: pool.Store, Desk: requests, Runs: pool.Store, GitHubURL: config.GitHubURL,
+		Settings: config.Slack, Store: pool.Store, Requests: requests, Runs: pool.Store, GitHubURL: config.GitHubURL,
 		Transport: transport, Text: pool.Phases.Text, Breaker: pool.Breaker, Gap: config.PublishGap, Log: pool.Log,
 	})
 }

@@ -76,7 +76,7 @@ func TestEveryCommandGetsAnAnswer(t *testing.T) {
 	issue.expectReaction("eyes")
 	help := issue.expectComment()
 	for _, entry := range command.Usage() {
-		w.expectText("the help", help, "`"+entry.Syntax+"`")
+		w.expectText("the help", help, "`"+entry.Syntax()+"`")
 	}
 
 	issue.say("/colony biuld")

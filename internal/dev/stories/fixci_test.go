@@ -85,9 +85,9 @@ func TestCIIsBlamedBeforeAnythingIsSpent(t *testing.T) {
 			w.hub.Redeliver(delivery)
 		}
 		w.settle()
-		pull.expectComment("not something that a change to the code can fix", "codecov/patch", "license/cla")
+		pull.expectComment("No change to the code can fix", "codecov/patch", "license/cla")
 		pull.say("/colony fix-ci")
-		pull.expectComment("not something that a change to the code can fix")
+		pull.expectComment("No change to the code can fix")
 		w.expectNewCalls()
 	})
 }

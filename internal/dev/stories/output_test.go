@@ -142,7 +142,7 @@ func TestImagesComeOnlyFromGitHubsAttachmentHosts(t *testing.T) {
 			w.expectText("the agent's files", agent.results[0], "in the body", "in a comment")
 			w.expectNoText("the agent's files", agent.results[0], "outsider", "<html>")
 			w.expectText("the prompt", agent.prompt, "~/image-1.png", "http://"+host+"/x.png is unseen: it is not on one of GitHub's attachment hosts")
-			issue.expectStatus("3 images that the agents have not seen")
+			issue.expectStatus("3 images that Colony could not show")
 			if visits.Load() > 0 {
 				t.Error("the host fetched an image from elsewhere")
 			}

@@ -85,7 +85,7 @@ func TestAPushCancelsAStoppedRunAndNotWhatIsQueued(t *testing.T) {
 	w.expectCalls(diagnose, fix, fix)
 	pull.expectComment("Which?")
 	pull.say("/colony cancel")
-	pull.expectStatus("`/colony retry` carries on from here")
+	pull.expectStatus("`/colony retry` continues from here")
 }
 
 func TestAPersonsPushDuringARunSurvives(t *testing.T) {

@@ -72,7 +72,7 @@ func TestASpecIsLintedBeforeAnySpend(t *testing.T) {
 		"holds already": "## Acceptance Criteria\n- `sh test.sh`\n",
 		"greet.sh":      "## Requirements\n- Update `greet.sh` to use the name\n## Exclusions\n- `greet.sh`\n",
 	} {
-		w.buildSpec(body).expectComment("The spec needs mending", says, "Nothing has been spent")
+		w.buildSpec(body).expectComment("spec has a problem", says, "Nothing has been spent")
 	}
 	w.expectCalls()
 }

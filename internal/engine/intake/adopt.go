@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
@@ -22,12 +21,12 @@ import (
 // firstSweep finds the labels that are waiting in a repository, when the database is new or has been restored.
 // Colony's pull requests that it lacks come first, since they say which of those labels have been served.
 func (in *Intake) firstSweep(ctx context.Context, repo run.Repo) ([]github.Delivery, error) {
-	r := request{Intake: in, settings: in.settingsOf(ctx, repo, false)}
-	files, err := r.settings()
+	settings := in.settings(ctx, repo)
+	trigger, err := settings.trigger()
 	if err != nil {
 		return nil, err
 	}
-	labelled, err := in.GitHub.SweepLabelled(ctx, repo, config.Label(files...))
+	labelled, err := in.GitHub.SweepLabelled(ctx, repo, trigger)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +34,7 @@ func (in *Intake) firstSweep(ctx context.Context, repo run.Repo) ([]github.Deliv
 	if err != nil {
 		return nil, err
 	}
-	policy, _ := r.policy() // the settings have been read
+	policy, _ := settings.policy() // the settings have been read
 	unrecorded := github.Delivery{ID: "unrecorded-" + rand.Text()}
 	for _, pull := range own {
 		recent := pull.Open() || time.Since(pull.UpdatedAt) < longestSweep
@@ -51,7 +50,8 @@ func (in *Intake) firstSweep(ctx context.Context, repo run.Repo) ([]github.Deliv
 		issue := issueOf(facts.Branch, policy)
 		waiting := slices.ContainsFunc(labelled, func(d github.Delivery) bool { return d.Signals[0].Number == issue })
 		if issue != 0 && (recent || waiting) {
-			unrecorded.Signals = append(unrecorded.Signals, github.Signal{Kind: github.Unrecorded, Repo: repo, Number: issue, Pull: pull.Number})
+			s := github.Signal{Kind: github.Unrecorded, Repo: repo, Number: issue, Pull: pull.Number}
+			unrecorded.Signals = append(unrecorded.Signals, s)
 		}
 	}
 	return append([]github.Delivery{unrecorded}, labelled...), nil
@@ -85,23 +85,24 @@ func (r request) adopt(ctx context.Context) (decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	home, err := r.GitHub.DefaultBranch(ctx, r.Repo)
+	defaultBranch, err := r.GitHub.DefaultBranch(ctx, r.Repo)
 
 	// Nobody is known to have approved the issue's present text, so later runs get the pull request's.
 	asked := run.Request{
 		Actor: facts.Assignee, At: facts.Opened, Number: r.Number,
 		Title: markup.VisibleCharacters(facts.Title), Body: markup.Visible(facts.Body),
 	}
-	if facts.Base != cmp.Or(policy.Base, home) {
+	if facts.Base != cmp.Or(policy.Base, defaultBranch) {
 		asked.Base = facts.Base
 	}
 	return func(c store.Current) store.Next {
 		build := run.Run{Request: asked}
-		if latest := c.Run; latest != nil && latest.Work.PullRequest != nil && latest.Work.PullRequest.Number == r.Pull && latest.Work.Delivered {
-			return store.Next{} // just now
+		if c.Run != nil && c.Run.Work.Delivered && c.Run.Work.PullRequest != nil && c.Run.Work.PullRequest.Number == r.Pull {
+			return store.Next{} // its own build has just recorded it
 		}
-		if active := c.Active(); active != nil && active.Flow == run.BuildFlow && !active.Request.At.After(facts.Opened) &&
-			cmp.Or(active.Request.Base, policy.Base, home) == facts.Base {
+		active := c.Active()
+		if active != nil && active.Flow.OpensPull() && !active.Request.At.After(facts.Opened) &&
+			cmp.Or(active.Request.Base, policy.Base, defaultBranch) == facts.Base {
 			if active.Phase == run.DeliverPhase && active.State.Scheduled() { // it finds the pull request by itself
 				return store.Next{Pull: new(pr.State{}.Seen(facts, time.Now()).Held(pr.LostHold))}
 			}
@@ -111,7 +112,7 @@ func (r request) adopt(ctx context.Context) (decision, error) {
 			Number: facts.Number, Branch: facts.Branch, Base: facts.Base, Head: facts.Head, Draft: facts.Draft,
 		})
 		pull := cmp.Or(known, &pr.State{}).Seen(facts, time.Now()).Adopted(move.Run)
-		pull.Outcome = pr.StillOpen // until the look
+		pull.Outcome = pr.StillOpen // until it is reconciled
 		next := store.Next{Moves: []run.Move{move}, Pull: &pull, LookAt: time.Now()}
 		if opened := facts.Opened.UnixMilli(); opened > c.Labelling.At {
 			next.Labelling = &backlog.Labelling{At: opened, Swept: true}
@@ -122,7 +123,7 @@ func (r request) adopt(ctx context.Context) (decision, error) {
 
 // served reports whether a command that a sweep has found came before an adopted pull request, and so was carried out.
 func (r request) served(ctx context.Context) (bool, error) {
-	latest, err := r.Store.LatestRun(ctx, r.Repo.ID, r.Number)
+	latest, err := r.latestRun(ctx)
 	if err != nil || latest == nil || latest.Cause != run.Adopted {
 		return false, err
 	}

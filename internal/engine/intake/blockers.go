@@ -2,7 +2,6 @@ package intake
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 	"colony.example/colony/internal/run/backlog"
 )
 
-// links finds the repository of each blocker. It refuses one whose end Colony would never hear of, or should not tell of.
+// links finds the repository of each blocker. It refuses one that Colony could not, or should not, follow.
 func (r request) links(ctx context.Context, source backlog.Source, refs []spec.Ref) (backlog.Links, error) {
 	links := backlog.Links{Source: source}
 	for _, ref := range refs {
@@ -21,9 +20,10 @@ func (r request) links(ctx context.Context, source backlog.Source, refs []spec.R
 		if ref.Repo != "" && !strings.EqualFold(ref.Repo, repo.String()) {
 			var err error
 			repo, err = r.GitHub.Find(ctx, ref.Repo)
-			if _, refused := errors.AsType[run.Refusal](err); refused || (err == nil && repo.Installation != r.Repo.Installation) {
-				return links, run.Refusal(fmt.Sprintf("This depends on %s, which Colony cannot follow: it must be in a repository of the same owner that has Colony installed.",
-					r.Messages.Text.Code(fmt.Sprintf("%s#%d", ref.Repo, ref.Number), 200)))
+			if isRefusal(err) || (err == nil && repo.Installation != r.Repo.Installation) {
+				name := r.Messages.Text.Code(fmt.Sprintf("%s#%d", ref.Repo, ref.Number), 200)
+				return links, run.Refusal("This depends on " + name +
+					", which Colony cannot follow: it must be in a repository of the same owner that has Colony installed.")
 			} else if err != nil {
 				return links, err
 			}
@@ -54,13 +54,13 @@ func (r request) linksOnGitHub(ctx context.Context) (backlog.Links, error) {
 
 // relinked follows a change to an issue's blocked-by links, unless its work has begun.
 func (r request) relinked(ctx context.Context) (decision, error) {
-	latest, err := r.Store.LatestRun(ctx, r.Repo.ID, r.Number)
+	latest, err := r.latestRun(ctx)
 	if err != nil || latest == nil || latest.State.Ended() || !latest.Work.InBacklog {
 		return nil, err
 	}
 	links, err := r.linksOnGitHub(ctx)
-	if refusal, ok := errors.AsType[run.Refusal](err); ok {
-		return always(r.decline(refusal.Error())), nil
+	if isRefusal(err) {
+		return r.refuse("%s", err), nil
 	}
 	return always(store.Next{Links: []backlog.Links{links}}), err
 }
@@ -74,12 +74,12 @@ func (r request) withResolution(ctx context.Context, decide decision) (decision,
 	if err != nil {
 		return nil, err
 	}
-	fate, err := r.Store.FateOfBuild(ctx, r.Repo.ID, r.Number)
+	outcome, err := r.Store.FateOfBuild(ctx, r.Repo.ID, r.Number)
 	return func(c store.Current) (next store.Next) {
 		if decide != nil {
 			next = decide(c)
 		}
-		next.Resolution = closing.Resolution(fate)
+		next.Resolution = closing.Resolution(outcome)
 		return next
 	}, err
 }

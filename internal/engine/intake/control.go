@@ -1,10 +1,6 @@
 package intake
 
 import (
-	"context"
-	"fmt"
-	"slices"
-
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/github/command"
@@ -14,9 +10,39 @@ import (
 	"colony.example/colony/internal/text/markup"
 )
 
+// An order is a command as a run takes it.
+type order struct {
+	run.Run
+	actor, text   string
+	amount, spent money.Amount
+}
+
+// controls defines the commands that act on a run.
+var controls = map[command.Verb]struct {
+	move    func(order) (run.Move, error)
+	allows  bool // what the run has stopped for, which GitHub must therefore have shown first
+	revives bool // a cancelled run
+	holds   bool // a pull request's merge
+}{
+	command.Pause: {move: func(o order) (run.Move, error) { return o.Pause(o.actor) }, holds: true},
+	command.Cancel: {move: func(o order) (run.Move, error) { return o.Cancel(o.actor, cancelledBy(o.actor)) },
+		holds: true},
+	command.Resume:  {move: func(o order) (run.Move, error) { return o.Resume(o.actor) }},
+	command.Retry:   {move: func(o order) (run.Move, error) { return o.Retry(o.actor) }, revives: true},
+	command.Deliver: {move: func(o order) (run.Move, error) { return o.Salvage(o.actor) }, revives: true},
+	command.Approve: {move: func(o order) (run.Move, error) { return o.Approve(o.actor) }, allows: true},
+	command.Waive:   {move: func(o order) (run.Move, error) { return o.Waive(o.actor, o.text) }, allows: true},
+	command.Answer:  {move: func(o order) (run.Move, error) { return o.Answer(o.actor, o.text) }},
+	command.Budget:  {move: func(o order) (run.Move, error) { return o.SetBudget(o.actor, o.amount, o.spent) }},
+}
+
+func cancelledBy(actor string) string { return "Cancelled by " + actor + "." }
+
 // control acts on the change's run at once, whatever that run is doing.
 func (r request) control(c store.Current) store.Next {
 	verb := r.Command.Verb
+	control, known := controls[verb]
+	unseen := r.Shown == nil && (c.Announced.IsZero() || c.Announced.After(r.received))
 	switch {
 	case c.Run != nil && r.movedOn(*c.Run):
 		return r.decline("The run has moved on since that page was shown, so nothing was done.")
@@ -32,25 +58,28 @@ func (r request) control(c store.Current) store.Next {
 	case c.Run == nil:
 		return r.decline("This issue has no run. `/colony build` starts one.")
 	case verb == command.Budget && c.Epic != nil && !c.Epic.State.Ended() && c.Run.Account() == c.Epic.ID:
-		return r.decline(fmt.Sprintf("One budget covers all of the epic. Set it on #%d.", c.Epic.Request.Number))
-	case (verb == command.Waive || verb == command.Approve) && r.Shown == nil && c.Run.State == run.Blocked && (c.Announced.IsZero() || c.Announced.After(r.received)):
-		return r.decline("Colony had not yet shown what that would allow. Read it, and ask again.")
+		return r.decline("One budget covers all of the sub-issues. Set it on #%d.", c.Epic.Request.Number)
+	case !known:
+		return r.decline("That command does not act on a run. `/colony status` says what can be done.")
+	case control.allows && unseen && c.Run.State == run.Blocked:
+		return r.decline("Colony had not yet shown what that would allow. Read its latest comment, and ask again.")
 	}
-	move, err := r.move(*c.Run, c.Spent)
+	move, err := control.move(order{*c.Run, r.Sender, markup.Visible(r.Command.Text), r.Command.Amount, c.Spent})
 	if err != nil {
-		return r.decline(err.Error() + " `/colony status` says what can be done.")
+		return r.decline("%s `/colony status` says what can be done.", err)
 	}
-	next := r.accept(caution(move), move)
+	next := r.accept(stillStopping(move), move)
 	next.Excuse = verb == command.Retry && (c.Run.Cause == run.Stranded || c.Run.State == run.Backlogged)
 	return next
 }
 
-// caution is the reply to a pause or a cancellation that has to wait.
-func caution(move run.Move) string {
+// stillStopping is the reply to a pause or a cancellation that has to wait.
+func stillStopping(move run.Move) string {
 	if !move.Run.Stopping() {
 		return ""
 	}
-	return "Colony is writing to GitHub, and stops as soon as it safely can. The status comment will say what got there."
+	return "Colony is writing to GitHub, and stops as soon as it safely can. " +
+		"The status comment will say what was written."
 }
 
 func (r request) movedOn(current run.Run) bool {
@@ -60,60 +89,11 @@ func (r request) movedOn(current run.Run) bool {
 // withdraw cancels the active run, those queued behind it, and what Colony was asked to do later.
 func (r request) withdraw(c store.Current) store.Next {
 	next := r.accept("Colony will no longer merge this, or fix its CI, as it had been asked to.")
-	if moves := cancelAll(c, r.Sender, "Cancelled by "+r.Sender+"."); len(moves) > 0 {
-		next = r.accept(caution(moves[0]), moves...)
+	if moves := cancelAll(c, r.Sender, cancelledBy(r.Sender)); len(moves) > 0 {
+		next = r.accept(stillStopping(moves[0]), moves...)
 	}
 	pull := *c.Pull
 	pull.FixCI, pull.CIFailed, pull.MergeHead = false, false, ""
 	next.Pull = &pull
 	return next
-}
-
-func (r request) move(current run.Run, spent money.Amount) (run.Move, error) {
-	switch text := markup.Visible(r.Command.Text); r.Command.Verb {
-	case command.Pause:
-		return current.Pause(r.Sender)
-	case command.Resume:
-		return current.Resume(r.Sender)
-	case command.Cancel:
-		return current.Cancel(r.Sender, "Cancelled by "+r.Sender+".")
-	case command.Retry:
-		return current.Retry(r.Sender)
-	case command.Answer:
-		return current.Answer(r.Sender, text)
-	case command.Approve:
-		return current.Approve(r.Sender)
-	case command.Deliver:
-		return current.Salvage(r.Sender)
-	case command.Waive:
-		return current.Waive(r.Sender, text)
-	case command.Budget:
-		return current.SetBudget(r.Sender, r.Command.Amount, spent)
-	default:
-		return run.Move{}, run.Refusal("That command does not act on a run.")
-	}
-}
-
-// lessons lists the repository's lessons and decisions, or forgets one.
-func (r request) lessons(ctx context.Context) (decision, error) {
-	lessons, err := r.Store.Memories(ctx, r.Repo.ID, run.Lesson)
-	if err != nil {
-		return nil, err
-	}
-	decisions, err := r.Store.Memories(ctx, r.Repo.ID, run.PastVerdict)
-	if err != nil || r.Command.Verb == command.Lessons {
-		return always(r.accept(r.Messages.Lessons(slices.Concat(lessons, decisions)))), err
-	}
-	id := r.Command.Lesson
-	var next store.Next
-	switch meant := func(m run.Memory) bool { return m.ID == id }; {
-	case slices.ContainsFunc(lessons, meant):
-		next = r.accept(fmt.Sprintf("Lesson %d is deleted, and will not be learnt again.", id))
-	case slices.ContainsFunc(decisions, meant):
-		next = r.accept(fmt.Sprintf("Decision %d is deleted.", id))
-	default:
-		return always(r.decline(fmt.Sprintf("This repository has no lesson %d. `/colony lessons` lists them.", id))), nil
-	}
-	next.Forget = id
-	return always(next), nil
 }

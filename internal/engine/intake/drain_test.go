@@ -13,7 +13,7 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-func TestALetterThatPanicsIsTriedForADayAndThenMakesWay(t *testing.T) {
+func TestAnEventThatPanicsIsTriedForADayAndThenMakesWay(t *testing.T) {
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -30,7 +30,7 @@ func TestALetterThatPanicsIsTriedForADayAndThenMakesWay(t *testing.T) {
 		{Key: "next", RepoID: 1, Number: 1, Signal: signal},
 	}))
 
-	// With no GitHub to ask, handling panics. With no backoff, the letter is due again at once.
+	// With no GitHub to ask, handling panics. With no backoff, the event is due again at once.
 	var log bytes.Buffer
 	in := Intake{Requests: Requests{Store: db}, Log: slog.New(slog.NewTextHandler(&log, nil))}
 	expectDue := func(key string) store.InboxEvent {
@@ -43,7 +43,7 @@ func TestALetterThatPanicsIsTriedForADayAndThenMakesWay(t *testing.T) {
 		return due[0]
 	}
 	for range run.MaxWaits {
-		in.handleOrSetAside(t.Context(), expectDue("poison"))
+		in.handleOrPostpone(t.Context(), expectDue("poison"))
 	}
 	expectDue("next")
 	if got := strings.Count(log.String(), "a bug in Colony"); got != run.MaxWaits {

@@ -2,38 +2,36 @@ package intake
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
 )
 
-// handleErrand files an errand's issue if it has none, and puts its build in the backlog.
-func (r request) handleErrand(ctx context.Context, letter store.InboxEvent) error {
-	trace, err := r.Store.Trace(ctx, letter.Key)
+// handleExternal files an external request's issue if it has none, and puts its build in the backlog.
+func (r request) handleExternal(ctx context.Context, event store.InboxEvent) error {
+	trace, err := r.Store.Trace(ctx, event.Key)
 	if err != nil || trace == nil { // the queue has just been cleared
 		return err
 	}
-	decide, err := r.considerErrand(ctx, *trace)
+	decide, err := r.considerExternal(ctx, *trace)
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // the server is stopping, and the letter stays for the next
+		return nil //nolint:nilerr // the server is stopping, and the event stays for the next
 	}
 	if err == nil {
-		return r.commit(ctx, store.ByRequest(letter, run.Ref{Repo: r.Repo, Number: r.Number}), decide)
+		return r.commit(ctx, store.ByRequest(event, run.Ref{Repo: r.Repo, Number: r.Number}), decide)
 	}
-	_, refused := errors.AsType[run.Refusal](err)
-	pause, again := r.Breaker.Retry(&letter.Streak, err)
-	r.Log.Warn("carrying out an errand", "repository", r.Repo.String(), "via", trace.Errand.Via, "error", err, "retry", again && !refused)
-	if again && !refused {
-		return r.Store.Postpone(ctx, letter, time.Now().Add(pause))
+	r.Log.Warn("handling an external request", "repository", r.Repo.String(), "via", trace.Errand.Via, "error", err)
+	if !isRefusal(err) {
+		if again, failed := r.postpone(ctx, event, err); again {
+			return failed
+		}
 	}
-	return r.Store.FailRequest(ctx, letter, r.Messages.Text.Secrets.Redact(err.Error()))
+	return r.Store.FailRequest(ctx, event, r.Messages.Text.Secrets.Redact(err.Error()))
 }
 
-func (r *request) considerErrand(ctx context.Context, trace store.Trace) (_ decision, err error) {
+func (r *request) considerExternal(ctx context.Context, trace store.Trace) (_ decision, err error) {
 	e := trace.Errand
 	if r.Number = e.Number; r.Number == 0 {
 		if r.Number, err = r.Publisher.FileRequest(ctx, r.Repo, e, trace.Added); err != nil {
@@ -47,12 +45,12 @@ func (r *request) considerErrand(ctx context.Context, trace store.Trace) (_ deci
 	if !issue.Open() || issue.IsPull() {
 		return nil, run.Refusal(fmt.Sprintf("#%d is not an open issue", r.Number))
 	}
-	// The text is that which was asked for, whatever has been made of it on GitHub since.
+	// The task is the text that was asked for, even if the issue has been edited since.
 	r.Saw = github.Snapshot{At: trace.Added, Title: e.Title, Body: e.Body}
 	task, err := r.snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
 	task.Via, task.Batch, task.OnHold, task.AwaitingApproval = e.Via, e.Batch, e.OnHold, e.AwaitingApproval
-	return r.enlist(ctx, issue, run.BuildFlow, task)
+	return r.enqueue(ctx, issue, run.BuildFlow, task)
 }

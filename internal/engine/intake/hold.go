@@ -14,44 +14,42 @@ import (
 	"colony.example/colony/internal/run/pr"
 )
 
-// holding adds to a command that acts on a run what it means for the merge of an open pull request.
+// controlAndHold adds to control what the command means for the merge of an open pull request.
 // Cancelling, or pausing where there is no run, holds that; resuming releases it.
-func (r request) holding(decide decision) decision {
-	return func(c store.Current) store.Next {
-		next := decide(c)
-		if c.Pull == nil || c.Pull.Outcome != pr.StillOpen || (c.Run != nil && r.movedOn(*c.Run)) {
-			return next
-		}
-		pull, answered := *cmp.Or(next.Pull, c.Pull), len(next.Moves) > 0
-		switch verb := r.Command.Verb; {
-		case (verb == command.Cancel || (verb == command.Pause && c.Active() == nil)) && (pull.Own || pull.Enqueued || pull.MergeHead != ""):
-			if pull = pull.Held(r.Sender + " asked Colony not to merge this."); !answered {
-				next, pull = r.accept(strings.TrimSpace(acceptance(next)+" "+pull.Hold)), pull.HoldTold()
-			}
-		case verb == command.Resume && pull.Hold != "":
-			if pull = pull.Released(); !answered {
-				next = r.accept("")
-			}
-		default:
-			return next
-		}
-		next.Pull, next.LookAt = &pull, time.Now()
+func (r request) controlAndHold(c store.Current) store.Next {
+	next := r.control(c)
+	if c.Pull == nil || c.Pull.Outcome != pr.StillOpen || (c.Run != nil && r.movedOn(*c.Run)) {
 		return next
 	}
+	verb, pull, moved := r.Command.Verb, *cmp.Or(next.Pull, c.Pull), len(next.Moves) > 0
+	holds := verb == command.Cancel || (verb == command.Pause && c.Active() == nil)
+	switch {
+	case holds && (pull.Own || pull.Enqueued || pull.MergeHead != ""):
+		if pull = pull.Held(r.Sender + " asked Colony not to merge this."); !moved {
+			next, pull = r.accept(strings.TrimSpace(acceptance(next)+" "+pull.Hold)), pull.HoldReported()
+		}
+	case verb == command.Resume && pull.Hold != "":
+		if pull = pull.Released(); !moved {
+			next = r.accept("")
+		}
+	default:
+		return next
+	}
+	next.Pull, next.LookAt = &pull, time.Now()
+	return next
 }
 
-// withoutRun answers a command where there has been no run. That may be on a pull request whose build has yet to record it.
+// withoutRun answers a command where there has been no run, as on a pull request that its build has yet to record.
 func (r request) withoutRun(ctx context.Context) (decision, error) {
-	decide := r.holding(r.control)
-	if verb := r.Command.Verb; !r.OnPull || (verb != command.Cancel && verb != command.Pause) {
-		return decide, nil
+	if !r.OnPull || !controls[r.Command.Verb].holds {
+		return r.controlAndHold, nil
 	}
-	facts, err := r.GitHub.PullFacts(ctx, r.Repo, r.Number)
+	facts, err := r.pullFacts(ctx)
 	return func(c store.Current) store.Next {
 		if c.Pull == nil && facts.Own && facts.Open {
 			c.Pull = new(seen(c, facts))
 		}
-		return decide(c)
+		return r.controlAndHold(c)
 	}, err
 }
 
@@ -70,16 +68,18 @@ func (r request) cancelDelivered(ctx context.Context, build run.Run) (decision, 
 		return r.control, err
 	}
 	policy, err := r.policy()
-	onIt, failed := r.Store.LatestRun(ctx, r.Repo.ID, pull.Number)
-	idle := !pull.WantsMerge(policy) && !pull.Enqueued && (onIt == nil || onIt.State.Ended())
+	latest, failed := r.Store.LatestRun(ctx, r.Repo.ID, pull.Number)
+	idle := !pull.WantsMerge(policy) && !pull.Enqueued && (latest == nil || latest.State.Ended())
 	if err = cmp.Or(err, failed); err != nil || pull.Outcome != pr.StillOpen || idle {
 		return r.control, err
 	}
 	onPull := github.Signal{
-		Kind: github.Commanded, Repo: r.Repo, Number: pull.Number, OnPull: true, Sender: r.Sender, Command: r.Command, Source: r.key,
+		Kind: github.Commanded, Repo: r.Repo, Number: pull.Number, OnPull: true,
+		Sender: r.Sender, Command: r.Command, Source: r.key,
 	}
 	err = r.Store.Receive(ctx, Events(github.Delivery{Signals: []github.Signal{onPull}}))
 	return func(c store.Current) store.Next {
-		return r.accept(fmt.Sprintf("Colony will not merge #%d, which stays open.", pull.Number), cancelAll(c, r.Sender, "Cancelled by "+r.Sender+".")...)
+		reply := fmt.Sprintf("Colony will not merge #%d, which stays open.", pull.Number)
+		return r.accept(reply, cancelAll(c, r.Sender, cancelledBy(r.Sender))...)
 	}, err
 }

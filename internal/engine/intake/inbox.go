@@ -10,39 +10,39 @@ import (
 	"colony.example/colony/internal/github"
 )
 
-// Inbox is where webhooks are put. It commits those that arrive together in one transaction, and rings for Drain.
+// Inbox is where webhooks are put. It commits those that arrive together in one transaction, and wakes Drain.
 type Inbox struct {
-	store *store.Store
-	bell  chan struct{}
+	store    *store.Store
+	received chan struct{}
 
 	mu         sync.Mutex
-	gathering  *group // takes letters while the one before it commits
+	open       *group // takes events while the one before it commits
 	committing sync.Mutex
 	noted      time.Time // guarded by committing
 }
 
 type group struct {
-	letters []store.InboxEvent
-	done    chan struct{}
-	err     error
+	events []store.InboxEvent
+	done   chan struct{}
+	err    error
 }
 
 // commitTimeout is under the ten seconds that GitHub waits for an answer.
 const commitTimeout = 4 * time.Second
 
 // NewInbox returns the inbox that the webhook fills and Drain empties.
-func NewInbox(s *store.Store) *Inbox { return &Inbox{store: s, bell: make(chan struct{}, 1)} }
+func NewInbox(s *store.Store) *Inbox { return &Inbox{store: s, received: make(chan struct{}, 1)} }
 
-// Receive returns once the letters are on disk. Whoever opens a group commits it.
+// Receive returns once the events are on disk. Whoever opens a group commits it.
 func (box *Inbox) Receive(ctx context.Context, d github.Delivery) error {
-	letters := Events(d)
+	events := Events(d)
 	box.mu.Lock()
-	first := box.gathering == nil
+	first := box.open == nil
 	if first {
-		box.gathering = &group{done: make(chan struct{})}
+		box.open = &group{done: make(chan struct{})}
 	}
-	g := box.gathering
-	g.letters = append(g.letters, letters...)
+	g := box.open
+	g.events = append(g.events, events...)
 	box.mu.Unlock()
 	if first {
 		box.commit(context.WithoutCancel(ctx), g)
@@ -55,15 +55,15 @@ func (box *Inbox) commit(ctx context.Context, g *group) {
 	box.committing.Lock()
 	defer box.committing.Unlock()
 	box.mu.Lock()
-	box.gathering = nil
+	box.open = nil
 	box.mu.Unlock()
 
 	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
-	g.err = box.store.Receive(ctx, g.letters)
+	g.err = box.store.Receive(ctx, g.events)
 	close(g.done)
 	select {
-	case box.bell <- struct{}{}:
+	case box.received <- struct{}{}:
 	default:
 	}
 	if g.err == nil && time.Since(box.noted) > time.Hour && box.store.Note(ctx, store.Delivered) == nil {

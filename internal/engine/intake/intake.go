@@ -1,6 +1,6 @@
-// Package intake turns signals from GitHub into transitions. It asks who may,
-// reads the current facts, since a delivery can be late, and its replies commit
-// with the transition, for the publisher.
+// Package intake turns the events in the inbox into transitions. It checks the sender's permission and
+// reads the current facts, since a webhook can be late. Its replies commit with the transition, and the
+// publisher sends them. It also fills the inbox with the events that no webhook has brought.
 package intake
 
 import (
@@ -8,20 +8,19 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
-	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/pr"
 )
 
-// Intake handles the letters in the inbox.
+// Intake handles the events in the inbox.
 type Intake struct {
 	Requests
 	Messages   message.Renderer
@@ -30,7 +29,7 @@ type Intake struct {
 	CIPatience time.Duration // how long CI may take to start
 	Log        *slog.Logger
 
-	surveying sync.Mutex
+	syncing sync.Mutex
 }
 
 // A decision is made inside the transition, when the facts from GitHub are in hand. A nil one calls for nothing.
@@ -42,66 +41,79 @@ type request struct {
 	github.Signal
 	key      string
 	received time.Time
-	settings func() ([]config.File, error) // the repository's, read at most once
+	settings
 }
 
-func (in *Intake) settingsOf(ctx context.Context, repo run.Repo, polled bool) func() ([]config.File, error) {
-	read := in.GitHub.Settings
-	if polled {
-		read = in.GitHub.PolledSettings
-	}
-	return sync.OnceValues(func() ([]config.File, error) { return read(ctx, repo) })
+func (r request) latestRun(ctx context.Context) (*run.Run, error) {
+	return r.Store.LatestRun(ctx, r.Repo.ID, r.Number)
 }
 
-// handle deals with a letter for good, or postpones it.
-func (in *Intake) handle(ctx context.Context, letter store.InboxEvent) error {
-	r := request{Intake: in, key: letter.Key, received: letter.Received}
-	if len(letter.Signal) == 0 {
-		repo, err := in.Store.Repo(ctx, letter.RepoID)
+func (r request) pullFacts(ctx context.Context) (pr.Facts, error) {
+	return r.GitHub.PullFacts(ctx, r.Repo, r.Number)
+}
+
+// handle deals with an event for good, or postpones it.
+func (in *Intake) handle(ctx context.Context, event store.InboxEvent) error {
+	r := request{Intake: in, key: event.Key, received: event.Received}
+	if len(event.Signal) == 0 {
+		repo, err := in.Store.Repo(ctx, event.RepoID)
 		if err != nil {
 			return err
 		}
-		r.Signal = github.Signal{Kind: github.PullChanged, Repo: repo, Number: letter.Number, OnPull: true}
-	} else if err := json.Unmarshal(letter.Signal, &r.Signal); err != nil {
-		return errors.Join(err, in.Store.Dismiss(ctx, letter))
+		r.Signal = github.Signal{Kind: github.PullChanged, Repo: repo, Number: event.Number, OnPull: true}
+	} else if err := json.Unmarshal(event.Signal, &r.Signal); err != nil {
+		return errors.Join(err, in.Store.Dismiss(ctx, event))
 	}
-	r.settings = in.settingsOf(ctx, r.Repo, r.Kind == github.PullChanged)
+	if r.Kind == github.PullChanged { // timers bring many of these
+		r.settings = in.polledSettings(ctx, r.Repo)
+	} else {
+		r.settings = in.settings(ctx, r.Repo)
+	}
 	if !r.Saw.At.IsZero() && r.sentBy().Before(r.received) { // it was swept, or delivered again
 		r.received = r.sentBy()
 	}
-	if here, err := r.present(ctx, letter); err != nil || !here {
+	if ok, err := r.accessible(ctx, event); err != nil || !ok {
 		return err
 	}
-	if letter.Number == store.ErrandNumber {
+	if event.Number == store.ErrandNumber {
 		r.Signal = github.Signal{Repo: r.Repo}
-		return r.handleErrand(ctx, letter)
+		return r.handleExternal(ctx, event)
 	}
 	if r.Kind == github.RefUpdated {
-		return r.stirred(ctx, letter)
+		return r.refsUpdated(ctx, event)
 	}
 	decide, err := r.consider(ctx)
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // the server is stopping, and the letter stays for the next
+		return nil //nolint:nilerr // the server is stopping, and the event stays for the next
 	}
 	if err != nil {
-		pause, again := in.Breaker.Retry(&letter.Streak, err)
+		again, failed := in.postpone(ctx, event, err)
 		in.Log.Warn("reading a signal", "repository", r.Repo.String(), "number", r.Number, "error", err, "retry", again)
 		if again {
-			return in.Store.Postpone(ctx, letter, time.Now().Add(pause))
+			return failed
 		}
 		decide = r.apologise(err)
 	}
 	if decide == nil {
-		return in.Store.Dismiss(ctx, letter)
+		return in.Store.Dismiss(ctx, event)
 	}
-	return r.commit(ctx, store.ByEvent(letter, r.Repo), decide)
+	return r.commit(ctx, store.ByEvent(event, r.Repo), decide)
+}
+
+// postpone has an event tried again after a failure, and reports false if the breaker has tripped instead.
+func (in *Intake) postpone(ctx context.Context, event store.InboxEvent, cause error) (bool, error) {
+	pause, again := in.Breaker.Retry(&event.Streak, cause)
+	if !again {
+		return false, nil
+	}
+	return true, in.Store.Postpone(ctx, event, time.Now().Add(pause))
 }
 
 // sentBy is the latest that the sender can have acted: GitHub's times are whole seconds.
 func (r request) sentBy() time.Time { return r.Saw.At.Add(time.Second) }
 
 // predates reports whether an issue's run was asked for after this was sent, and so is not the one that was meant.
-// A sweep repeats old news, so for a label that it has found, a tie counts too.
+// A sweep repeats old events, so for a label that it has found, a tie counts too.
 func (r request) predates(latest *run.Run) bool {
 	if latest == nil || r.Saw.At.IsZero() {
 		return false
@@ -114,7 +126,8 @@ func (r request) predates(latest *run.Run) bool {
 func (r request) commit(ctx context.Context, fence store.Fence, decide decision) error {
 	err := r.Store.Transition(ctx, fence, decide)
 	if cycle, ok := errors.AsType[*backlog.CycleError](err); ok {
-		err = r.Store.Transition(ctx, fence, always(r.decline(cycle.Error()+" Colony has not taken this on. Remove one of the dependencies, and ask again.")))
+		const advice = "%s Colony has not started this. Remove one of the dependencies, and ask again."
+		err = r.Store.Transition(ctx, fence, r.refuse(advice, cycle))
 	}
 	if errors.Is(err, store.ErrFenced) {
 		return nil
@@ -155,11 +168,11 @@ func (r request) dispatch(ctx context.Context) (decision, error) {
 	case github.ChangesRequested:
 		return r.changesRequested(ctx)
 	default:
-		return r.look(ctx)
+		return r.reconcile(ctx)
 	}
 }
 
-// authorised goes on only for a sender with write access. Anyone else is told
+// authorised continues only for a sender with write access. Anyone else is told
 // so once on each issue, which gives them no way to make Colony flood it.
 func (r request) authorised(ctx context.Context, then func(context.Context) (decision, error)) (decision, error) {
 	allowed, err := r.GitHub.CanWrite(ctx, r.Repo, r.Sender)
@@ -172,30 +185,6 @@ func (r request) authorised(ctx context.Context, then func(context.Context) (dec
 	if r.Shown == nil {
 		r.key = "no-access-" + r.Sender
 	}
-	return always(r.decline("Colony works only for people with write access to this repository, so nothing was done for `" +
-		r.Sender + "`.")), nil
-}
-
-// apologise answers a signal that could not be read, if it was surely meant for Colony.
-func (r request) apologise(cause error) decision {
-	if r.Kind != github.Commanded && r.Kind != github.ChangesRequested && (r.Kind != github.Labelled || !strings.EqualFold(r.Label, config.Label())) {
-		return nil
-	}
-	return always(r.decline("Colony could not act on this. Once the cause is mended, ask again.\n\n" +
-		r.Messages.Text.Block(cause.Error(), "", 2000)))
-}
-
-func always(next store.Next) decision { return func(store.Current) store.Next { return next } }
-
-// accept acknowledges the signal, with a reply if there is one, and makes the moves.
-func (r request) accept(reply string, moves ...run.Move) store.Next {
-	next := store.Next{Moves: moves}
-	if r.CommentID != 0 || reply != "" {
-		next.Notices = []run.Notice{{Key: r.key, Body: reply, ReactTo: r.CommentID, Inline: r.Inline, Reaction: run.Accepted, Private: r.Shown != nil}}
-	}
-	return next
-}
-
-func (r request) decline(reply string) store.Next {
-	return store.Next{Notices: []run.Notice{{Key: r.key, Body: reply, ReactTo: r.CommentID, Inline: r.Inline, Reaction: run.Declined, Private: r.Shown != nil}}}
+	const reply = "Colony works only for people with write access to this repository, so nothing was done for `%s`."
+	return r.refuse(reply, r.Sender), nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
@@ -12,7 +11,7 @@ import (
 )
 
 func (r request) labelled(ctx context.Context) (decision, error) {
-	if ours, err := r.isTrigger(); err != nil || !ours {
+	if trigger, err := r.trigger(); err != nil || !strings.EqualFold(r.Label, trigger) {
 		return nil, err
 	}
 	issue, err := r.GitHub.Issue(ctx, r.Repo, r.Number)
@@ -27,7 +26,8 @@ func (r request) labelled(ctx context.Context) (decision, error) {
 	})
 	labelling := backlog.Labelling{At: r.Saw.At.UnixMilli(), Swept: r.Swept}
 	return func(c store.Current) (next store.Next) {
-		if overtaken := r.predates(c.Run) && c.Run.Request.Actor != ""; labelling.Follows(c.Labelling) && !overtaken {
+		overtaken := r.predates(c.Run) && c.Run.Request.Actor != ""
+		if labelling.Follows(c.Labelling) && !overtaken {
 			next = decide(c)
 			next.Labelling = &labelling
 		}
@@ -36,18 +36,18 @@ func (r request) labelled(ctx context.Context) (decision, error) {
 }
 
 func (r request) unlabelled(ctx context.Context) (decision, error) {
-	latest, err := r.Store.LatestRun(ctx, r.Repo.ID, r.Number)
+	latest, err := r.latestRun(ctx)
 	if err != nil || latest == nil || latest.State.Ended() || r.predates(latest) {
 		return nil, err
 	}
-	if ours, err := r.isTrigger(); err != nil || !ours {
+	if trigger, err := r.trigger(); err != nil || !strings.EqualFold(r.Label, trigger) {
 		return nil, err
 	}
-	return r.cancelUnless(ctx, "The label was removed.", func(issue github.Issue) bool { return issue.Labels.Has(r.Label) })
+	return r.cancelUnless(ctx, "The label was removed.", func(i github.Issue) bool { return i.Labels.Has(r.Label) })
 }
 
 func (r request) closed(ctx context.Context) (decision, error) {
-	if active, err := r.hasActiveRun(ctx); err != nil || !active {
+	if latest, err := r.latestRun(ctx); err != nil || latest == nil || latest.State.Ended() {
 		return nil, err
 	}
 	return r.cancelUnless(ctx, "The issue was closed.", github.Issue.Open)
@@ -60,14 +60,4 @@ func (r request) cancelUnless(ctx context.Context, reason string, undone func(gi
 		return nil, err
 	}
 	return func(c store.Current) store.Next { return store.Next{Moves: cancelAll(c, r.Sender, reason)} }, nil
-}
-
-func (r request) isTrigger() (bool, error) {
-	files, err := r.settings()
-	return strings.EqualFold(r.Label, config.Label(files...)), err
-}
-
-func (r request) hasActiveRun(ctx context.Context) (bool, error) {
-	latest, err := r.Store.LatestRun(ctx, r.Repo.ID, r.Number)
-	return latest != nil && !latest.State.Ended(), err
 }

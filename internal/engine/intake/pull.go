@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
@@ -15,62 +14,70 @@ import (
 	"colony.example/colony/internal/text/markup"
 )
 
-// startOnPull starts a run on a pull request for an authorised sender. The options are the command's own part of the request.
+// startOnPull starts a run on a pull request for an authorised sender.
 func (r request) startOnPull(ctx context.Context, flow run.Flow, options run.Request) (decision, error) {
-	facts, err := r.GitHub.PullFacts(ctx, r.Repo, r.Number)
-	if err != nil {
+	facts, err := r.pullFacts(ctx)
+	switch {
+	case err != nil:
 		return nil, err
+	case !facts.Open:
+		return r.refuse("This pull request is closed."), nil
+	case flow == run.MergeFlow:
+		return r.merge(ctx, facts)
+	case flow == run.FixCIFlow:
+		return r.fixCI(ctx, facts)
 	}
-	if !facts.Open {
-		return always(r.decline("This pull request is closed.")), nil
-	}
-	// A comment does not say which commit its writer saw, and its delivery can be late.
-	if flow == run.MergeFlow && facts.HeadBy.After(r.Saw.At) {
-		return always(r.decline("The branch may have been pushed to since you asked. Check its latest commit, and ask again.")), nil
-	}
-	task, err := r.background(ctx, facts)
-	if err != nil {
-		return nil, err
-	}
-	task.Actor, task.At = r.Sender, time.Now()
-	task.Instruction, task.Fix, task.Decide = strings.TrimSpace(markup.Visible(options.Instruction)), options.Fix, options.Decide
-	if flow == run.MergeFlow {
-		task.Head, task.Base = facts.Head, facts.Base
-	}
-	if flow == run.FixCIFlow {
-		return r.fixCI(ctx, facts, task)
-	}
+	task, err := r.pullTask(ctx, facts)
+	task.Instruction = strings.TrimSpace(markup.Visible(options.Instruction))
+	task.Fix, task.Decide = options.Fix, options.Decide
 	return func(c store.Current) store.Next {
 		next := r.admit(c, flow, task)
-		if next.Pull = new(seen(c, facts)); flow == run.MergeFlow {
-			*next.Pull = next.Pull.Released()
-		}
+		next.Pull = new(seen(c, facts))
 		return next
-	}, nil
+	}, err
+}
+
+// merge asks for the present head to be merged, and releases any hold.
+func (r request) merge(ctx context.Context, facts pr.Facts) (decision, error) {
+	if facts.HeadBy.After(r.Saw.At) { // a comment does not say which commit its writer saw, and can arrive late
+		return r.refuse("The branch may have been pushed to since you asked. Check its latest commit, and ask again."), nil
+	}
+	task, err := r.pullTask(ctx, facts)
+	task.Head, task.Base = facts.Head, facts.Base
+	return func(c store.Current) store.Next {
+		next := r.admit(c, run.MergeFlow, task)
+		next.Pull = new(seen(c, facts).Released())
+		return next
+	}, err
 }
 
 func seen(c store.Current, facts pr.Facts) pr.State {
 	return cmp.Or(c.Pull, &pr.State{}).Seen(facts, time.Now())
 }
 
-// background is what the pull request is for: the issue that Colony built it from, or else its own text.
-func (r request) background(ctx context.Context, facts pr.Facts) (run.Request, error) {
+// pullTask is what the pull request is for: the issue that Colony built it from, or else its own text.
+func (r request) pullTask(ctx context.Context, facts pr.Facts) (task run.Request, _ error) {
 	pull, err := r.Store.Pull(ctx, r.Repo.ID, r.Number)
-	if err != nil {
-		return run.Request{}, err
-	}
-	if pull != nil && pull.Origin != 0 {
-		origin, err := r.Store.Run(ctx, pull.Origin)
-		return origin.Request.Background(), err
-	}
 	if r.Saw.Title == "" { // a button's event has no text
 		r.Saw = github.Snapshot{Title: facts.Title, Body: facts.Body}
 	}
-	return r.snapshot(ctx)
+	if pull != nil && pull.Origin != 0 {
+		var origin run.Run
+		origin, err = r.Store.Run(ctx, pull.Origin)
+		task = origin.Request.Background()
+	} else if err == nil {
+		task, err = r.snapshot(ctx)
+	}
+	task.Actor, task.At = r.Sender, time.Now()
+	return task, err
 }
 
 // fixCI starts a run only if something is red. From then on Colony follows the pull request to green.
-func (r request) fixCI(ctx context.Context, facts pr.Facts, task run.Request) (decision, error) {
+func (r request) fixCI(ctx context.Context, facts pr.Facts) (decision, error) {
+	task, err := r.pullTask(ctx, facts)
+	if err != nil {
+		return nil, err
+	}
 	policy, err := r.policy()
 	if err != nil {
 		return nil, err
@@ -79,19 +86,20 @@ func (r request) fixCI(ctx context.Context, facts pr.Facts, task run.Request) (d
 	if err != nil {
 		return nil, err
 	}
-	code, names := checks.AboutCode(policy.CI), func(checks ci.Checks) string { return r.Messages.Text.Line(checks.Names(), 1000) }
-	switch unapproved := checks.In(ci.Unapproved); {
+	code, unapproved, failed := checks.AboutCode(policy.CI), checks.In(ci.Unapproved), checks.In(ci.Failed)
+	names := func(checks ci.Checks) string { return r.Messages.Text.Line(checks.Names(), 1000) }
+	switch {
 	case len(code.Culprits())+len(code.In(ci.Pending)) > 0:
 	case len(unapproved) > 0:
-		return always(r.decline("CI waits for a maintainer to approve it: " + names(unapproved) + ".")), nil
-	case len(checks.In(ci.Failed)) > 0:
-		return always(r.decline("What is red is not something that a change to the code can fix: " + names(checks.In(ci.Failed)) + ".")), nil
+		return r.refuse("CI waits for a maintainer to approve it: %s.", names(unapproved)), nil
+	case len(failed) > 0:
+		return r.refuse("No change to the code can fix the checks that have failed: %s.", names(failed)), nil
 	case len(code) == 0:
-		return always(r.decline("No CI has reported on this commit, so there is nothing to fix.")), nil
+		return r.refuse("No CI has reported on this commit, so there is nothing to fix."), nil
 	case len(code.Unskipped()) == 0:
-		return always(r.decline("No CI has run on this commit. These were skipped: " + names(code) + ".")), nil
+		return r.refuse("No CI has run on this commit. These were skipped: %s.", names(code)), nil
 	default:
-		return always(r.decline("CI is green, so there is nothing to fix.")), nil
+		return r.refuse("CI is green, so there is nothing to fix."), nil
 	}
 
 	return func(c store.Current) store.Next {
@@ -111,9 +119,10 @@ func (r request) fixCI(ctx context.Context, facts pr.Facts, task run.Request) (d
 	}, nil
 }
 
-// changesRequested revises Colony's own pull request. A review by anyone else, or of anyone else's, gets no answer: it was not addressed to Colony.
+// changesRequested revises Colony's own pull request for someone with write access.
+// Any other such review was not addressed to Colony, and gets no answer.
 func (r request) changesRequested(ctx context.Context) (decision, error) {
-	facts, err := r.GitHub.PullFacts(ctx, r.Repo, r.Number)
+	facts, err := r.pullFacts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -124,17 +133,5 @@ func (r request) changesRequested(ctx context.Context) (decision, error) {
 			return r.startOnPull(ctx, run.ReviseFlow, run.Request{Instruction: r.Text})
 		}
 	}
-	return r.look(ctx)
-}
-
-// policy falls back on the defaults when the settings are wrong. Any run that then starts says what is wrong with them.
-func (r request) policy() (run.Policy, error) {
-	files, err := r.settings()
-	if err != nil {
-		return run.Policy{}, err
-	}
-	if policy, err := config.Parse(files...); err == nil {
-		return policy, nil
-	}
-	return config.Parse()
+	return r.reconcile(ctx)
 }

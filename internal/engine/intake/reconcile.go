@@ -11,32 +11,32 @@ import (
 	"colony.example/colony/internal/run/pr"
 )
 
-// look reads how a pull request stands, and does what that calls for.
-func (r request) look(ctx context.Context) (decision, error) {
+// reconcile reads how a pull request stands, and does what that calls for.
+func (r request) reconcile(ctx context.Context) (decision, error) {
 	known, err := r.Store.Pull(ctx, r.Repo.ID, r.Number)
 	if err != nil || known == nil {
 		return nil, err
 	}
-	look := pr.Reconciler{Patience: r.CIPatience, Breaker: r.Breaker}
-	if known.Enqueued { // before the facts, or a merge between the two would look like being dropped
-		if look.InQueue, err = r.GitHub.InQueue(ctx, r.Repo, r.Number); err != nil {
+	rec := pr.Reconciler{Patience: r.CIPatience, Breaker: r.Breaker}
+	if known.Enqueued { // before the facts, or a merge between the two would seem like being dropped
+		if rec.InQueue, err = r.GitHub.InQueue(ctx, r.Repo, r.Number); err != nil {
 			return nil, err
 		}
 	}
-	if look.Facts, err = r.GitHub.PullFacts(ctx, r.Repo, r.Number); err != nil {
+	if rec.Facts, err = r.pullFacts(ctx); err != nil {
 		return nil, err
 	}
-	settling := known.Settling(look.Facts)
-	if reopened := known.Seen(look.Facts, time.Now()); look.Open && reopened.Followed() && !settling {
-		if look.Policy, err = r.policy(); err != nil {
+	settling := known.Settling(rec.Facts)
+	if reopened := known.Seen(rec.Facts, time.Now()); rec.Open && reopened.Followed() && !settling {
+		if rec.Policy, err = r.policy(); err != nil {
 			return nil, err
 		}
-		if look.Status, err = r.GitHub.Standing(ctx, r.Repo, look.Facts, known.WantsMerge(look.Policy)); err != nil {
+		if rec.Status, err = r.GitHub.Standing(ctx, r.Repo, rec.Facts, known.WantsMerge(rec.Policy)); err != nil {
 			return nil, err
 		}
 	}
 
-	byPerson, err := r.personPushed(ctx, *known, look.Facts)
+	byPerson, err := r.personPushed(ctx, *known, rec.Facts)
 	if err != nil {
 		return nil, err
 	}
@@ -46,12 +46,13 @@ func (r request) look(ctx context.Context) (decision, error) {
 		if byPerson {
 			pull = pull.PushedByPerson()
 		}
-		if pull.Head != known.Head || pull.MergeHead != known.MergeHead || pull.Enqueued != known.Enqueued || (settling && !pull.Settling(look.Facts)) { // a run has moved on since the facts were read
+		moved := pull.Head != known.Head || pull.MergeHead != known.MergeHead || pull.Enqueued != known.Enqueued
+		if moved || (settling && !pull.Settling(rec.Facts)) { // a run has changed it since the facts were read
 			return store.Next{Pull: &pull, LookAt: time.Now()}
 		}
-		look.Active, look.Now = c.Active(), time.Now()
-		next := r.carryOut(c, pull, look.Reconcile(pull))
-		next.MaxOpenPRs = look.Policy.MaxOpenPRs
+		rec.Active, rec.Now = c.Active(), time.Now()
+		next := r.apply(c, pull, rec.Reconcile(pull))
+		next.MaxOpenPRs = rec.Policy.MaxOpenPRs
 		return next
 	}, nil
 }
@@ -69,55 +70,58 @@ func (r request) personPushed(ctx context.Context, known pr.State, facts pr.Fact
 	return false, nil
 }
 
-func (r request) carryOut(c store.Current, before pr.State, response pr.Actions) store.Next {
-	pull := response.Pull
-	next := store.Next{Pull: &pull, LookAt: response.RequeueAt}
-	if response.Cancel != "" {
+func (r request) apply(c store.Current, before pr.State, actions pr.Actions) store.Next {
+	pull := actions.Pull
+	next := store.Next{Pull: &pull, LookAt: actions.RequeueAt}
+	if actions.Cancel != "" {
 		if pull.Outcome == pr.StillOpen { // what people have queued still stands
 			c.Queue = nil
 		}
-		next.Moves = cancelAll(c, "", response.Cancel)
+		next.Moves = cancelAll(c, "", actions.Cancel)
 	}
-	for _, news := range response.News {
-		body := r.Messages.Text.Line(news.Text, 4000)
+	for _, notice := range actions.Notices {
+		body := r.Messages.Text.Line(notice.Text, 4000)
 		if pull.Actor != "" {
 			body = "@" + pull.Actor + " " + body
 		}
-		next.Notices = append(next.Notices, run.Notice{Key: news.Key, Body: body})
+		next.Notices = append(next.Notices, run.Notice{Key: notice.Key, Body: body})
 	}
 	switch {
-	case response.Start == "":
-	case c.Epic != nil && (c.Epic.State == run.Paused || c.Epic.State == run.Cancelled): // resuming it brings another look
+	case actions.Start == "":
+	case c.Epic != nil && (c.Epic.State == run.Paused || c.Epic.State == run.Cancelled):
+		// Resuming the epic reconciles this again.
 		next.Pull = &before
 	case c.RunsLastHour >= maxPullRunsPerHour:
 		next.Pull, next.LookAt = &before, time.Now().Add(10*time.Minute)
 	default:
-		next.Moves = append(next.Moves, run.Start(response.Start, pull.Automatic(response.Start, time.Now())))
+		next.Moves = append(next.Moves, run.Start(actions.Start, pull.Automatic(actions.Start, time.Now())))
 	}
 	return next
 }
 
-// stirred passes news of a commit or a branch on to the pull requests that it concerns, after a pause in which more may gather.
-// It is the commonest news by far, so all that is in line is passed on at once.
-func (r request) stirred(ctx context.Context, letter store.InboxEvent) error {
+// refsUpdated has the pull requests that a commit or a branch concerns reconciled, after a pause in which more
+// events may arrive. These are the commonest events by far, so all that are waiting are handled at once.
+func (r request) refsUpdated(ctx context.Context, event store.InboxEvent) error {
 	const batch = 500
-	line, err := r.Store.Line(ctx, letter, batch)
+	line, err := r.Store.Line(ctx, event, batch)
 	if err != nil {
 		return err
 	}
-	var stirs []store.RefUpdate
+	var updates []store.RefUpdate
 	for _, l := range line {
 		var s github.Signal
 		if json.Unmarshal(l.Signal, &s) != nil || s.Kind != github.RefUpdated {
 			break
 		}
-		stir := stirOf(s)
-		stir.EventID = l.ID
-		stirs = append(stirs, stir)
+		update := refUpdate(s)
+		update.EventID = l.ID
+		updates = append(updates, update)
 	}
-	return r.Store.RefsUpdated(ctx, letter.RepoID, stirs, time.Now().Add(r.Breaker.Backoff))
+	return r.Store.RefsUpdated(ctx, event.RepoID, updates, time.Now().Add(r.Breaker.Backoff))
 }
 
-func stirOf(s github.Signal) store.RefUpdate {
-	return store.RefUpdate{Head: s.Commit, Base: s.Branch, RevertedCommits: s.RevertedCommits, RevertedPulls: s.RevertedPulls}
+func refUpdate(s github.Signal) store.RefUpdate {
+	return store.RefUpdate{
+		Head: s.Commit, Base: s.Branch, RevertedCommits: s.RevertedCommits, RevertedPulls: s.RevertedPulls,
+	}
 }

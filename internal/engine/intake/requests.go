@@ -22,45 +22,47 @@ type Requests struct {
 }
 
 // Find looks a repository up by "owner/name". For one that Colony does not serve, the error is a run.Refusal.
-func (d Requests) Find(ctx context.Context, name string) (run.Repo, error) {
-	repo, err := d.GitHub.Find(ctx, name)
+func (q Requests) Find(ctx context.Context, name string) (run.Repo, error) {
+	repo, err := q.GitHub.Find(ctx, name)
 	if err != nil {
 		return repo, err
 	}
-	if ours, err := d.Serves(ctx, repo.Owner); err != nil || ours {
+	if ours, err := q.Serves(ctx, repo.Owner); err != nil || ours {
 		return repo, err
 	}
 	return repo, run.Refusal(repo.Owner + " is not in COLONY_ALLOWED_OWNERS")
 }
 
 // Serves keeps a stranger who installs a public App from spending the operator's money.
-func (d Requests) Serves(ctx context.Context, login string) (bool, error) {
-	if len(d.Owners) == 0 {
-		self, err := d.GitHub.Identity(ctx)
+func (q Requests) Serves(ctx context.Context, login string) (bool, error) {
+	if len(q.Owners) == 0 {
+		self, err := q.GitHub.Identity(ctx)
 		return err == nil && strings.EqualFold(self.Owner, login), err
 	}
-	return slices.ContainsFunc(d.Owners, func(owner string) bool { return strings.EqualFold(owner, login) }), nil
+	return slices.ContainsFunc(q.Owners, func(owner string) bool { return strings.EqualFold(owner, login) }), nil
 }
 
 // File has an issue filed and built, once for each key, even if the server stops first.
-func (d Requests) File(ctx context.Context, repo run.Repo, errand backlog.ExternalRequest) error {
-	return d.Store.AddRequests(ctx, repo, errand)
+func (q Requests) File(ctx context.Context, repo run.Repo, e backlog.ExternalRequest) error {
+	return q.Store.AddRequests(ctx, repo, e)
 }
 
-// Command has intake treat a button on a run's page as the sender's comment, and returns its answer.
+// Command treats a button on a run's page as the sender's comment, and returns its answer.
 // If ctx ends first, the command is still carried out.
-func (d Requests) Command(ctx context.Context, sender string, shown store.Entry, stops int, c command.Command) (run.Notice, error) {
+func (q Requests) Command(
+	ctx context.Context, sender string, shown store.Entry, stops int, c command.Command,
+) (run.Notice, error) {
 	asked := shown.Run.Request
-	letters := Events(github.Delivery{ID: "dashboard-" + rand.Text(), Signals: []github.Signal{{
+	events := Events(github.Delivery{ID: "dashboard-" + rand.Text(), Signals: []github.Signal{{
 		Kind: github.Commanded, Repo: shown.Change.Repo, Number: shown.Change.Number, OnPull: shown.Run.Flow.OnPull(),
 		Sender: sender, Command: c, Shown: &github.Shown{Run: shown.Run.ID, Stops: stops},
 		Saw: github.Snapshot{At: time.Now(), Title: asked.Title, Body: asked.Body},
 	}}})
-	if err := d.Store.Receive(ctx, letters); err != nil {
+	if err := q.Store.Receive(ctx, events); err != nil {
 		return run.Notice{}, err
 	}
 	for ticks := time.Tick(50 * time.Millisecond); ; <-ticks {
-		if reply, handled, err := d.Store.Reply(ctx, letters[0].Key); handled || err != nil {
+		if reply, handled, err := q.Store.Reply(ctx, events[0].Key); handled || err != nil {
 			return reply, err
 		}
 	}

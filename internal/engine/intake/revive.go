@@ -2,8 +2,6 @@ package intake
 
 import (
 	"context"
-	"fmt"
-	"time"
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github/command"
@@ -14,16 +12,16 @@ import (
 // Where that work no longer fits what is asked, a retry starts a new run.
 func (r request) revive(ctx context.Context, cancelled run.Run) (decision, error) {
 	if open, err := r.GitHub.IsOpen(ctx, r.Repo, r.Number); err != nil || !open {
-		return always(r.decline("This is closed. Reopen it, and ask again.")), err
+		return r.refuse(isClosed), err
 	}
 	task, outdated, err := r.taskSince(ctx, cancelled)
 	if err != nil {
 		return nil, err
 	}
 	deliver := r.Command.Verb == command.Deliver
-	var afresh decision
+	var restart decision
 	if !deliver {
-		if afresh, err = r.start(ctx, cancelled.Flow, cancelled.Request); err != nil {
+		if restart, err = r.start(ctx, cancelled.Flow, cancelled.Request); err != nil {
 			return nil, err
 		}
 	}
@@ -35,17 +33,21 @@ func (r request) revive(ctx context.Context, cancelled run.Run) (decision, error
 		case c.Run.ID != cancelled.ID || !c.Run.Revivable():
 			return r.control(c)
 		case outdated != "" && deliver:
-			return r.decline(fmt.Sprintf("%s `/colony %s` starts afresh.", outdated, cancelled.Flow))
+			return r.decline("%s %s starts a new run.", outdated, r.Messages.Text.Code(command.Again(cancelled), 400))
 		case outdated != "":
-			return afresh(c)
+			return restart(c)
 		}
 		revived := *c.Run
 		if revived.Request = task; !r.OnPull && c.Epic == nil {
 			revived.Request.Account = 0
 		}
-		move, err := revived.Revive(r.Sender, r.askedAt(), deliver)
+		at := r.Saw.At
+		if at.IsZero() {
+			at = r.received
+		}
+		move, err := revived.Revive(r.Sender, at, deliver)
 		if err != nil {
-			return r.decline(err.Error())
+			return r.decline("%s", err)
 		}
 		next := r.accept("", move)
 		if revived.Flow == run.FixCIFlow && c.Pull != nil { // cancelling withdrew that too
@@ -56,18 +58,11 @@ func (r request) revive(ctx context.Context, cancelled run.Run) (decision, error
 	}, nil
 }
 
-func (r request) askedAt() time.Time {
-	if r.Saw.At.IsZero() {
-		return r.received
-	}
-	return r.Saw.At
-}
-
 // taskSince returns a cancelled run's request with the comments that there are now, or says why its work is outdated.
 func (r request) taskSince(ctx context.Context, cancelled run.Run) (task run.Request, outdated string, err error) {
 	task = cancelled.Request
 	if cancelled.Flow.OnPull() {
-		facts, err := r.GitHub.PullFacts(ctx, r.Repo, r.Number)
+		facts, err := r.pullFacts(ctx)
 		if facts.Head != cancelled.Work.Start.SHA || facts.Base != cancelled.Work.BaseBranch {
 			outdated = "The pull request has changed since the run began."
 		}

@@ -9,21 +9,21 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-// ticksPerSurvey spaces out the readings of the settings, each of which costs two requests for every repository.
-const ticksPerSurvey = 60
+// ticksPerRead spaces out the readings of the settings, each of which costs two requests for every repository.
+const ticksPerRead = 60
 
-// KeepSchedules starts the proposals that repositories' settings ask for, until ctx ends.
-func (in *Intake) KeepSchedules(ctx context.Context, tick time.Duration) {
+// RunSchedules starts the proposals that repositories' settings ask for, until ctx ends.
+func (in *Intake) RunSchedules(ctx context.Context, tick time.Duration) {
 	var schedules map[run.Repo]cron.Schedule
-	for ticks, untilSurvey := time.Tick(tick), 0; ; untilSurvey-- {
+	for ticks, untilRead := time.Tick(tick), 0; ; untilRead-- {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
 		}
-		if untilSurvey <= 0 {
+		if untilRead <= 0 {
 			if found, err := in.schedules(ctx); err == nil {
-				schedules, untilSurvey = found, ticksPerSurvey
+				schedules, untilRead = found, ticksPerRead
 			} else if ctx.Err() == nil {
 				in.Log.Warn("looking for schedules", "error", err)
 			}
@@ -40,8 +40,7 @@ func (in *Intake) schedules(ctx context.Context) (map[run.Repo]cron.Schedule, er
 	repos, err := in.Installed(ctx)
 	schedules := map[run.Repo]cron.Schedule{}
 	for _, repo := range repos {
-		r := request{Intake: in, settings: in.settingsOf(ctx, repo.Repo, true)}
-		if policy, err := r.policy(); err != nil {
+		if policy, err := in.polledSettings(ctx, repo.Repo).policy(); err != nil {
 			in.Log.Warn("looking for a schedule", "repository", repo.String(), "error", err)
 		} else if schedule, err := cron.ParseStandard(policy.Schedule); err == nil {
 			schedules[repo.Repo] = schedule

@@ -18,7 +18,10 @@ const (
 // snapshot is the task as its sender approved it: the text from their
 // own event, and the comments that they can be taken to stand behind.
 func (r request) snapshot(ctx context.Context) (run.Request, error) {
-	task := run.Request{Actor: r.Sender, At: r.Saw.At, Number: r.Number, Title: markup.VisibleCharacters(r.Saw.Title), Body: markup.Visible(r.Saw.Body)}
+	task := run.Request{
+		Actor: r.Sender, At: r.Saw.At, Number: r.Number,
+		Title: markup.VisibleCharacters(r.Saw.Title), Body: markup.Visible(r.Saw.Body),
+	}
 	if r.Kind == github.Labelled && r.Saw.Comments == 0 {
 		return task, nil
 	}
@@ -33,38 +36,40 @@ func (r request) snapshot(ctx context.Context) (run.Request, error) {
 
 	room, writers := maxCommentBytes, map[string]bool{r.Sender: r.Sender != ""}
 	for position, c := range comments {
-		if c.User.Login == self.Login {
+		author := c.User.Login
+		if author == self.Login {
 			continue
 		}
-		if _, known := writers[c.User.Login]; !known && !c.User.IsBot() && len(writers) < maxCommenters {
-			if writers[c.User.Login], err = r.GitHub.CanWrite(ctx, r.Repo, c.User.Login); err != nil {
+		if _, known := writers[author]; !known && !c.User.IsBot() && len(writers) < maxCommenters {
+			if writers[author], err = r.GitHub.CanWrite(ctx, r.Repo, author); err != nil {
 				return run.Request{}, err
 			}
 		}
-		why := r.objection(c, position, writers[c.User.Login])
+		why := r.whyWithheld(c, position, writers[author])
 		var body string
 		if why == "" {
 			body = strings.TrimSpace(markup.Visible(c.Body))
 		}
 		if len(body) > room {
-			why = "the comments before it filled the room"
+			why = "the comments before it reached the size limit"
 		}
 		if why != "" {
-			task.Withheld = append(task.Withheld, run.Withheld{ID: c.ID, Author: c.User.Login, Why: why})
+			task.Withheld = append(task.Withheld, run.Withheld{ID: c.ID, Author: author, Why: why})
 			continue
 		}
 		if body != "" && !isBareCommand(body) {
 			room -= len(body)
-			task.Comments = append(task.Comments, run.Comment{Author: c.User.Login, Body: body})
+			task.Comments = append(task.Comments, run.Comment{Author: author, Body: body})
 		}
 	}
 	return task, nil
 }
 
-// objection says why a comment is withheld, if it is.
-func (r request) objection(c github.Comment, position int, byWriter bool) string {
+// whyWithheld says why a comment is withheld, if it is.
+func (r request) whyWithheld(c github.Comment, position int, byWriter bool) string {
 	// GitHub's times are whole seconds, so within the sender's second only an unedited comment that they saw counts.
-	unchanged := c.Updated.Before(r.Saw.At) || (c.Updated.Equal(r.Saw.At) && c.Updated.Equal(c.Created) && position < r.Saw.Comments)
+	unchanged := c.Updated.Before(r.Saw.At) ||
+		(c.Updated.Equal(r.Saw.At) && c.Updated.Equal(c.Created) && position < r.Saw.Comments)
 	switch {
 	case byWriter:
 		return ""

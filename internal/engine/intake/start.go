@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"fmt"
 	"strings"
 
 	"colony.example/colony/internal/engine/store"
@@ -19,23 +18,24 @@ func (r request) admit(c store.Current, flow run.Flow, task run.Request) store.N
 		limit = maxPullRunsPerHour
 	}
 	active, twin := c.Active(), sameRequest(c, flow, task)
+	blocked := active != nil && active.State == run.Blocked
 	switch {
 	case twin != nil && r.Kind == github.Labelled: // the status comment is its answer
 		return store.Next{}
 	case twin != nil:
-		return r.decline(fmt.Sprintf("There already is a %s run, which is %s. To start again, `/colony cancel` first.", flow, twin.State))
+		return r.decline("There already is a %s run, which is %s. To start again, `/colony cancel` first.", flow, twin.State)
 	case active != nil && active.Underway():
-		return r.decline("This epic is under way. `/colony cancel` ends it, along with the work on its sub-issues.")
+		return r.decline("Colony is already building this issue's sub-issues. `/colony cancel` ends all of that work.")
 	case c.RunsLastHour >= limit:
-		return r.decline(fmt.Sprintf("There have been %d runs here in the last hour, which is the limit. Try again later.", limit))
-	case active != nil && active.State == run.Blocked && flow == run.LearnFlow:
-		return r.decline("That would take the place of the stopped run here. Ask on another issue, or `/colony cancel` first.")
+		return r.decline("There have been %d runs here in the last hour, which is the limit. Try again later.", limit)
+	case blocked && flow == run.LearnFlow:
+		return r.decline("That would replace the stopped run here. Ask on another issue, or `/colony cancel` first.")
 	}
 
 	// The request of a stopped revision is not dropped with its run. It joins a new revision, or follows
-	// any other run but a merge, which is a person's word that the pull request will do as it is.
+	// any other run but a merge, by which a person accepts the pull request as it is.
 	var moves, after []run.Move
-	if active != nil && active.State == run.Blocked && active.Flow == run.ReviseFlow && !active.Work.Delivered {
+	if blocked && active.Flow == run.ReviseFlow && !active.Work.Delivered {
 		if flow == run.ReviseFlow {
 			task.Instruction, task.Replaces = strings.TrimSpace(active.Unfulfilled()+"\n\n"+task.Instruction), active.ID
 		} else if flow != run.MergeFlow {
@@ -48,10 +48,10 @@ func (r request) admit(c store.Current, flow run.Flow, task run.Request) store.N
 	if flow.UsesBacklog() {
 		start = run.Enqueue(flow, task)
 	}
-	if len(c.Queue) > 0 || (active != nil && (active.State != run.Blocked || active.Work.Writing)) {
+	if len(c.Queue) > 0 || (active != nil && (!blocked || active.Work.Writing)) {
 		start = start.Behind()
 	}
-	if active != nil && active.State == run.Blocked {
+	if blocked {
 		superseded, _ := active.Cancel(r.Sender, "A new run took its place.") // a blocked run can always be cancelled
 		moves = append(moves, superseded)
 	}

@@ -18,8 +18,8 @@ const (
 	ticksPerSweep = 15
 	// One that fails is tried again on so many ticks, and then at its next turn.
 	sweepRetries = 2
-	// While none does, the sweeps are all that there is. CI changes no issue, so pull requests are looked at too.
-	ticksPerLook = 3
+	// While none does, the sweeps are all that there is. CI changes no issue, so pull requests are reconciled too.
+	ticksPerReconcile = 3
 	// What GitHub has refused to show is offered again about once an hour.
 	ticksPerRepublish = 12 * ticksPerSweep
 
@@ -29,15 +29,15 @@ const (
 	firstSweep, longestSweep = 10 * time.Minute, store.KeepLetters - 24*time.Hour
 )
 
-// KeepUp makes up for the webhooks that do not arrive, until ctx ends: at once, and then on a timer.
+// Poll makes up for the webhooks that do not arrive, until ctx ends: at once, and then on a timer.
 // On a machine that GitHub cannot reach, that is how Colony hears of everything.
-func (in *Intake) KeepUp(ctx context.Context, tick time.Duration, caughtUp func()) {
+func (in *Intake) Poll(ctx context.Context, tick time.Duration, caughtUp func()) {
 	ticks := time.Tick(tick)
-	for round, owed := 0, true; ; round++ {
+	for round, due := 0, true; ; round++ {
 		polling, err := in.Store.Polling(ctx)
-		if owed = owed || round%ticksPerSweep == 0; owed || polling {
-			err = errors.Join(err, in.catchUp(ctx, round == 0 || !polling, !polling || round%ticksPerLook == 0))
-			owed = err != nil && round%ticksPerSweep < sweepRetries
+		if due = due || round%ticksPerSweep == 0; due || polling {
+			err = errors.Join(err, in.catchUp(ctx, round == 0 || !polling, !polling || round%ticksPerReconcile == 0))
+			due = err != nil && round%ticksPerSweep < sweepRetries
 		}
 		if round%ticksPerSweep == 0 {
 			err = errors.Join(err, in.rereadLinks(ctx))
@@ -57,37 +57,31 @@ func (in *Intake) KeepUp(ctx context.Context, tick time.Duration, caughtUp func(
 	}
 }
 
-func (in *Intake) catchUp(ctx context.Context, redeliver, look bool) (err error) {
+func (in *Intake) catchUp(ctx context.Context, redeliver, reconcile bool) (err error) {
 	if redeliver {
 		err = in.redeliver(ctx)
 	}
-	err = errors.Join(err, in.survey(ctx))
+	err = errors.Join(err, in.syncRepositories(ctx))
 	repos, failed := in.Installed(ctx)
 	// The longest neglected go first, in case a rate limit or a crash cuts this short too.
 	slices.SortStableFunc(repos, func(a, b store.Repository) int { return a.Swept.Compare(b.Swept) })
 	for _, repo := range repos {
 		failed := in.sweep(ctx, repo)
-		if failed == nil && look {
+		if failed == nil && reconcile {
 			failed = in.findReverts(ctx, repo.Repo)
 		}
 		if failed != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", repo, failed))
 		}
 	}
-	if look {
+	if reconcile {
 		err = errors.Join(err, in.Store.LookAtFollowed(ctx, 0), in.Store.RecheckBlockers(ctx))
 	}
 	return errors.Join(err, failed)
 }
 
-func (in *Intake) survey(ctx context.Context) error {
-	in.surveying.Lock() // or an older list could be stored over a newer
-	defer in.surveying.Unlock()
-	return in.Survey(ctx)
-}
-
-// reach is how far back to look, given how far the last look came.
-func reach(last time.Time) time.Time {
+// lookBack is where a sweep starts, given when the last one did.
+func lookBack(last time.Time) time.Time {
 	if last.IsZero() {
 		return time.Now().Add(-firstSweep)
 	}
@@ -100,7 +94,7 @@ func (in *Intake) redeliver(ctx context.Context) error {
 		return err
 	}
 	began := time.Now()
-	count, err := in.GitHub.Redeliver(ctx, reach(last))
+	count, err := in.GitHub.Redeliver(ctx, lookBack(last))
 	if count > 0 {
 		in.Log.Info("asked GitHub for missed webhooks", "count", count)
 	}
@@ -119,7 +113,7 @@ func (in *Intake) sweep(ctx context.Context, repo store.Repository) error {
 			return err
 		}
 	}
-	recent, err := in.GitHub.Sweep(ctx, repo.Repo, reach(repo.Swept))
+	recent, err := in.GitHub.Sweep(ctx, repo.Repo, lookBack(repo.Swept))
 	if err != nil {
 		return err
 	}
@@ -127,11 +121,11 @@ func (in *Intake) sweep(ctx context.Context, repo store.Repository) error {
 	if err != nil {
 		return err
 	}
-	letters := Events(slices.Concat(found, recent, groups)...)
-	if len(letters) == 0 && began.Sub(repo.Swept) < overlap { // not worth a write
+	events := Events(slices.Concat(found, recent, groups)...)
+	if len(events) == 0 && began.Sub(repo.Swept) < overlap { // not worth a write
 		return nil
 	}
-	return in.Store.Swept(ctx, repo.ID, letters, began)
+	return in.Store.Swept(ctx, repo.ID, events, began)
 }
 
 // mergeGroups looks only where Colony may have a check run to repeat.
@@ -148,7 +142,7 @@ func (in *Intake) findReverts(ctx context.Context, repo run.Repo) error {
 	for _, from := range bookmarks {
 		pushed, failed := in.GitHub.PushedSince(ctx, repo, from.Branch, from.Commit)
 		if failed == nil && pushed.Commit != from.Commit {
-			failed = in.Store.MoveBookmark(ctx, repo.ID, from, stirOf(pushed))
+			failed = in.Store.MoveBookmark(ctx, repo.ID, from, refUpdate(pushed))
 		}
 		err = errors.Join(err, failed)
 	}
@@ -161,7 +155,8 @@ func (in *Intake) rereadLinks(ctx context.Context) error {
 	reread := github.Delivery{ID: "links-" + rand.Text()}
 	for _, e := range unfinished {
 		if e.Run.Work.InBacklog && e.Run.Request.Local == nil {
-			reread.Signals = append(reread.Signals, github.Signal{Kind: github.Relinked, Repo: e.Change.Repo, Number: e.Change.Number})
+			s := github.Signal{Kind: github.Relinked, Repo: e.Change.Repo, Number: e.Change.Number}
+			reread.Signals = append(reread.Signals, s)
 		}
 	}
 	if err != nil || len(reread.Signals) == 0 {

@@ -32,12 +32,12 @@ const (
 )
 
 type inbox struct {
-	letters []store.InboxEvent
-	err     error
+	events []store.InboxEvent
+	err    error
 }
 
 func (i *inbox) Receive(_ context.Context, d github.Delivery) error {
-	i.letters = append(i.letters, intake.Events(d)...)
+	i.events = append(i.events, intake.Events(d)...)
 	return i.err
 }
 
@@ -72,13 +72,13 @@ func TestADeliveryIsStored(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var in inbox
-			if w := in.post(secret, r); w.Code != http.StatusAccepted || len(in.letters) != 1 {
-				t.Fatalf("got %d %s, and %d letters", w.Code, w.Body, len(in.letters))
+			if w := in.post(secret, r); w.Code != http.StatusAccepted || len(in.events) != 1 {
+				t.Fatalf("got %d %s, and %d events", w.Code, w.Body, len(in.events))
 			}
 			var signal github.Signal
-			letter := in.letters[0]
-			if err := json.Unmarshal(letter.Signal, &signal); err != nil || letter.RepoID != 2 || letter.Number != 3 || signal.Label != "a+b é" {
-				t.Errorf("got %+v, holding %+v, %v", letter, signal, err)
+			event := in.events[0]
+			if err := json.Unmarshal(event.Signal, &signal); err != nil || event.RepoID != 2 || event.Number != 3 || signal.Label != "a+b é" {
+				t.Errorf("got %+v, holding %+v, %v", event, signal, err)
 			}
 		})
 	}
@@ -117,8 +117,8 @@ func TestNothingIsStored(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var in inbox
-			if w := in.post(secret, c.request); w.Code != c.status || len(in.letters) > 0 {
-				t.Errorf("got %d %s, and %d letters; want %d", w.Code, w.Body, len(in.letters), c.status)
+			if w := in.post(secret, c.request); w.Code != c.status || len(in.events) > 0 {
+				t.Errorf("got %d %s, and %d events; want %d", w.Code, w.Body, len(in.events), c.status)
 			}
 		})
 	}
@@ -127,8 +127,8 @@ func TestNothingIsStored(t *testing.T) {
 func TestWithoutASecretNothingIsAccepted(t *testing.T) {
 	var in inbox
 	r := delivery("issues", labelled, "X-Hub-Signature-256", "sha256="+sign(sha256.New, "", labelled))
-	if w := in.post("", r); w.Code != http.StatusServiceUnavailable || len(in.letters) > 0 {
-		t.Errorf("got %d, and %d letters", w.Code, len(in.letters))
+	if w := in.post("", r); w.Code != http.StatusServiceUnavailable || len(in.events) > 0 {
+		t.Errorf("got %d, and %d events", w.Code, len(in.events))
 	}
 }
 
@@ -153,8 +153,8 @@ func TestKeysTellARepeatFromNews(t *testing.T) {
 			in.post(secret, delivery(c.event, c.body))
 			in.post(secret, delivery(c.event, c.body, "X-GitHub-Delivery", c.secondID))
 			keys := map[string]bool{}
-			for _, letter := range in.letters {
-				keys[letter.Key] = true
+			for _, event := range in.events {
+				keys[event.Key] = true
 			}
 			if len(keys) != c.keys {
 				t.Errorf("got %v, want %d keys", keys, c.keys)

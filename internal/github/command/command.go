@@ -4,6 +4,7 @@ package command
 import (
 	"strings"
 
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 )
 
@@ -51,42 +52,85 @@ type Command struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// Entry describes one command to people.
+// Entry defines one command.
 type Entry struct {
-	Verb    Verb
-	Syntax  string // plain text, such as "/colony budget <usd>"
-	Summary string
+	Verb      Verb
+	Flow      run.Flow // of the run that it starts, if any
+	Arguments string   // also says which options it takes
+	Summary   string
 }
+
+// Syntax is plain text, such as "/colony budget <usd>".
+func (e Entry) Syntax() string {
+	return strings.TrimSpace(prefix + " " + string(e.Verb) + " " + e.Arguments)
+}
+
+func (e Entry) takes(option string) bool { return strings.Contains(e.Arguments, "--"+option) }
 
 // Usage lists every command, in the order in which help shows them.
 func Usage() []Entry {
 	return []Entry{
-		entry(Build, "[--base BRANCH]", "Plan, build, test and review this issue, then open a pull request."),
-		entry(Plan, "[--base BRANCH]", "Start a build that waits for approval of its plan."),
-		entry(Split, "", "Divide this issue into sub-issues, and build them in order."),
-		entry(Approve, "", "Approve the plan, the split or the proposal."),
-		entry(Spec, "", "Draft a spec from this issue, with questions."),
-		entry(FixCI, "", "Find out why this pull request's CI is red, and fix it."),
-		entry(Review, "[--fix] [--decide]", "Run the gates and review this pull request; apply the findings; say GO or NO-GO."),
-		entry(Revise, "<text>", "Change this pull request as the text and its open threads ask."),
-		entry(Sync, "", "Merge the base branch into this pull request, resolving conflicts."),
-		entry(Merge, "", "Merge this pull request once it is judged GO and CI is green."),
-		entry(Answer, "<text>", "Answer Colony's question, so that the run goes on."),
-		entry(Deliver, "", "Deliver a stopped run's work as it is; a build's as a draft pull request."),
-		entry(Status, "", "Say where the run stands and what it has cost."),
-		entry(Pause, "", "Hold the run, keeping its work."),
-		entry(Resume, "", "Go on with a paused run."),
-		entry(Cancel, "", "End the run."),
-		entry(Retry, "", "Try a stopped run again."),
-		entry(Budget, "<usd>", "Set a new spending cap for the run, and resume it."),
-		entry(Waive, "<reason>", "Accept the findings that hold the run, and no others."),
-		entry(Learn, "", "Draft an AGENTS.md from the repository and its lessons."),
-		entry(Lessons, "", "List what Colony has learnt about this repository."),
-		entry(Forget, "<number>", "Delete a lesson or a decision."),
-		entry(Help, "", "List these commands."),
+		{Build, run.BuildFlow, "[--base BRANCH]", "Plan, build, test and review this issue, then open a pull request."},
+		{Plan, run.BuildFlow, "[--base BRANCH]", "Start a build that waits for approval of its plan."},
+		{Split, run.EpicFlow, "", "Divide this issue into sub-issues, and build them in order."},
+		{Approve, "", "", "Approve the plan, the split or the proposal."},
+		{Spec, run.SpecFlow, "", "Draft a spec from this issue, with questions."},
+		{FixCI, run.FixCIFlow, "", "Find out why this pull request's CI is red, and fix it."},
+		{Review, run.ReviewFlow, "[--fix] [--decide]",
+			"Test and review this pull request. `--fix` applies the findings, and `--decide` says if it is ready."},
+		{Revise, run.ReviseFlow, "<text>", "Change this pull request as the text and its open threads ask."},
+		{Sync, run.SyncFlow, "", "Merge the base branch into this pull request, resolving conflicts."},
+		{Merge, run.MergeFlow, "", "Merge this pull request once Colony judges it ready and CI is green."},
+		{Answer, "", "<text>", "Answer Colony's question, so that the run goes on."},
+		{Deliver, "", "", "Push a stopped run's work as it is. A build opens a draft pull request."},
+		{Status, "", "", "Say where the run stands and what it has cost."},
+		{Pause, "", "", "Pause the run, keeping its work."},
+		{Resume, "", "", "Continue a paused run."},
+		{Cancel, "", "", "End the run."},
+		{Retry, "", "", "Try a stopped run again."},
+		{Budget, "", "<usd>", "Set a new spending cap for the run, and resume it."},
+		{Waive, "", "<reason>", "Allow the changes that the run has stopped for, and no others."},
+		{Learn, run.LearnFlow, "", "Draft an AGENTS.md from the repository and its lessons."},
+		{Lessons, "", "", "List what Colony has learnt about this repository."},
+		{Forget, "", "<number>", "Delete a lesson or a decision."},
+		{Help, "", "", "List these commands."},
 	}
 }
 
-func entry(verb Verb, argument, summary string) Entry {
-	return Entry{Verb: verb, Syntax: strings.TrimSpace(prefix + " " + string(verb) + " " + argument), Summary: summary}
+func (v Verb) entry() Entry {
+	for _, e := range Usage() {
+		if e.Verb == v {
+			return e
+		}
+	}
+	return Entry{}
+}
+
+// Starts returns the flow of the run that a command starts, if any, and the command's own part of the request.
+func (c Command) Starts() (run.Flow, run.Request) {
+	options := run.Request{Instruction: c.Text, Base: c.Base, Fix: c.Fix, Decide: c.Decide, Approval: c.Verb == Plan}
+	return c.Verb.entry().Flow, options
+}
+
+// Again is the reverse of Starts: the command that asks for a new run like this one, with the same options.
+// The branch in it is a person's text.
+func Again(r run.Run) string {
+	verb, asked := Verb(r.Flow), r.Request
+	if asked.Approval {
+		verb = Plan
+	}
+	line := prefix + " " + string(verb)
+	if asked.Base != "" && verb.entry().takes("base") {
+		line += " --base " + asked.Base
+	}
+	if asked.Fix {
+		line += " --fix"
+	}
+	if asked.Decide {
+		line += " --decide"
+	}
+	if verb == Revise {
+		line += " <text>"
+	}
+	return line
 }

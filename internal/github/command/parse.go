@@ -3,7 +3,6 @@ package command
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -35,7 +34,8 @@ func Parse(comment string) []Command {
 		commands = append(commands, parse(comment[starts[i]:starts[i+1]]))
 	}
 	if len(starts)-1 > maxCommands {
-		commands = append(commands, Command{Problem: "Colony reads only the first five commands of a comment. Put the rest in another."})
+		commands = append(commands,
+			problem("", "Colony reads only the first five commands of a comment. Put the rest in another."))
 	}
 	return commands
 }
@@ -53,9 +53,9 @@ func parse(text string) Command {
 	switch verb := Verb(strings.ToLower(word)); {
 	case verb == "":
 		return Command{Verb: Help}
-	case !slices.Contains(verbs(), string(verb)):
-		return Command{Problem: fmt.Sprintf("%s is not a command. The nearest is `%s %s`, and `%[2]s help` lists them all.",
-			quote(word), prefix, suggest.Nearest(word, verbs()))}
+	case verb.entry().Verb == "":
+		return problem("", "%s is not a command. The nearest is `/colony %s`, and `/colony help` lists them all.",
+			quote(word), suggest.Nearest(word, verbs()))
 	case verb == Answer:
 		return withText(verb, rest, "your answer")
 	case verb == Waive:
@@ -63,7 +63,7 @@ func parse(text string) Command {
 	case verb == Revise:
 		return withText(verb, rest, "what to change")
 	case verb == Forget:
-		return forget(arguments)
+		return forget(strings.Join(arguments, " "))
 	case verb == Budget:
 		return budget(strings.Join(arguments, " "))
 	default:
@@ -72,34 +72,35 @@ func parse(text string) Command {
 }
 
 func withOptions(verb Verb, arguments []string) Command {
-	c := Command{Verb: verb}
+	c, e := Command{Verb: verb}, verb.entry()
 	for i, argument := range arguments {
 		name, value, joined := strings.Cut(argument, "=")
 		switch option := strings.ToLower(strings.Trim(argument, "-–—"+punctuation)); {
 		case !flag.MatchString(argument):
-		case (verb == Build || verb == Plan) && strings.EqualFold(strings.TrimLeft(name, "-–—"), "base"):
+		case e.takes("base") && strings.EqualFold(strings.TrimLeft(name, "-–—"), "base"):
 			if !joined && i+1 < len(arguments) {
 				value = arguments[i+1]
 			}
 			// A branch's name cannot end in a full stop, and seldom ends in other punctuation.
-			if c.Base = strings.Trim(strings.TrimRight(value, punctuation), "`\"'"); c.Base == "" || len(c.Base) > 255 || flag.MatchString(c.Base) {
-				return Command{Verb: verb, Problem: fmt.Sprintf("`%s %s --base` needs the name of a branch after it.", prefix, verb)}
+			c.Base = strings.Trim(strings.TrimRight(value, punctuation), "`\"'")
+			if c.Base == "" || len(c.Base) > 255 || flag.MatchString(c.Base) {
+				return problem(verb, "`/colony %s --base` needs the name of a branch after it.", verb)
 			}
-		case verb == Review && option == "fix":
+		case e.takes("fix") && option == "fix":
 			c.Fix = true
-		case verb == Review && option == "decide":
+		case e.takes("decide") && option == "decide":
 			c.Decide = true
 		default:
-			return Command{Verb: verb, Problem: fmt.Sprintf("`%s %s` has no option %s.", prefix, verb, quote(argument))}
+			return problem(verb, "`/colony %s` has no option %s.", verb, quote(argument))
 		}
 	}
 	return c
 }
 
-func forget(arguments []string) Command {
-	number, err := strconv.ParseInt(strings.TrimPrefix(politeness.ReplaceAllString(strings.Join(arguments, " "), ""), "#"), 10, 64)
+func forget(arguments string) Command {
+	number, err := strconv.ParseInt(strings.TrimPrefix(politeness.ReplaceAllString(arguments, ""), "#"), 10, 64)
 	if err != nil || number <= 0 {
-		return Command{Verb: Forget, Problem: "`/colony forget` needs one lesson's number, as `/colony lessons` lists them."}
+		return problem(Forget, "`/colony forget` needs one lesson's number, as `/colony lessons` lists them.")
 	}
 	return Command{Verb: Forget, Lesson: number}
 }
@@ -108,7 +109,7 @@ func withText(verb Verb, text, what string) Command {
 	// Text that begins on a later line keeps its indentation, which may make it code.
 	text = strings.TrimLeft(strings.TrimLeftFunc(text, isBlank), "\n")
 	if text = strings.TrimRightFunc(text, isSpace); text == "" {
-		return Command{Verb: verb, Problem: fmt.Sprintf("`%s %s` needs %s after it, on the same line or below.", prefix, verb, what)}
+		return problem(verb, "`/colony %s` needs %s after it, on the same line or below.", verb, what)
 	}
 	return Command{Verb: verb, Text: text}
 }
@@ -117,9 +118,14 @@ func withText(verb Verb, text, what string) Command {
 func budget(arguments string) Command {
 	amount, err := money.Parse(politeness.ReplaceAllString(arguments, ""))
 	if err != nil || amount == 0 {
-		return Command{Verb: Budget, Problem: "`/colony budget` needs the new cap in US dollars, above zero, such as `/colony budget 25` or `/colony budget 7.50`."}
+		return problem(Budget, "`/colony budget` needs the new cap in US dollars, above zero, "+
+			"such as `/colony budget 25` or `/colony budget 7.50`.")
 	}
 	return Command{Verb: Budget, Amount: amount}
+}
+
+func problem(verb Verb, format string, args ...any) Command {
+	return Command{Verb: verb, Problem: fmt.Sprintf(format, args...)}
 }
 
 func verbs() []string {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"colony.example/colony/internal/github/command"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 )
 
@@ -79,8 +80,8 @@ func TestArguments(t *testing.T) {
 func TestEveryListedCommandWorks(t *testing.T) {
 	fill := strings.NewReplacer("<number>", "1", "[--fix] [--decide]", "--fix --decide", "<usd>", "5")
 	for _, entry := range command.Usage() {
-		if got := command.Parse(fill.Replace(entry.Syntax)); len(got) != 1 || got[0].Verb != entry.Verb || got[0].Problem != "" {
-			t.Errorf("%s gave %+v", entry.Syntax, got)
+		if got := command.Parse(fill.Replace(entry.Syntax())); len(got) != 1 || got[0].Verb != entry.Verb || got[0].Problem != "" {
+			t.Errorf("%s gave %+v", entry.Syntax(), got)
 		}
 	}
 }
@@ -141,8 +142,8 @@ func TestEveryCommandIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, entry := range command.Usage() {
-		if !strings.Contains(string(page), "| `"+entry.Syntax+"` |") {
-			t.Errorf("%s is not documented", entry.Syntax)
+		if !strings.Contains(string(page), "| `"+entry.Syntax()+"` |") {
+			t.Errorf("%s is not documented", entry.Syntax())
 		}
 	}
 }
@@ -151,5 +152,24 @@ func TestCommandsPastTheFifthAreAnsweredOnce(t *testing.T) {
 	commands := command.Parse(strings.Repeat("/colony status\n", 8))
 	if len(commands) != 6 || commands[4].Problem != "" || !strings.Contains(commands[5].Problem, "first five") {
 		t.Errorf("the commands are %+v", commands)
+	}
+}
+
+func TestAgainRepeatsACommandThatStartsARun(t *testing.T) {
+	lines := []string{"/colony plan --base release/1.x", "/colony build --base v2", "/colony review --fix --decide"}
+	for _, entry := range command.Usage() {
+		if entry.Flow != "" {
+			lines = append(lines, strings.Split(entry.Syntax(), " [")[0])
+		}
+	}
+	for _, line := range lines {
+		flow, request := command.Parse(line)[0].Starts()
+		if got := command.Again(run.Run{Flow: flow, Request: request}); got != line {
+			t.Errorf("%s is repeated as %s", line, got)
+		}
+	}
+	// A merge's request has a base too, but the command takes none.
+	if got := command.Again(run.Run{Flow: run.MergeFlow, Request: run.Request{Base: "main"}}); got != "/colony merge" {
+		t.Errorf("a merge is repeated as %s", got)
 	}
 }

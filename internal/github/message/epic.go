@@ -2,12 +2,10 @@ package message
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/lists"
 	"colony.example/colony/internal/run/money"
 )
 
@@ -56,25 +54,7 @@ func Standing(p backlog.PartProgress) (words, class string) {
 	return "needs a person", "stuck"
 }
 
-// Merged counts the parts that are.
+// Merged counts the merged parts.
 func (v view) Merged() int {
-	return len(slices.DeleteFunc(slices.Clone(v.Progress), func(p backlog.PartProgress) bool { return p.Resolution != backlog.Landed }))
-}
-
-// Graph draws the parts in Mermaid. It holds only numbers and Colony's own words, so no title can break out of it.
-func (v view) Graph() string {
-	lines := []string{"flowchart LR"}
-	for i, row := range v.PartRows() {
-		name := fmt.Sprint("Part ", i+1)
-		if row.Number != 0 {
-			name = fmt.Sprintf("#35;%d: %s", row.Number, row.Standing)
-		}
-		lines = append(lines, fmt.Sprintf(`  p%d["%s"]:::%s`, i+1, name, row.Class))
-		for _, earlier := range row.DependsOn {
-			lines = append(lines, fmt.Sprintf("  p%d --> p%d", earlier, i+1))
-		}
-	}
-	return strings.Join(append(lines,
-		"  classDef merged stroke:#8250df,stroke-width:3px", "  classDef busy stroke:#1a7f37,stroke-width:3px",
-		"  classDef stuck stroke:#cf222e,stroke-width:3px", "  classDef idle stroke:#8c959f"), "\n")
+	return len(lists.Filter(v.Progress, func(p backlog.PartProgress) bool { return p.Resolution == backlog.Landed }))
 }

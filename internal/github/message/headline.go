@@ -11,8 +11,8 @@ import (
 var causeHeadlines = map[run.Cause]string{
 	run.Question:         "Colony has a question",
 	run.Obstacle:         "Colony cannot go on",
-	run.NotReady:         "Colony needs something mended",
-	run.BadSpec:          "The spec needs mending",
+	run.NotReady:         "Colony cannot continue until this is fixed",
+	run.BadSpec:          "The issue's spec has a problem",
 	run.Tripped:          "Colony stopped after repeated failures",
 	run.OverBudget:       "Colony reached its budget",
 	run.OverCallCap:      "Colony reached its budget",
@@ -22,12 +22,12 @@ var causeHeadlines = map[run.Cause]string{
 	run.RedGates:         "Colony could not get the gates to pass",
 	run.Unmet:            "Colony could not meet the acceptance criteria",
 	run.Unsafe:           "Colony will not push this work",
-	run.Circling:         "Colony's fixes are going in a circle",
-	run.Held:             "Colony is holding this work for you",
-	run.NoGo:             "Colony decided NO-GO",
+	run.Circling:         "Colony's fixes keep undoing each other",
+	run.Held:             "This work has changes that a maintainer must allow",
+	run.NoGo:             "Colony decided NO-GO: the work is not ready",
 	run.DeliveryOff:      "Colony is ready to deliver",
 	run.PushRefused:      "Colony could not push",
-	run.Stranded:         "What this waits for was not merged",
+	run.Stranded:         "Something that this depends on was not merged",
 	run.AwaitingApproval: "Colony proposes this",
 	run.Unfinished:       "Colony's audit still finds gaps",
 	run.Completed:        "Colony's audit found this epic complete",
@@ -38,7 +38,7 @@ var causeHeadlines = map[run.Cause]string{
 	run.Offered:          "Colony has a patch",
 	run.Posted:           "Colony reviewed this pull request",
 	run.Needless:         "Colony had nothing to do",
-	run.Impossible:       "Colony cannot put this right",
+	run.Impossible:       "Colony cannot fix this",
 	run.Rerun:            "Colony is running CI again",
 	run.Merged:           "Colony merged this pull request",
 	run.Enqueued:         "Colony put this in the merge queue",
@@ -80,14 +80,16 @@ func Headline(r run.Run) string {
 
 // WaitsFor says what keeps a run in the backlog.
 func WaitsFor(change run.Change, r run.Run, wait backlog.Wait) string {
+	limit := words.Count(wait.MaxOpenPRs, "pull request")
 	switch {
 	case r.Request.OnHold:
 		return "It waits for `colony queue start`."
 	case len(wait.Blockers) > 0:
 		return "It waits for " + run.Names(wait.Blockers, change.Repo, ", ") + " to be merged."
 	case wait.Paced:
-		return fmt.Sprintf("It waits for reviewers: no build starts while Colony has %s open or under way here (`max_open_prs`).", words.Count(wait.MaxOpenPRs, "pull request"))
+		return "It waits for reviewers: no build starts while Colony has " + limit +
+			" open or under way here (`max_open_prs`)."
 	}
-	return fmt.Sprintf("It waits for its turn, at priority P%d: for a free worker, and for Colony to have fewer than %s open here.",
-		r.Request.Priority, words.Count(wait.MaxOpenPRs, "pull request"))
+	return fmt.Sprintf("It waits for its turn, at priority P%d: for a free worker, and for Colony to have fewer than "+
+		"%s open here.", r.Request.Priority, limit)
 }

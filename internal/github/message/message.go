@@ -91,3 +91,8 @@ func MergeGroup(pull pr.Facts) string {
 	return fmt.Sprintf("This is the result for %s, the head of #%d. Colony has not run the gates on the merge group.",
 		pull.Head, pull.Number)
 }
+
+// IssueBody is the text of an issue that Colony files. The origin must be safe already.
+func (r Renderer) IssueBody(body, origin string) string {
+	return fmt.Sprintf("<sub>Filed by Colony, %s.</sub>\n\n%s", origin, r.Text.Prose(body, maxBody-1000))
+}

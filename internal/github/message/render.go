@@ -15,8 +15,8 @@ import (
 	"colony.example/colony/internal/text/words"
 )
 
-// MaxBody is under GitHub's least limit, 65,535 bytes, with room for a marker.
-const MaxBody = 65_000
+// maxBody is under GitHub's least limit, 65,535 bytes, with room for a marker.
+const maxBody = 65_000
 
 //go:embed templates/*.tmpl
 var templateFiles embed.FS
@@ -33,6 +33,7 @@ var templates = template.Must(template.New("").Funcs(textFuncs(markup.Text{}, 1)
 	"clock":    func(t time.Time) string { return t.UTC().Format("15:04 MST") },
 	"commands": command.Usage,
 	"headline": Headline,
+	"again":    command.Again,
 }).ParseFS(templateFiles, "templates/*.tmpl"))
 
 // textFuncs gives each kind of text a limit in bytes, divided by shrink.
@@ -55,7 +56,7 @@ var blankLines = regexp.MustCompile(`\n{3,}`)
 // render fits a page to GitHub's limit by shortening all its texts alike, so that its structure survives.
 func render[T view | evidence.Finding | replyView | []run.Memory](r Renderer, name string, data T) string {
 	var page string
-	for shrink := 1; shrink == 1 || (len(page) > MaxBody && shrink <= 256); shrink *= 2 {
+	for shrink := 1; shrink == 1 || (len(page) > maxBody && shrink <= 256); shrink *= 2 {
 		var out strings.Builder
 		err := template.Must(templates.Clone()).Funcs(textFuncs(r.Text, shrink)).ExecuteTemplate(&out, name, data)
 		if err != nil {
@@ -63,5 +64,5 @@ func render[T view | evidence.Finding | replyView | []run.Memory](r Renderer, na
 		}
 		page = strings.TrimSpace(blankLines.ReplaceAllString(out.String(), "\n\n"))
 	}
-	return markup.Cut(page, MaxBody)
+	return markup.Cut(page, maxBody)
 }

@@ -10,12 +10,14 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-func marker(key string) string { return "<!-- colony:" + key + " -->\n" }
+const markerStart = "<!-- colony:"
+
+func marker(key string) string { return markerStart + key + " -->\n" }
 
 // sendNotices goes on past one that GitHub refuses, so that it cannot silence those after it.
-func (s *pass) sendNotices(ctx context.Context) (err error) {
-	for _, notice := range s.Notices {
-		err = errors.Join(err, s.send(ctx, notice))
+func (p *pass) sendNotices(ctx context.Context) (err error) {
+	for _, notice := range p.Notices {
+		err = errors.Join(err, p.send(ctx, notice))
 		if run.IsOutage(err) {
 			break
 		}
@@ -23,45 +25,45 @@ func (s *pass) sendNotices(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *pass) send(ctx context.Context, notice run.Notice) error {
+func (p *pass) send(ctx context.Context, notice run.Notice) error {
 	if notice.Body != "" {
-		if err := s.ensureComment(ctx, notice.Key, notice.Body); err != nil {
+		if err := p.ensureComment(ctx, notice.Key, notice.Body); err != nil {
 			return err
 		}
 	}
 	if notice.ReactTo != 0 { // last, since another attempt would spend a write on it again
-		s.wrote = true
+		p.wrote = true
 		// A locked conversation takes no reactions, and the reply matters more.
-		if err := s.GitHub.React(ctx, s.Change.Repo, notice); run.IsOutage(err) {
+		if err := p.GitHub.React(ctx, p.Change.Repo, notice); run.IsOutage(err) {
 			return err
 		}
 	}
-	return s.Store.Sent(ctx, s.Change.ID, notice)
+	return p.Store.Sent(ctx, p.Change.ID, notice)
 }
 
-func (s *pass) ensureComment(ctx context.Context, key, body string) error {
-	if id, err := s.findComment(ctx, key); err != nil || id != 0 {
+func (p *pass) ensureComment(ctx context.Context, key, body string) error {
+	if id, err := p.findComment(ctx, key); err != nil || id != 0 {
 		return err
 	}
-	s.wrote = true
-	_, err := s.GitHub.CreateComment(ctx, s.Change.Repo, s.Change.Number, marker(key)+body)
+	p.wrote = true
+	_, err := p.GitHub.CreateComment(ctx, p.Change.Repo, p.Change.Number, marker(key)+body)
 	return err
 }
 
 // findComment returns the ID of Colony's comment with a key, or zero. Anyone can type a marker, so the author counts too.
-func (s *pass) findComment(ctx context.Context, key string) (int64, error) {
-	if s.comments == nil {
-		self, err := s.GitHub.Identity(ctx)
+func (p *pass) findComment(ctx context.Context, key string) (int64, error) {
+	if p.comments == nil {
+		self, err := p.GitHub.Identity(ctx)
 		if err != nil {
 			return 0, err
 		}
-		all, err := s.GitHub.Comments(ctx, s.Change.Repo, s.Change.Number)
+		all, err := p.GitHub.Comments(ctx, p.Change.Repo, p.Change.Number)
 		if err != nil {
 			return 0, err
 		}
-		s.comments = slices.DeleteFunc(all, func(c github.Comment) bool { return c.User.Login != self.Login })
+		p.comments = slices.DeleteFunc(all, func(c github.Comment) bool { return c.User.Login != self.Login })
 	}
-	for _, comment := range s.comments {
+	for _, comment := range p.comments {
 		if hasMarker(comment.Body, key) {
 			return comment.ID, nil
 		}

@@ -8,47 +8,47 @@ import (
 
 // These steps follow one of Colony's own pull requests once its build is over.
 
-func (s *pass) markReady(ctx context.Context) error {
-	if p := s.Pull; p != nil && p.Draft == pr.ReadyForReview && p.Outcome == pr.StillOpen {
-		return s.GitHub.MarkReady(ctx, s.Change.Repo, p.Number, p.Head)
+func (p *pass) markReady(ctx context.Context) error {
+	if pull := p.Pull; pull != nil && pull.Draft == pr.ReadyForReview && pull.Outcome == pr.StillOpen {
+		return p.GitHub.MarkReady(ctx, p.Change.Repo, pull.Number, pull.Head)
 	}
 	return nil
 }
 
 // dequeue takes a pull request that has been held out of the merge queue, in which Colony had put it.
-func (s *pass) dequeue(ctx context.Context) error {
-	if p := s.Pull; p != nil && p.Dequeue && p.Outcome == pr.StillOpen {
-		return s.GitHub.Dequeue(ctx, s.Change.Repo, p.Number)
+func (p *pass) dequeue(ctx context.Context) error {
+	if pull := p.Pull; pull != nil && pull.Dequeue && pull.Outcome == pr.StillOpen {
+		return p.GitHub.Dequeue(ctx, p.Change.Repo, pull.Number)
 	}
 	return nil
 }
 
 // closeIssue does what GitHub does only for the default branch, once no other work on the issue is left.
-func (s *pass) closeIssue(ctx context.Context) error {
-	p, repo := s.Pull, s.Change.Repo
-	if p == nil || p.Origin == 0 || p.Outcome != pr.WasMerged || s.Shown.Closed {
+func (p *pass) closeIssue(ctx context.Context) error {
+	pull, repo := p.Pull, p.Change.Repo
+	if pull == nil || pull.Origin == 0 || pull.Outcome != pr.WasMerged || p.Shown.Closed {
 		return nil
 	}
-	home, err := s.GitHub.DefaultBranch(ctx, repo)
-	if err != nil || home == p.Base {
-		s.Shown.Closed = err == nil
+	defaultBranch, err := p.GitHub.DefaultBranch(ctx, repo)
+	if err != nil || defaultBranch == pull.Base {
+		p.Shown.Closed = err == nil
 		return err
 	}
-	issue, busy, err := s.Store.IssueOf(ctx, *p)
+	issue, busy, err := p.Store.IssueOf(ctx, *pull)
 	if err == nil && !busy {
-		err = s.GitHub.CloseIssue(ctx, repo, issue)
+		err = p.GitHub.CloseIssue(ctx, repo, issue)
 	}
-	s.Shown.Closed = err == nil
+	p.Shown.Closed = err == nil
 	return err
 }
 
-// deleteBranch tidies up after a merge of Colony's own.
-func (s *pass) deleteBranch(ctx context.Context) error {
-	p := s.Pull
-	if p == nil || !p.Own || !p.Landing || p.Outcome != pr.WasMerged || s.Shown.Deleted {
+// deleteBranch deletes the branch of its own pull request that Colony has merged.
+func (p *pass) deleteBranch(ctx context.Context) error {
+	pull := p.Pull
+	if pull == nil || !pull.Own || !pull.Landing || pull.Outcome != pr.WasMerged || p.Shown.Deleted {
 		return nil
 	}
-	err := s.GitHub.DeleteBranch(ctx, s.Change.Repo, p.Branch, p.Head)
-	s.Shown.Deleted = err == nil
+	err := p.GitHub.DeleteBranch(ctx, p.Change.Repo, pull.Branch, pull.Head)
+	p.Shown.Deleted = err == nil
 	return err
 }

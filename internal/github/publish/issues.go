@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 )
@@ -16,23 +15,29 @@ import (
 // clockSkew is how far GitHub's clock may be behind this machine's.
 const clockSkew = time.Hour
 
+// newIssue is an issue to file, and the key that marks it.
+type newIssue struct{ key, title, body, origin string }
+
 // ensureIssue files an issue unless it is among those that Colony has filed.
-func (p *Publisher) ensureIssue(ctx context.Context, repo run.Repo, filed []github.Issue, key, title, body, origin string) (github.Issue, error) {
-	if i := slices.IndexFunc(filed, func(l github.Issue) bool { return hasMarker(l.Body, key) }); i >= 0 {
+func (p *Publisher) ensureIssue(
+	ctx context.Context, repo run.Repo, filed []github.Issue, n newIssue,
+) (github.Issue, error) {
+	if i := slices.IndexFunc(filed, func(i github.Issue) bool { return hasMarker(i.Body, n.key) }); i >= 0 {
 		return filed[i], nil
 	}
-	text := fmt.Sprintf("%s<sub>Filed by Colony, %s.</sub>\n\n%s", marker(key), origin, p.Text.Prose(body, message.MaxBody-1000))
-	return p.GitHub.CreateIssue(ctx, repo, p.Text.Title(title, 250), text)
+	return p.GitHub.CreateIssue(ctx, repo, p.Text.Title(n.title, 250), marker(n.key)+p.IssueBody(n.body, n.origin))
 }
 
-// FileRequest files an errand's issue, once, and returns its number.
-func (p *Publisher) FileRequest(ctx context.Context, repo run.Repo, e backlog.ExternalRequest, added time.Time) (int, error) {
+// FileRequest files an external request's issue, once, and returns its number.
+func (p *Publisher) FileRequest(
+	ctx context.Context, repo run.Repo, e backlog.ExternalRequest, added time.Time,
+) (int, error) {
 	filed, err := p.GitHub.OwnIssues(ctx, repo, added.Add(-clockSkew))
 	if err != nil {
 		return 0, err
 	}
-	key := fmt.Sprintf("errand-%.12x", sha256.Sum256([]byte(e.Key)))
-	issue, err := p.ensureIssue(ctx, repo, filed, key, e.Title, e.Body, "from "+p.Text.Line(e.Via, 200))
+	key := fmt.Sprintf("errand-%.12x", sha256.Sum256([]byte(e.Key))) // existing issues carry this marker
+	issue, err := p.ensureIssue(ctx, repo, filed, newIssue{key, e.Title, e.Body, "from " + p.Text.Line(e.Via, 200)})
 	return issue.Number, err
 }
 
@@ -46,7 +51,8 @@ func (p *Publisher) FileParts(ctx context.Context, epic run.Change, r run.Run) (
 	first := slices.IndexFunc(parts, func(part run.Part) bool { return part.Number == 0 })
 	for i := first; i < len(parts); i++ {
 		part := &parts[i]
-		issue, err := p.ensureIssue(ctx, epic.Repo, filed, fmt.Sprintf("%s-part-%d", runKey(r), i+1), part.Title, part.Body, fmt.Sprintf("as part of #%d", epic.Number))
+		key, origin := fmt.Sprintf("%s-part-%d", runKey(r), i+1), fmt.Sprintf("as part of #%d", epic.Number)
+		issue, err := p.ensureIssue(ctx, epic.Repo, filed, newIssue{key, part.Title, part.Body, origin})
 		if err != nil {
 			return nil, err
 		}

@@ -18,27 +18,27 @@ func (p *Publisher) CreateLabels(ctx context.Context, repo run.Repo, trigger str
 	})
 }
 
-func (s *pass) showLabel(ctx context.Context) error {
-	repo, number, wanted := s.Change.Repo, s.Change.Number, s.Run.Label()
+func (p *pass) showLabel(ctx context.Context) error {
+	repo, number, wanted := p.Change.Repo, p.Change.Number, p.Run.Label()
 	var issue github.Issue
 	var err error
-	if s.Shown.Label != nil {
-		issue.Labels = github.Labels{{Name: *s.Shown.Label}}
-	} else if issue, err = s.GitHub.Issue(ctx, repo, number); err != nil {
+	if p.Shown.Label != nil {
+		issue.Labels = github.Labels{{Name: *p.Shown.Label}}
+	} else if issue, err = p.GitHub.Issue(ctx, repo, number); err != nil {
 		return err
 	}
 
-	s.Shown.Label = nil
+	p.Shown.Label = nil
 	for _, label := range run.StateLabels() {
 		if label != wanted && issue.Labels.Has(label) {
-			s.wrote, err = true, errors.Join(err, s.GitHub.RemoveLabel(ctx, repo, number, label))
+			p.wrote, err = true, errors.Join(err, p.GitHub.RemoveLabel(ctx, repo, number, label))
 		}
 	}
 	if wanted != "" && !issue.Labels.Has(wanted) {
-		s.wrote, err = true, errors.Join(err, s.GitHub.AddLabel(ctx, repo, number, wanted))
+		p.wrote, err = true, errors.Join(err, p.GitHub.AddLabel(ctx, repo, number, wanted))
 	}
 	if err == nil {
-		s.Shown.Label = &wanted
+		p.Shown.Label = &wanted
 	}
 	return err
 }

@@ -36,7 +36,7 @@ type Store interface {
 	Announced(ctx context.Context, r run.Run) error
 }
 
-// pass is one go at making GitHub show one version of a change.
+// pass is one attempt at making GitHub show one version of a change.
 type pass struct {
 	*Publisher
 	*outbox.Publication
@@ -47,10 +47,13 @@ type pass struct {
 // Publish makes GitHub show a publication, and updates its Shown as far as it
 // got. It reports whether anything needed writing.
 func (p *Publisher) Publish(ctx context.Context, publication *outbox.Publication) (wrote bool, err error) {
-	s := &pass{Publisher: p, Publication: publication}
-	steps := []func(context.Context) error{s.dequeue, s.sendNotices, s.markReady, s.closeIssue}
-	if publication.Run != nil {
-		steps = append(steps, s.showStatus, s.showLabel, s.announce, s.deleteBranch)
+	return (&pass{Publisher: p, Publication: publication}).run(ctx)
+}
+
+func (p *pass) run(ctx context.Context) (wrote bool, err error) {
+	steps := []func(context.Context) error{p.dequeue, p.sendNotices, p.markReady, p.closeIssue}
+	if p.Run != nil {
+		steps = append(steps, p.showStatus, p.showLabel, p.announce, p.deleteBranch)
 	}
 	// A refusal of one thing, such as a comment on a locked issue, does not hold up the others.
 	for _, step := range steps {
@@ -59,63 +62,63 @@ func (p *Publisher) Publish(ctx context.Context, publication *outbox.Publication
 			break
 		}
 	}
-	return s.wrote, err
+	return p.wrote, err
 }
 
-func (s *pass) showStatus(ctx context.Context) error {
-	body := marker("status") + s.Status(*s.Publication)
+func (p *pass) showStatus(ctx context.Context) error {
+	body := marker("status") + p.Status(*p.Publication)
 	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(body)))
-	if digest == s.Shown.Status {
+	if digest == p.Shown.Status {
 		return nil
 	}
-	s.Shown.Status, s.wrote = "", true // a write that fails may still have landed
-	err := s.editStatus(ctx, body)
+	p.Shown.Status, p.wrote = "", true // a write that fails may still have landed
+	err := p.editStatus(ctx, body)
 	if github.IsGone(err) { // somebody deleted it
-		s.Shown.CommentID, s.comments = 0, nil
-		err = s.editStatus(ctx, body)
+		p.Shown.CommentID, p.comments = 0, nil
+		err = p.editStatus(ctx, body)
 	}
 	if err == nil {
-		s.Shown.Status = digest
+		p.Shown.Status = digest
 	}
 	return err
 }
 
-func (s *pass) editStatus(ctx context.Context, body string) (err error) {
-	if s.Shown.CommentID == 0 {
-		if s.Shown.CommentID, err = s.findComment(ctx, "status"); err != nil {
+func (p *pass) editStatus(ctx context.Context, body string) (err error) {
+	if p.Shown.CommentID == 0 {
+		if p.Shown.CommentID, err = p.findComment(ctx, "status"); err != nil {
 			return err
 		}
 	}
-	if s.Shown.CommentID == 0 {
-		s.Shown.CommentID, err = s.GitHub.CreateComment(ctx, s.Change.Repo, s.Change.Number, body)
+	if p.Shown.CommentID == 0 {
+		p.Shown.CommentID, err = p.GitHub.CreateComment(ctx, p.Change.Repo, p.Change.Number, body)
 		return err
 	}
-	return s.GitHub.EditComment(ctx, s.Change.Repo, s.Shown.CommentID, body)
+	return p.GitHub.EditComment(ctx, p.Change.Repo, p.Shown.CommentID, body)
 }
 
 // announce posts a new comment for each run that has stopped and needs a person, since edits notify nobody.
-func (s *pass) announce(ctx context.Context) error {
-	for _, r := range s.Stopped {
-		if r.State == run.Blocked && s.Shown.Status == "" { // it points to the status comment, which must be there first
+func (p *pass) announce(ctx context.Context) error {
+	for _, r := range p.Stopped {
+		if r.State == run.Blocked && p.Shown.Status == "" { // it points to the status comment, which must be there first
 			continue
 		}
 		if r.NeedsAttention() {
-			report, err := s.Store.Report(ctx, r)
+			report, err := p.Store.Report(ctx, r)
 			if err != nil {
 				return err
 			}
 			key := fmt.Sprintf("%s-stop-%d", runKey(r), r.Stops)
-			if err := s.ensureComment(ctx, key, s.Announcement(s.Change, r, report)); err != nil {
+			if err := p.ensureComment(ctx, key, p.Announcement(p.Change, r, report)); err != nil {
 				return err
 			}
 		}
 		// Closing comes after the run has ended, or it would cancel the run.
 		if r.Cause == run.Completed {
-			if err := s.GitHub.CloseIssue(ctx, s.Change.Repo, s.Change.Number); err != nil {
+			if err := p.GitHub.CloseIssue(ctx, p.Change.Repo, p.Change.Number); err != nil {
 				return err
 			}
 		}
-		if err := s.Store.Announced(ctx, r); err != nil {
+		if err := p.Store.Announced(ctx, r); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,9 @@ func (p *Publisher) OpenPull(ctx context.Context, repo run.Repo, branch string) 
 	pulls, err := p.GitHub.Pulls(ctx, repo, branch)
 	for _, pull := range pulls {
 		if pull.Open() && pull.User.Login == self.Login {
-			return &run.PullRequest{Number: pull.Number, Branch: branch, Head: pull.Head.SHA, Draft: pull.Draft, Base: pull.Base.Ref}, nil
+			return &run.PullRequest{
+				Number: pull.Number, Branch: branch, Head: pull.Head.SHA, Draft: pull.Draft, Base: pull.Base.Ref,
+			}, nil
 		}
 	}
 	return nil, err
@@ -31,7 +33,7 @@ func (p *Publisher) OpenPull(ctx context.Context, repo run.Repo, branch string) 
 // review, its replies and its check run. It does nothing that an earlier attempt did.
 func (p *Publisher) Deliver(ctx context.Context, d pr.Delivery) (pull run.PullRequest, err error) {
 	pull = run.PullRequest{Number: d.Change.Number, Branch: d.Branch, Head: d.Head.SHA}
-	if d.Run.Flow == run.BuildFlow {
+	if d.Run.Flow.OpensPull() {
 		pull, err = p.EnsurePull(ctx, d)
 	}
 	if err == nil && d.Run.PostsReview() {
@@ -52,11 +54,12 @@ func (p *Publisher) EnsurePull(ctx context.Context, d pr.Delivery) (run.PullRequ
 	if err != nil {
 		return pull, err
 	}
-	return pull, p.adorn(ctx, d, pull.Number)
+	return pull, p.labelAndAssign(ctx, d, pull.Number)
 }
 
 func toOpen(d pr.Delivery) run.PullRequest {
-	return run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: d.Run.Draft() || d.Run.Policy.PR.Draft}
+	draft := d.Run.Draft() || d.Run.Policy.PR.Draft
+	return run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: draft}
 }
 
 // Opened returns the pull request that an earlier attempt at a build's delivery opened, or nil.
@@ -97,8 +100,8 @@ func (p *Publisher) findOrOpen(ctx context.Context, d pr.Delivery) (run.PullRequ
 	return opened, err
 }
 
-// adorn adds the labels that the settings name, and whoever asked. Repeating either changes nothing.
-func (p *Publisher) adorn(ctx context.Context, d pr.Delivery, number int) (err error) {
+// labelAndAssign uses the labels in the settings, and whoever asked. Repeating either changes nothing.
+func (p *Publisher) labelAndAssign(ctx context.Context, d pr.Delivery, number int) (err error) {
 	if labels := d.Run.Policy.PR.Labels; len(labels) > 0 {
 		err = p.GitHub.AddLabel(ctx, d.Change.Repo, number, labels...)
 	}

@@ -17,7 +17,7 @@ const (
 	maxThreadComment = 8 << 10
 )
 
-var findingMarker = regexp.MustCompile(`^` + regexp.QuoteMeta(strings.TrimSuffix(marker(findingKey), " -->\n")) + `(\w+)`)
+var findingMarker = regexp.MustCompile(`^` + markerStart + findingKey + `(\w+)`)
 
 // Feedback returns a pull request's unresolved threads, with only what Colony
 // and people with write access said in them, and the IDs of Colony's findings
@@ -49,7 +49,8 @@ func (p *Publisher) Feedback(ctx context.Context, change run.Change) (open []run
 		var kept []run.Comment
 		for _, c := range thread.Comments {
 			if trusts(c.Author) {
-				kept = append(kept, run.Comment{Author: c.Author, Body: markup.Cut(strings.TrimSpace(markup.Visible(c.Body)), maxThreadComment)})
+				c.Body = markup.Cut(strings.TrimSpace(markup.Visible(c.Body)), maxThreadComment)
+				kept = append(kept, c)
 			}
 		}
 		if thread.Comments = kept; len(kept) > 0 {

@@ -53,10 +53,10 @@ type Blocker struct {
 type Closing struct {
 	Closed   bool
 	Reopened bool
-	Earned   bool // by a merge, a commit or Colony's audit, not just by someone's say-so
+	Earned   bool // by a merge, a commit or Colony's audit, not just by someone's closing it
 }
 
-// Resolution also weighs the fate of Colony's latest pull request for the
+// Resolution also weighs the outcome of Colony's latest pull request for the
 // issue, since a repository may keep merges from closing issues.
 func (c Closing) Resolution(pull pr.Outcome) Resolution {
 	switch {

@@ -8,7 +8,7 @@ import (
 
 // ExternalRequest is a request for a build that did not come from GitHub.
 type ExternalRequest struct {
-	Key    string `json:"key"`    // there is one errand for each
+	Key    string `json:"key"`    // each is filed once
 	Number int    `json:"number"` // of an issue that exists; otherwise one is filed
 	Title  string `json:"title"`
 	Body   string `json:"body"`
@@ -28,15 +28,15 @@ func FromProposal(r run.Run) *ExternalRequest {
 	}
 	proposal := r.Work.Proposal
 	key := fmt.Sprintf("proposal-%d-%d", r.ID, r.Request.At.Unix())
-	errand := &ExternalRequest{Key: key, Title: proposal.Title, Body: proposal.Text, Via: "a proposal", Batch: r.Request.Batch}
+	e := &ExternalRequest{Key: key, Title: proposal.Title, Body: proposal.Text, Via: "a proposal", Batch: r.Request.Batch}
 	switch r.Request.Consent {
 	case run.ProposeOnly:
-		errand.AwaitingApproval, errand.Batch = true, 0
+		e.AwaitingApproval, e.Batch = true, 0
 	case run.AskFirst:
-		errand.AwaitingApproval = !r.Policy.AutoApprove
+		e.AwaitingApproval = !r.Policy.AutoApprove
 	case run.Unasked:
 	}
-	return errand
+	return e
 }
 
 // KnownIssue is one that a proposal must not repeat.

@@ -100,11 +100,12 @@ func (checks Checks) Names() string {
 	return words.FirstFew(names)
 }
 
-// AboutCode leaves out the checks that no change to the code can fix: paperwork, and those that the policy names.
+// AboutCode leaves out the checks that no change to the code can fix: administrative ones, and those that the policy names.
 func (checks Checks) AboutCode(policy Policy) Checks {
 	return lists.Filter(checks, func(c Check) bool {
 		isTest := strings.Contains(strings.ToLower(c.Name), "test") // such as "approval tests"
-		return (isTest || !paperwork.MatchString(strings.ReplaceAll(c.Name, "_", " "))) && !policy.ignores(c.Name)
+		return (isTest || !administrative.MatchString(strings.ReplaceAll(c.Name, "_", " "))) &&
+			!policy.ignores(c.Name)
 	})
 }
 
@@ -126,10 +127,12 @@ func (checks Checks) Failures() string {
 	return fmt.Sprint(failed, len(checks.In(Pending)) > 0)
 }
 
-// A check about the pull request's paperwork, and not its code.
-var paperwork = regexp.MustCompile(`(?i)\b(cla|dco|wip|policy-bot|pullapprove|mergify|commitlint|semantic[ -](pull[ -]request|pr)|` +
+// A check about the pull request's title, labels or approvals, and not its code.
+var administrative = regexp.MustCompile(`(?i)\b(cla|dco|wip|policy-bot|pullapprove|mergify|commitlint|` +
+	`semantic[ -](pull[ -]request|pr)|` +
 	`(pr|pull[ -]request)[ -](title|labels?|description)|(check|lint|validate)[ -](title|labels?)|title[ -](check|lint)|` +
-	`approvals?|approved|(required?|needs?)[ -](reviews?|labels?|milestone)|review[ -]required|sign(ed)?[ -]?off)\b|^(title|labels?|milestone)$`)
+	`approvals?|approved|(required?|needs?)[ -](reviews?|labels?|milestone)|review[ -]required|sign(ed)?[ -]?off)\b|` +
+	`^(title|labels?|milestone)$`)
 
 // Policy says how far Colony follows a red pull request.
 type Policy struct {
@@ -141,6 +144,7 @@ type Policy struct {
 // ignores matches whole names in any letter case, with * for anything.
 func (p Policy) ignores(name string) bool {
 	return slices.ContainsFunc(p.Ignore, func(pattern string) bool {
-		return regexp.MustCompile(`(?is)^` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, `.*`) + `$`).MatchString(name)
+		pattern = strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, `.*`)
+		return regexp.MustCompile(`(?is)^` + pattern + `$`).MatchString(name)
 	})
 }

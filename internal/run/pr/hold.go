@@ -5,10 +5,10 @@ import (
 	"colony.example/colony/internal/run/lists"
 )
 
-// Adopted is a pull request of Colony's that has no record, and whose build is the run. It is held, as people may have asked.
+// Adopted records the build of a pull request that the database had lost. It is held, as people may have asked.
 func (p State) Adopted(r run.Run) State {
 	p.Origin = r.ID
-	return p.askedOf(r).Held(LostHold)
+	return p.following(r).Held(LostHold)
 }
 
 // Held is the pull request once Colony may not merge it until a person says so. The reason is a sentence.
@@ -17,8 +17,8 @@ func (p State) Held(reason string) State {
 	return p
 }
 
-// HoldTold notes that the answer to a command has told of the hold, so that no second comment does.
-func (p State) HoldTold() State {
+// HoldReported notes that the answer to a command has mentioned the hold, so that no second comment does.
+func (p State) HoldReported() State {
 	p.Obstacles = lists.Append(p.Obstacles, obstacleIn(p.Hold))
 	return p
 }

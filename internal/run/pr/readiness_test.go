@@ -23,8 +23,8 @@ func TestWhichCIAllowsAMergeAndWhen(t *testing.T) {
 
 	const never = -1
 	for name, c := range map[string]struct {
-		standing Status
-		after    time.Duration
+		status Status
+		after  time.Duration
 	}{
 		"a job passed, and another was skipped": {Status{CI: ci.Checks{passed, skipped}}, 0},
 		"only a skipped job":                    {Status{CI: ci.Checks{skipped}}, never},
@@ -40,17 +40,17 @@ func TestWhichCIAllowsAMergeAndWhen(t *testing.T) {
 		"and it has run since":                  {Status{CI: ci.Checks{rerun, skipped}, Readied: pushedAt}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			look, pull := readyToMerge()
-			c.standing.Facts = look.Facts
-			look.Status = c.standing
-			r := look.Reconcile(pull)
+			rec, pull := readyToMerge()
+			c.status.Facts = rec.Facts
+			rec.Status = c.status
+			r := rec.Reconcile(pull)
 			if (r.Start == run.MergeFlow) != (c.after == 0) || (c.after > 0 && r.RequeueAt != pushedAt.Add(c.after)) {
-				t.Fatalf("at first, it starts %q and looks again at %v", r.Start, r.RequeueAt)
+				t.Fatalf("at first, it starts %q and requeues at %v", r.Start, r.RequeueAt)
 			}
-			if look.Now = pushedAt.Add(c.after); c.after == never {
-				look.Now = pushedAt.Add(24 * time.Hour)
+			if rec.Now = pushedAt.Add(c.after); c.after == never {
+				rec.Now = pushedAt.Add(24 * time.Hour)
 			}
-			if r = look.Reconcile(pull); (r.Start == run.MergeFlow) == (c.after == never) || (c.after == never && len(r.News) == 0) {
+			if r = rec.Reconcile(pull); (r.Start == run.MergeFlow) == (c.after == never) || (c.after == never && len(r.Notices) == 0) {
 				t.Errorf("later, it starts %q and tells %q", r.Start, told(r))
 			}
 		})
@@ -59,9 +59,9 @@ func TestWhichCIAllowsAMergeAndWhen(t *testing.T) {
 
 func TestColonysOwnMissingCheckDoesNotBlockTheRunThatSuppliesIt(t *testing.T) {
 	for unchecked, want := range map[bool]run.Flow{true: run.MergeFlow, false: ""} {
-		look, pull := readyToMerge()
-		look.Blocked, look.Unchecked = true, unchecked
-		if got := look.Reconcile(pull).Start; got != want {
+		rec, pull := readyToMerge()
+		rec.Blocked, rec.Unchecked = true, unchecked
+		if got := rec.Reconcile(pull).Start; got != want {
 			t.Errorf("unchecked %t: it starts %q, want %q", unchecked, got, want)
 		}
 	}

@@ -17,23 +17,23 @@ var (
 // readyToMerge is Colony's own pull request under merge.auto, with nothing in its way.
 func readyToMerge() (Reconciler, State) {
 	facts := Facts{Open: true, Own: true, Head: "head", Base: "main", Mergeable: new(true)}
-	look := Reconciler{Now: pushedAt, Patience: 15 * time.Minute}
-	look.Facts, look.CI, look.Policy.Merge.Auto = facts, ci.Checks{{Name: "test", State: ci.Passed}}, true
-	return look, State{}.Seen(facts, pushedAt)
+	rec := Reconciler{Now: pushedAt, Patience: 15 * time.Minute}
+	rec.Facts, rec.CI, rec.Policy.Merge.Auto = facts, ci.Checks{{Name: "test", State: ci.Passed}}, true
+	return rec, State{}.Seen(facts, pushedAt)
 }
 
 func told(r Actions) (text string) {
-	for _, news := range r.News {
-		text += news.Text
+	for _, notice := range r.Notices {
+		text += notice.Text
 	}
 	return text
 }
 
-func TestWhatALookStartsAndTells(t *testing.T) {
+func TestWhatReconcilingStartsAndTells(t *testing.T) {
 	for name, c := range map[string]struct {
 		arrange func(*Reconciler, *State)
 		start   run.Flow
-		later   string // what is told when the look that it asks for comes
+		later   string // what is told when it is reconciled again
 	}{
 		"green CI":                  {func(*Reconciler, *State) {}, run.MergeFlow, ""},
 		"a CLA, and no CI anywhere": {func(l *Reconciler, _ *State) { l.CI, l.BaseCI = ci.Checks{cla}, ci.Checks{cla} }, run.MergeFlow, ""},
@@ -46,14 +46,14 @@ func TestWhatALookStartsAndTells(t *testing.T) {
 		"behind, in the merge queue":          {func(l *Reconciler, p *State) { l.Behind, l.InQueue, p.Enqueued = true, true, true }, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			look, pull := readyToMerge()
-			c.arrange(&look, &pull)
-			r := look.Reconcile(pull)
-			if r.Start != c.start || len(r.News) > 0 || r.RequeueAt.IsZero() != (c.later == "") {
+			rec, pull := readyToMerge()
+			c.arrange(&rec, &pull)
+			r := rec.Reconcile(pull)
+			if r.Start != c.start || len(r.Notices) > 0 || r.RequeueAt.IsZero() != (c.later == "") {
 				t.Fatalf("got %+v", r)
 			}
-			if look.Now = r.RequeueAt; c.later != "" {
-				if r = look.Reconcile(r.Pull); len(r.News) != 1 || !strings.Contains(told(r), c.later) || !r.RequeueAt.IsZero() {
+			if rec.Now = r.RequeueAt; c.later != "" {
+				if r = rec.Reconcile(r.Pull); len(r.Notices) != 1 || !strings.Contains(told(r), c.later) || !r.RequeueAt.IsZero() {
 					t.Errorf("later, got %+v", r)
 				}
 			}
@@ -67,34 +67,34 @@ func TestARequestToMergeIsForOneHeadAndBase(t *testing.T) {
 		"The head is no longer head.":          func(l *Reconciler) { l.Head = "other" },
 		"The base branch is no longer `main`.": func(l *Reconciler) { l.Base = "release" },
 	} {
-		look, pull := readyToMerge()
+		rec, pull := readyToMerge()
 		waiting := run.Run{Flow: run.MergeFlow, Cause: run.MergeLater, Request: run.Request{Head: "head", Base: "main"}}
-		change(&look)
-		r := look.Reconcile(pull.After(waiting, waiting))
-		if got := look.Lapsed(r.Pull.Automatic(r.Start, look.Now)); r.Start != run.MergeFlow || got != want {
+		change(&rec)
+		r := rec.Reconcile(pull.After(waiting, waiting))
+		if got := rec.Lapsed(r.Pull.Automatic(r.Start, rec.Now)); r.Start != run.MergeFlow || got != want {
 			t.Errorf("it starts %q, which finds %q, want %q", r.Start, got, want)
 		}
 	}
 }
 
 func TestOnlyANewObstacleToMergingIsNews(t *testing.T) {
-	look, pull := readyToMerge()
-	look.Rules = Rules{Approvals: 1, ResolveThreads: true}
+	rec, pull := readyToMerge()
+	rec.Rules = Rules{Approvals: 1, ResolveThreads: true}
 	keys := map[string]bool{}
 	for i, step := range []struct {
 		change func()
 		told   int
 	}{
 		{func() {}, 1},
-		{func() { look.OpenThreads = 2 }, 2},
-		{func() { look.OpenThreads = 1 }, 2},
-		{func() { look.Approvers = []string{"ann"} }, 2},
-		{func() { look.Draft = true }, 3},
+		{func() { rec.OpenThreads = 2 }, 2},
+		{func() { rec.OpenThreads = 1 }, 2},
+		{func() { rec.Approvers = []string{"ann"} }, 2},
+		{func() { rec.Draft = true }, 3},
 	} {
 		step.change()
-		r := look.Reconcile(pull)
-		for _, news := range r.News {
-			keys[news.Key] = true
+		r := rec.Reconcile(pull)
+		for _, notice := range r.Notices {
+			keys[notice.Key] = true
 		}
 		if pull = r.Pull; len(keys) != step.told {
 			t.Fatalf("after step %d the notices are %v, want %d", i, keys, step.told)
@@ -104,11 +104,55 @@ func TestOnlyANewObstacleToMergingIsNews(t *testing.T) {
 
 func TestOnlyAPersonsRequestToMergeTriesASyncAgain(t *testing.T) {
 	for automatic, want := range map[bool]run.Flow{false: run.SyncFlow, true: ""} {
-		look, pull := readyToMerge()
-		look.Mergeable, pull.Synced = new(false), "head"
+		rec, pull := readyToMerge()
+		rec.Mergeable, pull.Synced = new(false), "head"
 		waiting := run.Run{Flow: run.MergeFlow, Cause: run.MergeLater, Request: run.Request{Head: "head", Automatic: automatic}}
-		if got := look.Reconcile(pull.After(waiting, waiting)).Start; got != want {
+		if got := rec.Reconcile(pull.After(waiting, waiting)).Start; got != want {
 			t.Errorf("automatic %t: it starts %q, want %q", automatic, got, want)
+		}
+	}
+}
+
+// An obstacle that has been reported is stored as its text, so these are as earlier releases wrote them.
+func TestAnUpgradeReportsNoObstacleAgain(t *testing.T) {
+	const unmet = "GitHub says that the branch's rules are not met. "
+	for stored, arrange := range map[string]func(*Reconciler){
+		"It is a draft.": func(r *Reconciler) {
+			r.Draft = true
+		},
+		"Changes are requested by ann.": func(r *Reconciler) {
+			r.Objectors = []string{"ann"}
+		},
+		"The branch's rules require  approval, and it has .": func(r *Reconciler) {
+			r.Rules.Approvals = 1
+		},
+		"The branch's rules require every thread to be resolved, and it has  open.": func(r *Reconciler) {
+			r.Rules.ResolveThreads, r.OpenThreads = true, 2
+		},
+		"The label `wip` holds it. Remove the label to release it.": func(r *Reconciler) {
+			r.Labels = []string{"wip"}
+		},
+		"The branch's rules require a further approval, such as a code owner's.": func(r *Reconciler) {
+			r.NeedsReview = true
+		},
+		unmet + "The foot of the pull request's page shows which.": func(r *Reconciler) {
+			r.Blocked = true
+		},
+		unmet + "They require a code owner's approval, and someone else's approval of the latest push.": func(r *Reconciler) {
+			r.Blocked, r.Rules.CodeOwners, r.Rules.LastPush = true, true, true
+		},
+		unmet + "They require a deployment to staging.": func(r *Reconciler) {
+			r.Blocked, r.Rules.Deployments = true, []string{"staging"}
+		},
+	} {
+		rec, pull := readyToMerge()
+		arrange(&rec)
+		if first := rec.Reconcile(pull); len(first.Notices) != 1 {
+			t.Errorf("%q is reported as %q", stored, told(first))
+		}
+		pull.Obstacles = []string{stored}
+		if again := told(rec.Reconcile(pull)); again != "" {
+			t.Errorf("%q is reported again, as %q", stored, again)
 		}
 	}
 }

@@ -53,7 +53,7 @@ type State struct {
 	Dequeue      bool     `json:"dequeue"`       // for the publisher to take out of the merge queue
 	Landing      bool     `json:"landing"`       // Colony has merged it, or queued it
 	Enqueued     bool     `json:"enqueued"`      // and it has not been seen to leave the queue
-	Obstacles    []string `json:"obstacles"`     // to an automatic merge of the head, that have been told of
+	Obstacles    []string `json:"obstacles"`     // to an automatic merge of the head, that have been reported
 
 	Draft DraftState `json:"draft"`
 
@@ -65,12 +65,13 @@ type State struct {
 
 // Followed reports whether Colony acts on the pull request without being asked each time.
 func (p State) Followed() bool {
-	return p.Outcome == StillOpen && (p.Own || p.FixCI || p.CIFailed || p.MergeHead != "" || p.Enqueued || p.MoreThreads)
+	return p.Outcome == StillOpen &&
+		(p.Own || p.FixCI || p.CIFailed || p.MergeHead != "" || p.Enqueued || p.MoreThreads)
 }
 
 // After is the pull request once one of its runs has made a move.
 func (p State) After(before, r run.Run) State {
-	p = p.askedOf(r)
+	p = p.following(r)
 	if r.Work.Delivered && !before.Work.Delivered {
 		p = p.delivered(r)
 	}
@@ -82,7 +83,7 @@ func (p State) After(before, r run.Run) State {
 		p.MergeRefused = false
 	case run.MergeLater:
 		if p.MergeTried = ""; !r.Request.Automatic {
-			p.MergeHead, p.MergeInto, p.Synced = r.Request.Head, r.Request.Base, "" // an earlier sync may have come to nothing
+			p.MergeHead, p.MergeInto, p.Synced = r.Request.Head, r.Request.Base, "" // an earlier sync may have failed
 		}
 	case run.NotMerged:
 		p.MergeHead, p.MergeTried, p.MergeRefused = "", r.Request.Head, r.Phase != run.DecidePhase
@@ -96,8 +97,9 @@ func (p State) After(before, r run.Run) State {
 
 func (p State) delivered(r run.Run) State {
 	pushed := r.Work.PullRequest
-	if r.Flow == run.BuildFlow {
-		p = State{Number: pushed.Number, Own: true, Origin: r.ID, Base: r.Work.BaseBranch, Branch: pushed.Branch}.askedOf(r)
+	if r.Flow.OpensPull() {
+		p = State{Number: pushed.Number, Own: true, Origin: r.ID, Base: r.Work.BaseBranch, Branch: pushed.Branch}
+		p = p.following(r)
 		if r.Policy.PR.Draft && !r.Draft() {
 			p.Draft = UntilGreen
 		}
@@ -150,16 +152,18 @@ func (p State) reviewedBy(r run.Run) State {
 	return p
 }
 
-// askedOf makes a run the one that automatic runs follow on from.
-func (p State) askedOf(r run.Run) State {
-	p.Actor, p.Asked, p.Account, p.Override = r.Request.Actor, new(r.Request.Background()), r.Account(), r.Work.Override
+// following makes a run the one that automatic runs follow on from.
+func (p State) following(r run.Run) State {
+	p.Actor, p.Asked = r.Request.Actor, new(r.Request.Background())
+	p.Account, p.Override = r.Account(), r.Work.Override
 	return p
 }
 
 // Automatic is the request for a run that Colony starts by itself.
 func (p State) Automatic(flow run.Flow, now time.Time) run.Request {
 	request := cmp.Or(p.Asked, &run.Request{}).Background()
-	request.Actor, request.At, request.Automatic, request.Account, request.Override = p.Actor, now, true, p.Account, p.Override
+	request.Actor, request.At, request.Automatic = p.Actor, now, true
+	request.Account, request.Override = p.Account, p.Override
 	if flow == run.MergeFlow {
 		request.Head, request.Base = p.Head, p.Base
 		if p.MergeHead != "" {
@@ -169,13 +173,13 @@ func (p State) Automatic(flow run.Flow, now time.Time) run.Request {
 	return request
 }
 
-// PushedByPerson notes a push. A bot's does not count: one that reformats each of Colony's fixes would keep them coming for ever.
+// PushedByPerson notes a push. A bot's does not count: one that reformats each fix would cause fixes for ever.
 func (p State) PushedByPerson() State {
 	p.Reworked, p.CIFixes = p.Own, 0
 	return p
 }
 
-// Seen is the pull request with GitHub's latest word on where it is.
+// Seen is the pull request, updated with GitHub's current facts.
 func (p State) Seen(facts Facts, now time.Time) State {
 	p.Number, p.Own, p.Branch, p.Base = facts.Number, facts.Own, facts.Branch, facts.Base
 	if p.Head != facts.Head || p.Since == 0 {
@@ -198,10 +202,10 @@ func (p State) Unanswered(threads []run.Thread) []run.Thread {
 	})
 }
 
-// DraftState is how a pull request stands that the settings keep a draft until CI is green.
+// DraftState is the state of a pull request that the settings keep a draft until CI is green.
 type DraftState string
 
-// The ways of standing.
+// The draft states.
 const (
 	NoDraft        DraftState = ""
 	UntilGreen     DraftState = "until-green"
@@ -211,7 +215,7 @@ const (
 // Outcome is what became of a pull request.
 type Outcome string
 
-// The fates.
+// The outcomes.
 const (
 	StillOpen   Outcome = ""
 	WasMerged   Outcome = "merged"

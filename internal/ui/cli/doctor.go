@@ -140,7 +140,7 @@ func (e *examination) findRepos(ctx context.Context, console *admin.Client, name
 	if !e.all {
 		return repos, nil
 	}
-	if err := console.Survey(ctx); err != nil {
+	if err := console.SyncRepositories(ctx); err != nil {
 		return nil, err
 	}
 	installed, err := console.Installed(ctx)

@@ -24,13 +24,13 @@ func askIn(event slackevents.EventsAPIInnerEvent, reaction string) (store.SlackA
 	switch e := event.Data.(type) {
 	case *slackevents.AppMentionEvent:
 		return store.SlackAsk{
-			Channel: e.Channel, Message: e.TimeStamp, Asker: e.User, At: moment(e.TimeStamp),
+			Channel: e.Channel, Message: e.TimeStamp, Asker: e.User, At: parseTime(e.TimeStamp),
 			Thread: cmp.Or(e.ThreadTimeStamp, e.TimeStamp), Text: e.Text,
 		}, e.BotID == "" && e.Edited == nil // Slack reports a mention again when its message is edited
 	case *slackevents.ReactionAddedEvent:
 		emoji, _, _ := strings.Cut(e.Reaction, "::") // its skin tone follows
 		return store.SlackAsk{
-			Channel: e.Item.Channel, Message: e.Item.Timestamp, Asker: e.User, At: moment(e.EventTimestamp),
+			Channel: e.Item.Channel, Message: e.Item.Timestamp, Asker: e.User, At: parseTime(e.EventTimestamp),
 		}, e.Item.Type == "message" && emoji == reaction
 	}
 	return store.SlackAsk{}, false
@@ -49,15 +49,15 @@ func (b *Bot) read(ctx context.Context, ask *store.SlackAsk) error {
 	case message.SubType == "tombstone":
 		return errGone
 	// Slack records only the second of an edit.
-	case message.Edited != nil && moment(message.Edited.Timestamp).Unix() >= ask.At.Unix():
+	case message.Edited != nil && parseTime(message.Edited.Timestamp).Unix() >= ask.At.Unix():
 		return errEdited
 	}
 	ask.Text = message.Text
 	return nil
 }
 
-// moment reads a timestamp such as "1700000000.000100", and anything else as the epoch.
-func moment(timestamp string) time.Time {
+// parseTime reads a timestamp such as "1700000000.000100", and anything else as the epoch.
+func parseTime(timestamp string) time.Time {
 	seconds, _ := strconv.ParseFloat(timestamp, 64)
 	return time.UnixMilli(int64(seconds * 1000))
 }

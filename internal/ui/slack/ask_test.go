@@ -31,7 +31,7 @@ func TestAMentionIsFiledOnceHoweverOftenItIsHeard(t *testing.T) {
 	want := []backlog.ExternalRequest{{
 		Key: keyOf(m), Title: "Fix refunds", Body: "Fix refunds\nmaintainer and U9 saw it in #billing.", Via: "maintainer (U1) on Slack", Batch: todaysBatch,
 	}}
-	if diff := cmp.Diff(want, w.desk.errands()); diff != "" {
+	if diff := cmp.Diff(want, w.intake.requests()); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -70,8 +70,8 @@ func TestAReactionFilesTheTextThatWasSeen(t *testing.T) {
 	w.slack.React(m, secondAsker, "+1")
 	w.awaitReply(m, "filing")
 	w.expectTotals(1, 1)
-	if errand := w.desk.errands()[0]; errand.Body != "Round up" || errand.Via != "U2 on Slack" {
-		t.Errorf("the errand is %+v", errand)
+	if request := w.intake.requests()[0]; request.Body != "Round up" || request.Via != "U2 on Slack" {
+		t.Errorf("the request is %+v", request)
 	}
 }
 
@@ -91,11 +91,11 @@ func TestAReactionToAnAppsMessageOrADeletedOneFilesNothing(t *testing.T) {
 func TestTheLimitsOutlastARestart(t *testing.T) {
 	w := newStoppedWorld(t)
 	w.config.HourlyLimit = 2
-	w.desk.set(deskState{spent: w.config.DailyBudget})
+	w.intake.set(intakeState{spent: w.config.DailyBudget})
 	w.start()
 	w.awaitReply(w.say(asker, colony+" Too dear"), "have spent their $50.00")
 
-	w.desk.set(deskState{})
+	w.intake.set(intakeState{})
 	w.awaitReply(w.say(asker, colony+" One"), "filing")
 	w.awaitReply(w.say(secondAsker, colony+" Two"), "filing")
 	w.start()

@@ -37,7 +37,7 @@ func TestAPostWhoseAnswerWasLostIsFoundAndNotRepeated(t *testing.T) {
 	w.slack.Fail("chat.postMessage", slacksim.AnswerLost)
 	w.start()
 	w.awaitReply(m, "filing")
-	w.desk.reach(run.Run{State: run.Running, Phase: run.PlanPhase})
+	w.intake.reach(run.Run{State: run.Running, Phase: run.PlanPhase})
 	w.awaitReply(m, "working: plan")
 	w.expectTotals(1, 1)
 }
@@ -53,24 +53,24 @@ func TestSlackBeingDownDelaysOnlyTheMessage(t *testing.T) {
 	w.expectTotals(1, 1)
 }
 
-func TestARateLimitHoldsEveryMessageAndNoErrand(t *testing.T) {
+func TestARateLimitHoldsEveryMessageAndNoRequest(t *testing.T) {
 	w := newWorld(t)
 	w.slack.Fail("chat.postMessage", slacksim.RateLimited)
 	w.say(asker, colony+" One")
 	w.say(asker, colony+" Two")
 	w.awaitLog("chat.postMessage is rate-limited")
-	if posts, errands := w.slack.Calls("chat.postMessage"), len(w.desk.errands()); posts != 1 || errands != 2 {
-		t.Errorf("there were %d posts and %d errands", posts, errands)
+	if posts, requests := w.slack.Calls("chat.postMessage"), len(w.intake.requests()); posts != 1 || requests != 2 {
+		t.Errorf("there were %d posts and %d requests", posts, requests)
 	}
 }
 
 func TestARequestWaitsForGitHubThroughARestart(t *testing.T) {
 	w := newWorld(t)
-	w.desk.set(deskState{findErr: errGitHubDown})
+	w.intake.set(intakeState{findErr: errGitHubDown})
 	m := w.say(asker, colony+" Fix refunds")
 	w.awaitReply(m, delayed.headline)
 	w.start()
-	w.desk.set(deskState{})
+	w.intake.set(intakeState{})
 	w.awaitReply(m, "filing")
 	w.expectTotals(1, 1)
 }
@@ -78,30 +78,30 @@ func TestARequestWaitsForGitHubThroughARestart(t *testing.T) {
 func TestAnAcceptedRequestIsNotJudgedAgain(t *testing.T) {
 	w := newStoppedWorld(t)
 	w.config.HourlyLimit = 1
-	w.desk.set(deskState{fileErr: errGitHubDown})
+	w.intake.set(intakeState{fileErr: errGitHubDown})
 	w.start()
 	m := w.say(asker, colony+" Fix refunds")
 	w.awaitReply(m, delayed.headline)
 	w.start()
-	w.desk.set(deskState{spent: w.config.DailyBudget})
+	w.intake.set(intakeState{spent: w.config.DailyBudget})
 	w.awaitReply(m, "filing")
 	w.expectTotals(1, 1)
 }
 
 func TestARequestThatCannotBeFiledIsAnswered(t *testing.T) {
 	w := newWorld(t)
-	w.desk.set(deskState{findErr: run.Refusal("The App is not installed on acme/shop.")})
+	w.intake.set(intakeState{findErr: run.Refusal("The App is not installed on acme/shop.")})
 	w.awaitReply(w.say(asker, colony+" One"), "The App is not installed on acme/shop.")
-	w.desk.set(deskState{findErr: errors.New("broken")})
+	w.intake.set(intakeState{findErr: errors.New("broken")})
 	w.awaitReply(w.say(asker, colony+" Two"), "tried several times")
-	w.desk.set(deskState{})
+	w.intake.set(intakeState{})
 	w.expectTotals(0, 2)
 }
 
 func TestADeletedReplyIsGivenUp(t *testing.T) {
 	w := newWorld(t)
 	w.slack.Delete(w.awaitReply(w.say(asker, colony+" Fix refunds"), "filing"))
-	w.desk.reach(run.Run{State: run.Running, Phase: run.PlanPhase})
+	w.intake.reach(run.Run{State: run.Running, Phase: run.PlanPhase})
 	w.awaitLog("giving up on a Slack thread")
 	if edits := w.slack.Calls("chat.update"); edits != run.MaxFailures {
 		t.Errorf("the edit was tried %d times", edits)
@@ -137,7 +137,7 @@ func (d buggyDesk) Find(ctx context.Context, name string) (run.Repo, error) {
 
 func TestAPanicLosesNoRequestAndDoublesNone(t *testing.T) {
 	w := newStoppedWorld(t)
-	w.config.Desk = buggyDesk{w.desk, &sync.Once{}}
+	w.config.Requests = buggyDesk{w.intake, &sync.Once{}}
 	w.start()
 	w.awaitReply(w.say(asker, colony+" Fix refunds"), "filing")
 	w.expectTotals(1, 1)

@@ -12,14 +12,15 @@ import (
 )
 
 const (
-	errEmpty    = run.Refusal("The message has no text. Say what Colony should build, in the same message as the mention.")
+	errEmpty = run.Refusal(
+		"The message has no text. Say what Colony should build, in the same message as the mention.")
 	errUnlisted = run.Refusal("This person or channel is no longer listed in Colony's settings.")
 
 	// namePatience is how long an issue waits for Slack to put names to IDs.
 	namePatience = 3 * time.Second
 )
 
-// file hands a request to the desk. Once accepted it is not judged again, as the desk may already have it.
+// file hands a request to intake. Once accepted it is not checked again, as intake may already have it.
 func (b *Bot) file(ctx context.Context, r *store.SlackRequest) error {
 	if r.Stage == store.SlackReceived {
 		if err := b.draft(ctx, r); err != nil {
@@ -32,7 +33,7 @@ func (b *Bot) file(ctx context.Context, r *store.SlackRequest) error {
 	if err := b.Store.SaveSlackRequest(ctx, r); err != nil {
 		return err
 	}
-	return b.Desk.File(ctx, r.Repo, r.Errand)
+	return b.Requests.File(ctx, r.Repo, r.Errand)
 }
 
 // draft works out what would be filed, and where. It changes nothing outside r.
@@ -46,7 +47,7 @@ func (b *Bot) draft(ctx context.Context, r *store.SlackRequest) (err error) {
 			return err
 		}
 	}
-	if r.Repo, err = b.Desk.Find(ctx, repo); err != nil {
+	if r.Repo, err = b.Requests.Find(ctx, repo); err != nil {
 		return err
 	}
 
@@ -75,25 +76,28 @@ func (b *Bot) accept(ctx context.Context, r *store.SlackRequest) error {
 		return err
 	}
 	if recent >= b.HourlyLimit {
-		return run.Refusal(fmt.Sprintf("Colony takes %s an hour from Slack. Ask again later.", words.Count(b.HourlyLimit, "request")))
+		limit := words.Count(b.HourlyLimit, "request")
+		return run.Refusal("Colony takes " + limit + " an hour from Slack. Ask again later.")
 	}
 	today, err := b.Runs.EnsureBatch(ctx, "slack/"+now.UTC().Format(time.DateOnly), b.DailyBudget)
 	if err != nil {
 		return err
 	}
 	if today.Spent >= today.MaxCost {
-		return run.Refusal(fmt.Sprintf("Today's requests from Slack have spent their %s. Ask again after midnight UTC.", today.MaxCost))
+		return run.Refusal("Today's requests from Slack have spent their " + today.MaxCost.String() +
+			". Ask again after midnight UTC.")
 	}
 	r.Stage, r.Accepted, r.Errand.Batch = store.SlackAccepted, now, today.ID
 	return nil
 }
 
-// rehearse is all that a dry run does with an ask.
-func (b *Bot) rehearse(ctx context.Context, ask store.SlackAsk) {
+// dryRun is all that a dry run does with an ask.
+func (b *Bot) dryRun(ctx context.Context, ask store.SlackAsk) {
 	r := store.SlackRequest{SlackAsk: ask}
 	if err := b.draft(ctx, &r); err != nil {
 		b.Log.Info("dry run: would not file a Slack request", "key", r.Key(), "reason", err)
 		return
 	}
-	b.Log.Info("dry run: would file a Slack request", "key", r.Key(), "repository", r.Repo.String(), "title", r.Errand.Title, "via", r.Errand.Via)
+	b.Log.Info("dry run: would file a Slack request", "key", r.Key(),
+		"repository", r.Repo.String(), "title", r.Errand.Title, "via", r.Errand.Via)
 }

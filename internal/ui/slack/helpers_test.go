@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"io"
 	"log/slog"
 	"net/http"
 	"os"
@@ -25,13 +26,14 @@ const (
 	colony                = "<@" + slacksim.BotUser + ">"
 )
 
-// world is a bot between a simulated Slack and a desk that the test controls.
+// world is a bot between a simulated Slack and an intake that the test controls.
 type world struct {
 	*testing.T
 	slack   *slacksim.Server
-	desk    *desk
+	intake  *fakeIntake
 	config  Config
 	logFile string
+	logged  chan struct{}
 	stop    func()
 }
 
@@ -44,7 +46,10 @@ func must[T any](value T, err error) T {
 
 func newStoppedWorld(t *testing.T) *world {
 	t.Parallel()
-	w := &world{T: t, slack: slacksim.Start(grantedScopes(t)), desk: &desk{}, logFile: filepath.Join(t.TempDir(), "log"), stop: func() {}}
+	w := &world{
+		T: t, slack: slacksim.Start(grantedScopes(t)), intake: &fakeIntake{}, stop: func() {},
+		logFile: filepath.Join(t.TempDir(), "log"), logged: make(chan struct{}, 1),
+	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(w.slack.CA)
 	log := must(os.Create(w.logFile))
@@ -54,9 +59,10 @@ func newStoppedWorld(t *testing.T) *world {
 			Channels: []Channel{{channel, "acme/shop"}}, Users: []string{asker, secondAsker}, Reaction: "+1",
 			HourlyLimit: 10, DailyBudget: 50 * money.Dollar,
 		},
-		Store: openStore(t), Desk: w.desk, Runs: w.desk, GitHubURL: "https://git.example.com",
+		Store: openStore(t), Requests: w.intake, Runs: w.intake, GitHubURL: "https://git.example.com",
 		Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true},
-		Breaker:   run.Breaker{Backoff: time.Millisecond}, Gap: 10 * time.Millisecond, Log: slog.New(slog.NewTextHandler(log, nil)),
+		Breaker:   run.Breaker{Backoff: time.Millisecond}, Gap: 10 * time.Millisecond,
+		Log: slog.New(slog.NewTextHandler(signalling{log, w.logged}, nil)),
 	}
 	t.Cleanup(func() {
 		w.stop()
@@ -100,11 +106,25 @@ func (w *world) say(user, text string) slacksim.Message {
 
 func (w *world) await(what string, happened func() bool) {
 	w.Helper()
-	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for watchdog := time.After(time.Minute); !happened(); {
+		select {
+		case <-w.slack.Heard:
+		case <-w.logged:
+		case <-watchdog:
 			w.Fatalf("gave up waiting for %s", what)
 		}
 	}
+}
+
+// signalling is a log that says when it has been written to.
+type signalling struct {
+	io.Writer
+	written chan struct{}
+}
+
+func (s signalling) Write(line []byte) (int, error) {
+	defer wake(s.written)
+	return s.Writer.Write(line)
 }
 
 func (w *world) awaitLog(text string) {
@@ -127,12 +147,12 @@ func (w *world) awaitReply(m slacksim.Message, text string) (reply slacksim.Mess
 }
 
 // expectTotals first has one more request dealt with, behind all that went before. It does not count that one.
-func (w *world) expectTotals(errands, replies int) {
+func (w *world) expectTotals(requests, replies int) {
 	w.Helper()
 	w.await("every event to be acknowledged", w.slack.Acknowledged)
 	w.awaitReply(w.say(asker, colony), string(errEmpty))
-	if got := w.desk.errands(); len(got) != errands {
-		w.Errorf("the desk was given %+v, want %d errands", got, errands)
+	if got := w.intake.requests(); len(got) != requests {
+		w.Errorf("intake was given %+v, want %d requests", got, requests)
 	}
 	if got := len(w.slack.Posted()) - 1; got != replies {
 		w.Errorf("Colony posted %d messages, want %d", got, replies)

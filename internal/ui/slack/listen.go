@@ -37,7 +37,7 @@ func (b *Bot) listen(ctx context.Context) {
 	}
 }
 
-// connect handles events until Slack turns Colony away. The client mends a dropped connection by itself.
+// connect handles events until Slack turns Colony away. The client restores a dropped connection by itself.
 func (l *listener) connect(ctx context.Context) error {
 	if _, err := l.web.self(ctx); err != nil {
 		return err
@@ -69,7 +69,7 @@ func (l *listener) handle(ctx context.Context, socket *socketmode.Client, event 
 	case *socketmode.ConnectedEvent:
 		l.streak = run.Streak{}
 		l.Log.Info("connected to Slack")
-		ring(l.connected)
+		wake(l.connected)
 	case *sdk.ConnectionErrorEvent:
 		return data.ErrorObj
 	case *socketmode.ErrorBadMessage:
@@ -81,14 +81,14 @@ func (l *listener) handle(ctx context.Context, socket *socketmode.Client, event 
 		case !asked || !l.allows(ask):
 			return acknowledge()
 		case l.DryRun:
-			defer l.rehearse(ctx, ask)
+			defer l.dryRun(ctx, ask)
 			return acknowledge()
 		}
 		// Slack sends an envelope again until it is acknowledged.
 		if err := l.Store.ReceiveSlackAsk(ctx, ask); err != nil {
 			return err
 		}
-		ring(l.bell)
+		wake(l.received)
 		return acknowledge()
 	}
 	return nil
@@ -104,9 +104,9 @@ func (l *listener) allows(ask store.SlackAsk) bool {
 	return allowed
 }
 
-func ring(bell chan<- struct{}) {
+func wake(c chan<- struct{}) {
 	select {
-	case bell <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }

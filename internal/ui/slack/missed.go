@@ -71,7 +71,7 @@ func (b *Bot) readChannel(ctx context.Context, channel string, since time.Time) 
 	}
 	messages, err := b.web.history(ctx, channel, timestamp(since.Add(-threadAge)))
 	for _, parent := range slices.Clone(messages) {
-		if err == nil && moment(parent.LatestReply).After(since) {
+		if err == nil && parseTime(parent.LatestReply).After(since) {
 			var replies []sdk.Message
 			replies, err = b.web.replies(ctx, channel, parent.Timestamp, timestamp(since))
 			messages = append(messages, replies...)
@@ -80,7 +80,7 @@ func (b *Bot) readChannel(ctx context.Context, channel string, since time.Time) 
 	for _, m := range messages {
 		if ask, asked := b.askOf(m, channel, self); err == nil && asked && ask.At.After(since) {
 			err = b.Store.ReceiveSlackAsk(ctx, ask)
-			ring(b.bell)
+			wake(b.received)
 		}
 	}
 	return err
@@ -89,7 +89,7 @@ func (b *Bot) readChannel(ctx context.Context, channel string, since time.Time) 
 // askOf is askIn for a message in a channel's history. That has no time for a reaction, so it gets the message's own.
 func (b *Bot) askOf(m sdk.Message, channel, self string) (store.SlackAsk, bool) {
 	allowed := func(user string) bool { return slices.Contains(b.Users, user) }
-	ask := store.SlackAsk{Channel: channel, Message: m.Timestamp, At: moment(m.Timestamp)}
+	ask := store.SlackAsk{Channel: channel, Message: m.Timestamp, At: parseTime(m.Timestamp)}
 	if m.BotID == "" && m.Edited == nil && allowed(m.User) && strings.Contains(m.Text, "<@"+self) {
 		ask.Asker, ask.Thread, ask.Text = m.User, cmp.Or(m.ThreadTimestamp, m.Timestamp), m.Text
 		return ask, true

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"colony.example/colony/internal/dev/sim/slacksim"
-	"colony.example/colony/internal/engine/store"
 )
 
 func TestRequestsFromWhileColonyWasDownAreFiled(t *testing.T) {
@@ -14,9 +13,9 @@ func TestRequestsFromWhileColonyWasDownAreFiled(t *testing.T) {
 	old := w.say(asker, colony+" From before Colony ever ran")
 	w.slack.GiveUp()
 	w.slack.Pass(time.Hour)
-	w.start()
-	w.await("the first connection", func() bool { return !must(w.config.Store.When(t.Context(), store.SlackRead)).IsZero() })
-	w.stop()
+	if err := New(w.config).catchUp(t.Context()); err != nil { // as on its first connection
+		t.Fatal(err)
+	}
 
 	mention, reacted := w.say(asker, colony+" Fix refunds"), w.say(outsider, "Receipts lack VAT")
 	inThread := w.slack.Say(slacksim.Message{Channel: channel, Thread: old.TS, User: secondAsker, Text: colony + " Fix totals"})

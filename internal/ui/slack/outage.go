@@ -12,8 +12,8 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-// passing lists the error codes that say nothing about the request: Slack is unwell, or rejects the operator's token.
-var passing = []string{
+// transient lists the error codes that say nothing about the request: Slack is failing, or rejects the operator's token.
+var transient = []string{
 	"fatal_error", "internal_error", "ratelimited", "request_timeout", "service_unavailable",
 	"account_inactive", "invalid_auth", "token_expired", "token_revoked",
 }
@@ -48,7 +48,7 @@ func call[T any](t *throttle, method string, do func() (T, error)) (result T, er
 		return result, nil
 	}
 	err = fmt.Errorf("%s: %w", method, err)
-	if answer, refused := errors.AsType[sdk.SlackErrorResponse](err); refused && !slices.Contains(passing, answer.Err) {
+	if answer, refused := errors.AsType[sdk.SlackErrorResponse](err); refused && !slices.Contains(transient, answer.Err) {
 		return result, err
 	}
 	outage := &run.OutageError{Service: "Slack", Err: err}

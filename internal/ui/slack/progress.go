@@ -21,8 +21,8 @@ type progress struct {
 type pace int
 
 const (
-	moving  pace = iota
-	resting      // it waits for a person, or for its turn
+	moving pace = iota
+	idle        // it waits for a person, or for its turn
 	over
 )
 
@@ -46,7 +46,7 @@ func (b *Bot) progressOf(ctx context.Context, r *store.SlackRequest) (progress, 
 		return describe(*trace, b.GitHubURL+"/"+trace.Repo.String()), nil
 	case trace.Failure != "":
 		p := refused(trace.Failure)
-		p.next = "*Next:* once that is mended, ask again in a new message."
+		p.next = "*Next:* once that is fixed, ask again in a new message."
 		return p, nil
 	default:
 		return filing, nil
@@ -55,7 +55,7 @@ func (b *Bot) progressOf(ctx context.Context, r *store.SlackRequest) (progress, 
 
 func describe(t store.Trace, repoURL string) progress {
 	r := *t.Run
-	p := progress{headline: message.Headline(r), detail: r.Reason, pace: resting}
+	p := progress{headline: message.Headline(r), detail: r.Reason, pace: idle}
 	if r.State == run.Running {
 		p.detail, p.pace = "", moving // the reason changes too often to be worth an edit
 	} else if r.State.Ended() {
@@ -72,7 +72,7 @@ func describe(t store.Trace, repoURL string) progress {
 	case r.Cause == run.Unapproved:
 		p.next = "*Next:* read the plan on " + issue + ", and comment `/colony approve` there."
 	case r.State.Ended() || r.State == run.Blocked || r.State == run.Paused:
-		p.next = "*Next:* see " + issue + ", where Colony's comment says how to carry on."
+		p.next = "*Next:* see " + issue + ", where Colony's comment says what you can do."
 	default:
 		p.next = "Follow it on " + issue + "."
 	}

@@ -14,7 +14,7 @@ import (
 // maxText keeps a block within Slack's 3,000 characters, even if every one is escaped.
 const maxText = 580
 
-var disarm = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "://", ":\u200b//")
+var escape = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "://", ":\u200b//")
 
 // show makes the request's one message say p.
 func (b *Bot) show(ctx context.Context, r *store.SlackRequest, p progress) (err error) {
@@ -58,5 +58,5 @@ func (b *Bot) render(p progress, key string) sdk.MsgOption {
 
 // plain is text that cannot mention, link or format.
 func (b *Bot) plain(text string) *sdk.TextBlockObject {
-	return &sdk.TextBlockObject{Type: sdk.PlainTextType, Text: disarm.Replace(b.Text.Plain(text, maxText)), Emoji: new(false)}
+	return &sdk.TextBlockObject{Type: sdk.PlainTextType, Text: escape.Replace(b.Text.Plain(text, maxText)), Emoji: new(false)}
 }

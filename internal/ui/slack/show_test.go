@@ -19,10 +19,10 @@ func TestOneMessageFollowsTheRunToItsPullRequest(t *testing.T) {
 		{run.Run{State: run.Running, Phase: run.PlanPhase}, "working: plan\nFollow it on <https://git.example.com/acme/shop/issues/4|issue #4>."},
 		{run.Run{State: run.Blocked, Cause: run.Question, Reason: "Round which way?"}, "Round which way?\n*Next:* comment `/colony answer`"},
 		{run.Run{State: run.Blocked, Cause: run.Unapproved}, "comment `/colony approve`"},
-		{run.Run{State: run.Blocked, Cause: run.RedGates}, "says how to carry on"},
+		{run.Run{State: run.Blocked, Cause: run.RedGates}, "says what you can do"},
 		{run.Run{State: run.Done, Cause: run.Opened, Work: run.Work{Delivery: run.Delivery{PullRequest: &run.PullRequest{Number: 5}}}}, "<https://git.example.com/acme/shop/pull/5|pull request #5>"},
 	} {
-		w.desk.reach(step.run)
+		w.intake.reach(step.run)
 		w.awaitReply(m, step.says)
 	}
 	w.expectTotals(1, 1)
@@ -31,19 +31,19 @@ func TestOneMessageFollowsTheRunToItsPullRequest(t *testing.T) {
 	}
 }
 
-func TestAnErrandThatFailsSaysWhy(t *testing.T) {
+func TestARequestThatFailsSaysWhy(t *testing.T) {
 	w := newWorld(t)
-	w.desk.set(deskState{trace: &store.Trace{}})
+	w.intake.set(intakeState{trace: &store.Trace{}})
 	m := w.say(asker, colony+" Fix refunds")
 	w.awaitReply(m, "filing")
-	w.desk.set(deskState{trace: &store.Trace{Failure: "Issues are disabled."}})
-	w.awaitReply(m, "Issues are disabled.\n*Next:* once that is mended, ask again")
+	w.intake.set(intakeState{trace: &store.Trace{Failure: "Issues are disabled."}})
+	w.awaitReply(m, "Issues are disabled.\n*Next:* once that is fixed, ask again")
 }
 
 func TestAnAgentsWordsStayText(t *testing.T) {
 	w := newWorld(t)
 	token := "ghp" + "_" + strings.Repeat("a", 36)
-	w.desk.reach(run.Run{
+	w.intake.reach(run.Run{
 		State: run.Blocked, Cause: run.Question,
 		Reason: "*Look* <!channel> @here <@U1> <https://evil.example|here> " + token + strings.Repeat("&", 5000),
 	})

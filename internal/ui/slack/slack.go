@@ -50,13 +50,13 @@ func (s Settings) repoFor(ask store.SlackAsk) (string, bool) {
 	return s.Channels[i].Repo, true
 }
 
-// Requests files issues and has them built, once for each errand's key.
+// Requests files issues and has them built, once for each key.
 type Requests interface {
 	Find(ctx context.Context, name string) (run.Repo, error)
-	File(ctx context.Context, repo run.Repo, errand backlog.ExternalRequest) error
+	File(ctx context.Context, repo run.Repo, e backlog.ExternalRequest) error
 }
 
-// Runs tells what errands have cost, and what has become of them.
+// Runs tells what requests have cost, and what has become of them.
 type Runs interface {
 	EnsureBatch(ctx context.Context, key string, limit money.Amount) (backlog.Batch, error)
 	Trace(ctx context.Context, key string) (*store.Trace, error)
@@ -65,9 +65,9 @@ type Runs interface {
 // Config is all that a Bot needs.
 type Config struct {
 	Settings
-	Store *store.Store
-	Desk  Requests
-	Runs  Runs
+	Store    *store.Store
+	Requests Requests
+	Runs     Runs
 
 	GitHubURL string
 	Transport *http.Transport
@@ -81,15 +81,15 @@ type Config struct {
 type Bot struct {
 	Config
 	web       *web
-	bell      chan struct{} // rung for a new request
-	connected chan struct{} // rung for each connection
+	received  chan struct{} // signalled for a new request
+	connected chan struct{} // signalled for each connection
 }
 
 // New returns a bot that has not yet connected.
 func New(config Config) *Bot {
 	return &Bot{
 		Config: config, web: newWeb(config.Settings, config.Transport),
-		bell: make(chan struct{}, 1), connected: make(chan struct{}, 1),
+		received: make(chan struct{}, 1), connected: make(chan struct{}, 1),
 	}
 }
 
@@ -100,9 +100,10 @@ func (b *Bot) Run(ctx context.Context) {
 		group.Go(func() { panics.Restart(ctx, b.Log, 12*b.Breaker.Backoff, func() { loop(ctx) }) })
 	}
 	if !b.DryRun {
-		keep(b.tendAll)
+		keep(b.processAll)
 		keep(b.catchUpAll)
-	} else if err := b.Store.NoteAt(ctx, store.SlackRead, time.Time{}); err != nil { // or a later start would file what is only rehearsed
+	} else if err := b.Store.NoteAt(ctx, store.SlackRead, time.Time{}); err != nil {
+		// Without that note, a later start would catch up on what the dry run only logged.
 		b.Log.Error("starting a dry run", "error", err)
 	}
 	keep(b.listen)

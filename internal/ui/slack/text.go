@@ -26,12 +26,12 @@ func withoutMention(text, user string) string {
 func markdown(text string, name func(id string) string) string {
 	// Slack lets code share a line with its fence, where Markdown would hide it.
 	text = codeBlock.ReplaceAllString(text, "\n```\n$1\n```\n")
-	text = token.ReplaceAllStringFunc(text, func(t string) string { return spell(t[1:len(t)-1], name) })
+	text = token.ReplaceAllStringFunc(text, func(t string) string { return expand(t[1:len(t)-1], name) })
 	return strings.TrimSpace(unescape.Replace(text))
 }
 
-// spell writes out a token. People get no @, which on GitHub would name somebody else.
-func spell(token string, name func(id string) string) string {
+// expand writes out a token. People get no @, which on GitHub would name somebody else.
+func expand(token string, name func(id string) string) string {
 	target, label, _ := strings.Cut(token, "|")
 	if id, ok := strings.CutPrefix(target, "@"); ok {
 		return name(id)

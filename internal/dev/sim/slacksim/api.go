@@ -57,6 +57,7 @@ func (s *Server) serveMethod(w http.ResponseWriter, r *http.Request) {
 	name, token := r.PathValue("method"), cmp.Or(r.FormValue("token"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer s.signal()
 	s.calls[name]++
 	var fault Fault
 	if queued := s.faults[name]; len(queued) > 0 {

@@ -26,6 +26,9 @@ type Server struct {
 	AppToken, BotToken string
 	CA                 []byte // PEM; no system trusts it
 
+	// Heard is signalled after a call or an acknowledgement. It holds one signal, for one waiter.
+	Heard chan struct{}
+
 	http   *httptest.Server
 	scopes []string
 
@@ -45,6 +48,7 @@ func Start(scopes []string) *Server {
 		AppToken: "xapp" + "-" + rand.Text(), BotToken: "xoxb" + "-" + rand.Text(), scopes: scopes,
 		clock: time.Now().Truncate(time.Second), names: map[string]string{}, faults: map[string][]Fault{}, calls: map[string]int{},
 	}
+	s.Heard = make(chan struct{}, 1)
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /api/{method}", s.serveMethod)
 	routes.HandleFunc("GET /link", s.serveSocket)
@@ -84,3 +88,10 @@ func (s *Server) stamp() string {
 }
 
 func timestamp(t time.Time) string { return fmt.Sprintf("%d.%06d", t.Unix(), t.Nanosecond()/1000) }
+
+func (s *Server) signal() {
+	select {
+	case s.Heard <- struct{}{}:
+	default:
+	}
+}

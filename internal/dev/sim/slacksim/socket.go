@@ -96,6 +96,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		s.acknowledge(answer.ID)
+		s.signal()
 	}
 }
 

@@ -9,15 +9,15 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-// restingGaps is how many gaps pass between two looks at a run that is not at work.
-const restingGaps = 10
+// idleGaps is how many gaps pass between two checks of a run that is not at work.
+const idleGaps = 10
 
-// tendAll takes requests one at a time, which is what makes the hourly limit exact.
-func (b *Bot) tendAll(ctx context.Context) {
+// processAll takes requests one at a time, which is what makes the hourly limit exact.
+func (b *Bot) processAll(ctx context.Context) {
 	for ctx.Err() == nil {
 		r, err := b.Store.NextSlackRequest(ctx)
 		if err == nil && r != nil {
-			b.tend(ctx, r)
+			b.process(ctx, r)
 			// If ctx has ended this saves nothing, so a stop is not counted as a failure.
 			if err = b.Store.SaveSlackRequest(ctx, r); err == nil {
 				continue
@@ -28,16 +28,16 @@ func (b *Bot) tendAll(ctx context.Context) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-b.bell:
+		case <-b.received:
 		case <-time.After(max(b.Gap, time.Millisecond)):
 		}
 	}
 }
 
-// tend takes a request one step, and sets when the next is due.
-func (b *Bot) tend(ctx context.Context, r *store.SlackRequest) {
+// process takes a request one step, and sets when the next is due.
+func (b *Bot) process(ctx context.Context, r *store.SlackRequest) {
 	if r.Stage == store.SlackReceived || r.Stage == store.SlackAccepted {
-		b.tendUnfiled(ctx, r)
+		b.processUnfiled(ctx, r)
 		return
 	}
 	now, err := b.progressOf(ctx, r)
@@ -55,14 +55,14 @@ func (b *Bot) tend(ctx context.Context, r *store.SlackRequest) {
 	switch now.pace {
 	case moving:
 		r.Due = time.Now().Add(b.Gap)
-	case resting:
-		r.Due = time.Now().Add(restingGaps * b.Gap)
+	case idle:
+		r.Due = time.Now().Add(idleGaps * b.Gap)
 	case over:
 		r.Due = time.Time{}
 	}
 }
 
-func (b *Bot) tendUnfiled(ctx context.Context, r *store.SlackRequest) {
+func (b *Bot) processUnfiled(ctx context.Context, r *store.SlackRequest) {
 	err := b.file(ctx, r)
 	refusal, isRefusal := errors.AsType[run.Refusal](err)
 	switch {
@@ -77,7 +77,7 @@ func (b *Bot) tendUnfiled(ctx context.Context, r *store.SlackRequest) {
 			b.Log.Warn("telling Slack of a delay", "key", r.Key(), "error", err)
 		}
 	default:
-		b.refuse(r, "Colony tried several times and failed; its log says why. Ask again once that is mended.")
+		b.refuse(r, "Colony tried several times and failed; its log says why. Ask again once that is fixed.")
 	}
 }
 
@@ -91,7 +91,7 @@ func (b *Bot) retry(ctx context.Context, r *store.SlackRequest, err error) bool 
 	if ctx.Err() != nil {
 		return true
 	}
-	b.Log.Warn("a Slack request met a setback", "key", r.Key(), "error", err)
+	b.Log.Warn("a Slack request failed", "key", r.Key(), "error", err)
 	pause, again := b.Breaker.Retry(&r.Streak, err)
 	if again {
 		r.Due = time.Now().Add(pause)
