@@ -17,7 +17,7 @@ var java = &Language{
 	Output: Output{
 		Reports:    []string{"surefire-reports/*.xml", "failsafe-reports/*.xml"},
 		BuildError: `COMPILATION ERROR|Compilation failed`,
-		Stopped:    `^\[INFO\] .* SKIPPED$|COMPILATION ERROR|Compilation failed`,
+		Stopped:    javaBuildStopped,
 		Outage:     `^\[ERROR\] .*Could not transfer artifact.*` + testrun.Outage,
 	},
 	Toolchain: Toolchain{
@@ -31,6 +31,11 @@ var java = &Language{
 		// Every JVM reads this one, so it also reaches wrappers, daemons and forked tests.
 		OptionsVariable: "JAVA_TOOL_OPTIONS", Options: javaOptions,
 	},
+}
+
+func javaBuildStopped(line string) bool {
+	return strings.HasPrefix(line, "[INFO] ") && strings.HasSuffix(line, " SKIPPED") ||
+		strings.Contains(line, "COMPILATION ERROR") || strings.Contains(line, "Compilation failed")
 }
 
 func javaOptions(home, cache, proxyURL string) string {

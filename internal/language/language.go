@@ -49,13 +49,14 @@ type Output struct {
 	Reports []string // globs for JUnit reports that have unusual names
 	// RanTests tells from a whole output whether any test ran, if it can.
 	RanTests func(output string) (ran, known bool)
+	// Stopped reports whether a line says that a build gave up, and so writes no report for the rest.
+	Stopped func(line string) bool
 
 	TestCommand string // a command that runs tests
 	NoTests     string // a runner found nothing to run
 	Error       string // from the line's start: an excerpt should keep this
 	Failure     string // from the line's start: the code is certainly at fault
 	BuildError  string // tests did not compile or load
-	Stopped     string // a build gave up, and writes no report for the rest
 	Outage      string // a package manager could not reach its registry
 	LoadFailure string // the name that a runner gives to a test file that it could not load
 }

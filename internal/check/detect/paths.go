@@ -11,7 +11,7 @@ import (
 	"colony.example/colony/internal/text/collect"
 )
 
-// A relevance is what a folder is to a gate.
+// relevance is how a folder bears on a gate.
 type relevance int
 
 const (

@@ -74,7 +74,7 @@ func (d *diff) oldTables() tables {
 	return all
 }
 
-// take returns the cases that a test runs over. The first test to ask answers for them.
+// take returns the cases that a test runs over. They count only for the first test that asks.
 func (t tables) take(u *source.Unit) (cases source.Code) {
 	for _, name := range slices.Concat(u.Table, u.Code) {
 		key := [2]string{u.Path, name.Text}

@@ -20,8 +20,7 @@ var (
 	reportStart  = []byte("<testsuite")
 	reportProlog = regexp.MustCompile(`^[\s\x{feff}]*(<\?xml[^>]*\?>\s*)?$`)
 	// Runners copy terminal codes into their reports, and XML forbids them.
-	forbidden    = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(x0*1?[0-9a-fA-F]|0*[12]?\d|0*3[01]);`)
-	buildStopped = regexp.MustCompile(language.AnyOf(func(l *language.Language) string { return l.Stopped }))
+	forbidden = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(x0*1?[0-9a-fA-F]|0*[12]?\d|0*3[01]);`)
 )
 
 // junit takes JUnit XML reports out of a stream of output.
@@ -73,7 +72,9 @@ func (*junit) isPadding(line string) bool {
 }
 
 func (j *junit) readConsole(line string) {
-	j.stopped = j.stopped || buildStopped.MatchString(line)
+	for _, l := range language.All {
+		j.stopped = j.stopped || l.Stopped != nil && l.Stopped(line)
+	}
 }
 
 func (j *junit) write(b byte) {

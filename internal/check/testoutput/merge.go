@@ -53,7 +53,7 @@ func (j *junit) addTo(console evidence.Tests, e *excerpt.Builder) evidence.Tests
 	return tests
 }
 
-// suffixIndex finds a name by its last words, which are all that a runner's console
+// A suffixIndex finds a name by its last words, which are all that a runner's console
 // and its report agree on.
 type suffixIndex struct {
 	names map[string][]int

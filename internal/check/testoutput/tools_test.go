@@ -17,6 +17,7 @@ import (
 	"colony.example/colony/internal/dev/testenv"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 // A checkout is a tiny project on disk, checked by the real tools.
@@ -262,9 +263,6 @@ func equal[T any](t *testing.T, got, want T) {
 
 // printReports is ReportsCommand as one line for a shell.
 func printReports() string {
-	var line string
-	for _, word := range ReportsCommand() {
-		line += "'" + strings.ReplaceAll(word, "'", `'\''`) + "' "
-	}
-	return line
+	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+	return strings.Join(collect.Texts(ReportsCommand(), quote), " ")
 }

@@ -30,7 +30,7 @@ type Project struct {
 	Gates []evidence.Gate
 	Needs []string // the folders of the projects that it depends on
 	// Workspace is the folder of the workspace that it heads or belongs to, if any.
-	// A workspace speaks for every manifest of its stack below it.
+	// A workspace covers every manifest of its stack below it.
 	Workspace string
 }
 

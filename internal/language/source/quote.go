@@ -6,7 +6,10 @@ import (
 )
 
 // The most bytes of a quotation, and of a name.
-const MaxQuote, MaxName = 80, 200
+const (
+	MaxQuote = 80
+	MaxName  = 200
+)
 
 // Clip makes source text fit for one short line.
 func Clip(text string, size int) string {

@@ -1,0 +1,52 @@
+package language
+
+import (
+	"regexp"
+	"testing"
+)
+
+// A new language gets these mistakes pointed out here, and not by a panic in a run.
+func TestEachLanguageIsWhole(t *testing.T) {
+	stacks := map[string]bool{}
+	for _, l := range All {
+		if l.Name == "" || len(l.Extensions) == 0 {
+			t.Errorf("%+v needs a Name and Extensions", l)
+		}
+		for _, extension := range l.Extensions {
+			if other := Of("a" + extension); other != l {
+				t.Errorf("%s and %s both have the extension %s", l.Name, other.Name, extension)
+			}
+		}
+		if detects := len(l.Manifests) > 0 || l.AtRoot; detects && (l.Detect == nil || l.Stack == "" || stacks[l.Stack]) {
+			t.Errorf("%s needs Detect, and a Stack of its own", l.Name)
+		}
+		stacks[l.Stack] = true
+		if l.Reader != nil && (l.Reader.Lex == nil || l.Reader.Parse == nil) {
+			t.Errorf("the Reader of %s needs Lex and Parse", l.Name)
+		}
+		if (l.Options == nil) != (l.OptionsVariable == "") {
+			t.Errorf("%s needs both Options and OptionsVariable, or neither", l.Name)
+		}
+	}
+}
+
+func TestALanguageWithNoPatternMatchesNothing(t *testing.T) {
+	onlyGo := func(l *Language) string { return l.ModuleFile }
+	pattern := regexp.MustCompile(`^` + AnyOf(onlyGo, "Makefile") + `$`)
+	for name, want := range map[string]bool{"go.mod": true, "Makefile": true, "": false, "go.mod.bak": false} {
+		if pattern.MatchString(name) != want {
+			t.Errorf("%s matches %q: %t", pattern, name, !want)
+		}
+	}
+}
+
+func TestIsTestFile(t *testing.T) {
+	for name, want := range map[string]bool{
+		"a_test.go": true, "testdata/a.go": true, "tests/a.go": false, "fixtures/a.go": false, "fixtures/a.py": true,
+		"tests/a.rs": true, "a.spec.ts": true, "SumTest.java": true, "sum_spec.rb": true, "test_plan.md": false,
+	} {
+		if IsTestFile(name) != want {
+			t.Errorf("IsTestFile(%q) is %t", name, !want)
+		}
+	}
+}
