@@ -242,9 +242,12 @@ func TestReviewAgent(t *testing.T) {
 			equal(t, mustParse(t, c.owner, c.repository).Agents[run.ReviewPhase], run.Agent{Runner: c.runner, Model: c.model})
 		})
 	}
-	equal(t, models(), []string{
-		"claude-fable-5-2", "claude-haiku-5-5", "claude-opus-5-6", "claude-sonnet-5-6", "gpt-6.2-sol",
-	})
+	for alias, id := range map[string]string{
+		"fable": "claude-fable-5-2", "haiku": "claude-haiku-5-5", "opus": "claude-opus-5-6", "sonnet": "claude-sonnet-5-6",
+	} {
+		equal(t, mustParse(t, "model: "+alias).Agents[run.ReviewPhase].Model, id)
+		equal(t, mustParse(t, "runner: command\ncommand: [a]\nmodel: "+alias).Agents[run.ReviewPhase].Model, id)
+	}
 }
 
 // models lists the model ids that an alias or a default can give, sorted.

@@ -32,7 +32,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"timeouts: {idle: 25h}", "at most 24h"},
 		{"label: Colony/Waiting", "other than Colony's own"},
 		{"label: [a]", "found a list"},
-		{"runner: gemini", "claude, codex or command"},
+		{"runner: gemini", "expected claude, codex"},
 		{"\nrunner: command", ":2: runner: the command runner needs a command"},
 		{"command: ./agent --fast", "a list such as"},
 		{"model: --help", "a full model id"},
@@ -114,7 +114,7 @@ func TestMistakesAreNamed(t *testing.T) {
 func TestEveryProblemIsReported(t *testing.T) {
 	_, err := Parse(files("models: opus", "runner: 1\nmax_fix_iterations: two")...)
 	equal(t, fmt.Sprint(err), `1.yml:1: unknown key "models"; the nearest valid key is "model"
-2.yml:1: runner: expected claude, codex or command, found "1"
+2.yml:1: runner: expected `+runner.expected+`, found "1"
 2.yml:2: max_fix_iterations: expected a whole number from 0 to 10, found "two"`)
 }
 

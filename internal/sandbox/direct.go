@@ -48,6 +48,18 @@ func (direct) start(ctx context.Context, args []string, _ string, s streams) (*r
 	return &runningSupervisor{conn, cmd.Wait}, nil
 }
 
+// host is the backend of kind None.
+type host struct {
+	direct
+	self string
+}
+
+func (host) inside(f folders) folders { return f }
+
+func (h host) supervisor(*Box, string) ([]string, error) {
+	return []string{h.self, supervisor.Arg}, nil
+}
+
 func socketPair() (near *net.UnixConn, far *os.File, err error) {
 	// macOS cannot set close-on-exec as it makes the pair, so no fork may come between.
 	syscall.ForkLock.RLock()

@@ -16,7 +16,10 @@ var mountPoints = folders{
 	caBundle: "/run/colony/ca.pem",
 }
 
-const supervisorPath = "/run/colony/supervisor"
+const (
+	supervisorPath = "/run/colony/supervisor"
+	hostName       = "colony"
+)
 
 // shadowed reports whether a host path would be covered by a box's own folders. Nothing is mounted inside those,
 // because they last between commands, and a mount would follow a symlink left in the way.

@@ -25,7 +25,8 @@ func (a *attempt) checkRunners(ctx context.Context) (err error) {
 			return halt(run.NotReady, "The settings use `%s`, which is not on the PATH of Colony's server.", chosen.Runner)
 		}
 		if !a.Gateway.Ready(provider) && a.LoginEnv == nil {
-			return halt(run.NotReady, "The settings use `%s`, and Colony's server has no `%s_API_KEY`.", chosen.Runner, strings.ToUpper(string(provider)))
+			return halt(run.NotReady, "The settings use `%s`, and Colony's server has no `%s`.",
+				chosen.Runner, agent.Lookup(chosen.Runner).Provider.KeyVariable)
 		}
 		if err := a.checkPrice(chosen); err != nil {
 			return err
@@ -45,7 +46,7 @@ func (a *attempt) checkRunners(ctx context.Context) (err error) {
 func (a *attempt) checkPrice(chosen run.Agent) error {
 	provider, signedIn := a.usesLogin(chosen.Runner)
 	model := agent.RequestedModel(chosen)
-	if model == "" || (signedIn && chosen.Runner == run.Claude) { // which reports its own cost
+	if model == "" || (signedIn && agent.Lookup(chosen.Runner).ReportsCost) {
 		return nil
 	}
 	return haltIfUnpriced(a.Gateway.CheckPrice(provider, model))

@@ -63,7 +63,7 @@ func (x *exchange) forward(w http.ResponseWriter, r *http.Request) (retryable *r
 	x.session.access.OnActivity()
 	response, err := x.send(r)
 	if err != nil {
-		// One that may have reached the model is booked at its estimate, so repeating it is the agent's choice.
+		// One that may have reached the model is charged at its estimate, so repeating it is the agent's choice.
 		if outage := x.lost(err); outage != nil && x.response == unspent {
 			return outage
 		}

@@ -8,10 +8,10 @@ func confine(Job) error { return nil }
 
 func killDescendants() {}
 
-func (Limits) passed() (*LimitError, error) { return nil, nil }
+func (Limits) exceeded() (*LimitError, error) { return nil, nil }
 
 type diskMeter struct{}
 
 func newDiskMeter(Job) *diskMeter { return nil }
 
-func (*diskMeter) sample() *Ending { return nil }
+func (*diskMeter) sample() *Result { return nil }
