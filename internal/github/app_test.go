@@ -32,7 +32,8 @@ func TestAPIURL(t *testing.T) {
 
 func TestCommitsAreCreditedToTheBotUser(t *testing.T) {
 	w := newWorld(t)
-	want := run.Author{Name: "colony[bot]", Email: fmt.Sprintf("%d+colony[bot]@users.noreply.127.0.0.1", githubsim.UserID("colony[bot]"))}
+	email := fmt.Sprintf("%d+colony[bot]@users.noreply.127.0.0.1", githubsim.UserID("colony[bot]"))
+	want := run.Author{Name: "colony[bot]", Email: email}
 	if got, err := w.app.Author(t.Context(), w.repo); got != want {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
@@ -47,7 +48,8 @@ func TestRemovingALabelTouchesNoOther(t *testing.T) {
 	for _, label := range append(odd, "absent") {
 		check(t, w.app.RemoveLabel(t.Context(), w.repo, w.issue.Number, label))
 	}
-	if issue, err := w.app.Issue(t.Context(), w.repo, w.issue.Number); !issue.Open() || !slices.Equal(issue.Labels.Names(), []string{"c"}) || !issue.Labels.Has("C") {
+	if issue, err := w.app.Issue(t.Context(), w.repo, w.issue.Number); !issue.Open() ||
+		!slices.Equal(issue.Labels.Names(), []string{"c"}) || !issue.Labels.Has("C") {
 		t.Errorf("got %+v, %v", issue, err)
 	}
 }
@@ -62,7 +64,9 @@ func TestWhatIsGoneIsNoError(t *testing.T) {
 
 func TestCanWrite(t *testing.T) {
 	w := newWorld(t)
-	for role, want := range map[string]bool{"admin": true, "maintain": true, "write": true, "triage": false, "read": false, "none": false} {
+	for role, want := range map[string]bool{
+		"admin": true, "maintain": true, "write": true, "triage": false, "read": false, "none": false,
+	} {
 		w.sim.Grant("member", role)
 		if got, err := w.app.CanWrite(t.Context(), w.repo, "member"); got != want || err != nil {
 			t.Errorf("%s: got %t, %v", role, got, err)
@@ -82,7 +86,8 @@ func TestSettingsComeFromTheOwnerThenTheRepository(t *testing.T) {
 	}
 	own := config.File{Name: ".github/colony.yml", Content: []byte("label: own\n")}
 	expect(own)
-	_, err := w.hub.CreateRepo(githubsim.RepoOptions{Name: ".github", Files: githubsim.Files{"colony.yml": "label: shared\n"}})
+	shared := githubsim.Files{"colony.yml": "label: shared\n"}
+	_, err := w.hub.CreateRepo(githubsim.RepoOptions{Name: ".github", Files: shared})
 	check(t, err)
 	expect(config.File{Name: "acme/.github/colony.yml", Content: []byte("label: shared\n")}, own)
 }
@@ -104,11 +109,14 @@ func TestAPullRequestFromAnOddBranch(t *testing.T) {
 	proposal.Draft = false
 	pull, err := w.app.CreatePull(t.Context(), w.repo, proposal)
 	check(t, err)
-	if found, err := w.app.Pulls(t.Context(), w.repo, branch); len(found) != 1 || found[0].Number != pull.Number || !pull.Open() || pull.Head.SHA != head {
+	if found, err := w.app.Pulls(t.Context(), w.repo, branch); len(found) != 1 ||
+		found[0].Number != pull.Number || !pull.Open() || pull.Head.SHA != head {
 		t.Errorf("made %+v; found %+v, %v", pull, found, err)
 	}
 
-	stray := github.NewReview{Commit: head, Body: "One note.", Comments: []github.LineComment{{Path: "a", Line: 9, Body: "Here."}}}
+	stray := github.NewReview{
+		Commit: head, Body: "One note.", Comments: []github.LineComment{{Path: "a", Line: 9, Body: "Here."}},
+	}
 	if err := w.app.CreateReview(t.Context(), w.repo, pull.Number, stray); !errors.Is(err, github.ErrBadAnchor) {
 		t.Errorf("a comment outside the diff gives %v", err)
 	}
@@ -119,7 +127,9 @@ func TestACheckIsMadeOnceForEachKey(t *testing.T) {
 	head, err := w.sim.Resolve("main")
 	check(t, err)
 	for _, key := range []string{"run-1", "run-1", "run-2", "run-2"} {
-		check(t, w.app.EnsureCheck(t.Context(), w.repo, github.Check{Commit: head, Key: key, Conclusion: github.Success, Title: "GO", Summary: "Green."}))
+		check(t, w.app.EnsureCheck(t.Context(), w.repo, github.Check{
+			Commit: head, Key: key, Conclusion: github.Success, Title: "GO", Summary: "Green.",
+		}))
 	}
 	if made := w.sim.CheckRuns(); len(made) != 2 {
 		t.Errorf("got %+v", made)

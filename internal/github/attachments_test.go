@@ -53,7 +53,9 @@ func TestACommentCannotReplaceAnAttachment(t *testing.T) {
 				}
 			}))
 			defer site.Close()
-			app, err := github.NewApp(github.Config{URL: site.URL, APIURL: site.URL + "/api/v3", AppID: 1, PrivateKey: w.hub.PrivateKey, Transport: &http.Transport{}})
+			app, err := github.NewApp(github.Config{
+				URL: site.URL, APIURL: site.URL + "/api/v3", AppID: 1, PrivateKey: w.hub.PrivateKey, Transport: &http.Transport{},
+			})
 			check(t, err)
 			download, err := app.Attachments(t.Context(), w.repo, 1)
 			check(t, err)

@@ -14,7 +14,8 @@ func TestOnlyAWorkflowsNewestRunForAnEventCounts(t *testing.T) {
 	add := func(name string, workflow int64, event, conclusion string) {
 		id := int64(len(jobs) + 1)
 		jobs = append(jobs, &gh.CheckRun{Name: &name, Conclusion: &conclusion, CheckSuite: &gh.CheckSuite{ID: &id}})
-		workflows = append(workflows, workflowRun{ID: id, Suite: id, Workflow: workflow, Event: event, Conclusion: conclusion})
+		workflows = append(workflows,
+			workflowRun{ID: id, Suite: id, Workflow: workflow, Event: event, Conclusion: conclusion})
 	}
 	add("replaced", 1, "pull_request", "failure")
 	add("another event", 1, "push", "failure")

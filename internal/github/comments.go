@@ -47,15 +47,13 @@ func (a *App) React(ctx context.Context, repo run.Repo, n run.Notice) error {
 	return wrap(unlessGone(err), "reacting to a comment")
 }
 
-const commentEditedQuery = `query CommentEdited($id: ID!) { node(id: $id) { ... on Comment { lastEditedAt } } }`
-
 // CommentEdited reports whether a comment or a review has ever been edited, or is gone. Its updated_at
 // does not tell: that can be a second after its creation, and an edit can come within the same second.
 func (a *App) CommentEdited(ctx context.Context, repo run.Repo, nodeID string) (bool, error) {
 	type data struct {
 		Node struct{ LastEditedAt time.Time }
 	}
-	answer, err := graphQL[data](ctx, a, repo, commentEditedQuery, variables{ID: nodeID})
+	answer, err := graphQL[data](ctx, a, repo, "CommentEdited", variables{ID: nodeID})
 	if isNotFound(err) {
 		return true, nil
 	}

@@ -27,13 +27,15 @@ func TestSettingsThatWereMissingCostNothingAndAreSeenOnceTheyExist(t *testing.T)
 	}
 	before := len(w.hub.Requests())
 	expect(0)
-	if last := w.hub.Requests()[before:]; slices.ContainsFunc(last, func(r githubsim.Request) bool { return r.Status != http.StatusNotModified }) {
+	counted := func(r githubsim.Request) bool { return r.Status != http.StatusNotModified }
+	if last := w.hub.Requests()[before:]; slices.ContainsFunc(last, counted) {
 		t.Errorf("the requests were %+v", last)
 	}
 
 	commit(githubsim.Files{".github/colony.yml": "label: own\n"})
 	expect(1)
-	_, err := w.hub.CreateRepo(githubsim.RepoOptions{Name: ".github", Files: githubsim.Files{"colony.yml": "label: shared\n"}})
+	shared := githubsim.Files{"colony.yml": "label: shared\n"}
+	_, err := w.hub.CreateRepo(githubsim.RepoOptions{Name: ".github", Files: shared})
 	check(t, err)
 	_, err = w.app.Repos(t.Context(), w.repo.Installation)
 	check(t, err)

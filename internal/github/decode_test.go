@@ -12,7 +12,9 @@ func TestNoIgnoredWouldHaveBeenASignal(t *testing.T) {
 			}
 		}
 	}
-	for body, want := range map[string]bool{`{"action":"edited","issue":{}}`: true, `{"action":"labeled"}`: false, `{"changes":{"action":"edited"}}`: false} {
+	for body, want := range map[string]bool{
+		`{"action":"edited","issue":{}}`: true, `{"action":"labeled"}`: false, `{"changes":{"action":"edited"}}`: false,
+	} {
 		if got := isIgnored("issues", []byte(body)); got != want {
 			t.Errorf("%s: got %t", body, got)
 		}

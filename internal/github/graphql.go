@@ -3,15 +3,22 @@ package github
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"colony.example/colony/internal/run"
 )
 
-// variables has those of all of Colony's GraphQL documents.
+//go:embed operations.graphql
+var operationsFile string
+
+var operations = strings.Split(operationsFile, "\n\n")
+
+// variables has those of all the operations.
 type variables struct {
 	Owner  string `json:"owner,omitempty"`
 	Name   string `json:"name,omitempty"`
@@ -50,30 +57,29 @@ func (a actor) login() string {
 }
 
 // queryItem asks about one of a repository's issues or pull requests.
-func queryItem[T any](ctx context.Context, a *App, repo run.Repo, document string, with variables) (T, error) {
+func queryItem[T any](ctx context.Context, a *App, repo run.Repo, name string, with variables) (T, error) {
 	type data struct {
 		Repository struct{ PullRequest, IssueOrPullRequest *T }
 	}
 	with.Owner, with.Name = repo.Owner, repo.Name
-	answer, err := graphQL[data](ctx, a, repo, document, with)
+	answer, err := graphQL[data](ctx, a, repo, name, with)
 	return *cmp.Or(answer.Repository.PullRequest, answer.Repository.IssueOrPullRequest, new(T)), err
 }
 
-// graphQL serves for the few things that REST cannot do.
-func graphQL[T any](ctx context.Context, a *App, repo run.Repo, document string, with variables) (T, error) {
+// graphQL runs an operation by its name. It serves for the few things that REST cannot do.
+func graphQL[T any](ctx context.Context, a *App, repo run.Repo, name string, with variables) (T, error) {
 	type reply struct {
 		Data   T
 		Errors []graphQLError
 	}
-	kind, rest, _ := strings.Cut(document, " ")
-	name, _, _ := strings.Cut(rest, "(")
+	document := operations[slices.IndexFunc(operations, func(o string) bool { return strings.Contains(o, " "+name+"(") })]
 	body := struct {
 		Query     string    `json:"query"`
 		Name      string    `json:"operationName"`
 		Variables variables `json:"variables"`
 	}{document, name, with}
 	api := a.at(repo.Installation, strings.TrimSuffix(a.config.APIURL, "/v3")+"/graphql")
-	answer, _, err := send[reply](ctx, api, kind == "query", http.MethodPost, body)
+	answer, _, err := send[reply](ctx, api, safety(strings.HasPrefix(document, "query")), http.MethodPost, body)
 	switch {
 	case err != nil || len(answer.Errors) == 0:
 		return answer.Data, err

@@ -31,7 +31,9 @@ func newWorld(t *testing.T) *world {
 	hub, err := githubsim.Start(t.TempDir(), githubsim.Options{})
 	check(t, err)
 	t.Cleanup(hub.Close)
-	sim, err := hub.CreateRepo(githubsim.RepoOptions{Name: "app", NoDrafts: true, Files: githubsim.Files{".github/colony.yml": "label: own\n"}})
+	sim, err := hub.CreateRepo(githubsim.RepoOptions{
+		Name: "app", NoDrafts: true, Files: githubsim.Files{".github/colony.yml": "label: own\n"},
+	})
 	check(t, err)
 	return &world{
 		hub: hub, sim: sim, issue: sim.OpenIssue("reporter", "Round down", ""), app: newApp(t, hub, hub.APIURL),
@@ -41,7 +43,9 @@ func newWorld(t *testing.T) *world {
 
 func newApp(t *testing.T, hub *githubsim.Server, apiURL string) *github.App {
 	t.Helper()
-	app, err := github.NewApp(github.Config{URL: hub.URL, APIURL: apiURL, AppID: hub.AppID, PrivateKey: hub.PrivateKey, Transport: &http.Transport{}})
+	app, err := github.NewApp(github.Config{
+		URL: hub.URL, APIURL: apiURL, AppID: hub.AppID, PrivateKey: hub.PrivateKey, Transport: &http.Transport{},
+	})
 	check(t, err)
 	return app
 }

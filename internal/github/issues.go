@@ -100,15 +100,6 @@ func (a *App) Assign(ctx context.Context, repo run.Repo, number int, login strin
 	return wrap(a.in(repo, "/issues/%d/assignees", number).write(ctx, http.MethodPost, change), "assigning "+login)
 }
 
-const closingQuery = `query Closing($owner: String!, $name: String!, $number: Int!) {
-	repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
-		... on PullRequest { closed merged }
-		... on Issue { closed timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
-			nodes { ... on ClosedEvent { actor { __typename login } closer { __typename } } }
-		} }
-	} }
-}`
-
 // Closing says how an issue or a pull request has ended. One that does not exist counts as closed.
 func (a *App) Closing(ctx context.Context, repo run.Repo, number int) (backlog.Closing, error) {
 	self, err := a.Identity(ctx)
@@ -118,7 +109,7 @@ func (a *App) Closing(ctx context.Context, repo run.Repo, number int) (backlog.C
 	found, err := queryItem[struct {
 		Closed, Merged bool
 		TimelineItems  nodes[struct{ Actor, Closer actor }]
-	}](ctx, a, repo, closingQuery, variables{Number: number})
+	}](ctx, a, repo, "Closing", variables{Number: number})
 	if isNotFound(err) {
 		return backlog.Closing{Closed: true}, nil
 	}
@@ -131,21 +122,12 @@ func (a *App) Closing(ctx context.Context, repo run.Repo, number int) (backlog.C
 	return closing, wrap(err, fmt.Sprintf("asking what became of %s#%d", repo, number))
 }
 
-const editedQuery = `query Edited($owner: String!, $name: String!, $number: Int!) {
-	repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
-		... on Issue { ` + lastEdits + ` } ... on PullRequest { ` + lastEdits + ` }
-	} }
-}`
-
-const lastEdits = `lastEditedAt
-	timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } }`
-
 // EditedSince reports whether the title or the body of an issue or a pull request may have changed after some time.
 func (a *App) EditedSince(ctx context.Context, repo run.Repo, number int, since time.Time) (bool, error) {
 	found, err := queryItem[struct {
 		LastEditedAt  time.Time
 		TimelineItems nodes[struct{ CreatedAt time.Time }]
-	}](ctx, a, repo, editedQuery, variables{Number: number})
+	}](ctx, a, repo, "Edited", variables{Number: number})
 	edited := !found.LastEditedAt.Before(since)
 	for _, rename := range found.TimelineItems.Nodes {
 		edited = edited || !rename.CreatedAt.Before(since)

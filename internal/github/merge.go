@@ -36,16 +36,12 @@ func (a *App) Merge(ctx context.Context, repo run.Repo, pull pr.Facts, method st
 	return refusedIfForbidden(wrap(err, "merging"))
 }
 
-const readyMutation = `mutation Ready($id: ID!) {
-	markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId }
-}`
-
 // MarkReady ends a pull request's being a draft, if it still is one and has that head.
 func (a *App) MarkReady(ctx context.Context, repo run.Repo, number int, head string) error {
 	facts, err := a.PullFacts(ctx, repo, number)
 	if err != nil || !facts.Open || !facts.Draft || facts.Head != head {
 		return err
 	}
-	_, err = graphQL[struct{}](ctx, a, repo, readyMutation, variables{ID: facts.NodeID})
+	_, err = graphQL[struct{}](ctx, a, repo, "Ready", variables{ID: facts.NodeID})
 	return wrap(err, "marking the pull request as ready")
 }

@@ -16,7 +16,9 @@ import (
 func TestARateLimitIsNotTheAbsenceOfRules(t *testing.T) {
 	w := newWorld(t)
 	w.sim.SetRules("main", githubsim.Rules{Approvals: 1})
-	w.hub.Inject(githubsim.Fault{Path: "/rules/", Times: 1, Status: http.StatusForbidden, Header: http.Header{"Retry-After": {"60"}}})
+	w.hub.Inject(githubsim.Fault{
+		Path: "/rules/", Times: 1, Status: http.StatusForbidden, Header: http.Header{"Retry-After": {"60"}},
+	})
 	rules, err := w.app.Rules(t.Context(), w.repo, "main")
 	if _, waits := errors.AsType[*run.OutageError](err); !waits {
 		t.Errorf("got %+v, %v", rules, err)
@@ -45,7 +47,8 @@ func TestAMergeGroupsTwoEventsAreOneSignal(t *testing.T) {
 
 func TestOnlyGitHubsOwnSitesAreAskedForDependencyEvents(t *testing.T) {
 	for host, want := range map[string]bool{"github.com": true, "acme.ghe.com": true, "github.example.com": false} {
-		if events := github.AppManifest().For(&url.URL{Host: host}).Events; slices.Contains(events, "issue_dependencies") != want {
+		events := github.AppManifest().For(&url.URL{Host: host}).Events
+		if slices.Contains(events, "issue_dependencies") != want {
 			t.Errorf("%s is asked for %q", host, events)
 		}
 	}

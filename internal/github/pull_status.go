@@ -73,20 +73,13 @@ func (a *App) readExpectedCI(ctx context.Context, repo run.Repo, s *pr.Status) (
 	return err
 }
 
-const progressQuery = `query Progress($owner: String!, $name: String!, $number: Int!) {
-	repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-		isMergeQueueEnabled reviewDecision
-		timelineItems(last: 1, itemTypes: [READY_FOR_REVIEW_EVENT]) { nodes { ... on ReadyForReviewEvent { createdAt } } }
-	} }
-}`
-
 // readProgress adds what only GraphQL tells.
 func (a *App) readProgress(ctx context.Context, repo run.Repo, s *pr.Status) error {
 	found, err := queryItem[struct {
 		IsMergeQueueEnabled bool // a queue in classic protection shows only here
 		ReviewDecision      string
 		TimelineItems       nodes[struct{ CreatedAt time.Time }]
-	}](ctx, a, repo, progressQuery, variables{Number: s.Number})
+	}](ctx, a, repo, "Progress", variables{Number: s.Number})
 	s.Rules.MergeQueue = s.Rules.MergeQueue || found.IsMergeQueueEnabled
 	s.NeedsReview = found.ReviewDecision == "REVIEW_REQUIRED"
 	for _, readied := range found.TimelineItems.Nodes {

@@ -12,23 +12,13 @@ import (
 	"colony.example/colony/internal/run/pr"
 )
 
-const (
-	queuedQuery = `query Queued($owner: String!, $name: String!, $number: Int!) {
-		repository(owner: $owner, name: $name) { pullRequest(number: $number) { id isInMergeQueue } }
-	}`
-	enqueueMutation = `mutation Enqueue($id: ID!, $head: GitObjectID!) {
-		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
-	}`
-	dequeueMutation = `mutation Dequeue($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }`
-)
-
 type queueEntry struct {
 	ID             string // of the pull request
 	IsInMergeQueue bool
 }
 
 func (a *App) queueEntry(ctx context.Context, repo run.Repo, number int) (queueEntry, error) {
-	entry, err := queryItem[queueEntry](ctx, a, repo, queuedQuery, variables{Number: number})
+	entry, err := queryItem[queueEntry](ctx, a, repo, "Queued", variables{Number: number})
 	return entry, wrap(err, "reading the merge queue")
 }
 
@@ -40,7 +30,7 @@ func (a *App) InQueue(ctx context.Context, repo run.Repo, number int) (bool, err
 
 // Enqueue is Merge for a branch with a merge queue.
 func (a *App) Enqueue(ctx context.Context, repo run.Repo, pull pr.Facts) error {
-	_, err := graphQL[struct{}](ctx, a, repo, enqueueMutation, variables{ID: pull.NodeID, Head: pull.Head})
+	_, err := graphQL[struct{}](ctx, a, repo, "Enqueue", variables{ID: pull.NodeID, Head: pull.Head})
 	if refusal, ok := errors.AsType[graphQLError](err); ok {
 		return run.Refusal(refusal.Error())
 	}
@@ -53,7 +43,7 @@ func (a *App) Dequeue(ctx context.Context, repo run.Repo, number int) error {
 	if err != nil || !entry.IsInMergeQueue {
 		return err
 	}
-	_, err = graphQL[struct{}](ctx, a, repo, dequeueMutation, variables{ID: entry.ID})
+	_, err = graphQL[struct{}](ctx, a, repo, "Dequeue", variables{ID: entry.ID})
 	return wrap(err, "leaving the merge queue")
 }
 

@@ -21,11 +21,6 @@ import (
 
 const minting = "apps/create-installation-access-token"
 
-func isOutage(err error) bool {
-	_, ok := errors.AsType[*run.OutageError](err)
-	return ok
-}
-
 func TestAListIsReadThroughItsPagesAndAHiccup(t *testing.T) {
 	w := newWorld(t)
 	const count = 201
@@ -96,19 +91,21 @@ func TestARateLimitIsAWait(t *testing.T) {
 }
 
 func TestAnOutage(t *testing.T) {
-	for name, status := range map[string]int{"500": http.StatusInternalServerError, "502": http.StatusBadGateway, "dropped": 0} {
+	for name, status := range map[string]int{
+		"500": http.StatusInternalServerError, "502": http.StatusBadGateway, "dropped": 0,
+	} {
 		t.Run(name+"/does not repeat a write", func(t *testing.T) {
 			w := newWorld(t)
 			w.hub.Inject(githubsim.Fault{Path: "/comments$", Status: status, AfterApplying: true})
 			_, err := w.app.CreateComment(t.Context(), w.repo, w.issue.Number, "Hello")
-			if n := len(w.issue.Comments()); !isOutage(err) || n != 1 {
+			if n := len(w.issue.Comments()); !run.IsOutage(err) || n != 1 {
 				t.Errorf("got %v, and %d comments", err, n)
 			}
 		})
 		t.Run(name+"/is not taken for a closed issue", func(t *testing.T) {
 			w := newWorld(t)
 			w.hub.Inject(githubsim.Fault{Path: "/issues/", Status: status})
-			if _, err := w.app.Issue(t.Context(), w.repo, w.issue.Number); !isOutage(err) {
+			if _, err := w.app.Issue(t.Context(), w.repo, w.issue.Number); !run.IsOutage(err) {
 				t.Errorf("got %v", err)
 			}
 		})
@@ -116,7 +113,8 @@ func TestAnOutage(t *testing.T) {
 			w := newWorld(t)
 			w.hub.Inject(githubsim.Fault{Path: "/access_tokens$", Status: status})
 			_, forGit := w.app.Remote(t.Context(), w.repo, workspace.Fetch)
-			if forAPI := w.app.AddLabel(t.Context(), w.repo, w.issue.Number, "a"); !isOutage(forGit) || !isOutage(forAPI) {
+			forAPI := w.app.AddLabel(t.Context(), w.repo, w.issue.Number, "a")
+			if !run.IsOutage(forGit) || !run.IsOutage(forAPI) {
 				t.Errorf("got %v, and %v", forGit, forAPI)
 			}
 		})
@@ -134,7 +132,7 @@ func TestAReplyThatBreaksOffIsAnOutage(t *testing.T) {
 				_ = conn.(*net.TCPConn).SetLinger(linger)
 			}))
 			defer broken.Close()
-			if _, err := newApp(t, w.hub, broken.URL).Identity(t.Context()); !isOutage(err) {
+			if _, err := newApp(t, w.hub, broken.URL).Identity(t.Context()); !run.IsOutage(err) {
 				t.Errorf("got %v", err)
 			}
 		})
@@ -152,7 +150,7 @@ func TestAnUntrustedCertificateIsNoOutage(t *testing.T) {
 	_, asApp := app.Identity(t.Context())
 	_, whileMinting := app.Issue(t.Context(), w.repo, 1)
 	for _, err := range []error{asApp, whileMinting} {
-		if err == nil || isOutage(err) || !strings.Contains(err.Error(), "certificate") {
+		if err == nil || run.IsOutage(err) || !strings.Contains(err.Error(), "certificate") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -160,8 +158,10 @@ func TestAnUntrustedCertificateIsNoOutage(t *testing.T) {
 
 func TestAMissingPermissionIsNamed(t *testing.T) {
 	w := newWorld(t)
-	w.hub.Inject(githubsim.Fault{Path: "/labels$", Status: http.StatusForbidden, Header: http.Header{"X-Accepted-Github-Permissions": {"issues=write"}}})
-	if err := w.app.AddLabel(t.Context(), w.repo, w.issue.Number, "a"); err == nil || isOutage(err) || !strings.Contains(err.Error(), "needs issues=write") {
+	needs := http.Header{"X-Accepted-Github-Permissions": {"issues=write"}}
+	w.hub.Inject(githubsim.Fault{Path: "/labels$", Status: http.StatusForbidden, Header: needs})
+	err := w.app.AddLabel(t.Context(), w.repo, w.issue.Number, "a")
+	if err == nil || run.IsOutage(err) || !strings.Contains(err.Error(), "needs issues=write") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -169,7 +169,8 @@ func TestAMissingPermissionIsNamed(t *testing.T) {
 func TestAMissingInstallationIsNotAMissingIssue(t *testing.T) {
 	w := newWorld(t)
 	w.repo.Installation++
-	if _, err := w.app.Issue(t.Context(), w.repo, w.issue.Number); err == nil || isOutage(err) || github.IsGone(err) {
+	_, err := w.app.Issue(t.Context(), w.repo, w.issue.Number)
+	if err == nil || run.IsOutage(err) || github.IsGone(err) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -179,7 +180,7 @@ func TestCancellingIsNoOutage(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	w.hub.Inject(githubsim.Fault{Path: "/issues/", Stall: true, OnHit: cancel})
-	if _, err := w.app.Issue(ctx, w.repo, w.issue.Number); !errors.Is(err, context.Canceled) || isOutage(err) {
+	if _, err := w.app.Issue(ctx, w.repo, w.issue.Number); !errors.Is(err, context.Canceled) || run.IsOutage(err) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -61,16 +61,6 @@ func (a *App) CreateReview(ctx context.Context, repo run.Repo, number int, revie
 	return wrap(err, "submitting the review")
 }
 
-const threadsQuery = `query Threads($owner: String!, $name: String!, $number: Int!, $after: String) {
-	repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 50, after: $after) {
-		pageInfo { hasNextPage endCursor }
-		nodes {
-			isResolved resolvedBy { login } path line
-			comments(first: 100) { nodes { fullDatabaseId body author { __typename login } } }
-		}
-	} } }
-}`
-
 type threadsPage struct {
 	PageInfo struct {
 		HasNextPage bool
@@ -92,7 +82,7 @@ type threadsPage struct {
 // Threads lists a pull request's review threads. Only GraphQL says which are resolved.
 func (a *App) Threads(ctx context.Context, repo run.Repo, number int) (threads []run.Thread, _ error) {
 	for with := (variables{Number: number}); ; {
-		found, err := queryItem[struct{ ReviewThreads threadsPage }](ctx, a, repo, threadsQuery, with)
+		found, err := queryItem[struct{ ReviewThreads threadsPage }](ctx, a, repo, "Threads", with)
 		if err != nil {
 			return nil, wrap(err, "listing review threads")
 		}

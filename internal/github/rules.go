@@ -10,15 +10,7 @@ import (
 	"colony.example/colony/internal/run/pr"
 )
 
-// Classic branch protection, as far as GitHub shows it without the administration permission.
-const branchRuleQuery = `query BranchRule($owner: String!, $name: String!, $ref: String!) {
-	repository(owner: $owner, name: $name) { ref(qualifiedName: $ref) {
-		refUpdateRule {
-			requiresSignatures requiredApprovingReviewCount requiredStatusCheckContexts requiresConversationResolution
-		}
-	} }
-}`
-
+// classicRule is branch protection, as far as GitHub shows it without the administration permission.
 type classicRule struct {
 	Repository struct {
 		Ref struct {
@@ -65,7 +57,7 @@ func isUnavailable(err error) bool { return IsGone(err) || hasStatus(err, http.S
 // Rules adds up a branch's classic protection and its rulesets.
 func (a *App) Rules(ctx context.Context, repo run.Repo, branch string) (pr.Rules, error) {
 	with := variables{Owner: repo.Owner, Name: repo.Name, Ref: "refs/heads/" + branch}
-	data, err := graphQL[classicRule](ctx, a, repo, branchRuleQuery, with)
+	data, err := graphQL[classicRule](ctx, a, repo, "BranchRule", with)
 	if err != nil {
 		return pr.Rules{}, wrap(err, "reading the protection of "+branch)
 	}

@@ -32,7 +32,8 @@ func TestWhichEventsAreSignals(t *testing.T) {
 		{"the removal of a state label", w.issue.Unlabel("maintainer", "Colony/Working"), ""},
 		{"a comment without a command", comment, ""},
 		{"a command that was edited in", edit, ""},
-		{"two commands", w.issue.Comment("maintainer", "/colony pause\r\n/colony status\r\n"), "commanded pause commanded status"},
+		{"two commands", w.issue.Comment("maintainer", "/colony pause\r\n/colony status\r\n"),
+			"commanded pause commanded status"},
 		{"Colony's own command", w.issue.Comment(w.hub.Bot(), "/colony build"), ""},
 		{"an edit of the issue", w.issue.Edit("reporter", "Round up", "/colony build"), ""},
 		{"a bot's closing", w.issue.Close("stale[bot]"), "closed"},
@@ -75,13 +76,17 @@ func TestACommandOnAPullRequestWhoseAuthorIsGone(t *testing.T) {
 	signals, err := github.Decode("issue_comment", []byte(`{
 		"action": "created", "installation": {"id": 1}, "sender": {"login": "maintainer", "type": "User"},
 		"repository": {"id": 2, "name": "app", "owner": {"login": "acme"}},
-		"issue": {"number": 3, "user": null, "body": null, "updated_at": "2026-01-01T00:00:00Z", "pull_request": {"merged_at": null}},
+		"issue": {"number": 3, "user": null, "body": null, "updated_at": "2026-01-01T00:00:00Z",
+			"pull_request": {"merged_at": null}},
 		"comment": {"id": 5000000000, "user": null, "body": "/colony status", "created_at": "2026-02-01T00:00:00Z"}
 	}`))
 	check(t, err)
 	want := []github.Signal{{
-		Kind: github.Commanded, Repo: run.Repo{ID: 2, Installation: 1, Owner: "acme", Name: "app"}, Number: 3, OnPull: true, Sender: "maintainer",
-		Saw: github.Snapshot{At: time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)}, Source: "comment-5000000000", CommentID: 5_000_000_000, Command: command.Command{Verb: command.Status},
+		Kind: github.Commanded, Repo: run.Repo{ID: 2, Installation: 1, Owner: "acme", Name: "app"},
+		Number: 3, OnPull: true, Sender: "maintainer",
+		Saw:    github.Snapshot{At: time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)},
+		Source: "comment-5000000000", CommentID: 5_000_000_000,
+		Command: command.Command{Verb: command.Status},
 	}}
 	if diff := cmp.Diff(want, signals); diff != "" {
 		t.Error(diff)

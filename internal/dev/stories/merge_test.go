@@ -115,6 +115,8 @@ func TestAPersonHoldsAnAutomaticMerge(t *testing.T) {
 			if w.settle(); pull.now().Queued {
 				t.Fatal("it is still in the queue")
 			}
+			// The reply may follow the webhook for leaving the queue, which can still be on its way.
+			w.await("a reply", func() bool { return len(pull.byColony(false)) > pull.read })
 			pull.expectComment(c.told)
 			c.release(w.threads[0], pull)
 			w.settle()

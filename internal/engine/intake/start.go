@@ -66,8 +66,8 @@ func sameRequest(c store.Current, flow run.Flow, task run.Request) *run.Run {
 	}
 	for _, other := range pending {
 		asked := other.Request
-		if other.Flow == flow && asked.Instruction == task.Instruction && asked.Fix == task.Fix && asked.Decide == task.Decide &&
-			asked.Head == task.Head && asked.Base == task.Base {
+		if other.Flow == flow && asked.Instruction == task.Instruction &&
+			asked.Fix == task.Fix && asked.Decide == task.Decide && asked.Head == task.Head && asked.Base == task.Base {
 			return &other
 		}
 	}

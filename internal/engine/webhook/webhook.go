@@ -42,7 +42,7 @@ func Handler(secret string, inbox Inbox, log *slog.Logger) http.Handler {
 		}
 	})
 
-	// Left to itself, the dispatcher accepts anything under an empty secret, a SHA-1 signature alone, and a body of any size.
+	// By itself the dispatcher accepts anything under an empty secret, a SHA-1 signature alone, and a body of any size.
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case secret == "":

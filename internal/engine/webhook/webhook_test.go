@@ -67,8 +67,9 @@ func delivery(event, body string, headers ...string) *http.Request {
 
 func TestADeliveryIsStored(t *testing.T) {
 	for name, r := range map[string]*http.Request{
-		"as JSON":   delivery("issues", labelled),
-		"as a form": delivery("issues", "payload="+url.QueryEscape(labelled), "Content-Type", "application/x-www-form-urlencoded"),
+		"as JSON": delivery("issues", labelled),
+		"as a form": delivery("issues", "payload="+url.QueryEscape(labelled),
+			"Content-Type", "application/x-www-form-urlencoded"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			var in inbox
@@ -77,7 +78,8 @@ func TestADeliveryIsStored(t *testing.T) {
 			}
 			var signal github.Signal
 			event := in.events[0]
-			if err := json.Unmarshal(event.Signal, &signal); err != nil || event.RepoID != 2 || event.Number != 3 || signal.Label != "a+b é" {
+			err := json.Unmarshal(event.Signal, &signal)
+			if err != nil || event.RepoID != 2 || event.Number != 3 || signal.Label != "a+b é" {
 				t.Errorf("got %+v, holding %+v, %v", event, signal, err)
 			}
 		})
@@ -99,7 +101,8 @@ func TestNothingIsStored(t *testing.T) {
 		status  int
 	}{
 		{"without a signature", delivery("issues", labelled, signature, ""), 401},
-		{"with a wrong signature", delivery("issues", labelled, signature, "sha256="+sign(sha256.New, "guess", labelled)), 400},
+		{"with a wrong signature",
+			delivery("issues", labelled, signature, "sha256="+sign(sha256.New, "guess", labelled)), 400},
 		{"with an empty signature", delivery("issues", labelled, signature, "sha256="), 400},
 		{"with SHA-1 alone", delivery("issues", labelled, signature, "", "X-Hub-Signature", sha1Signature), 401},
 		{"with SHA-1 under the other's name", delivery("issues", labelled, signature, sha1Signature), 401},
@@ -109,7 +112,8 @@ func TestNothingIsStored(t *testing.T) {
 		{"without an event", delivery("", labelled), 400},
 		{"of another type", delivery("issues", labelled, "Content-Type", "text/plain"), 400},
 		{"of broken JSON", delivery("issues", "{"), 400},
-		{"from a webhook that is no App's", delivery("issues", `{"action":"closed","repository":{"id":2},"issue":{"number":3}}`), 400},
+		{"from a webhook that is no App's",
+			delivery("issues", `{"action":"closed","repository":{"id":2},"issue":{"number":3}}`), 400},
 		{"of an unknown event", delivery("sponsorship", labelled), 202},
 		{"of an action that calls for nothing", delivery("issues", `{"action":"pinned",`+about+`}`), 202},
 		{"of GitHub's example", delivery("ping", greeting, signature, vector), 202},
@@ -134,7 +138,8 @@ func TestWithoutASecretNothingIsAccepted(t *testing.T) {
 
 func TestADeliveryThatWasNotStoredIsNotAcknowledged(t *testing.T) {
 	in := inbox{err: errors.New("the disk is full")}
-	if w := in.post(secret, delivery("issues", labelled)); w.Code != http.StatusServiceUnavailable || strings.Contains(w.Body.String(), "disk") {
+	w := in.post(secret, delivery("issues", labelled))
+	if w.Code != http.StatusServiceUnavailable || strings.Contains(w.Body.String(), "disk") {
 		t.Errorf("got %d %s", w.Code, w.Body)
 	}
 }

@@ -80,7 +80,8 @@ func TestArguments(t *testing.T) {
 func TestEveryListedCommandWorks(t *testing.T) {
 	fill := strings.NewReplacer("<number>", "1", "[--fix] [--decide]", "--fix --decide", "<usd>", "5")
 	for _, entry := range command.Usage() {
-		if got := command.Parse(fill.Replace(entry.Syntax())); len(got) != 1 || got[0].Verb != entry.Verb || got[0].Problem != "" {
+		got := command.Parse(fill.Replace(entry.Syntax()))
+		if len(got) != 1 || got[0].Verb != entry.Verb || got[0].Problem != "" {
 			t.Errorf("%s gave %+v", entry.Syntax(), got)
 		}
 	}
@@ -88,7 +89,8 @@ func TestEveryListedCommandWorks(t *testing.T) {
 
 func TestProblems(t *testing.T) {
 	for comment, want := range map[string]string{
-		"/colony biuld":                 "`biuld` is not a command. The nearest is `/colony build`, and `/colony help` lists them all.",
+		"/colony biuld": "`biuld` is not a command. The nearest is `/colony build`, " +
+			"and `/colony help` lists them all.",
 		"/colony `@octocat<b>":          "`??octocat?b?` is not a command.",
 		"/colony build --fix":           "`/colony build` has no option `--fix`.",
 		"/colony cancel —now":           "has no option `—now`",
@@ -108,7 +110,9 @@ func TestProblems(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"/colony answer a\n```\nb\n```\n/colony budget $5", "/colony @a`\n> /colony", "<img >\n/colony retry --x`@y"} {
+	for _, seed := range []string{
+		"/colony answer a\n```\nb\n```\n/colony budget $5", "/colony @a`\n> /colony", "<img >\n/colony retry --x`@y",
+	} {
 		f.Add(seed)
 	}
 	inert := regexp.MustCompile("^([A-Za-z .,]|`[^`@<\n]+`)*$")

@@ -1,9 +1,13 @@
 package convention
 
 import (
+	_ "embed"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 var (
@@ -11,7 +15,7 @@ var (
 	newBlock = regexp.MustCompile(`^\s*($|[-*+#]+\s|\d+[.)]\s|</)`)
 )
 
-// ticked returns the first line, with its box, if it has one, ticked only where the facts bear it out.
+// ticked returns the first line, with its box, if it has one, ticked only where the facts confirm it.
 func ticked(lines []line, f Facts) string {
 	box := checkbox.FindStringSubmatch(lines[0].text)
 	if box == nil {
@@ -24,64 +28,57 @@ func ticked(lines []line, f Facts) string {
 		}
 		sentence = append(sentence, next.text)
 	}
-	if f.bearOut(strings.Join(sentence, " ")) {
+	if f.confirmAll(strings.Join(sentence, " ")) {
 		return box[1] + "[x]" + box[2]
 	}
 	return box[1] + "[ ]" + box[2]
 }
 
-// A claim is a way to say something that Colony checks. Each word must be accounted for, so that
-// a negation, an attestation or a command that Colony may not have run leaves its box alone.
-type claim struct {
-	wording *regexp.Regexp
-	holds   func(Facts) bool
-}
+//go:embed claims.yaml
+var claimsFile []byte
 
-func says(wordings ...string) *regexp.Regexp {
-	return regexp.MustCompile(`^(` + strings.Join(wordings, "|") + `)$`)
-}
+// wordings matches each claim by its name. shared matches a list with one verb: "lint and unit tests pass".
+var wordings, filler, shared = func() (wordings map[string]*regexp.Regexp, filler, shared *regexp.Regexp) {
+	var file struct {
+		Terms  map[string]string
+		Filler []string
+		Claims map[string][]string
+	}
+	if err := yaml.Unmarshal(claimsFile, &file); err != nil {
+		panic(err) // the file is Colony's own
+	}
+	anyOf := func(alternatives []string) string {
+		return "(" + os.Expand(strings.Join(alternatives, "|"), func(term string) string { return file.Terms[term] }) + ")"
+	}
+	wordings = map[string]*regexp.Regexp{}
+	for name, alternatives := range file.Claims {
+		wordings[name] = regexp.MustCompile("^" + anyOf(alternatives) + "$")
+	}
+	filler = regexp.MustCompile(`\b` + anyOf(file.Filler) + `\b`)
+	return wordings, filler, regexp.MustCompile(`^.*` + file.Terms["passes"] + `$`)
+}()
 
-const (
-	passes = `( (pass(es|ed|ing)?|succeeds?|green|clean|successful))`
-	writes = `(add(ed)?|includes?|included|wrote|written|updated?|changed|made changes to|added (or|and) updated|added/updated|updated/added|updated or added)`
-	tests  = `(unit |automated |regression )?tests?( suite| cases)?`
-	docs   = `(docs|documentation)`
-	linter = `(lint|linting|linters?)( checks?)?`
-	types  = `(type ?check(s|ing|er)?)`
-	log    = `(changelog|change log)(\.md)?( entry)?`
-)
-
-var claims = []claim{
-	{says(`(existing )?`+tests+passes, `passes (existing )?`+tests, `r[au]n `+tests+` and they pass`), func(f Facts) bool { return f.TestsPassed }},
-	{says(`new (and existing )?`+tests+passes, `existing and new `+tests+passes), func(f Facts) bool { return f.TestsPassed && f.TestsAdded }},
-	{says(linter+passes, `passes `+linter), func(f Facts) bool { return f.LintPassed }},
-	{says(`build`+passes, `(project )?(builds|compiles)`), func(f Facts) bool { return f.BuildPassed }},
-	{says(types+passes, `passes `+types), func(f Facts) bool { return f.TypesPassed }},
-	{says(
-		writes+` (new )?`+tests+`( that (prove fix effective or that feature works|fails? (without|before)( fix)?))?`, `(new )?`+tests+` `+writes,
-	), func(f Facts) bool { return f.TestsAdded }},
-	{says(writes+` (entry (to|in) )?`+log, log+` `+writes), func(f Facts) bool { return f.ChangelogChanged }},
-	{says(writes+` `+docs, docs+` (added|updated|added (or|and) updated|added/updated)`), func(f Facts) bool { return f.DocsChanged }},
-	{says(`commits? signed.off( dco)?`, `signed.off( on)? commits?( dco)?`, `commits? (has|includes?|contains?) (dco )?(signed-off-by|sign.?off)( line| trailer)?`), func(f Facts) bool { return f.SignedOff }},
-	{says(`title (follows|uses|matches|conforms to) (conventional commits?( (format|spec|specification|style))?|(commit |naming )?conventions?)`), func(f Facts) bool { return f.TitleConforms }},
+// claims says which of those in claims.yaml are true.
+func (f Facts) claims() map[string]bool {
+	return map[string]bool{
+		"tests pass": f.TestsPassed, "new tests pass": f.TestsPassed && f.TestsAdded, "tests added": f.TestsAdded,
+		"lint passes": f.LintPassed, "build passes": f.BuildPassed, "types pass": f.TypesPassed,
+		"changelog changed": f.ChangelogChanged, "docs changed": f.DocsChanged,
+		"signed off": f.SignedOff, "title conforms": f.TitleConforms,
+	}
 }
 
 var (
 	link       = regexp.MustCompile(`\[([^\]]*)\]\([^)]*\)`)
-	decoration = strings.NewReplacer("*", "", "_", "", "`changelog.md`", "changelog", "`signed-off-by`", "signed-off-by", "(", " ", ")", " ", "i've", "", "&", "and", "-check", " check")
-	// filler adds no claim.
-	filler = regexp.MustCompile(`\b((if|as|where|when) (necessary|needed|applicable|appropriate|relevant|required)|` +
-		`((for|with|to cover|covering|that cover|related to) )?(my|the|these|this) changes?( made)?|pull request|` +
-		`i|have|been|is|are|was|were|the|an?|my|all|each|every|this|pr|code|locally|still|successfully|relevant|corresponding|necessary|accordingly)\b|\bhas been\b`)
-	joint = regexp.MustCompile(`(,? and |[,;.] )`)
-	// shared is a list with one verb: "lint and unit tests pass".
-	shared = regexp.MustCompile(`^.*` + passes + `$`)
+	joint      = regexp.MustCompile(`(,? and |[,;.] )`)
+	decoration = strings.NewReplacer("*", "", "_", "", "`changelog.md`", "changelog", "`signed-off-by`", "signed-off-by",
+		"(", " ", ")", " ", "i've", "", "&", "and", "-check", " check")
 )
 
 const maxSentence = 200
 
-// bearOut reports whether every claim in a checkbox's sentence is a fact.
-func (f Facts) bearOut(sentence string) bool {
+// confirmAll reports whether every claim in a checkbox's sentence is a fact.
+func (f Facts) confirmAll(sentence string) bool {
 	sentence = decoration.Replace(strings.ToLower(link.ReplaceAllString(sentence, "$1")))
 	sentence = strings.Trim(strings.Join(strings.Fields(filler.ReplaceAllString(sentence, "")), " "), " .,;!")
 	if len(sentence) > maxSentence {
@@ -94,7 +91,8 @@ func (f Facts) bearOut(sentence string) bool {
 	// "And" may join two claims or stand inside one, so each place is tried.
 	starts := []int{0}
 	for _, at := range joint.FindAllStringIndex(sentence, -1) {
-		if slices.ContainsFunc(starts, func(from int) bool { return f.confirm(sentence[from:at[0]]) || f.confirm(sentence[from:at[0]]+verb) }) {
+		endsClaim := func(from int) bool { return f.confirm(sentence[from:at[0]]) || f.confirm(sentence[from:at[0]]+verb) }
+		if slices.ContainsFunc(starts, endsClaim) {
 			starts = append(starts, at[1])
 		}
 	}
@@ -102,5 +100,10 @@ func (f Facts) bearOut(sentence string) bool {
 }
 
 func (f Facts) confirm(text string) bool {
-	return slices.ContainsFunc(claims, func(c claim) bool { return c.holds(f) && c.wording.MatchString(strings.TrimSpace(text)) })
+	for name, holds := range f.claims() {
+		if holds && wordings[name].MatchString(strings.TrimSpace(text)) {
+			return true
+		}
+	}
+	return false
 }

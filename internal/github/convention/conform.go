@@ -80,8 +80,10 @@ func untyped(s subject) subject {
 }
 
 var (
-	fixingVerb = regexp.MustCompile(`(?i)^(fix|correct|repair|resolve|prevent|avoid|handle|stop|restore|guard|don't|do not|never|reject|ensure)`)
-	otherVerb  = regexp.MustCompile(`(?i)^(add|accept|allow|check|close|drop|escape|ignore|keep|let|make|remove|report|retry|return|set|show|skip|support|treat|update|use) `)
+	fixingVerb = regexp.MustCompile(`(?i)^(fix|correct|repair|resolve|prevent|avoid|handle|stop|restore|` +
+		`guard|don't|do not|never|reject|ensure)`)
+	otherVerb = regexp.MustCompile(`(?i)^(add|accept|allow|check|close|drop|escape|ignore|keep|let|` +
+		`make|remove|report|retry|return|set|show|skip|support|treat|update|use) `)
 )
 
 // sentence is a subject's text without its label. "fix: crash on start" must not become "crash on start".

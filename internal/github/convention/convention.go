@@ -27,7 +27,9 @@ func Detect(subjects []string, tree fs.FS) run.Convention {
 			return slices.Contains(standardTypes, label) || uses > 2 && lowerWord.MatchString(label)
 		})
 	case c.Style == run.AreaStyle:
-		c.Areas = labels(alike, func(label string, _ int) bool { return !strings.Contains(label, ",") && !isOnlyAType(label) })
+		c.Areas = labels(alike, func(label string, _ int) bool {
+			return !strings.Contains(label, ",") && !isOnlyAType(label)
+		})
 	}
 	c.Examples = examples(c, alike)
 	return c
@@ -43,7 +45,8 @@ func Describe(c run.Convention) string {
 		}
 	}
 	const titles = "Commit subjects and pull request titles"
-	say(c.Style == run.ConventionalStyle, `%s are Conventional Commits: "type: summary" or "type(scope): summary".`, titles)
+	say(c.Style == run.ConventionalStyle,
+		`%s are Conventional Commits: "type: summary" or "type(scope): summary".`, titles)
 	say(c.Style == run.AreaStyle, `%s start with the area that they change: "area: summary".`, titles)
 	say(c.Style == run.PlainStyle, "%s are a plain summary, with no type or area before it.", titles)
 	say(len(c.Types) > 0 && c.OnlyTypes, "The only types allowed are: %s.", strings.Join(c.Types, ", "))

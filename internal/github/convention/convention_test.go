@@ -31,9 +31,11 @@ func equal[T any](t *testing.T, got, want T) {
 
 var (
 	conventional = run.Convention{Style: run.ConventionalStyle, Types: []string{"fix", "feat"}, Case: run.LowerCase}
-	strict       = run.Convention{Style: run.ConventionalStyle, Types: []string{"fix", "deps", "chore"}, OnlyTypes: true, MaxLength: 40}
-	byArea       = run.Convention{Style: run.AreaStyle, Areas: []string{"net/http", "cli"}, Case: run.LowerCase}
-	plain        = run.Convention{Style: run.PlainStyle, Case: run.SentenceCase}
+	strict       = run.Convention{
+		Style: run.ConventionalStyle, Types: []string{"fix", "deps", "chore"}, OnlyTypes: true, MaxLength: 40,
+	}
+	byArea = run.Convention{Style: run.AreaStyle, Areas: []string{"net/http", "cli"}, Case: run.LowerCase}
+	plain  = run.Convention{Style: run.PlainStyle, Case: run.SentenceCase}
 )
 
 func TestDetect(t *testing.T) {
@@ -42,25 +44,39 @@ func TestDetect(t *testing.T) {
 		files   files
 		want    run.Convention
 	}{
-		"nothing":            {"", nil, run.Convention{}},
-		"too short":          {"Initial commit|fix: a b", nil, run.Convention{}},
-		"mixed":              {"fix: a b|Add it|feat: c d|Drop it|Move it", nil, run.Convention{}},
-		"conventional":       {"fix(a): keep it (#12)|Bump a|Bump b|Bump c|v1.2.0|Merge branch x|feat!: add it|fix: mend it|oops", nil, conventional},
-		"area":               {"net/http: fix it|cli: add it|net/http: drop it|a,b: move it|fix: typo", nil, byArea},
-		"plain beside a bot": {"Add it|chore(deps): a|chore(deps): b|build(deps-dev): c|Drop it|HTTP is faster|Move it", nil, plain},
-		"a kept limit":       {strings.Repeat("Add it|", 50), nil, run.Convention{Style: run.PlainStyle, Case: run.SentenceCase, MaxLength: 72}},
+		"nothing":   {"", nil, run.Convention{}},
+		"too short": {"Initial commit|fix: a b", nil, run.Convention{}},
+		"mixed":     {"fix: a b|Add it|feat: c d|Drop it|Move it", nil, run.Convention{}},
+		"conventional": {
+			"fix(a): keep it (#12)|Bump a|Bump b|Bump c|v1.2.0|Merge branch x|feat!: add it|fix: round it|oops",
+			nil, conventional,
+		},
+		"area": {"net/http: fix it|cli: add it|net/http: drop it|a,b: move it|fix: typo", nil, byArea},
+		"plain beside a bot": {
+			"Add it|chore(deps): a|chore(deps): b|build(deps-dev): c|Drop it|HTTP is faster|Move it", nil, plain,
+		},
+		"a kept limit": {
+			strings.Repeat("Add it|", 50), nil, run.Convention{Style: run.PlainStyle, Case: run.SentenceCase, MaxLength: 72},
+		},
 		"commitlint outranks history": {
-			"Add it|Drop it|Move it", files{"commitlint.config.mjs": "export default {rules: {\n'type-enum': [2, 'always', [\n'fix', // a bug, mended\n'deps', 'chore']],\n'header-max-length': [2, 'always', 40]}}"}, strict,
+			"Add it|Drop it|Move it", files{"commitlint.config.mjs": "export default {rules: {\n" +
+				"'type-enum': [2, 'always', [\n'fix', // a bug, fixed\n'deps', 'chore']],\n" +
+				"'header-max-length': [2, 'always', 40]}}"}, strict,
 		},
 		"commitlint in YAML": {
-			"", files{".commitlintrc.yml": "rules:\n  type-enum:\n    - 2\n    - always\n    - [fix, deps, chore]\n  header-max-length: [2, always, 40]\n  signed-off-by: [0, always]"}, strict,
+			"", files{".commitlintrc.yml": "rules:\n  type-enum:\n    - 2\n    - always\n    - [fix, deps, chore]\n" +
+				"  header-max-length: [2, always, 40]\n  signed-off-by: [0, always]"}, strict,
 		},
 		"the preset": {
 			"", files{"package.json": `{"commitlint": {"extends": ["@commitlint/config-conventional"]}}`},
-			run.Convention{Style: run.ConventionalStyle, Types: standardTypes, OnlyTypes: true, Case: run.LowerCase, MaxLength: 100},
+			run.Convention{
+				Style: run.ConventionalStyle, Types: standardTypes, OnlyTypes: true, Case: run.LowerCase, MaxLength: 100,
+			},
 		},
 		"contributing": {
-			"", files{"docs/Contributing.md": "# Setup\r\n\r\nRun make.\r\n\r\n## Commits\r\n\r\nUse Conventional Commits. <!-- hidden -->\r\n\r\nKeep the subject under 60 characters.\r\n\r\n## Legal\r\n\r\nAdd Signed-off-by."},
+			"", files{"docs/Contributing.md": "# Setup\r\n\r\nRun make.\r\n\r\n## Commits\r\n\r\n" +
+				"Use Conventional Commits. <!-- hidden -->\r\n\r\nKeep the subject under 60 characters.\r\n\r\n" +
+				"## Legal\r\n\r\nAdd Signed-off-by."},
 			run.Convention{
 				Style: run.ConventionalStyle, MaxLength: 60, Signoff: true,
 				Guidance: "## Commits\n\nUse Conventional Commits. \n\nKeep the subject under 60 characters.\n\nAdd Signed-off-by.",
@@ -82,9 +98,13 @@ func TestDetect(t *testing.T) {
 
 func TestDescribe(t *testing.T) {
 	equal(t, Describe(run.Convention{}), "")
-	c := Detect([]string{"fix: keep it (#1)", "fix: mend it", "feat(api): add it"}, files{"CONTRIBUTING.md": strings.Repeat("A commit message matters.\n\n", 9000)}.tree())
+	c := Detect([]string{"fix: keep it (#1)", "fix: round it", "feat(api): add it"},
+		files{"CONTRIBUTING.md": strings.Repeat("A commit message matters.\n\n", 9000)}.tree())
 	text := Describe(c)
-	for _, part := range []string{"Conventional Commits", "Types in use: fix, feat.", "lower-case", "\nfix: keep it\nfeat(api): add it\n", "A commit message matters."} {
+	for _, part := range []string{
+		"Conventional Commits", "Types in use: fix, feat.", "lower-case",
+		"\nfix: keep it\nfeat(api): add it\n", "A commit message matters.",
+	} {
 		if !strings.Contains(text, part) || len(text) > 2*maxGuidance {
 			t.Errorf("%q is missing from %d bytes:\n%.500s", part, len(text), text)
 		}

@@ -1,5 +1,5 @@
-// Package convention reads a repository's house rules, such as how commits and pull
-// requests are written, and makes Colony's text follow them. It only reads trees.
+// Package convention reads how a repository writes its commits and pull requests,
+// and makes Colony's text follow that. It only reads trees.
 package convention
 
 import (

@@ -24,8 +24,9 @@ var (
 	underline = regexp.MustCompile(`^ {0,3}(={2,}|-{2,})\s*$`)
 	notProse  = regexp.MustCompile("^\\s*([-*+>|<]|\\d+[.)]|```|~~~)")
 
-	notAQuestion = regexp.MustCompile(`(?i)check ?list|types? of|kind of|change type|breaking|user.facing|additional|other|change ?log|release|related|screenshot`)
-	asksTesting  = regexp.MustCompile(`(?i)\btest(s|ed|ing)?\b|verif(y|ied|ication)|validat(ed|ion)`)
+	notAQuestion = regexp.MustCompile(`(?i)check ?list|types? of|kind of|change type|breaking|user.facing|` +
+		`additional|other|change ?log|release|related|screenshot`)
+	asksTesting = regexp.MustCompile(`(?i)\btest(s|ed|ing)?\b|verif(y|ied|ication)|validat(ed|ion)`)
 	// The best place comes first.
 	asksSummary = []*regexp.Regexp{
 		regexp.MustCompile(`(?i)summary|descri(be|ption)|overview|\bwhat\b|\bchanges\b`),
@@ -43,7 +44,8 @@ func Fill(template string, f Facts) string {
 		testingAt = at
 	}
 	for _, asks := range slices.Backward(asksSummary) {
-		if at, ok := answerPlace(lines, func(title string) bool { return asks.MatchString(title) && !asksTesting.MatchString(title) }); ok {
+		onlyAsks := func(title string) bool { return asks.MatchString(title) && !asksTesting.MatchString(title) }
+		if at, ok := answerPlace(lines, onlyAsks); ok {
 			summaryAt = at
 		}
 	}
@@ -85,7 +87,8 @@ func Fill(template string, f Facts) string {
 // answerPlace finds the first heading that asks something, and returns the line after the prose under it.
 func answerPlace(lines []line, asks func(title string) bool) (at int, ok bool) {
 	isHeading := func(i int) bool {
-		return !lines[i].isCode && (heading.MatchString(lines[i].text) || lines[i].text != "" && i+1 < len(lines) && underline.MatchString(lines[i+1].text))
+		underlined := lines[i].text != "" && i+1 < len(lines) && underline.MatchString(lines[i+1].text)
+		return !lines[i].isCode && (heading.MatchString(lines[i].text) || underlined)
 	}
 	for i, l := range lines {
 		if !isHeading(i) || !asks(l.text) || notAQuestion.MatchString(l.text) {

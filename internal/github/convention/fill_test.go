@@ -24,14 +24,20 @@ func TestTemplate(t *testing.T) {
 var fillCases = map[string]struct{ template, want string }{
 	"empty": {"<!-- Thanks! -->\n", "SUMMARY\n\nTESTING"},
 	"headings": {
-		"## Why\n## Type of change\n- [X] Bug\n## Description\n<!-- a\n## Summary -->\nSay what.\n\nFixes # (issue)\n## How has this been tested?\n- [ ] Manually",
-		"## Why\n## Type of change\n- [ ] Bug\n## Description\n\nSay what.\n\nSUMMARY\n\nFixes #7\n\n## How has this been tested?\n\nTESTING\n\n- [ ] Manually",
+		"## Why\n## Type of change\n- [X] Bug\n## Description\n<!-- a\n## Summary -->\nSay what.\n\nFixes # (issue)\n" +
+			"## How has this been tested?\n- [ ] Manually",
+		"## Why\n## Type of change\n- [ ] Bug\n## Description\n\nSay what.\n\nSUMMARY\n\nFixes #7\n\n" +
+			"## How has this been tested?\n\nTESTING\n\n- [ ] Manually",
 	},
 	"other headings": {"**Test plan**:\n\nWhat changed\n---", "**Test plan**:\n\nTESTING\n\nWhat changed\n---\n\nSUMMARY"},
 	"examples": {
-		"- Closes #123\nResolves: #<number>\nWrite it so: fixes a/b#45.", "SUMMARY\n\nCloses #7\n\nWrite it so: fixes #….\n\nTESTING",
+		"- Closes #123\nResolves: #<number>\nWrite it so: fixes a/b#45.",
+		"SUMMARY\n\nCloses #7\n\nWrite it so: fixes #….\n\nTESTING",
 	},
-	"code":      {"```release-note\n## Summary\n- [x] Tests pass", "SUMMARY\n\n```release-note\n## Summary\n- [x] Tests pass\n```\n\nTESTING"},
+	"code": {
+		"```release-note\n## Summary\n- [x] Tests pass",
+		"SUMMARY\n\n```release-note\n## Summary\n- [x] Tests pass\n```\n\nTESTING",
+	},
 	"details":   {"<details>\n\n`<details>`", "SUMMARY\n\n<details>\n\n`<details>`\n\n</details>\n\nTESTING"},
 	"addressed": {"cc @acme/team &#64;ann\n/assign\n\n<!-- open", "SUMMARY\n\ncc @·acme/team @·ann\n·/assign\n\nTESTING"},
 }
@@ -39,7 +45,8 @@ var fillCases = map[string]struct{ template, want string }{
 func TestFill(t *testing.T) {
 	for name, c := range fillCases {
 		t.Run(name, func(t *testing.T) {
-			equal(t, strings.ReplaceAll(Fill(c.template, Facts{Summary: "SUMMARY", Testing: "TESTING", Issue: 7}), "\u200b", "·"), c.want)
+			got := Fill(c.template, Facts{Summary: "SUMMARY", Testing: "TESTING", Issue: 7})
+			equal(t, strings.ReplaceAll(got, "\u200b", "·"), c.want)
 		})
 	}
 	equal(t, Fill("Fixes #123", Facts{Summary: "SUMMARY"}), "SUMMARY")
@@ -48,7 +55,8 @@ func TestFill(t *testing.T) {
 func TestABoxIsTickedOnlyByItsFacts(t *testing.T) {
 	var f Facts
 	switches := map[string]*bool{
-		"tests": &f.TestsPassed, "lint": &f.LintPassed, "build": &f.BuildPassed, "types": &f.TypesPassed, "added": &f.TestsAdded,
+		"tests": &f.TestsPassed, "lint": &f.LintPassed, "build": &f.BuildPassed,
+		"types": &f.TypesPassed, "added": &f.TestsAdded,
 		"log": &f.ChangelogChanged, "docs": &f.DocsChanged, "signoff": &f.SignedOff, "title": &f.TitleConforms,
 	}
 	for sentence, needs := range map[string]string{
@@ -64,8 +72,10 @@ func TestABoxIsTickedOnlyByItsFacts(t *testing.T) {
 
 		"I have signed the CLA": "", "I agree to the DCO": "", "Commits are signed": "", "I have read CONTRIBUTING": "",
 		"Tests pass and I tested it manually": "", "I read the guide and tests pass": "", "Tests pass\n  on Windows": "",
-		"Tests do not pass": "", "No tests added": "", "Tests are not needed": "", "Docs updated or not needed": "", "Tests pass?": "",
-		"Integration tests pass": "", "`make e2e` passes": "", "Tests pass in CI": "", "Tests": "", "Documentation update": "", "": "",
+		"Tests do not pass": "", "No tests added": "", "Tests are not needed": "",
+		"Docs updated or not needed": "", "Tests pass?": "",
+		"Integration tests pass": "", "`make e2e` passes": "", "Tests pass in CI": "",
+		"Tests": "", "Documentation update": "", "": "",
 	} {
 		for without := range switches {
 			for name, fact := range switches {
@@ -83,7 +93,9 @@ func FuzzFillLeavesNothingOpen(f *testing.F) {
 	for _, c := range fillCases {
 		f.Add(c.template)
 	}
-	for _, seed := range []string{"<pre>", "<div>\n```\n\n```", "- ```\n  a\n  ```", "<!<!-- -->-- a", "fixes\n#1", "~~~ `a`\n@b"} {
+	for _, seed := range []string{
+		"<pre>", "<div>\n```\n\n```", "- ```\n  a\n  ```", "<!<!-- -->-- a", "fixes\n#1", "~~~ `a`\n@b",
+	} {
 		f.Add(seed)
 	}
 	github := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))

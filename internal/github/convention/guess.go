@@ -10,7 +10,9 @@ import (
 )
 
 var (
-	typeSynonyms = map[string]string{"feature": "feat", "bug": "fix", "bugfix": "fix", "hotfix": "fix", "doc": "docs", "tests": "test"}
+	typeSynonyms = map[string]string{
+		"feature": "feat", "bug": "fix", "bugfix": "fix", "hotfix": "fix", "doc": "docs", "tests": "test",
+	}
 
 	docFile   = regexp.MustCompile(`(?i)\.(md|mdx|rst|adoc)$|^docs?/`)
 	testFile  = regexp.MustCompile(`(^|/)(tests?|__tests__|testdata|spec)/|(^|/)test_[^/]*$|[._-](test|spec)\.\w+$`)
@@ -63,7 +65,8 @@ var (
 
 // areaOf names the part of a repository that a change is about, by a known area where one fits.
 func areaOf(paths, known []string) string {
-	if code := slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return docFile.MatchString(p) || testFile.MatchString(p) }); len(code) > 0 {
+	notCode := func(p string) bool { return docFile.MatchString(p) || testFile.MatchString(p) }
+	if code := slices.DeleteFunc(slices.Clone(paths), notCode); len(code) > 0 {
 		paths = code
 	}
 	common := ""
@@ -81,7 +84,8 @@ func areaOf(paths, known []string) string {
 	// The known area that reaches deepest into the folder's path, and of those the longest.
 	best, end := "", 0
 	for _, area := range known {
-		if i := strings.LastIndex(common+"/", "/"+area+"/"); i >= 0 && (i+len(area) > end || i+len(area) == end && len(area) > len(best)) {
+		i := strings.LastIndex(common+"/", "/"+area+"/")
+		if i >= 0 && (i+len(area) > end || i+len(area) == end && len(area) > len(best)) {
 			best, end = area, i+len(area)
 		}
 	}

@@ -19,8 +19,10 @@ const (
 )
 
 var (
-	// Tools write these in their own style, whatever the house's is.
-	automatic = regexp.MustCompile(`(?i)^(merge |revert "|bump |\[pre-commit|\w+\(deps[\w-]*\):|(\w+(\(\w+\))?: )?(release:? |version packages|v?\d+\.\d+)|\S+[-@]v?\d+\.\d+\S*$|initial commit|\W*update release notes)`)
+	// Tools write these in their own style, whatever the repository's is.
+	automatic = regexp.MustCompile(`(?i)^(merge |revert "|bump |\[pre-commit|\w+\(deps[\w-]*\):|` +
+		`(\w+(\(\w+\))?: )?(release:? |version packages|v?\d+\.\d+)|` +
+		`\S+[-@]v?\d+\.\d+\S*$|initial commit|\W*update release notes)`)
 	// GitHub adds this when it squashes.
 	pullNumber = regexp.MustCompile(` \(#\d+\)$`)
 )
@@ -88,7 +90,8 @@ func commonCase(subjects []subject) run.LetterCase {
 // observedLimit needs a long history that never passes the customary limit: short subjects alone are no rule.
 func observedLimit(subjects []subject) int {
 	const customary, enough = 72, 50
-	if len(subjects) >= enough && share(subjects, func(s subject) bool { return utf8.RuneCountInString(s.String()) > customary }) == 0 {
+	tooLong := func(s subject) bool { return utf8.RuneCountInString(s.String()) > customary }
+	if len(subjects) >= enough && !slices.ContainsFunc(subjects, tooLong) {
 		return customary
 	}
 	return 0
@@ -101,7 +104,9 @@ func labels(subjects []subject, counts func(label string, uses int) bool) []stri
 		uses[s.label]++
 	}
 	maps.DeleteFunc(uses, func(label string, n int) bool { return !counts(label, n) })
-	sorted := slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(uses[b]-uses[a], cmp.Compare(a, b)) })
+	sorted := slices.SortedFunc(maps.Keys(uses), func(a, b string) int {
+		return cmp.Or(uses[b]-uses[a], cmp.Compare(a, b))
+	})
 	return sorted[:min(len(sorted), maxLabels)]
 }
 
@@ -109,8 +114,9 @@ func labels(subjects []subject, counts func(label string, uses int) bool) []stri
 func examples(c run.Convention, subjects []subject) (lines []string) {
 	seen := map[string]bool{}
 	for _, s := range subjects {
-		key := cmp.Or(s.label, s.text)
-		if line := s.String(); len(lines) < maxExamples && !seen[key] && strings.Contains(s.text, " ") && !strings.Contains(line, "#") && Conform(c, line, nil) == line {
+		key, line := cmp.Or(s.label, s.text), s.String()
+		typical := strings.Contains(s.text, " ") && !strings.Contains(line, "#")
+		if len(lines) < maxExamples && !seen[key] && typical && Conform(c, line, nil) == line {
 			lines, seen[key] = append(lines, line), true
 		}
 	}

@@ -18,22 +18,26 @@ const (
 
 var (
 	guideName    = regexp.MustCompile(`(?i)^contributing(\.(md|markdown|rst|txt|adoc))?$`)
-	aboutCommits = regexp.MustCompile(`(?i)commit (message|subject|title|convention|guideline|format)|(pr|pull request)('s)? title|conventional ?commit|subject line|` +
+	aboutCommits = regexp.MustCompile(`(?i)commit (message|subject|title|convention|guideline|format)|` +
+		`(pr|pull request)('s)? title|conventional ?commit|subject line|` +
 		`sign(ed|ing)?[ -]off|\bDCO\b|certificate of origin`)
 	commitHeading = regexp.MustCompile(`(?i)^#+ .*\bcommits?\b`)
 
 	asksConventional = regexp.MustCompile(`(?i)conventional[ -]?commit`)
 	asksSignoff      = regexp.MustCompile(`(?i)signed-off-by|\bDCO\b|certificate of origin|git commit (-s\b|--signoff)`)
-	denies           = regexp.MustCompile(`(?i)\b(not|n't|no longer|no) (need|requir|use|follow|enforce)|n't (need|requir|use|follow|enforce)|\bno DCO|\boptional\b`)
-	sentenceEnd      = regexp.MustCompile(`[.!?]\s|\n\n|\n\s*[-*] `)
-	statedLimit      = regexp.MustCompile(`(?i)\b(?:subject|first line|title|header|summary)\b[^.\n]{0,80}?\b(\d{2,3}) char`)
+	denies           = regexp.MustCompile(`(?i)(\b(not|no longer|no)|n't) (need|requir|use|follow|enforce)|` +
+		`\bno DCO|\boptional\b`)
+	sentenceEnd = regexp.MustCompile(`[.!?]\s|\n\n|\n\s*[-*] `)
+	statedLimit = regexp.MustCompile(`(?i)\b(?:subject|first line|title|header|summary)\b` +
+		`[^.\n]{0,80}?\b(\d{2,3}) char`)
 )
 
 // guidance picks from CONTRIBUTING the sections and paragraphs that are about commits.
 func guidance(tree fs.FS) string {
 	var kept []string
 	inSection := false
-	for paragraph := range strings.SplitSeq(markup.Visible(head(find(tree, guideName, githubFolders...), maxGuide)), "\n\n") {
+	guide := markup.Visible(head(find(tree, guideName, githubFolders...), maxGuide))
+	for paragraph := range strings.SplitSeq(guide, "\n\n") {
 		if paragraph = strings.Trim(paragraph, "\n"); strings.HasPrefix(paragraph, "#") {
 			title, _, _ := strings.Cut(paragraph, "\n")
 			inSection = commitHeading.MatchString(title) || aboutCommits.MatchString(title)
@@ -55,9 +59,11 @@ func asks(text string, rule *regexp.Regexp) bool {
 var (
 	dcoName     = regexp.MustCompile(`(?i)^dco(\.(md|txt|ya?ml))?$`)
 	packageName = regexp.MustCompile(`^package\.json$`)
-	linterName  = regexp.MustCompile(`^(\.commitlintrc(\.\w+)?|commitlint\.config\.\w+|\.gitlint|\.?cz\.(toml|json|yaml)|\.czrc|cog\.toml|semantic\.ya?ml)$`)
+	linterName  = regexp.MustCompile(`^(\.commitlintrc(\.\w+)?|commitlint\.config\.\w+|\.gitlint|` +
+		`\.?cz\.(toml|json|yaml)|\.czrc|cog\.toml|semantic\.ya?ml)$`)
 	// These tools have no other style.
-	conventionalTool = regexp.MustCompile(`^(cog\.toml|semantic\.ya?ml|(semantic|conventional)[\w-]*(pr|pull|commit|title)[\w-]*\.ya?ml)$`)
+	conventionalTool = regexp.MustCompile(`^(cog\.toml|semantic\.ya?ml|` +
+		`(semantic|conventional)[\w-]*(pr|pull|commit|title)[\w-]*\.ya?ml)$`)
 
 	// The settings are often JavaScript, so they are searched and not parsed. Level 2 is commitlint's "error".
 	linterBlock   = regexp.MustCompile(`(?s)"commitlint"\s*:\s*\{.*`)
@@ -78,8 +84,8 @@ func commitlintRule(name, value string) *regexp.Regexp {
 // stated returns the rules that the repository has written down. A linter's outrank CONTRIBUTING's.
 func stated(tree fs.FS) run.Convention {
 	guide := guidance(tree)
-	linter := head(find(tree, linterName, ".", ".github")+"\n"+linterBlock.FindString(find(tree, packageName, ".")), maxGuide)
-	linter = lineComment.ReplaceAllString(linter, "")
+	linter := find(tree, linterName, ".", ".github") + "\n" + linterBlock.FindString(find(tree, packageName, "."))
+	linter = lineComment.ReplaceAllString(head(linter, maxGuide), "")
 	c := run.Convention{
 		Guidance: markup.Cut(guide, maxGuidance),
 		Signoff:  asks(guide, asksSignoff) || linterSignoff.MatchString(linter) || find(tree, dcoName, ".", ".github") != "",

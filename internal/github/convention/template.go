@@ -21,14 +21,15 @@ const closingKeyword = `(close[sd]?|fix(?:e[sd])?|resolve[sd]?)`
 var (
 	stub = regexp.MustCompile(`(?i)^\s*(?:[-*+] +)?[*_]*(?:this (?:pr|pull request) )?` + closingKeyword +
 		`(?:[*_:\s]*#\s*(?:\w*|\.\.\.|[<({\[][^>)}\]]*[>)}\]])|[*_]*:)[*_.\s]*(?:\([^)]*\))?\s*$`)
-	exampleReference = regexp.MustCompile(`(?i)\b` + closingKeyword + `:?\s+((?:[\w.-]+/[\w.-]+)?#\d+|gh-\d+|https?://\S+/(issues|pull)/\d+)`)
+	exampleReference = regexp.MustCompile(`(?i)\b` + closingKeyword +
+		`:?\s+((?:[\w.-]+/[\w.-]+)?#\d+|gh-\d+|https?://\S+/(issues|pull)/\d+)`)
 
 	atEntity = regexp.MustCompile(`(?i)&(#0*64|#x0*40|commat);`)
 	// Left open, these would hide or swallow all that follows.
 	engulfing = regexp.MustCompile(`(?i)<([!?]|(pre|script|style|textarea)\b)`)
 )
 
-// linesOf keeps a template's links and layout, and takes out what would act: on people, on issues, or on the text after it.
+// linesOf keeps a template's links and layout, and takes out what would mention people, close issues or hide text.
 func linesOf(template string) (lines []line) {
 	harmless := func(text string) string { return markup.Text{}.Plain(text, 2*maxTemplate) }
 	for rest := strings.Split(markup.Visible(template), "\n"); len(rest) > 0; {

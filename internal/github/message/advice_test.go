@@ -22,7 +22,8 @@ func TestAllAdviceToStartAgainKeepsTheOptions(t *testing.T) {
 	}
 	for name, r := range stops {
 		r.Flow, r.Request = run.BuildFlow, run.Request{Base: "v1", Approval: true}
-		if got := (Renderer{}).Announcement(run.Change{}, r, run.Report{}); !strings.Contains(got, "`/colony plan --base v1`") {
+		got := Renderer{}.Announcement(run.Change{}, r, run.Report{})
+		if !strings.Contains(got, "`/colony plan --base v1`") {
 			t.Errorf("%s: %s", name, got)
 		}
 	}

@@ -1,53 +1,25 @@
 package message
 
 import (
+	_ "embed"
 	"fmt"
+
+	"go.yaml.in/yaml/v3"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/text/words"
 )
 
-var causeHeadlines = map[run.Cause]string{
-	run.Question:         "Colony has a question",
-	run.Obstacle:         "Colony cannot go on",
-	run.NotReady:         "Colony cannot continue until this is fixed",
-	run.BadSpec:          "The issue's spec has a problem",
-	run.Tripped:          "Colony stopped after repeated failures",
-	run.OverBudget:       "Colony reached its budget",
-	run.OverCallCap:      "Colony reached its budget",
-	run.OverTokens:       "Colony reached its budget",
-	run.PlanRejected:     "Colony's plan did not pass its review",
-	run.Unapproved:       "Colony's plan is ready for approval",
-	run.RedGates:         "Colony could not get the gates to pass",
-	run.Unmet:            "Colony could not meet the acceptance criteria",
-	run.Unsafe:           "Colony will not push this work",
-	run.Circling:         "Colony's fixes keep undoing each other",
-	run.Held:             "This work has changes that a maintainer must allow",
-	run.NoGo:             "Colony decided NO-GO: the work is not ready",
-	run.DeliveryOff:      "Colony is ready to deliver",
-	run.PushRefused:      "Colony could not push",
-	run.Stranded:         "Something that this depends on was not merged",
-	run.AwaitingApproval: "Colony proposes this",
-	run.Unfinished:       "Colony's audit still finds gaps",
-	run.Completed:        "Colony's audit found this epic complete",
-	run.Empty:            "Colony made no change",
-	run.PlanOnly:         "Colony wrote a plan",
-	run.Proposed:         "Colony has a proposal",
-	run.Pushed:           "Colony pushed to this pull request",
-	run.Offered:          "Colony has a patch",
-	run.Posted:           "Colony reviewed this pull request",
-	run.Needless:         "Colony had nothing to do",
-	run.Impossible:       "Colony cannot fix this",
-	run.Rerun:            "Colony is running CI again",
-	run.Merged:           "Colony merged this pull request",
-	run.Enqueued:         "Colony put this in the merge queue",
-	run.MergeLater:       "Colony will merge this when it is ready",
-	run.NotMerged:        "Colony did not merge this",
-	run.Branched:         "Colony finished the work",
-	run.Checked:          "Colony ran the gates",
-	run.Suspension:       "Colony is suspended",
-}
+//go:embed headlines.yaml
+var headlinesFile []byte
+
+var causeHeadlines = func() (headlines map[run.Cause]string) {
+	if err := yaml.Unmarshal(headlinesFile, &headlines); err != nil {
+		panic(err) // the file is Colony's own
+	}
+	return headlines
+}()
 
 // Headline says in a few words where a run stands.
 func Headline(r run.Run) string {

@@ -68,7 +68,8 @@ func gateSummary(v evidence.Verification) string {
 		return "no gates"
 	}
 	var parts []string
-	for _, status := range []evidence.GateStatus{evidence.Failed, evidence.Unverified, evidence.Inherited, evidence.Passed} {
+	worstFirst := []evidence.GateStatus{evidence.Failed, evidence.Unverified, evidence.Inherited, evidence.Passed}
+	for _, status := range worstFirst {
 		if names := v.Naming(status); len(names) > 0 {
 			parts = append(parts, strings.Join(names, ", ")+" "+string(status))
 		}

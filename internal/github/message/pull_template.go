@@ -11,7 +11,7 @@ import (
 	"colony.example/colony/internal/run/pr"
 )
 
-// fillTemplate completes the repository's template for pull requests, if it has one, with only what Colony has verified.
+// fillTemplate completes the repository's pull request template, if any, with only what Colony has verified.
 func (r Renderer) fillTemplate(d pr.Delivery) string {
 	v := d.Run.Work.CurrentVerification()
 	if d.Template == "" || v == nil {
@@ -27,19 +27,24 @@ func (r Renderer) fillTemplate(d pr.Delivery) string {
 	testsPassed := passed(*v, "test", "unit", "integration", "e2e")
 	return r.Text.Secrets.Redact(convention.Fill(d.Template, convention.Facts{
 		Summary: r.Text.Prose(d.Run.Summary(), 3000), Issue: max(d.Change.Number, 0),
-		Testing:     "Colony ran the gates on this commit: " + r.Text.Line(gateSummary(*v), 1000) + ". The evidence is below.",
-		TestsPassed: testsPassed, LintPassed: passed(*v, "lint"), BuildPassed: passed(*v, "build"), TypesPassed: passed(*v, "typecheck"),
-		TestsAdded:       testsPassed && v.RedGreen != nil && (v.RedGreen.Verdict == evidence.RedByAssertion || v.RedGreen.Verdict == evidence.RedByBuild),
+		Testing: "Colony ran the gates on this commit: " + r.Text.Line(gateSummary(*v), 1000) + ". The evidence is below.",
+
+		TestsPassed: testsPassed, LintPassed: passed(*v, "lint"),
+		BuildPassed: passed(*v, "build"), TypesPassed: passed(*v, "typecheck"),
+		TestsAdded: testsPassed && v.RedGreen != nil &&
+			(v.RedGreen.Verdict == evidence.RedByAssertion || v.RedGreen.Verdict == evidence.RedByBuild),
 		ChangelogChanged: changed(isChangelog), DocsChanged: changed(isDoc),
 		SignedOff: d.Run.Policy.Signoff, TitleConforms: d.Run.Policy.Convention.Style == run.ConventionalStyle,
 	}))
 }
 
-// passed reports whether a gate with one of some words in its name has passed, and every other such has too, or was not concerned.
+// passed reports whether the gates with one of some words in their names have all passed or been skipped,
+// and at least one has passed.
 func passed(v evidence.Verification, words ...string) (some bool) {
 	for _, g := range v.Gates {
 		name, _, _ := strings.Cut(strings.ToLower(g.Name), ":")
-		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) }) && g.Status != evidence.Skipped {
+		named := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+		if named && g.Status != evidence.Skipped {
 			if some = g.Status == evidence.Passed; !some {
 				return false
 			}

@@ -9,7 +9,9 @@ import (
 )
 
 func TestTestsPassOnlyIfEveryKindOfThemWasSeenTo(t *testing.T) {
-	for status, want := range map[evidence.GateStatus]string{evidence.Passed: "[x]", evidence.Skipped: "[x]", evidence.LeftToCI: "[ ]", evidence.Inherited: "[ ]"} {
+	for status, want := range map[evidence.GateStatus]string{
+		evidence.Passed: "[x]", evidence.Skipped: "[x]", evidence.LeftToCI: "[ ]", evidence.Inherited: "[ ]",
+	} {
 		d := pr.Delivery{Template: "- [ ] Tests pass\n"}
 		d.Run.Work.Verification = &evidence.Verification{Gates: []evidence.GateResult{
 			{Gate: evidence.Gate{Name: "test"}, Status: evidence.Passed}, {Gate: evidence.Gate{Name: "e2e"}, Status: status},

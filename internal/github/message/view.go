@@ -73,7 +73,8 @@ func (v view) SuggestedBudget() int64 {
 
 // AllowLine is the setting that would let the run reach the hosts that it was refused.
 func (v view) AllowLine() string {
-	return `network: {allow: ["` + strings.Join(slices.Concat(v.Policy.AllowedHosts, v.Report.RefusedHosts), `", "`) + `"]}`
+	hosts := slices.Concat(v.Policy.AllowedHosts, v.Report.RefusedHosts)
+	return `network: {allow: ["` + strings.Join(hosts, `", "`) + `"]}`
 }
 
 // criterionRow is a criterion with its results. Either may be nil.

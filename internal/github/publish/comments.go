@@ -50,7 +50,7 @@ func (p *pass) ensureComment(ctx context.Context, key, body string) error {
 	return err
 }
 
-// findComment returns the ID of Colony's comment with a key, or zero. Anyone can type a marker, so the author counts too.
+// findComment returns the ID of Colony's comment with a key, or zero. Anyone can type a marker, so the author counts.
 func (p *pass) findComment(ctx context.Context, key string) (int64, error) {
 	if p.comments == nil {
 		self, err := p.GitHub.Identity(ctx)

@@ -28,7 +28,7 @@ func (p *Publisher) ensureReview(ctx context.Context, d pr.Delivery, number int)
 		return nil
 	}
 	err = p.GitHub.CreateReview(ctx, d.Change.Repo, number, p.review(d, maxInline))
-	if errors.Is(err, github.ErrBadAnchor) { // GitHub's diff can differ from git's, and one bad line loses the whole review
+	if errors.Is(err, github.ErrBadAnchor) { // GitHub's diff can differ from git's, and one bad line loses the review
 		err = p.GitHub.CreateReview(ctx, d.Change.Repo, number, p.review(d, 0))
 	}
 	return err

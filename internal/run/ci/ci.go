@@ -100,7 +100,7 @@ func (checks Checks) Names() string {
 	return words.FirstFew(names)
 }
 
-// AboutCode leaves out the checks that no change to the code can fix: administrative ones, and those that the policy names.
+// AboutCode leaves out the checks that no change to the code can fix: administrative ones, and those in the policy.
 func (checks Checks) AboutCode(policy Policy) Checks {
 	return lists.Filter(checks, func(c Check) bool {
 		isTest := strings.Contains(strings.ToLower(c.Name), "test") // such as "approval tests"

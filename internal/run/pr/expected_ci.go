@@ -33,23 +33,26 @@ func (s Status) mainCI(policy ci.Policy) (_ ci.Checks, expected bool) {
 	case s.Workflows == NoWorkflow:
 		return code, len(code) > 0
 	}
-	checks := ci.Checks(lists.Filter(code, func(c ci.Check) bool { return belongs(c) || slices.Contains(s.Rules.Checks, c.Name) }))
-	if idle := idleTests(checks); len(idle) > 0 {
-		return idle, true
+	checks := lists.Filter(code, func(c ci.Check) bool { return belongs(c) || slices.Contains(s.Rules.Checks, c.Name) })
+	if skipped := skippedTests(checks); len(skipped) > 0 {
+		return skipped, true
 	}
 	return checks, true
 }
 
 var testLike = regexp.MustCompile(`(?i)test|\b(ci|specs?|build)\b`)
 
-// idleTests is the tests of workflows that were skipped whole, if no others ran. Some other workflow's success does not stand in for them.
-func idleTests(checks ci.Checks) ci.Checks {
+// skippedTests is the tests of workflows that were skipped whole, if no other tests ran.
+// Some other workflow's success does not stand in for them.
+func skippedTests(checks ci.Checks) ci.Checks {
 	tests := ci.Checks(lists.Filter(checks, func(c ci.Check) bool { return testLike.MatchString(c.Name) }))
 	if len(tests.Unskipped()) > 0 {
 		return nil
 	}
 	return lists.Filter(tests, func(test ci.Check) bool {
-		return !slices.ContainsFunc(checks.Unskipped(), func(c ci.Check) bool { return c.App == test.App && c.Definition == test.Definition })
+		return !slices.ContainsFunc(checks.Unskipped(), func(c ci.Check) bool {
+			return c.App == test.App && c.Definition == test.Definition
+		})
 	})
 }
 
@@ -103,7 +106,8 @@ func (s Status) moreCIBy(policy ci.Policy, patience time.Duration) (by time.Time
 	allow(s.Workflows != NoWorkflow && !slices.ContainsFunc(s.CI, ci.Check.OfActions), first, moment)
 
 	// What CI said of a draft may not be all that it has to say, least of all if it skipped something.
-	onlyAsDraft := !s.Readied.IsZero() && !slices.ContainsFunc(ran, func(c ci.Check) bool { return c.Started.After(s.Readied) })
+	onlyAsDraft := !s.Readied.IsZero() &&
+		!slices.ContainsFunc(ran, func(c ci.Check) bool { return c.Started.After(s.Readied) })
 	allow(onlyAsDraft, s.Readied, moment)
 	allow(onlyAsDraft && len(ran) < len(all), s.Readied, patience)
 	return by

@@ -18,7 +18,8 @@ type PushRules struct {
 
 // Obstacle says why GitHub would refuse a push, if it would, and what to do about it.
 func (rules PushRules) Obstacle(p PlannedPush) string {
-	name, message, address := rules.BranchNames.Unmet(p.Branch), rules.Messages.Unmet(p.Message), rules.AuthorEmails.Unmet(p.Email)
+	name, message := rules.BranchNames.Unmet(p.Branch), rules.Messages.Unmet(p.Message)
+	address := rules.AuthorEmails.Unmet(p.Email)
 	if address == "" && !p.Signed {
 		address = rules.CommitterEmails.Unmet(p.Email)
 	}
@@ -39,7 +40,8 @@ func (rules PushRules) Obstacle(p PlannedPush) string {
 	default:
 		return ""
 	}
-	return fmt.Sprintf("GitHub's rules would refuse a push to `%s`: %s. %s, or let the App bypass the rule.", p.Branch, problem, remedy)
+	return fmt.Sprintf("GitHub's rules would refuse a push to `%s`: %s. %s, or let the App bypass the rule.",
+		p.Branch, problem, remedy)
 }
 
 // PlannedPush is as much of a run's push as is known before the work is done.

@@ -48,7 +48,8 @@ func (s Status) unreported() []string {
 	return lists.Filter(s.Rules.Checks, func(name string) bool { return name != CheckName && !s.CI.Has(name) })
 }
 
-// Readiness holds the pull request to CI, its labels, its reviews and the branch's rules. CI may take patience to start.
+// Readiness checks CI, the labels, the reviews and the branch's rules. Patience is how long CI may take to start.
+// The refusals and holds are stored as they are worded: see obstacleIn.
 func (s Status) Readiness(policy run.Policy, now time.Time, patience time.Duration) (r Readiness) {
 	refuse := func(when bool, format string, args ...any) {
 		if when {
@@ -69,8 +70,10 @@ func (s Status) Readiness(policy run.Policy, now time.Time, patience time.Durati
 
 	refuse(s.Draft, "It is a draft.")
 	refuse(len(s.Objectors) > 0, "Changes are requested by %s.", strings.Join(s.Objectors, ", "))
-	refuse(len(s.Approvers) < s.Rules.Approvals, "The branch's rules require %s, and it has %d.", words.Count(s.Rules.Approvals, "approval"), len(s.Approvers))
-	refuse(s.Rules.ResolveThreads && s.OpenThreads > 0, "The branch's rules require every thread to be resolved, and it has %d open.", s.OpenThreads)
+	refuse(len(s.Approvers) < s.Rules.Approvals, "The branch's rules require %s, and it has %d.",
+		words.Count(s.Rules.Approvals, "approval"), len(s.Approvers))
+	refuse(s.Rules.ResolveThreads && s.OpenThreads > 0,
+		"The branch's rules require every thread to be resolved, and it has %d open.", s.OpenThreads)
 	refuse(len(failed) > 0, "CI is red: %s.", failed.Names())
 	refuse(len(unapproved) > 0, "CI waits for a maintainer's approval: %s.", unapproved.Names())
 	refuse(r.NeedsSync && s.Fork, "It must be brought up to date with %s, and Colony cannot push to a fork.", s.Base)
@@ -93,8 +96,9 @@ func (s Status) Readiness(policy run.Policy, now time.Time, patience time.Durati
 	return r
 }
 
-// blocked reports whether GitHub would refuse the merge for a rule that Colony cannot evaluate. GitHub's word says nothing
-// while Colony's own check is missing, which a merge run supplies, and where it may only mean "use the merge queue".
+// blocked reports whether GitHub would refuse the merge for a rule that Colony cannot evaluate.
+// GitHub's "blocked" means nothing while Colony's own check is missing, which a merge run supplies,
+// nor where it may only mean "use the merge queue".
 func (s Status) blocked() bool {
 	return s.NeedsReview || (s.Blocked && !s.Unchecked && !s.Rules.MergeQueue)
 }

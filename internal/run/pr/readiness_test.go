@@ -16,7 +16,8 @@ func TestWhichCIAllowsAMergeAndWhen(t *testing.T) {
 	service := func(app string) ci.Check {
 		return ci.Check{Kind: ci.AppCheck, App: app, Name: app, State: ci.Passed, Started: pushedAt}
 	}
-	passed, skipped, preview, circle := job("test", ci.Passed), job("e2e", ci.Skipped), service("preview"), service("circle")
+	passed, skipped := job("test", ci.Passed), job("e2e", ci.Skipped)
+	preview, circle := service("preview"), service("circle")
 	labeller := ci.Check{Kind: ci.JobCheck, App: "actions", Name: "triage", State: ci.Passed}
 	rerun := passed
 	rerun.Started = pushedAt.Add(time.Second)
@@ -30,14 +31,24 @@ func TestWhichCIAllowsAMergeAndWhen(t *testing.T) {
 		"only a skipped job":                    {Status{CI: ci.Checks{skipped}}, never},
 		"a skipped job, and a preview":          {Status{CI: ci.Checks{skipped, preview}, BaseCI: ci.Checks{preview}}, never},
 		"a skipped job, and a labeller":         {Status{CI: ci.Checks{skipped, labeller}}, never},
-		"a skipped job, and a required service": {Status{CI: ci.Checks{skipped, circle}, Rules: Rules{Checks: []string{"circle"}}}, 0},
-		"a preview before the workflows":        {Status{CI: ci.Checks{preview}, BaseCI: ci.Checks{preview}, Workflows: SurelyWorkflow}, never},
-		"a preview before the service":          {Status{CI: ci.Checks{preview}, BaseCI: ci.Checks{circle}}, never},
-		"one of two services":                   {Status{CI: ci.Checks{preview}, BaseCI: ci.Checks{preview, circle}}, 15 * time.Minute},
-		"a service, and workflows for paths":    {Status{CI: ci.Checks{circle}, BaseCI: ci.Checks{circle}, Workflows: PerhapsWorkflow}, time.Minute},
-		"it passed as a draft":                  {Status{CI: ci.Checks{passed}, Readied: pushedAt}, time.Minute},
-		"part was skipped as a draft":           {Status{CI: ci.Checks{passed, skipped}, Readied: pushedAt}, 15 * time.Minute},
-		"and it has run since":                  {Status{CI: ci.Checks{rerun, skipped}, Readied: pushedAt}, 0},
+		"a skipped job, and a required service": {
+			Status{CI: ci.Checks{skipped, circle}, Rules: Rules{Checks: []string{"circle"}}}, 0,
+		},
+		"a preview before the workflows": {
+			Status{CI: ci.Checks{preview}, BaseCI: ci.Checks{preview}, Workflows: SurelyWorkflow}, never,
+		},
+		"a preview before the service": {Status{CI: ci.Checks{preview}, BaseCI: ci.Checks{circle}}, never},
+		"one of two services": {
+			Status{CI: ci.Checks{preview}, BaseCI: ci.Checks{preview, circle}}, 15 * time.Minute,
+		},
+		"a service, and workflows for paths": {
+			Status{CI: ci.Checks{circle}, BaseCI: ci.Checks{circle}, Workflows: PerhapsWorkflow}, time.Minute,
+		},
+		"it passed as a draft": {Status{CI: ci.Checks{passed}, Readied: pushedAt}, time.Minute},
+		"part was skipped as a draft": {
+			Status{CI: ci.Checks{passed, skipped}, Readied: pushedAt}, 15 * time.Minute,
+		},
+		"and it has run since": {Status{CI: ci.Checks{rerun, skipped}, Readied: pushedAt}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rec, pull := readyToMerge()
@@ -50,7 +61,8 @@ func TestWhichCIAllowsAMergeAndWhen(t *testing.T) {
 			if rec.Now = pushedAt.Add(c.after); c.after == never {
 				rec.Now = pushedAt.Add(24 * time.Hour)
 			}
-			if r = rec.Reconcile(pull); (r.Start == run.MergeFlow) == (c.after == never) || (c.after == never && len(r.Notices) == 0) {
+			r = rec.Reconcile(pull)
+			if (r.Start == run.MergeFlow) == (c.after == never) || (c.after == never && len(r.Notices) == 0) {
 				t.Errorf("later, it starts %q and tells %q", r.Start, told(r))
 			}
 		})

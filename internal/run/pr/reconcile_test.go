@@ -35,15 +35,25 @@ func TestWhatReconcilingStartsAndTells(t *testing.T) {
 		start   run.Flow
 		later   string // what is told when it is reconciled again
 	}{
-		"green CI":                  {func(*Reconciler, *State) {}, run.MergeFlow, ""},
-		"a CLA, and no CI anywhere": {func(l *Reconciler, _ *State) { l.CI, l.BaseCI = ci.Checks{cla}, ci.Checks{cla} }, run.MergeFlow, ""},
-		"only a CLA so far":         {func(l *Reconciler, _ *State) { l.CI, l.Workflows = ci.Checks{cla}, SurelyWorkflow }, "", "CI has not started"},
-		"only an ignored check so far": {func(l *Reconciler, _ *State) {
-			l.BaseCI, l.Policy.CI.Ignore = ci.Checks{{Name: "build"}}, []string{"test"}
+		"green CI": {func(*Reconciler, *State) {}, run.MergeFlow, ""},
+		"a CLA, and no CI anywhere": {func(r *Reconciler, _ *State) {
+			r.CI, r.BaseCI = ci.Checks{cla}, ci.Checks{cla}
+		}, run.MergeFlow, ""},
+		"only a CLA so far": {func(r *Reconciler, _ *State) {
+			r.CI, r.Workflows = ci.Checks{cla}, SurelyWorkflow
 		}, "", "CI has not started"},
-		"a job that stays queued":             {func(l *Reconciler, _ *State) { l.CI[0].State = ci.Pending }, "", "still waiting for these checks on head: test."},
-		"a required check that never reports": {func(l *Reconciler, _ *State) { l.Rules.Checks = []string{"e2e", CheckName} }, "", "on head: e2e."},
-		"behind, in the merge queue":          {func(l *Reconciler, p *State) { l.Behind, l.InQueue, p.Enqueued = true, true, true }, "", ""},
+		"only an ignored check so far": {func(r *Reconciler, _ *State) {
+			r.BaseCI, r.Policy.CI.Ignore = ci.Checks{{Name: "build"}}, []string{"test"}
+		}, "", "CI has not started"},
+		"a job that stays queued": {func(r *Reconciler, _ *State) {
+			r.CI[0].State = ci.Pending
+		}, "", "still waiting for these checks on head: test."},
+		"a required check that never reports": {func(r *Reconciler, _ *State) {
+			r.Rules.Checks = []string{"e2e", CheckName}
+		}, "", "on head: e2e."},
+		"behind, in the merge queue": {func(r *Reconciler, p *State) {
+			r.Behind, r.InQueue, p.Enqueued = true, true, true
+		}, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rec, pull := readyToMerge()
@@ -64,8 +74,8 @@ func TestWhatReconcilingStartsAndTells(t *testing.T) {
 func TestARequestToMergeIsForOneHeadAndBase(t *testing.T) {
 	for want, change := range map[string]func(*Reconciler){
 		"":                                     func(*Reconciler) {},
-		"The head is no longer head.":          func(l *Reconciler) { l.Head = "other" },
-		"The base branch is no longer `main`.": func(l *Reconciler) { l.Base = "release" },
+		"The head is no longer head.":          func(r *Reconciler) { r.Head = "other" },
+		"The base branch is no longer `main`.": func(r *Reconciler) { r.Base = "release" },
 	} {
 		rec, pull := readyToMerge()
 		waiting := run.Run{Flow: run.MergeFlow, Cause: run.MergeLater, Request: run.Request{Head: "head", Base: "main"}}
@@ -106,7 +116,9 @@ func TestOnlyAPersonsRequestToMergeTriesASyncAgain(t *testing.T) {
 	for automatic, want := range map[bool]run.Flow{false: run.SyncFlow, true: ""} {
 		rec, pull := readyToMerge()
 		rec.Mergeable, pull.Synced = new(false), "head"
-		waiting := run.Run{Flow: run.MergeFlow, Cause: run.MergeLater, Request: run.Request{Head: "head", Automatic: automatic}}
+		waiting := run.Run{
+			Flow: run.MergeFlow, Cause: run.MergeLater, Request: run.Request{Head: "head", Automatic: automatic},
+		}
 		if got := rec.Reconcile(pull.After(waiting, waiting)).Start; got != want {
 			t.Errorf("automatic %t: it starts %q, want %q", automatic, got, want)
 		}

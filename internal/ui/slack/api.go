@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -20,11 +21,12 @@ type web struct {
 	client    *sdk.Client
 	socketTLS *tls.Config
 	user      atomic.Pointer[string] // Colony's own ID, once known
-	throttle  throttle
+	limited   sync.Map               // by method, until when Slack has limited it, so that every request waits
 }
 
 func newWeb(settings Settings, transport *http.Transport) *web {
-	w := &web{client: sdk.New(settings.BotToken, sdk.OptionAppLevelToken(settings.AppToken), sdk.OptionAPIURL(settings.APIURL+"/"),
+	w := &web{client: sdk.New(settings.BotToken,
+		sdk.OptionAppLevelToken(settings.AppToken), sdk.OptionAPIURL(settings.APIURL+"/"),
 		sdk.OptionHTTPClient(&http.Client{Transport: transport, Timeout: 10 * time.Second}))}
 	if w.socketTLS = transport.Clone().TLSClientConfig; w.socketTLS != nil {
 		w.socketTLS.NextProtos = nil // the transport offers HTTP/2, over which no websocket opens
@@ -36,7 +38,9 @@ func (w *web) self(ctx context.Context) (string, error) {
 	if user := w.user.Load(); user != nil {
 		return *user, nil
 	}
-	identity, err := call(&w.throttle, "auth.test", func() (*sdk.AuthTestResponse, error) { return w.client.AuthTestContext(ctx) })
+	identity, err := call(w, "auth.test", func() (*sdk.AuthTestResponse, error) {
+		return w.client.AuthTestContext(ctx)
+	})
 	if err != nil {
 		return "", err
 	}
@@ -48,24 +52,28 @@ func (w *web) self(ctx context.Context) (string, error) {
 func (w *web) name(ctx context.Context, id string) string {
 	var name string
 	if strings.HasPrefix(id, "C") {
-		channel, err := call(&w.throttle, "conversations.info", func() (*sdk.Channel, error) {
+		channel, err := call(w, "conversations.info", func() (*sdk.Channel, error) {
 			return w.client.GetConversationInfoContext(ctx, &sdk.GetConversationInfoInput{ChannelID: id})
 		})
 		if err == nil {
 			name = channel.Name
 		}
-	} else if user, err := call(&w.throttle, "users.info", func() (*sdk.User, error) { return w.client.GetUserInfoContext(ctx, id) }); err == nil {
-		name = cmp.Or(user.Profile.DisplayName, user.RealName, user.Name)
+	} else {
+		user, err := call(w, "users.info", func() (*sdk.User, error) { return w.client.GetUserInfoContext(ctx, id) })
+		if err == nil {
+			name = cmp.Or(user.Profile.DisplayName, user.RealName, user.Name)
+		}
 	}
 	return cmp.Or(strings.Join(strings.Fields(name), " "), id)
 }
 
 // message reads a message that has a reaction. Unlike a channel's history, this reaches into threads.
 func (w *web) message(ctx context.Context, channel, timestamp string) (*sdk.Message, error) {
-	item, err := call(&w.throttle, "reactions.get", func() (sdk.ReactedItem, error) {
+	item, err := call(w, "reactions.get", func() (sdk.ReactedItem, error) {
 		return w.client.GetReactionsContext(ctx, sdk.NewRefToMessage(channel, timestamp), sdk.GetReactionsParameters{})
 	})
-	if answer, _ := errors.AsType[sdk.SlackErrorResponse](err); answer.Err == "message_not_found" || (err == nil && item.Message == nil) {
+	answer, _ := errors.AsType[sdk.SlackErrorResponse](err)
+	if answer.Err == "message_not_found" || (err == nil && item.Message == nil) {
 		return nil, errGone
 	}
 	return item.Message, err
@@ -90,7 +98,7 @@ func (w *web) findReply(ctx context.Context, ask store.SlackAsk) (string, error)
 func (w *web) replies(ctx context.Context, channel, thread, oldest string) (all []sdk.Message, _ error) {
 	query := sdk.GetConversationRepliesParameters{ChannelID: channel, Timestamp: thread, Oldest: oldest, Limit: 200}
 	for {
-		page, err := call(&w.throttle, "conversations.replies", func() (page []sdk.Message, err error) {
+		page, err := call(w, "conversations.replies", func() (page []sdk.Message, err error) {
 			page, _, query.Cursor, err = w.client.GetConversationRepliesContext(ctx, &query)
 			return page, err
 		})
@@ -104,7 +112,7 @@ func (w *web) replies(ctx context.Context, channel, thread, oldest string) (all 
 func (w *web) history(ctx context.Context, channel, oldest string) (all []sdk.Message, _ error) {
 	query := sdk.GetConversationHistoryParameters{ChannelID: channel, Oldest: oldest, Limit: 200}
 	for {
-		page, err := call(&w.throttle, "conversations.history", func() (*sdk.GetConversationHistoryResponse, error) {
+		page, err := call(w, "conversations.history", func() (*sdk.GetConversationHistoryResponse, error) {
 			return w.client.GetConversationHistoryContext(ctx, &query)
 		})
 		if err != nil {
@@ -117,14 +125,14 @@ func (w *web) history(ctx context.Context, channel, oldest string) (all []sdk.Me
 }
 
 func (w *web) post(ctx context.Context, channel, thread string, content sdk.MsgOption) (string, error) {
-	return call(&w.throttle, "chat.postMessage", func() (string, error) {
+	return call(w, "chat.postMessage", func() (string, error) {
 		_, timestamp, err := w.client.PostMessageContext(ctx, channel, sdk.MsgOptionTS(thread), content)
 		return timestamp, err
 	})
 }
 
 func (w *web) update(ctx context.Context, channel, timestamp string, content sdk.MsgOption) error {
-	_, err := call(&w.throttle, "chat.update", func() (string, error) {
+	_, err := call(w, "chat.update", func() (string, error) {
 		_, timestamp, _, err := w.client.UpdateMessageContext(ctx, channel, timestamp, content)
 		return timestamp, err
 	})

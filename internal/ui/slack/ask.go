@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	errEdited = run.Refusal("This message was edited after the reaction. Read it again, then remove the reaction and add it again.")
-	errByApp  = run.Refusal("An app wrote this message. Mention Colony, and say what you want in your own words.")
-	errGone   = run.Refusal("The message was deleted.")
+	errEdited = run.Refusal(
+		"This message was edited after the reaction. Read it again, then remove the reaction and add it again.")
+	errByApp = run.Refusal("An app wrote this message. Mention Colony, and say what you want in your own words.")
+	errGone  = run.Refusal("The message was deleted.")
 )
 
 // askIn reports false for an event that asks for nothing.

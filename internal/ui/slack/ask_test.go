@@ -29,7 +29,8 @@ func TestAMentionIsFiledOnceHoweverOftenItIsHeard(t *testing.T) {
 
 	w.expectTotals(1, 1)
 	want := []backlog.ExternalRequest{{
-		Key: keyOf(m), Title: "Fix refunds", Body: "Fix refunds\nmaintainer and U9 saw it in #billing.", Via: "maintainer (U1) on Slack", Batch: todaysBatch,
+		Key: keyOf(m), Title: "Fix refunds", Body: "Fix refunds\nmaintainer and U9 saw it in #billing.",
+		Via: "maintainer (U1) on Slack", Batch: todaysBatch,
 	}}
 	if diff := cmp.Diff(want, w.intake.requests()); diff != "" {
 		t.Error(diff)

@@ -32,7 +32,9 @@ func TestAPostWhoseAnswerWasLostIsFoundAndNotRepeated(t *testing.T) {
 	w := newStoppedWorld(t)
 	m := w.say(asker, colony+" Fix refunds")
 	for range 3 { // others' replies push Colony's off the first page, and one bears its mark
-		w.slack.Say(slacksim.Message{Channel: channel, Thread: m.TS, User: outsider, Blocks: []slacksim.Block{{Type: "section", ID: keyOf(m)}}})
+		w.slack.Say(slacksim.Message{
+			Channel: channel, Thread: m.TS, User: outsider, Blocks: []slacksim.Block{{Type: "section", ID: keyOf(m)}},
+		})
 	}
 	w.slack.Fail("chat.postMessage", slacksim.AnswerLost)
 	w.start()
@@ -124,20 +126,20 @@ func TestTheSocketAsksForTheOperatorsProxy(t *testing.T) {
 	}
 }
 
-// buggyDesk panics on its first call.
-type buggyDesk struct {
+// buggyIntake panics on its first call.
+type buggyIntake struct {
 	Requests
 	once *sync.Once
 }
 
-func (d buggyDesk) Find(ctx context.Context, name string) (run.Repo, error) {
+func (d buggyIntake) Find(ctx context.Context, name string) (run.Repo, error) {
 	d.once.Do(func() { panic("no such row") })
 	return d.Requests.Find(ctx, name)
 }
 
 func TestAPanicLosesNoRequestAndDoublesNone(t *testing.T) {
 	w := newStoppedWorld(t)
-	w.config.Requests = buggyDesk{w.intake, &sync.Once{}}
+	w.config.Requests = buggyIntake{w.intake, &sync.Once{}}
 	w.start()
 	w.awaitReply(w.say(asker, colony+" Fix refunds"), "filing")
 	w.expectTotals(1, 1)

@@ -18,7 +18,9 @@ func TestRequestsFromWhileColonyWasDownAreFiled(t *testing.T) {
 	}
 
 	mention, reacted := w.say(asker, colony+" Fix refunds"), w.say(outsider, "Receipts lack VAT")
-	inThread := w.slack.Say(slacksim.Message{Channel: channel, Thread: old.TS, User: secondAsker, Text: colony + " Fix totals"})
+	inThread := w.slack.Say(slacksim.Message{
+		Channel: channel, Thread: old.TS, User: secondAsker, Text: colony + " Fix totals",
+	})
 	w.slack.React(reacted, asker, "+1")
 	w.say(outsider, colony+" Add a miner")
 	w.say(asker, "Lunch?")

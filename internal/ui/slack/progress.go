@@ -66,7 +66,8 @@ func describe(t store.Trace, repoURL string) progress {
 	switch pull := r.Work.PullRequest; {
 	case pull != nil && r.State == run.Done:
 		p.detail = ""
-		p.next = fmt.Sprintf("*Next:* review <%s/pull/%d|pull request #%[2]d>, for %s. It cost %s.", repoURL, pull.Number, issue, t.Spent)
+		p.next = fmt.Sprintf("*Next:* review <%s/pull/%d|pull request #%[2]d>, for %s. It cost %s.",
+			repoURL, pull.Number, issue, t.Spent)
 	case r.Cause == run.Question:
 		p.next = "*Next:* comment `/colony answer` with your answer on " + issue + "."
 	case r.Cause == run.Unapproved:

@@ -41,7 +41,8 @@ func (d *fakeIntake) get() intakeState {
 
 // reach moves the requests' run, which is on issue 4.
 func (d *fakeIntake) reach(r run.Run) {
-	d.set(intakeState{trace: &store.Trace{Repo: run.Repo{Owner: "acme", Name: "shop"}, Number: 4, Run: &r, Spent: 2 * money.Dollar}})
+	repo := run.Repo{Owner: "acme", Name: "shop"}
+	d.set(intakeState{trace: &store.Trace{Repo: repo, Number: 4, Run: &r, Spent: 2 * money.Dollar}})
 }
 
 func (d *fakeIntake) requests() []backlog.ExternalRequest {
@@ -59,7 +60,8 @@ func (d *fakeIntake) Find(_ context.Context, repo string) (run.Repo, error) {
 func (d *fakeIntake) File(_ context.Context, _ run.Repo, request backlog.ExternalRequest) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !slices.ContainsFunc(d.filed, func(e backlog.ExternalRequest) bool { return e.Key == request.Key && e.Body == request.Body }) {
+	same := func(e backlog.ExternalRequest) bool { return e.Key == request.Key && e.Body == request.Body }
+	if !slices.ContainsFunc(d.filed, same) {
 		d.filed = append(d.filed, request)
 	}
 	return d.state.fileErr

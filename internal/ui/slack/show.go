@@ -47,16 +47,19 @@ func (b *Bot) render(p progress, key string) sdk.MsgOption {
 		blocks = append(blocks, sdk.NewSectionBlock(detail, nil, nil))
 	}
 	if p.next != "" {
-		blocks = append(blocks, sdk.NewSectionBlock(&sdk.TextBlockObject{Type: sdk.MarkdownType, Text: p.next, Verbatim: true}, nil, nil))
+		next := &sdk.TextBlockObject{Type: sdk.MarkdownType, Text: p.next, Verbatim: true}
+		blocks = append(blocks, sdk.NewSectionBlock(next, nil, nil))
 	}
 	return sdk.MsgOptionCompose(
 		sdk.MsgOptionBlocks(blocks...),
 		sdk.MsgOptionText(b.plain(p.headline).Text, false), // for notifications
-		sdk.MsgOptionDisableMarkdown(), sdk.MsgOptionParse(false), sdk.MsgOptionDisableLinkUnfurl(), sdk.MsgOptionDisableMediaUnfurl(),
+		sdk.MsgOptionDisableMarkdown(), sdk.MsgOptionParse(false),
+		sdk.MsgOptionDisableLinkUnfurl(), sdk.MsgOptionDisableMediaUnfurl(),
 	)
 }
 
 // plain is text that cannot mention, link or format.
 func (b *Bot) plain(text string) *sdk.TextBlockObject {
-	return &sdk.TextBlockObject{Type: sdk.PlainTextType, Text: escape.Replace(b.Text.Plain(text, maxText)), Emoji: new(false)}
+	text = escape.Replace(b.Text.Plain(text, maxText))
+	return &sdk.TextBlockObject{Type: sdk.PlainTextType, Text: text, Emoji: new(false)}
 }

@@ -16,11 +16,15 @@ func TestOneMessageFollowsTheRunToItsPullRequest(t *testing.T) {
 		run  run.Run
 		says string
 	}{
-		{run.Run{State: run.Running, Phase: run.PlanPhase}, "working: plan\nFollow it on <https://git.example.com/acme/shop/issues/4|issue #4>."},
-		{run.Run{State: run.Blocked, Cause: run.Question, Reason: "Round which way?"}, "Round which way?\n*Next:* comment `/colony answer`"},
+		{run.Run{State: run.Running, Phase: run.PlanPhase},
+			"working: plan\nFollow it on <https://git.example.com/acme/shop/issues/4|issue #4>."},
+		{run.Run{State: run.Blocked, Cause: run.Question, Reason: "Round which way?"},
+			"Round which way?\n*Next:* comment `/colony answer`"},
 		{run.Run{State: run.Blocked, Cause: run.Unapproved}, "comment `/colony approve`"},
 		{run.Run{State: run.Blocked, Cause: run.RedGates}, "says what you can do"},
-		{run.Run{State: run.Done, Cause: run.Opened, Work: run.Work{Delivery: run.Delivery{PullRequest: &run.PullRequest{Number: 5}}}}, "<https://git.example.com/acme/shop/pull/5|pull request #5>"},
+		{run.Run{State: run.Done, Cause: run.Opened,
+			Work: run.Work{Delivery: run.Delivery{PullRequest: &run.PullRequest{Number: 5}}}},
+			"<https://git.example.com/acme/shop/pull/5|pull request #5>"},
 	} {
 		w.intake.reach(step.run)
 		w.awaitReply(m, step.says)
