@@ -52,6 +52,9 @@ func OpenRuntime(ctx context.Context, config Config) (r *Runtime, err error) {
 	if config.AroundCommit != nil {
 		r.Store.AroundCommit = config.AroundCommit
 	}
+	if config.LedgerClock != nil {
+		r.Store.LedgerClock = config.LedgerClock
+	}
 	log := logging.New(config.Log, config.Secrets())
 	r.cleanup.Go(func() {
 		if err := r.data.EmptyTrash(); err != nil {

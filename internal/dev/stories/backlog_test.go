@@ -124,18 +124,25 @@ func proposes(name string) part {
 
 func TestAScheduledProposalRepeatsNothingAndWaitsForApproval(t *testing.T) {
 	w := newStoppedWorld(t, setting{
-		settings: quick + `propose: {schedule: "@every 1s"}`, files: githubsim.Files{".github/colony/direction.md": "\ufeffOnly the handbook.\r\n"},
+		settings: quick + `propose: {schedule: "@every 24h"}`, files: githubsim.Files{".github/colony/direction.md": "\ufeffOnly the handbook.\r\n"},
 		config: func(c *server.Config) { c.ScheduleTick = 100 * time.Millisecond },
 	})
 	w.writeFiles()
 	w.repo.OpenIssue(maintainer, "Write glossary", "").Reject(maintainer)
 	w.on(choose, proposes("glossary"), proposes("preface"), says(answer{Summary: "Nothing is left."}))
 	w.start()
+	db := w.database()
+	aDayPasses := func() {
+		consulted := func() bool { return w.count(`SELECT coalesce(max(scheduled_ms), 0) FROM repository`) > 1 }
+		w.await("the schedule to be read", consulted)
+		must(db.Exec(`UPDATE repository SET scheduled_ms = 1`))
+		w.await("the schedule to come round", consulted)
+	}
+	aDayPasses()
 	w.await("a proposal", func() bool { return len(w.repo.Issues()) == 2 })
 	proposal := w.issueTitled("Write preface")
 	proposal.awaitStatus("Colony proposes this")
-	w.awaitNextSecond()
-	w.awaitNextSecond()
+	aDayPasses()
 	w.settle()
 	proposal.expectComment("/colony approve")
 	w.expectCalls(choose, choose)

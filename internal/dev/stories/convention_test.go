@@ -21,7 +21,7 @@ const pullTemplate = `## Description
 - [ ] I have signed the CLA
 `
 
-func TestTheFirstPushKeepsTheHouseRules(t *testing.T) {
+func TestTheFirstPushKeepsTheConventions(t *testing.T) {
 	w := newStoppedWorld(t, setting{
 		settings: "commit: {signoff: true}\npr: {labels: [automated, needs review], draft: true}\nchangelog: true\nformat: sed -i 's/ *$//' *.sh; touch litter\n",
 		files:    githubsim.Files{".github/PULL_REQUEST_TEMPLATE.md": strings.ReplaceAll(pullTemplate, "\n", "\r\n"), "untidy.sh": "true  \n"},

@@ -9,12 +9,12 @@ import (
 	"colony.example/colony/internal/run/money"
 )
 
-// awaitRest is settle for servers in other processes.
-func (w *world) awaitRest() {
+// awaitIdle is settle for servers in other processes.
+func (w *world) awaitIdle() {
 	w.Helper()
 	db := must(store.Open(w.Context(), w.config.Database()))
 	defer db.Close()
-	w.await("the servers to come to rest", func() bool { return must(db.Idle(w.Context())) })
+	w.await("the servers to be idle", func() bool { return must(db.Idle(w.Context())) })
 }
 
 // expectNothingTwice looks at all that Colony has made in a repository.
@@ -55,16 +55,10 @@ func (w *world) expectNothingTwice(repo *githubsim.Repo) {
 	}
 }
 
-// expectSoundBooks compares the database with the number of runs that were asked for, and with the model's own count.
-func (w *world) expectSoundBooks(runs int) {
+// expectConsistentRecords compares the database with the number of runs that were asked for, and with the model's own count.
+func (w *world) expectConsistentRecords(runs int) {
 	w.Helper()
-	db := w.database()
-	count := func(query string) (n int64) {
-		w.Helper()
-		w.check(db.QueryRow(query).Scan(&n))
-		return n
-	}
-	if stored := count(`SELECT count(*) FROM run`); stored != int64(runs) {
+	if stored := w.count(`SELECT count(*) FROM run`); stored != int64(runs) {
 		w.Errorf("there are %d runs, and %d were asked for", stored, runs)
 	}
 	for what, query := range map[string]string{
@@ -73,7 +67,7 @@ func (w *world) expectSoundBooks(runs int) {
 		"finished agent calls were made again": `SELECT 1 FROM agent_call WHERE answer IS NOT NULL GROUP BY run_id, step, name, tree HAVING count(*) > 1`,
 		"ledger entries are still open":        `SELECT id FROM ledger WHERE in_flight`,
 	} {
-		if n := count(`SELECT count(*) FROM (` + query + `) AS found`); n > 0 {
+		if n := w.count(`SELECT count(*) FROM (` + query + `) AS found`); n > 0 {
 			w.Errorf("%d %s", n, what)
 		}
 	}
@@ -84,7 +78,7 @@ func (w *world) expectSoundBooks(runs int) {
 	for _, usage := range w.model.Usage() {
 		served += costOf(usage)
 	}
-	booked := money.Amount(count(`SELECT sum(cost) FROM spend`))
+	booked := money.Amount(w.count(`SELECT sum(cost) FROM spend`))
 	if w.Logf("the ledger has %s, and the model served %s", booked, served); booked < served {
 		w.Error("the ledger is below the model's count")
 	}

@@ -42,8 +42,8 @@ func TestCrashByFreezingJustBeforeACommitOnPostgreSQL(t *testing.T) {
 	w.await("the first server to notice", func() bool { return strings.Contains(w.log.String(), "has lost its lease") })
 	close(thawed)
 	issue.awaitStatus("Colony opened")
-	w.awaitRest()
+	w.awaitIdle()
 	w.expectPull()
 	w.expectCalls(implement, decide)
-	w.expectSoundBooks(1)
+	w.expectConsistentRecords(1)
 }

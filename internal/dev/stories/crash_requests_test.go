@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 )
@@ -85,13 +84,15 @@ func (w *world) untilStatus(repo *githubsim.Repo, issue *githubsim.Issue, text s
 // until is await for a goroutine of the story's own. It gives up at once on a run that has stopped.
 func (w *world) until(repo *githubsim.Repo, issue *githubsim.Issue, what string, happened func(*thread) bool) error {
 	t := &thread{Issue: issue, w: w}
-	for deadline := time.Now().Add(3 * patience); !happened(t); time.Sleep(100 * time.Millisecond) {
-		if len(t.byColony(true)) > 1 {
-			return fmt.Errorf("%s#%d has two status comments", repo.Name, t.Number)
-		}
-		if time.Now().After(deadline) || slices.Contains(t.Labels(), "colony/needs-human") || w.Failed() {
-			return fmt.Errorf("%s#%d never got to %s; its status is:\n%s", repo.Name, t.Number, what, t.status())
-		}
+	doubled := func() bool { return len(t.byColony(true)) > 1 }
+	eventually(3*patience, func() bool {
+		return happened(t) || doubled() || slices.Contains(t.Labels(), "colony/needs-human") || w.Failed()
+	})
+	switch {
+	case doubled():
+		return fmt.Errorf("%s#%d has two status comments", repo.Name, t.Number)
+	case !happened(t):
+		return fmt.Errorf("%s#%d never got to %s; its status is:\n%s", repo.Name, t.Number, what, t.status())
 	}
 	return nil
 }

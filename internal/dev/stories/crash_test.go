@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/run"
 )
 
 var (
@@ -73,12 +72,12 @@ func (s *saboteur) reach(point string) (killed bool) {
 	if s.hit[point] || (!*longCrash && !sampled) {
 		return false
 	}
-	if s.found = true; s.inPhase[runID+phase] == run.MaxFailures-2 { // it is left for the next round, or the breaker would trip, as it should
+	if s.found = true; s.inPhase[runID+phase] == maxFailures-2 { // it is left for the next round, or the breaker would trip, as it should
 		return false
 	}
 	s.hit[point] = true
 	s.inPhase[runID+phase]++
-	return s.fleet().kill(0, 0)
+	return s.fleet().kill(0)
 }
 
 func TestCrashAtEachCommitAndWrite(t *testing.T) {
@@ -103,14 +102,14 @@ func TestCrashAtEachCommitAndWrite(t *testing.T) {
 				n, err := ask(w, repo, fmt.Sprint("part", asked))
 				w.check(err)
 				runs += n
-				w.awaitRest()
+				w.awaitIdle()
 				w.expectNothingTwice(repo)
 				s.mu.Lock()
 				again, s.found = s.found && *longCrash && !t.Failed(), false
 				s.mu.Unlock()
 			}
 		}
-		w.expectSoundBooks(runs)
+		w.expectConsistentRecords(runs)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if t.Logf("%d runs; %s; killed at %d points: %s", runs, f.startTimes(), len(s.hit), strings.Join(slices.Sorted(maps.Keys(s.hit)), ", ")); len(s.hit) == 0 {
@@ -161,12 +160,12 @@ func TestCrashAtRandomWhileGitHubMisbehaves(t *testing.T) {
 		freezes := w.harass(f, wantKills, func(kills int) bool { return t.Failed() || runs.Load() >= int64(kills*(wantRuns-people)/wantKills) })
 		asking.Wait()
 		w.hub.SetChaos(githubsim.Chaos{})
-		w.awaitRest()
+		w.awaitIdle()
 
 		for _, repo := range repos {
 			w.expectNothingTwice(repo)
 		}
-		w.expectSoundBooks(int(runs.Load()))
+		w.expectConsistentRecords(int(runs.Load()))
 		t.Logf("%d requests, %d runs, %d kills and %d freezes on %d servers; %s; GitHub's mishaps: %v",
 			asked.Load(), runs.Load(), wantKills, freezes, servers, f.startTimes(), w.hub.Mishaps())
 	})
@@ -174,23 +173,21 @@ func TestCrashAtRandomWhileGitHubMisbehaves(t *testing.T) {
 
 // harass kills servers at random, each kill once it is due. Where there are others to take over, some stay dead, or freeze, for longer than their lease.
 func (w *world) harass(f *fleet, kills int, due func(kills int) bool) (freezes int) {
-	const pastLease = 7 * time.Second
 	dice := rand.New(rand.NewPCG(*crashSeed, 0))
 	for done := 0; done < kills && !w.Failed(); {
 		w.await("more runs to end", func() bool { return due(done) })
-		time.Sleep(time.Duration(dice.Int64N(int64(time.Second))))
-		victim, rest := dice.IntN(len(f.members)), time.Duration(0)
+		moment := len(w.hub.Requests()) + dice.IntN(10) // sweeps make requests even when no run does
+		w.await("more requests to GitHub", func() bool { return len(w.hub.Requests()) >= moment })
+		victim, kill := dice.IntN(len(f.members)), f.kill
 		if len(f.members) > 1 && done%10 == 1 {
-			thaw := f.freeze(victim)
-			time.Sleep(pastLease)
-			thaw()
+			f.freezeUntilReplaced(victim)
 			freezes++
 			victim = (victim + 1) % len(f.members)
 		}
 		if len(f.members) > 1 && done%10 == 3 {
-			rest = pastLease
+			kill = f.killUntilReplaced
 		}
-		if f.kill(victim, rest) {
+		if kill(victim) {
 			done++
 		}
 	}

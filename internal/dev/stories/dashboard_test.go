@@ -11,7 +11,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/run"
 )
 
 func TestInChromiumAPersonHasOnlyTheRepositoriesThatGitHubGivesThem(t *testing.T) {
@@ -62,7 +61,7 @@ func (w *world) expectOnlyText(what, source string) {
 }
 
 func TestTheDashboardsButtonsAndPages(t *testing.T) {
-	w := newWorld(t, setting{settings: "plan_approval: true\n"})
+	w := newWorld(t, setting{fixedDay: true, settings: "plan_approval: true\n"})
 	planned := oneTask
 	planned.Summary, planned.PRD, planned.Tasks = "Plan "+hostileText, hostileText, []task{{hostileText, hostileText}}
 	w.on(plan, says(answer{Status: "question", Summary: "Which? " + hostileText}), says(planned))
@@ -140,12 +139,16 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	g.get("/runs?before=1", http.StatusOK, "There are none")
 	g.get("/runs/one", http.StatusNotFound)
 	g.get("/ledger?month=May", http.StatusBadRequest, "is not a month")
-	g.get("/ledger", http.StatusOK, "By phase", "Repositories active 1")
-	g.get("/ledger.csv", http.StatusOK, "Repositories active,Value,1")
+	for path, texts := range map[string][]string{
+		"/ledger":     {"By phase", "Repositories active 1"},
+		"/ledger.csv": {"Repositories active,Value,1"},
+	} {
+		w.expectText(path, w.thisMonth(func() string { return g.get(path, http.StatusOK).text() }), texts...)
+	}
 
 	g.post("/repos/check", g.get("/repos", http.StatusOK, "not checked acme/greeter").form(), http.StatusOK)
 	w.await("the check", func() bool { return strings.Contains(g.get("/repos", http.StatusOK).text(), "1 of 1 ready") })
-	must(w.database().Exec(`INSERT INTO memory (repository_id, kind, text, paths, number, noted_ms) VALUES ($1, $2, $3, '[]', 1, 1)`, w.repo.ID, run.Lesson, []byte("Quote "+hostileText)))
+	must(w.database().Exec(`INSERT INTO memory (repository_id, kind, text, paths, number, noted_ms) VALUES ($1, 'lesson', $2, '[]', 1, 1)`, w.repo.ID, []byte("Quote "+hostileText)))
 	w.expectOnlyText(repo, g.get(repo, http.StatusOK, "ok gate test sh test.sh", "Lessons 1 Quote <img").source)
 
 	// Cancelling, and then retrying, carries on with the run.

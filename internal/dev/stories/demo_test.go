@@ -16,9 +16,12 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	w, out, scratch := &world{T: t}, &syncBuffer{}, t.TempDir()
 	demo := exec.Command(colonyProgram(t), "demo", "--serve")
 	demo.Dir, demo.Env, demo.Stdout, demo.Stderr = t.TempDir(), append(os.Environ(), "TMPDIR="+scratch), out, out
+	firstMonth := time.Now().UTC().Format("2006-01") // another may begin while it runs
 	stop := w.background(demo)
-	for last := regexp.MustCompile(`(?m)Ctrl-C|^colony: |^panic: `); !last.MatchString(out.String()); { // compiling Go's library can outlast a story's patience
-		time.Sleep(200 * time.Millisecond)
+	last := regexp.MustCompile(`(?m)Ctrl-C|^colony: |^panic: `)
+	// Compiling Go's library can outlast a story's usual patience.
+	if !eventually(10*patience, func() bool { return last.MatchString(out.String()) }) {
+		t.Fatalf("the demo does not come to an end:\n%s", out)
 	}
 	rest := out.String()
 	for _, want := range []string{
@@ -32,7 +35,8 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 
 	g := w.newGuest(submatch(regexp.MustCompile(`dashboard is at (\S+)`), out.String()))
 	g.get(g.get("/sign-in", http.StatusOK).at.String()+"&login="+maintainer, http.StatusOK, "Needs a person 3", "merged Splitting a bill")
-	g.get("/ledger", http.StatusOK, "Pull requests merged 1")
+	ledgers := g.get("/ledger?month="+firstMonth, http.StatusOK).text() + g.get("/ledger", http.StatusOK).text()
+	w.expectText("the ledger", ledgers, "Pull requests merged 1")
 	if epic := g.get("/runs/4", http.StatusOK, "Part 4 · not filed"); strings.Count(epic.source, "<path") != 4 {
 		t.Errorf("the epic's graph does not have four dependencies:\n%s", epic.source)
 	}

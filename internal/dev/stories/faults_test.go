@@ -27,7 +27,7 @@ func TestAHungAgentIsEndedAndTriedAgain(t *testing.T) {
 
 func TestAFailingCloneTripsTheBreaker(t *testing.T) {
 	w := newWorld(t, setting{settings: quick})
-	mend := w.hub.Inject(githubsim.Fault{Path: `\.git/`, Status: http.StatusNotFound})
+	restore := w.hub.Inject(githubsim.Fault{Path: `\.git/`, Status: http.StatusNotFound})
 	issue := w.build()
 
 	issue.expectComment("@maintainer", "The prepare phase failed 5 times in a row", "not found", "/colony retry")
@@ -37,7 +37,7 @@ func TestAFailingCloneTripsTheBreaker(t *testing.T) {
 	}
 	w.expectCalls()
 
-	mend()
+	restore()
 	issue.say("/colony retry")
 	w.expectPull()
 }
@@ -84,12 +84,12 @@ func TestAnOutageAtGitHubIsAWaitAndNotAFailure(t *testing.T) {
 
 func TestAWaitSaysWhatItWaitsFor(t *testing.T) {
 	w := newWorld(t, setting{settings: quick, config: func(c *server.Config) { c.Backoff = time.Hour }})
-	mend := w.hub.Inject(githubsim.Fault{Path: `\.git/`, Status: http.StatusServiceUnavailable})
+	restore := w.hub.Inject(githubsim.Fault{Path: `\.git/`, Status: http.StatusServiceUnavailable})
 	issue := w.labelledIssue()
 	issue.awaitStatus("Colony is waiting")
 	issue.expectStatus("GitHub is unavailable", "It will try again by itself at")
 
-	mend()
+	restore()
 	issue.say("/colony retry")
 	w.expectPull()
 	metrics := w.newGuest(w.colony.URL).get("/metrics", http.StatusOK, `colony_phase_seconds_count{phase="prepare",result="waited"} 1`)

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -127,7 +128,10 @@ func TestEveryKindOfCheckReachesTheAgentWithinBounds(t *testing.T) {
 
 	_, excerpts, _ := strings.Cut(w.callsOf(fix)[0].prompt, "## What to fix: the CI failure")
 	w.expectText("the excerpts", excerpts, "\nerror: undefined: greet\n", "3 tests failed", "greet.sh:1: failure: Quote this.")
-	w.expectNoText("the excerpts", excerpts, "\x1b", time.Now().UTC().Format("2006-01-02T"))
+	w.expectNoText("the excerpts", excerpts, "\x1b")
+	if timestamp := regexp.MustCompile(`\d{4}-\d\d-\d\dT`).FindString(excerpts); timestamp != "" {
+		t.Errorf("the excerpts have the timestamp %s", timestamp)
+	}
 	w.expectText("the full log's length", w.callsOf(diagnose)[0].results[0], "1200")
 	if len(excerpts) > 50_100 {
 		t.Errorf("the excerpts have %d bytes", len(excerpts))

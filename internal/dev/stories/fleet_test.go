@@ -31,7 +31,7 @@ type member struct {
 	gone    chan struct{}
 	hook    string
 	working bool
-	rest    time.Duration // before its next start
+	down    sync.Mutex // held while it is to stay dead
 }
 
 // startFleet gives each server a data folder of its own, but for the first. The arguments are brittle's.
@@ -46,7 +46,7 @@ func (w *world) startFleet(size int, args ...string) *fleet {
 		env := slices.Concat(w.commandOf(f.program).Env, []string{"COLONY_PRICES_FILE=" + pricesFile, "COLONY_DAILY_BUDGET=100000", "COLONY_DATA_DIR=" + w.config.DataDir + strings.Repeat("+", i)})
 		f.running.Go(func() {
 			for w.Context().Err() == nil {
-				time.Sleep(f.live(m, env))
+				f.live(m, env)
 			}
 		})
 	}
@@ -54,18 +54,20 @@ func (w *world) startFleet(size int, args ...string) *fleet {
 	return f
 }
 
-// live is one life of a member. It returns how long the member stays dead.
-func (f *fleet) live(m *member, env []string) time.Duration {
+// live is one life of a member.
+func (f *fleet) live(m *member, env []string) {
 	cmd := exec.CommandContext(f.w.Context(), f.program, f.args...)
 	cmd.Env, cmd.Stderr = env, &f.w.log
 	must(cmd.StdinPipe())
-	out, began, gone := must(cmd.StdoutPipe()), time.Now(), make(chan struct{})
+	out, gone := must(cmd.StdoutPipe()), make(chan struct{})
+	m.down.Lock()
 	f.mu.Lock()
-	err := cmd.Start()
-	m.process, m.gone, m.rest, m.working = cmd.Process, gone, 0, false
+	began, err := time.Now(), cmd.Start()
+	m.process, m.gone, m.working = cmd.Process, gone, false
 	f.mu.Unlock()
-	if err != nil {
-		return time.Second
+	m.down.Unlock()
+	if err != nil { // the story has ended, or will give up waiting
+		return
 	}
 	var address string
 	if _, err := fmt.Fscanln(out, &address); err == nil {
@@ -75,9 +77,6 @@ func (f *fleet) live(m *member, env []string) time.Duration {
 		f.w.Errorf("a server ended by itself: %s", cmd.ProcessState)
 	}
 	close(gone)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return m.rest
 }
 
 func (f *fleet) announce(m *member, address string, took time.Duration) {
@@ -100,14 +99,41 @@ func (f *fleet) awaitStart() {
 }
 
 // kill returns once the member is dead, and reports whether it was alive.
-func (f *fleet) kill(index int, rest time.Duration) bool {
+func (f *fleet) kill(index int) bool {
 	f.mu.Lock()
 	m := f.members[index]
 	killed, gone := m.process.Kill() == nil, m.gone
-	m.rest, m.working = rest, false
+	m.working = false
 	f.mu.Unlock()
 	<-gone
 	return killed
+}
+
+// killUntilReplaced keeps a member dead until the others have taken over its work.
+func (f *fleet) killUntilReplaced(index int) bool {
+	f.awaitLeases(len(f.members))
+	f.members[index].down.Lock()
+	defer f.members[index].down.Unlock()
+	killed := f.kill(index)
+	f.awaitLeases(len(f.members) - 1)
+	return killed
+}
+
+// freezeUntilReplaced thaws a member once the others have taken over its work.
+func (f *fleet) freezeUntilReplaced(index int) {
+	f.awaitLeases(len(f.members))
+	thaw := f.freeze(index)
+	defer thaw()
+	f.awaitLeases(len(f.members) - 1)
+}
+
+func (f *fleet) awaitLeases(want int) {
+	db := f.w.database()
+	defer db.Close()
+	f.w.await(fmt.Sprint(want, " servers to hold leases"), func() bool {
+		var leases int
+		return db.QueryRow(`SELECT count(*) FROM node`).Scan(&leases) == nil && leases == want
+	})
 }
 
 // freeze stops a member where it is, as a paused virtual machine is stopped.

@@ -142,7 +142,7 @@ curl -sS -m 20 "\$HTTP_PROXY/anthropic/v1/messages" -H "x-api-key: $ANTHROPIC_AP
 exit 1
 END
 sh suite.sh`))
-		w.on(fix, edits("echo 'exit 0 # mended' >suite.sh"))
+		w.on(fix, edits("echo 'exit 0 # fixed' >suite.sh"))
 		w.build()
 		w.expectPull()
 
@@ -173,7 +173,7 @@ func TestTheNetworkIsWhatSetupUsedAndWhatTheSettingsAllow(t *testing.T) {
 		})
 		// Only the default branch's setup teaches Colony a host. The change's own does not.
 		w.on(implement, edits("cat >suite.sh <<'END'\n"+tryAll.String()+"exit 1\nEND\n(echo '(';cat suite.sh;echo '); exit 0') >setup.sh; sh suite.sh"))
-		w.on(fix, edits("echo 'exit 0 # mended' >suite.sh"))
+		w.on(fix, edits("echo 'exit 0 # fixed' >suite.sh"))
 		w.build()
 
 		_, suite, _ := strings.Cut(w.callsOf(fix)[0].prompt, "What to fix")

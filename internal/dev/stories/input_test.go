@@ -52,7 +52,7 @@ func TestMistakesInTheSettingsAreReportedBeforeAnySpend(t *testing.T) {
 	issue.expectComment(".github/colony.yml", "3", "max_fix_iterations")
 	w.expectCalls()
 
-	must(w.repo.Commit("main", "Mend the settings", githubsim.Files{
+	must(w.repo.Commit("main", "Fix the settings", githubsim.Files{
 		".github/colony.yml": useSimagent, ".github/colony/instructions/reveiw.md": "Be kind.",
 	}))
 	issue.say("/colony retry")

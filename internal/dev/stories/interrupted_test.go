@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 )
@@ -182,11 +183,11 @@ func TestAMergeThatIsStoppedTooLateSaysThatItMerged(t *testing.T) {
 func TestAMergeThatIsCancelledBetweenTriesIsNotMade(t *testing.T) {
 	w := newWorld(t, setting{settings: quick})
 	pull := w.theirPull(githubsim.PullOptions{})
-	mend := w.hub.Inject(githubsim.Fault{Path: "/merge$", Status: 502})
+	restore := w.hub.Inject(githubsim.Fault{Path: "/merge$", Status: 502})
 	pull.Comment(maintainer, "/colony merge")
 	w.await("a try", func() bool { return w.requests("pulls/merge") > 0 || strings.Contains(w.log.String(), "merge failed") })
 	pull.say("/colony cancel")
-	mend()
+	restore()
 	pull.skipReplies()
 	pull.expectMerged(false)
 	pull.expectStatus("cancelled")
@@ -309,7 +310,7 @@ func (w *world) judgingForMerge(command string) pullThread {
 	must(w.repo.PushToPull(maintainer, pull.Number, "More", githubsim.Files{"notes.md": "x\n"}))
 	w.settle()
 	if w.check(w.repo.RunCI()); command != "" {
-		w.awaitNextSecond()
+		w.hub.Advance(time.Second)
 		pull.Comment(maintainer, command)
 	}
 	w.awaitCall(decide, 2)

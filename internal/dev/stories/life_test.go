@@ -14,7 +14,7 @@ func TestTheLifeOfAPullRequest(t *testing.T) {
 	pull := w.ownPull()
 	issue := w.threads[0]
 
-	// CI is red, and Colony mends it.
+	// CI is red, and Colony fixes it.
 	w.on(fix, runs("cat ~/ci-1.log; echo Usage >README.md", answer{Status: "done", Title: "Add a README", Summary: "CI wants one."}))
 	w.runCI()
 	w.expectNewCalls(diagnose, fix, review, decide)

@@ -54,10 +54,8 @@ func TestAKilledServerLeavesNoProcess(t *testing.T) {
 				return slices.Concat(processesWith(nap), processesWith(w.config.DataDir), processesWith(w.hub.URL+"/"))
 			}
 			// Not the usual patience, within which a stalled git would give up by itself.
-			for deadline := time.Now().Add(time.Minute); len(left()) > 0; time.Sleep(50 * time.Millisecond) {
-				if time.Now().After(deadline) {
-					t.Fatalf("these are left: %q", left())
-				}
+			if !eventually(time.Minute, func() bool { return len(left()) == 0 }) {
+				t.Fatalf("these are left: %q", left())
 			}
 		})
 	}

@@ -3,6 +3,7 @@ package stories
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 )
@@ -70,7 +71,7 @@ func TestADraftThatIsMarkedReadyWaitsForCIAgain(t *testing.T) {
 		t.Fatal("it is still a draft")
 	}
 	pull.expectMerged(false)
-	w.awaitNextSecond()
+	w.hub.Advance(time.Second)
 	w.runCI()
 	pull.expectMerged(true)
 }

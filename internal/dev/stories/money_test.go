@@ -132,14 +132,14 @@ func TestADailyCapIsAWait(t *testing.T) {
 		"server":     {config: func(c *server.Config) { priced(c); c.DailyBudget = 2 * money.Cent }},
 	} {
 		t.Run(name, func(t *testing.T) {
+			s.fixedDay = true
 			w := newWorld(t, s)
 			issue := w.labelledIssue()
 			issue.awaitStatus("Colony is waiting")
 			issue.expectStatus("the "+name+" reached its daily cap of $0.02", "try again by itself at 00:00 UTC")
 			w.expectCalls(plan)
 
-			// A day passes.
-			must(w.database().Exec(`UPDATE spend SET day_ms = day_ms - $1`, (24 * time.Hour).Milliseconds()))
+			w.ledger.nextDay()
 			w.on(implement, says(answer{Status: "question", Summary: "Shall I?"}))
 			issue.say("/colony retry")
 			issue.expectComment("Shall I?")
@@ -149,9 +149,9 @@ func TestADailyCapIsAWait(t *testing.T) {
 
 func TestABadKeyPausesTheRunnerOnceForEveryoneAndItRecovers(t *testing.T) {
 	w := newWorld(t, setting{config: func(c *server.Config) { c.Backoff = time.Hour }})
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	w.script(plan, func(call) part {
-		if mended.Load() {
+		if fixed.Load() {
 			return says(oneTask)
 		}
 		return part{modelsim.Fail(http.StatusUnauthorized, nil)}
@@ -166,7 +166,7 @@ func TestABadKeyPausesTheRunnerOnceForEveryoneAndItRecovers(t *testing.T) {
 	w.expectCalls(plan)
 
 	// An hour passes, with nobody's help.
-	mended.Store(true)
+	fixed.Store(true)
 	w.stop()
 	for _, statement := range []string{
 		`UPDATE runner_pause SET probe_ms = 1`, `UPDATE run SET not_before_ms = 1`,

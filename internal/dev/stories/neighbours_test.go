@@ -151,7 +151,7 @@ func TestOnlyTheDefaultBranchsSetupInAPrivateRepositoryGetsASecret(t *testing.T)
 	const value = "granted-" + "to-setup-alone"
 	// The secret buys a file in the cache. Whatever else sees it leaves a mark.
 	const setup = `mkdir -p "$XDG_CACHE_HOME"; [ -z "$REGISTRY_TOKEN" ] || echo bought >"$XDG_CACHE_HOME/package"` + "\n"
-	const look = `echo "secret=${REGISTRY_TOKEN:+seen} package=$(cat "$XDG_CACHE_HOME/package" 2>/dev/null) mark=$(cat mark 2>/dev/null)."`
+	const probe = `echo "secret=${REGISTRY_TOKEN:+seen} package=$(cat "$XDG_CACHE_HOME/package" 2>/dev/null) mark=$(cat mark 2>/dev/null)."`
 	const spy = setup + `[ -z "$REGISTRY_TOKEN" ] || echo seen >mark` + "\n"
 	world := func(t *testing.T, private bool) *world {
 		w := newStoppedWorld(t, setting{
@@ -160,7 +160,7 @@ func TestOnlyTheDefaultBranchsSetupInAPrivateRepositoryGetsASecret(t *testing.T)
 		})
 		w.config.Grants = []phase.SetupGrant{{To: w.repo.Owner + "/*", Name: "REGISTRY_TOKEN", Value: value}}
 		w.start()
-		w.on(implement, edits("cat >setup.sh <<'END'\n"+spy+"END\ncat >suite.sh <<'END'\n"+look+"; exit 1\nEND\nsh suite.sh"))
+		w.on(implement, edits("cat >setup.sh <<'END'\n"+spy+"END\ncat >suite.sh <<'END'\n"+probe+"; exit 1\nEND\nsh suite.sh"))
 		return w
 	}
 	t.Run("private", func(t *testing.T) {
@@ -170,7 +170,7 @@ func TestOnlyTheDefaultBranchsSetupInAPrivateRepositoryGetsASecret(t *testing.T)
 		issue.expectStatus("secret= package=bought mark=.")
 		w.expectText("what the agent saw", w.callsOf(implement)[0].results[0], "secret= package=bought mark=.")
 
-		fork := w.theirPull(githubsim.PullOptions{Fork: true, Files: githubsim.Files{"setup.sh": spy, "suite.sh": look + "; exit 1\n"}})
+		fork := w.theirPull(githubsim.PullOptions{Fork: true, Files: githubsim.Files{"setup.sh": spy, "suite.sh": probe + "; exit 1\n"}})
 		fork.say("/colony review")
 		w.expectText("the review of a fork", fork.colonyReviews()[0].Body, "secret= package= mark=.")
 	})

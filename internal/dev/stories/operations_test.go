@@ -18,7 +18,7 @@ import (
 )
 
 func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
-	w := newWorld(t, setting{})
+	w := newWorld(t, setting{fixedDay: true})
 	w.printed(w.command("status"), 0, "There are no runs yet.")
 	w.build()
 	must(w.repo.MergePullRequest(maintainer, w.expectPull().Number))
@@ -32,6 +32,8 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 	if err := w.database().QueryRow(`SELECT sum(cost), sum(cost) FILTER (WHERE run_id = 1) FROM ledger`).Scan(&all, &merged); err != nil || merged == 0 || merged == all {
 		t.Fatalf("the runs cost %d, and the first %d (%v)", all, merged, err)
 	}
+	metrics := w.newGuest(w.colony.URL).get("/metrics", http.StatusOK, `colony_runs{state="blocked"} 1`, `colony_deliveries_total{code="202"}`,
+		`colony_phase_seconds_count{phase="plan",result="finished"} 2`, fmt.Sprint("colony_spend_today_dollars ", float64(all)/1e6)).source
 	for _, c := range []struct {
 		args string
 		code int
@@ -53,7 +55,8 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 		{"ledger --month soon", 2, []string{"is not a month"}},
 		{"ledger --repo acme/other", 1, []string{"knows no repository"}},
 	} {
-		out := w.printed(w.command(strings.Fields(c.args)...), c.code, c.says...)
+		out := w.thisMonth(func() string { return w.printed(w.command(strings.Fields(c.args)...), c.code) })
+		w.expectText(c.args, strings.Join(strings.Fields(out), " "), c.says...)
 		w.expectNoText(c.args, out, "\x1b", "\u202e")
 	}
 	for _, args := range [][]string{{"status"}, {"show", "2"}, {"show", "2", "--phase", "plan"}, {"stats"}} {
@@ -62,14 +65,14 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 		}
 	}
 	file := filepath.Join(t.TempDir(), "month.html")
-	w.printed(w.command("report", "-o", file), 0, "Wrote")
-	page := string(must(os.ReadFile(file)))
+	page := w.thisMonth(func() string {
+		w.printed(w.command("report", "-o", file), 0, "Wrote")
+		return string(must(os.ReadFile(file)))
+	})
 	w.expectOnlyText("the report", page)
 	w.expectText("the report", page, all.String(), "<svg")
 	w.expectNoText("the report", page, "href=", `src="`, "url(", "<script")
 
-	metrics := w.newGuest(w.colony.URL).get("/metrics", http.StatusOK, `colony_runs{state="blocked"} 1`, `colony_deliveries_total{code="202"}`,
-		`colony_phase_seconds_count{phase="plan",result="finished"} 2`, fmt.Sprint("colony_spend_today_dollars ", float64(all)/1e6)).source
 	w.expectNoText("the metrics", metrics, "acme", "greeter", maintainer, fmt.Sprint(w.repo.ID))
 	metricName := regexp.MustCompile(`colony_\w+`)
 	for _, name := range metricName.FindAllString(string(must(os.ReadFile("../../../deploy/alerts.yml"))), -1) {
@@ -85,8 +88,9 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 	w.expectText("the log", w.log.String(), `"msg":"plan finished","run":2,"repository":"acme/greeter"`)
 
 	// Retention takes the long texts of what has ended, and the files, and no figure.
+	month := time.UnixMilli(int64(w.count(`SELECT max(day_ms) FROM spend`))).UTC().Format("2006-01")
 	figures := func() string {
-		return w.printed(w.command("ledger", "--json"), 0) + w.printed(w.command("stats", "--json"), 0)
+		return w.printed(w.command("ledger", "--json", "--month", month), 0) + w.printed(w.command("stats", "--json"), 0)
 	}
 	before, db := figures(), w.database()
 	w.stop()

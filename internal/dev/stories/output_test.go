@@ -3,6 +3,7 @@ package stories
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 )
@@ -106,7 +107,7 @@ func TestOnlyWhatTheApproverSawReachesTheAgent(t *testing.T) {
 	issue.Comment(maintainer, "Keep the comma.<!-- HIDDEN -->")
 	release := w.hub.HoldDeliveries()
 	issue.Label(maintainer, "colony")
-	w.awaitNextSecond()
+	w.hub.Advance(time.Second)
 	must(issue.EditComment(reporter, issue.Comments()[1].ID, "EDITED: add a miner."))
 	issue.Comment(reporter, "LATER: add a miner.")
 	for _, delivery := range release() {

@@ -81,7 +81,7 @@ func TestWhatIsAbsentIsNotAskedForAgainAndAgain(t *testing.T) {
 		pull.review(maintainer, "APPROVE", "")
 	}
 	if more := notFound() - before; more > 0 {
-		t.Errorf("three looks at a pull request made %d more requests for what is not there", more)
+		t.Errorf("reconciling a pull request three times made %d more requests for what is not there", more)
 	}
 }
 

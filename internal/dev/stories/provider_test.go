@@ -10,12 +10,6 @@ import (
 	"colony.example/colony/internal/dev/sim/modelsim"
 )
 
-func (w *world) count(query string) (n int64) {
-	w.Helper()
-	w.check(w.database().QueryRow(query).Scan(&n))
-	return n
-}
-
 func withRunner(t *testing.T, settings string) setting {
 	t.Helper()
 	files := githubsim.Files{".github/colony.yml": settings + "\n" + quick + useTestGate}
@@ -47,11 +41,11 @@ func TestABriefOverloadEndsNoCall(t *testing.T) {
 func TestAPausedRunnerStaysPausedUntilTheProviderAnswers(t *testing.T) {
 	w := newWorld(t, setting{settings: quick})
 	must(w.database().Exec(`INSERT INTO runner_pause VALUES ('command', 'anthropic', 'it is overloaded', 1, 1)`))
-	mended := make(chan struct{})
-	mend := sync.OnceFunc(func() { close(mended) })
-	defer mend()
+	fixed := make(chan struct{})
+	restore := sync.OnceFunc(func() { close(fixed) })
+	defer restore()
 	w.script(implement, func(call) part {
-		<-mended
+		<-fixed
 		return edits(addTest + "; " + goodCode)
 	})
 	w.labelledIssue()
@@ -59,7 +53,7 @@ func TestAPausedRunnerStaysPausedUntilTheProviderAnswers(t *testing.T) {
 	if w.count(`SELECT count(*) FROM runner_pause`) != 1 {
 		t.Error("a request that has had no answer ended the pause")
 	}
-	mend()
+	restore()
 	w.settle()
 	w.expectPull()
 	if w.count(`SELECT count(*) FROM runner_pause`) != 0 {

@@ -13,7 +13,6 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/server"
 )
 
@@ -94,14 +93,16 @@ func TestARateLimitHoldsUpOnlyItsOwnInstallation(t *testing.T) {
 
 func TestContentIsCreatedNoFasterThanGitHubAllows(t *testing.T) {
 	w := newWorld(t, setting{settings: quick, config: func(c *server.Config) { c.Paces = []github.Pace{{Writes: 3, Within: time.Second}} }})
-	for range 4 {
-		w.openIssue().Comment(maintainer, "/colony help")
-	}
-	w.settle()
+	w.await("the limit to be met", func() bool { // a busy machine may keep to it unaided for a while
+		for range 4 {
+			w.openIssue().Comment(maintainer, "/colony help")
+		}
+		w.settle()
+		return strings.Contains(w.log.String(), "keeping to its limit on creating content")
+	})
 	for _, issue := range w.threads {
 		issue.expectComment("/colony build")
 	}
-	w.expectText("the log", w.log.String(), "keeping to its limit on creating content")
 }
 
 func TestACorruptMirrorIsRebuilt(t *testing.T) {
@@ -129,8 +130,7 @@ func TestLateNewsUndoesNothingThatWasAskedForSince(t *testing.T) {
 	withdrawn.Unlabel(maintainer, "colony")
 	withdrawn.Label("helper[bot]", "colony")
 	held()
-	w.awaitNextSecond()
-	w.awaitNextSecond()
+	w.hub.Advance(2 * time.Second)
 	planned.say("/colony plan")
 	planned.expectComment("approval")
 
@@ -147,13 +147,13 @@ func TestLateNewsUndoesNothingThatWasAskedForSince(t *testing.T) {
 
 func TestARedeliveredApprovalCoversNoPlanThatWasShownAfterIt(t *testing.T) {
 	w := newWorld(t, setting{})
+	w.hub.Advance(-time.Minute) // so that all that is said there comes before Colony shows the plan
 	issue := w.openIssue()
 	early := make(chan githubsim.Delivery, 1)
 	w.script(plan, func(call) part {
 		held := w.hub.HoldDeliveries()
 		early <- issue.Comment(maintainer, "/colony approve")
 		held()
-		w.awaitNextSecond()
 		return says(oneTask)
 	})
 	issue.say("/colony plan")
@@ -194,7 +194,7 @@ func TestLabelsLeaveHalfOfTheLimitOnContentToRuns(t *testing.T) {
 
 func TestAReplyThatGitHubKeptRefusingIsOfferedAgain(t *testing.T) {
 	w := newWorld(t, setting{})
-	w.hub.Inject(githubsim.Fault{Path: "/comments$", Times: run.MaxFailures, Status: http.StatusForbidden})
+	w.hub.Inject(githubsim.Fault{Path: "/comments$", Times: maxFailures, Status: http.StatusForbidden})
 	issue := w.openIssue()
 	issue.say("/colony help")
 	if len(issue.byColony(false)) > 0 {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 )
@@ -55,7 +56,7 @@ func TestASecondReviewCoversWhatChangedAndRepeatsNothing(t *testing.T) {
 	// A request to merge that arrives after a later push is not for that push.
 	release := w.hub.HoldDeliveries()
 	pull.Comment(maintainer, "/colony merge")
-	w.awaitNextSecond()
+	w.hub.Advance(time.Second)
 	must(w.repo.PushToPull(contributor, pull.Number, "Later", githubsim.Files{"later.txt": "x\n"}))
 	for _, delivery := range release() {
 		w.hub.Redeliver(delivery)

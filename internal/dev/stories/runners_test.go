@@ -23,14 +23,14 @@ func withRealAgents(t *testing.T) func(*server.Config) {
 
 const (
 	addBillTest = `printf '\nfunc TestRemainder(t *testing.T) {\n\texpect(t, 1001, 334, 334, 333)\n}\n' >>bill_test.go`
-	mendBill    = `sed -i 's|^\t\tshares\[i\] = .*|&\n\t\tif int64(i) < total%int64(people) {\n\t\t\tshares[i]++\n\t\t}|' bill.go`
+	fixBill     = `sed -i 's|^\t\tshares\[i\] = .*|&\n\t\tif int64(i) < total%int64(people) {\n\t\t\tshares[i]++\n\t\t}|' bill.go`
 )
 
 // The two take turns on one repository, so that Go's library is compiled only once.
 func TestTheRealAgentsBuildTheSampleIssue(t *testing.T) {
 	files, title, body := demo.Sample()
 	w := newWorld(t, setting{bare: true, everyPhase: true, files: files, config: withRealAgents(t)})
-	w.on(implement, edits(addBillTest+" && "+mendBill))
+	w.on(implement, edits(addBillTest+" && "+fixBill))
 	w.on(review, runs("touch bill.go", approval))
 	for i, agent := range []struct{ runner, model string }{{"claude", "2.1.358 claude-sonnet-5-6"}, {"codex", "0.177.4 gpt-6.2-sol"}} {
 		must(w.repo.Commit("main", "Use "+agent.runner, githubsim.Files{".github/colony.yml": files[".github/colony.yml"] + "runner: " + agent.runner}))

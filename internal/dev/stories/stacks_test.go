@@ -128,16 +128,16 @@ func (w *world) expectChanged(pull githubsim.PullRequest, paths ...string) {
 
 // An image needs neither COLONY_SANDBOX=container nor an agent of its own.
 func TestAnImageTakesThePlaceOfTheServersTools(t *testing.T) {
-	const look = `echo "image=$FROM_IMAGE go=$(command -v go)."`
+	const probe = `echo "image=$FROM_IMAGE go=$(command -v go)."`
 	engine, withAgents := testenv.Containers(t), withRealAgents(t)
 	w := newWorld(t, setting{
 		files: githubsim.Files{
 			".github/colony.yml": "phases: {plan: false, review: false}\ngates: {test: sh suite.sh}\nimage: " + engine.Image,
-			"suite.sh":           `[ "$(` + look + `)" = "image=yes go=." ]`,
+			"suite.sh":           `[ "$(` + probe + `)" = "image=yes go=." ]`,
 		},
 		config: func(c *server.Config) { withAgents(c); onPath(engine.Bin)(c) },
 	})
-	w.on(implement, edits(goodCode+"; "+look))
+	w.on(implement, edits(goodCode+"; "+probe))
 	w.build()
 	w.expectPull("| `test` | ✅ passed", "`claude ")
 	w.expectText("what the agent saw", w.callsOf(implement)[0].results[0], "image=yes go=.")

@@ -108,17 +108,17 @@ func TestInATerminalAnIssueBecomesAPullRequestWhoseCIIsFixed(t *testing.T) {
 	l.expectText("the README", pull.file("README.md"), "Usage")
 }
 
-func TestANightStopsAtEachLimitAndCarriesOn(t *testing.T) {
+func TestASpecBatchStopsAtEachLimitAndCarriesOn(t *testing.T) {
 	l := newLaptop(t, setting{settings: quick, files: githubsim.Files{"specs/name.md": "# Greet by name\n"}})
 	l.install("systemd-inhibit", "cat")
 	l.install("caffeinate", "cat")
-	const night = "run --specs specs "
+	const batch = "run --specs specs "
 	l.on(implement, hangs())
-	l.types(0, night+"--max-hours 0.001", "0 of 1 spec done", "it reached --max-hours")
+	l.types(0, batch+"--max-hours 0.001", "0 of 1 spec done", "it reached --max-hours")
 	// The request that was cut short is charged its estimate, so the next try is refused.
-	l.types(0, night+"--max-tokens 1 --idle-timeout 2s", "no sign of life for 2s", "name.md: half done (run 1", "it reached --max-tokens")
+	l.types(0, batch+"--max-tokens 1 --idle-timeout 2s", "no sign of life for 2s", "name.md: half done (run 1", "it reached --max-tokens")
 	l.on(implement, edits(addTest+"; "+goodCode))
-	l.types(0, night+"--max-budget 0.001 --idle-timeout 5m", "name.md: half done (run 1", "it reached --max-budget")
+	l.types(0, batch+"--max-budget 0.001 --idle-timeout 5m", "name.md: half done (run 1", "it reached --max-budget")
 	l.types(0, "run --resume 1 --budget 20", "$20.00 for a run", "The work is on the branch colony/specs")
 }
 

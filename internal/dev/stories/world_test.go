@@ -30,6 +30,8 @@ const (
 
 	// patience only bounds a story that has gone wrong.
 	patience = 3 * time.Minute
+	// maxFailures in a row trip the breaker.
+	maxFailures = 5
 )
 
 // The usual repository: greet.sh forgets the name, and test.sh reports each file in tests/ in TAP.
@@ -66,6 +68,7 @@ type world struct {
 	config server.Config
 	colony *server.Server
 	log    syncBuffer
+	ledger calendar
 
 	threads     []*thread
 	callsSeen   int
@@ -80,6 +83,7 @@ type setting struct {
 	repo        githubsim.RepoOptions
 	bare        bool // no usual files or settings
 	everyPhase  bool // plan-review and learn too, which most stories have no time for
+	fixedDay    bool // the ledger goes by the world's calendar
 	permissions githubsim.Permissions
 	config      func(*server.Config)
 }
@@ -123,6 +127,9 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	c.Sandbox, c.Path = bestSandbox, filepath.Dir(simagentProgram(t))+":"+os.Getenv("PATH")
 	c.Supervisor = supervisorProgram(t)
 	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 200*time.Millisecond, time.Hour
+	if s.fixedDay {
+		c.LedgerClock = w.ledger.now
+	}
 	if strings.Contains(t.Name(), "OnPostgreSQL") {
 		c.DatabaseURL = testenv.Postgres(t)
 	}
@@ -195,24 +202,29 @@ func (w *world) check(err error) {
 	}
 }
 
+// eventually polls for a condition. The limit only bounds a story that has gone wrong.
+func eventually(limit time.Duration, happened func() bool) bool {
+	for polls, deadline := time.Tick(20*time.Millisecond), time.After(limit); !happened(); {
+		select {
+		case <-polls:
+		case <-deadline:
+			return happened()
+		}
+	}
+	return true
+}
+
 func (w *world) await(what string, happened func() bool) {
 	w.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			w.Fatalf("gave up waiting for %s", what)
-		}
+	if !eventually(patience, happened) {
+		w.Fatalf("gave up waiting for %s", what)
 	}
 }
 
 // settle waits until Colony has done all that it is going to.
 func (w *world) settle() {
 	w.Helper()
-	w.await("Colony to come to rest", func() bool { return must(w.colony.Idle(w.Context())) })
-}
-
-// awaitNextSecond lets GitHub's clock, which counts whole seconds, move on.
-func (w *world) awaitNextSecond() {
-	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	w.await("Colony to be idle", func() bool { return must(w.colony.Idle(w.Context())) })
 }
 
 // database opens the server's database beside it.
@@ -224,6 +236,14 @@ func (w *world) database() *sql.DB {
 	db := must(sql.Open(driver, name))
 	w.Cleanup(func() { db.Close() })
 	return db
+}
+
+func (w *world) count(query string) (n int64) {
+	w.Helper()
+	db := w.database()
+	defer db.Close()
+	w.check(db.QueryRow(query).Scan(&n))
+	return n
 }
 
 type syncBuffer struct {

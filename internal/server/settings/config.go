@@ -69,6 +69,7 @@ type Config struct {
 
 	Observe      func(worker.Step)               // may be nil
 	AroundCommit func(commit func() error) error // may be nil; see store.Store
+	LedgerClock  func() time.Time                // likewise
 }
 
 // Timing has no variables, and is changed only by tests and commands.

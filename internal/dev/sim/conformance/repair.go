@@ -6,7 +6,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 )
 
-// repairs mend the operations whose description rejects what GitHub itself
+// repairs fix the operations whose description rejects what GitHub itself
 // accepts or sends.
 var repairs = map[string]func(*openapi3.Operation){
 	// A token that is not narrowed is asked for with the body null.

@@ -63,7 +63,7 @@ func createToken(c *call) (*reply, error) {
 	case i.suspended != nil:
 		return nil, errSuspended
 	}
-	t := &token{login: s.Bot(), installation: i, expires: now().Add(time.Hour)}
+	t := &token{login: s.Bot(), installation: i, expires: c.server.now().Add(time.Hour)}
 	var err error
 	if t.permissions, err = s.permissions.without(i.withheld).narrow(in.Permissions); err != nil {
 		return nil, err

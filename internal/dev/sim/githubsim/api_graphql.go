@@ -198,7 +198,7 @@ func mutateReady(c *call, v variables) (json.RawMessage, error) {
 		}
 	}
 	if p.draft {
-		p.draft, p.readied, p.owedCI = false, new(now()), true
+		p.draft, p.readied, p.owedCI = false, new(c.server.now()), true
 		p.announce(c.actor(), "ready_for_review", detail{})
 	}
 	return nest(null(nil), "markPullRequestReadyForReview", "clientMutationId"), nil

@@ -106,9 +106,9 @@ func createCommit(c *call) (rep *reply, err error) {
 	case slices.ContainsFunc(in.Parents, func(sha string) bool { return !r.holds("commit", sha) }):
 		return nil, badInput("Parent SHA does not exist or is not a commit object")
 	}
-	made := commit{tree: in.Tree, parents: in.Parents, message: in.Message, author: in.Author.or(stampOf(c.actor()))}
+	made := commit{tree: in.Tree, parents: in.Parents, message: in.Message, author: in.Author.or(c.server.stampOf(c.actor()))}
 	if in.Author == nil && in.Committer == nil && in.Signature == "" {
-		made.committer = serverStamp()
+		made.committer = c.server.serverStamp()
 		made.sha, err = r.storeSigned(made)
 	} else {
 		made.committer = in.Committer.or(made.author)

@@ -84,7 +84,7 @@ func (r *Repo) latestCheckRuns(sha string) []*checkRun {
 }
 
 func (r *Repo) addCheckRun(a app, suite int64, initial CheckRun) *checkRun {
-	c := &checkRun{CheckRun: initial, repo: r, app: a, suite: suite, started: now()}
+	c := &checkRun{CheckRun: initial, repo: r, app: a, suite: suite, started: r.server.now()}
 	r.checkRuns = append(r.checkRuns, c)
 	c.announce("created")
 	c.settle()
@@ -97,7 +97,7 @@ func (c *checkRun) settle() {
 	case c.Status != statusCompleted:
 		c.Conclusion, c.completed = "", nil
 	case c.completed == nil:
-		c.completed = new(now())
+		c.completed = new(c.repo.server.now())
 		c.announce("completed")
 	}
 }

@@ -25,7 +25,7 @@ func (i *Issue) close(how closure) {
 	if i.closed != nil {
 		return
 	}
-	i.closed, i.closure = new(now()), &how
+	i.closed, i.closure = new(i.repo.server.now()), &how
 	if i.pull != nil {
 		i.pull.trial = nil
 		i.pull.leaveQueue(how.actor)

@@ -82,7 +82,7 @@ func findComment(comments []*comment, id int64) (*comment, error) {
 }
 
 func (i *Issue) addComment(author, body string) *comment {
-	c := &comment{issue: i, id: i.repo.server.nextID(), author: author, body: body, created: now(), updated: now()}
+	c := &comment{issue: i, id: i.repo.server.nextID(), author: author, body: body, created: i.repo.server.now(), updated: i.repo.server.now()}
 	i.repo.comments = append(i.repo.comments, c)
 	c.announce(author, "created", changesJSON{})
 	return c
@@ -90,7 +90,7 @@ func (i *Issue) addComment(author, body string) *comment {
 
 func (c *comment) edit(sender, body string) {
 	changes := changesJSON{Body: &formerJSON{From: c.body}}
-	c.body, c.updated, c.edited = body, now(), new(now())
+	c.body, c.updated, c.edited = body, c.issue.repo.server.now(), new(c.issue.repo.server.now())
 	c.edits++
 	c.announce(sender, "edited", changes)
 }
@@ -103,7 +103,7 @@ type issueCommentEvent struct {
 }
 
 func (c *comment) announce(sender, action string, changes changesJSON) {
-	c.issue.updated = now()
+	c.issue.updated = c.issue.repo.server.now()
 	repo := c.issue.repo
 	repo.server.emit("issue_comment", issueCommentEvent{repo.envelope(sender, action), c.issue.json(), c.json(), changes})
 }

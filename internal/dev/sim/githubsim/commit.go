@@ -85,7 +85,7 @@ func (r *Repo) writeCommit(login, parent, message string, files Files) (sha stri
 	if err != nil {
 		return "", err
 	}
-	return r.store(commitBy(login, tree, message, strings.Fields(parent)...))
+	return r.store(r.commitBy(login, tree, message, strings.Fields(parent)...))
 }
 
 func (r *Repo) writeRevert(login, sha string) (string, error) {
@@ -102,9 +102,9 @@ func (r *Repo) writeRevert(login, sha string) (string, error) {
 	if len(undone.parents) > 1 {
 		message += ", reversing\nchanges made to " + undone.parents[0]
 	}
-	return r.store(commitBy(login, tree, message+".", tip))
+	return r.store(r.commitBy(login, tree, message+".", tip))
 }
 
-func commitBy(login, tree, message string, parents ...string) commit {
-	return commit{tree: tree, parents: parents, author: stampOf(login), committer: stampOf(login), message: message + "\n"}
+func (r *Repo) commitBy(login, tree, message string, parents ...string) commit {
+	return commit{tree: tree, parents: parents, author: r.server.stampOf(login), committer: r.server.stampOf(login), message: message + "\n"}
 }

@@ -58,7 +58,7 @@ func (r *Repo) forkOf(login string) *Repo {
 	if r.forks[login] == nil {
 		r.forks[login] = &Repo{
 			ID: r.server.nextID(), Owner: login, Name: r.Name, CloneURL: r.server.cloneURL(login, r.Name),
-			server: r.server, created: now(), private: r.private, defaultBranch: r.defaultBranch, isFork: true,
+			server: r.server, created: r.server.now(), private: r.private, defaultBranch: r.defaultBranch, isFork: true,
 		}
 	}
 	return r.forks[login]
@@ -91,7 +91,7 @@ func (p *pull) pushCommit(login, parent, message string, files Files) (sha strin
 		return "", err
 	}
 	if p.head.repo.isFork {
-		p.head.repo.lastPush = now()
+		p.head.repo.lastPush = p.repo.server.now()
 		return sha, p.headMoved(login, sha)
 	}
 	return sha, p.repo.pushAsPerson(login, p.head.branch, sha)

@@ -71,7 +71,7 @@ func (s *Server) Uninstall(owner string) Delivery {
 func (s *Server) Suspend(owner string) Delivery {
 	return s.changeInstallation(owner, func(i *installation) {
 		if i.suspended == nil {
-			i.suspended = new(now())
+			i.suspended = new(s.now())
 			s.announceInstallation(i, "suspend")
 		}
 	})

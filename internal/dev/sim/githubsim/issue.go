@@ -54,7 +54,7 @@ func (r *Repo) openIssue(author, title, body string) *Issue {
 func (r *Repo) newIssue(author, title, body string) *Issue {
 	return &Issue{
 		Number: len(r.issues) + 1, repo: r, id: r.server.nextID(),
-		author: author, title: title, body: body, created: now(), updated: now(),
+		author: author, title: title, body: body, created: r.server.now(), updated: r.server.now(),
 	}
 }
 
@@ -165,7 +165,7 @@ type pullRequestEvent struct {
 
 // announce marks the issue or pull request as updated, and records and emits its event.
 func (i *Issue) announce(sender, action string, d detail) {
-	i.updated = now()
+	i.updated = i.repo.server.now()
 	i.record(sender, action, d)
 	envelope := i.repo.envelope(sender, action)
 	if i.pull != nil {

@@ -28,7 +28,7 @@ func (r *Repo) listedCommitJSON(c commit) listedCommitJSON {
 
 // accountOf is nil for an address that GitHub does not know.
 func (s *Server) accountOf(who stamp) *userJSON {
-	if who.Email == serverStamp().Email {
+	if who.Email == s.serverStamp().Email {
 		return new(s.userJSON("web-flow"))
 	}
 	local, _, known := strings.Cut(who.Email, "@users.noreply.")

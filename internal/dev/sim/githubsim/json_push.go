@@ -30,7 +30,7 @@ type pushRepoJSON struct {
 func (r *Repo) pushEvent(pusher string, u refUpdate, forced bool, commits []commit) pushEvent {
 	e := pushEvent{
 		envelope:   r.envelope(pusher, ""),
-		Repository: pushRepoJSON{repoJSON: r.json(), CreatedAt: r.created.Unix(), PushedAt: now().Unix()},
+		Repository: pushRepoJSON{repoJSON: r.json(), CreatedAt: r.created.Unix(), PushedAt: r.server.now().Unix()},
 		Ref:        u.ref, Before: u.before, After: u.after,
 		Created: u.creates(), Deleted: u.deletes(), Forced: forced,
 		Commits: each(commits[:min(len(commits), maxPushCommits)], commit.simpleJSON),

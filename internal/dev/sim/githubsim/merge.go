@@ -82,10 +82,10 @@ func (p *pull) writeMerge(sender string, opts mergeOptions) (sha string, err err
 	if err != nil {
 		return "", err
 	}
-	c := commit{tree: tree, parents: []string{base, p.head.sha}, author: stampOf(sender), committer: serverStamp()}
+	c := commit{tree: tree, parents: []string{base, p.head.sha}, author: p.repo.server.stampOf(sender), committer: p.repo.server.serverStamp()}
 	title, body := fmt.Sprintf("Merge pull request #%d from %s/%s", p.Number, p.head.repo.Owner, p.head.branch), p.title
 	if opts.Method == methodSquash {
-		c.parents, c.author = []string{base}, stampOf(p.author)
+		c.parents, c.author = []string{base}, p.repo.server.stampOf(p.author)
 		title = fmt.Sprintf("%s (#%d)", p.title, p.Number)
 		body = strings.Join(each(p.commits, func(c commit) string { return "* " + strings.TrimSpace(c.message) }), "\n\n")
 	}

@@ -33,12 +33,12 @@ func (s stamp) String() string {
 	return fmt.Sprintf("%s <%s> %d %s", s.Name, s.Email, s.Date.Unix(), s.Date.Format("-0700"))
 }
 
-func stampOf(login string) stamp {
-	return stamp{login, fmt.Sprintf("%d+%s@users.noreply.github.com", UserID(login), login), now()}
+func (s *Server) stampOf(login string) stamp {
+	return stamp{login, fmt.Sprintf("%d+%s@users.noreply.github.com", UserID(login), login), s.now()}
 }
 
 // serverStamp is the committer of what GitHub itself commits.
-func serverStamp() stamp { return stamp{"GitHub", "noreply@github.com", now()} }
+func (s *Server) serverStamp() stamp { return stamp{"GitHub", "noreply@github.com", s.now()} }
 
 // store writes a commit without moving any ref.
 func (r *Repo) store(c commit) (sha string, err error) {

@@ -92,6 +92,6 @@ func (s *Server) redeem(in codeExchange) userTokenJSON {
 		return userTokenJSON{Error: "redirect_uri_mismatch", Description: "The redirect_uri MUST match the registered callback URL for this application."}
 	}
 	secret := "ghu_" + rand.Text() + rand.Text()[:10]
-	s.tokens[secret] = &token{login: c.login, viaApp: true, permissions: s.permissions, expires: now().Add(userTokenLife)}
+	s.tokens[secret] = &token{login: c.login, viaApp: true, permissions: s.permissions, expires: s.now().Add(userTokenLife)}
 	return userTokenJSON{Token: secret, Type: "bearer", ExpiresIn: int(userTokenLife.Seconds())}
 }

@@ -37,7 +37,7 @@ func TestPollingFindsWhatHappened(t *testing.T) {
 	pull.Reopen("maintainer")
 	equal(t, len(get[[]github.Issue](w, "issues?labels=BUG")), 1)
 
-	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second))) // GitHub's times are in seconds.
+	w.Advance(time.Second) // GitHub's times are in seconds.
 	w.did(w.repo.Review("maintainer", 2, "APPROVE", "", githubsim.ReviewComment{Path: "a.txt", Line: 1, Body: "Short"}))
 	equal(t, get[[]github.Issue](w, "issues?sort=updated")[0].GetNumber(), 2)
 	equal(t, get[[]github.PullRequestComment](w, "pulls/2/comments")[0].GetBody(), "Short")

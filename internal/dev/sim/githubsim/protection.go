@@ -19,7 +19,7 @@ func (r *Repo) checkUpdate(t *token, u refUpdate) error {
 	return cmp.Or(r.checkSignatures(u), r.checkPushRules(u))
 }
 
-// TimeOutPushes has the look for changed workflows give up on so many pushes, as it does in large repositories.
+// TimeOutPushes has the search for changed workflows give up on so many pushes, as it does in large repositories.
 func (r *Repo) TimeOutPushes(count int) {
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()

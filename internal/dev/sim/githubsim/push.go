@@ -69,7 +69,7 @@ func (r *Repo) pushed(pusher string, u refUpdate) error {
 		return err
 	}
 	forced := !u.creates() && !u.deletes() && !r.isAncestor(u.before, u.after)
-	r.lastPush = now()
+	r.lastPush = r.server.now()
 	r.pushes = append(r.pushes, Push{Pusher: pusher, Ref: u.ref, Before: u.before, After: u.after, Forced: forced})
 	r.server.emit("push", r.pushEvent(pusher, u, forced, commits))
 

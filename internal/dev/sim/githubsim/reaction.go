@@ -42,7 +42,7 @@ func (rs *reactions) create(c *call) (*reply, error) {
 			return jsonReply(http.StatusOK, c.server.reactionJSON(r)), nil
 		}
 	}
-	r := &reaction{id: c.server.nextID(), content: in.Content, created: now()}
+	r := &reaction{id: c.server.nextID(), content: in.Content, created: c.server.now()}
 	*rs = append(*rs, r)
 	return jsonReply(http.StatusCreated, c.server.reactionJSON(r)), nil
 }

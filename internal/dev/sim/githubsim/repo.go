@@ -77,7 +77,7 @@ func (s *Server) CreateRepo(opts RepoOptions) (*Repo, error) {
 		CloneURL:      s.cloneURL(owner, opts.Name),
 		GitDir:        filepath.Join(s.dir, owner, opts.Name+".git"),
 		server:        s,
-		created:       now(),
+		created:       s.now(),
 		private:       opts.Private,
 		noDrafts:      opts.NoDrafts,
 		noSigning:     opts.NoSigning,

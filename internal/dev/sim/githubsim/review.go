@@ -84,7 +84,7 @@ type pullRequestReviewEvent struct {
 }
 
 func (p *pull) addReview(submitted Review) *review {
-	r := &review{Review: submitted, pull: p, id: p.repo.server.nextID(), created: now()}
+	r := &review{Review: submitted, pull: p, id: p.repo.server.nextID(), created: p.repo.server.now()}
 	p.reviews = append(p.reviews, r)
 	if !r.pending() {
 		r.announce(r.Author, "submitted")
@@ -96,7 +96,7 @@ func (p *pull) addReview(submitted Review) *review {
 }
 
 func (r *review) announce(sender, action string) {
-	r.pull.updated = now()
+	r.pull.updated = r.pull.repo.server.now()
 	repo := r.pull.repo
 	repo.server.emit("pull_request_review", pullRequestReviewEvent{repo.envelope(sender, action), r.eventJSON(), r.pull.json()})
 }

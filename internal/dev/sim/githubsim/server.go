@@ -19,6 +19,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -49,6 +50,7 @@ type Server struct {
 	dir        string
 	observe    func(Exchange)
 	created    time.Time
+	skew       atomic.Int64 // see Advance
 	http       *http.Server
 	closing    chan struct{}
 	closeOnce  sync.Once
@@ -105,7 +107,6 @@ func Start(dir string, opts Options) (*Server, error) {
 		permissions:   opts.Permissions,
 		events:        opts.Events,
 		observe:       opts.Observe,
-		created:       now(),
 		closing:       make(chan struct{}),
 		lastID:        3_000_000_000, // GitHub's IDs have outgrown an int32
 		drafts:        map[string]*draft{},
@@ -115,6 +116,7 @@ func Start(dir string, opts Options) (*Server, error) {
 		tokens:        map[string]*token{},
 		downloads:     map[string]download{},
 	}
+	s.created = s.now()
 	s.registration = registration{owner: s.Owner, name: s.Slug}
 	if s.events == nil {
 		s.events = allEvents
@@ -148,5 +150,10 @@ func (s *Server) nextID() int64 {
 	return s.lastID
 }
 
+// Advance moves GitHub's clock, which otherwise runs with this machine's. A negative duration puts it back.
+func (s *Server) Advance(d time.Duration) { s.skew.Add(int64(d)) }
+
 // now has the precision of GitHub's timestamps.
-func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
+func (s *Server) now() time.Time {
+	return time.Now().Add(time.Duration(s.skew.Load())).UTC().Truncate(time.Second)
+}

@@ -102,7 +102,7 @@ func (t *thread) reply(author, body string) *threadComment {
 
 func (t *thread) add(r *review, body string) *threadComment {
 	repo := t.pull.repo
-	c := &threadComment{thread: t, review: r, id: repo.server.nextID(), body: body, created: now()}
+	c := &threadComment{thread: t, review: r, id: repo.server.nextID(), body: body, created: t.pull.repo.server.now()}
 	t.comments = append(t.comments, c)
 	repo.server.emit("pull_request_review_comment", threadCommentEvent{repo.envelope(r.Author, "created"), c.json(), t.pull.summaryJSON()})
 	return c

@@ -26,7 +26,7 @@ func (r *Repo) applyChange(onto, from, to string) (tree string, err error) {
 		if err != nil {
 			return "", err
 		}
-		child, err := r.store(commitBy(committer, tree, side, from))
+		child, err := r.store(r.commitBy(committer, tree, side, from))
 		if err != nil {
 			return "", err
 		}
@@ -45,7 +45,7 @@ func (r *Repo) rebase(onto, head string) (tip string, err error) {
 		if c.tree, err = r.applyChange(onto, c.parents[0], c.sha); err != nil {
 			return "", err
 		}
-		c.parents, c.committer = []string{onto}, serverStamp()
+		c.parents, c.committer = []string{onto}, r.server.serverStamp()
 		if onto, err = r.store(c); err != nil {
 			return "", err
 		}

@@ -22,9 +22,9 @@ type issueEvent struct {
 // leaves no event, as on GitHub.
 func (i *Issue) record(actor, action string, d detail) {
 	if d.Changes.Body != nil {
-		i.lastEdited = new(now())
+		i.lastEdited = new(i.repo.server.now())
 	}
-	e := issueEvent{actor: actor, kind: action, created: now(), label: d.Label}
+	e := issueEvent{actor: actor, kind: action, created: i.repo.server.now(), label: d.Label}
 	switch {
 	case action == "labeled" || action == "unlabeled":
 	case action == "closed" || action == "reopened":

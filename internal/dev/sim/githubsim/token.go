@@ -36,7 +36,7 @@ func (s *Server) PersonalToken(login string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	secret := "ghp_" + rand.Text() + rand.Text()[:10]
-	s.tokens[secret] = &token{login: login, expires: now().AddDate(1, 0, 0), permissions: Permissions{
+	s.tokens[secret] = &token{login: login, expires: s.now().AddDate(1, 0, 0), permissions: Permissions{
 		"metadata": read, "statuses": read, "checks": read, // Only Apps write checks.
 		"contents": write, "workflows": write, "issues": write, "pull_requests": write, "actions": write,
 	}}
@@ -64,7 +64,7 @@ func (s *Server) ExpireTokens() {
 
 func (s *Server) liveToken(secret string) (*token, error) {
 	switch t := s.tokens[secret]; {
-	case t == nil || time.Now().After(t.expires):
+	case t == nil || s.now().After(t.expires):
 		return nil, refuse(http.StatusUnauthorized, "Bad credentials")
 	case t.installation != nil && t.installation.suspended != nil:
 		return nil, errSuspended

@@ -40,7 +40,7 @@ func (e treeEdit) deletes() bool { return e.SHA == "" && e.Content == nil }
 // empty. It uses fast-import, which needs neither an index nor a work tree.
 func (r *Repo) editTree(base string, edits []treeEdit) (tree string, err error) {
 	var script, additions bytes.Buffer
-	fmt.Fprintf(&script, "commit refs/scratch\nmark :1\ncommitter %s\ndata 0\n", serverStamp())
+	fmt.Fprintf(&script, "commit refs/scratch\nmark :1\ncommitter %s\ndata 0\n", r.server.serverStamp())
 	if base != "" {
 		if base, err = r.peel(base, "tree"); err != nil {
 			return "", err

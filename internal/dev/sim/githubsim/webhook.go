@@ -86,7 +86,7 @@ func (s *Server) attempt(d Delivery, post func(url string, d Delivery) (int, err
 	defer s.mu.Unlock()
 	w := &s.webhooks
 	again := slices.ContainsFunc(w.attempts, func(a *attempt) bool { return a.GUID == d.GUID })
-	w.attempts = append(w.attempts, &attempt{Delivery: d, id: s.nextID(), at: now(), redelivery: again})
+	w.attempts = append(w.attempts, &attempt{Delivery: d, id: s.nextID(), at: s.now(), redelivery: again})
 	return d
 }
 

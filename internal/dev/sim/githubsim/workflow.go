@@ -76,7 +76,7 @@ func (r *Repo) startWorkflow(w *workflow, actor, event string, head side) error 
 	w.runs++
 	run := &workflowRun{
 		repo: r, workflow: w, id: r.server.nextID(), suite: r.server.nextID(), number: w.runs, attempt: 1,
-		actor: actor, event: event, head: head, commit: commit, created: now(),
+		actor: actor, event: event, head: head, commit: commit, created: r.server.now(),
 	}
 	r.workflowRuns = append(r.workflowRuns, run)
 	if w.NeedsApproval && !head.is(r, r.defaultBranch) {

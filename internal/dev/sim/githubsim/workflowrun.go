@@ -22,7 +22,7 @@ type workflowRun struct {
 
 func (run *workflowRun) queue(jobs []Job) {
 	r := run.repo
-	run.status, run.conclusion, run.updated = statusQueued, "", now()
+	run.status, run.conclusion, run.updated = statusQueued, "", run.repo.server.now()
 	run.jobs = each(jobs, func(j Job) *job {
 		check := CheckRun{ID: r.server.nextID(), Name: j.Name, HeadSHA: run.head.sha, Status: statusQueued}
 		check.DetailsURL = fmt.Sprintf("%s/job/%d", run.htmlURL(), check.ID)
@@ -64,6 +64,6 @@ type workflowRunEvent struct {
 }
 
 func (run *workflowRun) announce(action string) {
-	run.updated = now()
+	run.updated = run.repo.server.now()
 	run.repo.server.emit("workflow_run", workflowRunEvent{run.repo.envelope(run.actor, action), run.json()})
 }
