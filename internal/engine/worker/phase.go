@@ -19,18 +19,18 @@ func (w worker) runPhase(ctx context.Context, job queue.Job) error {
 	if err != nil {
 		return unlessFenced(err)
 	}
-	if rest := time.Until(r.NotBefore); rest > 0 {
-		return queue.Snooze(rest)
+	if pause := time.Until(r.NotBefore); pause > 0 {
+		return queue.Snooze(pause)
 	}
 	if r.State == run.Waiting {
-		return w.commit(ctx, job, change, func(r run.Run) store.Next { return store.Next{Moves: []run.Move{r.Wake()}} })
+		return w.commit(ctx, job, change, func(r run.Run) (run.Move, store.Next) { return r.Wake(), store.Next{} })
 	}
 
 	defer w.sweep(ctx)
 	started := time.Now()
 	var result phase.Result
 	err = panics.Catch(func() (err error) {
-		result, err = w.Phases.Run(ctx, change, r)
+		result, err = w.phases.Run(ctx, change, r)
 		return err
 	})
 	panics.Log(w.Log.With("run", r.ID), err)
@@ -40,14 +40,11 @@ func (w worker) runPhase(ctx context.Context, job queue.Job) error {
 		w.interrupted(ctx, change, r, took)
 		return ctx.Err()
 	}
-	committed := w.commit(ctx, job, change, func(r run.Run) store.Next {
-		next := store.Next{Took: took}
+	committed := w.commit(ctx, job, change, func(r run.Run) (run.Move, store.Next) {
 		if err != nil {
-			next.Moves = []run.Move{w.Breaker.Fail(r, err, time.Now())}
-		} else {
-			next.Moves, next.Artifacts, next.Memories = []run.Move{r.Advance(result.Outcome)}, result.Artifacts, result.Memories
+			return w.Breaker.Fail(r, err, time.Now()), store.Next{Took: took}
 		}
-		return next
+		return r.Advance(result.Outcome), store.Next{Took: took, Artifacts: result.Artifacts, Memories: result.Memories}
 	})
 	if errors.Is(committed, store.ErrFenced) {
 		w.interrupted(ctx, change, r, took)
@@ -61,14 +58,18 @@ func (w worker) interrupted(ctx context.Context, change run.Change, r run.Run, t
 	}
 }
 
+// A decision gives a run's move, and what else to store with it.
+type decision func(run.Run) (run.Move, store.Next)
+
 // commit applies decide to the run as it now stands: a person may have amended
 // it meanwhile. It outlasts ctx, so that a stop loses no finished phase.
-func (w worker) commit(ctx context.Context, job queue.Job, change run.Change, decide func(run.Run) store.Next) error {
-	var next store.Next
-	var phase run.Phase
+func (w worker) commit(ctx context.Context, job queue.Job, change run.Change, decide decision) error {
+	var step Step
 	transition := func(c store.Current) store.Next {
-		next, phase = decide(*c.Run), c.Run.Phase
-		before, after := *c.Run, next.Moves[0].Run
+		move, next := decide(*c.Run)
+		before, after := *c.Run, move.Run
+		step = Step{Phase: before.Phase, Took: next.Took, Failed: after.Streak.Failures > 0, Move: move}
+		next.Moves = []run.Move{move}
 		next.Children, next.Errand = after.Children(before), backlog.FromProposal(after)
 		switch {
 		case before.Request.Local != nil: // nothing follows its pull request
@@ -81,24 +82,24 @@ func (w worker) commit(ctx context.Context, job queue.Job, change run.Change, de
 	}
 	err := w.persist(ctx, func(ctx context.Context) error { return w.Store.Transition(ctx, store.ByJob(job), transition) })
 	if cycle, ok := errors.AsType[*backlog.CycleError](err); ok { // a person has made a new sub-issue wait for its epic
-		return w.commit(ctx, job, change, func(r run.Run) store.Next {
-			return store.Next{Moves: []run.Move{r.Advance(run.Halted{Cause: run.NotReady, Reason: cycle.Error()})}}
+		return w.commit(ctx, job, change, func(r run.Run) (run.Move, store.Next) {
+			return r.Advance(run.Halted{Cause: run.NotReady, Reason: cycle.Error()}), store.Next{}
 		})
 	}
 	if err != nil {
 		return unlessFenced(err)
 	}
-	move := next.Moves[0]
-	w.Log.Info(move.Event, "run", move.Run.ID, "repository", change.Repo.String(), "number", change.Number,
-		"state", move.Run.State, "phase", move.Run.Phase, "reason", move.Run.Reason)
+	r := step.Move.Run
+	w.Log.Info(step.Move.Event, "run", r.ID, "repository", change.Repo.String(), "number", change.Number,
+		"state", r.State, "phase", r.Phase, "reason", r.Reason)
 	if w.Observe != nil {
-		w.Observe(Step{Phase: phase, Took: next.Took, Failed: move.Run.Streak.Failures > 0, Move: move})
+		w.Observe(step)
 	}
 	return nil
 }
 
 func (w worker) sweep(ctx context.Context) {
-	if err := w.Phases.SweepCheckouts(context.WithoutCancel(ctx)); err != nil {
+	if err := w.phases.SweepCheckouts(context.WithoutCancel(ctx)); err != nil {
 		w.Log.Warn("removing finished runs' checkouts", "error", err)
 	}
 }

@@ -17,22 +17,26 @@ const beatsPerLease = 8
 
 // WorkerPool is one server's workers, and its lease on their jobs.
 type WorkerPool struct {
-	config  Config
-	renewed atomic.Pointer[time.Time] // when the last renewal that succeeded was sent
-	retire  func()
+	worker
+	renewed   atomic.Pointer[time.Time] // when the last renewal that succeeded was sent
+	stopLease func()
 
 	mu       sync.Mutex
-	workers  queue.Workers
+	running  queue.Workers
 	draining bool
 }
 
 // Start takes over from whoever last had the data folder, and works jobs until Drain.
 func (p *WorkerPool) Start(ctx context.Context, config Config) error {
-	p.config = config
+	return p.start(ctx, worker{config, config.Phases, config.Publisher})
+}
+
+func (p *WorkerPool) start(ctx context.Context, w worker) error {
+	p.worker = w
 	if err := p.join(ctx); err != nil {
 		return err
 	}
-	p.retire = inBackground(context.WithoutCancel(ctx), p.keepLease)
+	p.stopLease = inBackground(context.WithoutCancel(ctx), p.keepLease)
 	return nil
 }
 
@@ -54,23 +58,22 @@ func (p *WorkerPool) join(ctx context.Context) error {
 		return nil
 	}
 	asked := time.Now()
-	name, err := p.config.Store.Join(ctx, p.config.Place, p.config.Workers)
+	name, err := p.Store.Join(ctx, p.Place, p.Workers)
 	if err == nil {
-		err = p.config.Store.Recover(ctx)
+		err = p.Store.Recover(ctx)
 	}
 	if err == nil {
-		w := worker{p.config}
-		p.workers, err = w.Store.Workers(queue.Config{
-			Name: name, Phase: w.runPhase, Checkup: w.checkup, Publish: w.publish,
-			Phases: w.Workers, Grace: w.Grace, Log: w.Log,
+		p.running, err = p.Store.Workers(queue.Config{
+			Name: name, Phase: p.runPhase, Checkup: p.checkup, Publish: p.publish,
+			Phases: p.Workers, Grace: p.Grace, Log: p.Log,
 		})
 	}
 	if err == nil {
 		p.renewed.Store(&asked)
-		err = p.workers.Start(context.WithoutCancel(ctx))
+		err = p.running.Start(context.WithoutCancel(ctx))
 	}
 	if err != nil {
-		p.workers = nil
+		p.running = nil
 		return fmt.Errorf("starting work: %w", err)
 	}
 	return nil
@@ -78,8 +81,8 @@ func (p *WorkerPool) join(ctx context.Context) error {
 
 // keepLease renews it, takes over from the servers that have lost theirs, and leads when that is this server's turn.
 func (p *WorkerPool) keepLease(ctx context.Context) {
-	if !p.config.Store.Shared() { // the data folder's lock is all the lease that it needs
-		p.config.Lead(ctx)
+	if !p.Store.Shared() { // the data folder's lock is all the lease that it needs
+		p.Lead(ctx)
 		return
 	}
 	var resign func()
@@ -90,21 +93,21 @@ func (p *WorkerPool) keepLease(ctx context.Context) {
 		}
 	}
 	defer stepDown()
-	for beats := time.Tick(p.config.Lease / beatsPerLease); ; {
-		leads, err := p.beat(ctx)
+	for beats := time.Tick(p.Lease / beatsPerLease); ; {
+		leads, err := p.renewLease(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return
-		case errors.Is(err, store.ErrLeaseLost) || p.silence() > p.config.Lease:
-			p.config.Log.Warn("this server has lost its lease, and is dropping its work")
+		case errors.Is(err, store.ErrLeaseLost) || p.silence() > p.Lease:
+			p.Log.Warn("this server has lost its lease, and is dropping its work")
 			stepDown()
 			p.dropWork(ctx)
 			err = p.join(ctx)
 		case leads && resign == nil:
-			resign = inBackground(ctx, p.config.Lead)
+			resign = inBackground(ctx, p.Lead)
 		}
 		if err != nil {
-			p.config.Log.Error("keeping the lease", "error", err)
+			p.Log.Error("keeping the lease", "error", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -114,18 +117,18 @@ func (p *WorkerPool) keepLease(ctx context.Context) {
 	}
 }
 
-func (p *WorkerPool) beat(ctx context.Context) (leads bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, p.config.Lease/3)
+func (p *WorkerPool) renewLease(ctx context.Context) (leads bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, p.Lease/3)
 	defer cancel()
 	asked := time.Now()
-	if leads, err = p.config.Store.Renew(ctx); err != nil {
+	if leads, err = p.Store.Renew(ctx); err != nil {
 		return false, err
 	}
 	if p.working() == nil { // it renewed the lease of a start that then failed
 		return false, store.ErrLeaseLost
 	}
 	p.renewed.Store(&asked)
-	return leads, errors.Join(p.config.Store.Expire(ctx, p.config.Lease), p.config.Store.Recover(ctx))
+	return leads, errors.Join(p.Store.Expire(ctx, p.Lease), p.Store.Recover(ctx))
 }
 
 func (p *WorkerPool) silence() time.Duration { return time.Since(*p.renewed.Load()) }
@@ -133,7 +136,7 @@ func (p *WorkerPool) silence() time.Duration { return time.Since(*p.renewed.Load
 func (p *WorkerPool) working() queue.Workers {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.workers
+	return p.running
 }
 
 func (p *WorkerPool) dropWork(ctx context.Context) {
@@ -145,7 +148,7 @@ func (p *WorkerPool) dropWork(ctx context.Context) {
 // MayWrite is asked before each write to GitHub. A server that was frozen, or cut off from the
 // database, may have lost its work to another, which could make the same write.
 func (p *WorkerPool) MayWrite() error {
-	if p.renewed.Load() != nil && p.config.Store.Shared() && p.silence() > p.config.Lease/2 {
+	if p.renewed.Load() != nil && p.Store.Shared() && p.silence() > p.Lease/2 {
 		return errors.New("this server has not been able to renew its lease")
 	}
 	return nil
@@ -154,7 +157,7 @@ func (p *WorkerPool) MayWrite() error {
 // Drain lets phases finish within the grace period, and interrupts the rest for the next start to repeat.
 func (p *WorkerPool) Drain() error {
 	p.mu.Lock()
-	workers := p.workers
+	workers := p.running
 	p.draining = true
 	p.mu.Unlock()
 	if workers == nil {
@@ -165,12 +168,12 @@ func (p *WorkerPool) Drain() error {
 
 // Leave gives up the lead and the lease, after Drain.
 func (p *WorkerPool) Leave() error {
-	if p.retire == nil {
+	if p.stopLease == nil {
 		return nil
 	}
-	p.retire()
-	p.config.Phases.Wait()
+	p.stopLease()
+	p.phases.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	return p.config.Store.Leave(ctx)
+	return p.Store.Leave(ctx)
 }

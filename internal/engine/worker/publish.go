@@ -8,7 +8,7 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-// publish is a change's one publisher. It rests after each round of
+// publish is a change's one publisher. It pauses after each round of
 // writes, and ends only when a round finds nothing to write, so a burst of
 // transitions costs one edit.
 func (w worker) publish(ctx context.Context, job queue.Job) error {
@@ -16,14 +16,14 @@ func (w worker) publish(ctx context.Context, job queue.Job) error {
 	if err != nil {
 		return unlessFenced(err)
 	}
-	wrote, err := w.Publisher.Publish(ctx, &publication)
+	wrote, err := w.publisher.Publish(ctx, &publication)
 
-	rest, again, streak := w.PublishGap, wrote, &publication.Shown.Streak
+	pause, again, streak := w.PublishGap, wrote, &publication.Shown.Streak
 	switch {
 	case ctx.Err() != nil:
 		again = true
 	case err != nil:
-		rest, again = w.Breaker.Retry(streak, err)
+		pause, again = w.Breaker.Retry(streak, err)
 		w.Log.Warn("publishing", "run", cmp.Or(publication.Run, &run.Run{}).ID,
 			"repository", publication.Change.Repo.String(), "number", publication.Change.Number,
 			"error", err, "retry", again)
@@ -43,7 +43,7 @@ func (w worker) publish(ctx context.Context, job queue.Job) error {
 	case released:
 		return nil
 	case again:
-		return queue.Snooze(rest)
+		return queue.Snooze(pause)
 	}
 	return queue.Snooze(0)
 }

@@ -8,12 +8,14 @@ import (
 	"log/slog"
 	"time"
 
+	"colony.example/colony/internal/check/checkup"
 	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/store/queue"
 	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/outbox"
 )
 
 // Config is what the workers need.
@@ -42,8 +44,25 @@ type Step struct {
 	Move   run.Move
 }
 
-// worker has a method for each kind of job.
-type worker struct{ Config }
+// phaseRunner does the work of runs and checkups.
+type phaseRunner interface {
+	Run(context.Context, run.Change, run.Run) (phase.Result, error)
+	Examine(context.Context, run.Repo, run.Request) (checkup.Report, error)
+	SweepCheckouts(context.Context) error
+	Wait()
+}
+
+// publisher brings GitHub up to date, and reports whether that took any write.
+type publisher interface {
+	Publish(context.Context, *outbox.Publication) (wrote bool, err error)
+}
+
+// worker has a method for each kind of job. It sees the phases and the publisher only as these interfaces.
+type worker struct {
+	Config
+	phases    phaseRunner
+	publisher publisher
+}
 
 // persist repeats a write while the database refuses it.
 // River could not record the failure either, and the job would be stuck.
