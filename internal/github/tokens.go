@@ -30,10 +30,11 @@ func (a *App) Remote(ctx context.Context, repo run.Repo, access workspace.Access
 		return workspace.Remote{}, err
 	}
 	minter.BaseURL = a.config.APIURL
-	permissions := &gh.InstallationPermissions{Contents: new("write")}
-	if access == workspace.Fetch {
-		permissions.Contents = new("read")
-	} else if access == workspace.PushWorkflows {
+	permissions := &gh.InstallationPermissions{Contents: new("read")}
+	if access != workspace.Fetch {
+		permissions.Contents = new("write")
+	}
+	if access == workspace.PushWorkflows {
 		permissions.Workflows = new("write")
 	}
 	minter.InstallationTokenOptions = &gh.InstallationTokenOptions{
