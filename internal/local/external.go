@@ -23,7 +23,7 @@ func (b *Workbench) tend(ctx context.Context) {
 		for _, letter := range letters {
 			err = errors.Join(err, b.takeErrand(ctx, letter))
 		}
-		if err = errors.Join(err, b.Store.TendLoops(ctx)); err != nil && ctx.Err() == nil {
+		if err = errors.Join(err, b.Store.AdvanceLoops(ctx)); err != nil && ctx.Err() == nil {
 			b.tools.Log.Error("taking up errands", "error", err)
 		}
 	}
@@ -34,7 +34,7 @@ func (b *Workbench) takeErrand(ctx context.Context, letter store.InboxEvent) err
 	if err != nil || trace == nil {
 		return cmp.Or(err, b.Store.Dismiss(ctx, letter))
 	}
-	e := trace.Errand
+	e := trace.Request
 	request, err := b.Request(ctx)
 	if e.Local != nil { // where the checkout stood when it was added
 		request.Base, request.Local = e.Local.Home, e.Local
@@ -45,7 +45,7 @@ func (b *Workbench) takeErrand(ctx context.Context, letter store.InboxEvent) err
 	request.Batch, request.OnHold, request.AwaitingApproval = e.Batch, e.OnHold, e.AwaitingApproval
 	request.Priority = spec.Parse(e.Body, func(string) bool { return true }).Priority
 	if e.Number == 0 {
-		if e.Number, err = b.Store.Unnumbered(ctx); err != nil {
+		if e.Number, err = b.Store.NextLocalNumber(ctx); err != nil {
 			return err
 		}
 	}

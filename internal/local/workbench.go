@@ -40,7 +40,7 @@ type Workbench struct {
 
 	shop  *server.Runtime
 	tools worker.Config
-	crew  worker.WorkerPool
+	crew  worker.Pool
 }
 
 // Config is a machine's settings, as they apply to work on a checkout.
@@ -142,7 +142,7 @@ func (b *Workbench) Reader() report.Reader {
 func (b *Workbench) Begin(ctx context.Context, repo run.Repo, flow run.Flow, request run.Request) (id int64, err error) {
 	number := request.Number
 	if number == 0 {
-		if number, err = b.Store.Unnumbered(ctx); err != nil {
+		if number, err = b.Store.NextLocalNumber(ctx); err != nil {
 			return 0, err
 		}
 	}

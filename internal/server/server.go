@@ -40,7 +40,7 @@ type Server struct {
 
 	mu       sync.Mutex // keeps going live and stopping apart
 	stopping bool
-	workers  worker.WorkerPool
+	workers  worker.Pool
 	caughtUp atomic.Bool
 
 	lifetime   context.Context

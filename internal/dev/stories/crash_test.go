@@ -55,7 +55,7 @@ type saboteur struct {
 }
 
 // upkeep lists the commits that belong to no flow.
-var upkeep = regexp.MustCompile(`Join|Expire|Recover|Note$|NoteAt|Swept|Presence|Look|Recheck|Prune|Remind|TendLoops`)
+var upkeep = regexp.MustCompile(`Join|Expire|Recover|Note$|NoteAt|Swept|Presence|Reconcile|Recheck|Prune|Remind|AdvanceLoops`)
 
 // created lists the points that every sample has, since a write is most easily doubled there.
 var created = regexp.MustCompile(`^after \w+/create[ -](comment|review|in)`)

@@ -113,7 +113,7 @@ func (r request) adopt(ctx context.Context) (decision, error) {
 		})
 		pull := cmp.Or(known, &pr.State{}).Seen(facts, time.Now()).Adopted(move.Run)
 		pull.Outcome = pr.StillOpen // until it is reconciled
-		next := store.Next{Moves: []run.Move{move}, Pull: &pull, LookAt: time.Now()}
+		next := store.Next{Moves: []run.Move{move}, Pull: &pull, ReconcileAt: time.Now()}
 		if opened := facts.Opened.UnixMilli(); opened > c.Labelling.At {
 			next.Labelling = &backlog.Labelling{At: opened, Swept: true}
 		}

@@ -74,7 +74,7 @@ func (r request) withResolution(ctx context.Context, decide decision) (decision,
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := r.Store.FateOfBuild(ctx, r.Repo.ID, r.Number)
+	outcome, err := r.Store.BuildOutcome(ctx, r.Repo.ID, r.Number)
 	return func(c store.Current) (next store.Next) {
 		if decide != nil {
 			next = decide(c)

@@ -30,7 +30,7 @@ func (in *Intake) Drain(ctx context.Context, box *Inbox) {
 	poll := time.Tick(pollInterval)
 
 	for {
-		reminding := errors.Join(in.Store.PostReminders(ctx), in.Store.TendLoops(ctx))
+		reminding := errors.Join(in.Store.PostReminders(ctx), in.Store.AdvanceLoops(ctx))
 		began := time.Now()
 		events, err := in.Store.DueEvents(ctx, 2*handlers)
 		next := began.Add(min(max(drainGap, gapPerRead*time.Since(began)), time.Second))

@@ -22,7 +22,7 @@ func (r request) handleExternal(ctx context.Context, event store.InboxEvent) err
 	if err == nil {
 		return r.commit(ctx, store.ByRequest(event, run.Ref{Repo: r.Repo, Number: r.Number}), decide)
 	}
-	r.Log.Warn("handling an external request", "repository", r.Repo.String(), "via", trace.Errand.Via, "error", err)
+	r.Log.Warn("handling an external request", "repository", r.Repo.String(), "via", trace.Request.Via, "error", err)
 	if !isRefusal(err) {
 		if again, failed := r.postpone(ctx, event, err); again {
 			return failed
@@ -32,7 +32,7 @@ func (r request) handleExternal(ctx context.Context, event store.InboxEvent) err
 }
 
 func (r *request) considerExternal(ctx context.Context, trace store.Trace) (_ decision, err error) {
-	e := trace.Errand
+	e := trace.Request
 	if r.Number = e.Number; r.Number == 0 {
 		if r.Number, err = r.Publisher.FileRequest(ctx, r.Repo, e, trace.Added); err != nil {
 			return nil, err

@@ -35,7 +35,7 @@ func (r request) controlAndHold(c store.Current) store.Next {
 	default:
 		return next
 	}
-	next.Pull, next.LookAt = &pull, time.Now()
+	next.Pull, next.ReconcileAt = &pull, time.Now()
 	return next
 }
 

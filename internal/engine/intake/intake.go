@@ -75,7 +75,7 @@ func (in *Intake) handle(ctx context.Context, event store.InboxEvent) error {
 	if ok, err := r.accessible(ctx, event); err != nil || !ok {
 		return err
 	}
-	if event.Number == store.ErrandNumber {
+	if event.Number == store.ExternalNumber {
 		r.Signal = github.Signal{Repo: r.Repo}
 		return r.handleExternal(ctx, event)
 	}

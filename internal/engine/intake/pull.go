@@ -108,7 +108,7 @@ func (r request) fixCI(ctx context.Context, facts pr.Facts) (decision, error) {
 		if len(code.Culprits()) == 0 {
 			next := r.accept("CI is still running. If it fails, Colony will fix it.")
 			pull.Asked, pull.Account, pull.Override = &task, 0, run.BudgetOverride{}
-			next.Pull, next.LookAt = &pull, time.Now()
+			next.Pull, next.ReconcileAt = &pull, time.Now()
 			return next
 		}
 		next := r.admit(c, run.FixCIFlow, task)

@@ -48,7 +48,7 @@ func (r request) reconcile(ctx context.Context) (decision, error) {
 		}
 		moved := pull.Head != known.Head || pull.MergeHead != known.MergeHead || pull.Enqueued != known.Enqueued
 		if moved || (settling && !pull.Settling(rec.Facts)) { // a run has changed it since the facts were read
-			return store.Next{Pull: &pull, LookAt: time.Now()}
+			return store.Next{Pull: &pull, ReconcileAt: time.Now()}
 		}
 		rec.Active, rec.Now = c.Active(), time.Now()
 		next := r.apply(c, pull, rec.Reconcile(pull))
@@ -72,7 +72,7 @@ func (r request) personPushed(ctx context.Context, known pr.State, facts pr.Fact
 
 func (r request) apply(c store.Current, before pr.State, actions pr.Actions) store.Next {
 	pull := actions.Pull
-	next := store.Next{Pull: &pull, LookAt: actions.RequeueAt}
+	next := store.Next{Pull: &pull, ReconcileAt: actions.RequeueAt}
 	if actions.Cancel != "" {
 		if pull.Outcome == pr.StillOpen { // what people have queued still stands
 			c.Queue = nil
@@ -92,7 +92,7 @@ func (r request) apply(c store.Current, before pr.State, actions pr.Actions) sto
 		// Resuming the epic reconciles this again.
 		next.Pull = &before
 	case c.RunsLastHour >= maxPullRunsPerHour:
-		next.Pull, next.LookAt = &before, time.Now().Add(10*time.Minute)
+		next.Pull, next.ReconcileAt = &before, time.Now().Add(10*time.Minute)
 	default:
 		next.Moves = append(next.Moves, run.Start(actions.Start, pull.Automatic(actions.Start, time.Now())))
 	}
@@ -103,7 +103,7 @@ func (r request) apply(c store.Current, before pr.State, actions pr.Actions) sto
 // events may arrive. These are the commonest events by far, so all that are waiting are handled at once.
 func (r request) refsUpdated(ctx context.Context, event store.InboxEvent) error {
 	const batch = 500
-	line, err := r.Store.Line(ctx, event, batch)
+	line, err := r.Store.OpenEventsLike(ctx, event, batch)
 	if err != nil {
 		return err
 	}

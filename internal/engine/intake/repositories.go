@@ -107,7 +107,7 @@ func (r request) accessible(ctx context.Context, event store.InboxEvent) (bool, 
 	if err != nil || (presence == run.Installed && r.Kind != github.Reinstalled) {
 		return err == nil, err
 	}
-	reminder := len(event.Signal) == 0 && event.Number != store.ErrandNumber
+	reminder := len(event.Signal) == 0 && event.Number != store.ExternalNumber
 	if !reminder { // it may be back, and this event the first sign of that
 		failed := r.syncRepositories(ctx)
 		if presence, err = r.Store.Presence(ctx, event.RepoID); err != nil {
@@ -129,7 +129,7 @@ func (r request) accessible(ctx context.Context, event store.InboxEvent) (bool, 
 		return true, nil
 	case presence == run.Suspended && !reminder:
 		return false, r.Store.Postpone(ctx, event, time.Now().Add(12*r.Breaker.Backoff))
-	case event.Number == store.ErrandNumber:
+	case event.Number == store.ExternalNumber:
 		return false, r.Store.FailRequest(ctx, event, "Colony no longer has access to the repository.")
 	}
 	return false, r.Store.Dismiss(ctx, event)

@@ -26,7 +26,7 @@ const (
 	// overlap allows for GitHub's clock, and for its lists being a moment behind.
 	overlap = 2 * time.Minute
 	// A first sweep looks this far back for commands, and any sweep no further than the inbox remembers them.
-	firstSweep, longestSweep = 10 * time.Minute, store.KeepLetters - 24*time.Hour
+	firstSweep, longestSweep = 10 * time.Minute, store.InboxRetention - 24*time.Hour
 )
 
 // Poll makes up for the webhooks that do not arrive, until ctx ends: at once, and then on a timer.
@@ -75,7 +75,7 @@ func (in *Intake) catchUp(ctx context.Context, redeliver, reconcile bool) (err e
 		}
 	}
 	if reconcile {
-		err = errors.Join(err, in.Store.LookAtFollowed(ctx, 0), in.Store.RecheckBlockers(ctx))
+		err = errors.Join(err, in.Store.ReconcileFollowed(ctx, 0), in.Store.RecheckBlockers(ctx))
 	}
 	return errors.Join(err, failed)
 }

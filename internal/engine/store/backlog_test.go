@@ -151,7 +151,7 @@ func TestAQueueStartsNothingPastItsLimitsAndKeepsTheRest(t *testing.T) {
 		w.expectRunning()
 		batch, err = w.Batch(t.Context(), id)
 		check(t, err)
-		if cleared, err := w.Clear(t.Context(), 0); batch.Ended != name || cleared != left || err != nil {
+		if cleared, err := w.ClearQueue(t.Context(), 0); batch.Ended != name || cleared != left || err != nil {
 			t.Errorf("the queue %s, leaving %d (%v); want that it %s, leaving %d", batch.Ended, cleared, err, name, left)
 		}
 	}
@@ -183,7 +183,7 @@ func TestRemindersOfABlockerDoNotPileUp(t *testing.T) {
 	for range 3 {
 		check(t, w.RecheckBlockers(t.Context()))
 	}
-	if events, err := w.Line(t.Context(), w.due()[0], 10); len(events) != 1 {
+	if events, err := w.OpenEventsLike(t.Context(), w.due()[0], 10); len(events) != 1 {
 		t.Errorf("the blocker has %d events (%v), want 1", len(events), err)
 	}
 }

@@ -47,8 +47,8 @@ func (s *Store) BatchRuns(ctx context.Context, id int64) ([]Entry, error) {
 	return s.entries(ctx, inBatch, id)
 }
 
-// Over reports whether a batch has ended, with none of its work still running or yet to be shown.
-func (s *Store) Over(ctx context.Context, id int64) (bool, error) {
+// BatchOver reports whether a batch has ended, with none of its work still running or yet to be shown.
+func (s *Store) BatchOver(ctx context.Context, id int64) (bool, error) {
 	return one[bool](s.read(ctx), `
 		SELECT ended <> '' AND NOT EXISTS (
 			SELECT 1 FROM errand WHERE repository_id = batch.repository_id AND NOT shelved AND `+pendingRequest+`
@@ -88,8 +88,8 @@ func (s *Store) StartQueue(ctx context.Context, b backlog.Batch) (id int64, err 
 	return id, err
 }
 
-// Interrupt has a batch start nothing more.
-func (s *Store) Interrupt(ctx context.Context, id int64) error {
+// InterruptBatch has a batch start nothing more.
+func (s *Store) InterruptBatch(ctx context.Context, id int64) error {
 	return s.write(ctx, func(tx *txn) error {
 		b, err := tx.loadBatch(id)
 		if err != nil || b.Ended != "" {

@@ -38,8 +38,8 @@ func (tx *txn) saveRecords(current Current, next Next) error {
 	if next.Labelling != nil {
 		tx.exec(`UPDATE change SET labelling = $1 WHERE id = $2`, asJSON(next.Labelling), change.ID)
 	}
-	if next.Errand != nil {
-		tx.addRequest(change.Repo.ID, *next.Errand)
+	if next.External != nil {
+		tx.addRequest(change.Repo.ID, *next.External)
 	}
 	if next.Pull == nil {
 		return nil
@@ -50,7 +50,7 @@ func (tx *txn) saveRecords(current Current, next Next) error {
 			return err
 		}
 	}
-	tx.savePull(change.Repo.ID, pull, next.LookAt)
+	tx.savePull(change.Repo.ID, pull, next.ReconcileAt)
 	return nil
 }
 

@@ -15,8 +15,8 @@ type Health struct {
 	Failing       int               // runs whose phase has failed more than once in a row
 	PausedRunners int
 	Servers       int // with a lease: the last to die leaves its row behind
-	Letters       int
-	OldestLetter  time.Time // zero if none is waiting, like OldestJob
+	InboxEvents   int
+	OldestEvent   time.Time // zero if none is waiting, like OldestJob
 	OldestJob     time.Time // for a free worker
 	SpentToday    money.Amount
 }
@@ -32,7 +32,7 @@ func (s *Store) Health(ctx context.Context) (Health, error) {
 	for _, count := range counts {
 		h.Runs[count.key] = count.value
 	}
-	into := fields{&h.Tripped, &h.Failing, &h.PausedRunners, &h.Servers, &h.Letters, asMillis(&h.OldestLetter),
+	into := fields{&h.Tripped, &h.Failing, &h.PausedRunners, &h.Servers, &h.InboxEvents, asMillis(&h.OldestEvent),
 		asMillis(&h.OldestJob), &h.SpentToday}
 	err = scan(s.read(ctx), into, `SELECT
 		(SELECT count(*) FROM run WHERE state = 'blocked' AND cause = $1),

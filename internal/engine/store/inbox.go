@@ -62,8 +62,8 @@ func (s *Store) DueEvents(ctx context.Context, limit int) ([]InboxEvent, error) 
 		ORDER BY id LIMIT $2`, nowMillis(), limit)
 }
 
-// Line returns the unhandled events that are about the same thing as one, oldest first.
-func (s *Store) Line(ctx context.Context, e InboxEvent, limit int) ([]InboxEvent, error) {
+// OpenEventsLike returns the unhandled events that are about the same thing as one, oldest first.
+func (s *Store) OpenEventsLike(ctx context.Context, e InboxEvent, limit int) ([]InboxEvent, error) {
 	return list(s.read(ctx), eventFields, openEvents+`repository_id = $1 AND number = $2 ORDER BY id LIMIT $3`,
 		e.RepoID, e.Number, limit)
 }

@@ -81,7 +81,7 @@ func (f Filter) below() int64 { return cmp.Or(f.Before, math.MaxInt64) }
 type Listed struct {
 	Entry
 	Cost             money.Amount
-	Fate             pr.Outcome // of the pull request that it opened
+	Outcome          pr.Outcome // of the pull request that it opened
 	Created, Updated time.Time
 }
 
@@ -101,7 +101,7 @@ func (s *Store) Listed(ctx context.Context, id int64) (Listed, error) {
 
 func (s *Store) listed(ctx context.Context, condition string, id int64) ([]Listed, error) {
 	into := func(l *Listed) fields {
-		more := fields{asMillis(&l.Created), asMillis(&l.Updated), &l.Cost, &l.Fate}
+		more := fields{asMillis(&l.Created), asMillis(&l.Updated), &l.Cost, &l.Outcome}
 		return slices.Concat(runFields(&l.Run), more, changeFields(&l.Change))
 	}
 	all, err := list(s.read(ctx), into, withChanges(`, created_ms, updated_ms,

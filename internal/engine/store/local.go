@@ -12,11 +12,11 @@ import (
 
 // These are for the database of one local checkout, which one command at a time works on.
 
-// Unnumbered returns a number for a new change that has no issue.
+// NextLocalNumber returns a number for a new change that has no issue.
 // These count downwards, from below every number that has a meaning.
-func (s *Store) Unnumbered(ctx context.Context) (int, error) {
+func (s *Store) NextLocalNumber(ctx context.Context) (int, error) {
 	lowest, err := one[int](s.read(ctx), `SELECT coalesce(min(number), 0) FROM change`)
-	return min(lowest, ErrandNumber) - 1, err
+	return min(lowest, ExternalNumber) - 1, err
 }
 
 // Control makes a person's move on a run, or returns its refusal.

@@ -11,7 +11,7 @@ import (
 	"colony.example/colony/internal/run/backlog"
 )
 
-// StartLoop stores a proposal loop for TendLoops to drive. A repository has one at a time.
+// StartLoop stores a proposal loop for AdvanceLoops to drive. A repository has one at a time.
 func (s *Store) StartLoop(ctx context.Context, repo run.Repo, b backlog.Batch) (int64, error) {
 	b.Kind, b.RepoID = backlog.Loop, repo.ID
 	return writeFor(ctx, s, func(tx *txn) (int64, error) {
@@ -44,8 +44,8 @@ func (s *Store) ResumeLoop(ctx context.Context, repo run.Repo) (int64, error) {
 	return id, s.exec(ctx, `UPDATE batch SET ended = '' WHERE id = $1 AND ended = $2`, id, backlog.Interrupted)
 }
 
-// TendLoops ends the batches that have reached a limit, and gives each loop whose round is over its next.
-func (s *Store) TendLoops(ctx context.Context) error {
+// AdvanceLoops ends the batches that have reached a limit, and gives each loop whose round is over its next.
+func (s *Store) AdvanceLoops(ctx context.Context) error {
 	due := func(b openBatch) bool { return !b.busy || b.Over(b.busy, time.Now()) != "" }
 	if open, err := s.read(ctx).openBatches(); err != nil || !slices.ContainsFunc(open, due) {
 		return err

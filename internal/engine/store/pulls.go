@@ -20,8 +20,8 @@ func (s *Store) Pull(ctx context.Context, repoID int64, number int) (*pr.State, 
 	return s.read(ctx).loadPull(repoID, number)
 }
 
-// FateOfBuild is what became of the pull request of an issue's latest run. Without one, that is still open.
-func (s *Store) FateOfBuild(ctx context.Context, repoID int64, number int) (pr.Outcome, error) {
+// BuildOutcome is what became of the pull request of an issue's latest run. Without one, that is still open.
+func (s *Store) BuildOutcome(ctx context.Context, repoID int64, number int) (pr.Outcome, error) {
 	latest, err := s.LatestRun(ctx, repoID, number)
 	if err != nil || latest == nil || latest.Work.PullRequest == nil {
 		return pr.StillOpen, err
@@ -110,8 +110,8 @@ func (tx *txn) holdMerges(reason string) error {
 	return err
 }
 
-// LookAtFollowed has each pull request that Colony follows reconciled, in one repository or, for zero, in all.
-func (s *Store) LookAtFollowed(ctx context.Context, repoID int64) error {
+// ReconcileFollowed has each pull request that Colony follows reconciled, in one repository or, for zero, in all.
+func (s *Store) ReconcileFollowed(ctx context.Context, repoID int64) error {
 	return s.exec(ctx, `UPDATE pull SET look_ms = $2 WHERE followed AND `+inRepo, repoID, nowMillis())
 }
 

@@ -91,7 +91,7 @@ func (s *Store) Labelled(ctx context.Context, repoID int64) error {
 	return s.exec(ctx, `UPDATE repository SET labelled = TRUE WHERE id = $1`, repoID)
 }
 
-// Swept stores what a sweep has found, and that it need not look before some time again.
+// Swept stores what a sweep has found, and that it need not search before some time again.
 func (s *Store) Swept(ctx context.Context, repoID int64, found []InboxEvent, until time.Time) error {
 	return s.change(ctx, func(tx *txn) {
 		tx.exec(`UPDATE repository SET swept_ms = $2 WHERE id = $1`, repoID, asMillis(&until))

@@ -10,8 +10,8 @@ import (
 	"colony.example/colony/internal/run/money"
 )
 
-// ErrandNumber stands for the issue in an event about an external request, which may have none yet.
-const ErrandNumber = -1
+// ExternalNumber stands for the issue in an event about an external request, which may have none yet.
+const ExternalNumber = -1
 
 // AddRequests stores requests for intake to carry out, passing over any that it has seen before.
 func (s *Store) AddRequests(ctx context.Context, repo run.Repo, requests ...backlog.ExternalRequest) error {
@@ -28,12 +28,12 @@ func (tx *txn) addRequest(repoID int64, e backlog.ExternalRequest) {
 		INSERT INTO errand (key, repository_id, request, batch_id, shelved, created_ms) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT DO NOTHING`,
 		e.Key, repoID, asJSON(&e), e.Batch, e.OnHold, nowMillis())
-	tx.addToInbox(InboxEvent{Key: e.Key, RepoID: repoID, Number: ErrandNumber})
+	tx.addToInbox(InboxEvent{Key: e.Key, RepoID: repoID, Number: ExternalNumber})
 }
 
 // Trace is an external request, and what has come of it.
 type Trace struct {
-	Errand  backlog.ExternalRequest
+	Request backlog.ExternalRequest
 	Added   time.Time
 	Repo    run.Repo
 	Number  int          // of its issue, once there is one
@@ -50,7 +50,7 @@ const traceQuery = `
 const pendingRequest = `number = 0 AND length(failure) = 0`
 
 func traceFields(t *Trace) fields {
-	return append(repoFields(&t.Repo), asJSON(&t.Errand), asMillis(&t.Added), &t.Number, &t.Failure)
+	return append(repoFields(&t.Repo), asJSON(&t.Request), asMillis(&t.Added), &t.Number, &t.Failure)
 }
 
 // Trace follows the request with a key. It is nil if there is none.
@@ -85,9 +85,9 @@ func (tx *txn) failRequest(key, why string) {
 	tx.exec(`UPDATE errand SET failure = $1 WHERE key = $2`, blob(why), key)
 }
 
-// Clear withdraws what waits for `colony queue start`, in one repository or, for zero, in all.
+// ClearQueue withdraws what waits for `colony queue start`, in one repository or, for zero, in all.
 // It returns how much that was.
-func (s *Store) Clear(ctx context.Context, repoID int64) (cleared int, err error) {
+func (s *Store) ClearQueue(ctx context.Context, repoID int64) (cleared int, err error) {
 	err = s.write(ctx, func(tx *txn) error {
 		keys, err := column[string](tx,
 			`DELETE FROM errand WHERE shelved AND number = 0 AND `+inRepo+` RETURNING key`, repoID)

@@ -5,13 +5,13 @@ import (
 	"time"
 )
 
-// KeepLetters outlasts all that could bring an event again: GitHub's redeliveries, and a sweep.
-const KeepLetters = 30 * 24 * time.Hour
+// InboxRetention outlasts all that could bring an event again: GitHub's redeliveries, and a sweep.
+const InboxRetention = 30 * 24 * time.Hour
 
 // Prune removes old events and cached results, and the long texts and commits of runs that ended
 // before some time. It leaves the ledger, the runs and their audit trails. Its transactions are short.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
-	events := millisAgo(KeepLetters)
+	events := millisAgo(InboxRetention)
 	const runs = `(SELECT id FROM run WHERE NOT pruned AND updated_ms < $1 AND state IN ('done', 'cancelled')
 		ORDER BY updated_ms, id LIMIT 20)`
 	for _, step := range []struct {

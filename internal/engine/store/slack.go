@@ -40,7 +40,7 @@ type SlackRequest struct {
 	Refusal  run.Refusal
 	Accepted time.Time
 	Repo     run.Repo
-	Errand   backlog.ExternalRequest
+	Request  backlog.ExternalRequest
 
 	Reply string // Colony's message in the thread
 	Shown string // a digest of what that message says
@@ -64,7 +64,7 @@ func (s *Store) ReceiveSlackAsk(ctx context.Context, ask SlackAsk) error {
 func (s *Store) NextSlackRequest(ctx context.Context) (*SlackRequest, error) {
 	into := func(r *SlackRequest) fields {
 		return fields{asJSON(&r.SlackAsk), asMillis(&r.At), &r.Stage, &r.Refusal, asMillis(&r.Accepted), asJSON(&r.Repo),
-			asJSON(&r.Errand), &r.Reply, &r.Shown, &r.Streak.Failures, &r.Streak.Waits, asMillis(&r.Due)}
+			asJSON(&r.Request), &r.Reply, &r.Shown, &r.Streak.Failures, &r.Streak.Waits, asMillis(&r.Due)}
 	}
 	return find(s.read(ctx), into, `
 		SELECT ask, asked_ms, stage, refusal, accepted_ms, repository, errand, reply, shown, failures, waits, due_ms
@@ -80,7 +80,7 @@ func (s *Store) SaveSlackRequest(ctx context.Context, r *SlackRequest) error {
 		    reply = $9, shown = $10, failures = $11, waits = $12, due_ms = $13
 		WHERE key = $1 AND asked_ms = $2`,
 		r.Key(), asMillis(&r.At), asJSON(&r.SlackAsk), r.Stage, blob(string(r.Refusal)), asMillis(&r.Accepted),
-		asJSON(&r.Repo), asJSON(&r.Errand), r.Reply, r.Shown, r.Streak.Failures, r.Streak.Waits, asMillis(&r.Due))
+		asJSON(&r.Repo), asJSON(&r.Request), r.Reply, r.Shown, r.Streak.Failures, r.Streak.Waits, asMillis(&r.Due))
 }
 
 // CountSlackAccepted counts the requests that were accepted after a moment, and not refused since.

@@ -30,7 +30,7 @@ func TestASlackRequestSurvivesARestartWhole(t *testing.T) {
 	check(t, w.ReceiveSlackAsk(t.Context(), slackAsk("1.0", 1)))
 	r := w.nextSlackRequest()
 	r.Stage, r.Refusal, r.Accepted, r.Due = store.SlackFiled, "no", time.Unix(50, 0), time.Unix(60, 0)
-	r.Repo, r.Errand = run.Repo{ID: 1, Name: "a"}, backlog.ExternalRequest{
+	r.Repo, r.Request = run.Repo{ID: 1, Name: "a"}, backlog.ExternalRequest{
 		Key: r.Key(), Title: "Title", Body: "Body", Via: "U1", Batch: 2,
 	}
 	r.Reply, r.Shown, r.Streak = "2.0", "digest", run.Streak{Failures: 1, Waits: 2}

@@ -37,21 +37,21 @@ func (c Current) Active() *run.Run {
 
 // Next is everything that one transition writes.
 type Next struct {
-	Moves     []run.Move        // in order: an old run ends before a new one starts
-	Took      time.Duration     // the phase that has just ended
-	Artifacts []record.Artifact // of the current run
-	Notices   []run.Notice
-	Memories  []run.Memory
-	Forget    int64     // a lesson's ID
-	Pull      *pr.State // the change's own, or the one that its build has opened
-	LookAt    time.Time // when to reconcile that pull request, unless that is sooner already
+	Moves       []run.Move        // in order: an old run ends before a new one starts
+	Took        time.Duration     // the phase that has just ended
+	Artifacts   []record.Artifact // of the current run
+	Notices     []run.Notice
+	Memories    []run.Memory
+	Forget      int64     // a lesson's ID
+	Pull        *pr.State // the change's own, or the one that its build has opened
+	ReconcileAt time.Time // when to reconcile that pull request, unless that is sooner already
 
 	Links      []backlog.Links    // a cycle fails the transition with a *backlog.CycleError
 	Excuse     bool               // the change's dropped blockers, and recheck its open ones
 	Resolution backlog.Resolution // of the change, for what waits for it
 	Children   []run.Child
 	Labelling  *backlog.Labelling
-	Errand     *backlog.ExternalRequest
+	External   *backlog.ExternalRequest
 	MaxOpenPRs int // as the repository's settings now say; zero if they were not read
 }
 

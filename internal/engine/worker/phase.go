@@ -70,13 +70,13 @@ func (w worker) commit(ctx context.Context, job queue.Job, change run.Change, de
 		before, after := *c.Run, move.Run
 		step = Step{Phase: before.Phase, Took: next.Took, Failed: after.Streak.Failures > 0, Move: move}
 		next.Moves = []run.Move{move}
-		next.Children, next.Errand = after.Children(before), backlog.FromProposal(after)
+		next.Children, next.External = after.Children(before), backlog.FromProposal(after)
 		switch {
 		case before.Request.Local != nil: // nothing follows its pull request
 		case c.Pull != nil && before.Flow.OnPull():
 			next.Pull = new(c.Pull.After(before, after))
 		case after.Flow == run.BuildFlow && after.Work.Delivered && !before.Work.Delivered:
-			next.Pull, next.LookAt = new(pr.State{}.After(before, after)), time.Now()
+			next.Pull, next.ReconcileAt = new(pr.State{}.After(before, after)), time.Now()
 		}
 		return next
 	}

@@ -15,8 +15,8 @@ import (
 // beatsPerLease leaves a server several tries before it must stop writing, which is at half the lease.
 const beatsPerLease = 8
 
-// WorkerPool is one server's workers, and its lease on their jobs.
-type WorkerPool struct {
+// Pool is one server's workers, and its lease on their jobs.
+type Pool struct {
 	worker
 	renewed   atomic.Pointer[time.Time] // when the last renewal that succeeded was sent
 	stopLease func()
@@ -27,11 +27,11 @@ type WorkerPool struct {
 }
 
 // Start takes over from whoever last had the data folder, and works jobs until Drain.
-func (p *WorkerPool) Start(ctx context.Context, config Config) error {
+func (p *Pool) Start(ctx context.Context, config Config) error {
 	return p.start(ctx, worker{config, config.Phases, config.Publisher})
 }
 
-func (p *WorkerPool) start(ctx context.Context, w worker) error {
+func (p *Pool) start(ctx context.Context, w worker) error {
 	p.worker = w
 	if err := p.join(ctx); err != nil {
 		return err
@@ -51,7 +51,7 @@ func inBackground(ctx context.Context, work func(context.Context)) (stop func())
 	}
 }
 
-func (p *WorkerPool) join(ctx context.Context) error {
+func (p *Pool) join(ctx context.Context) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.draining {
@@ -80,7 +80,7 @@ func (p *WorkerPool) join(ctx context.Context) error {
 }
 
 // keepLease renews it, takes over from the servers that have lost theirs, and leads when that is this server's turn.
-func (p *WorkerPool) keepLease(ctx context.Context) {
+func (p *Pool) keepLease(ctx context.Context) {
 	if !p.Store.Shared() { // the data folder's lock is all the lease that it needs
 		p.Lead(ctx)
 		return
@@ -117,7 +117,7 @@ func (p *WorkerPool) keepLease(ctx context.Context) {
 	}
 }
 
-func (p *WorkerPool) renewLease(ctx context.Context) (leads bool, err error) {
+func (p *Pool) renewLease(ctx context.Context) (leads bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, p.Lease/3)
 	defer cancel()
 	asked := time.Now()
@@ -131,15 +131,15 @@ func (p *WorkerPool) renewLease(ctx context.Context) (leads bool, err error) {
 	return leads, errors.Join(p.Store.Expire(ctx, p.Lease), p.Store.Recover(ctx))
 }
 
-func (p *WorkerPool) silence() time.Duration { return time.Since(*p.renewed.Load()) }
+func (p *Pool) silence() time.Duration { return time.Since(*p.renewed.Load()) }
 
-func (p *WorkerPool) working() queue.Workers {
+func (p *Pool) working() queue.Workers {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.running
 }
 
-func (p *WorkerPool) dropWork(ctx context.Context) {
+func (p *Pool) dropWork(ctx context.Context) {
 	if workers := p.working(); workers != nil {
 		_ = workers.StopAndCancel(context.WithoutCancel(ctx)) // it fails only when its context ends
 	}
@@ -147,7 +147,7 @@ func (p *WorkerPool) dropWork(ctx context.Context) {
 
 // MayWrite is asked before each write to GitHub. A server that was frozen, or cut off from the
 // database, may have lost its work to another, which could make the same write.
-func (p *WorkerPool) MayWrite() error {
+func (p *Pool) MayWrite() error {
 	if p.renewed.Load() != nil && p.Store.Shared() && p.silence() > p.Lease/2 {
 		return errors.New("this server has not been able to renew its lease")
 	}
@@ -155,7 +155,7 @@ func (p *WorkerPool) MayWrite() error {
 }
 
 // Drain lets phases finish within the grace period, and interrupts the rest for the next start to repeat.
-func (p *WorkerPool) Drain() error {
+func (p *Pool) Drain() error {
 	p.mu.Lock()
 	workers := p.running
 	p.draining = true
@@ -167,7 +167,7 @@ func (p *WorkerPool) Drain() error {
 }
 
 // Leave gives up the lead and the lease, after Drain.
-func (p *WorkerPool) Leave() error {
+func (p *Pool) Leave() error {
 	if p.stopLease == nil {
 		return nil
 	}

@@ -16,7 +16,7 @@ func TestAPhaseThatADrainInterruptsIsRepeatedByTheNextPool(t *testing.T) {
 	f.Grace, f.Observe = time.Nanosecond, func(step Step) { steps <- step }
 	f.Lead = func(ctx context.Context) { leading <- ctx }
 	serve := func(meanwhile func()) {
-		var pool WorkerPool
+		var pool Pool
 		check(t, pool.start(t.Context(), f.worker))
 		lead := receive(t, leading)
 		meanwhile()

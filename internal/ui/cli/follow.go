@@ -89,7 +89,7 @@ type batchReport struct {
 func (c *console) followBatch(ctx context.Context, id int64) (report batchReport, err error) {
 	said, lasting, watched := map[int64]string{}, context.WithoutCancel(ctx), map[int64]bool{}
 	look := func() (over bool, err error) {
-		if over, err = c.store.Over(lasting, id); err != nil {
+		if over, err = c.store.BatchOver(lasting, id); err != nil {
 			return false, err
 		}
 		if report.Batch, err = c.store.Batch(lasting, id); err != nil {
@@ -113,7 +113,7 @@ func (c *console) followBatch(ctx context.Context, id int64) (report batchReport
 		if c.open != nil { // nothing would be left to finish its runs
 			err = c.store.PauseAll(lasting, local.You)
 		} else {
-			err = c.store.Interrupt(lasting, id)
+			err = c.store.InterruptBatch(lasting, id)
 		}
 		if err == nil {
 			_, err = look()

@@ -138,7 +138,7 @@ func (q *queue) start(ctx context.Context, _ []string) error {
 	}
 	err = await(ctx, func() (bool, error) {
 		open, err := q.store.OpenRequests(ctx, q.repo.ID)
-		return !slices.ContainsFunc(open, func(t store.Trace) bool { return t.Errand.OnHold && t.Failure == "" }), err
+		return !slices.ContainsFunc(open, func(t store.Trace) bool { return t.Request.OnHold && t.Failure == "" }), err
 	})
 	if err != nil {
 		return err
@@ -192,7 +192,7 @@ func (q *queue) unfinished(ctx context.Context) ([]item, error) {
 	errands, err := q.store.OpenRequests(ctx, q.repo.ID)
 	for _, t := range errands {
 		it := item{
-			Repo: t.Repo.String(), Number: t.Errand.Number, Title: t.Errand.Title, Flow: string(run.BuildFlow),
+			Repo: t.Repo.String(), Number: t.Request.Number, Title: t.Request.Title, Flow: string(run.BuildFlow),
 			State: "added", Priority: spec.Normal, Detail: "It waits for `colony queue start`.",
 		}
 		if t.Failure != "" {
@@ -204,7 +204,7 @@ func (q *queue) unfinished(ctx context.Context) ([]item, error) {
 }
 
 func (q *queue) clear(ctx context.Context, _ []string) error {
-	cleared, err := q.store.Clear(ctx, q.repo.ID)
+	cleared, err := q.store.ClearQueue(ctx, q.repo.ID)
 	if err != nil {
 		return err
 	}

@@ -43,8 +43,8 @@ func rowOf(l store.Listed) Row {
 		Flow: r.Flow, State: r.State, Phase: r.Phase, Cause: r.Cause, Failed: r.Failed(), Headline: message.Headline(r), Reason: r.Reason,
 		Asker: r.Request.Asker(), Cost: l.Cost, Created: l.Created, Updated: l.Updated,
 	}
-	if l.Fate != pr.StillOpen && r.State.Ended() {
-		row.Fate, row.Reason = l.Fate, fmt.Sprintf("The pull request was %s.", l.Fate)
+	if l.Outcome != pr.StillOpen && r.State.Ended() {
+		row.Fate, row.Reason = l.Outcome, fmt.Sprintf("The pull request was %s.", l.Outcome)
 	}
 	if r.State == run.Backlogged {
 		row.Reason = message.WaitsFor(l.Change, r, l.Wait)

@@ -33,7 +33,7 @@ func (b *Bot) file(ctx context.Context, r *store.SlackRequest) error {
 	if err := b.Store.SaveSlackRequest(ctx, r); err != nil {
 		return err
 	}
-	return b.Requests.File(ctx, r.Repo, r.Errand)
+	return b.Requests.File(ctx, r.Repo, r.Request)
 }
 
 // draft works out what would be filed, and where. It changes nothing outside r.
@@ -64,7 +64,7 @@ func (b *Bot) draft(ctx context.Context, r *store.SlackRequest) (err error) {
 	if name := b.web.name(ctx, asker); name != asker { // people choose their own names, so the ID stays
 		asker = fmt.Sprintf("%s (%s)", name, asker)
 	}
-	r.Errand = backlog.ExternalRequest{Key: r.Key(), Title: title, Body: body, Via: asker + " on Slack"}
+	r.Request = backlog.ExternalRequest{Key: r.Key(), Title: title, Body: body, Via: asker + " on Slack"}
 	return nil
 }
 
@@ -87,7 +87,7 @@ func (b *Bot) accept(ctx context.Context, r *store.SlackRequest) error {
 		return run.Refusal("Today's requests from Slack have spent their " + today.MaxCost.String() +
 			". Ask again after midnight UTC.")
 	}
-	r.Stage, r.Accepted, r.Errand.Batch = store.SlackAccepted, now, today.ID
+	r.Stage, r.Accepted, r.Request.Batch = store.SlackAccepted, now, today.ID
 	return nil
 }
 
@@ -99,5 +99,5 @@ func (b *Bot) dryRun(ctx context.Context, ask store.SlackAsk) {
 		return
 	}
 	b.Log.Info("dry run: would file a Slack request", "key", r.Key(),
-		"repository", r.Repo.String(), "title", r.Errand.Title, "via", r.Errand.Via)
+		"repository", r.Repo.String(), "title", r.Request.Title, "via", r.Request.Via)
 }

@@ -68,7 +68,7 @@ func (b *Bot) processUnfiled(ctx context.Context, r *store.SlackRequest) {
 	switch {
 	case err == nil:
 		r.Stage, r.Streak = store.SlackFiled, run.Streak{}
-		b.Log.Info("filing a Slack request", "key", r.Key(), "repository", r.Repo.String(), "via", r.Errand.Via)
+		b.Log.Info("filing a Slack request", "key", r.Key(), "repository", r.Repo.String(), "via", r.Request.Via)
 	case isRefusal:
 		b.refuse(r, refusal)
 	case b.retry(ctx, r, err):
