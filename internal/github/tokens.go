@@ -31,7 +31,7 @@ func (a *App) Remote(ctx context.Context, repo run.Repo, access workspace.Access
 	}
 	minter.BaseURL = a.config.APIURL
 	permissions := &gh.InstallationPermissions{Contents: new("read")}
-	if access != workspace.Fetch {
+	if access == workspace.Push || access == workspace.PushWorkflows {
 		permissions.Contents = new("write")
 	}
 	if access == workspace.PushWorkflows {
