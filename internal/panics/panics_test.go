@@ -16,7 +16,8 @@ func TestALoopThatPanicsIsLoggedAndStartedAgain(t *testing.T) {
 			panic("no such row")
 		}
 	})
-	if starts != 3 || strings.Count(log.String(), "no such row") != 2 || !strings.Contains(log.String(), "panics_test.go") {
+	if starts != 3 || strings.Count(log.String(), "no such row") != 2 ||
+		!strings.Contains(log.String(), "panics_test.go") {
 		t.Errorf("it started %d times, and logged:\n%s", starts, &log)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	_ "embed"
 	"fmt"
 	"os"
@@ -17,6 +18,8 @@ import (
 const (
 	repositoryFiles = 10_000
 	builds          = 5
+
+	fetchAndClone = `git -C "$1" fetch -q "$2" '+refs/heads/*:refs/heads/*' && git clone -q --shared "$1" work`
 )
 
 var (
@@ -30,7 +33,10 @@ var (
 
 // build takes turns between a label and the same work by hand, on one large repository.
 func (b *bench) build() {
-	files := githubsim.Files{"agent.sh": instantAgent, ".github/colony.yml": "runner: command\ncommand: [sh, agent.sh]\ngates: {test: test -f agent.sh}\n"}
+	files := githubsim.Files{
+		"agent.sh":           instantAgent,
+		".github/colony.yml": "runner: command\ncommand: [sh, agent.sh]\ngates: {test: test -f agent.sh}\n",
+	}
 	for i := len(files); i < repositoryFiles; i++ {
 		files[fmt.Sprintf("src/%d/%d.txt", i/50, i)] = strings.Repeat(fmt.Sprintln("This is a line of file", i), 150)
 	}
@@ -38,41 +44,40 @@ func (b *bench) build() {
 	defer r.close()
 	repo := r.addRepo("large", files)
 	r.start()
-	remote := strings.Replace(r.hub.URL, "://", "://"+maintainer+":"+r.hub.PersonalToken(maintainer)+"@", 1) + "/" + repo.FullName() + ".git"
+	login := maintainer + ":" + r.hub.PersonalToken(maintainer)
+	remote := strings.Replace(r.hub.URL, "://", "://"+login+"@", 1) + "/" + repo.FullName() + ".git"
 	mirror := filepath.Join(r.dir, "mirror.git")
 	execute("", "git", "clone", "-q", "--bare", remote, mirror)
 	r.label(repo) // this warms the mirror, and measures the baseline
 
-	var toAgent, toPull, clone, script []time.Duration
+	var toAgent, toPull, clone, script []float64
 	var requests, creations []int
 	for i := range builds {
-		clone = append(clone, r.timeScript(`git -C "$1" fetch -q "$2" '+refs/heads/*:refs/heads/*' && git clone -q --shared "$1" work`, mirror, remote))
+		clone = append(clone, r.timeScript(fetchAndClone, mirror, remote))
 		script = append(script, r.timeScript(byHand, mirror, remote, fmt.Sprint("by-hand-", i)))
 		built := r.label(repo)
 		toAgent, toPull = append(toAgent, built.toAgent), append(toPull, built.toPull)
 		requests, creations = append(requests, built.requests), append(creations, built.creations)
 	}
-	compare := func(measure, other string, ours, theirs []time.Duration, most float64) {
-		ratio := median(ours).Seconds() / median(theirs).Seconds()
-		b.row(measure, fmt.Sprintf("%.2f s", median(ours).Seconds()), fmt.Sprintf("%s %.2f s: %.2f×", other, median(theirs).Seconds(), ratio), fmt.Sprintf("≤ %g×", most), ratio <= most)
-	}
-	compare("Label to first agent process", "fetch and clone", toAgent, clone, 1.5)
-	compare("Label to pull request", "shell script", toPull, script, 2)
-	b.row("GitHub requests for one build", fmt.Sprintf("%d, of which %d create content", median(requests), median(creations)), "", "≤ 40, and ≤ 8", median(requests) <= 40 && median(creations) <= 8)
+	b.ratioRow("Label to first agent process", "fetch and clone", "%.2f s", median(toAgent), median(clone), 1.5)
+	b.ratioRow("Label to pull request", "shell script", "%.2f s", median(toPull), median(script), 2)
+	all, creating := median(requests), median(creations)
+	b.row("GitHub requests for one build", fmt.Sprintf("%d, of which %d create content", all, creating),
+		"", "≤ 40, and ≤ 8", all <= 40 && creating <= 8)
 }
 
-func (r *rig) timeScript(script string, args ...string) time.Duration {
+func (r *rig) timeScript(script string, args ...string) (seconds float64) {
 	dir := must(os.MkdirTemp(r.dir, "script-"))
 	defer r.awaitQuiet()
 	defer os.RemoveAll(dir)
 	began := time.Now()
 	execute(dir, append([]string{"sh", "-c", script, "script"}, args...)...)
-	return time.Since(began)
+	return time.Since(began).Seconds()
 }
 
 // awaitQuiet leaves the next measurement no work to share the machine with.
 func (r *rig) awaitQuiet() {
-	r.awaitRest()
+	await("the server to be idle", func() bool { return must(r.store.Idle(context.Background())) })
 	await("the checkouts to be removed", func() bool {
 		return len(must(filepath.Glob(filepath.Join(r.dir, "data", "scratch", "*", "checkout-*")))) == 0
 	})
@@ -80,7 +85,7 @@ func (r *rig) awaitQuiet() {
 }
 
 type built struct {
-	toAgent, toPull     time.Duration
+	toAgent, toPull     float64 // seconds
 	requests, creations int
 }
 
@@ -88,19 +93,18 @@ type built struct {
 var creates = regexp.MustCompile(`^(issues|pulls|checks|reactions)/(create|add-)`)
 
 func (r *rig) label(repo *githubsim.Repo) (b built) {
-	issue := repo.OpenIssue(maintainer, "Add a line", "To notes.txt.")
+	earlier, issue := len(repo.PullRequests()), repo.OpenIssue(maintainer, "Add a line", "To notes.txt.")
 	before, began := len(r.hub.Requests()), time.Now()
 	issue.Label(maintainer, "colony")
-	await("the build", func() bool {
-		return len(repo.PullRequests()) > 0 && repo.PullRequests()[len(repo.PullRequests())-1].Number > issue.Number
-	})
+	await("the build", func() bool { return len(repo.PullRequests()) > earlier })
 	r.awaitQuiet()
 
 	pulls := repo.PullRequests()
-	b.toAgent = time.Unix(0, must(strconv.ParseInt(agentStart.FindStringSubmatch(pulls[len(pulls)-1].Body)[1], 10, 64))).Sub(began)
+	started := must(strconv.ParseInt(agentStart.FindStringSubmatch(pulls[len(pulls)-1].Body)[1], 10, 64))
+	b.toAgent = time.Unix(0, started).Sub(began).Seconds()
 	for _, request := range r.hub.Requests()[before:] {
 		if request.Operation == "pulls/create" {
-			b.toPull = request.Time.Sub(began)
+			b.toPull = request.Time.Sub(began).Seconds()
 		}
 		if request.Operation != "issues/update-comment" {
 			b.requests++

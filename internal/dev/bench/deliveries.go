@@ -65,7 +65,8 @@ func (b *bench) compare(measure string, least float64, cause func(*githubsim.Rep
 	webhook := padded(caused[len(caused)-1])
 
 	address := freeAddress()
-	probot := exec.Command("node", filepath.Join(b.dir, "probot", "server.mjs"), address[strings.LastIndex(address, ":")+1:], r.hub.WebhookSecret)
+	_, port, _ := strings.Cut(address, ":")
+	probot := exec.Command("node", filepath.Join(b.dir, "probot", "server.mjs"), port, r.hub.WebhookSecret)
 	probot.Env = []string{"PRIVATE_KEY=" + string(r.hub.PrivateKey), "API_URL=" + r.hub.APIURL}
 	check(probot.Start())
 	defer kill(probot)
@@ -82,7 +83,8 @@ func (b *bench) compare(measure string, least float64, cause func(*githubsim.Rep
 		ours, slowest = append(ours, rate), append(slowest, p99)
 	}
 	ratio, p99 := median(ours)/median(theirs), median(slowest)
-	b.row(measure, fmt.Sprintf("%.0f/s, p99 %d ms", median(ours), p99.Milliseconds()), fmt.Sprintf("Probot %.0f/s: %.2f×", median(theirs), ratio),
+	b.row(measure, fmt.Sprintf("%.0f/s, p99 %d ms", median(ours), p99.Milliseconds()),
+		fmt.Sprintf("Probot %.0f/s: %.2f×", median(theirs), ratio),
 		fmt.Sprintf("≥ %.0f×, p99 < 100 ms", least), ratio >= least && p99 < 100*time.Millisecond)
 }
 
@@ -97,7 +99,8 @@ func padded(d githubsim.Delivery) githubsim.Delivery {
 	return d
 }
 
-// flood keeps each connection busy with one request after another. It writes them by hand, to take little of the cores that it shares.
+// flood keeps each connection busy with one request after another.
+// It writes them by hand, to take little of the cores that it shares.
 func flood(address, secret string, d githubsim.Delivery) (perSecond float64, p99 time.Duration) {
 	target, mac := must(url.Parse(address)), hmac.New(sha256.New, []byte(secret))
 	mac.Write(d.Payload)
@@ -109,8 +112,9 @@ func flood(address, secret string, d githubsim.Delivery) (perSecond float64, p99
 			conn := must(net.Dial("tcp", target.Host))
 			defer conn.Close()
 			id, replies := rand.Text(), bufio.NewReader(conn)
-			request := fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\nX-GitHub-Event: %s\r\n"+
-				"X-Hub-Signature-256: sha256=%x\r\nX-GitHub-Delivery: %s\r\n\r\n%s", target.Path, target.Host, len(d.Payload), d.Event, signature, id, d.Payload)
+			request := fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\n"+
+				"Content-Length: %d\r\nX-GitHub-Event: %s\r\nX-Hub-Signature-256: sha256=%x\r\nX-GitHub-Delivery: %s\r\n\r\n%s",
+				target.Path, target.Host, len(d.Payload), d.Event, signature, id, d.Payload)
 			idAt := bytes.Index(request, []byte(id))
 			for sent := time.Now(); sent.Before(from.Add(spell)); sent = time.Now() {
 				copy(request[idAt:], rand.Text())

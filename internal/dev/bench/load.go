@@ -37,11 +37,13 @@ func (b *bench) newBusyRig(env ...string) *busyRig {
 		if strings.Contains(request.Prompt, "# Your job: decide") {
 			return modelsim.Answer(json.RawMessage(`{"verdict":"go","summary":"Ready."}`))
 		}
-		return modelsim.Steps(modelsim.Shell("echo A line >notes.txt"), modelsim.Answer(json.RawMessage(`{"status":"done","summary":"Done."}`)))(request)
+		done := modelsim.Answer(json.RawMessage(`{"status":"done","summary":"Done."}`))
+		return modelsim.Steps(modelsim.Shell("echo A line >notes.txt"), done)(request)
 	})
 	for i := range repositories {
 		r.repos = append(r.repos, r.addRepo(fmt.Sprint("app", i), githubsim.Files{
-			".github/colony.yml": "runner: command\ncommand: [simagent]\ngates: {test: test -d .github}\nphases: {plan: false, review: false, learn: false}\n",
+			".github/colony.yml": "runner: command\ncommand: [simagent]\ngates: {test: test -d .github}\n" +
+				"phases: {plan: false, review: false, learn: false}\n",
 		}))
 	}
 	r.start(append(env, "ANTHROPIC_BASE_URL="+r.model.URL, "ANTHROPIC_API_KEY="+r.model.Key)...)
@@ -74,8 +76,8 @@ func (b *bench) memory() {
 func (b *bench) queue() {
 	shortTime, shortMemory := b.workOff(100)
 	longTime, longMemory := b.workOff(1000)
-	b.row("Time for a run, with 1,000 issues queued", fmt.Sprintf("%.0f ms", longTime*1000), fmt.Sprintf("with 100, %.0f ms: %.2f×", shortTime*1000, longTime/shortTime), "≤ 1.2×", longTime <= 1.2*shortTime)
-	b.row("Peak memory, with 1,000 issues queued", fmt.Sprintf("%.0f MB", longMemory), fmt.Sprintf("with 100, %.0f MB: %.2f×", shortMemory, longMemory/shortMemory), "≤ 1.2×", longMemory <= 1.2*shortMemory)
+	b.ratioRow("Time for a run, with 1,000 issues queued", "with 100,", "%.0f ms", longTime*1000, shortTime*1000, 1.2)
+	b.ratioRow("Peak memory, with 1,000 issues queued", "with 100,", "%.0f MB", longMemory, shortMemory, 1.2)
 }
 
 // workOff fills the queue, and times the first runs to come out of it.

@@ -21,7 +21,9 @@ type measure struct {
 	take func(*bench)
 }
 
-var measures = []measure{{"deliveries", (*bench).deliveries}, {"build", (*bench).build}, {"memory", (*bench).memory}, {"queue", (*bench).queue}}
+var measures = []measure{
+	{"deliveries", (*bench).deliveries}, {"build", (*bench).build}, {"memory", (*bench).memory}, {"queue", (*bench).queue},
+}
 
 type bench struct {
 	dir    string
@@ -37,8 +39,10 @@ func main() {
 func takeAll(names []string) (met bool) {
 	b := &bench{dir: must(os.MkdirTemp("", "colony-bench-"))}
 	defer func() { check(sandbox.RemoveAll(b.dir)) }()
-	execute("", "env", "CGO_ENABLED=0", "go", "build", "-o", b.dir+"/bin/", "colony.example/colony/cmd/colony", "colony.example/colony/internal/dev/sim/simagent")
-	fmt.Printf("%s/%s, %d cores, %s\n\n| Measure | Colony | Beside it | Target | |\n|---|---|---|---|---|\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	execute("", "env", "CGO_ENABLED=0", "go", "build", "-o", b.dir+"/bin/",
+		"colony.example/colony/cmd/colony", "colony.example/colony/internal/dev/sim/simagent")
+	fmt.Printf("%s/%s, %d cores, %s\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	fmt.Println("| Measure | Colony | Beside it | Target | |\n|---|---|---|---|---|")
 	for _, m := range measures {
 		if len(names) == 0 || slices.Contains(names, m.name) {
 			m.take(b)
@@ -53,6 +57,12 @@ func (b *bench) row(measure, colony, beside, target string, met bool) {
 		verdict, b.missed = "**missed**", true
 	}
 	fmt.Printf("| %s | %s | %s | %s | %s |\n", measure, colony, beside, target, verdict)
+}
+
+// ratioRow is for a measure that may be at most so many times another. The unit is a format.
+func (b *bench) ratioRow(measure, other, unit string, ours, theirs, most float64) {
+	beside := fmt.Sprintf("%s "+unit+": %.2f×", other, theirs, ours/theirs)
+	b.row(measure, fmt.Sprintf(unit, ours), beside, fmt.Sprintf("≤ %g×", most), ours <= most*theirs)
 }
 
 func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -44,7 +44,8 @@ func (r *rig) start(env ...string) {
 	programs, address := filepath.Join(r.dir, "../bin"), freeAddress()
 	r.server = exec.Command(filepath.Join(programs, "colony"), "serve")
 	r.server.Env = append([]string{
-		"PATH=" + programs + ":" + os.Getenv("PATH"), "COLONY_DATA_DIR=" + filepath.Join(r.dir, "data"), "COLONY_LISTEN=" + address,
+		"PATH=" + programs + ":" + os.Getenv("PATH"), "COLONY_DATA_DIR=" + filepath.Join(r.dir, "data"),
+		"COLONY_LISTEN=" + address,
 		"COLONY_GITHUB_URL=" + r.hub.URL, fmt.Sprint("COLONY_GITHUB_APP_ID=", r.hub.AppID),
 		"COLONY_GITHUB_PRIVATE_KEY=" + string(r.hub.PrivateKey), "COLONY_GITHUB_WEBHOOK_SECRET=" + r.hub.WebhookSecret,
 	}, env...)
@@ -62,10 +63,6 @@ func (r *rig) awaitSilence(length time.Duration) {
 	for seen := -1; seen < len(r.hub.Requests()); time.Sleep(length) {
 		seen = len(r.hub.Requests())
 	}
-}
-
-func (r *rig) awaitRest() {
-	await("the server to come to rest", func() bool { return must(r.store.Idle(context.Background())) })
 }
 
 func (r *rig) close() {

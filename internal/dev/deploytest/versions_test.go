@@ -18,7 +18,8 @@ func TestTheImageHasTheAgentsThatAreTested(t *testing.T) {
 }
 
 func TestTheImageHasTheModulesGo(t *testing.T) {
-	if image, module := find(t, "Dockerfile", `golang:(\d+\.\d+)`), find(t, "go.mod", `(?m)^go (\d+\.\d+)`); !slices.Equal(image, module) {
+	image, module := find(t, "Dockerfile", `golang:(\d+\.\d+)`), find(t, "go.mod", `(?m)^go (\d+\.\d+)`)
+	if !slices.Equal(image, module) {
 		t.Errorf("the Dockerfile has Go %v, and go.mod asks for %v", image, module)
 	}
 }

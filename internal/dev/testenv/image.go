@@ -13,11 +13,13 @@ import (
 	"strings"
 )
 
-var imagePrograms = strings.Fields(`sh bash git curl env true false cat ls mkdir rm mv cp ln touch chmod mktemp mkfifo sleep
-	head tail cut tr wc sort uniq seq dd id grep sed find xargs readlink dirname basename setsid unshare`)
+var imagePrograms = strings.Fields(`sh bash git curl env true false cat ls mkdir rm mv cp ln touch chmod mktemp
+	mkfifo sleep head tail cut tr wc sort uniq seq dd id grep sed find xargs readlink dirname basename setsid unshare`)
 
 // agentLibraries are the parts of the C library that claude and node add to what the programs need.
-var agentLibraries = []string{"libm.so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libstdc++.so.6", "libgcc_s.so.1"}
+var agentLibraries = []string{
+	"libm.so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libstdc++.so.6", "libgcc_s.so.1",
+}
 
 // imageSettings must take effect if they are variables, and otherwise must not.
 var imageSettings = []string{

@@ -167,7 +167,7 @@ func TestCancellingARunLeavesTheBlockersOfTheOneBehindIt(t *testing.T) {
 	w.expectRunning(first)
 }
 
-func TestARestartLooksAtOpenBlockersAgain(t *testing.T) {
+func TestARestartRechecksOpenBlockers(t *testing.T) {
 	w := newWorld(t)
 	w.commit(first, enlisting(run.Request{}, second))
 	check(t, w.Dismiss(t.Context(), w.due()[0]))

@@ -59,7 +59,7 @@ func TestANoticeIsOwedOncePerKey(t *testing.T) {
 	}
 }
 
-func TestAnInterruptedPublishersSuccessorLooksAfresh(t *testing.T) {
+func TestAnInterruptedPublishersSuccessorStartsAfresh(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.commit(first, notifying(run.Notice{Key: "a"}))

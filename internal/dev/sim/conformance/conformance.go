@@ -65,7 +65,9 @@ func newChecker(descriptionPath, schemaPath string) (*Checker, error) {
 			if repair := repairs[op.OperationID]; repair != nil {
 				repair(op)
 			}
-			c.routes[op.OperationID] = &routers.Route{Spec: description, Path: template, PathItem: item, Method: method, Operation: op}
+			c.routes[op.OperationID] = &routers.Route{
+				Spec: description, Path: template, PathItem: item, Method: method, Operation: op,
+			}
 		}
 	}
 	return c, nil
@@ -93,7 +95,8 @@ func (c *Checker) Check(e githubsim.Exchange) error {
 	}
 	input := validationInput(route, e)
 	var problems []error
-	if err := errors.Join(openapi3filter.ValidateRequest(context.Background(), input), checkNames(route.Operation, e)); err != nil {
+	err := errors.Join(openapi3filter.ValidateRequest(context.Background(), input), checkNames(route.Operation, e))
+	if err != nil {
 		problems = append(problems, fmt.Errorf("request %s %s: %w", e.Method, e.Path, err))
 	}
 	if err := checkReply(input, e); err != nil {
@@ -105,7 +108,8 @@ func (c *Checker) Check(e githubsim.Exchange) error {
 func validationInput(route *routers.Route, e githubsim.Exchange) *openapi3filter.RequestValidationInput {
 	options := &openapi3filter.Options{SkipSettingDefaults: true, RejectWhenRequestBodyNotSpecified: true}
 	options.WithCustomSchemaErrorFunc(brief)
-	if e.Operation == "repos/get-content" && e.PathParams["path"] == "" { // its text allows this for the root, and its schema does not
+	// Its text allows this for the root, and its schema does not.
+	if e.Operation == "repos/get-content" && e.PathParams["path"] == "" {
 		e.PathParams = maps.Clone(e.PathParams)
 		e.PathParams["path"] = "."
 	}
@@ -132,7 +136,9 @@ func checkReply(request *openapi3filter.RequestValidationInput, e githubsim.Exch
 	options := *request.Options
 	options.IncludeResponseStatus = e.Status < http.StatusBadRequest &&
 		!slices.Contains([]int{http.StatusMovedPermanently, http.StatusNotModified, http.StatusTemporaryRedirect}, e.Status)
-	input := &openapi3filter.ResponseValidationInput{RequestValidationInput: request, Status: e.Status, Header: e.ReplyHeader, Options: &options}
+	input := &openapi3filter.ResponseValidationInput{
+		RequestValidationInput: request, Status: e.Status, Header: e.ReplyHeader, Options: &options,
+	}
 	return openapi3filter.ValidateResponse(context.Background(), input.SetBodyBytes(e.ReplyBody))
 }
 

@@ -42,7 +42,10 @@ func newWorld(t *testing.T, observe func(githubsim.Exchange)) world {
 	app, err := ghinstallation.NewAppsTransport(http.DefaultTransport, s.AppID, s.PrivateKey)
 	check(t, err)
 	app.BaseURL = s.APIURL
-	return world{s, repo, head, app, newClient(t, s, app), newClient(t, s, ghinstallation.NewFromAppsTransport(app, repo.InstallationID))}
+	return world{
+		s, repo, head, app, newClient(t, s, app),
+		newClient(t, s, ghinstallation.NewFromAppsTransport(app, repo.InstallationID)),
+	}
 }
 
 func newClient(t *testing.T, s *githubsim.Server, transport http.RoundTripper) *github.Client {
@@ -83,7 +86,8 @@ func TestEveryRouteConforms(t *testing.T) {
 	comment, _, err := api.Issues.CreateComment(ctx, owner, name, 1, &github.IssueComment{Body: new("Working")})
 	check(t, err)
 	ok(api.Issues.EditComment(ctx, owner, name, comment.GetID(), &github.IssueComment{Body: new("Done")}))
-	ok(api.Issues.ListComments(ctx, owner, name, 1, &github.IssueListCommentsOptions{ListOptions: github.ListOptions{PerPage: 100}}))
+	ok(api.Issues.ListComments(ctx, owner, name, 1,
+		&github.IssueListCommentsOptions{ListOptions: github.ListOptions{PerPage: 100}}))
 	ok(api.Reactions.CreateIssueCommentReaction(ctx, owner, name, comment.GetID(), "eyes"))
 	ok(api.Reactions.CreateIssueCommentReaction(ctx, owner, name, comment.GetID(), "eyes"))
 	ok(api.Issues.AddLabelsToIssue(ctx, owner, name, 1, []string{"colony", "colony/working"}))
@@ -100,15 +104,23 @@ func TestEveryRouteConforms(t *testing.T) {
 	ok(api.PullRequests.Get(ctx, owner, name, 2))
 	ok(api.PullRequests.List(ctx, owner, name, &github.PullRequestListOptions{Head: "acme:colony/1-add-b", State: "all"}))
 	inline := []*github.DraftReviewComment{{Path: new("b.md"), Line: new(1), Side: new("RIGHT"), Body: new("Short")}}
-	ok(api.PullRequests.CreateReview(ctx, owner, name, 2, &github.PullRequestReviewRequest{Event: new("COMMENT"), CommitID: &w.head, Comments: inline}))
+	ok(api.PullRequests.CreateReview(ctx, owner, name, 2,
+		&github.PullRequestReviewRequest{Event: new("COMMENT"), CommitID: &w.head, Comments: inline}))
 	refused(api.PullRequests.CreateReview(ctx, owner, name, 2, &github.PullRequestReviewRequest{Event: new("APPROVE")}))
 	ok(api.PullRequests.ListReviews(ctx, owner, name, 2, nil))
 
-	note := &github.CheckRunAnnotation{Path: new("b.md"), StartLine: new(1), EndLine: new(1), AnnotationLevel: new("notice"), Message: new("Short")}
+	note := &github.CheckRunAnnotation{
+		Path: new("b.md"), StartLine: new(1), EndLine: new(1), AnnotationLevel: new("notice"), Message: new("Short"),
+	}
 	buttons := []*github.CheckRunAction{{Label: "Fix CI", Description: "Have Colony fix it", Identifier: "fix-ci"}}
-	output := &github.CheckRunOutput{Title: new("GO"), Summary: new("Fine"), Annotations: []*github.CheckRunAnnotation{note}}
-	ok(api.Checks.CreateCheckRun(ctx, owner, name, github.CreateCheckRunOptions{Name: "Colony", HeadSHA: w.head, Conclusion: new("success"), Output: output, Actions: buttons}))
-	ok(api.Checks.ListCheckRunsForRef(ctx, owner, name, "colony/1-add-b", &github.ListCheckRunsOptions{CheckName: new("Colony")}))
+	output := &github.CheckRunOutput{
+		Title: new("GO"), Summary: new("Fine"), Annotations: []*github.CheckRunAnnotation{note},
+	}
+	ok(api.Checks.CreateCheckRun(ctx, owner, name, github.CreateCheckRunOptions{
+		Name: "Colony", HeadSHA: w.head, Conclusion: new("success"), Output: output, Actions: buttons,
+	}))
+	ok(api.Checks.ListCheckRunsForRef(ctx, owner, name, "colony/1-add-b",
+		&github.ListCheckRunsOptions{CheckName: new("Colony")}))
 
 	w.driveThreads(t)
 	w.driveCI(t)
@@ -118,11 +130,13 @@ func TestEveryRouteConforms(t *testing.T) {
 	w.drivePolling(t)
 	w.driveDeliveries(t)
 	w.driveSetup(t)
-	_, err = newClient(t, w.Server, ghinstallation.NewFromAppsTransport(w.key, w.repo.InstallationID)).Apps.RevokeInstallationToken(ctx)
+	_, err = newClient(t, w.Server,
+		ghinstallation.NewFromAppsTransport(w.key, w.repo.InstallationID)).Apps.RevokeInstallationToken(ctx)
 	check(t, err)
 
 	for _, operation := range slices.Concat(githubsim.Operations(), githubsim.GraphQLOperations()) {
-		if !slices.ContainsFunc(w.Requests(), func(r githubsim.Request) bool { return r.Operation == operation && r.Status < http.StatusBadRequest }) {
+		if !slices.ContainsFunc(w.Requests(),
+			func(r githubsim.Request) bool { return r.Operation == operation && r.Status < http.StatusBadRequest }) {
 			t.Errorf("%s was never called with success", operation)
 		}
 	}
@@ -138,7 +152,8 @@ func TestDeparturesAreCaught(t *testing.T) {
 		last = e
 	})
 	_, _, err := w.api.Checks.CreateCheckRun(t.Context(), owner, name, github.CreateCheckRunOptions{
-		Name: "Colony", HeadSHA: w.head, Status: new("queued"), Output: &github.CheckRunOutput{Title: new("GO"), Summary: new("Fine"), Text: new("More")},
+		Name: "Colony", HeadSHA: w.head, Status: new("queued"),
+		Output: &github.CheckRunOutput{Title: new("GO"), Summary: new("Fine"), Text: new("More")},
 	})
 	check(t, err)
 	mu.Lock()
@@ -147,13 +162,19 @@ func TestDeparturesAreCaught(t *testing.T) {
 
 	replace := func(body *[]byte, from, to string) { *body = bytes.Replace(*body, []byte(from), []byte(to), 1) }
 	for want, spoil := range map[string]func(*githubsim.Exchange){
-		`property "head_sha" is missing`:          func(e *githubsim.Exchange) { replace(&e.RequestBody, "head_sha", "external_id") },
-		"not one of the allowed values":           func(e *githubsim.Exchange) { replace(&e.RequestBody, "queued", "paused") },
+		`property "head_sha" is missing`: func(e *githubsim.Exchange) {
+			replace(&e.RequestBody, "head_sha", "external_id")
+		},
+		"not one of the allowed values": func(e *githubsim.Exchange) {
+			replace(&e.RequestBody, "queued", "paused")
+		},
 		"not in the description: body.output.txt": func(e *githubsim.Exchange) { replace(&e.RequestBody, "text", "txt") },
 		"not in the description: ?force":          func(e *githubsim.Exchange) { e.Query = url.Values{"force": {"1"}} },
-		`property "annotations_count" is missing`: func(e *githubsim.Exchange) { replace(&e.ReplyBody, "annotations_count", "count") },
-		"status is not supported":                 func(e *githubsim.Exchange) { e.Status = http.StatusOK },
-		"not a route":                             func(e *githubsim.Exchange) { e.Operation = "" },
+		`property "annotations_count" is missing`: func(e *githubsim.Exchange) {
+			replace(&e.ReplyBody, "annotations_count", "count")
+		},
+		"status is not supported": func(e *githubsim.Exchange) { e.Status = http.StatusOK },
+		"not a route":             func(e *githubsim.Exchange) { e.Operation = "" },
 	} {
 		e := last
 		spoil(&e)

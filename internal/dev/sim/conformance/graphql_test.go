@@ -39,9 +39,12 @@ func (w world) graphQL(t *testing.T, operation string, v variables) {
 
 func TestGraphQLDeparturesAreCaught(t *testing.T) {
 	checker := conformance.Load(t)
-	valid, err := json.Marshal(graphQLRequest{githubsim.GraphQLDocument("Queued"), variables{Owner: owner, Name: name, Number: 2}})
+	valid, err := json.Marshal(
+		graphQLRequest{githubsim.GraphQLDocument("Queued"), variables{Owner: owner, Name: name, Number: 2}})
 	check(t, err)
-	e := githubsim.Exchange{Request: githubsim.Request{Method: http.MethodPost, Operation: "graphql/Queued"}, RequestBody: valid}
+	e := githubsim.Exchange{
+		Request: githubsim.Request{Method: http.MethodPost, Operation: "graphql/Queued"}, RequestBody: valid,
+	}
 	check(t, checker.Check(e))
 
 	for _, c := range []struct{ from, to, want string }{

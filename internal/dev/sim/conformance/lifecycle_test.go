@@ -29,10 +29,12 @@ func (w world) openPull(t *testing.T, opts githubsim.PullOptions) githubsim.Pull
 
 func (w world) driveThreads(t *testing.T) {
 	pull := w.openPull(t, githubsim.PullOptions{Title: "Add c", Files: githubsim.Files{"c.md": "c\n"}, Fork: true})
-	_, err := w.repo.Review("maintainer", pull.Number, "REQUEST_CHANGES", "", githubsim.ReviewComment{Path: "c.md", Line: 1, Body: "Short"})
+	_, err := w.repo.Review("maintainer", pull.Number, "REQUEST_CHANGES", "",
+		githubsim.ReviewComment{Path: "c.md", Line: 1, Body: "Short"})
 	check(t, err)
 	id := w.repo.Threads(pull.Number)[0].ID
-	w.send(t, http.MethodPost, fmt.Sprintf("pulls/%d/comments/%d/replies", pull.Number, id), github.PullRequestComment{Body: new("Longer now")}, nil)
+	w.send(t, http.MethodPost, fmt.Sprintf("pulls/%d/comments/%d/replies", pull.Number, id),
+		github.PullRequestComment{Body: new("Longer now")}, nil)
 	w.send(t, http.MethodPost, fmt.Sprintf("pulls/comments/%d/reactions", id), github.Reaction{Content: new("eyes")}, nil)
 	w.send(t, http.MethodGet, fmt.Sprintf("pulls/%d/reviews", pull.Number), nil, nil)
 	w.send(t, http.MethodGet, fmt.Sprintf("pulls/%d", pull.Number), nil, nil)
@@ -40,7 +42,10 @@ func (w world) driveThreads(t *testing.T) {
 }
 
 func (w world) driveCI(t *testing.T) {
-	check(t, w.repo.EnableActions(githubsim.Workflow{Name: "CI", Jobs: []githubsim.Job{{Name: "test", Script: "false"}}, NeedsApproval: true}))
+	check(t,
+		w.repo.EnableActions(githubsim.Workflow{
+			Name: "CI", Jobs: []githubsim.Job{{Name: "test", Script: "false"}}, NeedsApproval: true,
+		}))
 	pull := w.openPull(t, githubsim.PullOptions{Title: "Add d", Files: githubsim.Files{"d.md": "d\n"}})
 	w.send(t, http.MethodGet, "actions/runs?head_sha="+pull.HeadSHA, nil, nil)
 	check(t, w.repo.RunCI())
@@ -71,13 +76,15 @@ func (w world) driveGitData(t *testing.T) {
 		{Path: new("b.md"), Mode: new("100644"), Type: new("blob")},
 	})
 	check(t, err)
-	commit, _, err := git.CreateCommit(ctx, owner, name, &github.Commit{Message: new("Add e"), Tree: tree, Parents: []*github.Commit{{SHA: &w.head}}}, nil)
+	commit, _, err := git.CreateCommit(ctx, owner, name,
+		&github.Commit{Message: new("Add e"), Tree: tree, Parents: []*github.Commit{{SHA: &w.head}}}, nil)
 	check(t, err)
 
 	const ref = "heads/colony/signed"
 	_, _, err = git.CreateRef(ctx, owner, name, &github.Reference{Ref: new(ref), Object: &github.GitObject{SHA: &w.head}})
 	check(t, err)
-	_, _, err = git.UpdateRef(ctx, owner, name, &github.Reference{Ref: new(ref), Object: &github.GitObject{SHA: commit.SHA}}, false)
+	_, _, err = git.UpdateRef(ctx, owner, name,
+		&github.Reference{Ref: new(ref), Object: &github.GitObject{SHA: commit.SHA}}, false)
 	check(t, err)
 	w.send(t, http.MethodGet, "git/ref/"+ref, nil, nil)
 	w.send(t, http.MethodDelete, "git/refs/"+ref, nil, nil)
@@ -105,7 +112,8 @@ func (w world) driveMerges(t *testing.T) {
 	w.send(t, http.MethodGet, path, nil, &node)
 	w.graphQL(t, "Ready", variables{ID: node.ID})
 	w.repo.Grant("maintainer", "write")
-	w.send(t, http.MethodPost, fmt.Sprintf("issues/%d/assignees", pull.Number), github.IssueRequest{Assignees: &[]string{"maintainer"}}, nil)
+	w.send(t, http.MethodPost, fmt.Sprintf("issues/%d/assignees", pull.Number),
+		github.IssueRequest{Assignees: &[]string{"maintainer"}}, nil)
 	w.send(t, http.MethodGet, path, nil, nil) // now mergeable
 
 	w.repo.SetRules("main", githubsim.Rules{MergeQueue: true, Classic: true})
@@ -119,32 +127,38 @@ func (w world) driveMerges(t *testing.T) {
 	w.send(t, http.MethodGet, "compare/main..."+pull.HeadSHA, nil, nil)
 
 	w.repo.SetRules("main", githubsim.Rules{})
-	_, _, err := w.api.PullRequests.Merge(t.Context(), owner, name, pull.Number, "", &github.PullRequestOptions{SHA: pull.HeadSHA, MergeMethod: "squash"})
+	_, _, err := w.api.PullRequests.Merge(t.Context(), owner, name, pull.Number, "",
+		&github.PullRequestOptions{SHA: pull.HeadSHA, MergeMethod: "squash"})
 	check(t, err)
 	w.send(t, http.MethodGet, path, nil, nil)
 }
 
 func (w world) driveBacklog(t *testing.T) {
 	ctx, issues := t.Context(), w.api.Issues
-	part, _, err := issues.Create(ctx, owner, name, &github.IssueRequest{Title: new("Add g"), Body: new("A part"), Labels: &[]string{"colony"}})
+	part, _, err := issues.Create(ctx, owner, name,
+		&github.IssueRequest{Title: new("Add g"), Body: new("A part"), Labels: &[]string{"colony"}})
 	check(t, err)
 	w.send(t, http.MethodPost, "issues/1/sub_issues", map[string]int64{"sub_issue_id": part.GetID()}, nil)
 	w.send(t, http.MethodGet, "issues/1/sub_issues?per_page=100", nil, nil)
 	w.send(t, http.MethodPost, "issues/1/dependencies/blocked_by", map[string]int64{"issue_id": part.GetID()}, nil)
 	w.send(t, http.MethodGet, "issues/1/dependencies/blocked_by?per_page=100", nil, nil)
 
-	_, _, err = issues.Edit(ctx, owner, name, part.GetNumber(), &github.IssueRequest{State: new("closed"), StateReason: new("not_planned")})
+	_, _, err = issues.Edit(ctx, owner, name, part.GetNumber(),
+		&github.IssueRequest{State: new("closed"), StateReason: new("not_planned")})
 	check(t, err)
-	_, _, err = issues.ListByRepo(ctx, owner, name, &github.IssueListByRepoOptions{State: "all", Creator: w.Bot(), Since: time.Unix(1, 0)})
+	_, _, err = issues.ListByRepo(ctx, owner, name,
+		&github.IssueListByRepoOptions{State: "all", Creator: w.Bot(), Since: time.Unix(1, 0)})
 	check(t, err)
 	w.graphQL(t, "Closing", variables{Owner: owner, Name: name, Number: part.GetNumber()})
 }
 
 func (w world) drivePolling(t *testing.T) {
-	w.send(t, http.MethodPost, "labels", github.Label{Name: new("bug"), Color: new("ff0000"), Description: new("Broken")}, nil)
+	w.send(t, http.MethodPost, "labels", github.Label{Name: new("bug"), Color: new("ff0000"), Description: new("Broken")},
+		nil)
 	w.send(t, http.MethodGet, "labels?per_page=100", nil, nil)
 	pull := w.openPull(t, githubsim.PullOptions{Title: "Add h", Files: githubsim.Files{"h.md": "h\n"}})
-	_, err := w.repo.Review("maintainer", pull.Number, "COMMENT", "", githubsim.ReviewComment{Path: "h.md", Line: 1, Body: "Short"})
+	_, err := w.repo.Review("maintainer", pull.Number, "COMMENT", "",
+		githubsim.ReviewComment{Path: "h.md", Line: 1, Body: "Short"})
 	check(t, err)
 	issue, err := w.repo.Issue(pull.Number)
 	check(t, err)

@@ -14,7 +14,9 @@ import (
 
 func (w world) driveSetup(t *testing.T) {
 	ctx := t.Context()
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.FormValue("code")) }))
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, r.FormValue("code"))
+	}))
 	defer site.Close()
 	text := func(resp *http.Response, err error) string {
 		t.Helper()
@@ -24,20 +26,26 @@ func (w world) driveSetup(t *testing.T) {
 		check(t, err)
 		return string(body)
 	}
-	post := func(path string, form url.Values) string { return text(http.PostForm(w.URL+path, form)) } //nolint:bodyclose // text does.
+	//nolint:bodyclose // text does.
+	post := func(path string, form url.Values) string { return text(http.PostForm(w.URL+path, form)) }
 
-	manifest := fmt.Sprintf(`{"url": %[1]q, "redirect_url": %[1]q, "callback_urls": [%[1]q], "default_permissions": {"issues": "write"}}`, site.URL)
-	draft := regexp.MustCompile(`name="draft" value="(\w+)"`).FindStringSubmatch(post("/settings/apps/new", url.Values{"manifest": {manifest}}))
+	manifest := fmt.Sprintf(`{"url": %[1]q, "redirect_url": %[1]q, "callback_urls": [%[1]q], "default_permissions": `+
+		`{"issues": "write"}}`, site.URL)
+	draft := regexp.MustCompile(`name="draft" value="(\w+)"`).FindStringSubmatch(post("/settings/apps/new",
+		url.Values{"manifest": {manifest}}))
 	_, _, err := w.app.Apps.CompleteAppManifest(ctx, post("/settings/apps", url.Values{"draft": {draft[1]}}))
 	check(t, err)
 
-	code := text(http.Get(w.URL + "/login/oauth/authorize?login=maintainer&client_id=" + w.ClientID)) //nolint:bodyclose // text does.
-	granted, err := url.ParseQuery(post("/login/oauth/access_token", url.Values{"client_id": {w.ClientID}, "client_secret": {w.ClientSecret}, "code": {code}}))
+	//nolint:bodyclose // text does.
+	code := text(http.Get(w.URL + "/login/oauth/authorize?login=maintainer&client_id=" + w.ClientID))
+	granted, err := url.ParseQuery(post("/login/oauth/access_token",
+		url.Values{"client_id": {w.ClientID}, "client_secret": {w.ClientSecret}, "code": {code}}))
 	check(t, err)
 	person, err := github.NewClient(nil).WithAuthToken(granted.Get("access_token")).WithEnterpriseURLs(w.URL, w.URL)
 	check(t, err)
 	w.Suspend(owner)
-	for _, path := range []string{"user", "user/installations", fmt.Sprintf("user/installations/%d/repositories", w.repo.InstallationID)} {
+	for _, path := range []string{"user", "user/installations", fmt.Sprintf("user/installations/%d/repositories",
+		w.repo.InstallationID)} {
 		req, err := person.NewRequest(http.MethodGet, path, nil)
 		check(t, err)
 		_, err = person.Do(ctx, req, nil)

@@ -13,7 +13,10 @@ import (
 var appRoutes = []route{
 	{"GET /app", "apps/get-authenticated", appJWT, getApp},
 	{"POST /app-manifests/{code}/conversions", "apps/create-from-manifest", anyone, convertManifest},
-	{"POST /app/installations/{installation_id}/access_tokens", "apps/create-installation-access-token", appJWT, createToken},
+	{
+		"POST /app/installations/{installation_id}/access_tokens",
+		"apps/create-installation-access-token", appJWT, createToken,
+	},
 	{"DELETE /installation/token", "apps/revoke-installation-access-token", anyToken, revokeToken},
 	{"GET /users/{username}", "users/get-by-username", anyToken, getUser},
 }

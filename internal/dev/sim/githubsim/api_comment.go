@@ -6,10 +6,21 @@ import (
 )
 
 var commentRoutes = []route{
-	{"GET /repos/{owner}/{repo}/issues/{issue_number}/comments", "issues/list-comments", readIssues, onIssue(listComments)},
-	{"POST /repos/{owner}/{repo}/issues/{issue_number}/comments", "issues/create-comment", writeIssues, onIssue(createComment)},
-	{"PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}", "issues/update-comment", writeIssues, onComment(updateComment)},
-	{"POST /repos/{owner}/{repo}/issues/comments/{comment_id}/reactions", "reactions/create-for-issue-comment", writeIssues, onComment(createReaction)},
+	{
+		"GET /repos/{owner}/{repo}/issues/{issue_number}/comments", "issues/list-comments", readIssues, onIssue(listComments),
+	},
+	{
+		"POST /repos/{owner}/{repo}/issues/{issue_number}/comments", "issues/create-comment", writeIssues,
+		onIssue(createComment),
+	},
+	{
+		"PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}", "issues/update-comment", writeIssues,
+		onComment(updateComment),
+	},
+	{
+		"POST /repos/{owner}/{repo}/issues/comments/{comment_id}/reactions", "reactions/create-for-issue-comment",
+		writeIssues, onComment(createReaction),
+	},
 }
 
 func onComment(handle func(*call, *comment) (*reply, error)) func(*call) (*reply, error) {

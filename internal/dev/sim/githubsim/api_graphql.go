@@ -15,13 +15,18 @@ var documents = []document{
 		repository(owner: $owner, name: $name) { pullRequest(number: $number) {
 			reviewThreads(first: 50, after: $after) {
 				pageInfo { hasNextPage endCursor }
-				nodes { isResolved resolvedBy { login } path line comments(first: 100) { nodes { fullDatabaseId body author { __typename login } } } }
+				nodes {
+					isResolved resolvedBy { login } path line
+					comments(first: 100) { nodes { fullDatabaseId body author { __typename login } } }
+				}
 			}
 		} }
 	}`, queryThreads},
 	{`query BranchRule($owner: String!, $name: String!, $ref: String!) {
 		repository(owner: $owner, name: $name) { ref(qualifiedName: $ref) {
-			refUpdateRule { requiresSignatures requiredApprovingReviewCount requiredStatusCheckContexts requiresConversationResolution }
+			refUpdateRule {
+				requiresSignatures requiredApprovingReviewCount requiredStatusCheckContexts requiresConversationResolution
+			}
 		} }
 	}`, queryBranchRule},
 	{`query Queued($owner: String!, $name: String!, $number: Int!) {
@@ -44,15 +49,24 @@ var documents = []document{
 	}`, queryIssue((*Issue).closingJSON)},
 	{`query Edited($owner: String!, $name: String!, $number: Int!) {
 		repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
-			... on Issue { lastEditedAt timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } } }
-			... on PullRequest { lastEditedAt timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } } }
+			... on Issue {
+				lastEditedAt
+				timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } }
+			}
+			... on PullRequest {
+				lastEditedAt
+				timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { createdAt } } }
+			}
 		} }
 	}`, queryIssue((*Issue).editedJSON)},
 	{`mutation Enqueue($id: ID!, $head: GitObjectID!) {
 		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
 	}`, mutateEnqueue},
 	{`mutation Dequeue($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }`, mutateDequeue},
-	{`mutation Ready($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }`, mutateReady},
+	{
+		`mutation Ready($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId } }`,
+		mutateReady,
+	},
 }
 
 // The page sizes that Threads asks for.
@@ -70,7 +84,8 @@ func (c *call) queriedPull(v variables) (*pull, error) {
 	}
 	p, err := c.repo.pull(v.Number)
 	if err != nil {
-		return nil, refuse(http.StatusNotFound, fmt.Sprintf("Could not resolve to a PullRequest with the number of %d.", v.Number))
+		return nil, refuse(http.StatusNotFound,
+			fmt.Sprintf("Could not resolve to a PullRequest with the number of %d.", v.Number))
 	}
 	return p, nil
 }
@@ -152,7 +167,8 @@ func queryIssue[T any](render func(*Issue) T) func(*call, variables) (json.RawMe
 		}
 		i, err := c.repo.issue(v.Number)
 		if err != nil {
-			return nil, refuse(http.StatusNotFound, fmt.Sprintf("Could not resolve to an issue or pull request with the number of %d.", v.Number))
+			return nil, refuse(http.StatusNotFound,
+				fmt.Sprintf("Could not resolve to an issue or pull request with the number of %d.", v.Number))
 		}
 		return nest(render(i), "repository", "issueOrPullRequest"), nil
 	}

@@ -3,9 +3,18 @@ package githubsim
 import "strings"
 
 var historyRoutes = []route{
-	{"GET /repos/{owner}/{repo}/pulls/{pull_number}/commits", "pulls/list-commits", needs(read, "pull_requests"), onPull(listPullCommits)},
-	{"GET /repos/{owner}/{repo}/compare/{basehead}", "repos/compare-commits-with-basehead", needs(read, "contents"), compareCommits},
-	{"GET /repos/{owner}/{repo}/git/matching-refs/{ref}", "git/list-matching-refs", needs(read, "contents"), listMatchingRefs},
+	{
+		"GET /repos/{owner}/{repo}/pulls/{pull_number}/commits", "pulls/list-commits", needs(read, "pull_requests"),
+		onPull(listPullCommits),
+	},
+	{
+		"GET /repos/{owner}/{repo}/compare/{basehead}", "repos/compare-commits-with-basehead",
+		needs(read, "contents"), compareCommits,
+	},
+	{
+		"GET /repos/{owner}/{repo}/git/matching-refs/{ref}", "git/list-matching-refs",
+		needs(read, "contents"), listMatchingRefs,
+	},
 }
 
 func listPullCommits(c *call, p *pull) (*reply, error) {
@@ -27,6 +36,8 @@ func compareCommits(c *call) (*reply, error) {
 
 func listMatchingRefs(c *call) (*reply, error) {
 	listed, err := c.repo.git("for-each-ref", "--format=%(refname)")
-	refs := filter(strings.Fields(listed), func(ref string) bool { return strings.HasPrefix(ref, "refs/"+c.params["ref"]) })
+	refs := filter(strings.Fields(listed), func(ref string) bool {
+		return strings.HasPrefix(ref, "refs/"+c.params["ref"])
+	})
 	return listReply(c, refs, func(ref string) refJSON { return c.repo.refJSON(ref, c.repo.target(ref)) }), err
 }

@@ -20,8 +20,14 @@ var issueRoutes = []route{
 	{"POST /repos/{owner}/{repo}/issues", "issues/create", needs(write, "issues"), createIssue},
 	{"GET /repos/{owner}/{repo}/issues/{issue_number}", "issues/get", readIssues, onIssue(getIssue)},
 	{"PATCH /repos/{owner}/{repo}/issues/{issue_number}", "issues/update", writeIssues, onIssue(updateIssue)},
-	{"GET /repos/{owner}/{repo}/issues/{issue_number}/timeline", "issues/list-events-for-timeline", readIssues, onIssue(listTimeline)},
-	{"POST /repos/{owner}/{repo}/issues/{issue_number}/assignees", "issues/add-assignees", writeIssues, onIssue(addAssignees)},
+	{
+		"GET /repos/{owner}/{repo}/issues/{issue_number}/timeline", "issues/list-events-for-timeline",
+		readIssues, onIssue(listTimeline),
+	},
+	{
+		"POST /repos/{owner}/{repo}/issues/{issue_number}/assignees",
+		"issues/add-assignees", writeIssues, onIssue(addAssignees),
+	},
 }
 
 func onIssue(handle func(*call, *Issue) (*reply, error)) func(*call) (*reply, error) {
@@ -67,7 +73,9 @@ func listIssues(c *call) (*reply, error) {
 	labels := strings.FieldsFunc(c.query("labels"), func(r rune) bool { return r == ',' })
 	issues := filter(c.repo.issues, func(i *Issue) bool {
 		return (state == "all" || state == i.state()) && (creator == "" || strings.EqualFold(creator, i.author)) &&
-			!i.updated.Before(since) && !slices.ContainsFunc(labels, func(name string) bool { return indexLabel(i.labels, name) < 0 })
+			!i.updated.Before(since) && !slices.ContainsFunc(labels, func(name string) bool {
+			return indexLabel(i.labels, name) < 0
+		})
 	})
 	if c.query("sort") == "updated" {
 		slices.SortStableFunc(issues, func(a, b *Issue) int { return a.updated.Compare(b.updated) })

@@ -10,7 +10,10 @@ var labelRoutes = []route{
 	{"GET /repos/{owner}/{repo}/labels", "issues/list-labels-for-repo", readIssues, listRepoLabels},
 	{"POST /repos/{owner}/{repo}/labels", "issues/create-label", writeIssues, createLabel},
 	{"POST /repos/{owner}/{repo}/issues/{issue_number}/labels", "issues/add-labels", writeIssues, onIssue(addLabels)},
-	{"DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}", "issues/remove-label", writeIssues, onIssue(removeLabel)},
+	{
+		"DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}",
+		"issues/remove-label", writeIssues, onIssue(removeLabel),
+	},
 }
 
 func listRepoLabels(c *call) (*reply, error) {
@@ -24,7 +27,8 @@ func createLabel(c *call) (*reply, error) {
 	if err := c.decode(&in); err != nil {
 		return nil, err
 	}
-	switch err := cmp.Or(checkLabels([]string{in.Name}), checkLength("Label", "description", in.Description, maxLabelDescription)); {
+	switch err := cmp.Or(checkLabels([]string{in.Name}),
+		checkLength("Label", "description", in.Description, maxLabelDescription)); {
 	case err != nil:
 		return nil, err
 	case !hexColor.MatchString(in.Color):

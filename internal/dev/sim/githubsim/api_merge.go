@@ -37,10 +37,13 @@ func mergePull(c *call, p *pull) (*reply, error) {
 	if err := p.land(c.actor(), in.mergeOptions); err != nil {
 		return nil, err
 	}
-	return jsonReply(http.StatusOK, mergeResultJSON{SHA: p.merge.sha, Merged: true, Message: "Pull Request successfully merged"}), nil
+	return jsonReply(http.StatusOK,
+		mergeResultJSON{SHA: p.merge.sha, Merged: true, Message: "Pull Request successfully merged"}), nil
 }
 
-var methodNames = map[string]string{methodMerge: "Merge commits", methodSquash: "Squash merges", methodRebase: "Rebase merges"}
+var methodNames = map[string]string{
+	methodMerge: "Merge commits", methodSquash: "Squash merges", methodRebase: "Rebase merges",
+}
 
 func (p *pull) checkMethod(method string) error {
 	const status = http.StatusMethodNotAllowed

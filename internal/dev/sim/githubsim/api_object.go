@@ -67,7 +67,9 @@ func createTree(c *call) (*reply, error) {
 	return jsonReply(http.StatusCreated, r.treeJSON(sha)), nil
 }
 
-var kindOfMode = map[string]string{"100644": "blob", "100755": "blob", "120000": "blob", "040000": "tree", "160000": "commit"}
+var kindOfMode = map[string]string{
+	"100644": "blob", "100755": "blob", "120000": "blob", "040000": "tree", "160000": "commit",
+}
 
 func (r *Repo) checkEdit(base string, e treeEdit) error {
 	kind := kindOfMode[e.Mode]
@@ -106,7 +108,9 @@ func createCommit(c *call) (rep *reply, err error) {
 	case slices.ContainsFunc(in.Parents, func(sha string) bool { return !r.holds("commit", sha) }):
 		return nil, badInput("Parent SHA does not exist or is not a commit object")
 	}
-	made := commit{tree: in.Tree, parents: in.Parents, message: in.Message, author: in.Author.or(c.server.stampOf(c.actor()))}
+	made := commit{
+		tree: in.Tree, parents: in.Parents, message: in.Message, author: in.Author.or(c.server.stampOf(c.actor())),
+	}
 	if in.Author == nil && in.Committer == nil && in.Signature == "" {
 		made.committer = c.server.serverStamp()
 		made.sha, err = r.storeSigned(made)

@@ -10,7 +10,10 @@ import (
 var pullRoutes = []route{
 	{"GET /repos/{owner}/{repo}/pulls", "pulls/list", needs(read, "pull_requests"), listPulls},
 	{"POST /repos/{owner}/{repo}/pulls", "pulls/create", needs(write, "pull_requests"), createPull},
-	{"GET /repos/{owner}/{repo}/pulls/{pull_number}", "pulls/get", needs(read, "pull_requests", "contents"), onPull(getPull)},
+	{
+		"GET /repos/{owner}/{repo}/pulls/{pull_number}",
+		"pulls/get", needs(read, "pull_requests", "contents"), onPull(getPull),
+	},
 }
 
 func onPull(handle func(*call, *pull) (*reply, error)) func(*call) (*reply, error) {

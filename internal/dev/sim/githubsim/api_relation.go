@@ -3,10 +3,22 @@ package githubsim
 import "net/http"
 
 var relationRoutes = []route{
-	{"GET /repos/{owner}/{repo}/issues/{issue_number}/sub_issues", "issues/list-sub-issues", needs(read, "issues"), onIssue(listSubIssues)},
-	{"POST /repos/{owner}/{repo}/issues/{issue_number}/sub_issues", "issues/add-sub-issue", needs(write, "issues"), onIssue(addSubIssue)},
-	{"GET /repos/{owner}/{repo}/issues/{issue_number}/dependencies/blocked_by", "issues/list-dependencies-blocked-by", needs(read, "issues"), onIssue(listBlockers)},
-	{"POST /repos/{owner}/{repo}/issues/{issue_number}/dependencies/blocked_by", "issues/add-blocked-by-dependency", needs(write, "issues"), onIssue(addBlocker)},
+	{
+		"GET /repos/{owner}/{repo}/issues/{issue_number}/sub_issues", "issues/list-sub-issues", needs(read, "issues"),
+		onIssue(listSubIssues),
+	},
+	{
+		"POST /repos/{owner}/{repo}/issues/{issue_number}/sub_issues",
+		"issues/add-sub-issue", needs(write, "issues"), onIssue(addSubIssue),
+	},
+	{
+		"GET /repos/{owner}/{repo}/issues/{issue_number}/dependencies/blocked_by", "issues/list-dependencies-blocked-by",
+		needs(read, "issues"), onIssue(listBlockers),
+	},
+	{
+		"POST /repos/{owner}/{repo}/issues/{issue_number}/dependencies/blocked_by", "issues/add-blocked-by-dependency",
+		needs(write, "issues"), onIssue(addBlocker),
+	},
 }
 
 func listSubIssues(c *call, i *Issue) (*reply, error) {

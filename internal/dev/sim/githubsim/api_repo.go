@@ -10,7 +10,10 @@ import (
 
 var repoRoutes = []route{
 	{"GET /repos/{owner}/{repo}", "repos/get", needs(read, "metadata"), getRepo},
-	{"GET /repos/{owner}/{repo}/collaborators/{username}/permission", "repos/get-collaborator-permission-level", needs(read, "metadata"), getPermission},
+	{
+		"GET /repos/{owner}/{repo}/collaborators/{username}/permission", "repos/get-collaborator-permission-level",
+		needs(read, "metadata"), getPermission,
+	},
 	{"GET /repos/{owner}/{repo}/contents/{path}", "repos/get-content", needs(read, "contents"), getContent},
 }
 

@@ -4,9 +4,18 @@ import "cmp"
 
 // resultRoutes read what every app has reported about a commit.
 var resultRoutes = []route{
-	{"GET /repos/{owner}/{repo}/commits/{ref}/check-runs", "checks/list-for-ref", needs(read, "checks"), onCommit(listCheckRuns)},
-	{"GET /repos/{owner}/{repo}/check-runs/{check_run_id}/annotations", "checks/list-annotations", needs(read, "checks"), listAnnotations},
-	{"GET /repos/{owner}/{repo}/commits/{ref}/status", "repos/get-combined-status-for-ref", needs(read, "statuses"), onCommit(getCombinedStatus)},
+	{
+		"GET /repos/{owner}/{repo}/commits/{ref}/check-runs", "checks/list-for-ref", needs(read, "checks"),
+		onCommit(listCheckRuns),
+	},
+	{
+		"GET /repos/{owner}/{repo}/check-runs/{check_run_id}/annotations", "checks/list-annotations",
+		needs(read, "checks"), listAnnotations,
+	},
+	{
+		"GET /repos/{owner}/{repo}/commits/{ref}/status", "repos/get-combined-status-for-ref", needs(read, "statuses"),
+		onCommit(getCombinedStatus),
+	},
 }
 
 func onCommit(handle func(c *call, sha string) *reply) func(*call) (*reply, error) {

@@ -8,8 +8,14 @@ import (
 )
 
 var reviewRoutes = []route{
-	{"GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews", "pulls/list-reviews", needs(read, "pull_requests"), onPull(listReviews)},
-	{"POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews", "pulls/create-review", needs(write, "pull_requests"), onPull(createReview)},
+	{
+		"GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews",
+		"pulls/list-reviews", needs(read, "pull_requests"), onPull(listReviews),
+	},
+	{
+		"POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews",
+		"pulls/create-review", needs(write, "pull_requests"), onPull(createReview),
+	},
 }
 
 func listReviews(c *call, p *pull) (*reply, error) {
@@ -26,7 +32,9 @@ func createReview(c *call, p *pull) (*reply, error) {
 	if err := c.decode(&in); err != nil {
 		return nil, err
 	}
-	r := Review{Author: c.actor(), Body: in.Body, Event: in.Event, CommitID: cmp.Or(in.CommitID, p.head.sha), Comments: in.Comments}
+	r := Review{
+		Author: c.actor(), Body: in.Body, Event: in.Event, CommitID: cmp.Or(in.CommitID, p.head.sha), Comments: in.Comments,
+	}
 	if err := cmp.Or(p.checkReview(r), p.checkInlineComments(r)); err != nil {
 		return nil, err
 	}

@@ -49,7 +49,9 @@ func TestRolesMapToPermissions(t *testing.T) {
 	w.repo.Grant("maintainer", "maintain")
 	w.repo.Grant("triager", "triage")
 	w.repo.Grant("admin", "admin")
-	for login, want := range map[string]string{"Maintainer": "write", "triager": "read", "admin": "admin", "outsider": "read"} {
+	for login, want := range map[string]string{
+		"Maintainer": "write", "triager": "read", "admin": "admin", "outsider": "read",
+	} {
 		level, _, err := w.api.Repositories.GetPermissionLevel(t.Context(), owner, name, login)
 		check(t, err)
 		equal(t, level.GetPermission(), want)
@@ -91,7 +93,8 @@ func TestComments(t *testing.T) {
 		check(t, err)
 		equal(t, resp.StatusCode, status)
 	}
-	equal(t, w.issue.Comments(), []githubsim.Comment{{ID: id, Author: "colony[bot]", Body: "Done", Reactions: []string{"eyes"}, Edits: 1}})
+	equal(t, w.issue.Comments(),
+		[]githubsim.Comment{{ID: id, Author: "colony[bot]", Body: "Done", Reactions: []string{"eyes"}, Edits: 1}})
 
 	_, err := w.issue.DeleteComment(id)
 	check(t, err)
@@ -115,8 +118,12 @@ func TestCheckRuns(t *testing.T) {
 	w := newWorld(t)
 	sha := w.commit("colony/1-list", githubsim.Files{"a.txt": "a\n"})
 	output := func(summary string, annotations int) *github.CheckRunOutput {
-		note := &github.CheckRunAnnotation{Path: new("a.txt"), StartLine: new(1), EndLine: new(1), AnnotationLevel: new("notice"), Message: new("Note")}
-		return &github.CheckRunOutput{Title: new("GO"), Summary: &summary, Annotations: slices.Repeat([]*github.CheckRunAnnotation{note}, annotations)}
+		note := &github.CheckRunAnnotation{
+			Path: new("a.txt"), StartLine: new(1), EndLine: new(1), AnnotationLevel: new("notice"), Message: new("Note"),
+		}
+		return &github.CheckRunOutput{
+			Title: new("GO"), Summary: &summary, Annotations: slices.Repeat([]*github.CheckRunAnnotation{note}, annotations),
+		}
 	}
 	for message, opts := range map[string]github.CreateCheckRunOptions{
 		"No commit found": {Name: "Colony", HeadSHA: strings.Repeat("1", 40)},
@@ -130,13 +137,15 @@ func TestCheckRuns(t *testing.T) {
 
 	var latest int64
 	for _, checkName := range []string{"Lint", "Colony", "Colony"} {
-		run, _, err := w.api.Checks.CreateCheckRun(t.Context(), owner, name, github.CreateCheckRunOptions{Name: checkName, HeadSHA: sha, Output: output("Fine", 50)})
+		run, _, err := w.api.Checks.CreateCheckRun(t.Context(), owner, name,
+			github.CreateCheckRunOptions{Name: checkName, HeadSHA: sha, Output: output("Fine", 50)})
 		check(t, err)
 		latest = run.GetID()
 	}
 	equal(t, len(w.repo.CheckRuns()[2].Annotations), 50)
 
-	list, _, err := w.api.Checks.ListCheckRunsForRef(t.Context(), owner, name, "colony/1-list", &github.ListCheckRunsOptions{CheckName: new("Colony")})
+	list, _, err := w.api.Checks.ListCheckRunsForRef(t.Context(), owner, name, "colony/1-list",
+		&github.ListCheckRunsOptions{CheckName: new("Colony")})
 	check(t, err)
 	equal(t, list.GetTotal(), 1)
 	equal(t, list.CheckRuns[0].GetID(), latest)
@@ -151,8 +160,14 @@ func TestRequestsAreLogged(t *testing.T) {
 	log, id := w.untimedRequests(), w.repo.InstallationID
 	equal(t, log[0].Wrote, false) // the token
 	equal(t, log[1:], []githubsim.Request{
-		{Method: "POST", Path: "/repos/acme/shop/issues/1/comments", Operation: "issues/create-comment", Status: 201, Wrote: true, Installation: id},
-		{Method: "POST", Path: "/repos/acme/shop/issues/1/comments", Operation: "issues/create-comment", Status: 422, Installation: id},
+		{
+			Method: "POST", Path: "/repos/acme/shop/issues/1/comments", Operation: "issues/create-comment", Status: 201,
+			Wrote: true, Installation: id,
+		},
+		{
+			Method: "POST", Path: "/repos/acme/shop/issues/1/comments", Operation: "issues/create-comment",
+			Status: 422, Installation: id,
+		},
 		{Method: "GET", Path: "/repos/acme/shop/stargazers", Status: 404, Installation: id},
 	})
 	equal(t, log[3].Unknown(), true)

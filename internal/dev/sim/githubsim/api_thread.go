@@ -7,9 +7,18 @@ import (
 )
 
 var threadRoutes = []route{
-	{"GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", "pulls/list-review-comments", needs(read, "pull_requests"), onPull(listThreadComments)},
-	{"POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies", "pulls/create-reply-for-review-comment", needs(write, "pull_requests"), onPull(createReply)},
-	{"POST /repos/{owner}/{repo}/pulls/comments/{comment_id}/reactions", "reactions/create-for-pull-request-review-comment", needs(write, "pull_requests"), reactInThread},
+	{
+		"GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", "pulls/list-review-comments", needs(read, "pull_requests"),
+		onPull(listThreadComments),
+	},
+	{
+		"POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies",
+		"pulls/create-reply-for-review-comment", needs(write, "pull_requests"), onPull(createReply),
+	},
+	{
+		"POST /repos/{owner}/{repo}/pulls/comments/{comment_id}/reactions",
+		"reactions/create-for-pull-request-review-comment", needs(write, "pull_requests"), reactInThread,
+	},
 }
 
 func listThreadComments(c *call, p *pull) (*reply, error) {

@@ -5,7 +5,10 @@ import "net/http"
 var userRoutes = []route{
 	{"GET /user", "users/get-authenticated", anyToken, getSelf},
 	{"GET /user/installations", "apps/list-installations-for-authenticated-user", signedIn, listUserInstallations},
-	{"GET /user/installations/{installation_id}/repositories", "apps/list-installation-repos-for-authenticated-user", signedIn, listUserRepos},
+	{
+		"GET /user/installations/{installation_id}/repositories", "apps/list-installation-repos-for-authenticated-user",
+		signedIn, listUserRepos,
+	},
 }
 
 // signedIn admits a person who has signed in to the App.

@@ -17,7 +17,9 @@ func TestAppJWT(t *testing.T) {
 	key, err := jwt.ParseRSAPrivateKeyFromPEM(w.PrivateKey)
 	check(t, err)
 	sign := func(method jwt.SigningMethod, issuer int64, life time.Duration) string {
-		claims := jwt.RegisteredClaims{Issuer: strconv.FormatInt(issuer, 10), ExpiresAt: jwt.NewNumericDate(time.Now().Add(life))}
+		claims := jwt.RegisteredClaims{
+			Issuer: strconv.FormatInt(issuer, 10), ExpiresAt: jwt.NewNumericDate(time.Now().Add(life)),
+		}
 		signed, err := jwt.NewWithClaims(method, claims).SignedString(key)
 		check(t, err)
 		return signed

@@ -107,7 +107,8 @@ func (s *Server) webhookMishap() (mishap Mishap, delay time.Duration) {
 	if len(s.webhooks.urls) == 0 {
 		return "", 0
 	}
-	mishap = s.draw(c.forWebhooks, chance{MishapDrop, c.Drop}, chance{MishapRepeat, c.Repeat}, chance{MishapDelay, c.Delay})
+	mishap = s.draw(c.forWebhooks, chance{MishapDrop, c.Drop}, chance{MishapRepeat, c.Repeat},
+		chance{MishapDelay, c.Delay})
 	return mishap, time.Duration(c.forWebhooks.Int64N(int64(cmp.Or(c.MaxDelay, 200*time.Millisecond))))
 }
 
@@ -119,12 +120,15 @@ func (s *Server) requestMishap(a arrival) *Fault {
 	c := s.chaos
 	chances := []chance{{MishapFailBefore, c.FailBefore}, {MishapFailAfter, c.FailAfter}, {MishapCutAfter, c.CutAfter}}
 	if a.token != nil {
-		chances = append(chances, chance{MishapRateLimit, c.RateLimit}, chance{MishapSecondaryLimit, c.SecondaryLimit}, chance{MishapExpireToken, c.ExpireToken})
+		chances = append(chances, chance{MishapRateLimit, c.RateLimit}, chance{MishapSecondaryLimit, c.SecondaryLimit},
+			chance{MishapExpireToken, c.ExpireToken})
 	}
 	var f Fault
 	switch mishap := s.draw(c.forRequests, chances...); mishap {
 	case MishapFailBefore, MishapFailAfter:
-		statuses := []int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+		statuses := []int{
+			http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+		}
 		f = Fault{Status: statuses[c.forRequests.IntN(len(statuses))], AfterApplying: mishap == MishapFailAfter}
 	case MishapCutAfter:
 		f = Fault{AfterApplying: true}

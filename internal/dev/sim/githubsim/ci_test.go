@@ -41,10 +41,12 @@ func TestFailedJobsAreRunAgain(t *testing.T) {
 	rerun := fmt.Sprintf("shop/actions/runs/%d/rerun-failed-jobs", want.ID)
 	wantRefusal(t, w.send(http.MethodPost, rerun, nil), http.StatusForbidden, "already running")
 
-	equal(t, w.eventsOf(func() { check(t, w.repo.RunCI()) }), []string{"check_run/completed", "check_run/completed", "workflow_run/completed"})
+	equal(t, w.eventsOf(func() { check(t, w.repo.RunCI()) }),
+		[]string{"check_run/completed", "check_run/completed", "workflow_run/completed"})
 	equal(t, w.runsOf(head)[0].Conclusion, "failure")
 	failed := w.checksOf("main")[0]
-	equal(t, []string{failed.GetName(), failed.GetConclusion(), failed.GetApp().GetSlug()}, []string{"flaky", "failure", "github-actions"})
+	equal(t, []string{failed.GetName(), failed.GetConclusion(), failed.GetApp().GetSlug()},
+		[]string{"flaky", "failure", "github-actions"})
 	equal(t, failed.GetCheckSuite().GetID(), want.Suite)
 
 	check(t, w.send(http.MethodPost, rerun, nil))
@@ -59,7 +61,9 @@ func TestFailedJobsAreRunAgain(t *testing.T) {
 
 func TestJobLog(t *testing.T) {
 	w := newWorld(t)
-	check(t, w.repo.EnableActions(githubsim.Workflow{Name: "CI", Jobs: []githubsim.Job{{Name: "test", Script: "echo out; printf e >&2; printf rr; exit 3"}}}))
+	check(t, w.repo.EnableActions(githubsim.Workflow{
+		Name: "CI", Jobs: []githubsim.Job{{Name: "test", Script: "echo out; printf e >&2; printf rr; exit 3"}},
+	}))
 	job := w.checksOf("main")[0].GetID()
 	route := fmt.Sprintf("shop/actions/jobs/%d/logs", job)
 	wantRefusal(t, w.send(http.MethodGet, route, nil), http.StatusNotFound, "")
@@ -87,7 +91,10 @@ func TestJobLog(t *testing.T) {
 
 func TestRunOfAForkAwaitsApproval(t *testing.T) {
 	w := newWorld(t)
-	check(t, w.repo.EnableActions(githubsim.Workflow{Name: "CI", NeedsApproval: true, Jobs: []githubsim.Job{{Name: "test", Script: "test -f a.txt"}}}))
+	check(t,
+		w.repo.EnableActions(githubsim.Workflow{
+			Name: "CI", NeedsApproval: true, Jobs: []githubsim.Job{{Name: "test", Script: "test -f a.txt"}},
+		}))
 	head := w.contribute(githubsim.PullOptions{Fork: true, Files: githubsim.Files{"a.txt": "a\n"}}).HeadSHA
 	check(t, w.repo.RunCI())
 	equal(t, w.runsOf(head)[0].Conclusion, "action_required")
@@ -101,7 +108,8 @@ func TestOtherCI(t *testing.T) {
 	note := githubsim.Annotation{Path: "list.txt", StartLine: 1, EndLine: 1, Level: "failure", Message: "Repeated"}
 	equal(t, w.eventsOf(func() {
 		check(t, w.repo.ReportCheck(sha, githubsim.CheckRun{Name: "lint", Status: "in_progress"}))
-		check(t, w.repo.ReportCheck(sha, githubsim.CheckRun{Name: "lint", Conclusion: "failure", Annotations: []githubsim.Annotation{note}}))
+		check(t, w.repo.ReportCheck(sha,
+			githubsim.CheckRun{Name: "lint", Conclusion: "failure", Annotations: []githubsim.Annotation{note}}))
 	}), []string{"check_run/created", "check_run/completed"})
 	id := w.checksOf("main")[0].GetID()
 	equal(t, get[[]githubsim.Annotation](w, fmt.Sprintf("check-runs/%d/annotations", id)), []githubsim.Annotation{note})
@@ -109,7 +117,8 @@ func TestOtherCI(t *testing.T) {
 	combined := func() string { return get[struct{ State string }](w, "commits/main/status").State }
 	equal(t, combined(), "pending")
 	for _, step := range []struct{ context, state, want string }{
-		{"build", "success", "success"}, {"deploy", "pending", "pending"}, {"deploy", "error", "failure"}, {"deploy", "success", "success"},
+		{"build", "success", "success"}, {"deploy", "pending", "pending"}, {"deploy", "error", "failure"},
+		{"deploy", "success", "success"},
 	} {
 		equal(t, w.eventsOf(func() { check(t, w.repo.ReportStatus(sha, step.context, step.state, "")) }), []string{"status/"})
 		equal(t, combined(), step.want)
@@ -119,18 +128,21 @@ func TestOtherCI(t *testing.T) {
 func TestCheckButtons(t *testing.T) {
 	w := newWorld(t)
 	create := func(buttons ...*github.CheckRunAction) error {
-		return w.send(http.MethodPost, "shop/check-runs", github.CreateCheckRunOptions{Name: "Colony", HeadSHA: w.git("rev-parse", "main"), Actions: buttons})
+		return w.send(http.MethodPost, "shop/check-runs",
+			github.CreateCheckRunOptions{Name: "Colony", HeadSHA: w.git("rev-parse", "main"), Actions: buttons})
 	}
 	fix := &github.CheckRunAction{Label: "Fix CI", Description: "Have Colony fix it", Identifier: "fix-ci"}
 	wantRefusal(t, create(fix, fix, fix, fix), http.StatusUnprocessableEntity, "No more than 3")
-	wantRefusal(t, create(&github.CheckRunAction{Label: strings.Repeat("x", 21), Description: "Long", Identifier: "long"}), http.StatusUnprocessableEntity, "actions")
+	wantRefusal(t, create(&github.CheckRunAction{Label: strings.Repeat("x", 21), Description: "Long", Identifier: "long"}),
+		http.StatusUnprocessableEntity, "actions")
 	check(t, create(fix))
 
 	id := w.repo.CheckRuns()[0].ID
 	d, err := w.repo.ClickCheckAction("maintainer", id, "fix-ci")
 	check(t, err)
 	event := parse[*github.CheckRunEvent](t, d)
-	equal(t, []string{d.Action, event.RequestedAction.Identifier, event.Sender.GetLogin()}, []string{"requested_action", "fix-ci", "maintainer"})
+	equal(t, []string{d.Action, event.RequestedAction.Identifier, event.Sender.GetLogin()},
+		[]string{"requested_action", "fix-ci", "maintainer"})
 	_, err = w.repo.ClickCheckAction("maintainer", id, "merge")
 	wantError(t, err, "no button")
 }

@@ -82,7 +82,8 @@ func findComment(comments []*comment, id int64) (*comment, error) {
 }
 
 func (i *Issue) addComment(author, body string) *comment {
-	c := &comment{issue: i, id: i.repo.server.nextID(), author: author, body: body, created: i.repo.server.now(), updated: i.repo.server.now()}
+	now := i.repo.server.now()
+	c := &comment{issue: i, id: i.repo.server.nextID(), author: author, body: body, created: now, updated: now}
 	i.repo.comments = append(i.repo.comments, c)
 	c.announce(author, "created", changesJSON{})
 	return c

@@ -106,5 +106,6 @@ func (r *Repo) writeRevert(login, sha string) (string, error) {
 }
 
 func (r *Repo) commitBy(login, tree, message string, parents ...string) commit {
-	return commit{tree: tree, parents: parents, author: r.server.stampOf(login), committer: r.server.stampOf(login), message: message + "\n"}
+	by := r.server.stampOf(login)
+	return commit{tree: tree, parents: parents, author: by, committer: by, message: message + "\n"}
 }

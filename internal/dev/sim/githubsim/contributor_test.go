@@ -37,7 +37,8 @@ func TestForcePushToABranch(t *testing.T) {
 	pull := w.contribute(githubsim.PullOptions{Files: githubsim.Files{"a.txt": "a\n"}})
 	sha, err := w.repo.ForcePushToPull("contributor", 2, "Again", githubsim.Files{"b.txt": "b\n"})
 	check(t, err)
-	equal(t, w.repo.Pushes()[1], githubsim.Push{Pusher: "contributor", Ref: "refs/heads/patch-2", Before: pull.HeadSHA, After: sha, Forced: true})
+	equal(t, w.repo.Pushes()[1],
+		githubsim.Push{Pusher: "contributor", Ref: "refs/heads/patch-2", Before: pull.HeadSHA, After: sha, Forced: true})
 
 	_, err = w.repo.OpenPullRequest("contributor", githubsim.PullOptions{Title: "Twice", Head: pull.Head})
 	wantError(t, err, "already exists")

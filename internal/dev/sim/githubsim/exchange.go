@@ -91,7 +91,8 @@ func (s *Server) exchange(c *call, route route) *reply {
 	}
 	rep, injected := s.throughHook(a, func() *reply {
 		rep := conditional(r, c.dispatch(route))
-		request.Wrote = c.repo != nil && r.Method != http.MethodGet && rep.status < http.StatusMultipleChoices && !c.changedNothing
+		request.Wrote = c.repo != nil && r.Method != http.MethodGet &&
+			rep.status < http.StatusMultipleChoices && !c.changedNothing
 		return rep
 	})
 	request.Status = rep.status

@@ -66,7 +66,9 @@ func TestGitChecksTheToken(t *testing.T) {
 	c := w.clone()
 	other := w.createRepo(githubsim.RepoOptions{Name: "other"})
 	elsewhere := w.token(&github.InstallationTokenOptions{RepositoryIDs: []int64{other.ID}})
-	reader := w.token(&github.InstallationTokenOptions{Permissions: &github.InstallationPermissions{Contents: new("read")}})
+	reader := w.token(&github.InstallationTokenOptions{
+		Permissions: &github.InstallationPermissions{Contents: new("read")},
+	})
 
 	c.git("fetch", w.remote(reader))
 	c.wantFailure("403", "push", w.remote(reader), "HEAD:refs/heads/topic")
@@ -87,7 +89,9 @@ func TestGitMeetsFaults(t *testing.T) {
 func TestCommitsAndCheckouts(t *testing.T) {
 	w := newWorld(t)
 	const trunk = "release/größe#1"
-	repo := w.createRepo(githubsim.RepoOptions{Name: "odd", DefaultBranch: trunk, Files: githubsim.Files{"run.sh": "#!/bin/sh\n"}})
+	repo := w.createRepo(githubsim.RepoOptions{
+		Name: "odd", DefaultBranch: trunk, Files: githubsim.Files{"run.sh": "#!/bin/sh\n"},
+	})
 	_, err := repo.Commit("topic", "Add notes", githubsim.Files{`docs/"notes" é.md`: "hello\n"})
 	check(t, err)
 

@@ -20,7 +20,9 @@ func (w *world) apiCommit(parent string, author *github.CommitAuthor, entries ..
 	parent = w.git("rev-parse", parent)
 	tree, _, err := w.api.Git.CreateTree(w.t.Context(), owner, w.repo.Name, w.git("rev-parse", parent+"^{tree}"), entries)
 	check(w.t, err)
-	commit := &github.Commit{Message: new("Change files"), Tree: tree, Parents: []*github.Commit{{SHA: &parent}}, Author: author}
+	commit := &github.Commit{
+		Message: new("Change files"), Tree: tree, Parents: []*github.Commit{{SHA: &parent}}, Author: author,
+	}
 	commit, _, err = w.api.Git.CreateCommit(w.t.Context(), owner, w.repo.Name, commit, nil)
 	check(w.t, err)
 	return commit
@@ -34,7 +36,8 @@ func (w *world) updateRef(branch string, to *github.Commit, force bool) error {
 
 func TestTreesTakeAllModes(t *testing.T) {
 	w := newWorld(t)
-	binary, _, err := w.api.Git.CreateBlob(t.Context(), owner, name, &github.Blob{Content: new("AP8="), Encoding: new("base64")})
+	binary, _, err := w.api.Git.CreateBlob(t.Context(), owner, name,
+		&github.Blob{Content: new("AP8="), Encoding: new("base64")})
 	check(t, err)
 	commit := w.apiCommit("main", nil,
 		blob("list.txt/run", "100755", "#!/bin/sh\n"),
@@ -62,15 +65,21 @@ func TestTreesTakeAllModes(t *testing.T) {
 func TestRefsMoveLikePushes(t *testing.T) {
 	w := newWorld(t)
 	w.openPull(githubsim.Files{"a.txt": "a\n"})
-	ahead, aside := w.apiCommit("topic", nil, blob("b.txt", "100644", "b\n")), w.apiCommit("main", nil, blob("c.txt", "100644", "c\n"))
+	ahead := w.apiCommit("topic", nil, blob("b.txt", "100644", "b\n"))
+	aside := w.apiCommit("main", nil, blob("c.txt", "100644", "c\n"))
 	wantRefusal(t, w.updateRef("topic", aside, false), http.StatusUnprocessableEntity, "not a fast forward")
 	wantRefusal(t, w.updateRef("missing", aside, false), http.StatusUnprocessableEntity, "does not exist")
-	equal(t, w.eventsOf(func() { check(t, w.updateRef("topic", ahead, false)) }), []string{"push/", "pull_request/synchronize"})
+	equal(t, w.eventsOf(func() { check(t, w.updateRef("topic", ahead, false)) }),
+		[]string{"push/", "pull_request/synchronize"})
 	check(t, w.updateRef("topic", aside, true))
-	equal(t, w.repo.Pushes()[2], githubsim.Push{Pusher: w.Bot(), Ref: "refs/heads/topic", Before: *ahead.SHA, After: *aside.SHA, Forced: true})
+	equal(t, w.repo.Pushes()[2],
+		githubsim.Push{Pusher: w.Bot(), Ref: "refs/heads/topic", Before: *ahead.SHA, After: *aside.SHA, Forced: true})
 
-	for ref, message := range map[string]string{"heads/topic": "already exists", "pull/9/head": "read-only", "heads/a..b": "not a valid ref"} {
-		_, _, err := w.api.Git.CreateRef(t.Context(), owner, name, &github.Reference{Ref: &ref, Object: &github.GitObject{SHA: ahead.SHA}})
+	for ref, message := range map[string]string{
+		"heads/topic": "already exists", "pull/9/head": "read-only", "heads/a..b": "not a valid ref",
+	} {
+		_, _, err := w.api.Git.CreateRef(t.Context(), owner, name,
+			&github.Reference{Ref: &ref, Object: &github.GitObject{SHA: ahead.SHA}})
 		wantRefusal(t, err, http.StatusUnprocessableEntity, message)
 	}
 	check(t, w.send(http.MethodDelete, "shop/git/refs/heads/topic", nil))
@@ -81,7 +90,8 @@ func TestRefsMoveLikePushes(t *testing.T) {
 func TestRefsObeyTheWorkflowsPermission(t *testing.T) {
 	w := newWorldWith(t, githubsim.Options{Permissions: githubsim.Permissions{"contents": "write", "workflows": "write"}})
 	full := w.api
-	w.api = w.withToken(w.token(&github.InstallationTokenOptions{Permissions: &github.InstallationPermissions{Contents: new("write")}}))
+	w.api = w.withToken(
+		w.token(&github.InstallationTokenOptions{Permissions: &github.InstallationPermissions{Contents: new("write")}}))
 	commit := w.apiCommit("main", nil, blob(".github/workflows/ci.yml", "100644", "on: push\n"))
 	wantRefusal(t, w.updateRef("main", commit, false), http.StatusForbidden, "without `workflows` permission")
 	w.api = full

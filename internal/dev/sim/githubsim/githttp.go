@@ -13,7 +13,8 @@ import (
 
 const receivePack = "git-receive-pack"
 
-var gitPath = regexp.MustCompile(`^/([^/]+)/([^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack|` + lfsBatch + `)$`)
+var gitPath = regexp.MustCompile(
+	`^/([^/]+)/([^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack|` + lfsBatch + `)$`)
 
 // serveGit speaks git's smart HTTP protocol, and Git LFS's.
 func (s *Server) serveGit(req *http.Request, body []byte) *reply {
@@ -40,7 +41,9 @@ func (s *Server) serveGit(req *http.Request, body []byte) *reply {
 	return backend()
 }
 
-func (s *Server) admitGit(req *http.Request, owner, name, endpoint, level string) (repo *Repo, t *token, refused *reply) {
+func (s *Server) admitGit(
+	req *http.Request, owner, name, endpoint, level string,
+) (repo *Repo, t *token, refused *reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	user, secret, _ := req.BasicAuth()

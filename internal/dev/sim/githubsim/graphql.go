@@ -84,7 +84,9 @@ func findGraphQLRoute(body []byte) route {
 	if json.Unmarshal(body, &in) == nil {
 		for _, d := range documents {
 			if d.operation() == (document{text: in.Query}).operation() {
-				return route{operation: d.operation(), admit: anyToken, handle: func(c *call) (*reply, error) { return d.answer(c, in) }}
+				return route{
+					operation: d.operation(), admit: anyToken, handle: func(c *call) (*reply, error) { return d.answer(c, in) },
+				}
 			}
 		}
 	}

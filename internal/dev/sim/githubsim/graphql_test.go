@@ -53,10 +53,12 @@ func TestThreads(t *testing.T) {
 
 	id := w.repo.Threads(2)[50].ID
 	reply := func(to int64) error {
-		return w.send(http.MethodPost, fmt.Sprintf("shop/pulls/2/comments/%d/replies", to), github.PullRequestComment{Body: new("Because")})
+		return w.send(http.MethodPost, fmt.Sprintf("shop/pulls/2/comments/%d/replies", to),
+			github.PullRequestComment{Body: new("Because")})
 	}
 	check(t, reply(id))
-	check(t, w.send(http.MethodPost, fmt.Sprintf("shop/pulls/comments/%d/reactions", id), github.Reaction{Content: new("eyes")}))
+	check(t, w.send(http.MethodPost, fmt.Sprintf("shop/pulls/comments/%d/reactions", id),
+		github.Reaction{Content: new("eyes")}))
 	w.did(w.repo.ReplyInThread("maintainer", 2, id, "Fine"))
 	w.did(w.repo.ResolveThread("maintainer", 2, id))
 	comments := w.repo.Threads(2)[50].Comments
@@ -71,7 +73,9 @@ func TestThreads(t *testing.T) {
 	second := w.graphQL(threadsQuery, inShop+`"number":2,"after":`+cursor)
 	contains(t, second, `"hasNextPage":false`)
 	contains(t, second, `"nodes":[{"isResolved":true,"resolvedBy":{"login":"maintainer"},"path":"a.txt","line":1,`)
-	contains(t, second, fmt.Sprintf(`{"fullDatabaseId":"%d","body":"Because","author":{"__typename":"Bot","login":"colony"}}`, comments[1].ID))
+	contains(t, second,
+		fmt.Sprintf(`{"fullDatabaseId":"%d","body":"Because","author":{"__typename":"Bot","login":"colony"}}`,
+			comments[1].ID))
 }
 
 func TestRulesShowInOnePlace(t *testing.T) {
@@ -87,7 +91,8 @@ func TestRulesShowInOnePlace(t *testing.T) {
 
 	w.repo.SetRules("release/1", githubsim.Rules{RequiredChecks: []string{"test"}, Signatures: true, Classic: true})
 	equal(t, get[[]rule](w, "rules/branches/release/1"), []rule{})
-	contains(t, classic(), `{"requiresSignatures":true,"requiredApprovingReviewCount":0,"requiredStatusCheckContexts":["test"],`)
+	contains(t, classic(),
+		`{"requiresSignatures":true,"requiredApprovingReviewCount":0,"requiredStatusCheckContexts":["test"],`)
 	contains(t, w.graphQL(branchRuleQuery, inShop+`"ref":"missing"`), `{"ref":null}`)
 }
 
@@ -110,7 +115,11 @@ func TestMergeQueue(t *testing.T) {
 	}
 	contains(t, w.graphQL(queuedQuery, inShop+`"number":3`), `"isInMergeQueue":true`)
 	writes := slices.DeleteFunc(w.untimedRequests(), func(r githubsim.Request) bool { return !r.Wrote })
-	equal(t, writes, slices.Repeat([]githubsim.Request{{Method: "POST", Path: "/api/graphql", Operation: "graphql/Enqueue", Status: 200, Wrote: true, Installation: w.repo.InstallationID}}, 2))
+	equal(t, writes,
+		slices.Repeat([]githubsim.Request{{
+			Method: "POST", Path: "/api/graphql", Operation: "graphql/Enqueue", Status: 200, Wrote: true,
+			Installation: w.repo.InstallationID,
+		}}, 2))
 
 	check(t, w.repo.RunMergeQueue())
 	pulls := w.repo.PullRequests()
@@ -122,6 +131,7 @@ func TestGraphQLErrorsArriveWith200(t *testing.T) {
 	contains(t, w.graphQL(queuedQuery, inShop+`"number":9`), `"type":"NOT_FOUND"`)
 	contains(t, w.graphQL(strings.Replace(queuedQuery, "isInMergeQueue", "title", 1), inShop+`"number":9`), "only as")
 	contains(t, w.graphQL("{ viewer { login } }", ""), "no such operation")
-	w.api = w.withToken(w.token(&github.InstallationTokenOptions{Permissions: &github.InstallationPermissions{Issues: new("read")}}))
+	w.api = w.withToken(
+		w.token(&github.InstallationTokenOptions{Permissions: &github.InstallationPermissions{Issues: new("read")}}))
 	contains(t, w.graphQL(queuedQuery, inShop+`"number":9`), `"type":"FORBIDDEN"`)
 }

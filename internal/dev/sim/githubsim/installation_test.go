@@ -39,5 +39,6 @@ func TestATokenListsTheRepositoriesThatItCovers(t *testing.T) {
 		return reply.Repositories
 	}
 	equal(t, list(w.api), []repo{{name}, {"billing"}})
-	equal(t, list(w.withToken(w.token(&github.InstallationTokenOptions{Repositories: []string{"billing"}}))), []repo{{"billing"}})
+	equal(t, list(w.withToken(w.token(&github.InstallationTokenOptions{Repositories: []string{"billing"}}))),
+		[]repo{{"billing"}})
 }

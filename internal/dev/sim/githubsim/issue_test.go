@@ -14,7 +14,8 @@ func TestFilingAnIssue(t *testing.T) {
 	w := newWorld(t)
 	w.openPull(githubsim.Files{"a.txt": "a\n"})
 	events := w.eventsOf(func() {
-		check(t, w.send(http.MethodPost, "shop/issues", github.IssueRequest{Title: new("Sort"), Body: new("By name"), Labels: &[]string{"P1"}}))
+		check(t, w.send(http.MethodPost,
+			"shop/issues", github.IssueRequest{Title: new("Sort"), Body: new("By name"), Labels: &[]string{"P1"}}))
 	})
 	equal(t, events, []string{"issues/opened", "issues/labeled"})
 	wantRefusal(t, w.send(http.MethodPost, "shop/issues", github.IssueRequest{}), http.StatusUnprocessableEntity, "title")
@@ -61,7 +62,8 @@ func TestHowAnIssueWasClosed(t *testing.T) {
 	expect(false, "not_planned", byHand)
 	check(t, w.send(http.MethodPatch, "shop/issues/1", github.IssueRequest{State: new("open")}))
 	expect(true, "reopened", byHand)
-	check(t, w.send(http.MethodPatch, "shop/issues/1", github.IssueRequest{State: new("closed"), StateReason: new("duplicate")}))
+	check(t,
+		w.send(http.MethodPatch, "shop/issues/1", github.IssueRequest{State: new("closed"), StateReason: new("duplicate")}))
 	expect(false, "duplicate", `{"actor":{"__typename":"Bot","login":"colony"},"closer":null}`)
 
 	w.issue.Reopen("reporter")

@@ -28,7 +28,8 @@ func (s *Server) userJSON(login string) userJSON {
 	kind := "User"
 	if strings.HasSuffix(login, botSuffix) {
 		kind = "Bot"
-	} else if login == s.Owner || login == s.registration.owner || s.installationOf(login) != nil || len(s.reposOf(login)) > 0 {
+	} else if login == s.Owner || login == s.registration.owner || s.installationOf(login) != nil ||
+		len(s.reposOf(login)) > 0 {
 		kind = "Organization"
 	}
 	return userJSON{

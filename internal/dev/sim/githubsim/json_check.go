@@ -78,7 +78,9 @@ func (c *checkRun) annotationJSON(a Annotation) annotationJSON {
 
 // pullsAtJSON lists the open pull requests with that head. GitHub leaves out those from forks.
 func (r *Repo) pullsAtJSON(sha string) []pullMinimalJSON {
-	pulls := filter(r.pulls(), func(p *pull) bool { return p.state() == stateOpen && p.head.sha == sha && !p.head.repo.isFork })
+	pulls := filter(r.pulls(), func(p *pull) bool {
+		return p.state() == stateOpen && p.head.sha == sha && !p.head.repo.isFork
+	})
 	return each(pulls, (*pull).minimalJSON)
 }
 

@@ -46,5 +46,7 @@ type reactionJSON struct {
 }
 
 func (s *Server) reactionJSON(r *reaction) reactionJSON {
-	return reactionJSON{identity: identify("REA", r.id), Content: r.content, User: s.userJSON(s.Bot()), CreatedAt: r.created}
+	return reactionJSON{
+		identity: identify("REA", r.id), Content: r.content, User: s.userJSON(s.Bot()), CreatedAt: r.created,
+	}
 }

@@ -89,5 +89,8 @@ type targetJSON struct {
 }
 
 func (r *Repo) refJSON(ref, sha string) refJSON {
-	return refJSON{Ref: ref, NodeID: "REF_" + ref, URL: r.apiURL() + "/git/" + ref, Object: targetJSON{r.objectJSON("commit", sha), "commit"}}
+	return refJSON{
+		Ref: ref, NodeID: "REF_" + ref, URL: r.apiURL() + "/git/" + ref,
+		Object: targetJSON{r.objectJSON("commit", sha), "commit"},
+	}
 }

@@ -145,7 +145,9 @@ type datedEventJSON struct {
 func (i *Issue) editedJSON() editedJSON {
 	edited := editedJSON{LastEditedAt: i.lastEdited}
 	renames := filter(i.events, func(e issueEvent) bool { return e.kind == "renamed" })
-	edited.Timeline.Nodes = each(renames[max(0, len(renames)-1):], func(e issueEvent) datedEventJSON { return datedEventJSON{e.created} })
+	edited.Timeline.Nodes = each(renames[max(0, len(renames)-1):], func(e issueEvent) datedEventJSON {
+		return datedEventJSON{e.created}
+	})
 	return edited
 }
 

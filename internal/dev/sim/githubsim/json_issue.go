@@ -97,7 +97,9 @@ type labelJSON struct {
 
 func (l *label) json() labelJSON {
 	address := l.repo.apiURL() + "/labels/" + url.PathEscape(l.Name)
-	return labelJSON{identity: identify("LA", l.id), Name: l.Name, URL: address, Color: l.Color, Description: l.Description}
+	return labelJSON{
+		identity: identify("LA", l.id), Name: l.Name, URL: address, Color: l.Color, Description: l.Description,
+	}
 }
 
 // changesJSON holds what an edit replaced.

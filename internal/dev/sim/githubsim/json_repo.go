@@ -105,7 +105,9 @@ func (c *call) repoJSON(r *Repo) repoJSON {
 	repo := r.json()
 	if c.token.installation == nil {
 		has := func(role string) bool { return r.hasRole(c.actor(), role) }
-		repo.Permissions = accessJSON{Admin: has("admin"), Maintain: has("maintain"), Push: has(write), Triage: has("triage"), Pull: true}
+		repo.Permissions = accessJSON{
+			Admin: has("admin"), Maintain: has("maintain"), Push: has(write), Triage: has("triage"), Pull: true,
+		}
 	}
 	return repo
 }

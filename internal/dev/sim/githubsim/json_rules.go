@@ -47,7 +47,8 @@ func (r *Repo) rulesJSON(rules ruleset) []ruleJSON {
 		return list
 	}
 	add := func(kind string, parameters json.RawMessage) {
-		list = append(list, ruleJSON{Type: kind, Parameters: parameters, SourceType: "Repository", Source: r.FullName(), RulesetID: rules.id})
+		list = append(list,
+			ruleJSON{Type: kind, Parameters: parameters, SourceType: "Repository", Source: r.FullName(), RulesetID: rules.id})
 	}
 	// It asks for nothing, but go-github v62 cannot decode a list that has it.
 	add("code_scanning", json.RawMessage(`{"code_scanning_tools":[]}`))
@@ -70,7 +71,8 @@ func (r *Repo) rulesJSON(rules ruleset) []ruleJSON {
 	}
 	if rules.MergeQueue {
 		method := strings.ToUpper(r.usualMethod(rules.Rules))
-		add("merge_queue", mustMarshal(queueRuleJSON{Method: method, Grouping: "ALLGREEN", TimeoutMinutes: 60, MaxToBuild: 1, MaxToMerge: 1}))
+		add("merge_queue",
+			mustMarshal(queueRuleJSON{Method: method, Grouping: "ALLGREEN", TimeoutMinutes: 60, MaxToBuild: 1, MaxToMerge: 1}))
 	}
 	return list
 }

@@ -31,11 +31,13 @@ func (r *Repo) serveLFS(body []byte) *reply {
 		Objects   []lfsObjectJSON `json:"objects"`
 	}
 	if json.Unmarshal(body, &in) != nil || in.Operation != "download" {
-		return newReply(http.StatusUnprocessableEntity, lfsType, mustMarshal(lfsErrorJSON{Message: "The simulator only serves downloads"}))
+		return newReply(http.StatusUnprocessableEntity, lfsType,
+			mustMarshal(lfsErrorJSON{Message: "The simulator only serves downloads"}))
 	}
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
-	return newReply(http.StatusOK, lfsType, mustMarshal(lfsBatchJSON{Transfer: "basic", Objects: each(in.Objects, r.offerLFS)}))
+	return newReply(http.StatusOK, lfsType,
+		mustMarshal(lfsBatchJSON{Transfer: "basic", Objects: each(in.Objects, r.offerLFS)}))
 }
 
 func (r *Repo) offerLFS(wanted lfsObjectJSON) lfsObjectJSON {

@@ -17,7 +17,8 @@ func TestLFSDownloads(t *testing.T) {
 	body := fmt.Sprintf(`{"operation":"download","objects":[{"oid":%q,"size":5},{"oid":"0","size":1}]}`, oid)
 	equal(t, w.request(http.MethodPost, address, body).status, http.StatusUnauthorized)
 
-	resp, err := http.Post(w.remote(token)+"/info/lfs/objects/batch", "application/vnd.git-lfs+json", strings.NewReader(body))
+	resp, err := http.Post(w.remote(token)+"/info/lfs/objects/batch", "application/vnd.git-lfs+json",
+		strings.NewReader(body))
 	check(t, err)
 	defer resp.Body.Close()
 	var batch struct {

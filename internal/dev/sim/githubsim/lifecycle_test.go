@@ -26,7 +26,9 @@ func TestAnInstallationsLife(t *testing.T) {
 	equal(t, w.heard(), false)
 	equal(t, w.Unsuspend(owner).Action, "unsuspend")
 
-	equal(t, parse[*github.InstallationRepositoriesEvent](t, w.repo.RemoveFromInstallation()).RepositoriesRemoved[0].GetID(), w.repo.ID)
+	equal(t,
+		parse[*github.InstallationRepositoriesEvent](t, w.repo.RemoveFromInstallation()).RepositoriesRemoved[0].GetID(),
+		w.repo.ID)
 	wantRefusal(t, w.comment("Hello"), http.StatusNotFound, "")
 	equal(t, w.heard(), false)
 	equal(t, w.repo.AddToInstallation().Action, "added")
@@ -62,7 +64,8 @@ func TestARepositorysLife(t *testing.T) {
 	c.wantFailure("archived", "push")
 
 	w.Install("rival")
-	equal(t, w.eventsOf(func() { w.repo.Transfer("rival") }), []string{"installation_repositories/removed", "repository/transferred"})
+	equal(t, w.eventsOf(func() { w.repo.Transfer("rival") }),
+		[]string{"installation_repositories/removed", "repository/transferred"})
 	equal(t, w.call(token, http.MethodGet, "/repos/acme/store", "").status, http.StatusNotFound)
 	token = w.token(nil)
 	equal(t, w.call(token, http.MethodGet, "/repos/acme/store", "").status, http.StatusMovedPermanently)

@@ -92,7 +92,8 @@ func (m Manifest) problems() error {
 		note("Default events unsupported: " + strings.Join(events, ", "))
 	}
 	granted := m.permissions()
-	if events := filter(m.Events, func(e string) bool { return !granted.allow(eventPermissions[e], read) }); len(events) > 0 {
+	events := filter(m.Events, func(e string) bool { return !granted.allow(eventPermissions[e], read) })
+	if len(events) > 0 {
 		note("Default events are not supported by permissions: " + strings.Join(events, ", "))
 	}
 	return errors.Join(problems...)
@@ -105,7 +106,9 @@ func isLoopback(address string) bool {
 
 // register makes the one App what a draft describes. Its ID, slug and secrets stay.
 func (s *Server) register(d *draft) {
-	s.registration = registration{owner: d.owner, name: cmp.Or(d.Name, s.Slug), callbackURLs: d.CallbackURLs, setupURL: d.SetupURL}
+	s.registration = registration{
+		owner: d.owner, name: cmp.Or(d.Name, s.Slug), callbackURLs: d.CallbackURLs, setupURL: d.SetupURL,
+	}
 	s.permissions, s.events = d.permissions(), append([]string{}, d.Events...)
 	s.webhooks.sendTo(d.Hook.activeURL())
 }

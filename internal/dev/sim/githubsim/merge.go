@@ -82,7 +82,10 @@ func (p *pull) writeMerge(sender string, opts mergeOptions) (sha string, err err
 	if err != nil {
 		return "", err
 	}
-	c := commit{tree: tree, parents: []string{base, p.head.sha}, author: p.repo.server.stampOf(sender), committer: p.repo.server.serverStamp()}
+	c := commit{
+		tree: tree, parents: []string{base, p.head.sha}, author: p.repo.server.stampOf(sender),
+		committer: p.repo.server.serverStamp(),
+	}
 	title, body := fmt.Sprintf("Merge pull request #%d from %s/%s", p.Number, p.head.repo.Owner, p.head.branch), p.title
 	if opts.Method == methodSquash {
 		c.parents, c.author = []string{base}, p.repo.server.stampOf(p.author)
@@ -93,7 +96,8 @@ func (p *pull) writeMerge(sender string, opts mergeOptions) (sha string, err err
 	return r.storeSigned(c)
 }
 
-var closingReference = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+([\w.-]+/[\w.-]+)?#(\d+)\b`)
+var closingReference = regexp.MustCompile(
+	`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+([\w.-]+/[\w.-]+)?#(\d+)\b`)
 
 func (p *pull) closeIssues(sender string) {
 	for _, match := range closingReference.FindAllStringSubmatch(p.body, -1) {

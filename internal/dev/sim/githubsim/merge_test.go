@@ -51,7 +51,8 @@ func TestMergeMethods(t *testing.T) {
 			equal(t, events, []string{"pull_request/closed", "push/", "issues/closed"})
 
 			pull := w.repo.PullRequests()[0]
-			equal(t, []string{pull.State, pull.MergeMethod, pull.MergeCommit}, []string{"closed", method, w.git("rev-parse", "main")})
+			equal(t, []string{pull.State, pull.MergeMethod, pull.MergeCommit},
+				[]string{"closed", method, w.git("rev-parse", "main")})
 			equal(t, w.git("log", "--first-parent", "--format=%s", base+"..main"), subjects)
 			equal(t, w.git("ls-tree", "--name-only", "main"), "a.txt\nb.txt\nc.txt\nlist.txt")
 			equal(t, w.repo.Signed(pull.MergeCommit), method != "rebase")
@@ -69,13 +70,17 @@ func TestDraftIsNotMerged(t *testing.T) {
 
 func TestMergeIsHeldToItsHeadAndMethod(t *testing.T) {
 	w := newWorld(t)
-	w.repo = w.createRepo(githubsim.RepoOptions{Name: "linear", MergeMethods: []string{"squash", "rebase"}, Files: githubsim.Files{}})
+	w.repo = w.createRepo(githubsim.RepoOptions{
+		Name: "linear", MergeMethods: []string{"squash", "rebase"}, Files: githubsim.Files{},
+	})
 	w.repo.OpenIssue("reporter", "Empty", "")
 	pull := w.contribute(githubsim.PullOptions{Files: githubsim.Files{"a.txt": "a\n"}})
 	w.repo.SetRules("main", githubsim.Rules{MergeMethods: []string{"merge", "rebase"}})
-	wantRefusal(t, w.merge(github.PullRequestOptions{SHA: w.git("rev-parse", "main")}), http.StatusConflict, "Head branch was modified")
+	wantRefusal(t, w.merge(github.PullRequestOptions{SHA: w.git("rev-parse", "main")}), http.StatusConflict,
+		"Head branch was modified")
 	wantRefusal(t, w.merge(github.PullRequestOptions{}), http.StatusMethodNotAllowed, "not allowed on this repository")
-	wantRefusal(t, w.merge(github.PullRequestOptions{MergeMethod: "squash"}), http.StatusMethodNotAllowed, "not allowed on this branch")
+	wantRefusal(t, w.merge(github.PullRequestOptions{MergeMethod: "squash"}), http.StatusMethodNotAllowed,
+		"not allowed on this branch")
 	check(t, w.merge(github.PullRequestOptions{MergeMethod: "rebase", SHA: pull.HeadSHA}))
 }
 
@@ -85,7 +90,8 @@ func TestRulesAreMetOneByOne(t *testing.T) {
 	w.repo.Grant("lead", "admin")
 	w.openPull(githubsim.Files{"a.txt": "a\n"})
 	w.commit("main", githubsim.Files{"b.txt": "b\n"})
-	w.repo.SetRules("main", githubsim.Rules{RequiredChecks: []string{"test"}, Strict: true, Approvals: 1, ResolveThreads: true})
+	w.repo.SetRules("main",
+		githubsim.Rules{RequiredChecks: []string{"test"}, Strict: true, Approvals: 1, ResolveThreads: true})
 	wantUnmet := func(state, message string) {
 		t.Helper()
 		equal(t, w.mergeableState(), state)
@@ -102,7 +108,8 @@ func TestRulesAreMetOneByOne(t *testing.T) {
 	w.did(w.repo.Review("outsider", 2, "APPROVE", ""))
 	wantUnmet("blocked", "At least 1 approving review")
 	w.did(w.repo.Review("lead", 2, "APPROVE", ""))
-	w.did(w.repo.Review("maintainer", 2, "REQUEST_CHANGES", "No", githubsim.ReviewComment{Path: "a.txt", Line: 1, Body: "Why?"}))
+	w.did(w.repo.Review("maintainer", 2, "REQUEST_CHANGES", "No",
+		githubsim.ReviewComment{Path: "a.txt", Line: 1, Body: "Why?"}))
 	wantUnmet("blocked", "requesting changes")
 	w.did(w.repo.Review("maintainer", 2, "APPROVE", ""))
 	wantUnmet("blocked", "conversation must be resolved")

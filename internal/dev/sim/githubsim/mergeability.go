@@ -24,7 +24,8 @@ func (p *pull) tryMerging() error {
 	trial := &trialMerge{behind: !r.isAncestor(base, p.head.sha)}
 	tree, err := r.mergeTrees(base, p.head.sha)
 	if err == nil {
-		trial.sha, err = r.store(r.commitBy(p.author, tree, fmt.Sprintf("Merge %s into %s", p.head.sha, base), base, p.head.sha))
+		trial.sha, err = r.store(r.commitBy(p.author, tree,
+			fmt.Sprintf("Merge %s into %s", p.head.sha, base), base, p.head.sha))
 	}
 	if err != nil && !errors.Is(err, errConflict) {
 		return err

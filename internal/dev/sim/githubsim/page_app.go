@@ -40,7 +40,9 @@ func installApp(v *visit) *reply {
 	case v.params["slug"] != s.Slug:
 		return textReply(http.StatusNotFound, "Not Found")
 	case v.request.Method == http.MethodGet:
-		return formPage{Title: "Install", Method: http.MethodPost, Action: v.request.URL.Path, Button: "install", Hidden: v.form}.reply()
+		return formPage{
+			Title: "Install", Method: http.MethodPost, Action: v.request.URL.Path, Button: "install", Hidden: v.form,
+		}.reply()
 	}
 	id := strconv.FormatInt(s.install(s.registration.owner).id, 10)
 	return v.sendBack(s.registration.setupURL, url.Values{"installation_id": {id}, "setup_action": {"install"}})

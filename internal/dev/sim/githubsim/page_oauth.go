@@ -21,7 +21,9 @@ type consent struct{ login, redirectURI, challenge string }
 
 func authorize(v *visit) *reply {
 	s, callbacks := v.server, v.server.registration.callbackURLs
-	c := consent{login: v.form.Get("login"), redirectURI: v.form.Get("redirect_uri"), challenge: v.form.Get("code_challenge")}
+	c := consent{
+		login: v.form.Get("login"), redirectURI: v.form.Get("redirect_uri"), challenge: v.form.Get("code_challenge"),
+	}
 	if c.redirectURI == "" && len(callbacks) > 0 {
 		c.redirectURI = callbacks[0]
 	}
@@ -35,7 +37,8 @@ func authorize(v *visit) *reply {
 	case c.login == "":
 		v.form.Del("login")
 		return formPage{
-			Title: "Authorize", Method: http.MethodGet, Action: v.request.URL.Path, Button: "authorize", Hidden: v.form, AsksLogin: true,
+			Title: "Authorize", Method: http.MethodGet, Action: v.request.URL.Path, Button: "authorize",
+			Hidden: v.form, AsksLogin: true,
 		}.reply()
 	}
 	code := rand.Text()
@@ -80,7 +83,9 @@ func exchangeCode(v *visit) *reply {
 
 func (s *Server) redeem(in codeExchange) userTokenJSON {
 	if in.ClientID != s.ClientID || in.ClientSecret != s.ClientSecret {
-		return userTokenJSON{Error: "incorrect_client_credentials", Description: "The client_id and/or client_secret passed are incorrect."}
+		return userTokenJSON{
+			Error: "incorrect_client_credentials", Description: "The client_id and/or client_secret passed are incorrect.",
+		}
 	}
 	c, known := s.consents[in.Code]
 	delete(s.consents, in.Code)
@@ -89,9 +94,14 @@ func (s *Server) redeem(in codeExchange) userTokenJSON {
 	case !known || c.challenge != "" && c.challenge != base64.RawURLEncoding.EncodeToString(proof[:]):
 		return userTokenJSON{Error: "bad_verification_code", Description: "The code passed is incorrect or expired."}
 	case in.RedirectURI != "" && in.RedirectURI != c.redirectURI:
-		return userTokenJSON{Error: "redirect_uri_mismatch", Description: "The redirect_uri MUST match the registered callback URL for this application."}
+		return userTokenJSON{
+			Error:       "redirect_uri_mismatch",
+			Description: "The redirect_uri MUST match the registered callback URL for this application.",
+		}
 	}
 	secret := "ghu_" + rand.Text() + rand.Text()[:10]
-	s.tokens[secret] = &token{login: c.login, viaApp: true, permissions: s.permissions, expires: s.now().Add(userTokenLife)}
+	s.tokens[secret] = &token{
+		login: c.login, viaApp: true, permissions: s.permissions, expires: s.now().Add(userTokenLife),
+	}
 	return userTokenJSON{Token: secret, Type: "bearer", ExpiresIn: int(userTokenLife.Seconds())}
 }

@@ -63,7 +63,8 @@ func TestRepositoryLabels(t *testing.T) {
 	w := newWorld(t)
 	label := githubsim.Label{Name: "colony", Color: "00ff00", Description: "For Colony"}
 	check(t, w.send(http.MethodPost, "shop/labels", label))
-	wantRefusal(t, w.send(http.MethodPost, "shop/labels", github.Label{Name: new("Colony")}), http.StatusUnprocessableEntity, "already_exists")
+	wantRefusal(t, w.send(http.MethodPost, "shop/labels", github.Label{Name: new("Colony")}),
+		http.StatusUnprocessableEntity, "already_exists")
 	equal(t, get[[]githubsim.Label](w, "labels"), []githubsim.Label{label})
 	equal(t, w.repo.Labels(), []githubsim.Label{label})
 }

@@ -32,10 +32,12 @@ func (r *Repo) checkWorkflowFiles(t *token, u refUpdate) error {
 	}
 	if r.slowPushes > 0 {
 		r.slowPushes--
-		const reason = "Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required."
+		const reason = "Unable to determine if workflow can be created or updated due to timeout; " +
+			"`workflows` scope may be required."
 		return refuse(http.StatusForbidden, reason)
 	}
-	paths, err := r.git("log", "--format=", "--name-only", "-z", "-c", "--full-history", u.after, "--not", "--all", "--", workflowFolder)
+	paths, err := r.git("log", "--format=", "--name-only", "-z", "-c", "--full-history", u.after, "--not",
+		"--all", "--", workflowFolder)
 	if err == nil && paths == "" && u.creates() {
 		paths, err = r.workflowsOnNoBranch(u.after)
 	}

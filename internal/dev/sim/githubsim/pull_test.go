@@ -18,8 +18,12 @@ func TestPullRequestRefusals(t *testing.T) {
 		"A pull request already exists for acme:topic.": {Title: new("Again"), Head: new("acme:topic"), Base: new("main")},
 		"No commits between topic and main":             {Title: new("Empty"), Head: new("main"), Base: new("topic")},
 		"Field:head Code:invalid":                       {Title: new("Lost"), Head: new("missing"), Base: new("main")},
-		"title is too long":                             {Title: new(strings.Repeat("x", 257)), Head: new("other"), Base: new("main")},
-		"body is too long":                              {Title: new("Long"), Body: new(strings.Repeat("x", 65537)), Head: new("other"), Base: new("main")},
+		"title is too long": {
+			Title: new(strings.Repeat("x", 257)), Head: new("other"), Base: new("main"),
+		},
+		"body is too long": {
+			Title: new("Long"), Body: new(strings.Repeat("x", 65537)), Head: new("other"), Base: new("main"),
+		},
 	} {
 		wantRefusal(t, w.send(http.MethodPost, "shop/pulls", pull), http.StatusUnprocessableEntity, message)
 	}
@@ -31,7 +35,8 @@ func TestDraftsCanBeUnsupported(t *testing.T) {
 	w.repo = w.createRepo(githubsim.RepoOptions{Name: "free", NoDrafts: true, Files: githubsim.Files{}})
 	w.commit("topic", githubsim.Files{"a.txt": "a\n"})
 	draft := github.NewPullRequest{Title: new("Draft"), Head: new("topic"), Base: new("main"), Draft: new(true)}
-	wantRefusal(t, w.send(http.MethodPost, "free/pulls", draft), http.StatusUnprocessableEntity, "Draft pull requests are not supported")
+	wantRefusal(t, w.send(http.MethodPost, "free/pulls", draft), http.StatusUnprocessableEntity,
+		"Draft pull requests are not supported")
 }
 
 func TestPullRequestsAreFound(t *testing.T) {
@@ -58,7 +63,9 @@ func TestPullRequestsAreFound(t *testing.T) {
 
 func TestReviews(t *testing.T) {
 	w := newWorld(t)
-	w.openPull(githubsim.Files{"list.txt": strings.Repeat("item\n", 20) + "last\n", "a b.txt": "new\n", "é c.txt": "new\n"})
+	w.openPull(githubsim.Files{
+		"list.txt": strings.Repeat("item\n", 20) + "last\n", "a b.txt": "new\n", "é c.txt": "new\n",
+	})
 	review := func(event string, comments ...*github.DraftReviewComment) error {
 		request := &github.PullRequestReviewRequest{Event: &event, Body: new("Review"), Comments: comments}
 		_, _, err := w.api.PullRequests.CreateReview(t.Context(), owner, name, 2, request)
@@ -72,8 +79,11 @@ func TestReviews(t *testing.T) {
 
 	wantRefusal(t, review("APPROVE"), http.StatusUnprocessableEntity, "Can not approve your own pull request")
 	wantRefusal(t, review("REQUEST_CHANGES"), http.StatusUnprocessableEntity, "Can not request changes")
-	for _, outside := range []*github.DraftReviewComment{at("list.txt", 17), at("list.txt", 22), at("missing.txt", 1), leavesHunk} {
-		wantRefusal(t, review("COMMENT", at("list.txt", 21), outside), http.StatusUnprocessableEntity, "Line could not be resolved")
+	for _, outside := range []*github.DraftReviewComment{
+		at("list.txt", 17), at("list.txt", 22), at("missing.txt", 1), leavesHunk,
+	} {
+		wantRefusal(t, review("COMMENT", at("list.txt", 21), outside), http.StatusUnprocessableEntity,
+			"Line could not be resolved")
 	}
 	check(t, review("COMMENT", at("list.txt", 18), at("a b.txt", 1), at("é c.txt", 1)))
 
@@ -81,7 +91,8 @@ func TestReviews(t *testing.T) {
 	equal(t, pull.Reviews, []githubsim.Review{{
 		Author: "colony[bot]", Body: "Review", Event: "COMMENT", CommitID: pull.HeadSHA,
 		Comments: []githubsim.ReviewComment{
-			{Path: "list.txt", Line: 18, Body: "Here"}, {Path: "a b.txt", Line: 1, Body: "Here"}, {Path: "é c.txt", Line: 1, Body: "Here"},
+			{Path: "list.txt", Line: 18, Body: "Here"}, {Path: "a b.txt", Line: 1, Body: "Here"},
+			{Path: "é c.txt", Line: 1, Body: "Here"},
 		},
 	}})
 
@@ -97,7 +108,8 @@ func TestHandingOverADraft(t *testing.T) {
 		ID string `json:"node_id"`
 	}](w, "pulls/2").ID
 	equal(t, w.eventsOf(func() {
-		check(t, w.send(http.MethodPost, "shop/issues/2/assignees", github.IssueRequest{Assignees: &[]string{"ada", "stranger", "Ada"}}))
+		check(t, w.send(http.MethodPost, "shop/issues/2/assignees",
+			github.IssueRequest{Assignees: &[]string{"ada", "stranger", "Ada"}}))
 		w.graphQL(githubsim.GraphQLDocument("Ready"), `"id":"`+id+`"`)
 	}), []string{"pull_request/assigned", "pull_request/ready_for_review"})
 	equal(t, w.repo.PullRequests()[0].Assignees, []string{"ada"})

@@ -100,7 +100,9 @@ type rulesetJSON struct {
 
 func getRuleset(c *call) (*reply, error) {
 	id, _ := strconv.ParseInt(c.params["ruleset_id"], 10, 64)
-	found := rulesetJSON{ID: id, Name: fmt.Sprint("Ruleset ", id), Source: c.repo.FullName(), Enforcement: "active", Bypass: "never"}
+	found := rulesetJSON{
+		ID: id, Name: fmt.Sprint("Ruleset ", id), Source: c.repo.FullName(), Enforcement: "active", Bypass: "never",
+	}
 	if slices.ContainsFunc(c.repo.pushRulesets, func(s pushRuleset) bool { return s.id == id && s.AppBypasses }) {
 		found.Bypass = "always"
 	}

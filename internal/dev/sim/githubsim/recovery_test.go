@@ -61,7 +61,8 @@ func TestChaosAmongRequests(t *testing.T) {
 	w := newWorld(t)
 	c := w.clone()
 	for chaos, applied := range map[githubsim.Chaos]int{
-		{FailBefore: 1}: 0, {FailAfter: 1}: 1, {CutAfter: 1}: 1, {RateLimit: 1}: 0, {SecondaryLimit: 1}: 0, {ExpireToken: 1}: 0,
+		{FailBefore: 1}: 0, {FailAfter: 1}: 1, {CutAfter: 1}: 1, {RateLimit: 1}: 0,
+		{SecondaryLimit: 1}: 0, {ExpireToken: 1}: 0,
 	} {
 		before := len(w.issue.Comments())
 		w.api = w.withToken(w.token(nil))
@@ -103,7 +104,8 @@ func TestTheHookSurroundsEachWrite(t *testing.T) {
 	c.git("push")
 	w.graphQL(enqueueMutation, `"id":"none"`)
 	for _, want := range []string{
-		"issues/create-comment false 0", "issues/create-comment true 1", "git/push false 1", "git/push true 1", "graphql/Enqueue false 1", "graphql/Enqueue true 1",
+		"issues/create-comment false 0", "issues/create-comment true 1", "git/push false 1", "git/push true 1",
+		"graphql/Enqueue false 1", "graphql/Enqueue true 1",
 	} {
 		equal(t, <-calls, want+"\n")
 	}

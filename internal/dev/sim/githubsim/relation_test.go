@@ -42,7 +42,8 @@ func TestRelationsTakeIDsAndRefuseDuplicatesAndCycles(t *testing.T) {
 func TestABlockerInAnotherRepository(t *testing.T) {
 	w := newWorld(t)
 	blocker := w.createRepo(githubsim.RepoOptions{Name: "billing"}).OpenIssue("reporter", "Round down", "")
-	hidden := w.createRepo(githubsim.RepoOptions{Owner: "rival", Name: "plans", Private: true}).OpenIssue("reporter", "Expand", "")
+	hidden := w.createRepo(githubsim.RepoOptions{Owner: "rival", Name: "plans", Private: true}).OpenIssue("reporter",
+		"Expand", "")
 
 	type repo struct{ Name string }
 	type issue struct{ Title string }

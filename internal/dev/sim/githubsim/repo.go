@@ -88,7 +88,8 @@ func (s *Server) CreateRepo(opts RepoOptions) (*Repo, error) {
 		lfsObjects:    map[string][]byte{},
 		signed:        map[string]bool{},
 	}
-	if slices.ContainsFunc(s.repos, func(other *Repo) bool { return other.GitDir == r.GitDir && !other.is(owner, r.Name) }) {
+	if slices.ContainsFunc(s.repos,
+		func(other *Repo) bool { return other.GitDir == r.GitDir && !other.is(owner, r.Name) }) {
 		r.GitDir += fmt.Sprint(r.ID) // One that has moved or gone keeps its folder.
 	}
 	if err := r.initialize(opts.Files); err != nil {

@@ -98,5 +98,6 @@ func (p *pull) addReview(submitted Review) *review {
 func (r *review) announce(sender, action string) {
 	r.pull.updated = r.pull.repo.server.now()
 	repo := r.pull.repo
-	repo.server.emit("pull_request_review", pullRequestReviewEvent{repo.envelope(sender, action), r.eventJSON(), r.pull.json()})
+	repo.server.emit("pull_request_review",
+		pullRequestReviewEvent{repo.envelope(sender, action), r.eventJSON(), r.pull.json()})
 }

@@ -128,11 +128,15 @@ func (j *job) logPath() string {
 }
 
 func (j *job) complete(exitCode int) {
-	j.logLink = j.run.repo.server.publish(fmt.Sprintf("logs/%d.txt", j.id), func() *reply { return fileReply(j.logPath()) })
+	j.logLink = j.run.repo.server.publish(fmt.Sprintf("logs/%d.txt", j.id), func() *reply {
+		return fileReply(j.logPath())
+	})
 	j.check.Status, j.check.Conclusion = statusCompleted, success
 	if exitCode != 0 {
 		j.check.Conclusion = failure
-		j.check.Annotations = []Annotation{{Path: ".github", StartLine: 1, EndLine: 1, Level: failure, Message: exitMessage(exitCode)}}
+		j.check.Annotations = []Annotation{{
+			Path: ".github", StartLine: 1, EndLine: 1, Level: failure, Message: exitMessage(exitCode),
+		}}
 	}
 	j.check.settle()
 }

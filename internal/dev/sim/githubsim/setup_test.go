@@ -20,7 +20,8 @@ const site = "https://colony.example"
 func (w *world) postManifest(m githubsim.Manifest) page {
 	text, err := json.Marshal(m)
 	check(w.t, err)
-	return w.submit(http.MethodPost, "/organizations/rival/settings/apps/new?state=a%26b", url.Values{"manifest": {string(text)}})
+	return w.submit(http.MethodPost, "/organizations/rival/settings/apps/new?state=a%26b",
+		url.Values{"manifest": {string(text)}})
 }
 
 func TestRegisteringAndInstalling(t *testing.T) {
@@ -36,7 +37,8 @@ func TestRegisteringAndInstalling(t *testing.T) {
 
 	config, _, err := w.client(nil).Apps.CompleteAppManifest(t.Context(), back.Get("code"))
 	check(t, err)
-	equal(t, []string{config.GetPEM(), config.GetClientSecret(), config.GetOwner().GetLogin()}, []string{string(w.PrivateKey), w.ClientSecret, "rival"})
+	equal(t, []string{config.GetPEM(), config.GetClientSecret(), config.GetOwner().GetLogin()},
+		[]string{string(w.PrivateKey), w.ClientSecret, "rival"})
 	equal(t, config.WebhookSecret, nil)
 	_, _, err = w.client(nil).Apps.CompleteAppManifest(t.Context(), back.Get("code"))
 	wantRefusal(t, err, http.StatusNotFound, "")
@@ -46,10 +48,12 @@ func TestRegisteringAndInstalling(t *testing.T) {
 	equal(t, app.Permissions.Contents, nil)
 
 	equal(t, w.eventsOf(func() {
-		back = w.press(w.submit(http.MethodGet, "/github-apps/colony/installations/new", nil), "install", url.Values{}).sentTo(t, m.SetupURL)
+		back = w.press(w.submit(http.MethodGet, "/github-apps/colony/installations/new", nil),
+			"install", url.Values{}).sentTo(t, m.SetupURL)
 	}), []string{"installation/created"})
 	plans := w.createRepo(githubsim.RepoOptions{Owner: "rival", Name: "plans"})
-	equal(t, back, url.Values{"installation_id": {strconv.FormatInt(plans.InstallationID, 10)}, "setup_action": {"install"}})
+	equal(t, back,
+		url.Values{"installation_id": {strconv.FormatInt(plans.InstallationID, 10)}, "setup_action": {"install"}})
 }
 
 func TestManifestsThatGitHubRefuses(t *testing.T) {
@@ -80,7 +84,10 @@ func TestSigningIn(t *testing.T) {
 	signIn := func(verifier string) url.Values {
 		back := w.press(authorize(site+"/callback"), "authorize", url.Values{"login": {"ada"}}).sentTo(t, site+"/callback")
 		equal(t, back.Get("state"), "s")
-		form := url.Values{"client_id": {w.ClientID}, "client_secret": {w.ClientSecret}, "code": {back.Get("code")}, "code_verifier": {verifier}}
+		form := url.Values{
+			"client_id": {w.ClientID}, "client_secret": {w.ClientSecret}, "code": {back.Get("code")},
+			"code_verifier": {verifier},
+		}
 		reply, err := url.ParseQuery(w.submit(http.MethodPost, "/login/oauth/access_token", form).text)
 		check(t, err)
 		again := w.request(http.MethodPost, w.URL+"/login/oauth/access_token", form.Encode(), "Accept", "application/json")
@@ -120,7 +127,9 @@ func TestAPersonalTokenActsWithinItsRole(t *testing.T) {
 	c.git("push", "origin", "HEAD:topic")
 	equal(t, w.repo.Pushes()[0].Pusher, "ada")
 	contains(t, open().text, `"login":"ada"`)
-	for _, path := range []string{"", "/issues/1/comments", "/pulls/2", "/commits/topic/check-runs", "/commits/topic/status", "/actions/runs"} {
+	for _, path := range []string{
+		"", "/issues/1/comments", "/pulls/2", "/commits/topic/check-runs", "/commits/topic/status", "/actions/runs",
+	} {
 		equal(t, w.call(token, http.MethodGet, "/repos/acme/shop"+path, "").status, http.StatusOK)
 	}
 }

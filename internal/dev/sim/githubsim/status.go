@@ -26,7 +26,9 @@ func (r *Repo) ReportStatus(sha, context, state, description string) error {
 		if !r.holds("commit", sha) {
 			return noCommitFor(sha)
 		}
-		s := &status{id: r.server.nextID(), sha: sha, context: context, state: state, description: description, created: r.server.now()}
+		s := &status{
+			id: r.server.nextID(), sha: sha, context: context, state: state, description: description, created: r.server.now(),
+		}
 		r.statuses = append(r.statuses, s)
 		r.server.emit("status", statusEvent{r.envelope(serviceApp.bot(), ""), r.statusJSON(s), sha, r.FullName()})
 		return nil

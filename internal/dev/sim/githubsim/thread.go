@@ -57,7 +57,8 @@ func (r *Repo) ResolveThread(login string, number int, threadID int64) (Delivery
 	return r.changeThread(number, threadID, func(t *thread) {
 		if !t.resolved {
 			t.resolved, t.resolver = true, login
-			r.server.emit("pull_request_review_thread", threadEvent{r.envelope(login, "resolved"), t.json(), t.pull.summaryJSON()})
+			r.server.emit("pull_request_review_thread",
+				threadEvent{r.envelope(login, "resolved"), t.json(), t.pull.summaryJSON()})
 		}
 	})
 }
@@ -104,7 +105,8 @@ func (t *thread) add(r *review, body string) *threadComment {
 	repo := t.pull.repo
 	c := &threadComment{thread: t, review: r, id: repo.server.nextID(), body: body, created: t.pull.repo.server.now()}
 	t.comments = append(t.comments, c)
-	repo.server.emit("pull_request_review_comment", threadCommentEvent{repo.envelope(r.Author, "created"), c.json(), t.pull.summaryJSON()})
+	repo.server.emit("pull_request_review_comment",
+		threadCommentEvent{repo.envelope(r.Author, "created"), c.json(), t.pull.summaryJSON()})
 	return c
 }
 

@@ -71,8 +71,10 @@ func TestTheAppHearsOfItsOwnWrites(t *testing.T) {
 	sha := w.commit("topic", githubsim.Files{"b.txt": "b\n"})
 	check(t, w.comment("Working"))
 	check(t, w.send(http.MethodPost, "shop/issues/2/labels", []string{"colony"}))
-	check(t, w.send(http.MethodPost, "shop/pulls/2/reviews", github.PullRequestReviewRequest{Event: new("COMMENT"), Body: new("Fine")}))
-	check(t, w.send(http.MethodPost, "shop/check-runs", github.CreateCheckRunOptions{Name: "Colony", HeadSHA: sha, Conclusion: new("success")}))
+	check(t, w.send(http.MethodPost,
+		"shop/pulls/2/reviews", github.PullRequestReviewRequest{Event: new("COMMENT"), Body: new("Fine")}))
+	check(t, w.send(http.MethodPost,
+		"shop/check-runs", github.CreateCheckRunOptions{Name: "Colony", HeadSHA: sha, Conclusion: new("success")}))
 	w.Close()
 	equal(t, slices.Sorted(slices.Values(summaries(t, w.Deliveries()))), []string{
 		"check_run/completed by Bot", "check_run/created by Bot", "issue_comment/created by Bot",
@@ -86,7 +88,8 @@ func TestCommentOnAPullRequestSaysSo(t *testing.T) {
 	w.openPull(githubsim.Files{"a.txt": "a\n"})
 	conversation, err := w.repo.Issue(2)
 	check(t, err)
-	equal(t, parse[*github.IssueCommentEvent](t, conversation.Comment("maintainer", "Ping")).GetIssue().IsPullRequest(), true)
+	equal(t, parse[*github.IssueCommentEvent](t, conversation.Comment("maintainer", "Ping")).GetIssue().IsPullRequest(),
+		true)
 	equal(t, parse[*github.IssueCommentEvent](t, w.issue.Comment("maintainer", "Ping")).GetIssue().IsPullRequest(), false)
 }
 
@@ -101,7 +104,8 @@ func TestHeldDeliveriesCanBeReordered(t *testing.T) {
 		w.Redeliver(d)
 	}
 	w.issue.Close("maintainer")
-	equal(t, summaries(t, w.Deliveries()), []string{"issue_comment/created by Bot", "issues/labeled by User", "issues/closed by User"})
+	equal(t, summaries(t, w.Deliveries()),
+		[]string{"issue_comment/created by Bot", "issues/labeled by User", "issues/closed by User"})
 }
 
 func TestOnlySubscribedEventsAreSent(t *testing.T) {

@@ -47,7 +47,8 @@ func (r *Repo) EnableActions(w Workflow) error {
 // triggerWorkflows starts each workflow that has not had that commit yet.
 func (r *Repo) triggerWorkflows(actor, event string, head side) error {
 	for _, w := range r.workflows {
-		if slices.ContainsFunc(r.workflowRuns, func(run *workflowRun) bool { return run.workflow == w && run.head.sha == head.sha }) {
+		if slices.ContainsFunc(r.workflowRuns,
+			func(run *workflowRun) bool { return run.workflow == w && run.head.sha == head.sha }) {
 			continue
 		}
 		if err := r.startWorkflow(w, actor, event, head); err != nil {

@@ -49,7 +49,9 @@ func newWorldWith(t *testing.T, opts githubsim.Options) *world {
 	t.Cleanup(s.Close)
 
 	w := &world{Server: s, t: t}
-	w.repo = w.createRepo(githubsim.RepoOptions{Name: name, Files: githubsim.Files{"list.txt": strings.Repeat("item\n", 20)}})
+	w.repo = w.createRepo(githubsim.RepoOptions{
+		Name: name, Files: githubsim.Files{"list.txt": strings.Repeat("item\n", 20)},
+	})
 	w.issue = w.repo.OpenIssue("reporter", "The list is short", "")
 	s.SetWebhookURL(receiver.URL)
 
@@ -102,7 +104,8 @@ func (w *world) send(method, path string, body any) error {
 func (w *world) openPull(files githubsim.Files) {
 	w.t.Helper()
 	w.commit("topic", files)
-	check(w.t, w.send(http.MethodPost, "shop/pulls", github.NewPullRequest{Title: new("Extend"), Head: new("topic"), Base: new("main")}))
+	check(w.t, w.send(http.MethodPost,
+		"shop/pulls", github.NewPullRequest{Title: new("Extend"), Head: new("topic"), Base: new("main")}))
 }
 
 // get decodes the reply to a request below the world's repository.

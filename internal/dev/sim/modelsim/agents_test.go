@@ -16,7 +16,8 @@ import (
 
 const (
 	prompt = "Greet the world."
-	schema = `{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"],"additionalProperties":false}`
+	schema = `{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"],` +
+		`"additionalProperties":false}`
 )
 
 type answer struct {
@@ -57,7 +58,9 @@ func TestOneScriptDrivesEveryAgent(t *testing.T) {
 			contains(t, requests[2].ToolResults[1], "HELLO <WORLD>")
 
 			each := modelsim.PerResponse
-			total := modelsim.Usage{Input: 3 * each.Input, CacheWrite: 3 * each.CacheWrite, CacheRead: 3 * each.CacheRead, Output: 3 * each.Output}
+			total := modelsim.Usage{
+				Input: 3 * each.Input, CacheWrite: 3 * each.CacheWrite, CacheRead: 3 * each.CacheRead, Output: 3 * each.Output,
+			}
 			equal(t, s.Usage(), map[string]modelsim.Usage{tt.model: total})
 			if counted != nil {
 				equal(t, *counted, total)
@@ -89,7 +92,8 @@ func buildSimagent(t *testing.T) string {
 
 func simagentCommand(t *testing.T, program string, s *modelsim.Server, dir string) *exec.Cmd {
 	cmd := command(t, dir, program)
-	cmd.Env = append(cmd.Env, "ANTHROPIC_BASE_URL="+s.URL, "ANTHROPIC_API_KEY="+s.Key, "COLONY_RESULT="+filepath.Join(dir, "result"))
+	cmd.Env = append(cmd.Env, "ANTHROPIC_BASE_URL="+s.URL, "ANTHROPIC_API_KEY="+s.Key,
+		"COLONY_RESULT="+filepath.Join(dir, "result"))
 	return cmd
 }
 
@@ -103,7 +107,8 @@ func claude(t *testing.T, s *modelsim.Server, model, dir string) ([]byte, *model
 		"--model", model, "--json-schema", schema, "--setting-sources", "", "--strict-mcp-config", "--no-session-persistence",
 		"--tools", "Bash", "--permission-mode", "dontAsk", "--allowedTools", "Bash")
 	cmd.Env = append(cmd.Env, "ANTHROPIC_BASE_URL="+s.URL, "ANTHROPIC_API_KEY="+s.Key, "CLAUDE_CODE_MAX_RETRIES=0",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1")
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1",
+		"DISABLE_ERROR_REPORTING=1")
 	var result struct {
 		Answer json.RawMessage `json:"structured_output"`
 		Usage  struct {

@@ -33,7 +33,9 @@ func (m *messagesRequest) request() Request {
 			}
 		}
 	}
-	return Request{Provider: Anthropic, Model: m.Model, System: m.System.text(), Prompt: prompt.text(), ToolResults: results}
+	return Request{
+		Provider: Anthropic, Model: m.Model, System: m.System.text(), Prompt: prompt.text(), ToolResults: results,
+	}
 }
 
 func (m *messagesRequest) respond(step Step) response {
@@ -49,7 +51,8 @@ func (m *messagesRequest) respond(step Step) response {
 		ID: newID("msg"), Type: "message", Role: "assistant", Model: m.Model,
 		Content: []messageBlock{block}, StopReason: &stopReason,
 		Usage: messageUsage{
-			Input: PerResponse.Input, CacheWrite: PerResponse.CacheWrite, CacheRead: PerResponse.CacheRead, Output: PerResponse.Output,
+			Input: PerResponse.Input, CacheWrite: PerResponse.CacheWrite, CacheRead: PerResponse.CacheRead,
+			Output:      PerResponse.Output,
 			CacheWrites: &cacheWrites{FiveMinutes: PerResponse.CacheWrite},
 		},
 	}

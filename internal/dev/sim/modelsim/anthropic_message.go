@@ -69,7 +69,9 @@ func (m message) stream() response {
 		messageEvent{Type: "content_block_start", Index: new(0), Block: &block},
 		messageEvent{Type: "content_block_delta", Index: new(0), Delta: delta},
 		messageEvent{Type: "content_block_stop", Index: new(0)},
-		messageEvent{Type: "message_delta", Delta: messageDelta{StopReason: m.StopReason}, Usage: messageUsage{Output: m.Usage.Output}},
+		messageEvent{
+			Type: "message_delta", Delta: messageDelta{StopReason: m.StopReason}, Usage: messageUsage{Output: m.Usage.Output},
+		},
 		messageEvent{Type: "message_stop"},
 	)
 }

@@ -57,7 +57,9 @@ func (r *responsesRequest) request() Request {
 }
 
 func (r *responsesRequest) respond(step Step) response {
-	item := outputItem{Type: "message", ID: newID("msg"), Role: "assistant", Content: []outputText{{Type: "output_text", Text: step.text}}}
+	item := outputItem{
+		Type: "message", ID: newID("msg"), Role: "assistant", Content: []outputText{{Type: "output_text", Text: step.text}},
+	}
 	if step.kind == stepShell {
 		item = r.shellCall(step.text)
 	}
@@ -81,7 +83,9 @@ func (r *responsesRequest) shellCall(command string) outputItem {
 	arguments := mustMarshal(execInput{Command: command, WaitMS: longestWaitMS})
 	call := outputItem{ID: newID("fc"), CallID: newID("call")}
 	if r.codeMode() {
-		call.Type, call.Name, call.Input = "custom_tool_call", "exec", fmt.Sprintf("text(await tools.exec_command(%s))", arguments)
+		call.Type = "custom_tool_call"
+		call.Name = "exec"
+		call.Input = fmt.Sprintf("text(await tools.exec_command(%s))", arguments)
 	} else {
 		call.Type, call.Name, call.Arguments = "function_call", "exec_command", string(arguments)
 	}
@@ -90,5 +94,7 @@ func (r *responsesRequest) shellCall(command string) outputItem {
 
 // codeMode reports whether Codex wants its tools called from JavaScript.
 func (r *responsesRequest) codeMode() bool {
-	return offers(r.Tools, "exec") || slices.ContainsFunc(r.Input, func(item inputItem) bool { return offers(item.Tools, "exec") })
+	return offers(r.Tools, "exec") || slices.ContainsFunc(r.Input, func(item inputItem) bool {
+		return offers(item.Tools, "exec")
+	})
 }

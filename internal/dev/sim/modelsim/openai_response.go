@@ -45,7 +45,9 @@ func newModelResponse(model string, item outputItem) modelResponse {
 	usage.InputDetails.CacheRead, usage.InputDetails.CacheWrite = u.CacheRead, u.CacheWrite
 	usage.OutputDetails.Reasoning = u.Output / 3 // part of the output, not more of it
 	usage.Total = usage.Input + usage.Output
-	return modelResponse{ID: newID("resp"), Object: "response", Model: model, Status: "completed", Output: []outputItem{item}, Usage: usage}
+	return modelResponse{
+		ID: newID("resp"), Object: "response", Model: model, Status: "completed", Output: []outputItem{item}, Usage: usage,
+	}
 }
 
 type responseEvent struct {

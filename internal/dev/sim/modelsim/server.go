@@ -42,7 +42,9 @@ func Start(script Script) *Server {
 	if err != nil {
 		panic(fmt.Errorf("starting the model simulator: %w", err))
 	}
-	s := &Server{URL: "http://" + listener.Addr().String(), Key: "sk-sim-" + rand.Text(), script: script, usage: map[string]Usage{}}
+	s := &Server{
+		URL: "http://" + listener.Addr().String(), Key: "sk-sim-" + rand.Text(), script: script, usage: map[string]Usage{},
+	}
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/messages", s.converse(parseMessages))
 	mux.Handle("POST /v1/responses", s.converse(parseResponses))

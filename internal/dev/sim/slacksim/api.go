@@ -54,7 +54,8 @@ func (s *Server) Calls(method string) int {
 }
 
 func (s *Server) serveMethod(w http.ResponseWriter, r *http.Request) {
-	name, token := r.PathValue("method"), cmp.Or(r.FormValue("token"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	name := r.PathValue("method")
+	token := cmp.Or(r.FormValue("token"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer s.signal()

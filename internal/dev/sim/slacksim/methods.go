@@ -96,7 +96,9 @@ func pageOf(all []*Message, form url.Values) answer {
 }
 
 func (s *Server) post(form url.Values) answer {
-	m := &Message{Channel: form.Get("channel"), TS: s.stamp(), Thread: form.Get("thread_ts"), User: BotUser, BotID: "B0COLONY"}
+	m := &Message{
+		Channel: form.Get("channel"), TS: s.stamp(), Thread: form.Get("thread_ts"), User: BotUser, BotID: "B0COLONY",
+	}
 	a := m.write(form)
 	if a.Error == "" {
 		s.messages = append(s.messages, m)

@@ -46,7 +46,8 @@ type Server struct {
 func Start(scopes []string) *Server {
 	s := &Server{
 		AppToken: "xapp" + "-" + rand.Text(), BotToken: "xoxb" + "-" + rand.Text(), scopes: scopes,
-		clock: time.Now().Truncate(time.Second), names: map[string]string{}, faults: map[string][]Fault{}, calls: map[string]int{},
+		clock: time.Now().Truncate(time.Second), names: map[string]string{}, faults: map[string][]Fault{},
+		calls: map[string]int{},
 	}
 	s.Heard = make(chan struct{}, 1)
 	routes := http.NewServeMux()
