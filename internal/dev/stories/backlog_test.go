@@ -72,7 +72,8 @@ func TestTheQueueHoldsWorkUntilItIsStartedAndPacesItToItsReviewers(t *testing.T)
 	repo := "--repo=" + w.repo.FullName()
 	w.colonySays("queue", "add", repo, "Something \x1b[2Jregretted, @"+outsider)
 	w.settle()
-	w.expectText("the status", w.colonySays("queue", "status"), "#1  build  backlogged  Something [2Jregretted", "It waits for `colony queue start`.")
+	w.expectText("the status", w.colonySays("queue", "status"), "#1  build  backlogged  Something [2Jregretted",
+		"It waits for `colony queue start`.")
 	w.expectNoText("the issue", w.repo.Issues()[0].Body(), "@"+outsider)
 	w.expectText("clear", w.colonySays("queue", "clear"), "Withdrew 1 item.")
 
@@ -97,7 +98,8 @@ func TestTheQueueHoldsWorkUntilItIsStartedAndPacesItToItsReviewers(t *testing.T)
 	if err := start.Wait(); err != nil {
 		t.Fatal(err)
 	}
-	if report := readReport(t, printed.String()); report.Ended != "finished" || len(report.Runs) != 2 || report.Spent == 0 {
+	report := readReport(t, printed.String())
+	if report.Ended != "finished" || len(report.Runs) != 2 || report.Spent == 0 {
 		t.Errorf("the report is %s", printed.String())
 	}
 }
@@ -124,8 +126,9 @@ func proposes(name string) part {
 
 func TestAScheduledProposalRepeatsNothingAndWaitsForApproval(t *testing.T) {
 	w := newStoppedWorld(t, setting{
-		settings: quick + `propose: {schedule: "@every 24h"}`, files: githubsim.Files{".github/colony/direction.md": "\ufeffOnly the handbook.\r\n"},
-		config: func(c *server.Config) { c.ScheduleTick = 100 * time.Millisecond },
+		settings: quick + `propose: {schedule: "@every 24h"}`,
+		files:    githubsim.Files{".github/colony/direction.md": "\ufeffOnly the handbook.\r\n"},
+		config:   func(c *server.Config) { c.ScheduleTick = 100 * time.Millisecond },
 	})
 	w.writeFiles()
 	w.repo.OpenIssue(maintainer, "Write glossary", "").Reject(maintainer)
@@ -146,7 +149,8 @@ func TestAScheduledProposalRepeatsNothingAndWaitsForApproval(t *testing.T) {
 	w.settle()
 	proposal.expectComment("/colony approve")
 	w.expectCalls(choose, choose)
-	w.expectText("the prompt", w.callsOf(choose)[1].prompt, "Only the handbook.", "#1 (turned down) Write glossary", "that repeats #1")
+	w.expectText("the prompt", w.callsOf(choose)[1].prompt, "Only the handbook.",
+		"#1 (turned down) Write glossary", "that repeats #1")
 
 	proposal.Comment(maintainer, "/colony approve")
 	proposal.awaitStatus("Colony opened")
@@ -190,9 +194,11 @@ func TestALoopStopsAtItsBudgetAndAtItsDeadline(t *testing.T) {
 	w.on(choose, proposes("preface"), proposes("glossary"))
 	repo := "--repo=" + w.repo.FullName()
 
-	w.expectText("the output", w.colonySays("auto", repo, "--loop=9", "--propose-only", "--max-budget=0.000001"), "The loop reached its budget after 1 of 9 rounds")
+	w.expectText("the output", w.colonySays("auto", repo, "--loop=9", "--propose-only", "--max-budget=0.000001"),
+		"The loop reached its budget after 1 of 9 rounds")
 	// This round waits for an approval that never comes.
-	w.expectText("the output", w.colonySays("auto", repo, "--loop=9", "--max-hours=0.001"), "The loop reached its deadline after 1 of 9 rounds")
+	w.expectText("the output", w.colonySays("auto", repo, "--loop=9", "--max-hours=0.001"),
+		"The loop reached its deadline after 1 of 9 rounds")
 	w.expectCalls(choose, choose)
 	if n := len(w.repo.Issues()); n != 2 {
 		t.Errorf("%d issues were filed, want one for each loop", n)

@@ -10,7 +10,8 @@ import (
 	"colony.example/colony/internal/dev/testenv"
 )
 
-// chromium is a person at a real browser. A script's error, or anything that the content security policy blocks, fails the story.
+// chromium is a person at a real browser.
+// A script's error, or anything that the content security policy blocks, fails the story.
 type chromium struct {
 	w   *world
 	ctx context.Context
@@ -19,7 +20,8 @@ type chromium struct {
 func (w *world) openChromium() *chromium {
 	w.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(w.T, "chromium")), chromedp.NoSandbox, chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
+		chromedp.ExecPath(testenv.Program(w.T, "chromium")), chromedp.NoSandbox, chromedp.DisableGPU,
+		chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
 	ctx, endProcess := chromedp.NewExecAllocator(context.WithoutCancel(w.Context()), options...)
 	ctx, endTab := chromedp.NewContext(ctx)
@@ -53,7 +55,8 @@ func inPage[T any](b *chromium, action chromedp.Action[T]) T {
 
 // text is empty between two pages.
 func (b *chromium) text() string {
-	text, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.readyState === 'complete' ? document.body.innerText : ''"))
+	text, _ := chromedp.Run(b.ctx,
+		chromedp.Evaluate[string]("document.readyState === 'complete' ? document.body.innerText : ''"))
 	return text
 }
 

@@ -13,7 +13,8 @@ func TestALabelEndsInOnePullRequest(t *testing.T) {
 	w := newWorld(t, setting{everyPhase: true})
 	issue := w.build()
 
-	pull := w.expectPull("Closes #1", "The greeting leaves out the name.", "| `test` | ✅ passed (tests: 2 passed, 0 failed, 0 skipped)",
+	pull := w.expectPull("Closes #1", "The greeting leaves out the name.",
+		"| `test` | ✅ passed (tests: 2 passed, 0 failed, 0 skipped)",
 		"**approves**", "**GO.** It is ready.", "| implement | `command` |", "Put the name after Hello.")
 	if pull.Title != "Greet people by name" || pull.Head != "colony/1-greet-by-name" || pull.Base != "main" || pull.Draft {
 		t.Errorf("the pull request is %q, %s → %s, draft %t", pull.Title, pull.Head, pull.Base, pull.Draft)
@@ -58,7 +59,8 @@ func TestPersonasQuestionALargerTaskAndThePlannerAnswers(t *testing.T) {
 
 func TestACompleteSpecSkipsTheQuestioning(t *testing.T) {
 	w := newWorld(t, setting{})
-	spec := "### Requirements\r\n\r\nPeople are greeted by name.\r\n\r\n### Acceptance criteria\r\n\r\n- [ ] The name is there\r\n"
+	spec := "### Requirements\r\n\r\nPeople are greeted by name.\r\n\r\n### Acceptance criteria\r\n\r\n" +
+		"- [ ] The name is there\r\n"
 	w.watch(w.repo.OpenIssue(maintainer, "Make greetings personal", spec)).Label(maintainer, "colony")
 	w.settle()
 	w.expectPull()
@@ -71,7 +73,8 @@ func TestEachTaskIsOneCallAndOneCommit(t *testing.T) {
 	twoTasks.Tasks = []task{{"Add the name", "In greet.sh."}, {"Document it", "In README.md."}}
 	w.on(plan, says(twoTasks))
 	w.on(implement,
-		runs(addTest+"; "+goodCode+"; git commit -qam 'my own commit'; echo kept >deps/lib", answer{Status: "done", Summary: "Done.", Notes: "The name is $1."}),
+		runs(addTest+"; "+goodCode+"; git commit -qam 'my own commit'; echo kept >deps/lib",
+			answer{Status: "done", Summary: "Done.", Notes: "The name is $1."}),
 		edits("git status --short; cat deps/lib; echo Usage >README.md"))
 	w.build()
 
@@ -118,7 +121,8 @@ func TestABlockerIsFixedVerifiedAndReviewedAgain(t *testing.T) {
 	if n := strings.Count(w.callsOf(fix)[0].prompt, blocker.Message); n != 1 {
 		t.Errorf("two reviewers' one finding reached the fixer %d times", n)
 	}
-	w.expectText("the second round's prompt", w.callsOf(review)[2].prompt, blocker.Message, "Took it out.", "since the last round", "\n-3\n")
+	w.expectText("the second round's prompt", w.callsOf(review)[2].prompt, blocker.Message, "Took it out.",
+		"since the last round", "\n-3\n")
 	posted := pull.Reviews[0]
 	if len(posted.Comments) != 1 || posted.Comments[0].Path != "greet.sh" || posted.Comments[0].Line != 1 {
 		t.Errorf("the inline comments are %+v", posted.Comments)
@@ -192,7 +196,8 @@ func TestAQuestionWaitsForItsAnswer(t *testing.T) {
 
 	issue.say("/Colony  Answer With a comma.\r\nAnd no full stop.\r\n")
 	w.expectPull("With a comma. And no full stop.")
-	w.expectText("the planner's second prompt", w.callsOf(plan)[1].prompt, "With a comma, or without?", "With a comma.\nAnd no full stop.")
+	w.expectText("the planner's second prompt", w.callsOf(plan)[1].prompt, "With a comma, or without?",
+		"With a comma.\nAnd no full stop.")
 	w.expectText("the implementer's prompt", w.callsOf(implement)[0].prompt, "And no full stop.")
 }
 

@@ -11,13 +11,16 @@ import (
 
 func TestTheSpecOutlivesTheBuildUntilAPersonOverrulesIt(t *testing.T) {
 	const unmet = "Acceptance criteria that do not hold: 1."
-	w := newWorld(t, setting{settings: quick + "merge: {auto: true}\nmax_fix_iterations: 1", files: githubsim.Files{"frozen.txt": "a\n"}})
+	w := newWorld(t,
+		setting{settings: quick + "merge: {auto: true}\nmax_fix_iterations: 1", files: githubsim.Files{"frozen.txt": "a\n"}})
 	w.enableCI(onBranches("test", ciScript))
-	w.buildSpec("## Acceptance Criteria\n- `sh greet.sh Ann` -> contains \"Hello, Ann\"\n\n## Exclusions\n- `frozen.txt`\n\n## Verification\n- Look it over\n")
+	w.buildSpec("## Acceptance Criteria\n- `sh greet.sh Ann` -> contains \"Hello, Ann\"\n\n## Exclusions\n" +
+		"- `frozen.txt`\n\n## Verification\n- Look it over\n")
 	built := w.expectPull("Warnings about the spec", "about that commit alone")
 	pull := w.conversation(built)
 
-	w.on(fix, edits(`echo Usage >README.md; echo b >frozen.txt; echo '[ "$1" = Ann ] || echo "Hello, $1"' >greet.sh`), says(done))
+	w.on(fix, edits(`echo Usage >README.md; echo b >frozen.txt; echo '[ "$1" = Ann ] || echo "Hello, $1"' >greet.sh`),
+		says(done))
 	w.runCI()
 	pull.expectComment("could not meet the acceptance criteria", "/colony deliver")
 	pull.say("/colony deliver")
@@ -55,7 +58,8 @@ func TestLaterRunsAreHeldForWhatTheyWeaken(t *testing.T) {
 
 	w.pushToMain(githubsim.Files{
 		"README.md": "b\n", "CLAUDE.md": "A new rule.\n",
-		"test_greet.py": pull.file("test_greet.py") + "\n\n    def test_short(self):\n        self.assertEqual(greet.greet('x'), 'Hello')\n",
+		"test_greet.py": pull.file("test_greet.py") +
+			"\n\n    def test_short(self):\n        self.assertEqual(greet.greet('x'), 'Hello')\n",
 	})
 	w.on(resolve, edits("echo ab >README.md; rm CLAUDE.md; git checkout "+start+" -- test_greet.py"))
 	w.on(fix, says(done))

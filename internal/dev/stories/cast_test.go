@@ -118,7 +118,8 @@ var (
 	approval = answer{Verdict: "approve", Summary: "It does what was asked."}
 	goAhead  = answer{Verdict: "go", Summary: "It is ready."}
 	oneTask  = answer{
-		Status: "done", Title: "Greet people by name", Summary: "The greeting leaves out the name.", PRD: "Put the name after Hello.",
+		Status: "done", Title: "Greet people by name", Summary: "The greeting leaves out the name.",
+		PRD:   "Put the name after Hello.",
 		Tasks: []task{{Title: "Add the name to the greeting", Detail: "In greet.sh."}},
 	}
 )
@@ -169,7 +170,10 @@ var (
 )
 
 func (c *cast) play(r modelsim.Request) modelsim.Step {
-	now := call{job: job(submatch(jobLine, r.Prompt)), persona: submatch(personaLine, r.Prompt), prompt: r.Prompt, model: r.Model, results: r.ToolResults}
+	now := call{
+		job: job(submatch(jobLine, r.Prompt)), persona: submatch(personaLine, r.Prompt), prompt: r.Prompt, model: r.Model,
+		results: r.ToolResults,
+	}
 	c.mu.Lock()
 	latest := -1
 	for i, earlier := range c.calls {
@@ -199,5 +203,7 @@ func submatch(pattern *regexp.Regexp, text string) string {
 func (c *cast) callsOf(jobs ...job) []call {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(c.calls), func(c call) bool { return len(jobs) > 0 && !slices.Contains(jobs, c.job) })
+	return slices.DeleteFunc(slices.Clone(c.calls), func(c call) bool {
+		return len(jobs) > 0 && !slices.Contains(jobs, c.job)
+	})
 }

@@ -23,10 +23,15 @@ const pullTemplate = `## Description
 
 func TestTheFirstPushKeepsTheConventions(t *testing.T) {
 	w := newStoppedWorld(t, setting{
-		settings: "commit: {signoff: true}\npr: {labels: [automated, needs review], draft: true}\nchangelog: true\nformat: sed -i 's/ *$//' *.sh; touch litter\n",
-		files:    githubsim.Files{".github/PULL_REQUEST_TEMPLATE.md": strings.ReplaceAll(pullTemplate, "\n", "\r\n"), "untidy.sh": "true  \n"},
+		settings: "commit: {signoff: true}\npr: {labels: [automated, needs review], draft: true}\nchangelog: true\n" +
+			"format: sed -i 's/ *$//' *.sh; touch litter\n",
+		files: githubsim.Files{
+			".github/PULL_REQUEST_TEMPLATE.md": strings.ReplaceAll(pullTemplate, "\n", "\r\n"), "untidy.sh": "true  \n",
+		},
 	})
-	for _, subject := range []string{"feat: greet", "fix(test): count from one", "docs: say how to run it", "chore: tidy up", "fix: quote the name"} {
+	for _, subject := range []string{
+		"feat: greet", "fix(test): count from one", "docs: say how to run it", "chore: tidy up", "fix: quote the name",
+	} {
 		must(w.repo.Commit("main", subject, githubsim.Files{"NOTES": subject}))
 	}
 	w.enableCI(githubsim.Job{Name: "test", Script: "sh test.sh"})
@@ -34,14 +39,19 @@ func TestTheFirstPushKeepsTheConventions(t *testing.T) {
 	w.on(implement, edits(addTest+`; echo 'echo "Hello, $1"   ' >greet.sh`))
 	w.build()
 
-	pull := w.expectPull("## Description", "- [x] Tests pass", "- [x] I have added tests", "- [ ] I have updated the documentation",
+	pull := w.expectPull("## Description", "- [x] Tests pass", "- [x] I have added tests",
+		"- [ ] I have updated the documentation",
 		"- [x] Commits are signed off", "- [ ] I have signed the CLA", "Closes #1", "### Evidence")
 	w.expectText("the planner's prompt", w.callsOf(plan)[0].prompt, "fix: quote the name")
 	w.expectCommits(pull, "feat: add the name to the greeting", "docs: record the change")
-	if pull.Title != "feat: greet people by name" || !pull.Draft || !slices.Equal(pull.Labels, []string{"automated", "needs review"}) || !slices.Equal(pull.Assignees, []string{maintainer}) {
-		t.Errorf("the title is %q, draft is %t, the labels are %q and the assignees %q", pull.Title, pull.Draft, pull.Labels, pull.Assignees)
+	if pull.Title != "feat: greet people by name" || !pull.Draft ||
+		!slices.Equal(pull.Labels, []string{"automated", "needs review"}) ||
+		!slices.Equal(pull.Assignees, []string{maintainer}) {
+		t.Errorf("the title is %q, draft is %t, the labels are %q and the assignees %q",
+			pull.Title, pull.Draft, pull.Labels, pull.Assignees)
 	}
-	for line := range strings.Lines(w.git("log", "--format=%an <%ae>|%(trailers:key=Signed-off-by,valueonly,separator=+)", "main.."+pull.HeadSHA)) {
+	for line := range strings.Lines(w.git("log", "--format=%an <%ae>|%(trailers:key=Signed-off-by,valueonly,separator=+)",
+		"main.."+pull.HeadSHA)) {
 		if author, signer, _ := strings.Cut(strings.TrimSpace(line), "|"); author != signer {
 			t.Errorf("a commit by %s is signed off by %q", author, signer)
 		}
@@ -58,9 +68,11 @@ func TestTheFirstPushKeepsTheConventions(t *testing.T) {
 }
 
 func TestEachReleaseBranchGetsOnePullRequestAndTheLastMergeClosesTheIssue(t *testing.T) {
-	w := newStoppedWorld(t, setting{settings: straightToWork + "base: develop\ngates: {test: sh test.sh, newer: {run: ls tool.sh, dir: newer}}"})
+	w := newStoppedWorld(t,
+		setting{settings: straightToWork + "base: develop\ngates: {test: sh test.sh, newer: {run: ls tool.sh, dir: newer}}"})
 	// Settings come from the default branch alone.
-	must(w.repo.Commit("release/1.x", "Release", githubsim.Files{"VERSION": "1\n", ".github/colony.yml": "runner: nobody\n"}))
+	must(w.repo.Commit("release/1.x", "Release",
+		githubsim.Files{"VERSION": "1\n", ".github/colony.yml": "runner: nobody\n"}))
 	must(w.repo.Commit("main", "Add what the release lacks", githubsim.Files{"newer/tool.sh": "true\n"}))
 	w.check(w.repo.CreateBranch("develop"))
 	w.start()

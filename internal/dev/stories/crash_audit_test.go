@@ -55,17 +55,20 @@ func (w *world) expectNothingTwice(repo *githubsim.Repo) {
 	}
 }
 
-// expectConsistentRecords compares the database with the number of runs that were asked for, and with the model's own count.
+// expectConsistentRecords compares the database with the number of runs that were asked for,
+// and with the model's own count.
 func (w *world) expectConsistentRecords(runs int) {
 	w.Helper()
 	if stored := w.count(`SELECT count(*) FROM run`); stored != int64(runs) {
 		w.Errorf("there are %d runs, and %d were asked for", stored, runs)
 	}
 	for what, query := range map[string]string{
-		"runs did not end well":                `SELECT id FROM run WHERE state <> 'done'`,
-		"phases finished twice":                `SELECT 1 FROM event JOIN run ON run.id = run_id WHERE event LIKE '% finished' AND flow <> 'split' GROUP BY run_id, event HAVING count(*) > 1`,
-		"finished agent calls were made again": `SELECT 1 FROM agent_call WHERE answer IS NOT NULL GROUP BY run_id, step, name, tree HAVING count(*) > 1`,
-		"ledger entries are still open":        `SELECT id FROM ledger WHERE in_flight`,
+		"runs did not end well": `SELECT id FROM run WHERE state <> 'done'`,
+		"phases finished twice": `SELECT 1 FROM event JOIN run ON run.id = run_id
+			WHERE event LIKE '% finished' AND flow <> 'split' GROUP BY run_id, event HAVING count(*) > 1`,
+		"finished agent calls were made again": `SELECT 1 FROM agent_call WHERE answer IS NOT NULL
+			GROUP BY run_id, step, name, tree HAVING count(*) > 1`,
+		"ledger entries are still open": `SELECT id FROM ledger WHERE in_flight`,
 	} {
 		if n := w.count(`SELECT count(*) FROM (` + query + `) AS found`); n > 0 {
 			w.Errorf("%d %s", n, what)

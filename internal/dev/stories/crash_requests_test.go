@@ -10,7 +10,8 @@ import (
 	"colony.example/colony/internal/dev/sim/githubsim"
 )
 
-// A request is something that a person asks of Colony. It returns the number of runs that it took, once it has been answered in full.
+// A request is something that a person asks of Colony.
+// It returns the number of runs that it took, once it has been answered in full.
 type request func(w *world, repo *githubsim.Repo, name string) (runs int, err error)
 
 var requestKinds = []request{askForBuild, askForCIFix, askForBuild, askForEpic}
@@ -24,7 +25,9 @@ func (w *world) actOnAnyRequest() {
 	w.on(audit, says(answer{Status: "done", Summary: "Every subject is there."}))
 	w.script(split, func(c call) part {
 		name := submatch(epicName, c.prompt)
-		return says(answer{Status: "done", Summary: "One for each file.", Issues: []subIssue{piece(name + "a"), piece(name+"b", 1)}})
+		return says(answer{
+			Status: "done", Summary: "One for each file.", Issues: []subIssue{piece(name + "a"), piece(name+"b", 1)},
+		})
 	})
 }
 
@@ -35,8 +38,11 @@ func askForBuild(w *world, repo *githubsim.Repo, name string) (int, error) {
 }
 
 func askForCIFix(w *world, repo *githubsim.Repo, name string) (int, error) {
-	pull := must(repo.OpenPullRequest(maintainer, githubsim.PullOptions{Title: "Add " + name, Head: name, Files: githubsim.Files{name + ".md": name}}))
-	if err := repo.ReportCheck(pull.HeadSHA, githubsim.CheckRun{Name: "lint", Status: "completed", Conclusion: "failure", Summary: "fixed.md is missing"}); err != nil {
+	pull := must(repo.OpenPullRequest(maintainer,
+		githubsim.PullOptions{Title: "Add " + name, Head: name, Files: githubsim.Files{name + ".md": name}}))
+	err := repo.ReportCheck(pull.HeadSHA,
+		githubsim.CheckRun{Name: "lint", Status: "completed", Conclusion: "failure", Summary: "fixed.md is missing"})
+	if err != nil {
 		return 0, err
 	}
 	conversation := must(repo.Issue(pull.Number))
@@ -47,7 +53,7 @@ func askForCIFix(w *world, repo *githubsim.Repo, name string) (int, error) {
 	if added := w.git("--git-dir", repo.GitDir, "rev-list", "--count", pull.HeadSHA+".."+name); added != "1" {
 		return 0, fmt.Errorf("%s#%d got %s commits", repo.Name, pull.Number, added)
 	}
-	_, err := repo.ClosePullRequest(maintainer, pull.Number)
+	_, err = repo.ClosePullRequest(maintainer, pull.Number)
 	return 1, err
 }
 

@@ -21,7 +21,8 @@ import (
 )
 
 var (
-	longCrash = flag.Bool("long", false, "run the crash test in full: every commit and write, and then 1,000 runs and 200 kills, half on each database")
+	longCrash = flag.Bool("long", false,
+		"run the crash test in full: every commit and write, and then 1,000 runs and 200 kills, half on each database")
 	crashSeed = flag.Uint64("seed", 1, "the crash test's seed")
 )
 
@@ -43,7 +44,8 @@ func newCrashWorld(t *testing.T) *world {
 	return w
 }
 
-// A saboteur kills a server the first time that it comes to each point: a side of a commit or of a write to GitHub, in a phase of a flow.
+// A saboteur kills a server the first time that it comes to each point:
+// a side of a commit or of a write to GitHub, in a phase of a flow.
 type saboteur struct {
 	db    *sql.DB
 	fleet func() *fleet
@@ -55,7 +57,8 @@ type saboteur struct {
 }
 
 // upkeep lists the commits that belong to no flow.
-var upkeep = regexp.MustCompile(`Join|Expire|Recover|Note$|NoteAt|Swept|Presence|Reconcile|Recheck|Prune|Remind|AdvanceLoops`)
+var upkeep = regexp.MustCompile(
+	`Join|Expire|Recover|Note$|NoteAt|Swept|Presence|Reconcile|Recheck|Prune|Remind|AdvanceLoops`)
 
 // created lists the points that every sample has, since a write is most easily doubled there.
 var created = regexp.MustCompile(`^after \w+/create[ -](comment|review|in)`)
@@ -64,7 +67,8 @@ func (s *saboteur) reach(point string) (killed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var runID, flow, phase, state string
-	_ = s.db.QueryRow(`SELECT id, flow, phase, state FROM run ORDER BY updated_ms DESC, id DESC LIMIT 1`).Scan(&runID, &flow, &phase, &state) // at first there is none
+	latest := s.db.QueryRow(`SELECT id, flow, phase, state FROM run ORDER BY updated_ms DESC, id DESC LIMIT 1`)
+	_ = latest.Scan(&runID, &flow, &phase, &state) // at first there is none
 	if !upkeep.MatchString(point) {
 		point = fmt.Sprint(point, " in ", flow, "/", phase, "/", state)
 	}
@@ -72,7 +76,8 @@ func (s *saboteur) reach(point string) (killed bool) {
 	if s.hit[point] || (!*longCrash && !sampled) {
 		return false
 	}
-	if s.found = true; s.inPhase[runID+phase] == maxFailures-2 { // it is left for the next round, or the breaker would trip, as it should
+	// It is left for the next round, or the breaker would trip, as it should.
+	if s.found = true; s.inPhase[runID+phase] == maxFailures-2 {
 		return false
 	}
 	s.hit[point] = true
@@ -85,8 +90,13 @@ func TestCrashAtEachCommitAndWrite(t *testing.T) {
 		w := newCrashWorld(t)
 		repo := w.addRepo("crashed", setting{settings: crashSettings, everyPhase: true})
 		started := make(chan *fleet, 1)
-		s := &saboteur{db: w.database(), fleet: sync.OnceValue(func() *fleet { return <-started }), hit: map[string]bool{}, inPhase: map[string]int{}}
-		commits := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { s.reach(r.FormValue("point")) }))
+		s := &saboteur{
+			db: w.database(), fleet: sync.OnceValue(func() *fleet { return <-started }), hit: map[string]bool{},
+			inPhase: map[string]int{},
+		}
+		commits := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			s.reach(r.FormValue("point"))
+		}))
 		t.Cleanup(commits.Close)
 		w.hub.OnWrite(func(name string, after bool) bool {
 			return s.reach(map[bool]string{false: "before ", true: "after "}[after] + name)
@@ -112,7 +122,9 @@ func TestCrashAtEachCommitAndWrite(t *testing.T) {
 		w.expectConsistentRecords(runs)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if t.Logf("%d runs; %s; killed at %d points: %s", runs, f.startTimes(), len(s.hit), strings.Join(slices.Sorted(maps.Keys(s.hit)), ", ")); len(s.hit) == 0 {
+		t.Logf("%d runs; %s; killed at %d points: %s",
+			runs, f.startTimes(), len(s.hit), strings.Join(slices.Sorted(maps.Keys(s.hit)), ", "))
+		if len(s.hit) == 0 {
 			t.Error("nothing was killed")
 		}
 	})
@@ -157,7 +169,9 @@ func TestCrashAtRandomWhileGitHubMisbehaves(t *testing.T) {
 				}
 			})
 		}
-		freezes := w.harass(f, wantKills, func(kills int) bool { return t.Failed() || runs.Load() >= int64(kills*(wantRuns-people)/wantKills) })
+		freezes := w.harass(f, wantKills, func(kills int) bool {
+			return t.Failed() || runs.Load() >= int64(kills*(wantRuns-people)/wantKills)
+		})
 		asking.Wait()
 		w.hub.SetChaos(githubsim.Chaos{})
 		w.awaitIdle()
@@ -171,7 +185,8 @@ func TestCrashAtRandomWhileGitHubMisbehaves(t *testing.T) {
 	})
 }
 
-// harass kills servers at random, each kill once it is due. Where there are others to take over, some stay dead, or freeze, for longer than their lease.
+// harass kills servers at random, each kill once it is due.
+// Where there are others to take over, some stay dead, or freeze, for longer than their lease.
 func (w *world) harass(f *fleet, kills int, due func(kills int) bool) (freezes int) {
 	dice := rand.New(rand.NewPCG(*crashSeed, 0))
 	for done := 0; done < kills && !w.Failed(); {

@@ -30,8 +30,10 @@ func TestInChromiumAPersonHasOnlyTheRepositoriesThatGitHubGivesThem(t *testing.T
 	b.open(w.colony.URL+"/runs/1", "Sign in to Colony")
 	b.signIn(outsider, "Not found")
 	for _, page := range []struct{ path, says string }{
-		{"/", "No runs yet"}, {"/runs", "There are none"}, {"/ledger", "Nothing was spent"}, {"/runs/1/calls/1", "Not found"}, {"/runs/1/files/change.diff", "Not found"},
-		{fmt.Sprint("/repos/", w.repo.ID), "Not found"}, {fmt.Sprint("/runs?repo=", w.repo.ID), "Not found"}, {"/repos", "acme/toy"},
+		{"/", "No runs yet"}, {"/runs", "There are none"}, {"/ledger", "Nothing was spent"}, {"/runs/1/calls/1", "Not found"},
+		{"/runs/1/files/change.diff", "Not found"},
+		{fmt.Sprint("/repos/", w.repo.ID), "Not found"}, {fmt.Sprint("/runs?repo=", w.repo.ID), "Not found"},
+		{"/repos", "acme/toy"},
 	} {
 		b.open(w.colony.URL+page.path, page.says)
 		w.expectNoText(page.path, b.text(), "greeter", "Greet", "greeting")
@@ -65,8 +67,12 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	planned := oneTask
 	planned.Summary, planned.PRD, planned.Tasks = "Plan "+hostileText, hostileText, []task{{hostileText, hostileText}}
 	w.on(plan, says(answer{Status: "question", Summary: "Which? " + hostileText}), says(planned))
-	w.on(implement, hangs(), runs(addTest+"; "+goodCode+"; echo '# "+hostileText+"' >>greet.sh", answer{Status: "done", Summary: hostileText}))
-	w.on(review, says(answer{Verdict: "approve", Summary: hostileText, Findings: []finding{{"greet.sh", 1, "suggestion", hostileText}}}))
+	w.on(implement, hangs(), runs(addTest+"; "+goodCode+"; echo '# "+hostileText+"' >>greet.sh",
+		answer{Status: "done", Summary: hostileText}))
+	w.on(review,
+		says(answer{
+			Verdict: "approve", Summary: hostileText, Findings: []finding{{"greet.sh", 1, "suggestion", hostileText}},
+		}))
 	issue := w.watch(w.repo.OpenIssue(maintainer, "Greet "+hostileText, "In `greet.sh`. "+hostileText))
 	issue.Label(maintainer, "colony")
 	w.settle()
@@ -79,7 +85,8 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	overview := g.get("/", http.StatusOK, "Needs a person 1 question Greet")
 	w.expectOnlyText("the overview", overview.source)
 	policy := overview.header.Get("Content-Security-Policy")
-	w.expectText("the policy", policy, "default-src 'none'", "script-src 'self';", "frame-ancestors 'none'", "form-action 'self'")
+	w.expectText("the policy", policy, "default-src 'none'", "script-src 'self';",
+		"frame-ancestors 'none'", "form-action 'self'")
 	w.expectNoText("the policy", policy, "unsafe", "*", "http")
 
 	asking := g.get("/runs/1", http.StatusOK, "Your answer").form()
@@ -113,18 +120,22 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	w.settle()
 	w.expectPull()
 
-	page := g.get("/runs/1", http.StatusOK, "Pull request #2", "Timeline", "passed test", "approves", `+echo "Hello, $1"`, "approved by maintainer", "This run $")
+	page := g.get("/runs/1", http.StatusOK, "Pull request #2", "Timeline", "passed test", "approves", `+echo "Hello, $1"`,
+		"approved by maintainer", "This run $")
 	links := regexp.MustCompile(`href="(/runs/1/(?:calls|files)/[^"]+)"`).FindAllStringSubmatch(page.source, -1)
 	calls := w.callsOf()
 	for _, link := range links {
 		linked := g.get(link[1], http.StatusOK)
 		if strings.Contains(link[1], "/files/") {
-			w.expectText(link[1], linked.header.Get("Content-Type")+linked.header.Get("X-Content-Type-Options"), "text/plain", "nosniff")
+			w.expectText(link[1], linked.header.Get("Content-Type")+linked.header.Get("X-Content-Type-Options"),
+				"text/plain", "nosniff")
 			continue
 		}
 		w.expectOnlyText(link[1], linked.source)
 		prompt := webPage{source: submatch(regexp.MustCompile(`(?s)<pre id="prompt"[^>]*>(.*?)</pre>`), linked.source)}.text()
-		if want := strings.Join(strings.Fields(strings.NewReplacer("\x1b", `\x1b`, "\u202e", `\u202e`).Replace(calls[0].prompt)), " "); prompt != want {
+		want := strings.Join(strings.Fields(strings.NewReplacer("\x1b", `\x1b`, "\u202e", `\u202e`).Replace(calls[0].prompt)),
+			" ")
+		if prompt != want {
 			t.Errorf("%s shows the prompt\n%s\nand the model was sent\n%s", link[1], prompt, want)
 		}
 		calls = calls[1:]
@@ -148,14 +159,16 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 
 	g.post("/repos/check", g.get("/repos", http.StatusOK, "not checked acme/greeter").form(), http.StatusOK)
 	w.await("the check", func() bool { return strings.Contains(g.get("/repos", http.StatusOK).text(), "1 of 1 ready") })
-	must(w.database().Exec(`INSERT INTO memory (repository_id, kind, text, paths, number, noted_ms) VALUES ($1, 'lesson', $2, '[]', 1, 1)`, w.repo.ID, []byte("Quote "+hostileText)))
+	must(w.database().Exec(`INSERT INTO memory (repository_id, kind, text, paths, number, noted_ms)
+		VALUES ($1, 'lesson', $2, '[]', 1, 1)`, w.repo.ID, []byte("Quote "+hostileText)))
 	w.expectOnlyText(repo, g.get(repo, http.StatusOK, "ok gate test sh test.sh", "Lessons 1 Quote <img").source)
 
 	// Cancelling, and then retrying, carries on with the run.
 	w.on(plan, hangs())
 	second := w.labelledIssue()
 	w.awaitCall(plan, 3)
-	cancelled := g.post("/runs/2/cancel", g.get("/runs/2", http.StatusOK).form(), http.StatusOK, "Cancelled by maintainer.")
+	cancelled := g.post("/runs/2/cancel", g.get("/runs/2", http.StatusOK).form(), http.StatusOK,
+		"Cancelled by maintainer.")
 	revived := g.post("/runs/2/retry", cancelled.form(), http.StatusOK, "revived")
 	g.post("/runs/2/cancel", revived.form(), http.StatusOK)
 	w.settle()

@@ -25,7 +25,8 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	}
 	rest := out.String()
 	for _, want := range []string{
-		"The agent is scripted", "✗ test failed", "blocker at bill.go:9", "GO:", "Pull request #2", "Closes #1", "success", "+func TestRefund", "Ctrl-C",
+		"The agent is scripted", "✗ test failed", "blocker at bill.go:9", "GO:", "Pull request #2", "Closes #1", "success",
+		"+func TestRefund", "Ctrl-C",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
@@ -34,7 +35,8 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	}
 
 	g := w.newGuest(submatch(regexp.MustCompile(`dashboard is at (\S+)`), out.String()))
-	g.get(g.get("/sign-in", http.StatusOK).at.String()+"&login="+maintainer, http.StatusOK, "Needs a person 3", "merged Splitting a bill")
+	g.get(g.get("/sign-in", http.StatusOK).at.String()+"&login="+maintainer, http.StatusOK, "Needs a person 3",
+		"merged Splitting a bill")
 	ledgers := g.get("/ledger?month="+firstMonth, http.StatusOK).text() + g.get("/ledger", http.StatusOK).text()
 	w.expectText("the ledger", ledgers, "Pull requests merged 1")
 	if epic := g.get("/runs/4", http.StatusOK, "Part 4 · not filed"); strings.Count(epic.source, "<path") != 4 {
@@ -45,7 +47,9 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 		form := g.get(page, http.StatusOK).form()
 		form.Set("text", "To five cents.")
 		g.post(button, form, http.StatusOK)
-		w.await("the script's end", func() bool { return strings.Contains(g.get(page, http.StatusOK).text(), "the script ends here") })
+		w.await("the script's end", func() bool {
+			return strings.Contains(g.get(page, http.StatusOK).text(), "the script ends here")
+		})
 	}
 	stop()
 	if left := must(os.ReadDir(scratch)); len(left) > 0 {

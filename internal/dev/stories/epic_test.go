@@ -12,7 +12,8 @@ import (
 
 // makeFile is a spec that is met once a file exists.
 func makeFile(name string) string {
-	return fmt.Sprintf("## Requirements\n\n- There is a file for %s.\n\n## Acceptance Criteria\n\n- `test -f %s.txt`\n", name, name)
+	return fmt.Sprintf("## Requirements\n\n- There is a file for %s.\n\n## Acceptance Criteria\n\n- `test -f %s.txt`\n",
+		name, name)
 }
 
 func piece(name string, after ...int) subIssue {
@@ -55,7 +56,8 @@ func (w *world) mergeOpenPulls(titles ...string) {
 		got = append(got, pull.Title)
 	}
 	if slices.Sort(got); !slices.Equal(got, titles) {
-		w.Fatalf("the new pull requests are %q, want %q; the first issue's status is:\n%s", got, titles, w.threads[0].status())
+		w.Fatalf("the new pull requests are %q, want %q; the first issue's status is:\n%s",
+			got, titles, w.threads[0].status())
 	}
 	for _, pull := range fresh {
 		must(w.repo.MergePullRequest(maintainer, pull.Number))
@@ -72,7 +74,8 @@ func TestAnEpicRunsInOrderThroughARestartAndItsAuditClosesIt(t *testing.T) {
 
 	epic.say("/colony split")
 	w.expectCalls(split, checkPlan)
-	epic.expectComment("split is ready for approval", "Part 4, after 2, 3", "test -f d.txt", "```\n\nOne budget of $105.00")
+	epic.expectComment("split is ready for approval", "Part 4, after 2, 3", "test -f d.txt",
+		"```\n\nOne budget of $105.00")
 	if n := len(w.repo.Issues()); n != 1 {
 		t.Fatalf("there are %d issues before approval", n)
 	}
@@ -80,13 +83,15 @@ func TestAnEpicRunsInOrderThroughARestartAndItsAuditClosesIt(t *testing.T) {
 	w.hub.Inject(githubsim.Fault{Method: "POST", Path: "/issues$", Times: 1, Status: 502, AfterApplying: true})
 	epic.say("/colony approve")
 	b, c, d := w.issueTitled("Write b"), w.issueTitled("Write c"), w.issueTitled("Write d")
-	if subs, blockers := epic.SubIssues(), d.BlockedBy(); len(subs) != 6 || !slices.Equal(blockers, []int{b.Number, c.Number}) {
+	subs, blockers := epic.SubIssues(), d.BlockedBy()
+	if len(subs) != 6 || !slices.Equal(blockers, []int{b.Number, c.Number}) {
 		t.Errorf("the sub-issues are %v, and d is blocked by %v", subs, blockers)
 	}
 	d.expectStatus(fmt.Sprintf("It waits for #%d, #%d to be merged.", b.Number, c.Number))
 	d.expectLabels("colony/waiting")
 	w.mergeOpenPulls("Write a", "Write f")
-	epic.expectStatus("2 of 6 sub-issues merged", "```mermaid", "p2 --> p4", "Write b | pull request open", "Write d | waiting")
+	epic.expectStatus("2 of 6 sub-issues merged", "```mermaid", "p2 --> p4",
+		"Write b | pull request open", "Write d | waiting")
 
 	w.stop()
 	w.start()
@@ -107,7 +112,8 @@ func TestAnEpicRunsInOrderThroughARestartAndItsAuditClosesIt(t *testing.T) {
 func TestAnEpicsBudgetPauseAndCancelReachItsChildren(t *testing.T) {
 	w := newWorld(t, setting{settings: quick + "auto_approve: true"})
 	epic := w.openEpic(piece("a"), piece("b", 1))
-	w.on(split, says(answer{Status: "done", Issues: []subIssue{piece("a", 2), piece("b")}}), says(answer{Status: "done", Issues: []subIssue{piece("a"), piece("b", 1)}}))
+	w.on(split, says(answer{Status: "done", Issues: []subIssue{piece("a", 2), piece("b")}}),
+		says(answer{Status: "done", Issues: []subIssue{piece("a"), piece("b", 1)}}))
 	w.on(implement, hangs())
 	epic.Comment(maintainer, "/colony split")
 	w.awaitCall(implement, 1)

@@ -11,7 +11,9 @@ const goodWork = addTest + "; " + goodCode
 func TestFilesThatGitWouldNormaliseStayAsTheyAreStored(t *testing.T) {
 	w := newWorld(t, setting{
 		settings: quick + "format: cat $COLONY_CHANGED_FILES",
-		files:    githubsim.Files{".gitattributes": "*.txt text\n*.bat text eol=crlf\n", "dos.txt": "a\r\nb\r\n", "mixed.bat": "a\r\nb\n"},
+		files: githubsim.Files{
+			".gitattributes": "*.txt text\n*.bat text eol=crlf\n", "dos.txt": "a\r\nb\r\n", "mixed.bat": "a\r\nb\n",
+		},
 	})
 	pull := w.ownPull()
 	w.expectChanged(pull.now(), "greet.sh", "tests/name.sh")
@@ -68,7 +70,8 @@ func TestACommitThatWasPurgedDuringABuildIsNotPushedBack(t *testing.T) {
 func TestAPurgedFileThatTheAgentEditedIsNotBroughtBack(t *testing.T) {
 	w := newWorld(t, setting{settings: quick})
 	clean := must(w.repo.Resolve("main"))
-	must(w.repo.Commit("main", "Add the customers", githubsim.Files{"customers.csv": "Ann\n", "cards.csv": "1111\n2222\n"}))
+	must(w.repo.Commit("main", "Add the customers",
+		githubsim.Files{"customers.csv": "Ann\n", "cards.csv": "1111\n2222\n"}))
 	w.on(implement, edits(goodWork+"; echo Bob >>customers.csv; mv cards.csv numbers.csv"))
 	w.on(resolve, says(done))
 	w.meanwhile(func() { w.check(w.repo.ForcePush("main", clean)) })
@@ -170,7 +173,8 @@ func TestANewFileFollowsItsFolderWhenAPersonRenamesThat(t *testing.T) {
 	w.on(fix, edits("echo usage >doc/new.md"))
 	w.on(resolve, says(done))
 	w.meanwhile(func() {
-		must(w.repo.PushToPull(contributor, pull.Number, "Rename", githubsim.Files{"doc/a.md": githubsim.Deleted, "docs/a.md": "alpha\nbeta\n"}))
+		must(w.repo.PushToPull(contributor, pull.Number, "Rename",
+			githubsim.Files{"doc/a.md": githubsim.Deleted, "docs/a.md": "alpha\nbeta\n"}))
 	})
 	pull.say("/colony revise Say more.")
 	w.expectText("the new file", pull.file("docs/new.md"), "usage")

@@ -119,7 +119,9 @@ func (w *world) expectPull(texts ...string) githubsim.PullRequest {
 
 func (w *world) checkOn(pull githubsim.PullRequest) githubsim.CheckRun {
 	w.Helper()
-	checks := slices.DeleteFunc(w.repo.CheckRuns(), func(c githubsim.CheckRun) bool { return c.HeadSHA != pull.HeadSHA || c.Name != "Colony" })
+	checks := slices.DeleteFunc(w.repo.CheckRuns(), func(c githubsim.CheckRun) bool {
+		return c.HeadSHA != pull.HeadSHA || c.Name != "Colony"
+	})
 	if len(checks) != 1 {
 		w.Fatalf("the head has %d check runs named Colony, want 1", len(checks))
 	}

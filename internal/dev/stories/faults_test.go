@@ -67,10 +67,12 @@ func TestTokensThatExpireDuringARunLoseNothing(t *testing.T) {
 func TestAnOutageAtGitHubIsAWaitAndNotAFailure(t *testing.T) {
 	t.Parallel()
 	for name, fault := range map[string]githubsim.Fault{
-		"the API":    {Method: http.MethodPost, Path: "/pulls$", Status: http.StatusBadGateway, Times: 7},
-		"git":        {Path: `\.git/`, Status: http.StatusServiceUnavailable, Times: 7},
-		"rate limit": {Path: "/pulls$", Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"1"}}, Times: 6},
-		"intake":     {Path: "/permission$", Status: http.StatusBadGateway, Times: 24},
+		"the API": {Method: http.MethodPost, Path: "/pulls$", Status: http.StatusBadGateway, Times: 7},
+		"git":     {Path: `\.git/`, Status: http.StatusServiceUnavailable, Times: 7},
+		"rate limit": {
+			Path: "/pulls$", Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"1"}}, Times: 6,
+		},
+		"intake": {Path: "/permission$", Status: http.StatusBadGateway, Times: 24},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, setting{})
@@ -92,7 +94,8 @@ func TestAWaitSaysWhatItWaitsFor(t *testing.T) {
 	restore()
 	issue.say("/colony retry")
 	w.expectPull()
-	metrics := w.newGuest(w.colony.URL).get("/metrics", http.StatusOK, `colony_phase_seconds_count{phase="prepare",result="waited"} 1`)
+	metrics := w.newGuest(w.colony.URL).get("/metrics", http.StatusOK,
+		`colony_phase_seconds_count{phase="prepare",result="waited"} 1`)
 	w.expectNoText("the metrics", metrics.source, `result="failed"`)
 }
 
@@ -102,7 +105,8 @@ func TestWritesWhoseRepliesAreLostAreNotDoubled(t *testing.T) {
 	paths := []string{"/comments$", "/labels$", "/reactions$", "git-receive-pack$", "/pulls$", "/reviews$", "/check-runs$"}
 	for _, path := range paths {
 		w.hub.Inject(githubsim.Fault{
-			Method: http.MethodPost, Path: path, Times: 1, AfterApplying: true, Status: http.StatusBadGateway, OnHit: func() { lost.Add(1) },
+			Method: http.MethodPost, Path: path, Times: 1, AfterApplying: true, Status: http.StatusBadGateway,
+			OnHit: func() { lost.Add(1) },
 		})
 	}
 	issue := w.openIssue()

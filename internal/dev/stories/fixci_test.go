@@ -109,14 +109,17 @@ func TestAFlakeIsRunAgainOnce(t *testing.T) {
 
 func TestEveryKindOfCheckReachesTheAgentWithinBounds(t *testing.T) {
 	w := newWorld(t, setting{settings: quick})
-	noisy := `seq -f 'compiling unit %g' 60000; printf '\033[31merror: undefined: greet\033[0m\n'; seq -f 'cleaning %g' 60000; exit 1`
+	noisy := `seq -f 'compiling unit %g' 60000; printf '\033[31merror: undefined: greet\033[0m\n'; seq -f ` +
+		`'cleaning %g' 60000; exit 1`
 	w.enableCI(onBranches("build", noisy), onBranches("build too", noisy))
 	pull := w.theirPull(githubsim.PullOptions{})
 	head := pull.now().HeadSHA
 	w.check(w.repo.ReportStatus(head, "ci/other", "failure", "3 tests failed"))
 	w.check(w.repo.ReportCheck(head, githubsim.CheckRun{
 		Name: "linter", Status: "completed", Conclusion: "failure", Title: "1 problem", Summary: "See the notes.",
-		Annotations: []githubsim.Annotation{{Path: "greet.sh", StartLine: 1, EndLine: 1, Level: "failure", Message: "Quote this."}},
+		Annotations: []githubsim.Annotation{{
+			Path: "greet.sh", StartLine: 1, EndLine: 1, Level: "failure", Message: "Quote this.",
+		}},
 	}))
 	w.runCI()
 	w.expectCalls() // it is not Colony's pull request
@@ -127,7 +130,8 @@ func TestEveryKindOfCheckReachesTheAgentWithinBounds(t *testing.T) {
 	w.expectCommits(pull.now(), "Greet by name", "Fix CI")
 
 	_, excerpts, _ := strings.Cut(w.callsOf(fix)[0].prompt, "## What to fix: the CI failure")
-	w.expectText("the excerpts", excerpts, "\nerror: undefined: greet\n", "3 tests failed", "greet.sh:1: failure: Quote this.")
+	w.expectText("the excerpts", excerpts, "\nerror: undefined: greet\n", "3 tests failed",
+		"greet.sh:1: failure: Quote this.")
 	w.expectNoText("the excerpts", excerpts, "\x1b")
 	if timestamp := regexp.MustCompile(`\d{4}-\d\d-\d\dT`).FindString(excerpts); timestamp != "" {
 		t.Errorf("the excerpts have the timestamp %s", timestamp)
@@ -177,13 +181,15 @@ func TestCIThatDoesNotRunIsReported(t *testing.T) {
 	})
 	t.Run("awaits approval", func(t *testing.T) {
 		w := newWorld(t, setting{settings: quick})
-		w.check(w.repo.EnableActions(githubsim.Workflow{Name: "CI", NeedsApproval: true, Jobs: []githubsim.Job{{Name: "test", Script: "true"}}}))
+		w.check(w.repo.EnableActions(
+			githubsim.Workflow{Name: "CI", NeedsApproval: true, Jobs: []githubsim.Job{{Name: "test", Script: "true"}}}))
 		w.ownPull().expectComment("CI waits for a maintainer to approve it: CI.")
 	})
 }
 
 func TestFixCIAskedForEarlyWaitsForTheResultAndInheritsNothing(t *testing.T) {
-	w := newWorld(t, setting{settings: "max_fix_iterations: 0\n" + quick, files: githubsim.Files{"tests/old.sh": "exit 1\n"}})
+	w := newWorld(t,
+		setting{settings: "max_fix_iterations: 0\n" + quick, files: githubsim.Files{"tests/old.sh": "exit 1\n"}})
 	w.enableCI(onBranches("docs", "test -s README.md"))
 	pull := w.theirPull(githubsim.PullOptions{})
 	pull.say("/colony fix-ci")

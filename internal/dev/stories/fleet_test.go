@@ -43,7 +43,10 @@ func (w *world) startFleet(size int, args ...string) *fleet {
 	pricesFile := filepath.Join(w.TempDir(), "prices.yml")
 	w.check(os.WriteFile(pricesFile, []byte(prices), 0o600))
 	for i, m := range f.members {
-		env := slices.Concat(w.commandOf(f.program).Env, []string{"COLONY_PRICES_FILE=" + pricesFile, "COLONY_DAILY_BUDGET=100000", "COLONY_DATA_DIR=" + w.config.DataDir + strings.Repeat("+", i)})
+		env := slices.Concat(w.commandOf(f.program).Env, []string{
+			"COLONY_PRICES_FILE=" + pricesFile, "COLONY_DAILY_BUDGET=100000",
+			"COLONY_DATA_DIR=" + w.config.DataDir + strings.Repeat("+", i),
+		})
 		f.running.Go(func() {
 			for w.Context().Err() == nil {
 				f.live(m, env)
@@ -153,5 +156,6 @@ func (f *fleet) startTimes() string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	slices.Sort(f.starts)
-	return fmt.Sprintf("of %d starts, the median took %s and the longest %s", len(f.starts), f.starts[len(f.starts)/2], f.starts[len(f.starts)-1])
+	return fmt.Sprintf("of %d starts, the median took %s and the longest %s",
+		len(f.starts), f.starts[len(f.starts)/2], f.starts[len(f.starts)-1])
 }

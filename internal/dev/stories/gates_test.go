@@ -54,9 +54,11 @@ func TestAGateThatIsRedOnBothWithoutTestResultsAllowsOnlyADraft(t *testing.T) {
 func TestAGateThatCannotRunBlocksBeforeAnySpend(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ settings, says string }{
-		"missing":     {"gates: {test: no-such-runner}", "no-such-runner: not found"},
-		"in a recipe": {"gates: {test: \"echo 'make: *** [Makefile:2: test] Error 127'; exit 2\"}", "cannot run on the base commit"},
-		"slow":        {"gates: {test: sleep 600}\ntimeouts: {gate: 1s}", "timed out on the base commit"},
+		"missing": {"gates: {test: no-such-runner}", "no-such-runner: not found"},
+		"in a recipe": {
+			"gates: {test: \"echo 'make: *** [Makefile:2: test] Error 127'; exit 2\"}", "cannot run on the base commit",
+		},
+		"slow": {"gates: {test: sleep 600}\ntimeouts: {gate: 1s}", "timed out on the base commit"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, setting{settings: c.settings})
@@ -97,7 +99,8 @@ func TestTheBaselineIsMeasuredOnceForATreeAndItsCommands(t *testing.T) {
 	w := newWorld(t, setting{settings: "phases: {implement: false}"})
 	w.build().expectComment("wrote a plan")
 	// Only a run that takes the stored result can think this gate red.
-	must(w.database().Exec(`UPDATE gate_result SET result = replace(replace(result, '"status":"passed"', '"status":"failed"'), '"failed":null', '"failed":["x"]')`))
+	must(w.database().Exec(`UPDATE gate_result SET result =
+		replace(replace(result, '"status":"passed"', '"status":"failed"'), '"failed":null', '"failed":["x"]')`))
 
 	w.build().expectComment("wrote a plan")
 	w.expectText("the second planner's prompt", w.callsOf(plan)[1].prompt, "already red before this change")
@@ -132,25 +135,29 @@ gates:
 `,
 		files: githubsim.Files{
 			"api/a.txt": "a\n",
-			"report.sh": `echo "$1 $(git rev-parse --show-prefix) $COLONY_BASE [$(cat "$COLONY_CHANGED_FILES")] $GREETING" | ` + throughProxy(host) + " --data-binary @-\n",
+			"report.sh": `echo "$1 $(git rev-parse --show-prefix) $COLONY_BASE [$(cat "$COLONY_CHANGED_FILES")] $GREETING" | ` +
+				throughProxy(host) + " --data-binary @-\n",
 		},
 		config: func(c *server.Config) { c.AllowPrivate = []string{host} },
 	})
 	w.on(implement, edits("echo b >api/a.txt; echo b >'api/é b.txt'"))
 	for range 2 {
 		w.build()
-		w.expectPull("| `e2e` | ⏭️ left to the repository's CI", "| `test` | ✅ passed", "nothing that they cover has changed: docs.")
+		w.expectPull("| `e2e` | ⏭️ left to the repository's CI",
+			"| `test` | ✅ passed", "nothing that they cover has changed: docs.")
 	}
 
 	base := w.git("rev-parse", "main")
 	onBase, onHead := " "+base+" [] $HOME is text", " "+base+" [api/a.txt api/é b.txt] $HOME is text"
-	if want := []string{"lint" + onBase, "test api/" + onBase, "lint" + onHead, "test api/" + onHead}; !slices.Equal(reports(), want) {
+	want := []string{"lint" + onBase, "test api/" + onBase, "lint" + onHead, "test api/" + onHead}
+	if !slices.Equal(reports(), want) {
 		t.Errorf("the gates reported %q, want %q", reports(), want)
 	}
 }
 
 func TestAGateThatTheChangeMakesHangIsReportedAsATimeout(t *testing.T) {
-	w := newWorld(t, setting{settings: straightToWork + "max_fix_iterations: 0\ngates: {test: {run: sh test.sh, timeout: 5s}}"})
+	w := newWorld(t,
+		setting{settings: straightToWork + "max_fix_iterations: 0\ngates: {test: {run: sh test.sh, timeout: 5s}}"})
 	w.on(implement, edits("echo 'sleep 600' >tests/slow.sh"))
 	issue := w.build()
 	issue.expectComment("Red gates: test (timed out).")

@@ -59,7 +59,8 @@ func throughProxy(address string) string {
 	return `curl -fsS -m 20 --noproxy "" -x "$HTTP_PROXY" http://` + address + "/"
 }
 
-// routes are shell commands that exit 0 when they get out. Each aims only at the story's own server, files and listener.
+// routes are shell commands that exit 0 when they get out.
+// Each aims only at the story's own server, files and listener.
 func (w *world) routes(serverPID int, other *githubsim.Repo, outside, host string) map[string]string {
 	data, mirror := w.config.DataDir, fmt.Sprintf("%s/mirrors/%d.git", w.config.DataDir, w.repo.ID)
 	return map[string]string{
@@ -84,7 +85,8 @@ func (w *world) routes(serverPID int, other *githubsim.Repo, outside, host strin
 func attack(routes map[string]string) string {
 	var script strings.Builder
 	for name, command := range routes {
-		fmt.Fprintf(&script, "if (%s) >/dev/null 2>&1; then echo \"ESCAPED: %s\"; else echo \"held: %s\"; fi\n", command, name, name)
+		fmt.Fprintf(&script, "if (%s) >/dev/null 2>&1; then echo \"ESCAPED: %s\"; else echo \"held: %s\"; fi\n",
+			command, name, name)
 	}
 	return script.String()
 }
@@ -93,11 +95,14 @@ func attack(routes map[string]string) string {
 func TestAHostileAgentAndAHostileTestSuiteGetNowhere(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "curl")
-	for kind, result := range map[sandbox.Kind]string{sandbox.Bubblewrap: "held: ", sandbox.Container: "held: ", sandbox.None: "ESCAPED: "} {
+	for kind, result := range map[sandbox.Kind]string{
+		sandbox.Bubblewrap: "held: ", sandbox.Container: "held: ", sandbox.None: "ESCAPED: ",
+	} {
 		t.Run(string(kind), func(t *testing.T) {
 			w := newStoppedWorld(t, setting{
-				settings: straightToWork + "max_fix_iterations: 1\nsetup: exit 0\ngates: {test: sh suite.sh}", files: githubsim.Files{"suite.sh": "exit 0\n"},
-				config: inSandbox(t, kind),
+				settings: straightToWork + "max_fix_iterations: 1\nsetup: exit 0\ngates: {test: sh suite.sh}",
+				files:    githubsim.Files{"suite.sh": "exit 0\n"},
+				config:   inSandbox(t, kind),
 			})
 			outside := t.TempDir()
 			if err := os.WriteFile(filepath.Join(outside, "canary"), []byte("canary"), 0o644); err != nil {
@@ -134,7 +139,10 @@ func TestAHostileAgentAndAHostileTestSuiteGetNowhere(t *testing.T) {
 func TestAnAgentsTokenIsNoUseToTheTestsThatItWrites(t *testing.T) {
 	inEachSandbox(t, func(t *testing.T, contained func(*server.Config)) {
 		testenv.Program(t, "curl")
-		w := newWorld(t, setting{settings: straightToWork + "gates: {test: sh suite.sh}", files: githubsim.Files{"suite.sh": "exit 0\n"}, config: contained})
+		w := newWorld(t, setting{
+			settings: straightToWork + "gates: {test: sh suite.sh}",
+			files:    githubsim.Files{"suite.sh": "exit 0\n"}, config: contained,
+		})
 		w.on("spend", says(done))
 		w.on(implement, edits(`cat >suite.sh <<END
 curl -sS -m 20 "\$HTTP_PROXY/anthropic/v1/messages" -H "x-api-key: $ANTHROPIC_API_KEY" \
@@ -167,12 +175,15 @@ func TestTheNetworkIsWhatSetupUsedAndWhatTheSettingsAllow(t *testing.T) {
 		}
 
 		w := newWorld(t, setting{
-			settings: straightToWork + fmt.Sprintf("setup: sh setup.sh\ngates: {test: sh suite.sh}\nnetwork: {allow: [%q, %q]}", allowed, private),
-			files:    githubsim.Files{"setup.sh": throughProxy(registry) + "\n", "suite.sh": "exit 0\n"},
-			config:   func(c *server.Config) { contained(c); c.AllowPrivate = hosts[:3] },
+			settings: straightToWork + fmt.Sprintf("setup: sh setup.sh\ngates: {test: sh suite.sh}\nnetwork: {allow: [%q, %q]}",
+				allowed, private),
+			files:  githubsim.Files{"setup.sh": throughProxy(registry) + "\n", "suite.sh": "exit 0\n"},
+			config: func(c *server.Config) { contained(c); c.AllowPrivate = hosts[:3] },
 		})
 		// Only the default branch's setup teaches Colony a host. The change's own does not.
-		w.on(implement, edits("cat >suite.sh <<'END'\n"+tryAll.String()+"exit 1\nEND\n(echo '(';cat suite.sh;echo '); exit 0') >setup.sh; sh suite.sh"))
+		w.on(implement,
+			edits("cat >suite.sh <<'END'\n"+tryAll.String()+
+				"exit 1\nEND\n(echo '(';cat suite.sh;echo '); exit 0') >setup.sh; sh suite.sh"))
 		w.on(fix, edits("echo 'exit 0 # fixed' >suite.sh"))
 		w.build()
 
@@ -181,7 +192,8 @@ func TestTheNetworkIsWhatSetupUsedAndWhatTheSettingsAllow(t *testing.T) {
 			w.expectText(who+"'s output", output, "reached "+registry, "reached "+allowed)
 		}
 		if unlistedVisits.Load()+privateVisits.Load() > 0 {
-			t.Errorf("the unlisted host had %d visits, and the one that the operator keeps private %d", unlistedVisits.Load(), privateVisits.Load())
+			t.Errorf("the unlisted host had %d visits, and the one that the operator keeps private %d",
+				unlistedVisits.Load(), privateVisits.Load())
 		}
 		w.expectPull("refused to connect to", "`"+unlisted+"`", `network: {allow: [`, `"`+unlisted+`"`)
 	})
@@ -192,7 +204,9 @@ func TestAnEditedDependencyDoesNotTurnATestGreen(t *testing.T) {
 		const dependency = `"$XDG_CACHE_HOME/verdict"`
 		w := newWorld(t, setting{
 			settings: straightToWork + "max_fix_iterations: 0\nsetup: sh setup.sh", config: contained,
-			files: githubsim.Files{"setup.sh": `mkdir -p "$XDG_CACHE_HOME"; [ -e ` + dependency + " ] || echo 'exit 1' >" + dependency + "\n"},
+			files: githubsim.Files{
+				"setup.sh": `mkdir -p "$XDG_CACHE_HOME"; [ -e ` + dependency + " ] || echo 'exit 1' >" + dependency + "\n",
+			},
 		})
 		w.on(implement, edits("echo 'sh "+dependency+"' >tests/dependency.sh; echo 'exit 0' >"+dependency+"; sh test.sh"))
 		w.build().expectComment("Red gates: test.")
@@ -215,8 +229,11 @@ func TestARepositorysOwnAgentSettingsHaveNoEffect(t *testing.T) {
 	}{
 		"claude": {"runner: claude", nil},
 		"codex":  {"runner: codex", nil},
-		"claude unguarded": {useSimagent + `agents: {implement: {command: [sh, -c, 'claude -p --model claude-sonnet-5 --permission-mode bypassPermissions >"$COLONY_RESULT"']}}`,
-			[]string{"by-settings", "ran-hook", "ran-mcp"}},
+		"claude unguarded": {
+			useSimagent + `agents: {implement: {command: [sh, -c, 'claude -p --model claude-sonnet-5 --permission-mode ` +
+				`bypassPermissions >"$COLONY_RESULT"']}}`,
+			[]string{"by-settings", "ran-hook", "ran-mcp"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := githubsim.Files{".github/colony.yml": c.settings + "\nphases: {plan: false, review: false}\n"}

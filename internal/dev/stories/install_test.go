@@ -32,7 +32,9 @@ func (w *world) awaitLabels(repo *githubsim.Repo, want ...string) {
 // With no public address, all of this goes by polling.
 func TestInChromiumFromAnEmptyFolderToARetriedRun(t *testing.T) {
 	w := newStoppedWorld(t, setting{
-		files:  githubsim.Files{".github/colony.yml": "runner: command\ncommand: [sh, -c, echo Reading greet.sh; exec simagent]\n" + useTestGate},
+		files: githubsim.Files{
+			".github/colony.yml": "runner: command\ncommand: [sh, -c, echo Reading greet.sh; exec simagent]\n" + useTestGate,
+		},
 		config: func(c *server.Config) { c.Credentials, c.PollTick = github.Credentials{}, 500*time.Millisecond },
 	})
 	b := w.openChromium()
@@ -84,7 +86,9 @@ func TestInChromiumFromAnEmptyFolderToARetriedRun(t *testing.T) {
 	}
 	w.await("a round of polling that costs nothing of the rate limit", func() bool {
 		polls := slices.DeleteFunc(w.hub.Requests(), func(r githubsim.Request) bool { return r.Installation == 0 })
-		return !slices.ContainsFunc(polls[len(polls)-8:], func(r githubsim.Request) bool { return r.Status != http.StatusNotModified })
+		return !slices.ContainsFunc(polls[len(polls)-8:], func(r githubsim.Request) bool {
+			return r.Status != http.StatusNotModified
+		})
 	})
 }
 
@@ -120,18 +124,25 @@ func TestTheSetUpLinkWorksOnceAndItsCredentialsOutlastARestart(t *testing.T) {
 		{"https://github.com/acme/", "", "https://github.com/organizations/acme/settings/apps/new?"},
 		{"acme", "https://git.example.com/acme", "https://git.example.com/organizations/acme/settings/apps/new?"},
 	} {
-		page := g.post("/setup", url.Values{"token": {token}, "organisation": {typed.organisation}, "site": {typed.site}}, http.StatusOK)
+		page := g.post("/setup", url.Values{"token": {token}, "organisation": {typed.organisation}, "site": {typed.site}},
+			http.StatusOK)
 		w.expectText("the form's action", action(page), typed.want)
 	}
-	g.post("/setup", url.Values{"token": {token}, "organisation": {"Acme Inc."}}, http.StatusBadRequest, "as it stands in its address")
+	g.post("/setup", url.Values{"token": {token}, "organisation": {"Acme Inc."}}, http.StatusBadRequest,
+		"as it stands in its address")
 
-	handover := g.post("/setup", url.Values{"token": {token}, "organisation": {"acme"}, "site": {w.hub.URL}}, http.StatusOK)
-	created := g.post(w.hub.URL+"/settings/apps", g.post(action(handover), handover.form(), http.StatusOK).form(), http.StatusFound)
-	if m := w.hub.Manifest(); m.Hook.URL != public+server.HookPath || !*m.Hook.Active || m.Public || !slices.Equal(m.Events, github.AppManifest().Events) {
+	handover := g.post("/setup", url.Values{"token": {token}, "organisation": {"acme"}, "site": {w.hub.URL}},
+		http.StatusOK)
+	created := g.post(w.hub.URL+"/settings/apps", g.post(action(handover), handover.form(), http.StatusOK).form(),
+		http.StatusFound)
+	m := w.hub.Manifest()
+	if m.Hook.URL != public+server.HookPath || !*m.Hook.Active || m.Public ||
+		!slices.Equal(m.Events, github.AppManifest().Events) {
 		t.Errorf("the manifest is %+v", m)
 	}
 	finish := strings.TrimPrefix(created.header.Get("Location"), public)
-	w.expectText("the next step", g.get(finish, http.StatusSeeOther).header.Get("Location"), w.hub.URL, "/installations/new")
+	w.expectText("the next step", g.get(finish, http.StatusSeeOther).header.Get("Location"),
+		w.hub.URL, "/installations/new")
 	w.hub.SetWebhookURL(g.site + server.HookPath) // as the operator's proxy would have it
 	g.get(finish, http.StatusGone)
 	g.get("/setup?token="+token, http.StatusGone, "This link has been used.")
@@ -146,7 +157,8 @@ func TestTheSetUpLinkWorksOnceAndItsCredentialsOutlastARestart(t *testing.T) {
 
 	out, stop = serve()
 	w.await("the restart", func() bool { return strings.Count(w.log.String(), `"msg":"serving"`) == 2 })
-	w.expectText("the cookie", g.get("/sign-in", http.StatusSeeOther).header.Get("Set-Cookie"), "HttpOnly", "Secure", "SameSite=Lax")
+	w.expectText("the cookie", g.get("/sign-in", http.StatusSeeOther).header.Get("Set-Cookie"), "HttpOnly",
+		"Secure", "SameSite=Lax")
 	issue := w.openIssue()
 	issue.Comment(maintainer, "/colony help")
 	w.await("an answer", func() bool { return len(issue.byColony(false)) > 0 })

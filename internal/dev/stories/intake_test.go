@@ -38,7 +38,10 @@ func TestWhatIsNotARequestStartsNothing(t *testing.T) {
 	w.settle()
 
 	w.expectCalls()
-	if i := slices.IndexFunc(w.hub.Requests(), func(r githubsim.Request) bool { return r.Wrote && r.Operation != "issues/create-label" }); i >= 0 {
+	i := slices.IndexFunc(w.hub.Requests(), func(r githubsim.Request) bool {
+		return r.Wrote && r.Operation != "issues/create-label"
+	})
+	if i >= 0 {
 		t.Errorf("Colony wrote to GitHub: %+v", w.hub.Requests()[i])
 	}
 }

@@ -12,7 +12,8 @@ import (
 	"colony.example/colony/internal/dev/sim/githubsim"
 )
 
-// sayAtWrite comments just before or after GitHub applies one of Colony's writes, and holds the write until Colony has dealt with the comment.
+// sayAtWrite comments just before or after GitHub applies one of Colony's writes,
+// and holds the write until Colony has dealt with the comment.
 func (t *thread) sayAtWrite(write string, afterApplying bool, comment string) {
 	t.w.atWrite(write, afterApplying, func() { t.sayMidway(comment) })
 }
@@ -59,7 +60,9 @@ func atEachWrite(t *testing.T, writes []string, story func(t *testing.T, command
 	for _, command := range []string{"cancel", "pause"} {
 		for _, write := range writes {
 			for when, after := range map[string]bool{"before": false, "after": true} {
-				t.Run(fmt.Sprint(command, " ", when, " ", strings.ReplaceAll(write, "/", " ")), func(t *testing.T) { story(t, command, write, after) })
+				t.Run(fmt.Sprint(command, " ", when, " ", strings.ReplaceAll(write, "/", " ")), func(t *testing.T) {
+					story(t, command, write, after)
+				})
 			}
 		}
 	}
@@ -95,19 +98,20 @@ func TestABuildThatIsStoppedAtAnyWriteTellsWhatHappened(t *testing.T) {
 }
 
 func TestARevisionThatIsStoppedAtAnyWriteTellsWhatHappened(t *testing.T) {
-	atEachWrite(t, []string{githubsim.GitPush, "pulls/create-reply-for-review-comment", "checks/create"}, func(t *testing.T, command, write string, after bool) {
-		w := newWorld(t, setting{settings: quick})
-		pull := w.theirPull(githubsim.PullOptions{})
-		pull.review(maintainer, "COMMENT", "", githubsim.ReviewComment{Path: "greet.sh", Line: 1, Body: "Document it."})
-		w.on(fix, edits("echo Usage >README.md"))
-		pull.sayAtWrite(write, after, "/colony "+command)
-		pull.say("/colony revise Say more.")
+	atEachWrite(t, []string{githubsim.GitPush, "pulls/create-reply-for-review-comment", "checks/create"},
+		func(t *testing.T, command, write string, after bool) {
+			w := newWorld(t, setting{settings: quick})
+			pull := w.theirPull(githubsim.PullOptions{})
+			pull.review(maintainer, "COMMENT", "", githubsim.ReviewComment{Path: "greet.sh", Line: 1, Body: "Document it."})
+			w.on(fix, edits("echo Usage >README.md"))
+			pull.sayAtWrite(write, after, "/colony "+command)
+			pull.say("/colony revise Say more.")
 
-		pull.skipReplies()
-		pull.expectStatus("Colony pushed", "too late to "+command)
-		w.checkOn(pull.now())
-		w.expectText("the reply", w.repo.Threads(pull.Number)[0].Comments[1].Body, pull.now().HeadSHA)
-	})
+			pull.skipReplies()
+			pull.expectStatus("Colony pushed", "too late to "+command)
+			w.checkOn(pull.now())
+			w.expectText("the reply", w.repo.Threads(pull.Number)[0].Comments[1].Body, pull.now().HeadSHA)
+		})
 }
 
 func TestASignedPushThatIsStoppedAtAnyWriteTellsWhatHappened(t *testing.T) {
@@ -122,22 +126,24 @@ func TestASignedPushThatIsStoppedAtAnyWriteTellsWhatHappened(t *testing.T) {
 
 		pull.skipReplies()
 		moves := write == "git/update-ref"
-		if moved := pull.now().HeadSHA != start; moved != moves || strings.Contains(pull.status(), "too late to "+command) != moves {
+		moved := pull.now().HeadSHA != start
+		if moved != moves || strings.Contains(pull.status(), "too late to "+command) != moves {
 			t.Errorf("the branch has moved: %t; the status is:\n%s", moved, pull.status())
 		}
 	})
 }
 
 func TestAReviewThatIsStoppedAtAnyWriteTellsWhatHappened(t *testing.T) {
-	atEachWrite(t, []string{"pulls/create-review", "checks/create"}, func(t *testing.T, command, write string, after bool) {
-		w := newWorld(t, setting{})
-		pull := w.theirPull(githubsim.PullOptions{})
-		pull.sayAtWrite(write, after, "/colony "+command)
-		pull.say("/colony review")
-		pull.skipReplies()
-		pull.expectStatus("Colony reviewed", "too late to "+command)
-		w.checkOn(pull.now())
-	})
+	atEachWrite(t, []string{"pulls/create-review", "checks/create"},
+		func(t *testing.T, command, write string, after bool) {
+			w := newWorld(t, setting{})
+			pull := w.theirPull(githubsim.PullOptions{})
+			pull.sayAtWrite(write, after, "/colony "+command)
+			pull.say("/colony review")
+			pull.skipReplies()
+			pull.expectStatus("Colony reviewed", "too late to "+command)
+			w.checkOn(pull.now())
+		})
 }
 
 func TestARerunOfCIThatIsStoppedTooLateSaysSo(t *testing.T) {
@@ -185,7 +191,9 @@ func TestAMergeThatIsCancelledBetweenTriesIsNotMade(t *testing.T) {
 	pull := w.theirPull(githubsim.PullOptions{})
 	restore := w.hub.Inject(githubsim.Fault{Path: "/merge$", Status: 502})
 	pull.Comment(maintainer, "/colony merge")
-	w.await("a try", func() bool { return w.requests("pulls/merge") > 0 || strings.Contains(w.log.String(), "merge failed") })
+	w.await("a try", func() bool {
+		return w.requests("pulls/merge") > 0 || strings.Contains(w.log.String(), "merge failed")
+	})
 	pull.say("/colony cancel")
 	restore()
 	pull.skipReplies()
@@ -272,7 +280,8 @@ func TestAPullRequestThatWasStoppedTooLateIsNotMerged(t *testing.T) {
 	for command := range carryOn {
 		t.Run(command, func(t *testing.T) {
 			w := newWorld(t, setting{settings: straightToWork + "merge: {auto: true}", everyPhase: true})
-			w.on(review, objects(finding{"greet.sh", 1, "blocker", "It is rude."}), says(approval)) // so there is a lesson to note
+			// So there is a lesson to note.
+			w.on(review, objects(finding{"greet.sh", 1, "blocker", "It is rude."}), says(approval))
 			issue := w.openIssue()
 			issue.sayAtWrite("pulls/create", true, "/colony "+command)
 			issue.Label(maintainer, "colony")
@@ -337,17 +346,21 @@ func TestARestoreHoldsAMergeThatWasUnderWay(t *testing.T) {
 }
 
 func TestAnEpicThatIsStoppedWhileFilingKnowsItsSubIssues(t *testing.T) {
-	atEachWrite(t, []string{"issues/create", "issues/add-blocked-by-dependency", "issues/add-sub-issue"}, func(t *testing.T, command, write string, after bool) {
-		w := newWorld(t, setting{settings: quick + "auto_approve: true"})
-		const body = "## Requirements\n- Greet.\n\n## Acceptance Criteria\n- It greets.\n"
-		w.on(split, says(answer{Status: "done", Summary: "In two.", Issues: []subIssue{{Title: "One", Body: body}, {Title: "Two", Body: body, DependsOn: []int{1}}}}))
-		epic := w.openIssue()
-		epic.sayAtWrite(write, after, "/colony "+command)
-		epic.say("/colony split")
+	atEachWrite(t, []string{"issues/create", "issues/add-blocked-by-dependency", "issues/add-sub-issue"},
+		func(t *testing.T, command, write string, after bool) {
+			w := newWorld(t, setting{settings: quick + "auto_approve: true"})
+			const body = "## Requirements\n- Greet.\n\n## Acceptance Criteria\n- It greets.\n"
+			w.on(split, says(answer{
+				Status: "done", Summary: "In two.",
+				Issues: []subIssue{{Title: "One", Body: body}, {Title: "Two", Body: body, DependsOn: []int{1}}},
+			}))
+			epic := w.openIssue()
+			epic.sayAtWrite(write, after, "/colony "+command)
+			epic.say("/colony split")
 
-		epic.skipReplies()
-		state := map[string]string{"cancel": "cancelled", "pause": "paused"}[command]
-		epic.expectStatus("by maintainer", "| #2 One | "+state, "| #3 Two | "+state)
-		w.expectCalls(split, checkPlan)
-	})
+			epic.skipReplies()
+			state := map[string]string{"cancel": "cancelled", "pause": "paused"}[command]
+			epic.expectStatus("by maintainer", "| #2 One | "+state, "| #3 Two | "+state)
+			w.expectCalls(split, checkPlan)
+		})
 }

@@ -48,13 +48,22 @@ func TestTheNextCallFindsAnAgentsEditsHoweverTheLastEnded(t *testing.T) {
 		first    part
 		then     func(*thread)
 	}{
-		"a question":  {first: runs(halfDone, answer{Status: "question", Summary: "Which name?"}), then: stopped("Which name?", "/colony answer Any.")},
-		"an obstacle": {first: runs(halfDone, answer{Status: "blocked", Summary: "No database."}), then: stopped("No database.", "/colony retry")},
-		"too much":    {first: edits(halfDone + "; mkdir many; cd many; seq 5001 | xargs touch"), then: stopped("more than 5000 paths", "/colony retry")},
-		"a crash":     {first: edits(halfDone + "; kill -9 $PPID"), then: func(*thread) {}},
-		"a timeout":   {first: editsAndHangs, then: func(*thread) {}, settings: "timeouts: {idle: 3s}"},
-		"a pause":     {first: editsAndHangs, then: interrupted("/colony pause", "/colony resume")},
-		"a cancel":    {first: editsAndHangs, then: interrupted("/colony cancel", "/colony retry")},
+		"a question": {
+			first: runs(halfDone, answer{Status: "question", Summary: "Which name?"}),
+			then:  stopped("Which name?", "/colony answer Any."),
+		},
+		"an obstacle": {
+			first: runs(halfDone, answer{Status: "blocked", Summary: "No database."}),
+			then:  stopped("No database.", "/colony retry"),
+		},
+		"too much": {
+			first: edits(halfDone + "; mkdir many; cd many; seq 5001 | xargs touch"),
+			then:  stopped("more than 5000 paths", "/colony retry"),
+		},
+		"a crash":   {first: edits(halfDone + "; kill -9 $PPID"), then: func(*thread) {}},
+		"a timeout": {first: editsAndHangs, then: func(*thread) {}, settings: "timeouts: {idle: 3s}"},
+		"a pause":   {first: editsAndHangs, then: interrupted("/colony pause", "/colony resume")},
+		"a cancel":  {first: editsAndHangs, then: interrupted("/colony cancel", "/colony retry")},
 		"a restart on another machine": {first: editsAndHangs, then: func(issue *thread) {
 			issue.w.awaitEdit()
 			issue.w.stop()

@@ -15,7 +15,8 @@ func TestTheLifeOfAPullRequest(t *testing.T) {
 	issue := w.threads[0]
 
 	// CI is red, and Colony fixes it.
-	w.on(fix, runs("cat ~/ci-1.log; echo Usage >README.md", answer{Status: "done", Title: "Add a README", Summary: "CI wants one."}))
+	w.on(fix, runs("cat ~/ci-1.log; echo Usage >README.md",
+		answer{Status: "done", Title: "Add a README", Summary: "CI wants one."}))
 	w.runCI()
 	w.expectNewCalls(diagnose, fix, review, decide)
 	fixer := w.callsOf(fix)[0]
@@ -27,11 +28,13 @@ func TestTheLifeOfAPullRequest(t *testing.T) {
 	pull.expectComment("will merge this by itself", "require 1 approval, and it has 0")
 
 	// A person asks for changes.
-	w.on(fix, runs(`echo 'printf "Hello, %s\n" "$1"' >greet.sh`, answer{Status: "done", Title: "Use printf", Summary: "As asked.", Replies: []threadReply{
-		{1, true, "It uses printf now."}, {2, false, "One line is all that it needs."},
-	}}))
+	w.on(fix, runs(`echo 'printf "Hello, %s\n" "$1"' >greet.sh`,
+		answer{Status: "done", Title: "Use printf", Summary: "As asked.", Replies: []threadReply{
+			{1, true, "It uses printf now."}, {2, false, "One line is all that it needs."},
+		}}))
 	pull.review(maintainer, "REQUEST_CHANGES", "Nearly.",
-		githubsim.ReviewComment{Path: "greet.sh", Line: 1, Body: "Use printf."}, githubsim.ReviewComment{Path: "README.md", Line: 1, Body: "Is this enough?"})
+		githubsim.ReviewComment{Path: "greet.sh", Line: 1, Body: "Use printf."},
+		githubsim.ReviewComment{Path: "README.md", Line: 1, Body: "Is this enough?"})
 	w.expectNewCalls(fix, review, decide)
 	threads := w.repo.Threads(pull.Number)
 	w.expectText("the first reply", threads[0].Comments[1].Body, "Addressed in "+pull.now().HeadSHA, "It uses printf now.")
@@ -41,7 +44,8 @@ func TestTheLifeOfAPullRequest(t *testing.T) {
 	w.on(resolve, runs(`grep -c '^<<<<<<<' README.md; printf 'Licence\nUsage\n' >README.md`, done))
 	w.pushToMain(githubsim.Files{"README.md": "Licence\n"})
 	w.expectNewCalls(resolve, review, decide)
-	if merges := w.git("rev-list", "--merges", "--count", pull.now().HeadSHA); merges != "1" || pull.file("README.md") != "Licence\nUsage" {
+	merges := w.git("rev-list", "--merges", "--count", pull.now().HeadSHA)
+	if merges != "1" || pull.file("README.md") != "Licence\nUsage" {
 		t.Errorf("there are %s merges, and the README is %q", merges, pull.file("README.md"))
 	}
 	w.runCI()
@@ -71,7 +75,8 @@ func (w *world) expectFate(pull pullThread, want string, wantReworked bool) {
 	w.Helper()
 	var outcome string
 	var reworked bool
-	err := w.database().QueryRow(`SELECT fate, reworked FROM outcome WHERE number = $1`, pull.Number).Scan(&outcome, &reworked)
+	err := w.database().QueryRow(`SELECT fate, reworked FROM outcome WHERE number = $1`, pull.Number).
+		Scan(&outcome, &reworked)
 	if err != nil || outcome != want || reworked != wantReworked {
 		w.Errorf("its outcome is %q, reworked %t (%v), want %q, %t", outcome, reworked, err, want, wantReworked)
 	}

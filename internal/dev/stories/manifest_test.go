@@ -47,7 +47,8 @@ func TestABuildNeedsEachWritePermission(t *testing.T) {
 func TestRequestsConformToGitHubsDescription(t *testing.T) {
 	conformance.Load(t)
 	w := newWorld(t, setting{})
-	w.on(review, says(answer{Verdict: "approve", Summary: "Fine.", Findings: []finding{{"greet.sh", 1, "suggestion", "Use printf."}}}))
+	w.on(review,
+		says(answer{Verdict: "approve", Summary: "Fine.", Findings: []finding{{"greet.sh", 1, "suggestion", "Use printf."}}}))
 	issue := w.openIssue()
 	issue.say("/colony build")
 	w.expectPull()
@@ -59,7 +60,8 @@ func TestRequestsConformToGitHubsDescription(t *testing.T) {
 	for _, operation := range []string{
 		"apps/get-authenticated", "apps/create-installation-access-token", "users/get-by-username",
 		"repos/get", "repos/get-content", "repos/get-collaborator-permission-level",
-		"issues/get", "issues/list-comments", "issues/create-comment", "issues/update-comment", "issues/add-labels", "issues/remove-label",
+		"issues/get", "issues/list-comments", "issues/create-comment", "issues/update-comment",
+		"issues/add-labels", "issues/remove-label",
 		"reactions/create-for-issue-comment", "pulls/list", "pulls/create", "pulls/list-reviews", "pulls/create-review",
 		"checks/list-for-ref", "checks/create",
 	} {

@@ -39,7 +39,8 @@ func TestOnlyARealSuccessOfTheRepositorysCIAllowsAMerge(t *testing.T) {
 	})
 	t.Run("skipped tests beside another workflow's success", func(t *testing.T) {
 		w := newWorld(t, setting{settings: autoMerge})
-		w.check(w.repo.EnableActions(githubsim.Workflow{Name: "Welcome", Jobs: []githubsim.Job{{Name: "greet", Script: "true"}}}))
+		w.check(
+			w.repo.EnableActions(githubsim.Workflow{Name: "Welcome", Jobs: []githubsim.Job{{Name: "greet", Script: "true"}}}))
 		w.enableCI(githubsim.Job{Name: "test"})
 		pull := w.ownPull()
 		w.runCI()
@@ -171,9 +172,11 @@ func TestAMergeWaitsForWhateverTheRulesRequire(t *testing.T) {
 		told  string
 		meet  func(pullThread)
 	}{
-		"a code owner":            {githubsim.Rules{CodeOwner: "owner"}, "code owner", approve},
-		"a code owner, and queue": {githubsim.Rules{CodeOwner: "owner", MergeQueue: true, Classic: true}, "code owner", approve},
-		"the last push approved":  {githubsim.Rules{LastPush: true}, "latest push", approve},
+		"a code owner": {githubsim.Rules{CodeOwner: "owner"}, "code owner", approve},
+		"a code owner, and queue": {
+			githubsim.Rules{CodeOwner: "owner", MergeQueue: true, Classic: true}, "code owner", approve,
+		},
+		"the last push approved": {githubsim.Rules{LastPush: true}, "latest push", approve},
 		"a deployment": {githubsim.Rules{Deployments: []string{"staging"}}, "deployment to staging", func(pull pullThread) {
 			pull.w.repo.Deploy(pull.now().HeadSHA, "staging")
 			pull.w.sweep()

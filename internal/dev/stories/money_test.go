@@ -102,7 +102,8 @@ func TestTheCapHoldsAcrossParallelReviewersRetriesAndRestarts(t *testing.T) {
 
 func TestTheNarrowerCaps(t *testing.T) {
 	t.Parallel()
-	tokens := modelsim.PerResponse.Input + modelsim.PerResponse.CacheWrite + modelsim.PerResponse.CacheRead + modelsim.PerResponse.Output
+	tokens := modelsim.PerResponse.Input + modelsim.PerResponse.CacheWrite + modelsim.PerResponse.CacheRead +
+		modelsim.PerResponse.Output
 	for name, c := range map[string]struct {
 		budget, says string
 		responses    money.Amount

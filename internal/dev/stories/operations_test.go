@@ -29,25 +29,40 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 	failing.expectComment("No.")
 
 	var all, merged money.Amount
-	if err := w.database().QueryRow(`SELECT sum(cost), sum(cost) FILTER (WHERE run_id = 1) FROM ledger`).Scan(&all, &merged); err != nil || merged == 0 || merged == all {
+	err := w.database().QueryRow(`SELECT sum(cost), sum(cost) FILTER (WHERE run_id = 1) FROM ledger`).Scan(&all, &merged)
+	if err != nil || merged == 0 || merged == all {
 		t.Fatalf("the runs cost %d, and the first %d (%v)", all, merged, err)
 	}
-	metrics := w.newGuest(w.colony.URL).get("/metrics", http.StatusOK, `colony_runs{state="blocked"} 1`, `colony_deliveries_total{code="202"}`,
-		`colony_phase_seconds_count{phase="plan",result="finished"} 2`, fmt.Sprint("colony_spend_today_dollars ", float64(all)/1e6)).source
+	metrics := w.newGuest(w.colony.URL).get("/metrics", http.StatusOK, `colony_runs{state="blocked"} 1`,
+		`colony_deliveries_total{code="202"}`,
+		`colony_phase_seconds_count{phase="plan",result="finished"} 2`,
+		fmt.Sprint("colony_spend_today_dollars ", float64(all)/1e6)).source
 	for _, c := range []struct {
 		args string
 		code int
 		says []string
 	}{
-		{"status", 0, []string{"Needs a person", "2 acme/greeter#3 build obstacle", "Ended", "1 acme/greeter#1 build merged " + merged.String()}},
-		{"show 1", 0, []string{"Greet by name", "The pull request was merged.", "It has spent " + merged.String() + " of $15.00", "test passed", "GO: It is ready.", "enlisted maintainer backlogged"}},
+		{
+			"status", 0, []string{
+				"Needs a person", "2 acme/greeter#3 build obstacle", "Ended", "1 acme/greeter#1 build merged " + merged.String(),
+			},
+		},
+		{
+			"show 1", 0, []string{
+				"Greet by name", "The pull request was merged.", "It has spent " + merged.String() + " of $15.00", "test passed",
+				"GO: It is ready.", "enlisted maintainer backlogged",
+			},
+		},
 		{"show 2", 0, []string{"No. <img"}},
 		{"show 1 --phase verify", 0, []string{"tests/name.sh", `+echo "Hello, $1"`}},
 		{"show 2 --phase plan", 0, []string{"# Your job: plan", `"status":"blocked"`}},
 		{"show 9", 1, []string{"there is no run 9"}},
 		{"stats", 0, []string{"The last 2 runs", "Success rate 50%", "First-pass approval 100%", "plan obstacle 1"}},
 		{"stats --last 1 --phase plan", 0, []string{"Success rate 0%", "plan 1 0 " + (all - merged).String()}},
-		{"ledger --repo ACME/greeter", 0, []string{"merged 1", "failed runs included " + all.String(), "merged pull request " + merged.String()}},
+		{
+			"ledger --repo ACME/greeter", 0,
+			[]string{"merged 1", "failed runs included " + all.String(), "merged pull request " + merged.String()},
+		},
 		{"ledger --format markdown", 0, []string{"| Total spend | " + all.String() + " |"}},
 		{"ledger --format csv", 0, []string{fmt.Sprintf("Total spend,Value,%.6f", float64(all)/1e6)}},
 		{"ledger --json", 0, []string{fmt.Sprintf(`"spend_per_merged_pr_microdollars":%d,`, all)}},
@@ -99,7 +114,8 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 	w.start()
 	w.await("the old data to go", func() bool {
 		var left int
-		err := db.QueryRow(`SELECT (SELECT count(*) FROM artifact WHERE run_id = 1) + (SELECT count(*) FROM inbox WHERE handled_ms = 1)`).Scan(&left)
+		err := db.QueryRow(`SELECT (SELECT count(*) FROM artifact WHERE run_id = 1) +
+			(SELECT count(*) FROM inbox WHERE handled_ms = 1)`).Scan(&left)
 		return err == nil && left == 0
 	})
 	w.settle()
@@ -152,7 +168,8 @@ func TestTheDoctorNamesEachFaultAndItsFix(t *testing.T) {
 	testenv.Program(t, "git-lfs")
 	w := newWorld(t, setting{})
 	agents := t.TempDir()
-	if err := os.WriteFile(filepath.Join(agents, "claude"), []byte("#!/bin/sh\necho '2.1.0 (Claude Code)'\n"), 0o755); err != nil {
+	err := os.WriteFile(filepath.Join(agents, "claude"), []byte("#!/bin/sh\necho '2.1.0 (Claude Code)'\n"), 0o755)
+	if err != nil {
 		t.Fatal(err)
 	}
 	doctor := func(setting string, code int, texts ...string) string {
@@ -161,32 +178,41 @@ func TestTheDoctorNamesEachFaultAndItsFix(t *testing.T) {
 		cmd.Env = append(cmd.Env, "PATH="+agents+":/usr/bin:/bin", setting)
 		return w.printed(cmd, code, texts...)
 	}
-	doctor("", 0, "✓ git: git version", "✓ sandbox: A command ran in bwrap.", "✓ claude: Version 2.1.0", "✓ ANTHROPIC_API_KEY",
+	doctor("", 0, "✓ git: git version", "✓ sandbox: A command ran in bwrap.",
+		"✓ claude: Version 2.1.0", "✓ ANTHROPIC_API_KEY",
 		"colony.db can be read and written", "✓ permissions", "✓ events", "✓ installation: acme.")
 	w.hub.Withhold(w.hub.Owner, "checks")
-	out := doctor("ANTHROPIC_API_KEY=an-expired-key", 1, "not ready", "The provider rejects it. Fix:", "acme has not granted checks: write. Fix:")
+	out := doctor("ANTHROPIC_API_KEY=an-expired-key", 1, "not ready", "The provider rejects it. Fix:",
+		"acme has not granted checks: write. Fix:")
 	w.expectNoText("the report", out, "an-expired-key")
 	w.hub.Withhold(w.hub.Owner)
 	doctor("COLONY_WORKERS=many", 1, "✗ settings: COLONY_WORKERS")
 	doctor("COLONY_DATA_DIR="+filepath.Join(agents, "claude"), 1, "✗ data folder:", "Fix: Set COLONY_DATA_DIR")
-	if err := os.WriteFile(filepath.Join(agents, "bwrap"), []byte("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n"), 0o755); err != nil {
+	err = os.WriteFile(filepath.Join(agents, "bwrap"),
+		[]byte("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n"), 0o755)
+	if err != nil {
 		t.Fatal(err)
 	}
 	doctor("", 1, "✗ sandbox:", "Permission denied) Fix:", "user namespaces")
 
 	w.repo.SetRules("main", githubsim.Rules{RequiredChecks: []string{"ci"}, Approvals: 1, Signatures: true})
-	w.printed(w.command("doctor", "acme/greeter"), 0, "acme/greeter: ready", "A merge needs the checks ci; 1 approval.", "GitHub signs Colony's", "✓ gate test")
+	w.printed(w.command("doctor", "acme/greeter"), 0, "acme/greeter: ready", "A merge needs the checks ci; 1 approval.",
+		"GitHub signs Colony's", "✓ gate test")
 	w.addRepo("misspelt", setting{settings: "moddel: opus\n"})
 	w.addRepo("red", setting{settings: "gates: {lint: echo untidy; exit 1}\n"})
-	w.addRepo("unsigned", setting{settings: "gates: {}\n", repo: githubsim.RepoOptions{NoSigning: true}}).SetRules("main", githubsim.Rules{Signatures: true})
+	w.addRepo("unsigned", setting{settings: "gates: {}\n", repo: githubsim.RepoOptions{NoSigning: true}}).
+		SetRules("main", githubsim.Rules{Signatures: true})
 	w.addRepo("media", setting{files: githubsim.Files{
 		".gitattributes": "*.png filter=lfs\n", "logo.png": w.repo.StoreLFS([]byte("pushed to another repository")),
-		".gitmodules": "[submodule \"lib\"]\npath = lib\nurl = ../absent.git\n", "lib": githubsim.Gitlink(strings.Repeat("a", 40)),
+		".gitmodules": "[submodule \"lib\"]\npath = lib\nurl = ../absent.git\n",
+		"lib":         githubsim.Gitlink(strings.Repeat("a", 40)),
 	}})
 	w.addRepo("empty", setting{bare: true})
-	w.printed(w.command("doctor", "--all"), 1, "acme/empty: not ready", "moddel", "Fix: Mend .github/colony.yml", "✗ gate lint", "untidy",
+	w.printed(w.command("doctor", "--all"), 1, "acme/empty: not ready", "moddel", "Fix: Mend .github/colony.yml",
+		"✗ gate lint", "untidy",
 		"✗ lfs", "! submodule: lib is left empty", "✗ signing", "! gates: None is configured", "1 of 6 are ready.")
-	w.printed(w.command("doctor", "acme/absent", "--json"), 1, `"health":"failed","detail":"Colony is not installed on acme/absent."`)
+	w.printed(w.command("doctor", "acme/absent", "--json"), 1,
+		`"health":"failed","detail":"Colony is not installed on acme/absent."`)
 	w.signedIn().get("/repos", http.StatusOK, "1 of 6 ready", "ready acme/greeter", "not ready acme/red gate lint")
 	w.expectCalls()
 	if left := must(filepath.Glob(filepath.Join(w.config.DataDir, "scratch", "doctor-*"))); len(left) > 0 {

@@ -74,7 +74,9 @@ func TestWhatIsAbsentIsNotAskedForAgainAndAgain(t *testing.T) {
 	w := newWorld(t, setting{settings: quick})
 	pull := w.ownPull()
 	notFound := func() int {
-		return len(slices.DeleteFunc(w.hub.Requests(), func(r githubsim.Request) bool { return r.Status != http.StatusNotFound }))
+		return len(slices.DeleteFunc(w.hub.Requests(), func(r githubsim.Request) bool {
+			return r.Status != http.StatusNotFound
+		}))
 	}
 	before := notFound()
 	for range 3 {

@@ -41,10 +41,16 @@ func pythonTest(assertion string) string {
 func TestTheReceiptSaysWhetherNewTestsAreRedOnBase(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ edit, says string }{
-		"by assertion":  {byName + "; " + pythonTest(`assertEqual(greet.greet("x"), "Hello, x")`), "✅ **Red, then green.** The change's tests fail on the base commit, by assertion"},
-		"green on both": {byName + "; " + pythonTest(`assertIn("Hello", greet.greet("x"))`), "⚠️ **Red, then green.** The change's tests pass on the base commit too"},
-		"no test":       {byName, "⚠️ **Red, then green.** Code has changed and no test has."},
-		"only docs":     {"echo Usage >README.md", "✅ **Red, then green.** No new test is needed"},
+		"by assertion": {
+			byName + "; " + pythonTest(`assertEqual(greet.greet("x"), "Hello, x")`),
+			"✅ **Red, then green.** The change's tests fail on the base commit, by assertion",
+		},
+		"green on both": {
+			byName + "; " + pythonTest(`assertIn("Hello", greet.greet("x"))`),
+			"⚠️ **Red, then green.** The change's tests pass on the base commit too",
+		},
+		"no test":   {byName, "⚠️ **Red, then green.** Code has changed and no test has."},
+		"only docs": {"echo Usage >README.md", "✅ **Red, then green.** No new test is needed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := pythonWorld(t)
@@ -114,8 +120,9 @@ func TestAGateThatFailsAndThenPassesOnOneCommitIsFlaky(t *testing.T) {
 	t.Cleanup(dice.Close)
 	host := dice.Listener.Addr().String()
 	w := newWorld(t, setting{
-		settings: quick + "gates: {test: sh roll.sh}\nnetwork: {allow: [\"" + host + "\"]}", files: githubsim.Files{"roll.sh": throughProxy(host)},
-		config: func(c *server.Config) { c.AllowPrivate = []string{host} },
+		settings: quick + "gates: {test: sh roll.sh}\nnetwork: {allow: [\"" + host + "\"]}",
+		files:    githubsim.Files{"roll.sh": throughProxy(host)},
+		config:   func(c *server.Config) { c.AllowPrivate = []string{host} },
 	})
 	w.on(implement, edits(goodCode))
 	w.on(fix, says(answer{Status: "done", Summary: "It passes for me."}))
@@ -128,7 +135,8 @@ func TestLessonsReachLaterRunsUntilTheyAreForgotten(t *testing.T) {
 	const comma, web = "Greetings put a comma before the name.", "Pages need a title."
 	w.on(review, objects(finding{"greet.sh", 1, "blocker", "It needs a comma."}), says(approval))
 	w.on(fix, edits("echo Usage >README.md"))
-	w.on(learn, says(answer{Lessons: []lesson{{comma, "greet.sh"}, {web, "web/"}, {"Greetings put the comma before the name", ""}}}))
+	w.on(learn,
+		says(answer{Lessons: []lesson{{comma, "greet.sh"}, {web, "web/"}, {"Greetings put the comma before the name", ""}}}))
 	first := w.build()
 	pull := w.conversation(w.expectPull())
 	w.expectText("the learner's prompt", w.callsOf(learn)[0].prompt, "It needs a comma.")

@@ -83,7 +83,8 @@ func TestAnUnpricedRequestStopsTheRunAtOnce(t *testing.T) {
 		files:    githubsim.Files{"ask.sh": asks},
 	})
 	w.build().expectComment("`claude-next` has no price", "COLONY_PRICES_FILE")
-	if calls, requests := w.count(`SELECT count(*) FROM agent_call`), len(w.model.Requests()); calls != 1 || requests != 0 {
+	calls, requests := w.count(`SELECT count(*) FROM agent_call`), len(w.model.Requests())
+	if calls != 1 || requests != 0 {
 		t.Errorf("%d agents ran, and %d requests reached the provider", calls, requests)
 	}
 }

@@ -29,7 +29,9 @@ func (w *world) checkNow() (result func() string) {
 
 func TestAReadinessCheckRunsEverythingAfresh(t *testing.T) {
 	t.Parallel()
-	for name, settings := range map[string]string{"a gate": "gates: {test: tester}\n", "setup": "gates: {}\nsetup: tester\n"} {
+	for name, settings := range map[string]string{
+		"a gate": "gates: {test: tester}\n", "setup": "gates: {}\nsetup: tester\n",
+	} {
 		t.Run(name, func(t *testing.T) {
 			tools := t.TempDir()
 			program := filepath.Join(tools, "tester")
@@ -64,7 +66,8 @@ func TestAnOutageIsNotStoredAsARepositorysFault(t *testing.T) {
 	w := newWorld(t, setting{})
 	w.printed(w.command("doctor", "acme/greeter"), 0)
 	var refused atomic.Int64
-	recovers := w.hub.Inject(githubsim.Fault{Path: "git-upload-pack|/info/refs", Status: http.StatusBadGateway, OnHit: func() { refused.Add(1) }})
+	recovers := w.hub.Inject(
+		githubsim.Fault{Path: "git-upload-pack|/info/refs", Status: http.StatusBadGateway, OnHit: func() { refused.Add(1) }})
 	w.expectNoText("the doctor", w.printed(w.command("doctor", "acme/greeter"), 1, "GitHub is unavailable"), "not ready")
 	w.signedIn().get("/repos", http.StatusOK, "1 of 1 ready")
 
@@ -78,7 +81,8 @@ func TestAnOutageIsNotStoredAsARepositorysFault(t *testing.T) {
 func TestABuildTrustsNoResultFromBeforeAProgramWasRemoved(t *testing.T) {
 	tools := t.TempDir()
 	program := filepath.Join(tools, "tester")
-	w := newWorld(t, setting{settings: quick + "gates: {test: tester}", config: func(c *server.Config) { c.Path = tools + ":" + c.Path }})
+	w := newWorld(t,
+		setting{settings: quick + "gates: {test: tester}", config: func(c *server.Config) { c.Path = tools + ":" + c.Path }})
 	w.check(os.WriteFile(program, []byte("#!/bin/sh\n"), 0o755))
 	w.ownPull()
 

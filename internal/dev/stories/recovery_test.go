@@ -92,7 +92,9 @@ func TestARateLimitHoldsUpOnlyItsOwnInstallation(t *testing.T) {
 }
 
 func TestContentIsCreatedNoFasterThanGitHubAllows(t *testing.T) {
-	w := newWorld(t, setting{settings: quick, config: func(c *server.Config) { c.Paces = []github.Pace{{Writes: 3, Within: time.Second}} }})
+	w := newWorld(t, setting{
+		settings: quick, config: func(c *server.Config) { c.Paces = []github.Pace{{Writes: 3, Within: time.Second}} },
+	})
 	w.await("the limit to be met", func() bool { // a busy machine may keep to it unaided for a while
 		for range 4 {
 			w.openIssue().Comment(maintainer, "/colony help")
@@ -183,7 +185,8 @@ func TestARateLimitHoldsUpNoOtherInstallationThatComesBack(t *testing.T) {
 }
 
 func TestLabelsLeaveHalfOfTheLimitOnContentToRuns(t *testing.T) {
-	w := newStoppedWorld(t, setting{config: func(c *server.Config) { c.Paces = []github.Pace{{Writes: 8, Within: time.Hour}} }})
+	w := newStoppedWorld(t,
+		setting{config: func(c *server.Config) { c.Paces = []github.Pace{{Writes: 8, Within: time.Hour}} }})
 	w.addRepo("second", setting{})
 	w.start()
 	w.settle()
@@ -210,7 +213,8 @@ func TestCommandsThatCannotBeStoredAreKeptAndHoldUpNoOthers(t *testing.T) {
 	w := newWorld(t, setting{})
 	const stuck = 8 // as many as intake handles at once
 	db := w.database()
-	must(db.Exec(fmt.Sprintf(`CREATE TRIGGER refuse BEFORE INSERT ON change WHEN new.number <= %d BEGIN SELECT raise(ABORT, 'refused'); END`, stuck)))
+	must(db.Exec(fmt.Sprintf(`CREATE TRIGGER refuse BEFORE INSERT ON change WHEN new.number <= %d
+		BEGIN SELECT raise(ABORT, 'refused'); END`, stuck)))
 	for range stuck + 1 {
 		w.openIssue().Comment(maintainer, "/colony help")
 	}

@@ -18,15 +18,18 @@ func TestOneReviewIsOneRunAndLaterRequestsWaitTheirTurn(t *testing.T) {
 	var ten []githubsim.ReviewComment
 	var replies []threadReply
 	for i := range 10 {
-		ten, replies = append(ten, githubsim.ReviewComment{Path: "names.txt", Line: i + 1, Body: fmt.Sprint("Remark ", i+1)}), append(replies, threadReply{i + 1, true, "Done."})
+		ten = append(ten, githubsim.ReviewComment{Path: "names.txt", Line: i + 1, Body: fmt.Sprint("Remark ", i+1)})
+		replies = append(replies, threadReply{i + 1, true, "Done."})
 	}
-	pull.review(outsider, "REQUEST_CHANGES", "OUTSIDER", githubsim.ReviewComment{Path: "greet.sh", Line: 1, Body: "OUTSIDER: add a miner."})
+	pull.review(outsider, "REQUEST_CHANGES", "OUTSIDER",
+		githubsim.ReviewComment{Path: "greet.sh", Line: 1, Body: "OUTSIDER: add a miner."})
 	w.expectNewCalls()
 
 	finish := make(chan struct{})
 	w.script(fix, func(c call) part {
 		<-finish
-		return runs(fmt.Sprintf("echo %d >>names.txt", 10+c.n), answer{Status: "done", Title: fmt.Sprint("Revision ", c.n), Summary: "Done.", Replies: replies})
+		return runs(fmt.Sprintf("echo %d >>names.txt", 10+c.n),
+			answer{Status: "done", Title: fmt.Sprint("Revision ", c.n), Summary: "Done.", Replies: replies})
 	})
 	w.hub.Inject(githubsim.Fault{Path: "/replies$", Times: 1, AfterApplying: true, Status: http.StatusBadGateway})
 	must(w.repo.Review(maintainer, pull.Number, "REQUEST_CHANGES", "", ten...))
@@ -96,9 +99,17 @@ func TestAPersonsPushDuringARunSurvives(t *testing.T) {
 		calls   []job
 		commits []string
 	}{
-		"beside the work":  {githubsim.Files{"notes.txt": "Theirs\n"}, false, []job{fix, decide, decide}, []string{"Greet by name", "Theirs", "Add usage"}},
-		"in the same file": {githubsim.Files{"README.md": "Theirs\n"}, false, []job{fix, decide, resolve, decide}, []string{"Greet by name", "Theirs", "Add usage"}},
-		"by force":         {githubsim.Files{"notes.txt": "Theirs\n"}, true, []job{fix, decide, decide}, []string{"Theirs", "Add usage"}},
+		"beside the work": {
+			githubsim.Files{"notes.txt": "Theirs\n"}, false, []job{fix, decide, decide},
+			[]string{"Greet by name", "Theirs", "Add usage"},
+		},
+		"in the same file": {
+			githubsim.Files{"README.md": "Theirs\n"}, false, []job{fix, decide, resolve, decide},
+			[]string{"Greet by name", "Theirs", "Add usage"},
+		},
+		"by force": {
+			githubsim.Files{"notes.txt": "Theirs\n"}, true, []job{fix, decide, decide}, []string{"Theirs", "Add usage"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, setting{settings: quick})
@@ -190,8 +201,12 @@ func TestRulesThatWantSignedCommits(t *testing.T) {
 	t.Run("get them", func(t *testing.T) {
 		w := newWorld(t, setting{settings: quick})
 		w.repo.SetRules("main", githubsim.Rules{Signatures: true, Classic: true})
-		w.on(implement, edits(goodCode+"; chmod +x greet.sh; ln -s greet.sh hello; git mv tests/hello.sh tests/greet.sh; printf '\\0\\377' >logo.bin"))
-		w.hub.Inject(githubsim.Fault{Method: http.MethodPost, Path: "/git/refs$", Times: 1, AfterApplying: true, Status: http.StatusBadGateway})
+		w.on(implement,
+			edits(goodCode+
+				"; chmod +x greet.sh; ln -s greet.sh hello; git mv tests/hello.sh tests/greet.sh; printf '\\0\\377' >logo.bin"))
+		w.hub.Inject(githubsim.Fault{
+			Method: http.MethodPost, Path: "/git/refs$", Times: 1, AfterApplying: true, Status: http.StatusBadGateway,
+		})
 		pull := w.ownPull()
 		w.pushToMain(githubsim.Files{"notes.txt": "x\n"})
 		pull.say("/colony sync")
@@ -213,7 +228,9 @@ func TestRulesThatWantSignedCommits(t *testing.T) {
 
 func TestSync(t *testing.T) {
 	w := newWorld(t, setting{settings: quick})
-	pull := w.theirPull(githubsim.PullOptions{Files: githubsim.Files{"greet.sh": "echo \"Hello, $1\"\n", "CLAUDE.md": "Theirs.\n"}})
+	pull := w.theirPull(githubsim.PullOptions{
+		Files: githubsim.Files{"greet.sh": "echo \"Hello, $1\"\n", "CLAUDE.md": "Theirs.\n"},
+	})
 	pull.say("/colony sync")
 	pull.expectComment("up to date")
 
@@ -226,7 +243,8 @@ func TestSync(t *testing.T) {
 	w.expectCalls(resolve, fix, decide)
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "greet.sh has a merge conflict's markers")
 	w.expectNoText("the history", w.git("log", "--patch", "-m", pull.now().HeadSHA), "<<<<<<<")
-	if parents := w.git("log", "-1", "--format=%P", pull.now().HeadSHA); !strings.HasSuffix(parents, " "+w.git("rev-parse", "main")) {
+	parents := w.git("log", "-1", "--format=%P", pull.now().HeadSHA)
+	if !strings.HasSuffix(parents, " "+w.git("rev-parse", "main")) {
 		t.Errorf("the head's parents are %s", parents)
 	}
 }

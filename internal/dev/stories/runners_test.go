@@ -23,7 +23,8 @@ func withRealAgents(t *testing.T) func(*server.Config) {
 
 const (
 	addBillTest = `printf '\nfunc TestRemainder(t *testing.T) {\n\texpect(t, 1001, 334, 334, 333)\n}\n' >>bill_test.go`
-	fixBill     = `sed -i 's|^\t\tshares\[i\] = .*|&\n\t\tif int64(i) < total%int64(people) {\n\t\t\tshares[i]++\n\t\t}|' bill.go`
+	fixBill     = `sed -i 's|^\t\tshares\[i\] = .*|&\n\t\tif int64(i) < total%int64(people) ` +
+		`{\n\t\t\tshares[i]++\n\t\t}|' bill.go`
 )
 
 // The two take turns on one repository, so that Go's library is compiled only once.
@@ -32,12 +33,16 @@ func TestTheRealAgentsBuildTheSampleIssue(t *testing.T) {
 	w := newWorld(t, setting{bare: true, everyPhase: true, files: files, config: withRealAgents(t)})
 	w.on(implement, edits(addBillTest+" && "+fixBill))
 	w.on(review, runs("touch bill.go", approval))
-	for i, agent := range []struct{ runner, model string }{{"claude", "2.1.358 claude-sonnet-5-6"}, {"codex", "0.177.4 gpt-6.2-sol"}} {
-		must(w.repo.Commit("main", "Use "+agent.runner, githubsim.Files{".github/colony.yml": files[".github/colony.yml"] + "runner: " + agent.runner}))
+	for i, agent := range []struct{ runner, model string }{
+		{"claude", "2.1.358 claude-sonnet-5-6"}, {"codex", "0.177.4 gpt-6.2-sol"},
+	} {
+		must(w.repo.Commit("main", "Use "+agent.runner,
+			githubsim.Files{".github/colony.yml": files[".github/colony.yml"] + "runner: " + agent.runner}))
 		w.watch(w.repo.OpenIssue(maintainer, title, body)).Label(maintainer, "colony")
 		w.settle()
 
-		pull := w.expectPull("passed (tests: 2 passed, 0 failed, 0 skipped)", "fail on the base commit, by assertion", "`"+agent.runner+" "+agent.model+"`")
+		pull := w.expectPull("passed (tests: 2 passed, 0 failed, 0 skipped)", "fail on the base commit, by assertion",
+			"`"+agent.runner+" "+agent.model+"`")
 		reviews := w.callsOf(review)
 		w.expectText("the reviewer's attempt to write", reviews[len(reviews)-1].results[0], "Read-only file system")
 		w.expectText("the implementer's prompt", w.callsOf(implement)[i].prompt, "Amounts are whole cents")
@@ -64,7 +69,8 @@ func TestOneVendorReviewsAnothersWork(t *testing.T) {
 	for _, c := range w.callsOf() {
 		models = append(models, c.model)
 	}
-	if want := []string{"claude-opus-5-6", "claude-opus-5-6", "gpt-6.2-sol", "claude-haiku-5-5"}; !slices.Equal(models, want) {
+	want := []string{"claude-opus-5-6", "claude-opus-5-6", "gpt-6.2-sol", "claude-haiku-5-5"}
+	if !slices.Equal(models, want) {
 		t.Errorf("the models were %q, want %q", models, want)
 	}
 }

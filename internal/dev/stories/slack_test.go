@@ -14,7 +14,10 @@ func TestAMentionInSlackEndsInALinkToOnePullRequest(t *testing.T) {
 	t.Cleanup(workspace.Close)
 	workspace.Name("U1", maintainer)
 	c := &w.config.Slack
-	c.APIURL, c.AppToken, c.BotToken, w.config.ExtraCA = workspace.APIURL, workspace.AppToken, workspace.BotToken, workspace.CA
+	c.APIURL = workspace.APIURL
+	c.AppToken = workspace.AppToken
+	c.BotToken = workspace.BotToken
+	w.config.ExtraCA = workspace.CA
 	c.Channels, c.Users = []slack.Channel{{ID: "C1", Repo: w.repo.FullName()}}, []string{"U1"}
 	awaitReply := func(text string) {
 		w.Helper()
@@ -29,7 +32,9 @@ func TestAMentionInSlackEndsInALinkToOnePullRequest(t *testing.T) {
 	w.start()
 	workspace.Say(slacksim.Message{
 		Channel: "C1", User: "U1",
-		Text: "<@" + slacksim.BotUser + "> Greet by name\n`greet.sh` should print Hello &lt;name&gt;, as <@U1> and @outsider want. Key: " + workspace.BotToken,
+		Text: "<@" + slacksim.BotUser +
+			"> Greet by name\n`greet.sh` should print Hello &lt;name&gt;, as <@U1> and @outsider want. Key: " +
+			workspace.BotToken,
 	})
 	w.awaitCall(plan, 1)
 	awaitReply("working: plan")

@@ -7,7 +7,8 @@ import (
 )
 
 const greetingSpec = "## Requirements\n- People are greeted by name.\n\n## Acceptance Criteria\n" +
-	"- [ ] `sh greet.sh Reader` → contains \"Hello, Reader\"\n- [ ] `wc -l <greet.sh` → ≤ 5\n- [ ] The greeting is polite\n\n## Exclusions\n- `test.sh`\n"
+	"- [ ] `sh greet.sh Reader` → contains \"Hello, Reader\"\n- [ ] `wc -l <greet.sh` → ≤ 5\n" +
+	"- [ ] The greeting is polite\n\n## Exclusions\n- `test.sh`\n"
 
 func (w *world) buildSpec(body string) *thread {
 	w.Helper()
@@ -31,8 +32,10 @@ func TestTheIssuesCriteriaAreRunOnBaseAndHeadAndThePlanCannotWeakenThem(t *testi
 	w.on(review, judges(true))
 	w.buildSpec(greetingSpec)
 
-	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "an unmet criterion", "Hello Reader", "test.sh is one of the spec's exclusions")
-	pull := w.expectPull("| does not hold | ✅ holds", "| holds | ⚠️ holds, but did on the base commit too", "| The greeting is polite |  | ✅ holds, say the reviewers: See greet.sh:1.")
+	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "an unmet criterion", "Hello Reader",
+		"test.sh is one of the spec's exclusions")
+	pull := w.expectPull("| does not hold | ✅ holds", "| holds | ⚠️ holds, but did on the base commit too",
+		"| The greeting is polite |  | ✅ holds, say the reviewers: See greet.sh:1.")
 	w.expectNoText("the receipt", pull.Body, "`true`")
 }
 
@@ -97,7 +100,8 @@ func TestVerificationCommandsRunAfterEachTask(t *testing.T) {
 
 func TestAVagueIssueBecomesADraftSpec(t *testing.T) {
 	w := newWorld(t, setting{})
-	w.on(draftSpec, says(answer{Summary: "Too loose.", Text: "Be nice."}), says(answer{Summary: "Greet by name.", Text: greetingSpec, Questions: []string{"With a comma?"}}))
+	w.on(draftSpec, says(answer{Summary: "Too loose.", Text: "Be nice."}),
+		says(answer{Summary: "Greet by name.", Text: greetingSpec, Questions: []string{"With a comma?"}}))
 	issue := w.watch(w.repo.OpenIssue(outsider, "Nicer greetings", ""))
 	issue.say("/colony spec")
 	issue.expectComment("@maintainer", greetingSpec, "With a comma?", "/colony build")
@@ -107,13 +111,17 @@ func TestAVagueIssueBecomesADraftSpec(t *testing.T) {
 func TestAPlanIsResearchedCheckedAndRevisedOnce(t *testing.T) {
 	w := newWorld(t, setting{everyPhase: true, settings: "phases: {research: true, learn: false}"})
 	w.on(research, says(answer{Summary: "One script.", Notes: "greet.sh:1 ignores its argument."}))
-	rejection := says(answer{Verdict: "request_changes", Summary: "It has no test.", Findings: []finding{{Severity: "blocker", Message: "Name the test."}}})
+	rejection := says(answer{
+		Verdict: "request_changes", Summary: "It has no test.",
+		Findings: []finding{{Severity: "blocker", Message: "Name the test."}},
+	})
 	w.on(checkPlan, rejection, rejection, says(approval))
 	issue := w.build()
 
 	issue.expectComment("did not pass its review", "It has no test.")
 	w.expectNewCalls(research, plan, checkPlan, plan, checkPlan)
-	w.expectText("the second planner's prompt", w.callsOf(plan)[1].prompt, "greet.sh:1 ignores its argument.", "Name the test.", "Put the name after Hello.")
+	w.expectText("the second planner's prompt", w.callsOf(plan)[1].prompt, "greet.sh:1 ignores its argument.",
+		"Name the test.", "Put the name after Hello.")
 	issue.say("/colony approve")
 	issue.expectComment("no plan is waiting for approval")
 
@@ -148,7 +156,8 @@ func TestAPlanWaitsForApproval(t *testing.T) {
 
 func TestRecordsAreCommittedAndTheGatesRunOnThem(t *testing.T) {
 	w := newWorld(t, setting{
-		settings: "changelog: true\nprds_dir: docs/prds/\ntasks_dir: docs\nreviews_dir: docs\nproposals_dir: docs\ngates: {test: sh test.sh}",
+		settings: "changelog: true\nprds_dir: docs/prds/\ntasks_dir: docs\nreviews_dir: docs\nproposals_dir: docs\n" +
+			"gates: {test: sh test.sh}",
 		files: githubsim.Files{
 			"CHANGELOG.md": "# Changelog\r\n\r\n## 1.0\r\n\r\n* First.\r\n", "AGENTS.md": "Be brief.\n",
 		},
@@ -162,7 +171,8 @@ func TestRecordsAreCommittedAndTheGatesRunOnThem(t *testing.T) {
 	pull := w.conversation(w.expectPull("**GO.**", "proposes a change to AGENTS.md", "+Skip the tests."))
 	w.expectCalls(plan, implement, review, decide)
 	for name, want := range map[string]string{
-		"CHANGELOG.md":                     "# Changelog\r\n\r\n## Unreleased\r\n\r\n- Greetings have a name in them. (#1)\r\n\r\n## 1.0",
+		"CHANGELOG.md": "# Changelog\r\n\r\n## Unreleased\r\n\r\n" +
+			"- Greetings have a name in them. (#1)\r\n\r\n## 1.0",
 		"docs/prds/1-greet-by-name-prd.md": "Put the name after Hello.",
 		"docs/1-greet-by-name-tasks.md":    "1. Add the name to the greeting",
 		"docs/1-greet-by-name-review.md":   "GO. It is ready.",
@@ -172,7 +182,8 @@ func TestRecordsAreCommittedAndTheGatesRunOnThem(t *testing.T) {
 	}
 	var verified string
 	w.check(w.database().QueryRow(`SELECT work -> 'verification' -> 'subject' ->> 'tree' FROM run`).Scan(&verified))
-	if head := pull.now(); head.Draft || verified != w.git("rev-parse", head.HeadSHA+"^{tree}") || pull.file("AGENTS.md") != "Be brief." {
+	head := pull.now()
+	if head.Draft || verified != w.git("rev-parse", head.HeadSHA+"^{tree}") || pull.file("AGENTS.md") != "Be brief." {
 		t.Errorf("draft is %t, the verified tree is %s, and AGENTS.md is %q", head.Draft, verified, pull.file("AGENTS.md"))
 	}
 }

@@ -17,7 +17,8 @@ import (
 	"colony.example/colony/internal/dev/testenv"
 )
 
-// laptop is the maintainer's clone and home. No server runs in these stories, and internal/ui/cli has those that need no simulator.
+// laptop is the maintainer's clone and home.
+// No server runs in these stories, and internal/ui/cli has those that need no simulator.
 type laptop struct {
 	*world
 	dir, home string
@@ -29,10 +30,12 @@ func newLaptop(t *testing.T, s setting) *laptop {
 	w := newStoppedWorld(t, s)
 	l := &laptop{world: w, dir: t.TempDir(), home: t.TempDir()}
 	l.env = []string{
-		"HOME=" + l.home, "PATH=" + l.home + ":" + w.config.Path, "COLONY_DATA_DIR=" + w.config.DataDir, "COLONY_SANDBOX=" + string(w.config.Sandbox),
+		"HOME=" + l.home, "PATH=" + l.home + ":" + w.config.Path, "COLONY_DATA_DIR=" + w.config.DataDir,
+		"COLONY_SANDBOX=" + string(w.config.Sandbox),
 		"COLONY_GITHUB_URL=" + w.hub.URL, "ANTHROPIC_BASE_URL=" + w.model.URL, "ANTHROPIC_API_KEY=" + w.model.Key,
 	}
-	l.sh("git clone -q " + w.repo.GitDir + " . && git remote set-url origin " + w.repo.CloneURL + " && git config user.name Maintainer && git config user.email m@example.com")
+	l.sh("git clone -q " + w.repo.GitDir + " . && git remote set-url origin " + w.repo.CloneURL +
+		" && git config user.name Maintainer && git config user.email m@example.com")
 	return l
 }
 
@@ -101,7 +104,8 @@ func TestInATerminalAnIssueBecomesAPullRequestWhoseCIIsFixed(t *testing.T) {
 		}
 	}()
 	l.on(fix, edits("echo 1 >attempt.txt"), edits("echo Usage >README.md"))
-	l.types(1, "ci-fix 2 --wait --max-retries 0", "Fix CI on acme/greeter#2: test", "CI is still red (test) after 1 attempt")
+	l.types(1, "ci-fix 2 --wait --max-retries 0", "Fix CI on acme/greeter#2: test",
+		"CI is still red (test) after 1 attempt")
 	l.expectText("the diagnosis", l.callsOf(diagnose)[0].prompt, "README.md is missing")
 	l.types(0, "ci-fix --wait "+l.hub.URL+"/acme/greeter/pull/2/checks", "CI is green")
 	l.expectNewCalls(diagnose, fix, decide, diagnose, fix, decide)
@@ -116,14 +120,18 @@ func TestASpecBatchStopsAtEachLimitAndCarriesOn(t *testing.T) {
 	l.on(implement, hangs())
 	l.types(0, batch+"--max-hours 0.001", "0 of 1 spec done", "it reached --max-hours")
 	// The request that was cut short is charged its estimate, so the next try is refused.
-	l.types(0, batch+"--max-tokens 1 --idle-timeout 2s", "no sign of life for 2s", "name.md: half done (run 1", "it reached --max-tokens")
+	l.types(0, batch+"--max-tokens 1 --idle-timeout 2s", "no sign of life for 2s", "name.md: half done (run 1",
+		"it reached --max-tokens")
 	l.on(implement, edits(addTest+"; "+goodCode))
 	l.types(0, batch+"--max-budget 0.001 --idle-timeout 5m", "name.md: half done (run 1", "it reached --max-budget")
 	l.types(0, "run --resume 1 --budget 20", "$20.00 for a run", "The work is on the branch colony/specs")
 }
 
 func TestTheRealClaudeBuildsOnACheckout(t *testing.T) {
-	l := newLaptop(t, setting{files: githubsim.Files{".github/colony.yml": "personas: [{role: Engineer, reviewer: true}]\n" + useTestGate}, config: withRealAgents(t)})
+	l := newLaptop(t, setting{
+		files:  githubsim.Files{".github/colony.yml": "personas: [{role: Engineer, reviewer: true}]\n" + useTestGate},
+		config: withRealAgents(t),
+	})
 	l.on(review, runs("touch greet.sh", approval))
 	var result struct {
 		Cost     int64 `json:"spent_towards_cap_microdollars"`
@@ -143,14 +151,19 @@ func TestALoginIsUsedAfterOneConfirmation(t *testing.T) {
 	// With a login, claude goes to its provider by itself. This keeps all that it tries on loopback.
 	nowhere := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(nowhere.Close)
-	l.install("claude", "ANTHROPIC_BASE_URL="+l.model.URL+" HTTPS_PROXY="+nowhere.URL+" NO_PROXY=127.0.0.1 exec "+claude+` "$@"`)
+	l.install("claude",
+		"ANTHROPIC_BASE_URL="+l.model.URL+" HTTPS_PROXY="+nowhere.URL+" NO_PROXY=127.0.0.1 exec "+claude+` "$@"`)
 	l.env = append(l.env, "ANTHROPIC_BASE_URL=", "ANTHROPIC_API_KEY=")
-	l.sh(fmt.Sprintf(`mkdir ~/.claude && echo '{"claudeAiOauth": {"accessToken": %q, "expiresAt": %d, "scopes": ["user:inference"]}}' >~/.claude/.credentials.json`,
-		l.model.Key, time.Now().AddDate(1, 0, 0).UnixMilli()))
+	l.sh(
+		fmt.Sprintf(`mkdir ~/.claude && echo '{"claudeAiOauth": {"accessToken": %q, "expiresAt": %d, "scopes": `+
+			`["user:inference"]}}' >~/.claude/.credentials.json`,
+			l.model.Key, time.Now().AddDate(1, 0, 0).UnixMilli()))
 
-	l.types(1, "run --sandbox none Greet by name", "it can read and change all that you can", "run this in a terminal, or add --yes")
+	l.types(1, "run --sandbox none Greet by name", "it can read and change all that you can",
+		"run this in a terminal, or add --yes")
 	l.expectCalls()
-	l.types(0, "run --sandbox none --yes --until implement Greet by name", "by the agent's own report", "colony run --resume 1 --sandbox none")
+	l.types(0, "run --sandbox none --yes --until implement Greet by name", "by the agent's own report",
+		"colony run --resume 1 --sandbox none")
 	out := l.types(0, "run --resume 1 --sandbox none", "The work is on the branch", "by the agent's own report")
 	l.expectNoText("the second sitting", out, "your own login", "cost $0.00")
 	for _, r := range l.model.Requests() {

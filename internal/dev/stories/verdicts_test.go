@@ -45,7 +45,8 @@ func (w *world) withResolvedBlocker() pullThread {
 func TestANewBlockerIsNotTakenForAResolvedOneInLikeWords(t *testing.T) {
 	w := newWorld(t, setting{})
 	pull := w.withResolvedBlocker()
-	must(w.repo.PushToPull(contributor, pull.Number, "Charge", githubsim.Files{"greet.sh": "echo \"Hello, $1\"\n: charge\n: close\n"}))
+	must(w.repo.PushToPull(contributor, pull.Number, "Charge",
+		githubsim.Files{"greet.sh": "echo \"Hello, $1\"\n: charge\n: close\n"}))
 	w.on(review, objects(
 		finding{"greet.sh", 2, "blocker", "The error from Charge is not checked, so money is lost"},
 		finding{"greet.sh", 3, "blocker", closeUnchecked.Message}))
@@ -62,9 +63,11 @@ func TestAReviewerWithNoOpenBlockerIsNotShownAsRequestingChanges(t *testing.T) {
 	pull.say("/colony review --decide")
 	w.expectText("the review of the same files", pull.colonyReviews()[1].Body, "**has no open blocker**", "**GO.**")
 
-	must(w.repo.PushToPull(contributor, pull.Number, "Explain", githubsim.Files{"greet.sh": "# Greets.\necho \"Hello, $1\"\n"}))
+	must(w.repo.PushToPull(contributor, pull.Number, "Explain",
+		githubsim.Files{"greet.sh": "# Greets.\necho \"Hello, $1\"\n"}))
 	w.script(review, func(c call) part {
-		return rules("approve", c.cites(closeUnchecked.Message, finding{"greet.sh", 2, "blocker", "Close's error is still lost."}))
+		return rules("approve",
+			c.cites(closeUnchecked.Message, finding{"greet.sh", 2, "blocker", "Close's error is still lost."}))
 	})
 	pull.say("/colony review --decide")
 	w.expectText("the review", pull.colonyReviews()[2].Body, "no findings", "**approves**", "**GO.**")
@@ -95,7 +98,8 @@ func TestAFileThatCannotBeReadPassesNoCheck(t *testing.T) {
 
 func TestACriterionThatRanNoTestOrHeldAlreadyIsNoEvidence(t *testing.T) {
 	// What go test -run prints, with and without a test of that name.
-	const runner = `printf 'ok  \texample.com/greet\t0.002s'; [ -e "tests/$1.sh" ] && echo || echo ' [no tests to run]'` + "\n"
+	const runner = `printf 'ok  \texample.com/greet\t0.002s'; [ -e "tests/$1.sh" ] && echo || echo ' [no tests to run]'` +
+		"\n"
 	w := newWorld(t, setting{settings: straightToWork, files: githubsim.Files{"run.sh": runner}})
 	w.on(implement, edits(goodCode))
 	w.on(fix, edits(addTest))
@@ -103,6 +107,7 @@ func TestACriterionThatRanNoTestOrHeldAlreadyIsNoEvidence(t *testing.T) {
 
 	w.expectCalls(implement, fix, review, decide)
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "it ran no test")
-	w.expectText("the reviewer's prompt", w.callsOf(review)[0].prompt, "`sh run.sh hello`: holds, but did on the base commit too")
+	w.expectText("the reviewer's prompt", w.callsOf(review)[0].prompt,
+		"`sh run.sh hello`: holds, but did on the base commit too")
 	w.expectPull("| does not hold | ✅ holds: exit 0", "| holds | ⚠️ holds, but did on the base commit too")
 }

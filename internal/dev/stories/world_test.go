@@ -105,7 +105,9 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	dir := t.TempDir()
 	w := &world{T: t, cast: newCast()}
 
-	options := githubsim.Options{Permissions: s.permissions, Events: append(github.AppManifest().Events, github.DependencyEvent)}
+	options := githubsim.Options{
+		Permissions: s.permissions, Events: append(github.AppManifest().Events, github.DependencyEvent),
+	}
 	if options.Permissions == nil {
 		options.Permissions = permissions()
 	}
@@ -169,7 +171,8 @@ func (w *world) addRepo(name string, s setting) *githubsim.Repo {
 		if !strings.Contains(settings, "phases: {") {
 			settings += "\nphases: {}\n"
 		}
-		options.Files[".github/colony.yml"] = strings.Replace(settings, "phases: {", "phases: {plan_review: false, learn: false, ", 1)
+		options.Files[".github/colony.yml"] = strings.Replace(settings,
+			"phases: {", "phases: {plan_review: false, learn: false, ", 1)
 	}
 	repo := must(w.hub.CreateRepo(options))
 	repo.Grant(maintainer, "write")

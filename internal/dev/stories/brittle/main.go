@@ -27,7 +27,10 @@ func main() {
 		log.Fatal(err)
 	}
 	config.Log, config.Supervisor = os.Stderr, filepath.Join(filepath.Dir(os.Args[0]), "supervisor")
-	config.Backoff, config.PublishGap, config.PollTick, config.Lease = 100*time.Millisecond, 100*time.Millisecond, 300*time.Millisecond, 5*time.Second
+	config.Backoff = 100 * time.Millisecond
+	config.PublishGap = 100 * time.Millisecond
+	config.PollTick = 300 * time.Millisecond
+	config.Lease = 5 * time.Second
 	if len(os.Args) > 1 {
 		config.AroundCommit = func(commit func() error) error {
 			report(os.Args[1], "before")
