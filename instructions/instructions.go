@@ -1,6 +1,5 @@
-// Package instructions holds what Colony tells agents, and the schemas of their
-// answers. Prompts are plain Markdown: Colony appends the context itself, so a
-// repository's replacement for one has nothing to get wrong.
+// Package instructions holds what Colony tells agents. Prompts are plain Markdown: Colony appends the context itself,
+// so a repository's replacement for one has nothing to get wrong.
 package instructions
 
 import (
@@ -21,47 +20,20 @@ import (
 // OverrideDir is where a repository keeps prompts of its own.
 const OverrideDir = ".github/colony/instructions"
 
-//go:embed *.md schemas/*.json
+//go:embed *.md
 var builtIn embed.FS
 
 // Name is a prompt's file name without ".md".
 type Name string
 
-// The prompts. GroundRules comes before each of the others, and has no schema.
+// The prompts that are treated apart. GroundRules comes before each of the others.
 const (
 	GroundRules Name = "ground-rules"
-	Question    Name = "question"
-	Plan        Name = "plan"
-	Research    Name = "research"
-	PlanReview  Name = "plan-review"
-	Implement   Name = "implement"
-	Diagnose    Name = "diagnose"
-	Resolve     Name = "resolve"
-	Fix         Name = "fix"
-	Review      Name = "review"
-	Decide      Name = "decide"
 	Learn       Name = "learn"
-	Spec        Name = "spec"
 	Guidance    Name = "guidance"
-	Propose     Name = "propose"
-	Decompose   Name = "decompose"
-	SplitReview Name = "split-review"
-	Audit       Name = "audit"
 )
 
 func (n Name) file() string { return string(n) + ".md" }
-
-// Schema returns the JSON Schema of the answer to a prompt.
-func Schema(name Name) ([]byte, error) {
-	switch name {
-	case Guidance:
-		name = Spec
-	case SplitReview:
-		name = PlanReview
-	default:
-	}
-	return builtIn.ReadFile("schemas/" + string(name) + ".json")
-}
 
 // Prompt returns the repository's own version of a prompt if it has one, or else Colony's.
 func Prompt(repo fs.FS, name Name) (string, error) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -14,19 +13,6 @@ import (
 
 func overriding(file, content string) fstest.MapFS {
 	return fstest.MapFS{instructions.OverrideDir + "/" + file: {Data: []byte(content)}}
-}
-
-func TestEveryPromptButTheGroundRulesHasASchema(t *testing.T) {
-	files, _ := filepath.Glob("*.md")
-	if len(files) == 0 {
-		t.Fatal("no prompts")
-	}
-	for _, file := range files {
-		name := instructions.Name(strings.TrimSuffix(file, ".md"))
-		if _, err := instructions.Schema(name); (err != nil) != (name == instructions.GroundRules) {
-			t.Errorf("the schema of %s: %v", name, err)
-		}
-	}
 }
 
 func TestPrompt(t *testing.T) {
@@ -45,7 +31,7 @@ func TestPrompt(t *testing.T) {
 		{"may be UTF-16", overriding("plan.md", "\xff\xfea\x00\xe9\x00"), "aé"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got, err := instructions.Prompt(c.repo, instructions.Plan); got != c.want || err != nil {
+			if got, err := instructions.Prompt(c.repo, "plan"); got != c.want || err != nil {
 				t.Errorf("got %q, %v; want %q", got, err, c.want)
 			}
 		})
@@ -57,7 +43,7 @@ type unreadable struct{}
 func (unreadable) Open(string) (fs.File, error) { return nil, fs.ErrPermission }
 
 func TestAnUnreadablePromptIsNotPassedOver(t *testing.T) {
-	if _, err := instructions.Prompt(unreadable{}, instructions.Plan); !errors.Is(err, fs.ErrPermission) {
+	if _, err := instructions.Prompt(unreadable{}, "plan"); !errors.Is(err, fs.ErrPermission) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,7 +1,10 @@
 package internal
 
 import (
-	"os/exec"
+	"go/build"
+	"io/fs"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -45,21 +48,26 @@ func rank(name string) int {
 }
 
 func TestImportsPointDown(t *testing.T) {
-	format := `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`
-	out, err := exec.Command("go", "list", "-f", format, "../cmd/...", "../instructions/...", "./...").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(string(out)) {
-		paths := strings.Fields(line)
-		name := short(paths[0])
-		if rank(name) < 0 {
+	// It reads the files itself, so that go test knows when to run it again.
+	check := func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		pkg, _ := build.ImportDir(dir, 0) // a folder may have no Go in it
+		name := short(path.Join(module, "internal", dir))
+		if len(pkg.GoFiles) > 0 && rank(name) < 0 {
 			t.Errorf("%s is in none of the folders", name)
 		}
-		for _, imported := range paths[1:] {
+		for _, imported := range pkg.Imports {
 			if problem := forbidden(name, imported); problem != "" {
 				t.Errorf("%s imports %s, %s", name, short(imported), problem)
 			}
+		}
+		return nil
+	}
+	for _, root := range []string{"../cmd", "../instructions", "."} {
+		if err := filepath.WalkDir(root, check); err != nil {
+			t.Fatal(err)
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/markup"
@@ -239,7 +238,7 @@ func (s *shift) settle(ctx context.Context, account *Account, id int64) error {
 	switch {
 	case r.Work.Delivered:
 		account.Fate, account.Commit, account.Detail, s.start.Base = Built, r.Work.PullRequest.Head, "", s.SpecBatch.Branch
-	case r.Cause == run.BadSpec && strings.HasPrefix(r.Reason, phase.HoldsAlready):
+	case r.Cause == run.BadSpec && strings.HasPrefix(r.Reason, run.HoldsAlready):
 		account.Fate, account.Detail = DoneBefore, "Its acceptance criteria hold already."
 		err = errors.Join(err, s.Cancel(ctx, id, account.Detail))
 	case r.State == run.Paused:

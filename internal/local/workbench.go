@@ -14,6 +14,7 @@ import (
 	"colony.example/colony/internal/check/checkup"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/worker"
+	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
@@ -91,7 +92,9 @@ func (b *Workbench) start(ctx context.Context, config server.Config, options Opt
 		return err
 	}
 	b.Store, b.Secrets, b.tools.Lead = b.shop.Store, b.tools.Phases.Text.Secrets, b.tend
-	ports{b.Checkout, options.Origin, b.tools.Phases}.plugIn()
+	b.tools.Phases.TargetOf = func(r run.Request) job.Target {
+		return target{options.Origin, b.Checkout, r.Checkout(), r.Base, b.Store, &b.tools.Phases.Tools}
+	}
 	if err := b.vouch(ctx, config.DataDir); err != nil {
 		return err
 	}

@@ -21,8 +21,8 @@ func (r Run) Caveats() []string {
 	if v := r.Work.CurrentVerification(); v == nil {
 		add("The gates have not run on this commit.")
 	} else {
-		if red := v.Naming(evidence.Failed); len(red) > 0 {
-			add("Red gates: %s.", strings.Join(red, ", "))
+		if failures := v.DescribeFailures(); failures != "" {
+			add("%s", failures)
 		}
 		if unknown := v.With(evidence.Unverified); len(unknown) > 0 {
 			add("Unverified: %s. Red on the base commit too, with no per-test results to show that this change adds no failure.",

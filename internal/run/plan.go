@@ -2,6 +2,7 @@ package run
 
 import (
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/lists"
 )
 
 // Planning is what a run has found out and agreed before it edits.
@@ -74,15 +75,18 @@ func planned(r Run) *step {
 
 // Planned is the outcome of plan, and of decompose.
 type Planned struct {
-	Plan      Plan
-	Spec      Spec
-	Objection string // Colony's own, which sends a first plan back
+	Plan Plan
+	Spec Spec
 }
 
 func (o Planned) record(r *Run) {
 	w := &r.Work
-	if w.PlanReview, w.Replan = nil, w.Plan == nil && o.Objection != ""; w.Replan {
-		w.PlanReview = &Critique{Summary: o.Objection}
+	w.PlanReview, w.Replan = nil, false
+	if o.Spec.AsksNothing() { // a refactoring may have no better, so a second such plan only gets the warning
+		o.Spec.Warnings = lists.Append(o.Spec.Warnings, HoldsAlready)
+		if w.Replan = w.Plan == nil; w.Replan {
+			w.PlanReview = &Critique{Summary: HoldsAlready + " Add one that fails today, unless no behaviour is to change."}
+		}
 	}
 	w.Plan, w.Spec = &o.Plan, o.Spec
 }

@@ -71,6 +71,11 @@ type Agent struct {
 	Version string   `json:"version"` // of the runner's program, as prepare found it
 }
 
+// Describe names the runner, its version and the model, as far as they are known.
+func (a Agent) Describe() string {
+	return strings.Join(strings.Fields(string(a.Runner)+" "+a.Version+" "+a.Model), " ")
+}
+
 // Persona is a point of view from which an agent questions a task or reviews a change.
 type Persona struct {
 	Role        string `json:"role"`

@@ -2,23 +2,24 @@ package run
 
 import (
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/lists"
 )
 
 // Base is what prepare finds for a run to stand on.
 type Base struct {
-	Author     Author                `json:"author"`
-	Trusted    Commit                `json:"trusted"` // the default branch, which alone configures
-	BaseBranch string                `json:"base_branch"`
-	MergeBase  Commit                `json:"base"`  // the merge base
-	Start      Commit                `json:"start"` // what the run's own commits follow: the base, or a pull request's head
-	Baseline   []evidence.GateResult `json:"baseline"`
-	Spec       Spec                  `json:"spec"`
-	Images     []Image               `json:"images"`
-	Signed     bool                  `json:"signed"` // rules want signed commits
-	Submodules []Submodule           `json:"submodules"`
-	LFS        bool                  `json:"lfs"`
-	SideBranch bool                  `json:"side_branch"` // a build's base is not the default branch
-	Granted    bool                  `json:"granted"`     // setup gets the operator's credentials
+	Author     Author         `json:"author"`
+	Trusted    Commit         `json:"trusted"` // the default branch, which alone configures
+	BaseBranch string         `json:"base_branch"`
+	MergeBase  Commit         `json:"base"`  // the merge base
+	Start      Commit         `json:"start"` // what the run's own commits follow: the base, or a pull request's head
+	Baseline   evidence.Gates `json:"baseline"`
+	Spec       Spec           `json:"spec"`
+	Images     []Image        `json:"images"`
+	Signed     bool           `json:"signed"` // rules want signed commits
+	Submodules []Submodule    `json:"submodules"`
+	LFS        bool           `json:"lfs"`
+	SideBranch bool           `json:"side_branch"` // a build's base is not the default branch
+	Granted    bool           `json:"granted"`     // setup gets the operator's credentials
 
 	MessageRules Patterns `json:"message_rules,omitempty"` // of the branch that it will push to
 
@@ -61,4 +62,9 @@ type Duplicate struct{ PullRequest PullRequest }
 func (o Duplicate) record(r *Run) {
 	r.Work.PullRequest = &o.PullRequest
 	r.stop(Done, AlreadyOpen, "Colony's pull request for this issue is still open.")
+}
+
+// FetchedSubmodules leaves out those that stay empty.
+func (b Base) FetchedSubmodules() []Submodule {
+	return lists.Filter(b.Submodules, func(s Submodule) bool { return s.Problem == "" })
 }

@@ -1,8 +1,6 @@
 package run
 
 import (
-	"strings"
-
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/lists"
 	"colony.example/colony/internal/text/words"
@@ -15,7 +13,26 @@ type Judgement struct {
 }
 
 func wantsDecision(r Run) bool { return r.Flow != ReviewFlow || r.Request.Decide || r.Work.Changed() }
-func needsJudging(r Run) bool  { return !r.Work.StartApproved }
+func needsJudging(r Run) bool  { return !r.OnlyMerges() }
+
+// OnlyMerges reports whether the run merges a pull request that has its GO already.
+func (r Run) OnlyMerges() bool { return r.Flow == MergeFlow && r.Work.StartApproved }
+
+// JudgedFrom is where the change that the run answers for begins.
+func (r Run) JudgedFrom() Commit {
+	if r.JudgesWhole() {
+		return r.Work.MergeBase
+	}
+	return r.Work.Start
+}
+
+// CriteriaToJudge lists the prose criteria, unless the run cannot give a GO: they may not have held before it.
+func (r Run) CriteriaToJudge() []evidence.Criterion {
+	if !r.CanApprove() {
+		return nil
+	}
+	return r.Work.Spec.Prose()
+}
 
 // Unfixed is the run as it stood before its first fix, without the gates' results.
 func (r Run) Unfixed() Run {
@@ -118,9 +135,9 @@ func (w Work) CurrentDecision() *evidence.Decision {
 // may ask for a second opinion on files that were rejected before.
 func (r Run) ForegoneDecision(rejected evidence.Subject) *evidence.Decision {
 	decision := &evidence.Decision{Subject: r.Work.Subject()}
-	switch red := r.Work.CurrentVerification().With(evidence.Failed); {
-	case len(red) > 0:
-		decision.Summary = "Gates are red: " + strings.Join(red, ", ") + "."
+	switch failures := r.Work.CurrentVerification().DescribeFailures(); {
+	case failures != "":
+		decision.Summary = failures
 	case r.Flow == MergeFlow && r.Request.Automatic && rejected == decision.Subject:
 		decision.Summary = "These same files have been judged NO-GO. `/colony merge` asks for a new decision."
 	default:

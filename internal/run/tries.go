@@ -48,9 +48,10 @@ func (w *Work) noteVerification() {
 	}
 
 	failure := fmt.Append(nil, w.Forbidden(), v.Unmet())
-	for _, g := range v.Gates {
-		if g.Status == evidence.Failed {
-			failure = fmt.Append(failure, g.Name, g.Describe(), g.Excerpt)
+	for _, c := range v.Failures() {
+		failure = fmt.Append(failure, c.Name, c.Summary, c.Output)
+		for _, f := range c.Findings {
+			failure = append(failure, f.String()...)
 		}
 	}
 	now := Rejection{Tree: v.Subject.Tree, Gates: v.With(evidence.Failed), Failure: fmt.Sprintf("%x", sha256.Sum256(incidental.ReplaceAll(failure, nil)))}

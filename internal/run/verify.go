@@ -2,7 +2,6 @@ package run
 
 import (
 	"fmt"
-	"strings"
 
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/words"
@@ -28,8 +27,8 @@ func (o Verified) record(r *Run) {
 
 func green(r Run) *step {
 	v := r.Work.CurrentVerification()
-	if red := v.Naming(evidence.Failed); len(red) > 0 {
-		return sendToFix(r, RedGates, "Red gates: "+strings.Join(red, ", ")+".")
+	if failures := v.DescribeFailures(); failures != "" {
+		return sendToFix(r, RedGates, failures)
 	}
 	if unmet := v.Owed(); len(unmet) > 0 {
 		return sendToFix(r, Unmet, fmt.Sprintf("Acceptance criteria that do not hold: %d of %d.", len(unmet), len(v.Criteria)))
@@ -64,5 +63,5 @@ func (w Work) CurrentVerification() *evidence.Verification {
 // Rejected reports whether verify turned the work back.
 func (w Work) Rejected() bool {
 	v := w.CurrentVerification()
-	return v != nil && len(v.With(evidence.Failed))+len(v.Owed())+len(w.Forbidden()) > 0
+	return v != nil && len(v.Failures())+len(v.Owed())+len(w.Forbidden()) > 0
 }

@@ -14,6 +14,7 @@ import (
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/model/egress"
 	"colony.example/colony/internal/model/gateway"
@@ -101,12 +102,12 @@ func (r *Runtime) WorkerConfig(config Config, secrets ...string) (worker.Config,
 	return worker.Config{
 		Store: r.Store, Breaker: breaker, Log: log, Observe: config.Observe,
 		Workers: config.Workers, Grace: config.Grace, PublishGap: config.PublishGap, Place: r.data.Name, Lease: config.Lease,
-		Phases: &phase.Phases{
+		Phases: &phase.Phases{Tools: job.Tools{
 			Store: r.Store, Sandbox: r.boxes, Gateway: models, Text: markup.Text{Secrets: scanner}, Breaker: breaker,
 			Grants: config.Grants, CIPatience: config.CIPatience,
-			Folders: phase.Folders{Scratch: r.data.Scratch, Checkouts: r.data.Checkouts, Caches: r.data.Caches},
+			Folders: job.Folders{Scratch: r.data.Scratch, Checkouts: r.data.Checkouts, Caches: r.data.Caches},
 			Mirrors: &workspace.Mirrors{Dir: r.data.Join("mirrors"), Scratch: r.data.Scratch, Env: gitEnv},
-		},
+		}},
 	}, err
 }
 
@@ -125,12 +126,17 @@ func (r *Runtime) newGateway(config Config, log *slog.Logger) (*gateway.Gateway,
 	}, store.Ledger{Store: r.Store, DailyCap: config.DailyBudget})
 }
 
-// UseGitHub makes GitHub all of the ports.
+// gitHubTarget reads through the App, and shows work through the publisher.
+type gitHubTarget struct {
+	*github.App
+	*publish.Publisher
+}
+
+// UseGitHub makes GitHub the target of every run.
 func UseGitHub(pool *worker.Config, app *github.App) {
-	p := pool.Phases
-	pool.Publisher = &publish.Publisher{Renderer: message.Renderer{Text: p.Text}, GitHub: app, Store: p.Store}
-	p.Source, p.Pulls, p.Checks, p.Signer, p.Neighbours = app, app, app, app, app
-	p.Destination, p.Tracker = pool.Publisher, pool.Publisher
+	publisher := &publish.Publisher{Renderer: message.Renderer{Text: pool.Phases.Text}, GitHub: app, Store: pool.Store}
+	pool.Publisher = publisher
+	pool.Phases.TargetOf = func(run.Request) job.Target { return gitHubTarget{app, publisher} }
 }
 
 // Close closes the database and unlocks the folder.

@@ -7,9 +7,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"colony.example/colony/internal/check/cilog"
+	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run/ci"
 	"colony.example/colony/internal/text/markup"
 )
@@ -20,66 +20,62 @@ const (
 	maxLog      = 1 << 30
 )
 
-// ciEvidence is what failed checks have to say for themselves.
-type ciEvidence struct {
+// ciLogs is what failed checks have to say for themselves.
+type ciLogs struct {
 	excerpts       string
-	logs           []file
+	files          []job.File
 	infrastructure string // set when that is plainly the cause of every failure
 }
 
-func (a *attempt) gather(ctx context.Context, failures ci.Checks) (logs ciEvidence, err error) {
-	dir, err := a.folder("logs")
+func readLogs(ctx context.Context, j *job.Job, failures ci.Checks) (logs ciLogs, err error) {
+	dir, err := j.Folder("logs")
 	if err != nil {
 		return logs, err
 	}
 	read := failures[:min(len(failures), maxFailures)]
-	var text strings.Builder
-	if unread := failures[len(read):]; len(unread) > 0 {
-		fmt.Fprintf(&text, "Also red, and not read: %s\n\n", markup.Cut(unread.Names(), 1000))
+	share, allInfrastructure := (maxExcerpts-1100)/len(read)-300, true
+	if unread := failures[len(read):]; len(unread) > 0 { // one of which may be the code's fault
+		logs.excerpts, allInfrastructure = "Also red, and not read: "+markup.Cut(unread.Names(), 1000)+"\n\n", false
 	}
-	share, allInfrastructure := (maxExcerpts-1100)/len(read)-300, len(read) == len(failures) // an unread one may be the code's fault
-
 	for i, check := range read {
 		digest, heading := cilog.Digest{Excerpt: check.Summary}, markup.Cut(check.Name, 200)
 		if check.Kind == ci.JobCheck {
-			log := file{name: fmt.Sprintf("ci-%d.log", i+1), path: filepath.Join(dir, fmt.Sprint(i))}
+			log := job.File{Name: fmt.Sprintf("ci-%d.log", i+1), Path: filepath.Join(dir, fmt.Sprint(i))}
 			var found bool
-			if digest, found, err = a.readLog(ctx, check, log.path, share); found {
-				logs.logs, heading = append(logs.logs, log), heading+" (all of it is in ~/"+log.name+")"
+			if digest, found, err = readLog(ctx, j, check.ID, log.Path, share); found {
+				logs.files, heading = append(logs.files, log), heading+" (all of it is in ~/"+log.Name+")"
 			} else {
 				digest.Excerpt, check.Kind = "Its log is missing: it has expired.", ci.AppCheck
 			}
 		}
 		if err == nil && check.Kind == ci.AppCheck {
 			var notes string
-			notes, err = a.Checks.Annotations(ctx, a.change.Repo, check.ID)
+			notes, err = j.Target.Annotations(ctx, j.Repo, check.ID)
 			digest.Excerpt = notes + digest.Excerpt
 		}
 		if err != nil {
 			return logs, err
 		}
-		fmt.Fprintf(&text, "=== %s\n%s\n\n", heading, markup.Cut(a.Text.Secrets.Redact(digest.Excerpt), share))
+		logs.excerpts += fmt.Sprintf("=== %s\n%s\n\n", heading, markup.Cut(j.Redact(digest.Excerpt), share))
 		logs.infrastructure, allInfrastructure = digest.Infrastructure, allInfrastructure && digest.Infrastructure != ""
 	}
-	if logs.excerpts = text.String(); !allInfrastructure {
+	if !allInfrastructure {
 		logs.infrastructure = ""
 	}
 	return logs, nil
 }
 
-// readLog streams a job's log to a file, digesting it on the way.
-func (a *attempt) readLog(ctx context.Context, job ci.Check, path string, limit int) (_ cilog.Digest, found bool, _ error) {
-	log, err := a.Checks.JobLog(ctx, a.change.Repo, job.ID)
+// readLog streams a CI job's log to a file, digesting it on the way.
+func readLog(ctx context.Context, j *job.Job, id int64, path string, limit int) (digest cilog.Digest, found bool, _ error) {
+	log, err := j.Target.JobLog(ctx, j.Repo, id)
 	if err != nil || log == nil {
-		return cilog.Digest{}, false, err
+		return digest, false, err
 	}
 	defer log.Close()
 	out, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o644)
 	if err != nil {
-		return cilog.Digest{}, false, err
+		return digest, false, err
 	}
-	digest, err := cilog.Read(io.LimitReader(log, maxLog), out, limit)
+	digest, err = cilog.Read(io.LimitReader(log, maxLog), out, limit)
 	return digest, true, errors.Join(err, out.Close())
 }
-
-func (b *brief) logs(logs []file) { b.files = append(b.files, logs...) }

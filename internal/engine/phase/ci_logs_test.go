@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/ci"
 )
@@ -14,16 +15,17 @@ import (
 const runnerLost = "The runner has received a shutdown signal."
 
 // lostRunners is a CI in which no job's failure is the code's fault.
-type lostRunners struct{ Checks }
+type lostRunners struct{ job.Target }
 
 func (lostRunners) JobLog(context.Context, run.Repo, int64) (io.ReadCloser, error) {
 	return io.NopCloser(strings.NewReader("##[group]Run make\nmake\n##[endgroup]\n##[error]" + runnerLost + "\n")), nil
 }
 
 func TestUnreadFailuresAreNotBlamedOnInfrastructure(t *testing.T) {
-	a := attempt{Phases: &Phases{Checks: lostRunners{}}, scratch: t.TempDir()}
+	j := newBench(t).job()
+	j.Target = lostRunners{}
 	for red, want := range map[int]string{maxFailures: runnerLost, maxFailures + 1: ""} {
-		logs, err := a.gather(t.Context(), slices.Repeat(ci.Checks{{Name: "test", Kind: ci.JobCheck}}, red))
+		logs, err := readLogs(t.Context(), j, slices.Repeat(ci.Checks{{Name: "test", Kind: ci.JobCheck}}, red))
 		if err != nil || logs.infrastructure != want {
 			t.Errorf("%d red checks give %q, %v; want %q", red, logs.infrastructure, err, want)
 		}

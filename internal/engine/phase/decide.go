@@ -1,21 +1,26 @@
 package phase
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
 
-	"colony.example/colony/instructions"
+	"colony.example/colony/internal/job/call"
+	"colony.example/colony/internal/job/prompt"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/pr"
 	"colony.example/colony/internal/text/markup"
 )
+
+func init() { defined[run.DecidePhase] = decide }
 
 const maxDecisionPaths = 20
 
 type decideAnswer struct {
-	Verdict string `json:"verdict"`
-	Summary string `json:"summary"`
+	Verdict string `json:"verdict" enum:"go,no_go"`
+	Summary string `json:"summary" jsonschema:"The reasons."`
 }
 
 func (d decideAnswer) check() error {
@@ -26,46 +31,33 @@ func (d decideAnswer) check() error {
 }
 
 // decide has a fresh agent weigh the evidence and say GO or NO-GO.
-func (a *attempt) decide(ctx context.Context) (run.Outcome, error) {
-	work := a.run.Work
-	decision := evidence.Decision{Subject: work.Subject()}
-	if red := work.CurrentVerification().With(evidence.Failed); len(red) > 0 { // no model overrules a gate, so none is asked
-		decision.Summary = "Gates are red: " + strings.Join(red, ", ") + "."
-		return run.Decided{Decision: decision}, nil
+func decide(ctx context.Context, a attempt) (run.Outcome, error) {
+	pull, err := a.Store.Pull(ctx, a.Repo.ID, a.Number)
+	if err != nil {
+		return nil, err
 	}
-	if a.run.Flow == run.MergeFlow && a.run.Request.Automatic { // only a person may ask for a second opinion
-		if pull, err := a.Store.Pull(ctx, a.change.Repo.ID, a.change.Number); err != nil || (pull != nil && pull.Rejected == decision.Subject) {
-			decision.Summary = "These same files have been judged NO-GO. `/colony merge` asks for a new decision."
-			return run.Decided{Decision: decision}, err
-		}
+	if foregone := a.ForegoneDecision(cmp.Or(pull, &pr.State{}).Rejected); foregone != nil {
+		return run.Decided{Decision: *foregone}, nil
 	}
 
-	briefing, err := a.briefing(ctx)
-	if err != nil {
-		return nil, err
-	}
-	b, err := briefing.brief(instructions.Decide, nil)
-	if err != nil {
-		return nil, err
-	}
-	b.plan(work)
-	b.evidence(work)
-	if err := a.showChange(ctx, b); err != nil {
-		return nil, err
-	}
+	work, p := a.Work, a.prompts.New("decide")
+	p.Plan()
+	p.Checks()
+	p.Change(ctx)
 	if round := work.CurrentRound(); round != nil {
-		b.data("Earlier rounds of review", earlierRounds(work.Rounds[:len(work.Rounds)-1]))
-		b.data("The reviewers' verdicts", verdicts(*round)+criteria(round.Criteria))
-		b.data("Findings that are still open", findings(round.Findings))
+		p.Data("Earlier rounds of review", prompt.Rounds(work.Rounds[:len(work.Rounds)-1]))
+		p.Data("The reviewers' verdicts", prompt.Verdicts(*round))
+		p.Data("Findings that are still open", prompt.Findings(round.Findings))
 	} else {
-		b.note("The reviewers' verdicts", "Review is turned off in this repository, so nobody else has read the change.")
+		p.Note("The reviewers' verdicts", "Review is turned off in this repository, so nobody else has read the change.")
 	}
-	reply, _, err := ask(ctx, a, call[decideAnswer]{brief: b, checkout: a.readingCheckout})
-	decision.Go, decision.Summary = reply.Verdict == "go", reply.Summary
+	answer, err := call.Ask(ctx, a.agents, p, decideAnswer.check)
+	decision := evidence.Decision{Subject: work.Subject(), Go: answer.Verdict == "go", Summary: answer.Summary}
 
 	// A stranger wrote a fork's title and code, and later runs' prompts must not carry them.
-	if touched := briefing.touched(); a.run.Policy.Phases.Learn && a.run.PostsReview() && !work.Fork && len(touched) > 0 {
-		a.remember(run.PastVerdict, markup.Cut(a.run.Title(), 200)+": "+decision.Word()+". "+decision.Summary, touched[:min(len(touched), maxDecisionPaths)]...)
+	if paths := p.Touched; a.Policy.Phases.Learn && a.PostsReview() && !work.Fork && len(paths) > 0 {
+		text := markup.Cut(a.Title(), 200) + ": " + decision.Word() + ". " + decision.Summary
+		remember(a, run.PastVerdict, text, paths[:min(len(paths), maxDecisionPaths)])
 	}
 	return run.Decided{Decision: decision}, err
 }

@@ -5,30 +5,35 @@ import (
 	"context"
 	"fmt"
 
-	"colony.example/colony/instructions"
+	"colony.example/colony/internal/job/call"
+	"colony.example/colony/internal/job/prompt"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/text/markup"
 )
 
+func init() { defined[run.ImplementPhase] = implement }
+
 const maxNote = 2000
 
-// implement has a fresh agent do the next task of the plan.
-func (a *attempt) implement(ctx context.Context) (run.Outcome, error) {
-	b, err := a.soleBrief(ctx, instructions.Implement)
-	if err != nil {
-		return nil, err
-	}
-	all, notes := a.run.Tasks(), a.run.Work.Notes
-	task := all[len(notes)]
-	b.plan(a.run.Work)
-	b.rules(a.run)
-	b.data("Tasks already done, with their notes", each(notes, func(i int, note string) string {
-		return fmt.Sprintf("%d. %s\n%s\n", i+1, all[i].Title, note)
-	}))
-	b.data("Tasks left to others", each(all[len(notes)+1:], func(_ int, later run.Task) string { return "- " + later.Title }))
-	b.data("Your task", task.Title+"\n\n"+cmp.Or(task.Detail, "All that the issue asks for."))
+type implementAnswer struct {
+	call.Progress
+	Notes string `json:"notes,omitempty" jsonschema:"For the agent that does the next task."`
+}
 
-	reply, edit, err := a.edit(ctx, b, a.draft(), func(editAnswer) string { return task.Title })
-	edit.Note = markup.Cut(cmp.Or(reply.Notes, reply.Summary), maxNote)
+// implement has a fresh agent do the next task of the plan.
+func implement(ctx context.Context, a attempt) (run.Outcome, error) {
+	tasks, notes := a.Tasks(), a.Work.Notes
+	task, later := tasks[len(notes)], tasks[len(notes)+1:]
+	p := a.prompts.New("implement")
+	p.Plan()
+	p.Rules()
+	p.Data("Tasks already done, with their notes", prompt.Numbered(notes, func(n int, note string) string {
+		return fmt.Sprintf("%d. %s\n%s\n", n, tasks[n-1].Title, note)
+	}))
+	p.Data("Tasks left to others", prompt.Lines(later, func(t run.Task) string { return "- " + t.Title }))
+	p.Data("Your task", task.Title+"\n\n"+cmp.Or(task.Detail, "All that the issue asks for."))
+
+	answer, edit, err := call.Edit(ctx, a.agents, p, a.NextCommit(), func(implementAnswer) string { return task.Title })
+	edit.Note = markup.Cut(cmp.Or(answer.Notes, answer.Summary), maxNote)
 	return run.Implemented{Edit: edit}, err
 }

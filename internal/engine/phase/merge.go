@@ -7,16 +7,18 @@ import (
 	"strings"
 	"time"
 
+	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/pr"
 )
 
+func init() { defined[run.MergePhase] = merge }
+
 // merge merges the head that was judged, or says what stands in the way. It
 // never waits: intake starts a new run when that has changed.
-func (a *attempt) merge(ctx context.Context) (run.Outcome, error) {
-	repo := a.change.Repo
-	facts, err := a.Pulls.PullFacts(ctx, repo, a.change.Number)
+func merge(ctx context.Context, a attempt) (run.Outcome, error) {
+	facts, err := a.Target.PullFacts(ctx, a.Repo, a.Number)
 	switch {
 	case err != nil:
 		return nil, err
@@ -25,17 +27,16 @@ func (a *attempt) merge(ctx context.Context) (run.Outcome, error) {
 	case !facts.Open:
 		return run.Withdrawn{Reason: "The pull request was closed."}, nil
 	}
-	standing, err := a.checkMerge(ctx, facts, true)
+	status, err := checkMerge(ctx, a, facts, true)
 	if err != nil {
 		return nil, err
 	}
-
 	done := run.Concluded{Cause: run.Merged}
-	if standing.Rules.MergeQueue {
+	if status.Rules.MergeQueue {
 		done = run.Concluded{Cause: run.Enqueued, Reason: "GitHub merges it if its checks pass there."}
-		err = a.enqueue(ctx, facts)
+		err = enqueue(ctx, a, facts)
 	} else {
-		done.Reason, err = a.mergeNow(ctx, standing)
+		done.Reason, err = mergeNow(ctx, a, status)
 	}
 	if refusal, ok := errors.AsType[run.Refusal](err); ok {
 		return run.Concluded{Cause: run.NotMerged, Reason: string(refusal)}, nil
@@ -43,59 +44,59 @@ func (a *attempt) merge(ctx context.Context) (run.Outcome, error) {
 	return done, err
 }
 
-func (a *attempt) enqueue(ctx context.Context, facts pr.Facts) error {
-	if queued, err := a.Pulls.InQueue(ctx, a.change.Repo, facts.Number); err != nil || queued {
+func enqueue(ctx context.Context, a attempt, facts pr.Facts) error {
+	if queued, err := a.Target.InQueue(ctx, a.Repo, facts.Number); err != nil || queued {
 		return err
 	}
-	if err := a.unlessStopped(ctx, ""); err != nil {
+	if err := a.BeginWrite(ctx, ""); err != nil {
 		return err
 	}
-	return a.Pulls.Enqueue(ctx, a.change.Repo, facts)
+	return a.Target.Enqueue(ctx, a.Repo, facts)
 }
 
-func (a *attempt) mergeNow(ctx context.Context, s pr.Status) (string, error) {
-	allowed, err := a.Pulls.MergeMethods(ctx, a.change.Repo)
+func mergeNow(ctx context.Context, a attempt, s pr.Status) (string, error) {
+	allowed, err := a.Target.MergeMethods(ctx, a.Repo)
 	if err != nil {
 		return "", err
 	}
-	method, ok := pr.MergeMethod(a.run.Policy.Merge, allowed, s.Rules)
+	method, ok := pr.MergeMethod(a.Policy.Merge, allowed, s.Rules)
 	if !ok {
 		return "", run.Refusal("The repository and the branch's rules do not allow the method that `merge.method` names.")
 	}
-	if err := a.unlessStopped(ctx, ""); err != nil {
+	if err := a.BeginWrite(ctx, ""); err != nil {
 		return "", err
 	}
-	return "It is merged, by " + method + ".", a.Pulls.Merge(ctx, a.change.Repo, s.Facts, method)
+	return "It is merged, by " + method + ".", a.Target.Merge(ctx, a.Repo, s.Facts, method)
 }
 
 // checkMerge ends the run if the pull request cannot be merged. Before the
 // judging, it lets pass what time alone may put right.
-func (a *attempt) checkMerge(ctx context.Context, facts pr.Facts, final bool) (pr.Status, error) {
-	if reason := facts.Lapsed(a.run.Request); reason != "" {
-		return pr.Status{}, conclude(run.NotMerged, "%s", reason)
+func checkMerge(ctx context.Context, a attempt, facts pr.Facts, final bool) (status pr.Status, err error) {
+	if reason := facts.Lapsed(a.Request); reason != "" {
+		return status, job.Conclude(run.NotMerged, "%s", reason)
 	}
-	policy := a.run.Policy
-	standing, err := a.Pulls.Standing(ctx, a.change.Repo, facts, true)
-	if err != nil {
-		return standing, err
+	if status, err = a.Target.Standing(ctx, a.Repo, facts, true); err != nil {
+		return status, err
 	}
-	pull, err := a.Store.Pull(ctx, a.change.Repo.ID, a.change.Number)
-	noCI := !standing.HasCI(policy.CI)
-	switch ready := standing.Readiness(policy, time.Now(), a.CIPatience); {
+	pull, err := a.Store.Pull(ctx, a.Repo.ID, a.Number)
+	conclude := func(cause run.Cause, reasons ...string) (pr.Status, error) {
+		return status, job.Conclude(cause, "%s", strings.Join(reasons, " "))
+	}
+	gates, noCI := a.Policy.Build.Gates, !status.HasCI(a.Policy.CI)
+	switch ready := status.Readiness(a.Policy, time.Now(), a.CIPatience); {
 	case err != nil:
-		return standing, err
 	case len(ready.Refusals) > 0:
-		return standing, conclude(run.NotMerged, "%s", strings.Join(ready.Refusals, " "))
-	case noCI && len(policy.Build.Gates) == 0:
-		return standing, conclude(run.NotMerged, "The repository has neither gates nor CI, so nothing has verified it.")
-	case noCI && slices.ContainsFunc(policy.Build.Gates, func(g evidence.Gate) bool { return g.CI }):
-		return standing, conclude(run.NotMerged, "The settings leave a gate to CI, and the repository has no CI.")
+		return conclude(run.NotMerged, ready.Refusals...)
+	case noCI && len(gates) == 0:
+		return conclude(run.NotMerged, "The repository has neither gates nor CI, so nothing has verified it.")
+	case noCI && slices.ContainsFunc(gates, func(g evidence.Gate) bool { return g.CI }):
+		return conclude(run.NotMerged, "The settings leave a gate to CI, and the repository has no CI.")
 	case pull != nil && pull.Hold != "":
-		return standing, conclude(run.MergeLater, "%s", pull.Hold)
+		return conclude(run.MergeLater, pull.Hold)
 	case len(ready.Holds) > 0:
-		return standing, conclude(run.MergeLater, "%s", strings.Join(ready.Holds, " "))
+		return conclude(run.MergeLater, ready.Holds...)
 	case ready.NeedsSync || (final && len(ready.Waits) > 0):
-		return standing, conclude(run.MergeLater, "%s", strings.Join(ready.Waits, " "))
+		return conclude(run.MergeLater, ready.Waits...)
 	}
-	return standing, nil
+	return status, err
 }

@@ -1,58 +1,24 @@
-// Package phase does the work of a run, one phase at a time. A phase returns an
-// outcome and never picks its successor, and any phase can be run again from
-// the start after a crash.
+// Package phase does the work of a run, one phase at a time. Each phase has a file here, which defines it.
+// A phase returns an outcome and never picks its successor, and can be run again from the start after a crash.
 package phase
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
-	"sync"
-	"time"
 
-	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/call"
+	"colony.example/colony/internal/job/gates"
+	"colony.example/colony/internal/job/prompt"
 	"colony.example/colony/internal/job/record"
-	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/workspace"
 )
 
-// Folders are where phases keep files. None holds the only copy of any finished work.
-type Folders struct {
-	Scratch   string // for one attempt at one phase
-	Checkouts string // each run's agent checkout
-	Caches    string // each repository's package cache
-}
-
 // Phases runs any phase of any run. It is safe for concurrent use.
-type Phases struct {
-	Source      Source
-	Destination Destination
-	Tracker     Tracker
-	Pulls       Pulls
-	Checks      Checks
-	Signer      Signer
-	Neighbours  Neighbours
-	Grants      []SetupGrant
-	Store       *store.Store
-	Mirrors     *workspace.Mirrors
-	Sandbox     *sandbox.Sandbox
-	Gateway     *gateway.Gateway
-	Text        markup.Text
-	Breaker     run.Breaker
-	CIPatience  time.Duration // how long CI may take to start
-	Folders     Folders
-	LoginEnv    []string // lets a runner with no key use its user's own login; nil to forbid that
-
-	checkouts workspace.Locks // by run: a paused phase may still be dying when its successor starts
-	caches    workspace.Locks // by repository
-	removals  sync.WaitGroup
-}
+type Phases struct{ job.Tools }
 
 // Result is a phase's outcome, with what is stored along with it.
 type Result struct {
@@ -61,124 +27,72 @@ type Result struct {
 	Memories  []run.Memory
 }
 
-// attempt is one try at one phase.
+// attempt is a job, with what does things for it.
 type attempt struct {
-	*Phases
-	change    run.Change
-	run       run.Run
-	mirror    *workspace.Mirror
-	scratch   string
-	artifacts []record.Artifact
-	memories  []run.Memory
-	log       []byte // of its setup, gates and formatter
-
-	setUpAlready *checkout // at the default branch's tip, for one more use
-	refused      []string  // hosts, where there is no run to record them on
+	*job.Job
+	gates   *gates.Runner
+	prompts prompt.Writer
+	agents  call.Caller
 }
 
-var phases = map[run.Phase]func(*attempt, context.Context) (run.Outcome, error){
-	run.PreparePhase:    (*attempt).prepare,
-	run.ResearchPhase:   (*attempt).research,
-	run.PlanPhase:       (*attempt).plan,
-	run.PlanReviewPhase: (*attempt).planReview,
-	run.ImplementPhase:  (*attempt).implement,
-	run.DiagnosePhase:   (*attempt).diagnose,
-	run.ResolvePhase:    (*attempt).resolve,
-	run.VerifyPhase:     (*attempt).verify,
-	run.FixPhase:        (*attempt).fix,
-	run.ReviewPhase:     (*attempt).review,
-	run.DecidePhase:     (*attempt).decide,
-	run.RecordPhase:     (*attempt).record,
-	run.DeliverPhase:    (*attempt).deliver,
-	run.MergePhase:      (*attempt).merge,
-	run.LearnPhase:      (*attempt).learn,
-	run.ProposePhase:    (*attempt).propose,
-	run.DecomposePhase:  (*attempt).decompose,
-	run.AuditPhase:      (*attempt).audit,
+var defined = map[run.Phase]func(context.Context, attempt) (run.Outcome, error){}
+
+func (p *Phases) begin(ctx context.Context, change run.Change, r run.Run) (attempt, error) {
+	j, err := p.Begin(ctx, change, r)
+	return attempt{j, &gates.Runner{Job: j}, prompt.NewWriter(ctx, j), call.New(ctx, j)}, err
 }
 
 // Run runs the phase that a run is at.
 func (p *Phases) Run(ctx context.Context, change run.Change, r run.Run) (Result, error) {
-	unlock, err := p.checkouts.Lock(ctx, r.ID)
+	unlock, err := p.RunLocks.Lock(ctx, r.ID)
 	if err != nil {
 		return Result{}, err
 	}
 	defer unlock()
-
 	a, err := p.begin(ctx, change, r)
 	if err != nil {
 		return Result{}, err
 	}
-	defer a.end()
-	outcome, err := a.try(ctx)
-	if unread := a.mirror.ReadFailure(); unread != nil {
-		err = unread
-	}
-	if _, fromGit := errors.AsType[*workspace.GitError](err); fromGit && ctx.Err() == nil {
-		if discarded, failed := a.mirror.DiscardIfDamaged(ctx); discarded {
+	defer a.End()
+
+	outcome, err := try(ctx, a)
+	err = cmp.Or(a.Mirror.ReadFailure(), err)
+	if errors.As(err, new(*workspace.GitError)) && ctx.Err() == nil {
+		if discarded, failed := a.Mirror.DiscardIfDamaged(ctx); discarded {
 			err = errors.Join(fmt.Errorf("the mirror was damaged, and will be fetched again: %w", err), failed)
 		}
 	}
-	if stop, ok := errors.AsType[earlyError](err); ok {
-		outcome, a.artifacts, a.memories, err = stop.outcome, nil, nil, nil
+	if exit, ok := errors.AsType[job.Exit](err); ok {
+		outcome, a.Artifacts, a.Memories, err = exit.Outcome, nil, nil, nil
 	}
-	if len(a.log) > 0 {
-		a.keep(fmt.Sprintf("%02d-%s.log", r.Step+1, r.Phase), a.log)
+	if len(a.Log) > 0 {
+		a.Keep(fmt.Sprintf("%02d-%s.log", r.Step+1, r.Phase), a.Log)
 	}
-	return Result{Outcome: outcome, Artifacts: a.artifacts, Memories: a.memories}, err
+	return Result{Outcome: outcome, Artifacts: a.Artifacts, Memories: a.Memories}, err
 }
 
-func (p *Phases) begin(ctx context.Context, change run.Change, r run.Run) (a *attempt, err error) {
-	a = &attempt{Phases: p, change: change, run: r}
-	if a.mirror, err = p.Mirrors.Open(ctx, change.Repo.ID); err != nil {
-		return nil, fmt.Errorf("opening the mirror: %w", err)
-	}
-	a.scratch, err = os.MkdirTemp(p.Folders.Scratch, string(r.Phase)+"-")
-	return a, err
-}
-
-func (a *attempt) try(ctx context.Context) (run.Outcome, error) {
-	if err := a.restore(ctx); err != nil {
+func try(ctx context.Context, a attempt) (run.Outcome, error) {
+	if err := a.Restore(ctx); err != nil {
 		return nil, fmt.Errorf("restoring the run's commits: %w", err)
 	}
-	if err := a.confirmGrants(ctx); err != nil {
-		return nil, err
+	if a.Work.Granted && a.Phase != run.PreparePhase { // its caches and submodules hold private code
+		switch private, err := a.Target.IsPrivate(ctx, a.Repo); {
+		case err != nil:
+			return nil, err
+		case !private:
+			return run.Withdrawn{Unusable: true, Reason: "The repository was made public during a run that had " +
+				"private dependencies. Ask again for one without them."}, nil
+		}
 	}
-	return phases[a.run.Phase](a, ctx)
+	return defined[a.Phase](ctx, a)
 }
 
-// end leaves the removal to go on beside the next phase: a large checkout takes as long to remove as to make.
-func (a *attempt) end() {
-	a.removals.Go(func() { _ = sandbox.RemoveAll(a.scratch) }) // the next start clears what is left
-}
-
-// Wait returns once the phases that have ended have been cleared away.
-func (p *Phases) Wait() { p.removals.Wait() }
-
-// earlyError lets any step of a phase end it with an outcome.
-type earlyError struct{ outcome run.Outcome }
-
-func (e earlyError) Error() string {
-	if halted, ok := e.outcome.(run.Halted); ok {
-		return halted.Reason
+// RunnerVersion starts a runner's program in the sandbox, apart from any repository.
+func (p *Phases) RunnerVersion(ctx context.Context, runner run.Runner) (string, error) {
+	j, err := p.Begin(ctx, run.Change{}, run.Run{})
+	if err != nil {
+		return "", err
 	}
-	return fmt.Sprintf("the phase ended early: %+v", e.outcome)
+	defer j.End()
+	return call.Version(ctx, j, runner)
 }
-
-func halt(cause run.Cause, format string, args ...any) error {
-	return earlyError{run.Halted{Cause: cause, Reason: fmt.Sprintf(format, args...)}}
-}
-
-func conclude(cause run.Cause, format string, args ...any) error {
-	return earlyError{run.Concluded{Cause: cause, Reason: fmt.Sprintf(format, args...)}}
-}
-
-// keep stores a file with the phase's outcome.
-func (a *attempt) keep(name string, content []byte) {
-	a.artifacts = append(a.artifacts, record.Artifact{Name: name, Content: content})
-}
-
-// folder makes a new folder that lasts until the attempt ends.
-func (a *attempt) folder(purpose string) (string, error) { return os.MkdirTemp(a.scratch, purpose+"-") }
-
-func subfolder(dir string, id int64) string { return filepath.Join(dir, strconv.FormatInt(id, 10)) }

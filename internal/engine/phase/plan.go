@@ -8,119 +8,109 @@ import (
 	"slices"
 	"strings"
 
-	"colony.example/colony/instructions"
 	"colony.example/colony/internal/check/spec"
+	"colony.example/colony/internal/job/call"
+	"colony.example/colony/internal/job/prompt"
 	"colony.example/colony/internal/run"
 )
 
+func init() { defined[run.PlanPhase] = plan }
+
 type questionAnswer struct {
-	wellFormed
-	Summary   string   `json:"summary"`
-	Questions []string `json:"questions"`
+	Summary   string   `json:"summary" jsonschema:"The one risk to watch."`
+	Questions []string `json:"questions,omitempty" max:"10"`
 }
 
 type planAnswer struct {
-	progress
-	Title      string     `json:"title"`
-	PRD        string     `json:"prd"`
-	Tasks      []run.Task `json:"tasks"`
-	Acceptance []string   `json:"acceptance"`
-	Exclusions []string   `json:"exclusions"`
-	Changelog  string     `json:"changelog"`
+	call.Progress
+	Title string `json:"title,omitempty" jsonschema:"The pull request's title."`
+	PRD   string `json:"prd,omitempty" jsonschema:"Markdown."`
+	Tasks []struct {
+		Title  string `json:"title" jsonschema:"The commit's subject."`
+		Detail string `json:"detail,omitempty"`
+	} `json:"tasks,omitempty" max:"20" jsonschema:"At least one when the status is done."`
+	Acceptance []string `json:"acceptance,omitempty" max:"40"`
+	Exclusions []string `json:"exclusions,omitempty" max:"40"`
+	Changelog  string   `json:"changelog,omitempty" jsonschema:"One sentence for users."`
 	Answers    []struct {
-		Question int    `json:"question"`
+		Question int    `json:"question" jsonschema:"The question's number."`
 		Answer   string `json:"answer"`
-	} `json:"answers"`
-}
-
-func (p planAnswer) check() error {
-	untitled := func(task run.Task) bool { return strings.TrimSpace(task.Title) == "" }
-	if p.done() && (len(p.Tasks) == 0 || slices.ContainsFunc(p.Tasks, untitled)) {
-		return errors.New("a finished plan needs at least one task, and each task a title")
-	}
-	return p.progress.check()
+	} `json:"answers,omitempty" jsonschema:"One for each of the personas' questions."`
 }
 
 // plan has the personas question the task, and a planner answer them and write the plan.
-func (a *attempt) plan(ctx context.Context) (run.Outcome, error) {
-	briefing, err := a.briefing(ctx)
+func plan(ctx context.Context, a attempt) (run.Outcome, error) {
+	questions, risks, err := question(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	code := a.sharedCheckout(ctx)
-	questions, risks, err := a.question(ctx, briefing, code)
-	if err != nil {
-		return nil, err
-	}
-
-	b, err := briefing.brief(instructions.Plan, nil)
-	if err != nil {
-		return nil, err
-	}
-	b.rules(a.run)
-	b.data("The personas' questions", each(questions, func(i int, q run.Exchange) string {
-		return fmt.Sprintf("%d. (%s) %s", i+1, q.AskedBy, q.Question)
+	p := a.prompts.New("plan")
+	p.Rules()
+	p.Data("The personas' questions", prompt.Numbered(questions, func(n int, q run.Exchange) string {
+		return fmt.Sprintf("%d. (%s) %s", n, q.AskedBy, q.Question)
 	}))
-	b.data("The risks that they would watch", bullets(risks))
-	b.groundwork(a.run.Work)
-	proposed := func(p planAnswer) spec.Spec {
-		return spec.FromLists(p.Acceptance, p.Exclusions, a.programExists(briefing.trusted))
+	p.Data("The risks that they would watch", prompt.Bullets(risks))
+	if a.Work.Research != nil {
+		p.Data("What a researcher found", *a.Work.Research)
 	}
-	reply, _, err := ask(ctx, a, call[planAnswer]{brief: b, checkout: code, check: func(p planAnswer) error { return lintErrors(proposed(p)) }})
-	if err = cmp.Or(err, reply.stop()); err != nil {
+	if a.Work.Plan != nil {
+		p.Note("An earlier plan", "It follows, with the objections to it. Any from maintainers are above.")
+		p.Plan()
+		p.Data("Its tasks", prompt.Tasks(a.Work.Plan.Tasks))
+		p.Objections("The plan reviewer's objections")
+	}
+	proposed := func(p planAnswer) spec.Spec { return spec.FromLists(p.Acceptance, p.Exclusions, programs(ctx, a)) }
+	answer, err := call.Ask(ctx, a.agents, p, func(p planAnswer) error { return cmp.Or(p.lintTasks(), lint(proposed(p))) })
+	if err != nil {
 		return nil, err
 	}
 
-	for _, given := range reply.Answers {
-		if i := given.Question - 1; 0 <= i && i < len(questions) {
-			questions[i].AnsweredBy, questions[i].Answer = "planner", given.Answer
-		}
+	written := issueSpec(ctx, a)
+	frozen := freeze(written, proposed(answer))
+	if frozen.OnBase = a.Work.Spec.OnBase; len(written.Criteria) == 0 {
+		frozen.OnBase, err = a.gates.CriteriaOnBase(ctx, frozen)
 	}
-	written := a.issueSpec(briefing.trusted)
-	frozen := adopt(adopt(run.Spec{}, written), proposed(reply))
-	if frozen.OnBase = a.run.Work.Spec.OnBase; len(written.Criteria) == 0 {
-		frozen.OnBase, err = a.criteriaOnBase(ctx, frozen)
-	}
-	plan := run.Plan{Title: reply.Title, Summary: reply.Summary, PRD: reply.PRD, Tasks: reply.Tasks, Changelog: reply.Changelog, Questions: questions}
-	planned := run.Planned{Plan: plan, Spec: frozen}
-	if asksNothing(frozen) { // a refactor may have no better, so a second such plan only gets the warning
-		planned.Objection = HoldsAlready + " Add one that fails today, unless no behaviour is to change."
-		planned.Spec.Warnings = append(planned.Spec.Warnings, HoldsAlready)
-	}
-	return planned, err
+	return run.Planned{Plan: answer.plan(questions), Spec: frozen}, err
 }
 
-// groundwork gives the planner the research, and its own earlier plan with the objections to it.
-func (b *brief) groundwork(work run.Work) {
-	if work.Research != nil {
-		b.data("What a researcher found", *work.Research)
+// question returns what the personas ask of the task, or asked for an earlier plan.
+func question(ctx context.Context, a attempt) (questions []run.Exchange, risks []string, err error) {
+	if a.Work.Plan != nil {
+		questions = slices.Clone(a.Work.Plan.Questions)
 	}
-	if work.Plan == nil {
-		return
-	}
-	b.note("An earlier plan", "It follows, with the objections to it. Any from maintainers are above.")
-	b.plan(work)
-	b.data("Its tasks", tasks(work.Plan.Tasks))
-	if critique := work.PlanReview; critique != nil && !critique.Approve {
-		b.data("The plan reviewer's objections", critique.Summary+"\n"+findings(critique.Findings))
-	}
-}
-
-// question asks the personas, unless the task leaves them little to ask.
-func (a *attempt) question(ctx context.Context, briefing briefing, code func(context.Context) (checkout, error)) (questions []run.Exchange, risks []string, err error) {
-	if earlier := a.run.Work.Plan; earlier != nil {
-		return slices.Clone(earlier.Questions), nil, nil
-	}
-	personas := a.run.Questioners(spec.Complete(a.run.Request.Body))
-	replies, err := askPanel(ctx, a, personas, func(persona run.Persona) (call[questionAnswer], error) {
-		b, err := briefing.brief(instructions.Question, &persona)
-		return call[questionAnswer]{brief: b, checkout: code}, err
+	personas := a.Questioners(spec.Complete(a.Request.Body))
+	answers, err := call.AskPanel(personas, func(persona run.Persona) (questionAnswer, error) {
+		return call.Ask[questionAnswer](ctx, a.agents, a.prompts.As("question", persona), nil)
 	})
-	for i, reply := range replies {
-		risks = append(risks, personas[i].Role+": "+reply.Summary)
-		for _, question := range reply.Questions {
+	for i, answer := range answers {
+		risks = append(risks, personas[i].Role+": "+answer.Summary)
+		for _, question := range answer.Questions {
 			questions = append(questions, run.Exchange{AskedBy: personas[i].Role, Question: question})
 		}
 	}
 	return questions, risks, err
+}
+
+func (p planAnswer) lintTasks() error {
+	titled := len(p.Tasks) > 0
+	for _, task := range p.Tasks {
+		titled = titled && strings.TrimSpace(task.Title) != ""
+	}
+	if p.Done() && !titled {
+		return errors.New("a finished plan needs at least one task, and each task a title")
+	}
+	return nil
+}
+
+func (p planAnswer) plan(questions []run.Exchange) run.Plan {
+	plan := run.Plan{Title: p.Title, Summary: p.Summary, PRD: p.PRD, Changelog: p.Changelog, Questions: questions}
+	for _, task := range p.Tasks {
+		plan.Tasks = append(plan.Tasks, run.Task(task))
+	}
+	for _, given := range p.Answers {
+		if i := given.Question - 1; 0 <= i && i < len(questions) {
+			questions[i].AnsweredBy, questions[i].Answer = "planner", given.Answer
+		}
+	}
+	return plan
 }

@@ -3,7 +3,9 @@ package phase
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -11,132 +13,216 @@ import (
 	"colony.example/colony/internal/check/detect"
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/github/convention"
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/call"
+	"colony.example/colony/internal/job/checkout"
+	"colony.example/colony/internal/job/naming"
+	"colony.example/colony/internal/job/push"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/suggest"
 )
 
+func init() { defined[run.PreparePhase] = prepare }
+
+// preparation fills in a run's policy and base, one step at a time.
+type preparation struct {
+	attempt
+	branches map[string]run.Commit
+}
+
 // prepare freezes the settings and the commits that the run stands on, and
 // finds out what would make spending pointless before anything is spent.
-func (a *attempt) prepare(ctx context.Context) (run.Outcome, error) {
-	work := &a.run.Work
-	work.Base = run.Base{Threads: work.Threads, Spec: work.Spec}
-	branches, err := a.trust(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if work.Author, err = a.Source.Author(ctx, a.change.Repo); err != nil {
-		return nil, err
-	}
-	canPush := func(ctx context.Context) error { return a.checkPush(ctx, branches) }
-
-	var steps []func(context.Context) error
-	switch a.run.Flow {
-	case run.SpecFlow, run.LearnFlow, run.ProposeFlow, run.EpicFlow:
-		steps = append(steps, a.standOnBase(branches))
-	case run.BuildFlow:
-		notYetBuilt := func(ctx context.Context) error { return a.refuseDuplicate(ctx, branches, "") }
-		steps = append(steps, a.standOnBase(branches), notYetBuilt, a.lintSpec, canPush, a.checkGrants, a.findExtras, a.measureBase, a.trySpec)
+func prepare(ctx context.Context, a attempt) (run.Outcome, error) {
+	a.Work.Base = run.Base{Threads: a.Work.Threads, Spec: a.Work.Spec}
+	p := &preparation{attempt: a}
+	steps := []func(context.Context) error{p.readSettings, p.trust, p.findAuthor}
+	switch {
+	case a.Flow.OpensPull():
+		steps = append(steps, p.standOnBase, p.refuseDuplicate, p.lintSpec, p.checkPush, p.findExtras, p.measureBase, p.trySpec)
+	case a.Flow.OnPull():
+		steps = append(steps, p.standOnPull, p.checkPush, p.findExtras, p.measureBase)
 	default:
-		onPull := func(ctx context.Context) error { return a.standOnPull(ctx, branches) }
-		steps = append(steps, onPull, canPush, a.checkGrants, a.findExtras, a.measureBase)
+		steps = append(steps, p.standOnBase)
 	}
-	for _, step := range append(steps, a.fetchImages) {
+	for _, step := range append(steps, p.fetchImages) {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
-	return run.Prepared{Policy: a.run.Policy, Base: work.Base}, nil
+	return run.Prepared{Policy: a.Policy, Base: a.Work.Base}, nil
 }
 
-// trust stands the run on the default branch, takes its policy from there, and returns all the branches.
-func (a *attempt) trust(ctx context.Context) (map[string]run.Commit, error) {
-	frozen := a.run.Work.Overtaken > 0 || a.run.Work.Stale
-	if !frozen {
-		if err := a.readSettings(ctx); err != nil {
-			return nil, err
-		}
-	}
-	name, err := a.defaultBranch(ctx)
-	if err != nil {
-		return nil, err
-	}
-	branches, err := a.fetch(ctx)
-	if err != nil {
-		return nil, err
-	}
-	tip, exists := branches[name]
-	if !exists {
-		return nil, halt(run.NotReady, "The repository is empty: `%s` has no commit to build on.", name)
-	}
-	work := &a.run.Work
-	work.BaseBranch, work.Trusted, work.MergeBase, work.Start = name, tip, tip, tip
+// frozen reports whether the run has been prepared before, and so keeps its policy.
+func (p *preparation) frozen() bool { return p.Work.Overtaken > 0 || p.Work.Stale }
 
-	tree, err := a.mirror.Tree(ctx, tip)
-	if err != nil || frozen {
-		return branches, err
-	}
-	if err := instructions.CheckOverrides(tree); err != nil {
-		return nil, halt(run.NotReady, "%v.", err)
-	}
-	subjects, err := a.mirror.Subjects(ctx, tip)
-	a.run.Policy.Build, a.run.Policy.Convention = detect.Resolve(a.run.Policy.Build, tree), convention.Detect(subjects, tree)
-	return branches, err
-}
-
-func (a *attempt) defaultBranch(ctx context.Context) (string, error) {
-	if home := a.run.Request.Checkout().Home; home != "" {
-		return home, nil
-	}
-	return a.Source.DefaultBranch(ctx, a.change.Repo)
-}
-
-// standOnBase moves the run from the default branch to the one that the request or the settings name.
-func (a *attempt) standOnBase(branches map[string]run.Commit) func(context.Context) error {
-	return func(context.Context) error {
-		work := &a.run.Work
-		name := cmp.Or(a.run.Request.Base, a.run.Policy.Base, work.BaseBranch)
-		tip, exists := branches[name]
-		if !exists {
-			return halt(run.NotReady, "There is no branch %s to build on. The nearest is %s.",
-				a.Text.Code(name, 200), a.Text.Code(suggest.Nearest(name, slices.Sorted(maps.Keys(branches))), 200))
-		}
-		work.BaseBranch, work.MergeBase, work.Start, work.SideBranch = name, tip, tip, name != work.BaseBranch
+func (p *preparation) readSettings(ctx context.Context) error {
+	if p.frozen() {
 		return nil
 	}
-}
-
-func (a *attempt) readSettings(ctx context.Context) error {
-	files, err := a.Source.Settings(ctx, a.change.Repo)
+	files, err := p.Target.Settings(ctx, p.Repo)
 	if err != nil {
 		return err
 	}
-	if a.run.Policy, err = config.Parse(files...); err != nil {
-		return halt(run.NotReady, "The settings need mending.\n%s", markup.Fence(err.Error(), ""))
+	if p.Policy, err = config.Parse(files...); err != nil {
+		return job.Halt(run.NotReady, "The settings have an error.\n%s", markup.Fence(err.Error(), ""))
 	}
-	a.run.Policy.Timeouts.Idle = cmp.Or(a.run.Request.Checkout().Idle, a.run.Policy.Timeouts.Idle)
-	if a.run.Flow == run.GatesFlow {
+	p.Policy.Timeouts.Idle = cmp.Or(p.Request.Checkout().Idle, p.Policy.Timeouts.Idle)
+	if p.Flow == run.GatesFlow { // which calls no agent
 		return nil
 	}
-	return a.checkRunners(ctx)
+	return call.CheckRunners(ctx, p.Job)
 }
 
-// refuseDuplicate ends the run if any of the issue's branches but one has an open pull request for the same base.
-func (a *attempt) refuseDuplicate(ctx context.Context, branches map[string]run.Commit, except string) error {
-	if a.change.Number < 0 {
+// trust stands the run on the default branch, and completes its policy from there.
+func (p *preparation) trust(ctx context.Context) error {
+	name, err := p.Target.DefaultBranch(ctx, p.Repo)
+	if err != nil {
+		return err
+	}
+	if p.branches, err = p.Fetch(ctx); err != nil {
+		return err
+	}
+	tip, exists := p.branches[name]
+	if !exists {
+		return job.Halt(run.NotReady, "The repository is empty: `%s` has no commit to build on.", name)
+	}
+	work := &p.Work
+	work.BaseBranch, work.Trusted, work.MergeBase, work.Start = name, tip, tip, tip
+
+	tree, err := p.Mirror.Tree(ctx, tip)
+	if err != nil || p.frozen() {
+		return err
+	}
+	if err := instructions.CheckOverrides(tree); err != nil {
+		return job.Halt(run.NotReady, "%v.", err)
+	}
+	subjects, err := p.Mirror.Subjects(ctx, tip)
+	p.Policy.Build, p.Policy.Convention = detect.Resolve(p.Policy.Build, tree), convention.Detect(subjects, tree)
+	return err
+}
+
+func (p *preparation) findAuthor(ctx context.Context) (err error) {
+	p.Work.Author, err = p.Target.Author(ctx, p.Repo)
+	return err
+}
+
+// standOnBase moves the run from the default branch to the one that the request or the settings name.
+func (p *preparation) standOnBase(context.Context) error {
+	work := &p.Work
+	name := cmp.Or(p.Request.Base, p.Policy.Base, work.BaseBranch)
+	tip, exists := p.branches[name]
+	if !exists {
+		nearest := suggest.Nearest(name, slices.Sorted(maps.Keys(p.branches)))
+		return job.Halt(run.NotReady, "There is no branch %s to build on. The nearest is %s.",
+			p.Text.Code(name, 200), p.Text.Code(nearest, 200))
+	}
+	work.BaseBranch, work.MergeBase, work.Start, work.SideBranch = name, tip, tip, name != work.BaseBranch
+	return nil
+}
+
+func (p *preparation) refuseDuplicate(ctx context.Context) error {
+	return push.RefuseDuplicate(ctx, p.Job, p.branches, "")
+}
+
+// checkPush finds what would make the run's push impossible, and whether its commits must be signed.
+func (p *preparation) checkPush(ctx context.Context) error {
+	work := &p.Work
+	if !p.MayPush() || work.Fork {
 		return nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(branches)) {
-		if stems := a.branchStems(); name == except || (!strings.HasPrefix(name, stems[0]) && !strings.HasPrefix(name, stems[1])) {
-			continue
-		}
-		pull, err := a.Destination.OpenPull(ctx, a.change.Repo, name)
-		if err != nil {
-			return err
-		}
-		if pull != nil && pull.Base == a.run.Work.BaseBranch {
-			return earlyError{run.Duplicate{PullRequest: *pull}}
+	lacking, err := p.Target.LackingPermissions(ctx, p.Repo)
+	for _, needed := range []string{"contents: write", "pull_requests: write", "checks: write"} {
+		if slices.Contains(lacking, needed) {
+			return job.Halt(run.NotReady, "The App's installation lacks the permission `%s`, "+
+				"so Colony could not deliver any work. An owner can grant it.", needed)
 		}
 	}
-	return nil
+	if err != nil {
+		return err
+	}
+	planned := pr.PlannedPush{
+		Branch: work.Branch, Merges: work.Merging(), Email: work.Author.Email, Message: naming.TitleMessage(p.Job),
+	}
+	if planned.Creates = p.Flow.OpensPull(); planned.Creates {
+		planned.Branch = naming.Branch(p.Job, p.branches)
+	}
+	rules, err := p.Target.PushRules(ctx, p.Repo, planned.Branch)
+	if err != nil {
+		return err
+	}
+	onBase, err := p.Target.Rules(ctx, p.Repo, work.BaseBranch)
+	if err != nil {
+		return err
+	}
+	planned.Signed = onBase.Signatures || rules.Signatures
+	if obstacle := rules.Obstacle(planned); obstacle != "" {
+		return job.Halt(run.NotReady, "%s", obstacle)
+	}
+	if work.Signed, work.MessageRules = planned.Signed, rules.Messages; !work.Signed {
+		return nil
+	}
+	return push.TrySigning(ctx, p.Job)
+}
+
+// checkGrants decides whether the run gets its repository's. What setup fetches can end up
+// in a pull request, so a public repository gets none, and nor does code from a fork.
+func (p *preparation) checkGrants(ctx context.Context) (err error) {
+	if len(p.RepoGrants()) > 0 && !p.Work.Fork {
+		p.Work.Granted, err = p.Target.IsPrivate(ctx, p.Repo)
+	}
+	return err
+}
+
+func (p *preparation) findExtras(ctx context.Context) error {
+	if err := p.checkGrants(ctx); err != nil {
+		return err
+	}
+	return checkout.FindExtras(ctx, p.Job)
+}
+
+func (p *preparation) measureBase(ctx context.Context) error {
+	if p.OnlyMerges() {
+		return nil
+	}
+	return p.gates.MeasureBase(ctx)
+}
+
+const maxImages, maxImagesNamed = 10, 50
+
+// fetchImages downloads the request's images on the host, since the sandbox cannot reach GitHub.
+func (p *preparation) fetchImages(ctx context.Context) error {
+	addresses := markup.Images(p.Request.Body)
+	for _, comment := range p.Request.Comments {
+		addresses = append(addresses, markup.Images(comment.Body)...)
+	}
+	if len(addresses) == 0 {
+		return nil
+	}
+	download, err := p.Target.Attachments(ctx, p.Repo, p.Request.Number)
+	if err != nil {
+		return err
+	}
+	fetched := 0
+	for _, address := range addresses[:min(len(addresses), maxImagesNamed)] {
+		image := run.Image{Address: address}
+		var content []byte
+		err := fmt.Errorf("only %d are fetched", maxImages)
+		if fetched < maxImages {
+			content, err = download(address)
+		}
+		switch format := strings.TrimPrefix(http.DetectContentType(content), "image/"); {
+		case err != nil:
+			image.Unseen = err.Error()
+		case !slices.Contains([]string{"png", "jpeg", "gif", "webp"}, format):
+			image.Unseen = "it is not a PNG, JPEG, GIF or WebP file"
+		default:
+			fetched++
+			image.File = fmt.Sprintf("image-%d.%s", fetched, format)
+			p.Keep(image.File, content)
+		}
+		p.Work.Images = append(p.Work.Images, image)
+	}
+	return ctx.Err()
 }

@@ -6,89 +6,66 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"colony.example/colony/internal/job/naming"
+	"colony.example/colony/internal/job/prompt"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/workspace"
 )
 
-const changelogFile = "CHANGELOG.md"
+func init() { defined[run.RecordPhase] = writeRecords }
 
-// record commits the changelog entry and the artifacts that the settings ask for. No agent has a hand in that commit.
-func (a *attempt) record(ctx context.Context) (run.Outcome, error) {
+// writeRecords commits the changelog entry and the records that the settings ask for. No agent has a hand in that.
+func writeRecords(ctx context.Context, a attempt) (run.Outcome, error) {
 	var files []workspace.File
-	for _, r := range a.records() {
-		if r.text != "" {
-			files = append(files, workspace.File{Path: r.path, Mode: workspace.Regular, Content: []byte(a.Text.Secrets.Redact(r.text))})
+	for kind, name := range naming.Records(a.Job) {
+		if text := strings.TrimSpace(recordText(a, kind)); text != "" {
+			text = a.Redact(fmt.Sprintf("# %s: %s\n\n%s\n", a.Text.Title(a.Title(), 200), kind, text))
+			files = append(files, workspace.File{Path: name, Mode: workspace.Regular, Content: []byte(text)})
 		}
 	}
-	if a.run.Policy.Records.Changelog {
-		changelog, err := a.changelog(ctx)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, changelog...)
-	}
-	draft := a.draft()
-	draft.Message = a.commitMessage("Record the change", "Colony wrote these files from the run's plan and review.", a.recordPaths())
-	saved, err := a.mirror.Write(ctx, files, draft)
-	a.keepCommits(saved.Bundle)
-	return run.Recorded{Head: saved.Head}, err
-}
-
-type recordFile struct{ path, text string }
-
-func (a *attempt) records() (files []recordFile) {
-	work, folders := a.run.Work, a.run.Policy.Records
-	add := func(folder, kind, text string) {
-		if folder == "" {
-			return
-		}
-		if strings.TrimSpace(text) != "" {
-			text = fmt.Sprintf("# %s: %s\n\n%s\n", a.Text.Title(a.run.Title(), 200), kind, strings.TrimSpace(text))
-		}
-		files = append(files, recordFile{path.Join(folder, a.numbered("%d-")+a.slug()+"-"+kind+".md"), text})
-	}
-	var prd, review string
-	if work.Plan != nil {
-		prd = work.Plan.PRD
-	}
-	if round := work.CurrentRound(); round != nil {
-		review = verdicts(*round) + "\n" + findings(round.Findings) + "\n"
-	}
-	if decision := work.CurrentDecision(); decision != nil {
-		review += decision.Word() + ". " + decision.Summary
-	}
-	add(folders.PRDs, "prd", prd)
-	add(folders.Tasks, "tasks", tasks(a.run.Tasks()))
-	add(folders.Reviews, "review", review)
-	add(folders.Proposals, "proposal", each(work.Guidance, func(_ int, patch string) string { return a.Text.Block(patch, "diff", len(patch)) }))
-	return files
-}
-
-// recordPaths are Colony's to write, whatever a spec excludes.
-func (a *attempt) recordPaths() (paths []string) {
-	for _, r := range a.records() {
-		paths = append(paths, r.path)
-	}
-	if a.run.Policy.Records.Changelog {
-		paths = append(paths, changelogFile)
-	}
-	return paths
-}
-
-// changelog is the file with the run's entry, or nothing if the change has written one already.
-func (a *attempt) changelog(ctx context.Context) ([]workspace.File, error) {
-	work := a.run.Work
-	tree, err := a.mirror.Tree(ctx, work.Head)
+	changelog, err := changelog(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	name, inside := tree.Resolve(changelogFile)
-	changed, err := a.changedBy(ctx, work.Head)
+	draft := a.NextCommit()
+	draft.Message = naming.Message(a.Job,
+		"Record the change", "Colony wrote these files from the run's plan and review.", naming.RecordPaths(a.Job))
+	saved, err := a.Mirror.Write(ctx, append(files, changelog...), draft)
+	a.KeepCommits(saved.Bundle)
+	return run.Recorded{Head: saved.Head}, err
+}
+
+func recordText(a attempt, kind naming.RecordKind) (text string) {
+	switch work := a.Work; kind {
+	case naming.PRD:
+		return cmp.Or(work.Plan, &run.Plan{}).PRD
+	case naming.Tasks:
+		return prompt.Tasks(a.Tasks())
+	case naming.Proposal:
+		return prompt.Lines(work.Guidance, func(patch string) string { return a.Text.Block(patch, "diff", len(patch)) })
+	case naming.Review:
+		if round := work.CurrentRound(); round != nil {
+			text = prompt.Verdicts(*round) + "\n" + prompt.Findings(round.Findings) + "\n"
+		}
+		if decision := work.CurrentDecision(); decision != nil {
+			text += decision.Word() + ". " + decision.Summary
+		}
+	}
+	return text
+}
+
+// changelog is the file with the run's entry, or nothing if none is wanted or the change has written one already.
+func changelog(ctx context.Context, a attempt) ([]workspace.File, error) {
+	tree, err := a.Mirror.Tree(ctx, a.Work.Head)
+	if err != nil || !a.Policy.Records.Changelog {
+		return nil, err
+	}
+	name, inside := tree.Resolve(naming.Changelog)
+	changed, err := a.ChangedBy(ctx, a.Work.Head)
 	if err != nil || !inside || slices.Contains(changed, name) {
 		return nil, err
 	}
@@ -96,11 +73,8 @@ func (a *attempt) changelog(ctx context.Context) ([]workspace.File, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		old, err = []byte("# Changelog\n"), nil
 	}
-	sentence := a.run.Title()
-	if work.Plan != nil {
-		sentence = cmp.Or(strings.TrimSpace(work.Plan.Changelog), sentence)
-	}
-	entry := a.Text.Title(sentence, 500) + a.numbered(" (#%d)")
+	sentence := cmp.Or(strings.TrimSpace(cmp.Or(a.Work.Plan, &run.Plan{}).Changelog), a.Title())
+	entry := a.Text.Title(sentence, 500) + naming.Numbered(a.Job, " (#%d)")
 	return []workspace.File{{Path: name, Mode: workspace.Regular, Content: []byte(withEntry(string(old), entry))}}, err
 }
 

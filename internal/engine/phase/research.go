@@ -3,25 +3,22 @@ package phase
 import (
 	"context"
 
-	"colony.example/colony/instructions"
+	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/text/markup"
 )
 
+func init() { defined[run.ResearchPhase] = research }
+
 const maxResearch = 16 << 10
 
 type researchAnswer struct {
-	wellFormed
-	Summary string `json:"summary"`
-	Notes   string `json:"notes"`
+	Summary string `json:"summary" jsonschema:"The fact that matters most."`
+	Notes   string `json:"notes,omitempty" jsonschema:"Markdown."`
 }
 
 // research has an agent gather facts for the planner.
-func (a *attempt) research(ctx context.Context) (run.Outcome, error) {
-	b, err := a.soleBrief(ctx, instructions.Research)
-	if err != nil {
-		return nil, err
-	}
-	reply, _, err := ask(ctx, a, call[researchAnswer]{brief: b, checkout: a.readingCheckout})
-	return run.Researched{Notes: markup.Cut(reply.Summary+"\n\n"+reply.Notes, maxResearch)}, err
+func research(ctx context.Context, a attempt) (run.Outcome, error) {
+	answer, err := call.Ask[researchAnswer](ctx, a.agents, a.prompts.New("research"), nil)
+	return run.Researched{Notes: markup.Cut(answer.Summary+"\n\n"+answer.Notes, maxResearch)}, err
 }

@@ -3,30 +3,70 @@ package phase
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"colony.example/colony/internal/run/evidence"
 )
 
+type verdict struct {
+	Verdict string `json:"verdict" enum:"approve,request_changes"`
+	Summary string `json:"summary"`
+}
+
+type finding struct {
+	Path     string `json:"path,omitempty" jsonschema:"From the repository's root; empty for none."`
+	Line     int    `json:"line,omitempty" jsonschema:"In the file as it is in the checkout; 0 for none."`
+	Severity string `json:"severity" enum:"blocker,suggestion"`
+	Message  string `json:"message"`
+}
+
 type reviewAnswer struct {
-	wellFormed
-	Verdict  string            `json:"verdict"`
-	Summary  string            `json:"summary"`
-	Criteria []criterionAnswer `json:"criteria"`
+	verdict
+	Criteria []criterionAnswer `json:"criteria,omitempty" jsonschema:"One for each numbered criterion."`
 	Findings []struct {
-		Path     string `json:"path"`
-		Line     int    `json:"line"`
-		Severity string `json:"severity"`
-		Message  string `json:"message"`
-		Repeats  string `json:"repeats"`
-	} `json:"findings"`
+		finding
+		Repeats string `json:"repeats,omitempty" jsonschema:"An earlier finding's ID, if this is the very same fault."`
+	} `json:"findings,omitempty" max:"100"`
 }
 
 type criterionAnswer struct {
-	Criterion int    `json:"criterion"`
+	Criterion int    `json:"criterion" jsonschema:"The criterion's number."`
 	Met       bool   `json:"met"`
 	Evidence  string `json:"evidence"`
+}
+
+func (f finding) read() evidence.Finding {
+	return evidence.Finding{Path: repoPath(f.Path), Line: f.Line, Blocker: f.Severity == "blocker", Message: f.Message}
+}
+
+// repoPath undoes the ways in which agents' own tools spell a path.
+func repoPath(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(name), "/workspace/"), "./")
+}
+
+// weigh resolves an answer that contradicts itself against approval.
+func (v verdict) weigh(persona string, found []evidence.Finding) (evidence.Verdict, []evidence.Finding) {
+	result := evidence.Verdict{Persona: persona, Approved: v.Verdict == "approve", Summary: v.Summary}
+	if !result.Approved && len(found) == 0 {
+		found = []evidence.Finding{{Blocker: true, Message: cmp.Or(v.Summary, "Changes were requested without a reason.")}}
+	}
+	result.Approve = result.Approved
+	for i, f := range found {
+		found[i].Personas, result.Approve = []string{persona}, result.Approve && !f.Blocker
+	}
+	return result, found
+}
+
+func (r reviewAnswer) read(persona string, prose []evidence.Criterion) (evidence.Verdict, []evidence.Finding) {
+	var found []evidence.Finding
+	for i, f := range r.Findings {
+		found = append(found, f.read())
+		found[i].ID = strings.Trim(f.Repeats, "[] ")
+	}
+	for _, c := range r.results(prose).Unmet() {
+		found = append(found, evidence.Finding{Blocker: true, Message: "This criterion is not met: " + c.Text + " " + c.Got})
+	}
+	return r.weigh(persona, found)
 }
 
 // on returns the answer's result for a criterion, by its index. Of two, the worse counts.
@@ -39,6 +79,16 @@ func (r reviewAnswer) on(index int) (result criterionAnswer, found bool) {
 	return result, found
 }
 
+// results has one for each criterion that was judged.
+func (r reviewAnswer) results(prose []evidence.Criterion) (results evidence.Criteria) {
+	for i, criterion := range prose {
+		if c, judged := r.on(i); judged {
+			results = append(results, evidence.CriterionResult{Criterion: criterion, Holds: c.Met, Got: c.Evidence})
+		}
+	}
+	return results
+}
+
 // judges refuses an answer that passes over a criterion, unless it may pass over all of them, and does.
 func (r reviewAnswer) judges(count int, must bool) error {
 	for i := range count {
@@ -47,44 +97,4 @@ func (r reviewAnswer) judges(count int, must bool) error {
 		}
 	}
 	return nil
-}
-
-// read resolves an answer that contradicts itself against approval.
-func (r reviewAnswer) read(persona string, prose []evidence.Criterion) (evidence.Verdict, []evidence.Finding) {
-	var found []evidence.Finding
-	by := []string{persona}
-	for _, f := range r.Findings {
-		found = append(found, evidence.Finding{
-			Path: repoPath(f.Path), Line: f.Line, Blocker: f.Severity == "blocker", Message: f.Message, Personas: by, ID: strings.Trim(f.Repeats, "[] "),
-		})
-	}
-	for i, criterion := range prose {
-		if result, judged := r.on(i); judged && !result.Met {
-			found = append(found, evidence.Finding{Blocker: true, Message: "This criterion is not met: " + criterion.Text + " " + result.Evidence, Personas: by})
-		}
-	}
-	approve := r.Verdict == "approve" && !slices.ContainsFunc(found, func(f evidence.Finding) bool { return f.Blocker })
-	if !approve && len(found) == 0 {
-		found = []evidence.Finding{{Blocker: true, Message: cmp.Or(r.Summary, "Changes were requested without a reason."), Personas: by}}
-	}
-	return evidence.Verdict{Persona: persona, Approve: approve, Approved: r.Verdict == "approve", Summary: r.Summary}, found
-}
-
-// judgedCriteria has a result for each criterion that anyone judged. It holds only if nobody found otherwise.
-func judgedCriteria(prose []evidence.Criterion, replies []reviewAnswer) (results []evidence.CriterionResult) {
-	var panel reviewAnswer
-	for _, reply := range replies {
-		panel.Criteria = append(panel.Criteria, reply.Criteria...)
-	}
-	for i, criterion := range prose {
-		if result, judged := panel.on(i); judged {
-			results = append(results, evidence.CriterionResult{Criterion: criterion, Holds: result.Met, Got: result.Evidence})
-		}
-	}
-	return results
-}
-
-// repoPath undoes the ways in which agents' own tools spell a path.
-func repoPath(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(name), "/workspace/"), "./")
 }

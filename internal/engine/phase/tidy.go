@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/sandbox"
 )
 
@@ -27,8 +29,8 @@ func (p *Phases) SweepCheckouts(ctx context.Context) error {
 		if slices.Contains(scheduled, runID) {
 			continue
 		}
-		if unlock, free := p.checkouts.TryLock(runID); free {
-			keep, failed := p.holdsOnlyCopy(ctx, runID)
+		if unlock, free := p.RunLocks.TryLock(runID); free {
+			keep, failed := call.HoldsOnlyCopy(ctx, &p.Tools, runID)
 			if !keep && failed == nil {
 				failed = sandbox.RemoveAll(filepath.Join(p.Folders.Checkouts, entry.Name()))
 			}
@@ -44,7 +46,7 @@ func (p *Phases) Tidy(ctx context.Context, before time.Time) error {
 	unused, err := p.Mirrors.Prune(ctx, before)
 	for _, repoID := range unused {
 		for _, suffix := range []string{".warm", ".granted.warm", "", ".granted"} {
-			err = errors.Join(err, sandbox.RemoveAll(subfolder(p.Folders.Caches, repoID)+suffix))
+			err = errors.Join(err, sandbox.RemoveAll(job.Subfolder(p.Folders.Caches, repoID)+suffix))
 		}
 	}
 	return errors.Join(err, p.SweepCheckouts(ctx), p.Store.Prune(ctx, before))

@@ -5,80 +5,83 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
+	"reflect"
+	"strconv"
+	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // Schema is the form of an answer.
 type Schema struct {
 	source   []byte
 	strict   []byte // every field required and no others, as OpenAI demands
-	compiled *jsonschema.Schema
+	resolved *jsonschema.Resolved
 }
 
-// NewSchema compiles a JSON Schema.
-func NewSchema(source []byte) (*Schema, error) {
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(source))
-	if err != nil {
+// SchemaOf derives a schema from a struct. A field is required unless it is omitempty. Its tags may also give a
+// description (jsonschema), the values that it can have (enum, with commas) and a list's greatest length (max).
+func SchemaOf[Answer any]() (_ *Schema, err error) {
+	derive := func(strict bool) (schema *jsonschema.Schema, text []byte, err error) {
+		if schema, err = jsonschema.For[Answer](nil); err == nil {
+			refine(schema, reflect.TypeFor[Answer](), strict)
+			text, err = json.Marshal(schema)
+		}
+		return schema, text, err
+	}
+	var s Schema
+	var loose *jsonschema.Schema
+	if _, s.strict, err = derive(true); err != nil {
 		return nil, err
 	}
-	const name = "colony:answer"
-	compiler := jsonschema.NewCompiler()
-	if err := compiler.AddResource(name, document); err != nil {
-		return nil, err
+	if loose, s.source, err = derive(false); err == nil {
+		s.resolved, err = loose.Resolve(nil)
 	}
-	compiled, err := compiler.Compile(name)
-	if err != nil {
-		return nil, err
-	}
-	var root node
-	decoder := json.NewDecoder(bytes.NewReader(source))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&root); err != nil {
-		return nil, err
-	}
-	root.tighten()
-	strict, err := json.Marshal(root)
-	return &Schema{source: source, strict: strict, compiled: compiled}, err
+	return &s, err
 }
+
+func refine(s *jsonschema.Schema, t reflect.Type, strict bool) {
+	if t.Kind() == reflect.Slice {
+		s.Type, s.Types = "array", nil // never null
+		refine(s.Items, t.Elem(), strict)
+	}
+	if t.Kind() != reflect.Struct {
+		return
+	}
+	if strict {
+		s.Required = s.PropertyOrder
+	} else {
+		s.AdditionalProperties = nil
+	}
+	for _, field := range reflect.VisibleFields(t) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		property := s.Properties[name]
+		if property == nil { // an embedded struct, whose fields follow
+			continue
+		}
+		for value := range strings.FieldsFuncSeq(field.Tag.Get("enum"), func(r rune) bool { return r == ',' }) {
+			property.Enum = append(property.Enum, value)
+		}
+		if most, err := strconv.Atoi(field.Tag.Get("max")); err == nil {
+			property.MaxItems = &most
+		}
+		refine(property, field.Type, strict)
+	}
+}
+
+func (s *Schema) String() string { return string(s.source) }
 
 // Validate says what is wrong with an answer, in words meant for the agent's second try.
 func (s *Schema) Validate(answer []byte) error {
+	var document any
 	switch {
 	case len(bytes.TrimSpace(answer)) == 0:
 		return errors.New("there was no answer")
 	case len(answer) > maxAnswer:
 		return fmt.Errorf("it is longer than %d KiB", maxAnswer>>10)
 	}
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(answer))
-	if err != nil {
+	if err := json.Unmarshal(answer, &document); err != nil {
 		return fmt.Errorf("it is not JSON: %w", err)
 	}
-	return s.compiled.Validate(document)
-}
-
-// node is the part of JSON Schema that OpenAI's structured output supports.
-type node struct {
-	Type                 string           `json:"type"`
-	Description          string           `json:"description,omitempty"`
-	Enum                 []string         `json:"enum,omitempty"`
-	Items                *node            `json:"items,omitempty"`
-	MaxItems             int              `json:"maxItems,omitempty"`
-	Properties           map[string]*node `json:"properties,omitempty"`
-	Required             []string         `json:"required,omitempty"`
-	AdditionalProperties *bool            `json:"additionalProperties,omitempty"`
-}
-
-func (n *node) tighten() {
-	if n.Items != nil {
-		n.Items.tighten()
-	}
-	if n.Type == "object" {
-		n.Required, n.AdditionalProperties = slices.Sorted(maps.Keys(n.Properties)), new(false)
-	}
-	for _, property := range n.Properties {
-		property.tighten()
-	}
+	return s.resolved.Validate(document)
 }

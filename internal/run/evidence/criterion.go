@@ -1,5 +1,9 @@
 package evidence
 
+import (
+	"colony.example/colony/internal/run/lists"
+)
+
 // Criterion is one acceptance criterion.
 type Criterion struct {
 	Text        string `json:"text"`        // as it was written
@@ -31,3 +35,22 @@ func (c CriterionResult) Word() string {
 
 // Shows reports whether the result is evidence that the change does what was asked.
 func (c CriterionResult) Shows() bool { return c.Holds && !c.Already }
+
+// Check is the result in the shape that is shown.
+func (c CriterionResult) Check() Check {
+	check := Check{Name: c.Text, Status: CheckPassed, Summary: c.Word() + ": " + c.Got, Command: c.Command}
+	if c.Command == "" {
+		check.Summary = c.Word() + ", say the reviewers: " + c.Got
+	}
+	if !c.Holds {
+		check.Status, check.Output = CheckFailed, c.Output
+	} else if c.Already {
+		check.Status = CheckDoubt
+	}
+	return check
+}
+
+// Unmet lists those that do not hold.
+func (all Criteria) Unmet() []CriterionResult {
+	return lists.Filter(all, func(c CriterionResult) bool { return !c.Holds })
+}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,6 +34,14 @@ func (g Gate) Concerns(changed []string) bool {
 		}
 		return onlyExcludes
 	})
+}
+
+// Invocation is the command, and where it runs.
+func (g Gate) Invocation() string {
+	if g.Dir == "" {
+		return g.Command
+	}
+	return g.Command + "  (in " + g.Dir + ")"
 }
 
 // Same reports whether two gates agree in every field.
@@ -94,12 +103,57 @@ func (r GateResult) CouldRun() bool {
 	return !r.TimedOut && r.ExitCode != 126 && r.ExitCode != 127
 }
 
-// Brief drops the inventory, which is too large to keep with every result.
+// Brief drops the names of the tests that did not fail, which are too many to keep with every result.
 func (r GateResult) Brief() GateResult {
 	if t := r.Tests; t != nil {
 		r.Tests = &Tests{Passed: t.Passed, Skipped: t.Skipped, Failed: t.Failed, Complete: t.Complete}
 	}
 	return r
+}
+
+// Brief does the same to each.
+func (all Gates) Brief() (brief Gates) {
+	for _, r := range all {
+		brief = append(brief, r.Brief())
+	}
+	return brief
+}
+
+// NotRun gives a result to each gate that is not among those that ran.
+func NotRun(all, ran []Gate) (results Gates) {
+	for _, g := range all {
+		if g.CI {
+			results = append(results, GateResult{Gate: g, Status: LeftToCI})
+		} else if !slices.ContainsFunc(ran, g.Same) {
+			results = append(results, GateResult{Gate: Gate{Name: g.Name}, Status: Skipped})
+		}
+	}
+	return results
+}
+
+// Checks is the results in the shape that is shown. The skipped gates share one: a large repository has hundreds.
+func (all Gates) Checks() (checks []Check) {
+	if len(all) == 0 {
+		const none = "None is configured and none was detected, so nothing has built or tested this change."
+		return []Check{{Name: "No gates", Status: CheckDoubt, Summary: none}}
+	}
+	statuses := map[GateStatus]CheckStatus{Passed: CheckPassed, Failed: CheckFailed, LeftToCI: CheckSkipped}
+	var skipped []string
+	for _, g := range all {
+		if g.Status == Skipped {
+			skipped = append(skipped, g.Name)
+			continue
+		}
+		checks = append(checks, Check{
+			Name: g.Name, Status: cmp.Or(statuses[g.Status], CheckDoubt), Summary: g.Describe(),
+			Command: g.Command, Output: g.Excerpt, Took: g.Duration,
+		})
+	}
+	if skipped != nil {
+		summary := "Not run, since nothing that they cover has changed: " + strings.Join(skipped, ", ") + "."
+		checks = append(checks, Check{Name: "Other gates", Status: CheckSkipped, Summary: summary})
+	}
+	return checks
 }
 
 // Describe says the result in a few words.

@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"cmp"
+
 	"colony.example/colony/internal/text/words"
 )
 
@@ -55,3 +57,9 @@ const (
 	NotNeeded      RedVerdict = "not-needed"    // only documentation, comments, settings or tests changed
 	NotChecked     RedVerdict = "not-checked"   // Colony cannot tell here
 )
+
+// Check is the result in the shape that is shown.
+func (r RedGreen) Check() Check {
+	status := map[RedVerdict]CheckStatus{RedByAssertion: CheckPassed, NotNeeded: CheckSkipped}[r.Verdict]
+	return Check{Name: "Red, then green", Status: cmp.Or(status, CheckDoubt), Summary: r.Describe()}
+}

@@ -14,13 +14,13 @@ import (
 
 // Round is one review of the work by all its reviewers.
 type Round struct {
-	Subject  Subject           `json:"subject"`
-	Commit   string            `json:"commit"`
-	Verdicts []Verdict         `json:"verdicts"`
-	Findings []Finding         `json:"findings"`
-	Criteria []CriterionResult `json:"criteria"` // the prose ones
-	Replied  bool              `json:"replied"`
-	Reply    string            `json:"reply"` // from the fix that followed
+	Subject  Subject   `json:"subject"`
+	Commit   string    `json:"commit"`
+	Verdicts []Verdict `json:"verdicts"`
+	Findings []Finding `json:"findings"`
+	Criteria Criteria  `json:"criteria"` // the prose ones
+	Replied  bool      `json:"replied"`
+	Reply    string    `json:"reply"` // from the fix that followed
 }
 
 // Blockers lists the findings that send the work back.
@@ -29,7 +29,7 @@ func (r Round) Blockers() []Finding {
 }
 
 // Unmet lists the criteria that a reviewer found not to hold.
-func (r Round) Unmet() []CriterionResult { return unmet(r.Criteria) }
+func (r Round) Unmet() []CriterionResult { return r.Criteria.Unmet() }
 
 // Following is the round as it stands beside the pull request's earlier reviews. A finding keeps the ID of an
 // earlier one that it cites, and is dropped if a person has resolved that. Each verdict is held to the blockers that are left.

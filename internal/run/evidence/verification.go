@@ -2,6 +2,8 @@
 package evidence
 
 import (
+	"strings"
+
 	"colony.example/colony/internal/run/lists"
 )
 
@@ -14,14 +16,15 @@ type Subject struct {
 
 // Verification is what Colony's own checks found.
 type Verification struct {
-	Subject    Subject           `json:"subject"`
-	Partial    bool              `json:"partial"` // between tasks: only the spec's verification commands ran
-	Gates      []GateResult      `json:"gates"`
-	Criteria   []CriterionResult `json:"criteria"`
-	Violations []Violation       `json:"violations"` // in the run's own commits
-	Tampering  []Violation       `json:"tampering"`  // in other people's: shown, and not held
-	Unchecked  []string          `json:"unchecked"`  // languages that the tamper gate cannot read
-	RedGreen   *RedGreen         `json:"red_green"`
+	Subject    Subject     `json:"subject"`
+	Partial    bool        `json:"partial"` // between tasks: only the spec's verification commands ran
+	Gates      Gates       `json:"gates"`
+	Criteria   Criteria    `json:"criteria"`
+	Violations []Violation `json:"violations"` // in the run's own commits
+	Tampering  []Violation `json:"tampering"`  // in other people's: shown, and not held
+	Unchecked  []string    `json:"unchecked"`  // languages that the tamper gate cannot read
+	RedGreen   *RedGreen   `json:"red_green"`
+	Others     []Check     `json:"checks,omitempty"` // those that need no detail of their own
 }
 
 // With lists the names of the gates that have a status.
@@ -35,19 +38,38 @@ func (v Verification) With(status GateStatus) []string {
 	return names
 }
 
+// Failures lists the gates, and the other checks with no detail of their own, that send the work back.
+func (v Verification) Failures() []Check {
+	return lists.Filter(append(v.Gates.Checks(), v.Others...), func(c Check) bool { return c.Status == CheckFailed })
+}
+
 // Naming is With for people to read: it tells a gate that ran out of time from one that found a fault.
 func (v Verification) Naming(status GateStatus) (names []string) {
-	for _, g := range lists.Filter(v.Gates, func(g GateResult) bool { return g.Status == status }) {
+	for _, g := range v.Gates {
 		if g.TimedOut {
 			g.Name += " (timed out)"
 		}
-		names = append(names, g.Name)
+		if g.Status == status {
+			names = append(names, g.Name)
+		}
 	}
 	return names
 }
 
+// DescribeFailures names the Failures, in sentences.
+func (v Verification) DescribeFailures() (text string) {
+	red := v.Naming(Failed)
+	if red != nil {
+		text = "Red gates: " + strings.Join(red, ", ") + "."
+	}
+	for _, c := range v.Failures()[len(red):] {
+		text += ` The check "` + c.Name + `" failed.`
+	}
+	return strings.TrimSpace(text)
+}
+
 // Unmet lists the commands among the criteria that do not hold.
-func (v Verification) Unmet() []CriterionResult { return unmet(v.Criteria) }
+func (v Verification) Unmet() []CriterionResult { return v.Criteria.Unmet() }
 
 // Owed lists the unmet commands that are this run's to meet. Meeting the others could undo what a person chose.
 func (v Verification) Owed() []CriterionResult {
@@ -57,8 +79,4 @@ func (v Verification) Owed() []CriterionResult {
 // Ran lists the results of the gates that Colony ran itself.
 func (v Verification) Ran() []GateResult {
 	return lists.Filter(v.Gates, func(g GateResult) bool { return g.Status != Skipped && g.Status != LeftToCI })
-}
-
-func unmet(results []CriterionResult) []CriterionResult {
-	return lists.Filter(results, func(c CriterionResult) bool { return !c.Holds })
 }

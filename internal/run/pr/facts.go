@@ -45,17 +45,6 @@ func (f Facts) Lapsed(r run.Request) string {
 	return ""
 }
 
-// OfBranch describes a local branch as if it had a pull request for a base.
-func OfBranch(o run.OnCheckout, base string) Facts {
-	facts := Facts{Open: true, Branch: o.Branch, Base: base}
-	for _, pin := range o.Pins {
-		if pin.Name == o.Branch {
-			facts.Head = pin.SHA
-		}
-	}
-	return facts
-}
-
 // Rules is what a branch demands of what is merged into it.
 type Rules struct {
 	Checks         []string

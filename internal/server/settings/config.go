@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
@@ -52,7 +52,7 @@ type Config struct {
 	github.Credentials
 	Owners []string
 	Paces  []github.Pace
-	Grants []phase.SetupGrant
+	Grants []job.Grant
 
 	Slack slack.Settings
 

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"colony.example/colony/internal/engine/phase"
+	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/model/provider"
 )
 
@@ -25,13 +25,13 @@ func (e *environment) readGrants() {
 		case !e.isSet(parts[2]):
 			e.reject(secrets, "it names a variable for %s that is not set", parts[1])
 		default:
-			grant := phase.SetupGrant{To: parts[1], Name: parts[2], Value: e.secret(parts[2])}
+			grant := job.Grant{To: parts[1], Name: parts[2], Value: e.secret(parts[2])}
 			e.config.Grants = append(e.config.Grants, grant)
 		}
 	}
 	for _, pair := range e.list(repos) {
 		if parts := readGrant.FindStringSubmatch(pair); parts != nil && strings.EqualFold(parts[2], parts[4]) {
-			e.config.Grants = append(e.config.Grants, phase.SetupGrant{To: parts[1], Sibling: parts[3]})
+			e.config.Grants = append(e.config.Grants, job.Grant{To: parts[1], Sibling: parts[3]})
 		} else {
 			e.reject(repos, "%q is not a repository and one of the same owner that it may read, "+
 				"such as acme/shop=acme/lib", pair)

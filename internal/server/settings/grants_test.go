@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"colony.example/colony/internal/engine/phase"
+	"colony.example/colony/internal/job"
 )
 
 func TestGrantsAreReadFromTheEnvironment(t *testing.T) {
@@ -16,7 +16,7 @@ func TestGrantsAreReadFromTheEnvironment(t *testing.T) {
 		"COLONY_SETUP_REPOS": "acme/shop.js=Acme/lib",
 	}.read()
 	check(t, err)
-	want := []phase.SetupGrant{
+	want := []job.Grant{
 		{To: "acme/shop", Name: "NPM_TOKEN", Value: "one"}, {To: "acme/*", Name: "INDEX_KEY", Value: "two"},
 		{To: "acme/shop.js", Sibling: "Acme/lib"},
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"colony.example/colony/internal/github/message"
@@ -21,7 +20,7 @@ var localWords = strings.NewReplacer("Colony's server", "this machine", "`/colon
 // summarise says what a run that has stopped came to, and what to do next. Unless that is what was asked for, it is a failure.
 func (b *workbench) summarise(d report.Detail) error {
 	b.print("")
-	if tables := []report.Table{d.Gates(), d.Findings()}; len(tables[0].Rows)+len(tables[1].Rows) > 0 {
+	if tables := []report.Table{d.CheckTable(), d.Findings()}; len(tables[0].Rows)+len(tables[1].Rows) > 0 {
 		b.tables(tables...)
 		b.print("")
 	}
@@ -100,25 +99,17 @@ func (b *workbench) showEvidence(d report.Detail) {
 	if work.Plan != nil && (d.Cause == run.Unapproved || d.Cause == run.PlanOnly || (d.State == run.Paused && len(work.Notes) == 0 && d.Events[len(d.Events)-1].Actor == "")) {
 		b.print("%s", d.PlanText())
 	}
-	v := work.CurrentVerification()
-	if v == nil {
-		return
-	}
-	for _, g := range v.Gates {
-		if lines := strings.Split(g.Excerpt, "\n"); g.Excerpt != "" {
-			b.print("%s printed:", g.Name)
+	for _, c := range d.Checks {
+		if lines := strings.Split(c.Output, "\n"); c.Output != "" {
+			b.print("%s printed:", c.Name)
 			b.quote(strings.Join(lines[:min(len(lines), 30)], "\n"))
 			b.print("")
 		}
 	}
-	for _, violation := range slices.Concat(v.Violations, v.Tampering) {
-		b.say("! %s %s", violation.Path, violation.Detail)
-		if violation.Patch != "" && !work.Waived(violation) {
-			b.quote(violation.Patch)
+	for _, held := range work.Unwaived() {
+		if held.Patch != "" {
+			b.quote(held.Patch)
 		}
-	}
-	if v.RedGreen != nil && work.Head != work.MergeBase {
-		b.say("%s", v.RedGreen.Describe())
 	}
 }
 

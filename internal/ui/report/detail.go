@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/markup"
 )
@@ -20,6 +21,7 @@ type Detail struct {
 	Row
 	Request  run.Request        `json:"request"`
 	Work     run.Work           `json:"work"`
+	Checks   []evidence.Check   `json:"checks"`
 	Spent    money.Amount       `json:"spent_towards_cap_microdollars"`
 	Cap      money.Amount       `json:"cap_microdollars"`
 	Reported bool               `json:"cost_is_the_agents_own_report"`
@@ -57,7 +59,8 @@ func (r Reader) Run(ctx context.Context, id int64) (d Detail, err error) {
 	}
 	d = Detail{
 		Row: rowOf(listed), Entry: listed.Entry, Request: listed.Run.Request, Work: listed.Run.Work,
-		Spend: report.Spend, Spent: report.Spent, Cap: cmp.Or(report.Epic, &listed.Run).Budget().PerRun, Reported: run.TotalSpend(report.Spend).Reported,
+		Checks: listed.Run.Work.Checks(),
+		Spend:  report.Spend, Spent: report.Spent, Cap: cmp.Or(report.Epic, &listed.Run).Budget().PerRun, Reported: run.TotalSpend(report.Spend).Reported,
 	}
 	if d.Events, err = r.Store.Events(ctx, id); err != nil {
 		return d, err
@@ -127,18 +130,16 @@ func (d Detail) Tables() []Table {
 	for _, e := range d.Events {
 		trail.add(text(e.At.Format(time.DateTime)), text(e.Event), text(cmp.Or(e.Actor, "Colony")), text(markup.Cut(strings.TrimSuffix(string(e.State)+": "+e.Reason, ": "), 100)))
 	}
-	return []Table{phases, d.Gates(), d.Findings(), calls, trail}
+	return []Table{phases, d.CheckTable(), d.Findings(), calls, trail}
 }
 
-// Gates is what the last verification found.
-func (d Detail) Gates() Table {
-	t := Table{Title: "Gates", Columns: []string{"Gate", "Result"}}
-	if v := d.Work.Verification; v != nil {
-		for _, g := range v.Gates {
-			t.add(text(g.Name), text(g.Describe()))
-		}
-		for _, c := range v.Criteria {
-			t.add(text(c.Text), text(c.Word()))
+// CheckTable is what the last verification found.
+func (d Detail) CheckTable() Table {
+	t := Table{Title: "Checks", Columns: []string{"Check", "Result"}}
+	for _, c := range d.Checks {
+		t.add(text(c.Name), text(c.Summary))
+		for _, f := range c.Findings {
+			t.add(text(""), text("! "+f.String()))
 		}
 	}
 	return t

@@ -1,9 +1,11 @@
 package demo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -74,7 +76,7 @@ func (n *narrator) observe(step worker.Step) {
 func (n *narrator) result(r run.Run) {
 	switch w := r.Work; {
 	case n.phase == run.PreparePhase:
-		n.gates(w.Baseline)
+		n.checks(w.Baseline.Checks())
 	case n.phase == run.PlanPhase && w.Plan != nil:
 		for _, q := range w.Plan.Questions {
 			n.detail("%s asks: %s", q.AskedBy, q.Question)
@@ -83,10 +85,7 @@ func (n *narrator) result(r run.Run) {
 	case n.phase == run.ImplementPhase && len(w.Notes) > 0:
 		n.detail("The agent says: %s", w.Notes[len(w.Notes)-1])
 	case n.phase == run.VerifyPhase && w.Verification != nil:
-		n.gates(w.Verification.Gates)
-		if proof := w.Verification.RedGreen; proof != nil {
-			n.detail("%s", proof.Describe())
-		}
+		n.checks(w.Checks())
 	case n.phase == run.ReviewPhase && w.CurrentRound() != nil:
 		for _, v := range w.CurrentRound().Verdicts {
 			n.detail("%s %s", v.Persona, v.Word())
@@ -99,16 +98,13 @@ func (n *narrator) result(r run.Run) {
 	}
 }
 
-func (n *narrator) gates(results []evidence.GateResult) {
-	for _, g := range results {
-		if g.Status == evidence.Passed {
-			n.detail("✓ %s %s", g.Name, g.Describe())
-			continue
-		}
-		n.detail("✗ %s %s", g.Name, g.Describe())
-		lines := strings.Split(strings.TrimSpace(g.Excerpt), "\n")
+func (n *narrator) checks(results []evidence.Check) {
+	marks := map[evidence.CheckStatus]string{evidence.CheckPassed: "✓", evidence.CheckFailed: "✗"}
+	for _, c := range results {
+		n.detail("%s %s: %s", cmp.Or(marks[c.Status], "!"), c.Name, c.Summary)
+		lines := slices.Collect(strings.Lines(c.Output))
 		for _, line := range lines[:min(len(lines), maxExcerptLines)] {
-			n.detail("    %s", line)
+			n.detail("    %s", strings.TrimSuffix(line, "\n"))
 		}
 	}
 }

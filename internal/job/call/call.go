@@ -1,0 +1,214 @@
+// Package call puts a prompt to an agent, and returns its answer as a Go value. The value's type is also the schema
+// that the agent is given. An answer that an earlier attempt has paid for is used again.
+package call
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/checkout"
+	"colony.example/colony/internal/job/prompt"
+	"colony.example/colony/internal/job/record"
+	"colony.example/colony/internal/model/agent"
+	"colony.example/colony/internal/panics"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/markup"
+)
+
+// Caller makes one job's agent calls.
+type Caller struct {
+	*job.Job
+	readOnly func() (checkout.Checkout, error) // one for all of its agents that only read
+}
+
+// New makes no checkout until an agent needs one.
+func New(ctx context.Context, j *job.Job) Caller {
+	return Caller{j, sync.OnceValues(func() (checkout.Checkout, error) { return checkout.ReadOnly(ctx, j) })}
+}
+
+// Progress, embedded in an answer, lets an agent say that it cannot do its job. The run then waits for a person.
+type Progress struct {
+	Status  string `json:"status" enum:"done,question,blocked"`
+	Summary string `json:"summary" jsonschema:"What changes and why; or the question or the obstacle."`
+}
+
+// Done reports whether the agent did its job.
+func (p Progress) Done() bool { return p.Status == "done" }
+
+func (p Progress) progress() Progress { return p }
+
+func progressOf[A any](answer A) Progress {
+	if has, ok := any(answer).(interface{ progress() Progress }); ok {
+		return has.progress()
+	}
+	return Progress{Status: "done"}
+}
+
+// Ask has an agent read the run's head and answer. check finds what a schema cannot express, and may be nil.
+func Ask[A any](ctx context.Context, c Caller, p *prompt.Prompt, check func(A) error) (A, error) {
+	answer, _, err := call[A]{Caller: c, prompt: p, checkout: c.readOnly, check: check}.answer(ctx)
+	return answer, err
+}
+
+// AskPanel asks every persona at once. One's failure does not interrupt the
+// others: their answers are paid for, and the next attempt reuses them.
+func AskPanel[A any](personas []run.Persona, ask func(run.Persona) (A, error)) ([]A, error) {
+	answers := make([]A, len(personas))
+	var panel errgroup.Group
+	for i, persona := range personas {
+		panel.Go(func() error {
+			return panics.Catch(func() (err error) {
+				answers[i], err = ask(persona)
+				return err
+			})
+		})
+	}
+	return answers, panel.Wait()
+}
+
+// call is a question for one agent.
+type call[A any] struct {
+	Caller
+	prompt   *prompt.Prompt
+	checkout func() (checkout.Checkout, error) // not asked for when an earlier answer is reused
+	check    func(A) error
+	// collect takes the agent's edits out of its box, with no answer if the call was cut short.
+	// It is nil for an agent that only reads.
+	collect func(checkout.Box, *A) (record.CallResult, error)
+}
+
+// invalidAnswerError is a call that went well but for the form of its answer.
+type invalidAnswerError struct{ error }
+
+func (c call[A]) key() record.CallKey {
+	key := record.CallKey{RunID: c.Run.ID, Step: c.Step, Name: string(c.prompt.Name), Tree: c.Work.Head.Tree}
+	if c.prompt.Persona != "" {
+		key.Name += " as " + c.prompt.Persona
+	}
+	return key
+}
+
+func (c call[A]) answer(ctx context.Context) (answer A, result record.CallResult, err error) {
+	if c.prompt.Err != nil {
+		return answer, result, c.prompt.Err
+	}
+	result, found, err := c.Store.FinishedCall(ctx, c.key())
+	if err == nil && !found {
+		err = c.whileRunnerIsWell(ctx, func(onTraffic func()) (err error) {
+			result, err = c.twice(ctx, onTraffic)
+			return err
+		})
+	}
+	if err == nil {
+		err = json.Unmarshal(result.Answer, &answer)
+	}
+	switch p := progressOf(answer); {
+	case err != nil || p.Done():
+	case p.Status == "question": // asking again would only cost more
+		err = job.Halt(run.Question, "%s", p.Summary)
+	default:
+		err = job.Halt(run.Obstacle, "%s", p.Summary)
+	}
+	return answer, result, err
+}
+
+// twice gives an agent one more try if its answer is unreadable.
+func (c call[A]) twice(ctx context.Context, onTraffic func()) (record.CallResult, error) {
+	where, err := c.checkout()
+	if err != nil {
+		return record.CallResult{}, err
+	}
+	result, err := c.once(ctx, where, onTraffic)
+	if invalid, ok := errors.AsType[invalidAnswerError](err); ok {
+		c.prompt.Note("Your last try", "You have done this job once already, and any edits are still in the checkout. "+
+			"Only your answer was refused. Give one that fits the schema.\n\n"+markup.Fence(invalid.Error(), ""))
+		result, err = c.once(ctx, where, onTraffic)
+	}
+	if invalid, ok := errors.AsType[invalidAnswerError](err); ok {
+		err = fmt.Errorf("the answer to %q was unreadable twice: %w", c.key().Name, invalid)
+	}
+	return result, err
+}
+
+// once runs one agent process and records it, however it ends.
+func (c call[A]) once(ctx context.Context, where checkout.Checkout, onTraffic func()) (result record.CallResult, _ error) {
+	schema, err := agent.SchemaOf[A]()
+	if err != nil {
+		return result, err
+	}
+	process, access := c.process(c.prompt, schema)
+	access.OnServed = onTraffic
+	id, err := c.Store.StartCall(ctx, record.Call{
+		CallKey: c.key(), Token: access.Account.Call, Phase: c.Phase, Agent: process.Agent, Prompt: c.Redact(process.Prompt),
+	})
+	if err != nil {
+		return result, err
+	}
+	var said agent.Result
+	err = where.Open(ctx, access, c.prompt.Files, func(b checkout.Box) (err error) {
+		said, err = c.runAgent(ctx, b, process, id, *access.Account)
+		b.Session.Close() // the token dies with the agent
+		result, err = c.conclude(b, schema, said, err)
+		return err
+	})
+	return result, errors.Join(err, c.finish(ctx, id, result, c.Redact(said.Transcript)))
+}
+
+// finish tries for as long as the phase lasts, since what it stores has been paid for.
+func (c Caller) finish(ctx context.Context, id int64, result record.CallResult, transcript string) error {
+	for {
+		err := c.Store.FinishCall(context.WithoutCancel(ctx), id, result, transcript)
+		if err == nil || (result.Answer == nil && result.Bundle == nil) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(c.Breaker.Backoff):
+		}
+	}
+}
+
+// conclude takes the answer and the edits of an agent that has ended. The edits are paid for, and kept however it did.
+func (c call[A]) conclude(b checkout.Box, schema *agent.Schema, said agent.Result, err error) (result record.CallResult, _ error) {
+	var answer A
+	if err != nil {
+		err = errors.Join(err, b.Session.Rejected())
+	} else if answer, err = c.decode(schema, said.Answer); err != nil {
+		err = invalidAnswerError{err}
+	}
+	if turnedAway := b.Session.Err(); err != nil && turnedAway != nil { // the gateway knows better than the agent why
+		err = turnedAway
+	}
+	if err == nil && c.collect != nil {
+		result, err = c.collect(b, &answer)
+	}
+	if err != nil && !job.IsExit(err) && c.collect != nil {
+		result, _ = c.collect(b, nil)
+	}
+	if err == nil {
+		result.Answer, err = json.Marshal(answer)
+	}
+	return result, err
+}
+
+func (c call[A]) decode(schema *agent.Schema, text []byte) (answer A, err error) {
+	if err = schema.Validate(text); err == nil {
+		err = json.Unmarshal(text, &answer)
+	}
+	switch p := progressOf(answer); {
+	case err != nil:
+	case !p.Done() && p.Summary == "":
+		err = errors.New("summary must hold the question or the obstacle")
+	case c.check != nil:
+		err = c.check(answer)
+	}
+	return answer, err
+}

@@ -1,0 +1,114 @@
+package call
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/checkout"
+	"colony.example/colony/internal/job/naming"
+	"colony.example/colony/internal/job/prompt"
+	"colony.example/colony/internal/job/record"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/text/markup"
+	"colony.example/colony/internal/workspace"
+)
+
+const (
+	maxGuidancePatch = 8 << 10
+	maxLeftOut       = 100
+	collectGrace     = 20 * time.Second // how long a pause or a stop waits for an agent's edits to be stored
+)
+
+// Edit has an agent work in the run's checkout, and commits what it leaves there. The answer must embed Progress.
+func Edit[A any](
+	ctx context.Context, c Caller, p *prompt.Prompt, draft workspace.Draft, subject func(A) string,
+) (A, run.Edit, error) {
+	called := false
+	answer, result, err := call[A]{
+		Caller: c, prompt: p,
+		checkout: func() (checkout.Checkout, error) {
+			called = true
+			return c.keptCheckout(ctx, p)
+		},
+		collect: func(b checkout.Box, answer *A) (record.CallResult, error) {
+			draft := draft
+			if answer == nil || !progressOf(*answer).Done() {
+				draft.Message, draft.Withhold = "Unfinished", nil
+				result, _ := c.commit(ctx, b, draft) // failing that, the edits are still in the checkout
+				return result, nil
+			}
+			draft.Reword = func(changed []string) string {
+				return naming.Message(c.Job, subject(*answer), progressOf(*answer).Summary, changed)
+			}
+			if err := b.Format(ctx); err != nil {
+				return record.CallResult{}, err
+			}
+			return c.commit(ctx, b, draft)
+		},
+	}.answer(ctx)
+	if err == nil && called {
+		err = c.writeMark(mark{Tree: result.Head.Tree})
+	}
+	if err != nil {
+		return answer, run.Edit{}, err
+	}
+	c.KeepCommits(result.Bundle)
+	return answer, run.Edit{
+		Head: result.Head, Note: progressOf(answer).Summary,
+		Guidance: markup.Cut(result.Withheld, maxGuidancePatch), LeftOut: result.LeftOut,
+	}, nil
+}
+
+// commit takes the files out of an agent's box, and commits them.
+func (c Caller) commit(phase context.Context, b checkout.Box, draft workspace.Draft) (result record.CallResult, _ error) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(phase))
+	defer cancel()
+	defer context.AfterFunc(phase, func() { time.AfterFunc(collectGrace, cancel) })()
+
+	if err := b.Git(ctx, "exporting the agent's work", workspace.ExportCommand(c.Work.Head)); err != nil {
+		return result, err
+	}
+	bundle, err := sandbox.ReadFile(b.HostHome, workspace.BundleName, workspace.MaxBundle)
+	if err != nil {
+		return result, unfit(err)
+	}
+	saved, err := c.Mirror.Accept(ctx, bundle, draft)
+	if reason, ok := errors.AsType[*workspace.UnfitError](err); ok && ctx.Err() == nil {
+		return result, unfit(reason)
+	}
+	if err != nil {
+		return result, fmt.Errorf("committing the agent's work: %w", err)
+	}
+	leftOut, err := c.leftOut(b)
+	return record.CallResult{Head: saved.Head, Bundle: saved.Bundle, Withheld: saved.Withheld, LeftOut: leftOut}, err
+}
+
+func unfit(reason error) error {
+	return job.Halt(run.Obstacle, "Colony refused to take the agent's work out of the sandbox: %v.", reason)
+}
+
+var pythonCache = regexp.MustCompile(`(^|/)(__pycache__|\.(pytest|mypy|ruff)_cache)/`)
+
+// leftOut adds to the run's list the ignored paths that an agent has written to.
+func (c Caller) leftOut(b checkout.Box) ([]string, error) {
+	listing, err := sandbox.ReadFile(b.HostHome, workspace.LeftOutName, workspace.MaxBundle)
+	paths := slices.Clone(c.Work.LeftOut)
+	for line := range strings.Lines(string(listing)) {
+		name := markup.Cut(c.Redact(markup.VisibleCharacters(strings.TrimSuffix(line, "\n"))), 300)
+		if pythonCache.MatchString(name) || slices.Contains(paths, name) {
+			continue
+		}
+		if len(paths) >= maxLeftOut {
+			return append(paths[:maxLeftOut], "and more"), err
+		}
+		paths = append(paths, name)
+	}
+	return paths, err
+}

@@ -1,0 +1,97 @@
+// Package checkout makes a job's working trees, and runs commands in them, in the sandbox.
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/workspace"
+)
+
+// Checkout is a working tree with the package cache that goes with it.
+type Checkout struct {
+	Dir       string
+	Cache     sandbox.Cache
+	Untouched bool // nothing has run in it
+
+	job      *job.Job
+	readOnly bool
+}
+
+// At is the checkout in a folder, with a private layer over the repository's package cache.
+func At(j *job.Job, dir string) Checkout {
+	cache := sandbox.Cache{Shared: SharedCache(j), Private: filepath.Join(dir, "cache")}
+	return Checkout{Dir: filepath.Join(dir, "files"), Cache: cache, job: j}
+}
+
+// SharedCache is the repository's. What the operator's credentials fetched is kept from the runs that get none.
+func SharedCache(j *job.Job) string {
+	dir := job.Subfolder(j.Folders.Caches, j.Repo.ID)
+	if j.Work.Granted {
+		return dir + ".granted"
+	}
+	return dir
+}
+
+// New is the place for a checkout that ends with the job.
+func New(j *job.Job) (Checkout, error) {
+	dir, err := j.Folder("checkout")
+	return At(j, dir), err
+}
+
+// Empty is a folder with no repository and no cache.
+func Empty(j *job.Job) (Checkout, error) {
+	dir, err := j.Folder("empty")
+	return Checkout{Dir: dir, job: j}, err
+}
+
+// Fresh is a checkout that no agent has touched.
+func Fresh(ctx context.Context, j *job.Job, commit run.Commit) (Checkout, error) {
+	c, err := New(j)
+	if err != nil {
+		return c, err
+	}
+	return c, c.fill(ctx, commit)
+}
+
+// ReadOnly shows the run's head to agents that must not change it.
+// It is fresh, so that they read the commit and not what its author left lying about.
+func ReadOnly(ctx context.Context, j *job.Job) (Checkout, error) {
+	c, err := New(j)
+	if err != nil {
+		return c, err
+	}
+	c.Cache, c.readOnly = sandbox.Cache{}, true
+	return c, c.fill(ctx, j.Work.Head)
+}
+
+// fill checks out a commit with its submodules and LFS objects. For agents that only read, LFS files stay pointers.
+func (c Checkout) fill(ctx context.Context, commit run.Commit) error {
+	j := c.job
+	if err := j.Mirror.Checkout(ctx, commit, c.Dir); err != nil {
+		return err
+	}
+	for _, s := range j.Work.FetchedSubmodules() {
+		if err := c.fillSubmodule(ctx, commit, s); err != nil {
+			return err
+		}
+	}
+	if !j.Work.LFS || c.readOnly {
+		return nil
+	}
+	for _, base := range bases(j) {
+		if err := j.Mirror.FetchLFS(ctx, func() (workspace.Remote, error) { return j.Origin(ctx) }, base); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(j.Mirror.EnableLFS(c.Dir), c.Git(ctx, workspace.ResetCommand(commit)))
+}
+
+// Git runs one of Colony's own git commands, in a box of its own.
+func (c Checkout) Git(ctx context.Context, command []string) error {
+	return c.Open(ctx, c.job.PackageAccess(), nil, func(b Box) error { return b.Git(ctx, "tidying the checkout", command) })
+}

@@ -1,0 +1,116 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/workspace"
+)
+
+// The host fetches submodules and LFS objects, since the sandbox has no token.
+
+// FindExtras settles which of those the run has. Only the default branch says where a submodule comes from.
+func FindExtras(ctx context.Context, j *job.Job) error {
+	work := &j.Work
+	trusted, err := j.Mirror.Tree(ctx, work.Trusted)
+	if err != nil {
+		return err
+	}
+	start, err := j.Mirror.Tree(ctx, work.Start)
+	if err != nil {
+		return err
+	}
+	if work.LFS = trusted.UsesLFS() || start.UsesLFS(); work.LFS {
+		if _, err := j.Sandbox.LookPath("git-lfs"); err != nil {
+			return job.Halt(run.NotReady,
+				"The repository uses Git LFS, and `git-lfs` is not on the PATH of Colony's server.")
+		}
+	}
+	work.Submodules, err = j.Mirror.Submodules(ctx, trusted)
+	for i, s := range work.Submodules {
+		source := sourceOf(ctx, j, s)
+		_, failure := source() // also where the mirror has it: the run may no longer be allowed to
+		if failure == nil {
+			_, failure = fetchSubmodule(ctx, j, s, source)
+		}
+		// Many are optional, and the gates will say if this one is not.
+		if job.IsRefusal(failure) || errors.As(failure, new(*workspace.GitError)) {
+			work.Submodules[i].Problem = failure.Error()
+		} else if failure != nil {
+			return failure
+		}
+	}
+	return err
+}
+
+// bases are the commits of people's that the run stands on. Its own move no submodule and add no LFS object.
+func bases(j *job.Job) []run.Commit {
+	return slices.Compact([]run.Commit{j.Work.Trusted, j.Work.MergeBase, j.Work.Start})
+}
+
+type source func() (workspace.Remote, error)
+
+func sourceOf(ctx context.Context, j *job.Job, s run.Submodule) source {
+	return sync.OnceValues(func() (workspace.Remote, error) {
+		return j.Target.Submodule(ctx, j.Repo, s, workspace.Reach{Granted: j.Siblings(), Fork: j.Work.Fork})
+	})
+}
+
+func fetchSubmodule(ctx context.Context, j *job.Job, s run.Submodule, from source) (*workspace.Mirror, error) {
+	mirror, err := j.Mirror.Submodule(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	for _, commit := range bases(j) {
+		sha, err := j.Mirror.Gitlink(ctx, commit, s.Path)
+		if err == nil && sha != "" && !mirror.Has(ctx, run.Commit{SHA: sha}) {
+			var remote workspace.Remote
+			if remote, err = from(); err == nil {
+				_, err = mirror.FetchCommit(ctx, remote, sha)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return mirror, nil
+}
+
+func (c Checkout) fillSubmodule(ctx context.Context, commit run.Commit, s run.Submodule) error {
+	j := c.job
+	mirror, err := fetchSubmodule(ctx, j, s, sourceOf(ctx, j, s))
+	if err != nil {
+		return fmt.Errorf("fetching the submodule %s: %w", s.Path, err)
+	}
+	sha, err := j.Mirror.Gitlink(ctx, commit, s.Path)
+	if err == nil && sha != "" && !mirror.Has(ctx, run.Commit{SHA: sha}) { // an agent moved it, as the guards will say
+		sha, err = j.Mirror.Gitlink(ctx, j.Work.Start, s.Path)
+	}
+	if err != nil || sha == "" {
+		return err
+	}
+	return mirror.Checkout(ctx, run.Commit{SHA: sha}, filepath.Join(c.Dir, s.Path))
+}
+
+// objectFolders lists the host's folders that the run's checkouts read their objects from.
+func objectFolders(ctx context.Context, j *job.Job) ([]string, error) {
+	folders := []string{j.Mirror.Objects()}
+	if _, err := os.Stat(j.Mirror.LFS()); err == nil {
+		folders = append(folders, j.Mirror.LFS())
+	}
+	for _, s := range j.Work.FetchedSubmodules() {
+		mirror, err := j.Mirror.Submodule(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		folders = append(folders, mirror.Objects())
+	}
+	return folders, nil
+}

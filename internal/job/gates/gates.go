@@ -1,0 +1,147 @@
+// Package gates runs a repository's gates and a spec's commands on a commit, and reuses the results that still stand.
+package gates
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/checkout"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/workspace"
+)
+
+// What a gate is told.
+const (
+	baseVariable, changedVariable = "COLONY_BASE", "COLONY_CHANGED_FILES"
+	changedFile                   = "changed-files"
+)
+
+// Runner runs one job's gates.
+type Runner struct {
+	*job.Job
+	setUpAlready *checkout.Checkout // at the default branch's tip, for one more use
+}
+
+// For lists the gates that a commit's change calls for. With no change to go by, that is all of them.
+func (r *Runner) For(ctx context.Context, commit run.Commit) ([]evidence.Gate, error) {
+	changed, err := r.ChangedBy(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	return r.where(ctx, commit, func(g evidence.Gate) bool { return len(changed) == 0 || g.Concerns(changed) })
+}
+
+// where picks among the gates that Colony runs. They are the default branch's, so an older one may lack a gate's folder.
+func (r *Runner) where(ctx context.Context, commit run.Commit, wanted func(evidence.Gate) bool) (_ []evidence.Gate, err error) {
+	has := func(commit run.Commit, dir string) bool {
+		tree, failed := r.Mirror.Tree(ctx, commit)
+		if err = cmp.Or(err, failed); failed != nil {
+			return false
+		}
+		_, missing := fs.Stat(tree, path.Clean(dir))
+		return missing == nil
+	}
+	gates := lists.Filter(r.Policy.Build.Gates, func(g evidence.Gate) bool {
+		return !g.CI && wanted(g) &&
+			(g.Dir == "" || has(commit, g.Dir) || has(r.Work.MergeBase, g.Dir) || !has(r.Work.Trusted, g.Dir))
+	})
+	return gates, err
+}
+
+// onlyChecks names the gates that leave nothing for a later one.
+var onlyChecks = regexp.MustCompile(`(?i)^(lint|vet|fmt|format|type-?check|test|unit|integration|e2e|verification)`)
+
+// Measure returns the results of gates and criteria on a commit, or only setup's if that fails there.
+// It runs every gate that has no stored result, also after a red one, so that one fix sees all that is wrong.
+func (r *Runner) Measure(
+	ctx context.Context, commit run.Commit, gates []evidence.Gate, criteria []evidence.Criterion,
+) (evidence.Gates, evidence.Criteria, error) {
+	results := make(evidence.Gates, len(gates))
+	var toRun []int
+	for i, g := range slices.Backward(gates) {
+		known, err := r.known(ctx, commit, g)
+		if err != nil {
+			return nil, nil, err
+		}
+		// A build is run again for what follows it, which may need its files.
+		if known == nil || (len(toRun)+len(criteria) > 0 && !onlyChecks.MatchString(g.Name)) {
+			toRun = slices.Insert(toRun, 0, i)
+		} else {
+			results[i] = *known
+			r.Logf("%s: %s, in an earlier run on the files of %.7s\n\n", g.Name, known.Describe(), commit.SHA)
+		}
+	}
+	if len(toRun)+len(criteria) == 0 {
+		return results, nil, nil
+	}
+	r.Logf("# On %.7s\n\n", commit.SHA)
+	c, setup, err := r.setUp(ctx, commit)
+	if err != nil || setup.Status != evidence.Passed {
+		return evidence.Gates{setup}, nil, err
+	}
+	c.Untouched = r.Policy.Build.Setup == ""
+	err = inTurn(ctx, r.Job, c, commit, toRun, func(b checkout.Box, command sandbox.Command, i int) (err error) {
+		if results[i], err = b.Gate(ctx, gates[i], command); err != nil || !r.stands(commit, results[i]) {
+			return err
+		}
+		return r.Store.SaveGateResult(ctx, r.key(commit, gates[i]), results[i])
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	c.Untouched = c.Untouched && len(toRun) == 0
+	met, err := r.criteria(ctx, c, commit, criteria)
+	return results, met, err
+}
+
+// setUp readies a commit for checks, in a checkout that no agent has touched.
+func (r *Runner) setUp(ctx context.Context, commit run.Commit) (checkout.Checkout, evidence.GateResult, error) {
+	if c := r.setUpAlready; c != nil && commit == r.Work.Trusted {
+		r.setUpAlready = nil
+		return *c, evidence.GateResult{Status: evidence.Passed}, nil
+	}
+	c, err := checkout.New(r.Job)
+	if err != nil {
+		return c, evidence.GateResult{}, err
+	}
+	result, err := c.SetUp(ctx, commit)
+	return c, result, err
+}
+
+// inTurn runs commands in one box. Each sees the commit, and not what setup or another made of it.
+func inTurn[T any](
+	ctx context.Context, j *job.Job, c checkout.Checkout, commit run.Commit,
+	items []T, do func(checkout.Box, sandbox.Command, T) error,
+) error {
+	if len(items) == 0 {
+		return nil
+	}
+	changed, err := j.ChangedBy(ctx, commit)
+	if err != nil {
+		return err
+	}
+	list := job.File{Name: changedFile, Content: []byte(strings.Join(append(changed, ""), "\n"))}
+	return c.Open(ctx, j.PackageAccess(), []job.File{list}, func(b checkout.Box) error {
+		env := []string{baseVariable + "=" + j.Work.MergeBase.SHA, changedVariable + "=" + path.Join(b.Home, changedFile)}
+		for i, item := range items {
+			if i > 0 || !c.Untouched {
+				if err := b.Git(ctx, "resetting the checkout", workspace.ResetCommand(commit)); err != nil {
+					return err
+				}
+			}
+			if err := do(b, sandbox.Command{Env: env, Services: b.Services()}, item); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

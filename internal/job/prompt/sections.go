@@ -1,0 +1,132 @@
+package prompt
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/github/convention"
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
+)
+
+// task says what was asked for.
+func (p *Prompt) task() {
+	request, work, title := p.job.Request, p.job.Work, "The task"
+	if !p.job.JudgesWhole() {
+		title = "What the pull request is for, as background"
+	}
+	p.Data(title, request.Text())
+	p.Data("Comments on it", comments(request.Comments))
+	p.Data("The epic that it is one part of, as background; the rest is for others", request.PartOf)
+	p.Data("Its images", Lines(work.Images, describeImage))
+	p.Data("The task: what a maintainer wants changed", request.Instruction)
+	p.Data("The task: threads that wait for an answer", Numbered(work.Threads, func(n int, t run.Thread) string {
+		return fmt.Sprintf("Thread %d, at %s:%d\n%s", n, t.Path, t.Line, comments(t.Comments))
+	}))
+	if d := work.Diagnosis; d != nil {
+		p.Data("The task: make CI pass", "Red: "+d.Failures.Names()+"\n"+d.Summary)
+	}
+	p.Data("What maintainers have answered", Lines(work.Answers, func(e run.Exchange) string {
+		return fmt.Sprintf("The %s phase stopped with: %s\n%s answered: %s\n", e.AskedBy, e.Question, e.AnsweredBy, e.Answer)
+	}))
+}
+
+// Plan adds the plan, and what the work is held to.
+func (p *Prompt) Plan() {
+	work := p.job.Work
+	if work.Plan != nil {
+		p.Data("The plan", work.Plan.Summary+"\n\n"+work.Plan.PRD)
+	}
+	p.Data("Acceptance criteria, which are frozen; Colony runs those that are commands",
+		Lines(work.Spec.Criteria, func(c evidence.Criterion) string { return "- " + c.Text }))
+	p.Data("What must not change", Bullets(work.Spec.Exclusions))
+}
+
+// Objections adds what the last review of the plan turned it down for.
+func (p *Prompt) Objections(title string) {
+	if critique := p.job.Work.PlanReview; critique != nil && !critique.Approve {
+		p.Data(title, critique.Summary+"\n"+Findings(critique.Findings))
+	}
+}
+
+// Parts adds an epic's issues.
+func (p *Prompt) Parts(title string) {
+	p.Data(title, Numbered(p.job.Parts(), func(n int, part run.Part) string {
+		name := fmt.Sprint("Issue ", n)
+		if part.Number != 0 {
+			name += fmt.Sprintf(" (#%d)", part.Number)
+		}
+		return fmt.Sprintf("%s: %s\nDepends on: %v\n%s\n", name, part.Title, part.DependsOn, part.Body)
+	}))
+}
+
+// Rules tells an agent that edits how its work will be checked.
+func (p *Prompt) Rules() {
+	policy, work := p.job.Policy, p.job.Work
+	p.Data("The gates, which Colony will run on your work where it concerns them", Lines(policy.Build.Gates, p.gate))
+	p.Data("What Colony runs on the files that you change, before it commits them", policy.Build.Format)
+	p.Data("Services that are started afresh for each gate, and for you",
+		Lines(policy.Build.Services, func(s run.Service) string { return s.Name + ": " + s.Run }))
+	p.Data("How titles and commit subjects are written here", convention.Describe(policy.Convention))
+	p.Data("Commands that Colony runs after each task", Bullets(work.Spec.Verification))
+	p.Data("Submodules, which must be neither edited nor moved",
+		Lines(work.Submodules, func(s run.Submodule) string { return s.Path }))
+	if work.LFS {
+		p.Note("Git LFS", "Do not add or edit a file that `.gitattributes` sends to LFS: Colony cannot upload it.")
+	}
+	p.leftOut()
+	p.Data("Protected paths", strings.Join(policy.Protected, "\n"))
+}
+
+func (p *Prompt) gate(g evidence.Gate) string {
+	red := func(base evidence.GateResult) bool { return base.Same(g) && base.Status != evidence.Passed }
+	switch {
+	case g.CI:
+		return g.Name + ": left to the repository's CI"
+	case slices.ContainsFunc(p.job.Work.Baseline, red):
+		return g.Name + ": " + g.Invocation() + "\n  (already red before this change)"
+	}
+	return g.Name + ": " + g.Invocation()
+}
+
+func (p *Prompt) leftOut() {
+	p.Data("What agents wrote that is ignored, and so left out of the change unless `git add --force` names it",
+		Bullets(p.job.Work.LeftOut))
+}
+
+// Checks adds what Colony's own checks found.
+func (p *Prompt) Checks() {
+	p.Data("The results of Colony's checks", Lines(p.job.Work.Checks(), Check))
+	p.leftOut()
+}
+
+// Change adds the diff that the run answers for, and the rest of the pull request if there is more.
+func (p *Prompt) Change(ctx context.Context) {
+	work, from := p.job.Work, p.job.JudgedFrom()
+	if from != work.MergeBase {
+		p.Diff(ctx, "The pull request before this run, for context only", "before.diff", work.MergeBase, from)
+	}
+	p.Diff(ctx, "The change", "change.diff", from, work.Head)
+	p.Data("Files in which an agent resolved a merge conflict: check that both sides survived", Bullets(work.Conflicts))
+}
+
+func storedImages(ctx context.Context, j *job.Job) (files []job.File, err error) {
+	for _, image := range j.Work.Images {
+		if image.File != "" && err == nil {
+			file := job.File{Name: image.File}
+			file.Content, err = j.Store.Artifact(ctx, j.Run.ID, image.File)
+			files = append(files, file)
+		}
+	}
+	return files, err
+}
+
+func describeImage(image run.Image) string {
+	if image.File == "" {
+		return image.Address + " is unseen: " + image.Unseen
+	}
+	return image.Address + " is the file ~/" + image.File
+}

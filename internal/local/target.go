@@ -1,0 +1,190 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"colony.example/colony/internal/config"
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/message"
+	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/workspace"
+)
+
+// target stands the checkout where a server has GitHub. Only a run on a pull request is about the repository there.
+type target struct {
+	*Origin  // nil unless the command needs GitHub
+	checkout Checkout
+	asked    run.OnCheckout
+	base     string // the branch that the request names
+	store    *store.Store
+	tools    *job.Tools
+}
+
+// PullFacts lets a branch stand in for a pull request.
+func (t target) PullFacts(ctx context.Context, repo run.Repo, number int) (pr.Facts, error) {
+	if t.asked.Branch == "" {
+		return t.Origin.PullFacts(ctx, repo, number)
+	}
+	facts := pr.Facts{Open: true, Branch: t.asked.Branch, Base: t.base}
+	for _, pin := range t.asked.Pins {
+		if pin.Name == facts.Branch {
+			facts.Head = pin.SHA
+		}
+	}
+	return facts, nil
+}
+
+func (t target) Settings(context.Context, run.Repo) ([]config.File, error) {
+	return t.checkout.Settings()
+}
+
+func (t target) Author(ctx context.Context, _ run.Repo) (run.Author, error) {
+	return t.checkout.Author(ctx), nil
+}
+
+func (t target) DefaultBranch(ctx context.Context, repo run.Repo) (string, error) {
+	if t.asked.Home != "" {
+		return t.asked.Home, nil
+	}
+	if repo.ID != repoID {
+		return t.Origin.DefaultBranch(ctx, repo)
+	}
+	head, err := t.checkout.Head(ctx)
+	return head.Name, err
+}
+
+func (t target) Remote(ctx context.Context, repo run.Repo, access workspace.Access) (workspace.Remote, error) {
+	if repo.ID != repoID {
+		return t.Origin.Remote(ctx, repo, access)
+	}
+	return workspace.Remote{URL: t.checkout.Dir}, nil
+}
+
+func (t target) Attachments(ctx context.Context, _ run.Repo, number int) (func(string) ([]byte, error), error) {
+	if t.Origin == nil || number <= 0 {
+		return func(string) ([]byte, error) { return nil, errors.New("only an issue's images are fetched") }, nil
+	}
+	return t.Origin.Attachments(ctx, t.Origin.Repo, number)
+}
+
+func (t target) IsOpen(ctx context.Context, repo run.Repo, number int) (bool, error) {
+	if repo.ID != repoID {
+		return t.Origin.IsOpen(ctx, repo, number)
+	}
+	return true, nil
+}
+
+// A checkout has branches, but neither pull requests, threads nor rules, and nothing is granted to it.
+
+func (target) OpenPull(context.Context, run.Repo, string) (*run.PullRequest, error) { return nil, nil }
+func (target) Feedback(context.Context, run.Change) ([]run.Thread, []string, error) {
+	return nil, nil, nil
+}
+func (target) Rules(context.Context, run.Repo, string) (pr.Rules, error) { return pr.Rules{}, nil }
+func (target) PushRules(context.Context, run.Repo, string) (pr.PushRules, error) {
+	return pr.PushRules{}, nil
+}
+func (target) Opened(context.Context, pr.Delivery) (*run.PullRequest, error) { return nil, nil }
+func (target) IsPrivate(context.Context, run.Repo) (bool, error)             { return false, nil }
+
+func (target) LackingPermissions(context.Context, run.Repo) ([]string, error) { return nil, nil }
+
+const errNeedsApp = run.Refusal("Only Colony's GitHub App can do that.")
+
+func (target) Sign(context.Context, run.Repo, workspace.SignedCommit) (string, error) {
+	return "", run.Refusal("The branch's rules require signed commits, which only Colony's GitHub App can make.")
+}
+func (target) MoveBranch(context.Context, run.Repo, string, string, bool) error { return errNeedsApp }
+func (target) FileParts(context.Context, run.Change, run.Run) ([]run.Part, error) {
+	return nil, errNeedsApp
+}
+func (target) Lend(context.Context, run.Repo, []string) (workspace.Remote, func() error, error) {
+	return workspace.Remote{}, nil, errNeedsApp
+}
+
+// Submodule is the person's own copy, except beside a fork's code, since that copy may be private.
+func (t target) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach workspace.Reach) (workspace.Remote, error) {
+	if reach.Fork {
+		return t.Origin.Submodule(ctx, repo, s, reach)
+	}
+	dir := filepath.Join(t.checkout.Dir, s.Path)
+	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
+		return workspace.Remote{}, run.Refusal("your checkout does not have it: run `git submodule update --init`")
+	}
+	return workspace.Remote{URL: dir}, nil
+}
+
+// Known is what has been built here, or proposed.
+func (t target) Known(ctx context.Context, repo run.Repo) (known []backlog.KnownIssue, err error) {
+	runs, err := t.store.List(ctx, store.Filter{Scope: store.Only(repo.ID), Limit: 500})
+	for _, l := range runs {
+		if r := l.Run; r.Flow == run.BuildFlow {
+			standing := cmp.Or(map[run.State]string{run.Done: "closed", run.Cancelled: "turned down"}[r.State], "open")
+			known = append(known, backlog.KnownIssue{Number: int(r.ID), Title: r.Request.Title, Standing: standing})
+		}
+	}
+	return known, err
+}
+
+// Deliver has nothing to add to the branch that was pushed, unless a pull request was asked for.
+func (t target) Deliver(ctx context.Context, d pr.Delivery) (run.PullRequest, error) {
+	branch := run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: d.Run.Draft()}
+	if d.Change.Repo.ID != repoID {
+		branch.Number = d.Change.Number
+	}
+	if !t.asked.OpenPull {
+		return branch, nil
+	}
+	mirror, err := t.tools.Mirrors.Open(ctx, repoID)
+	if err != nil {
+		return branch, err
+	}
+	if d.Branch, err = t.freeOnOrigin(ctx, d.Branch, d.Head); err != nil {
+		return branch, err
+	}
+	remote, err := t.Origin.Remote(ctx, t.Origin.Repo, workspace.Push)
+	if err == nil {
+		err = t.checkBase(ctx, mirror, remote, d)
+	}
+	if err == nil {
+		err = mirror.Push(ctx, remote, d.Head, d.Branch)
+	}
+	if err != nil {
+		return branch, fmt.Errorf("pushing %s to GitHub: %w", d.Branch, err)
+	}
+	// Nothing would be there to end its being a draft, and whoever asked is its author.
+	d.Change.Repo, d.Run.Policy.PR.Draft, d.Run.Request.Actor = t.Origin.Repo, false, ""
+	publisher := publish.Publisher{Renderer: message.Renderer{Text: t.tools.Text}, GitHub: t.Origin.App, Store: t.store}
+	return publisher.EnsurePull(ctx, d)
+}
+
+// checkBase refuses to bring back commits that were dropped from GitHub's base branch during the run.
+func (t target) checkBase(ctx context.Context, mirror *workspace.Mirror, remote workspace.Remote, d pr.Delivery) error {
+	sha, err := t.Origin.BranchTip(ctx, t.Origin.Repo, d.Base)
+	if err != nil || sha == "" {
+		return err
+	}
+	tip, err := mirror.FetchCommit(ctx, remote, sha)
+	if err == nil && !mirror.Contains(ctx, tip, d.Run.Work.MergeBase) {
+		return run.Refusal("its " + d.Base + " was rewritten during the run: rebase the local branch onto it, and push that yourself")
+	}
+	return err
+}
+
+// freeOnOrigin numbers a branch's name until GitHub has no other work under it.
+func (t target) freeOnOrigin(ctx context.Context, first string, head run.Commit) (string, error) {
+	for n, name := 2, first; ; n, name = n+1, fmt.Sprintf("%s-%d", first, n) {
+		if tip, err := t.Origin.BranchTip(ctx, t.Origin.Repo, name); err != nil || tip == "" || tip == head.SHA {
+			return name, err
+		}
+	}
+}
