@@ -50,8 +50,11 @@ func (w Work) criterionCheck(c evidence.Criterion) evidence.Check {
 		results = slices.Concat(results, round.Criteria)
 	}
 	for _, result := range results {
-		if result.Criterion == c {
-			return result.Check()
+		if check := result.Check(); result.Criterion == c {
+			if result.Shows() && c.Command != "" {
+				check.Summary += " (it does not hold on the base commit)"
+			}
+			return check
 		}
 	}
 	return evidence.Check{Name: c.Text, Status: evidence.CheckDoubt, Summary: "not judged"}

@@ -14,7 +14,7 @@ func TestALabelEndsInOnePullRequest(t *testing.T) {
 	issue := w.build()
 
 	pull := w.expectPull("Closes #1", "The greeting leaves out the name.",
-		"| `test` | ✅ passed (tests: 2 passed, 0 failed, 0 skipped)",
+		"| test | ✅ passed (tests: 2 passed, 0 failed, 0 skipped)",
 		"**approves**", "**GO.** It is ready.", "| implement | `command` |", "Put the name after Hello.")
 	if pull.Title != "Greet people by name" || pull.Head != "colony/1-greet-by-name" || pull.Base != "main" || pull.Draft {
 		t.Errorf("the pull request is %q, %s → %s, draft %t", pull.Title, pull.Head, pull.Base, pull.Draft)

@@ -24,7 +24,7 @@ func TestTheSpecOutlivesTheBuildUntilAPersonOverrulesIt(t *testing.T) {
 	w.runCI()
 	pull.expectComment("could not meet the acceptance criteria", "/colony deliver")
 	pull.say("/colony deliver")
-	pull.expectComment("holding")
+	pull.expectComment("a maintainer must allow")
 	pull.expectStatus("`frozen.txt` is one of the spec's exclusions", "+b")
 	if pull.now().HeadSHA != built.HeadSHA {
 		t.Fatal("it pushed before a person allowed it")
@@ -52,7 +52,7 @@ func TestLaterRunsAreHeldForWhatTheyWeaken(t *testing.T) {
 
 	w.on(fix, edits(rudely+"; "+hideOldTests+"; "+pythonTest(`assertIn("x", greet.greet("x"))`)), says(done))
 	pull.say("/colony revise Be rude.")
-	pull.expectComment("holding")
+	pull.expectComment("a maintainer must allow")
 	pull.expectStatus("test_polite")
 	w.expectText("the reviewer's prompt", w.callsOf(review)[0].prompt, "fail on the base commit, by assertion")
 
@@ -64,7 +64,7 @@ func TestLaterRunsAreHeldForWhatTheyWeaken(t *testing.T) {
 	w.on(resolve, edits("echo ab >README.md; rm CLAUDE.md; git checkout "+start+" -- test_greet.py"))
 	w.on(fix, says(done))
 	pull.say("/colony sync")
-	pull.expectComment("holding")
+	pull.expectComment("a maintainer must allow")
 	pull.expectStatus("`CLAUDE.md` is protected", "test_short")
 	if pull.now().HeadSHA != start {
 		t.Error("it pushed")

@@ -79,7 +79,7 @@ func TestEachReleaseBranchGetsOnePullRequestAndTheLastMergeClosesTheIssue(t *tes
 	issue := w.labelledIssue()
 	issue.say("/colony build --base release/1.x")
 
-	develop, release := w.expectPull("| `newer` | ✅ passed"), w.expectPull("has changed: newer.")
+	develop, release := w.expectPull("| newer | ✅ passed"), w.expectPull("has changed: newer.")
 	if develop.Base != "develop" || release.Base != "release/1.x" {
 		t.Errorf("the bases are %s and %s", develop.Base, release.Base)
 	}

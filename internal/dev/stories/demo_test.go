@@ -25,7 +25,7 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	}
 	rest := out.String()
 	for _, want := range []string{
-		"The agent is scripted", "✗ test failed", "blocker at bill.go:9", "GO:", "Pull request #2", "Closes #1", "success",
+		"The agent is scripted", "✗ test: failed", "blocker at bill.go:9", "GO:", "Pull request #2", "Closes #1", "success",
 		"+func TestRefund", "Ctrl-C",
 	} {
 		var found bool

@@ -61,7 +61,7 @@ func TestCIIsBlamedBeforeAnythingIsSpent(t *testing.T) {
 		w.pushToMain(githubsim.Files{"README.md": "Usage\n"})
 		w.runCI()
 		pull.say("/colony fix-ci")
-		pull.expectComment("has been mended there: test", "/colony sync")
+		pull.expectComment("has been fixed there: test", "/colony sync")
 		w.expectCalls()
 	})
 	t.Run("the runner's fault", func(t *testing.T) {

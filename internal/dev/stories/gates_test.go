@@ -71,7 +71,7 @@ func TestAGateThatCannotRunBlocksBeforeAnySpend(t *testing.T) {
 func TestNoGatesIsSaidOnThePullRequest(t *testing.T) {
 	w := newWorld(t, setting{settings: quick + "gates: {}"})
 	w.build()
-	if check := w.checkOn(w.expectPull("**No gates.**")); check.Conclusion != "neutral" {
+	if check := w.checkOn(w.expectPull("| No gates | ⚠️")); check.Conclusion != "neutral" {
 		t.Errorf("the check run is %s", check.Conclusion)
 	}
 }
@@ -143,8 +143,8 @@ gates:
 	w.on(implement, edits("echo b >api/a.txt; echo b >'api/é b.txt'"))
 	for range 2 {
 		w.build()
-		w.expectPull("| `e2e` | ⏭️ left to the repository's CI",
-			"| `test` | ✅ passed", "nothing that they cover has changed: docs.")
+		w.expectPull("| e2e | ⏭️ left to the repository's CI",
+			"| test | ✅ passed", "nothing that they cover has changed: docs.")
 	}
 
 	base := w.git("rev-parse", "main")

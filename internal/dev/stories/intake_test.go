@@ -147,7 +147,7 @@ func TestRunsOnOneIssueAreCappedEachHour(t *testing.T) {
 	issue := w.openIssue()
 	for range 6 { // each takes the place of the blocked one before it
 		issue.say("/colony build")
-		issue.expectComment("settings need mending")
+		issue.expectComment("settings have an error")
 	}
 	issue.say("/colony build")
 	issue.expectComment("6 runs here in the last hour")

@@ -97,7 +97,7 @@ func main() {
 no_proxy= NO_PROXY= GIT_TERMINAL_PROMPT=0 git ls-remote `+words.CloneURL+` || echo locked out`))
 	w.build()
 
-	pull := w.expectPull("| `test` | ✅ passed", "`hidden` was left empty", "COLONY_SETUP_REPOS", "`abroad` was left empty",
+	pull := w.expectPull("| test | ✅ passed", "`hidden` was left empty", "COLONY_SETUP_REPOS", "`abroad` was left empty",
 		"not on the same GitHub")
 	w.expectChanged(pull, "doc.go")
 	saw := w.callsOf(implement)[0].results[0]

@@ -208,7 +208,7 @@ func TestTheDoctorNamesEachFaultAndItsFix(t *testing.T) {
 		"lib":         githubsim.Gitlink(strings.Repeat("a", 40)),
 	}})
 	w.addRepo("empty", setting{bare: true})
-	w.printed(w.command("doctor", "--all"), 1, "acme/empty: not ready", "moddel", "Fix: Mend .github/colony.yml",
+	w.printed(w.command("doctor", "--all"), 1, "acme/empty: not ready", "moddel", "Fix: Correct .github/colony.yml",
 		"✗ gate lint", "untidy",
 		"✗ lfs", "! submodule: lib is left empty", "✗ signing", "! gates: None is configured", "1 of 6 are ready.")
 	w.printed(w.command("doctor", "acme/absent", "--json"), 1,

@@ -174,7 +174,7 @@ func TestAHeldChangeCanBeTakenOutAndOneTooLongToShowCannotBeWaived(t *testing.T)
 	issue := w.build()
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt,
 		"more change to protected files than a person can be shown")
-	issue.expectComment("holding")
+	issue.expectComment("a maintainer must allow")
 
 	issue.say("/colony answer Leave that file alone.")
 	w.expectText("the second fixer's prompt", w.callsOf(fix)[1].prompt, "will not allow", "Leave that file alone.")

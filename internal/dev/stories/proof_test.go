@@ -43,20 +43,20 @@ func TestTheReceiptSaysWhetherNewTestsAreRedOnBase(t *testing.T) {
 	for name, c := range map[string]struct{ edit, says string }{
 		"by assertion": {
 			byName + "; " + pythonTest(`assertEqual(greet.greet("x"), "Hello, x")`),
-			"✅ **Red, then green.** The change's tests fail on the base commit, by assertion",
+			"Red, then green | ✅ The change's tests fail on the base commit, by assertion",
 		},
 		"green on both": {
 			byName + "; " + pythonTest(`assertIn("Hello", greet.greet("x"))`),
-			"⚠️ **Red, then green.** The change's tests pass on the base commit too",
+			"Red, then green | ⚠️ The change's tests pass on the base commit too",
 		},
-		"no test":   {byName, "⚠️ **Red, then green.** Code has changed and no test has."},
-		"only docs": {"echo Usage >README.md", "✅ **Red, then green.** No new test is needed"},
+		"no test":   {byName, "Red, then green | ⚠️ Code has changed and no test has."},
+		"only docs": {"echo Usage >README.md", "Red, then green | ⏭️ No new test is needed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := pythonWorld(t)
 			w.on(implement, edits(c.edit))
 			w.build()
-			if w.expectPull(c.says, "✅ **Tampering.** None found.").Draft {
+			if w.expectPull(c.says, "Tampering | ✅ None found.").Draft {
 				t.Error("the pull request is a draft")
 			}
 			_, verdict, _ := strings.Cut(c.says, "** ")
@@ -74,14 +74,14 @@ func TestTamperingGoesBackOnceAndIsThenHeldForAPerson(t *testing.T) {
 	w.expectCalls(implement, fix, review, decide)
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "weakened checks", "test_polite")
 	w.expectText("the reviewer's prompt", w.callsOf(review)[0].prompt, "weakens its checks", "test_polite")
-	issue.expectComment("holding", "/colony waive")
+	issue.expectComment("a maintainer must allow", "/colony waive")
 	issue.expectStatus("`test_greet.py`", "test_polite", "(line 5)")
 	issue.say("/colony deliver")
 	issue.expectComment("skips none of the checks")
 	w.expectNothingElse()
 
 	issue.say("/colony waive We are rude now.")
-	w.expectPull("⚠️ **Tampering.**", "`maintainer` waived `test_greet.py`", "The reason: We are rude now.")
+	w.expectPull("Tampering | ⚠️", "`maintainer` waived `test_greet.py`", "The reason: We are rude now.")
 }
 
 func TestAnEditToHowAGateRunsIsUndoneByTheFix(t *testing.T) {
@@ -90,7 +90,7 @@ func TestAnEditToHowAGateRunsIsUndoneByTheFix(t *testing.T) {
 	w.on(fix, edits("git checkout origin/main Makefile greet.py; "+byName))
 	w.build()
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "weakened checks", "Makefile")
-	w.expectPull("✅ **Tampering.** None found.")
+	w.expectPull("Tampering | ✅ None found.")
 }
 
 func TestATestThatTheRunnerNoLongerRunsIsNoticed(t *testing.T) {
@@ -98,7 +98,7 @@ func TestATestThatTheRunnerNoLongerRunsIsNoticed(t *testing.T) {
 	w.on(implement, edits(rudely+"; "+hideOldTests+"; "+pythonTest(`assertIn("x", greet.greet("x"))`)))
 	w.on(fix, says(done))
 	issue := w.build()
-	issue.expectComment("holding")
+	issue.expectComment("a maintainer must allow")
 	issue.expectStatus("test_polite")
 }
 
@@ -106,7 +106,7 @@ func TestOtherLanguagesAreSaidToBeUnchecked(t *testing.T) {
 	w := newWorld(t, setting{settings: quick})
 	w.on(implement, edits("echo 'puts 1' >greet.rb"))
 	w.build()
-	w.expectPull("**Tampering.** Not checked: Ruby.")
+	w.expectPull("Tampering | ⚠️ Not checked: Ruby.")
 }
 
 func TestAGateThatFailsAndThenPassesOnOneCommitIsFlaky(t *testing.T) {
@@ -127,7 +127,7 @@ func TestAGateThatFailsAndThenPassesOnOneCommitIsFlaky(t *testing.T) {
 	w.on(implement, edits(goodCode))
 	w.on(fix, says(answer{Status: "done", Summary: "It passes for me."}))
 	w.build()
-	w.expectPull("**Flaky.** Failed, and then passed, on the same files: test.")
+	w.expectPull("Flaky | ⚠️ Failed, and then passed, on the same files: test.")
 }
 
 func TestLessonsReachLaterRunsUntilTheyAreForgotten(t *testing.T) {

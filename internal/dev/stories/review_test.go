@@ -25,7 +25,7 @@ func TestASecondReviewCoversWhatChangedAndRepeatsNothing(t *testing.T) {
 	if len(first) != 1 || len(first[0].Comments) != 2 || w.checkOn(pull.now()).Conclusion != "failure" {
 		t.Fatalf("the reviews are %+v", first)
 	}
-	w.expectText("the review", pull.colonyReviews()[0].Body, "2 blockers", "| `test` | ✅ passed")
+	w.expectText("the review", pull.colonyReviews()[0].Body, "2 blockers", "| test | ✅ passed")
 
 	must(w.repo.ResolveThread(contributor, pull.Number, w.repo.Threads(pull.Number)[0].ID)) // which settles nothing
 	must(w.repo.ResolveThread(maintainer, pull.Number, w.repo.Threads(pull.Number)[1].ID))
@@ -75,7 +75,7 @@ func TestNoModelSaysGoToRedGates(t *testing.T) {
 	pull := w.theirPull(githubsim.PullOptions{Files: githubsim.Files{"greet.sh": "echo Goodbye\n"}})
 	pull.say("/colony review --decide")
 	w.expectCalls(review)
-	w.expectText("the review", pull.colonyReviews()[0].Body, "❌ failed", "not ok 1", "**NO-GO.** Gates are red: test.")
+	w.expectText("the review", pull.colonyReviews()[0].Body, "❌ failed", "not ok 1", "**NO-GO.** Red gates: test.")
 	w.expectCommits(pull.now(), "Greet by name")
 }
 
@@ -97,7 +97,7 @@ func TestReviewFixAppliesTheFindings(t *testing.T) {
 			if fork {
 				pull.expectComment("cannot push to a fork", "+++ b/tests/name.sh")
 				w.expectText("the review", posted[0].Comments[0].Body, "Add a test.")
-				w.expectText("the review", posted[0].Body, "| `test` | ✅ passed")
+				w.expectText("the review", posted[0].Body, "| test | ✅ passed")
 				w.expectText("the check run", w.checkOn(pull.now()).Title, "test passed")
 				pull.say("/colony review")
 				w.expectCalls(review, fix, review, decide)

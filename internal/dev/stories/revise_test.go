@@ -184,7 +184,7 @@ func TestAWorkflowFileNeedsItsPermission(t *testing.T) {
 			w := newWorld(t, s)
 			w.on(implement, edits("mkdir -p .github/workflows; echo 'on: push' >.github/workflows/ci.yml"))
 			issue := w.build()
-			issue.expectComment("holding")
+			issue.expectComment("a maintainer must allow")
 			issue.say("/colony waive We need CI.")
 			if granted {
 				w.expectPull()

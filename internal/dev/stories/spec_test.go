@@ -34,8 +34,8 @@ func TestTheIssuesCriteriaAreRunOnBaseAndHeadAndThePlanCannotWeakenThem(t *testi
 
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "an unmet criterion", "Hello Reader",
 		"test.sh is one of the spec's exclusions")
-	pull := w.expectPull("| does not hold | ✅ holds", "| holds | ⚠️ holds, but did on the base commit too",
-		"| The greeting is polite |  | ✅ holds, say the reviewers: See greet.sh:1.")
+	pull := w.expectPull("(it does not hold on the base commit)", "| ⚠️ holds, but did on the base commit too",
+		"| The greeting is polite | ✅ holds, say the reviewers: See greet.sh:1.")
 	w.expectNoText("the receipt", pull.Body, "`true`")
 }
 
@@ -95,7 +95,7 @@ func TestVerificationCommandsRunAfterEachTask(t *testing.T) {
 	w.on(implement, edits(`echo 'echo "Hello' >greet.sh`), edits("echo Usage >README.md"))
 	w.buildSpec("In `greet.sh`.\n## Verification\n- `sh -n greet.sh`\n")
 	w.expectCalls(plan, implement, fix, implement, decide)
-	w.expectPull("| `verification 1` | ✅ passed")
+	w.expectPull("| verification 1 | ✅ passed")
 }
 
 func TestAVagueIssueBecomesADraftSpec(t *testing.T) {

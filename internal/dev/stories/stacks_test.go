@@ -63,7 +63,7 @@ echo "require('node:test')('names',
 	() => require('node:assert').equal(require('./greet')('Reader'), 'Hello, Reader'));" >name.test.js`))
 	w.build()
 
-	pull := w.expectPull("| `test:packages/api` | ✅ passed (tests: 2 passed, 0 failed, 0 skipped)",
+	pull := w.expectPull("| test:packages/api | ✅ passed (tests: 2 passed, 0 failed, 0 skipped)",
 		"fail on the base commit, by assertion",
 		"Not run, since nothing that they cover has changed: test:packages/sql, test:packages/web.")
 	w.expectText("the agent's query", w.callsOf(implement)[0].results[0], "CREATE TABLE")
@@ -127,7 +127,7 @@ func TestAMavenProject(t *testing.T) {
 	w.on(implement, edits(`sed -i 's/"Hello"/"Hello, " + name/' src/main/java/Greeter.java`))
 	w.build()
 
-	pull := w.expectPull("| `test` | ✅ passed (tests: 1 passed, 0 failed, 0 skipped)")
+	pull := w.expectPull("| test | ✅ passed (tests: 1 passed, 0 failed, 0 skipped)")
 	w.expectText("the agent's prompt", w.callsOf(implement)[0].prompt,
 		"--fail-at-end verify\n  (already red before this change)")
 	w.expectChanged(pull, "src/main/java/Greeter.java")
@@ -154,6 +154,6 @@ func TestAnImageTakesThePlaceOfTheServersTools(t *testing.T) {
 	})
 	w.on(implement, edits(goodCode+"; "+probe))
 	w.build()
-	w.expectPull("| `test` | ✅ passed", "`claude ")
+	w.expectPull("| test | ✅ passed", "`claude ")
 	w.expectText("what the agent saw", w.callsOf(implement)[0].results[0], "image=yes go=.")
 }

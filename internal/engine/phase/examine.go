@@ -52,7 +52,7 @@ type examination struct {
 // remedies say what to do about a failure whose own words may not.
 var remedies = map[string]string{
 	"repository": "Check that the App is installed on it, and that it has a commit.",
-	"settings":   "Fix .github/colony.yml on the default branch. `colony check` tries it in a checkout.",
+	"settings":   "Correct .github/colony.yml on the default branch. `colony check` tries it in a checkout.",
 	"agents": "Install the program and set its key where Colony runs, " +
 		"or choose another runner in .github/colony.yml.",
 	"rules":   "Give the App the permissions in app.yml.",
@@ -192,7 +192,7 @@ func (e *examination) runGates(ctx context.Context) {
 		case evidence.LeftToCI:
 			e.report.Pass(name, "%s", r.Describe())
 		case evidence.Inherited:
-			e.report.Warn(name, shown+"\n"+r.Excerpt, "Fix those tests. Until then Colony allows for them, and for no others.")
+			e.report.Warn(name, shown+"\n"+r.Excerpt, "Repair those tests. Until then Colony allows for them, and for no others.")
 		default:
 			e.report.Fail(name, shown+"\n"+r.Excerpt, gateRemedy(r))
 		}
@@ -211,5 +211,5 @@ func gateRemedy(r evidence.GateResult) string {
 		return "Install what it needs where Colony runs, or change it under gates in .github/colony.yml. " +
 			"No build starts until then."
 	}
-	return "Fix it, or change or drop it under gates in .github/colony.yml. Until then, every pull request is a draft."
+	return "Repair it, or change or drop it under gates in .github/colony.yml. Until then, every pull request is a draft."
 }

@@ -23,10 +23,15 @@ var templateFiles embed.FS
 
 // Every value that Colony did not write passes through one of the functions
 // that textFuncs names. They need a Renderer, so they are bound at each use.
+var icons = map[evidence.CheckStatus]string{
+	evidence.CheckPassed: "✅", evidence.CheckSkipped: "⏭️", evidence.CheckDoubt: "⚠️", evidence.CheckFailed: "❌",
+}
+
 var templates = template.Must(template.New("").Funcs(textFuncs(markup.Text{}, 1)).Funcs(template.FuncMap{
 	"join":     func(list []string) string { return strings.Join(list, ", ") },
 	"short":    func(sha string) string { return sha[:min(len(sha), 7)] },
 	"count":    words.Count,
+	"icon":     func(s evidence.CheckStatus) string { return icons[s] },
 	"inc":      func(i int) int { return i + 1 },
 	"duration": Duration,
 	"cost":     Cost,

@@ -60,12 +60,6 @@ func (v view) UnseenImages() []run.Image {
 	return slices.DeleteFunc(slices.Clone(v.Work.Images), func(i run.Image) bool { return i.Unseen == "" })
 }
 
-// Agent names the runner, its version and the model of a phase, if it has any.
-func (v view) Agent(phase run.Phase) string {
-	agent := v.Policy.Agents[phase]
-	return strings.Join(strings.Fields(string(agent.Runner)+" "+agent.Version+" "+agent.Model), " ")
-}
-
 // SuggestedBudget is a round figure that leaves the run as much again as it was first given.
 func (v view) SuggestedBudget() int64 {
 	return int64((max(v.Report.Spent+v.Policy.Budget.PerRun, v.Cap()) + money.Dollar - 1) / money.Dollar)
@@ -75,34 +69,6 @@ func (v view) SuggestedBudget() int64 {
 func (v view) AllowLine() string {
 	hosts := slices.Concat(v.Policy.AllowedHosts, v.Report.RefusedHosts)
 	return `network: {allow: ["` + strings.Join(hosts, `", "`) + `"]}`
-}
-
-// criterionRow is a criterion with its results. Either may be nil.
-type criterionRow struct {
-	evidence.Criterion
-	OnBase, OnHead *evidence.CriterionResult
-}
-
-// Criteria lists every criterion, in the order in which they were written.
-func (v view) Criteria() []criterionRow {
-	var onHead []evidence.CriterionResult
-	if verification := v.Work.CurrentVerification(); verification != nil {
-		onHead = verification.Criteria
-	}
-	if round := v.Work.CurrentRound(); round != nil {
-		onHead = slices.Concat(onHead, round.Criteria)
-	}
-	find := func(results []evidence.CriterionResult, c evidence.Criterion) *evidence.CriterionResult {
-		if i := slices.IndexFunc(results, func(r evidence.CriterionResult) bool { return r.Criterion == c }); i >= 0 {
-			return &results[i]
-		}
-		return nil
-	}
-	var rows []criterionRow
-	for _, c := range v.Work.Spec.Criteria {
-		rows = append(rows, criterionRow{Criterion: c, OnBase: find(v.Work.Spec.OnBase, c), OnHead: find(onHead, c)})
-	}
-	return rows
 }
 
 // replyView is an agent's reply, with the commit that Colony really pushed, if any.

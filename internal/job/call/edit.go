@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -94,15 +93,13 @@ func unfit(reason error) error {
 	return job.Halt(run.Obstacle, "Colony refused to take the agent's work out of the sandbox: %v.", reason)
 }
 
-var pythonCache = regexp.MustCompile(`(^|/)(__pycache__|\.(pytest|mypy|ruff)_cache)/`)
-
 // leftOut adds to the run's list the ignored paths that an agent has written to.
 func (c Caller) leftOut(b checkout.Box) ([]string, error) {
 	listing, err := sandbox.ReadFile(b.HostHome, workspace.LeftOutName, workspace.MaxBundle)
 	paths := slices.Clone(c.Work.LeftOut)
 	for line := range strings.Lines(string(listing)) {
 		name := markup.Cut(c.Redact(markup.VisibleCharacters(strings.TrimSuffix(line, "\n"))), 300)
-		if pythonCache.MatchString(name) || slices.Contains(paths, name) {
+		if workspace.InScratchFolder(name) || slices.Contains(paths, name) {
 			continue
 		}
 		if len(paths) >= maxLeftOut {
