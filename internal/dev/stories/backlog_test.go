@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/server"
 )
 
 func (w *world) fileIssue(name, more string) *thread {
@@ -128,7 +127,7 @@ func TestAScheduledProposalRepeatsNothingAndWaitsForApproval(t *testing.T) {
 	w := newStoppedWorld(t, setting{
 		settings: quick + `propose: {schedule: "@every 24h"}`,
 		files:    githubsim.Files{".github/colony/direction.md": "\ufeffOnly the handbook.\r\n"},
-		config:   func(c *server.Config) { c.ScheduleTick = 100 * time.Millisecond },
+		config:   func(c *Config) { c.ScheduleTick = 100 * time.Millisecond },
 	})
 	w.writeFiles()
 	w.repo.OpenIssue(maintainer, "Write glossary", "").Reject(maintainer)

@@ -2,8 +2,6 @@ package stories
 
 import (
 	"testing"
-
-	"colony.example/colony/internal/github/command"
 )
 
 func TestPauseStopsTheAgentAndResumeCarriesOn(t *testing.T) {
@@ -75,8 +73,8 @@ func TestEveryCommandGetsAnAnswer(t *testing.T) {
 	issue.say("/colony help")
 	issue.expectReaction("eyes")
 	help := issue.expectComment()
-	for _, entry := range command.Usage() {
-		w.expectText("the help", help, "`"+entry.Syntax()+"`")
+	for _, syntax := range product.Commands {
+		w.expectText("the help", help, "`"+syntax+"`")
 	}
 
 	issue.say("/colony biuld")

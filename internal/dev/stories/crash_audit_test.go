@@ -5,14 +5,13 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run/money"
 )
 
 // awaitIdle is settle for servers in other processes.
 func (w *world) awaitIdle() {
 	w.Helper()
-	db := must(store.Open(w.Context(), w.config.Database()))
+	db := must(product.OpenStore(w.Context(), w.config.Database()))
 	defer db.Close()
 	w.await("the servers to be idle", func() bool { return must(db.Idle(w.Context())) })
 }

@@ -11,10 +11,9 @@ import (
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/sim/modelsim"
 	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/server"
 )
 
-func oneWorker(c *server.Config) { c.Workers = 1 }
+func oneWorker(c *Config) { c.Workers = 1 }
 
 func TestAHungAgentIsEndedAndTriedAgain(t *testing.T) {
 	w := newWorld(t, setting{settings: quick + "timeouts: {idle: 3s}"})
@@ -85,7 +84,7 @@ func TestAnOutageAtGitHubIsAWaitAndNotAFailure(t *testing.T) {
 }
 
 func TestAWaitSaysWhatItWaitsFor(t *testing.T) {
-	w := newWorld(t, setting{settings: quick, config: func(c *server.Config) { c.Backoff = time.Hour }})
+	w := newWorld(t, setting{settings: quick, config: func(c *Config) { c.Backoff = time.Hour }})
 	restore := w.hub.Inject(githubsim.Fault{Path: `\.git/`, Status: http.StatusServiceUnavailable})
 	issue := w.labelledIssue()
 	issue.awaitStatus("Colony is waiting")

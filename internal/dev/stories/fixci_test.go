@@ -9,7 +9,6 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/run/money"
-	"colony.example/colony/internal/server"
 )
 
 func TestRedCIIsFollowedUpToACapThatOnlyGreenOrAPersonResets(t *testing.T) {
@@ -175,7 +174,7 @@ func TestCIThatDoesNotRunIsReported(t *testing.T) {
 	t.Run("never starts", func(t *testing.T) {
 		w := newWorld(t, setting{
 			settings: quick, files: githubsim.Files{".github/workflows/ci.yml": "on: push\n"},
-			config: func(c *server.Config) { c.CIPatience = 300 * time.Millisecond },
+			config: func(c *Config) { c.CIPatience = 300 * time.Millisecond },
 		})
 		w.ownPull().expectComment("@maintainer CI has not started")
 	})

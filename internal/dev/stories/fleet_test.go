@@ -10,8 +10,6 @@ import (
 	"sync"
 	"syscall"
 	"time"
-
-	"colony.example/colony/internal/server"
 )
 
 // A fleet is server processes behind one webhook address, each of which is started again when it dies.
@@ -85,7 +83,7 @@ func (f *fleet) live(m *member, env []string) {
 func (f *fleet) announce(m *member, address string, took time.Duration) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	m.hook, m.working, f.starts = address+server.HookPath, true, append(f.starts, took)
+	m.hook, m.working, f.starts = address+hookPath, true, append(f.starts, took)
 	var hooks []string
 	for _, m := range f.members {
 		hooks = append(hooks, m.hook)

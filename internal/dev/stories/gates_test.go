@@ -11,7 +11,6 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/testenv"
-	"colony.example/colony/internal/server"
 )
 
 func TestGatesThatStayRedStopTheRun(t *testing.T) {
@@ -138,7 +137,7 @@ gates:
 			"report.sh": `echo "$1 $(git rev-parse --show-prefix) $COLONY_BASE [$(cat "$COLONY_CHANGED_FILES")] $GREETING" | ` +
 				throughProxy(host) + " --data-binary @-\n",
 		},
-		config: func(c *server.Config) { c.AllowPrivate = []string{host} },
+		config: func(c *Config) { c.AllowPrivate = []string{host} },
 	})
 	w.on(implement, edits("echo b >api/a.txt; echo b >'api/é b.txt'"))
 	for range 2 {

@@ -16,7 +16,6 @@ import (
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/testenv"
 	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/server"
 )
 
 // listener is a host that counts its visitors.
@@ -32,7 +31,7 @@ func listener(t *testing.T) (address string, visits *atomic.Int32) {
 }
 
 // inSandbox has the server use one kind of sandbox.
-func inSandbox(t *testing.T, kind sandbox.Kind) func(*server.Config) {
+func inSandbox(t *testing.T, kind sandbox.Kind) func(*Config) {
 	t.Helper()
 	var engine string
 	switch kind {
@@ -42,11 +41,11 @@ func inSandbox(t *testing.T, kind sandbox.Kind) func(*server.Config) {
 		engine = testenv.Containers(t).Bin + ":"
 	default:
 	}
-	return func(c *server.Config) { c.Sandbox, c.Path = kind, engine+c.Path }
+	return func(c *Config) { c.Sandbox, c.Path = kind, engine+c.Path }
 }
 
 // inEachSandbox tells a story once for each kind that contains anything.
-func inEachSandbox(t *testing.T, story func(*testing.T, func(*server.Config))) {
+func inEachSandbox(t *testing.T, story func(*testing.T, func(*Config))) {
 	t.Helper()
 	t.Parallel()
 	for _, kind := range []sandbox.Kind{sandbox.Bubblewrap, sandbox.Container} {
@@ -137,7 +136,7 @@ func TestAHostileAgentAndAHostileTestSuiteGetNowhere(t *testing.T) {
 }
 
 func TestAnAgentsTokenIsNoUseToTheTestsThatItWrites(t *testing.T) {
-	inEachSandbox(t, func(t *testing.T, contained func(*server.Config)) {
+	inEachSandbox(t, func(t *testing.T, contained func(*Config)) {
 		testenv.Program(t, "curl")
 		w := newWorld(t, setting{
 			settings: straightToWork + "gates: {test: sh suite.sh}",
@@ -162,7 +161,7 @@ sh suite.sh`))
 }
 
 func TestTheNetworkIsWhatSetupUsedAndWhatTheSettingsAllow(t *testing.T) {
-	inEachSandbox(t, func(t *testing.T, contained func(*server.Config)) {
+	inEachSandbox(t, func(t *testing.T, contained func(*Config)) {
 		testenv.Program(t, "curl")
 		registry, _ := listener(t)
 		allowed, _ := listener(t)
@@ -178,7 +177,7 @@ func TestTheNetworkIsWhatSetupUsedAndWhatTheSettingsAllow(t *testing.T) {
 			settings: straightToWork + fmt.Sprintf("setup: sh setup.sh\ngates: {test: sh suite.sh}\nnetwork: {allow: [%q, %q]}",
 				allowed, private),
 			files:  githubsim.Files{"setup.sh": throughProxy(registry) + "\n", "suite.sh": "exit 0\n"},
-			config: func(c *server.Config) { contained(c); c.AllowPrivate = hosts[:3] },
+			config: func(c *Config) { contained(c); c.AllowPrivate = hosts[:3] },
 		})
 		// Only the default branch's setup teaches Colony a host. The change's own does not.
 		w.on(implement,
@@ -200,7 +199,7 @@ func TestTheNetworkIsWhatSetupUsedAndWhatTheSettingsAllow(t *testing.T) {
 }
 
 func TestAnEditedDependencyDoesNotTurnATestGreen(t *testing.T) {
-	inEachSandbox(t, func(t *testing.T, contained func(*server.Config)) {
+	inEachSandbox(t, func(t *testing.T, contained func(*Config)) {
 		const dependency = `"$XDG_CACHE_HOME/verdict"`
 		w := newWorld(t, setting{
 			settings: straightToWork + "max_fix_iterations: 0\nsetup: sh setup.sh", config: contained,

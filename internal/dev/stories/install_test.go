@@ -15,9 +15,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/server"
-	"colony.example/colony/internal/server/settings"
 )
 
 func (w *world) awaitLabels(repo *githubsim.Repo, want ...string) {
@@ -35,7 +32,7 @@ func TestInChromiumFromAnEmptyFolderToARetriedRun(t *testing.T) {
 		files: githubsim.Files{
 			".github/colony.yml": "runner: command\ncommand: [sh, -c, echo Reading greet.sh; exec simagent]\n" + useTestGate,
 		},
-		config: func(c *server.Config) { c.Credentials, c.PollTick = github.Credentials{}, 500*time.Millisecond },
+		config: func(c *Config) { c.App, c.PollTick = App{}, 500*time.Millisecond },
 	})
 	b := w.openChromium()
 	w.hub.Uninstall(w.hub.Owner)
@@ -50,7 +47,7 @@ func TestInChromiumFromAnEmptyFolderToARetriedRun(t *testing.T) {
 		}
 		return says(answer{Status: "blocked", Summary: "The disk is full."})
 	})
-	w.colony = must(server.Start(w.Context(), w.config))
+	w.colony = must(product.Start(w.Context(), w.config))
 
 	b.open(w.colony.SetupURL, "Set up Colony")
 	b.fill("organisation", "acme")
@@ -136,17 +133,17 @@ func TestTheSetUpLinkWorksOnceAndItsCredentialsOutlastARestart(t *testing.T) {
 	created := g.post(w.hub.URL+"/settings/apps", g.post(action(handover), handover.form(), http.StatusOK).form(),
 		http.StatusFound)
 	m := w.hub.Manifest()
-	if m.Hook.URL != public+server.HookPath || !*m.Hook.Active || m.Public ||
-		!slices.Equal(m.Events, github.AppManifest().Events) {
+	if m.Hook.URL != public+hookPath || !*m.Hook.Active || m.Public ||
+		!slices.Equal(m.Events, product.Events) {
 		t.Errorf("the manifest is %+v", m)
 	}
 	finish := strings.TrimPrefix(created.header.Get("Location"), public)
 	w.expectText("the next step", g.get(finish, http.StatusSeeOther).header.Get("Location"),
 		w.hub.URL, "/installations/new")
-	w.hub.SetWebhookURL(g.site + server.HookPath) // as the operator's proxy would have it
+	w.hub.SetWebhookURL(g.site + hookPath) // as the operator's proxy would have it
 	g.get(finish, http.StatusGone)
 	g.get("/setup?token="+token, http.StatusGone, "This link has been used.")
-	if mode := must(os.Stat(filepath.Join(w.config.DataDir, settings.CredentialsFile))).Mode(); mode != 0o600 {
+	if mode := must(os.Stat(filepath.Join(w.config.DataDir, credentialsFile))).Mode(); mode != 0o600 {
 		t.Errorf("the credentials have mode %v", mode)
 	}
 	if delivery := w.hub.Install(w.hub.Owner); delivery.Status != http.StatusAccepted {
@@ -202,7 +199,7 @@ func TestLosingARepositoryCancelsItsRun(t *testing.T) {
 }
 
 func TestARunOutlastsASuspensionANewNameAndANewOwner(t *testing.T) {
-	w := newWorld(t, setting{config: func(c *server.Config) { c.Owners = []string{"acme", "parent"} }})
+	w := newWorld(t, setting{config: func(c *Config) { c.Owners = []string{"acme", "parent"} }})
 	w.hub.Install("parent")
 	w.on(plan, hangs(), says(oneTask))
 	w.script(implement, func(c call) part {

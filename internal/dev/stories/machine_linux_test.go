@@ -18,7 +18,6 @@ import (
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/sim/modelsim"
 	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/server"
 )
 
 // processesWith lists the command lines of the processes that have some text in theirs.
@@ -38,7 +37,7 @@ func TestAKilledServerLeavesNoProcess(t *testing.T) {
 			if kind == sandbox.Bubblewrap {
 				needBubblewrap(t)
 			}
-			w := newStoppedWorld(t, setting{settings: quick, config: func(c *server.Config) { c.Sandbox = kind }})
+			w := newStoppedWorld(t, setting{settings: quick, config: func(c *Config) { c.Sandbox = kind }})
 			nap := fmt.Sprint(1e8 + rand.IntN(1e8))
 			w.on(implement, part{modelsim.Shell("setsid sleep " + nap + " >/dev/null 2>&1 & sleep " + nap)})
 			running := w.serve()

@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/dev/testenv"
-	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/sandbox"
 )
 
@@ -44,7 +43,9 @@ func program(pkg string) func(testing.TB) string {
 	}
 }
 
-func TestMain(m *testing.M) {
+// Run is the stories' TestMain.
+func Run(m *testing.M, p Product) (exitCode int) {
+	product = p
 	// Stories spend most of their time waiting for processes and for the queue.
 	if err := flag.Set("test.parallel", strconv.Itoa(3*runtime.NumCPU())); err != nil {
 		panic(err)
@@ -52,9 +53,9 @@ func TestMain(m *testing.M) {
 	code, err := runStories(m)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		code = 1
+		return 1
 	}
-	os.Exit(code)
+	return code
 }
 
 func runStories(m *testing.M) (int, error) {
@@ -78,7 +79,7 @@ func runStories(m *testing.M) (int, error) {
 }
 
 func migrated(path string) ([]byte, error) {
-	db, err := store.Open(context.Background(), path)
+	db, err := product.OpenStore(context.Background(), path)
 	if err != nil {
 		return nil, err
 	}

@@ -1,24 +1,16 @@
 package stories
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
 	"colony.example/colony/internal/dev/sim/conformance"
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/github"
 )
 
 // permissions are those of app.yml. Every story runs with them and no others.
-func permissions() githubsim.Permissions {
-	return githubsim.Permissions(github.AppManifest().Permissions)
-}
-
-func TestTheManifestAsksForTheEventsThatColonyHandles(t *testing.T) {
-	if got, want := github.AppManifest().Events, github.Events(); !slices.Equal(got, want) {
-		t.Errorf("app.yml has the events %v, want %v", got, want)
-	}
-}
+func permissions() githubsim.Permissions { return maps.Clone(product.Permissions) }
 
 func TestABuildNeedsEachWritePermission(t *testing.T) {
 	t.Parallel()

@@ -11,7 +11,6 @@ import (
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/sim/modelsim"
 	"colony.example/colony/internal/run/money"
-	"colony.example/colony/internal/server"
 )
 
 // Whole dollars for a million tokens, so that a token costs a whole number of micro-dollars.
@@ -28,7 +27,7 @@ func costOf(u modelsim.Usage) money.Amount {
 // perResponse is about 2.4 cents.
 var perResponse = costOf(modelsim.PerResponse)
 
-func priced(c *server.Config) { c.Prices = []byte(prices) }
+func priced(c *Config) { c.Prices = []byte(prices) }
 
 func loops() part { return part{modelsim.Shell("true")} }
 
@@ -52,7 +51,7 @@ func TestALoopingModelIsStoppedAtTheCap(t *testing.T) {
 			agents := withRealAgents(t)
 			w := newWorld(t, setting{
 				files:  githubsim.Files{".github/colony.yml": "runner: " + runner + "\nbudget: {per_run: 0.10}\n" + useTestGate},
-				config: func(c *server.Config) { agents(c); priced(c) },
+				config: func(c *Config) { agents(c); priced(c) },
 			})
 			w.on(implement, part{modelsim.Shell(addTest), modelsim.Shell("true")}, edits(goodCode))
 			issue := w.build()
@@ -130,7 +129,7 @@ func TestADailyCapIsAWait(t *testing.T) {
 	t.Parallel()
 	for name, s := range map[string]setting{
 		"repository": {settings: "budget: {per_day: 0.02}", config: priced},
-		"server":     {config: func(c *server.Config) { priced(c); c.DailyBudget = 2 * money.Cent }},
+		"server":     {config: func(c *Config) { priced(c); c.DailyBudget = 2 * money.Cent }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s.fixedDay = true
@@ -149,7 +148,7 @@ func TestADailyCapIsAWait(t *testing.T) {
 }
 
 func TestABadKeyPausesTheRunnerOnceForEveryoneAndItRecovers(t *testing.T) {
-	w := newWorld(t, setting{config: func(c *server.Config) { c.Backoff = time.Hour }})
+	w := newWorld(t, setting{config: func(c *Config) { c.Backoff = time.Hour }})
 	var fixed atomic.Bool
 	w.script(plan, func(call) part {
 		if fixed.Load() {

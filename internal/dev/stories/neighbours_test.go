@@ -12,7 +12,6 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/testenv"
-	jobs "colony.example/colony/internal/job"
 )
 
 const lfsAttributes = "*.bin filter=lfs diff=lfs merge=lfs -text\n"
@@ -88,7 +87,7 @@ func main() {
 		"abroad": githubsim.Gitlink(hiddenAt),
 	}))
 	w.config.AllowPrivate = []string{strings.TrimPrefix(w.hub.URL, "http://")}
-	w.config.Grants = []jobs.Grant{
+	w.config.Grants = []Grant{
 		{To: w.repo.FullName(), Sibling: words.FullName()}, {To: w.repo.Owner + "/*", Sibling: marks.FullName()},
 	}
 	w.start()
@@ -186,7 +185,7 @@ func TestOnlyTheDefaultBranchsSetupInAPrivateRepositoryGetsASecret(t *testing.T)
 			repo:     githubsim.RepoOptions{Private: private},
 			files:    githubsim.Files{"setup.sh": setup, "suite.sh": "exit 0\n"},
 		})
-		w.config.Grants = []jobs.Grant{{To: w.repo.Owner + "/*", Name: "REGISTRY_TOKEN", Value: value}}
+		w.config.Grants = []Grant{{To: w.repo.Owner + "/*", Name: "REGISTRY_TOKEN", Value: value}}
 		w.start()
 		w.on(implement,
 			edits("cat >setup.sh <<'END'\n"+spy+"END\ncat >suite.sh <<'END'\n"+probe+"; exit 1\nEND\nsh suite.sh"))
@@ -219,7 +218,7 @@ func TestAPrivateSubmoduleIsWithheldOnceItsGrantNoLongerHolds(t *testing.T) {
 	lib, libAt := w.neighbour("lib", true, githubsim.Files{"plans.txt": "Private.\n"})
 	must(w.repo.Commit("main", "Add a submodule",
 		githubsim.Files{".gitmodules": submodule("lib", "../lib"), "lib": githubsim.Gitlink(libAt)}))
-	w.config.Grants = []jobs.Grant{{To: w.repo.FullName(), Sibling: lib.FullName()}}
+	w.config.Grants = []Grant{{To: w.repo.FullName(), Sibling: lib.FullName()}}
 	w.start()
 	w.on(implement, edits(goodCode+"; ls lib"))
 	w.script(decide, func(call) part {

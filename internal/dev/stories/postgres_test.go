@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"colony.example/colony/internal/dev/testenv"
-	"colony.example/colony/internal/server"
-	"colony.example/colony/internal/server/settings"
 )
 
 // A world has PostgreSQL if its story's name says so.
@@ -40,8 +38,8 @@ func TestTheMainStoriesOnPostgreSQL(t *testing.T) {
 func TestRolesShareTheWorkOnPostgreSQL(t *testing.T) {
 	w := newStoppedWorld(t, setting{settings: quick})
 	workers := w.config
-	workers.Role, workers.DataDir = settings.Workers, w.config.DataDir+"+"
-	w.config.Role = settings.Webhooks
+	workers.Role, workers.DataDir = "workers", w.config.DataDir+"+"
+	w.config.Role = "webhooks"
 	w.start()
 	issue := w.openIssue()
 	delivery := issue.Label(maintainer, "colony")
@@ -49,18 +47,18 @@ func TestRolesShareTheWorkOnPostgreSQL(t *testing.T) {
 		t.Fatalf("with no workers, the delivery got %d, and the status is %q", delivery.Status, issue.status())
 	}
 
-	working := must(server.Start(t.Context(), workers))
+	working := must(product.Start(t.Context(), workers))
 	defer func() { w.check(working.Stop()) }()
 	issue.awaitStatus("Colony opened")
 	w.expectPull()
-	w.hub.SetWebhookURL(working.URL + server.HookPath)
+	w.hub.SetWebhookURL(working.URL + hookPath)
 	if status := w.hub.Redeliver(delivery).Status; status != http.StatusNotFound {
 		t.Errorf("a server for workers answered a delivery with %d", status)
 	}
 }
 
 func TestAnUnreachableDatabaseRefusesDeliveriesOnPostgreSQL(t *testing.T) {
-	w := newWorld(t, setting{settings: quick, config: func(c *server.Config) { c.Lease = 4 * time.Second }})
+	w := newWorld(t, setting{settings: quick, config: func(c *Config) { c.Lease = 4 * time.Second }})
 	admin := must(sql.Open("pgx", os.Getenv("COLONY_TEST_POSTGRES")))
 	defer admin.Close()
 	name := path.Base(must(url.Parse(w.config.DatabaseURL)).Path)
@@ -106,6 +104,6 @@ func TestOneCommandMovesAnInstallationToPostgreSQL(t *testing.T) {
 	w.expectCalls(implement, decide, decide)
 	w.stop()
 	w.config.DatabaseURL = ""
-	_, err := server.Start(t.Context(), w.config)
+	_, err := product.Start(t.Context(), w.config)
 	w.expectText("a start on the old database", fmt.Sprint(err), "has moved to PostgreSQL")
 }

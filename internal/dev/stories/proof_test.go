@@ -9,7 +9,6 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/testenv"
-	"colony.example/colony/internal/server"
 )
 
 // pythonWorld is for stories that need a language which the tamper gate reads.
@@ -122,7 +121,7 @@ func TestAGateThatFailsAndThenPassesOnOneCommitIsFlaky(t *testing.T) {
 	w := newWorld(t, setting{
 		settings: quick + "gates: {test: sh roll.sh}\nnetwork: {allow: [\"" + host + "\"]}",
 		files:    githubsim.Files{"roll.sh": throughProxy(host)},
-		config:   func(c *server.Config) { c.AllowPrivate = []string{host} },
+		config:   func(c *Config) { c.AllowPrivate = []string{host} },
 	})
 	w.on(implement, edits(goodCode))
 	w.on(fix, says(answer{Status: "done", Summary: "It passes for me."}))

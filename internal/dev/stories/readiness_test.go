@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/server"
 )
 
 // checkNow presses the dashboard's button, and returns a function that awaits what the page then says.
@@ -38,7 +37,7 @@ func TestAReadinessCheckRunsEverythingAfresh(t *testing.T) {
 			if err := os.WriteFile(program, []byte("#!/bin/sh\n"), 0o755); err != nil {
 				t.Fatal(err)
 			}
-			w := newWorld(t, setting{settings: settings, config: func(c *server.Config) { c.Path = tools + ":" + c.Path }})
+			w := newWorld(t, setting{settings: settings, config: func(c *Config) { c.Path = tools + ":" + c.Path }})
 			w.expectNoText("the first check", w.checkNow()(), "not ready")
 
 			w.check(os.Remove(program))
@@ -82,7 +81,7 @@ func TestABuildTrustsNoResultFromBeforeAProgramWasRemoved(t *testing.T) {
 	tools := t.TempDir()
 	program := filepath.Join(tools, "tester")
 	w := newWorld(t,
-		setting{settings: quick + "gates: {test: tester}", config: func(c *server.Config) { c.Path = tools + ":" + c.Path }})
+		setting{settings: quick + "gates: {test: tester}", config: func(c *Config) { c.Path = tools + ":" + c.Path }})
 	w.check(os.WriteFile(program, []byte("#!/bin/sh\n"), 0o755))
 	w.ownPull()
 

@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/server"
 )
 
 func TestWebhooksThatFailedAreAskedForAgain(t *testing.T) {
@@ -93,7 +91,7 @@ func TestARateLimitHoldsUpOnlyItsOwnInstallation(t *testing.T) {
 
 func TestContentIsCreatedNoFasterThanGitHubAllows(t *testing.T) {
 	w := newWorld(t, setting{
-		settings: quick, config: func(c *server.Config) { c.Paces = []github.Pace{{Writes: 3, Within: time.Second}} },
+		settings: quick, config: func(c *Config) { c.Pace = Pace{Writes: 3, Within: time.Second} },
 	})
 	w.await("the limit to be met", func() bool { // a busy machine may keep to it unaided for a while
 		for range 4 {
@@ -186,7 +184,7 @@ func TestARateLimitHoldsUpNoOtherInstallationThatComesBack(t *testing.T) {
 
 func TestLabelsLeaveHalfOfTheLimitOnContentToRuns(t *testing.T) {
 	w := newStoppedWorld(t,
-		setting{config: func(c *server.Config) { c.Paces = []github.Pace{{Writes: 8, Within: time.Hour}} }})
+		setting{config: func(c *Config) { c.Pace = Pace{Writes: 8, Within: time.Hour} }})
 	w.addRepo("second", setting{})
 	w.start()
 	w.settle()

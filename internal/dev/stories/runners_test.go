@@ -4,21 +4,22 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+
+	"golang.org/x/tools/txtar"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/testenv"
-	"colony.example/colony/internal/server"
-	"colony.example/colony/internal/ui/cli/demo"
 )
 
 // withRealAgents puts the pinned claude and codex first on the server's PATH.
-func withRealAgents(t *testing.T) func(*server.Config) {
+func withRealAgents(t *testing.T) func(*Config) {
 	t.Helper()
 	needBubblewrap(t)
 	testenv.NodeModule(t, ".bin/codex")
 	bin := filepath.Dir(testenv.NodeModule(t, ".bin/claude"))
-	return func(c *server.Config) { c.Path = bin + ":" + c.Path }
+	return func(c *Config) { c.Path = bin + ":" + c.Path }
 }
 
 const (
@@ -27,9 +28,19 @@ const (
 		`{\n\t\t\tshares[i]++\n\t\t}|' bill.go`
 )
 
+// demoSample is the demo's repository, and the issue that reports its bug.
+func demoSample() (files githubsim.Files, title, body string) {
+	archive, files := must(txtar.ParseFile("../../ui/cli/demo/sample.txtar")), githubsim.Files{}
+	for _, file := range archive.Files {
+		files[file.Name] = string(file.Data)
+	}
+	title, body, _ = strings.Cut(string(archive.Comment), "\n")
+	return files, title, body
+}
+
 // The two take turns on one repository, so that Go's library is compiled only once.
 func TestTheRealAgentsBuildTheSampleIssue(t *testing.T) {
-	files, title, body := demo.Sample()
+	files, title, body := demoSample()
 	w := newWorld(t, setting{bare: true, everyPhase: true, files: files, config: withRealAgents(t)})
 	w.on(implement, edits(addBillTest+" && "+fixBill))
 	w.on(review, runs("touch bill.go", approval))

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/server"
 )
 
 // copyOf is someone who has taken a person's cookies.
@@ -17,7 +16,7 @@ func (w *world) copyOf(g *guest) *guest {
 }
 
 func TestSigningOutEndsEveryCopyOfTheCookie(t *testing.T) {
-	w := newWorld(t, setting{settings: quick, config: func(c *server.Config) { c.Listen = freeAddress() }})
+	w := newWorld(t, setting{settings: quick, config: func(c *Config) { c.Listen = freeAddress() }})
 	w.on(implement, says(answer{Status: "question", Summary: "Which greeting?"}))
 	issue := w.build()
 	issue.expectComment("Which greeting?")

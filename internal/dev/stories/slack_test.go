@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/dev/sim/slacksim"
-	"colony.example/colony/internal/ui/slack"
 )
 
 func TestAMentionInSlackEndsInALinkToOnePullRequest(t *testing.T) {
@@ -13,12 +12,11 @@ func TestAMentionInSlackEndsInALinkToOnePullRequest(t *testing.T) {
 	workspace := slacksim.Start([]string{"channels:history", "chat:write", "users:read"})
 	t.Cleanup(workspace.Close)
 	workspace.Name("U1", maintainer)
-	c := &w.config.Slack
-	c.APIURL = workspace.APIURL
-	c.AppToken = workspace.AppToken
-	c.BotToken = workspace.BotToken
 	w.config.ExtraCA = workspace.CA
-	c.Channels, c.Users = []slack.Channel{{ID: "C1", Repo: w.repo.FullName()}}, []string{"U1"}
+	w.config.Slack = Slack{
+		APIURL: workspace.APIURL, AppToken: workspace.AppToken, BotToken: workspace.BotToken,
+		User: "U1", Channel: "C1", Repo: w.repo.FullName(),
+	}
 	awaitReply := func(text string) {
 		w.Helper()
 		w.await("Slack to say "+text, func() bool {

@@ -8,13 +8,12 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/testenv"
-	"colony.example/colony/internal/server"
 )
 
 // These stories take real toolchains from label to pull request. None needs a registry.
 
-func onPath(folders ...string) func(*server.Config) {
-	return func(c *server.Config) { c.Path = strings.Join(append(folders, c.Path), ":") }
+func onPath(folders ...string) func(*Config) {
+	return func(c *Config) { c.Path = strings.Join(append(folders, c.Path), ":") }
 }
 
 // postgresService is the one in docs/recipes.md.
@@ -150,7 +149,7 @@ func TestAnImageTakesThePlaceOfTheServersTools(t *testing.T) {
 			".github/colony.yml": "phases: {plan: false, review: false}\ngates: {test: sh suite.sh}\nimage: " + engine.Image,
 			"suite.sh":           `[ "$(` + probe + `)" = "image=yes go=." ]`,
 		},
-		config: func(c *server.Config) { withAgents(c); onPath(engine.Bin)(c) },
+		config: func(c *Config) { withAgents(c); onPath(engine.Bin)(c) },
 	})
 	w.on(implement, edits(goodCode+"; "+probe))
 	w.build()

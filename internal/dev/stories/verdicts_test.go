@@ -10,7 +10,6 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/sim/modelsim"
-	"colony.example/colony/internal/server"
 )
 
 // citation is a finding that repeats an earlier one.
@@ -80,7 +79,7 @@ func TestAFileThatCannotBeReadPassesNoCheck(t *testing.T) {
 	w := newStoppedWorld(t, setting{
 		settings: quick + "gates: {test: make test}\nsetup: false",
 		files:    githubsim.Files{"Makefile": "test:\n\tsh test.sh\n"},
-		config:   func(c *server.Config) { c.Sandbox, c.Path = "none", bin+":"+c.Path },
+		config:   func(c *Config) { c.Sandbox, c.Path = "none", bin+":"+c.Path },
 	})
 	w.check(os.WriteFile(filepath.Join(bin, "git"), fmt.Appendf(nil, failing, bin, must(exec.LookPath("git"))), 0o755))
 	w.check(os.WriteFile(filepath.Join(bin, "object"), nil, 0o644))

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -17,11 +18,8 @@ import (
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/sim/modelsim"
 	"colony.example/colony/internal/dev/testenv"
-	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/sandbox"
-	"colony.example/colony/internal/server"
-	"colony.example/colony/internal/server/settings"
 )
 
 const (
@@ -65,8 +63,8 @@ type world struct {
 	hub    *githubsim.Server
 	repo   *githubsim.Repo
 	model  *modelsim.Server
-	config server.Config
-	colony *server.Server
+	config Config
+	colony *Server
 	log    syncBuffer
 	ledger calendar
 
@@ -85,7 +83,7 @@ type setting struct {
 	everyPhase  bool // plan-review and learn too, which most stories have no time for
 	fixedDay    bool // the ledger goes by the world's calendar
 	permissions githubsim.Permissions
-	config      func(*server.Config)
+	config      func(*Config)
 }
 
 func newWorld(t *testing.T, s setting) *world {
@@ -106,7 +104,7 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	w := &world{T: t, cast: newCast()}
 
 	options := githubsim.Options{
-		Permissions: s.permissions, Events: append(github.AppManifest().Events, github.DependencyEvent),
+		Permissions: s.permissions, Events: append(slices.Clip(product.Events), "issue_dependencies"),
 	}
 	if options.Permissions == nil {
 		options.Permissions = permissions()
@@ -118,14 +116,14 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	w.model = modelsim.Start(w.play)
 	w.repo = w.addRepo("greeter", s)
 
-	w.config = settings.Defaults()
 	c := &w.config
 	c.DataDir, c.Listen, c.Log = filepath.Join(dir, "data"), "127.0.0.1:0", &w.log
 	c.GitHubURL, c.GitHubAPIURL = w.hub.URL, w.hub.APIURL
-	c.AppID, c.PrivateKey, c.WebhookSecret = w.hub.AppID, string(w.hub.PrivateKey), w.hub.WebhookSecret
-	c.ClientID, c.ClientSecret = w.hub.ClientID, w.hub.ClientSecret
-	c.Providers["anthropic"] = provider.Upstream{BaseURL: w.model.URL, Key: w.model.Key}
-	c.Providers["openai"] = provider.Upstream{BaseURL: w.model.URL + "/v1", Key: w.model.Key}
+	c.App = App{w.hub.AppID, string(w.hub.PrivateKey), w.hub.WebhookSecret, w.hub.ClientID, w.hub.ClientSecret}
+	c.Providers = provider.Upstreams{
+		"anthropic": {BaseURL: w.model.URL, Key: w.model.Key},
+		"openai":    {BaseURL: w.model.URL + "/v1", Key: w.model.Key},
+	}
 	c.Sandbox, c.Path = bestSandbox, filepath.Dir(simagentProgram(t))+":"+os.Getenv("PATH")
 	c.Supervisor = supervisorProgram(t)
 	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 200*time.Millisecond, time.Hour
@@ -181,12 +179,12 @@ func (w *world) addRepo(name string, s setting) *githubsim.Repo {
 
 func (w *world) start() {
 	w.Helper()
-	colony, err := server.Start(w.Context(), w.config)
+	colony, err := product.Start(w.Context(), w.config)
 	if err != nil {
 		w.Fatal(err)
 	}
 	w.colony = colony
-	w.hub.SetWebhookURL(colony.URL + server.HookPath)
+	w.hub.SetWebhookURL(colony.URL + hookPath)
 }
 
 func (w *world) stop() {
