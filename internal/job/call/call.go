@@ -53,7 +53,7 @@ func progressOf[A any](answer A) Progress {
 
 // Ask has an agent read the run's head and answer. check finds what a schema cannot express, and may be nil.
 func Ask[A any](ctx context.Context, c Caller, p *prompt.Prompt, check func(A) error) (A, error) {
-	answer, _, err := call[A]{Caller: c, prompt: p, checkout: c.readOnly, check: check}.answer(ctx)
+	answer, _, err := call[A]{by: c, prompt: p, checkout: c.readOnly, check: check}.answer(ctx)
 	return answer, err
 }
 
@@ -75,7 +75,7 @@ func AskPanel[A any](personas []run.Persona, ask func(run.Persona) (A, error)) (
 
 // call is a question for one agent.
 type call[A any] struct {
-	Caller
+	by       Caller // not embedded: Go would compile all of its promoted methods again for each A
 	prompt   *prompt.Prompt
 	checkout func() (checkout.Checkout, error) // not asked for when an earlier answer is reused
 	check    func(A) error
@@ -88,7 +88,7 @@ type call[A any] struct {
 type invalidAnswerError struct{ error }
 
 func (c call[A]) key() record.CallKey {
-	key := record.CallKey{RunID: c.Run.ID, Step: c.Step, Name: string(c.prompt.Name), Tree: c.Work.Head.Tree}
+	key := record.CallKey{RunID: c.by.Run.ID, Step: c.by.Step, Name: string(c.prompt.Name), Tree: c.by.Work.Head.Tree}
 	if c.prompt.Persona != "" {
 		key.Name += " as " + c.prompt.Persona
 	}
@@ -99,9 +99,9 @@ func (c call[A]) answer(ctx context.Context) (answer A, result record.CallResult
 	if c.prompt.Err != nil {
 		return answer, result, c.prompt.Err
 	}
-	result, found, err := c.Store.FinishedCall(ctx, c.key())
+	result, found, err := c.by.Store.FinishedCall(ctx, c.key())
 	if err == nil && !found {
-		err = c.whileRunnerIsWell(ctx, func(onTraffic func()) (err error) {
+		err = c.by.whileRunnerIsWell(ctx, func(onTraffic func()) (err error) {
 			result, err = c.twice(ctx, onTraffic)
 			return err
 		})
@@ -138,27 +138,30 @@ func (c call[A]) twice(ctx context.Context, onTraffic func()) (record.CallResult
 }
 
 // once runs one agent process and records it, however it ends.
-func (c call[A]) once(ctx context.Context, where checkout.Checkout, onTraffic func()) (result record.CallResult, _ error) {
+func (c call[A]) once(
+	ctx context.Context, where checkout.Checkout, onTraffic func(),
+) (result record.CallResult, _ error) {
 	schema, err := agent.SchemaOf[A]()
 	if err != nil {
 		return result, err
 	}
-	process, access := c.process(c.prompt, schema)
+	process, access := c.by.process(c.prompt, schema)
 	access.OnServed = onTraffic
-	id, err := c.Store.StartCall(ctx, record.Call{
-		CallKey: c.key(), Token: access.Account.Call, Phase: c.Phase, Agent: process.Agent, Prompt: c.Redact(process.Prompt),
+	id, err := c.by.Store.StartCall(ctx, record.Call{
+		CallKey: c.key(), Token: access.Account.Call, Phase: c.by.Phase, Agent: process.Agent,
+		Prompt: c.by.Redact(process.Prompt),
 	})
 	if err != nil {
 		return result, err
 	}
 	var said agent.Result
 	err = where.Open(ctx, access, c.prompt.Files, func(b checkout.Box) (err error) {
-		said, err = c.runAgent(ctx, b, process, id, *access.Account)
+		said, err = c.by.runAgent(ctx, b, process, id, *access.Account)
 		b.Session.Close() // the token dies with the agent
 		result, err = c.conclude(b, schema, said, err)
 		return err
 	})
-	return result, errors.Join(err, c.finish(ctx, id, result, c.Redact(said.Transcript)))
+	return result, errors.Join(err, c.by.finish(ctx, id, result, c.by.Redact(said.Transcript)))
 }
 
 // finish tries for as long as the phase lasts, since what it stores has been paid for.
@@ -177,7 +180,9 @@ func (c Caller) finish(ctx context.Context, id int64, result record.CallResult, 
 }
 
 // conclude takes the answer and the edits of an agent that has ended. The edits are paid for, and kept however it did.
-func (c call[A]) conclude(b checkout.Box, schema *agent.Schema, said agent.Result, err error) (result record.CallResult, _ error) {
+func (c call[A]) conclude(
+	b checkout.Box, schema *agent.Schema, said agent.Result, err error,
+) (result record.CallResult, _ error) {
 	var answer A
 	if err != nil {
 		err = errors.Join(err, b.Session.Rejected())

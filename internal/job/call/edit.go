@@ -31,7 +31,7 @@ func Edit[A any](
 ) (A, run.Edit, error) {
 	called := false
 	answer, result, err := call[A]{
-		Caller: c, prompt: p,
+		by: c, prompt: p,
 		checkout: func() (checkout.Checkout, error) {
 			called = true
 			return c.keptCheckout(ctx, p)
@@ -66,7 +66,9 @@ func Edit[A any](
 }
 
 // commit takes the files out of an agent's box, and commits them.
-func (c Caller) commit(phase context.Context, b checkout.Box, draft workspace.Draft) (result record.CallResult, _ error) {
+func (c Caller) commit(
+	phase context.Context, b checkout.Box, draft workspace.Draft,
+) (result record.CallResult, _ error) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(phase))
 	defer cancel()
 	defer context.AfterFunc(phase, func() { time.AfterFunc(collectGrace, cancel) })()
