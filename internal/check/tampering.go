@@ -9,7 +9,7 @@ import (
 	"colony.example/colony/internal/check/proof"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -48,7 +48,7 @@ func (tampering) Run(ctx context.Context, c *Change) (_ evidence.Result, err err
 
 // apartFrom ignores lines: a deleted test's depends on the commit that it was compared with.
 func apartFrom(some, all []evidence.Violation) []evidence.Violation {
-	return lists.Filter(all, func(v evidence.Violation) bool { return !slices.ContainsFunc(some, v.Same) })
+	return collect.Filter(all, func(v evidence.Violation) bool { return !slices.ContainsFunc(some, v.Same) })
 }
 
 // lostTests is the tampering that only the runners' results show.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/model/gateway"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Grant is something that the operator gives some repositories' setup: a secret, or a sibling to read.
@@ -18,7 +18,7 @@ type Grant struct {
 
 // RepoGrants lists those for the job's repository. Work.Granted says whether the run gets them.
 func (j *Job) RepoGrants() []Grant {
-	return lists.Filter(j.Grants, func(g Grant) bool {
+	return collect.Filter(j.Grants, func(g Grant) bool {
 		matches, _ := path.Match(strings.ToLower(g.To), strings.ToLower(j.Repo.String()))
 		return matches
 	})

@@ -1,5 +1,5 @@
-// Package local runs Colony's flows on a person's own checkout. It supplies the ports that
-// GitHub supplies for a server; the phases, the store, the sandbox and the gateway are the same.
+// Package local runs Colony's flows on a person's own checkout. It supplies a target in the
+// place of GitHub; the phases, the store, the sandbox and the gateway are the same.
 //
 // All that it does to the checkout is to read it, and to add branches.
 package local

@@ -13,26 +13,26 @@ import (
 	"colony.example/colony/internal/run/money"
 )
 
-// QueueVia says that an errand is from `colony queue`.
+// QueueVia says that an external request is from `colony queue`.
 const QueueVia = "colony queue"
 
-// tend is all the intake that a checkout needs: loops get their next round, and errands become builds.
-func (b *Workbench) tend(ctx context.Context) {
+// intake is all the intake that a checkout needs: loops get their next round, and external requests become builds.
+func (b *Session) intake(ctx context.Context) {
 	for ticks := time.Tick(100 * time.Millisecond); ctx.Err() == nil; <-ticks {
-		letters, err := b.Store.DueEvents(ctx, 1)
-		for _, letter := range letters {
-			err = errors.Join(err, b.takeErrand(ctx, letter))
+		events, err := b.Store.DueEvents(ctx, 1)
+		for _, event := range events {
+			err = errors.Join(err, b.takeRequest(ctx, event))
 		}
 		if err = errors.Join(err, b.Store.AdvanceLoops(ctx)); err != nil && ctx.Err() == nil {
-			b.tools.Log.Error("taking up errands", "error", err)
+			b.tools.Log.Error("taking up requests", "error", err)
 		}
 	}
 }
 
-func (b *Workbench) takeErrand(ctx context.Context, letter store.InboxEvent) error {
-	trace, err := b.Store.Trace(ctx, letter.Key)
+func (b *Session) takeRequest(ctx context.Context, event store.InboxEvent) error {
+	trace, err := b.Store.Trace(ctx, event.Key)
 	if err != nil || trace == nil {
-		return cmp.Or(err, b.Store.Dismiss(ctx, letter))
+		return cmp.Or(err, b.Store.Dismiss(ctx, event))
 	}
 	e := trace.Request
 	request, err := b.Request(ctx)
@@ -49,16 +49,16 @@ func (b *Workbench) takeErrand(ctx context.Context, letter store.InboxEvent) err
 			return err
 		}
 	}
-	return b.Store.Transition(ctx, store.ByRequest(letter, run.Ref{Repo: b.Repo(), Number: e.Number}), func(c store.Current) store.Next {
+	return b.Store.Transition(ctx, store.ByRequest(event, run.Ref{Repo: b.Repo(), Number: e.Number}), func(c store.Current) store.Next {
 		if active := c.Active(); active != nil {
-			return store.Next{Notices: []run.Notice{{Key: letter.Key, Reaction: run.Declined, Body: fmt.Sprintf("It has run %d already.", active.ID)}}}
+			return store.Next{Notices: []run.Notice{{Key: event.Key, Reaction: run.Declined, Body: fmt.Sprintf("It has run %d already.", active.ID)}}}
 		}
 		return store.Next{Moves: []run.Move{run.Enqueue(run.BuildFlow, request)}}
 	})
 }
 
 // ResumeBatch carries on with a loop's paused runs or, for zero, with the queue's.
-func (b *Workbench) ResumeBatch(ctx context.Context, batch int64) error {
+func (b *Session) ResumeBatch(ctx context.Context, batch int64) error {
 	unfinished, err := b.Store.Unfinished(ctx, repoID)
 	for _, e := range unfinished {
 		if asked := e.Run.Request; e.Run.State == run.Paused && ((batch == 0 && asked.Via == QueueVia) || (batch != 0 && asked.Batch == batch)) {

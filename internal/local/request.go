@@ -67,8 +67,8 @@ func (c Checkout) FreeBranch(ctx context.Context, wanted string) string {
 	return name
 }
 
-// Word is what a person gives a stopped run. With none of it, the run is resumed, approved or tried again.
-type Word struct {
+// Resumption is what a person gives a stopped run. With none of it, the run is resumed, approved or tried again.
+type Resumption struct {
 	Answer, Waiver string
 	Budget         money.Amount
 	Deliver        bool
@@ -76,26 +76,26 @@ type Word struct {
 }
 
 // Resume lets a run go on.
-func (b *Workbench) Resume(ctx context.Context, id int64, word Word) error {
+func (b *Session) Resume(ctx context.Context, id int64, given Resumption) error {
 	return b.Store.Control(ctx, id, func(r run.Run, spent money.Amount) (run.Move, error) {
-		if r.Request.Checkout().Trailer != "" { // its night is over, and so are that night's limits
+		if r.Request.Checkout().Trailer != "" { // its batch is over, and so are that batch's limits
 			r.Request.Batch = 0
 		}
-		if here := r.Request.Checkout(); word.Until != "" {
-			here.Until, r.Request.Local = word.Until, &here
+		if here := r.Request.Checkout(); given.Until != "" {
+			here.Until, r.Request.Local = given.Until, &here
 		}
 		switch {
-		case word.Budget > 0:
-			move, err := r.SetBudget(You, word.Budget, spent)
+		case given.Budget > 0:
+			move, err := r.SetBudget(You, given.Budget, spent)
 			if err != nil || move.Run.State != run.Paused {
 				return move, err
 			}
 			return move.Run.Resume(You)
-		case word.Answer != "":
-			return r.Answer(You, word.Answer)
-		case word.Waiver != "":
-			return r.Waive(You, word.Waiver)
-		case word.Deliver || r.Cause == run.DeliveryOff:
+		case given.Answer != "":
+			return r.Answer(You, given.Answer)
+		case given.Waiver != "":
+			return r.Waive(You, given.Waiver)
+		case given.Deliver || r.Cause == run.DeliveryOff:
 			return r.Salvage(You)
 		case r.Cause == run.Unapproved:
 			return r.Approve(You)

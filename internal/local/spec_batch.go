@@ -29,58 +29,58 @@ type SpecBatch struct {
 	Idle      time.Duration
 }
 
-// Fate is what a night made of a spec.
-type Fate string
+// SpecStatus is what a batch made of a spec.
+type SpecStatus string
 
-// The fates.
+// The statuses.
 const (
-	Built      Fate = "built"
-	DoneBefore Fate = "already done"
-	Stuck      Fate = "stuck"
-	HeldUp     Fate = "held up"   // by a spec that it depends on
-	Begun      Fate = "half done" // and paused
-	NotReached Fate = "not reached"
+	Built      SpecStatus = "built"
+	DoneBefore SpecStatus = "already done"
+	Stuck      SpecStatus = "stuck"
+	Waiting    SpecStatus = "held up"   // by a spec that it depends on
+	Begun      SpecStatus = "half done" // and paused
+	NotReached SpecStatus = "not reached"
 )
 
-// Account is the story of one spec.
-type Account struct {
+// SpecResult is the story of one spec.
+type SpecResult struct {
 	Spec   string       `json:"spec"`
-	Fate   Fate         `json:"fate"`
+	Status SpecStatus   `json:"fate"`
 	Commit string       `json:"commit,omitempty"`
 	Run    int64        `json:"run,omitempty"`
 	Cost   money.Amount `json:"microdollars"`
 	Detail string       `json:"detail,omitempty"`
 }
 
-// Morning is what a night leaves.
-type Morning struct {
+// BatchResult is what a batch leaves.
+type BatchResult struct {
 	Branch   string       `json:"branch"`
 	Stopped  string       `json:"stopped"` // why, if it was before the last spec
 	Spent    money.Amount `json:"spent_microdollars"`
 	Reported bool         `json:"cost_is_the_agents_own_report"`
-	Accounts []Account    `json:"specs"`
+	Results  []SpecResult `json:"specs"`
 }
 
-// Interrupted is why a night stops at Ctrl-C.
+// Interrupted is why a batch stops at Ctrl-C.
 const Interrupted = "it was interrupted"
 
-// shift is a night under way.
-type shift struct {
-	*Workbench
+// batchRun is a batch under way.
+type batchRun struct {
+	*Session
 	SpecBatch
-	Morning
+	BatchResult
 	start    run.Request
-	earlier  map[string]run.Run // what other nights left unfinished, by its trailer
+	earlier  map[string]run.Run // what other batches left unfinished, by its trailer
 	batch    int64
 	deadline time.Time
 	tried    int
 }
 
-// Work carries a night out. follow returns when a run has stopped, or with its context's error.
-func (b *Workbench) Work(ctx context.Context, n SpecBatch, follow func(context.Context, int64) error) (Morning, error) {
-	s := &shift{Workbench: b, SpecBatch: n, Morning: Morning{Branch: n.Branch}, deadline: time.Now().Add(n.MaxTime)}
+// RunSpecs carries a batch out. follow returns when a run has stopped, or with its context's error.
+func (b *Session) RunSpecs(ctx context.Context, n SpecBatch, follow func(context.Context, int64) error) (BatchResult, error) {
+	s := &batchRun{Session: b, SpecBatch: n, BatchResult: BatchResult{Branch: n.Branch}, deadline: time.Now().Add(n.MaxTime)}
 	if err := s.begin(ctx); err != nil {
-		return s.Morning, err
+		return s.BatchResult, err
 	}
 	ctx, cancel := context.WithDeadline(ctx, s.deadline)
 	defer cancel()
@@ -96,15 +96,15 @@ func (b *Workbench) Work(ctx context.Context, n SpecBatch, follow func(context.C
 		if ctx.Err() != nil {
 			err = s.Store.PauseAll(lasting, You)
 		}
-		if err = cmp.Or(err, s.settle(lasting, &s.Accounts[i], id)); err != nil {
-			return s.Morning, err
+		if err = cmp.Or(err, s.settle(lasting, &s.Results[i], id)); err != nil {
+			return s.BatchResult, err
 		}
 	}
 	s.explain()
-	return s.Morning, nil
+	return s.BatchResult, nil
 }
 
-func (s *shift) begin(ctx context.Context) (err error) {
+func (s *batchRun) begin(ctx context.Context) (err error) {
 	if s.start, err = s.Request(ctx); err != nil {
 		return err
 	}
@@ -125,17 +125,17 @@ func (s *shift) begin(ctx context.Context) (err error) {
 		s.earlier[e.Run.Request.Checkout().Trailer] = e.Run
 	}
 	for _, spec := range s.Specs {
-		account := Account{Spec: spec.Name, Fate: NotReached, Commit: done[s.path(spec)]}
+		account := SpecResult{Spec: spec.Name, Status: NotReached, Commit: done[s.path(spec)]}
 		switch {
 		case account.Commit != "" || spec.Marked:
-			account.Fate = DoneBefore
+			account.Status = DoneBefore
 			if left, found := s.earlier[specTrailer+s.path(spec)]; found {
 				err = errors.Join(err, s.Cancel(ctx, left.ID, "Its spec is done."))
 			}
-		case spec.Mistake() != "":
-			account.Fate, account.Detail = Stuck, "The spec needs mending. "+spec.Mistake()
+		case spec.FirstError() != "":
+			account.Status, account.Detail = Stuck, "The spec has an error. "+spec.FirstError()
 		}
-		s.Accounts = append(s.Accounts, account)
+		s.Results = append(s.Results, account)
 	}
 	if err != nil {
 		return err
@@ -147,14 +147,14 @@ func (s *shift) begin(ctx context.Context) (err error) {
 	return s.Store.LimitTokens(ctx, s.batch, s.MaxTokens)
 }
 
-// Unmerged reports whether a branch exists, and has commits that the current one lacks. A night then goes on from it.
+// Unmerged reports whether a branch exists, and has commits that the current one lacks. A batch then goes on from it.
 func (c Checkout) Unmerged(ctx context.Context, branch string) bool {
 	_, err := c.git(ctx, "merge-base", "--is-ancestor", "refs/heads/"+branch, "HEAD")
 	return err != nil && c.hasBranch(ctx, branch)
 }
 
 // path is a spec's name from the checkout's root.
-func (s *shift) path(spec Spec) string {
+func (s *batchRun) path(spec Spec) string {
 	file, _ := filepath.Abs(filepath.Join(s.Folder, spec.Name))
 	folder, _ := filepath.EvalSymlinks(filepath.Dir(file))
 	file, _ = filepath.Rel(s.Dir, filepath.Join(folder, filepath.Base(file))) // both are absolute
@@ -162,23 +162,23 @@ func (s *shift) path(spec Spec) string {
 }
 
 // waitsFor lists what a spec depends on that is not done.
-func (s *shift) waitsFor(i int) []string {
+func (s *batchRun) waitsFor(i int) []string {
 	return slices.DeleteFunc(slices.Clone(s.Specs[i].After), func(name string) bool {
-		return slices.ContainsFunc(s.Accounts, func(a Account) bool { return a.Spec == name && (a.Fate == Built || a.Fate == DoneBefore) })
+		return slices.ContainsFunc(s.Results, func(a SpecResult) bool { return a.Spec == name && (a.Status == Built || a.Status == DoneBefore) })
 	})
 }
 
 // next is the most urgent spec that can be begun, or -1.
-func (s *shift) next() int {
-	for i, account := range s.Accounts {
-		if account.Fate == NotReached && len(s.waitsFor(i)) == 0 {
+func (s *batchRun) next() int {
+	for i, account := range s.Results {
+		if account.Status == NotReached && len(s.waitsFor(i)) == 0 {
 			return i
 		}
 	}
 	return -1
 }
 
-func (s *shift) limit(ctx context.Context) string {
+func (s *batchRun) limit(ctx context.Context) string {
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return "it reached --max-hours"
@@ -191,7 +191,7 @@ func (s *shift) limit(ctx context.Context) string {
 }
 
 // take carries on with a spec's earlier run if that still fits, and otherwise starts one.
-func (s *shift) take(ctx context.Context, spec Spec) (int64, error) {
+func (s *batchRun) take(ctx context.Context, spec Spec) (int64, error) {
 	request, here := s.start, *s.start.Local
 	here.Onto, here.Trailer, here.Idle = s.SpecBatch.Branch, specTrailer+s.path(spec), s.Idle
 	request.Title, request.Body, request.Batch, request.Local = spec.Title, markup.Visible(spec.Text), s.batch, &here
@@ -226,7 +226,7 @@ func (s *shift) take(ctx context.Context, spec Spec) (int64, error) {
 }
 
 // settle notes what a run that has stopped came to.
-func (s *shift) settle(ctx context.Context, account *Account, id int64) error {
+func (s *batchRun) settle(ctx context.Context, account *SpecResult, id int64) error {
 	detail, err := s.Reader().Run(ctx, id)
 	if err != nil {
 		return err
@@ -237,9 +237,9 @@ func (s *shift) settle(ctx context.Context, account *Account, id int64) error {
 	s.Reported = s.Reported || detail.Reported
 	switch {
 	case r.Work.Delivered:
-		account.Fate, account.Commit, account.Detail, s.start.Base = Built, r.Work.PullRequest.Head, "", s.SpecBatch.Branch
+		account.Status, account.Commit, account.Detail, s.start.Base = Built, r.Work.PullRequest.Head, "", s.SpecBatch.Branch
 	case r.Cause == run.BadSpec && strings.HasPrefix(r.Reason, run.HoldsAlready):
-		account.Fate, account.Detail = DoneBefore, "Its acceptance criteria hold already."
+		account.Status, account.Detail = DoneBefore, "Its acceptance criteria hold already."
 		err = errors.Join(err, s.Cancel(ctx, id, account.Detail))
 	case r.State == run.Paused:
 		account.Detail = ""
@@ -250,7 +250,7 @@ func (s *shift) settle(ctx context.Context, account *Account, id int64) error {
 	case r.Cause == run.OverBudget && batch.OutOfTokens():
 		s.Stopped = "it reached --max-tokens"
 	default:
-		account.Fate = Stuck
+		account.Status = Stuck
 		if v := r.Work.CurrentVerification(); v != nil {
 			for _, c := range v.Unmet() {
 				account.Detail += "\n- " + c.Text + " (" + c.Got + ")"
@@ -261,14 +261,14 @@ func (s *shift) settle(ctx context.Context, account *Account, id int64) error {
 }
 
 // explain says of each spec that is left whether it was begun, or what it was waiting for.
-func (s *shift) explain() {
-	for i := range s.Accounts {
-		if s.Accounts[i].Fate == NotReached && s.Accounts[i].Run != 0 {
-			s.Accounts[i].Fate = Begun
-		} else if waits := s.waitsFor(i); s.Accounts[i].Fate == NotReached && len(waits) > 0 {
-			s.Accounts[i].Detail = "It depends on " + strings.Join(waits, ", ") + "."
+func (s *batchRun) explain() {
+	for i := range s.Results {
+		if s.Results[i].Status == NotReached && s.Results[i].Run != 0 {
+			s.Results[i].Status = Begun
+		} else if waits := s.waitsFor(i); s.Results[i].Status == NotReached && len(waits) > 0 {
+			s.Results[i].Detail = "It depends on " + strings.Join(waits, ", ") + "."
 			if s.Stopped == "" {
-				s.Accounts[i].Fate = HeldUp
+				s.Results[i].Status = Waiting
 			}
 		}
 	}

@@ -42,8 +42,8 @@ type Spec struct {
 	Marked bool // it says itself that it is done
 }
 
-// Mistake is the first of the linter's errors, if there is any.
-func (s Spec) Mistake() string {
+// FirstError is the first of the linter's errors, if there is any.
+func (s Spec) FirstError() string {
 	for _, p := range s.Problems {
 		if p.Error {
 			return p.Item + ": " + p.Message

@@ -5,7 +5,7 @@ func Enqueue(flow Flow, request Request) Move {
 	r := Run{Flow: flow, Request: request, Work: Work{InBacklog: true}}
 	r.Work.Override = request.Override
 	r.proceed()
-	return Move{Run: r, Event: "enlisted", Actor: request.Actor}
+	return Move{Run: r, Event: "entered the backlog", Actor: request.Actor}
 }
 
 // requestApproved holds work that was Colony's own idea.
@@ -57,7 +57,7 @@ func (r Run) Reconsider(dropped []Ref, here Repo) (Move, bool) {
 // PutOnHold has a run that has not begun wait for the next `colony queue start`.
 func (r Run) PutOnHold() Move {
 	r.Request.OnHold, r.Request.Batch = true, 0
-	return Move{Run: r, Event: "shelved"}
+	return Move{Run: r, Event: "put on hold"}
 }
 
 // Release undoes PutOnHold, under a batch's limits.

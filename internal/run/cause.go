@@ -1,5 +1,7 @@
 package run
 
+import "cmp"
+
 // Cause says why a run is blocked or done.
 type Cause string
 
@@ -7,8 +9,8 @@ type Cause string
 const (
 	Question         Cause = "question"      // an agent needs an answer
 	Obstacle         Cause = "obstacle"      // an agent cannot go on
-	NotReady         Cause = "not-ready"     // the settings, the repository or the server need mending
-	BadSpec          Cause = "bad-spec"      // the criteria or exclusions need mending
+	NotReady         Cause = "not-ready"     // the settings, the repository or the server must be corrected
+	BadSpec          Cause = "bad-spec"      // the criteria or exclusions must be corrected
 	Tripped          Cause = "tripped"       // the breaker
 	OverBudget       Cause = "over-budget"   // the run's cap
 	OverCallCap      Cause = "over-call"     // one agent call's cap
@@ -86,3 +88,11 @@ func (r Run) Failed() bool {
 
 // Succeeded reports whether the run has done what it was for.
 func (r Run) Succeeded() bool { return r.State == Done && !r.Failed() }
+
+// Label is the cause as people are shown it, since a few of the stored words would puzzle them.
+func (c Cause) Label() string {
+	plain := map[Cause]string{
+		AwaitingApproval: "needs-approval", Tripped: "kept-failing", Stranded: "blocker-closed", Needless: "nothing-to-do",
+	}
+	return cmp.Or(plain[c], string(c))
+}

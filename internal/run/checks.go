@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Checks is the one list of what has been checked, which prompts, GitHub, the dashboard and the terminal all show.
@@ -24,7 +24,7 @@ func (w Work) Checks() (checks []evidence.Check) {
 	guards := w.violationCheck("Guards", "Nothing is forbidden or protected.", "These may not be pushed as they are.",
 		slices.DeleteFunc(slices.Clone(v.Violations), isTampering), nil)
 	tampering := w.violationCheck("Tampering", "None found.", "The change weakens its checks.",
-		lists.Filter(v.Violations, isTampering), v.Tampering)
+		collect.Filter(v.Violations, isTampering), v.Tampering)
 	if len(v.Unchecked) > 0 {
 		unread := "Not checked: " + strings.Join(v.Unchecked, ", ") + "."
 		if tampering.Status == evidence.CheckPassed {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Steering is what people have told the run since it began.
@@ -46,7 +46,7 @@ func (r Run) Answer(actor, text string) (Move, error) {
 		return Move{}, r.refuse("it is not waiting for an answer")
 	}
 	exchange := Exchange{AskedBy: string(r.Phase), Question: r.Reason, AnsweredBy: actor, Answer: text}
-	r.Work.Answers = lists.Append(r.Work.Answers, exchange)
+	r.Work.Answers = collect.Append(r.Work.Answers, exchange)
 	r.reopen()
 	return Move{Run: r, Event: "answered", Actor: actor}, nil
 }
@@ -105,7 +105,7 @@ func (r Run) Waive(actor, reason string) (Move, error) {
 	if r.Cause != Held {
 		return Move{}, r.refuse("nothing is waiting to be waived")
 	}
-	r.Work.Waivers = lists.Append(r.Work.Waivers, evidence.Waiver{Actor: actor, Reason: reason, Violations: r.Work.Unwaived()})
+	r.Work.Waivers = collect.Append(r.Work.Waivers, evidence.Waiver{Actor: actor, Reason: reason, Violations: r.Work.Unwaived()})
 	r.proceed()
 	return Move{Run: r, Event: "waived", Actor: actor}, nil
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Auditing is what an epic's audits have found.
@@ -39,7 +39,7 @@ func (r Run) Underway() bool { return len(r.Parts()) > 0 && r.Parts()[0].Number 
 
 // Shares is how many runs' budgets an epic gets once its parts are filed. Follow-ups add none: an agent does not raise its own cap.
 func (r Run) Shares() int64 {
-	return int64(1 + len(lists.Filter(r.Parts(), func(p Part) bool { return !p.FollowUp })))
+	return int64(1 + len(collect.Filter(r.Parts(), func(p Part) bool { return !p.FollowUp })))
 }
 
 func (w *Work) setParts(parts []Part) {
@@ -112,7 +112,7 @@ func (r *Run) followUp() {
 		for _, earlier := range gap.DependsOn {
 			part.DependsOn = append(part.DependsOn, before+earlier)
 		}
-		parts = lists.Append(parts, part)
+		parts = collect.Append(parts, part)
 	}
 	r.Work.setParts(parts)
 }

@@ -8,8 +8,8 @@ import (
 )
 
 func TestAnAuditFilesFollowUpsTwiceAndThenAsks(t *testing.T) {
-	ground := Prepared{Policy: Policy{AutoApprove: true, Budget: money.Budget{PerRun: money.Dollar}}, Base: onBase}
-	r := Enqueue(EpicFlow, Request{}).Run.Admit().Run.Advance(ground).Run
+	prepared := Prepared{Policy: Policy{AutoApprove: true, Budget: money.Budget{PerRun: money.Dollar}}, Base: onBase}
+	r := Enqueue(EpicFlow, Request{}).Run.Admit().Run.Advance(prepared).Run
 	r = r.Advance(Planned{Plan: Plan{Parts: make([]Part, 2)}}).Run.Advance(PlanReviewed{Critique{Approve: true}}).Run
 
 	var children []Child
@@ -22,7 +22,7 @@ func TestAnAuditFilesFollowUpsTwiceAndThenAsks(t *testing.T) {
 		if children = waiting.Children(r); waiting.State != Backlogged || len(children) != 2 {
 			t.Fatalf("after filing, the epic is %s with %d new children", waiting.State, len(children))
 		}
-		r = waiting.Admit().Run.Advance(ground).Run.Advance(Audited{Gaps: []Part{{}, {DependsOn: []int{1}}}}).Run
+		r = waiting.Admit().Run.Advance(prepared).Run.Advance(Audited{Gaps: []Part{{}, {DependsOn: []int{1}}}}).Run
 	}
 	if r.Cause != Unfinished || len(r.Parts()) != 6 || r.Budget().PerRun != 3*money.Dollar || !slices.Equal(children[1].Blockers, []int{14}) {
 		t.Errorf("it is %s (%s) with %d parts and %s; the last waited for %v", r.State, r.Cause, len(r.Parts()), r.Budget().PerRun, children[1].Blockers)

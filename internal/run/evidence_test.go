@@ -20,7 +20,7 @@ func TestAGateIsReadAgainstTheBase(t *testing.T) {
 		base, head evidence.GateResult
 		want       evidence.GateStatus
 	}{
-		"mended":                         {red(true, "a"), green, evidence.Passed},
+		"fixed":                          {red(true, "a"), green, evidence.Passed},
 		"broken":                         {green, red(true, "a"), evidence.Failed},
 		"the same failures":              {red(true, "a", "b"), red(true, "a"), evidence.Inherited},
 		"a new failure beside an old":    {red(true, "a"), red(true, "a", "b"), evidence.Failed},

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"colony.example/colony/internal/run/ci"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 )
 
@@ -69,7 +69,7 @@ func (o Fixed) record(r *Run) {
 	w := &r.Work
 	switch round := w.CurrentRound(); {
 	case r.OnAssignment():
-		w.Assigned, w.Replies, w.Notes = true, o.Replies, lists.Append(w.Notes, o.Note)
+		w.Assigned, w.Replies, w.Notes = true, o.Replies, collect.Append(w.Notes, o.Note)
 	case w.Rejected():
 		w.GateFixes++
 	case round == nil && w.CurrentDecision() == nil:
@@ -82,6 +82,6 @@ func (o Fixed) record(r *Run) {
 		last := &w.Rounds[len(w.Rounds)-1]
 		last.Replied, last.Reply = true, o.Note
 	}
-	w.Fixes, w.Objected, w.SentBack = w.Fixes+1, false, lists.Append(w.SentBack, w.FreshTampering()...)
+	w.Fixes, w.Objected, w.SentBack = w.Fixes+1, false, collect.Append(w.SentBack, w.FreshTampering()...)
 	o.apply(w)
 }

@@ -1,7 +1,7 @@
 package run
 
 import (
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Edits is what the agents that change files have left so far.
@@ -22,7 +22,7 @@ type Edit struct {
 
 func (e Edit) apply(w *Work) {
 	if e.Guidance != "" {
-		w.Guidance = lists.Append(w.Guidance, e.Guidance)
+		w.Guidance = collect.Append(w.Guidance, e.Guidance)
 	}
 	if e.LeftOut != nil {
 		w.LeftOut = e.LeftOut
@@ -52,7 +52,7 @@ type Implemented struct{ Edit }
 
 func (o Implemented) record(r *Run) {
 	o.apply(&r.Work)
-	r.Work.Notes, r.Work.GateFixes = lists.Append(r.Work.Notes, o.Note), 0
+	r.Work.Notes, r.Work.GateFixes = collect.Append(r.Work.Notes, o.Note), 0
 }
 
 // BetweenTasks reports whether there are tasks still to come, so that only the spec's verification commands apply.

@@ -2,7 +2,7 @@ package run
 
 import (
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Planning is what a run has found out and agreed before it edits.
@@ -83,7 +83,7 @@ func (o Planned) record(r *Run) {
 	w := &r.Work
 	w.PlanReview, w.Replan = nil, false
 	if o.Spec.AsksNothing() { // a refactoring may have no better, so a second such plan only gets the warning
-		o.Spec.Warnings = lists.Append(o.Spec.Warnings, HoldsAlready)
+		o.Spec.Warnings = collect.Append(o.Spec.Warnings, HoldsAlready)
 		if w.Replan = w.Plan == nil; w.Replan {
 			w.PlanReview = &Critique{Summary: HoldsAlready + " Add one that fails today, unless no behaviour is to change."}
 		}

@@ -8,8 +8,8 @@ import (
 
 	"colony.example/colony/internal/run/ci"
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Policy is a repository's settings, as frozen on a run by its prepare phase.
@@ -86,7 +86,7 @@ type Persona struct {
 
 // Reviewers lists the personas that review, the most essential first.
 func (p Policy) Reviewers() []Persona {
-	return lists.Filter(p.Personas, func(p Persona) bool { return p.Reviewer })
+	return collect.Filter(p.Personas, func(p Persona) bool { return p.Reviewer })
 }
 
 // Switches turns optional phases on and off.

@@ -2,7 +2,7 @@ package run
 
 import (
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Base is what prepare finds for a run to stand on.
@@ -66,5 +66,5 @@ func (o Duplicate) record(r *Run) {
 
 // FetchedSubmodules leaves out those that stay empty.
 func (b Base) FetchedSubmodules() []Submodule {
-	return lists.Filter(b.Submodules, func(s Submodule) bool { return s.Problem == "" })
+	return collect.Filter(b.Submodules, func(s Submodule) bool { return s.Problem == "" })
 }

@@ -2,7 +2,7 @@ package run
 
 import (
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 )
 
@@ -70,7 +70,7 @@ func (r Run) Reviews() bool { return r.Policy.Phases.Review || r.Flow == ReviewF
 // Reviewed is the outcome of review.
 type Reviewed struct{ Round evidence.Round }
 
-func (o Reviewed) record(r *Run) { r.Work.Rounds = lists.Append(r.Work.Rounds, o.Round) }
+func (o Reviewed) record(r *Run) { r.Work.Rounds = collect.Append(r.Work.Rounds, o.Round) }
 
 // accepted keeps the decision from overruling a criterion that a reviewer found unmet.
 func accepted(r Run) *step {

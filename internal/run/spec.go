@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Spec is what the work is held to. Only prepare and plan write it, so it is
@@ -20,7 +20,7 @@ type Spec struct {
 
 // Commands lists the criteria that Colony runs.
 func (s Spec) Commands() []evidence.Criterion {
-	return lists.Filter(s.Criteria, func(c evidence.Criterion) bool { return c.Command != "" })
+	return collect.Filter(s.Criteria, func(c evidence.Criterion) bool { return c.Command != "" })
 }
 
 // HeldOnBase reports whether a criterion held before any work was done.
@@ -30,7 +30,7 @@ func (s Spec) HeldOnBase(c evidence.Criterion) bool {
 
 // Prose lists the criteria that reviewers judge.
 func (s Spec) Prose() []evidence.Criterion {
-	return lists.Filter(s.Criteria, func(c evidence.Criterion) bool { return c.Command == "" })
+	return collect.Filter(s.Criteria, func(c evidence.Criterion) bool { return c.Command == "" })
 }
 
 // HoldsAlready begins the reason of a run whose spec asks for nothing.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Tries is what the fixes so far have used up and come to.
@@ -39,7 +39,7 @@ func (w *Work) noteVerification() {
 	for _, earlier := range w.Rejections {
 		for _, name := range v.With(evidence.Passed) {
 			if earlier.Tree == v.Subject.Tree && slices.Contains(earlier.Gates, name) && !slices.Contains(w.Flaky, name) {
-				w.Flaky = lists.Append(w.Flaky, name)
+				w.Flaky = collect.Append(w.Flaky, name)
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func (w *Work) noteVerification() {
 			w.Spinning = "it fails in exactly the same way as before the last fix"
 		}
 	}
-	w.Rejections = lists.Append(w.Rejections, now)
+	w.Rejections = collect.Append(w.Rejections, now)
 }
 
 // Circling reports whether the fixes have left a tree that review blocked, and then come back to it.

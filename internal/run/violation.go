@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Waived reports whether a person has let exactly this violation through.
@@ -24,7 +24,7 @@ func (w Work) Unwaived() []evidence.Violation {
 
 // FreshTampering lists the signs of tampering that no fix has been shown.
 func (w Work) FreshTampering() []evidence.Violation {
-	return lists.Filter(w.Unwaived(), func(v evidence.Violation) bool {
+	return collect.Filter(w.Unwaived(), func(v evidence.Violation) bool {
 		return v.Guard == evidence.TamperGuard && !slices.ContainsFunc(w.SentBack, v.Same)
 	})
 }
@@ -43,5 +43,5 @@ func (w Work) violations(keep func(evidence.Violation) bool) []evidence.Violatio
 	if current == nil {
 		return nil
 	}
-	return lists.Filter(current.Violations, keep)
+	return collect.Filter(current.Violations, keep)
 }

@@ -27,6 +27,7 @@ type laptop struct {
 
 func newLaptop(t *testing.T, s setting) *laptop {
 	t.Helper()
+	colonyProgram(t)
 	w := newStoppedWorld(t, s)
 	l := &laptop{world: w, dir: t.TempDir(), home: t.TempDir()}
 	l.env = []string{

@@ -8,7 +8,7 @@ import (
 	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/ci"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 func init() { defined[run.DiagnosePhase] = diagnose }
@@ -71,8 +71,8 @@ func ownFailures(ctx context.Context, a attempt) (ci.Checks, error) {
 		onBase, err = a.Target.CI(ctx, a.Repo, work.MergeBase.SHA)
 	}
 	tooNew := len(onTip.In(ci.Pending)) > 0 // to say, so ask where the branch left it
-	unfixed := ci.Checks(lists.Filter(failures, func(c ci.Check) bool { return !onBase.Fails(c) || !onTip.Passes(c) }))
-	own := lists.Filter(unfixed, func(c ci.Check) bool { return !onTip.Fails(c) && (!tooNew || !onBase.Fails(c)) })
+	unfixed := ci.Checks(collect.Filter(failures, func(c ci.Check) bool { return !onBase.Fails(c) || !onTip.Passes(c) }))
+	own := collect.Filter(unfixed, func(c ci.Check) bool { return !onTip.Fails(c) && (!tooNew || !onBase.Fails(c)) })
 	switch {
 	case err != nil || len(own) > 0:
 		return own, err

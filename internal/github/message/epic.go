@@ -5,8 +5,8 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
-	"colony.example/colony/internal/run/lists"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/collect"
 )
 
 // CapOnceFiled is what approving a split allows it to spend.
@@ -56,5 +56,5 @@ func Standing(p backlog.PartProgress) (words, class string) {
 
 // Merged counts the merged parts.
 func (v view) Merged() int {
-	return len(lists.Filter(v.Progress, func(p backlog.PartProgress) bool { return p.Resolution == backlog.Landed }))
+	return len(collect.Filter(v.Progress, func(p backlog.PartProgress) bool { return p.Resolution == backlog.Landed }))
 }

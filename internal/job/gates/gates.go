@@ -14,8 +14,8 @@ import (
 	"colony.example/colony/internal/job/checkout"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -50,7 +50,7 @@ func (r *Runner) where(ctx context.Context, commit run.Commit, wanted func(evide
 		_, missing := fs.Stat(tree, path.Clean(dir))
 		return missing == nil
 	}
-	gates := lists.Filter(r.Policy.Build.Gates, func(g evidence.Gate) bool {
+	gates := collect.Filter(r.Policy.Build.Gates, func(g evidence.Gate) bool {
 		return !g.CI && wanted(g) &&
 			(g.Dir == "" || has(commit, g.Dir) || has(r.Work.MergeBase, g.Dir) || !has(r.Work.Trusted, g.Dir))
 	})

@@ -11,7 +11,7 @@ import (
 	"colony.example/colony/instructions"
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // How much of what the repository knows goes in one prompt.
@@ -26,7 +26,7 @@ func (p *Prompt) guidance() {
 	var seen []string
 	var others strings.Builder
 	room, mentioned := maxGuidance, p.mentions()
-	names := lists.Filter(p.trusted.Paths(), func(name string) bool {
+	names := collect.Filter(p.trusted.Paths(), func(name string) bool {
 		return path.Base(name) == "AGENTS.md" || path.Base(name) == "CLAUDE.md"
 	})
 	slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
@@ -64,7 +64,7 @@ func (p *Prompt) mentions() string {
 // memories adds the lessons and decisions that concern the work. An agent that writes lessons or guidance gets all.
 func (p *Prompt) memories() {
 	relevant := func(memories []run.Memory, most int) []run.Memory {
-		memories = lists.Filter(memories, func(m run.Memory) bool {
+		memories = collect.Filter(memories, func(m run.Memory) bool {
 			return m.Concerns(p.Touched, p.mentions()) && (m.Kind != run.PastVerdict || m.Number != p.job.Number)
 		})
 		return memories[:min(len(memories), most)]

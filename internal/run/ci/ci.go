@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 )
 
@@ -67,12 +67,12 @@ type Checks []Check
 
 // In returns the checks that are in a state.
 func (checks Checks) In(state State) Checks {
-	return lists.Filter(checks, func(c Check) bool { return c.State == state })
+	return collect.Filter(checks, func(c Check) bool { return c.State == state })
 }
 
 // Unskipped leaves out the checks that ran nothing.
 func (checks Checks) Unskipped() Checks {
-	return lists.Filter(checks, func(c Check) bool { return c.State != Skipped })
+	return collect.Filter(checks, func(c Check) bool { return c.State != Skipped })
 }
 
 // Clear reports whether every check has passed or was skipped.
@@ -102,7 +102,7 @@ func (checks Checks) Names() string {
 
 // AboutCode leaves out the checks that no change to the code can fix: administrative ones, and those in the policy.
 func (checks Checks) AboutCode(policy Policy) Checks {
-	return lists.Filter(checks, func(c Check) bool {
+	return collect.Filter(checks, func(c Check) bool {
 		isTest := strings.Contains(strings.ToLower(c.Name), "test") // such as "approval tests"
 		return (isTest || !administrative.MatchString(strings.ReplaceAll(c.Name, "_", " "))) &&
 			!policy.ignores(c.Name)
@@ -112,7 +112,7 @@ func (checks Checks) AboutCode(policy Policy) Checks {
 // Culprits is the failed checks, less those that were only cancelled because of them.
 func (checks Checks) Culprits() Checks {
 	failed := checks.In(Failed)
-	if own := lists.Filter(failed, func(c Check) bool { return !c.Aborted }); len(own) > 0 {
+	if own := collect.Filter(failed, func(c Check) bool { return !c.Aborted }); len(own) > 0 {
 		return own
 	}
 	return failed

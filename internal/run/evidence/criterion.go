@@ -1,8 +1,6 @@
 package evidence
 
-import (
-	"colony.example/colony/internal/run/lists"
-)
+import "colony.example/colony/internal/text/collect"
 
 // Criterion is one acceptance criterion.
 type Criterion struct {
@@ -52,5 +50,5 @@ func (c CriterionResult) Check() Check {
 
 // Unmet lists those that do not hold.
 func (all Criteria) Unmet() []CriterionResult {
-	return lists.Filter(all, func(c CriterionResult) bool { return !c.Holds })
+	return collect.Filter(all, func(c CriterionResult) bool { return !c.Holds })
 }

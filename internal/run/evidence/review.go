@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Round is one review of the work by all its reviewers.
@@ -25,7 +25,7 @@ type Round struct {
 
 // Blockers lists the findings that send the work back.
 func (r Round) Blockers() []Finding {
-	return lists.Filter(r.Findings, func(f Finding) bool { return f.Blocker })
+	return collect.Filter(r.Findings, func(f Finding) bool { return f.Blocker })
 }
 
 // Unmet lists the criteria that a reviewer found not to hold.
@@ -106,7 +106,7 @@ func (f Finding) joinedBy(other Finding) Finding {
 	if other.Blocker && slices.ContainsFunc(wordsOf(other.Message), func(word string) bool { return !slices.Contains(ours, word) }) {
 		f.Message += "\n\n" + strings.Join(other.Personas, ", ") + ": " + other.Message
 	}
-	f.Personas = lists.Append(f.Personas, other.Personas...)
+	f.Personas = collect.Append(f.Personas, other.Personas...)
 	return f
 }
 
@@ -148,12 +148,12 @@ type PreviousReview struct {
 
 // Open lists the latest review's findings that nobody has resolved.
 func (h PreviousReview) Open() []Finding {
-	return lists.Filter(h.Round.Findings, func(f Finding) bool { return !slices.Contains(h.Resolved, f.ID) })
+	return collect.Filter(h.Round.Findings, func(f Finding) bool { return !slices.Contains(h.Resolved, f.ID) })
 }
 
 // Settled lists the findings that a person has resolved.
 func (h PreviousReview) Settled() []Finding {
-	return lists.Filter(h.Findings, func(f Finding) bool { return slices.Contains(h.Resolved, f.ID) })
+	return collect.Filter(h.Findings, func(f Finding) bool { return slices.Contains(h.Resolved, f.ID) })
 }
 
 // identify never goes by a likeness of words: two faults can be put in nearly the same ones.

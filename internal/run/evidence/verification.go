@@ -4,7 +4,7 @@ package evidence
 import (
 	"strings"
 
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Subject is what a piece of evidence is about. Evidence about any other
@@ -40,7 +40,7 @@ func (v Verification) With(status GateStatus) []string {
 
 // Failures lists the gates, and the other checks with no detail of their own, that send the work back.
 func (v Verification) Failures() []Check {
-	return lists.Filter(append(v.Gates.Checks(), v.Others...), func(c Check) bool { return c.Status == CheckFailed })
+	return collect.Filter(append(v.Gates.Checks(), v.Others...), func(c Check) bool { return c.Status == CheckFailed })
 }
 
 // Naming is With for people to read: it tells a gate that ran out of time from one that found a fault.
@@ -73,10 +73,10 @@ func (v Verification) Unmet() []CriterionResult { return v.Criteria.Unmet() }
 
 // Owed lists the unmet commands that are this run's to meet. Meeting the others could undo what a person chose.
 func (v Verification) Owed() []CriterionResult {
-	return lists.Filter(v.Unmet(), func(c CriterionResult) bool { return !c.Inherited })
+	return collect.Filter(v.Unmet(), func(c CriterionResult) bool { return !c.Inherited })
 }
 
 // Ran lists the results of the gates that Colony ran itself.
 func (v Verification) Ran() []GateResult {
-	return lists.Filter(v.Gates, func(g GateResult) bool { return g.Status != Skipped && g.Status != LeftToCI })
+	return collect.Filter(v.Gates, func(g GateResult) bool { return g.Status != Skipped && g.Status != LeftToCI })
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/run/ci"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Expectation says whether a repository's workflows run for a pull request.
@@ -33,7 +33,7 @@ func (s Status) mainCI(policy ci.Policy) (_ ci.Checks, expected bool) {
 	case s.Workflows == NoWorkflow:
 		return code, len(code) > 0
 	}
-	checks := lists.Filter(code, func(c ci.Check) bool { return belongs(c) || slices.Contains(s.Rules.Checks, c.Name) })
+	checks := collect.Filter(code, func(c ci.Check) bool { return belongs(c) || slices.Contains(s.Rules.Checks, c.Name) })
 	if skipped := skippedTests(checks); len(skipped) > 0 {
 		return skipped, true
 	}
@@ -45,11 +45,11 @@ var testLike = regexp.MustCompile(`(?i)test|\b(ci|specs?|build)\b`)
 // skippedTests is the tests of workflows that were skipped whole, if no other tests ran.
 // Some other workflow's success does not stand in for them.
 func skippedTests(checks ci.Checks) ci.Checks {
-	tests := ci.Checks(lists.Filter(checks, func(c ci.Check) bool { return testLike.MatchString(c.Name) }))
+	tests := ci.Checks(collect.Filter(checks, func(c ci.Check) bool { return testLike.MatchString(c.Name) }))
 	if len(tests.Unskipped()) > 0 {
 		return nil
 	}
-	return lists.Filter(tests, func(test ci.Check) bool {
+	return collect.Filter(tests, func(test ci.Check) bool {
 		return !slices.ContainsFunc(checks.Unskipped(), func(c ci.Check) bool {
 			return c.App == test.App && c.Definition == test.Definition
 		})

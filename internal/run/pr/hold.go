@@ -2,7 +2,7 @@ package pr
 
 import (
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Adopted records the build of a pull request that the database had lost. It is held, as people may have asked.
@@ -19,7 +19,7 @@ func (p State) Held(reason string) State {
 
 // HoldReported notes that the answer to a command has mentioned the hold, so that no second comment does.
 func (p State) HoldReported() State {
-	p.Obstacles = lists.Append(p.Obstacles, obstacleIn(p.Hold))
+	p.Obstacles = collect.Append(p.Obstacles, obstacleIn(p.Hold))
 	return p
 }
 

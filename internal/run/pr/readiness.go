@@ -9,7 +9,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/ci"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 )
 
@@ -45,7 +45,7 @@ const CheckName = "Colony"
 
 // unreported lists the checks that the rules require, and that have not started.
 func (s Status) unreported() []string {
-	return lists.Filter(s.Rules.Checks, func(name string) bool { return name != CheckName && !s.CI.Has(name) })
+	return collect.Filter(s.Rules.Checks, func(name string) bool { return name != CheckName && !s.CI.Has(name) })
 }
 
 // Readiness checks CI, the labels, the reviews and the branch's rules. Patience is how long CI may take to start.
@@ -64,7 +64,7 @@ func (s Status) Readiness(policy run.Policy, now time.Time, patience time.Durati
 	failed, pending, unapproved := s.CI.In(ci.Failed), s.CI.In(ci.Pending), s.CI.In(ci.Unapproved)
 	missing := s.unreported()
 	r.NeedsSync = s.Conflicts() || s.Behind
-	for _, label := range lists.Filter(s.Labels, policy.Merge.HeldBy) {
+	for _, label := range collect.Filter(s.Labels, policy.Merge.HeldBy) {
 		r.Holds = append(r.Holds, fmt.Sprintf("The label `%s` holds it. Remove the label to release it.", label))
 	}
 

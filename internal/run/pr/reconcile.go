@@ -10,7 +10,7 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/ci"
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 )
 
@@ -261,7 +261,7 @@ func (a *Actions) reportObstacles(refusals []string) {
 	p, told := &a.Pull, len(a.Pull.Obstacles)
 	for _, refusal := range refusals {
 		if obstacle := obstacleIn(refusal); !slices.Contains(p.Obstacles, obstacle) {
-			p.Obstacles = lists.Append(p.Obstacles, obstacle)
+			p.Obstacles = collect.Append(p.Obstacles, obstacle)
 		}
 	}
 	if len(p.Obstacles) > told {

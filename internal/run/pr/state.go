@@ -10,7 +10,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/lists"
+	"colony.example/colony/internal/text/collect"
 )
 
 // State is what Colony remembers of a pull request between runs.
@@ -147,7 +147,7 @@ func (p State) reviewedBy(r run.Run) State {
 	if p.Reviewed != nil {
 		known = p.Reviewed.Findings
 	}
-	known = slices.Concat(known, lists.Filter(round.Findings, func(f evidence.Finding) bool { return !f.Repeated }))
+	known = slices.Concat(known, collect.Filter(round.Findings, func(f evidence.Finding) bool { return !f.Repeated }))
 	p.Reviewed = &evidence.PreviousReview{Round: *round, Findings: known[max(len(known)-maxRemembered, 0):]}
 	return p
 }
@@ -196,7 +196,7 @@ func (p State) Seen(facts Facts, now time.Time) State {
 
 // Unanswered leaves out the threads in which nobody has spoken since Colony's reply.
 func (p State) Unanswered(threads []run.Thread) []run.Thread {
-	return lists.Filter(threads, func(t run.Thread) bool {
+	return collect.Filter(threads, func(t run.Thread) bool {
 		answered, replied := p.Answered[t.ID]
 		return !replied || byPeople(t) > answered
 	})
@@ -230,5 +230,5 @@ const maxRemembered = 200
 func IsBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
 
 func byPeople(t run.Thread) int {
-	return len(lists.Filter(t.Comments, func(c run.Comment) bool { return !IsBot(c.Author) }))
+	return len(collect.Filter(t.Comments, func(c run.Comment) bool { return !IsBot(c.Author) }))
 }

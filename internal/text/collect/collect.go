@@ -100,3 +100,6 @@ func (t Counts) Take(item string) bool {
 
 // First returns at most n items, from the start.
 func First[S ~[]T, T any](all S, n int) S { return all[:min(len(all), n)] }
+
+// Append appends without writing into an array that a copy of the slice still shares.
+func Append[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }

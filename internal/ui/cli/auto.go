@@ -15,7 +15,7 @@ import (
 )
 
 type auto struct {
-	console
+	backlogSession
 	limits
 	rounds                         int
 	proposeOnly, noConfirm, resume bool
@@ -23,17 +23,8 @@ type auto struct {
 
 func autoCommand() *cobra.Command {
 	a := &auto{}
-	cmd := &cobra.Command{
-		Use:   "auto",
-		Short: "Have an agent propose the next piece of work, and build it",
-		Long: `File the most valuable next piece of work as an issue, and build it once someone
-has commented /colony approve. Each round of a loop follows the end of the last.
-On a checkout nothing is filed, and it asks you in the terminal.`,
-		Example: "  colony auto --repo acme/shop --loop 5 --max-budget 60 --no-confirm\n  colony auto --local",
-		Args:    cobra.MatchAll(cobra.NoArgs, a.checkRounds),
-		RunE:    a.run(a.loop),
-	}
-	a.console.addFlags(cmd)
+	cmd := &cobra.Command{Use: "auto", Args: cobra.MatchAll(cobra.NoArgs, a.checkRounds), RunE: a.run(a.loop)}
+	a.backlogSession.addFlags(cmd)
 	a.addWorkFlags(cmd)
 	a.limits.addFlags(cmd, "max-budget", "budget.max_total_usd", "budget.max_duration_hours")
 	cmd.Flags().IntVar(&a.rounds, "loop", 1, "propose up to `N` times")
@@ -104,7 +95,7 @@ func (a *auto) startLoop(ctx context.Context) (int64, error) {
 			return 0, err
 		}
 		if a.policy, err = config.Parse(files...); err != nil {
-			return 0, fmt.Errorf("the repository's settings need mending\n%w", err)
+			return 0, fmt.Errorf("the repository's settings have an error\n%w", err)
 		}
 	}
 	loop := a.batch(a.policy.Budget)

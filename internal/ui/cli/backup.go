@@ -18,12 +18,8 @@ import (
 func backupCommand() *cobra.Command {
 	var t terminal
 	cmd := &cobra.Command{
-		Use:   "backup [FILE]",
-		Short: "Copy the database to a file, while the server runs",
-		Long: `Write all of Colony's state, from SQLite or PostgreSQL, to a new SQLite file.
-The App's credentials are not in it.`,
-		Example: "  colony backup\n  colony backup /backups/colony.db",
-		Args:    cobra.MaximumNArgs(1),
+		Use:  "backup [FILE]",
+		Args: cobra.MaximumNArgs(1),
 		RunE: withMachine(func(ctx context.Context, config server.Config, args []string) error {
 			file := time.Now().UTC().Format("colony-20060102-150405.db")
 			if len(args) > 0 {
@@ -49,10 +45,8 @@ The App's credentials are not in it.`,
 
 func restoreCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "restore FILE",
-		Short:   "Fill an empty database from a backup",
-		Example: "  COLONY_DATA_DIR=/var/lib/colony colony restore colony-20261130-020000.db",
-		Args:    cobra.ExactArgs(1),
+		Use:  "restore FILE",
+		Args: cobra.ExactArgs(1),
 		RunE: withMachine(func(ctx context.Context, config server.Config, args []string) error {
 			err := backup.Restore(ctx, config.Location, args[0])
 			if err == nil {
@@ -65,11 +59,8 @@ func restoreCommand() *cobra.Command {
 
 func moveCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "move",
-		Short:   "Move the data folder's SQLite database to PostgreSQL",
-		Long:    "Copy all state to the empty database that COLONY_DATABASE_URL names. Stop the server first.",
-		Example: "  COLONY_DATABASE_URL=postgres://colony@db/colony colony move",
-		Args:    cobra.NoArgs,
+		Use:  "move",
+		Args: cobra.NoArgs,
 		RunE: withMachine(func(ctx context.Context, config server.Config, _ []string) error {
 			if config.DatabaseURL == "" {
 				return misuse{errors.New("COLONY_DATABASE_URL must name the database to move to")}

@@ -15,8 +15,8 @@ import (
 	"colony.example/colony/internal/text/words"
 )
 
-// mistake is something that `colony check` has found.
-type mistake struct {
+// problem is something that `colony check` has found.
+type problem struct {
 	File    string `json:"file"`
 	Line    int    `json:"line,omitempty"`
 	Error   bool   `json:"error"` // or else a warning
@@ -26,10 +26,7 @@ type mistake struct {
 func checkCommand() *cobra.Command {
 	var t terminal
 	cmd := &cobra.Command{
-		Use:     "check [FOLDER | FILE]...",
-		Short:   "Validate the settings and the specs",
-		Long:    "Read .github/colony.yml, any prompts that replace Colony's, and the specs in\nspecs/ or in what is named. It runs nothing.",
-		Example: "  colony check\n  colony check docs/specs",
+		Use: "check [FOLDER | FILE]...",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			checkout, err := local.Find(cmd.Context(), ".")
 			if err != nil {
@@ -45,7 +42,7 @@ func checkCommand() *cobra.Command {
 				found, specs, err = append(found, more...), specs+count, errors.Join(err, failure)
 			}
 			if err == nil {
-				err = listMistakes(&t, found, specs)
+				err = listProblems(&t, found, specs)
 			}
 			return failed(err)
 		},
@@ -54,24 +51,24 @@ func checkCommand() *cobra.Command {
 	return cmd
 }
 
-func checkSettings(ctx context.Context, checkout local.Checkout) (found []mistake, err error) {
+func checkSettings(ctx context.Context, checkout local.Checkout) (found []problem, err error) {
 	_, err = checkout.Policy()
 	if wrong, ok := errors.AsType[*config.Error](err); ok {
 		for _, p := range wrong.Problems {
-			found = append(found, mistake{p.File, p.Line, true, p.Message})
+			found = append(found, problem{p.File, p.Line, true, p.Message})
 		}
 	} else if err != nil {
 		return nil, err
 	}
 	files, err := checkout.Files(ctx)
 	if wrong := instructions.CheckOverrides(files); wrong != nil {
-		found = append(found, mistake{File: ".github/colony/instructions", Error: true, Message: wrong.Error()})
+		found = append(found, problem{File: ".github/colony/instructions", Error: true, Message: wrong.Error()})
 	}
 	return found, err
 }
 
 // checkSpecs reads a single spec among its neighbours, since it may depend on them.
-func checkSpecs(checkout local.Checkout, name string) (found []mistake, count int, err error) {
+func checkSpecs(checkout local.Checkout, name string) (found []problem, count int, err error) {
 	folder, only := name, ""
 	if info, err := os.Stat(name); err == nil && !info.IsDir() {
 		folder, only = filepath.Dir(name), filepath.Base(name)
@@ -84,10 +81,10 @@ func checkSpecs(checkout local.Checkout, name string) (found []mistake, count in
 		count++
 		file := filepath.Join(folder, s.Name)
 		for _, p := range s.Problems {
-			found = append(found, mistake{File: file, Error: p.Error, Message: p.Item + ": " + p.Message})
+			found = append(found, problem{File: file, Error: p.Error, Message: p.Item + ": " + p.Message})
 		}
 		if len(s.Criteria)+len(s.Problems) == 0 {
-			found = append(found, mistake{File: file, Message: "It has no acceptance criteria, so the planner will write them."})
+			found = append(found, problem{File: file, Message: "It has no acceptance criteria, so the planner will write them."})
 		}
 	}
 	if err == nil && only != "" && count == 0 {
@@ -96,7 +93,7 @@ func checkSpecs(checkout local.Checkout, name string) (found []mistake, count in
 	return found, count, err
 }
 
-func listMistakes(t *terminal, found []mistake, specs int) error {
+func listProblems(t *terminal, found []problem, specs int) error {
 	errs := 0
 	for _, m := range found {
 		place, kind := m.File, "warning"
@@ -109,7 +106,7 @@ func listMistakes(t *terminal, found []mistake, specs int) error {
 		t.say("%s: %s: %s", place, kind, m.Message)
 	}
 	t.print("Checked the settings and %s: %s, %s.", words.Count(specs, "spec"), words.Count(errs, "error"), words.Count(len(found)-errs, "warning"))
-	if err := result(t, append([]mistake{}, found...)); err != nil || errs == 0 {
+	if err := result(t, append([]problem{}, found...)); err != nil || errs == 0 {
 		return err
 	}
 	return errSaid

@@ -20,7 +20,7 @@ import (
 )
 
 type ciFix struct {
-	workbench
+	session
 	wait    bool
 	retries int
 	number  int
@@ -31,10 +31,7 @@ var pullArgument = regexp.MustCompile(`^(?:#|https?://[^/]+/([^/]+/[^/]+)/pull/)
 func ciFixCommand() *cobra.Command {
 	c := &ciFix{}
 	cmd := &cobra.Command{
-		Use:     "ci-fix PR",
-		Short:   "Find out why a pull request's CI is red, and push a fix",
-		Long:    "Read the failed jobs' logs, fix the cause, verify and review the fix, and push it\nto the pull request, with GH_TOKEN or gh's login.",
-		Example: "  colony ci-fix 42\n  colony ci-fix 42 --wait --max-retries 3",
+		Use: "ci-fix PR",
 		Args: cobra.MatchAll(cobra.ExactArgs(1), func(_ *cobra.Command, args []string) error {
 			if !pullArgument.MatchString(args[0]) || c.retries < 0 {
 				return errors.New("give a pull request's number or its address, and no number below zero")

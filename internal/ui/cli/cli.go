@@ -3,11 +3,15 @@ package cli
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/spf13/cobra"
 
@@ -64,8 +68,6 @@ func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "colony",
-		Short:         "Label an issue, get a tested and reviewed pull request",
-		Example:       "  colony demo                      watch a whole run, for free\n  colony run \"Add a --json flag\"   build something in this checkout\n  colony serve                     set Colony up on GitHub",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -86,5 +88,26 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	root.AddCommand(demoCommand(), versionCommand())
+	var all map[string]help
+	if err := yaml.Unmarshal(helpFile, &all); err != nil {
+		panic(err) // the file is Colony's own
+	}
+	addHelp(root, all)
 	return root
+}
+
+//go:embed help.yaml
+var helpFile []byte
+
+type help struct{ Short, Long, Example string }
+
+func addHelp(cmd *cobra.Command, all map[string]help) {
+	text := all[cmd.CommandPath()]
+	cmd.Short, cmd.Long = text.Short, text.Long+cmd.Long // which may say whose runs it is about
+	for line := range strings.Lines(text.Example) {
+		cmd.Example += "  " + line
+	}
+	for _, sub := range cmd.Commands() {
+		addHelp(sub, all)
+	}
 }

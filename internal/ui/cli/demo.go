@@ -14,15 +14,8 @@ import (
 func demoCommand() *cobra.Command {
 	var options demo.Options
 	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "Watch an issue become a pull request, on a simulated GitHub",
-		Long: `Run the real server and pipeline against a simulated GitHub and a small Go
-repository with a real bug. It needs Go and git, and leaves nothing behind.
-
-The agent is a script. With --runner it is a real one, which needs bubblewrap,
-that program on PATH, and ANTHROPIC_API_KEY or OPENAI_API_KEY, and costs money.`,
-		Example: "  colony demo\n  colony demo --serve\n  colony demo --runner claude",
-		Args:    cobra.NoArgs,
+		Use:  "demo",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			config, err := machine()
 			if err != nil {

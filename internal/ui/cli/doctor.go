@@ -23,21 +23,16 @@ import (
 
 const outputEnds = 8
 
-type examination struct {
+type doctorRun struct {
 	terminal
 	all      bool
 	checkups []checkup.Report
 }
 
 func doctorCommand() *cobra.Command {
-	e := &examination{}
+	e := &doctorRun{}
 	cmd := &cobra.Command{
-		Use:   "doctor [OWNER/REPO | FOLDER]...",
-		Short: "Check the machine and the App, or whether repositories are ready",
-		Long: `With no argument, check git, the sandbox, the runners and their keys, the database
-and the App. Given repositories on GitHub, or checkouts such as ".", check their
-settings and rules, and run their gates in the sandbox. No model is called.`,
-		Example: "  colony doctor\n  colony doctor acme/shop\n  colony doctor --all\n  colony doctor .",
+		Use: "doctor [OWNER/REPO | FOLDER]...",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if e.all && len(args) > 0 {
 				return errors.New("give --all, or some repositories, but not both")
@@ -50,7 +45,7 @@ settings and rules, and run their gates in the sandbox. No model is called.`,
 	return cmd
 }
 
-func (e *examination) examine(ctx context.Context, names []string) error {
+func (e *doctorRun) examine(ctx context.Context, names []string) error {
 	config, err := settings.FromEnvironment(os.Getenv)
 	if err != nil {
 		c := checkup.Report{Subject: "This machine", At: time.Now()}
@@ -78,7 +73,7 @@ func (e *examination) examine(ctx context.Context, names []string) error {
 	return nil
 }
 
-func (e *examination) examineCheckout(ctx context.Context, config server.Config, dir string) error {
+func (e *doctorRun) examineCheckout(ctx context.Context, config server.Config, dir string) error {
 	checkout, err := local.Find(ctx, dir)
 	if err != nil {
 		return err
@@ -90,7 +85,7 @@ func (e *examination) examineCheckout(ctx context.Context, config server.Config,
 	return err
 }
 
-func (e *examination) examineRepos(ctx context.Context, config server.Config, names []string) (err error) {
+func (e *doctorRun) examineRepos(ctx context.Context, config server.Config, names []string) (err error) {
 	if config, err = config.WithStored(); err != nil {
 		return err
 	}
@@ -126,7 +121,7 @@ func (e *examination) examineRepos(ctx context.Context, config server.Config, na
 	return nil
 }
 
-func (e *examination) findRepos(ctx context.Context, console *admin.Client, names []string) (repos []run.Repo, err error) {
+func (e *doctorRun) findRepos(ctx context.Context, console *admin.Client, names []string) (repos []run.Repo, err error) {
 	for _, name := range names {
 		repo, err := console.Find(ctx, name)
 		if refusal, ok := errors.AsType[run.Refusal](err); ok {
@@ -153,7 +148,7 @@ func (e *examination) findRepos(ctx context.Context, console *admin.Client, name
 	return repos, err
 }
 
-func (e *examination) show(c checkup.Report) {
+func (e *doctorRun) show(c checkup.Report) {
 	if len(e.checkups) > 0 {
 		e.print("")
 	}
@@ -174,7 +169,7 @@ func (e *examination) show(c checkup.Report) {
 	}
 }
 
-func (e *examination) conclude() error {
+func (e *doctorRun) conclude() error {
 	broken := len(slices.DeleteFunc(slices.Clone(e.checkups), func(c checkup.Report) bool { return c.Health() != checkup.Failed }))
 	if len(e.checkups) > 1 {
 		e.print("\n%d of %d are ready.", len(e.checkups)-broken, len(e.checkups))

@@ -18,11 +18,11 @@ import (
 
 const followInterval = 200 * time.Millisecond
 
-// item is one run, or an errand that has none yet, as the commands show it.
+// item is one run, or an external request that has none yet, as the commands show it.
 type item struct {
 	Repo     string `json:"repository"`
 	Number   int    `json:"number"` // zero while it has no issue
-	Run      int64  `json:"run"`    // zero for an errand
+	Run      int64  `json:"run"`    // zero for an external request
 	Title    string `json:"title"`
 	Flow     string `json:"flow"`
 	State    string `json:"state"`
@@ -86,9 +86,9 @@ type batchReport struct {
 }
 
 // followBatch reports on a batch until it is over. After Ctrl-C the batch starts nothing more.
-func (c *console) followBatch(ctx context.Context, id int64) (report batchReport, err error) {
+func (c *backlogSession) followBatch(ctx context.Context, id int64) (report batchReport, err error) {
 	said, lasting, watched := map[int64]string{}, context.WithoutCancel(ctx), map[int64]bool{}
-	look := func() (over bool, err error) {
+	poll := func() (over bool, err error) {
 		if over, err = c.store.BatchOver(lasting, id); err != nil {
 			return false, err
 		}
@@ -109,14 +109,14 @@ func (c *console) followBatch(ctx context.Context, id int64) (report batchReport
 		}
 		return over, err
 	}
-	if err = await(ctx, look); errors.Is(err, context.Canceled) {
+	if err = await(ctx, poll); errors.Is(err, context.Canceled) {
 		if c.open != nil { // nothing would be left to finish its runs
 			err = c.store.PauseAll(lasting, local.You)
 		} else {
 			err = c.store.InterruptBatch(lasting, id)
 		}
 		if err == nil {
-			_, err = look()
+			_, err = poll()
 		}
 	}
 	if err != nil {
@@ -126,7 +126,7 @@ func (c *console) followBatch(ctx context.Context, id int64) (report batchReport
 }
 
 // verdict fails a checkout's batch as `colony run` would fail one of its builds. A server's builds speak for themselves on GitHub.
-func (c *console) verdict(report batchReport) (err error) {
+func (c *backlogSession) verdict(report batchReport) (err error) {
 	if c.server != nil {
 		return nil
 	}
@@ -142,10 +142,10 @@ func (c *console) verdict(report batchReport) (err error) {
 	return err
 }
 
-func (c *console) attended() bool { return c.open != nil && c.interactive() }
+func (c *backlogSession) attended() bool { return c.open != nil && c.interactive() }
 
 // attend shows one of a checkout's running builds in the live view, or asks about a proposal.
-func (c *console) attend(ctx context.Context, entries []store.Entry, asked map[int64]bool) error {
+func (c *backlogSession) attend(ctx context.Context, entries []store.Entry, asked map[int64]bool) error {
 	for _, e := range entries {
 		switch r := e.Run; {
 		case r.State == run.Running:
@@ -159,7 +159,7 @@ func (c *console) attend(ctx context.Context, entries []store.Entry, asked map[i
 			case err != nil:
 				return context.Canceled
 			case agreed:
-				return c.open.Resume(ctx, r.ID, local.Word{})
+				return c.open.Resume(ctx, r.ID, local.Resumption{})
 			}
 			return c.open.Cancel(ctx, r.ID, "It was turned down.")
 		}

@@ -14,15 +14,11 @@ import (
 )
 
 func gatesCommand() *cobra.Command {
-	b := &workbench{}
+	b := &session{}
 	var base string
 	cmd := &cobra.Command{
-		Use:   "gates",
-		Short: "Run the gates and the proofs on the current branch, with no model",
-		Long: `Run the gates on your last commit, in the sandbox. Against the base, check that the
-branch weakens no test, and that its own tests fail without it.`,
-		Example: "  colony gates\n  colony gates --base release/2.x",
-		Args:    cobra.NoArgs,
+		Use:  "gates",
+		Args: cobra.NoArgs,
 		RunE: b.run(func(ctx context.Context, _ []string) error {
 			request, err := b.checkout.Comparison(ctx, "", cmp.Or(base, b.policy.Base))
 			if errors.Is(err, local.ErrNoTrunk) { // the gates can still run

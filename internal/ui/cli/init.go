@@ -29,12 +29,9 @@ type initialiser struct {
 func initCommand() *cobra.Command {
 	i := &initialiser{}
 	cmd := &cobra.Command{
-		Use:     "init",
-		Short:   "Write .github/colony.yml, after showing it",
-		Long:    "Detect the stack and the gates, choose who questions and reviews the work, and\nwrite short settings. Colony works without any.",
-		Example: "  colony init\n  colony init --quick --name shop --description \"An online shop\"\n  colony init --personas",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return failed(i.do(cmd.Context())) },
+		Use:  "init",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return failed(i.do(cmd.Context())) },
 	}
 	cmd.Flags().BoolVar(&i.quick, "quick", false, "ask nothing")
 	cmd.Flags().BoolVar(&i.onlyPersonas, "personas", false, "choose the personas again, and leave the rest")

@@ -14,12 +14,8 @@ func ledgerCommand() *cobra.Command {
 	var month report.Month
 	format := "table"
 	cmd := &cobra.Command{
-		Use:   "ledger",
-		Short: "What a month cost, and what came of it",
-		Long: `Add up a month: pull requests merged, all that was spent to get them, time, and
-where the money went. docs/dashboard.md defines each figure.`,
-		Example: "  colony ledger\n  colony ledger --month 2026-11 --format csv",
-		Args:    cobra.NoArgs,
+		Use:  "ledger",
+		Args: cobra.NoArgs,
 		RunE: r.run(func(ctx context.Context, _ []string) error {
 			ledger, err := r.Ledger(ctx, month)
 			switch r.json = r.json || format == "json"; {

@@ -26,40 +26,31 @@ import (
 const maxPrompt = 32 << 10
 
 type queue struct {
-	console
+	backlogSession
 	limits
 	issues []int
 }
 
 func queueCommand() *cobra.Command {
 	q := &queue{}
-	add := &cobra.Command{
-		Use:     "add [PROMPT]...",
-		Short:   "Queue issues, and prompts as new issues, for the next start",
-		Example: `  colony queue add --repo acme/shop --issue 12 --issue 15 "Show VAT on the receipt"`,
-		Args:    q.checkPrompts,
-		RunE:    q.run(q.add),
-	}
+	add := &cobra.Command{Use: "add [PROMPT]...", Args: q.checkPrompts, RunE: q.run(q.add)}
 	add.Flags().IntSliceVar(&q.issues, "issue", nil, "an open issue's `number`; may be repeated")
 	start := &cobra.Command{
-		Use: "start", Short: "Build what has been added, within limits", Example: "  colony queue start --max-cost 100 --max-hours 12",
+		Use:  "start",
 		Args: cobra.NoArgs, RunE: q.run(q.start),
 	}
 	q.limits.addFlags(start, "max-cost", "500", "8")
 	q.addWorkFlags(start)
 
 	cmd := &cobra.Command{
-		Use:     "queue",
-		Short:   "Line work up, start it, and see what waits",
-		Long:    "Add issues and prompts, and then build them all within limits.",
-		Example: "  colony queue add \"Show VAT on the receipt\"\n  colony queue start --max-cost 20",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use:  "queue",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	q.console.addFlags(cmd)
+	q.backlogSession.addFlags(cmd)
 	cmd.AddCommand(add, start,
-		&cobra.Command{Use: "status", Short: "List unfinished work, and what it waits for", Args: cobra.NoArgs, RunE: q.run(q.status)},
-		&cobra.Command{Use: "clear", Short: "Withdraw what has been added and not started", Args: cobra.NoArgs, RunE: q.run(q.clear)},
+		&cobra.Command{Use: "status", Args: cobra.NoArgs, RunE: q.run(q.status)},
+		&cobra.Command{Use: "clear", Args: cobra.NoArgs, RunE: q.run(q.clear)},
 	)
 	return cmd
 }
@@ -90,9 +81,9 @@ func (q *queue) add(ctx context.Context, prompts []string) error {
 			return err
 		}
 	}
-	var errands []backlog.ExternalRequest
-	errand := func(number int, title, body string) {
-		errands = append(errands, backlog.ExternalRequest{Key: "queue-" + rand.Text(), Number: number, Title: title, Body: body, Via: local.QueueVia, OnHold: true, Local: here.Local})
+	var requests []backlog.ExternalRequest
+	request := func(number int, title, body string) {
+		requests = append(requests, backlog.ExternalRequest{Key: "queue-" + rand.Text(), Number: number, Title: title, Body: body, Via: local.QueueVia, OnHold: true, Local: here.Local})
 	}
 	for _, number := range q.issues {
 		issue, err := q.issue(ctx, number)
@@ -102,16 +93,16 @@ func (q *queue) add(ctx context.Context, prompts []string) error {
 		if !issue.Open() || issue.IsPull() {
 			return fmt.Errorf("%s#%d is not an open issue, so nothing was added", q.repo, number)
 		}
-		errand(number, issue.Title, issue.Body)
+		request(number, issue.Title, issue.Body)
 	}
 	for _, prompt := range prompts {
-		errand(0, local.TitleOf(prompt), prompt)
+		request(0, local.TitleOf(prompt), prompt)
 	}
-	if err := q.store.AddRequests(ctx, q.repo, errands...); err != nil {
+	if err := q.store.AddRequests(ctx, q.repo, requests...); err != nil {
 		return err
 	}
-	q.say("Added %s. `colony queue start` builds what has been added.", words.Count(len(errands), "item"))
-	return result(&q.terminal, tally{len(errands)})
+	q.say("Added %s. `colony queue start` builds what has been added.", words.Count(len(requests), "item"))
+	return result(&q.terminal, tally{len(requests)})
 }
 
 func (q *queue) issue(ctx context.Context, number int) (github.Issue, error) {
@@ -189,8 +180,8 @@ func (q *queue) unfinished(ctx context.Context) ([]item, error) {
 		items = append(items, itemOf(e))
 	}
 	slices.SortStableFunc(items, func(a, b item) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Priority, b.Priority)) })
-	errands, err := q.store.OpenRequests(ctx, q.repo.ID)
-	for _, t := range errands {
+	requests, err := q.store.OpenRequests(ctx, q.repo.ID)
+	for _, t := range requests {
 		it := item{
 			Repo: t.Repo.String(), Number: t.Request.Number, Title: t.Request.Title, Flow: string(run.BuildFlow),
 			State: "added", Priority: spec.Normal, Detail: "It waits for `colony queue start`.",

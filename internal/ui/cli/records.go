@@ -70,7 +70,7 @@ func machine() (server.Config, error) {
 
 func validSettings(config server.Config, err error) (server.Config, error) {
 	if err != nil {
-		return config, misuse{fmt.Errorf("the settings need mending\n%w", err)}
+		return config, misuse{fmt.Errorf("the settings have an error\n%w", err)}
 	}
 	return config, nil
 }

@@ -21,11 +21,8 @@ func reportCommand() *cobra.Command {
 	var month report.Month
 	var file string
 	cmd := &cobra.Command{
-		Use:     "report",
-		Short:   "Write the ledger and the latest runs as one HTML page",
-		Long:    "Write a page that needs no server and loads nothing else, to send to someone.",
-		Example: "  colony report\n  colony report --month 2026-11 -o november.html",
-		Args:    cobra.NoArgs,
+		Use:  "report",
+		Args: cobra.NoArgs,
 		RunE: r.run(func(ctx context.Context, _ []string) error {
 			if err := writeReport(ctx, r.Reader, month, r.secrets, file); err != nil || file == "-" {
 				return err

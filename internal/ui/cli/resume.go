@@ -11,7 +11,7 @@ import (
 )
 
 // stopped finds one of the checkout's runs that has not ended.
-func (r *running) stopped(ctx context.Context, number string) (store.Entry, error) {
+func (r *runner) stopped(ctx context.Context, number string) (store.Entry, error) {
 	id, err := runID(number)
 	if err != nil {
 		return store.Entry{}, err
@@ -26,7 +26,7 @@ func (r *running) stopped(ctx context.Context, number string) (store.Entry, erro
 	return found, err
 }
 
-func (r *running) giveUp(ctx context.Context) error {
+func (r *runner) cancelRun(ctx context.Context) error {
 	earlier, err := r.stopped(ctx, r.cancel)
 	if err == nil {
 		err = r.start(ctx)
@@ -45,7 +45,7 @@ func (r *running) giveUp(ctx context.Context) error {
 	return result(&r.terminal, d)
 }
 
-func (r *running) carryOn(ctx context.Context) error {
+func (r *runner) resumeRun(ctx context.Context) error {
 	earlier, err := r.stopped(ctx, r.resume)
 	id, asked := earlier.Run.ID, earlier.Run.Request.Checkout()
 	switch {
@@ -62,15 +62,15 @@ func (r *running) carryOn(ctx context.Context) error {
 		r.policy = earlier.Run.Policy
 		r.policy.Budget = earlier.Run.Budget()
 	}
-	r.policy.Budget.PerRun = cmp.Or(r.word.Budget, r.policy.Budget.PerRun)
+	r.policy.Budget.PerRun = cmp.Or(r.resumption.Budget, r.policy.Budget.PerRun)
 	what := fmt.Sprintf("Carry on with run %d, at %s: %s", id, earlier.Run.Phase, earlier.Run.Request.Title)
 	if err := r.begin(ctx, intent{what: what, from: cmp.Or(earlier.Run.Request.Base, "the repository"), result: "as first asked", onto: asked.Onto}); err != nil {
 		return err
 	}
-	if err := r.open.Resume(ctx, id, r.word); err != nil {
+	if err := r.open.Resume(ctx, id, r.resumption); err != nil {
 		return fmt.Errorf("%w `colony show %d` says what can be done", err, id)
 	}
-	d, err := r.see(ctx, id)
+	d, err := r.await(ctx, id)
 	switch {
 	case err != nil:
 		return err

@@ -14,14 +14,11 @@ import (
 )
 
 func reviewCommand() *cobra.Command {
-	b := &workbench{}
+	b := &session{}
 	var base string
 	var fix, decide bool
 	cmd := &cobra.Command{
 		Use:               "review [BRANCH]",
-		Short:             "Run the gates on a branch, and have it reviewed",
-		Long:              "Review what a branch, by default the current one, has committed since its base.\nIt exits 1 for a red gate, a blocker or a NO-GO.",
-		Example:           "  colony review\n  colony review my-feature --base develop --fix --decide",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeBranches,
 		RunE: b.run(func(ctx context.Context, args []string) error {

@@ -12,15 +12,8 @@ import (
 
 func serveCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "serve",
-		Short: "Run the GitHub App",
-		Long: `Take GitHub's webhooks and work on what they ask for, until SIGTERM or Ctrl-C.
-The first time, it prints a link to a page that creates the App.
-
-Settings are environment variables; docs/operating.md lists them all. A secret
-may instead be in a file that the same variable with _FILE appended names.`,
-		Example: "  ANTHROPIC_API_KEY_FILE=anthropic-key colony serve\n  COLONY_PUBLIC_URL=https://colony.example.com colony serve",
-		Args:    cobra.NoArgs,
+		Use:  "serve",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			config, err := validSettings(settings.FromEnvironment(os.Getenv))
 			if err != nil {

@@ -17,10 +17,10 @@ import (
 // shownRun is a run with the texts of one of its phases.
 type shownRun struct {
 	report.Detail
-	Papers []shownPaper `json:"papers,omitempty"`
+	Texts []shownText `json:"papers,omitempty"`
 }
 
-type shownPaper struct {
+type shownText struct {
 	Name string `json:"name"`
 	Text string `json:"text"`
 }
@@ -29,11 +29,8 @@ func showCommand() *cobra.Command {
 	var r records
 	var phase run.Phase
 	cmd := &cobra.Command{
-		Use:     "show RUN",
-		Short:   "All about one run",
-		Long:    "Show how a run stands, its phases, gates, review, cost and audit trail. With\n--phase it shows that phase's prompts, answers and output in full.",
-		Example: "  colony show 12\n  colony show 12 --phase verify",
-		Args:    cobra.ExactArgs(1),
+		Use:  "show RUN",
+		Args: cobra.ExactArgs(1),
 		RunE: r.run(func(ctx context.Context, args []string) error {
 			id, err := runID(args[0])
 			if err != nil {
@@ -69,16 +66,16 @@ func showPhase(ctx context.Context, r *records, d report.Detail, phase run.Phase
 	if len(d.Events) == 0 && len(d.Calls) == 0 {
 		r.print("It has had no %s phase.", phase)
 	}
-	for _, paper := range r.Papers(d) {
-		if paper.Phase != phase {
+	for _, document := range r.Documents(d) {
+		if document.Phase != phase {
 			continue
 		}
-		text, err := paper.Read(ctx)
+		text, err := document.Read(ctx)
 		if err != nil {
 			return err
 		}
-		shown.Papers = append(shown.Papers, shownPaper{paper.Name, text})
-		r.print("━━ %s\n\n%s\n", oneLine(paper.Name), strings.TrimSpace(text))
+		shown.Texts = append(shown.Texts, shownText{document.Name, text})
+		r.print("━━ %s\n\n%s\n", oneLine(document.Name), strings.TrimSpace(text))
 	}
 	return result(&r.terminal, shown)
 }

@@ -28,14 +28,11 @@ func specsFolder(checkout local.Checkout) string {
 }
 
 func specCommand() *cobra.Command {
-	b := &workbench{}
+	b := &session{}
 	var issue int
 	var folder string
 	cmd := &cobra.Command{
-		Use:     `spec ["GOAL"]`,
-		Short:   "Have an agent ask its questions, and write a spec",
-		Long:    "Draft a spec from the code, for `colony run --specs`. In a terminal it asks you\nwhat the code cannot tell it; otherwise its questions go in the file.",
-		Example: "  colony spec \"Let people export their orders\"\n  colony spec --issue 12",
+		Use: `spec ["GOAL"]`,
 		Args: func(_ *cobra.Command, words []string) error {
 			if goal := strings.Join(words, " "); (issue > 0) == (local.TitleOf(goal) != "") || len(goal) > local.MaxTask {
 				return fmt.Errorf("give either a goal, of at most %d KiB, or --issue", local.MaxTask>>10)
@@ -71,7 +68,7 @@ func specCommand() *cobra.Command {
 }
 
 // settleQuestions has the spec drafted again, if the person answers any.
-func (b *workbench) settleQuestions(ctx context.Context, draft report.Detail) (report.Detail, error) {
+func (b *session) settleQuestions(ctx context.Context, draft report.Detail) (report.Detail, error) {
 	request, answered := draft.Request, ""
 	for _, question := range draft.Work.Proposal.Questions {
 		if !b.interactive() {
@@ -92,7 +89,7 @@ func (b *workbench) settleQuestions(ctx context.Context, draft report.Detail) (r
 	return b.work(ctx, b.checkout.Repo(), run.SpecFlow, request)
 }
 
-func (b *workbench) saveSpec(d report.Detail, folder string) error {
+func (b *session) saveSpec(d report.Detail, folder string) error {
 	proposal := d.Work.Proposal
 	text := strings.TrimSpace(proposal.Text) + "\n"
 	if !strings.HasPrefix(text, "# ") {

@@ -19,20 +19,20 @@ import (
 	"colony.example/colony/internal/ui/report"
 )
 
-func (r *running) addSpecFlags(cmd *cobra.Command) {
+func (r *runner) addSpecFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&r.night.Folder, "specs", "", "work through the specs in this `folder`, onto one branch")
-	flags.IntVarP(&r.night.MaxSpecs, "max-specs", "n", 0, "with --specs: try at most `N`")
+	flags.StringVar(&r.specs.Folder, "specs", "", "work through the specs in this `folder`, onto one branch")
+	flags.IntVarP(&r.specs.MaxSpecs, "max-specs", "n", 0, "with --specs: try at most `N`")
 	r.limits.addFlags(cmd, "max-budget", "budget.max_total_usd", "budget.max_duration_hours")
 	flags.Lookup("max-hours").Usage = "with --specs: pause after this many `hours` (default budget.max_duration_hours)"
 	flags.Lookup("max-budget").Usage = "with --specs: " + flags.Lookup("max-budget").Usage
-	flags.Int64Var(&r.night.MaxTokens, "max-tokens", 0, "with --specs: stop at `N` tokens")
-	flags.DurationVar(&r.night.Idle, "idle-timeout", 0, "with --specs: end an agent that is silent for this `time`, such as 10m (default timeouts.idle)")
+	flags.Int64Var(&r.specs.MaxTokens, "max-tokens", 0, "with --specs: stop at `N` tokens")
+	flags.DurationVar(&r.specs.Idle, "idle-timeout", 0, "with --specs: end an agent that is silent for this `time`, such as 10m (default timeouts.idle)")
 	_ = cmd.MarkFlagDirname("specs") // the flag exists
 }
 
-func (r *running) workThroughSpecs(ctx context.Context) (err error) {
-	n := r.night
+func (r *runner) workThroughSpecs(ctx context.Context) (err error) {
+	n := r.specs
 	head, err := r.checkout.Head(ctx)
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func (r *running) workThroughSpecs(ctx context.Context) (err error) {
 	defer local.StayAwake()()
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
-	morning, err := r.open.Work(ctx, n, func(ctx context.Context, id int64) error {
+	batch, err := r.open.RunSpecs(ctx, n, func(ctx context.Context, id int64) error {
 		if begun, err := r.open.Store.Run(ctx, id); err == nil && !r.interactive() {
 			r.say("Run %d: %s", id, begun.Request.Title)
 		}
@@ -75,44 +75,44 @@ func (r *running) workThroughSpecs(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return r.sumUp(context.WithoutCancel(ctx), morning)
+	return r.sumUp(context.WithoutCancel(ctx), batch)
 }
 
-func (r *running) sumUp(ctx context.Context, morning local.Morning) error {
+func (r *runner) sumUp(ctx context.Context, batch local.BatchResult) error {
 	page := filepath.Join(r.checkout.DataDir(r.config.DataDir), "report.html")
 	if err := writeReport(ctx, r.open.Reader(), report.MonthOf(time.Now()), r.secrets, page); err != nil {
 		return err
 	}
-	fates := map[local.Fate]int{}
+	statuses := map[local.SpecStatus]int{}
 	r.print("")
-	for _, a := range morning.Accounts {
-		fates[a.Fate]++
-		line := fmt.Sprintf("%s: %s", a.Spec, a.Fate)
+	for _, a := range batch.Results {
+		statuses[a.Status]++
+		line := fmt.Sprintf("%s: %s", a.Spec, a.Status)
 		if a.Commit != "" {
 			line += fmt.Sprintf(", as %.7s", a.Commit)
 		}
 		if a.Run != 0 {
-			line += fmt.Sprintf(" (run %d, %s)", a.Run, message.Cost(run.Spend{Cost: a.Cost, Reported: morning.Reported}))
+			line += fmt.Sprintf(" (run %d, %s)", a.Run, message.Cost(run.Spend{Cost: a.Cost, Reported: batch.Reported}))
 		}
 		if r.say("%s", line); a.Detail != "" {
 			r.quote(a.Detail)
 		}
-		if a.Fate == local.Stuck && a.Run != 0 {
-			r.print("  `colony show %d` has the rest. It is tried afresh once you change the spec, or merge %s and commit.", a.Run, morning.Branch)
+		if a.Status == local.Stuck && a.Run != 0 {
+			r.print("  `colony show %d` has the rest. It is tried afresh once you change the spec, or merge %s and commit.", a.Run, batch.Branch)
 		}
 	}
-	done := fates[local.Built] + fates[local.DoneBefore]
+	done := statuses[local.Built] + statuses[local.DoneBefore]
 	r.print("\n%d of %s done. This added %s to %s, and cost %s.",
-		done, words.Count(len(morning.Accounts), "spec"), words.Count(fates[local.Built], "commit"), morning.Branch, message.Cost(run.Spend{Cost: morning.Spent, Reported: morning.Reported}))
-	if morning.Stopped != "" {
-		r.print("It stopped because %s. To carry on:\n  colony %s", morning.Stopped, shellWords(os.Args[1:]...))
+		done, words.Count(len(batch.Results), "spec"), words.Count(statuses[local.Built], "commit"), batch.Branch, message.Cost(run.Spend{Cost: batch.Spent, Reported: batch.Reported}))
+	if batch.Stopped != "" {
+		r.print("It stopped because %s. To carry on:\n  colony %s", batch.Stopped, shellWords(os.Args[1:]...))
 	}
 	r.print("The report:\n  %s", page)
 	err := result(&r.terminal, struct {
-		local.Morning
+		local.BatchResult
 		Report string `json:"report"`
-	}{morning, page})
-	if err == nil && (fates[local.Stuck]+fates[local.HeldUp] > 0 || morning.Stopped == local.Interrupted) {
+	}{batch, page})
+	if err == nil && (statuses[local.Stuck]+statuses[local.Waiting] > 0 || batch.Stopped == local.Interrupted) {
 		return errSaid
 	}
 	return err

@@ -14,11 +14,8 @@ func statsCommand() *cobra.Command {
 	var last int
 	var phase run.Phase
 	cmd := &cobra.Command{
-		Use:     "stats",
-		Short:   "How the latest runs have gone",
-		Long:    "Show the success rate, cost and time by phase, where runs fail, and how often\nthe first review approves.",
-		Example: "  colony stats\n  colony stats --last 20 --phase review",
-		Args:    cobra.NoArgs,
+		Use:  "stats",
+		Args: cobra.NoArgs,
 		RunE: r.run(func(ctx context.Context, _ []string) error {
 			if last < 1 {
 				return misuse{errors.New("--last must be at least 1")}

@@ -16,11 +16,8 @@ func statusCommand() *cobra.Command {
 	var r records
 	var watch bool
 	cmd := &cobra.Command{
-		Use:     "status",
-		Short:   "What needs a person, what is running and what is queued",
-		Long:    "List the runs that have not ended, and the last few that have.",
-		Example: "  colony status\n  colony status --watch",
-		Args:    cobra.NoArgs,
+		Use:  "status",
+		Args: cobra.NoArgs,
 		RunE: r.run(func(ctx context.Context, _ []string) error {
 			if watch && r.interactive() {
 				return live.Browse(ctx, live.Source{Reader: r.Reader, Secrets: r.secrets})

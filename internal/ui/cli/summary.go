@@ -18,7 +18,7 @@ import (
 var localWords = strings.NewReplacer("Colony's server", "this machine", "`/colony sync`", "`git merge`")
 
 // summarise says what a run that has stopped came to, and what to do next. Unless that is what was asked for, it is a failure.
-func (b *workbench) summarise(d report.Detail) error {
+func (b *session) summarise(d report.Detail) error {
 	b.print("")
 	if tables := []report.Table{d.CheckTable(), d.Findings()}; len(tables[0].Rows)+len(tables[1].Rows) > 0 {
 		b.tables(tables...)
@@ -63,7 +63,7 @@ func (b *workbench) summarise(d report.Detail) error {
 }
 
 // savePatch hands over work that could not be pushed.
-func (b *workbench) savePatch(d report.Detail) error {
+func (b *session) savePatch(d report.Detail) error {
 	offer := d.Work.Offer
 	if offer == nil || offer.Patch == "" {
 		return nil
@@ -94,7 +94,7 @@ func shortfalls(r run.Run) (found []string) {
 	return found
 }
 
-func (b *workbench) showEvidence(d report.Detail) {
+func (b *session) showEvidence(d report.Detail) {
 	work := d.Work
 	if work.Plan != nil && (d.Cause == run.Unapproved || d.Cause == run.PlanOnly || (d.State == run.Paused && len(work.Notes) == 0 && d.Events[len(d.Events)-1].Actor == "")) {
 		b.print("%s", d.PlanText())

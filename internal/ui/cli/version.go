@@ -11,9 +11,8 @@ import (
 func versionCommand() *cobra.Command {
 	var t terminal
 	cmd := &cobra.Command{
-		Use:   "version",
-		Short: "Print Colony's version",
-		Args:  cobra.NoArgs,
+		Use:  "version",
+		Args: cobra.NoArgs,
 		RunE: func(_ *cobra.Command, _ []string) error {
 			version := struct {
 				Version string `json:"version"`

@@ -56,7 +56,7 @@ type screen int
 const (
 	statusScreen screen = iota
 	runScreen
-	papersScreen
+	documentsScreen
 	textScreen
 )
 
@@ -68,15 +68,15 @@ type model struct {
 	frame         int
 	pressed       time.Time // the last key
 
-	screen screen
-	status report.Status
-	runID  int64 // chosen on the status screen, and shown on the next
-	detail report.Detail
-	paper  int
-	title  string // of the open paper, whose place in the list can change
-	text   string
-	lines  []string // of the text, wrapped
-	top    int      // the first of those that is shown
+	screen   screen
+	status   report.Status
+	runID    int64 // chosen on the status screen, and shown on the next
+	detail   report.Detail
+	document int
+	title    string // of the open document, whose place in the list can change
+	text     string
+	lines    []string // of the text, wrapped
+	top      int      // the first of those that is shown
 
 	ended bool
 	err   error
@@ -169,13 +169,13 @@ func (m *model) open() {
 	case m.runID == 0 || m.screen == textScreen:
 		return
 	case m.screen == statusScreen:
-		m.paper = 0
+		m.document = 0
 		m.detail, err = m.Run(m.ctx, m.runID)
-	case m.screen == papersScreen:
+	case m.screen == documentsScreen:
 		m.move(0)
-		paper := m.Papers(m.detail)[m.paper]
-		m.text, err = paper.Read(m.ctx)
-		m.title, m.text, m.top = paper.Name, cmp.Or(strings.TrimSpace(m.text), "There is nothing in it yet."), 0
+		document := m.Documents(m.detail)[m.document]
+		m.text, err = document.Read(m.ctx)
+		m.title, m.text, m.top = document.Name, cmp.Or(strings.TrimSpace(m.text), "There is nothing in it yet."), 0
 		m.wrap()
 	}
 	if err == nil { // otherwise the next reading will say
@@ -187,8 +187,8 @@ func (m *model) move(by int) {
 	switch m.screen {
 	case statusScreen:
 		m.choose(by)
-	case papersScreen:
-		m.paper = within(m.paper+by, len(m.Papers(m.detail)))
+	case documentsScreen:
+		m.document = within(m.document+by, len(m.Documents(m.detail)))
 	case textScreen:
 		m.top = within(m.top+by, len(m.lines)-(m.height-2)+1)
 	case runScreen:

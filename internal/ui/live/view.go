@@ -49,8 +49,8 @@ func (m model) View() tea.View {
 		if lines, keys = m.runLines(), "l logs · esc back"; m.following {
 			keys = "l logs · ctrl+c pause"
 		}
-	case papersScreen:
-		lines, keys = m.paperLines(), "↑↓ choose · enter read · esc back"
+	case documentsScreen:
+		lines, keys = m.documentLines(), "↑↓ choose · enter read · esc back"
 	case textScreen:
 		last := min(m.top+m.height-2, len(m.lines))
 		lines = append([]string{bold.of(m.safe(m.title))}, m.lines[m.top:last]...)
@@ -120,12 +120,12 @@ func toneOf(row report.Row) style {
 	return yellow
 }
 
-func (m model) paperLines() []string {
+func (m model) documentLines() []string {
 	var lines []string
-	for i, paper := range m.Papers(m.detail) {
-		lines = append(lines, pointer(i == m.paper)+m.safe(paper.Name))
+	for i, document := range m.Documents(m.detail) {
+		lines = append(lines, pointer(i == m.document)+m.safe(document.Name))
 	}
-	return slices.Concat([]string{bold.of(fmt.Sprintf("Run %d: logs and artifacts", m.runID))}, around(lines, m.paper, m.height-3), []string{""})
+	return slices.Concat([]string{bold.of(fmt.Sprintf("Run %d: logs and artifacts", m.runID))}, around(lines, m.document, m.height-3), []string{""})
 }
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")

@@ -45,9 +45,9 @@ func (b books) commit(repo int64, number int, decide func(store.Current) store.N
 	check(b.t, b.Receive(ctx, []store.InboxEvent{{Key: rand.Text(), RepoID: -1, Signal: []byte("{}")}}))
 	due, err := b.DueEvents(ctx, 100)
 	check(b.t, err)
-	letter := due[len(due)-1]
-	letter.Number = number
-	check(b.t, b.Transition(ctx, store.ByEvent(letter, run.Repo{ID: repo, Owner: "acme", Name: fmt.Sprint("r", repo)}), decide))
+	event := due[len(due)-1]
+	event.Number = number
+	check(b.t, b.Transition(ctx, store.ByEvent(event, run.Repo{ID: repo, Owner: "acme", Name: fmt.Sprint("r", repo)}), decide))
 }
 
 func (b books) start(repo int64, number int, flow run.Flow) job {

@@ -115,7 +115,7 @@ func (s Stats) Tables() []Table {
 	}
 	failures := Table{Title: "Where runs fail", Columns: []string{"Phase", "Cause", "Runs"}}
 	for _, f := range s.Failures {
-		failures.add(text(f.Phase), text(f.Cause), number(f.Runs))
+		failures.add(text(f.Phase), text(run.Cause(f.Cause).Label()), number(f.Runs))
 	}
 	return []Table{all, phases, failures}
 }

@@ -27,7 +27,7 @@ type Row struct {
 	Phase    run.Phase    `json:"phase"`
 	Cause    run.Cause    `json:"cause"`
 	Failed   bool         `json:"failed"`
-	Fate     pr.Outcome   `json:"pr_outcome,omitempty"`
+	Outcome  pr.Outcome   `json:"pr_outcome,omitempty"`
 	Headline string       `json:"headline"`
 	Reason   string       `json:"reason"`
 	Asker    string       `json:"asker"`
@@ -44,7 +44,7 @@ func rowOf(l store.Listed) Row {
 		Asker: r.Request.Asker(), Cost: l.Cost, Created: l.Created, Updated: l.Updated,
 	}
 	if l.Outcome != pr.StillOpen && r.State.Ended() {
-		row.Fate, row.Reason = l.Outcome, fmt.Sprintf("The pull request was %s.", l.Outcome)
+		row.Outcome, row.Reason = l.Outcome, fmt.Sprintf("The pull request was %s.", l.Outcome)
 	}
 	if r.State == run.Backlogged {
 		row.Reason = message.WaitsFor(l.Change, r, l.Wait)
@@ -65,7 +65,7 @@ func (r Row) Standing() string {
 	if r.State == run.Running {
 		return string(r.Phase)
 	}
-	return cmp.Or(string(r.Fate), string(r.Cause), string(r.State))
+	return cmp.Or(string(r.Outcome), r.Cause.Label(), string(r.State))
 }
 
 // Runs lists so many runs, newest first, starting below an ID or, for zero, at the top.

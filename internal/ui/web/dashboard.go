@@ -15,11 +15,11 @@ import (
 
 // Config is what the dashboard needs.
 type Config struct {
-	URL     string // at which people open it
-	Desk    intake.Requests
-	SignIn  github.SignIn
-	Secrets secret.Scanner
-	Log     *slog.Logger
+	URL      string // at which people open it
+	Requests intake.Requests
+	SignIn   github.SignIn
+	Secrets  secret.Scanner
+	Log      *slog.Logger
 }
 
 type dashboard struct {
@@ -40,7 +40,7 @@ type visit struct {
 // NewDashboard returns all of its pages.
 func NewDashboard(config Config) http.Handler {
 	d := &dashboard{Config: config, pages: newPages(config.Secrets, config.SignIn.URL)}
-	d.sessions = newSessions(config.SignIn, config.Desk.Store, config.URL)
+	d.sessions = newSessions(config.SignIn, config.Requests.Store, config.URL)
 	routes := http.NewServeMux()
 	routes.Handle("GET /sign-in", d.open(d.sessions.begin))
 	routes.Handle("GET "+callbackPath, d.open(d.sessions.finish))
@@ -84,7 +84,7 @@ func (d *dashboard) signedIn(handle func(visit) error) http.Handler {
 		case r.Method == http.MethodPost && !repeats(r, v.CSRF):
 			err = errStaleForm
 		default:
-			err = handle(visit{d, report.Reader{Store: d.Desk.Store, Scope: v.scope}, v, w, r})
+			err = handle(visit{d, report.Reader{Store: d.Requests.Store, Scope: v.scope}, v, w, r})
 		}
 		d.explain(w, r, v, err)
 	})

@@ -51,7 +51,7 @@ func newSite(tb testing.TB, location string, runs int) site {
 	address, config := "http://"+s.Listener.Addr().String(), github.Config{URL: hub.URL, APIURL: hub.APIURL, AppID: hub.AppID, PrivateKey: hub.PrivateKey, Transport: http.DefaultTransport}
 	hub.SetCallbackURL(address + "/sign-in/finish")
 	s.Config.Handler = web.NewDashboard(web.Config{
-		URL: address, Log: slog.Default(), Desk: intake.Requests{Store: s.store, GitHub: must(github.NewApp(config))},
+		URL: address, Log: slog.Default(), Requests: intake.Requests{Store: s.store, GitHub: must(github.NewApp(config))},
 		SignIn: github.SignIn{Config: config, ClientID: hub.ClientID, ClientSecret: hub.ClientSecret},
 	})
 	s.Start()

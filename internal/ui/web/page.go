@@ -84,13 +84,13 @@ func newPages(secrets secret.Scanner, site string) pages {
 // tone is the colour of a run's badge.
 func tone(r report.Row) string {
 	switch {
-	case r.Failed || r.Fate == pr.WasReverted:
+	case r.Failed || r.Outcome == pr.WasReverted:
 		return "bad"
 	case r.State == run.Blocked || r.State == run.Paused || r.State == run.Waiting:
 		return "warn"
 	case r.State == run.Running:
 		return "busy"
-	case r.State == run.Done && r.Fate != pr.WasClosed:
+	case r.State == run.Done && r.Outcome != pr.WasClosed:
 		return "good"
 	}
 	return "idle"

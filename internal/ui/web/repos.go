@@ -31,7 +31,7 @@ func (v visit) repos() (err error) {
 	if p.Repos, err = v.Store.Repositories(v.r.Context(), v.Scope); err != nil {
 		return err
 	}
-	if self, err := v.Desk.GitHub.Identity(v.r.Context()); err == nil {
+	if self, err := v.Requests.GitHub.Identity(v.r.Context()); err == nil {
 		p.Install = self.Page + "/installations/new"
 	}
 	// Just after installing, the first of them are still to come.

@@ -123,7 +123,7 @@ func (v visit) command() error {
 	}
 	ctx, cancel := context.WithTimeout(v.r.Context(), 15*time.Second)
 	defer cancel()
-	reply, err := v.Desk.Command(ctx, v.Login, d.Entry, int(number(v.r.PostFormValue("stops"))), c)
+	reply, err := v.Requests.Command(ctx, v.Login, d.Entry, int(number(v.r.PostFormValue("stops"))), c)
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return notice{status: http.StatusAccepted, Title: "Colony has your request", Text: "It has not been carried out yet, and will be.", Link: back, Label: "Back to the run"}

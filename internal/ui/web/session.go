@@ -34,10 +34,10 @@ const (
 	accessLife = 30 * time.Second
 )
 
-// ticket is a cookie's content. It is sealed with a key that follows from the
+// sealed is a cookie's content. It is sealed with a key that follows from the
 // App's own, so any server can read it, and no person's token is ever stored.
 // The database holds only the nonce of each sign-in that has not been ended.
-type ticket struct {
+type sealed struct {
 	Secret  string // the person's token, or while signing in the PKCE verifier
 	Nonce   string // that forms must repeat, or while signing in the OAuth state
 	Back    string `json:",omitempty"`
@@ -71,7 +71,7 @@ func newSessions(signIn github.SignIn, db *store.Store, url string) *sessions {
 }
 
 // issue sets a cookie or, with no life, removes it.
-func (s *sessions) issue(w http.ResponseWriter, name string, t ticket, life time.Duration) {
+func (s *sessions) issue(w http.ResponseWriter, name string, t sealed, life time.Duration) {
 	t.Expires = time.Now().Add(life)
 	plain, _ := json.Marshal(t) // strings and a time
 	http.SetCookie(w, &http.Cookie{
@@ -80,7 +80,7 @@ func (s *sessions) issue(w http.ResponseWriter, name string, t ticket, life time
 	})
 }
 
-func (s *sessions) ticket(r *http.Request, name string) (t ticket, ok bool) {
+func (s *sessions) ticket(r *http.Request, name string) (t sealed, ok bool) {
 	cookie, err := r.Cookie(name)
 	if err != nil {
 		return t, false
@@ -122,7 +122,7 @@ func (s *sessions) visitor(ctx context.Context, r *http.Request) (*visitor, erro
 }
 
 func (s *sessions) begin(w http.ResponseWriter, r *http.Request) error {
-	t := ticket{Secret: oauth2.GenerateVerifier(), Nonce: rand.Text(), Back: localPath(r.FormValue("back"))}
+	t := sealed{Secret: oauth2.GenerateVerifier(), Nonce: rand.Text(), Back: localPath(r.FormValue("back"))}
 	s.issue(w, signInCookie, t, signInLife)
 	http.Redirect(w, r, s.Page(s.url+callbackPath, t.Nonce, t.Secret), http.StatusSeeOther)
 	return nil
@@ -144,11 +144,11 @@ func (s *sessions) finish(w http.ResponseWriter, r *http.Request) error {
 	if last, ok := s.ticket(r, sessionCookie); ok {
 		err = s.store.EndSession(r.Context(), last.Nonce)
 	}
-	t := ticket{Secret: token, Nonce: rand.Text()}
+	t := sealed{Secret: token, Nonce: rand.Text()}
 	if err := errors.Join(err, s.store.StartSession(r.Context(), t.Nonce, time.Now().Add(sessionLife))); err != nil {
 		return err
 	}
-	s.issue(w, signInCookie, ticket{}, 0)
+	s.issue(w, signInCookie, sealed{}, 0)
 	s.issue(w, sessionCookie, t, sessionLife)
 	http.Redirect(w, r, begun.Back, http.StatusSeeOther)
 	return nil
@@ -163,7 +163,7 @@ func (s *sessions) signOut(w http.ResponseWriter, r *http.Request) error {
 		if err := s.store.EndSession(r.Context(), t.Nonce); err != nil {
 			return err
 		}
-		s.issue(w, sessionCookie, ticket{}, 0)
+		s.issue(w, sessionCookie, sealed{}, 0)
 	}
 	http.Redirect(w, r, "/", http.StatusSeeOther)
 	return nil

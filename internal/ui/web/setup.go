@@ -205,7 +205,7 @@ func (s *Setup) finish(w http.ResponseWriter, r *http.Request) (err error) {
 		s.pending[state] = app
 	}
 	if err := s.Store(app); err != nil {
-		return fmt.Errorf("storing the App's credentials: %w; mend that, and reload this page", err)
+		return fmt.Errorf("storing the App's credentials: %w; fix that, and reload this page", err)
 	}
 	site.AppID, site.PrivateKey = app.AppID, []byte(app.PrivateKey)
 	created, err := github.NewApp(site)

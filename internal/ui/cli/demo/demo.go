@@ -88,7 +88,7 @@ func Run(ctx context.Context, config server.Config, options Options, out io.Writ
 	story.silent.Store(true)
 	if runner == "" { // more runs would cost more
 		story.say("\nAdding a few more runs…")
-		if err := furnish(ctx, colony, story, repo); err != nil {
+		if err := addRuns(ctx, colony, story, repo); err != nil {
 			return err
 		}
 	}
@@ -127,8 +127,8 @@ func await(ctx context.Context, colony *server.Server, story *narrator) error {
 	}
 }
 
-// furnish leaves the dashboard a merged pull request, a question, a plan to approve and an epic.
-func furnish(ctx context.Context, colony *server.Server, story *narrator, repo *githubsim.Repo) error {
+// addRuns leaves the dashboard a merged pull request, a question, a plan to approve and an epic.
+func addRuns(ctx context.Context, colony *server.Server, story *narrator, repo *githubsim.Repo) error {
 	if _, err := repo.MergePullRequest(maintainer, repo.PullRequests()[0].Number); err != nil {
 		return err
 	}

@@ -10,15 +10,15 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-// Paper is one of a run's long texts.
-type Paper struct {
+// Document is one of a run's long texts.
+type Document struct {
 	Name  string
 	Phase run.Phase // empty for one that is about the whole run
 	Read  func(context.Context) (string, error)
 }
 
-// Papers lists a run's, without reading any.
-func (r Reader) Papers(d Detail) []Paper {
+// Documents lists a run's, without reading any.
+func (r Reader) Documents(d Detail) []Document {
 	fixed := func(text string) func(context.Context) (string, error) {
 		return func(context.Context) (string, error) { return text, nil }
 	}
@@ -28,16 +28,16 @@ func (r Reader) Papers(d Detail) []Paper {
 			return string(content), err
 		}
 	}
-	papers := []Paper{{Name: "task", Read: fixed(d.Request.Text())}}
+	documents := []Document{{Name: "task", Read: fixed(d.Request.Text())}}
 	if d.Work.Plan != nil {
-		papers = append(papers, Paper{"plan", run.PlanPhase, fixed(d.PlanText())})
+		documents = append(documents, Document{"plan", run.PlanPhase, fixed(d.PlanText())})
 	}
 	if d.Work.Verification != nil {
-		papers = append(papers, Paper{"diff", run.VerifyPhase, artifact(record.DiffArtifact)})
+		documents = append(documents, Document{"diff", run.VerifyPhase, artifact(record.DiffArtifact)})
 	}
 	for _, name := range d.Logs {
 		_, phase, _ := strings.Cut(strings.TrimSuffix(name, ".log"), "-")
-		papers = append(papers, Paper{name, run.Phase(phase), artifact(name)})
+		documents = append(documents, Document{name, run.Phase(phase), artifact(name)})
 	}
 	for _, c := range d.Calls {
 		part := func(pick func(store.CallTexts) string) func(context.Context) (string, error) {
@@ -46,11 +46,11 @@ func (r Reader) Papers(d Detail) []Paper {
 				return pick(texts), err
 			}
 		}
-		papers = append(papers,
-			Paper{c.Name + ": prompt", c.Phase, part(func(t store.CallTexts) string { return t.Prompt })},
-			Paper{c.Name + ": activity and answer", c.Phase, part(func(t store.CallTexts) string { return c.Activity + "\n\n" + t.Answer })})
+		documents = append(documents,
+			Document{c.Name + ": prompt", c.Phase, part(func(t store.CallTexts) string { return t.Prompt })},
+			Document{c.Name + ": activity and answer", c.Phase, part(func(t store.CallTexts) string { return c.Activity + "\n\n" + t.Answer })})
 	}
-	return papers
+	return documents
 }
 
 // PlanText is the plan as plain text.

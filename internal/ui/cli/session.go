@@ -13,8 +13,8 @@ import (
 	"colony.example/colony/internal/server"
 )
 
-// workbench is what the commands that work on a checkout have in common.
-type workbench struct {
+// session is what the commands that work on a checkout have in common.
+type session struct {
 	terminal
 	yes     bool
 	sandbox sandbox.Kind
@@ -23,21 +23,21 @@ type workbench struct {
 	checkout local.Checkout
 	policy   run.Policy
 	options  local.Options
-	open     *local.Workbench // nil until start
+	open     *local.Session // nil until start
 }
 
-func (b *workbench) addSandboxFlag(cmd *cobra.Command) {
+func (b *session) addSandboxFlag(cmd *cobra.Command) {
 	choiceFlag(cmd, &b.sandbox, "sandbox", "its `kind`: bwrap, container, or none to run everything as yourself", []sandbox.Kind{sandbox.Bubblewrap, sandbox.Container, sandbox.None})
 }
 
-func (b *workbench) addFlags(cmd *cobra.Command) {
+func (b *session) addFlags(cmd *cobra.Command) {
 	b.addJSONFlag(cmd)
 	b.addSandboxFlag(cmd)
 	cmd.Flags().BoolVarP(&b.yes, "yes", "y", false, "do not ask before starting")
 }
 
-// run finds the checkout and its settings, and afterwards closes the workbench if the command has started it.
-func (b *workbench) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+// run finds the checkout and its settings, and afterwards closes the session if the command has started it.
+func (b *session) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		err := b.find(cmd.Context())
 		if err == nil {
@@ -47,7 +47,7 @@ func (b *workbench) run(do func(ctx context.Context, args []string) error) func(
 	}
 }
 
-func (b *workbench) find(ctx context.Context) (err error) {
+func (b *session) find(ctx context.Context) (err error) {
 	if b.config, err = machine(); err != nil {
 		return err
 	}
@@ -59,14 +59,14 @@ func (b *workbench) find(ctx context.Context) (err error) {
 	return err
 }
 
-func (b *workbench) start(ctx context.Context) (err error) {
+func (b *session) start(ctx context.Context) (err error) {
 	if b.open, err = local.Open(ctx, b.checkout, b.config, b.options); err == nil {
 		b.secrets = b.open.Secrets
 	}
 	return err
 }
 
-func (b *workbench) close() error {
+func (b *session) close() error {
 	if open := b.open; open != nil {
 		b.open = nil
 		return open.Close()
@@ -74,7 +74,7 @@ func (b *workbench) close() error {
 	return nil
 }
 
-func (b *workbench) needGitHub(ctx context.Context) (err error) {
+func (b *session) needGitHub(ctx context.Context) (err error) {
 	if b.options.Origin == nil {
 		b.options.Origin, err = b.checkout.Origin(ctx, b.config)
 	}
@@ -82,7 +82,7 @@ func (b *workbench) needGitHub(ctx context.Context) (err error) {
 }
 
 // again is a command as this one would give it: in the same sandbox.
-func (b *workbench) again(command string) string {
+func (b *session) again(command string) string {
 	if b.sandbox == "" {
 		return command
 	}

@@ -11,12 +11,12 @@ import (
 	"colony.example/colony/internal/ui/report"
 )
 
-func (b *workbench) source() live.Source {
+func (b *session) source() live.Source {
 	return live.Source{Reader: b.open.Reader(), Secrets: b.secrets}
 }
 
 // follow shows a run until it stops, or returns an error when a person or the context stops the command first.
-func (b *workbench) follow(ctx context.Context, id int64) error {
+func (b *session) follow(ctx context.Context, id int64) error {
 	if b.interactive() {
 		return live.Follow(ctx, b.source(), id)
 	}
@@ -40,8 +40,8 @@ func (b *workbench) follow(ctx context.Context, id int64) error {
 	})
 }
 
-// see is follow for one run, which Ctrl-C pauses. It passes on an agent's questions, and returns how the run has stopped.
-func (b *workbench) see(ctx context.Context, id int64) (report.Detail, error) {
+// await is follow for one run, which Ctrl-C pauses. It passes on an agent's questions, and returns how the run has stopped.
+func (b *session) await(ctx context.Context, id int64) (report.Detail, error) {
 	lasting := context.WithoutCancel(ctx)
 	for {
 		if err := b.follow(ctx, id); errors.Is(err, context.Canceled) {
@@ -61,17 +61,17 @@ func (b *workbench) see(ctx context.Context, id int64) (report.Detail, error) {
 		if answer == "" {
 			return d, nil
 		}
-		if err := b.open.Resume(ctx, id, local.Word{Answer: answer}); err != nil {
+		if err := b.open.Resume(ctx, id, local.Resumption{Answer: answer}); err != nil {
 			return d, err
 		}
 	}
 }
 
 // work begins a run and sees it through.
-func (b *workbench) work(ctx context.Context, repo run.Repo, flow run.Flow, request run.Request) (report.Detail, error) {
+func (b *session) work(ctx context.Context, repo run.Repo, flow run.Flow, request run.Request) (report.Detail, error) {
 	id, err := b.open.Begin(ctx, repo, flow, request)
 	if err != nil {
 		return report.Detail{}, err
 	}
-	return b.see(ctx, id)
+	return b.await(ctx, id)
 }

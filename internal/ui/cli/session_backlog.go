@@ -19,10 +19,10 @@ import (
 	"colony.example/colony/internal/server/settings"
 )
 
-// console is what the commands that work on a backlog have in common. It is the server's if
+// backlogSession is what the commands that work on a backlog have in common. It is the server's if
 // they name a repository, or if there is an App; with --local, or with neither, it is the checkout's.
-type console struct {
-	workbench
+type backlogSession struct {
+	session
 	server *admin.Client // nil on a checkout
 	store  *store.Store
 	repo   run.Repo // zero for all
@@ -36,20 +36,20 @@ With --repo, or wherever the GitHub App is set up, this works on the server's
 backlog, and is the server while none is running. Otherwise, or with --local,
 it works on this checkout, and each result is a branch.`
 
-func (c *console) addFlags(cmd *cobra.Command) {
+func (c *backlogSession) addFlags(cmd *cobra.Command) {
 	cmd.Long += "\n" + whichBacklog
 	c.addJSONFlag(cmd)
 	cmd.PersistentFlags().StringVar(&c.repoName, "repo", "", "the repository, as `owner/name`")
 	cmd.PersistentFlags().BoolVar(&c.here, "local", false, "work on this checkout")
 }
 
-func (c *console) addWorkFlags(cmd *cobra.Command) {
+func (c *backlogSession) addWorkFlags(cmd *cobra.Command) {
 	c.addSandboxFlag(cmd)
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "on a checkout, do not ask before starting")
 }
 
 // run gives a command the database and the repository.
-func (c *console) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+func (c *backlogSession) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		config, err := validSettings(settings.FromEnvironment(os.Getenv))
@@ -79,7 +79,7 @@ func (c *console) run(do func(ctx context.Context, args []string) error) func(*c
 	}
 }
 
-func (c *console) onCheckout(ctx context.Context, args []string, do func(context.Context, []string) error) (err error) {
+func (c *backlogSession) onCheckout(ctx context.Context, args []string, do func(context.Context, []string) error) (err error) {
 	if err := c.find(ctx); err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (c *console) onCheckout(ctx context.Context, args []string, do func(context
 	return errors.Join(err, c.close(), c.store.Close())
 }
 
-func (c *console) needRepo() error {
+func (c *backlogSession) needRepo() error {
 	if c.repo.ID == 0 {
 		return misuse{errors.New("--repo must name a repository, or --local choose this checkout")}
 	}
@@ -101,7 +101,7 @@ func (c *console) needRepo() error {
 }
 
 // where is the flag that chooses the same backlog.
-func (c *console) where() string {
+func (c *backlogSession) where() string {
 	switch {
 	case c.server == nil:
 		return " --local"
@@ -112,7 +112,7 @@ func (c *console) where() string {
 }
 
 // ensureWorkers starts some, unless the server has them already.
-func (c *console) ensureWorkers(ctx context.Context, what string, b backlog.Batch) error {
+func (c *backlogSession) ensureWorkers(ctx context.Context, what string, b backlog.Batch) error {
 	if c.server != nil {
 		return c.server.EnsureServer(ctx)
 	}

@@ -22,7 +22,7 @@ import (
 )
 
 // checkAgents says in one line what would keep them from starting.
-func (b *workbench) checkAgents() error {
+func (b *session) checkAgents() error {
 	for _, phase := range run.AgentPhases() {
 		runner, command := b.policy.Agents[phase].Runner, b.policy.Agents[phase].Command
 		provider := agent.Lookup(runner).Provider
@@ -52,7 +52,7 @@ type intent struct {
 }
 
 // begin starts idle workers, shows what will run, where and under which caps, and asks.
-func (b *workbench) begin(ctx context.Context, i intent) error {
+func (b *session) begin(ctx context.Context, i intent) error {
 	if err := cmp.Or(b.checkAgents(), b.checkout.CheckWritable(ctx, i.onto)); err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (b *workbench) begin(ctx context.Context, i intent) error {
 
 var errDeclined = errors.New("nothing was done")
 
-func (b *workbench) agents() string {
+func (b *session) agents() string {
 	var names []string
 	for _, phase := range run.AgentPhases() {
 		a := b.policy.Agents[phase]
@@ -94,7 +94,7 @@ func (b *workbench) agents() string {
 	return strings.Join(names, "; ")
 }
 
-func (b *workbench) gates(ctx context.Context) string {
+func (b *session) gates(ctx context.Context) string {
 	files, _ := b.checkout.Files(ctx) // without them, the configured ones are still shown
 	var names []string
 	for _, g := range detect.Resolve(b.policy.Build, files).Gates {
@@ -104,7 +104,7 @@ func (b *workbench) gates(ctx context.Context) string {
 }
 
 // confirmLogin has a person agree, once on this machine, to what using their own login means.
-func (b *workbench) confirmLogin(ctx context.Context) (asked bool, err error) {
+func (b *session) confirmLogin(ctx context.Context) (asked bool, err error) {
 	mark := filepath.Join(b.config.DataDir, "login-confirmed")
 	if !b.options.Login || exists(mark) {
 		return false, nil
@@ -113,7 +113,7 @@ func (b *workbench) confirmLogin(ctx context.Context) (asked bool, err error) {
 		"Its cost is its own report, and the caps are checked only between its calls.\n")
 	agreed := b.yes
 	if !agreed && !b.interactive() {
-		return true, errors.New("using your own login needs your word once: run this in a terminal, or add --yes")
+		return true, errors.New("using your own login needs your consent once: run this in a terminal, or add --yes")
 	} else if !agreed {
 		agreed, err = b.confirm(ctx, "Allow that, and start?", false)
 	}

@@ -27,21 +27,21 @@ import (
 // You is the actor of all that is asked for in a terminal.
 const You = "you"
 
-// Options say what a command needs of its workbench.
+// Options say what a command needs of its session.
 type Options struct {
 	Origin *Origin // nil unless it needs GitHub
 	Login  bool    // a runner with no key may use its user's own login
 }
 
-// Workbench is a checkout's workshop, with workers. One command at a time has it.
-type Workbench struct {
+// Session is a checkout's runtime, with workers. One command at a time has it.
+type Session struct {
 	Checkout
 	Store   *store.Store
 	Secrets secret.Scanner
 
-	shop  *server.Runtime
-	tools worker.Config
-	crew  worker.Pool
+	runtime *server.Runtime
+	tools   worker.Config
+	pool    worker.Pool
 }
 
 // Config is a machine's settings, as they apply to work on a checkout.
@@ -62,12 +62,12 @@ func (c Checkout) Run(ctx context.Context, machine server.Config, id int64) (sto
 }
 
 // Open starts workers that have nothing to do yet: what an earlier command left under way is paused.
-func Open(ctx context.Context, c Checkout, machine server.Config, options Options) (_ *Workbench, err error) {
+func Open(ctx context.Context, c Checkout, machine server.Config, options Options) (_ *Session, err error) {
 	if err := c.checkCopyable(ctx); err != nil {
 		return nil, err
 	}
-	b, config := &Workbench{Checkout: c}, c.Config(machine)
-	if b.shop, err = server.OpenRuntime(ctx, config); errors.Is(err, datadir.ErrInUse) {
+	b, config := &Session{Checkout: c}, c.Config(machine)
+	if b.runtime, err = server.OpenRuntime(ctx, config); errors.Is(err, datadir.ErrInUse) {
 		return nil, errors.New("another colony command is at work in this repository: wait for it to end, or follow it with `colony status --watch`")
 	} else if errors.Is(err, server.ErrNoSandbox) {
 		return nil, fmt.Errorf("%w; or, for code that you trust, use --sandbox none", err)
@@ -75,12 +75,12 @@ func Open(ctx context.Context, c Checkout, machine server.Config, options Option
 		return nil, err
 	}
 	if err := b.start(ctx, config, options); err != nil {
-		return nil, errors.Join(err, b.shop.Close())
+		return nil, errors.Join(err, b.runtime.Close())
 	}
 	return b, nil
 }
 
-func (b *Workbench) start(ctx context.Context, config server.Config, options Options) (err error) {
+func (b *Session) start(ctx context.Context, config server.Config, options Options) (err error) {
 	repos, secrets := []run.Repo{b.Repo()}, []string{}
 	for _, runner := range agent.BuiltIn {
 		secrets = append(secrets, os.Getenv(runner.LoginSecret))
@@ -88,14 +88,14 @@ func (b *Workbench) start(ctx context.Context, config server.Config, options Opt
 	if origin := options.Origin; origin != nil {
 		repos, secrets = append(repos, origin.Repo), append(secrets, origin.token)
 	}
-	if b.tools, err = b.shop.WorkerConfig(config, secrets...); err != nil {
+	if b.tools, err = b.runtime.WorkerConfig(config, secrets...); err != nil {
 		return err
 	}
-	b.Store, b.Secrets, b.tools.Lead = b.shop.Store, b.tools.Phases.Text.Secrets, b.tend
+	b.Store, b.Secrets, b.tools.Lead = b.runtime.Store, b.tools.Phases.Text.Secrets, b.intake
 	b.tools.Phases.TargetOf = func(r run.Request) job.Target {
 		return target{options.Origin, b.Checkout, r.Checkout(), r.Base, b.Store, &b.tools.Phases.Tools}
 	}
-	if err := b.vouch(ctx, config.DataDir); err != nil {
+	if err := b.trustCheckout(ctx, config.DataDir); err != nil {
 		return err
 	}
 	if options.Login {
@@ -107,11 +107,11 @@ func (b *Workbench) start(ctx context.Context, config server.Config, options Opt
 	if err = errors.Join(err, b.Store.PauseAll(ctx, You), b.tools.Phases.Tidy(ctx, time.Now().Add(-config.Retention))); err != nil {
 		return err
 	}
-	return b.crew.Start(ctx, b.tools)
+	return b.pool.Start(ctx, b.tools)
 }
 
-// vouch lets Colony's git, which reads none of the person's settings, use a checkout that another user owns, as theirs has just done.
-func (b *Workbench) vouch(ctx context.Context, dataDir string) error {
+// trustCheckout lets Colony's git, which reads none of the person's settings, use a checkout that another user owns, as theirs has just done.
+func (b *Session) trustCheckout(ctx context.Context, dataDir string) error {
 	settings, mirrors := filepath.Join(dataDir, "gitconfig"), b.tools.Phases.Mirrors
 	mirrors.Env = append(slices.Clip(mirrors.Env), "GIT_CONFIG_GLOBAL="+settings)
 	dir, err := b.git(ctx, "rev-parse", "--absolute-git-dir")
@@ -137,12 +137,12 @@ func loginEnv() (env []string) {
 }
 
 // Reader reports on the checkout's runs.
-func (b *Workbench) Reader() report.Reader {
+func (b *Session) Reader() report.Reader {
 	return report.Reader{Store: b.Store, Scope: store.Everything}
 }
 
 // Begin starts a run, in place of any that the same issue or pull request has.
-func (b *Workbench) Begin(ctx context.Context, repo run.Repo, flow run.Flow, request run.Request) (id int64, err error) {
+func (b *Session) Begin(ctx context.Context, repo run.Repo, flow run.Flow, request run.Request) (id int64, err error) {
 	number := request.Number
 	if number == 0 {
 		if number, err = b.Store.NextLocalNumber(ctx); err != nil {
@@ -166,7 +166,7 @@ func (b *Workbench) Begin(ctx context.Context, repo run.Repo, flow run.Flow, req
 }
 
 // Cancel ends a run for good.
-func (b *Workbench) Cancel(ctx context.Context, id int64, reason string) error {
+func (b *Session) Cancel(ctx context.Context, id int64, reason string) error {
 	return b.Store.Control(ctx, id, func(r run.Run, _ money.Amount) (run.Move, error) { return r.Cancel(You, reason) })
 }
 
@@ -185,6 +185,6 @@ func Examine(ctx context.Context, c Checkout, machine server.Config) (_ checkup.
 }
 
 // Close pauses whatever is under way, which ends its processes.
-func (b *Workbench) Close() error {
-	return errors.Join(b.crew.Drain(), b.Store.PauseAll(context.Background(), You), b.crew.Leave(), b.shop.Close())
+func (b *Session) Close() error {
+	return errors.Join(b.pool.Drain(), b.Store.PauseAll(context.Background(), You), b.pool.Leave(), b.runtime.Close())
 }

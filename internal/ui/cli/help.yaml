@@ -1,0 +1,213 @@
+# What `--help` says of each command. Flags are described beside their definitions.
+
+colony:
+  short: Label an issue, get a tested and reviewed pull request
+  example: |-
+    colony demo                      watch a whole run, for free
+    colony run "Add a --json flag"   build something in this checkout
+    colony serve                     set Colony up on GitHub
+
+colony init:
+  short: Write .github/colony.yml, after showing it
+  long: |-
+    Detect the stack and the gates, choose who questions and reviews the work, and
+    write short settings. Colony works without any.
+  example: |-
+    colony init
+    colony init --quick --name shop --description "An online shop"
+    colony init --personas
+
+colony run:
+  short: Plan, build, test and review something, onto a new branch
+  long: |-
+    Build something on top of your last commit, in a copy of the repository. Your
+    files, index and current branch are never touched. Ctrl-C pauses the run.
+  example: |-
+    colony run "Add a --json flag to the list command"
+    colony run --issue 12 --pr
+    colony run --plan-only "Replace the cache with an LRU"
+    colony run --resume 7
+    colony run --specs specs/ --max-hours 6 --max-budget 40
+
+colony spec:
+  short: Have an agent ask its questions, and write a spec
+  long: |-
+    Draft a spec from the code, for `colony run --specs`. In a terminal it asks you
+    what the code cannot tell it; otherwise its questions go in the file.
+  example: |-
+    colony spec "Let people export their orders"
+    colony spec --issue 12
+
+colony check:
+  short: Validate the settings and the specs
+  long: |-
+    Read .github/colony.yml, any prompts that replace Colony's, and the specs in
+    specs/ or in what is named. It runs nothing.
+  example: |-
+    colony check
+    colony check docs/specs
+
+colony gates:
+  short: Run the gates and the proofs on the current branch, with no model
+  long: |-
+    Run the gates on your last commit, in the sandbox. Against the base, check that the
+    branch weakens no test, and that its own tests fail without it.
+  example: |-
+    colony gates
+    colony gates --base release/2.x
+
+colony review:
+  short: Run the gates on a branch, and have it reviewed
+  long: |-
+    Review what a branch, by default the current one, has committed since its base.
+    It exits 1 for a red gate, a blocker or a NO-GO.
+  example: |-
+    colony review
+    colony review my-feature --base develop --fix --decide
+
+colony ci-fix:
+  short: Find out why a pull request's CI is red, and push a fix
+  long: |-
+    Read the failed jobs' logs, fix the cause, verify and review the fix, and push it
+    to the pull request, with GH_TOKEN or gh's login.
+  example: |-
+    colony ci-fix 42
+    colony ci-fix 42 --wait --max-retries 3
+
+colony auto:
+  short: Have an agent propose the next piece of work, and build it
+  long: |-
+    File the most valuable next piece of work as an issue, and build it once someone
+    has commented /colony approve. Each round of a loop follows the end of the last.
+    On a checkout nothing is filed, and it asks you in the terminal.
+  example: |-
+    colony auto --repo acme/shop --loop 5 --max-budget 60 --no-confirm
+    colony auto --local
+
+colony queue:
+  short: Line work up, start it, and see what waits
+  long: |-
+    Add issues and prompts, and then build them all within limits.
+  example: |-
+    colony queue add "Show VAT on the receipt"
+    colony queue start --max-cost 20
+
+colony queue add:
+  short: Queue issues, and prompts as new issues, for the next start
+  example: |-
+    colony queue add --repo acme/shop --issue 12 --issue 15 "Show VAT on the receipt"
+
+colony queue start:
+  short: Build what has been added, within limits
+  example: |-
+    colony queue start --max-cost 100 --max-hours 12
+
+colony queue status:
+  short: List unfinished work, and what it waits for
+
+colony queue clear:
+  short: Withdraw what has been added and not started
+
+colony status:
+  short: What needs a person, what is running and what is queued
+  long: |-
+    List the runs that have not ended, and the last few that have.
+  example: |-
+    colony status
+    colony status --watch
+
+colony show:
+  short: All about one run
+  long: |-
+    Show how a run stands, its phases, gates, review, cost and audit trail. With
+    --phase it shows that phase's prompts, answers and output in full.
+  example: |-
+    colony show 12
+    colony show 12 --phase verify
+
+colony stats:
+  short: How the latest runs have gone
+  long: |-
+    Show the success rate, cost and time by phase, where runs fail, and how often
+    the first review approves.
+  example: |-
+    colony stats
+    colony stats --last 20 --phase review
+
+colony ledger:
+  short: What a month cost, and what came of it
+  long: |-
+    Add up a month: pull requests merged, all that was spent to get them, time, and
+    where the money went. docs/dashboard.md defines each figure.
+  example: |-
+    colony ledger
+    colony ledger --month 2026-11 --format csv
+
+colony report:
+  short: Write the ledger and the latest runs as one HTML page
+  long: |-
+    Write a page that needs no server and loads nothing else, to send to someone.
+  example: |-
+    colony report
+    colony report --month 2026-11 -o november.html
+
+colony doctor:
+  short: Check the machine and the App, or whether repositories are ready
+  long: |-
+    With no argument, check git, the sandbox, the runners and their keys, the database
+    and the App. Given repositories on GitHub, or checkouts such as ".", check their
+    settings and rules, and run their gates in the sandbox. No model is called.
+  example: |-
+    colony doctor
+    colony doctor acme/shop
+    colony doctor --all
+    colony doctor .
+
+colony serve:
+  short: Run the GitHub App
+  long: |-
+    Take GitHub's webhooks and work on what they ask for, until SIGTERM or Ctrl-C.
+    The first time, it prints a link to a page that creates the App.
+
+    Settings are environment variables; docs/operating.md lists them all. A secret
+    may instead be in a file that the same variable with _FILE appended names.
+  example: |-
+    ANTHROPIC_API_KEY_FILE=anthropic-key colony serve
+    COLONY_PUBLIC_URL=https://colony.example.com colony serve
+
+colony backup:
+  short: Copy the database to a file, while the server runs
+  long: |-
+    Write all of Colony's state, from SQLite or PostgreSQL, to a new SQLite file.
+    The App's credentials are not in it.
+  example: |-
+    colony backup
+    colony backup /backups/colony.db
+
+colony restore:
+  short: Fill an empty database from a backup
+  example: |-
+    COLONY_DATA_DIR=/var/lib/colony colony restore colony-20261130-020000.db
+
+colony move:
+  short: Move the data folder's SQLite database to PostgreSQL
+  long: |-
+    Copy all state to the empty database that COLONY_DATABASE_URL names. Stop the server first.
+  example: |-
+    COLONY_DATABASE_URL=postgres://colony@db/colony colony move
+
+colony demo:
+  short: Watch an issue become a pull request, on a simulated GitHub
+  long: |-
+    Run the real server and pipeline against a simulated GitHub and a small Go
+    repository with a real bug. It needs Go and git, and leaves nothing behind.
+
+    The agent is a script. With --runner it is a real one, which needs bubblewrap,
+    that program on PATH, and ANTHROPIC_API_KEY or OPENAI_API_KEY, and costs money.
+  example: |-
+    colony demo
+    colony demo --serve
+    colony demo --runner claude
+
+colony version:
+  short: Print Colony's version
