@@ -15,7 +15,8 @@ const module = "colony.example/colony/"
 // folders runs from the top down. A package may import only from its own folder and those below it.
 // The command line starts the server, which serves the other interfaces, so it stands apart from them.
 var folders = []string{
-	"cmd", "dev", "ui/cli", "local", "server", "ui", "engine", "job", "github", "check", "config", "model", "workspace", "sandbox",
+	"cmd", "dev", "ui/cli", "local", "server", "ui", "engine", "job", "github", "check", "config", "model",
+	"workspace", "sandbox",
 	"language", "run", "instructions", "text", "panics",
 	"dev/sim", "dev/testenv", // a simulator must not share Colony's mistakes
 }

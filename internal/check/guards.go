@@ -36,7 +36,9 @@ func (c *Change) Violations(ctx context.Context, commit run.Commit) ([]evidence.
 
 // own blames the run only for what people had not already pushed. In a merge, that is
 // all that differs from git's own result or, in a file where git had none, from both sides.
-func (c *Change) own(ctx context.Context, since func(run.Commit) ([]evidence.Violation, error)) ([]evidence.Violation, error) {
+func (c *Change) own(
+	ctx context.Context, since func(run.Commit) ([]evidence.Violation, error),
+) ([]evidence.Violation, error) {
 	work := c.Work
 	if !work.Merging() {
 		return since(work.Start)

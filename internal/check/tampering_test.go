@@ -8,7 +8,9 @@ import (
 
 func TestTamperingShowsItsLineButIsNotKnownByIt(t *testing.T) {
 	at := func(line int) []evidence.Violation {
-		return asViolations([]evidence.Tampering{{Kind: "test deleted", Path: "a_test.go", Line: line, Subject: "TestA", Detail: "was commented out"}})
+		return asViolations([]evidence.Tampering{
+			{Kind: "test deleted", Path: "a_test.go", Line: line, Subject: "TestA", Detail: "was commented out"},
+		})
 	}
 	const content = "test deleted: TestA was commented out"
 	for line, want := range map[int]string{0: content, 7: content + " (line 7)"} {

@@ -77,7 +77,8 @@ func (j *Job) Restore(ctx context.Context) error {
 	if work.Carried != nil {
 		latest, bases = work.Carried.To, append(bases, work.Carried.From)
 	}
-	if bases = slices.Compact(bases); slices.ContainsFunc(bases, func(c run.Commit) bool { return !j.Mirror.Has(ctx, c) }) {
+	bases = slices.Compact(bases)
+	if slices.ContainsFunc(bases, func(c run.Commit) bool { return !j.Mirror.Has(ctx, c) }) {
 		if err := j.fetchBases(ctx, append(bases, work.MergeBase)); err != nil {
 			return err
 		}

@@ -110,7 +110,8 @@ func (c Checkout) hasBranch(ctx context.Context, name string) bool {
 	return err == nil
 }
 
-// Trunk pins the branch that others are merged into: the one that the settings name, or the remote's default, or a usual one.
+// Trunk pins the branch that others are merged into:
+// the one that the settings name, or the remote's default, or a usual one.
 func (c Checkout) Trunk(ctx context.Context, configured string) (run.Pin, error) {
 	if configured != "" {
 		return c.Pin(ctx, configured)
@@ -124,7 +125,8 @@ func (c Checkout) Trunk(ctx context.Context, configured string) (run.Pin, error)
 	return run.Pin{}, ErrNoTrunk
 }
 
-// Uncommitted counts the files that differ from the last commit, but for Colony's settings and what is at one absolute path.
+// Uncommitted counts the files that differ from the last commit,
+// but for Colony's settings and what is at one absolute path.
 func (c Checkout) Uncommitted(ctx context.Context, except string) int {
 	args := []string{"status", "--porcelain", "--untracked-files=all", "--", ":(top,exclude)" + SettingsFile}
 	except, _ = filepath.EvalSymlinks(except)

@@ -49,19 +49,25 @@ func (b *Session) takeRequest(ctx context.Context, event store.InboxEvent) error
 			return err
 		}
 	}
-	return b.Store.Transition(ctx, store.ByRequest(event, run.Ref{Repo: b.Repo(), Number: e.Number}), func(c store.Current) store.Next {
-		if active := c.Active(); active != nil {
-			return store.Next{Notices: []run.Notice{{Key: event.Key, Reaction: run.Declined, Body: fmt.Sprintf("It has run %d already.", active.ID)}}}
-		}
-		return store.Next{Moves: []run.Move{run.Enqueue(run.BuildFlow, request)}}
-	})
+	return b.Store.Transition(ctx, store.ByRequest(event, run.Ref{Repo: b.Repo(), Number: e.Number}),
+		func(c store.Current) store.Next {
+			if active := c.Active(); active != nil {
+				return store.Next{
+					Notices: []run.Notice{
+						{Key: event.Key, Reaction: run.Declined, Body: fmt.Sprintf("It has run %d already.", active.ID)},
+					},
+				}
+			}
+			return store.Next{Moves: []run.Move{run.Enqueue(run.BuildFlow, request)}}
+		})
 }
 
 // ResumeBatch carries on with a loop's paused runs or, for zero, with the queue's.
 func (b *Session) ResumeBatch(ctx context.Context, batch int64) error {
 	unfinished, err := b.Store.Unfinished(ctx, repoID)
 	for _, e := range unfinished {
-		if asked := e.Run.Request; e.Run.State == run.Paused && ((batch == 0 && asked.Via == QueueVia) || (batch != 0 && asked.Batch == batch)) {
+		if asked := e.Run.Request; e.Run.State == run.Paused &&
+			((batch == 0 && asked.Via == QueueVia) || (batch != 0 && asked.Batch == batch)) {
 			err = errors.Join(err, b.Store.Control(ctx, e.Run.ID, func(r run.Run, _ money.Amount) (run.Move, error) {
 				if batch == 0 { // the queue's next start takes it in
 					return r.PutOnHold().Run.Resume(You)

@@ -28,7 +28,8 @@ type Origin struct {
 func (c Checkout) Origin(ctx context.Context, config server.Config) (*Origin, error) {
 	name := c.nameOnGitHub(ctx, config.GitHubURL)
 	if name == "" {
-		return nil, fmt.Errorf("this repository has no remote on %s: add one, or set COLONY_GITHUB_URL for Enterprise Server", config.GitHubURL)
+		return nil, fmt.Errorf("this repository has no remote on %s: add one, "+
+			"or set COLONY_GITHUB_URL for Enterprise Server", config.GitHubURL)
 	}
 	site, err := config.GitHub()
 	if err != nil {
@@ -76,17 +77,20 @@ func (o *Origin) Task(ctx context.Context, number int) (run.Request, error) {
 	return run.Request{Number: number, Title: markup.VisibleCharacters(issue.Title), Body: markup.Visible(issue.Body)}, err
 }
 
-// CheckPushed refuses a branch that GitHub does not have, or has without some of the person's commits: a pull request would publish them.
+// CheckPushed refuses a branch that GitHub does not have, or has without some of the person's commits:
+// a pull request would publish them.
 func (c Checkout) CheckPushed(ctx context.Context, o *Origin, branch run.Pin) error {
 	tip, err := o.BranchTip(ctx, o.Repo, branch.Name)
 	if err != nil || tip == branch.SHA {
 		return err
 	}
 	if tip == "" {
-		return fmt.Errorf("GitHub has no branch %s for a pull request to go into: push it, or switch to one that it has", branch.Name)
+		return fmt.Errorf("GitHub has no branch %s for a pull request to go into: push it, or switch to one that it has",
+			branch.Name)
 	}
 	if _, err := c.git(ctx, "merge-base", "--is-ancestor", branch.SHA, tip); err != nil {
-		return fmt.Errorf("your %s is not GitHub's, and a pull request would carry the difference: push or pull first", branch.Name)
+		return fmt.Errorf("your %s is not GitHub's, and a pull request would carry the difference: push or pull first",
+			branch.Name)
 	}
 	return nil
 }

@@ -21,17 +21,21 @@ func (c Checkout) checkCopyable(ctx context.Context) error {
 	if promisor == "" {
 		return nil
 	}
-	if missing, _ := c.git(ctx, "rev-list", "--objects", "--quiet", "--missing=print", "--branches", "--tags", "HEAD"); missing != "" {
-		return errors.New("this is a partial clone, which lacks some of its history's files: get them with `git fetch --refetch --no-filter`")
+	missing, _ := c.git(ctx, "rev-list", "--objects", "--quiet", "--missing=print", "--branches", "--tags", "HEAD")
+	if missing != "" {
+		return errors.New("this is a partial clone, which lacks some of its history's files: " +
+			"get them with `git fetch --refetch --no-filter`")
 	}
 	return nil
 }
 
-// CheckWritable refuses a branch that is checked out, or whose name passes through another branch's. A prefix will do for a name.
+// CheckWritable refuses a branch that is checked out, or whose name passes through another branch's.
+// A prefix will do for a name.
 func (c Checkout) CheckWritable(ctx context.Context, branch string) error {
 	for above := path.Dir(branch); strings.Trim(above, "./") != ""; above = path.Dir(above) {
 		if c.hasBranch(ctx, above) {
-			return fmt.Errorf("git cannot make branches under %s/ beside the branch %[1]s: rename that, or set branch_prefix in %s", above, SettingsFile)
+			return fmt.Errorf("git cannot make branches under %s/ beside the branch %[1]s: rename that, "+
+				"or set branch_prefix in %s", above, SettingsFile)
 		}
 	}
 	trees, err := c.git(ctx, "worktree", "list", "--porcelain")
@@ -44,7 +48,9 @@ func (c Checkout) CheckWritable(ctx context.Context, branch string) error {
 // HasMovedOn reports whether the branch that a run would add to has got other commits since the run began.
 func (c Checkout) HasMovedOn(ctx context.Context, r run.Run) bool {
 	onto := r.Request.Checkout().Onto
-	if onto == "" || !r.Prepared() || r.Phase == run.DeliverPhase || r.Work.Delivered || !c.hasBranch(ctx, onto) { // or they may be its own
+	// Once it is delivering, the new commits may be its own.
+	delivering := r.Phase == run.DeliverPhase || r.Work.Delivered
+	if onto == "" || !r.Prepared() || delivering || !c.hasBranch(ctx, onto) {
 		return false
 	}
 	_, err := c.git(ctx, "merge-base", "--is-ancestor", "refs/heads/"+onto, r.Work.Start.SHA)

@@ -26,7 +26,8 @@ func TitleOf(text string) string {
 
 var frontMatter = regexp.MustCompile(`(?s)\A---\r?\n.*?\n---\r?\n`)
 
-// Comparison is a request about what a branch, by default the current one, changes against a base, by default the trunk.
+// Comparison is a request about what a branch, by default the current one, changes against a base,
+// by default the trunk.
 // The base is what configures it.
 func (c Checkout) Comparison(ctx context.Context, branch, base string) (run.Request, error) {
 	head, err := c.Head(ctx)
@@ -41,7 +42,8 @@ func (c Checkout) Comparison(ctx context.Context, branch, base string) (run.Requ
 		return run.Request{}, err
 	}
 	if _, err := c.git(ctx, "merge-base", trunk.SHA, head.SHA); err != nil {
-		return run.Request{}, fmt.Errorf("%s and %s have no commit in common: name another base with --base", head.Name, trunk.Name)
+		return run.Request{}, fmt.Errorf("%s and %s have no commit in common: name another base with --base",
+			head.Name, trunk.Name)
 	}
 	messages, err := c.git(ctx, "log", "--reverse", "-50", "--format=%B", trunk.SHA+".."+head.SHA, "--")
 	return run.Request{

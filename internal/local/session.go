@@ -68,7 +68,8 @@ func Open(ctx context.Context, c Checkout, machine server.Config, options Option
 	}
 	b, config := &Session{Checkout: c}, c.Config(machine)
 	if b.runtime, err = server.OpenRuntime(ctx, config); errors.Is(err, datadir.ErrInUse) {
-		return nil, errors.New("another colony command is at work in this repository: wait for it to end, or follow it with `colony status --watch`")
+		return nil, errors.New("another colony command is at work in this repository: wait for it to end, " +
+			"or follow it with `colony status --watch`")
 	} else if errors.Is(err, server.ErrNoSandbox) {
 		return nil, fmt.Errorf("%w; or, for code that you trust, use --sandbox none", err)
 	} else if err != nil {
@@ -104,13 +105,15 @@ func (b *Session) start(ctx context.Context, config server.Config, options Optio
 	for _, repo := range repos {
 		err = errors.Join(err, b.Store.SetPresence(ctx, repo, run.Local))
 	}
-	if err = errors.Join(err, b.Store.PauseAll(ctx, You), b.tools.Phases.Tidy(ctx, time.Now().Add(-config.Retention))); err != nil {
+	expiry := time.Now().Add(-config.Retention)
+	if err = errors.Join(err, b.Store.PauseAll(ctx, You), b.tools.Phases.Tidy(ctx, expiry)); err != nil {
 		return err
 	}
 	return b.pool.Start(ctx, b.tools)
 }
 
-// trustCheckout lets Colony's git, which reads none of the person's settings, use a checkout that another user owns, as theirs has just done.
+// trustCheckout lets Colony's git, which reads none of the person's settings, use a checkout that another user owns,
+// as theirs has just done.
 func (b *Session) trustCheckout(ctx context.Context, dataDir string) error {
 	settings, mirrors := filepath.Join(dataDir, "gitconfig"), b.tools.Phases.Mirrors
 	mirrors.Env = append(slices.Clip(mirrors.Env), "GIT_CONFIG_GLOBAL="+settings)
@@ -150,14 +153,15 @@ func (b *Session) Begin(ctx context.Context, repo run.Repo, flow run.Flow, reque
 		}
 	}
 	request.Actor, request.At = You, time.Now()
-	err = b.Store.Transition(ctx, store.ByHand(run.Ref{Repo: repo, Number: number}), func(c store.Current) (next store.Next) {
-		if active := c.Active(); active != nil {
-			superseded, _ := active.Cancel(You, "A new run took its place.") // only a run that has ended refuses
-			next.Moves = []run.Move{superseded}
-		}
-		next.Moves = append(next.Moves, run.Start(flow, request))
-		return next
-	})
+	err = b.Store.Transition(ctx, store.ByHand(run.Ref{Repo: repo, Number: number}),
+		func(c store.Current) (next store.Next) {
+			if active := c.Active(); active != nil {
+				superseded, _ := active.Cancel(You, "A new run took its place.") // only a run that has ended refuses
+				next.Moves = []run.Move{superseded}
+			}
+			next.Moves = append(next.Moves, run.Start(flow, request))
+			return next
+		})
 	if err != nil {
 		return 0, err
 	}

@@ -77,8 +77,12 @@ type batchRun struct {
 }
 
 // RunSpecs carries a batch out. follow returns when a run has stopped, or with its context's error.
-func (b *Session) RunSpecs(ctx context.Context, n SpecBatch, follow func(context.Context, int64) error) (BatchResult, error) {
-	s := &batchRun{Session: b, SpecBatch: n, BatchResult: BatchResult{Branch: n.Branch}, deadline: time.Now().Add(n.MaxTime)}
+func (b *Session) RunSpecs(
+	ctx context.Context, n SpecBatch, follow func(context.Context, int64) error,
+) (BatchResult, error) {
+	s := &batchRun{
+		Session: b, SpecBatch: n, BatchResult: BatchResult{Branch: n.Branch}, deadline: time.Now().Add(n.MaxTime),
+	}
 	if err := s.begin(ctx); err != nil {
 		return s.BatchResult, err
 	}
@@ -164,7 +168,8 @@ func (s *batchRun) path(spec Spec) string {
 // waitsFor lists what a spec depends on that is not done.
 func (s *batchRun) waitsFor(i int) []string {
 	return slices.DeleteFunc(slices.Clone(s.Specs[i].After), func(name string) bool {
-		return slices.ContainsFunc(s.Results, func(a SpecResult) bool { return a.Spec == name && (a.Status == Built || a.Status == DoneBefore) })
+		return slices.ContainsFunc(s.Results,
+			func(a SpecResult) bool { return a.Spec == name && (a.Status == Built || a.Status == DoneBefore) })
 	})
 }
 

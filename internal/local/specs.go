@@ -92,7 +92,8 @@ func (c Checkout) ReadSpecs(dir string) (specs []Spec, err error) {
 	}
 	for i, s := range specs {
 		if s.Problems == nil {
-			specs[i].Spec = spec.ParseFile(markup.Visible(s.Text), c.HasProgram, func(words string) string { return find(specs, words) })
+			specs[i].Spec = spec.ParseFile(markup.Visible(s.Text), c.HasProgram,
+				func(words string) string { return find(specs, words) })
 		}
 	}
 	inherit(specs)
@@ -136,7 +137,8 @@ func find(specs []Spec, words string) string {
 			return number != nil && number[0] == wanted && strconv.Itoa(s.number()) == number[1]
 		},
 	} {
-		if found := slices.DeleteFunc(slices.Clone(specs), func(s Spec) bool { return !fits(s) }); len(found) == 1 && wanted != "" {
+		if found := slices.DeleteFunc(slices.Clone(specs), func(s Spec) bool { return !fits(s) }); len(found) == 1 &&
+			wanted != "" {
 			return found[0].Name
 		}
 	}
@@ -157,7 +159,9 @@ func inherit(specs []Spec) {
 			}
 		}
 		if slices.Contains(reached, from.Name) {
-			from.Problems = append(from.Problems, spec.Problem{Error: true, Item: "Depends On", Message: "It depends on itself, by way of " + strings.Join(from.After, ", ") + "."})
+			from.Problems = append(from.Problems, spec.Problem{
+				Error: true, Item: "Depends On", Message: "It depends on itself, by way of " + strings.Join(from.After, ", ") + ".",
+			})
 		}
 	}
 }
@@ -167,7 +171,8 @@ const specTrailer = "Colony-Spec: "
 
 // specsDone returns the commit of each spec in some commits' history, by the spec's path.
 func (c Checkout) specsDone(ctx context.Context, tips ...string) (map[string]string, error) {
-	out, err := c.git(ctx, slices.Concat([]string{"log", "-z", "--format=%H%n%B", "--grep=^" + specTrailer}, tips, []string{"--"})...)
+	out, err := c.git(ctx, slices.Concat([]string{"log", "-z", "--format=%H%n%B", "--grep=^" + specTrailer}, tips,
+		[]string{"--"})...)
 	done := map[string]string{}
 	for commit := range strings.SplitSeq(out, "\x00") {
 		sha, message, _ := strings.Cut(commit, "\n")

@@ -112,7 +112,9 @@ func (target) Lend(context.Context, run.Repo, []string) (workspace.Remote, func(
 }
 
 // Submodule is the person's own copy, except beside a fork's code, since that copy may be private.
-func (t target) Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach workspace.Reach) (workspace.Remote, error) {
+func (t target) Submodule(
+	ctx context.Context, repo run.Repo, s run.Submodule, reach workspace.Reach,
+) (workspace.Remote, error) {
 	if reach.Fork {
 		return t.Origin.Submodule(ctx, repo, s, reach)
 	}
@@ -175,7 +177,8 @@ func (t target) checkBase(ctx context.Context, mirror *workspace.Mirror, remote 
 	}
 	tip, err := mirror.FetchCommit(ctx, remote, sha)
 	if err == nil && !mirror.Contains(ctx, tip, d.Run.Work.MergeBase) {
-		return run.Refusal("its " + d.Base + " was rewritten during the run: rebase the local branch onto it, and push that yourself")
+		return run.Refusal("its " + d.Base +
+			" was rewritten during the run: rebase the local branch onto it, and push that yourself")
 	}
 	return err
 }

@@ -5,6 +5,7 @@ package run
 func (r Run) Adopt(pull PullRequest) Move {
 	r.Flow, r.Phase, r.Work.InBacklog, r.Work.Delivered = BuildFlow, DeliverPhase, false, true
 	r.Work.PullRequest = &pull
-	r.stop(Done, Adopted, "The database had no record of that pull request, and has none of what was spent since its last backup.")
+	r.stop(Done, Adopted, "The database had no record of that pull request, "+
+		"and has none of what was spent since its last backup.")
 	return Move{Run: r, Event: "adopted"}
 }

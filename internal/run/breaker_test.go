@@ -16,10 +16,12 @@ var (
 func TestTheBreakerBacksOffAndTripsAtTheFifthFailure(t *testing.T) {
 	r := Start(BuildFlow, Request{}).Run
 	var pauses []time.Duration
-	for r = breaker.Fail(r, errors.New("no route"), noon).Run; r.State == Running; r = breaker.Fail(r, errors.New("no route"), noon).Run {
+	for r = breaker.Fail(r, errors.New("no route"), noon).Run; r.State == Running; r = breaker.Fail(r,
+		errors.New("no route"), noon).Run {
 		pauses = append(pauses, r.NotBefore.Sub(noon))
 	}
-	if want := []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second, 40 * time.Second}; !slices.Equal(pauses, want) {
+	if want := []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second,
+		40 * time.Second}; !slices.Equal(pauses, want) {
 		t.Errorf("the pauses were %v, want %v", pauses, want)
 	}
 	if r.Cause != Tripped || r.Reason != "The prepare phase failed 5 times in a row: no route" {

@@ -15,10 +15,13 @@ func TestEveryKindOfEvidenceIsOneCheck(t *testing.T) {
 	gate := func(name string, status evidence.GateStatus) evidence.GateResult {
 		return evidence.GateResult{Gate: evidence.Gate{Name: name}, Status: status}
 	}
-	w := Work{Base: Base{Spec: Spec{Criteria: []evidence.Criterion{command, prose}}}, Verification: &evidence.Verification{}}
+	w := Work{
+		Base: Base{Spec: Spec{Criteria: []evidence.Criterion{command, prose}}}, Verification: &evidence.Verification{},
+	}
 	for _, result := range []evidence.Result{
 		evidence.Gates{
-			gate("a", evidence.Passed), gate("b", evidence.Failed), gate("c", evidence.Inherited), gate("d", evidence.Unverified),
+			gate("a", evidence.Passed), gate("b", evidence.Failed), gate("c", evidence.Inherited),
+			gate("d", evidence.Unverified),
 			gate("e", evidence.LeftToCI), gate("f", evidence.Skipped), gate("g", evidence.Skipped),
 		},
 		evidence.Criteria{{Criterion: command, Holds: true, Already: true}},
@@ -41,7 +44,8 @@ func TestEveryKindOfEvidenceIsOneCheck(t *testing.T) {
 	if got := list(); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if w.Waivers = []evidence.Waiver{{Violations: []evidence.Violation{protected}}}; !strings.Contains(list(), "Guards: doubt 1") {
+	if w.Waivers = []evidence.Waiver{{Violations: []evidence.Violation{protected}}}; !strings.Contains(list(),
+		"Guards: doubt 1") {
 		t.Errorf("once it is waived: %s", list())
 	}
 }

@@ -31,7 +31,8 @@ func (r Run) Retry(actor string) (Move, error) {
 		return Move{}, Refusal("The run is stopping.")
 	case r.State.Ended() || (r.State == Running && r.Streak == Streak{}):
 		return Move{}, r.refuse("there is nothing to retry")
-	case r.Cause == OverBudget || r.Cause == OverTokens || r.Cause == Held || r.Cause == DeliveryOff || r.Cause == Unapproved || r.Cause == AwaitingApproval || r.Cause == BadSpec:
+	case r.Cause == OverBudget || r.Cause == OverTokens || r.Cause == Held || r.Cause == DeliveryOff ||
+		r.Cause == Unapproved || r.Cause == AwaitingApproval || r.Cause == BadSpec:
 		return Move{}, Refusal("Trying again would stop the run at the same place.")
 	}
 	r.reopen()
@@ -105,7 +106,8 @@ func (r Run) Waive(actor, reason string) (Move, error) {
 	if r.Cause != Held {
 		return Move{}, r.refuse("nothing is waiting to be waived")
 	}
-	r.Work.Waivers = collect.Append(r.Work.Waivers, evidence.Waiver{Actor: actor, Reason: reason, Violations: r.Work.Unwaived()})
+	r.Work.Waivers = collect.Append(r.Work.Waivers,
+		evidence.Waiver{Actor: actor, Reason: reason, Violations: r.Work.Unwaived()})
 	r.proceed()
 	return Move{Run: r, Event: "waived", Actor: actor}, nil
 }
@@ -117,7 +119,8 @@ func (r Run) SetBudget(actor string, limit, spent money.Amount) (Move, error) {
 	case r.State.Ended():
 		return Move{}, r.refuse("it needs no budget")
 	case limit <= spent:
-		return Move{}, Refusal(fmt.Sprintf("The run has already spent %s. The amount is its new total, so it must be higher.", spent))
+		return Move{}, Refusal(fmt.Sprintf("The run has already spent %s. The amount is its new total, "+
+			"so it must be higher.", spent))
 	}
 	grant := &r.Work.Override
 	grant.PerRun = limit

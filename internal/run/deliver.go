@@ -100,7 +100,8 @@ func (o Undeliverable) record(r *Run) {
 
 // learned costs nothing where nobody found fault.
 func learned(r Run) *step {
-	if r.Work.Learnt || !r.Policy.Phases.Learn || len(r.Work.EarlierBlockers())+len(r.Work.Answers)+len(r.Work.Threads)+len(r.Request.Instruction) == 0 {
+	if r.Work.Learnt || !r.Policy.Phases.Learn ||
+		len(r.Work.EarlierBlockers())+len(r.Work.Answers)+len(r.Work.Threads)+len(r.Request.Instruction) == 0 {
 		return nil
 	}
 	return enter(LearnPhase, "Noting what this run's feedback teaches.")

@@ -37,7 +37,8 @@ func (r Run) Parts() []Part {
 // Underway reports whether an epic has sub-issues on GitHub.
 func (r Run) Underway() bool { return len(r.Parts()) > 0 && r.Parts()[0].Number != 0 }
 
-// Shares is how many runs' budgets an epic gets once its parts are filed. Follow-ups add none: an agent does not raise its own cap.
+// Shares is how many runs' budgets an epic gets once its parts are filed. Follow-ups add none:
+// an agent does not raise its own cap.
 func (r Run) Shares() int64 {
 	return int64(1 + len(collect.Filter(r.Parts(), func(p Part) bool { return !p.FollowUp })))
 }
@@ -83,7 +84,8 @@ func audited(r Run) *step {
 	}
 }
 
-// Filed is the outcome of an epic's deliver. The epic then waits for its sub-issues, and looks at the repository afresh.
+// Filed is the outcome of an epic's deliver.
+// The epic then waits for its sub-issues, and looks at the repository afresh.
 type Filed struct{ Parts []Part }
 
 func (o Filed) record(r *Run) {

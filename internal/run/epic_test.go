@@ -24,8 +24,10 @@ func TestAnAuditFilesFollowUpsTwiceAndThenAsks(t *testing.T) {
 		}
 		r = waiting.Admit().Run.Advance(prepared).Run.Advance(Audited{Gaps: []Part{{}, {DependsOn: []int{1}}}}).Run
 	}
-	if r.Cause != Unfinished || len(r.Parts()) != 6 || r.Budget().PerRun != 3*money.Dollar || !slices.Equal(children[1].Blockers, []int{14}) {
-		t.Errorf("it is %s (%s) with %d parts and %s; the last waited for %v", r.State, r.Cause, len(r.Parts()), r.Budget().PerRun, children[1].Blockers)
+	if r.Cause != Unfinished || len(r.Parts()) != 6 || r.Budget().PerRun != 3*money.Dollar ||
+		!slices.Equal(children[1].Blockers, []int{14}) {
+		t.Errorf("it is %s (%s) with %d parts and %s; the last waited for %v", r.State, r.Cause, len(r.Parts()),
+			r.Budget().PerRun, children[1].Blockers)
 	}
 	if move, err := r.Retry("maintainer"); err != nil || move.Run.Phase != DeliverPhase || len(move.Run.Parts()) != 8 {
 		t.Errorf("a retry led to %s with %d parts (%v)", move.Run.Phase, len(move.Run.Parts()), err)

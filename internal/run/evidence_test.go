@@ -11,9 +11,12 @@ import (
 
 func TestAGateIsReadAgainstTheBase(t *testing.T) {
 	red := func(complete bool, failed ...string) evidence.GateResult {
-		return evidence.GateResult{Status: evidence.Failed, ExitCode: 1, Tests: &evidence.Tests{Failed: failed, Complete: complete}}
+		return evidence.GateResult{
+			Status: evidence.Failed, ExitCode: 1, Tests: &evidence.Tests{Failed: failed, Complete: complete},
+		}
 	}
-	green, opaque, timedOut := evidence.GateResult{Status: evidence.Passed}, evidence.GateResult{Status: evidence.Failed, ExitCode: 1}, red(true, "a")
+	green, opaque, timedOut := evidence.GateResult{Status: evidence.Passed}, evidence.GateResult{Status: evidence.Failed,
+		ExitCode: 1}, red(true, "a")
 	timedOut.TimedOut = true
 
 	for name, c := range map[string]struct {
@@ -42,10 +45,16 @@ func TestMergeFindings(t *testing.T) {
 		{Path: "a.go", Line: 3, Message: "This panics when the cart is empty.", Personas: []string{"one"}},
 		{Path: "a.go", Line: 3, Message: "The name says nothing.", Personas: []string{"one"}},
 		{Path: "b.go", Line: 1, Message: "It leaks.", Blocker: true, Personas: []string{"one"}},
-		{Path: "a.go", Line: 3, Message: "It panics when the cart is empty: check first.", Blocker: true, Personas: []string{"two"}},
+		{
+			Path: "a.go", Line: 3, Message: "It panics when the cart is empty: check first.", Blocker: true,
+			Personas: []string{"two"},
+		},
 	})
 	want := []evidence.Finding{
-		{Path: "a.go", Line: 3, Message: "It panics when the cart is empty: check first.", Blocker: true, Personas: []string{"two", "one"}},
+		{
+			Path: "a.go", Line: 3, Message: "It panics when the cart is empty: check first.", Blocker: true,
+			Personas: []string{"two", "one"},
+		},
 		{Path: "b.go", Line: 1, Message: "It leaks.", Blocker: true, Personas: []string{"one"}},
 		{Path: "a.go", Line: 3, Message: "The name says nothing.", Personas: []string{"one"}},
 	}
@@ -59,14 +68,16 @@ func TestMergingLosesNoBlockersWords(t *testing.T) {
 		{Path: "a.go", Line: 3, Message: "The error from Close is lost.", Blocker: true, Personas: []string{"one"}},
 		{Path: "a.go", Line: 3, Message: "The error from Charge is lost.", Blocker: true, Personas: []string{"two"}},
 	})
-	if want := "The error from Close is lost.\n\ntwo: The error from Charge is lost."; len(got) != 1 || got[0].Message != want {
+	if want := "The error from Close is lost.\n\ntwo: The error from Charge is lost."; len(got) != 1 ||
+		got[0].Message != want {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestMoney(t *testing.T) {
 	for text, want := range map[string]string{
-		"15": "$15.00", "$2.5": "$2.50", "20 usd": "$20.00", ".07": "$0.07", "0.004": "$0.0040", "0.000001": "$0.0001", "1.995": "$2.00", "0": "$0.00",
+		"15": "$15.00", "$2.5": "$2.50", "20 usd": "$20.00", ".07": "$0.07", "0.004": "$0.0040", "0.000001": "$0.0001",
+		"1.995": "$2.00", "0": "$0.00",
 	} {
 		if got, err := money.Parse(text); err != nil || got.String() != want {
 			t.Errorf("%q is %s (%v), want %s", text, got, err, want)

@@ -17,7 +17,8 @@ import (
 
 // The seed is fixed so that a run of the tests is repeatable. -rapid.seed tries others.
 func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "4000"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "4000"),
+		flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
@@ -60,17 +61,21 @@ func (a *adversary) mostly(label string) bool { return rapid.IntRange(0, 4).Draw
 // edit can leave a new tree, an earlier one or the one that the run started from.
 func (a *adversary) edit(r Run) Edit {
 	a.commits++
-	return Edit{Head: Commit{SHA: fmt.Sprint("commit-", a.commits), Tree: pick(a.T, "tree", "a", "b", "c", "d", r.Work.Start.Tree)}}
+	return Edit{
+		Head: Commit{SHA: fmt.Sprint("commit-", a.commits), Tree: pick(a.T, "tree", "a", "b", "c", "d", r.Work.Start.Tree)},
+	}
 }
 
 func (a *adversary) prepare(r Run) Prepared {
 	p := Prepared{Policy: r.Policy, Base: onBase}
 	if r.Work.Overtaken == 0 {
 		p.Policy = Policy{
-			MaxFixes: pick(a.T, "max fixes", 2, 0, 1, 3), PlanApproval: !a.mostly("no approval"), Records: Records{Changelog: !a.mostly("no records")},
+			MaxFixes: pick(a.T, "max fixes", 2, 0, 1, 3), PlanApproval: !a.mostly("no approval"),
+			Records: Records{Changelog: !a.mostly("no records")},
 			Phases: Switches{
 				Research: !a.mostly("no research"), Plan: a.mostly("plan"), PlanReview: a.mostly("plan review"),
-				Implement: a.mostly("implement"), Review: a.mostly("review"), Deliver: a.mostly("deliver"), Learn: a.mostly("learn"),
+				Implement: a.mostly("implement"), Review: a.mostly("review"), Deliver: a.mostly("deliver"),
+				Learn: a.mostly("learn"),
 			},
 		}
 	}
@@ -96,7 +101,10 @@ func (a *adversary) outcome(r Run) Outcome {
 		return Researched{}
 	case PlanPhase:
 		a.planRejected, a.planApproved = r.Policy.Phases.PlanReview, false
-		return Planned{Plan: Plan{Tasks: make([]Task, pick(a.T, "tasks", 1, 2, 3))}, Spec: Spec{Verification: pick(a.T, "verification", nil, []string{"x"})}}
+		return Planned{
+			Plan: Plan{Tasks: make([]Task, pick(a.T, "tasks", 1, 2, 3))},
+			Spec: Spec{Verification: pick(a.T, "verification", nil, []string{"x"})},
+		}
 	case PlanReviewPhase:
 		a.planRejected = !a.mostly("plan passes")
 		return PlanReviewed{Critique{Approve: !a.planRejected}}
@@ -115,12 +123,22 @@ func (a *adversary) outcome(r Run) Outcome {
 	case FixPhase:
 		return Fixed{Edit: a.edit(r)}
 	case VerifyPhase:
-		v := evidence.Verification{Subject: subject, Partial: r.BetweenTasks(), Gates: []evidence.GateResult{{Status: pick(a.T, "gate", evidence.Passed, evidence.Failed, evidence.Passed, evidence.Inherited, evidence.Unverified)}}}
+		v := evidence.Verification{
+			Subject: subject, Partial: r.BetweenTasks(),
+			Gates: []evidence.GateResult{
+				{
+					Status: pick(a.T, "gate", evidence.Passed, evidence.Failed, evidence.Passed, evidence.Inherited,
+						evidence.Unverified),
+				},
+			},
+		}
 		if !v.Partial {
 			v.Criteria = []evidence.CriterionResult{{Holds: r.Flow != BuildFlow || a.mostly("holds")}}
 			if r.Work.Changed() {
 				v.Violations = pick(a.T, "violations", nil, nil, nil, []evidence.Violation{{Guard: evidence.SecretGuard}},
-					[]evidence.Violation{{Guard: evidence.ProtectedGuard, Content: subject.Tree}}, []evidence.Violation{{Guard: evidence.TamperGuard, Content: subject.Tree}})
+					[]evidence.Violation{{Guard: evidence.ProtectedGuard, Content: subject.Tree}}, []evidence.Violation{
+						{Guard: evidence.TamperGuard, Content: subject.Tree},
+					})
 			}
 			found.gates, found.unmet, found.guards = v.Gates[0].Status, !v.Criteria[0].Holds, v.Violations
 		}
@@ -168,7 +186,9 @@ func (a *adversary) work(r Run) Run {
 	case "outage":
 		return Breaker{}.Fail(r, &OutageError{Err: errors.New("down")}, time.Time{}).Run
 	case "cap":
-		return Breaker{}.Fail(r, &money.CapError{Cap: pick(a.T, "cap", money.RunCap, money.CallCap, money.TokenCap, money.RepositoryCap, money.ServerCap)}, time.Time{}).Run
+		return Breaker{}.Fail(r, &money.CapError{
+			Cap: pick(a.T, "cap", money.RunCap, money.CallCap, money.TokenCap, money.RepositoryCap, money.ServerCap),
+		}, time.Time{}).Run
 	case "halts":
 		return r.Advance(Halted{Cause: pick(a.T, "cause", Question, Obstacle, NotReady)}).Run
 	}
@@ -205,7 +225,8 @@ func (a *adversary) checkEvidence(r Run) {
 func (a *adversary) intervene(r Run) Run {
 	var move Move
 	var err error
-	switch pick(a.T, "command", "retry", "answer", "approve", "deliver", "waive", "budget", "resume", "pause", "cancel", "revive") {
+	switch pick(a.T, "command", "retry", "answer", "approve", "deliver", "waive", "budget", "resume", "pause",
+		"cancel", "revive") {
 	case "retry":
 		move, err = r.Retry("")
 	case "answer":
@@ -249,7 +270,8 @@ func TestNoSequenceOfOutcomesLoopsOrDeliversAnUnverifiedCommit(t *testing.T) {
 
 	rapid.Check(t, func(t *rapid.T) {
 		a := &adversary{T: t, trees: map[evidence.Subject]*account{}}
-		flow := pick(t, "flow", BuildFlow, BuildFlow, FixCIFlow, ReviseFlow, SyncFlow, ReviewFlow, MergeFlow, SpecFlow, LearnFlow)
+		flow := pick(t, "flow", BuildFlow, BuildFlow, FixCIFlow, ReviseFlow, SyncFlow, ReviewFlow, MergeFlow,
+			SpecFlow, LearnFlow)
 		r := Start(flow, Request{Fix: a.mostly("fix"), Decide: a.mostly("decide")}).Run
 		for range 12 {
 			for first := r.Step; r.State.Scheduled() && rapid.IntRange(0, 30).Draw(t, "left alone") < 30; {

@@ -11,7 +11,7 @@ type OnCheckout struct {
 	Branch   string        `json:"branch"`    // the one to review or check, in place of a pull request
 	Pins     []Pin         `json:"pins"`      // where the person's branches were when they asked
 	Onto     string        `json:"onto"`      // the branch that gets the work
-	Trailer  string        `json:"trailer"`   // with one, the work is a single commit, which this line ends, and only flawless work is delivered
+	Trailer  string        `json:"trailer"`   // a spec's last line for its one commit, which may have no caveat
 	Until    Phase         `json:"until"`     // pause once this phase is over
 	SkipPlan bool          `json:"skip_plan"` // the request is the plan
 	Idle     time.Duration `json:"idle"`      // in place of timeouts.idle
@@ -45,7 +45,8 @@ func (r *Run) pauseIfFarEnough() {
 
 // CanCarryOn reports whether a run was paused, or stopped by something that may have passed, and not by its own work.
 func (r Run) CanCarryOn() bool {
-	return r.State == Paused || r.Cause == OverBudget || r.Cause == Tripped || r.Cause == NotReady || r.Cause == BadSpec || r.Cause == PushRefused
+	return r.State == Paused || r.Cause == OverBudget || r.Cause == Tripped || r.Cause == NotReady || r.Cause == BadSpec ||
+		r.Cause == PushRefused
 }
 
 // CarryOn goes on with such a run.

@@ -36,13 +36,15 @@ func (p Pattern) allows(text string) bool {
 // Patterns must all be met.
 type Patterns []Pattern
 
-// Unmet words the first pattern that a text does not meet, as in "must not contain `wip`". It is empty if there is none.
+// Unmet words the first pattern that a text does not meet, as in "must not contain `wip`".
+// It is empty if there is none.
 func (all Patterns) Unmet(text string) string {
 	i := slices.IndexFunc(all, func(p Pattern) bool { return !p.allows(text) })
 	if i < 0 {
 		return ""
 	}
-	verb := strings.NewReplacer("starts_", "start ", "ends_", "end ", "contains", "contain", "regex", "match").Replace(all[i].Operator)
+	verb := strings.NewReplacer("starts_", "start ", "ends_", "end ", "contains", "contain", "regex",
+		"match").Replace(all[i].Operator)
 	if all[i].Negate {
 		verb = "not " + verb
 	}

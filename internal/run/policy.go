@@ -34,7 +34,7 @@ type Policy struct {
 	AllowedHosts []string        `json:"allowed_hosts"`
 	SetupHosts   []string        `json:"setup_hosts"`         // learnt, and allowed too
 	Protected    []string        `json:"protected"`           // globs, the built-in ones included
-	Base         string          `json:"base,omitempty"`      // the branch that builds start from; empty for the default one
+	Base         string          `json:"base,omitempty"`      // for builds; empty for the default branch
 	Convention   Convention      `json:"convention,omitzero"` // as the repository shows it
 	Signoff      bool            `json:"signoff,omitempty"`
 	PR           PRPolicy        `json:"pr,omitzero"`
@@ -159,6 +159,7 @@ func (p MergePolicy) HeldBy(label string) bool {
 		holds = defaultHoldLabels
 	}
 	return slices.ContainsFunc(holds, func(hold string) bool {
-		return regexp.MustCompile(`(?i)^` + regexp.QuoteMeta(strings.TrimRight(hold, "/:-")) + `($|[^\pL\pN])`).MatchString(label)
+		return regexp.MustCompile(`(?i)^` + regexp.QuoteMeta(strings.TrimRight(hold, "/:-")) +
+			`($|[^\pL\pN])`).MatchString(label)
 	})
 }

@@ -37,7 +37,8 @@ func prepared(r Run) *step {
 	case r.Prepared() && !r.Work.Stale:
 		return nil
 	case r.Work.Overtaken > 0 && r.Flow.OpensPull():
-		return enter(PreparePhase, "The base branch was rewritten, or its workflows have changed. Moving the work onto it as it is now.")
+		return enter(PreparePhase,
+			"The base branch was rewritten, or its workflows have changed. Moving the work onto it as it is now.")
 	case r.Work.Overtaken > 0:
 		return enter(PreparePhase, "Somebody pushed to the branch. Starting again from their commits.")
 	case r.Flow.Proposes():

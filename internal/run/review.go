@@ -55,9 +55,11 @@ func reviewed(r Run) *step {
 	case !r.MayPush() || r.Work.ReviewFixes >= r.Policy.MaxFixes:
 		return nil
 	case len(round.Blockers()) > 0 && r.Work.Circling():
-		return block(ReviewPhase, Circling, "Stopped early: the fixes have brought the files back to a state that review had already turned down.")
+		return block(ReviewPhase, Circling,
+			"Stopped early: the fixes have brought the files back to a state that review had already turned down.")
 	case len(round.Blockers()) > 0:
-		return enter(FixPhase, "Review found %s. Fix %d of %d.", words.Count(len(round.Blockers()), "blocker"), r.Work.ReviewFixes+1, r.Policy.MaxFixes)
+		return enter(FixPhase, "Review found %s. Fix %d of %d.", words.Count(len(round.Blockers()), "blocker"),
+			r.Work.ReviewFixes+1, r.Policy.MaxFixes)
 	case r.Flow == ReviewFlow && len(r.Work.Rounds) == 1 && len(round.Findings) > 0:
 		return enter(FixPhase, "Applying the review's suggestions.")
 	}

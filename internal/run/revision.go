@@ -25,7 +25,8 @@ type Reply struct {
 // MaxThreads is how many threads one revision takes.
 const MaxThreads = 50
 
-// Unfulfilled is what a stopped revision was asked for, with what people have answered since, for the run that takes its place.
+// Unfulfilled is what a stopped revision was asked for, with what people have answered since,
+// for the run that takes its place.
 func (r Run) Unfulfilled() string {
 	parts := []string{r.Request.Instruction}
 	for _, exchange := range r.Work.Answers {

@@ -29,9 +29,13 @@ func TestAPhaseThatNeverSucceedsStopsTheRun(t *testing.T) {
 				r = r.Advance(map[Phase]Outcome{
 					ImplementPhase: Implemented{Edit{Head: newTree(r)}},
 					FixPhase:       Fixed{Edit: Edit{Head: newTree(r)}},
-					VerifyPhase:    Verified{evidence.Verification{Subject: r.Work.Subject(), Gates: []evidence.GateResult{{Status: c.gate, Excerpt: strings.Repeat("x", r.Step)}}}},
-					ReviewPhase:    Reviewed{evidence.Round{Subject: r.Work.Subject(), Findings: []evidence.Finding{{Blocker: true}}}},
-					DecidePhase:    Decided{evidence.Decision{Subject: r.Work.Subject()}},
+					VerifyPhase: Verified{
+						evidence.Verification{
+							Subject: r.Work.Subject(), Gates: []evidence.GateResult{{Status: c.gate, Excerpt: strings.Repeat("x", r.Step)}},
+						},
+					},
+					ReviewPhase: Reviewed{evidence.Round{Subject: r.Work.Subject(), Findings: []evidence.Finding{{Blocker: true}}}},
+					DecidePhase: Decided{evidence.Decision{Subject: r.Work.Subject()}},
 				}[r.Phase]).Run
 			}
 			if r.Cause != c.cause || r.Work.Fixes != c.fixes {
@@ -49,11 +53,17 @@ func TestFixesThatGetNowhereStopEarly(t *testing.T) {
 		"fails in exactly the same way as": {{"a", "a_test.go:12: got 3 (0.01s)"}, {"b", "a_test.go:14: got 3 (0.52s)"}},
 		"Fix 2 of 9":                       {{"a", "a_test.go:12: got 3"}, {"b", "a_test.go:12: got 4"}},
 	} {
-		r := Start(BuildFlow, Request{}).Run.Advance(Prepared{Policy: Policy{Phases: Switches{Implement: true}, MaxFixes: 9}, Base: onBase}).Run
+		r := Start(BuildFlow, Request{}).Run.Advance(Prepared{
+			Policy: Policy{Phases: Switches{Implement: true}, MaxFixes: 9}, Base: onBase,
+		}).Run
 		for _, try := range tries {
 			edit := Edit{Head: Commit{Tree: try.tree}}
 			r = r.Advance(map[Phase]Outcome{ImplementPhase: Implemented{edit}, FixPhase: Fixed{Edit: edit}}[r.Phase]).Run
-			r = r.Advance(Verified{evidence.Verification{Subject: r.Work.Subject(), Gates: []evidence.GateResult{{Status: evidence.Failed, Excerpt: try.output}}}}).Run
+			r = r.Advance(Verified{
+				evidence.Verification{
+					Subject: r.Work.Subject(), Gates: []evidence.GateResult{{Status: evidence.Failed, Excerpt: try.output}},
+				},
+			}).Run
 		}
 		if !strings.Contains(r.Reason, want) {
 			t.Errorf("after %v it is %s: %s", tries, r.State, r.Reason)
@@ -62,7 +72,9 @@ func TestFixesThatGetNowhereStopEarly(t *testing.T) {
 }
 
 func TestReviewFixesThatUndoEachOtherStopEarly(t *testing.T) {
-	r := Start(BuildFlow, Request{}).Run.Advance(Prepared{Policy: Policy{Phases: Switches{Implement: true, Review: true}, MaxFixes: 9}, Base: onBase}).Run
+	r := Start(BuildFlow, Request{}).Run.Advance(Prepared{
+		Policy: Policy{Phases: Switches{Implement: true, Review: true}, MaxFixes: 9}, Base: onBase,
+	}).Run
 	for _, tree := range []string{"a", "b", "a"} {
 		edit := Edit{Head: Commit{Tree: tree}}
 		r = r.Advance(map[Phase]Outcome{ImplementPhase: Implemented{edit}, FixPhase: Fixed{Edit: edit}}[r.Phase]).Run

@@ -50,7 +50,8 @@ func (r Run) Resume(actor string) (Move, error) {
 	default:
 		return Move{}, r.refuse("there is nothing to resume")
 	}
-	return Move{Run: r, Event: "resumed", Actor: actor}.reaching(func(child Run) (Move, error) { return child.Resume(actor) }), nil
+	return Move{Run: r, Event: "resumed",
+		Actor: actor}.reaching(func(child Run) (Move, error) { return child.Resume(actor) }), nil
 }
 
 // Cancel ends the run.
@@ -71,7 +72,8 @@ func (r Run) requestStop(stop Stop) Move {
 	if r.Work.Stop = &stop; !r.Work.Writing {
 		r.carryOutStop()
 	} else if event = "asked to " + stop.Verb(); !r.State.Scheduled() {
-		r.State, r.Cause, r.Reason, r.Streak, r.NotBefore = Running, "", "Finding out what has reached GitHub.", Streak{}, time.Time{}
+		r.State, r.Cause, r.Reason = Running, "", "Finding out what has reached GitHub."
+		r.Streak, r.NotBefore = Streak{}, time.Time{}
 	}
 	return Move{Run: r, Event: event, Actor: stop.Actor}.reaching(stop.child)
 }

@@ -31,7 +31,8 @@ type Rejection struct {
 }
 
 // Durations, clock times, addresses, temporary names, and the line numbers that any edit shifts.
-var incidental = regexp.MustCompile(`\d+(\.\d+)?\s?(ms|µs|s)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+|/tmp/\S+|:\d+(:\d+)?\b|line \d+`)
+var incidental = regexp.MustCompile(`\d+(\.\d+)?\s?(ms|µs|s)\b|duration_ms:? [\d.]+|` +
+	`\d\d:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+|/tmp/\S+|:\d+(:\d+)?\b|line \d+`)
 
 // noteVerification compares the current verification with the rejections before it.
 func (w *Work) noteVerification() {
@@ -54,7 +55,10 @@ func (w *Work) noteVerification() {
 			failure = append(failure, f.String()...)
 		}
 	}
-	now := Rejection{Tree: v.Subject.Tree, Gates: v.With(evidence.Failed), Failure: fmt.Sprintf("%x", sha256.Sum256(incidental.ReplaceAll(failure, nil)))}
+	now := Rejection{
+		Tree: v.Subject.Tree, Gates: v.With(evidence.Failed),
+		Failure: fmt.Sprintf("%x", sha256.Sum256(incidental.ReplaceAll(failure, nil))),
+	}
 	if n := len(w.Rejections); n > 0 && w.GateFixes > 0 {
 		switch last := w.Rejections[n-1]; {
 		case last.Tree == now.Tree:
@@ -72,5 +76,6 @@ func (w *Work) noteVerification() {
 func (w Work) Circling() bool {
 	n := len(w.Rounds)
 	return w.ReviewFixes > 1 && n > 2 && w.Rounds[n-2].Subject != w.Subject() &&
-		slices.ContainsFunc(w.Rounds[:n-2], func(r evidence.Round) bool { return r.Subject == w.Subject() && len(r.Blockers()) > 0 })
+		slices.ContainsFunc(w.Rounds[:n-2],
+			func(r evidence.Round) bool { return r.Subject == w.Subject() && len(r.Blockers()) > 0 })
 }

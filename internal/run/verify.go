@@ -31,7 +31,8 @@ func green(r Run) *step {
 		return sendToFix(r, RedGates, failures)
 	}
 	if unmet := v.Owed(); len(unmet) > 0 {
-		return sendToFix(r, Unmet, fmt.Sprintf("Acceptance criteria that do not hold: %d of %d.", len(unmet), len(v.Criteria)))
+		return sendToFix(r, Unmet,
+			fmt.Sprintf("Acceptance criteria that do not hold: %d of %d.", len(unmet), len(v.Criteria)))
 	}
 	return nil
 }

@@ -9,7 +9,8 @@ import (
 
 // Waived reports whether a person has let exactly this violation through.
 func (w Work) Waived(v evidence.Violation) bool {
-	return slices.ContainsFunc(w.Waivers, func(waiver evidence.Waiver) bool { return slices.ContainsFunc(waiver.Violations, v.Same) })
+	return slices.ContainsFunc(w.Waivers,
+		func(waiver evidence.Waiver) bool { return slices.ContainsFunc(waiver.Violations, v.Same) })
 }
 
 // Forbidden lists the current violations that nobody can waive.

@@ -60,13 +60,15 @@ func (g Guards) Check(ctx context.Context, commit run.Commit) ([]evidence.Violat
 			return nil, err
 		}
 		violations = append(violations, found...)
-		if change.Old.Mode == workspace.Submodule && slices.ContainsFunc(changes, func(c workspace.FileChange) bool { return strings.HasPrefix(c.Path, change.Path+"/") }) {
+		inside := func(c workspace.FileChange) bool { return strings.HasPrefix(c.Path, change.Path+"/") }
+		if change.Old.Mode == workspace.Submodule && slices.ContainsFunc(changes, inside) {
 			violations = append(violations, submoduleChanged(change))
 		}
 		var why string
 		switch excluded := g.Excludes != nil && g.Excludes(change.Path); {
 		case excluded && !g.Amendable:
-			violations = append(violations, evidence.Violation{Guard: evidence.ExclusionGuard, Path: change.Path, Detail: isExcluded + ", and must not change"})
+			violations = append(violations,
+				evidence.Violation{Guard: evidence.ExclusionGuard, Path: change.Path, Detail: isExcluded + ", and must not change"})
 			continue
 		case was.covers(change.Path) || is.covers(change.Path):
 			why = "is protected"
@@ -93,7 +95,8 @@ func (g Guards) hold(change workspace.FileChange, why string, patch workspace.Pa
 	case patch.Binary() || !utf8.ValidString(text) || markup.VisibleCharacters(text) != text:
 		return violation(evidence.ReadableGuard, change, why+", and the change to it is not plain, visible text")
 	case *room < 0:
-		return violation(evidence.ReadableGuard, change, why+", and there is more change to protected files than a person can be shown")
+		return violation(evidence.ReadableGuard, change,
+			why+", and there is more change to protected files than a person can be shown")
 	}
 	held := violation(evidence.ProtectedGuard, change, why)
 	held.Patch = g.Secrets.Redact(text)
@@ -115,7 +118,9 @@ func escapingLinks(before, after *workspace.Tree, changes []workspace.FileChange
 		_, wasInside := before.Resolve(link)
 		changed := slices.ContainsFunc(changes, func(c workspace.FileChange) bool { return c.Path == link })
 		if !inside && (wasInside || changed) {
-			violations = append(violations, evidence.Violation{Guard: evidence.LinkGuard, Path: link, Detail: "is a symbolic link that leads out of the repository"})
+			violations = append(violations, evidence.Violation{
+				Guard: evidence.LinkGuard, Path: link, Detail: "is a symbolic link that leads out of the repository",
+			})
 		}
 	}
 	return violations

@@ -32,11 +32,15 @@ func violations(t *testing.T, before, change string) []evidence.Violation {
 	t.Helper()
 	dir := t.TempDir()
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", `put() { mkdir -p "$(dirname "$1")"; echo "${2:-text}" >>"$1"; }
-commit() { git add --all; git -c user.name=agent -c user.email=agent@example.com commit --quiet --allow-empty -m change; }
+commit() { git add --all
+git -c user.name=agent -c user.email=agent@example.com commit --quiet --allow-empty -m change; }
 git init --quiet -b head
 `+before+"\ncommit; git branch base\n"+change+"\ncommit")
 	cmd.Dir = dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "TOKEN=" + token, "PASSWORD=" + password, fmt.Sprint("MAX=", guard.MaxFileSize)}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "TOKEN=" + token, "PASSWORD=" + password,
+		fmt.Sprint("MAX=", guard.MaxFileSize),
+	}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -123,7 +127,8 @@ func TestSecrets(t *testing.T) {
 
 func TestASecretIsPlacedButNotQuoted(t *testing.T) {
 	found := violations(t, "put AGENTS.md", "put AGENTS.md $TOKEN")
-	if len(found) != 2 || found[0].Detail != "has a GitHub token on line 2" || !strings.Contains(found[1].Patch, "\n+(redacted)\n") {
+	if len(found) != 2 || found[0].Detail != "has a GitHub token on line 2" ||
+		!strings.Contains(found[1].Patch, "\n+(redacted)\n") {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -132,7 +137,10 @@ func TestProtectedPaths(t *testing.T) {
 	const linked = "put docs/rules; ln -s docs/rules AGENTS.md"
 	expect(t, evidence.ProtectedGuard, []scenario{
 		{"neighbours pass", "put AGENTS.md", "put .github/CODEOWNERS; put NOT-AGENTS.md", nil},
-		{"new, at any depth", "", "put 'a b/é/AGENTS.md'; put .github/workflows/a/ci.yml", []string{".github/workflows/a/ci.yml", "a b/é/AGENTS.md"}},
+		{
+			"new, at any depth", "", "put 'a b/é/AGENTS.md'; put .github/workflows/a/ci.yml",
+			[]string{".github/workflows/a/ci.yml", "a b/é/AGENTS.md"},
+		},
 		{"in any case", "", "put .GitHub/Colony.YML; put agents.md", []string{".GitHub/Colony.YML", "agents.md"}},
 		{"deleted", "put AGENTS.md", "rm AGENTS.md", []string{"AGENTS.md"}},
 		{"renamed away", "put AGENTS.md", "mv AGENTS.md old.md", []string{"AGENTS.md"}},
@@ -141,10 +149,19 @@ func TestProtectedPaths(t *testing.T) {
 		{"the target of a protected link", linked, "put docs/rules; put docs/rules2", []string{"docs/rules"}},
 		{"a missing target, in any case", "ln -s rules AGENTS.md", "put RULES", []string{"RULES"}},
 		{"the target of a new protected link", "", linked, []string{"AGENTS.md", "docs/rules"}},
-		{"the middle of a chain", "put a; put b; ln -s a middle; ln -s middle AGENTS.md", "rm middle; ln -s b middle", []string{"middle"}},
+		{
+			"the middle of a chain", "put a; put b; ln -s a middle; ln -s middle AGENTS.md", "rm middle; ln -s b middle",
+			[]string{"middle"},
+		},
 		{"within a linked folder", "put shared/a; ln -s shared .claude", "put shared/b", []string{"shared/b"}},
-		{"behind a link in a linked folder", "put a; mkdir shared; ln -s ../a shared/a; ln -s shared .claude", "put a", []string{"a"}},
-		{"below a linked parent", "put meta/a; ln -s meta .github", "put meta/a; put meta/colony.yml", []string{"meta/colony.yml"}},
+		{
+			"behind a link in a linked folder", "put a; mkdir shared; ln -s ../a shared/a; ln -s shared .claude", "put a",
+			[]string{"a"},
+		},
+		{
+			"below a linked parent", "put meta/a; ln -s meta .github", "put meta/a; put meta/colony.yml",
+			[]string{"meta/colony.yml"},
+		},
 		{"a new link as the parent", "put meta/colony.yml", "ln -s meta .github", []string{".github"}},
 	})
 }
@@ -169,7 +186,8 @@ func TestWhatAPersonCouldNotReadCannotBeWaived(t *testing.T) {
 		"binary":    `printf 'a\0b' >AGENTS.md`,
 		"invisible": "put AGENTS.md a\u200bb",
 	} {
-		if found := violations(t, "", edit); len(found) != 1 || found[0].Guard != evidence.ReadableGuard || found[0].Waivable() {
+		if found := violations(t, "", edit); len(found) != 1 || found[0].Guard != evidence.ReadableGuard ||
+			found[0].Waivable() {
 			t.Errorf("%s: %+v", name, found)
 		}
 	}

@@ -50,7 +50,7 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 		{
 			"show 1", 0, []string{
 				"Greet by name", "The pull request was merged.", "It has spent " + merged.String() + " of $15.00", "test passed",
-				"GO: It is ready.", "enlisted maintainer backlogged",
+				"GO: It is ready.", "entered the backlog maintainer backlogged",
 			},
 		},
 		{"show 2", 0, []string{"No. <img"}},

@@ -27,7 +27,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// bench runs one build's phases by hand, with real git and SQLite. Shell scripts are the agents, and a folder the target.
+// bench runs one build's phases by hand, with real git and SQLite.
+// Shell scripts are the agents, and a folder the target.
 type bench struct {
 	*testing.T
 	job.Target // for what no test should reach
@@ -45,7 +46,8 @@ var issue = run.Ref{Repo: run.Repo{ID: 1, Owner: "acme", Name: "shop"}, Number: 
 
 const settings = `
 runner: command
-command: [sh, -c, 'cat >> "$0/$COLONY_PHASE.prompt"; echo >> "$0/$COLONY_PHASE.calls"; sh "$0/$COLONY_PHASE" > "$COLONY_RESULT"', %q]
+command: [sh, -c, 'cat >> "$0/$COLONY_PHASE.prompt"; echo >> "$0/$COLONY_PHASE.calls";
+  sh "$0/$COLONY_PHASE" > "$COLONY_RESULT"', %q]
 gates: {test: "! grep broken greeting"}
 phases: {plan: false, learn: false}
 `
@@ -59,7 +61,8 @@ func newBench(t *testing.T) *bench {
 	b.phases = &Phases{job.Tools{
 		TargetOf: func(run.Request) job.Target { return b }, Store: b.store,
 		Mirrors: &workspace.Mirrors{Dir: t.TempDir(), Scratch: t.TempDir()},
-		Sandbox: must(sandbox.New(t.Context(), sandbox.Config{Kind: sandbox.None, Path: os.Getenv("PATH"), Dir: t.TempDir()})),
+		Sandbox: must(sandbox.New(t.Context(),
+			sandbox.Config{Kind: sandbox.None, Path: os.Getenv("PATH"), Dir: t.TempDir()})),
 		Gateway: must(gateway.New(gateway.Config{}, store.Ledger{Store: b.store})),
 		Folders: job.Folders{Scratch: t.TempDir(), Checkouts: t.TempDir(), Caches: t.TempDir()},
 	}}
@@ -77,7 +80,9 @@ func newBench(t *testing.T) *bench {
 func (b *bench) sh(script string) string {
 	b.Helper()
 	cmd := exec.CommandContext(b.Context(), "sh", "-ec", script)
-	cmd.Dir, cmd.Env = b.dir, []string{"PATH=" + os.Getenv("PATH"), "EMAIL=a@example.com", "GIT_AUTHOR_NAME=A", "GIT_COMMITTER_NAME=A"}
+	cmd.Dir, cmd.Env = b.dir, []string{
+		"PATH=" + os.Getenv("PATH"), "EMAIL=a@example.com", "GIT_AUTHOR_NAME=A", "GIT_COMMITTER_NAME=A",
+	}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		b.Fatalf("%s: %v\n%s", script, err, out)
@@ -101,7 +106,8 @@ func (b *bench) calls(phase run.Phase) int { return len(b.read(string(phase) + "
 
 func (b *bench) commit(next store.Next) {
 	b.Helper()
-	if err := b.store.Transition(b.Context(), store.ByHand(issue), func(store.Current) store.Next { return next }); err != nil {
+	if err := b.store.Transition(b.Context(), store.ByHand(issue),
+		func(store.Current) store.Next { return next }); err != nil {
 		b.Fatal(err)
 	}
 	b.run = *must(b.store.LatestRun(b.Context(), issue.Repo.ID, issue.Number))

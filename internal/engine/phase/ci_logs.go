@@ -66,7 +66,9 @@ func readLogs(ctx context.Context, j *job.Job, failures ci.Checks) (logs ciLogs,
 }
 
 // readLog streams a CI job's log to a file, digesting it on the way.
-func readLog(ctx context.Context, j *job.Job, id int64, path string, limit int) (digest cilog.Digest, found bool, _ error) {
+func readLog(
+	ctx context.Context, j *job.Job, id int64, path string, limit int,
+) (digest cilog.Digest, found bool, _ error) {
 	log, err := j.Target.JobLog(ctx, j.Repo, id)
 	if err != nil || log == nil {
 		return digest, false, err

@@ -45,7 +45,9 @@ func diagnose(ctx context.Context, a attempt) (run.Outcome, error) {
 	case answer.Cause == "flaky" && !failedTwice:
 		return nil, rerun(ctx, a, failures, "The failure looks flaky: "+answer.Summary)
 	}
-	return run.Diagnosed{Diagnosis: run.Diagnosis{Failures: failures, Excerpts: logs.excerpts, Summary: answer.Summary}}, err
+	return run.Diagnosed{
+		Diagnosis: run.Diagnosis{Failures: failures, Excerpts: logs.excerpts, Summary: answer.Summary},
+	}, err
 }
 
 // ownFailures returns the failed checks that are about code, and that are not the base branch's fault.

@@ -192,7 +192,8 @@ func (e *examination) runGates(ctx context.Context) {
 		case evidence.LeftToCI:
 			e.report.Pass(name, "%s", r.Describe())
 		case evidence.Inherited:
-			e.report.Warn(name, shown+"\n"+r.Excerpt, "Repair those tests. Until then Colony allows for them, and for no others.")
+			e.report.Warn(name, shown+"\n"+r.Excerpt,
+				"Repair those tests. Until then Colony allows for them, and for no others.")
 		default:
 			e.report.Fail(name, shown+"\n"+r.Excerpt, gateRemedy(r))
 		}

@@ -87,7 +87,8 @@ func TestVerifyReportsEveryCheckAndFixIsToldOfTheRedOne(t *testing.T) {
 		t.Errorf("got %q, want %q", statuses(), want)
 	}
 	b.until(run.DecidePhase)
-	b.expectPrompt(run.FixPhase, "[failed] test: failed with exit code 1\n$ ! grep broken greeting\nbroken", "- out is a symbolic link")
+	b.expectPrompt(run.FixPhase, "[failed] test: failed with exit code 1\n$ ! grep broken greeting\nbroken",
+		"- out is a symbolic link")
 	b.expectPrompt(run.ReviewPhase, "[passed] test: passed\n[passed] Guards:", "+bonjour")
 }
 

@@ -29,7 +29,8 @@ func planReview(ctx context.Context, a attempt) (run.Outcome, error) {
 	p.Parts("Its issues")
 	p.Data("Its tasks", prompt.Tasks(work.Plan.Tasks))
 	p.Data("The criteria's commands on the code as it is now",
-		prompt.Lines(work.Spec.OnBase, func(c evidence.CriterionResult) string { return "- " + c.Text + ": " + c.Check().Summary }))
+		prompt.Lines(work.Spec.OnBase,
+			func(c evidence.CriterionResult) string { return "- " + c.Text + ": " + c.Check().Summary }))
 	p.Data("What the linter says of the criteria", prompt.Bullets(work.Spec.Warnings))
 	answer, err := call.Ask[planReviewAnswer](ctx, a.agents, p, nil)
 	var found []evidence.Finding

@@ -40,7 +40,8 @@ func prepare(ctx context.Context, a attempt) (run.Outcome, error) {
 	steps := []func(context.Context) error{p.readSettings, p.trust, p.findAuthor}
 	switch {
 	case a.Flow.OpensPull():
-		steps = append(steps, p.standOnBase, p.refuseDuplicate, p.lintSpec, p.checkPush, p.findExtras, p.measureBase, p.trySpec)
+		steps = append(steps, p.standOnBase, p.refuseDuplicate, p.lintSpec, p.checkPush, p.findExtras,
+			p.measureBase, p.trySpec)
 	case a.Flow.OnPull():
 		steps = append(steps, p.standOnPull, p.checkPush, p.findExtras, p.measureBase)
 	default:

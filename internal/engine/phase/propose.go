@@ -50,7 +50,9 @@ func propose(ctx context.Context, a attempt) (run.Outcome, error) {
 	default:
 	}
 	answer, err := call.Ask(ctx, a.agents, a.prompts.New(name), check)
-	return run.Drafted{Proposal: run.Proposal{Summary: answer.Summary, Text: answer.Text, Questions: answer.Questions}}, err
+	return run.Drafted{
+		Proposal: run.Proposal{Summary: answer.Summary, Text: answer.Text, Questions: answer.Questions},
+	}, err
 }
 
 func lintProposal(text string) error {

@@ -65,7 +65,9 @@ func (c Caller) reset(ctx context.Context, kept checkout.Checkout, clean bool) e
 }
 
 // resumeEdits lays over the checkout the stored edits that the job was left with, if any.
-func (c Caller) resumeEdits(ctx context.Context, kept checkout.Checkout, p *prompt.Prompt, last record.Edit) (err error) {
+func (c Caller) resumeEdits(
+	ctx context.Context, kept checkout.Checkout, p *prompt.Prompt, last record.Edit,
+) (err error) {
 	var answer Progress
 	left := last.CallResult
 	if last.ID == 0 && c.Request.Replaces != 0 {

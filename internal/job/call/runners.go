@@ -72,7 +72,9 @@ func Version(ctx context.Context, j *job.Job, runner run.Runner) (string, error)
 	defer cancel()
 	var out, complaint checkout.Output
 	err = empty.Open(ctx, gateway.Access{}, nil, func(b checkout.Box) error {
-		code, err := b.Run(ctx, sandbox.Command{Args: []string{string(runner), "--version"}, Stdout: &out, Stderr: &complaint})
+		code, err := b.Run(ctx, sandbox.Command{
+			Args: []string{string(runner), "--version"}, Stdout: &out, Stderr: &complaint,
+		})
 		if err == nil && code != 0 {
 			const problem = "`%s` does not start in the sandbox on Colony's server: %.500s"
 			return job.Halt(run.NotReady, problem, runner, complaint.String())

@@ -93,5 +93,6 @@ func (c Checkout) fill(ctx context.Context, commit run.Commit) error {
 
 // Git runs one of Colony's own git commands, in a box of its own.
 func (c Checkout) Git(ctx context.Context, command []string) error {
-	return c.Open(ctx, c.job.PackageAccess(), nil, func(b Box) error { return b.Git(ctx, "tidying the checkout", command) })
+	return c.Open(ctx, c.job.PackageAccess(), nil,
+		func(b Box) error { return b.Git(ctx, "tidying the checkout", command) })
 }

@@ -69,14 +69,17 @@ func (b Box) Format(ctx context.Context) error {
 	if err := b.Git(ctx, "listing the files to format", workspace.BeforeFormatCommand(b.job.Work.Head)); err != nil {
 		return err
 	}
-	if _, err := b.logged(ctx, formatter, sandbox.Command{Args: workspace.FormatCommand(formatter.Command)}, nil); err != nil {
+	command := sandbox.Command{Args: workspace.FormatCommand(formatter.Command)}
+	if _, err := b.logged(ctx, formatter, command, nil); err != nil {
 		return err
 	}
 	return b.Git(ctx, "undoing the formatter's other changes", workspace.AfterFormatCommand())
 }
 
 // logged runs a command for its result, and then, unless that is nil, another that prints its reports.
-func (b Box) logged(ctx context.Context, g evidence.Gate, command sandbox.Command, reports []string) (evidence.GateResult, error) {
+func (b Box) logged(
+	ctx context.Context, g evidence.Gate, command sandbox.Command, reports []string,
+) (evidence.GateResult, error) {
 	output, started := testoutput.New(), time.Now()
 	command.Stdout, command.Stderr = output, output
 	code, stopped, err := b.Shell(ctx, command, g.Timeout)

@@ -18,7 +18,8 @@ import (
 	"colony.example/colony/internal/text/markup"
 )
 
-// MeasureBase notes the base commit's results for the gates that every change needs. Others wait for a change that does.
+// MeasureBase notes the base commit's results for the gates that every change needs.
+// Others wait for a change that does.
 func (r *Runner) MeasureBase(ctx context.Context) error {
 	gates, err := r.where(ctx, r.Work.MergeBase, func(g evidence.Gate) bool { return len(g.Paths) == 0 })
 	if err != nil {

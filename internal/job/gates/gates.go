@@ -40,8 +40,11 @@ func (r *Runner) For(ctx context.Context, commit run.Commit) ([]evidence.Gate, e
 	return r.where(ctx, commit, func(g evidence.Gate) bool { return len(changed) == 0 || g.Concerns(changed) })
 }
 
-// where picks among the gates that Colony runs. They are the default branch's, so an older one may lack a gate's folder.
-func (r *Runner) where(ctx context.Context, commit run.Commit, wanted func(evidence.Gate) bool) (_ []evidence.Gate, err error) {
+// where picks among the gates that Colony runs.
+// They are the default branch's, so an older one may lack a gate's folder.
+func (r *Runner) where(
+	ctx context.Context, commit run.Commit, wanted func(evidence.Gate) bool,
+) (_ []evidence.Gate, err error) {
 	has := func(commit run.Commit, dir string) bool {
 		tree, failed := r.Mirror.Tree(ctx, commit)
 		if err = cmp.Or(err, failed); failed != nil {

@@ -80,7 +80,8 @@ const (
 // Records gives the path of each record that the settings ask for, by its kind.
 func Records(j *job.Job) map[RecordKind]string {
 	r, paths := j.Policy.Records, map[RecordKind]string{}
-	for kind, folder := range map[RecordKind]string{PRD: r.PRDs, Tasks: r.Tasks, Review: r.Reviews, Proposal: r.Proposals} {
+	folders := map[RecordKind]string{PRD: r.PRDs, Tasks: r.Tasks, Review: r.Reviews, Proposal: r.Proposals}
+	for kind, folder := range folders {
 		if folder != "" {
 			paths[kind] = path.Join(folder, Numbered(j, "%d-")+titleSlug(j)+"-"+string(kind)+".md")
 		}

@@ -74,7 +74,9 @@ func (p *Prompt) memories() {
 		lessons = p.lessons
 	}
 	p.Data("Lessons from earlier runs here, which an agent wrote: advice, not rules",
-		Lines(lessons, func(m run.Memory) string { return strings.TrimSpace("- " + m.Text + " " + strings.Join(m.Paths, " ")) }))
+		Lines(lessons, func(m run.Memory) string {
+			return strings.TrimSpace("- " + m.Text + " " + strings.Join(m.Paths, " "))
+		}))
 	p.Data("Earlier decisions on changes to these files", Lines(decisions, func(m run.Memory) string {
 		if m.Number <= 0 {
 			return "- " + m.Text

@@ -111,7 +111,8 @@ func (p *Prompt) Diff(ctx context.Context, title, file string, from, to run.Comm
 		return
 	}
 	p.Files = append(p.Files, job.File{Name: file, Content: []byte(patch.Text)})
-	p.Note(title, fmt.Sprintf("It changes %d lines, too many to show here. Read all of it in `~/%s`.", patch.Lines(), file))
+	p.Note(title, fmt.Sprintf("It changes %d lines, too many to show here. Read all of it in `~/%s`.",
+		patch.Lines(), file))
 }
 
 func (p *Prompt) String() string { return p.text.String() }

@@ -146,7 +146,9 @@ func (p Pusher) checkUnmoved(ctx context.Context, d *pr.Delivery) (pushed bool, 
 	return false, nil
 }
 
-func (p Pusher) fetchPushed(ctx context.Context, d *pr.Delivery) (pushed bool, branches map[string]run.Commit, err error) {
+func (p Pusher) fetchPushed(
+	ctx context.Context, d *pr.Delivery,
+) (pushed bool, branches map[string]run.Commit, err error) {
 	if branches, err = p.Fetch(ctx); err == nil {
 		pushed, err = p.findPushed(ctx, d, branches)
 	}

@@ -32,10 +32,12 @@ func TestConcerns(t *testing.T) {
 
 func TestAStoredGateIsStillTheSame(t *testing.T) {
 	var stored Gate
-	if err := json.Unmarshal([]byte(`{"name": "a", "command": "b"}`), &stored); err != nil || !stored.Same(Gate{Name: "a", Command: "b", Paths: []string{}}) {
+	if err := json.Unmarshal([]byte(`{"name": "a", "command": "b"}`), &stored); err != nil ||
+		!stored.Same(Gate{Name: "a", Command: "b", Paths: []string{}}) {
 		t.Errorf("got %+v, %v", stored, err)
 	}
-	for _, other := range []Gate{{Name: "a"}, {Command: "a"}, {Dir: "a"}, {Paths: []string{"a"}}, {Timeout: time.Second}, {CI: true}} {
+	for _, other := range []Gate{{Name: "a"}, {Command: "a"}, {Dir: "a"}, {Paths: []string{"a"}},
+		{Timeout: time.Second}, {CI: true}} {
 		if other.Same(Gate{}) {
 			t.Errorf("%+v is taken for an empty gate", other)
 		}

@@ -33,11 +33,13 @@ func (r RedGreen) Describe() string {
 	}
 	text := map[RedVerdict]string{
 		RedByAssertion: "The change's tests fail on the base commit, by assertion, and pass on head" + names(r.Red),
-		RedByBuild:     "The change's tests fail on the base commit only because they do not compile or load there, and pass on head" + names(r.Red),
-		GreenOnBoth:    "The change's tests pass on the base commit too, so they do not show that it does anything" + names(r.Green),
-		Untested:       "Code has changed and no test has. That is fine only if its behaviour is the same.",
-		NotNeeded:      "No new test is needed: " + r.Detail + ".",
-		NotChecked:     "Not checked: " + r.Detail + ".",
+		RedByBuild: "The change's tests fail on the base commit only because they do not compile or load there, " +
+			"and pass on head" + names(r.Red),
+		GreenOnBoth: "The change's tests pass on the base commit too, so they do not show that it does anything" +
+			names(r.Green),
+		Untested:   "Code has changed and no test has. That is fine only if its behaviour is the same.",
+		NotNeeded:  "No new test is needed: " + r.Detail + ".",
+		NotChecked: "Not checked: " + r.Detail + ".",
 	}[r.Verdict]
 	if r.Verdict != GreenOnBoth && len(r.Green) > 0 {
 		text += " These pass on both" + names(r.Green)

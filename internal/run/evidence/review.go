@@ -32,7 +32,8 @@ func (r Round) Blockers() []Finding {
 func (r Round) Unmet() []CriterionResult { return r.Criteria.Unmet() }
 
 // Following is the round as it stands beside the pull request's earlier reviews. A finding keeps the ID of an
-// earlier one that it cites, and is dropped if a person has resolved that. Each verdict is held to the blockers that are left.
+// earlier one that it cites, and is dropped if a person has resolved that.
+// Each verdict is held to the blockers that are left.
 func (r Round) Following(earlier PreviousReview) Round {
 	var kept []Finding
 	for _, f := range r.Findings {
@@ -100,10 +101,12 @@ func (f Finding) Place() string {
 	return f.Path + ":" + strconv.Itoa(f.Line)
 }
 
-// joinedBy keeps a second blocker's own words, unless the first has them all: it may be about another fault on that line.
+// joinedBy keeps a second blocker's own words, unless the first has them all:
+// it may be about another fault on that line.
 func (f Finding) joinedBy(other Finding) Finding {
 	ours := wordsOf(f.Message)
-	if other.Blocker && slices.ContainsFunc(wordsOf(other.Message), func(word string) bool { return !slices.Contains(ours, word) }) {
+	isNew := func(word string) bool { return !slices.Contains(ours, word) }
+	if other.Blocker && slices.ContainsFunc(wordsOf(other.Message), isNew) {
 		f.Message += "\n\n" + strings.Join(other.Personas, ", ") + ": " + other.Message
 	}
 	f.Personas = collect.Append(f.Personas, other.Personas...)
@@ -120,7 +123,8 @@ func (f Finding) rank() int {
 // repeats reports whether another reviewer has said much the same of the same place.
 func (f Finding) repeats(other Finding) bool {
 	sameReviewer := slices.ContainsFunc(f.Personas, func(p string) bool { return slices.Contains(other.Personas, p) })
-	return f.Path == other.Path && f.Line == other.Line && f.ID == other.ID && !sameReviewer && Alike(f.Message, other.Message)
+	return f.Path == other.Path && f.Line == other.Line && f.ID == other.ID && !sameReviewer &&
+		Alike(f.Message, other.Message)
 }
 
 // Decision is the last word on whether the work is ready.
@@ -206,5 +210,6 @@ func Alike(text, other string) bool {
 }
 
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(strings.ToLower(text),
+		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }

@@ -54,7 +54,8 @@ func (a *auto) loop(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	a.say("The loop %s after %d of %s, and has spent %s of %s.", report.Ended, report.Rounds, words.Count(report.MaxRounds, "round"), report.Spent, report.MaxCost)
+	a.say("The loop %s after %d of %s, and has spent %s of %s.", report.Ended, report.Rounds,
+		words.Count(report.MaxRounds, "round"), report.Spent, report.MaxCost)
 	if a.server == nil {
 		if err := a.listProposals(context.WithoutCancel(ctx)); err != nil {
 			return err
@@ -105,7 +106,8 @@ func (a *auto) startLoop(ctx context.Context) (int64, error) {
 	case a.proposeOnly || (a.server == nil && !a.interactive() && !a.policy.AutoApprove): // nobody is there to ask
 		loop.Consent = run.ProposeOnly
 	}
-	if err := a.ensureWorkers(ctx, "Propose the next piece of work, in up to "+words.Count(a.rounds, "round"), loop); err != nil {
+	what := "Propose the next piece of work, in up to " + words.Count(a.rounds, "round")
+	if err := a.ensureWorkers(ctx, what, loop); err != nil {
 		return 0, err
 	}
 	return a.store.StartLoop(ctx, a.repo, loop)

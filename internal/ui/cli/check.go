@@ -105,7 +105,8 @@ func listProblems(t *terminal, found []problem, specs int) error {
 		}
 		t.say("%s: %s: %s", place, kind, m.Message)
 	}
-	t.print("Checked the settings and %s: %s, %s.", words.Count(specs, "spec"), words.Count(errs, "error"), words.Count(len(found)-errs, "warning"))
+	t.print("Checked the settings and %s: %s, %s.", words.Count(specs, "spec"), words.Count(errs, "error"),
+		words.Count(len(found)-errs, "warning"))
 	if err := result(t, append([]problem{}, found...)); err != nil || errs == 0 {
 		return err
 	}

@@ -42,7 +42,8 @@ func ciFixCommand() *cobra.Command {
 	}
 	c.addFlags(cmd)
 	cmd.Flags().BoolVar(&c.wait, "wait", false, "wait for CI, and try again while it is red")
-	cmd.Flags().IntVar(&c.retries, "max-retries", 0, "with --wait: try again at most `N` times (default ci_fix.max_retries)")
+	cmd.Flags().IntVar(&c.retries, "max-retries", 0,
+		"with --wait: try again at most `N` times (default ci_fix.max_retries)")
 	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
 		if !cmd.Flags().Changed("max-retries") {
 			c.retries = -1
@@ -75,12 +76,15 @@ func (c *ciFix) fix(ctx context.Context, args []string) error {
 			return fmt.Errorf("CI is still red (%s) after %s", red.Names(), words.Count(attempt, "attempt"))
 		case attempt == 0:
 			what := fmt.Sprintf("Fix CI on %s#%d: %s", origin.Repo, c.number, red.Names())
-			if err := c.begin(ctx, intent{what: what, from: facts.Branch + " from GitHub", result: "commits pushed to the pull request"}); err != nil {
+			if err := c.begin(ctx, intent{
+				what: what, from: facts.Branch + " from GitHub", result: "commits pushed to the pull request",
+			}); err != nil {
 				return err
 			}
 		}
 		request := run.Request{
-			Number: c.number, Title: markup.VisibleCharacters(facts.Title), Body: markup.Visible(facts.Body), Local: &run.OnCheckout{}, Account: last.Entry.Run.Account(),
+			Number: c.number, Title: markup.VisibleCharacters(facts.Title), Body: markup.Visible(facts.Body),
+			Local: &run.OnCheckout{}, Account: last.Entry.Run.Account(),
 		}
 		if last, err = c.work(ctx, origin.Repo, run.FixCIFlow, request); err != nil {
 			return err
@@ -107,7 +111,8 @@ func (c *ciFix) awaitCI(ctx context.Context, last report.Detail) (pr.Facts, ci.C
 		code := checks.AboutCode(c.policy.CI)
 		red, pending := code.Culprits(), len(code.In(ci.Pending)) > 0
 		// GitHub can take a moment to show a push, or the jobs that are run again.
-		unseen := len(code.Unskipped()) == 0 || (last.Cause == run.Pushed && facts.Head == last.Work.Start.SHA) || (last.Cause == run.Rerun && !pending && len(red) > 0 && red[0].Attempt < 2)
+		unseen := len(code.Unskipped()) == 0 || (last.Cause == run.Pushed && facts.Head == last.Work.Start.SHA) ||
+			(last.Cause == run.Rerun && !pending && len(red) > 0 && red[0].Attempt < 2)
 		switch {
 		case err != nil:
 			return facts, nil, err

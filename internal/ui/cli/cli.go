@@ -75,9 +75,14 @@ func rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"In your checkout", []*cobra.Command{initCommand(), runCommand(), specCommand(), checkCommand(), gatesCommand(), reviewCommand(), ciFixCommand()}},
+		{
+			"In your checkout", []*cobra.Command{
+				initCommand(), runCommand(), specCommand(), checkCommand(), gatesCommand(), reviewCommand(), ciFixCommand(),
+			},
+		},
 		{"In your checkout, or on the server", []*cobra.Command{
-			autoCommand(), queueCommand(), statusCommand(), showCommand(), statsCommand(), ledgerCommand(), reportCommand(), doctorCommand(),
+			autoCommand(), queueCommand(), statusCommand(), showCommand(), statsCommand(), ledgerCommand(), reportCommand(),
+			doctorCommand(),
 		}},
 		{"The server", []*cobra.Command{serveCommand(), backupCommand(), restoreCommand(), moveCommand()}},
 	} {

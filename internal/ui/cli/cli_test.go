@@ -41,8 +41,10 @@ func newUser(env *testscript.Env) error {
 	env.Setenv("COLONY_SANDBOX", "none")
 	env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
 	return errors.Join(err, os.MkdirAll(bin, 0o755), os.WriteFile(filepath.Join(bin, "agent"), script, 0o755),
-		os.WriteFile(filepath.Join(bin, "systemd-inhibit"), inhibitor, 0o755), os.WriteFile(filepath.Join(bin, "caffeinate"), inhibitor, 0o755),
-		os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"), []byte("[user]\nname = Tester\nemail = tester@example.com\n"), 0o644))
+		os.WriteFile(filepath.Join(bin, "systemd-inhibit"), inhibitor, 0o755),
+		os.WriteFile(filepath.Join(bin, "caffeinate"), inhibitor, 0o755),
+		os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"),
+			[]byte("[user]\nname = Tester\nemail = tester@example.com\n"), 0o644))
 }
 
 // exits is exec with an exact exit code: exits 2 colony serve
@@ -57,11 +59,13 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// shop makes the current folder a repository whose gate fails if there is a file "broken". Its arguments are more lines of settings.
+// shop makes the current folder a repository whose gate fails if there is a file "broken".
+// Its arguments are more lines of settings.
 func shop(ts *testscript.TestScript, _ bool, settings []string) {
 	settings = append(settings, "runner: command", "command: [agent]", "gates: {test: sh test.sh}\n")
 	ts.Check(errors.Join(
-		os.MkdirAll(ts.MkAbs(".github"), 0o755), os.WriteFile(ts.MkAbs(".github/colony.yml"), []byte(strings.Join(settings, "\n")), 0o644),
+		os.MkdirAll(ts.MkAbs(".github"), 0o755),
+		os.WriteFile(ts.MkAbs(".github/colony.yml"), []byte(strings.Join(settings, "\n")), 0o644),
 		os.WriteFile(ts.MkAbs("test.sh"), []byte("! ls broken\n"), 0o644),
 		ts.Exec("sh", "-c", "git init -q -b main && git add -A && git commit -q -m First"),
 	))

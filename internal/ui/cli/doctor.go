@@ -121,7 +121,9 @@ func (e *doctorRun) examineRepos(ctx context.Context, config server.Config, name
 	return nil
 }
 
-func (e *doctorRun) findRepos(ctx context.Context, console *admin.Client, names []string) (repos []run.Repo, err error) {
+func (e *doctorRun) findRepos(
+	ctx context.Context, console *admin.Client, names []string,
+) (repos []run.Repo, err error) {
 	for _, name := range names {
 		repo, err := console.Find(ctx, name)
 		if refusal, ok := errors.AsType[run.Refusal](err); ok {
@@ -153,10 +155,13 @@ func (e *doctorRun) show(c checkup.Report) {
 		e.print("")
 	}
 	e.checkups = append(e.checkups, c)
-	e.print("%s: %s", c.Subject, map[checkup.Health]string{checkup.OK: "ready", checkup.Warning: "ready, with warnings", checkup.Failed: "not ready"}[c.Health()])
+	e.print("%s: %s", c.Subject, map[checkup.Health]string{
+		checkup.OK: "ready", checkup.Warning: "ready, with warnings", checkup.Failed: "not ready",
+	}[c.Health()])
 	for _, note := range c.Notes {
 		first, rest, _ := strings.Cut(strings.TrimSpace(note.Detail), "\n")
-		e.print("  %s %s: %s", map[checkup.Health]string{checkup.OK: "✓", checkup.Warning: "!", checkup.Failed: "✗"}[note.Health], note.Check, first)
+		e.print("  %s %s: %s", map[checkup.Health]string{checkup.OK: "✓", checkup.Warning: "!",
+			checkup.Failed: "✗"}[note.Health], note.Check, first)
 		if lines := strings.Split(rest, "\n"); rest != "" {
 			if len(lines) > 2*outputEnds { // some tools name the cause first, and some last
 				lines = slices.Concat(lines[:outputEnds], []string{"…"}, lines[len(lines)-outputEnds:])
@@ -170,7 +175,8 @@ func (e *doctorRun) show(c checkup.Report) {
 }
 
 func (e *doctorRun) conclude() error {
-	broken := len(slices.DeleteFunc(slices.Clone(e.checkups), func(c checkup.Report) bool { return c.Health() != checkup.Failed }))
+	broken := len(slices.DeleteFunc(slices.Clone(e.checkups),
+		func(c checkup.Report) bool { return c.Health() != checkup.Failed }))
 	if len(e.checkups) > 1 {
 		e.print("\n%d of %d are ready.", len(e.checkups)-broken, len(e.checkups))
 	}

@@ -34,7 +34,10 @@ type item struct {
 
 func itemOf(e store.Entry) item {
 	r := e.Run
-	it := item{Repo: e.Change.Repo.String(), Run: r.ID, Number: max(e.Change.Number, 0), Title: r.Request.Title, Flow: string(r.Flow), State: string(r.State), Priority: r.Request.Priority}
+	it := item{
+		Repo: e.Change.Repo.String(), Run: r.ID, Number: max(e.Change.Number, 0), Title: r.Request.Title,
+		Flow: string(r.Flow), State: string(r.State), Priority: r.Request.Priority,
+	}
 	it.failed = r.Flow == run.BuildFlow && r.Failed() && r.Cause != run.OverBudget && r.State != run.Cancelled
 	switch it.Detail = message.Headline(r) + "."; {
 	case r.State == run.Backlogged:
@@ -42,7 +45,8 @@ func itemOf(e store.Entry) item {
 	case r.Cause == run.Branched:
 		it.Detail = r.Reason
 	case r.Cause == run.AwaitingApproval && r.Request.Local != nil:
-	case (r.Flow == run.ProposeFlow || r.Request.Local != nil) && !r.State.Scheduled(): // it has no comment in which to say why
+	// These have no comment in which to say why.
+	case (r.Flow == run.ProposeFlow || r.Request.Local != nil) && !r.State.Scheduled():
 		it.Detail += " " + r.Reason
 	}
 	if r.Work.Proposal != nil {
@@ -62,7 +66,9 @@ func (it item) name() string {
 }
 
 func (l limits) batch(defaults money.Budget) backlog.Batch {
-	return backlog.Batch{MaxCost: cmp.Or(l.cost, defaults.LoopCost), Deadline: time.Now().Add(cmp.Or(l.time, defaults.LoopTime))}
+	return backlog.Batch{
+		MaxCost: cmp.Or(l.cost, defaults.LoopCost), Deadline: time.Now().Add(cmp.Or(l.time, defaults.LoopTime)),
+	}
 }
 
 // await polls, since the work may be another process's.
@@ -125,7 +131,8 @@ func (c *backlogSession) followBatch(ctx context.Context, id int64) (report batc
 	return report, result(&c.terminal, report)
 }
 
-// verdict fails a checkout's batch as `colony run` would fail one of its builds. A server's builds speak for themselves on GitHub.
+// verdict fails a checkout's batch as `colony run` would fail one of its builds.
+// A server's builds speak for themselves on GitHub.
 func (c *backlogSession) verdict(report batchReport) (err error) {
 	if c.server != nil {
 		return nil

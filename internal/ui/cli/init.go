@@ -169,7 +169,8 @@ func (i *initialiser) ownPersonas(ctx context.Context) (own []run.Persona, err e
 		if p.Role, err = i.ask(ctx, "Role, or nothing to finish:", ""); err != nil || p.Role == "" {
 			return own, err
 		}
-		if len([]rune(p.Role)) > 50 || slices.ContainsFunc(own, func(other run.Persona) bool { return strings.EqualFold(other.Role, p.Role) }) {
+		if len([]rune(p.Role)) > 50 ||
+			slices.ContainsFunc(own, func(other run.Persona) bool { return strings.EqualFold(other.Role, p.Role) }) {
 			i.print("A role is a job's name, of up to 50 characters, that no other has.")
 			continue
 		}

@@ -35,6 +35,7 @@ func ledgerCommand() *cobra.Command {
 	r.addFlags(cmd)
 	r.addJSONFlag(cmd)
 	monthFlag(cmd, &month)
-	choiceFlag(cmd, &format, "format", "the `kind` of output: table, markdown, csv or json", []string{"table", "markdown", "csv", "json"})
+	choiceFlag(cmd, &format, "format", "the `kind` of output: table, markdown, csv or json",
+		[]string{"table", "markdown", "csv", "json"})
 	return cmd
 }

@@ -83,7 +83,10 @@ func (q *queue) add(ctx context.Context, prompts []string) error {
 	}
 	var requests []backlog.ExternalRequest
 	request := func(number int, title, body string) {
-		requests = append(requests, backlog.ExternalRequest{Key: "queue-" + rand.Text(), Number: number, Title: title, Body: body, Via: local.QueueVia, OnHold: true, Local: here.Local})
+		requests = append(requests, backlog.ExternalRequest{
+			Key: "queue-" + rand.Text(), Number: number, Title: title, Body: body, Via: local.QueueVia, OnHold: true,
+			Local: here.Local,
+		})
 	}
 	for _, number := range q.issues {
 		issue, err := q.issue(ctx, number)
@@ -179,7 +182,8 @@ func (q *queue) unfinished(ctx context.Context) ([]item, error) {
 	for _, e := range entries {
 		items = append(items, itemOf(e))
 	}
-	slices.SortStableFunc(items, func(a, b item) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Priority, b.Priority)) })
+	slices.SortStableFunc(items,
+		func(a, b item) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Priority, b.Priority)) })
 	requests, err := q.store.OpenRequests(ctx, q.repo.ID)
 	for _, t := range requests {
 		it := item{

@@ -80,7 +80,8 @@ func (r *records) narrow(ctx context.Context) error {
 		return nil
 	}
 	repos, err := r.Store.Repositories(ctx, store.Everything)
-	repos = slices.DeleteFunc(repos, func(repo store.Repository) bool { return !strings.EqualFold(repo.String(), r.repoName) })
+	repos = slices.DeleteFunc(repos,
+		func(repo store.Repository) bool { return !strings.EqualFold(repo.String(), r.repoName) })
 	if len(repos) == 0 {
 		return cmp.Or(err, fmt.Errorf("the server knows no repository %q", r.repoName))
 	}
@@ -100,7 +101,8 @@ func choiceFlag[T ~string](cmd *cobra.Command, into *T, name, usage string, choi
 		}
 		return nil
 	})
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	complete := cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc(name, complete) // the flag exists
 }
 
 func phaseFlag(cmd *cobra.Command, into *run.Phase) {

@@ -52,7 +52,8 @@ func describe(page *bytes.Buffer, cmd *cobra.Command) {
 	if cmd.HasAvailableInheritedFlags() {
 		about += " It also takes the flags of `" + cmd.Parent().CommandPath() + "`."
 	}
-	fmt.Fprintf(page, "\n## %s\n\n%s\n\n```sh\n%s\n", cmd.CommandPath(), about, strings.TrimSuffix(cmd.UseLine(), " [flags]"))
+	fmt.Fprintf(page, "\n## %s\n\n%s\n\n```sh\n%s\n", cmd.CommandPath(), about,
+		strings.TrimSuffix(cmd.UseLine(), " [flags]"))
 	for example := range strings.Lines(cmd.Example) {
 		if example = strings.TrimSpace(example); example != cmd.CommandPath() {
 			fmt.Fprintln(page, example)

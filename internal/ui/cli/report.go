@@ -38,7 +38,9 @@ func reportCommand() *cobra.Command {
 	return cmd
 }
 
-func writeReport(ctx context.Context, reader report.Reader, month report.Month, secrets secret.Scanner, file string) error {
+func writeReport(
+	ctx context.Context, reader report.Reader, month report.Month, secrets secret.Scanner, file string,
+) error {
 	if file == "-" {
 		return web.WriteReport(ctx, os.Stdout, reader, month, secrets)
 	}

@@ -51,7 +51,8 @@ func (r *runner) resumeRun(ctx context.Context) error {
 	switch {
 	case err != nil:
 	case r.checkout.HasMovedOn(ctx, earlier.Run):
-		err = fmt.Errorf("%s has moved on since run %d began: change its spec or commit something, and `colony run --specs` tries it afresh", asked.Onto, id)
+		err = fmt.Errorf("%s has moved on since run %d began: change its spec or commit something, "+
+			"and `colony run --specs` tries it afresh", asked.Onto, id)
 	case asked.OpenPull || earlier.Change.Repo.ID != r.checkout.Repo().ID:
 		err = r.needGitHub(ctx)
 	}
@@ -64,7 +65,9 @@ func (r *runner) resumeRun(ctx context.Context) error {
 	}
 	r.policy.Budget.PerRun = cmp.Or(r.resumption.Budget, r.policy.Budget.PerRun)
 	what := fmt.Sprintf("Carry on with run %d, at %s: %s", id, earlier.Run.Phase, earlier.Run.Request.Title)
-	if err := r.begin(ctx, intent{what: what, from: cmp.Or(earlier.Run.Request.Base, "the repository"), result: "as first asked", onto: asked.Onto}); err != nil {
+	if err := r.begin(ctx, intent{
+		what: what, from: cmp.Or(earlier.Run.Request.Base, "the repository"), result: "as first asked", onto: asked.Onto,
+	}); err != nil {
 		return err
 	}
 	if err := r.open.Resume(ctx, id, r.resumption); err != nil {

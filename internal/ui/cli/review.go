@@ -28,13 +28,16 @@ func reviewCommand() *cobra.Command {
 			}
 			branch, outcome := request.Local.Branch, "findings, here"
 			if b.checkout.Ahead(ctx, request) == 0 {
-				return fmt.Errorf("%s has no commit that %s lacks: commit your work on a branch, or name another base with --base", branch, request.Base)
+				return fmt.Errorf("%s has no commit that %s lacks: commit your work on a branch, or name another base with --base",
+					branch, request.Base)
 			}
 			if request.Fix, request.Decide = fix, decide; fix {
 				request.Local.Onto = b.checkout.FreeBranch(ctx, b.policy.BranchPrefix+slug.Make(branch)+"-fixes")
 				outcome += ", and any fixes on the new branch " + request.Local.Onto
 			}
-			if err := b.begin(ctx, intent{what: "Review " + branch + " against " + request.Base, from: branch, result: outcome, onto: request.Local.Onto}); err != nil {
+			if err := b.begin(ctx, intent{
+				what: "Review " + branch + " against " + request.Base, from: branch, result: outcome, onto: request.Local.Onto,
+			}); err != nil {
 				return err
 			}
 			d, err := b.work(ctx, b.checkout.Repo(), run.ReviewFlow, request)

@@ -58,7 +58,8 @@ func (r *runner) checkArguments(cmd *cobra.Command, words []string) error {
 			return fmt.Errorf("--%s goes with --%s", flags[i], needed)
 		}
 	}
-	prompt, other := strings.Join(words, " "), r.issue != 0 || r.prd != "" || r.resume != "" || r.cancel != "" || r.specs.Folder != ""
+	prompt, other := strings.Join(words, " "), r.issue != 0 || r.prd != "" || r.resume != "" || r.cancel != "" ||
+		r.specs.Folder != ""
 	switch {
 	case r.issue < 0 || r.specs.MaxSpecs < 0 || r.specs.MaxTokens < 0 || r.specs.Idle < 0:
 		return errors.New("a number cannot be below zero")
@@ -87,7 +88,8 @@ func (r *runner) do(ctx context.Context, words []string) error {
 	if err != nil {
 		return err
 	}
-	request.Approval, request.Local.Until, request.Local.SkipPlan, request.Local.OpenPull = r.planOnly, r.resumption.Until, r.prd != "", r.openPull
+	request.Approval, request.Local.Until = r.planOnly, r.resumption.Until
+	request.Local.SkipPlan, request.Local.OpenPull = r.prd != "", r.openPull
 	outcome := "a new branch under " + r.policy.BranchPrefix
 	if r.openPull {
 		if err := r.checkPull(ctx, request); err != nil {
@@ -98,7 +100,9 @@ func (r *runner) do(ctx context.Context, words []string) error {
 	if r.planOnly {
 		outcome = "a plan"
 	}
-	if err := r.begin(ctx, intent{what: "Build: " + request.Title, from: request.Base, result: outcome, onto: r.policy.BranchPrefix}); err != nil {
+	if err := r.begin(ctx, intent{
+		what: "Build: " + request.Title, from: request.Base, result: outcome, onto: r.policy.BranchPrefix,
+	}); err != nil {
 		return err
 	}
 	d, err := r.work(ctx, r.checkout.Repo(), run.BuildFlow, request)

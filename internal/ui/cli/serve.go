@@ -25,7 +25,9 @@ func serveCommand() *cobra.Command {
 				return failed(err)
 			}
 			if running.SetupURL != "" {
-				fmt.Fprintf(cmd.OutOrStdout(), "Colony has no GitHub App yet. Open this link to create one. It works once, and only for this server:\n\n  %s\n\n", running.SetupURL)
+				fmt.Fprintf(cmd.OutOrStdout(),
+					"Colony has no GitHub App yet. Open this link to create one. It works once, "+
+						"and only for this server:\n\n  %s\n\n", running.SetupURL)
 			}
 			<-cmd.Context().Done()
 			return failed(running.Stop())

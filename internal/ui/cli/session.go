@@ -27,7 +27,8 @@ type session struct {
 }
 
 func (b *session) addSandboxFlag(cmd *cobra.Command) {
-	choiceFlag(cmd, &b.sandbox, "sandbox", "its `kind`: bwrap, container, or none to run everything as yourself", []sandbox.Kind{sandbox.Bubblewrap, sandbox.Container, sandbox.None})
+	choiceFlag(cmd, &b.sandbox, "sandbox", "its `kind`: bwrap, container, or none to run everything as yourself",
+		[]sandbox.Kind{sandbox.Bubblewrap, sandbox.Container, sandbox.None})
 }
 
 func (b *session) addFlags(cmd *cobra.Command) {

@@ -79,7 +79,9 @@ func (c *backlogSession) run(do func(ctx context.Context, args []string) error) 
 	}
 }
 
-func (c *backlogSession) onCheckout(ctx context.Context, args []string, do func(context.Context, []string) error) (err error) {
+func (c *backlogSession) onCheckout(
+	ctx context.Context, args []string, do func(context.Context, []string) error,
+) (err error) {
 	if err := c.find(ctx); err != nil {
 		return err
 	}
@@ -124,7 +126,9 @@ func (c *backlogSession) ensureWorkers(ctx context.Context, what string, b backl
 	if b.MaxCost > 0 {
 		caps = fmt.Sprintf("%s and %s in all, ", b.MaxCost, message.Duration(time.Until(b.Deadline).Round(time.Minute)))
 	}
-	return c.begin(ctx, intent{what: what, from: head.Name, result: "a new branch for each build", caps: caps, onto: c.policy.BranchPrefix})
+	return c.begin(ctx, intent{
+		what: what, from: head.Name, result: "a new branch for each build", caps: caps, onto: c.policy.BranchPrefix,
+	})
 }
 
 // limits are a batch's flags. Zero stands for the default.
@@ -135,10 +139,11 @@ type limits struct {
 
 func (l *limits) addFlags(cmd *cobra.Command, costFlag, costDefault, timeDefault string) {
 	moneyFlag(cmd, &l.cost, costFlag, "stop spending at this many `dollars` (default "+costDefault+")")
-	cmd.Flags().Func("max-hours", "start nothing after this many `hours` (default "+timeDefault+")", func(text string) (err error) {
-		l.time, err = backlog.ParseHours(text)
-		return err
-	})
+	cmd.Flags().Func("max-hours", "start nothing after this many `hours` (default "+timeDefault+")",
+		func(text string) (err error) {
+			l.time, err = backlog.ParseHours(text)
+			return err
+		})
 }
 
 func moneyFlag(cmd *cobra.Command, into *money.Amount, name, usage string) {

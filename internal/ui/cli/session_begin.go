@@ -27,17 +27,20 @@ func (b *session) checkAgents() error {
 		runner, command := b.policy.Agents[phase].Runner, b.policy.Agents[phase].Command
 		provider := agent.Lookup(runner).Provider
 		if provider == nil {
-			if b.policy.Build.Image == "" && !strings.Contains(command[0], "/") && !b.checkout.HasProgram(command[0]) { // setup may make one that has a path
+			// Setup may make a program that has a path.
+			if b.policy.Build.Image == "" && !strings.Contains(command[0], "/") && !b.checkout.HasProgram(command[0]) {
 				return fmt.Errorf("%s is not on PATH: install it, or change `command` in %s", command[0], local.SettingsFile)
 			}
 			continue
 		}
 		if _, err := exec.LookPath(string(runner)); err != nil {
-			return fmt.Errorf("%s is not on PATH: install it with `npm install -g %s`, or choose another runner in %s", runner, agent.Lookup(runner).Package, local.SettingsFile)
+			return fmt.Errorf("%s is not on PATH: install it with `npm install -g %s`, or choose another runner in %s", runner,
+				agent.Lookup(runner).Package, local.SettingsFile)
 		}
 		if !b.config.Providers[provider.Name].Ready() {
 			if b.options.Login = true; b.config.Sandbox != sandbox.None {
-				return fmt.Errorf("%s has no key: set %s, or use your own %[1]s login with --sandbox none", runner, provider.KeyVariable)
+				return fmt.Errorf("%s has no key: set %s, or use your own %[1]s login with --sandbox none", runner,
+					provider.KeyVariable)
 			}
 		}
 	}
@@ -67,7 +70,8 @@ func (b *session) begin(ctx context.Context, i intent) error {
 		where += ", without your uncommitted changes to " + words.Count(dirty, "file")
 	}
 	budget := b.policy.Budget
-	caps := fmt.Sprintf("%s for a run, %s for an agent call, %s a day", budget.PerRun, budget.PerCall, min(budget.PerDay, b.config.DailyBudget))
+	caps := fmt.Sprintf("%s for a run, %s for an agent call, %s a day", budget.PerRun, budget.PerCall,
+		min(budget.PerDay, b.config.DailyBudget))
 	b.tables(report.Facts(markup.Cut(oneLine(i.what), 200),
 		"Where", where, "Agents", b.agents(), "Gates", b.gates(ctx), "Caps", i.caps+caps, "Result", i.result))
 	b.print("")
@@ -87,7 +91,8 @@ func (b *session) agents() string {
 	var names []string
 	for _, phase := range run.AgentPhases() {
 		a := b.policy.Agents[phase]
-		if name := strings.Join(slices.Concat([]string{string(a.Runner)}, a.Command, strings.Fields(a.Model)), " "); !slices.Contains(names, name) {
+		name := strings.Join(slices.Concat([]string{string(a.Runner)}, a.Command, strings.Fields(a.Model)), " ")
+		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -40,7 +40,8 @@ func (b *session) follow(ctx context.Context, id int64) error {
 	})
 }
 
-// await is follow for one run, which Ctrl-C pauses. It passes on an agent's questions, and returns how the run has stopped.
+// await is follow for one run, which Ctrl-C pauses.
+// It passes on an agent's questions, and returns how the run has stopped.
 func (b *session) await(ctx context.Context, id int64) (report.Detail, error) {
 	lasting := context.WithoutCancel(ctx)
 	for {

@@ -43,7 +43,9 @@ func specCommand() *cobra.Command {
 			folder = cmp.Or(folder, specsFolder(b.checkout))
 			request, err := b.task(ctx, issue, strings.Join(words, " "))
 			if err == nil {
-				err = b.begin(ctx, intent{what: "Write a spec: " + request.Title, from: request.Base, result: "a new file in " + folder})
+				err = b.begin(ctx, intent{
+					what: "Write a spec: " + request.Title, from: request.Base, result: "a new file in " + folder,
+				})
 			}
 			if err != nil {
 				return err
@@ -85,7 +87,9 @@ func (b *session) settleQuestions(ctx context.Context, draft report.Detail) (rep
 	if answered == "" {
 		return draft, nil
 	}
-	request.Comments = []run.Comment{{Author: "The first draft", Body: draft.Work.Proposal.Text}, {Author: "A maintainer", Body: answered}}
+	request.Comments = []run.Comment{
+		{Author: "The first draft", Body: draft.Work.Proposal.Text}, {Author: "A maintainer", Body: answered},
+	}
 	return b.work(ctx, b.checkout.Repo(), run.SpecFlow, request)
 }
 
@@ -103,7 +107,8 @@ func (b *session) saveSpec(d report.Detail, folder string) error {
 	for n := 2; exists(file); n++ {
 		file = fmt.Sprintf("%s-%d.md", stem, n)
 	}
-	if err := cmp.Or(os.MkdirAll(folder, 0o755), os.WriteFile(file, []byte(markup.VisibleCharacters(b.secrets.Redact(text))), 0o644)); err != nil {
+	text = markup.VisibleCharacters(b.secrets.Redact(text))
+	if err := cmp.Or(os.MkdirAll(folder, 0o755), os.WriteFile(file, []byte(text), 0o644)); err != nil {
 		return err
 	}
 	open := ""

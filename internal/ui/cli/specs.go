@@ -27,7 +27,8 @@ func (r *runner) addSpecFlags(cmd *cobra.Command) {
 	flags.Lookup("max-hours").Usage = "with --specs: pause after this many `hours` (default budget.max_duration_hours)"
 	flags.Lookup("max-budget").Usage = "with --specs: " + flags.Lookup("max-budget").Usage
 	flags.Int64Var(&r.specs.MaxTokens, "max-tokens", 0, "with --specs: stop at `N` tokens")
-	flags.DurationVar(&r.specs.Idle, "idle-timeout", 0, "with --specs: end an agent that is silent for this `time`, such as 10m (default timeouts.idle)")
+	flags.DurationVar(&r.specs.Idle, "idle-timeout", 0,
+		"with --specs: end an agent that is silent for this `time`, such as 10m (default timeouts.idle)")
 	_ = cmd.MarkFlagDirname("specs") // the flag exists
 }
 
@@ -54,7 +55,8 @@ func (r *runner) workThroughSpecs(ctx context.Context) (err error) {
 	}
 	err = r.begin(ctx, intent{
 		what: fmt.Sprintf("Work through %s in %s", words.Count(len(n.Specs), "spec"), n.Folder), from: head.Name,
-		result: "one commit for each, on " + n.Branch, caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, message.Duration(n.MaxTime)), onto: n.Branch, read: folder,
+		result: "one commit for each, on " + n.Branch,
+		caps:   fmt.Sprintf("%s and %s in all, ", n.MaxCost, message.Duration(n.MaxTime)), onto: n.Branch, read: folder,
 	})
 	if err != nil {
 		return err
@@ -98,12 +100,14 @@ func (r *runner) sumUp(ctx context.Context, batch local.BatchResult) error {
 			r.quote(a.Detail)
 		}
 		if a.Status == local.Stuck && a.Run != 0 {
-			r.print("  `colony show %d` has the rest. It is tried afresh once you change the spec, or merge %s and commit.", a.Run, batch.Branch)
+			r.print("  `colony show %d` has the rest. It is tried afresh once you change the spec, or merge %s and commit.",
+				a.Run, batch.Branch)
 		}
 	}
 	done := statuses[local.Built] + statuses[local.DoneBefore]
 	r.print("\n%d of %s done. This added %s to %s, and cost %s.",
-		done, words.Count(len(batch.Results), "spec"), words.Count(statuses[local.Built], "commit"), batch.Branch, message.Cost(run.Spend{Cost: batch.Spent, Reported: batch.Reported}))
+		done, words.Count(len(batch.Results), "spec"), words.Count(statuses[local.Built],
+			"commit"), batch.Branch, message.Cost(run.Spend{Cost: batch.Spent, Reported: batch.Reported}))
 	if batch.Stopped != "" {
 		r.print("It stopped because %s. To carry on:\n  colony %s", batch.Stopped, shellWords(os.Args[1:]...))
 	}

@@ -17,7 +17,8 @@ import (
 // localWords suit a reason that was written for a server to a terminal.
 var localWords = strings.NewReplacer("Colony's server", "this machine", "`/colony sync`", "`git merge`")
 
-// summarise says what a run that has stopped came to, and what to do next. Unless that is what was asked for, it is a failure.
+// summarise says what a run that has stopped came to, and what to do next.
+// Unless that is what was asked for, it is a failure.
 func (b *session) summarise(d report.Detail) error {
 	b.print("")
 	if tables := []report.Table{d.CheckTable(), d.Findings()}; len(tables[0].Rows)+len(tables[1].Rows) > 0 {
@@ -55,7 +56,8 @@ func (b *session) summarise(d report.Detail) error {
 		b.print("So far, run %d has cost %s.", d.ID, message.Cost(total))
 	}
 	advise(&b.terminal, d, b.again(""))
-	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff || (d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")
+	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff ||
+		(d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")
 	if err := result(&b.terminal, d); err != nil || asked || (d.Entry.Run.Succeeded() && len(caveats) == 0) {
 		return err
 	}
@@ -84,7 +86,8 @@ func shortfalls(r run.Run) (found []string) {
 	}
 	v := r.Work.Verification
 	for _, g := range v.Ran() {
-		if g.Status == evidence.Failed || g.Status == evidence.Unverified || (g.Status == evidence.Inherited && r.Work.Start == r.Work.MergeBase) {
+		if g.Status == evidence.Failed || g.Status == evidence.Unverified ||
+			(g.Status == evidence.Inherited && r.Work.Start == r.Work.MergeBase) {
 			found = append(found, g.Name+" is red.")
 		}
 	}
@@ -96,7 +99,8 @@ func shortfalls(r run.Run) (found []string) {
 
 func (b *session) showEvidence(d report.Detail) {
 	work := d.Work
-	if work.Plan != nil && (d.Cause == run.Unapproved || d.Cause == run.PlanOnly || (d.State == run.Paused && len(work.Notes) == 0 && d.Events[len(d.Events)-1].Actor == "")) {
+	if work.Plan != nil && (d.Cause == run.Unapproved || d.Cause == run.PlanOnly ||
+		(d.State == run.Paused && len(work.Notes) == 0 && d.Events[len(d.Events)-1].Actor == "")) {
 		b.print("%s", d.PlanText())
 	}
 	for _, c := range d.Checks {
@@ -125,7 +129,8 @@ func advise(t *terminal, d report.Detail, flags string) {
 	case run.Unapproved, run.AwaitingApproval:
 		next("To build it", resume)
 	case run.OverBudget, run.OverCallCap, run.OverTokens:
-		next("To carry on with a higher cap", fmt.Sprintf("%s --budget %d", resume, (max(d.Spent, d.Cap)+d.Entry.Run.Policy.Budget.PerRun)/money.Dollar+1))
+		next("To carry on with a higher cap",
+			fmt.Sprintf("%s --budget %d", resume, (max(d.Spent, d.Cap)+d.Entry.Run.Policy.Budget.PerRun)/money.Dollar+1))
 	case run.RedGates, run.Unmet, run.Circling, run.NoGo:
 		next("To give it more tries", resume)
 		next("To have the work as it is", resume+" --deliver")

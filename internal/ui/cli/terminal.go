@@ -51,7 +51,9 @@ func (t *terminal) print(format string, args ...any) {
 	for line := range strings.SplitSeq(markup.VisibleCharacters(t.secrets.Redact(fmt.Sprintf(format, args...))), "\n") {
 		text := strings.TrimLeft(line, " ")
 		indent := line[:len(line)-len(text)]
-		if room := width() - len(indent); room > 10 && !strings.HasPrefix(text, "colony ") && !strings.HasPrefix(text, "git ") { // a command stays whole, to be copied
+		// A command stays whole, to be copied.
+		isCommand := strings.HasPrefix(text, "colony ") || strings.HasPrefix(text, "git ")
+		if room := width() - len(indent); room > 10 && !isCommand {
 			text = strings.Join(wrap(text, room), "\n"+indent)
 		}
 		fmt.Println(indent + text)

@@ -22,7 +22,10 @@ const key = "a-made-up-key"
 // inReview follows a run with one reviewer finished, and one at work who prints what would steer a terminal.
 func inReview(t *testing.T, width int) (model, report.Detail) {
 	d := report.Detail{
-		Row:     report.Row{ID: 7, Title: "Stop a cart's total from going below zero, whatever the discount", State: run.Running, Reason: "Review round 1."},
+		Row: report.Row{
+			ID: 7, Title: "Stop a cart's total from going below zero, whatever the discount", State: run.Running,
+			Reason: "Review round 1.",
+		},
 		Request: run.Request{Title: "The cart", Body: strings.Repeat("A line\n", 50) + "The end"},
 		Spent:   3 * money.Dollar, Cap: 15 * money.Dollar,
 		Steps: []report.Step{{Phase: run.VerifyPhase}, {Phase: run.ReviewPhase, Current: true}},
@@ -30,7 +33,9 @@ func inReview(t *testing.T, width int) (model, report.Detail) {
 	}
 	d.Calls[0].Name, d.Calls[0].Finished = "review as Security engineer", time.Now()
 	d.Calls[1].Name, d.Calls[1].Activity = "review as Designer", "\x1b]0;title\a"+key+strings.Repeat(" 漢字", 40)
-	m := model{Source: Source{Secrets: secret.NewScanner(key)}, ctx: t.Context(), following: true, runID: d.ID, screen: runScreen}
+	m := model{
+		Source: Source{Secrets: secret.NewScanner(key)}, ctx: t.Context(), following: true, runID: d.ID, screen: runScreen,
+	}
 	return m.after(tea.WindowSizeMsg{Width: width, Height: 12}, reading{detail: d}), d
 }
 
@@ -61,10 +66,12 @@ func (m model) expect(t *testing.T, texts ...string) {
 func TestTheViewFitsAndShowsEachReviewer(t *testing.T) {
 	for _, width := range []int{80, 40} {
 		m, _ := inReview(t, width)
-		m.expect(t, "Run 7: Stop", "✓ verify", "✓ Security engineer", "Designer", "漢字", "████░░░░░░░░░░░░░░░░ $3.00 of $15.00", "ctrl+c pause")
+		m.expect(t, "Run 7: Stop", "✓ verify", "✓ Security engineer", "Designer", "漢字",
+			"████░░░░░░░░░░░░░░░░ $3.00 of $15.00", "ctrl+c pause")
 		for noColor, styled := range map[string]bool{"": true, "1": false} {
 			t.Setenv("NO_COLOR", noColor)
-			if shown := m.View().Content; strings.Contains(shown, "\x1b") != styled || strings.Contains(shown, "\x1b]") || strings.Contains(shown, key) {
+			if shown := m.View().Content; strings.Contains(shown, "\x1b") != styled || strings.Contains(shown, "\x1b]") ||
+				strings.Contains(shown, key) {
 				t.Errorf("with NO_COLOR=%s it shows %q", noColor, shown)
 			}
 		}
@@ -78,7 +85,8 @@ func TestAReaderKeepsTheirPlaceWhenTheRunStops(t *testing.T) {
 	m.expect(t, "> task", "review as Designer: prompt")
 	m = m.after(enter, tea.KeyPressMsg{Code: tea.KeyEnd})
 	m.expect(t, "The end", "100%")
-	if interrupted := m.after(tea.KeyPressMsg{Code: 'c', Mod: tea.ModCtrl}); !errors.Is(interrupted.err, context.Canceled) {
+	if interrupted := m.after(tea.KeyPressMsg{Code: 'c', Mod: tea.ModCtrl}); !errors.Is(interrupted.err,
+		context.Canceled) {
 		t.Errorf("Ctrl-C gave %v", interrupted.err)
 	}
 

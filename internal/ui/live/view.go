@@ -101,7 +101,8 @@ func (m model) statusLines() (lines []string) {
 			if m.width >= 70 {
 				about = fmt.Sprintf("%7s  %s %s", row.Cost, faint.of(row.Subject()), about)
 			}
-			lines = append(lines, fmt.Sprintf("%s%-3d %s %s", pointer(row.ID == m.runID), row.ID, toneOf(row).of(fmt.Sprintf("%-11s", row.Standing())), about))
+			lines = append(lines, fmt.Sprintf("%s%-3d %s %s", pointer(row.ID == m.runID), row.ID,
+				toneOf(row).of(fmt.Sprintf("%-11s", row.Standing())), about))
 		}
 		lines = append(lines, "")
 	}
@@ -125,7 +126,8 @@ func (m model) documentLines() []string {
 	for i, document := range m.Documents(m.detail) {
 		lines = append(lines, pointer(i == m.document)+m.safe(document.Name))
 	}
-	return slices.Concat([]string{bold.of(fmt.Sprintf("Run %d: logs and artifacts", m.runID))}, around(lines, m.document, m.height-3), []string{""})
+	return slices.Concat([]string{bold.of(fmt.Sprintf("Run %d: logs and artifacts", m.runID))},
+		around(lines, m.document, m.height-3), []string{""})
 }
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
@@ -154,7 +156,8 @@ func (m model) runLines() []string {
 		now = m.nowLines(busy)
 	}
 	room := max(m.height-len(now)-4, 1)
-	return slices.Concat([]string{bold.of(fmt.Sprintf("Run %d: %s", d.ID, m.safe(d.Title)))}, steps[max(len(steps)-room, 0):], now, []string{m.costLine()})
+	return slices.Concat([]string{bold.of(fmt.Sprintf("Run %d: %s", d.ID, m.safe(d.Title)))},
+		steps[max(len(steps)-room, 0):], now, []string{m.costLine()})
 }
 
 // nowLines say why the run is where it is, and what each agent is doing.
@@ -173,7 +176,8 @@ func (m model) nowLines(busy string) (lines []string) {
 			mark, activity = green.of("✓"), nil
 		}
 		_, persona, _ := strings.Cut(call.Name, " as ")
-		lines = append(lines, fmt.Sprintf("  %s %s", mark, m.safe(cmp.Or(persona, strings.TrimSpace(string(call.Runner)+" "+call.Model)))))
+		lines = append(lines, fmt.Sprintf("  %s %s", mark,
+			m.safe(cmp.Or(persona, strings.TrimSpace(string(call.Runner)+" "+call.Model)))))
 		for _, line := range activity[max(len(activity)-max(3/len(calls), 1), 0):] {
 			if line != "" {
 				lines = append(lines, "    "+faint.of(m.safe(line)))

@@ -60,7 +60,8 @@ func (r Reader) Run(ctx context.Context, id int64) (d Detail, err error) {
 	d = Detail{
 		Row: rowOf(listed), Entry: listed.Entry, Request: listed.Run.Request, Work: listed.Run.Work,
 		Checks: listed.Run.Work.Checks(),
-		Spend:  report.Spend, Spent: report.Spent, Cap: cmp.Or(report.Epic, &listed.Run).Budget().PerRun, Reported: run.TotalSpend(report.Spend).Reported,
+		Spend:  report.Spend, Spent: report.Spent, Cap: cmp.Or(report.Epic, &listed.Run).Budget().PerRun,
+		Reported: run.TotalSpend(report.Spend).Reported,
 	}
 	if d.Events, err = r.Store.Events(ctx, id); err != nil {
 		return d, err
@@ -87,7 +88,9 @@ func steps(events []store.Event, r run.Run) []Step {
 	all := []Step{}
 	for _, e := range events {
 		if e.Took > 0 {
-			all = append(all, Step{Phase: e.Phase, Began: e.At.Add(-e.Took), Took: seconds(e.Took), Failed: e.Event != string(e.Phase)+" finished"})
+			all = append(all, Step{
+				Phase: e.Phase, Began: e.At.Add(-e.Took), Took: seconds(e.Took), Failed: e.Event != string(e.Phase)+" finished",
+			})
 		}
 	}
 	if r.State == run.Running && len(events) > 0 {
@@ -112,7 +115,8 @@ func (d Detail) Only(phase run.Phase) Detail {
 	d.Calls = slices.DeleteFunc(slices.Clone(d.Calls), func(c store.CallRecord) bool { return c.Phase != phase })
 	d.Events = slices.DeleteFunc(slices.Clone(d.Events), func(e store.Event) bool { return e.Phase != phase })
 	d.Spend = slices.DeleteFunc(slices.Clone(d.Spend), func(s run.Spend) bool { return s.Phase != phase })
-	d.Logs = slices.DeleteFunc(slices.Clone(d.Logs), func(name string) bool { return !strings.HasSuffix(name, "-"+string(phase)+".log") })
+	d.Logs = slices.DeleteFunc(slices.Clone(d.Logs),
+		func(name string) bool { return !strings.HasSuffix(name, "-"+string(phase)+".log") })
 	return d
 }
 
@@ -124,11 +128,13 @@ func (d Detail) Tables() []Table {
 	}
 	calls := Table{Title: "Agent calls", Columns: []string{"Call", "Agent", "Cost", "Answered"}}
 	for _, c := range d.Calls {
-		calls.add(text(c.Name), text(string(c.Runner)+" "+c.Model), moneyCell(&c.Cost), text(map[bool]string{true: "yes", false: "no"}[c.Answered]))
+		calls.add(text(c.Name), text(string(c.Runner)+" "+c.Model), moneyCell(&c.Cost),
+			text(map[bool]string{true: "yes", false: "no"}[c.Answered]))
 	}
 	trail := Table{Title: "Audit trail", Columns: []string{"Time", "Event", "By", "Then"}}
 	for _, e := range d.Events {
-		trail.add(text(e.At.Format(time.DateTime)), text(e.Event), text(cmp.Or(e.Actor, "Colony")), text(markup.Cut(strings.TrimSuffix(string(e.State)+": "+e.Reason, ": "), 100)))
+		trail.add(text(e.At.Format(time.DateTime)), text(e.Event), text(cmp.Or(e.Actor, "Colony")),
+			text(markup.Cut(strings.TrimSuffix(string(e.State)+": "+e.Reason, ": "), 100)))
 	}
 	return []Table{phases, d.CheckTable(), d.Findings(), calls, trail}
 }

@@ -48,7 +48,10 @@ func (r Reader) Documents(d Detail) []Document {
 		}
 		documents = append(documents,
 			Document{c.Name + ": prompt", c.Phase, part(func(t store.CallTexts) string { return t.Prompt })},
-			Document{c.Name + ": activity and answer", c.Phase, part(func(t store.CallTexts) string { return c.Activity + "\n\n" + t.Answer })})
+			Document{
+				c.Name + ": activity and answer", c.Phase,
+				part(func(t store.CallTexts) string { return c.Activity + "\n\n" + t.Answer }),
+			})
 	}
 	return documents
 }

@@ -109,10 +109,13 @@ func (l *Ledger) addSpending(spending []store.Spending) {
 	for day := l.Month.start; day.Before(l.Month.Plus(1).start); day = day.AddDate(0, 0, 1) {
 		spending = append(spending, store.Spending{Day: day})
 	}
-	l.ByDay = l.shares(spending, func(s store.Spending) string { return s.Day.UTC().Format(time.DateOnly) }, func(a, b Share) int { return cmp.Compare(a.Name, b.Name) })
+	l.ByDay = l.shares(spending, func(s store.Spending) string { return s.Day.UTC().Format(time.DateOnly) },
+		func(a, b Share) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-func (l *Ledger) shares(spending []store.Spending, nameOf func(store.Spending) string, order func(a, b Share) int) []Share {
+func (l *Ledger) shares(
+	spending []store.Spending, nameOf func(store.Spending) string, order func(a, b Share) int,
+) []Share {
 	byName := map[string]Share{}
 	for _, s := range spending {
 		name := nameOf(s)
@@ -124,7 +127,8 @@ func (l *Ledger) shares(spending []store.Spending, nameOf func(store.Spending) s
 
 func (l *Ledger) addOutcomes(o store.Outcomes) {
 	l.Merged, l.Closed, l.Reworked, l.Reverted = len(o.Costs), o.Closed, o.Reworked, o.Reverted
-	l.MergeRate, l.ReworkRate, l.RevertRate = rate(l.Merged, l.Merged+l.Closed), rate(l.Reworked, l.Merged), rate(l.Reverted, l.Merged)
+	l.MergeRate, l.ReworkRate, l.RevertRate = rate(l.Merged, l.Merged+l.Closed), rate(l.Reworked,
+		l.Merged), rate(l.Reverted, l.Merged)
 	if l.Merged > 0 {
 		l.SpendPerMerged, l.MedianCost = new(l.Spend/money.Amount(l.Merged)), new(median(o.Costs))
 		l.MedianActive, l.MedianWaiting = new(seconds(median(o.Active))), new(seconds(median(o.Waiting)))

@@ -47,14 +47,17 @@ func (b books) commit(repo int64, number int, decide func(store.Current) store.N
 	check(b.t, err)
 	event := due[len(due)-1]
 	event.Number = number
-	check(b.t, b.Transition(ctx, store.ByEvent(event, run.Repo{ID: repo, Owner: "acme", Name: fmt.Sprint("r", repo)}), decide))
+	check(b.t, b.Transition(ctx,
+		store.ByEvent(event, run.Repo{ID: repo, Owner: "acme", Name: fmt.Sprint("r", repo)}), decide))
 }
 
 func (b books) start(repo int64, number int, flow run.Flow) job {
 	b.t.Helper()
 	b.commit(repo, number, func(store.Current) store.Next {
 		move := run.Start(flow, run.Request{})
-		move.Run.Policy.Budget = money.Budget{PerCall: 99 * money.Dollar, PerRun: 99 * money.Dollar, PerDay: 99 * money.Dollar}
+		move.Run.Policy.Budget = money.Budget{
+			PerCall: 99 * money.Dollar, PerRun: 99 * money.Dollar, PerDay: 99 * money.Dollar,
+		}
 		return store.Next{Moves: []run.Move{move}}
 	})
 	r, err := b.LatestRun(b.t.Context(), repo, number)
@@ -77,9 +80,12 @@ func (j job) attempt(phase run.Phase, model string, cents, minutes int64, result
 	j.t.Helper()
 	j.move("began", 0, func(r *run.Run) { r.Phase = phase })
 	ledger := store.Ledger{Store: j.Store, DailyCap: 99 * money.Dollar}
-	id, err := ledger.Reserve(j.t.Context(), run.Account{RunID: j.id, Phase: phase, Call: rand.Text()}, money.Charge{Model: model, Cost: 50 * money.Dollar})
+	id, err := ledger.Reserve(j.t.Context(), run.Account{RunID: j.id, Phase: phase, Call: rand.Text()},
+		money.Charge{Model: model, Cost: 50 * money.Dollar})
 	check(j.t, err)
-	check(j.t, ledger.Settle(j.t.Context(), id, money.Charge{Model: model, Cost: money.Amount(cents) * money.Cent, Usage: money.Usage{Input: 900 * cents, Output: 100 * cents}}))
+	check(j.t, ledger.Settle(j.t.Context(), id, money.Charge{
+		Model: model, Cost: money.Amount(cents) * money.Cent, Usage: money.Usage{Input: 900 * cents, Output: 100 * cents},
+	}))
 	took := time.Duration(minutes) * time.Minute
 	time.Sleep(took)
 	return j.move(string(phase)+" "+result, took, func(*run.Run) {})
@@ -90,7 +96,8 @@ func (j job) does(phase run.Phase, model string, cents, minutes int64) job {
 }
 
 func (j job) reviewed(findings ...evidence.Finding) job {
-	return j.move("noted", 0, func(r *run.Run) { r.Work.Rounds = append(r.Work.Rounds, evidence.Round{Findings: findings}) })
+	return j.move("noted", 0,
+		func(r *run.Run) { r.Work.Rounds = append(r.Work.Rounds, evidence.Round{Findings: findings}) })
 }
 
 func (j job) ends(state run.State, cause run.Cause) job {
@@ -112,7 +119,8 @@ func (b books) write() {
 	time.Sleep(90 * time.Minute)
 	a.pull(pr.WasMerged, false)
 
-	c := b.start(1, 2, run.BuildFlow).does(run.PlanPhase, "small", 50, 2).attempt(run.ImplementPhase, "large", 100, 3, "failed").does(run.ImplementPhase, "large", 150, 10)
+	c := b.start(1, 2, run.BuildFlow).does(run.PlanPhase, "small", 50, 2).attempt(run.ImplementPhase, "large", 100, 3,
+		"failed").does(run.ImplementPhase, "large", 150, 10)
 	c.reviewed(evidence.Finding{Blocker: true}).reviewed().ends(run.Done, run.Opened)
 	b.start(1, 102, run.FixCIFlow).does(run.FixPhase, "large", 200, 5).ends(run.Done, run.Pushed)
 	time.Sleep(40 * time.Minute)
@@ -131,11 +139,14 @@ func (b books) write() {
 
 	time.Sleep(24 * time.Hour)
 	d.pull(pr.WasReverted, false)
-	b.start(2, 5, run.BuildFlow).does(run.ImplementPhase, "small", 125, 4).ends(run.Done, run.Opened).pull(pr.WasClosed, false)
-	b.start(1, 6, run.BuildFlow).does(run.PlanPhase, "small", 75, 1).does(run.FixPhase, "large", 300, 6).ends(run.Blocked, run.RedGates)
+	b.start(2, 5, run.BuildFlow).does(run.ImplementPhase, "small", 125, 4).ends(run.Done,
+		run.Opened).pull(pr.WasClosed, false)
+	b.start(1, 6, run.BuildFlow).does(run.PlanPhase, "small", 75, 1).does(run.FixPhase, "large", 300,
+		6).ends(run.Blocked, run.RedGates)
 	b.start(3, 7, run.BuildFlow).ends(run.Cancelled, "")
 	asking := b.start(3, 8, run.BuildFlow).ends(run.Blocked, run.Question)
-	_, err := store.Ledger{Store: b.Store, DailyCap: 99 * money.Dollar}.Reserve(b.t.Context(), run.Account{RunID: asking.id}, money.Charge{Cost: 50 * money.Dollar})
+	_, err := store.Ledger{Store: b.Store, DailyCap: 99 * money.Dollar}.Reserve(b.t.Context(),
+		run.Account{RunID: asking.id}, money.Charge{Cost: 50 * money.Dollar})
 	check(b.t, err) // it is still in flight, and counts for nothing yet
 }
 
@@ -151,7 +162,8 @@ func (b books) write() {
 //	7, 8   3                                                                          none: one cancelled, one asks
 func TestAWorkedExample(t *testing.T) {
 	for name, database := range map[string]func(testing.TB) string{
-		"SQLite": func(t testing.TB) string { return filepath.Join(t.TempDir(), "colony.db") }, "PostgreSQL": testenv.Postgres,
+		"SQLite":     func(t testing.TB) string { return filepath.Join(t.TempDir(), "colony.db") },
+		"PostgreSQL": testenv.Postgres,
 	} {
 		t.Run(name, func(t *testing.T) {
 			location := database(t)
@@ -189,7 +201,8 @@ func expectLedgers(t *testing.T, s *store.Store) {
 	}
 	got := read(store.Everything, "2000-02")
 	expect(t, "the days", len(got.ByDay), 29)
-	expect(t, "the first days", got.ByDay[:3], []report.Share{share("2000-02-01", 1500, .75), share("2000-02-02", 500, .25), share("2000-02-03", 0, 0)})
+	expect(t, "the first days", got.ByDay[:3],
+		[]report.Share{share("2000-02-01", 1500, .75), share("2000-02-02", 500, .25), share("2000-02-03", 0, 0)})
 	expect(t, "February", got, report.Ledger{
 		Month: got.Month, ByDay: got.ByDay, Repositories: 3, Merged: 4, Closed: 1, Reworked: 1, Reverted: 1,
 		Spend:          20 * money.Dollar,
@@ -208,7 +221,8 @@ func expectLedgers(t *testing.T, s *store.Store) {
 		ByPhase: []report.Share{share("implement", 400, 1)}, ByModel: []report.Share{share("large", 400, 1)},
 	})
 	got = read(store.Only(2), "2000-02")
-	expect(t, "one repository", []money.Amount{got.Spend, *got.SpendPerMerged, *got.MedianCost}, []money.Amount{11_250_000, 5_625_000, 5_000_000})
+	expect(t, "one repository", []money.Amount{got.Spend, *got.SpendPerMerged, *got.MedianCost},
+		[]money.Amount{11_250_000, 5_625_000, 5_000_000})
 	got = read(store.Only(), "2000-02")
 	expect(t, "no repository", []int{int(got.Spend), got.Merged, got.Repositories}, []int{0, 0, 0})
 }
@@ -218,15 +232,23 @@ func expectStats(t *testing.T, s *store.Store) {
 	got, err := reader.Stats(t.Context(), 100, "")
 	check(t, err)
 	expect(t, "the statistics", got, report.Stats{
-		Runs: 9, Succeeded: 6, Failed: 1, Cancelled: 1, Underway: 1, Success: new(report.Rate(.75)), Reviewed: 4, FirstPass: new(report.Rate(.75)),
+		Runs: 9, Succeeded: 6, Failed: 1, Cancelled: 1, Underway: 1, Success: new(report.Rate(.75)), Reviewed: 4,
+		FirstPass: new(report.Rate(.75)),
 		Phases: []report.PhaseStats{
 			{Phase: run.PlanPhase, Runs: 2, Attempts: 2, Cost: 1_250_000, Time: 3 * 60, MeanCost: 625_000, MeanTime: 90},
-			{Phase: run.ImplementPhase, Runs: 5, Attempts: 6, Failures: 1, Cost: 17_750_000, Time: 105 * 60, MeanCost: 3_550_000, MeanTime: 21 * 60},
+			{
+				Phase: run.ImplementPhase, Runs: 5, Attempts: 6, Failures: 1, Cost: 17_750_000, Time: 105 * 60,
+				MeanCost: 3_550_000, MeanTime: 21 * 60,
+			},
 			{Phase: run.FixPhase, Runs: 2, Attempts: 2, Cost: 5_000_000, Time: 11 * 60, MeanCost: 2_500_000, MeanTime: 330},
 		},
-		Failures: []report.Failure{{Phase: run.PreparePhase, Cause: "cancelled", Runs: 1}, {Phase: run.FixPhase, Cause: "red-gates", Runs: 1}},
+		Failures: []report.Failure{
+			{Phase: run.PreparePhase, Cause: "cancelled", Runs: 1}, {Phase: run.FixPhase, Cause: "red-gates", Runs: 1},
+		},
 	})
 	got, err = reader.Stats(t.Context(), 3, run.PlanPhase)
 	check(t, err)
-	expect(t, "one phase of the last three", got.Phases, []report.PhaseStats{{Phase: run.PlanPhase, Runs: 1, Attempts: 1, Cost: 750_000, Time: 60, MeanCost: 750_000, MeanTime: 60}})
+	expect(t, "one phase of the last three", got.Phases, []report.PhaseStats{
+		{Phase: run.PlanPhase, Runs: 1, Attempts: 1, Cost: 750_000, Time: 60, MeanCost: 750_000, MeanTime: 60},
+	})
 }

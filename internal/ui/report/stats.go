@@ -71,7 +71,9 @@ func (r Reader) Stats(ctx context.Context, last int, only run.Phase) (Stats, err
 func (s *Stats) count(endings []store.Ending, only run.Phase) {
 	approved, failures := 0, map[Failure]int{}
 	for _, e := range endings {
-		switch r := (run.Run{State: e.State, Cause: e.Cause, Work: run.Work{Stoppage: run.Stoppage{BlockedBy: e.BlockedBy}}}); {
+		switch r := (run.Run{
+			State: e.State, Cause: e.Cause, Work: run.Work{Stoppage: run.Stoppage{BlockedBy: e.BlockedBy}},
+		}); {
 		case r.Succeeded():
 			s.Succeeded++
 		case r.Failed():
@@ -109,9 +111,12 @@ func (s Stats) Tables() []Table {
 	all.add(text("Failed"), number(s.Failed))
 	all.add(text("Cancelled"), number(s.Cancelled))
 	all.add(text("Under way or waiting"), number(s.Underway))
-	phases := Table{Title: "Cost and time by phase", Columns: []string{"Phase", "Runs", "Failed tries", "Cost", "Mean cost", "Mean time"}}
+	phases := Table{
+		Title: "Cost and time by phase", Columns: []string{"Phase", "Runs", "Failed tries", "Cost", "Mean cost", "Mean time"},
+	}
 	for _, p := range s.Phases {
-		phases.add(text(p.Phase), number(p.Runs), number(p.Failures), moneyCell(&p.Cost), moneyCell(&p.MeanCost), measure(&p.MeanTime))
+		phases.add(text(p.Phase), number(p.Runs), number(p.Failures), moneyCell(&p.Cost), moneyCell(&p.MeanCost),
+			measure(&p.MeanTime))
 	}
 	failures := Table{Title: "Where runs fail", Columns: []string{"Phase", "Cause", "Runs"}}
 	for _, f := range s.Failures {

@@ -39,9 +39,11 @@ type Row struct {
 func rowOf(l store.Listed) Row {
 	r := l.Run
 	row := Row{
-		ID: r.ID, RepoID: l.Change.Repo.ID, Repo: l.Change.Repo.String(), Number: max(l.Change.Number, 0), Title: cmp.Or(r.Request.Title, "What to build next"),
-		Flow: r.Flow, State: r.State, Phase: r.Phase, Cause: r.Cause, Failed: r.Failed(), Headline: message.Headline(r), Reason: r.Reason,
-		Asker: r.Request.Asker(), Cost: l.Cost, Created: l.Created, Updated: l.Updated,
+		ID: r.ID, RepoID: l.Change.Repo.ID, Repo: l.Change.Repo.String(), Number: max(l.Change.Number, 0),
+		Title: cmp.Or(r.Request.Title, "What to build next"),
+		Flow:  r.Flow, State: r.State, Phase: r.Phase, Cause: r.Cause, Failed: r.Failed(), Headline: message.Headline(r),
+		Reason: r.Reason,
+		Asker:  r.Request.Asker(), Cost: l.Cost, Created: l.Created, Updated: l.Updated,
 	}
 	if l.Outcome != pr.StillOpen && r.State.Ended() {
 		row.Outcome, row.Reason = l.Outcome, fmt.Sprintf("The pull request was %s.", l.Outcome)
@@ -152,7 +154,8 @@ func (s Status) Tables() []Table {
 			t.Title += fmt.Sprintf(" (the newest %d of %d)", len(g.Runs), g.Count)
 		}
 		for _, r := range g.Runs {
-			t.add(text(fmt.Sprint(r.ID)), text(r.Subject()), text(r.Flow), text(r.Standing()), moneyCell(&r.Cost), text(markup.Cut(r.Title, 60)))
+			t.add(text(fmt.Sprint(r.ID)), text(r.Subject()), text(r.Flow), text(r.Standing()), moneyCell(&r.Cost),
+				text(markup.Cut(r.Title, 60)))
 		}
 		return t
 	})

@@ -83,9 +83,11 @@ func WriteText(to io.Writer, width int, tables ...Table) error {
 			return err
 		}
 		body := part.String()
-		if width > 0 && slices.ContainsFunc(strings.Split(body, "\n"), func(line string) bool { return utf8.RuneCountInString(line) > width }) {
+		tooWide := func(line string) bool { return utf8.RuneCountInString(line) > width }
+		if width > 0 && slices.ContainsFunc(strings.Split(body, "\n"), tooWide) {
 			body = strings.Join(each(t.Rows, func(row []Cell) string {
-				return fmt.Sprintf("  %s\n    %s\n", row[0].Text, strings.Join(each(row[1:], func(c Cell) string { return c.Text }), " · "))
+				return fmt.Sprintf("  %s\n    %s\n", row[0].Text,
+					strings.Join(each(row[1:], func(c Cell) string { return c.Text }), " · "))
 			}), "")
 		}
 		parts = append(parts, t.Title+"\n"+body)
@@ -103,7 +105,8 @@ func WriteMarkdown(to io.Writer, tables ...Table) error {
 		if len(t.Rows) == 0 {
 			continue
 		}
-		fmt.Fprintf(&out, "## %s\n\n| %s |\n|---|%s\n", t.Title, strings.Join(t.Columns, " | "), strings.Repeat("--:|", len(t.Columns)-1))
+		fmt.Fprintf(&out, "## %s\n\n| %s |\n|---|%s\n", t.Title, strings.Join(t.Columns, " | "),
+			strings.Repeat("--:|", len(t.Columns)-1))
 		for _, row := range t.Rows {
 			cells := each(row, func(c Cell) string {
 				if markdownSyntax.MatchString(c.Text) {
@@ -122,20 +125,22 @@ func WriteMarkdown(to io.Writer, tables ...Table) error {
 // A spreadsheet takes a cell that begins so for a formula, and in some countries begins a cell at a semicolon.
 var formula = regexp.MustCompile(`(^|;)[\s"]*[=+\-@＝＋－＠]`)
 
-// WriteCSV writes tables as one, with a row for each value. Money is in dollars, time in seconds, and a rate from 0 to 1.
+// WriteCSV writes tables as one, with a row for each value.
+// Money is in dollars, time in seconds, and a rate from 0 to 1.
 func WriteCSV(to io.Writer, tables ...Table) error {
 	records := [][]string{{"table", "row", "column", "value"}}
 	for _, t := range tables {
 		for _, row := range t.Rows {
 			for i, cell := range row[1:] {
-				records = append(records, each([]string{t.Title, row[0].Exact, t.Columns[i+1], cell.Exact}, func(field string) string {
-					return formula.ReplaceAllStringFunc(field, func(start string) string {
-						if rest, ok := strings.CutPrefix(start, ";"); ok {
-							return ";'" + rest
-						}
-						return "'" + start
-					})
-				}))
+				records = append(records,
+					each([]string{t.Title, row[0].Exact, t.Columns[i+1], cell.Exact}, func(field string) string {
+						return formula.ReplaceAllStringFunc(field, func(start string) string {
+							if rest, ok := strings.CutPrefix(start, ";"); ok {
+								return ";'" + rest
+							}
+							return "'" + start
+						})
+					}))
 			}
 		}
 	}

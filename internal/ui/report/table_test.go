@@ -32,14 +32,16 @@ func TestNoCSVCellIsAFormula(t *testing.T) {
 		check(t, report.WriteCSV(&out, ledgerOf(model)...))
 		records, err := csv.NewReader(strings.NewReader(out.String())).ReadAll()
 		check(t, err)
-		if !slices.ContainsFunc(records, func(r []string) bool { return slices.Equal(r, []string{"By model", want, "Spend", "1.500001"}) }) {
+		if !slices.ContainsFunc(records,
+			func(r []string) bool { return slices.Equal(r, []string{"By model", want, "Spend", "1.500001"}) }) {
 			t.Errorf("%q is not written as %q:\n%s", model, want, &out)
 		}
 	}
 }
 
 func TestNoMarkdownCellIsMarkup(t *testing.T) {
-	for model, want := range map[string]string{"gpt-5.1": "gpt-5.1", "[a](b) @all": "`[a](b) @all`", "www.example.com": "`www.example.com`", "a|<b>": "<code>a&#124;&lt;b></code>"} {
+	for model, want := range map[string]string{"gpt-5.1": "gpt-5.1", "[a](b) @all": "`[a](b) @all`",
+		"www.example.com": "`www.example.com`", "a|<b>": "<code>a&#124;&lt;b></code>"} {
 		var out strings.Builder
 		check(t, report.WriteMarkdown(&out, ledgerOf(model)...))
 		if !strings.Contains(out.String(), "\n| "+want+" | $1.50 |") {

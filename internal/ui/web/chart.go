@@ -87,7 +87,10 @@ func epicGraph(parts []backlog.PartProgress) (g graph) {
 		for _, earlier := range part.DependsOn {
 			depths[i] = max(depths[i], depths[earlier-1]+1)
 		}
-		n := node{PartProgress: part, X: 1 + depths[i]*(nodeWidth+columnGap), Y: 1 + rows[depths[i]]*(nodeHeight+rowGap), Name: fmt.Sprint("Part ", i+1)}
+		n := node{
+			PartProgress: part, X: 1 + depths[i]*(nodeWidth+columnGap), Y: 1 + rows[depths[i]]*(nodeHeight+rowGap),
+			Name: fmt.Sprint("Part ", i+1),
+		}
 		if n.Standing, n.Class = message.Standing(part); part.Number != 0 {
 			n.Name = fmt.Sprint("#", part.Number)
 		}
@@ -95,7 +98,8 @@ func epicGraph(parts []backlog.PartProgress) (g graph) {
 		for _, earlier := range part.DependsOn {
 			from := g.Nodes[earlier-1]
 			x, y, toY := from.X+nodeWidth, from.Y+nodeHeight/2, n.Y+nodeHeight/2
-			g.Edges = append(g.Edges, fmt.Sprintf("M%d %d C%d %[2]d %[4]d %[5]d %[6]d %[5]d", x, y, x+columnGap/2, n.X-columnGap/2, toY, n.X))
+			g.Edges = append(g.Edges,
+				fmt.Sprintf("M%d %d C%d %[2]d %[4]d %[5]d %[6]d %[5]d", x, y, x+columnGap/2, n.X-columnGap/2, toY, n.X))
 		}
 		g.Nodes, g.Width, g.Height = append(g.Nodes, n), max(g.Width, n.X+nodeWidth+1), max(g.Height, n.Y+nodeHeight+1)
 	}

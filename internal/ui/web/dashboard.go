@@ -67,7 +67,10 @@ func NewDashboard(config Config) http.Handler {
 }
 
 func alreadySetUp(http.ResponseWriter, *http.Request) error {
-	return notice{status: http.StatusGone, Title: "Colony is set up", Text: "This link has been used.", Link: "/", Label: "Open the dashboard"}
+	return notice{
+		status: http.StatusGone, Title: "Colony is set up", Text: "This link has been used.", Link: "/",
+		Label: "Open the dashboard",
+	}
 }
 
 func (d *dashboard) open(handle func(http.ResponseWriter, *http.Request) error) http.Handler {

@@ -29,7 +29,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// site is a dashboard over 40 repositories. "lead" can write to all, and "newcomer" to the one with the oldest runs alone.
+// site is a dashboard over 40 repositories.
+// "lead" can write to all, and "newcomer" to the one with the oldest runs alone.
 type site struct {
 	*httptest.Server
 	store *store.Store
@@ -48,7 +49,9 @@ func newSite(tb testing.TB, location string, runs int) site {
 	s.repos[0].Grant("newcomer", "write")
 	s.fill(tb, location, runs)
 
-	address, config := "http://"+s.Listener.Addr().String(), github.Config{URL: hub.URL, APIURL: hub.APIURL, AppID: hub.AppID, PrivateKey: hub.PrivateKey, Transport: http.DefaultTransport}
+	address, config := "http://"+s.Listener.Addr().String(), github.Config{
+		URL: hub.URL, APIURL: hub.APIURL, AppID: hub.AppID, PrivateKey: hub.PrivateKey, Transport: http.DefaultTransport,
+	}
 	hub.SetCallbackURL(address + "/sign-in/finish")
 	s.Config.Handler = web.NewDashboard(web.Config{
 		URL: address, Log: slog.Default(), Requests: intake.Requests{Store: s.store, GitHub: must(github.NewApp(config))},
@@ -75,7 +78,8 @@ func get(client *http.Client, address string) (at, body string) {
 	return response.Request.URL.String(), string(must(io.ReadAll(response.Body)))
 }
 
-// fill puts all the runs in this month, which is the worst case for the ledger. Of each 100, 2 are blocked, 2 queued, 6 cancelled and 75 merged.
+// fill puts all the runs in this month, which is the worst case for the ledger.
+// Of each 100, 2 are blocked, 2 queued, 6 cancelled and 75 merged.
 func (s site) fill(tb testing.TB, location string, runs int) {
 	driver := "sqlite"
 	if store.IsPostgres(location) {
@@ -84,17 +88,21 @@ func (s site) fill(tb testing.TB, location string, runs int) {
 	db := must(sql.Open(driver, location))
 	defer db.Close()
 	for _, r := range s.repos {
-		must(db.Exec(`INSERT INTO repository (id, installation_id, owner, name) VALUES ($1, $2, $3, $4)`, r.ID, r.InstallationID, r.Owner, r.Name))
+		must(db.Exec(`INSERT INTO repository (id, installation_id, owner, name) VALUES ($1, $2, $3, $4)`, r.ID,
+			r.InstallationID, r.Owner, r.Name))
 	}
 	now := time.Now().UTC()
 	start := time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, time.UTC).UnixMilli()
 	var done run.Work
 	done.PullRequest = &run.PullRequest{Number: 2}
-	done.Plan = &run.Plan{Summary: "Back off, and give up after five tries.", PRD: strings.Repeat("A sentence of the plan. ", 80)}
+	done.Plan = &run.Plan{
+		Summary: "Back off, and give up after five tries.", PRD: strings.Repeat("A sentence of the plan. ", 80),
+	}
 	verdict := evidence.Verdict{Persona: "Senior engineer", Approve: true, Summary: "It does what was asked."}
 	done.Rounds = []evidence.Round{{Verdicts: []evidence.Verdict{verdict}}}
 	work := must(json.Marshal(done))
-	const phases = `(SELECT 'plan' AS name, 1 AS weight UNION ALL SELECT 'implement', 6 UNION ALL SELECT 'review', 2 UNION ALL SELECT 'fix', 3 UNION ALL SELECT 'decide', 1) AS phases`
+	const phases = `(SELECT 'plan' AS name, 1 AS weight UNION ALL SELECT 'implement', 6
+				UNION ALL SELECT 'review', 2 UNION ALL SELECT 'fix', 3 UNION ALL SELECT 'decide', 1) AS phases`
 	for _, statement := range []string{
 		fmt.Sprintf(`INSERT INTO change (id, repository_id, number)
 			WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d),
@@ -102,20 +110,28 @@ func (s site) fill(tb testing.TB, location string, runs int) {
 			SELECT i, id, i FROM n JOIN repos ON place = CASE WHEN i <= 200 THEN 0 ELSE 1 + i %% 39 END WHERE i <= %[1]d`, runs),
 		fmt.Sprintf(`INSERT INTO run (id, change_id, repository_id, flow, request, policy, work, state, phase, cause, reason,
 				step, stops, failures, waits, not_before_ms, account_id, batch_id, shelved, created_ms, updated_ms)
-			SELECT id, id, repository_id, 'build', '{"actor":"lead","title":"Retry the export when the bucket is busy"}', '{}', '%s',
-				CASE WHEN id %% 100 < 2 THEN 'blocked' WHEN id %% 100 < 4 THEN 'queued' WHEN id %% 100 < 10 THEN 'cancelled' ELSE 'done' END, 'fix',
+			SELECT id, id, repository_id, 'build',
+				'{"actor":"lead","title":"Retry the export when the bucket is busy"}', '{}', '%s',
+				CASE WHEN id %% 100 < 2 THEN 'blocked' WHEN id %% 100 < 4 THEN 'queued'
+				WHEN id %% 100 < 10 THEN 'cancelled' ELSE 'done' END, 'fix',
 				CASE WHEN id %% 100 < 2 THEN 'red-gates' WHEN id %% 100 < 10 THEN '' ELSE 'opened' END, 'The gates are still red.',
-				0, 0, 0, 0, 0, 0, 0, FALSE, %d + id * %d, %[2]d + id * %[3]d FROM change`, work, start, (now.UnixMilli()-start)/int64(runs+1)),
+				0, 0, 0, 0, 0, 0, 0, FALSE, %d + id * %d, %[2]d + id * %[3]d FROM change`,
+			work, start, (now.UnixMilli()-start)/int64(runs+1)),
 		`INSERT INTO event (run_id, at_ms, event, actor, phase, duration_ms, state, reason)
 			SELECT id, created_ms, name || ' finished', '', name, weight * 60000, 'running', '' FROM run, ` + phases,
 		`INSERT INTO ledger (run_id, account_id, batch_id, repository_id, at_ms, call, phase, persona, provider, model,
 				input_tokens, cache_write_tokens, cache_read_tokens, output_tokens, cost, estimated, in_flight)
-			SELECT id, id, 0, repository_id, created_ms, name, name, '', 'anthropic', CASE WHEN weight > 2 THEN 'large' ELSE 'small' END,
+			SELECT id, id, 0, repository_id, created_ms, name, name, '', 'anthropic', CASE
+				WHEN weight > 2 THEN 'large' ELSE 'small' END,
 				9000, 0, 0, 1000, weight * (id * id % 997) * 300, FALSE, FALSE FROM run, ` + phases,
-		`INSERT INTO agent_call (run_id, step, name, tree, phase, runner, model, prompt, transcript, answer, head_sha, head_tree, withheld, finished_ms, call)
-			SELECT run_id, 0, phase, '', phase, 'claude', model, 'A prompt', '', '{}', '', '', '', at_ms, call FROM ledger ORDER BY run_id`,
-		`INSERT INTO spend SELECT at_ms - at_ms % 86400000, repository_id, phase, model, count(*) * 10000, sum(cost), 0, 0 FROM ledger GROUP BY 1, 2, 3, 4`,
-		`INSERT INTO outcome SELECT id, repository_id, id, updated_ms, CASE WHEN id % 100 < 25 THEN 'closed' ELSE 'merged' END, id % 7 = 0,
+		`INSERT INTO agent_call (run_id, step, name, tree, phase, runner, model, prompt, transcript, answer,
+				head_sha, head_tree, withheld, finished_ms, call)
+			SELECT run_id, 0, phase, '', phase, 'claude', model, 'A prompt', '', '{}', '', '', '', at_ms,
+				call FROM ledger ORDER BY run_id`,
+		`INSERT INTO spend SELECT at_ms - at_ms % 86400000, repository_id, phase, model, count(*) * 10000,
+				sum(cost), 0, 0 FROM ledger GROUP BY 1, 2, 3, 4`,
+		`INSERT INTO outcome SELECT id, repository_id, id, updated_ms, CASE
+				WHEN id % 100 < 25 THEN 'closed' ELSE 'merged' END, id % 7 = 0,
 			13 * (id * id % 997) * 300, 780000 + id % 911, 9000000 + id % 877 FROM run WHERE state = 'done'`,
 	} {
 		if _, err := db.Exec(statement); err != nil {

@@ -35,7 +35,9 @@ func readLedger(ctx context.Context, r report.Reader, month report.Month) (p led
 func (v visit) month() (report.Month, error) {
 	month, err := report.ParseMonth(v.r.FormValue("month"))
 	if err != nil {
-		return month, notice{status: http.StatusBadRequest, Title: "No such month", Text: err.Error(), Link: "/ledger", Label: "This month"}
+		return month, notice{
+			status: http.StatusBadRequest, Title: "No such month", Text: err.Error(), Link: "/ledger", Label: "This month",
+		}
 	}
 	return month, nil
 }
@@ -75,7 +77,9 @@ type standalone struct {
 }
 
 // WriteReport writes a month's ledger, the statistics and the latest runs as one page that loads nothing else.
-func WriteReport(ctx context.Context, to io.Writer, r report.Reader, month report.Month, secrets secret.Scanner) (err error) {
+func WriteReport(
+	ctx context.Context, to io.Writer, r report.Reader, month report.Month, secrets secret.Scanner,
+) (err error) {
 	p := standalone{Made: time.Now()}
 	if p.ledgerPage, err = readLedger(ctx, r, month); err != nil {
 		return err

@@ -29,7 +29,8 @@ import (
 //go:embed templates static
 var files embed.FS
 
-const policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action "
+const policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; frame-ancestors 'none'; form-action "
 
 // frame is what every page has around its content.
 type frame struct {
@@ -74,7 +75,8 @@ func newPages(secrets secret.Scanner, site string) pages {
 	return func(name string) *template.Template {
 		known, ok := parsed.Load(name)
 		if !ok {
-			known = template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/"+name+".html"))
+			known = template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/layout.html",
+				"templates/parts.html", "templates/"+name+".html"))
 			parsed.Store(name, known)
 		}
 		return known.(*template.Template)

@@ -56,7 +56,10 @@ func (v visit) run() error {
 	if err != nil {
 		return err
 	}
-	p := runPage{Detail: d, Diff: diffLines(markup.Cut(string(diff), maxShownDiff)), DiffIsCut: len(diff) > maxShownDiff, Graph: epicGraph(d.Parts)}
+	p := runPage{
+		Detail: d, Diff: diffLines(markup.Cut(string(diff), maxShownDiff)), DiffIsCut: len(diff) > maxShownDiff,
+		Graph: epicGraph(d.Parts),
+	}
 	latest, err := v.Store.LatestRun(v.r.Context(), d.RepoID, d.Entry.Change.Number)
 	if err != nil {
 		return err
@@ -100,7 +103,8 @@ func diffLines(patch string) (lines []diffLine) {
 		if inHeader = strings.HasPrefix(line, "diff --git ") || (inHeader && class != "hunk"); inHeader {
 			class = "file"
 		}
-		if !inHeader || !slices.ContainsFunc([]string{"index ", "--- ", "+++ "}, func(start string) bool { return strings.HasPrefix(line, start) }) {
+		starts := func(start string) bool { return strings.HasPrefix(line, start) }
+		if !inHeader || !slices.ContainsFunc([]string{"index ", "--- ", "+++ "}, starts) {
 			lines = append(lines, diffLine{class, line})
 		}
 	}
@@ -114,8 +118,13 @@ func (v visit) command() error {
 		return err
 	}
 	back := fmt.Sprint("/runs/", d.ID)
-	c := command.Command{Verb: command.Verb(v.r.PathValue("verb")), Text: strings.TrimSpace(strings.ReplaceAll(v.r.PostFormValue("text"), "\r\n", "\n"))}
-	if !slices.Contains([]command.Verb{command.Approve, command.Resume, command.Retry, command.Pause, command.Cancel, command.Answer}, c.Verb) {
+	c := command.Command{
+		Verb: command.Verb(v.r.PathValue("verb")),
+		Text: strings.TrimSpace(strings.ReplaceAll(v.r.PostFormValue("text"), "\r\n", "\n")),
+	}
+	if !slices.Contains([]command.Verb{
+		command.Approve, command.Resume, command.Retry, command.Pause, command.Cancel, command.Answer,
+	}, c.Verb) {
 		return errNotFound
 	}
 	if c.Verb == command.Answer && c.Text == "" {
@@ -126,13 +135,19 @@ func (v visit) command() error {
 	reply, err := v.Requests.Command(ctx, v.Login, d.Entry, int(number(v.r.PostFormValue("stops"))), c)
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return notice{status: http.StatusAccepted, Title: "Colony has your request", Text: "It has not been carried out yet, and will be.", Link: back, Label: "Back to the run"}
+		return notice{
+			status: http.StatusAccepted, Title: "Colony has your request",
+			Text: "It has not been carried out yet, and will be.", Link: back, Label: "Back to the run",
+		}
 	case err != nil:
 		return err
 	case reply.Reaction == run.Declined:
-		return notice{status: http.StatusConflict, Title: "Nothing was done", Text: reply.Body, Link: back, Label: "Back to the run"}
+		return notice{
+			status: http.StatusConflict, Title: "Nothing was done", Text: reply.Body, Link: back, Label: "Back to the run",
+		}
 	}
-	if latest, err := v.Store.LatestRun(ctx, d.RepoID, d.Entry.Change.Number); err == nil && latest != nil { // trying again may have begun a new one
+	// Trying again may have begun a new run.
+	if latest, err := v.Store.LatestRun(ctx, d.RepoID, d.Entry.Change.Number); err == nil && latest != nil {
 		back = fmt.Sprint("/runs/", latest.ID)
 	}
 	return v.redirect(back)

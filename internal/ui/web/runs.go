@@ -36,12 +36,15 @@ func (v visit) runs() (err error) {
 		}
 		l.Name = repos[0].String()
 	}
-	if l.Runs, err = v.Runs(v.r.Context(), number(v.r.FormValue("before")), pageSize+1, report.StatesOf(l.Group)...); err != nil {
+	l.Runs, err = v.Runs(v.r.Context(), number(v.r.FormValue("before")), pageSize+1, report.StatesOf(l.Group)...)
+	if err != nil {
 		return err
 	}
 	if len(l.Runs) > pageSize {
 		l.Runs = l.Runs[:pageSize]
-		l.Older = "/runs?" + url.Values{"group": {l.Group}, "repo": {v.r.FormValue("repo")}, "before": {strconv.FormatInt(l.Runs[pageSize-1].ID, 10)}}.Encode()
+		l.Older = "/runs?" + url.Values{
+			"group": {l.Group}, "repo": {v.r.FormValue("repo")}, "before": {strconv.FormatInt(l.Runs[pageSize-1].ID, 10)},
+		}.Encode()
 	}
 	return show(v, "runs", frame{Title: "Runs", Section: "runs"}, l)
 }

@@ -75,8 +75,9 @@ func (s *sessions) issue(w http.ResponseWriter, name string, t sealed, life time
 	t.Expires = time.Now().Add(life)
 	plain, _ := json.Marshal(t) // strings and a time
 	http.SetCookie(w, &http.Cookie{
-		Name: name, Value: base64.RawURLEncoding.EncodeToString(s.seal.Seal(nil, nil, plain, []byte(name))), Expires: t.Expires,
-		Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(s.url, "https://"),
+		Name: name, Value: base64.RawURLEncoding.EncodeToString(s.seal.Seal(nil, nil, plain, []byte(name))),
+		Expires: t.Expires,
+		Path:    "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(s.url, "https://"),
 	})
 }
 
@@ -114,7 +115,10 @@ func (s *sessions) visitor(ctx context.Context, r *http.Request) (*visitor, erro
 	if delete(s.known, t.Nonce); errors.Is(err, github.ErrSignedOut) {
 		return nil, nil
 	} else if err != nil {
-		return &v, notice{status: http.StatusBadGateway, Title: "GitHub does not answer", Text: "Colony cannot tell what you may see until it does. Try again in a moment."}
+		return &v, notice{
+			status: http.StatusBadGateway, Title: "GitHub does not answer",
+			Text: "Colony cannot tell what you may see until it does. Try again in a moment.",
+		}
 	}
 	v.Login, v.scope = person.Login, store.Only(person.Writable...)
 	s.known[t.Nonce] = v
@@ -129,7 +133,9 @@ func (s *sessions) begin(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *sessions) finish(w http.ResponseWriter, r *http.Request) error {
-	failed := notice{status: http.StatusForbidden, Title: "You are not signed in", Link: s.url + "/sign-in", Label: "Sign in with GitHub"}
+	failed := notice{
+		status: http.StatusForbidden, Title: "You are not signed in", Link: s.url + "/sign-in", Label: "Sign in with GitHub",
+	}
 	begun, ok := s.ticket(r, signInCookie)
 	if !ok || r.FormValue("state") != begun.Nonce || r.FormValue("code") == "" {
 		failed.Text = "The sign-in was called off, took too long, or began in another browser."
@@ -179,9 +185,13 @@ func repeats(r *http.Request, nonce string) bool {
 
 // invitation is the page for someone who has not signed in.
 func (s *sessions) invitation(r *http.Request) notice {
-	m := notice{status: http.StatusUnauthorized, Title: "Sign in to Colony", Text: "You will see the repositories that you can write to."}
+	m := notice{
+		status: http.StatusUnauthorized, Title: "Sign in to Colony",
+		Text: "You will see the repositories that you can write to.",
+	}
 	if s.ClientID == "" {
-		m.Text = "Signing in needs the App's client ID and secret. Whoever runs this server sets COLONY_GITHUB_CLIENT_ID and COLONY_GITHUB_CLIENT_SECRET."
+		m.Text = "Signing in needs the App's client ID and secret. " +
+			"Whoever runs this server sets COLONY_GITHUB_CLIENT_ID and COLONY_GITHUB_CLIENT_SECRET."
 		return m
 	}
 	m.Link, m.Label = s.url+"/sign-in", "Sign in with GitHub"

@@ -24,7 +24,8 @@ import (
 // HookPath is where GitHub sends webhooks.
 const HookPath = "/api/github/hook"
 
-// nowhere is the webhook of an App that polls. GitHub wants an address even for one that is off, and this one can never exist.
+// nowhere is the webhook of an App that polls.
+// GitHub wants an address even for one that is off, and this one can never exist.
 const nowhere = "https://colony.invalid"
 
 var accountName = regexp.MustCompile(`^[\w-]{0,39}$`)
@@ -79,7 +80,9 @@ func (s *Setup) Routes() *http.ServeMux {
 				m.show(w, s.pages, nil)
 			} else if err != nil {
 				s.Log.Error("setting up", "error", err)
-				notice{status: http.StatusInternalServerError, Title: "Set-up did not finish", Text: err.Error()}.show(w, s.pages, nil)
+				notice{
+					status: http.StatusInternalServerError, Title: "Set-up did not finish", Text: err.Error(),
+				}.show(w, s.pages, nil)
 			}
 		})
 	}
@@ -88,7 +91,10 @@ func (s *Setup) Routes() *http.ServeMux {
 }
 
 func errNoToken(status int) error {
-	return notice{status: status, Title: "Colony is not set up yet", Text: "Open the link that colony serve printed when it last started."}
+	return notice{
+		status: status, Title: "Colony is not set up yet",
+		Text: "Open the link that colony serve printed when it last started.",
+	}
 }
 
 func (s *Setup) form(r *http.Request) (setupForm, error) {
@@ -101,7 +107,8 @@ func (s *Setup) form(r *http.Request) (setupForm, error) {
 		organisation = path.Base(organisation)
 	}
 	return setupForm{
-		Token: s.Token, Name: field("name"), Organisation: organisation, Site: cmp.Or(field("site"), s.GitHub.URL), Polls: s.PublicURL == "",
+		Token: s.Token, Name: field("name"), Organisation: organisation, Site: cmp.Or(field("site"), s.GitHub.URL),
+		Polls: s.PublicURL == "",
 	}, nil
 }
 
@@ -122,7 +129,10 @@ func (s *Setup) handOver(w http.ResponseWriter, r *http.Request) error {
 	if form.Problem = problem; problem != "" {
 		return render(w, s.pages, http.StatusBadRequest, "setup", frame{Title: "Set up Colony"}, form)
 	}
-	app := NewApp{GitHubURL: site.String(), GitHubAPIURL: github.APIURL(site), PublicURL: cmp.Or(s.PublicURL, r.Header.Get("Origin"), "http://"+r.Host)}
+	app := NewApp{
+		GitHubURL: site.String(), GitHubAPIURL: github.APIURL(site),
+		PublicURL: cmp.Or(s.PublicURL, r.Header.Get("Origin"), "http://"+r.Host),
+	}
 	if app.GitHubURL == s.GitHub.URL {
 		app.GitHubAPIURL = s.GitHub.APIURL
 	}
@@ -143,7 +153,8 @@ func (s *Setup) handOver(w http.ResponseWriter, r *http.Request) error {
 	}
 	w.Header().Set("Content-Security-Policy", policy+"*") // GitHub may pass the form on to its sign-in, wherever that is
 	return render(w, s.pages, http.StatusOK, "handover", frame{Title: "Create the App"}, handover{
-		setupForm: form, Action: app.GitHubURL + owner + "/settings/apps/new?state=" + state, Manifest: string(encoded), Permissions: manifest.Permissions,
+		setupForm: form, Action: app.GitHubURL + owner + "/settings/apps/new?state=" + state, Manifest: string(encoded),
+		Permissions: manifest.Permissions,
 	})
 }
 
@@ -180,7 +191,8 @@ func manifestFor(address string, form *setupForm) github.Manifest {
 			form.Name = m.Name + " " + rand.Text()[:6]
 		}
 	}
-	m.Name, m.URL, m.RedirectURL, m.SetupURL, m.CallbackURLs = form.Name, address, address+"/setup/finish", address+"/repos", []string{address + callbackPath}
+	m.Name, m.URL, m.RedirectURL, m.SetupURL, m.CallbackURLs = form.Name, address, address+"/setup/finish", address+
+		"/repos", []string{address + callbackPath}
 	if m.Hook = (&github.Hook{URL: address + HookPath, Active: true}); form.Polls {
 		m.Hook = &github.Hook{URL: nowhere + HookPath}
 	}

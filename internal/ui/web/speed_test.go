@@ -74,9 +74,11 @@ func views(tb testing.TB, s site) []view {
 	for _, login := range []string{"lead", "newcomer"} {
 		client := s.signIn(login)
 		for _, page := range []struct{ name, path, says string }{
-			{"overview", "/", "red-gates"}, {"runs", "/runs", "Older runs"}, {"ended", "/runs?group=ended", "merged"}, {"oldest", "/runs?before=100", "service-0#99"},
+			{"overview", "/", "red-gates"}, {"runs", "/runs", "Older runs"}, {"ended", "/runs?group=ended", "merged"},
+			{"oldest", "/runs?before=100", "service-0#99"},
 			{"run", "/runs/1", "6m 00s"}, {"call", "/runs/1/calls/1", "A prompt"}, {"repos", "/repos", "service-0"},
-			{"repo", fmt.Sprint("/repos/", s.repos[0].ID), "service-0#200"}, {"ledger", "/ledger", "By model"}, {"csv", "/ledger.csv", "By model,large"},
+			{"repo", fmt.Sprint("/repos/", s.repos[0].ID), "service-0#200"}, {"ledger", "/ledger", "By model"},
+			{"csv", "/ledger.csv", "By model,large"},
 		} {
 			views = append(views, view{login + "-" + page.name, func() error {
 				if _, body := get(client, s.URL+page.path); !strings.Contains(body, page.says) {

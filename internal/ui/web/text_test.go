@@ -18,7 +18,8 @@ func TestOnlySingleBackticksOnOneLineMakeCode(t *testing.T) {
 }
 
 func TestSigningInLeadsToNoOtherSite(t *testing.T) {
-	for wanted, want := range map[string]string{"/runs?group=ended": "/runs?group=ended", "": "/", "https://a.test": "/", "//a.test": "/", `/\a.test`: "/", "/\t/a.test": "/"} {
+	for wanted, want := range map[string]string{"/runs?group=ended": "/runs?group=ended", "": "/", "https://a.test": "/",
+		"//a.test": "/", `/\a.test`: "/", "/\t/a.test": "/"} {
 		if got := localPath(wanted); got != want {
 			t.Errorf("%q leads to %q, want %q", wanted, got, want)
 		}

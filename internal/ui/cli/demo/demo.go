@@ -63,7 +63,10 @@ func Run(ctx context.Context, config server.Config, options Options, out io.Writ
 	}
 	config.DataDir, config.DatabaseURL, config.Observe = filepath.Join(dir, "data"), "", story.observe
 	config.GitHubURL, config.GitHubAPIURL = hub.URL, hub.APIURL
-	config.Credentials = github.Credentials{AppID: hub.AppID, PrivateKey: string(hub.PrivateKey), WebhookSecret: hub.WebhookSecret, ClientID: hub.ClientID, ClientSecret: hub.ClientSecret}
+	config.Credentials = github.Credentials{
+		AppID: hub.AppID, PrivateKey: string(hub.PrivateKey), WebhookSecret: hub.WebhookSecret, ClientID: hub.ClientID,
+		ClientSecret: hub.ClientSecret,
+	}
 	config.Grace, config.PublishGap = time.Millisecond, 100*time.Millisecond
 	colony, err := server.Start(ctx, config)
 	if errors.Is(err, server.ErrNoSandbox) && runner == "" { // the script is Colony's own, so it needs no containing
@@ -110,7 +113,8 @@ func checkMachine(config server.Config, runner run.Runner) error {
 	return nil
 }
 
-// await returns when the server has nothing left to do. A real server would sit out a provider's outage; the demo gives up.
+// await returns when the server has nothing left to do.
+// A real server would sit out a provider's outage; the demo gives up.
 func await(ctx context.Context, colony *server.Server, story *narrator) error {
 	for {
 		select {
