@@ -50,7 +50,7 @@ func (m *Mirror) Changes(ctx context.Context, from, to run.Commit) ([]FileChange
 	if from.Tree == to.Tree {
 		return nil, nil
 	}
-	return cached(&m.changes, [2]string{from.Tree, to.Tree}, func() ([]FileChange, error) {
+	return cached(m.changes, [2]string{from.Tree, to.Tree}, func() ([]FileChange, error) {
 		return diffTree(ctx, m.git, from.Tree, to.Tree)
 	})
 }

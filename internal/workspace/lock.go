@@ -7,7 +7,8 @@ import (
 
 // Locks is a set of locks, one for each ID, that take no room while they are free.
 type Locks struct {
-	held sync.Map // ID → a channel that is closed on release
+	mu   sync.Mutex
+	held map[int64]chan struct{} // each is closed on release
 }
 
 // Lock waits for an ID's lock.
@@ -32,12 +33,20 @@ func (l *Locks) TryLock(id int64) (unlock func(), ok bool) {
 }
 
 func (l *Locks) try(id int64) (unlock func(), released <-chan struct{}) {
-	ours := make(chan struct{})
-	if theirs, taken := l.held.LoadOrStore(id, ours); taken {
-		return nil, theirs.(chan struct{})
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if theirs, taken := l.held[id]; taken {
+		return nil, theirs
 	}
+	if l.held == nil {
+		l.held = map[int64]chan struct{}{}
+	}
+	ours := make(chan struct{})
+	l.held[id] = ours
 	return func() {
-		l.held.Delete(id)
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.held, id)
 		close(ours)
 	}, nil
 }

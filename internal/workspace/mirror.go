@@ -32,7 +32,7 @@ type Mirror struct {
 	git    git
 
 	// Objects never change, and a Mirror lasts for one phase, which asks for the same ones again and again.
-	trees, changes, blobs sync.Map
+	trees, changes, blobs cache
 
 	unread atomic.Pointer[error]
 }
@@ -46,8 +46,15 @@ func (m *Mirror) ReadFailure() error {
 	return nil
 }
 
+// cache is a sync.Map. As a field, that type would be compiled again in each package that uses a Mirror.
+type cache interface {
+	Load(key any) (value any, ok bool)
+	Store(key, value any)
+	Delete(key any)
+}
+
 // cached returns what find has given before for a key. Callers must not change it.
-func cached[K comparable, V any](known *sync.Map, key K, find func() (V, error)) (V, error) {
+func cached[K comparable, V any](known cache, key K, find func() (V, error)) (V, error) {
 	if value, ok := known.Load(key); ok {
 		return value.(V), nil
 	}
@@ -60,7 +67,7 @@ func cached[K comparable, V any](known *sync.Map, key K, find func() (V, error))
 
 // blob caches only small ones.
 func (m *Mirror) blob(ctx context.Context, object string) ([]byte, error) {
-	content, err := cached(&m.blobs, object, func() ([]byte, error) {
+	content, err := cached(m.blobs, object, func() ([]byte, error) {
 		return m.git.output(ctx, "cat-file", "blob", object)
 	})
 	if len(content) > 16<<10 {
@@ -76,7 +83,10 @@ func (all *Mirrors) Open(ctx context.Context, repoID int64) (*Mirror, error) {
 
 func (all *Mirrors) open(ctx context.Context, repoID int64, dir string) (*Mirror, error) {
 	// The ceiling keeps git from looking above a damaged one for some other repository.
-	m := &Mirror{all: all, repoID: repoID, git: git{dir: dir, env: all.Env}.with("GIT_CEILING_DIRECTORIES=" + all.Dir)}
+	m := &Mirror{
+		all: all, repoID: repoID, git: git{dir: dir, env: all.Env}.with("GIT_CEILING_DIRECTORIES=" + all.Dir),
+		trees: new(sync.Map), changes: new(sync.Map), blobs: new(sync.Map),
+	}
 	// Its time is that of its last use.
 	if err := os.Chtimes(dir, time.Time{}, time.Now()); !errors.Is(err, fs.ErrNotExist) {
 		return m, err

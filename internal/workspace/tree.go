@@ -23,7 +23,7 @@ type Tree struct {
 
 // Tree lists a commit. Its files can be read until ctx ends.
 func (m *Mirror) Tree(ctx context.Context, commit run.Commit) (*Tree, error) {
-	return cached(&m.trees, commit.Tree, func() (*Tree, error) { return m.list(ctx, commit) })
+	return cached(m.trees, commit.Tree, func() (*Tree, error) { return m.list(ctx, commit) })
 }
 
 func (m *Mirror) list(ctx context.Context, commit run.Commit) (*Tree, error) {

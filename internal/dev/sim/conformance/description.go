@@ -1,13 +1,13 @@
 package conformance
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"regexp"
 	"slices"
 
 	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/segmentio/encoding/json" // several times as fast, for 13 MB
 )
 
 // An outline is an OpenAPI description whose parts are not yet parsed.
