@@ -27,8 +27,8 @@ func (a *App) PullFacts(ctx context.Context, repo run.Repo, number int) (pr.Fact
 	}, wrap(err, "reading the pull request")
 }
 
-// Standing adds CI to a pull request's facts, and for a merge also its reviews and the rules.
-func (a *App) Standing(ctx context.Context, repo run.Repo, facts pr.Facts, forMerge bool) (s pr.Status, err error) {
+// PullStatus adds CI to a pull request's facts, and for a merge also its reviews and the rules.
+func (a *App) PullStatus(ctx context.Context, repo run.Repo, facts pr.Facts, forMerge bool) (s pr.Status, err error) {
 	s.Facts = facts
 	if s.CI, err = a.CI(ctx, repo, facts.Head); err != nil {
 		return s, err

@@ -50,10 +50,10 @@ func (a *App) Remote(ctx context.Context, repo run.Repo, access workspace.Access
 	return workspace.Remote{URL: address, Token: token}, nil
 }
 
-// Lend mints a token that can read some of a repository's siblings and nothing else. The remote's URL is the site's.
-func (a *App) Lend(
+// SiblingToken mints one that can read some of a repository's siblings and nothing else. The URL is the site's.
+func (a *App) SiblingToken(
 	ctx context.Context, repo run.Repo, siblings []string,
-) (lent workspace.Remote, revoke func() error, err error) {
+) (site workspace.Remote, revoke func() error, err error) {
 	options := &gh.InstallationTokenOptions{Permissions: &gh.InstallationPermissions{Contents: new("read")}}
 	for _, name := range siblings {
 		options.Repositories = append(options.Repositories, path.Base(name))
@@ -62,9 +62,9 @@ func (a *App) Lend(
 	token, _, err := send[struct{ Token string }](ctx, tokens, repeatable, http.MethodPost, options)
 	if hasStatus(err, http.StatusUnprocessableEntity) {
 		names := strings.Join(siblings, ", ")
-		return lent, nil, run.Refusal("The App must be installed on each of " + names + ", which COLONY_SETUP_REPOS grants.")
+		return site, nil, run.Refusal("The App must be installed on each of " + names + ", which COLONY_SETUP_REPOS grants.")
 	} else if err != nil {
-		return lent, nil, wrap(err, "minting a token for setup")
+		return site, nil, wrap(err, "minting a token for setup")
 	}
 	config := a.config
 	config.Token, config.MayWrite = token.Token, nil

@@ -31,7 +31,7 @@ type Source interface {
 	Remote(ctx context.Context, repo run.Repo, access workspace.Access) (workspace.Remote, error)
 	Attachments(ctx context.Context, repo run.Repo, number int) (download func(url string) ([]byte, error), err error)
 	IsOpen(ctx context.Context, repo run.Repo, number int) (bool, error)
-	Known(ctx context.Context, repo run.Repo) ([]backlog.KnownIssue, error)
+	KnownIssues(ctx context.Context, repo run.Repo) ([]backlog.KnownIssue, error)
 	LackingPermissions(ctx context.Context, repo run.Repo) ([]string, error)
 }
 
@@ -50,7 +50,7 @@ type Destination interface {
 // Pulls reads and merges pull requests.
 type Pulls interface {
 	PullFacts(ctx context.Context, repo run.Repo, number int) (pr.Facts, error)
-	Standing(ctx context.Context, repo run.Repo, facts pr.Facts, forMerge bool) (pr.Status, error)
+	PullStatus(ctx context.Context, repo run.Repo, facts pr.Facts, forMerge bool) (pr.Status, error)
 	MergeMethods(ctx context.Context, repo run.Repo) ([]string, error)
 	Merge(ctx context.Context, repo run.Repo, pull pr.Facts, method string) error
 	InQueue(ctx context.Context, repo run.Repo, number int) (bool, error)
@@ -69,8 +69,8 @@ type CI interface {
 type Neighbours interface {
 	IsPrivate(ctx context.Context, repo run.Repo) (bool, error)
 	Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach workspace.Reach) (workspace.Remote, error)
-	// Lend returns a token that reads some siblings, with the address of their site.
-	Lend(ctx context.Context, repo run.Repo, siblings []string) (site workspace.Remote, revoke func() error, err error)
+	// SiblingToken returns one that reads some siblings, with the address of their site.
+	SiblingToken(ctx context.Context, repo run.Repo, siblings []string) (_ workspace.Remote, revoke func() error, _ error)
 }
 
 // Signer knows a branch's rules, and makes signed commits where they want them.

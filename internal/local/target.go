@@ -107,7 +107,7 @@ func (target) MoveBranch(context.Context, run.Repo, string, string, bool) error 
 func (target) FileParts(context.Context, run.Change, run.Run) ([]run.Part, error) {
 	return nil, errNeedsApp
 }
-func (target) Lend(context.Context, run.Repo, []string) (workspace.Remote, func() error, error) {
+func (target) SiblingToken(context.Context, run.Repo, []string) (workspace.Remote, func() error, error) {
 	return workspace.Remote{}, nil, errNeedsApp
 }
 
@@ -125,8 +125,8 @@ func (t target) Submodule(
 	return workspace.Remote{URL: dir}, nil
 }
 
-// Known is what has been built here, or proposed.
-func (t target) Known(ctx context.Context, repo run.Repo) (known []backlog.KnownIssue, err error) {
+// KnownIssues is what has been built here, or proposed.
+func (t target) KnownIssues(ctx context.Context, repo run.Repo) (known []backlog.KnownIssue, err error) {
 	runs, err := t.store.List(ctx, store.Filter{Scope: store.Only(repo.ID), Limit: 500})
 	for _, l := range runs {
 		if r := l.Run; r.Flow == run.BuildFlow {

@@ -31,7 +31,7 @@ func (r request) reconcile(ctx context.Context) (decision, error) {
 		if rec.Policy, err = r.policy(); err != nil {
 			return nil, err
 		}
-		if rec.Status, err = r.GitHub.Standing(ctx, r.Repo, rec.Facts, known.WantsMerge(rec.Policy)); err != nil {
+		if rec.Status, err = r.GitHub.PullStatus(ctx, r.Repo, rec.Facts, known.WantsMerge(rec.Policy)); err != nil {
 			return nil, err
 		}
 	}

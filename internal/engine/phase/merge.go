@@ -75,7 +75,7 @@ func checkMerge(ctx context.Context, a attempt, facts pr.Facts, final bool) (sta
 	if reason := facts.Lapsed(a.Request); reason != "" {
 		return status, job.Conclude(run.NotMerged, "%s", reason)
 	}
-	if status, err = a.Target.Standing(ctx, a.Repo, facts, true); err != nil {
+	if status, err = a.Target.PullStatus(ctx, a.Repo, facts, true); err != nil {
 		return status, err
 	}
 	pull, err := a.Store.Pull(ctx, a.Repo.ID, a.Number)

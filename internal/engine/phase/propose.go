@@ -63,7 +63,7 @@ func lintProposal(text string) error {
 }
 
 func proposeIssue(ctx context.Context, a attempt) (run.Outcome, error) {
-	known, err := a.Target.Known(ctx, a.Repo)
+	known, err := a.Target.KnownIssues(ctx, a.Repo)
 	if err != nil {
 		return nil, err
 	}

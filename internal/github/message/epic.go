@@ -17,8 +17,8 @@ func (v view) CapOnceFiled() money.Amount {
 // partRow is one sub-issue in an epic's status.
 type partRow struct {
 	run.Part
-	Standing string
-	Class    string // for the graph's colours
+	Status string
+	Class  string // for the graph's colours
 }
 
 // PartRows says how each part stands.
@@ -26,13 +26,13 @@ func (v view) PartRows() []partRow {
 	rows := make([]partRow, len(v.Progress))
 	for i, p := range v.Progress {
 		rows[i].Part = p.Part
-		rows[i].Standing, rows[i].Class = Standing(p)
+		rows[i].Status, rows[i].Class = PartStatus(p)
 	}
 	return rows
 }
 
-// Standing says how a part stands, in words and as one of the classes merged, busy, stuck and idle.
-func Standing(p backlog.PartProgress) (words, class string) {
+// PartStatus says how a part stands, in words and as one of the classes merged, busy, stuck and idle.
+func PartStatus(p backlog.PartProgress) (words, class string) {
 	switch r := p.Run; {
 	case p.Resolution == backlog.Landed:
 		return "merged", "merged"

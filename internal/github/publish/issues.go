@@ -68,8 +68,8 @@ func (p *Publisher) FileParts(ctx context.Context, epic run.Change, r run.Run) (
 	return parts, p.GitHub.Relate(ctx, epic.Repo, epic.Number, github.SubIssues, ids[first:])
 }
 
-// Known lists a repository's recent issues, for an agent that must not propose one of them again.
-func (p *Publisher) Known(ctx context.Context, repo run.Repo) ([]backlog.KnownIssue, error) {
+// KnownIssues lists a repository's recent issues, for an agent that must not propose one of them again.
+func (p *Publisher) KnownIssues(ctx context.Context, repo run.Repo) ([]backlog.KnownIssue, error) {
 	recent, err := p.GitHub.RecentIssues(ctx, repo)
 	known := make([]backlog.KnownIssue, len(recent))
 	for i, issue := range recent {

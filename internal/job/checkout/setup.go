@@ -68,7 +68,7 @@ func credentials(ctx context.Context, j *job.Job) (env []string, revoke func() e
 	if len(j.Siblings()) == 0 {
 		return env, func() error { return nil }, nil
 	}
-	site, revoke, err := j.Target.Lend(ctx, j.Repo, j.Siblings())
+	site, revoke, err := j.Target.SiblingToken(ctx, j.Repo, j.Siblings())
 	if refusal, ok := errors.AsType[run.Refusal](err); ok {
 		return nil, nil, job.Halt(run.NotReady, "%v", refusal)
 	}

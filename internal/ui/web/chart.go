@@ -91,7 +91,7 @@ func epicGraph(parts []backlog.PartProgress) (g graph) {
 			PartProgress: part, X: 1 + depths[i]*(nodeWidth+columnGap), Y: 1 + rows[depths[i]]*(nodeHeight+rowGap),
 			Name: fmt.Sprint("Part ", i+1),
 		}
-		if n.Standing, n.Class = message.Standing(part); part.Number != 0 {
+		if n.Standing, n.Class = message.PartStatus(part); part.Number != 0 {
 			n.Name = fmt.Sprint("#", part.Number)
 		}
 		rows[depths[i]]++
