@@ -103,7 +103,7 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 	w.expectText("the log", w.log.String(), `"msg":"plan finished","run":2,"repository":"acme/greeter"`)
 
 	// Retention takes the long texts of what has ended, and the files, and no figure.
-	month := time.UnixMilli(int64(w.count(`SELECT max(day_ms) FROM spend`))).UTC().Format("2006-01")
+	month := time.UnixMilli(w.count(`SELECT max(day_ms) FROM spend`)).UTC().Format("2006-01")
 	figures := func() string {
 		return w.printed(w.command("ledger", "--json", "--month", month), 0) + w.printed(w.command("stats", "--json"), 0)
 	}

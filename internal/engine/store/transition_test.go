@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -9,6 +10,7 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/money"
 )
 
@@ -141,5 +143,22 @@ func TestRecoverReplacesOnlyTheJobsThatWereAtWork(t *testing.T) {
 	}
 	if r := w.latest(first); r.Cause != run.Tripped {
 		t.Errorf("a run that keeps killing the server is %s", r.State)
+	}
+}
+
+func TestAFailedStatementDoomsItsTransaction(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.once(`ALTER TABLE event RENAME TO gone`)
+	err := w.Transition(t.Context(), w.fence(first), starting)
+	if err == nil || !strings.Contains(err.Error(), "event") || w.latest(first) != nil {
+		t.Errorf("with no table for its audit event, a transition gives %v and leaves %+v", err, w.latest(first))
+	}
+
+	// No query follows this one, so only the commit can report it.
+	w.once(`ALTER TABLE errand RENAME TO gone_too`)
+	err = w.AddRequests(t.Context(), first.ref().Repo, backlog.ExternalRequest{Key: "a"})
+	if repos, _ := w.Repositories(t.Context(), store.Everything); err == nil || len(repos) > 0 {
+		t.Errorf("with no table for it, a request gives %v and leaves %+v", err, repos)
 	}
 }

@@ -177,10 +177,10 @@ func (f *fixture) expectEvents(want ...string) {
 	}
 }
 
-func (f *fixture) expectRuns(want int) {
+func (f *fixture) expectOneRun() {
 	f.t.Helper()
-	if f.fake.runs != want {
-		f.t.Errorf("a phase ran %d times, want %d", f.fake.runs, want)
+	if f.fake.runs != 1 {
+		f.t.Errorf("a phase ran %d times, want once", f.fake.runs)
 	}
 }
 

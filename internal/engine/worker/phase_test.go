@@ -27,7 +27,7 @@ func TestAnOutcomeIsCommittedOnce(t *testing.T) {
 	check(t, f.runPhase(job.ctx, job.Job))
 	expectDropped(t, f.runPhase(job.ctx, job.Job))
 
-	f.expectRuns(1)
+	f.expectOneRun()
 	f.expectEvents("prepare finished")
 	if content, err := f.Store.Artifact(t.Context(), job.Subject, "a.log"); string(content) != "kept" {
 		t.Errorf("the artifact is %q, %v", content, err)
@@ -66,7 +66,7 @@ func TestAFailedPhaseIsNotTriedAgainDuringItsBackoff(t *testing.T) {
 	if pause := snoozed(t, f.runPhase(second.ctx, second.Job)); pause < 23*time.Hour {
 		t.Errorf("it pauses for %s", pause)
 	}
-	f.expectRuns(1)
+	f.expectOneRun()
 }
 
 func TestAnOutageIsAWaitThatEndsWithoutRunningThePhase(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAnOutageIsAWaitThatEndsWithoutRunningThePhase(t *testing.T) {
 			t.Fatalf("the run is %s with the streak %+v, want it %s", r.State, r.Streak, want)
 		}
 	}
-	f.expectRuns(1)
+	f.expectOneRun()
 }
 
 func TestAPanicIsAFailureWithItsStackInTheLog(t *testing.T) {
@@ -147,6 +147,6 @@ func TestAnOutcomeOutlastsADatabaseThatRefusesIt(t *testing.T) {
 		return commit()
 	}
 	check(t, f.runPhase(job.ctx, job.Job))
-	f.expectRuns(1)
+	f.expectOneRun()
 	f.expectEvents("prepare finished")
 }
