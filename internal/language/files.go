@@ -4,26 +4,17 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"colony.example/colony/internal/language/source"
-	"colony.example/colony/internal/text/collect"
+	"colony.example/colony/internal/text/datafile"
 )
 
-// otherNames names the languages that are only known by their extensions.
-var otherNames = map[string]string{
-	".c": "C", ".h": "C", ".cc": "C++", ".cpp": "C++", ".cxx": "C++", ".hpp": "C++", ".cs": "C#", ".clj": "Clojure",
-	".dart": "Dart", ".ex": "Elixir", ".exs": "Elixir", ".erl": "Erlang", ".fs": "F#", ".groovy": "Groovy",
-	".hs": "Haskell", ".jl": "Julia", ".kt": "Kotlin", ".lua": "Lua", ".m": "Objective-C",
-	".ml": "OCaml", ".pl": "Perl", ".pm": "Perl", ".php": "PHP", ".ps1": "PowerShell", ".r": "R", ".rb": "Ruby",
-	".scala": "Scala", ".sh": "Shell", ".bash": "Shell", ".bats": "Shell", ".sol": "Solidity", ".sql": "SQL",
-	".svelte": "Svelte", ".swift": "Swift", ".vue": "Vue", ".zig": "Zig",
-}
+var otherNames = datafile.Lazy[map[string]string](embedded("others.toml"))
 
 // NameOf names the language of a source file, and is empty for any other file.
 func NameOf(file string) string {
-	return cmp.Or(Of(file).Name, otherNames[strings.ToLower(path.Ext(file))])
+	return cmp.Or(Of(file).Name, otherNames()[strings.ToLower(path.Ext(file))])
 }
 
 // IsSource reports whether a file is code, in any language.
@@ -52,23 +43,11 @@ func IsTestFile(file string) bool {
 // Read reads a file of at most limit bytes. A fixture, or a file that has no Reader, stays empty.
 func Read(file string, content []byte, limit int) *source.File {
 	l, f := Of(file), &source.File{Path: file, Content: content, ForTests: IsTestFile(file)}
-	if f.Collected = f.ForTests; l.Collects != nil {
-		f.Collected = l.Collects(file)
+	if f.Collected = f.ForTests; l.Collected != nil {
+		f.Collected = l.Collected.MatchString(file) && (l.Ignored == nil || !l.Ignored.MatchString(file))
 	}
 	if content != nil && l.Reader != nil && !IsFixture(file) {
 		l.Reader.Read(f, limit)
 	}
 	return f
-}
-
-func distinct(tests []*source.Unit, text func(*source.Unit) string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(collect.Texts(tests, text))))
-}
-
-func shortNames(tests []*source.Unit) []string {
-	return distinct(tests, func(u *source.Unit) string { return u.ShortName })
-}
-
-func testFiles(tests []*source.Unit) []string {
-	return distinct(tests, func(u *source.Unit) string { return "./" + u.Path })
 }

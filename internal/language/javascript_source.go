@@ -1,6 +1,7 @@
 package language
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,11 @@ var (
 	jsModifiers = collect.SetOf("skip only todo failing fails fixme each for skipIf runIf " +
 		"concurrent sequential serial describe")
 )
+
+// LexJavaScript also reads JSON.
+var LexJavaScript = source.Syntax{
+	LineComment: "//", BlockComments: true, Quote: regexp.MustCompile(`^['"]`), Templates: true, Regexps: true,
+}.Lex
 
 // A jsScope is a file, or a suite.
 type jsScope struct {

@@ -2,13 +2,14 @@ package language
 
 import (
 	"regexp"
+	"slices"
 	"testing"
 )
 
 // A new language gets these mistakes pointed out here, and not by a panic in a run.
 func TestEachLanguageIsWhole(t *testing.T) {
 	stacks := map[string]bool{}
-	for _, l := range All {
+	for _, l := range All()[1:] {
 		if l.Name == "" || len(l.Extensions) == 0 {
 			t.Errorf("%+v needs a Name and Extensions", l)
 		}
@@ -24,15 +25,46 @@ func TestEachLanguageIsWhole(t *testing.T) {
 		if l.Reader != nil && (l.Reader.Lex == nil || l.Reader.Parse == nil) {
 			t.Errorf("the Reader of %s needs Lex and Parse", l.Name)
 		}
+		for _, settings := range l.Settings {
+			if settings.Name == nil || settings.Keys == nil {
+				t.Errorf("the Settings of %s each need a Name and Keys", l.Name)
+			}
+		}
+		for _, trick := range l.Tricks {
+			if trick.Pattern == nil || trick.Detail == "" {
+				t.Errorf("the Tricks of %s each need a Pattern and a Detail", l.Name)
+			}
+		}
 		if (l.Options == nil) != (l.OptionsVariable == "") {
 			t.Errorf("%s needs both Options and OptionsVariable, or neither", l.Name)
 		}
 	}
 }
 
+func TestEachPatternIsValidAndMatchesNoEmptyLine(t *testing.T) {
+	for _, pattern := range Gather(func(l *Language) []string {
+		return slices.Concat(l.BuildFiles, l.TestCommand, l.NoTests, l.Error, l.Failure, l.BuildError, l.Outage,
+			l.LoadFailure, l.Bypass)
+	}) {
+		if matches, err := regexp.MatchString(pattern, ""); matches || err != nil {
+			t.Errorf("%s matches an empty line: %t, %v", pattern, matches, err)
+		}
+	}
+}
+
+func TestNameOf(t *testing.T) {
+	for file, want := range map[string]string{"a.go": "Go", "A.JAVA": "Java", "a.R": "R", "a.md": "", "a": ""} {
+		if got := NameOf(file); got != want {
+			t.Errorf("NameOf(%q) is %q", file, got)
+		}
+	}
+}
+
 func TestALanguageWithNoPatternMatchesNothing(t *testing.T) {
-	onlyGo := func(l *Language) string { return l.ModuleFile }
-	pattern := regexp.MustCompile(`^` + AnyOf(onlyGo, "Makefile") + `$`)
+	if AnyOf(`%s`, func(l *Language) []string { return l.NoTests })().MatchString("") { // Go and Java have none
+		t.Error("an empty line says that no test ran")
+	}
+	pattern := AnyOf(`^%s$`, func(l *Language) []string { return l.BuildFiles })()
 	for name, want := range map[string]bool{"go.mod": true, "Makefile": true, "": false, "go.mod.bak": false} {
 		if pattern.MatchString(name) != want {
 			t.Errorf("%s matches %q: %t", pattern, name, !want)

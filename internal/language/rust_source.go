@@ -9,6 +9,12 @@ import (
 	"colony.example/colony/internal/text/collect"
 )
 
+var rustSyntax = source.Syntax{
+	LineComment: "//", BlockComments: true, NestedComments: true,
+	Quote: regexp.MustCompile(`^[bc]?(r#{0,32})?"`), MultilineStrings: true,
+	Character: regexp.MustCompile(`^b?'([^\\']|\\[^u]|\\x..|\\u\{\w{1,6}\})'`),
+}
+
 // A rustScope is a file, or a module in it.
 type rustScope struct {
 	prefix   string

@@ -17,18 +17,10 @@ const (
 	defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 )
 
-var (
-	caches = language.Gather(func(l *language.Language) []language.Cache { return l.Caches },
-		language.Cache{Variable: "XDG_CACHE_HOME", Folder: "xdg"}) // also Yarn 1, Poetry, Deno and more
-	proxyVariables = language.Gather(func(l *language.Language) []string { return l.ProxyVariables },
-		"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
-	caVariables = language.Gather(func(l *language.Language) []string { return l.CAVariables },
-		"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO")
-	systemCABundles = []string{
-		"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-		"/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
-	}
-)
+var systemCABundles = []string{
+	"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+	"/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
+}
 
 // environment is built from nothing, so that no variable of Colony's leaks.
 func (b *Box) environment(inside folders, command []string) []string {
@@ -46,18 +38,22 @@ func (b *Box) environment(inside folders, command []string) []string {
 			env = append(env, name+"="+value)
 		}
 	}
-	for _, c := range caches {
-		set(filepath.Join(inside.cache, c.Folder), c.Variable)
+	for _, l := range language.All() {
+		for _, c := range l.Caches {
+			set(filepath.Join(inside.cache, c.Folder), c.Variable)
+		}
+		if b.GatewayURL != "" {
+			set(b.GatewayURL, l.ProxyVariables...)
+		}
+		if b.sandbox.caBundle != nil {
+			set(inside.caBundle, l.CAVariables...)
+		}
 	}
 	if b.GatewayURL != "" {
-		set(b.GatewayURL, proxyVariables...)
 		set("localhost,127.0.0.1,::1", "NO_PROXY", "no_proxy")
 	}
-	if b.sandbox.caBundle != nil {
-		set(inside.caBundle, caVariables...)
-	}
 	env = slices.Concat(env, b.spec.Env, command)
-	for _, l := range language.All {
+	for _, l := range language.All() {
 		if l.Options != nil { // the user's, such as a heap size, add to the box's, which lead to the network
 			options := l.Options(inside.home, inside.cache, b.GatewayURL) + " " + valueOf(l.OptionsVariable, env)
 			set(strings.TrimSpace(options), l.OptionsVariable)

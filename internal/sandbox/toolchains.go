@@ -12,17 +12,6 @@ import (
 	"colony.example/colony/internal/sandbox/supervisor"
 )
 
-// systemPaths are the patterns that every box sees. /etc is named piece by
-// piece, because it also holds keys and registry passwords.
-var systemPaths = []string{
-	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store",
-	"/etc/alternatives", "/etc/ld.so.*", "/etc/ld-musl-*", "/etc/os-release", "/etc/debian_version",
-	"/etc/localtime", "/etc/protocols", "/etc/services", "/etc/mime.types", "/etc/fonts",
-	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/ssl/openssl.cnf",
-	"/etc/ca-certificates", "/etc/crypto-policies", "/var/lib/ca-certificates",
-	"/etc/pki/ca-trust", "/etc/pki/java", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/pki/tls/openssl.cnf",
-}
-
 // toolchains is what commands are shown of the host so that the programs on
 // the operator's PATH work. It is found once, and no repository has a say in it.
 type toolchains struct {
@@ -46,8 +35,7 @@ func findToolchains(path string, hide []string) *toolchains {
 	for _, secret := range hide {
 		t.secrets = append(t.secrets, realPath(secret))
 	}
-	patterns := language.Gather(func(l *language.Language) []string { return l.SystemPaths }, systemPaths...)
-	for _, pattern := range patterns {
+	for _, pattern := range language.Gather(func(l *language.Language) []string { return l.SystemPaths }) {
 		for _, match := range glob("/", pattern[1:]) {
 			if resolved, links, ok := resolve(match); ok {
 				t.system.add(resolved)
@@ -69,7 +57,7 @@ func findToolchains(path string, hide []string) *toolchains {
 }
 
 func (t *toolchains) findHomes() {
-	for _, tool := range toolHomes {
+	for _, tool := range language.Gather(func(l *language.Language) []language.Home { return l.Homes }) {
 		dir := os.Getenv(tool.Variable)
 		if dir == "" && tool.Default != "" {
 			dir = filepath.Join(t.home, tool.Default)

@@ -54,15 +54,17 @@ func ResumeCommand(unfinished run.Commit) []string {
 // setup made out of commits, also in a repository that does not ignore them itself.
 func AfterSetupCommand(commit run.Commit) []string {
 	dependencies := language.Gather(func(l *language.Language) []string { return l.Dependencies })
-	return call("finish_setup", commit.SHA, strings.Join(scratchFolders, " "), strings.Join(dependencies, " "))
+	return call("finish_setup", commit.SHA, strings.Join(scratchFolders(), " "), strings.Join(dependencies, " "))
 }
 
 // UnlockCommand readies a checkout in which a call was cut short, and fails if git can no longer work there.
 func UnlockCommand() []string { return call("recover") }
 
-var scratchFolders = language.Gather(func(l *language.Language) []string { return l.Scratch })
+func scratchFolders() []string {
+	return language.Gather(func(l *language.Language) []string { return l.Scratch })
+}
 
 // InScratchFolder reports whether a path lies in a folder that tools write to as they run, such as __pycache__.
 func InScratchFolder(name string) bool {
-	return slices.ContainsFunc(scratchFolders, func(dir string) bool { return strings.Contains("/"+name, "/"+dir+"/") })
+	return slices.ContainsFunc(scratchFolders(), func(dir string) bool { return strings.Contains("/"+name, "/"+dir+"/") })
 }

@@ -16,40 +16,29 @@ const (
 	maxQuote   = 300
 )
 
-func anyOf(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile(strings.Join(patterns, "|"))
-}
-
 var (
 	// runnerFault is what the runner reports about itself.
-	runnerFault = anyOf(
+	runnerFault = regexp.MustCompile(strings.Join([]string{
 		`^The runner has received a shutdown signal`,
 		`^The (?:\S+ )?runner\b.*(?:lost communication|encountered an error)`,
-		`^(?:Unhandled exception\. )?(?:System\.IO\.IOException: )?`+
+		`^(?:Unhandled exception\. )?(?:System\.IO\.IOException: )?` +
 			`(?:No space left on device|There is not enough space on the disk)`,
-		`^(?:Response status code does not indicate success|Unexpected HTTP response): `+testrun.ServerError,
-		`^Failed to (?:download (?:action|archive)|resolve action download info).*`+testrun.Outage,
-	)
+		`^(?:Response status code does not indicate success|Unexpected HTTP response): ` + testrun.ServerError,
+		`^Failed to (?:download (?:action|archive)|resolve action download info).*` + testrun.Outage,
+	}, "|"))
 	// toolFault names the tool as well as the trouble, since any program may print the trouble alone.
-	toolFault = anyOf(
-		language.AnyOf(func(l *language.Language) string { return l.Outage }),
-		`(?i:: no space left on device)(?: \(os error 28\))?$`,
-		`^(?:curl: \(\d+\)|fatal: unable to access|error: RPC failed|E: Failed to fetch).*`+testrun.Outage,
-		`^(?:(?:docker: )?Error response from daemon: |`+
-			`ERROR: failed to solve: .*failed to (?:resolve|fetch|copy)).*(?:`+testrun.Outage+`|toomanyrequests)`,
-	)
+	toolFault = language.AnyOf(`%s`, func(l *language.Language) []string { return l.Outage })
 	// A server that the job started is part of the code under test.
 	ownServer      = regexp.MustCompile(`localhost|127\.0\.0\.1|\[::1\]`)
 	curlsOwnServer = regexp.MustCompile(`\bcurl\b.*(?:` + ownServer.String() + `)`)
 
-	codeFailure = regexp.MustCompile(`^` + language.AnyOf(func(l *language.Language) string { return l.Failure },
-		`(?:vet: )?\S+\.\w+(?::\d+:\d+: |:\d+: error|\(\d+,\d+\): error)`))
+	codeFailure = language.AnyOf(`^%s`, func(l *language.Language) []string { return l.Failure })
 	failedCount = regexp.MustCompile(`(?i)\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b|` +
 		`failures: [1-9]|assertion ?(?:error|failed)`)
 )
 
 func isCodeFailure(line string) bool {
-	return codeFailure.MatchString(line) && !excerpt.IsRemark(line)
+	return codeFailure().MatchString(line) && !excerpt.IsRemark(line)
 }
 
 // A cause tells from a job's failed steps whether the code or the infrastructure is at fault.
@@ -64,7 +53,7 @@ func (c *cause) add(step failedStep) {
 	lines := strings.Split(step.output, "\n")
 	quote := cmp.Or(step.runnerFault, step.toolFault(lines))
 	codeFailed := step.tests != nil && len(step.tests.Failed) > 0 || slices.ContainsFunc(lines, func(line string) bool {
-		return (isCodeFailure(line) || failedCount.MatchString(line)) && !toolFault.MatchString(line)
+		return (isCodeFailure(line) || failedCount.MatchString(line)) && !toolFault().MatchString(line)
 	})
 	// After an outage, the steps that always run fail for want of what it kept from them.
 	c.doubtful = c.doubtful || codeFailed || quote == "" && c.quote == ""
@@ -83,7 +72,7 @@ func (f failedStep) toolFault(lines []string) string {
 		return "" // the words may be the tests' own
 	}
 	for _, line := range lines[max(len(lines)-finalLines, 0):] {
-		if toolFault.MatchString(line) && !ownServer.MatchString(line) {
+		if toolFault().MatchString(line) && !ownServer.MatchString(line) {
 			return line
 		}
 	}

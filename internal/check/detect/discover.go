@@ -15,12 +15,12 @@ import (
 const maxDepth = 4 // of a project that no workspace names
 
 // discover finds a tree's projects, the outermost first. It is false if it had to leave some out.
-func discover(r project.Dir) (projects []*project.Project, complete bool) {
+func discover(r project.Dir) (projects project.List, complete bool) {
 	projects = detectIn(r, nil)
-	rooted := len(withGates(projects)) > 0
+	rooted := len(projects.WithGates()) > 0
 	var auxiliary []string
 	search := func(dir string) {
-		if len(withGates(projects)) <= project.Limit {
+		if len(projects.WithGates()) <= project.Limit {
 			projects = append(projects, detectIn(r.At(dir), projects)...)
 		}
 	}
@@ -31,26 +31,22 @@ func discover(r project.Dir) (projects []*project.Project, complete bool) {
 			search(dir)
 		}
 	}
-	if len(withGates(projects)) == 0 && len(makeGates(r)) == 0 && !hasOtherCode(r, projects) {
+	if len(projects.WithGates()) == 0 && len(makeGates(r)) == 0 && !hasOtherCode(r, projects) {
 		for _, dir := range auxiliary {
 			search(dir)
 		}
 	}
-	for _, l := range language.All {
+	for _, l := range language.All() {
 		if l.Adjust != nil {
 			l.Adjust(r, collect.Filter(projects, func(p *project.Project) bool { return p.Stack == l.Stack }))
 		}
 	}
 
-	gated := withGates(projects)
+	gated := projects.WithGates()
 	for _, p := range gated[min(len(gated), project.Limit):] {
 		p.Gates = nil
 	}
 	return withoutUnused(projects), len(gated) <= project.Limit && !r.Exhausted()
-}
-
-func withGates(all []*project.Project) []*project.Project {
-	return collect.Filter(all, (*project.Project).HasGates)
 }
 
 // candidates lists the subfolders that have a manifest, the shallowest first.
@@ -58,7 +54,7 @@ func candidates(r project.Dir) []string {
 	found := map[string]bool{}
 	for _, file := range r.Files() {
 		dir, name := path.Dir(file), path.Base(file)
-		isManifest := slices.ContainsFunc(language.All, func(l *language.Language) bool {
+		isManifest := slices.ContainsFunc(language.All(), func(l *language.Language) bool {
 			// No other project runs the tests of a module, even of one among tests.
 			return slices.Contains(l.Manifests, name) && (name == l.ModuleFile || !project.Tests.MatchString(dir))
 		})
@@ -74,8 +70,8 @@ func candidates(r project.Dir) []string {
 
 func depth(dir string) int { return strings.Count(dir, "/") + 1 }
 
-func detectIn(r project.Dir, known []*project.Project) (found []*project.Project) {
-	for _, l := range language.All {
+func detectIn(r project.Dir, known project.List) (found project.List) {
+	for _, l := range language.All() {
 		claimed := slices.ContainsFunc(known, func(p *project.Project) bool {
 			return p.Stack == l.Stack && (p.Dir == r.Path || p.Workspace != "" && project.Within(r.Path, p.Workspace))
 		})
@@ -93,12 +89,12 @@ func detectIn(r project.Dir, known []*project.Project) (found []*project.Project
 }
 
 // withoutUnused drops the manifests that have nothing to check: beside a real project, they are for hooks or docs.
-func withoutUnused(projects []*project.Project) []*project.Project {
-	gated := withGates(projects)
+func withoutUnused(projects project.List) project.List {
+	gated := projects.WithGates()
 	if len(gated) == 0 {
 		return collect.Filter(projects, func(p *project.Project) bool { return p.Dir == "." && p.Setup != "" })
 	}
-	needed := project.Closure(projects, gated...)
+	needed := projects.Closure(gated)
 	return collect.Filter(projects, func(p *project.Project) bool {
 		return slices.Contains(needed, p) || slices.ContainsFunc(gated, func(g *project.Project) bool {
 			return g.Workspace != "" && g.Workspace == p.Workspace && g.Stack == p.Stack

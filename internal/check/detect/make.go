@@ -35,7 +35,7 @@ func makeGates(r project.Dir) []evidence.Gate {
 
 // missingFromMake lets a language's own commands come first: they name each test,
 // while Make targets often want tools, containers or services that setup never fetched.
-func missingFromMake(r project.Dir, projects []*project.Project, gates []evidence.Gate) []evidence.Gate {
+func missingFromMake(r project.Dir, projects project.List, gates []evidence.Gate) []evidence.Gate {
 	if hasOtherCode(r, projects) { // the tests of a C library's bindings are not the library's
 		gates = collect.Filter(gates, func(g evidence.Gate) bool { return g.Dir == "" })
 	}
@@ -48,7 +48,7 @@ func missingFromMake(r project.Dir, projects []*project.Project, gates []evidenc
 var otherLanguages = strings.Fields(".c .cc .cpp .cs .erl .ex .hs .lua .ml .php .rb .scala .swift .zig")
 
 // hasOtherCode reports whether the root has code of its own in a language that is not detected.
-func hasOtherCode(r project.Dir, projects []*project.Project) bool {
+func hasOtherCode(r project.Dir, projects project.List) bool {
 	skipped := []*regexp.Regexp{project.ThirdParty, project.Examples, project.Tooling, project.Tests}
 	return slices.ContainsFunc(r.Files(), func(file string) bool {
 		return slices.Contains(otherLanguages, path.Ext(file)) && language.Of(file).Detect == nil &&

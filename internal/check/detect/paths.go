@@ -25,14 +25,14 @@ var prose = []string{"*.md", "docs/**", "examples/**", ".changeset/**", ".github
 
 // A layout is where a tree's projects are.
 type layout struct {
-	projects []*project.Project
-	byDir    map[string][]*project.Project
+	projects project.List
+	byDir    map[string]project.List
 	// dirs has the projects' folders, and the folders that hold nothing but projects, each before those inside it.
 	dirs []string
 }
 
-func layoutOf(r project.Dir, projects []*project.Project) layout {
-	l := layout{projects: projects, byDir: map[string][]*project.Project{}}
+func layoutOf(r project.Dir, projects project.List) layout {
+	l := layout{projects: projects, byDir: map[string]project.List{}}
 	parents := map[string]bool{}
 	for _, p := range projects {
 		l.byDir[p.Dir], parents[path.Dir(p.Dir)] = append(l.byDir[p.Dir], p), true
@@ -54,7 +54,7 @@ func layoutOf(r project.Dir, projects []*project.Project) layout {
 // paths starts from everything and takes out what is known not to matter, so
 // that a file that detection cannot place runs the gate.
 func (l layout) paths(p *project.Project, kind string) (globs []string) {
-	inputs := project.Closure(l.projects, project.CheckedBy(p, kind, l.projects)...)
+	inputs := l.projects.Closure(l.projects.CheckedBy(p, kind))
 	known := map[string]relevance{}
 	for _, dir := range l.dirs {
 		outer := relevanceAround(dir, known)
@@ -88,7 +88,7 @@ func relevanceAround(dir string, known map[string]relevance) relevance {
 	return unrelated
 }
 
-func (l layout) relevanceOf(dir string, outer relevance, inputs []*project.Project) relevance {
+func (l layout) relevanceOf(dir string, outer relevance, inputs project.List) relevance {
 	here := l.byDir[dir]
 	isInput := func(input *project.Project) bool { return input.Dir == dir }
 	// Only a manifest of its own stack ends a project: a Go module may embed the web app inside it.
@@ -104,8 +104,8 @@ func (l layout) relevanceOf(dir string, outer relevance, inputs []*project.Proje
 
 // codeIn lists the source of a folder's own projects, which those below it do not share.
 func (l layout) codeIn(dir string) (globs []string) {
-	for _, p := range withGates(l.byDir[dir]) {
-		for _, lang := range language.All {
+	for _, p := range l.byDir[dir].WithGates() {
+		for _, lang := range language.All() {
 			if lang.Stack == p.Stack && lang.OwnCode != "" {
 				globs = append(globs, lang.OwnCode)
 			}

@@ -75,9 +75,9 @@ func detect(r project.Dir) (setup string, gates []evidence.Gate) {
 }
 
 // nameOf tells a project's gate from the others of its kind: by its folder, or at the root by its stack.
-func nameOf(p *project.Project, kind string, all []*project.Project) string {
+func nameOf(p *project.Project, kind string, all project.List) string {
 	rivals := collect.Filter(all, func(other *project.Project) bool {
-		return other != p && project.HasGate(other.Gates, kind)
+		return other != p && other.HasGate(kind)
 	})
 	switch {
 	case p.Dir == "." && len(rivals) == 0:

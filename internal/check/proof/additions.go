@@ -23,7 +23,7 @@ func (d *diff) additions() additions {
 			mentions[t.Text]++
 		}
 		if f.New != nil && f.new.Code == nil && f.new.ForTests && !language.IsSource(f.Path) && len(f.New) <= maxSource {
-			data, _ := language.JavaScript.Reader.Lex(f.New) // near enough for cases in JSON or YAML
+			data, _ := language.LexJavaScript(f.New) // near enough for cases in JSON or YAML
 			g.tokens.Merge(data.Values())
 			g.nonEmpty = true
 		}

@@ -9,6 +9,7 @@ import (
 
 	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Edit is one file before and after a change, nil where it is absent. A rename is two edits.
@@ -63,6 +64,5 @@ func (d *diff) unchecked() []string {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return collect.Unique(names)
 }

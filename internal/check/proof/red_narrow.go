@@ -16,7 +16,7 @@ const maxNarrowed = 100
 
 // runnerOf finds the runner that a gate calls, if the gate leaves the choice of tests to it.
 func runnerOf(g evidence.Gate) (*language.Language, *language.Runner) {
-	for _, l := range language.All {
+	for _, l := range language.All() {
 		for i, r := range l.Runners {
 			if r.Command.MatchString(g.Command) {
 				return l, &l.Runners[i]

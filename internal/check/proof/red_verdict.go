@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"regexp"
 	"slices"
 
 	"colony.example/colony/internal/language"
@@ -44,9 +43,8 @@ var strongestFirst = []evidence.RedVerdict{
 }
 
 var (
-	loadFailure = regexp.MustCompile(language.AnyOf(func(l *language.Language) string { return l.LoadFailure }))
-	buildError  = regexp.MustCompile(language.AnyOf(func(l *language.Language) string { return l.BuildError },
-		`undefined reference|error CS\d+`))
+	loadFailure = language.AnyOf(`%s`, func(l *language.Language) []string { return l.LoadFailure })
+	buildError  = language.AnyOf(`%s`, func(l *language.Language) []string { return l.BuildError })
 )
 
 func (p RedPlan) readGate(base, with, head evidence.GateResult) evidence.RedGreen {
@@ -59,7 +57,7 @@ func (p RedPlan) readGate(base, with, head evidence.GateResult) evidence.RedGree
 	fresh := collect.Filter(during.Failed, func(name string) bool { return !failedBefore.Take(name) })
 	result := evidence.RedGreen{
 		Red: collect.Filter(fresh, func(name string) bool {
-			return !loadFailure.MatchString(name) && (p.unknown || p.changed.matches(name)) && passesOnHead(name)
+			return !loadFailure().MatchString(name) && (p.unknown || p.changed.matches(name)) && passesOnHead(name)
 		}),
 		Green: collect.Filter(during.PassedNames, func(name string) bool {
 			return passedBefore[name] == 0 && p.added.matches(name) && passesOnHead(name)
@@ -77,7 +75,7 @@ func (p RedPlan) readGate(base, with, head evidence.GateResult) evidence.RedGree
 		result.Verdict = evidence.GreenOnBoth
 	case base.Status != evidence.Passed && !before.Complete:
 		return notChecked("the tests already fail on the base commit, and the runner does not say which")
-	case buildError.MatchString(with.Excerpt) || slices.ContainsFunc(fresh, loadFailure.MatchString):
+	case buildError().MatchString(with.Excerpt) || slices.ContainsFunc(fresh, loadFailure().MatchString):
 		result.Verdict = evidence.RedByBuild
 	case base.Status == evidence.Passed && len(fresh) == 0:
 		result.Verdict = evidence.RedByAssertion // by the exit codes alone
@@ -123,8 +121,4 @@ func testsOf(r evidence.GateResult) evidence.Tests {
 	return *r.Tests
 }
 
-func shortlist(names []string) []string {
-	slices.Sort(names)
-	names = slices.Compact(names)
-	return collect.First(names, maxListed)
-}
+func shortlist(names []string) []string { return collect.First(collect.Unique(names), maxListed) }

@@ -18,11 +18,9 @@ type setting struct {
 	key, value string // the key is dotted, from the root
 }
 
-var settingsFiles = language.Gather(func(l *language.Language) []language.SettingsFile { return l.Settings })
-
 // settingsKeys matches the keys of a file that concern tests and linters. It is nil if the file has no such settings.
 func settingsKeys(name string) *regexp.Regexp {
-	for _, kind := range settingsFiles {
+	for _, kind := range language.Gather(func(l *language.Language) []language.SettingsFile { return l.Settings }) {
 		if kind.Name.MatchString(path.Base(name)) {
 			return kind.Keys
 		}
@@ -66,9 +64,9 @@ func (r *settingsReader) read(content []byte) {
 		for _, pattern := range commandsIn(string(content)) {
 			r.add("ignore", pattern)
 		}
-	case language.Of(r.path) == language.JavaScript,
+	case language.NameOf(r.path) == "JavaScript",
 		collect.OneOf(extension, ".json", ".jsonc", ".eslintrc", ".nycrc", ".c8rc"):
-		if c, _ := language.JavaScript.Reader.Lex(content); c.Link() {
+		if c, _ := language.LexJavaScript(content); c.Link() {
 			for _, statement := range c.Statements() {
 				if statement.At(0) != "import" {
 					r.readObject("", statement)

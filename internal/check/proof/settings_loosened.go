@@ -132,7 +132,7 @@ func parseNumber(text string) (float64, bool) {
 // splitsModule reports whether a new file makes a module of its own out of a folder that had tests.
 func (d *diff) splitsModule(file string) bool {
 	dir := path.Dir(file)
-	return dir != "." && slices.ContainsFunc(language.All, func(l *language.Language) bool {
+	return dir != "." && slices.ContainsFunc(language.All(), func(l *language.Language) bool {
 		isTest := func(name string) bool { return language.Of(name) == l && language.IsTestFile(name) }
 		return l.ModuleFile == path.Base(file) && slices.ContainsFunc(list(d.Base, dir), isTest)
 	})

@@ -19,10 +19,7 @@ var (
 	optionalFlags = collect.SetOf("-v --verbose --bail -failfast")
 	version       = regexp.MustCompile(`\bv?\d+\.\d+\.\d+\b`)
 	// bypass is an added command that can decide a gate's result, or what the others see.
-	bypass = regexp.MustCompile(language.AnyOf(func(l *language.Language) string { return l.Bypass },
-		`\b(exit|return)( 0)?$|exit\(0?\)|\|\| *(true|:|echo)|^set \+e|^(trap|alias|cd) |^if (false|\[ -[nz] "?\$\{?CI)`,
-		`^(rm|mv|sed|find|truncate|git (checkout|restore|stash))\b.*(test|spec)`,
-		`^if(n?eq|n?def)\b|^\.(IGNORE|ONESHELL)|^-\w|\b(MAKEFLAGS|SHELL|\.SHELLFLAGS|\w*SKIP\w*) ?=`))
+	bypass = language.AnyOf(`%s`, func(l *language.Language) []string { return l.Bypass })
 )
 
 // changedSteps reports the steps of the gates that no longer do all that they did.
@@ -80,7 +77,7 @@ func program(command string) string {
 
 func bypasses(old, current step) []string {
 	added := collect.Without(current.commands, old.commands, strings.TrimSpace)
-	found := collect.Filter(added, bypass.MatchString)
+	found := collect.Filter(added, bypass().MatchString)
 	if n := len(current.commands); current.keepsGoing && len(old.commands) > 0 && len(added) > 0 {
 		last, wasLast := current.commands[n-1], old.commands[len(old.commands)-1]
 		if collect.OneOf(program(last), "echo", "printf", "true", ":") && program(last) != program(wasLast) {

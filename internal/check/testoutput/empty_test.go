@@ -49,3 +49,9 @@ func TestLater(t *testing.T) { t.Skip() }`},
 		})
 	}
 }
+
+func TestWhatARunnerSaysInsideGoEventsIsRead(t *testing.T) {
+	if !RanNoTest(`{"Action":"output","Package":"sum","Output":"running 0 tests\n"}` + "\n") {
+		t.Error("the line went unnoticed")
+	}
+}

@@ -72,7 +72,7 @@ func (*junit) isPadding(line string) bool {
 }
 
 func (j *junit) readConsole(line string) {
-	for _, l := range language.All {
+	for _, l := range language.All() {
 		j.stopped = j.stopped || l.Stopped != nil && l.Stopped(line)
 	}
 }

@@ -23,16 +23,15 @@ const (
 var failFast = regexp.MustCompile(`\s(--?failfast|--bail)(=true|=[1-9]|\s|$)|unittest\b.*\s-[a-z]*f[a-z]*(\s|$)`)
 
 // chained spots a test runner whose failure keeps a later command from running, as in "jest && eslint .".
-var chained = regexp.MustCompile(`(^|[\s/])` +
-	language.AnyOf(func(l *language.Language) string { return l.TestCommand }, `(run|make) test\S*`) + `(\s[^&|;]*)?&&`)
+var chained = language.AnyOf(`(^|[\s/])%s(\s[^&|;]*)?&&`,
+	func(l *language.Language) []string { return l.TestCommand })
 
 // errorLine is how compilers, linters and test runners open an error.
-var errorLine = regexp.MustCompile(`^` + language.AnyOf(func(l *language.Language) string { return l.Error },
-	`(?:vet: )?\S+\.\w+:\d+:\d+: |\S+\.\w+:\d+: error`))
+var errorLine = language.AnyOf(`^%s`, func(l *language.Language) []string { return l.Error })
 
 // stopsEarly reports whether a failing test leaves some of a command undone.
 func stopsEarly(command string) bool {
-	return failFast.MatchString(command) || chained.MatchString(command)
+	return failFast.MatchString(command) || chained().MatchString(command)
 }
 
 // Output takes a command's combined output, in bounded memory however much is
@@ -49,8 +48,8 @@ type Output struct {
 
 // New returns an Output for one run of one command.
 func New() *Output {
-	o := &Output{excerpt: excerpt.New(excerptSize, errorLine)}
-	for _, l := range language.All {
+	o := &Output{excerpt: excerpt.New(excerptSize, errorLine())}
+	for _, l := range language.All() {
 		if l.Decoder != nil {
 			o.decoders = append(o.decoders, l.Decoder(o.excerpt))
 		}

@@ -14,9 +14,7 @@ var reportsScript string
 // the gate, into the same Output, from any folder of the checkout.
 func ReportsCommand() []string {
 	command := []string{"sh", "-c", reportsScript, "colony"}
-	for _, glob := range language.Gather(func(l *language.Language) []string { return l.Reports },
-		"TEST-*.xml", "report.xml", "results.xml", "test[-_]re*.xml", "test[-_]re*/**/*.xml",
-		"junit/**/*.xml", "reports/**/*.xml") {
+	for _, glob := range language.Gather(func(l *language.Language) []string { return l.Reports }) {
 		command = append(command, ":(glob)**/"+glob)
 	}
 	return command

@@ -14,18 +14,12 @@ var (
 		"feature": "feat", "bug": "fix", "bugfix": "fix", "hotfix": "fix", "doc": "docs", "tests": "test",
 	}
 
+	// A change has one of these types if all its paths match.
 	docFile   = regexp.MustCompile(`(?i)\.(md|mdx|rst|adoc)$|^docs?/`)
 	testFile  = regexp.MustCompile(`(^|/)(tests?|__tests__|testdata|spec)/|(^|/)test_[^/]*$|[._-](test|spec)\.\w+$`)
-	buildFile = regexp.MustCompile(`(^|/)` + language.AnyOf(func(l *language.Language) string { return l.BuildFiles },
-		`[\w-]+\.lock|Makefile|Dockerfile`) + `$`)
+	ciFile    = regexp.MustCompile(`^\.(github|circleci|buildkite|ci)/`)
+	buildFile = language.AnyOf(`(^|/)%s$`, func(l *language.Language) []string { return l.BuildFiles })
 
-	// A change has one of these types if all its paths match.
-	typesByPath = []typeSign{
-		{"docs", docFile},
-		{"test", testFile},
-		{"ci", regexp.MustCompile(`^\.(github|circleci|buildkite|ci)/`)},
-		{"build", buildFile},
-	}
 	typesByWord = []typeSign{
 		{"revert", regexp.MustCompile(`(?i)^revert`)},
 		{"fix", fixingVerb},
@@ -44,7 +38,7 @@ type typeSign struct {
 
 // likelyTypes lists conventional types for a change, the best first.
 func likelyTypes(text string, paths []string) []string {
-	for _, t := range typesByPath {
+	for _, t := range []typeSign{{"docs", docFile}, {"test", testFile}, {"ci", ciFile}, {"build", buildFile()}} {
 		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p string) bool { return !t.sign.MatchString(p) }) {
 			return []string{t.name, "chore"}
 		}

@@ -34,8 +34,13 @@ type Project struct {
 	Workspace string
 }
 
-// HasGates is for filters.
-func (p *Project) HasGates() bool { return len(p.Gates) > 0 }
+// AddGate adds a gate of some kind.
+func (p *Project) AddGate(kind, command string) {
+	p.Gates = append(p.Gates, evidence.Gate{Name: kind, Command: command})
+}
+
+// HasGate reports whether a project has a gate of some kind.
+func (p *Project) HasGate(kind string) bool { return HasGate(p.Gates, kind) }
 
 // IsMember reports whether a project is in a workspace that it does not head.
 func (p *Project) IsMember() bool { return p.Workspace != "" && p.Workspace != p.Dir }
@@ -50,8 +55,16 @@ func HasGate(gates []evidence.Gate, name string) bool {
 	return slices.ContainsFunc(gates, func(g evidence.Gate) bool { return g.Name == name })
 }
 
+// A List is some of a repository's projects.
+type List []*Project
+
+// WithGates keeps the projects that have something to check.
+func (all List) WithGates() List {
+	return collect.Filter(all, func(p *Project) bool { return len(p.Gates) > 0 })
+}
+
 // Closure lists projects with all that they need, each after its own needs.
-func Closure(all []*Project, from ...*Project) (ordered []*Project) {
+func (all List) Closure(from List) (ordered List) {
 	byPlace, seen := map[[2]string]*Project{}, map[*Project]bool{}
 	for _, p := range all {
 		byPlace[[2]string{p.Stack, p.Dir}] = p
@@ -75,9 +88,9 @@ func Closure(all []*Project, from ...*Project) (ordered []*Project) {
 
 // CheckedBy lists what a project's gate of some kind looks at: the project, and
 // those below it that have no such gate of their own.
-func CheckedBy(p *Project, kind string, all []*Project) []*Project {
+func (all List) CheckedBy(p *Project, kind string) List {
 	return collect.Filter(all, func(other *Project) bool {
-		return other == p || p.Contains(other) && !HasGate(other.Gates, kind)
+		return other == p || p.Contains(other) && !other.HasGate(kind)
 	})
 }
 

@@ -90,7 +90,7 @@ func (w *walker) statement(s Code, at scope) {
 		switch inner := at; {
 		case s.At(i) == "{":
 			inner = w.enter(s[header:i], at)
-			inner.dead = inner.dead || swallows(s, i)
+			inner.dead = inner.dead || w.swallows(s, i)
 			w.block(s.Inside(i), inner)
 			header = s.After(i)
 		case s[i].Span > 0:
@@ -155,12 +155,12 @@ func (w *walker) exit(s Code, at scope) {
 }
 
 // swallows reports whether the block at i is a try whose handler lets a failed assertion go.
-func swallows(s Code, i int) bool {
+func (w *walker) swallows(s Code, i int) bool {
 	if s.At(i-1) != "try" || i > 1 {
 		return false
 	}
 	handlers := s[s.After(i):]
-	catches := handlers.At(0) == "catch" ||
+	catches := w.reader.TryCatch && handlers.At(0) == "catch" ||
 		handlers.At(0) == "except" && (handlers.At(1) == "{" || handlers.Has("AssertionError", "Exception", "BaseException"))
 	return catches && !slices.ContainsFunc(handlers, func(t Token) bool {
 		return t.Is("raise", "throw", "fail", "expect", "done", "reject") || strings.HasPrefix(t.Text, "assert")

@@ -18,13 +18,3 @@ func Plain(line string) string {
 		return r
 	}, terminalCode.ReplaceAllLiteralString(strings.ToValidUTF8(line, "\ufffd"), ""))
 }
-
-// HasLine reports whether a line of some output matches a pattern, once it is plain.
-func HasLine(output string, pattern *regexp.Regexp) bool {
-	for line := range strings.Lines(output) {
-		if pattern.MatchString(Plain(line)) {
-			return true
-		}
-	}
-	return false
-}

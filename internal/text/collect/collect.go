@@ -103,3 +103,9 @@ func First[S ~[]T, T any](all S, n int) S { return all[:min(len(all), n)] }
 
 // Append appends without writing into an array that a copy of the slice still shares.
 func Append[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }
+
+// Distinct is Texts, sorted and without repeats.
+func Distinct[T any](items []T, text func(T) string) []string { return Unique(Texts(items, text)) }
+
+// Unique sorts texts, and drops the repeats.
+func Unique(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
