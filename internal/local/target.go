@@ -129,7 +129,7 @@ func (t target) Submodule(
 func (t target) KnownIssues(ctx context.Context, repo run.Repo) (known []backlog.KnownIssue, err error) {
 	runs, err := t.store.List(ctx, store.Filter{Scope: store.Only(repo.ID), Limit: 500})
 	for _, l := range runs {
-		if r := l.Run; r.Flow == run.BuildFlow {
+		if r := l.Run; r.Flow.OpensPull() {
 			standing := cmp.Or(map[run.State]string{run.Done: "closed", run.Cancelled: "turned down"}[r.State], "open")
 			known = append(known, backlog.KnownIssue{Number: int(r.ID), Title: r.Request.Title, Standing: standing})
 		}

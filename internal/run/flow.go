@@ -55,6 +55,8 @@ const (
 	pushes                        // it may change code
 	assignment                    // it exists to make one fix, and answers only for its own commits
 	postsReview                   // its delivery includes a review
+	merges                        // which is too grave for a retry to imply
+	agentless                     // it calls no agent
 )
 
 // What may be true of a phase.
@@ -99,8 +101,9 @@ func init() {
 		SyncFlow: {onPull | pushes, all(prepared, combined, judged, pushed, ended)},
 		ReviewFlow: {onPull | postsReview, all(
 			prepared, combined, ifChanged, when(Run.MayPush, verified, green, reviewed), assessed, delivered, ended)},
-		MergeFlow: {onPull | postsReview, all(prepared, when(needsJudging, assessed, delivered, mergeable), merged)},
-		GatesFlow: {onPull, all(prepared, verified, checked)},
+		MergeFlow: {onPull | postsReview | merges, all(
+			prepared, when(needsJudging, assessed, delivered, mergeable), merged)},
+		GatesFlow: {onPull | agentless, all(prepared, verified, checked)},
 	}
 }
 
@@ -139,6 +142,12 @@ func (f Flow) OnPull() bool { return f.has(onPull) }
 
 // UsesBacklog reports whether the flow's runs go through the backlog.
 func (f Flow) UsesBacklog() bool { return f.has(backlogged) }
+
+// Merges reports whether the flow ends in a merge.
+func (f Flow) Merges() bool { return f.has(merges) }
+
+// CallsAgents reports whether the flow can spend anything.
+func (f Flow) CallsAgents() bool { return !f.has(agentless) }
 
 // Proposes reports whether the flow makes only texts, and runs none of the repository's code.
 func (f Flow) Proposes() bool { return !f.has(opensPull | onPull) }

@@ -16,7 +16,7 @@ func wantsDecision(r Run) bool { return r.Flow != ReviewFlow || r.Request.Decide
 func needsJudging(r Run) bool  { return !r.OnlyMerges() }
 
 // OnlyMerges reports whether the run merges a pull request that has its GO already.
-func (r Run) OnlyMerges() bool { return r.Flow == MergeFlow && r.Work.StartApproved }
+func (r Run) OnlyMerges() bool { return r.Flow.Merges() && r.Work.StartApproved }
 
 // JudgedFrom is where the change that the run answers for begins.
 func (r Run) JudgedFrom() Commit {
@@ -140,7 +140,7 @@ func (r Run) ForegoneDecision(rejected evidence.Subject) *evidence.Decision {
 	switch failures := r.Work.CurrentVerification().DescribeFailures(); {
 	case failures != "":
 		decision.Summary = failures
-	case r.Flow == MergeFlow && r.Request.Automatic && rejected == decision.Subject:
+	case r.Flow.Merges() && r.Request.Automatic && rejected == decision.Subject:
 		decision.Summary = "These same files have been judged NO-GO. `/colony merge` asks for a new decision."
 	default:
 		return nil

@@ -133,7 +133,7 @@ func (o Stopped) record(r *Run) {
 // Revivable reports whether a cancelled run has work to carry on from. Merging is too grave to be implied.
 func (r Run) Revivable() bool {
 	usable := (r.Prepared() || r.Work.Carried != nil) && !r.Work.Unusable && !r.Work.Delivered
-	return r.State == Cancelled && usable && !r.Underway() && r.Flow != MergeFlow
+	return r.State == Cancelled && usable && !r.Underway() && !r.Flow.Merges()
 }
 
 // Revive carries on with a cancelled run, as a retry would have when it was cancelled, or delivers its work as it is.

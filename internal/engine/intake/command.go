@@ -40,7 +40,7 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 		return r.control, nil
 	case controls[c.Verb].revives && latest.Revivable():
 		return r.revive(ctx, *latest)
-	case c.Verb == command.Retry && latest.State.Ended() && latest.Flow != run.MergeFlow:
+	case c.Verb == command.Retry && latest.State.Ended() && !latest.Flow.Merges():
 		// A run that has ended is retried as a new one. A merge must be asked for by name.
 		return r.start(ctx, latest.Flow, latest.Request)
 	case c.Verb == command.Approve && latest.Cause == run.AwaitingApproval:

@@ -70,7 +70,7 @@ func (p *preparation) readSettings(ctx context.Context) error {
 		return job.Halt(run.NotReady, "The settings have an error.\n%s", markup.Fence(err.Error(), ""))
 	}
 	p.Policy.Timeouts.Idle = cmp.Or(p.Request.Checkout().Idle, p.Policy.Timeouts.Idle)
-	if p.Flow == run.GatesFlow { // which calls no agent
+	if !p.Flow.CallsAgents() {
 		return nil
 	}
 	return call.CheckRunners(ctx, p.Job)

@@ -18,7 +18,7 @@ func (p *preparation) standOnPull(ctx context.Context) error {
 	case err != nil:
 	case !facts.Open:
 		err = job.Withdraw("The pull request is no longer open.")
-	case p.Flow == run.MergeFlow:
+	case p.Flow.Merges():
 		_, err = checkMerge(ctx, p.attempt, facts, false)
 	}
 	if err != nil {

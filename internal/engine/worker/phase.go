@@ -75,7 +75,7 @@ func (w worker) commit(ctx context.Context, job queue.Job, change run.Change, de
 		case before.Request.Local != nil: // nothing follows its pull request
 		case c.Pull != nil && before.Flow.OnPull():
 			next.Pull = new(c.Pull.After(before, after))
-		case after.Flow == run.BuildFlow && after.Work.Delivered && !before.Work.Delivered:
+		case after.Flow.OpensPull() && after.Work.Delivered && !before.Work.Delivered:
 			next.Pull, next.ReconcileAt = new(pr.State{}.After(before, after)), time.Now()
 		}
 		return next

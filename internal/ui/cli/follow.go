@@ -38,7 +38,7 @@ func itemOf(e store.Entry) item {
 		Repo: e.Change.Repo.String(), Run: r.ID, Number: max(e.Change.Number, 0), Title: r.Request.Title,
 		Flow: string(r.Flow), State: string(r.State), Priority: r.Request.Priority,
 	}
-	it.failed = r.Flow == run.BuildFlow && r.Failed() && r.Cause != run.OverBudget && r.State != run.Cancelled
+	it.failed = r.Flow.OpensPull() && r.Failed() && r.Cause != run.OverBudget && r.State != run.Cancelled
 	switch it.Detail = message.Headline(r) + "."; {
 	case r.State == run.Backlogged:
 		it.Detail = message.WaitsFor(e.Change, r, e.Wait)

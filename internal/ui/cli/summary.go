@@ -52,7 +52,7 @@ func (b *session) summarise(d report.Detail) error {
 	}
 	if total := run.TotalSpend(d.Spend); d.State.Ended() {
 		b.print("Run %d took %s and cost %s.", d.ID, message.Duration(total.Time), message.Cost(total))
-	} else if d.Flow != run.GatesFlow {
+	} else if d.Flow.CallsAgents() {
 		b.print("So far, run %d has cost %s.", d.ID, message.Cost(total))
 	}
 	advise(&b.terminal, d, b.again(""))
@@ -81,7 +81,7 @@ func (b *session) savePatch(d report.Detail) error {
 
 // shortfalls are a run's caveats or, where only the gates were asked for, all that they found.
 func shortfalls(r run.Run) (found []string) {
-	if r.Flow != run.GatesFlow {
+	if r.Flow.CallsAgents() {
 		return r.Caveats()
 	}
 	v := r.Work.Verification
@@ -139,7 +139,7 @@ func advise(t *terminal, d report.Detail, flags string) {
 		next("To have them undone", resume+` --answer "…"`)
 	case run.BadSpec:
 	default:
-		if !d.State.Ended() && d.Flow != run.GatesFlow {
+		if !d.State.Ended() && d.Flow.CallsAgents() {
 			next("To carry on", resume)
 		}
 	}

@@ -189,7 +189,7 @@ func (m model) nowLines(busy string) (lines []string) {
 
 func (m model) costLine() string {
 	d := m.detail
-	if d.Cap == 0 || d.Flow == run.GatesFlow {
+	if d.Cap == 0 || !d.Flow.CallsAgents() {
 		return ""
 	}
 	words := fmt.Sprintf("%s of %s", d.Spent, d.Cap)

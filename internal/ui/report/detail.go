@@ -59,7 +59,7 @@ func (r Reader) Run(ctx context.Context, id int64) (d Detail, err error) {
 	}
 	d = Detail{
 		Row: rowOf(listed), Entry: listed.Entry, Request: listed.Run.Request, Work: listed.Run.Work,
-		Checks: listed.Run.Work.Checks(),
+		Checks: each(listed.Run.Work.Checks(), withoutNull),
 		Spend:  report.Spend, Spent: report.Spent, Cap: cmp.Or(report.Epic, &listed.Run).Budget().PerRun,
 		Reported: run.TotalSpend(report.Spend).Reported,
 	}
@@ -166,4 +166,9 @@ func (d Detail) Findings() Table {
 		t.add(text("Decision"), text(decision.Word()+": "+decision.Summary))
 	}
 	return t
+}
+
+func withoutNull(c evidence.Check) evidence.Check {
+	c.Findings = append([]evidence.CheckFinding{}, c.Findings...)
+	return c
 }

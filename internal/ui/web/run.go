@@ -78,7 +78,7 @@ func verbsFor(e store.Entry) (verbs []command.Verb) {
 		_, refusal := command("")
 		return refusal == nil
 	}
-	again := r.State.Ended() && !r.Succeeded() && r.Flow != run.MergeFlow && e.Change.Number != run.WholeRepository
+	again := r.State.Ended() && !r.Succeeded() && !r.Flow.Merges() && e.Change.Number != run.WholeRepository
 	for _, offer := range []struct {
 		verb    command.Verb
 		applies bool
