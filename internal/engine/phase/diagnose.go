@@ -40,14 +40,15 @@ func diagnose(ctx context.Context, a attempt) (run.Outcome, error) {
 	p.Files = append(p.Files, logs.files...)
 	answer, err := call.Ask[diagnoseAnswer](ctx, a.agents, p, nil)
 	switch failedTwice := slices.ContainsFunc(failures, func(c ci.Check) bool { return c.Attempt > 1 }); {
+	case err != nil:
+		return nil, err
 	case answer.Cause == "infrastructure":
 		return nil, rerun(ctx, a, failures, machinery+answer.Summary)
 	case answer.Cause == "flaky" && !failedTwice:
 		return nil, rerun(ctx, a, failures, "The failure looks flaky: "+answer.Summary)
 	}
-	return run.Diagnosed{
-		Diagnosis: run.Diagnosis{Failures: failures, Excerpts: logs.excerpts, Summary: answer.Summary},
-	}, err
+	found := run.Diagnosis{Failures: failures, Excerpts: logs.excerpts, Summary: answer.Summary}
+	return run.Diagnosed{Diagnosis: found}, nil
 }
 
 // ownFailures returns the failed checks that are about code, and that are not the base branch's fault.

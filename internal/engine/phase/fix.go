@@ -60,8 +60,9 @@ func fix(ctx context.Context, a attempt) (run.Outcome, error) {
 		p.Data("What to fix: weakened checks", violations(work.FreshTampering()))
 	}
 
-	title := func(answer fixAnswer) string { return cmp.Or(strings.TrimSpace(answer.Title), subject) }
-	answer, edit, err := call.Edit(ctx, a.agents, p, a.NextCommit(), title)
+	var answer fixAnswer
+	title := func() string { return cmp.Or(strings.TrimSpace(answer.Title), subject) }
+	edit, err := a.agents.Edit(ctx, p, &answer, a.NextCommit(), title)
 	return run.Fixed{Edit: edit, Replies: answer.replies(work.Threads)}, err
 }
 

@@ -33,7 +33,8 @@ func implement(ctx context.Context, a attempt) (run.Outcome, error) {
 	p.Data("Tasks left to others", prompt.Lines(later, func(t run.Task) string { return "- " + t.Title }))
 	p.Data("Your task", task.Title+"\n\n"+cmp.Or(task.Detail, "All that the issue asks for."))
 
-	answer, edit, err := call.Edit(ctx, a.agents, p, a.NextCommit(), func(implementAnswer) string { return task.Title })
+	var answer implementAnswer
+	edit, err := a.agents.Edit(ctx, p, &answer, a.NextCommit(), func() string { return task.Title })
 	edit.Note = markup.Cut(cmp.Or(answer.Notes, answer.Summary), maxNote)
 	return run.Implemented{Edit: edit}, err
 }

@@ -50,6 +50,6 @@ func resolve(ctx context.Context, a attempt) (run.Outcome, error) {
 			"HEAD's history may have been rewritten to purge something. Bring back no file or line that HEAD has dropped.")
 	}
 	p.Data("The files that conflict", prompt.Bullets(conflicts))
-	_, edit, err := call.Edit(ctx, a.agents, p, draft, func(call.Progress) string { return subject })
+	edit, err := a.agents.Edit(ctx, p, &call.Progress{}, draft, func() string { return subject })
 	return run.Resolved{Edit: edit, Combined: combined.Head, Conflicts: conflicts}, err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
+	"reflect"
 	"testing"
 
 	"colony.example/colony/internal/job/call"
@@ -15,25 +16,26 @@ var update = flag.Bool("update", false, "rewrite docs/schemas")
 
 // People write agents of their own against these, so a change to an answer's type must be seen in the docs.
 func TestThePublishedSchemasAreTheAnswersOwn(t *testing.T) {
-	for name, derive := range map[string]func() (*agent.Schema, error){
-		"audit":       agent.SchemaOf[auditAnswer],
-		"decide":      agent.SchemaOf[decideAnswer],
-		"decompose":   agent.SchemaOf[decomposeAnswer],
-		"diagnose":    agent.SchemaOf[diagnoseAnswer],
-		"fix":         agent.SchemaOf[fixAnswer],
-		"implement":   agent.SchemaOf[implementAnswer],
-		"learn":       agent.SchemaOf[learnAnswer],
-		"plan":        agent.SchemaOf[planAnswer],
-		"plan-review": agent.SchemaOf[planReviewAnswer],
-		"propose":     agent.SchemaOf[proposeAnswer],
-		"question":    agent.SchemaOf[questionAnswer],
-		"research":    agent.SchemaOf[researchAnswer],
-		"resolve":     agent.SchemaOf[call.Progress],
-		"review":      agent.SchemaOf[reviewAnswer],
-		"spec":        agent.SchemaOf[specAnswer],
+	for name, answer := range map[string]reflect.Type{
+		"audit":       reflect.TypeFor[auditAnswer](),
+		"decide":      reflect.TypeFor[decideAnswer](),
+		"decompose":   reflect.TypeFor[decomposeAnswer](),
+		"diagnose":    reflect.TypeFor[diagnoseAnswer](),
+		"fix":         reflect.TypeFor[fixAnswer](),
+		"implement":   reflect.TypeFor[implementAnswer](),
+		"learn":       reflect.TypeFor[learnAnswer](),
+		"plan":        reflect.TypeFor[planAnswer](),
+		"plan-review": reflect.TypeFor[planReviewAnswer](),
+		"propose":     reflect.TypeFor[proposeAnswer](),
+		"question":    reflect.TypeFor[questionAnswer](),
+		"research":    reflect.TypeFor[researchAnswer](),
+		"resolve":     reflect.TypeFor[call.Progress](),
+		"review":      reflect.TypeFor[reviewAnswer](),
+		"spec":        reflect.TypeFor[specAnswer](),
 	} {
 		file := "../../../docs/schemas/" + name + ".json"
-		derived := append(must(json.MarshalIndent(json.RawMessage(must(derive()).String()), "", "  ")), '\n')
+		schema := json.RawMessage(must(agent.SchemaOf(answer)).String())
+		derived := append(must(json.MarshalIndent(schema, "", "  ")), '\n')
 		if *update {
 			if err := os.WriteFile(file, derived, 0o644); err != nil {
 				t.Fatal(err)

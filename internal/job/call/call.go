@@ -3,10 +3,12 @@
 package call
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 	"time"
 
@@ -44,16 +46,13 @@ func (p Progress) Done() bool { return p.Status == "done" }
 
 func (p Progress) progress() Progress { return p }
 
-func progressOf[A any](answer A) Progress {
-	if has, ok := any(answer).(interface{ progress() Progress }); ok {
-		return has.progress()
-	}
-	return Progress{Status: "done"}
-}
-
 // Ask has an agent read the run's head and answer. check finds what a schema cannot express, and may be nil.
-func Ask[A any](ctx context.Context, c Caller, p *prompt.Prompt, check func(A) error) (A, error) {
-	answer, _, err := call[A]{by: c, prompt: p, checkout: c.readOnly, check: check}.answer(ctx)
+func Ask[A any](ctx context.Context, c Caller, p *prompt.Prompt, check func(A) error) (answer A, err error) {
+	question := call{by: c, prompt: p, checkout: c.readOnly, answer: &answer}
+	if check != nil {
+		question.check = func() error { return check(answer) }
+	}
+	_, err = question.put(ctx)
 	return answer, err
 }
 
@@ -74,20 +73,21 @@ func AskPanel[A any](personas []run.Persona, ask func(run.Persona) (A, error)) (
 }
 
 // call is a question for one agent.
-type call[A any] struct {
-	by       Caller // not embedded: Go would compile all of its promoted methods again for each A
+type call struct {
+	by       Caller
 	prompt   *prompt.Prompt
 	checkout func() (checkout.Checkout, error) // not asked for when an earlier answer is reused
-	check    func(A) error
-	// collect takes the agent's edits out of its box, with no answer if the call was cut short.
+	check    func() error
+	answer   any // points to the struct that gets it, as for json.Unmarshal
+	// collect takes the agent's edits out of its box, also if the call was cut short and so did not finish.
 	// It is nil for an agent that only reads.
-	collect func(checkout.Box, *A) (record.CallResult, error)
+	collect func(b checkout.Box, finished bool) (record.CallResult, error)
 }
 
 // invalidAnswerError is a call that went well but for the form of its answer.
 type invalidAnswerError struct{ error }
 
-func (c call[A]) key() record.CallKey {
+func (c call) key() record.CallKey {
 	key := record.CallKey{RunID: c.by.Run.ID, Step: c.by.Step, Name: string(c.prompt.Name), Tree: c.by.Work.Head.Tree}
 	if c.prompt.Persona != "" {
 		key.Name += " as " + c.prompt.Persona
@@ -95,32 +95,36 @@ func (c call[A]) key() record.CallKey {
 	return key
 }
 
-func (c call[A]) answer(ctx context.Context) (answer A, result record.CallResult, err error) {
-	if c.prompt.Err != nil {
-		return answer, result, c.prompt.Err
+func (c call) progress() Progress {
+	if has, ok := c.answer.(interface{ progress() Progress }); ok {
+		return has.progress()
 	}
+	return Progress{Status: "done"}
+}
+
+// put fills in the answer: the one that an earlier attempt at this step paid for, or else a new one.
+func (c call) put(ctx context.Context) (record.CallResult, error) {
 	result, found, err := c.by.Store.FinishedCall(ctx, c.key())
-	if err == nil && !found {
+	if err = cmp.Or(c.prompt.Err, err); err == nil && found {
+		err = json.Unmarshal(result.Answer, c.answer)
+	} else if err == nil {
 		err = c.by.whileRunnerIsWell(ctx, func(onTraffic func()) (err error) {
 			result, err = c.twice(ctx, onTraffic)
 			return err
 		})
 	}
-	if err == nil {
-		err = json.Unmarshal(result.Answer, &answer)
-	}
-	switch p := progressOf(answer); {
+	switch p := c.progress(); {
 	case err != nil || p.Done():
+		return result, err
 	case p.Status == "question": // asking again would only cost more
-		err = job.Halt(run.Question, "%s", p.Summary)
+		return result, job.Halt(run.Question, "%s", p.Summary)
 	default:
-		err = job.Halt(run.Obstacle, "%s", p.Summary)
+		return result, job.Halt(run.Obstacle, "%s", p.Summary)
 	}
-	return answer, result, err
 }
 
 // twice gives an agent one more try if its answer is unreadable.
-func (c call[A]) twice(ctx context.Context, onTraffic func()) (record.CallResult, error) {
+func (c call) twice(ctx context.Context, onTraffic func()) (record.CallResult, error) {
 	where, err := c.checkout()
 	if err != nil {
 		return record.CallResult{}, err
@@ -138,10 +142,10 @@ func (c call[A]) twice(ctx context.Context, onTraffic func()) (record.CallResult
 }
 
 // once runs one agent process and records it, however it ends.
-func (c call[A]) once(
+func (c call) once(
 	ctx context.Context, where checkout.Checkout, onTraffic func(),
 ) (result record.CallResult, _ error) {
-	schema, err := agent.SchemaOf[A]()
+	schema, err := agent.SchemaOf(reflect.TypeOf(c.answer).Elem())
 	if err != nil {
 		return result, err
 	}
@@ -180,40 +184,41 @@ func (c Caller) finish(ctx context.Context, id int64, result record.CallResult, 
 }
 
 // conclude takes the answer and the edits of an agent that has ended. The edits are paid for, and kept however it did.
-func (c call[A]) conclude(
+func (c call) conclude(
 	b checkout.Box, schema *agent.Schema, said agent.Result, err error,
 ) (result record.CallResult, _ error) {
-	var answer A
 	if err != nil {
 		err = errors.Join(err, b.Session.Rejected())
-	} else if answer, err = c.decode(schema, said.Answer); err != nil {
+	} else if err = c.decode(schema, said.Answer); err != nil {
 		err = invalidAnswerError{err}
 	}
 	if turnedAway := b.Session.Err(); err != nil && turnedAway != nil { // the gateway knows better than the agent why
 		err = turnedAway
 	}
 	if err == nil && c.collect != nil {
-		result, err = c.collect(b, &answer)
+		result, err = c.collect(b, c.progress().Done())
 	}
 	if err != nil && !job.IsExit(err) && c.collect != nil {
-		result, _ = c.collect(b, nil)
+		result, _ = c.collect(b, false)
 	}
 	if err == nil {
-		result.Answer, err = json.Marshal(answer)
+		result.Answer, err = json.Marshal(c.answer)
 	}
 	return result, err
 }
 
-func (c call[A]) decode(schema *agent.Schema, text []byte) (answer A, err error) {
-	if err = schema.Validate(text); err == nil {
-		err = json.Unmarshal(text, &answer)
+func (c call) decode(schema *agent.Schema, text []byte) error {
+	reflect.ValueOf(c.answer).Elem().SetZero() // of what a first try left
+	err := schema.Validate(text)
+	if err == nil {
+		err = json.Unmarshal(text, c.answer)
 	}
-	switch p := progressOf(answer); {
+	switch p := c.progress(); {
 	case err != nil:
 	case !p.Done() && p.Summary == "":
 		err = errors.New("summary must hold the question or the obstacle")
 	case c.check != nil:
-		err = c.check(answer)
+		err = c.check()
 	}
-	return answer, err
+	return err
 }

@@ -25,44 +25,44 @@ const (
 	collectGrace     = 20 * time.Second // how long a pause or a stop waits for an agent's edits to be stored
 )
 
-// Edit has an agent work in the run's checkout, and commits what it leaves there. The answer must embed Progress.
-func Edit[A any](
-	ctx context.Context, c Caller, p *prompt.Prompt, draft workspace.Draft, subject func(A) string,
-) (A, run.Edit, error) {
+// Edit has an agent work in the run's checkout, and commits what it leaves there.
+// The answer points to a struct that embeds Progress. It is filled in before subject is called.
+func (c Caller) Edit(
+	ctx context.Context, p *prompt.Prompt, answer interface{ progress() Progress },
+	draft workspace.Draft, subject func() string,
+) (run.Edit, error) {
 	called := false
-	answer, result, err := call[A]{
-		by: c, prompt: p,
+	result, err := call{
+		by: c, prompt: p, answer: answer,
 		checkout: func() (checkout.Checkout, error) {
 			called = true
 			return c.keptCheckout(ctx, p)
 		},
-		collect: func(b checkout.Box, answer *A) (record.CallResult, error) {
+		collect: func(b checkout.Box, finished bool) (record.CallResult, error) {
 			draft := draft
-			if answer == nil || !progressOf(*answer).Done() {
+			if !finished {
 				draft.Message, draft.Withhold = "Unfinished", nil
 				result, _ := c.commit(ctx, b, draft) // failing that, the edits are still in the checkout
 				return result, nil
 			}
 			draft.Reword = func(changed []string) string {
-				return naming.Message(c.Job, subject(*answer), progressOf(*answer).Summary, changed)
+				return naming.Message(c.Job, subject(), answer.progress().Summary, changed)
 			}
 			if err := b.Format(ctx); err != nil {
 				return record.CallResult{}, err
 			}
 			return c.commit(ctx, b, draft)
 		},
-	}.answer(ctx)
+	}.put(ctx)
 	if err == nil && called {
 		err = c.writeMark(mark{Tree: result.Head.Tree})
 	}
 	if err != nil {
-		return answer, run.Edit{}, err
+		return run.Edit{}, err
 	}
 	c.KeepCommits(result.Bundle)
-	return answer, run.Edit{
-		Head: result.Head, Note: progressOf(answer).Summary,
-		Guidance: markup.Cut(result.Withheld, maxGuidancePatch), LeftOut: result.LeftOut,
-	}, nil
+	guidance := markup.Cut(result.Withheld, maxGuidancePatch)
+	return run.Edit{Head: result.Head, Note: answer.progress().Summary, Guidance: guidance, LeftOut: result.LeftOut}, nil
 }
 
 // commit takes the files out of an agent's box, and commits them.

@@ -3,6 +3,7 @@ package agent_test
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 	"time"
 
@@ -68,9 +69,9 @@ func scripted(t *testing.T, runner run.Runner, script string) agent.Call {
 	box, err := boxes.Open(t.Context(), sandbox.Spec{Checkout: t.TempDir(), Home: home})
 	check(t, err)
 	t.Cleanup(func() { check(t, box.Close()) })
-	schema, err := agent.SchemaOf[struct {
+	schema, err := agent.SchemaOf(reflect.TypeFor[struct {
 		OK bool `json:"ok,omitempty"`
-	}]()
+	}]())
 	check(t, err)
 	return agent.Call{
 		Agent: run.Agent{Runner: runner, Model: "some-model", Command: []string{string(runner)}},

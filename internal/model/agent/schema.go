@@ -21,10 +21,10 @@ type Schema struct {
 
 // SchemaOf derives a schema from a struct. A field is required unless it is omitempty. Its tags may also give a
 // description (jsonschema), the values that it can have (enum, with commas) and a list's greatest length (max).
-func SchemaOf[Answer any]() (_ *Schema, err error) {
+func SchemaOf(answer reflect.Type) (_ *Schema, err error) {
 	derive := func(strict bool) (schema *jsonschema.Schema, text []byte, err error) {
-		if schema, err = jsonschema.For[Answer](nil); err == nil {
-			refine(schema, reflect.TypeFor[Answer](), strict)
+		if schema, err = jsonschema.ForType(answer, nil); err == nil {
+			refine(schema, answer, strict)
 			text, err = json.Marshal(schema)
 		}
 		return schema, text, err

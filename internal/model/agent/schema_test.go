@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -20,7 +21,7 @@ type opinion struct {
 }
 
 func TestASchemaHasALooseFormAndAStrictOne(t *testing.T) {
-	schema, err := SchemaOf[opinion]()
+	schema, err := SchemaOf(reflect.TypeFor[opinion]())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +39,7 @@ func TestASchemaHasALooseFormAndAStrictOne(t *testing.T) {
 }
 
 func TestValidateSaysWhatIsWrong(t *testing.T) {
-	schema, err := SchemaOf[opinion]()
+	schema, err := SchemaOf(reflect.TypeFor[opinion]())
 	if err != nil {
 		t.Fatal(err)
 	}
