@@ -66,7 +66,7 @@ func (box *Inbox) commit(ctx context.Context, g *group) {
 	case box.received <- struct{}{}:
 	default:
 	}
-	if g.err == nil && time.Since(box.noted) > time.Hour && box.store.Note(ctx, store.Delivered) == nil {
+	if g.err == nil && time.Since(box.noted) > time.Hour && box.store.NoteAt(ctx, store.Delivered, time.Now()) == nil {
 		box.noted = time.Now()
 	}
 }

@@ -6,28 +6,24 @@ import (
 )
 
 // syncBacklog brings a change's place in the backlog into line with its run and its blockers.
-func (tx *txn) syncBacklog(change run.Change) error {
+func (tx *txn) syncBacklog(change run.Change) {
 	tx.exec(`DELETE FROM backlog WHERE change_id = $1`, change.ID)
-	r, err := tx.latestRun(change.ID)
-	if err != nil || r == nil || !r.Work.InBacklog {
-		return err
+	r := tx.latestRun(change.ID)
+	if r == nil || !r.Work.InBacklog {
+		return
 	}
-	all, err := tx.blockers(change.ID)
-	if err != nil {
-		return err
-	}
-	if move, moved := r.Reconsider(having(backlog.Dropped, published(all)), change.Repo); moved {
-		return tx.transition(change.ID, only(move))
-	}
-	switch ready := len(having(backlog.Unresolved, all)) == 0 && !r.Request.OnHold; {
+	all := tx.blockers(change.ID)
+	ready := len(having(backlog.Unresolved, all)) == 0 && !r.Request.OnHold
+	switch move, moved := r.Reconsider(having(backlog.Dropped, published(all)), change.Repo); {
+	case moved:
+		tx.move(change.ID, move)
 	case r.State != run.Backlogged || !ready:
-		return nil
 	case r.Flow == run.EpicFlow: // it opens no pull request, so it need not wait for a turn
-		return tx.transition(change.ID, only(r.Admit()))
+		tx.move(change.ID, r.Admit())
+	default:
+		tx.exec(`INSERT INTO backlog (change_id, run_id, repository_id, priority) VALUES ($1, $2, $3, $4)`,
+			change.ID, r.ID, change.Repo.ID, r.Request.Priority)
 	}
-	tx.exec(`INSERT INTO backlog (change_id, run_id, repository_id, priority) VALUES ($1, $2, $3, $4)`,
-		change.ID, r.ID, change.Repo.ID, r.Request.Priority)
-	return nil
 }
 
 // paced is true of a repository whose reviewers have enough to do. A build under way counts as the
@@ -39,37 +35,24 @@ const paced = `max_open_prs <=
 
 // admitBuilds starts ready builds while there is room.
 // Repositories take turns; within one, priority and then age decide.
-func (tx *txn) admitBuilds() error {
-	if err := tx.endBatches(); err != nil {
-		return err
-	}
-	for {
-		var repoID, runID int64
-		err := scan(tx, fields{&repoID, &runID}, `
+func (tx *txn) admitBuilds() {
+	tx.endBatches()
+	var repoID, runID int64
+	for tx.lookup(fields{&repoID, &runID}, `
 			SELECT id, (SELECT run_id FROM backlog WHERE repository_id = repository.id ORDER BY priority, run_id LIMIT 1) AS head
 			FROM repository
 			WHERE EXISTS (SELECT 1 FROM backlog WHERE repository_id = repository.id) AND NOT (`+paced+`)
 			  AND (SELECT count(*) FROM run WHERE job_id IS NOT NULL AND flow = 'build' AND state = 'running')
 			    < (SELECT sum(workers) FROM node)
-			ORDER BY turn, head LIMIT 1`)
-		if err != nil {
-			return noRowMeans(nil, err)
-		}
+			ORDER BY turn, head LIMIT 1`) {
 		tx.exec(`UPDATE repository SET turn = (SELECT max(turn) + 1 FROM repository) WHERE id = $1`, repoID)
-		admit := func(r run.Run) (run.Move, error) { return r.Admit(), nil }
-		if err := tx.moveRuns(admit, `id = $1`, runID); err != nil {
-			return err
-		}
+		tx.moveRuns(func(r run.Run) (run.Move, error) { return r.Admit(), nil }, `id = $1`, runID)
 	}
 }
 
-func (q reader) waitOf(change run.Change) (w backlog.Wait, err error) {
-	all, err := q.blockers(change.ID)
-	if err != nil {
-		return w, err
-	}
+func (q *reader) waitOf(change run.Change) (w backlog.Wait) {
+	all := q.blockers(change.ID)
 	w.Blockers, w.Published = having(backlog.Unresolved, all), having(backlog.Unresolved, published(all))
-	err = scan(q, fields{&w.MaxOpenPRs, &w.Paced}, `SELECT max_open_prs, `+paced+` FROM repository WHERE id = $1`,
-		change.Repo.ID)
-	return w, err
+	q.scan(fields{&w.MaxOpenPRs, &w.Paced}, `SELECT max_open_prs, `+paced+` FROM repository WHERE id = $1`, change.Repo.ID)
+	return w
 }

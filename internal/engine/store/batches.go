@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"time"
 
 	"colony.example/colony/internal/run"
@@ -24,12 +23,12 @@ func batchFields(b *backlog.Batch) fields {
 	}
 }
 
-func (q reader) loadBatch(id int64) (backlog.Batch, error) {
+func (q *reader) loadBatch(id int64) backlog.Batch {
 	return get(q, batchFields, batchQuery+`id = $1`, id)
 }
 
 // saveBatch inserts a batch, or gives the one with that key its cap.
-func (tx *txn) saveBatch(key string, b backlog.Batch) (int64, error) {
+func (tx *txn) saveBatch(key string, b backlog.Batch) int64 {
 	return one[int64](tx, `
 		INSERT INTO batch (key, kind, repository_id, consent, max_rounds, max_cost, deadline_ms)
 		VALUES ($1, $2, $3, $4, $5, $6, $7)
@@ -39,34 +38,33 @@ func (tx *txn) saveBatch(key string, b backlog.Batch) (int64, error) {
 
 // Batch returns a batch with its totals.
 func (s *Store) Batch(ctx context.Context, id int64) (backlog.Batch, error) {
-	return s.read(ctx).loadBatch(id)
+	q := s.read(ctx)
+	return q.loadBatch(id), q.Err()
 }
 
 // BatchRuns lists a batch's runs, oldest first.
 func (s *Store) BatchRuns(ctx context.Context, id int64) ([]Entry, error) {
-	return s.entries(ctx, inBatch, id)
+	q := s.read(ctx)
+	return q.entries(inBatch, id), q.Err()
 }
 
 // BatchOver reports whether a batch has ended, with none of its work still running or yet to be shown.
 func (s *Store) BatchOver(ctx context.Context, id int64) (bool, error) {
-	return one[bool](s.read(ctx), `
+	q := s.read(ctx)
+	return one[bool](q, `
 		SELECT ended <> '' AND NOT EXISTS (
 			SELECT 1 FROM errand WHERE repository_id = batch.repository_id AND NOT shelved AND `+pendingRequest+`
 		) AND NOT EXISTS (
 			SELECT 1 FROM run WHERE `+inBatch+` AND state = 'running'
 		) AND NOT EXISTS (
 			SELECT 1 FROM change WHERE publish_job_id IS NOT NULL AND batch.repository_id IN (0, change.repository_id)
-		) FROM batch WHERE id = $1`, id)
+		) FROM batch WHERE id = $1`, id), q.Err()
 }
 
 // EnsureBatch returns the allowance with a key, which it makes if need be.
 func (s *Store) EnsureBatch(ctx context.Context, key string, limit money.Amount) (backlog.Batch, error) {
-	return writeFor(ctx, s, func(tx *txn) (backlog.Batch, error) {
-		id, err := tx.saveBatch(key, backlog.Batch{Kind: backlog.Allowance, MaxCost: limit})
-		if err != nil {
-			return backlog.Batch{}, err
-		}
-		return tx.loadBatch(id)
+	return writeFor(ctx, s, func(tx *txn) backlog.Batch {
+		return tx.loadBatch(tx.saveBatch(key, backlog.Batch{Kind: backlog.Allowance, MaxCost: limit}))
 	})
 }
 
@@ -77,34 +75,29 @@ func (s *Store) LimitTokens(ctx context.Context, id, tokens int64) error {
 
 // StartQueue releases what is on hold, in the batch's repository or in all, under the batch's limits.
 func (s *Store) StartQueue(ctx context.Context, b backlog.Batch) (id int64, err error) {
-	err = s.writeAndAdmit(ctx, func(tx *txn) error {
-		b.Kind = backlog.Queue
-		if id, err = tx.saveBatch(rand.Text(), b); err != nil {
-			return err
-		}
-		release := func(r run.Run) (run.Move, error) { return r.Release(id), nil }
-		return tx.moveRuns(release, onHold+` AND `+inRepo, b.RepoID)
+	b.Kind = backlog.Queue
+	err = s.writeAndAdmit(ctx, func(tx *txn) {
+		id = tx.saveBatch(rand.Text(), b)
+		tx.moveRuns(func(r run.Run) (run.Move, error) { return r.Release(id), nil }, onHold+` AND `+inRepo, b.RepoID)
 	})
 	return id, err
 }
 
 // InterruptBatch has a batch start nothing more.
 func (s *Store) InterruptBatch(ctx context.Context, id int64) error {
-	return s.write(ctx, func(tx *txn) error {
-		b, err := tx.loadBatch(id)
-		if err != nil || b.Ended != "" {
-			return err
+	return s.write(ctx, func(tx *txn) {
+		if b := tx.loadBatch(id); b.Ended == "" {
+			tx.endBatch(b, backlog.Interrupted)
 		}
-		return tx.endBatch(b, backlog.Interrupted)
 	})
 }
 
-func (tx *txn) endBatch(b backlog.Batch, why backlog.Ending) error {
+func (tx *txn) endBatch(b backlog.Batch, why backlog.Ending) {
 	tx.exec(`UPDATE batch SET ended = $1 WHERE id = $2`, why, b.ID)
 	if b.Kind != backlog.Queue {
-		return nil
+		return
 	}
-	return tx.moveRuns(func(r run.Run) (run.Move, error) {
+	tx.moveRuns(func(r run.Run) (run.Move, error) {
 		if !r.Work.InBacklog {
 			return run.Move{}, run.Refusal("It has begun.")
 		}
@@ -119,28 +112,26 @@ type openBatch struct {
 }
 
 // openBatches counts a batch as busy while it has work that needs no person, or a proposal that waits for one.
-func (q reader) openBatches() ([]openBatch, error) {
+func (q *reader) openBatches() []openBatch {
 	into := func(b *openBatch) fields { return batchFields(&b.Batch) }
-	open, err := list(q, into, batchQuery+`ended = '' AND kind <> 'allowance'`)
+	open := list(q, into, batchQuery+`ended = '' AND kind <> 'allowance'`)
 	for i, b := range open {
-		err = errors.Join(err, scan(q, fields{&open[i].busy}, `
+		open[i].busy = one[bool](q, `
 			SELECT EXISTS (
 				SELECT 1 FROM errand WHERE (batch_id = $1 OR repository_id = $2 AND NOT shelved) AND `+pendingRequest+`
 			) OR EXISTS (
 				SELECT 1 FROM run WHERE `+inBatch+`
 				AND (state IN ('queued', 'backlogged', 'running', 'waiting') OR cause = 'unendorsed')
-			)`, b.ID, b.RepoID))
+			)`, b.ID, b.RepoID)
 	}
-	return open, err
+	return open
 }
 
 // endBatches comes before every admission, so that nothing starts past a limit.
-func (tx *txn) endBatches() error {
-	open, err := tx.openBatches()
-	for _, b := range open {
+func (tx *txn) endBatches() {
+	for _, b := range tx.openBatches() {
 		if why := b.Over(b.busy, time.Now()); why != "" {
-			err = errors.Join(err, tx.endBatch(b.Batch, why))
+			tx.endBatch(b.Batch, why)
 		}
 	}
-	return err
 }

@@ -2,13 +2,15 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"colony.example/colony/internal/job/record"
+	"colony.example/colony/internal/run"
 )
 
 // StartCall records a call, and returns its ID.
 func (s *Store) StartCall(ctx context.Context, c record.Call) (int64, error) {
-	return writeFor(ctx, s, func(tx *txn) (int64, error) {
+	return writeFor(ctx, s, func(tx *txn) int64 {
 		return one[int64](tx, `
 			INSERT INTO agent_call (run_id, step, name, tree, call, phase, runner, model, prompt, started_ms,
 				transcript, withheld, head_sha, head_tree, finished_ms)
@@ -37,19 +39,54 @@ func (s *Store) FinishCall(ctx context.Context, id int64, result record.CallResu
 
 // FinishedCall returns the result of an earlier call with this key that gave a valid answer.
 func (s *Store) FinishedCall(ctx context.Context, key record.CallKey) (r record.CallResult, found bool, err error) {
-	into := fields{&r.Answer, &r.Head.SHA, &r.Head.Tree, &r.Bundle, &r.Withheld, asJSON(&r.LeftOut)}
-	err = scan(s.read(ctx), into, `
+	q := s.read(ctx)
+	found = q.lookup(fields{&r.Answer, &r.Head.SHA, &r.Head.Tree, &r.Bundle, &r.Withheld, asJSON(&r.LeftOut)}, `
 		SELECT answer, head_sha, head_tree, bundle, withheld, left_out FROM agent_call
 		WHERE run_id = $1 AND step = $2 AND name = $3 AND tree = $4 AND answer IS NOT NULL ORDER BY id LIMIT 1`,
 		key.RunID, key.Step, key.Name, key.Tree)
-	return r, err == nil, noRowMeans(nil, err)
+	return r, found, q.Err()
 }
 
 // LastEdit returns a run's latest, which is zero before the first.
 func (s *Store) LastEdit(ctx context.Context, runID int64) (e record.Edit, err error) {
-	err = scan(s.read(ctx), fields{&e.ID, &e.Tree, &e.Answer, &e.Head.SHA, &e.Head.Tree, &e.Bundle, asJSON(&e.LeftOut)}, `
+	q := s.read(ctx)
+	q.lookup(fields{&e.ID, &e.Tree, &e.Answer, &e.Head.SHA, &e.Head.Tree, &e.Bundle, asJSON(&e.LeftOut)}, `
 		SELECT id, tree, answer, head_sha, head_tree, bundle, left_out FROM agent_call
-		WHERE run_id = $1 AND head_sha <> '' ORDER BY id DESC LIMIT 1`,
-		runID)
-	return e, noRowMeans(nil, err)
+		WHERE run_id = $1 AND head_sha <> '' ORDER BY id DESC LIMIT 1`, runID)
+	return e, q.Err()
+}
+
+// AdmitCall asks whether a runner may be used. Once a pause has run out, one
+// caller is allowed through, and the rest wait for as long again as hold says.
+func (s *Store) AdmitCall(ctx context.Context, runner run.Runner, hold time.Duration) (record.Admission, error) {
+	var pause record.Pause
+	q := s.read(ctx)
+	paused := q.lookup(fields{&pause.Service, &pause.Reason, &pause.Probes, asMillis(&pause.Until)},
+		`SELECT service, reason, probes, probe_ms FROM runner_pause WHERE runner = $1`, runner)
+	if !paused || q.Err() != nil {
+		return record.Admission{Allowed: q.Err() == nil}, q.Err()
+	}
+	if time.Now().Before(pause.Until) {
+		return record.Admission{Pause: &pause}, nil
+	}
+	claim, err := s.db.Writes.ExecContext(ctx, `UPDATE runner_pause SET probe_ms = $1 WHERE runner = $2 AND probe_ms = $3`,
+		time.Now().Add(hold).UnixMilli(), runner, asMillis(&pause.Until))
+	if err != nil {
+		return record.Admission{}, err
+	}
+	claimed, err := claim.RowsAffected()
+	return record.Admission{Pause: &pause, Allowed: claimed == 1}, err
+}
+
+// PauseRunner starts or extends a runner's pause.
+func (s *Store) PauseRunner(ctx context.Context, runner run.Runner, pause record.Pause) error {
+	return s.exec(ctx, `
+		INSERT INTO runner_pause (runner, service, reason, probes, probe_ms) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (runner) DO UPDATE SET service = $2, reason = $3, probes = $4, probe_ms = $5`,
+		runner, pause.Service, blob(pause.Reason), pause.Probes, asMillis(&pause.Until))
+}
+
+// ResumeRunner ends a runner's pause.
+func (s *Store) ResumeRunner(ctx context.Context, runner run.Runner) error {
+	return s.exec(ctx, `DELETE FROM runner_pause WHERE runner = $1`, runner)
 }

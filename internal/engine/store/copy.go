@@ -28,8 +28,9 @@ func CheckBackup(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = one[int](reader{ctx: ctx, db: s.db.Writes}, `SELECT count(*) FROM run`)
-	return errors.Join(cmp.Or(err, s.checkPages(ctx)), s.Close())
+	q := &reader{ctx: ctx, db: s.db.Writes}
+	one[int](q, `SELECT count(*) FROM run`)
+	return errors.Join(cmp.Or(q.Err(), s.checkPages(ctx)), s.Close())
 }
 
 // CopyTo copies the database, as it is at one moment, into an empty one of either kind.
@@ -40,31 +41,30 @@ func (s *Store) CopyTo(ctx context.Context, to *Store) error {
 		return err
 	}
 	defer from.Rollback() //nolint:errcheck // it has written nothing
-	return to.write(ctx, func(tx *txn) error {
+	return to.write(ctx, func(tx *txn) {
 		// Each side waits for the other, which is no sign of a frozen server.
 		for patient, shared := range map[*sql.Tx]bool{from: s.db.Shared, tx.tx: to.db.Shared} {
 			if shared {
-				if _, err := patient.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
-					return err
-				}
+				_, err := patient.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`)
+				tx.fail(err)
 			}
 		}
-		used, err := one[bool](tx, `SELECT EXISTS (SELECT 1 FROM repository) OR EXISTS (SELECT 1 FROM node)`)
-		if err != nil || used {
-			return cmp.Or(err, ErrNotEmpty)
+		if one[bool](tx, `SELECT EXISTS (SELECT 1 FROM repository) OR EXISTS (SELECT 1 FROM node)`) {
+			tx.fail(ErrNotEmpty)
 		}
 		tx.exec(`DELETE FROM moment`)
 		for _, table := range tables {
-			if err := to.copyTable(reader{ctx: ctx, db: from}, tx, table); err != nil {
-				return fmt.Errorf("copying the table %s: %w", table, err)
+			if err := to.copyTable(from, tx, table); err != nil {
+				tx.fail(fmt.Errorf("copying the table %s: %w", table, err))
+				return
 			}
 		}
-		return tx.renewJobs()
+		tx.renewJobs()
 	})
 }
 
-func (s *Store) copyTable(from reader, to *txn, table string) error {
-	rows, err := from.rows(`SELECT * FROM ` + table)
+func (s *Store) copyTable(from *sql.Tx, to *txn, table string) error {
+	rows, err := from.QueryContext(to.ctx, `SELECT * FROM `+table)
 	if err != nil {
 		return err
 	}
@@ -116,14 +116,12 @@ func (n nullBytes) Value() (driver.Value, error) {
 }
 
 // renewJobs gives a new job to all that had one in the source.
-func (tx *txn) renewJobs() error {
+func (tx *txn) renewJobs() {
 	tx.closeEntries(`TRUE`)
 	// Whatever was shown may have changed since.
-	err := tx.forEach(tx.ensurePublisher,
+	tx.forEach(tx.ensurePublisher,
 		`UPDATE change SET publish_job_id = NULL, shown = '{}' WHERE publish_job_id IS NOT NULL RETURNING id`)
-	if err != nil {
-		return err
+	for _, r := range tx.findRuns(`job_id > $1`, 0) {
+		tx.schedule(r.ID, r.Flow)
 	}
-	runs, err := tx.findRuns(`job_id > $1`, 0)
-	return cmp.Or(err, each(runs, func(r foundRun) error { return tx.schedule(r.ID, r.Flow) }))
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,69 +11,51 @@ import (
 
 // link makes a change wait for exactly these blockers, as far as their source
 // goes. Each new one is checked afterwards, in case it has ended already.
-func (tx *txn) link(changeID int64, links backlog.Links) error {
+func (tx *txn) link(changeID int64, links backlog.Links) {
 	const fromSource = ` WHERE change_id = $1 AND source = $2`
-	stale, err := column[int64](tx, `SELECT blocker_id FROM dependency`+fromSource, changeID, links.Source)
-	if err != nil {
-		return err
-	}
+	stale := column[int64](tx, `SELECT blocker_id FROM dependency`+fromSource, changeID, links.Source)
 	for _, blocker := range links.Blockers {
-		blockerID, err := tx.ensureChange(blocker)
-		if err != nil {
-			return err
-		}
+		blockerID, named := tx.ensureChange(blocker), links.MayName(blocker)
 		if i := slices.Index(stale, blockerID); i >= 0 {
 			stale = slices.Delete(stale, i, i+1)
 			tx.exec(`UPDATE dependency SET named = $4`+fromSource+` AND blocker_id = $3`,
-				changeID, links.Source, blockerID, links.MayName(blocker))
-		} else if err := tx.addDependency(changeID, blockerID, links.Source, links.MayName(blocker)); err != nil {
-			return err
+				changeID, links.Source, blockerID, named)
+		} else {
+			tx.addDependency(changeID, blockerID, links.Source, named)
 		}
 	}
 	for _, blockerID := range stale {
 		tx.exec(`DELETE FROM dependency`+fromSource+` AND blocker_id = $3`, changeID, links.Source, blockerID)
 	}
-	return nil
 }
 
-func (tx *txn) addDependency(changeID, blockerID int64, source backlog.Source, named bool) error {
-	if err := tx.refuseCycle(changeID, blockerID, named); err != nil {
-		return err
-	}
+func (tx *txn) addDependency(changeID, blockerID int64, source backlog.Source, named bool) {
+	tx.refuseCycle(changeID, blockerID, named)
 	tx.exec(`INSERT INTO dependency (change_id, blocker_id, source, named) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 		changeID, blockerID, source, named)
-	return tx.recheck(blockerID)
+	tx.recheck(blockerID)
 }
 
-// refuseCycle returns a *backlog.CycleError if the blocker waits, however indirectly,
+// refuseCycle fails with a *backlog.CycleError if the blocker waits, however indirectly,
 // for the change. A blocker that has landed counts, since it can be reopened.
-func (tx *txn) refuseCycle(changeID, blockerID int64, named bool) error {
-	edges, err := list(tx, pairFields[int64, int64], `
+func (tx *txn) refuseCycle(changeID, blockerID int64, named bool) {
+	waiter := map[int64]int64{}
+	var to, from int64
+	for range tx.rows(fields{&to, &from}, `
 		WITH RECURSIVE reached (waiter, blocker) AS (
 			SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT)
 			UNION
 			SELECT change_id, blocker_id FROM reached JOIN dependency ON change_id = blocker
 			WHERE blocker <> $1 AND resolution <> 'excused'
-		) SELECT blocker, waiter FROM reached`, changeID, blockerID)
-	if err != nil {
-		return err
-	}
-	waiter := map[int64]int64{}
-	for _, e := range edges {
-		if _, seen := waiter[e.key]; !seen {
-			waiter[e.key] = e.value
-		}
+		) SELECT blocker, waiter FROM reached`, changeID, blockerID) {
+		waiter[to] = cmp.Or(waiter[to], from)
 	}
 	if _, reached := waiter[changeID]; !reached {
-		return nil
+		return
 	}
 	cycle := &backlog.CycleError{}
 	for id := changeID; ; id = waiter[id] {
-		change, err := tx.loadChange(id)
-		if err != nil {
-			return err
-		}
-		cycle.Path = slices.Insert(cycle.Path, 0, change.Ref)
+		cycle.Path = slices.Insert(cycle.Path, 0, tx.loadChange(id).Ref)
 		if id == changeID && len(cycle.Path) > 1 {
 			break
 		}
@@ -82,23 +65,22 @@ func (tx *txn) refuseCycle(changeID, blockerID int64, named bool) error {
 			cycle.Path[i] = ref.Unnamed()
 		}
 	}
-	return cycle
+	tx.fail(cycle)
 }
 
 // recheck has intake ask GitHub what has become of a change, if anything waits for it.
-func (tx *txn) recheck(changeID int64) error {
-	about, err := find(tx, subjectFields, `SELECT repository_id, number FROM change
+func (tx *txn) recheck(changeID int64) {
+	about := find(tx, subjectFields, `SELECT repository_id, number FROM change
 		WHERE id = $1 AND EXISTS (SELECT 1 FROM dependency WHERE blocker_id = $1)`, changeID)
 	if about != nil {
 		tx.addReminder(*about)
 	}
-	return err
 }
 
 // recheckBlockers makes up for news that was missed: for one change or, given zero, for all that still wait.
 // For all, it passes over a blocker whose last reminder is still open, or they would pile up while GitHub is down.
-func (tx *txn) recheckBlockers(changeID int64) error {
-	return tx.forEach(tx.recheck, `
+func (tx *txn) recheckBlockers(changeID int64) {
+	tx.forEach(tx.recheck, `
 		SELECT DISTINCT blocker_id FROM dependency
 		WHERE CAST($1 AS BIGINT) IN (0, change_id) AND resolution IN ('open', 'dropped') AND EXISTS (
 			SELECT 1 FROM run WHERE run.change_id = dependency.change_id AND state NOT IN ('done', 'cancelled')
@@ -109,31 +91,31 @@ func (tx *txn) recheckBlockers(changeID int64) error {
 
 // RecheckBlockers has intake ask after everything that is still waited for, in case the news of its end was missed.
 func (s *Store) RecheckBlockers(ctx context.Context) error {
-	return s.write(ctx, func(tx *txn) error { return tx.recheckBlockers(0) })
+	return s.write(ctx, func(tx *txn) { tx.recheckBlockers(0) })
 }
 
 // Blocks reports whether anything waits, or has waited, for an issue or a pull request.
 func (s *Store) Blocks(ctx context.Context, repoID int64, number int) (bool, error) {
-	return one[bool](s.read(ctx), `
+	q := s.read(ctx)
+	return one[bool](q, `
 		SELECT EXISTS (SELECT 1 FROM change JOIN dependency ON blocker_id = change.id
-			WHERE repository_id = $1 AND number = $2)`, repoID, number)
+			WHERE repository_id = $1 AND number = $2)`, repoID, number), q.Err()
 }
 
 // resolve records what became of a blocker. Its one query finds all that this
 // bears on, issues and epics alike, and nothing else however long the backlog.
-func (tx *txn) resolve(blockerID int64, resolution backlog.Resolution) error {
-	dependents, err := column[int64](tx, `
+func (tx *txn) resolve(blockerID int64, resolution backlog.Resolution) {
+	dependents := column[int64](tx, `
 		UPDATE dependency SET resolution = $2 WHERE blocker_id = $1 AND resolution NOT IN ($2, 'excused')
 		RETURNING change_id`, blockerID, resolution)
-	if err != nil {
-		return err
-	}
 	slices.Sort(dependents)
-	return each(slices.Compact(dependents), tx.refresh)
+	for _, changeID := range slices.Compact(dependents) {
+		tx.move(changeID)
+	}
 }
 
 // blockers lists those of a change. One that two sources name is there once for each resolution.
-func (q reader) blockers(changeID int64) ([]backlog.Blocker, error) {
+func (q *reader) blockers(changeID int64) []backlog.Blocker {
 	into := func(b *backlog.Blocker) fields {
 		return fields{&b.Repo.ID, &b.Repo.Owner, &b.Repo.Name, &b.Number, &b.Resolution, &b.Named}
 	}
@@ -145,8 +127,8 @@ func (q reader) blockers(changeID int64) ([]backlog.Blocker, error) {
 
 // Excused lists the blockers that a person has told a change to go on without.
 func (s *Store) Excused(ctx context.Context, changeID int64) ([]run.Ref, error) {
-	all, err := s.read(ctx).blockers(changeID)
-	return having(backlog.Excused, published(all)), err
+	q := s.read(ctx)
+	return having(backlog.Excused, published(q.blockers(changeID))), q.Err()
 }
 
 // published leaves out the names that an issue's readers may have no right to.

@@ -10,7 +10,7 @@ import (
 
 // These are what a transition writes besides its own runs.
 
-func (tx *txn) saveRecords(current Current, next Next) error {
+func (tx *txn) saveRecords(current Current, next Next) {
 	change := current.Change
 	for _, artifact := range next.Artifacts {
 		tx.saveArtifact(current.Run.ID, artifact)
@@ -25,9 +25,7 @@ func (tx *txn) saveRecords(current Current, next Next) error {
 		}
 	}
 	for _, memory := range next.Memories {
-		if err := tx.remember(change.Repo.ID, memory); err != nil {
-			return err
-		}
+		tx.remember(change.Repo.ID, memory)
 	}
 	if next.Forget != 0 {
 		tx.exec(`UPDATE memory SET forgotten = TRUE WHERE repository_id = $1 AND id = $2`, change.Repo.ID, next.Forget)
@@ -42,85 +40,64 @@ func (tx *txn) saveRecords(current Current, next Next) error {
 		tx.addRequest(change.Repo.ID, *next.External)
 	}
 	if next.Pull == nil {
-		return nil
+		return
 	}
 	pull := *next.Pull
 	if pull.Number != change.Number {
-		if err := tx.completeOpened(change, &pull); err != nil {
-			return err
-		}
+		tx.completeOpened(change, &pull)
 	}
 	tx.savePull(change.Repo.ID, pull, next.ReconcileAt)
-	return nil
 }
 
 // completeOpened fills in what an issue's build cannot know about the pull request that it has opened.
-func (tx *txn) completeOpened(issue run.Change, pull *pr.State) error {
+func (tx *txn) completeOpened(issue run.Change, pull *pr.State) {
 	if pull.Origin == 0 { // its build is the run that this transition has added
-		if err := scan(tx, fields{&pull.Origin}, `SELECT max(id) FROM run WHERE change_id = $1`, issue.ID); err != nil {
-			return err
-		}
+		pull.Origin = one[int64](tx, `SELECT max(id) FROM run WHERE change_id = $1`, issue.ID)
 		pull.Account = cmp.Or(pull.Account, pull.Origin)
 	}
-	earlier, err := tx.loadPull(issue.Repo.ID, pull.Number)
-	if earlier != nil { // a person may have held it while it was being delivered
+	// A person may have held it while it was being delivered.
+	if earlier := tx.loadPull(issue.Repo.ID, pull.Number); earlier != nil {
 		pull.Hold = cmp.Or(earlier.Hold, pull.Hold)
 	}
-	return err
 }
 
-func (tx *txn) saveRelations(current Current, next Next) error {
+func (tx *txn) saveRelations(current Current, next Next) {
 	change := current.Change
 	for _, links := range next.Links {
-		if err := tx.link(change.ID, links); err != nil {
-			return err
-		}
+		tx.link(change.ID, links)
 	}
 	for _, child := range next.Children {
-		if err := tx.adopt(change, child); err != nil {
-			return err
-		}
+		tx.adopt(change, child)
 	}
 	for _, move := range next.Moves {
 		if move.Reach != nil && len(next.Children) > 0 { // the epic was stopped while they were being filed
-			if err := tx.applyToChildren(change, move); err != nil {
-				return err
-			}
+			tx.applyToChildren(change, move)
 		}
 	}
 	if next.Excuse {
 		tx.exec(`UPDATE dependency SET resolution = 'excused' WHERE change_id = $1 AND resolution = 'dropped'`, change.ID)
-		if err := tx.recheckBlockers(change.ID); err != nil {
-			return err
-		}
+		tx.recheckBlockers(change.ID)
 	}
 	before, after := current.Pull, next.Pull
 	if before != nil && after != nil && after.Origin != 0 && after.Outcome != before.Outcome {
-		if err := tx.forEach(tx.recheck, `SELECT change_id FROM run WHERE id = $1`, after.Origin); err != nil {
-			return err
-		}
+		tx.forEach(tx.recheck, `SELECT change_id FROM run WHERE id = $1`, after.Origin)
 	}
 	if next.Resolution != "" {
-		return tx.resolve(change.ID, next.Resolution)
+		tx.resolve(change.ID, next.Resolution)
 	}
-	return nil
 }
 
 // propagate does what one move means for other changes.
-func (tx *txn) propagate(change run.Change, before run.Run, move run.Move) error {
+func (tx *txn) propagate(change run.Change, before run.Run, move run.Move) {
 	after := move.Run
 	if move.Reach != nil {
-		if err := tx.applyToChildren(change, move); err != nil {
-			return err
-		}
+		tx.applyToChildren(change, move)
 	}
 	if !after.Flow.UsesBacklog() {
-		return nil
+		return
 	}
 	if after.ID == 0 || before.State.Ended() { // a new attempt at a blocker that was dropped
-		if err := tx.recheck(change.ID); err != nil {
-			return err
-		}
+		tx.recheck(change.ID)
 	}
 	if after.State == run.Cancelled { // unless another run is to follow, the change waits for nothing now
 		tx.exec(`
@@ -129,7 +106,6 @@ func (tx *txn) propagate(change run.Change, before run.Run, move run.Move) error
 			change.ID, run.BuildFlow, run.EpicFlow)
 	}
 	if after.ID == 0 || after.State != before.State {
-		return tx.republishEpic(change.ID)
+		tx.republishEpic(change.ID)
 	}
-	return nil
 }

@@ -13,29 +13,30 @@ var ErrFenced = errors.New("the work has passed to another job")
 // A Fence is the right to make one transition on one change. Claiming it uses
 // it up, in the transition's own transaction.
 type Fence struct {
-	claim func(*txn) (changeID int64, err error)
+	claim func(*txn) (changeID int64)
 }
 
 // ByJob is the fence of the job that owns a run. It completes that job, and
 // closes at their estimates any of the phase's ledger entries that could not be settled.
 func ByJob(job queue.Job) Fence {
-	return Fence{func(tx *txn) (int64, error) {
+	return Fence{func(tx *txn) (changeID int64) {
 		tx.closeEntries(`run_id = $1`, job.Subject)
-		changeID, err := one[int64](tx,
-			`UPDATE run SET job_id = NULL WHERE id = $1 AND job_id = $2 RETURNING change_id`, job.Subject, job.ID)
-		if err != nil {
-			return 0, noRowMeans(ErrFenced, err)
+		const release = `UPDATE run SET job_id = NULL WHERE id = $1 AND job_id = $2 RETURNING change_id`
+		if tx.lookup(fields{&changeID}, release, job.Subject, job.ID) {
+			tx.fail(job.Complete(tx.ctx, tx.tx))
+		} else {
+			tx.fail(ErrFenced)
 		}
-		return changeID, job.Complete(tx.ctx, tx.tx)
+		return changeID
 	}}
 }
 
 // ByEvent is the fence of an event in the inbox. It marks the event as
 // handled, and creates the change that it is about if need be.
 func ByEvent(event InboxEvent, repo run.Repo) Fence {
-	return Fence{func(tx *txn) (int64, error) {
+	return Fence{func(tx *txn) int64 {
 		if !tx.markHandled(event.ID) {
-			return 0, ErrFenced
+			tx.fail(ErrFenced)
 		}
 		return tx.ensureChange(run.Ref{Repo: repo, Number: event.Number})
 	}}
@@ -44,7 +45,7 @@ func ByEvent(event InboxEvent, repo run.Repo) Fence {
 // ByRequest is the fence of an external request's event, once the request has an issue.
 func ByRequest(event InboxEvent, issue run.Ref) Fence {
 	event.Number = issue.Number
-	return Fence{func(tx *txn) (int64, error) {
+	return Fence{func(tx *txn) int64 {
 		tx.exec(`UPDATE errand SET number = $1 WHERE key = $2`, issue.Number, event.Key)
 		return ByEvent(event, issue.Repo).claim(tx)
 	}}
@@ -52,5 +53,5 @@ func ByRequest(event InboxEvent, issue run.Ref) Fence {
 
 // ByHand is the fence of a person at the terminal.
 func ByHand(ref run.Ref) Fence {
-	return Fence{func(tx *txn) (int64, error) { return tx.ensureChange(ref) }}
+	return Fence{func(tx *txn) int64 { return tx.ensureChange(ref) }}
 }

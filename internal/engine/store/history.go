@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 )
@@ -24,8 +25,9 @@ func (s *Store) Events(ctx context.Context, runID int64) ([]Event, error) {
 	into := func(e *Event) fields {
 		return fields{asMillis(&e.At), &e.Event, &e.Actor, &e.Phase, asDuration(&e.Took), &e.State, &e.Reason}
 	}
-	return list(s.read(ctx), into,
-		`SELECT at_ms, event, actor, phase, duration_ms, state, reason FROM event WHERE run_id = $1 ORDER BY id`, runID)
+	q := s.read(ctx)
+	return list(q, into, `SELECT at_ms, event, actor, phase, duration_ms, state, reason FROM event
+		WHERE run_id = $1 ORDER BY id`, runID), q.Err()
 }
 
 // CallRecord is what is known of an agent call, but for its long texts.
@@ -50,10 +52,11 @@ func (s *Store) Calls(ctx context.Context, runID int64) ([]CallRecord, error) {
 			&c.Activity, &c.Cost,
 		}
 	}
-	return list(s.read(ctx), into, `
+	q := s.read(ctx)
+	return list(q, into, `
 		SELECT id, name, phase, runner, model, started_ms, finished_ms, answer IS NOT NULL, coalesce(lines, ''),
 			(SELECT `+totalCost+` FROM ledger WHERE run_id = $1 AND ledger.call = agent_call.call AND NOT in_flight)
-		FROM agent_call LEFT JOIN activity ON call_id = id WHERE run_id = $1 ORDER BY id`, runID)
+		FROM agent_call LEFT JOIN activity ON call_id = id WHERE run_id = $1 ORDER BY id`, runID), q.Err()
 }
 
 // CallTexts is what an agent was told, and what it said.
@@ -65,7 +68,58 @@ type CallTexts struct {
 
 // CallTexts returns those of one of a run's calls, or ErrNoRun.
 func (s *Store) CallTexts(ctx context.Context, runID, callID int64) (t CallTexts, err error) {
-	err = scan(s.read(ctx), fields{&t.Prompt, &t.Transcript, &t.Answer},
-		`SELECT prompt, transcript, coalesce(answer, '') FROM agent_call WHERE run_id = $1 AND id = $2`, runID, callID)
-	return t, noRowMeans(ErrNoRun, err)
+	q := s.read(ctx)
+	if !q.lookup(fields{&t.Prompt, &t.Transcript, &t.Answer},
+		`SELECT prompt, transcript, coalesce(answer, '') FROM agent_call WHERE run_id = $1 AND id = $2`, runID, callID) {
+		q.fail(ErrNoRun)
+	}
+	return t, q.Err()
+}
+
+func (tx *txn) saveArtifact(runID int64, a record.Artifact) {
+	tx.exec(`INSERT INTO artifact (run_id, name, content) VALUES ($1, $2, $3)
+		ON CONFLICT (run_id, name) DO UPDATE SET content = $3`, runID, a.Name, blob(a.Content))
+}
+
+// Artifact returns one of a run's files, or nil if it has none of that name.
+func (s *Store) Artifact(ctx context.Context, runID int64, name string) ([]byte, error) {
+	q := s.read(ctx)
+	var content []byte
+	q.lookup(fields{&content}, `SELECT content FROM artifact WHERE run_id = $1 AND name = $2`, runID, name)
+	return content, q.Err()
+}
+
+// Logs lists the names of a run's artifacts that hold gates' output, oldest first.
+func (s *Store) Logs(ctx context.Context, runID int64) ([]string, error) {
+	q := s.read(ctx)
+	return column[string](q, `SELECT name FROM artifact WHERE run_id = $1 AND name LIKE '%.log' ORDER BY name`,
+		runID), q.Err()
+}
+
+// Report sums up a run so far.
+func (s *Store) Report(ctx context.Context, r run.Run) (run.Report, error) {
+	q := s.read(ctx)
+	return q.report(r), q.Err()
+}
+
+func (q *reader) report(r run.Run) (report run.Report) {
+	into := func(spend *run.Spend) fields {
+		return fields{&spend.Phase, &spend.Cost, &spend.Estimated, &spend.Reported, asDuration(&spend.Time)}
+	}
+	report.Spend = list(q, into, `
+		SELECT phase, CAST(sum(cost) AS BIGINT), count(*) FILTER (WHERE estimated) > 0, count(*) FILTER (WHERE reported) > 0,
+			CAST(sum(duration_ms) AS BIGINT)
+		FROM (
+			SELECT phase, at_ms, cost, estimated, reported, 0 AS duration_ms FROM ledger WHERE run_id = $1 AND NOT in_flight
+			UNION ALL
+			SELECT phase, at_ms, 0, FALSE, FALSE, duration_ms FROM event WHERE run_id = $1 AND duration_ms > 0
+		) AS entries
+		GROUP BY phase ORDER BY min(at_ms)`, r.ID)
+	report.Spent, report.Epic = q.spent(r), q.epicOf(r.Request.Account)
+	report.RefusedHosts = column[string](q, `SELECT host FROM refused_host WHERE run_id = $1 ORDER BY host LIMIT 20`, r.ID)
+	return report
+}
+
+func (q *reader) spent(r run.Run) money.Amount {
+	return one[money.Amount](q, `SELECT `+totalCost+` FROM ledger WHERE account_id = $1 AND NOT in_flight`, r.Account())
 }

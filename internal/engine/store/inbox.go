@@ -22,10 +22,7 @@ type InboxEvent struct {
 
 // Receive stores events durably, passing over any that it has seen before.
 func (s *Store) Receive(ctx context.Context, events []InboxEvent) error {
-	return s.transact(ctx, func(tx *txn) error {
-		tx.addToInbox(events...)
-		return nil
-	})
+	return s.transact(ctx, func(tx *txn) { tx.addToInbox(events...) })
 }
 
 func (tx *txn) addToInbox(events ...InboxEvent) {
@@ -37,11 +34,12 @@ func (tx *txn) addToInbox(events ...InboxEvent) {
 
 // Reply reports whether the event with a key has been handled, and with what answer, if any.
 func (s *Store) Reply(ctx context.Context, key string) (reply run.Notice, handled bool, err error) {
-	err = scan(s.read(ctx), fields{&handled, &reply.Body, &reply.Reaction}, `
+	q := s.read(ctx)
+	q.scan(fields{&handled, &reply.Body, &reply.Reaction}, `
 		SELECT handled_ms IS NOT NULL, coalesce(body, ''), coalesce(reaction, '') FROM inbox
 		LEFT JOIN change USING (repository_id, number) LEFT JOIN notice ON change_id = change.id AND notice.key = inbox.key
 		WHERE inbox.key = $1`, key)
-	return reply, handled, err
+	return reply, handled, q.Err()
 }
 
 // addReminder adds an event of Colony's own, which has intake reconcile an issue or a pull request.
@@ -56,16 +54,18 @@ func subjectFields(e *InboxEvent) fields { return fields{&e.RepoID, &e.Number} }
 // DueEvents returns events that are ready to be handled, oldest first. An
 // event waits for the earlier ones about the same issue, and for no others.
 func (s *Store) DueEvents(ctx context.Context, limit int) ([]InboxEvent, error) {
-	return list(s.read(ctx), eventFields, openEvents+`due_ms <= $1 AND NOT EXISTS (
+	q := s.read(ctx)
+	return list(q, eventFields, openEvents+`due_ms <= $1 AND NOT EXISTS (
 			SELECT 1 FROM inbox earlier WHERE earlier.handled_ms IS NULL
 			AND earlier.repository_id = inbox.repository_id AND earlier.number = inbox.number AND earlier.id < inbox.id)
-		ORDER BY id LIMIT $2`, nowMillis(), limit)
+		ORDER BY id LIMIT $2`, nowMillis(), limit), q.Err()
 }
 
 // OpenEventsLike returns the unhandled events that are about the same thing as one, oldest first.
 func (s *Store) OpenEventsLike(ctx context.Context, e InboxEvent, limit int) ([]InboxEvent, error) {
-	return list(s.read(ctx), eventFields, openEvents+`repository_id = $1 AND number = $2 ORDER BY id LIMIT $3`,
-		e.RepoID, e.Number, limit)
+	q := s.read(ctx)
+	return list(q, eventFields, openEvents+`repository_id = $1 AND number = $2 ORDER BY id LIMIT $3`,
+		e.RepoID, e.Number, limit), q.Err()
 }
 
 const openEvents = `SELECT id, key, repository_id, number, signal, failures, waits, received_ms FROM inbox
@@ -85,7 +85,7 @@ func (s *Store) Postpone(ctx context.Context, e InboxEvent, until time.Time) err
 
 // Dismiss marks as handled an event that calls for nothing.
 func (s *Store) Dismiss(ctx context.Context, e InboxEvent) error {
-	return s.change(ctx, func(tx *txn) { tx.markHandled(e.ID) })
+	return s.write(ctx, func(tx *txn) { tx.markHandled(e.ID) })
 }
 
 // markHandled reports whether the event was still open.

@@ -25,25 +25,12 @@ type Ledger struct {
 // it with a *money.CapError. Requests in flight do not count towards a cap: their
 // estimates are upper bounds, which would turn away work that fits.
 func (l Ledger) Reserve(ctx context.Context, account run.Account, estimate money.Charge) (int64, error) {
-	return writeFor(ctx, l.Store, func(tx *txn) (int64, error) {
-		repoID, err := one[int64](tx, `SELECT repository_id FROM run WHERE id = $1`, account.RunID)
-		if err != nil {
-			return 0, err
-		}
-		r, err := tx.loadRun(account.RunID)
-		if err != nil {
-			return 0, err
-		}
-		payer, err := tx.loadRun(r.Account())
-		if err != nil {
-			return 0, err
-		}
-		if err := tx.checkBatch(r, payer.Request.Batch); err != nil {
-			return 0, err
-		}
-		if err := l.checkCaps(tx, r, account.Call, repoID); err != nil {
-			return 0, err
-		}
+	return writeFor(ctx, l.Store, func(tx *txn) int64 {
+		repoID := one[int64](tx, `SELECT repository_id FROM run WHERE id = $1`, account.RunID)
+		r := tx.loadRun(account.RunID)
+		payer := tx.loadRun(r.Account())
+		tx.fail(tx.checkBatch(r, payer.Request.Batch))
+		tx.fail(l.checkCaps(tx, r, account.Call, repoID))
 		u := estimate.Usage
 		return one[int64](tx, `
 			INSERT INTO ledger (run_id, repository_id, at_ms, call, phase, persona, provider, model,
@@ -59,7 +46,7 @@ func (l Ledger) Reserve(ctx context.Context, account run.Account, estimate money
 // Settle replaces a request's estimate with what it cost.
 func (l Ledger) Settle(ctx context.Context, id int64, actual money.Charge) error {
 	u := actual.Usage
-	return l.Store.change(ctx, func(tx *txn) {
+	return l.Store.write(ctx, func(tx *txn) {
 		tx.exec(`
 			UPDATE ledger SET model = $1, input_tokens = $2, cache_write_tokens = $3, cache_read_tokens = $4, output_tokens = $5,
 				cost = $6, estimated = $7, reported = $8
@@ -87,33 +74,32 @@ func (tx *txn) checkBatch(r run.Run, batchID int64) error {
 	if batchID == 0 || r.Work.Override.PerRun > 0 {
 		return nil
 	}
-	b, err := tx.loadBatch(batchID)
-	if err == nil && b.Spent >= b.MaxCost {
+	switch b := tx.loadBatch(batchID); {
+	case b.Spent >= b.MaxCost:
 		return &money.CapError{Cap: money.BatchCap, Limit: int64(b.MaxCost)}
-	}
-	if b.OutOfTokens() {
+	case b.OutOfTokens():
 		return &money.CapError{Cap: money.BatchTokenCap, Limit: b.MaxTokens}
 	}
-	return err
+	return nil
 }
 
 // budgetOf is a run's budget, with its epic's totals if it has an epic.
-func (q reader) budgetOf(r run.Run) (money.Budget, error) {
+func (q *reader) budgetOf(r run.Run) money.Budget {
 	budget := r.Budget()
-	epic, err := q.epicOf(r.Request.Account)
+	epic := q.epicOf(r.Request.Account)
 	if epic != nil && (!epic.State.Ended() || r.Work.Override.PerRun == 0) { // an epic that is over takes no command
 		budget.PerRun, budget.MaxTokens = epic.Budget().PerRun, epic.Budget().MaxTokens
 	}
 	if r.Work.Override.LiftsTokenCap {
 		budget.MaxTokens = 0
 	}
-	return budget, err
+	return budget
 }
 
 func (l Ledger) checkCaps(tx *txn, r run.Run, call string, repoID int64) error {
 	today := l.Store.today()
 	var byCall, byRun, tokens, byRepo, byServer int64
-	err := scan(tx, fields{&byCall, &byRun, &tokens, &byRepo, &byServer}, `
+	tx.scan(fields{&byCall, &byRun, &tokens, &byRepo, &byServer}, `
 		SELECT * FROM (
 			SELECT CAST(coalesce(sum(cost) FILTER (WHERE call = $2), 0) AS BIGINT), `+totalCost+`, `+totalTokens+`
 			FROM ledger WHERE account_id = $1 AND NOT in_flight
@@ -121,14 +107,7 @@ func (l Ledger) checkCaps(tx *txn, r run.Run, call string, repoID int64) error {
 			SELECT CAST(coalesce(sum(cost) FILTER (WHERE repository_id = $3), 0) AS BIGINT), `+totalCost+`
 			FROM spend WHERE day_ms = $4
 		) AS by_day`, r.Account(), call, repoID, today.UnixMilli())
-	if err != nil {
-		return err
-	}
-	budget, err := tx.budgetOf(r)
-	if err != nil {
-		return err
-	}
-
+	budget := tx.budgetOf(r)
 	// Caps that need a person come first: waiting a day would only meet them again.
 	switch tomorrow := today.AddDate(0, 0, 1); {
 	case byRun >= int64(budget.PerRun):

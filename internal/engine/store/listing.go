@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -24,16 +25,17 @@ type Entry struct {
 
 // Unfinished lists the runs that have not ended, in one repository or, for zero, in all.
 func (s *Store) Unfinished(ctx context.Context, repoID int64) ([]Entry, error) {
-	return s.entries(ctx, unfinished+` AND `+inRepo, repoID)
+	q := s.read(ctx)
+	return q.entries(unfinished+` AND `+inRepo, repoID), q.Err()
 }
 
-func (s *Store) entries(ctx context.Context, condition string, id int64) ([]Entry, error) {
+func (q *reader) entries(condition string, id int64) []Entry {
 	into := func(e *Entry) fields { return append(runFields(&e.Run), changeFields(&e.Change)...) }
-	all, err := list(s.read(ctx), into, withChanges(``, condition), id)
+	all := list(q, into, withChanges(``, condition), id)
 	for i := range all {
-		err = cmp.Or(err, s.read(ctx).addWait(&all[i]))
+		q.addWait(&all[i])
 	}
-	return all, err
+	return all
 }
 
 // withChanges is a query for the runs that meet a condition, with some more columns and then their changes.
@@ -43,11 +45,10 @@ func withChanges(columns, condition string) string {
 		JOIN change ON change.id = change_id JOIN repository ON repository.id = change.repository_id ORDER BY chosen.id`
 }
 
-func (q reader) addWait(e *Entry) (err error) {
+func (q *reader) addWait(e *Entry) {
 	if e.Run.State == run.Backlogged {
-		e.Wait, err = q.waitOf(e.Change)
+		e.Wait = q.waitOf(e.Change)
 	}
-	return err
 }
 
 // Filter chooses runs for a list.
@@ -104,16 +105,50 @@ func (s *Store) listed(ctx context.Context, condition string, id int64) ([]Liste
 		more := fields{asMillis(&l.Created), asMillis(&l.Updated), &l.Cost, &l.Outcome}
 		return slices.Concat(runFields(&l.Run), more, changeFields(&l.Change))
 	}
-	all, err := list(s.read(ctx), into, withChanges(`, created_ms, updated_ms,
+	q := s.read(ctx)
+	all := list(q, into, withChanges(`, created_ms, updated_ms,
 		(SELECT `+totalCost+` FROM ledger WHERE run_id = run.id AND NOT in_flight),
 		coalesce((SELECT fate FROM outcome WHERE origin_id = run.id), '')`, condition)+` DESC`, id)
 	for i := range all {
-		err = cmp.Or(err, s.read(ctx).addWait(&all[i].Entry))
+		q.addWait(&all[i].Entry)
 	}
-	return all, err
+	return all, q.Err()
 }
 
 // Count is how many runs a filter with states chooses, whatever its limit.
 func (s *Store) Count(ctx context.Context, f Filter) (int, error) {
-	return one[int](s.read(ctx), `SELECT count(*) FROM run WHERE `+f.sql())
+	q := s.read(ctx)
+	return one[int](q, `SELECT count(*) FROM run WHERE `+f.sql()), q.Err()
+}
+
+// Scope is the repositories that someone may see. The zero Scope has none.
+type Scope struct {
+	all bool
+	ids []int64
+}
+
+// Everything is the operator's scope.
+var Everything = Scope{all: true}
+
+// Only is the scope of some repositories.
+func Only(repoIDs ...int64) Scope { return Scope{ids: repoIDs} }
+
+// Has reports whether a repository is in the scope.
+func (s Scope) Has(repoID int64) bool { return s.all || slices.Contains(s.ids, repoID) }
+
+// IsEverything tells the operator's scope from a person's.
+func (s Scope) IsEverything() bool { return s.all }
+
+// sql is a condition on a row's repository_id.
+func (s Scope) sql() string { return s.on("repository_id") }
+
+func (s Scope) on(column string) string {
+	if s.all {
+		return "TRUE"
+	}
+	ids := []string{"NULL"}
+	for _, id := range s.ids {
+		ids = append(ids, strconv.FormatInt(id, 10))
+	}
+	return column + " IN (" + strings.Join(ids, ", ") + ")"
 }

@@ -21,20 +21,17 @@ func memoryFields(m *run.Memory) fields {
 
 // Memories lists a repository's memories of one kind, the most recently noted first.
 func (s *Store) Memories(ctx context.Context, repoID int64, kind run.MemoryKind) ([]run.Memory, error) {
-	return list(s.read(ctx), memoryFields, memoryQuery+newestKept, repoID, kind)
+	q := s.read(ctx)
+	return list(q, memoryFields, memoryQuery+newestKept, repoID, kind), q.Err()
 }
 
 // remember adds a memory, unless it is a lesson that the repository has, or has been told to forget.
-func (tx *txn) remember(repoID int64, m run.Memory) error {
+func (tx *txn) remember(repoID int64, m run.Memory) {
 	if m.Kind == run.Lesson {
-		known, err := list(tx, memoryFields, memoryQuery, repoID, m.Kind)
-		if err != nil {
-			return err
-		}
-		for _, old := range known {
+		for _, old := range list(tx, memoryFields, memoryQuery, repoID, m.Kind) {
 			if evidence.Alike(m.Text, old.Text) && evidence.Alike(old.Text, m.Text) {
 				tx.exec(`UPDATE memory SET noted_ms = $1 WHERE id = $2`, nowMillis(), old.ID)
-				return nil
+				return
 			}
 		}
 	}
@@ -44,5 +41,4 @@ func (tx *txn) remember(repoID int64, m run.Memory) error {
 		DELETE FROM memory WHERE repository_id = $1 AND kind = $2 AND NOT forgotten AND id NOT IN (
 			SELECT id FROM memory WHERE repository_id = $1 AND kind = $2`+newestKept+` LIMIT $3)`,
 		repoID, m.Kind, maxMemories[m.Kind])
-	return nil
 }

@@ -106,7 +106,8 @@ func (s *Store) refuseOlderServers(ctx context.Context) error {
 	// The connections of one that has just stopped take a moment to go.
 	patience := retry.WithMaxRetries(10, retry.NewConstant(100*time.Millisecond))
 	return retry.Do(ctx, patience, func(ctx context.Context) error {
-		signs, err := column[string](s.read(ctx), `
+		q := s.read(ctx)
+		signs := column[string](q, `
 			SELECT 'a lease under ' || CAST($1 AS BIGINT) / 1000 || ' seconds old' FROM node
 			WHERE beat_ms >= `+s.db.Clock()+` - $1
 			UNION
@@ -115,8 +116,8 @@ func (s *Store) refuseOlderServers(ctx context.Context) error {
 				AND (application_name IN ('', $2) OR starts_with(application_name, $3))
 				AND NOT starts_with(application_name, $4)`,
 			DefaultLease.Milliseconds(), s.db.AppName, connectionPrefix, connectionName())
-		if err != nil || len(signs) == 0 {
-			return err
+		if len(signs) == 0 {
+			return q.Err()
 		}
 		return retry.RetryableError(fmt.Errorf("stop every older server first (there is %s)", strings.Join(signs, ", and ")))
 	})

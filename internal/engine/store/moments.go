@@ -16,9 +16,6 @@ const (
 	checked     Moment = "checked"
 )
 
-// Note records that a moment is now.
-func (s *Store) Note(ctx context.Context, m Moment) error { return s.NoteAt(ctx, m, time.Now()) }
-
 // NoteAt records when a moment was.
 func (s *Store) NoteAt(ctx context.Context, m Moment, at time.Time) error {
 	return s.exec(ctx, `INSERT INTO moment (name, at_ms) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET at_ms = $2`,
@@ -27,6 +24,7 @@ func (s *Store) NoteAt(ctx context.Context, m Moment, at time.Time) error {
 
 // When returns the time of a moment, which is zero if it has never been.
 func (s *Store) When(ctx context.Context, m Moment) (at time.Time, err error) {
-	err = scan(s.read(ctx), fields{asMillis(&at)}, `SELECT coalesce(max(at_ms), 0) FROM moment WHERE name = $1`, m)
-	return at, err
+	q := s.read(ctx)
+	q.scan(fields{asMillis(&at)}, `SELECT coalesce(max(at_ms), 0) FROM moment WHERE name = $1`, m)
+	return at, q.Err()
 }

@@ -11,20 +11,16 @@ import (
 )
 
 // recordOutcome keeps a pull request's row in the ledger's reports current.
-func (tx *txn) recordOutcome(current Current, next Next) error {
+func (tx *txn) recordOutcome(current Current, next Next) {
 	repoID, pull := current.Change.Repo.ID, next.Pull
 	// A lesson can outlast its pull request.
 	if r := current.Run; pull == nil && r != nil && r.Phase == run.LearnPhase && r.Work.PullRequest != nil {
-		var err error
-		if pull, err = tx.loadPull(repoID, r.Work.PullRequest.Number); err != nil {
-			return err
-		}
+		pull = tx.loadPull(repoID, r.Work.PullRequest.Number)
 	}
 	wasClosed := current.Pull != nil && current.Pull.Outcome != pr.StillOpen
 	if pull != nil && (pull.Outcome != pr.StillOpen || wasClosed) {
 		tx.saveOutcome(repoID, *pull)
 	}
-	return nil
 }
 
 func (tx *txn) saveOutcome(repoID int64, p pr.State) {
@@ -63,22 +59,15 @@ type Outcomes struct {
 func (s *Store) Outcomes(ctx context.Context, scope Scope, from, to time.Time) (o Outcomes, err error) {
 	// Reading a column from a month of rows is most of the ledger's time, so the flags come as one.
 	const closed, reverted, reworked = 1, 2, 4
-	rows, err := s.read(ctx).rows(fmt.Sprintf(`
+	query := fmt.Sprintf(`
 		SELECT CASE fate WHEN '%s' THEN %d WHEN '%s' THEN %d ELSE 0 END + CASE WHEN reworked THEN %d ELSE 0 END, cost,
 			active_ms, elapsed_ms
 		FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `,
-		pr.WasClosed, closed, pr.WasReverted, reverted, reworked)+scope.sql(),
-		from.UnixMilli(), to.UnixMilli())
-	if err != nil {
-		return o, err
-	}
-	defer rows.Close()
+		pr.WasClosed, closed, pr.WasReverted, reverted, reworked) + scope.sql()
 	var flags, cost integer
 	var active, elapsed time.Duration
-	for columns := (fields{&flags, &cost, asDuration(&active), asDuration(&elapsed)}); rows.Next(); {
-		if err := rows.Scan(columns...); err != nil {
-			return o, err
-		}
+	q, into := s.read(ctx), fields{&flags, &cost, asDuration(&active), asDuration(&elapsed)}
+	for range q.rows(into, query, from.UnixMilli(), to.UnixMilli()) {
 		if flags&closed != 0 {
 			o.Closed++
 			continue
@@ -92,5 +81,5 @@ func (s *Store) Outcomes(ctx context.Context, scope Scope, from, to time.Time) (
 		o.Costs, o.Active = append(o.Costs, money.Amount(cost)), append(o.Active, active)
 		o.Waiting = append(o.Waiting, max(elapsed-active, 0))
 	}
-	return o, rows.Err()
+	return o, q.Err()
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"slices"
 	"time"
 
@@ -14,13 +13,9 @@ import (
 // StartLoop stores a proposal loop for AdvanceLoops to drive. A repository has one at a time.
 func (s *Store) StartLoop(ctx context.Context, repo run.Repo, b backlog.Batch) (int64, error) {
 	b.Kind, b.RepoID = backlog.Loop, repo.ID
-	return writeFor(ctx, s, func(tx *txn) (int64, error) {
-		open, err := tx.openBatches()
-		if err != nil {
-			return 0, err
-		}
-		if slices.ContainsFunc(open, func(other openBatch) bool { return other.Kind == b.Kind && other.RepoID == repo.ID }) {
-			return 0, run.Refusal(repo.String() + " has a loop that has not ended; --resume-loop follows it")
+	return writeFor(ctx, s, func(tx *txn) int64 {
+		if slices.ContainsFunc(tx.openBatches(), func(o openBatch) bool { return o.Kind == b.Kind && o.RepoID == repo.ID }) {
+			tx.fail(run.Refusal(repo.String() + " has a loop that has not ended; --resume-loop follows it"))
 		}
 		tx.saveRepo(repo)
 		return tx.saveBatch(rand.Text(), b)
@@ -28,11 +23,14 @@ func (s *Store) StartLoop(ctx context.Context, repo run.Repo, b backlog.Batch) (
 }
 
 // LatestLoop returns a repository's latest loop, or a refusal if that has come to its end.
-func (s *Store) LatestLoop(ctx context.Context, repo run.Repo) (int64, error) {
-	id, err := one[int64](s.read(ctx), `
+func (s *Store) LatestLoop(ctx context.Context, repo run.Repo) (id int64, _ error) {
+	q := s.read(ctx)
+	if !q.lookup(fields{&id}, `
 		SELECT id FROM batch WHERE id = (SELECT max(id) FROM batch WHERE kind = $1 AND repository_id = $2)
-		AND ended IN ('', $3)`, backlog.Loop, repo.ID, backlog.Interrupted)
-	return id, noRowMeans(run.Refusal(repo.String()+" has no unfinished loop to resume"), err)
+		AND ended IN ('', $3)`, backlog.Loop, repo.ID, backlog.Interrupted) {
+		q.fail(run.Refusal(repo.String() + " has no unfinished loop to resume"))
+	}
+	return id, q.Err()
 }
 
 // ResumeLoop reopens that loop, with its totals and its deadline as they were.
@@ -47,71 +45,51 @@ func (s *Store) ResumeLoop(ctx context.Context, repo run.Repo) (int64, error) {
 // AdvanceLoops ends the batches that have reached a limit, and gives each loop whose round is over its next.
 func (s *Store) AdvanceLoops(ctx context.Context) error {
 	due := func(b openBatch) bool { return !b.busy || b.Over(b.busy, time.Now()) != "" }
-	if open, err := s.read(ctx).openBatches(); err != nil || !slices.ContainsFunc(open, due) {
-		return err
+	if q := s.read(ctx); !slices.ContainsFunc(q.openBatches(), due) || q.Err() != nil {
+		return q.Err()
 	}
-	return s.write(ctx, func(tx *txn) error {
-		if err := tx.endBatches(); err != nil {
-			return err
-		}
-		open, err := tx.openBatches()
-		for _, b := range open {
+	return s.write(ctx, func(tx *txn) {
+		tx.endBatches()
+		for _, b := range tx.openBatches() {
 			if !b.busy && b.Kind == backlog.Loop {
-				err = errors.Join(err, tx.nextRound(b.Batch))
+				tx.nextRound(b.Batch)
 			}
 		}
-		return err
 	})
 }
 
-func (tx *txn) nextRound(b backlog.Batch) error {
-	fruitless, err := tx.findRuns(inBatch+` AND flow = 'propose' AND cause <> 'proposed'`, b.ID)
-	if err != nil {
-		return err
-	}
-	if len(fruitless) > 0 { // asking again would only cost more
-		return tx.endBatch(b, backlog.OutOfIdeas)
-	}
-	started, err := tx.propose(b.RepoID, run.Request{Via: "colony auto", Batch: b.ID, Consent: b.Consent})
-	if started {
+func (tx *txn) nextRound(b backlog.Batch) {
+	if fruitless := tx.findRuns(inBatch+` AND flow = 'propose' AND cause <> 'proposed'`, b.ID); len(fruitless) > 0 {
+		tx.endBatch(b, backlog.OutOfIdeas) // asking again would only cost more
+	} else if tx.propose(b.RepoID, run.Request{Via: "colony auto", Batch: b.ID, Consent: b.Consent}) {
 		tx.exec(`UPDATE batch SET rounds = rounds + 1 WHERE id = $1`, b.ID)
 	}
-	return err
 }
 
 // ProposeIfDue starts a proposal if its schedule has come round since it last
 // did. It passes that turn up while an earlier proposal waits for approval.
 func (s *Store) ProposeIfDue(ctx context.Context, repoID int64, next func(time.Time) time.Time) error {
-	return s.write(ctx, func(tx *txn) error {
+	return s.write(ctx, func(tx *txn) {
 		var last time.Time
 		var presence run.Presence
-		err := scan(tx, fields{asMillis(&last), &presence}, `SELECT scheduled_ms, presence FROM repository WHERE id = $1`,
-			repoID)
-		if err != nil || presence != run.Installed || (!last.IsZero() && next(last.UTC()).After(time.Now())) {
-			return err
+		tx.scan(fields{asMillis(&last), &presence}, `SELECT scheduled_ms, presence FROM repository WHERE id = $1`, repoID)
+		if presence != run.Installed || (!last.IsZero() && next(last.UTC()).After(time.Now())) {
+			return
 		}
 		tx.exec(`UPDATE repository SET scheduled_ms = $1 WHERE id = $2`, nowMillis(), repoID)
-		if last.IsZero() {
-			return nil
+		const waiting = `
+			SELECT EXISTS (SELECT 1 FROM run WHERE state = 'blocked' AND cause = 'unendorsed' AND ` + inRepo + `)
+			    OR EXISTS (SELECT 1 FROM errand WHERE repository_id = $1 AND ` + pendingRequest + `)`
+		if !last.IsZero() && !one[bool](tx, waiting, repoID) {
+			tx.propose(repoID, run.Request{Via: "propose.schedule"})
 		}
-		waiting, err := one[bool](tx, `
-			SELECT EXISTS (SELECT 1 FROM run WHERE state = 'blocked' AND cause = 'unendorsed' AND `+inRepo+`)
-			    OR EXISTS (SELECT 1 FROM errand WHERE repository_id = $1 AND `+pendingRequest+`)`, repoID)
-		if err == nil && !waiting {
-			_, err = tx.propose(repoID, run.Request{Via: "propose.schedule"})
-		}
-		return err
 	})
 }
 
 // propose starts a run on the repository as a whole, unless one is at work there.
-func (tx *txn) propose(repoID int64, request run.Request) (started bool, err error) {
-	changeID, err := tx.changeNumbered(repoID, run.WholeRepository)
-	if err != nil {
-		return false, err
-	}
+func (tx *txn) propose(repoID int64, request run.Request) (started bool) {
 	request.At = time.Now()
-	err = tx.transition(changeID, func(c Current) (next Next) {
+	tx.transition(tx.changeNumbered(repoID, run.WholeRepository), func(c Current) (next Next) {
 		if active := c.Active(); active != nil && active.State != run.Blocked {
 			return next
 		} else if active != nil {
@@ -121,5 +99,5 @@ func (tx *txn) propose(repoID int64, request run.Request) (started bool, err err
 		started, next.Moves = true, append(next.Moves, run.Start(run.ProposeFlow, request))
 		return next
 	})
-	return started, err
+	return started
 }

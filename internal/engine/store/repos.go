@@ -16,12 +16,12 @@ func (tx *txn) saveRepo(repo run.Repo) {
 		repo.ID, repo.Installation, repo.Owner, repo.Name)
 }
 
-func (tx *txn) ensureChange(ref run.Ref) (int64, error) {
+func (tx *txn) ensureChange(ref run.Ref) int64 {
 	tx.saveRepo(ref.Repo)
 	return tx.changeNumbered(ref.Repo.ID, ref.Number)
 }
 
-func (tx *txn) changeNumbered(repoID int64, number int) (int64, error) {
+func (tx *txn) changeNumbered(repoID int64, number int) int64 {
 	return one[int64](tx, `
 		INSERT INTO change (repository_id, number) VALUES ($1, $2)
 		ON CONFLICT (repository_id, number) DO UPDATE SET number = $2 RETURNING id`, repoID, number)
@@ -29,7 +29,8 @@ func (tx *txn) changeNumbered(repoID int64, number int) (int64, error) {
 
 // Repo returns a repository as GitHub last named it.
 func (s *Store) Repo(ctx context.Context, id int64) (run.Repo, error) {
-	return get(s.read(ctx), repoFields, `SELECT id, installation_id, owner, name FROM repository WHERE id = $1`, id)
+	q := s.read(ctx)
+	return get(q, repoFields, `SELECT id, installation_id, owner, name FROM repository WHERE id = $1`, id), q.Err()
 }
 
 func repoFields(r *run.Repo) fields { return fields{&r.ID, &r.Installation, &r.Owner, &r.Name} }
@@ -52,18 +53,20 @@ func repositoryFields(r *Repository) fields {
 
 // Repositories lists those in a scope, by name.
 func (s *Store) Repositories(ctx context.Context, scope Scope) ([]Repository, error) {
-	return list(s.read(ctx), repositoryFields, repositoryQuery+scope.on("id")+` ORDER BY lower(owner), lower(name), id`)
+	q := s.read(ctx)
+	return list(q, repositoryFields, repositoryQuery+scope.on("id")+` ORDER BY lower(owner), lower(name), id`), q.Err()
 }
 
 // Presence says whether Colony can work on a repository. One that it has yet to hear of counts as installed.
 func (s *Store) Presence(ctx context.Context, repoID int64) (run.Presence, error) {
-	return one[run.Presence](s.read(ctx), `SELECT coalesce(max(presence), $2) FROM repository WHERE id = $1`,
-		repoID, run.Installed)
+	q := s.read(ctx)
+	return one[run.Presence](q, `SELECT coalesce(max(presence), $2) FROM repository WHERE id = $1`,
+		repoID, run.Installed), q.Err()
 }
 
 // SetPresence records a repository's name and whether Colony can work on it, and has its runs and publishers follow.
 func (s *Store) SetPresence(ctx context.Context, repo run.Repo, presence run.Presence) error {
-	return s.writeAndAdmit(ctx, func(tx *txn) error {
+	return s.writeAndAdmit(ctx, func(tx *txn) {
 		tx.saveRepo(repo)
 		// A repository that comes back is swept as a new one: what was said there meanwhile was not said to Colony.
 		changed := tx.exec(`
@@ -71,18 +74,16 @@ func (s *Store) SetPresence(ctx context.Context, repo run.Repo, presence run.Pre
 			WHERE id = $1 AND presence <> $2`,
 			repo.ID, presence, presence == run.Removed)
 		if !changed {
-			return nil
+			return
 		}
 		follow := func(r run.Run) (run.Move, error) { return r.Follow(presence) }
-		if err := tx.moveRuns(follow, unfinished+` AND repository_id = $1`, repo.ID); err != nil {
-			return err
-		}
+		tx.moveRuns(follow, unfinished+` AND repository_id = $1`, repo.ID)
 		do, which := tx.cancelPublisher, `publish_job_id IS NOT NULL`
 		if presence == run.Installed {
 			do, which = tx.ensurePublisher, `(id IN (SELECT change_id FROM notice WHERE sent_ms IS NULL)
 				OR id IN (SELECT change_id FROM run WHERE repository_id = $1 AND (shown_stops < stops OR `+unfinished+`)))`
 		}
-		return tx.forEach(do, `SELECT id FROM change WHERE repository_id = $1 AND `+which, repo.ID)
+		tx.forEach(do, `SELECT id FROM change WHERE repository_id = $1 AND `+which, repo.ID)
 	})
 }
 
@@ -93,7 +94,7 @@ func (s *Store) Labelled(ctx context.Context, repoID int64) error {
 
 // Swept stores what a sweep has found, and that it need not search before some time again.
 func (s *Store) Swept(ctx context.Context, repoID int64, found []InboxEvent, until time.Time) error {
-	return s.change(ctx, func(tx *txn) {
+	return s.write(ctx, func(tx *txn) {
 		tx.exec(`UPDATE repository SET swept_ms = $2 WHERE id = $1`, repoID, asMillis(&until))
 		tx.addToInbox(found...)
 	})
@@ -101,23 +102,19 @@ func (s *Store) Swept(ctx context.Context, repoID int64, found []InboxEvent, unt
 
 // AskForCheckup queues one behind all runs, unless one was asked for in the last hour and has yet to end.
 func (s *Store) AskForCheckup(ctx context.Context, repoID int64) error {
-	return s.write(ctx, func(tx *txn) error {
-		repo, err := get(tx, repositoryFields, repositoryQuery+`id = $1`, repoID)
+	return s.write(ctx, func(tx *txn) {
+		repo := get(tx, repositoryFields, repositoryQuery+`id = $1`, repoID)
 		pending := repo.Checkup != nil && repo.Checkup.Pending() && time.Since(repo.Checkup.At) < time.Hour
-		if err != nil || repo.Presence != run.Installed || pending {
-			return err
+		if repo.Presence == run.Installed && !pending {
+			tx.fail(tx.queue.AddCheckup(ctx, tx.tx, repoID))
+			tx.exec(`UPDATE repository SET checkup = $2 WHERE id = $1`, repoID, asJSON(&checkup.Report{At: time.Now()}))
 		}
-		if err := tx.queue.AddCheckup(ctx, tx.tx, repoID); err != nil {
-			return err
-		}
-		tx.exec(`UPDATE repository SET checkup = $2 WHERE id = $1`, repoID, asJSON(&checkup.Report{At: time.Now()}))
-		return nil
 	})
 }
 
 // SaveCheckup keeps a repository's latest checkup.
 func (s *Store) SaveCheckup(ctx context.Context, repo run.Repo, found checkup.Report) error {
-	return s.change(ctx, func(tx *txn) {
+	return s.write(ctx, func(tx *txn) {
 		tx.saveRepo(repo)
 		tx.exec(`UPDATE repository SET checkup = $2 WHERE id = $1`, repo.ID, asJSON(&found))
 	})
@@ -126,10 +123,10 @@ func (s *Store) SaveCheckup(ctx context.Context, repo run.Repo, found checkup.Re
 // ForgetSweeps makes each repository's next sweep a first one, which takes up labels but no old commands.
 // One of those may have held a merge, so all are held.
 func (s *Store) ForgetSweeps(ctx context.Context) error {
-	return s.write(ctx, func(tx *txn) error {
+	return s.write(ctx, func(tx *txn) {
 		tx.exec(`UPDATE repository SET swept_ms = 0`)
 		// Slack's requests since the backup may have been filed too.
 		tx.exec(`DELETE FROM moment WHERE name = $1`, SlackRead)
-		return tx.holdMerges(pr.LostHold)
+		tx.holdMerges(pr.LostHold)
 	})
 }

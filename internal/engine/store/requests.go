@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"colony.example/colony/internal/run"
@@ -15,7 +14,7 @@ const ExternalNumber = -1
 
 // AddRequests stores requests for intake to carry out, passing over any that it has seen before.
 func (s *Store) AddRequests(ctx context.Context, repo run.Repo, requests ...backlog.ExternalRequest) error {
-	return s.change(ctx, func(tx *txn) {
+	return s.write(ctx, func(tx *txn) {
 		tx.saveRepo(repo)
 		for _, request := range requests {
 			tx.addRequest(repo.ID, request)
@@ -55,27 +54,28 @@ func traceFields(t *Trace) fields {
 
 // Trace follows the request with a key. It is nil if there is none.
 func (s *Store) Trace(ctx context.Context, key string) (*Trace, error) {
-	t, err := find(s.read(ctx), traceFields, traceQuery+`e.key = $1`, key)
-	if t == nil || t.Number == 0 {
-		return t, err
+	q := s.read(ctx)
+	t := find(q, traceFields, traceQuery+`e.key = $1`, key)
+	if t != nil && t.Number != 0 {
+		if t.Run = q.latestRunOn(t.Repo.ID, t.Number); t.Run != nil {
+			t.Spent = q.spent(*t.Run)
+		}
 	}
-	if t.Run, err = s.LatestRun(ctx, t.Repo.ID, t.Number); err == nil && t.Run != nil {
-		t.Spent, err = s.read(ctx).spent(*t.Run)
-	}
-	return t, err
+	return t, q.Err()
 }
 
 // OpenRequests lists those that have not become a run: yet, or because they failed in the last day.
 // Zero is any repository.
 func (s *Store) OpenRequests(ctx context.Context, repoID int64) ([]Trace, error) {
-	return list(s.read(ctx), traceFields,
+	q := s.read(ctx)
+	return list(q, traceFields,
 		traceQuery+inRepo+` AND (`+pendingRequest+` OR length(failure) > 0 AND created_ms > $2) ORDER BY e.id`,
-		repoID, time.Now().AddDate(0, 0, -1).UnixMilli())
+		repoID, time.Now().AddDate(0, 0, -1).UnixMilli()), q.Err()
 }
 
 // FailRequest gives up on the external request that an event is about.
 func (s *Store) FailRequest(ctx context.Context, event InboxEvent, why string) error {
-	return s.change(ctx, func(tx *txn) {
+	return s.write(ctx, func(tx *txn) {
 		tx.failRequest(event.Key, why)
 		tx.markHandled(event.ID)
 	})
@@ -87,18 +87,17 @@ func (tx *txn) failRequest(key, why string) {
 
 // ClearQueue withdraws what waits for `colony queue start`, in one repository or, for zero, in all.
 // It returns how much that was.
-func (s *Store) ClearQueue(ctx context.Context, repoID int64) (cleared int, err error) {
-	err = s.write(ctx, func(tx *txn) error {
-		keys, err := column[string](tx,
-			`DELETE FROM errand WHERE shelved AND number = 0 AND `+inRepo+` RETURNING key`, repoID)
+func (s *Store) ClearQueue(ctx context.Context, repoID int64) (int, error) {
+	return writeFor(ctx, s, func(tx *txn) int {
+		keys := column[string](tx, `DELETE FROM errand WHERE shelved AND number = 0 AND `+inRepo+` RETURNING key`, repoID)
 		for _, key := range keys {
 			tx.exec(`UPDATE inbox SET handled_ms = $1 WHERE key = $2`, nowMillis(), key)
 		}
-		cleared = len(keys)
-		return errors.Join(err, tx.moveRuns(func(r run.Run) (run.Move, error) {
+		cleared := len(keys)
+		tx.moveRuns(func(r run.Run) (run.Move, error) {
 			cleared++
 			return r.Cancel("", "The queue was cleared.")
-		}, onHold+` AND `+inRepo, repoID))
+		}, onHold+` AND `+inRepo, repoID)
+		return cleared
 	})
-	return cleared, err
 }

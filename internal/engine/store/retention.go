@@ -29,7 +29,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 		}},
 	} {
 		for changed := true; changed; {
-			err := s.change(ctx, func(tx *txn) {
+			err := s.write(ctx, func(tx *txn) {
 				for _, statement := range step.statements {
 					changed = tx.exec(statement, step.before)
 				}

@@ -29,18 +29,14 @@ func runFields(r *run.Run) fields {
 		&r.Reason, &r.Step, &r.Stops, &r.Streak.Failures, &r.Streak.Waits, asMillis(&r.NotBefore)}
 }
 
-func (q reader) loadRun(id int64) (run.Run, error) {
+func (q *reader) loadRun(id int64) run.Run {
 	return get(q, runFields, runQuery+`id = $1`, id)
 }
 
 // latestRun is a change's active run, or else the last that ended. It is nil before the first.
-func (q reader) latestRun(changeID int64) (*run.Run, error) {
+func (q *reader) latestRun(changeID int64) *run.Run {
 	return find(q, runFields, runQuery+`change_id = $1 AND state <> 'queued'
 		ORDER BY state IN ('done', 'cancelled'), id DESC LIMIT 1`, changeID)
-}
-
-func (q reader) queuedRuns(changeID int64) ([]run.Run, error) {
-	return list(q, runFields, runQuery+`change_id = $1 AND state = 'queued' ORDER BY id`, changeID)
 }
 
 type foundRun struct {
@@ -49,7 +45,7 @@ type foundRun struct {
 }
 
 // findRuns lists the runs that meet a condition, in which $1 is id, oldest first.
-func (q reader) findRuns(condition string, id int64) ([]foundRun, error) {
+func (q *reader) findRuns(condition string, id int64) []foundRun {
 	into := func(f *foundRun) fields { return append(runFields(&f.Run), &f.changeID) }
 	return list(q, into, `SELECT `+runColumns+`, change_id FROM run WHERE `+condition+` ORDER BY id`, id)
 }
@@ -58,10 +54,13 @@ func (q reader) findRuns(condition string, id int64) ([]foundRun, error) {
 var ErrNoRun = errors.New("there is no such run")
 
 // Run returns a run by its ID.
-func (s *Store) Run(ctx context.Context, id int64) (run.Run, error) { return s.read(ctx).loadRun(id) }
+func (s *Store) Run(ctx context.Context, id int64) (run.Run, error) {
+	q := s.read(ctx)
+	return q.loadRun(id), q.Err()
+}
 
 // saveRun inserts a run that has no ID yet, or updates one that has, and returns the ID.
-func (tx *txn) saveRun(change run.Change, r run.Run) (int64, error) {
+func (tx *txn) saveRun(change run.Change, r run.Run) int64 {
 	values := []any{asJSON(&r.Policy), asJSON(&r.Work), r.State, r.Phase, r.Cause, blob(r.Reason),
 		r.Step, r.Stops, r.Streak.Failures, r.Streak.Waits, asMillis(&r.NotBefore),
 		asJSON(&r.Request), r.Request.Account, r.Request.Batch, r.Request.OnHold, nowMillis()}
@@ -77,10 +76,10 @@ func (tx *txn) saveRun(change run.Change, r run.Run) (int64, error) {
 			step = $7, stops = $8, failures = $9, waits = $10, not_before_ms = $11,
 			request = $12, account_id = $13, batch_id = $14, shelved = $15, updated_ms = $16
 		WHERE id = $17`, append(values, r.ID)...)
-	return r.ID, nil
+	return r.ID
 }
 
-func (q reader) loadChange(id int64) (run.Change, error) {
+func (q *reader) loadChange(id int64) run.Change {
 	return get(q, changeFields, `
 		SELECT c.id, c.number, r.id, r.installation_id, r.owner, r.name
 		FROM change c JOIN repository r ON r.id = c.repository_id WHERE c.id = $1`, id)
@@ -92,10 +91,14 @@ func changeFields(c *run.Change) fields {
 
 // LatestRun returns the active run on an issue or pull request, or else the last that ended, or nil.
 func (s *Store) LatestRun(ctx context.Context, repoID int64, number int) (*run.Run, error) {
-	changeID, err := one[int64](s.read(ctx),
-		`SELECT id FROM change WHERE repository_id = $1 AND number = $2`, repoID, number)
-	if err != nil {
-		return nil, noRowMeans(nil, err)
+	q := s.read(ctx)
+	return q.latestRunOn(repoID, number), q.Err()
+}
+
+func (q *reader) latestRunOn(repoID int64, number int) *run.Run {
+	var changeID int64
+	if !q.lookup(fields{&changeID}, `SELECT id FROM change WHERE repository_id = $1 AND number = $2`, repoID, number) {
+		return nil
 	}
-	return s.read(ctx).latestRun(changeID)
+	return q.latestRun(changeID)
 }

@@ -7,7 +7,7 @@ import (
 
 // StartSession records a sign-in to the dashboard, and forgets those that have expired.
 func (s *Store) StartSession(ctx context.Context, id string, expires time.Time) error {
-	return s.change(ctx, func(tx *txn) {
+	return s.write(ctx, func(tx *txn) {
 		tx.exec(`DELETE FROM session WHERE expires_ms < $1`, nowMillis())
 		tx.exec(`INSERT INTO session (id, expires_ms) VALUES ($1, $2)`, id, asMillis(&expires))
 	})
@@ -15,7 +15,8 @@ func (s *Store) StartSession(ctx context.Context, id string, expires time.Time) 
 
 // HasSession reports whether a sign-in was started, and has not been ended.
 func (s *Store) HasSession(ctx context.Context, id string) (bool, error) {
-	return one[bool](s.read(ctx), `SELECT EXISTS (SELECT 1 FROM session WHERE id = $1)`, id)
+	q := s.read(ctx)
+	return one[bool](q, `SELECT EXISTS (SELECT 1 FROM session WHERE id = $1)`, id), q.Err()
 }
 
 // EndSession ends a sign-in, on every server.

@@ -66,10 +66,11 @@ func (s *Store) NextSlackRequest(ctx context.Context) (*SlackRequest, error) {
 		return fields{asJSON(&r.SlackAsk), asMillis(&r.At), &r.Stage, &r.Refusal, asMillis(&r.Accepted), asJSON(&r.Repo),
 			asJSON(&r.Request), &r.Reply, &r.Shown, &r.Streak.Failures, &r.Streak.Waits, asMillis(&r.Due)}
 	}
-	return find(s.read(ctx), into, `
+	q := s.read(ctx)
+	return find(q, into, `
 		SELECT ask, asked_ms, stage, refusal, accepted_ms, repository, errand, reply, shown, failures, waits, due_ms
 		FROM slack_request WHERE due_ms > 0 AND due_ms <= $1
-		ORDER BY stage IN ($2, $3) DESC, due_ms, asked_ms LIMIT 1`, nowMillis(), SlackReceived, SlackAccepted)
+		ORDER BY stage IN ($2, $3) DESC, due_ms, asked_ms LIMIT 1`, nowMillis(), SlackReceived, SlackAccepted), q.Err()
 }
 
 // SaveSlackRequest records a request's progress, unless a later ask has taken its place.
@@ -85,6 +86,7 @@ func (s *Store) SaveSlackRequest(ctx context.Context, r *SlackRequest) error {
 
 // CountSlackAccepted counts the requests that were accepted after a moment, and not refused since.
 func (s *Store) CountSlackAccepted(ctx context.Context, after time.Time) (int, error) {
-	return one[int](s.read(ctx), `SELECT count(*) FROM slack_request WHERE accepted_ms > $1 AND stage IN ($2, $3)`,
-		asMillis(&after), SlackAccepted, SlackFiled)
+	q := s.read(ctx)
+	return one[int](q, `SELECT count(*) FROM slack_request WHERE accepted_ms > $1 AND stage IN ($2, $3)`,
+		asMillis(&after), SlackAccepted, SlackFiled), q.Err()
 }

@@ -28,14 +28,14 @@ func (s *Store) Endings(ctx context.Context, f Filter) (endings []Ending, err er
 		}
 	}
 	into := func(r *row) fields { return fields{&r.State, &r.Phase, &r.Cause, asJSON(&r.work)} }
-	rows, err := list(s.read(ctx), into, `SELECT state, phase, cause, work FROM run WHERE id IN `+f.newest(), f.below())
-	for _, r := range rows {
+	q := s.read(ctx)
+	for _, r := range list(q, into, `SELECT state, phase, cause, work FROM run WHERE id IN `+f.newest(), f.below()) {
 		if r.BlockedBy = r.work.BlockedBy; len(r.work.Rounds) > 0 {
 			r.FirstReview = &r.work.Rounds[0]
 		}
 		endings = append(endings, r.Ending)
 	}
-	return endings, err
+	return endings, q.Err()
 }
 
 // PhaseTotal is what one phase has taken over several runs.
@@ -53,7 +53,8 @@ func (s *Store) PhaseTotals(ctx context.Context, f Filter) ([]PhaseTotal, error)
 	into := func(t *PhaseTotal) fields {
 		return fields{&t.Phase, &t.Runs, &t.Attempts, &t.Failures, &t.Cost, asDuration(&t.Time)}
 	}
-	return list(s.read(ctx), into, `
+	q := s.read(ctx)
+	return list(q, into, `
 		SELECT phase, count(DISTINCT run_id), count(event), count(*) FILTER (WHERE event LIKE '% failed'),
 			CAST(sum(cost) AS BIGINT), CAST(sum(duration_ms) AS BIGINT)
 		FROM (
@@ -61,7 +62,7 @@ func (s *Store) PhaseTotals(ctx context.Context, f Filter) ([]PhaseTotal, error)
 				AND NOT in_flight
 			UNION ALL
 			SELECT run_id, phase, event, 0, duration_ms FROM event WHERE run_id IN `+f.newest()+` AND duration_ms > 0
-		) AS entries GROUP BY phase`, f.below())
+		) AS entries GROUP BY phase`, f.below()), q.Err()
 }
 
 // Spending is what one model cost in one phase and day.
@@ -78,18 +79,56 @@ func (s *Store) Spending(ctx context.Context, scope Scope, from, to time.Time) (
 	into := func(s *Spending) fields {
 		return fields{asMillis(&s.Day), &s.Phase, &s.Model, &s.Tokens, &s.Cost, &s.Estimated, &s.Reported}
 	}
-	return list(s.read(ctx), into, `
+	q := s.read(ctx)
+	return list(q, into, `
 		SELECT day_ms, phase, model, CAST(sum(tokens) AS BIGINT), CAST(sum(cost) AS BIGINT), CAST(sum(estimated) AS BIGINT),
 			CAST(sum(reported) AS BIGINT)
 		FROM spend WHERE day_ms >= $1 AND day_ms < $2 AND `+scope.sql()+` GROUP BY day_ms, phase, model`,
-		from.UnixMilli(), to.UnixMilli())
+		from.UnixMilli(), to.UnixMilli()), q.Err()
 }
 
 // CountActive is the number of repositories in which something was spent, or a run began, in a period.
 func (s *Store) CountActive(ctx context.Context, scope Scope, from, to time.Time) (int, error) {
-	return one[int](s.read(ctx), `
+	q := s.read(ctx)
+	return one[int](q, `
 		SELECT count(*) FROM repository WHERE `+scope.on("id")+` AND (
 			id IN (SELECT repository_id FROM spend WHERE day_ms >= $1 AND day_ms < $2)
 			OR EXISTS (SELECT 1 FROM run WHERE repository_id = repository.id AND created_ms >= $1 AND created_ms < $2))`,
-		from.UnixMilli(), to.UnixMilli())
+		from.UnixMilli(), to.UnixMilli()), q.Err()
+}
+
+// Health is what an operator's alerts watch. It names no repository.
+type Health struct {
+	Runs          map[run.State]int // that have not ended
+	Tripped       int               // runs that the breaker has stopped
+	Failing       int               // runs whose phase has failed more than once in a row
+	PausedRunners int
+	Servers       int // with a lease: the last to die leaves its row behind
+	InboxEvents   int
+	OldestEvent   time.Time // zero if none is waiting, like OldestJob
+	OldestJob     time.Time // for a free worker
+	SpentToday    money.Amount
+}
+
+// Health reads it.
+func (s *Store) Health(ctx context.Context) (Health, error) {
+	q, h := s.read(ctx), Health{Runs: map[run.State]int{}}
+	var state run.State
+	var count int
+	for range q.rows(fields{&state, &count}, `SELECT state, count(*) FROM run WHERE `+unfinished+` GROUP BY state`) {
+		h.Runs[state] = count
+	}
+	q.scan(fields{&h.Tripped, &h.Failing, &h.PausedRunners, &h.Servers, &h.InboxEvents, asMillis(&h.OldestEvent),
+		asMillis(&h.OldestJob), &h.SpentToday}, `SELECT
+		(SELECT count(*) FROM run WHERE state = 'blocked' AND cause = $1),
+		(SELECT count(*) FROM run WHERE job_id IS NOT NULL AND failures > 1),
+		(SELECT count(*) FROM runner_pause),
+		(SELECT count(*) FROM node WHERE NOT $4 OR beat_ms >= `+s.db.Clock()+` - $5),
+		(SELECT count(*) FROM inbox WHERE handled_ms IS NULL),
+		(SELECT coalesce(min(received_ms), 0) FROM inbox WHERE handled_ms IS NULL),
+		(SELECT coalesce(min(CASE WHEN not_before_ms > updated_ms THEN not_before_ms ELSE updated_ms END), 0) FROM run
+		 WHERE not_before_ms < $2 AND job_id IN (SELECT id FROM river_job WHERE state = 'available')),
+		(SELECT `+totalCost+` FROM spend WHERE day_ms = $3)`,
+		run.Tripped, nowMillis(), s.today().UnixMilli(), s.db.Shared, DefaultLease.Milliseconds())
+	return h, q.Err()
 }

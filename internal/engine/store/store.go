@@ -68,24 +68,25 @@ func (s *Store) Shared() bool { return s.db.Shared }
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {
-	_, err := one[int](s.read(ctx), `SELECT count(*) FROM runner_pause`)
-	return err
+	q := s.read(ctx)
+	one[int](q, `SELECT count(*) FROM runner_pause`)
+	return q.Err()
 }
 
 // Check reports whether the database can be written, and is not damaged.
 func (s *Store) Check(ctx context.Context) error {
-	if err := s.Note(ctx, checked); err != nil || s.db.Shared {
+	if err := s.NoteAt(ctx, checked, time.Now()); err != nil || s.db.Shared {
 		return err
 	}
 	return s.checkPages(ctx)
 }
 
 func (s *Store) checkPages(ctx context.Context) error {
-	verdict, err := one[string](s.read(ctx), `PRAGMA quick_check(1)`)
-	if err == nil && verdict != "ok" {
-		return errors.New(verdict)
+	q := s.read(ctx)
+	if verdict := one[string](q, `PRAGMA quick_check(1)`); verdict != "ok" {
+		q.fail(errors.New(verdict))
 	}
-	return err
+	return q.Err()
 }
 
 // Close closes the database.

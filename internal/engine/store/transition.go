@@ -59,149 +59,93 @@ type Next struct {
 // with the runs' audit events and the jobs that come next, or else nothing.
 // decide runs inside the transaction, so it must do no I/O.
 func (s *Store) Transition(ctx context.Context, fence Fence, decide func(Current) Next) error {
-	return s.writeAndAdmit(ctx, func(tx *txn) error {
-		changeID, err := fence.claim(tx)
-		if err != nil {
-			return err
-		}
-		return tx.transition(changeID, decide)
-	})
+	return s.writeAndAdmit(ctx, func(tx *txn) { tx.transition(fence.claim(tx), decide) })
 }
 
 // writeAndAdmit ends a transaction by starting whatever it has made ready, or made room for.
-func (s *Store) writeAndAdmit(ctx context.Context, do func(*txn) error) error {
-	return s.write(ctx, func(tx *txn) error {
-		if err := do(tx); err != nil {
-			return err
-		}
-		return tx.admitBuilds()
+func (s *Store) writeAndAdmit(ctx context.Context, do func(*txn)) error {
+	return s.write(ctx, func(tx *txn) {
+		do(tx)
+		tx.admitBuilds()
 	})
 }
 
 // transition is one change's part of a transition. It calls itself for the other changes that this bears on.
-func (tx *txn) transition(changeID int64, decide func(Current) Next) error {
-	current, err := tx.touchChange(changeID)
-	if err != nil {
-		return err
+func (tx *txn) transition(changeID int64, decide func(Current) Next) {
+	current := tx.touchChange(changeID)
+	if tx.err != nil { // decide is never shown what was only partly read
+		return
 	}
 	next := decide(current)
 	for _, move := range next.Moves {
-		if err := tx.apply(current, move, next.Took); err != nil {
-			return err
-		}
+		tx.apply(current, move, next.Took)
 	}
-	if err := tx.saveRecords(current, next); err != nil {
-		return err
-	}
-	if err := tx.saveRelations(current, next); err != nil {
-		return err
-	}
+	tx.saveRecords(current, next)
+	tx.saveRelations(current, next)
 	if slices.ContainsFunc(next.Moves, func(m run.Move) bool { return m.Run.State.Ended() }) {
-		if err := tx.startNext(changeID); err != nil {
-			return err
-		}
+		tx.startNext(changeID)
 	}
-	if err := tx.recordOutcome(current, next); err != nil {
-		return err
-	}
-	if err := tx.syncBacklog(current.Change); err != nil {
-		return err
-	}
-	return tx.ensurePublisher(changeID)
-}
-
-func only(move run.Move) func(Current) Next {
-	return func(Current) Next { return Next{Moves: []run.Move{move}} }
+	tx.recordOutcome(current, next)
+	tx.syncBacklog(current.Change)
+	tx.ensurePublisher(changeID)
 }
 
 // moveRuns makes a move on each run that meets a condition and does not refuse.
-func (tx *txn) moveRuns(command func(run.Run) (run.Move, error), condition string, id int64) error {
-	runs, err := tx.findRuns(condition, id)
-	if err != nil {
-		return err
-	}
-	for _, found := range runs {
-		r, err := tx.loadRun(found.ID) // an earlier move may have reached it
-		if err != nil {
-			return err
+func (tx *txn) moveRuns(command func(run.Run) (run.Move, error), condition string, id int64) {
+	for _, found := range tx.findRuns(condition, id) {
+		r := tx.loadRun(found.ID) // an earlier move may have reached it
+		if tx.err != nil {
+			return
 		}
 		if move, refusal := command(r); refusal == nil {
-			if err := tx.transition(found.changeID, only(move)); err != nil {
-				return err
-			}
+			tx.move(found.changeID, move)
 		}
 	}
-	return nil
 }
 
-// refresh is a transition that moves nothing, after which a change's place in the backlog and its status are current.
-func (tx *txn) refresh(changeID int64) error {
-	return tx.transition(changeID, func(Current) Next { return Next{} })
+// move is a transition that is already decided. Even with no moves, it brings a change's place in the backlog
+// and its status up to date.
+func (tx *txn) move(changeID int64, moves ...run.Move) {
+	tx.transition(changeID, func(Current) Next { return Next{Moves: moves} })
 }
 
 // touchChange gives the change a new version, and reads how it stands.
-func (tx *txn) touchChange(changeID int64) (c Current, err error) {
-	err = scan(tx, fields{asJSON(&c.Labelling)},
+func (tx *txn) touchChange(changeID int64) (c Current) {
+	tx.scan(fields{asJSON(&c.Labelling)},
 		`UPDATE change SET version = version + 1 WHERE id = $1 RETURNING labelling`, changeID)
-	if err != nil {
-		return c, err
+	c.Change = tx.loadChange(changeID)
+	c.Pull, c.Run = tx.loadPull(c.Change.Repo.ID, c.Change.Number), tx.latestRun(changeID)
+	if c.Epic = tx.owningEpic(c); c.Run == nil {
+		return c
 	}
-	if c.Change, err = tx.loadChange(changeID); err != nil {
-		return c, err
-	}
-	if c.Pull, err = tx.loadPull(c.Change.Repo.ID, c.Change.Number); err != nil {
-		return c, err
-	}
-	if c.Run, err = tx.latestRun(changeID); err != nil {
-		return c, err
-	}
-	if c.Epic, err = tx.owningEpic(c); err != nil || c.Run == nil {
-		return c, err
-	}
-	if c.Queue, err = tx.queuedRuns(changeID); err != nil {
-		return c, err
-	}
-	if c.Spent, err = tx.spent(*c.Run); err != nil {
-		return c, err
-	}
+	c.Queue = list(tx, runFields, runQuery+`change_id = $1 AND state = 'queued' ORDER BY id`, changeID)
+	c.Spent = tx.spent(*c.Run)
 	if c.Run.State == run.Backlogged {
-		if c.Wait, err = tx.waitOf(c.Change); err != nil {
-			return c, err
-		}
+		c.Wait = tx.waitOf(c.Change)
 	}
-	err = scan(tx, fields{asMillis(&c.Announced), &c.Pruned, &c.RunsLastHour}, `
+	tx.scan(fields{asMillis(&c.Announced), &c.Pruned, &c.RunsLastHour}, `
 		SELECT CASE WHEN shown_stops = stops THEN shown_ms ELSE 0 END, pruned,
 			(SELECT count(*) FROM run WHERE change_id = $1 AND created_ms > $2) FROM run WHERE id = $3`,
 		changeID, millisAgo(time.Hour), c.Run.ID)
-	return c, err
+	return c
 }
 
-func (tx *txn) apply(current Current, move run.Move, took time.Duration) error {
+func (tx *txn) apply(current Current, move run.Move, took time.Duration) {
 	after := move.Run
 	before := after // for a run that is new or was queued, and so has no job
 	if current.Run != nil && current.Run.ID == after.ID {
 		before = *current.Run
 	}
-	runID, err := tx.saveRun(current.Change, after)
-	if err != nil {
-		return err
-	}
+	runID := tx.saveRun(current.Change, after)
 	tx.addAuditEvent(runID, before.Phase, move, took)
-	if err := tx.propagate(current.Change, before, move); err != nil {
-		return err
-	}
-
+	tx.propagate(current.Change, before, move)
 	// A move that leaves the run where it was, such as a new budget, does not disturb its job.
 	if before.State != after.State || before.Streak != after.Streak || !before.NotBefore.Equal(after.NotBefore) {
-		if err := tx.cancelPhase(runID); err != nil {
-			return err
-		}
+		tx.cancelPhase(runID)
 	}
-	jobless, err := one[bool](tx, `SELECT job_id IS NULL FROM run WHERE id = $1`, runID)
-	if err != nil || !jobless || !after.State.Scheduled() {
-		return err
+	if after.State.Scheduled() && one[bool](tx, `SELECT job_id IS NULL FROM run WHERE id = $1`, runID) {
+		tx.schedule(runID, after.Flow)
 	}
-	return tx.schedule(runID, after.Flow)
 }
 
 func (tx *txn) addAuditEvent(runID int64, during run.Phase, move run.Move, took time.Duration) {
@@ -212,15 +156,12 @@ func (tx *txn) addAuditEvent(runID int64, during run.Phase, move run.Move, took 
 }
 
 // startNext follows the end of a run: the next in the queue starts, or else a pull request is reconciled.
-func (tx *txn) startNext(changeID int64) error {
-	c, err := tx.touchChange(changeID)
-	switch {
-	case err != nil || c.Active() != nil:
-		return err
+func (tx *txn) startNext(changeID int64) {
+	switch c := tx.touchChange(changeID); {
+	case c.Active() != nil:
 	case len(c.Queue) > 0:
-		return tx.apply(c, c.Queue[0].Begin(), 0)
+		tx.apply(c, c.Queue[0].Begin(), 0)
 	case c.Pull != nil && c.Pull.Followed():
 		tx.savePull(c.Change.Repo.ID, *c.Pull, time.Now())
 	}
-	return nil
 }

@@ -1,15 +1,14 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 
 	"colony.example/colony/internal/engine/store/queue"
 )
 
-// txn is a transaction that writes. Its first failed statement dooms it, so exec returns no
-// error: later statements are skipped, and later queries and the commit return it.
+// txn is a transaction that writes. Its first error dooms it, be that a failed statement or a refusal:
+// later statements are skipped, and write returns the error in place of committing.
 type txn struct {
 	reader
 	tx    *sql.Tx
@@ -30,24 +29,24 @@ func (tx *txn) exec(query string, args ...any) (changed bool) {
 }
 
 // forEach visits the IDs that a query returns.
-func (tx *txn) forEach(visit func(id int64) error, query string, args ...any) error {
-	ids, err := column[int64](tx, query, args...)
-	return cmp.Or(err, each(ids, visit))
+func (tx *txn) forEach(visit func(id int64), query string, args ...any) {
+	for _, id := range column[int64](tx, query, args...) {
+		visit(id)
+	}
 }
 
 // write runs a transaction during which no other one writes, on any server.
-func (s *Store) write(ctx context.Context, do func(*txn) error) error {
+func (s *Store) write(ctx context.Context, do func(*txn)) error {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return s.transact(ctx, func(tx *txn) error {
-		if err := s.exclude(tx); err != nil {
-			return err
+	return s.transact(ctx, func(tx *txn) {
+		if s.exclude(tx); tx.err == nil {
+			do(tx)
 		}
-		return do(tx)
 	})
 }
 
@@ -59,19 +58,18 @@ const (
 
 // exclude makes a PostgreSQL transaction the only one that writes, as every
 // SQLite one is, and then refuses it if its server has been given up for dead.
-func (s *Store) exclude(tx *txn) error {
+func (s *Store) exclude(tx *txn) {
 	if !s.db.Shared {
-		return nil
+		return
 	}
-	if tx.exec(`SELECT pg_advisory_xact_lock($1)`, writeLock); s.node.Load() == 0 {
-		return nil
+	tx.exec(`SELECT pg_advisory_xact_lock($1)`, writeLock)
+	if node := s.node.Load(); node != 0 && !tx.lookup(fields{&node}, `SELECT id FROM node WHERE id = $1`, node) {
+		tx.fail(ErrLeaseLost)
 	}
-	_, err := one[int64](tx, `SELECT id FROM node WHERE id = $1`, s.node.Load())
-	return noRowMeans(ErrLeaseLost, err)
 }
 
 // transact is for a transaction that depends on nothing that another may be changing.
-func (s *Store) transact(ctx context.Context, do func(*txn) error) error {
+func (s *Store) transact(ctx context.Context, do func(*txn)) error {
 	return s.AroundCommit(func() error {
 		tx, err := s.db.Writes.BeginTx(ctx, nil)
 		if err != nil {
@@ -79,30 +77,22 @@ func (s *Store) transact(ctx context.Context, do func(*txn) error) error {
 		}
 		defer tx.Rollback() //nolint:errcheck // after a commit it has nothing to do
 		t := &txn{reader{ctx: ctx, db: tx}, tx, s.db.Queue}
-		if err := do(t); err != nil || t.err != nil {
-			return cmp.Or(t.err, err)
+		if do(t); t.err != nil {
+			return t.err
 		}
 		return tx.Commit()
 	})
 }
 
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {
-	return s.change(ctx, func(tx *txn) { tx.exec(query, args...) })
+	return s.write(ctx, func(tx *txn) { tx.exec(query, args...) })
 }
 
-// change is write for a transaction that reads nothing.
-func (s *Store) change(ctx context.Context, do func(*txn)) error {
-	return s.write(ctx, func(tx *txn) error {
-		do(tx)
-		return nil
-	})
-}
-
-// writeFor is write for a transaction that has a result.
-func writeFor[T any](ctx context.Context, s *Store, do func(*txn) (T, error)) (result T, err error) {
-	err = s.write(ctx, func(tx *txn) error {
-		result, err = do(tx)
-		return err
-	})
-	return result, err
+// writeFor is write for a transaction that has a result. That is zero if it fails.
+func writeFor[T any](ctx context.Context, s *Store, do func(*txn) T) (T, error) {
+	var result, zero T
+	if err := s.write(ctx, func(tx *txn) { result = do(tx) }); err != nil {
+		return zero, err
+	}
+	return result, nil
 }
