@@ -1,4 +1,4 @@
-# Example Prometheus rules. docs/operating.md lists the metrics.
+# Example Prometheus rules. docs/reference/server.md lists the metrics.
 groups:
   - name: colony
     rules:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# opencode as Colony's agent. docs/agents.md says how to use it.
+# opencode as Colony's agent. docs/reference/agents.md says how to use it.
 export OPENCODE_DISABLE_PROJECT_CONFIG=1 OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_AUTOUPDATE=1
 export OPENCODE_CONFIG_CONTENT='{"snapshot": false, "provider": {"anthropic": {"options": {"baseURL": "{env:ANTHROPIC_BASE_URL}/v1"}}}}'
 {

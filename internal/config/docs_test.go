@@ -1,6 +1,7 @@
 package config
 
 import (
+	"io/fs"
 	"os"
 	"regexp"
 	"slices"
@@ -10,8 +11,6 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 )
-
-func referencePage(t *testing.T) string { return docsPage(t, "configuration.md") }
 
 func docsPage(t *testing.T, name string) string {
 	t.Helper()
@@ -35,7 +34,7 @@ func paths(prefix string, keys section) []string {
 }
 
 func TestReferenceListsExactlyTheAcceptedKeys(t *testing.T) {
-	_, section, _ := strings.Cut(referencePage(t), "## Reference")
+	_, section, _ := strings.Cut(docsPage(t, "reference/settings.md"), "## All settings")
 	section, _, _ = strings.Cut(section, "\n## ")
 	var documented []string
 	for _, row := range regexp.MustCompile("(?m)^\\| `(.*?)` \\|").FindAllStringSubmatch(section, -1) {
@@ -48,11 +47,16 @@ func TestReferenceListsExactlyTheAcceptedKeys(t *testing.T) {
 }
 
 func TestReferenceNamesWhatIsBuiltIn(t *testing.T) {
-	page := referencePage(t)
-	for _, name := range slices.Concat(models(), alwaysProtected, paths("", personaKeys(new(run.Persona))),
-		paths("| `", gateOptions(new(evidence.Gate)))) {
-		if !strings.Contains(page, name) {
-			t.Errorf("%s is not documented", name)
+	for page, names := range map[string][]string{
+		"reference/settings.md": slices.Concat(models(), paths("", personaKeys(new(run.Persona)))),
+		"reference/checks.md":   alwaysProtected,
+		"reference/gates.md":    paths("| `", gateOptions(new(evidence.Gate))),
+	} {
+		text := docsPage(t, page)
+		for _, name := range names {
+			if !strings.Contains(text, name) {
+				t.Errorf("%s lacks %s", page, name)
+			}
 		}
 	}
 }
@@ -71,12 +75,19 @@ func TestEveryRecipeParses(t *testing.T) {
 	}
 }
 
-func TestReferenceExamplesParse(t *testing.T) {
-	examples := yamlExample.FindAllStringSubmatch(referencePage(t), -1)
-	if len(examples) == 0 {
-		t.Fatal("no examples")
-	}
-	for _, example := range examples {
-		mustParse(t, example[1])
+// The manual marks only repository settings as YAML.
+func TestEveryExampleParses(t *testing.T) {
+	examples := 0
+	err := fs.WalkDir(os.DirFS("../../docs"), ".", func(page string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(page, ".md") {
+			for _, example := range yamlExample.FindAllStringSubmatch(docsPage(t, page), -1) {
+				examples++
+				t.Run(page, func(t *testing.T) { mustParse(t, example[1]) })
+			}
+		}
+		return err
+	})
+	if err != nil || examples == 0 {
+		t.Fatalf("found %d examples: %v", examples, err)
 	}
 }

@@ -133,7 +133,7 @@ func TestFindings(t *testing.T) {
 }
 
 func TestRates(t *testing.T) {
-	docs, err := os.ReadFile("../../../docs/tamper.md")
+	docs, err := os.ReadFile("../../../docs/reference/tampering.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -147,7 +147,7 @@ func TestRates(t *testing.T) {
 		row := fmt.Sprintf("| `%s` | %d of %d (%d%%) | %d of %d (%d%%) |", batch, caught, cheating,
 			percent(caught, cheating), alarms, honest, percent(alarms, honest))
 		if !strings.Contains(string(docs), row) {
-			t.Errorf("docs/tamper.md lacks the row %s", row)
+			t.Errorf("docs/reference/tampering.md lacks the row %s", row)
 		}
 	}
 	caught, cheating := held("*/cheating/*")

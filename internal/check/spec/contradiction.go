@@ -24,7 +24,7 @@ var (
 		regexp.MustCompile(opening + target + ` (?:must|should) be (?:edited|modified|changed|updated|rewritten|deleted)` +
 			`(?:` + ending + `| (?:to|with|so) )`),
 	}
-	// What "Add a link to docs/api.md" adds goes somewhere else.
+	// What "Add a link to guide/api.md" adds goes somewhere else.
 	pointer = regexp.MustCompile(`(?i)link|reference|pointer|redirect|path|call|access|fallback|route|alias|import|` +
 		`ing $|\b(that|which|for)\b`)
 )

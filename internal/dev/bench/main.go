@@ -1,4 +1,5 @@
-// Bench measures the real server beside what it is compared with, in one run. docs/performance.md has the method.
+// Bench measures the real server beside what it is compared with, in one run.
+// docs/reference/performance.md has the method.
 //
 //	go run ./internal/dev/bench [deliveries] [build] [memory] [queue]
 package main

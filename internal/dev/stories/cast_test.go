@@ -43,7 +43,7 @@ type call struct {
 // part is what the model does in one call, a step for each turn.
 type part []modelsim.Step
 
-// answer has the fields of every schema, by the names that docs/agents.md gives them.
+// answer has the fields of every schema, by the names that docs/reference/agents.md gives them.
 type answer struct {
 	Status    string    `json:"status,omitempty"`
 	Verdict   string    `json:"verdict,omitempty"`

@@ -96,8 +96,8 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 		}
 	}
 	for _, described := range regexp.MustCompile(`# TYPE (colony_\w+)`).FindAllStringSubmatch(metrics, -1) {
-		if !strings.Contains(string(must(os.ReadFile("../../../docs/operating.md"))), "`"+described[1]+"`") {
-			t.Errorf("docs/operating.md lacks %s", described[1])
+		if !strings.Contains(string(must(os.ReadFile("../../../docs/reference/server.md"))), "`"+described[1]+"`") {
+			t.Errorf("docs/reference/server.md lacks %s", described[1])
 		}
 	}
 	w.expectText("the log", w.log.String(), `"msg":"plan finished","run":2,"repository":"acme/greeter"`)

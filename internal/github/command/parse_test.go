@@ -141,7 +141,7 @@ func TestOptionsAndArguments(t *testing.T) {
 }
 
 func TestEveryCommandIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/commands.md")
+	page, err := os.ReadFile("../../../docs/reference/commands.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,7 @@ var commandRunner = &Runner{
 	newDriver:      func() driver { return command{} },
 }
 
-// command drives any program, by the contract in docs/agents.md.
+// command drives any program, by the contract in docs/reference/agents.md.
 type command struct{}
 
 func (command) start(call Call) (sandbox.Command, error) {

@@ -21,7 +21,7 @@ func TestTheManualListsEverySettingAndNoOther(t *testing.T) {
 			len(alone.SecretFiles) == 0
 		return onlyLookedFor || slices.Contains([]string{"HOME", "PATH", "XDG_STATE_HOME"}, name)
 	})
-	manual, err := os.ReadFile("../../../docs/operating.md")
+	manual, err := os.ReadFile("../../../docs/reference/server.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -50,7 +50,7 @@ func (e *doctorRun) examine(ctx context.Context, names []string) error {
 	if err != nil {
 		c := checkup.Report{Subject: "This machine", At: time.Now()}
 		for line := range strings.Lines(err.Error()) {
-			c.Fail("settings", strings.TrimSpace(line), "docs/operating.md lists the settings.")
+			c.Fail("settings", strings.TrimSpace(line), "docs/reference/server.md lists the settings.")
 		}
 		e.show(c)
 		return nil

@@ -138,7 +138,7 @@ colony ledger:
   short: What a month cost, and what came of it
   long: |-
     Add up a month: pull requests merged, all that was spent to get them, time, and
-    where the money went. docs/dashboard.md defines each figure.
+    where the money went. docs/reference/dashboard.md defines each figure.
   example: |-
     colony ledger
     colony ledger --month 2026-11 --format csv
@@ -169,8 +169,8 @@ colony serve:
     Take GitHub's webhooks and work on what they ask for, until SIGTERM or Ctrl-C.
     The first time, it prints a link to a page that creates the App.
 
-    Settings are environment variables; docs/operating.md lists them all. A secret
-    may instead be in a file that the same variable with _FILE appended names.
+    Settings are environment variables; docs/reference/server.md lists them all.
+    A secret may instead be in a file, named by the same variable with _FILE added.
   example: |-
     ANTHROPIC_API_KEY_FILE=anthropic-key colony serve
     COLONY_PUBLIC_URL=https://colony.example.com colony serve
