@@ -52,12 +52,15 @@ func (w Work) criterionCheck(c evidence.Criterion) evidence.Check {
 	for _, result := range results {
 		if check := result.Check(); result.Criterion == c {
 			if result.Shows() && c.Command != "" {
-				check.Summary += " (it does not hold on the base commit)"
+				check.Summary += " (it failed before this change)"
 			}
 			return check
 		}
 	}
-	return evidence.Check{Name: c.Text, Status: evidence.CheckDoubt, Summary: "not judged"}
+	if c.Command == "" {
+		return evidence.Check{Name: c.Text, Status: evidence.CheckDoubt, Summary: "no reviewer has judged it"}
+	}
+	return evidence.Check{Name: c.Text, Status: evidence.CheckDoubt, Summary: "not run, because setup failed"}
 }
 
 // violationCheck fails for the run's own violations until they are waived. Other people's are only shown.

@@ -60,7 +60,7 @@ func TestACommitThatWasPurgedDuringABuildIsNotPushedBack(t *testing.T) {
 	w.meanwhile(func() { w.check(w.repo.ForcePush("main", clean)) })
 	w.build()
 
-	pull := w.expectPull("(it does not hold on the base commit)", "**GO.**")
+	pull := w.expectPull("(it failed before this change)", "**GO.**")
 	w.expectNoText("the history", w.git("log", "--format=%H", "--name-only", pull.HeadSHA), leak, "customers.csv")
 	w.expectChanged(pull, "greet.sh", "tests/name.sh")
 	w.expectCommits(pull, "Greet people by name")

@@ -34,7 +34,7 @@ func TestTheIssuesCriteriaAreRunOnBaseAndHeadAndThePlanCannotWeakenThem(t *testi
 
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "an unmet criterion", "Hello Reader",
 		"test.sh is one of the spec's exclusions")
-	pull := w.expectPull("(it does not hold on the base commit)", "| ⚠️ holds, but did on the base commit too",
+	pull := w.expectPull("(it failed before this change)", "| ⚠️ holds, but did on the base commit too",
 		"| The greeting is polite | ✅ holds, say the reviewers: See greet.sh:1.")
 	w.expectNoText("the receipt", pull.Body, "`true`")
 }

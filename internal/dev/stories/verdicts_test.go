@@ -108,5 +108,5 @@ func TestACriterionThatRanNoTestOrHeldAlreadyIsNoEvidence(t *testing.T) {
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "it ran no test")
 	w.expectText("the reviewer's prompt", w.callsOf(review)[0].prompt,
 		"`sh run.sh hello`: holds, but did on the base commit too")
-	w.expectPull("✅ holds: exit 0 (it does not hold on the base commit)", "| ⚠️ holds, but did on the base commit too")
+	w.expectPull("✅ holds: exit 0 (it failed before this change)", "| ⚠️ holds, but did on the base commit too")
 }
