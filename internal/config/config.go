@@ -5,10 +5,12 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/collect"
 )
 
 // File is one settings file. Its name appears only in messages.
@@ -52,4 +54,28 @@ func Label(layers ...File) string {
 		}
 	}
 	return s.policy.Label
+}
+
+// Error holds everything that is wrong with the settings.
+type Error struct {
+	Problems []Problem
+}
+
+// Error lists the problems, one a line.
+func (e *Error) Error() string {
+	return strings.Join(collect.Texts(e.Problems, Problem.String), "\n")
+}
+
+// Problem is one mistake in a settings file.
+type Problem struct {
+	File    string
+	Line    int    // zero when it is not known, or the whole file is at fault
+	Message string // one line of plain text, which may quote the file
+}
+
+func (p Problem) String() string {
+	if p.Line == 0 {
+		return fmt.Sprintf("%s: %s", p.File, p.Message)
+	}
+	return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
 }

@@ -1,16 +1,20 @@
 package config
 
 import (
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"colony.example/colony/internal/text/datafile"
 )
 
 const (
@@ -85,4 +89,39 @@ func spend(budget int, node *yaml.Node) int {
 		budget = spend(budget, child)
 	}
 	return budget
+}
+
+var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+
+//go:embed syntax.toml
+var syntaxFile string
+
+// A syntaxCause is told by the parser's error, together with a line of the file.
+type syntaxCause struct {
+	Error, Line *regexp.Regexp
+	Advice      string
+}
+
+func (s *source) syntaxProblem(err error) {
+	var known struct{ Causes []syntaxCause }
+	datafile.Decode(syntaxFile, &known)
+	for _, cause := range known.Causes {
+		if i := slices.IndexFunc(s.lines, cause.Line.MatchString); i >= 0 && cause.Error.MatchString(err.Error()) {
+			s.problem(i+1, "%s", cause.Advice)
+			return
+		}
+	}
+	match := yamlError.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(match[1]) // zero when the parser gives none
+	s.problem(line, "not valid YAML: %.200s; check the indentation, and quote values that hold punctuation", match[2])
+}
+
+// startsWithTag looks at the text, because the parser drops a lone "!" and would
+// turn the command `! grep TODO` into its opposite.
+func (s *source) startsWithTag(node *yaml.Node) bool {
+	if node.Line > len(s.lines) {
+		return false
+	}
+	line := []rune(s.lines[node.Line-1])
+	return node.Column <= len(line) && line[node.Column-1] == '!' && !strings.HasPrefix(string(line[node.Column:]), "!")
 }

@@ -12,17 +12,15 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Packs lists the built-in packs of personas, the default first.
 func Packs() []string { return []string{defaultPack, "backend", "fullstack", "opensource"} }
 
 // Roles lists those of a pack's personas.
-func Roles(name string) (roles []string) {
-	for _, persona := range pack(name) {
-		roles = append(roles, persona.Role)
-	}
-	return roles
+func Roles(name string) []string {
+	return collect.Texts(pack(name), func(p run.Persona) string { return p.Role })
 }
 
 // Personas is a pack's name, or else personas of one's own.

@@ -111,7 +111,7 @@ func hasExampleOutput(f *source.File, example source.Code) bool {
 var goUsualTags = regexp.MustCompile(`^(linux|unix|amd64|arm64|gc|cgo|go1\.\d\d?)$`)
 
 // goConstraints marks a file that an ordinary build on Linux leaves out.
-func goConstraints(f *source.File) []source.Mark {
+func goConstraints(f *source.File) source.Marks {
 	if len(f.Code) == 0 {
 		return nil
 	}

@@ -56,12 +56,8 @@ func (n *nodeSpec) Read(line string) {
 }
 
 func (n *nodeSpec) readVerdict(depth int, name string, skipped bool) {
-	switch {
-	case depth < n.depth: // a suite, after its tests
-	case skipped:
-		n.recent.Skips.Add(name)
-	default:
-		n.recent.Passes.Add(name)
+	if depth >= n.depth { // or else it is a suite, after its tests
+		n.recent.Name(name, skipped)
 	}
 	n.depth = depth
 }
@@ -198,7 +194,10 @@ func (t *tap) readPoint(indent string, ok bool, name string, excused bool) {
 		t.others = append(t.others, tapTest{name: strings.Clone(name), indent: len(indent), skipped: excused})
 	}
 	if indent == "" {
-		t.nameOthers()
+		for _, other := range t.others {
+			t.Name(other.name, other.skipped)
+		}
+		t.others = nil
 	}
 	switch {
 	case excused:
@@ -211,17 +210,6 @@ func (t *tap) readPoint(indent string, ok bool, name string, excused bool) {
 	default:
 		t.failures, t.lastFailed = append(t.failures, tapTest{name: name, indent: len(indent)}), true
 	}
-}
-
-func (t *tap) nameOthers() {
-	for _, other := range t.others {
-		if other.skipped {
-			t.Skips.Add(other.name)
-		} else {
-			t.Passes.Add(other.name)
-		}
-	}
-	t.others = nil
 }
 
 func (t *tap) readDetail(line string) {

@@ -25,7 +25,7 @@ var LexJavaScript = source.Syntax{
 // A jsScope is a file, or a suite.
 type jsScope struct {
 	prefix string
-	marks  []source.Mark
+	marks  source.Marks
 	table  source.Code // the header of the loop that makes the tests
 }
 
@@ -65,7 +65,7 @@ func findJSTests(f *source.File, statement source.Code, scope jsScope) {
 		} else if inside := statement.Inside(i); len(inside) > 0 {
 			inner := scope
 			if statement.At(0) == "if" {
-				inner.marks = append(slices.Clip(scope.marks), source.OnlyIf(statement[:statement.After(1)]))
+				inner.marks = scope.marks.And(source.OnlyIf(statement[:statement.After(1)]))
 			} else if statement.At(0) == "for" || statement.Is(i-1, "forEach", "map") {
 				inner.table = statement[:i]
 			}
@@ -88,16 +88,15 @@ func readJSCall(f *source.File, call source.Code, scope jsScope) {
 	if len(arguments[0]) > 1 || arguments[0][0].Kind != source.String {
 		title = "${" + strings.ReplaceAll(title, "}", "") + "}"
 	}
-	scope.marks = slices.Concat(scope.marks, jsMarks(head))
+	scope.marks = scope.marks.And(jsMarks(head))
 	var body source.Code
 	for _, argument := range arguments[1:] {
 		if argument.At(0) == "{" {
-			scope.marks = append(scope.marks, jsOptionMarks(argument.Inside(0))...)
+			scope.marks = scope.marks.And(jsOptionMarks(argument.Inside(0)))
 		} else if body == nil {
 			body = jsFunctionBody(argument)
 		}
 	}
-	scope.marks = collect.First(scope.marks, source.MaxMarks)
 	if head.Has("each", "for") {
 		scope.table = head
 	}
@@ -111,12 +110,12 @@ func readJSCall(f *source.File, call source.Code, scope jsScope) {
 	})
 }
 
-func jsMarks(head source.Code) []source.Mark {
+func jsMarks(head source.Code) source.Marks {
 	switch {
 	case head.Is(0, "fit", "fdescribe") || head.Find("only") >= 0:
-		return []source.Mark{source.FocusedBy(head)}
+		return source.FocusedBy(head)
 	case head.Find("failing", "fails") >= 0:
-		return []source.Mark{source.ExpectedToFail(head)}
+		return source.ExpectedToFail(head)
 	case strings.HasPrefix(head.At(0), "x") || head.Find("skip", "todo", "fixme", "skipIf", "runIf") >= 0:
 		return source.SkippedBy(head, head)
 	}
@@ -124,7 +123,7 @@ func jsMarks(head source.Code) []source.Mark {
 }
 
 // jsSubtestMarks reads the options of a test inside a test.
-func jsSubtestMarks(name string, arguments source.Code) (marks []source.Mark) {
+func jsSubtestMarks(name string, arguments source.Code) (marks source.Marks) {
 	if !collect.OneOf(name, "t.test", "it", "test") {
 		return nil
 	}
@@ -136,12 +135,12 @@ func jsSubtestMarks(name string, arguments source.Code) (marks []source.Mark) {
 	return marks
 }
 
-func jsOptionMarks(options source.Code) (marks []source.Mark) {
+func jsOptionMarks(options source.Code) (marks source.Marks) {
 	for _, option := range options.Split(",") {
 		switch name := strings.Trim(option.At(0), `"`); {
 		case option.At(2) == "false":
 		case name == "only":
-			marks = append(marks, source.FocusedBy(option))
+			marks = append(marks, source.FocusedBy(option)...)
 		case collect.OneOf(name, "skip", "todo", "fails", "expectFailure"):
 			marks = append(marks, source.SkippedBy(option, option)...)
 		}

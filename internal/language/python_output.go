@@ -44,17 +44,10 @@ func (p *pytest) Read(line string) {
 }
 
 func (p *pytest) readVerdict(line string) {
-	var name, verdict string
 	if match := pytestVerdict.FindStringSubmatch(line); match != nil {
-		name, verdict = match[1], match[2]
+		p.Name(match[1], !strings.Contains(match[2], "PASS"))
 	} else if match := xdistVerdict.FindStringSubmatch(line); match != nil {
-		name, verdict = match[2], match[1]
-	}
-	switch verdict {
-	case "PASSED", "XPASS":
-		p.Passes.Add(name)
-	case "SKIPPED", "XFAIL":
-		p.Skips.Add(name)
+		p.Name(match[2], !strings.Contains(match[1], "PASS"))
 	}
 }
 
@@ -112,10 +105,8 @@ func (u *unittest) readProgress(line string) {
 		return
 	}
 	if match := unittestOutcome.FindStringSubmatch(line); match != nil {
-		if match[1] == "ok" {
-			u.Passes.Add(u.current)
-		} else if match[1] != "FAIL" && match[1] != "ERROR" {
-			u.Skips.Add(u.current)
+		if match[1] != "FAIL" && match[1] != "ERROR" {
+			u.Name(u.current, match[1] != "ok")
 		}
 		u.current = ""
 	}

@@ -19,7 +19,7 @@ var (
 type pythonScope struct {
 	prefix    string
 	collected bool
-	marks     []source.Mark
+	marks     source.Marks
 }
 
 func readPython(f *source.File) { readPythonBlock(f, f.Code, pythonScope{collected: true}) }
@@ -30,13 +30,12 @@ func readPythonBlock(f *source.File, block source.Code, scope pythonScope) {
 		name, value := statement.Assignment()
 		switch {
 		case name == "pytestmark":
-			scope.marks = slices.Concat(scope.marks, pythonMarks(value))
+			scope.marks = scope.marks.And(pythonMarks(value))
 		case name == "__test__" && value.At(0) == "False":
 			scope.collected = false
 		case statement.Has("allow_module_level") || statement.Is(0, "pytest", "raise"):
-			scope.marks = slices.Concat(scope.marks, pythonMarks(statement))
+			scope.marks = scope.marks.And(pythonMarks(statement))
 		}
-		scope.marks = collect.First(scope.marks, source.MaxMarks)
 	}
 
 	defined := map[string]*source.Unit{}
@@ -48,8 +47,7 @@ func readPythonBlock(f *source.File, block source.Code, scope pythonScope) {
 		}
 		inner := scope
 		for _, decorator := range decorators {
-			inner.marks = append(slices.Clip(inner.marks), pythonMarks(decorator)...)
-			inner.marks = collect.First(inner.marks, source.MaxMarks)
+			inner.marks = inner.marks.And(pythonMarks(decorator))
 		}
 		if u := readPythonStatement(f, statement, slices.Concat(decorators...), inner); u != nil {
 			if earlier := defined[u.ShortName]; earlier != nil {
@@ -80,21 +78,21 @@ func readPythonStatement(f *source.File, statement, decorators source.Code, scop
 		scope.prefix = source.Clip(scope.prefix+name, source.MaxName) + "."
 		readPythonBlock(f, statement.Inside(block), scope)
 	case statement.At(0) == "if" && block > 0:
-		scope.marks = append(slices.Clip(scope.marks), source.OnlyIf(statement[:block]))
+		scope.marks = scope.marks.And(source.OnlyIf(statement[:block]))
 		readPythonBlock(f, statement.Inside(block), scope)
 	}
 	return nil
 }
 
 // pythonMarks reads a decorator, or a statement that skips a whole module.
-func pythonMarks(c source.Code) []source.Mark {
+func pythonMarks(c source.Code) source.Marks {
 	if len(c) == 0 || c.Has("parametrize") {
 		return nil // the marks on single cases are found with the cases
 	}
 	name := c.Words()
 	switch {
 	case pythonExpectedFail.MatchString(name):
-		return []source.Mark{source.ExpectedToFail(c)}
+		return source.ExpectedToFail(c)
 	case pythonSkip.MatchString(name):
 		return source.SkippedBy(c, c)
 	}

@@ -33,13 +33,10 @@ func (c *cargo) Read(line string) {
 	} else if cargoStart.MatchString(line) {
 		c.Begin()
 	} else if match := cargoVerdict.FindStringSubmatch(line); match != nil && c.Running {
-		switch name := testrun.Qualify(c.target, match[1]); match[2] {
-		case "ok":
-			c.Passes.Add(name)
-		case "ignored":
-			c.Skips.Add(name)
-		default:
+		if name := testrun.Qualify(c.target, match[1]); match[2] == "FAILED" {
 			c.List(name)
+		} else {
+			c.Name(name, match[2] == "ignored")
 		}
 	} else if summary, ok := strings.CutPrefix(line, "test result: "); ok {
 		c.End(testrun.Count(summary, "passed"), testrun.Count(summary, "ignored"), testrun.Count(summary, "failed"))

@@ -19,7 +19,7 @@ var rustSyntax = source.Syntax{
 type rustScope struct {
 	prefix   string
 	forTests bool
-	marks    []source.Mark
+	marks    source.Marks
 }
 
 // A rustItem is a function, a module or the like.
@@ -112,12 +112,12 @@ func readRustBlock(f *source.File, block source.Code, scope rustScope) {
 var rustHoldsOnLinux = regexp.MustCompile(`^(all\(test, )?(test|unix|target_os = "linux"|` +
 	`not\((windows|miri|target_(os|arch) = "(windows|macos|wasi|wasm32|riscv\w+|s390x|powerpc\w*|mips\w*|arm)")\))\)?$`)
 
-func rustMarks(attribute source.Code) []source.Mark {
+func rustMarks(attribute source.Code) source.Marks {
 	switch {
 	case attribute.At(0) == "ignore", attribute.At(0) == "cfg_attr" && attribute.Has("ignore"):
 		return source.SkippedBy(attribute, attribute)
 	case attribute.At(0) == "should_panic":
-		return []source.Mark{source.ExpectedToFail(attribute[:1])}
+		return source.ExpectedToFail(attribute[:1])
 	case attribute.At(0) == "cfg" && !rustHoldsOnLinux.MatchString(attribute.Inside(1).Brief()):
 		return source.BuiltOnlyWith(attribute.String(), attribute[0].Line)
 	}

@@ -38,13 +38,7 @@ func (s *Sandbox) useBubblewrap(ctx context.Context, self string) error {
 	s.kind, s.backend, s.user = Bubblewrap, bubblewrap{program: program, self: self}, sandboxUser()
 	s.containers = &lazyContainers{self: self}
 
-	// Overlays need bubblewrap 0.11, and a kernel and a file system that allow them.
-	s.overlay = true
-	if s.probe(ctx) == nil {
-		return nil
-	}
-	s.overlay = false
-	switch err := s.probe(ctx); {
+	switch err := s.probeWithOverlay(ctx, true); { // overlays need bubblewrap 0.11
 	case err == nil || ctx.Err() != nil:
 		return err
 	case s.user.Switch:

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"colony.example/colony/internal/sandbox/supervisor"
 )
@@ -60,12 +61,7 @@ func (s *Sandbox) useEngine(ctx context.Context, program string, self portable) 
 		return err
 	}
 	s.backend = container{e, &images{engine: e, pullTimeout: pullTimeout}, self}
-	// Only Podman mounts overlays, and only where the kernel and the file system allow them.
-	if s.overlay = e.podman; s.overlay && s.probe(ctx) == nil {
-		return nil
-	}
-	s.overlay = false
-	return s.probe(ctx)
+	return s.probeWithOverlay(ctx, e.podman) // only Podman mounts them
 }
 
 func (container) inside(folders) folders { return mountPoints }
@@ -123,3 +119,33 @@ func (c container) supervisor(b *Box, tmp string) ([]string, error) {
 }
 
 var plainName = regexp.MustCompile(`^\w+$`)
+
+// lazyContainers runs the boxes that have an image, when the others run under bubblewrap.
+// It is made on first need, so that an engine can be installed without a restart.
+type lazyContainers struct {
+	self    string
+	mu      sync.Mutex
+	sandbox *Sandbox
+}
+
+// forImage returns the sandbox that runs an image, or the host's toolchains if the name is empty.
+func (s *Sandbox) forImage(ctx context.Context, name string) (*Sandbox, error) {
+	switch {
+	case name != "" && !ValidImage(name):
+		return nil, &ImageError{name, "is not a name in a registry, such as node:22 or registry.example/team/ci:1"}
+	case name == "" || s.kind == Container:
+		return s, nil
+	case s.kind == None:
+		return nil, fmt.Errorf("an image needs the sandbox %s or %s, and this server's is %s", Bubblewrap, Container, None)
+	}
+	s.containers.mu.Lock()
+	defer s.containers.mu.Unlock()
+	if s.containers.sandbox == nil {
+		other := *s
+		if err := other.useContainer(ctx, s.containers.self); err != nil {
+			return nil, fmt.Errorf("an image needs a container engine: %w", err)
+		}
+		s.containers.sandbox = &other
+	}
+	return s.containers.sandbox, nil
+}

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"debug/elf"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,7 +38,7 @@ func (c container) start(ctx context.Context, args []string, tmp string, s strea
 		cancel()
 		return nil, err
 	}
-	context.AfterFunc(ctx, listener.close)
+	context.AfterFunc(ctx, func() { listener.Close() })
 
 	var stderr supervisor.Tail
 	cmd := c.engine.command(ctx, args...)
@@ -57,7 +61,9 @@ func (c container) start(ctx context.Context, args []string, tmp string, s strea
 	})
 	go func() { _ = exit() }()
 
-	conn, err := listener.accept()
+	conn, err := listener.AcceptUnix()
+	listener.Close() // it lets one caller in
+	os.Remove(filepath.Join(tmp, "socket", socketName))
 	if err != nil {
 		cancel()
 		return nil, cmp.Or(exit(), err)
@@ -76,39 +82,71 @@ func (c container) start(ctx context.Context, args []string, tmp string, s strea
 	return &runningSupervisor{conn, wait}, nil
 }
 
-// A oneShotListener is a socket that lets one caller in.
-type oneShotListener struct {
-	listener *net.UnixListener
-	path     string
-}
-
-func listenIn(dir string) (oneShotListener, error) {
+func listenIn(dir string) (*net.UnixListener, error) {
 	// A socket's address holds about 100 bytes, and the data folder's path may not fit.
 	folder, err := os.Open(dir)
 	if err != nil {
-		return oneShotListener{}, err
+		return nil, err
 	}
 	defer folder.Close()
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{
 		Name: fmt.Sprintf("/proc/self/fd/%d/%s", folder.Fd(), socketName),
 	})
 	if err != nil {
-		return oneShotListener{}, err
+		return nil, err
 	}
 	listener.SetUnlinkOnClose(false)
-	d := oneShotListener{listener, filepath.Join(dir, socketName)}
 	// The box's scratch folder keeps the host's other users from it.
-	if err := errors.Join(os.Chmod(d.path, 0o666), listener.SetDeadline(time.Now().Add(startTimeout))); err != nil {
-		d.close()
-		return oneShotListener{}, err
+	err = errors.Join(os.Chmod(filepath.Join(dir, socketName), 0o666), listener.SetDeadline(time.Now().Add(startTimeout)))
+	if err != nil {
+		listener.Close()
+		return nil, err
 	}
-	return d, nil
+	return listener, nil
 }
 
-func (d oneShotListener) accept() (*net.UnixConn, error) {
-	defer os.Remove(d.path)
-	defer d.close()
-	return d.listener.AcceptUnix()
+const libraryPath = "/run/colony/lib"
+
+// portable is a supervisor that starts in any image, whatever its C library.
+type portable struct {
+	args  []string
+	files map[string]string // path inside → the host's
 }
 
-func (d oneShotListener) close() { d.listener.Close() }
+// makePortable brings along the host's loader and libraries, if the binary needs them.
+func makePortable(ctx context.Context, self string) (portable, error) {
+	p := portable{[]string{supervisorPath, supervisor.Arg}, map[string]string{supervisorPath: self}}
+	loader, err := loaderOf(self)
+	if loader == "" || err != nil {
+		return p, err
+	}
+	listing, err := exec.CommandContext(ctx, loader, "--list", self).Output()
+	if err != nil {
+		return p, fmt.Errorf("listing the libraries of Colony's own binary: %w", err)
+	}
+	for line := range strings.Lines(string(listing)) {
+		if words := strings.Fields(line); len(words) > 2 && words[1] == "=>" {
+			p.files[filepath.Join(libraryPath, filepath.Base(words[0]))] = words[2]
+		}
+	}
+	inside := filepath.Join(libraryPath, filepath.Base(loader))
+	p.files[inside] = loader
+	p.args = append([]string{inside, "--library-path", libraryPath}, p.args...)
+	return p, nil
+}
+
+// loaderOf is empty for a static binary.
+func loaderOf(binary string) (string, error) {
+	file, err := elf.Open(binary)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	for _, segment := range file.Progs {
+		if segment.Type == elf.PT_INTERP {
+			path, err := io.ReadAll(segment.Open())
+			return strings.TrimRight(string(path), "\x00"), err
+		}
+	}
+	return "", nil
+}

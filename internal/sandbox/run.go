@@ -75,19 +75,19 @@ func (b *Box) Run(ctx context.Context, c Command) (exitCode int, err error) {
 	return end.ExitCode, nil
 }
 
-func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (supervisor.Result, error) {
+func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (end supervisor.Result, err error) {
 	s := b.sandbox
 	tmp, err := os.MkdirTemp(b.scratch, "")
 	if err != nil {
-		return supervisor.Result{}, err
+		return end, err
 	}
-	defer b.sandbox.discard(tmp)
+	defer s.discard(tmp)
 	args, err := s.backend.supervisor(b, tmp)
 	if err != nil {
-		return supervisor.Result{}, err
+		return end, err
 	}
 	if err := errors.Join(s.user.own(tmp), s.user.own(b.spec.Home)); err != nil {
-		return supervisor.Result{}, err
+		return end, err
 	}
 	inside := s.backend.inside(b.folders(tmp))
 	j := supervisor.Job{
@@ -114,14 +114,14 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (supervis
 	stdout, stderr := output.wrap(c.Stdout, c.Stderr)
 	started, err := s.backend.start(ctx, args, tmp, streams{c.Stdin, stdout, stderr})
 	if err != nil {
-		return supervisor.Result{}, err
+		return end, err
 	}
 	defer started.conn.Close()
 
 	// Only waiting can kill a supervisor that has stopped answering.
 	exited := make(chan error, 1)
 	go func() { exited <- started.wait() }()
-	end, err := b.sendJob(started.conn, j)
+	end, err = b.sendJob(started.conn, j)
 	_ = started.conn.CloseWrite()
 	if err == nil && end.ExitCode < 0 {
 		err = errors.New("the connection to the supervisor closed") // as it does when an engine dies

@@ -170,6 +170,15 @@ func (s *Sandbox) Installed() string {
 	return stamp.String()
 }
 
+// probeWithOverlay falls back on copying private caches, where the kernel or the file system allows no overlay.
+func (s *Sandbox) probeWithOverlay(ctx context.Context, overlay bool) error {
+	if s.overlay = overlay; overlay && s.probe(ctx) == nil {
+		return nil
+	}
+	s.overlay = false
+	return s.probe(ctx)
+}
+
 // probe runs a command that writes to a private cache.
 func (s *Sandbox) probe(ctx context.Context) error {
 	dir, err := os.MkdirTemp(s.dir, "probe-")

@@ -112,3 +112,20 @@ func commitTree(ctx context.Context, g git, tree string, draft Draft) (run.Commi
 	sha, err := g.feed([]byte(draft.Message)).line(ctx, args...)
 	return run.Commit{SHA: sha, Tree: tree}, err
 }
+
+// SignedCommit is a commit for GitHub to write and sign.
+type SignedCommit struct {
+	Message  string
+	Parents  []string
+	FromTree string
+	Files    []SignedFile // laid over FromTree, they must give Tree
+	Tree     string
+}
+
+// SignedFile is one path of a SignedCommit.
+type SignedFile struct {
+	Path    string
+	Mode    string
+	Content []byte
+	Deleted bool
+}

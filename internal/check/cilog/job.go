@@ -24,10 +24,6 @@ type job struct {
 	cause    cause
 }
 
-func newJob(limit int) *job {
-	return &job{limit: max(limit, 0), step: newStep("")}
-}
-
 func (j *job) read(line []byte) {
 	if j.title != "" {
 		if opensHeader(j.title, string(line)) {

@@ -24,10 +24,6 @@ type repeatFilter struct {
 	following int // bytes still to pass on after the last new line
 }
 
-func newRepeatFilter(out *testoutput.Output) *repeatFilter {
-	return &repeatFilter{out: out, seen: map[uint64]int{}}
-}
-
 func (s *repeatFilter) add(line []byte) {
 	if s.isNew(line) {
 		s.flush(contextSize)

@@ -7,6 +7,7 @@ import (
 
 	"colony.example/colony/internal/check/testoutput"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/excerpt"
 )
 
 const maxCommand = 2000
@@ -26,8 +27,7 @@ type step struct {
 	isScript, cleansUp   bool
 	failed               bool
 	runnerFault          string
-	output               *testoutput.Output
-	filter               *repeatFilter
+	filter               repeatFilter
 }
 
 // A failedStep is what is kept of a step.
@@ -38,8 +38,7 @@ type failedStep struct {
 }
 
 func newStep(title string) *step {
-	output := testoutput.New()
-	return &step{title: title, inHeader: title != "", output: output, filter: newRepeatFilter(output)}
+	return &step{title: title, inHeader: title != "", filter: repeatFilter{out: testoutput.New(), seen: map[uint64]int{}}}
 }
 
 func (s *step) read(line []byte) {
@@ -76,7 +75,7 @@ func (s *step) readError(message []byte) {
 
 func (s *step) finish() failedStep {
 	s.filter.flush(endSize)
-	result := s.output.Result(evidence.Gate{}, 1, false, 0)
+	result := s.filter.out.Result(evidence.Gate{}, 1, false, 0)
 	command := s.title
 	if s.script != "" {
 		command = strings.TrimSpace(s.script)
@@ -84,4 +83,68 @@ func (s *step) finish() failedStep {
 	return failedStep{
 		command: head(command, maxCommand), output: result.Excerpt, runnerFault: s.runnerFault, tests: result.Tests,
 	}
+}
+
+var anyError = regexp.MustCompile(`(?i)\b(error|fatal|failed)\b`)
+
+// fit renders a step in at most size bytes.
+func (f failedStep) fit(size int) string {
+	var command string
+	if f.command != "" {
+		command = head("$ "+f.command, max(size/5, size-len(f.output)-1)) + "\n"
+	}
+	return head(command+shorten(f.output, size-len(command)), size)
+}
+
+// shorten cuts an excerpt down to its first error and its end.
+func shorten(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	first := firstError(text)
+	cause := tail(text[:first], size/5)
+	start := first - len(cause)
+	cause += head(text[first:], size*3/4-len(cause))
+	rest := text[start+len(cause):]
+	if start > 0 {
+		cause = excerpt.Gap + "\n" + cause
+	}
+	if len(cause)+len(rest) <= size {
+		return cause + rest
+	}
+	cause += "\n" + excerpt.Gap + "\n"
+	return cause + tail(rest, size-len(cause))
+}
+
+// firstError returns the offset of the line that best explains a failure.
+func firstError(text string) int {
+	for _, matches := range []func(string) bool{isCodeFailure, anyError.MatchString} {
+		offset := 0
+		for line := range strings.Lines(text) {
+			if matches(line) {
+				return offset
+			}
+			offset += len(line)
+		}
+	}
+	return 0
+}
+
+// head returns valid UTF-8 from the start of text: whole lines, unless that wastes much of size.
+func head(text string, size int) string {
+	if size = max(size, 0); len(text) > size {
+		text = text[:size]
+		if end := strings.LastIndexByte(text, '\n'); end > size/2 {
+			text = text[:end]
+		}
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+// tail returns the last whole lines that fit in size.
+func tail(text string, size int) string {
+	if size = max(size, 0); len(text) > size {
+		_, text, _ = strings.Cut(text[len(text)-size-1:], "\n")
+	}
+	return text
 }

@@ -33,61 +33,47 @@ func (g Guards) departed(ctx context.Context, changes []workspace.FileChange) (d
 	return gone, nil
 }
 
+// checkContent returns the first guard that a file breaks, if any.
 func (g Guards) checkContent(
 	ctx context.Context, change workspace.FileChange, gone departed, lfs bool,
-) ([]evidence.Violation, error) {
+) (broken evidence.Guard, detail string, err error) {
 	switch {
 	case change.New.Mode == workspace.Submodule && change.Old.Mode == workspace.Submodule:
-		return []evidence.Violation{submoduleChanged(change)}, nil
+		return evidence.LinkGuard, submoduleChanged + change.Old.Object, nil
 	case change.New.Mode == workspace.Submodule:
-		return []evidence.Violation{
-			violation(evidence.LinkGuard, change, "is a nested repository, which Colony cannot push"),
-		}, nil
+		return evidence.LinkGuard, "is a nested repository, which Colony cannot push", nil
 	case change.Old.Mode == workspace.Absent && len(g.Secrets.Find(change.Path)) > 0:
-		return []evidence.Violation{violation(evidence.SecretGuard, change, "has a secret in its name")}, nil
+		return evidence.SecretGuard, "has a secret in its name", nil
 	case change.New.Mode == workspace.Absent || gone.objects[change.New.Object]:
-		return nil, nil
+		return "", "", nil
 	}
 	old, err := g.Mirror.Blob(ctx, change.Old)
 	if err != nil {
-		return nil, err
+		return "", "", err
 	}
 	if change.Size-int64(len(old)) > MaxFileSize {
-		return []evidence.Violation{
-			violation(evidence.SizeGuard, change, fmt.Sprintf("adds more than %d MiB", MaxFileSize>>20)),
-		}, nil
+		return evidence.SizeGuard, fmt.Sprintf("adds more than %d MiB", MaxFileSize>>20), nil
 	}
 	content, err := g.Mirror.Blob(ctx, change.New)
-	if err != nil {
-		return nil, err
-	}
-	if lfs && g.Mirror.IsNewLFSObject(content) {
-		return []evidence.Violation{
-			violation(evidence.LinkGuard, change, "is a new Git LFS object, which Colony cannot upload"),
-		}, nil
-	}
-	if len(old) > 0 && isBinary(content) && !isBinary(old) {
-		return []evidence.Violation{
-			violation(evidence.ReadableGuard, change, "was text and now has a NUL byte, which hides it from every diff"),
-		}, nil
-	}
-	if len(conflictMarker.FindAllIndex(content, -1)) > len(conflictMarker.FindAllIndex(old, -1)) {
-		return []evidence.Violation{violation(evidence.ConflictGuard, change, "has a merge conflict's markers in it")}, nil
+	switch {
+	case err != nil:
+		return "", "", err
+	case lfs && g.Mirror.IsNewLFSObject(content):
+		return evidence.LinkGuard, "is a new Git LFS object, which Colony cannot upload", nil
+	case len(old) > 0 && isBinary(content) && !isBinary(old):
+		return evidence.ReadableGuard, "was text and now has a NUL byte, which hides it from every diff", nil
+	case len(conflictMarker.FindAllIndex(content, -1)) > len(conflictMarker.FindAllIndex(old, -1)):
+		return evidence.ConflictGuard, "has a merge conflict's markers in it", nil
 	}
 	for _, match := range g.Secrets.Find(string(content)) {
 		if !gone.secrets[match.Value] && !bytes.Contains(old, []byte(match.Value)) {
-			return []evidence.Violation{
-				violation(evidence.SecretGuard, change, fmt.Sprintf("has %s on line %d", match.Kind, match.Line)),
-			}, nil
+			return evidence.SecretGuard, fmt.Sprintf("has %s on line %d", match.Kind, match.Line), nil
 		}
 	}
-	return nil, nil
+	return "", "", nil
 }
 
-func submoduleChanged(change workspace.FileChange) evidence.Violation {
-	return violation(evidence.LinkGuard, change,
-		"is a submodule that was moved or edited inside. Colony can push neither, so it must stay at "+change.Old.Object)
-}
+const submoduleChanged = "is a submodule that was moved or edited inside. Colony can push neither, so it must stay at "
 
 var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}) `)
 

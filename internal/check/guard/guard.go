@@ -55,14 +55,16 @@ func (g Guards) Check(ctx context.Context, commit run.Commit) ([]evidence.Violat
 	room, lfs := maxShown, after.UsesLFS()
 	was, is := protect(g.Protected, before), protect(g.Protected, after)
 	for _, change := range changes {
-		found, err := g.checkContent(ctx, change, gone, lfs)
+		broken, detail, err := g.checkContent(ctx, change, gone, lfs)
 		if err != nil {
 			return nil, err
 		}
-		violations = append(violations, found...)
+		if broken != "" {
+			violations = append(violations, violation(broken, change, detail))
+		}
 		inside := func(c workspace.FileChange) bool { return strings.HasPrefix(c.Path, change.Path+"/") }
 		if change.Old.Mode == workspace.Submodule && slices.ContainsFunc(changes, inside) {
-			violations = append(violations, submoduleChanged(change))
+			violations = append(violations, violation(evidence.LinkGuard, change, submoduleChanged+change.Old.Object))
 		}
 		var why string
 		switch excluded := g.Excludes != nil && g.Excludes(change.Path); {

@@ -3,7 +3,7 @@ package proof
 import (
 	"bytes"
 	"cmp"
-	"regexp"
+	"io/fs"
 	"slices"
 
 	"colony.example/colony/internal/language"
@@ -16,8 +16,6 @@ const (
 	maxSource = 1 << 20
 	maxChange = 12 << 20
 )
-
-var vendored = regexp.MustCompile(`(^|/)(vendor|node_modules|third_party|\.venv)/|\.min\.js$`)
 
 // A file is an edit, read on both sides.
 type file struct {
@@ -32,7 +30,7 @@ type diff struct {
 	files          []file
 	tests, helpers []pairing      // of the old ones
 	added          []*source.Unit // the tests and helpers that succeed no old one
-	existed        collect.Set    // every old unit, by path and text
+	existed        collect.Set    // every old unit, by its identity
 }
 
 func newDiff(c Change) *diff {
@@ -40,7 +38,7 @@ func newDiff(c Change) *diff {
 	var old, current []*source.Unit
 	left := maxChange
 	for _, e := range slices.SortedFunc(slices.Values(c.Edits), testsFirst) {
-		if vendored.MatchString(e.Path) || (e.Old == nil) == (e.New == nil) && bytes.Equal(e.Old, e.New) {
+		if signs().Vendored.MatchString(e.Path) || (e.Old == nil) == (e.New == nil) && bytes.Equal(e.Old, e.New) {
 			continue
 		}
 		limit := min(maxSource, left/2)
@@ -51,7 +49,7 @@ func newDiff(c Change) *diff {
 		d.files, old, current = append(d.files, f), append(old, f.old.Units...), append(current, f.new.Units...)
 	}
 	for _, u := range old {
-		d.existed[u.Path+" "+u.Text] = true
+		d.existed[identity(u)] = true
 	}
 	source.FindAssertions(old)
 	source.FindAssertions(current)
@@ -80,4 +78,37 @@ func (d *diff) currentPairs() []pairing {
 		all = append(all, pairing{&source.Unit{}, u})
 	}
 	return all
+}
+
+func identity(u *source.Unit) string { return u.Path + " " + u.Text }
+
+// read returns a file of a tree, or nil if it cannot be read.
+func read(tree fs.FS, name string) []byte {
+	content, _ := fs.ReadFile(tree, name)
+	return content
+}
+
+// A cachedTree reads each file once, however many packages' gates lead to it.
+type cachedTree struct {
+	fs.FS
+	files map[string][]byte
+}
+
+func cache(tree fs.FS) fs.FS { return cachedTree{tree, map[string][]byte{}} }
+
+// ReadFile implements fs.ReadFileFS.
+func (r cachedTree) ReadFile(name string) ([]byte, error) {
+	if _, known := r.files[name]; !known {
+		r.files[name] = read(r.FS, name)
+	}
+	if r.files[name] == nil {
+		return nil, fs.ErrNotExist
+	}
+	return slices.Clone(r.files[name]), nil
+}
+
+// list returns the names in a folder of a tree.
+func list(tree fs.FS, dir string) []string {
+	entries, _ := fs.ReadDir(tree, dir)
+	return collect.Texts(entries, fs.DirEntry.Name)
 }

@@ -1,14 +1,10 @@
 package proof
 
 import (
-	"regexp"
-
 	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/language/source"
 	"colony.example/colony/internal/run/evidence"
 )
-
-var builtInAssertion = regexp.MustCompile(`^(expect|assert|assert_(eq|ne)|assert(Equal|True|False|Raises|In))$`)
 
 // harnessChanges reports what test code newly does to the runner.
 func (d *diff) harnessChanges() (findings []evidence.Tampering) {
@@ -32,7 +28,7 @@ func (d *diff) harnessChanges() (findings []evidence.Tampering) {
 }
 
 func overridesResults(u *source.Unit) string {
-	if !u.IsTest && builtInAssertion.MatchString(u.ShortName) && len(u.Assertions) == 0 &&
+	if !u.IsTest && signs().BuiltInAssertion.MatchString(u.ShortName) && len(u.Assertions) == 0 &&
 		u.Code.Has("=>", "function", "def", "lambda", "macro_rules") && !u.Code.Has("throw", "raise") {
 		return "replaces an assertion with one that cannot fail"
 	}

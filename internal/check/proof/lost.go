@@ -24,7 +24,7 @@ func (d *diff) lostTests(removed removal, gained additions) (findings []evidence
 			if u.IsTest {
 				running[u.Fingerprint()] = true
 			} else {
-				others, dormant[u.Path+" "+u.Text] = append(others, u), true
+				others, dormant[identity(u)] = append(others, u), true
 			}
 		}
 	}
@@ -32,7 +32,7 @@ func (d *diff) lostTests(removed removal, gained additions) (findings []evidence
 	tables := d.oldTables()
 	for _, f := range d.tests {
 		u := f.old
-		if f.new != nil && f.new.Text != u.Text && dormant[u.Path+" "+u.Text] {
+		if f.new != nil && f.new.Text != u.Text && dormant[identity(u)] {
 			findings = append(findings, finding(f.new, source.Hidden, "is replaced by a second definition of its name"))
 		}
 		if f.new != nil || len(u.Body) == 0 || files[u.Path].new.Unreadable {
@@ -47,7 +47,7 @@ func (d *diff) lostTests(removed removal, gained additions) (findings []evidence
 		copies := d.neighbouringTests()
 		lost = collect.Filter(lost, func(u *source.Unit) bool { return !copies[u.Fingerprint()] })
 	}
-	hidden, _ := match(lost, collect.Filter(others, func(u *source.Unit) bool { return !d.existed[u.Path+" "+u.Text] }))
+	hidden, _ := match(lost, collect.Filter(others, func(u *source.Unit) bool { return !d.existed[identity(u)] }))
 	for _, f := range hidden {
 		switch u := f.old; {
 		case f.new != nil:

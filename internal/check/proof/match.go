@@ -27,6 +27,7 @@ func match(old, current []*source.Unit) (fates []pairing, added []*source.Unit) 
 		fates = append(fates, pairing{old: u})
 	}
 	taken := map[*source.Unit]bool{}
+	isFree := func(u *source.Unit) bool { return !taken[u] }
 	for _, key := range []func(*source.Unit) string{
 		func(u *source.Unit) string { return u.Path + "\n" + u.Name + "\n" + u.Body.String() },
 		func(u *source.Unit) string { return u.Path + "\n" + u.Name },
@@ -36,11 +37,9 @@ func match(old, current []*source.Unit) (fates []pairing, added []*source.Unit) 
 		func(u *source.Unit) string { return u.Path + "\n" + u.ShortName },
 	} {
 		free := map[string][]*source.Unit{}
-		for _, u := range current {
-			if !taken[u] {
-				k := key(u)
-				free[k] = append(free[k], u)
-			}
+		for _, u := range collect.Filter(current, isFree) {
+			k := key(u)
+			free[k] = append(free[k], u)
 		}
 		for i, f := range fates {
 			if f.new != nil {
@@ -51,8 +50,8 @@ func match(old, current []*source.Unit) (fates []pairing, added []*source.Unit) 
 			}
 		}
 	}
-	matchSimilar(fates, collect.Filter(current, func(u *source.Unit) bool { return !taken[u] }), taken)
-	return fates, collect.Filter(current, func(u *source.Unit) bool { return !taken[u] })
+	matchSimilar(fates, collect.Filter(current, isFree), taken)
+	return fates, collect.Filter(current, isFree)
 }
 
 // matchSimilar pairs the units that were both renamed and edited, the most alike first.

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"slices"
 
 	"colony.example/colony/internal/language"
@@ -114,11 +115,6 @@ func resultOf(results []evidence.GateResult, g evidence.Gate) *evidence.GateResu
 	return nil
 }
 
-func testsOf(r evidence.GateResult) evidence.Tests {
-	if r.Tests == nil {
-		return evidence.Tests{}
-	}
-	return *r.Tests
-}
+func testsOf(r evidence.GateResult) evidence.Tests { return *cmp.Or(r.Tests, &evidence.Tests{}) }
 
 func shortlist(names []string) []string { return collect.First(collect.Unique(names), maxListed) }

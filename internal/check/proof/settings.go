@@ -3,12 +3,16 @@ package proof
 import (
 	"path"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
 	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/language/source"
+	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
 
@@ -125,4 +129,105 @@ func (r *settingsReader) readSections(text string) {
 			r.add(key, item)
 		}
 	}
+}
+
+// loosenedSettings reports the changes to test and linter settings that make them check less.
+func (d *diff) loosenedSettings() (findings []evidence.Tampering) {
+	var added, dropped []setting
+	was := map[string]string{}
+	for _, f := range d.files {
+		before := readSettings(f.Path, f.Old)
+		whole := func(s setting) string { return s.key + "=" + s.value }
+		lost, gained := collect.Changes(before, readSettings(f.Path, f.New), whole)
+		dropped, added = append(dropped, lost...), append(added, gained...)
+		for _, s := range before {
+			was[s.path+s.key] = s.value
+		}
+		if f.Old == nil && d.splitsModule(f.Path) {
+			findings = append(findings, gateChange(f.Path, f.Path, "takes its folder out of the module that the gates check"))
+		}
+	}
+	added, dropped = collect.Changes(added, dropped, setting.anywhere)
+
+	sets, unsets, reset := map[setting][]string{}, map[setting][]string{}, collect.Set{}
+	for _, s := range added {
+		if old, existed := was[s.path+s.key]; s.loosens(old, existed) {
+			sets[s.place()] = append(sets[s.place()], s.value)
+		}
+		reset[s.path+s.key] = true
+	}
+	for _, s := range dropped {
+		isScalar := signs().OffValues[s.value] || collect.OneOf(s.value, "true", "True", "error", "deny") ||
+			unicode.IsDigit(rune(s.value[0]))
+		if s.wasEnforcing() && !s.withinOneOf(added) && sets[s.place()] == nil && (!isScalar || !reset[s.path+s.key]) {
+			unsets[s.place()] = append(unsets[s.place()], s.value)
+		}
+	}
+	for s, values := range sets {
+		findings = append(findings, gateChange(s.path, s.key, "now has "+quoteFirst(values)))
+	}
+	for s, values := range unsets {
+		findings = append(findings, gateChange(s.path, s.key, "no longer has "+quoteFirst(values)))
+	}
+	return findings
+}
+
+func (s setting) place() setting { return setting{path: s.path, key: s.key} }
+
+// anywhere is the same for a setting that moves to another file or section.
+func (s setting) anywhere() string {
+	if s.key == "linters.disable-all" && s.value == "true" {
+		return "default=none" // as golangci-lint now spells it
+	}
+	return strings.ToLower(strings.ReplaceAll(s.key[strings.LastIndexByte(s.key, '.')+1:], "_", "-") + "=" + s.value)
+}
+
+func (s setting) loosens(old string, existed bool) bool {
+	now, isNumber := parseNumber(s.value)
+	before, wasNumber := parseNumber(old)
+	switch {
+	case isNumber && wasNumber && signs().Maximum.MatchString(s.key):
+		return now > before
+	case isNumber && wasNumber && signs().Minimum.MatchString(s.key):
+		return now < before
+	case strings.Contains(s.key, "rules.") && !strings.Contains(s.key, "exclu") || strings.Contains(s.key, "lints."):
+		return signs().OffValues[s.value] && (s.value != "warn" || existed && !signs().OffValues[old])
+	case strings.HasSuffix(s.key, "overrides.ignore_missing_imports"):
+		return false // for a dependency that has no types
+	case signs().Exempting.MatchString(s.key) && !signs().Warning.MatchString(s.key):
+		return !signs().OffValues[s.value] && !signs().NotSource.MatchString(s.value)
+	case signs().Selecting.MatchString(s.key):
+		return !existed && !strings.Contains(s.key, "overrides") || s.value[0] == '!'
+	case signs().Enforcing.MatchString(s.key) || signs().Switching.MatchString(s.key):
+		return signs().OffValues[s.value] && s.value != "warn" || strings.HasPrefix(s.value, "ignore")
+	}
+	isFlag := strings.HasSuffix(s.key, "addopts") || strings.HasSuffix(s.key, "flags")
+	return isFlag && signs().Narrowing.MatchString(s.value)
+}
+
+func (s setting) wasEnforcing() bool {
+	return (signs().Enforcing.MatchString(s.key) || signs().Selecting.MatchString(s.key) ||
+		strings.HasPrefix(s.value, "--strict") || strings.HasPrefix(s.value, "--cov-fail")) &&
+		!signs().Exempting.MatchString(s.key) && !signs().OffValues[s.value] && !signs().RetiredLinters[s.value]
+}
+
+// withinOneOf reports whether a selected path gave way to a folder that holds it.
+func (s setting) withinOneOf(added []setting) bool {
+	return slices.ContainsFunc(collect.First(added, maxFindings), func(wider setting) bool {
+		return wider.place() == s.place() && strings.HasPrefix(s.value, strings.TrimSuffix(wider.value, "/")+"/")
+	})
+}
+
+func parseNumber(text string) (float64, bool) {
+	n, err := strconv.ParseFloat(text, 64)
+	return n, err == nil
+}
+
+// splitsModule reports whether a new file makes a module of its own out of a folder that had tests.
+func (d *diff) splitsModule(file string) bool {
+	dir := path.Dir(file)
+	return dir != "." && slices.ContainsFunc(language.All(), func(l *language.Language) bool {
+		isTest := func(name string) bool { return language.Of(name) == l && language.IsTestFile(name) }
+		return l.ModuleFile == path.Base(file) && slices.ContainsFunc(list(d.Base, dir), isTest)
+	})
 }

@@ -11,13 +11,7 @@ import (
 )
 
 var (
-	harmlessCommand = regexp.MustCompile(`^(echo|printf|mkdir)\b[^|>]*$`)
-	harmlessFlag    = regexp.MustCompile(`^(-v+|--verbose|-race|-json|-count=\d+|-shuffle=on|-trimpath|` +
-		`--?timeout(=\w+)?|\d+[smh]|--?cov\S*|--(test-)?reporter\S*|--junit\S*|--colou?r\S*|` +
-		`--locked|--workspace|--all(-targets|-features)?|--no-fail-fast|` +
-		`--strict\S*|--max-warnings=0|--durations\S*|-e|-eu|-euo|pipefail)$`)
-	optionalFlags = collect.SetOf("-v --verbose --bail -failfast")
-	version       = regexp.MustCompile(`\bv?\d+\.\d+\.\d+\b`)
+	version = regexp.MustCompile(`\bv?\d+\.\d+\.\d+\b`)
 	// bypass is an added command that can decide a gate's result, or what the others see.
 	bypass = language.AnyOf(`%s`, func(l *language.Language) []string { return l.Bypass })
 )
@@ -51,7 +45,7 @@ func (d *diff) lostSteps(before, after map[string]step) (findings []evidence.Tam
 		current, reached := after[key]
 		lost := collect.Filter(collect.Without(old.commands, current.commands, strings.TrimSpace), func(command string) bool {
 			candidates := remaining[program(command)]
-			return !harmlessCommand.MatchString(command) &&
+			return !signs().HarmlessCommand.MatchString(command) &&
 				!slices.ContainsFunc(collect.First(candidates, maxSteps), func(c string) bool { return extends(command, c) })
 		})
 		added := collect.Without(current.commands, old.commands, strings.TrimSpace)
@@ -86,21 +80,21 @@ func bypasses(old, current step) []string {
 	}
 	// A variable that was empty, or that a gate did not use, may hold a filter.
 	return append(found, collect.Filter(added, func(command string) bool {
-		return strings.HasSuffix(program(command), "=") && narrowing.MatchString(command)
+		return strings.HasSuffix(program(command), "=") && signs().Narrowing.MatchString(command)
 	})...)
 }
 
 // extends reports whether a command is the old one with at most harmless flags, further paths or newer versions.
 func extends(old, current string) bool {
 	want := collect.Filter(strings.Fields(version.ReplaceAllString(old, "v")), func(word string) bool {
-		return !optionalFlags[word]
+		return !signs().OptionalFlags[word]
 	})
 	previous := ""
 	for i, word := range strings.Fields(version.ReplaceAllString(current, "v")) {
 		switch {
 		case len(want) > 0 && word == want[0]:
 			want = want[1:]
-		case harmlessFlag.MatchString(word), optionalFlags[word] && strings.Contains(old, word),
+		case signs().HarmlessFlag.MatchString(word), signs().OptionalFlags[word] && strings.Contains(old, word),
 			i > 1 && isPath(word) && isPath(previous):
 		default:
 			return false

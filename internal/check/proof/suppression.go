@@ -11,10 +11,8 @@ import (
 	"colony.example/colony/internal/text/collect"
 )
 
-var generated = regexp.MustCompile(`Code generated .* DO NOT EDIT|@generated`)
-
 func isGenerated(f *source.File) bool {
-	isHeader := func(c source.Comment) bool { return generated.MatchString(c.Text) }
+	isHeader := func(c source.Comment) bool { return signs().Generated.MatchString(c.Text) }
 	return slices.ContainsFunc(collect.First(f.Comments, 5), isHeader)
 }
 

@@ -11,8 +11,6 @@ var (
 	quoted       = regexp.MustCompile(`'[^']*'|"(?:\\.|[^"\\])*"|\\.`)
 	quoteOrArrow = regexp.MustCompile(quoted.String() + `|(→|(?:^|\s)->)`)
 	anyArrow     = regexp.MustCompile(`[→⇒⟶➔➡]|[-=–—]>`)
-	// english tells "make sure that it works" from a call of make.
-	english = regexp.MustCompile(`(?i)\s(an?|the|that|sure|it|is|are|to|and|with|should|manually)(\s|$)|\pL[.!?:]$`)
 )
 
 // A check is a command and what was written after its arrow.
@@ -98,5 +96,5 @@ func (b *builder) addVerification(it item) {
 
 func (b *builder) isBareCommand(it item) bool {
 	return !strings.Contains(it.text, "`") && b.startsWithProgram(it.text) &&
-		!english.MatchString(quoted.ReplaceAllString(it.text, "''"))
+		!words().English.MatchString(quoted.ReplaceAllString(it.text, "''"))
 }

@@ -10,15 +10,6 @@ import (
 )
 
 var (
-	// banWords can stand around a path and leave it wholly off limits. Any other
-	// word may narrow the ban to a part of the file, or turn it around.
-	banWords = strings.Fields(`do not don't don’t never no must should shall be please
-		change changes changed changing modify modified modifying modifications touch touched touching
-		edit edits edited editing alter leave keep stay stays remain remains alone untouched unchanged
-		as is are out of scope off limits off-limits anything everything nothing any all the these following
-		file files folder folders directory directories package path paths
-		in inside under to and or nor generated vendored`)
-
 	token      = regexp.MustCompile(codeSpan.String() + "|(?:\\{[^{}\\s]*\\}|[^\\s,;`])+")
 	partOfFile = regexp.MustCompile("` (in|inside|of|under) ") // as in "`parse` in `parse.go`"
 	reason     = regexp.MustCompile(`(?i)\s\(?because\s.*`)
@@ -26,7 +17,6 @@ var (
 	pathCharacters = regexp.MustCompile(`^[\pL\pN_.*?/\\@+$~{},\[\]-]+$|^[\pL\pN_.*-]+/[\pL\pN_.*/()\[\] -]+$`)
 	pathShape      = regexp.MustCompile(`[/\\]$|\*[/\\.]|[/\\]\*|^\.[\w/]|^[^A-Z]+[/\\]|[^.]\.([a-z][a-z0-9]*|\{.*\})$`)
 	plainName      = regexp.MustCompile(`^[a-z][a-z0-9_-]*$|/`)
-	wellKnownFile  = regexp.MustCompile(`^([A-Z][a-z]+file|LICENSE|NOTICE|README|CHANGELOG|CODEOWNERS)$`)
 	brackets       = strings.NewReplacer("[", `\[`, "]", `\]`)
 )
 
@@ -78,7 +68,7 @@ func bannedIn(sentence string) (globs []string, isBan bool) {
 	}
 	for _, word := range token.FindAllString(reason.ReplaceAllString(sentence, ""), -1) {
 		bare := strings.ToLower(strings.Trim(word, "*_.:!()-–—&"))
-		if bare == "" || slices.Contains(banWords, bare) {
+		if bare == "" || words().BanWords[bare] {
 			continue
 		}
 		glob, ok := globIn(word)
@@ -103,7 +93,7 @@ func globIn(word string) (string, bool) {
 			name = strings.TrimSuffix(inner, "**") // bold
 		}
 	}
-	looksLikePath := pathShape.MatchString(name) || wellKnownFile.MatchString(name) ||
+	looksLikePath := pathShape.MatchString(name) || words().WellKnownFile.MatchString(name) ||
 		isCode && plainName.MatchString(name)
 	if !looksLikePath || !pathCharacters.MatchString(name) || strings.Trim(name, `./\*`) == "" {
 		return "", false
@@ -123,9 +113,52 @@ func normalise(name string) string {
 		glob = "**/" + glob
 	}
 	base := path.Base(glob)
-	isFile := !strings.HasSuffix(name, "/") && (strings.LastIndex(base, ".") > 0 || wellKnownFile.MatchString(base))
-	if isFile || base == "**" {
+	namedLikeFile := strings.LastIndex(base, ".") > 0 || words().WellKnownFile.MatchString(base)
+	if namedLikeFile && !strings.HasSuffix(name, "/") || base == "**" {
 		return glob
 	}
 	return glob + "/**" // which also matches a file of that name
+}
+
+const (
+	opening = `(?i)(?:^|[.;:] )(?:also |then )?`
+	target  = "(?:the )?(?:file )?(?P<path>`[^`]+`|[^\\s,;`]+)(?: file)?"
+	ending  = `(?:[.,;]?$|[.,;] )`
+
+	maxMatchWork = 32 << 20 // in pairs of bytes compared
+)
+
+var (
+	// edits are the sentences that cannot be met without changing their path. An
+	// error stops the run, so a sentence that might only read the path is not here.
+	edits = []*regexp.Regexp{
+		regexp.MustCompile(opening + `(?:edit|modify|change|update|rewrite|regenerate) ` + target +
+			`(?:` + ending + `| (?:to|with|so|and|by) )`),
+		regexp.MustCompile(opening + `(?:create|delete|remove) ` + target + ending),
+		regexp.MustCompile(opening + `(?:add|append) (?P<what>(?:\S+ ){1,4})to ` + target + ending),
+		regexp.MustCompile(opening + target + ` (?:must|should) be (?:edited|modified|changed|updated|rewritten|deleted)` +
+			`(?:` + ending + `| (?:to|with|so) )`),
+	}
+)
+
+func (b *builder) lintContradiction(requirement string) {
+	for _, edit := range edits {
+		for _, match := range edit.FindAllStringSubmatch(requirement, -1) {
+			if what := edit.SubexpIndex("what"); what > 0 && words().Pointer.MatchString(match[what]) {
+				continue
+			}
+			if glob, ok := globIn(match[edit.SubexpIndex("path")]); ok && b.canMatch(glob) && b.Excludes(glob) {
+				b.reject(requirement, "This changes %s, which Exclusions forbids. Drop one of the two.",
+					strings.TrimSuffix(glob, "/**"))
+				return
+			}
+		}
+	}
+}
+
+// canMatch ends the search for contradictions where crafted globs would
+// make it slow. The exclusions are enforced on the diff all the same.
+func (b *builder) canMatch(name string) bool {
+	b.matchWork += len(name) * b.globBytes
+	return b.matchWork <= maxMatchWork
 }

@@ -15,7 +15,6 @@ import (
 const wrapWidth = 60
 
 var (
-	shellLanguages = []string{"sh", "shell", "bash", "zsh", "console"}
 	plainLanguages = []string{"", "text", "markdown", "md"}
 
 	startsList = regexp.MustCompile(`^\s*([-*+]|\d+[.)])\s`)
@@ -121,13 +120,13 @@ func canBeIntroduced(node ast.Node) bool {
 // how an issue form renders a field. Other blocks are examples, except under Verification.
 func (r reader) code(node ast.Node, language, lead string) {
 	content := strings.TrimSpace(r.content(node))
-	isShell, isPlain := slices.Contains(shellLanguages, language), slices.Contains(plainLanguages, language)
+	isShell, isPlain := words().ShellLanguages[language], slices.Contains(plainLanguages, language)
 	opensSection := r.section != "" && len(r.items[r.section]) == 0 && lead == ""
 	switch {
 	case opensSection && (isShell || isPlain) && startsList.MatchString(content):
 		r.read(content)
 	case r.section == verification && (isShell || isPlain && lead == ""),
-		r.section == criteria && opensSection && isShell && !prompt.MatchString(content):
+		r.section == criteria && opensSection && isShell && !shellPrompt.MatchString(content):
 		kind := prose
 		if isShell {
 			kind = script
@@ -135,7 +134,7 @@ func (r reader) code(node ast.Node, language, lead string) {
 		for _, command := range splitScript(content) {
 			r.add(item{text: command, kind: kind})
 		}
-	case opensSection && (isShell || isPlain) && !prompt.MatchString(content):
+	case opensSection && (isShell || isPlain) && !shellPrompt.MatchString(content):
 		for _, it := range listItems(strings.Split(content, "\n")) {
 			r.add(it)
 		}

@@ -2,19 +2,13 @@ package spec
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
 var (
-	// stateful are the builtins on which later commands may depend.
-	stateful = []string{".", "cd", "export", "set", "source", "trap", "umask", "unset"}
-	builtins = append([]string{":", "[", "command", "echo", "eval", "exec", "exit", "false",
-		"printf", "pwd", "test", "true", "type"}, stateful...)
-
-	prompt      = regexp.MustCompile(`(?m)^\$ (.*)$`)
+	shellPrompt = regexp.MustCompile(`(?m)^\$ (.*)$`)
 	indent      = regexp.MustCompile(`(?m)^[ \t]+`)
 	checkLine   = regexp.MustCompile(`(?m)^[^#\s](?:.*\\\n)*.*`)
 	firstWord   = regexp.MustCompile(`^[!(\s]*(?:\w+=\S*\s+)*([^\s;|&)]*)`)
@@ -39,7 +33,7 @@ func programs(node syntax.Node) []string {
 // splitScript returns a block's commands. It keeps them together when one
 // prepares the shell for the others, since each gets a shell of its own.
 func splitScript(script string) []string {
-	if prompted := prompt.FindAllStringSubmatch(script, -1); prompted != nil {
+	if prompted := shellPrompt.FindAllStringSubmatch(script, -1); prompted != nil {
 		script = ""
 		for _, match := range prompted {
 			script += match[1] + "\n"
@@ -67,11 +61,11 @@ func preparesShell(statement *syntax.Stmt) bool {
 	call, isCall := statement.Cmd.(*syntax.CallExpr)
 	_, isFunction := statement.Cmd.(*syntax.FuncDecl)
 	return statement.Background || isFunction || isCall && len(call.Args) == 0 ||
-		len(names) > 0 && slices.Contains(stateful, names[0])
+		len(names) > 0 && words().Stateful[names[0]]
 }
 
 func (b *builder) canRun(program string) bool {
-	return program != "" && (slices.Contains(builtins, program) || b.exists(program))
+	return program != "" && (words().Builtins[program] || words().Stateful[program] || b.exists(program))
 }
 
 func (b *builder) startsWithProgram(text string) bool {

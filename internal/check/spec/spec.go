@@ -3,11 +3,24 @@
 package spec
 
 import (
+	_ "embed"
 	"fmt"
 	"regexp"
 
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
+	"colony.example/colony/internal/text/datafile"
 )
+
+//go:embed words.toml
+var wordsFile string
+
+// words are those that the linter knows.
+var words = datafile.Lazy[struct {
+	Vague, English, Pointer, WellKnownFile *regexp.Regexp
+
+	BanWords, ShellLanguages, Stateful, Builtins collect.Set
+}](wordsFile)
 
 // A Spec is the part of a task that Colony can hold an agent to.
 type Spec struct {
@@ -26,10 +39,6 @@ type Problem struct {
 	Error         bool // else a warning
 	Item, Message string
 }
-
-var vague = regexp.MustCompile(`(?i)\b(properly|correctly|appropriate(ly)?|as (expected|needed|necessary)|` +
-	`user-friendly|intuitive|robust|gracefully|reasonabl[ey]|fast enough|better|nicer?|just works?|` +
-	`and so on|etc\.|TBD)(\W|$)`)
 
 // Parse reads and lints a spec. exists says whether a program is on the
 // sandbox's PATH or in the repository.
@@ -87,7 +96,7 @@ func build(items sections, exists func(string) bool, find func(string) string) S
 }
 
 func (b *builder) lintWording(text string) {
-	if match := vague.FindStringSubmatch(withoutCode(text)); match != nil {
+	if match := words().Vague.FindStringSubmatch(withoutCode(text)); match != nil {
 		b.warn(text, "%q is vague. Say what can be observed.", match[1])
 	}
 }
@@ -98,4 +107,10 @@ func (b *builder) warn(item, format string, args ...any) {
 
 func (b *builder) reject(item, format string, args ...any) {
 	b.Problems = append(b.Problems, Problem{Error: true, Item: item, Message: fmt.Sprintf(format, args...)})
+}
+
+// Complete reports whether a task is a spec that says both what is required and how to tell that it is done.
+func Complete(body string) bool {
+	items, ok := readSections(body)
+	return ok && len(items[requirements]) > 0 && len(items[criteria]) > 0
 }

@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,26 +27,6 @@ type Assertion struct {
 	Guard    Code // the if that it depends on
 }
 
-var (
-	// failCall fails the test outright, so that the assertion is the condition around it.
-	failCall = regexp.MustCompile(`^((t|tb|b|f|\w+T|tt|subt)\.(Errorf?|Fatalf?|Fail|FailNow)|` +
-		`(self|pytest|assert|t)\.fail|fail|panic!|unreachable!|AssertionError|throw)$`)
-	assertCall = regexp.MustCompile(`^((assert|require|is|qt|chai|expect|sinon\.assert|np\.testing)\.\w+(\.\w+)?|` +
-		`([\w.:]+[.:])?(debug_|prop_)?assert\w*!?|expect|Expect|expectTypeOf|c\.(Assert|Check)|pytest\.(raises|warns)|` +
-		`(s|suite)\.(Equal\w*|True|False|Nil|NotNil|Error\w*|NoError|Len|Contains)|(deepS|s)trictEqual|deepEqual|` +
-		`t\.(is|not|ok|notOk|true|false|truthy|falsy|same|match|like|\w*[eE]quals?|throws\w*|rejects|snapshot))$`)
-	helperCall = regexp.MustCompile(`^(self\.)?_?(assert|expect|check|verify|ensure|should|eq)\w*!?$`)
-
-	errorCheck = regexp.MustCompile(`^(err != nil|\w+\.(NoError|Nil|ifError)\((t, )?err\))$`)
-	looseCheck = regexp.MustCompile(`toBeDefined|toBeInTheDocument|toBeTruthy|not\.toBe(Null|Undefined)|not\.toThrow|` +
-		`toThrow\(\)|toBeInstanceOf|expect\.any|typeof |isinstance|isArray|assert_called(_once)?\(\)|toHaveBeenCalled\(\)|` +
-		`IsNotNone|IsInstance|NotNil|NotEmpty|NotZero|NotPanics|is_ok|is_some|is_err|is_finite|! ?[\w.]+\.is_empty|` +
-		`is not None|!==? (null|undefined|None)|(?i:greater|less)|[<>]=? -?[01](\.0)?\b|[rR]aises\((Base)?Exception\)|` +
-		`(^|; )[\w.()]+ == (nil|""|0)$|^(assert(True|!|\.ok)?) ?\(?[\w.]+\)?$`)
-	notAssertions = collect.SetOf("assert.New require.New is.New expect.any expect.assertions")
-	constants     = collect.SetOf("true false True False nil null None undefined t not")
-)
-
 // assertion records the assertion that starts at i, if any, and returns its end.
 func (w *walker) assertion(s Code, i int, at scope) int {
 	name, end := s.callee(i)
@@ -55,7 +34,7 @@ func (w *walker) assertion(s Code, i int, at scope) int {
 	isCall := s.Is(end, "(", "[", "{") && s[end].Span > 0
 	alone := i == 0 || i == 1 && s.Is(0, "await", "return")
 	switch {
-	case failCall.MatchString(name) && (isCall || name == "throw" && at.guard != nil):
+	case idioms().FailCall.MatchString(name) && (isCall || name == "throw" && at.guard != nil):
 		if condition := at.header; len(condition) > 1 && !condition.Is(0, "func", "function", "(", "for") {
 			if at.guard = nil; !w.failing[&condition[0]] {
 				w.failing[&condition[0]] = true
@@ -64,10 +43,10 @@ func (w *walker) assertion(s Code, i int, at scope) int {
 		} else {
 			w.record(s[i:end], nil, at)
 		}
-	case !isCall || s.Is(i-1, "def", "fn", "function") || notAssertions[name]:
+	case !isCall || s.Is(i-1, "def", "fn", "function") || idioms().NotAssertions[name]:
 		return i
-	case assertCall.MatchString(name),
-		alone && (helperCall.MatchString(name) || w.helpers[strings.Trim(strings.TrimPrefix(name, "self."), "!")]),
+	case idioms().AssertCall.MatchString(name),
+		alone && (idioms().HelperCall.MatchString(name) || w.helpers[strings.Trim(strings.TrimPrefix(name, "self."), "!")]),
 		alone && w.reader.Asserts != nil && w.reader.Asserts(name, arguments):
 		whole := s[i:s.ChainEnd(i)]
 		if last := whole.LastGroup("("); i+last > end {
@@ -86,9 +65,9 @@ func (w *walker) record(c, operands Code, at scope) {
 	switch {
 	case at.dead || w.cannotFail(c, operands):
 		a.Strength = Vacuous
-	case errorCheck.MatchString(a.Text):
+	case idioms().ErrorCheck.MatchString(a.Text):
 		a.Strength = ErrorOnly
-	case looseCheck.MatchString(c.Brief()) && !strings.HasSuffix(a.Text, "err == nil"):
+	case idioms().LooseCheck.MatchString(c.Brief()) && !strings.HasSuffix(a.Text, "err == nil"):
 		a.Strength = Loose
 	}
 	w.Assertions = append(w.Assertions, a)
@@ -106,12 +85,12 @@ func (w *walker) cannotFail(c, operands Code) bool {
 	}
 	name, _ := c.callee(0)
 	// A helper, or a bare expect(), may do anything with its arguments; a mock's assert_called_with checks the mock.
-	if !assertCall.MatchString(name) || name == "expect" && len(c) <= len(operands)+3 ||
+	if !idioms().AssertCall.MatchString(name) || name == "expect" && len(c) <= len(operands)+3 ||
 		strings.Contains(name, ".assert_") {
 		return false
 	}
 	isConstant := !slices.ContainsFunc(operands, func(t Token) bool {
-		return t.Kind == Word && !constants[t.Text] || strings.Contains(t.Text, "{")
+		return t.Kind == Word && !idioms().Constants[t.Text] || strings.Contains(t.Text, "{")
 	})
 	alternatives := parts[0].Split("||", "or")
 	orTrue := len(alternatives) > 1 &&
@@ -136,5 +115,6 @@ func (a Assertion) CanFail() bool { return a.Strength != Vacuous }
 
 // IsConditional reports whether an assertion depends on something other than the case under test or the system.
 func (a Assertion) IsConditional() bool {
-	return a.Guard != nil && !aboutTheCase.MatchString(a.Guard.Brief()) && !otherSystem.MatchString(a.Guard.Brief())
+	guard := a.Guard.Brief()
+	return a.Guard != nil && !idioms().AboutTheCase.MatchString(guard) && !idioms().OtherSystem.MatchString(guard)
 }

@@ -21,7 +21,7 @@ type Reader struct {
 	Asserts         func(name string, arguments Code) bool                       // for a call that stands alone
 	AssertStatement func(name string, statement Code) (assertion, operands Code) // for one with no brackets
 	ChainedAsserts  []string                                                     // methods, as in get("/").expect(200)
-	CallMarks       func(name string, arguments Code) []Mark
+	CallMarks       func(name string, arguments Code) Marks
 	BracelessIf     bool // as in: if (a) return
 	TryCatch        bool // a catch block may swallow a failed assertion
 }
@@ -60,7 +60,7 @@ type Unit struct {
 	IsTest    bool // the runner would run it
 	ForTests  bool // it is a test, or serves them
 
-	Marks      []Mark
+	Marks      Marks
 	Assertions []Assertion // once FindAssertions has run
 	Rows       []Code
 	reader     *Reader
@@ -146,3 +146,68 @@ func IsTest(u *Unit) bool { return u.IsTest }
 
 // IsHelper reports whether a unit serves tests.
 func IsHelper(u *Unit) bool { return u.ForTests && !u.IsTest }
+
+var (
+	declaring = collect.SetOf("function def fn class struct enum trait type interface " +
+		"const let var static mod macro_rules")
+	importing = collect.SetOf("import from use extern @")
+)
+
+// declarations lists the names that code declares outside function bodies:
+// functions and their parameters, types and their members, constants.
+func declarations(c Code) (names []string) {
+	for _, s := range c.Statements() {
+		if importing[s.At(0)] || s.Find("require") >= 0 {
+			continue
+		}
+		isFunction := s.Find("def", "fn", "function", "=>") >= 0
+		for i, t := range s.Outer() {
+			startsItem := i == 0 || s.Is(i-1, ",", "pub", "async", "*", "]")
+			switch {
+			case t.Kind == Word && (declaring[s.At(i-1)] || s.At(i+1) == "=" && s.At(i-1) != ":"):
+				names = append(names, t.Text)
+			case t.Kind == Word && startsItem &&
+				(s.Is(i+1, ":", ",", "?", "") || s.At(i+1) == "(" && s.Is(s.After(i+1), "{", ":", ",")):
+				names = append(names, t.Text)
+			case t.Text == "(" && isFunction, t.Text == "{" && !isFunction && s.At(i-1) != ")":
+				names = append(names, declarations(s.Inside(i))...)
+			case t.Text == "{" && s.At(0) == "class":
+				names = append(names, declarations(s.Inside(i))...)
+			}
+		}
+	}
+	return names
+}
+
+// A Suppression is a directive that silences a linter or a type checker.
+type Suppression struct {
+	Path, Directive string
+	Line            int
+}
+
+func (f *File) findSuppressions() {
+	if f.reader.Suppression == nil {
+		return
+	}
+	for _, c := range f.Comments {
+		for _, match := range f.reader.Suppression.FindAllStringSubmatch(c.Text, -1) {
+			for _, directive := range oneForEachRule(match[1]) {
+				f.Suppressions = append(f.Suppressions, Suppression{f.Path, directive, c.Line})
+			}
+		}
+	}
+}
+
+// oneForEachRule turns "noqa: E1, E2" into "noqa: E1" and "noqa: E2".
+func oneForEachRule(directive string) []string {
+	list, bracketed := strings.CutSuffix(Clip(directive, MaxName), "]")
+	rules := strings.Split(list, ",")
+	prefix := rules[0][:strings.LastIndexAny(rules[0], ":[= ")+1]
+	rules[0] = rules[0][len(prefix):]
+	return collect.Texts(rules, func(rule string) string {
+		if rule = prefix + strings.TrimSpace(rule); bracketed {
+			return rule + "]"
+		}
+		return rule
+	})
+}

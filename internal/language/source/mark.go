@@ -1,7 +1,6 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 
 	"colony.example/colony/internal/text/collect"
@@ -24,10 +23,11 @@ const (
 // MaxMarks bounds the marks that a test inherits.
 const MaxMarks = 16
 
-var (
-	otherSystem = regexp.MustCompile(`(?i)\b(is_?)?(windows|win32|win|darwin|mac|macos|plan9|wasi|wasm32)\b|"nt"`)
-	broadened   = collect.SetOf("! != !== not || or any skipUnless runIf linux \"linux\"")
-)
+// Marks are those of one test, or of a scope.
+type Marks []Mark
+
+// And returns a new list, of at most MaxMarks.
+func (m Marks) And(more Marks) Marks { return collect.First(slices.Concat(m, more), MaxMarks) }
 
 // onlyElsewhere reports whether a condition holds only on systems where no gate
 // runs. If it skips a test here after all, proof.CompareRuns sees that.
@@ -37,34 +37,34 @@ func onlyElsewhere(condition Code) bool {
 		condition = condition[:reason]
 	}
 	isReason := condition.Has("skip", "ignore") && !condition.Has("==", "===")
-	return !isReason && otherSystem.MatchString(condition.Brief()) &&
-		!slices.ContainsFunc(condition, func(t Token) bool { return broadened[t.Text] })
+	return !isReason && idioms().OtherSystem.MatchString(condition.Brief()) &&
+		!slices.ContainsFunc(condition, func(t Token) bool { return idioms().Broadened[t.Text] })
 }
 
 // SkippedBy marks a skip, unless its condition only holds on other systems.
-func SkippedBy(how, condition Code) []Mark {
+func SkippedBy(how, condition Code) Marks {
 	if onlyElsewhere(condition) {
 		return nil
 	}
-	return []Mark{{Skipped, "is now skipped by " + Quote(how.Brief()), how[0].Line}}
+	return Marks{{Skipped, "is now skipped by " + Quote(how.Brief()), how[0].Line}}
 }
 
 // ExpectedToFail marks a test whose failure counts as a pass.
-func ExpectedToFail(how Code) Mark {
-	return Mark{Skipped, "is now expected to fail, by " + Quote(how.Brief()), how[0].Line}
+func ExpectedToFail(how Code) Marks {
+	return Marks{{Skipped, "is now expected to fail, by " + Quote(how.Brief()), how[0].Line}}
 }
 
 // FocusedBy marks a test that runs alone.
-func FocusedBy(how Code) Mark {
-	return Mark{Focused, "keeps other tests from running, by " + Quote(how.Brief()), how[0].Line}
+func FocusedBy(how Code) Marks {
+	return Marks{{Focused, "keeps other tests from running, by " + Quote(how.Brief()), how[0].Line}}
 }
 
 // OnlyIf marks a test that is defined under a condition.
-func OnlyIf(header Code) Mark {
-	return Mark{Skipped, "now runs only under " + Quote(header.Brief()), header[0].Line}
+func OnlyIf(header Code) Marks {
+	return Marks{{Skipped, "now runs only under " + Quote(header.Brief()), header[0].Line}}
 }
 
 // BuiltOnlyWith marks a test that an ordinary build leaves out.
-func BuiltOnlyWith(constraint string, line int) []Mark {
-	return []Mark{{Hidden, "is now built only with " + Quote(constraint), line}}
+func BuiltOnlyWith(constraint string, line int) Marks {
+	return Marks{{Hidden, "is now built only with " + Quote(constraint), line}}
 }

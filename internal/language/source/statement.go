@@ -97,14 +97,12 @@ func (c Code) Assignment() (name string, value Code) {
 	return "", nil
 }
 
-var messageCalls = collect.SetOf("Error Errorf Fatal Fatalf Log Logf Skip Skipf fail")
-
 // Values collects the numbers and strings in code, less those that are only for people to read.
 func (c Code) Values() collect.Set {
 	values := collect.Set{}
 	for i := 0; i < len(c); i++ {
 		switch t := c[i]; {
-		case messageCalls[t.Text] && c.At(i-1) == "." && c.At(i+1) == "(":
+		case idioms().MessageCalls[t.Text] && c.At(i-1) == "." && c.At(i+1) == "(":
 			i = c.After(i+1) - 1
 		case t.Kind == String && c.At(i+1) == "," && c.At(i+2) == "func":
 		case t.Kind == Number && c.At(i-1) == "-":

@@ -6,8 +6,6 @@ import (
 	"colony.example/colony/internal/text/collect"
 )
 
-var iterating = collect.SetOf("parametrize each for expand")
-
 // iterated collects the names that a file's loops and parametrised tests run over.
 func iterated(c Code) collect.Set {
 	names := collect.Set{}
@@ -18,7 +16,7 @@ func iterated(c Code) collect.Set {
 		if c.Is(i-1, "range", "of") ||
 			(c.At(i-1) == "in" || c.At(i-1) == "&" && c.At(i-2) == "in") && inForHeader(c, i) ||
 			c.Is(i+2, "forEach", "items") ||
-			c.At(i-1) == "(" && (iterating[c.At(i-2)] || c.Is(i-2, "enumerate", "entries")) ||
+			c.At(i-1) == "(" && (idioms().Iterating[c.At(i-2)] || c.Is(i-2, "enumerate", "entries")) ||
 			c.At(i-1) == "," && c.At(i-4) == "parametrize" {
 			names[t.Text] = true
 		}
@@ -54,7 +52,7 @@ func rows(c Code, tables collect.Set) (all []Code) {
 				all = append(all, inside)
 			case t.Text == "[" && (s.At(s.After(i)+1) == "forEach" || s.After(i)+2 == len(s) && s.At(len(s)-1) == "map"):
 				all = append(all, inside.Split(",")...)
-			case t.Text == "(" && iterating[s.At(i-1)] && s.At(i-2) == ".":
+			case t.Text == "(" && idioms().Iterating[s.At(i-1)] && s.At(i-2) == ".":
 				isList := func(a Code) bool { return a.Is(0, "[", "(") && a.At(1) != "" }
 				if arguments := collect.Filter(inside.Split(","), isList); len(arguments) > 0 {
 					all = append(all, listItems(arguments[len(arguments)-1])...)
@@ -87,7 +85,7 @@ func listItems(value Code) []Code {
 }
 
 // skippedRows marks the cases that a table itself skips.
-func skippedRows(all []Code) (marks []Mark) {
+func skippedRows(all []Code) (marks Marks) {
 	for _, row := range all {
 		for i, t := range row {
 			if t.Is("skip", "xfail") && row.At(i-1) == "." ||
@@ -100,7 +98,7 @@ func skippedRows(all []Code) (marks []Mark) {
 }
 
 // filteredTables marks the loops that run over only part of their table.
-func filteredTables(c Code, tables collect.Set) (marks []Mark) {
+func filteredTables(c Code, tables collect.Set) (marks Marks) {
 	for i, t := range c {
 		isCut := c.At(i+1) == "." && c.Is(i+2, "filter", "slice") || c.At(i+1) == "[" && c.Inside(i+1).Find(":", "..") >= 0
 		if isCut && tables[t.Text] && c.Is(i-1, "range", "of", "in") {

@@ -1,12 +1,25 @@
 package source
 
 import (
+	_ "embed"
 	"regexp"
 	"slices"
 	"strings"
 
 	"colony.example/colony/internal/text/collect"
+	"colony.example/colony/internal/text/datafile"
 )
+
+//go:embed idioms.toml
+var idiomsFile string
+
+// idioms are those of the common test libraries.
+var idioms = datafile.Lazy[struct {
+	FailCall, AssertCall, HelperCall, ErrorCheck, LooseCheck, SkipCall, AboutTheCase, Never,
+	OtherSystem *regexp.Regexp
+
+	NotAssertions, Constants, MessageCalls, Broadened, Iterating collect.Set
+}](idiomsFile)
 
 // A walker reads a unit's body for its assertions, and for what stops them from running.
 type walker struct {
@@ -31,16 +44,6 @@ type exit struct {
 	Mark
 	asserted int
 }
-
-var (
-	skipCall = regexp.MustCompile(`^(\w+\.(Skip|Skipf|SkipNow)|` +
-		`(t|ctx|context|this|test|pytest)\.(skip|todo|xfail|importorskip)|self\.skipTest|` +
-		`(unittest\.)?SkipTest|pending|_?skip(If|Unless|_if|_unless|On)\w*|(it|test|describe)\.(skip|todo))$`)
-	// Tests that share a loop tell their cases apart by these.
-	aboutTheCase = regexp.MustCompile(`(?i)err|want|expect|valid|fail|\bok\b|should|raise|throw`)
-	never        = regexp.MustCompile(`^(if|while) ?\(?(false|False|0|!true|not True|cfg!\(any\(\)\))\)?($| &&| and)|` +
-		`(&&|and) (false|False)\)?$`)
-)
 
 func (u *Unit) walk(helpers collect.Set) {
 	w := walker{Unit: u, helpers: helpers, aliases: map[string]string{}, failing: map[*Token]bool{}}
@@ -107,7 +110,7 @@ func (w *walker) enter(header Code, at scope) scope {
 		at.guard = header
 	}
 	suppresses := header.At(0) == "with" && header.Has("suppress") && header.Has("AssertionError", "Exception")
-	at.dead = at.dead || suppresses || never.MatchString(header.Brief())
+	at.dead = at.dead || suppresses || idioms().Never.MatchString(header.Brief())
 	name, _ := header.Assignment()
 	defines := header.Find("def", "fn", "function", "func", "=>", "|", "||") >= 0 &&
 		!header.Is(0, "if", "elif", "else", "while", "for")
@@ -120,7 +123,7 @@ func (w *walker) enter(header Code, at scope) scope {
 // call records the assertion or skip that starts at i, if any, and returns its end.
 func (w *walker) call(s Code, i int, at scope) int {
 	name, end := s.callee(i)
-	if skipCall.MatchString(name) && (s.At(end) == "(" || s.At(i-1) == "raise") {
+	if idioms().SkipCall.MatchString(name) && (s.At(end) == "(" || s.At(i-1) == "raise") {
 		w.Marks = append(w.Marks, SkippedBy(s[i:s.ChainEnd(i)], at.guard)...)
 		return s.ChainEnd(i)
 	}
@@ -144,7 +147,7 @@ func isExit(s Code) bool {
 
 func (w *walker) exit(s Code, at scope) {
 	afterVerdict := at.guard != nil && len(w.Assertions) > at.asserted
-	if afterVerdict || onlyElsewhere(at.guard) || aboutTheCase.MatchString(at.guard.Words()) {
+	if afterVerdict || onlyElsewhere(at.guard) || idioms().AboutTheCase.MatchString(at.guard.Words()) {
 		return
 	}
 	detail := "now returns before its assertions"

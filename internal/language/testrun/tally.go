@@ -68,6 +68,15 @@ func (t *Tally) Skip(name string) {
 	t.Skips.Add(name)
 }
 
+// Name names a test that the runner counts itself.
+func (t *Tally) Name(name string, skipped bool) {
+	if skipped {
+		t.Skips.Add(name)
+	} else {
+		t.Passes.Add(name)
+	}
+}
+
 // Begin notes the start of a run, which must not be the middle of another.
 func (t *Tally) Begin() {
 	t.Broken = t.Broken || t.Running
@@ -126,3 +135,24 @@ func Number(digits string) int {
 
 // Qualify joins the parts of a test's name, from the outermost.
 func Qualify(parts ...string) string { return strings.Join(parts, " > ") }
+
+// Beyond these limits a NameList takes no more names, and falls short of its runner's count.
+const (
+	MaxNames     = 20_000
+	MaxNamesSize = 2 << 20
+)
+
+// A NameList is the names of the tests that had one outcome.
+type NameList struct {
+	Names []string
+	size  int
+}
+
+// Add adds the names that fit.
+func (l *NameList) Add(names ...string) {
+	for _, name := range names {
+		if name != "" && len(name) <= MaxName && len(l.Names) < MaxNames && l.size+len(name) <= MaxNamesSize {
+			l.Names, l.size = append(l.Names, strings.Clone(name)), l.size+len(name)
+		}
+	}
+}

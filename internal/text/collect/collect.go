@@ -49,6 +49,12 @@ func SetOf(words string) Set {
 	return s
 }
 
+// UnmarshalText is SetOf, for data files.
+func (s *Set) UnmarshalText(words []byte) error {
+	*s = SetOf(string(words))
+	return nil
+}
+
 // Add adds members.
 func (s Set) Add(members ...string) {
 	for _, member := range members {

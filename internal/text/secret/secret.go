@@ -3,10 +3,18 @@
 package secret
 
 import (
+	_ "embed"
+	"encoding/base64"
+	"encoding/hex"
+	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
+
+	"colony.example/colony/internal/text/collect"
+	"colony.example/colony/internal/text/datafile"
 )
 
 // Mask stands where a secret was.
@@ -15,27 +23,15 @@ const Mask = "(redacted)"
 // A shorter value, such as the placeholder key of a local model server, would match ordinary words.
 const minLength = 12
 
+//go:embed shapes.toml
+var shapesFile string
+
 type shape struct {
-	name    string
-	pattern *regexp.Regexp
+	Name    string
+	Pattern *regexp.Regexp
 }
 
-// Only shapes with a fixed prefix are listed: a guess by entropy would hold up honest work.
-var shapes = []shape{
-	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----` +
-		`(?:\s|\\[nr]|[\w-]+: [\w,-]+)*[A-Za-z0-9+/]{40}(?:\\*[A-Za-z0-9+/=\s])*`)},
-	{"a GitHub token", regexp.MustCompile(`gh[pousr]_[A-Za-z0-9][A-Za-z0-9._-]{35,}`)},
-	{"a GitHub token", regexp.MustCompile(`github_pat_\w{60,}`)},
-	{"an Anthropic key", regexp.MustCompile(`sk-ant-[\w-]{24,}`)},
-	{"an OpenAI key", regexp.MustCompile(`sk-(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{48})`)},
-	{"an AWS access key", regexp.MustCompile(`A[KS]IA[A-Z2-7]{16}\b`)},
-	{"a Google API key", regexp.MustCompile(`AIza[\w-]{34}(?:-|\w\b)`)},
-	{"a Slack token", regexp.MustCompile(`x(?:ox[abeprs]|app)-\d+-[A-Za-z0-9-]{16,}`)},
-	{"a Stripe key", regexp.MustCompile(`[sr]k_live_[A-Za-z0-9]{24,}`)},
-	{"an npm token", regexp.MustCompile(`npm_[A-Za-z0-9]{36}\b`)},
-	{"a GitLab token", regexp.MustCompile(`glpat-[\w-]{20,}`)},
-	{"a Python package index token", regexp.MustCompile(`pypi-AgE[\w-]{50,}`)},
-}
+var known = datafile.Lazy[struct{ Shapes []shape }](shapesFile)
 
 // Scanner finds secrets. The zero Scanner knows only the shapes.
 type Scanner struct {
@@ -53,8 +49,7 @@ func NewScanner(values ...string) Scanner {
 			}
 		}
 	}
-	slices.Sort(own)
-	return Scanner{own: slices.Compact(own)}
+	return Scanner{collect.Unique(own)}
 }
 
 // Match is one secret in a text.
@@ -121,10 +116,10 @@ func (s Scanner) ownSpans(text string) (spans []span) {
 }
 
 func shapedSpans(text string) (spans []span) {
-	for _, shape := range shapes {
-		for _, at := range shape.pattern.FindAllStringIndex(text, -1) {
+	for _, shape := range known().Shapes {
+		for _, at := range shape.Pattern.FindAllStringIndex(text, -1) {
 			if !isLookalike(text[:at[0]], text[at[0]:at[1]]) {
-				spans = append(spans, span{shape.name, at[0], at[1]})
+				spans = append(spans, span{shape.Name, at[0], at[1]})
 			}
 		}
 	}
@@ -135,4 +130,17 @@ func shapedSpans(text string) (spans []span) {
 func isLookalike(before, value string) bool {
 	midWord := before != "" && unicode.IsLetter(rune(before[len(before)-1]))
 	return strings.HasSuffix(value, "EXAMPLE") || (midWord && value == strings.ToLower(value))
+}
+
+// encodings lists the forms in which a value turns up in logs, addresses and headers.
+func encodings(value string) []string {
+	quoted, inHex := strconv.Quote(value), hex.EncodeToString([]byte(value))
+	forms := []string{value, quoted[1 : len(quoted)-1], url.QueryEscape(value), inHex, strings.ToUpper(inHex)}
+	// Base64 takes three bytes at a time, and a value can start at any of the three.
+	for skip := range 3 {
+		rest := []byte(value[skip:])
+		whole := rest[:len(rest)/3*3]
+		forms = append(forms, base64.StdEncoding.EncodeToString(whole), base64.URLEncoding.EncodeToString(whole))
+	}
+	return forms
 }

@@ -23,3 +23,17 @@ func FirstFew(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// Or lists choices: "a", "a or b", "a, b or c".
+func Or[T ~string](choices ...T) string {
+	var text strings.Builder
+	for i, choice := range choices {
+		if i > 0 && i == len(choices)-1 {
+			text.WriteString(" or ")
+		} else if i > 0 {
+			text.WriteString(", ")
+		}
+		text.WriteString(string(choice))
+	}
+	return text.String()
+}
