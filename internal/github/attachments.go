@@ -69,15 +69,12 @@ func (a *App) isAttachment(address *url.URL) bool {
 // assetID is empty unless the address is an attachment's and its path ends in
 // one. Anyone who comments can write another attachment's ID elsewhere in a link.
 func (a *App) assetID(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || !a.isAttachment(parsed) {
-		return ""
+	if parsed, err := url.Parse(address); err == nil && a.isAttachment(parsed) {
+		if match := assetPath.FindStringSubmatch(parsed.EscapedPath()); match != nil {
+			return match[1]
+		}
 	}
-	match := assetPath.FindStringSubmatch(parsed.EscapedPath())
-	if match == nil {
-		return ""
-	}
-	return match[1]
+	return ""
 }
 
 // signedImages maps each asset ID to its first link, which no later comment can displace.

@@ -14,15 +14,16 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/ci"
+	"colony.example/colony/internal/text/collect"
 )
 
 type workflowRun struct {
-	ID         int64     `json:"id"`
-	Workflow   int64     `json:"workflow_id"`
-	Event      string    `json:"event"`
-	Name       string    `json:"name"`
-	Status     string    `json:"status"`
-	Conclusion string    `json:"conclusion"`
+	ID         int64
+	Workflow   int64 `json:"workflow_id"`
+	Event      string
+	Name       string
+	Status     string
+	Conclusion string
 	Attempt    int       `json:"run_attempt"`
 	Suite      int64     `json:"check_suite_id"`
 	CreatedAt  time.Time `json:"created_at"`
@@ -111,7 +112,7 @@ func fromCheckRuns(checkRuns []*gh.CheckRun, workflows []workflowRun) (checks ci
 	}
 	// A workflow stands for itself while it may have jobs to come, or if it never got as far as having any.
 	for _, w := range workflows {
-		jobs := slices.DeleteFunc(slices.Clone(checks), func(c ci.Check) bool { return c.Workflow != w.ID })
+		jobs := collect.Filter(checks, func(c ci.Check) bool { return c.Workflow == w.ID })
 		state := stateOf(w.Conclusion)
 		if (len(jobs) == 0 && state != ci.Passed) || (state == ci.Pending && len(jobs.In(ci.Pending)) == 0) {
 			checks = append(checks, w.describe(ci.Check{

@@ -12,9 +12,9 @@ import (
 
 // Comment is a comment on an issue or a pull request.
 type Comment struct {
-	ID      int64     `json:"id"`
-	User    account   `json:"user"`
-	Body    string    `json:"body"`
+	ID      int64
+	User    account
+	Body    string
 	Created time.Time `json:"created_at"`
 	Updated time.Time `json:"updated_at"`
 }

@@ -155,3 +155,49 @@ func (p payload) reviewSignals(s Signal) []Signal {
 	s.Saw = Snapshot{}
 	return append(signals, s.as(PullChanged, p.Review.State == "approved")...)
 }
+
+type account struct {
+	Login string
+	Type  string
+}
+
+// IsBot reports whether the account is an App's.
+func (a account) IsBot() bool { return a.Type == "Bot" || pr.IsBot(a.Login) }
+
+// payload has the fields that Colony reads, of all events together. It is
+// decoded by hand because the SDK's types fail on some organisations' repositories.
+type payload struct {
+	Action       string
+	Sender       account
+	Installation struct{ ID int64 }
+	Repository   repository
+
+	Issue        Issue
+	BlockedIssue Issue  `json:"blocked_issue"`
+	PullRequest  *Issue `json:"pull_request"`
+	Label        Label
+	Comment      Comment
+	Review       Review
+
+	CheckRun struct {
+		Name       string
+		HeadSHA    string `json:"head_sha"`
+		ExternalID string `json:"external_id"`
+	} `json:"check_run"`
+	RequestedAction struct{ Identifier string } `json:"requested_action"`
+	WorkflowRun     struct {
+		HeadSHA string `json:"head_sha"`
+	} `json:"workflow_run"`
+	SHA   string
+	State string
+
+	MergeGroup struct {
+		HeadSHA string `json:"head_sha"`
+		HeadRef string `json:"head_ref"`
+	} `json:"merge_group"`
+
+	After   string
+	Deleted bool
+	Ref     string
+	Commits []struct{ Message string }
+}

@@ -12,11 +12,11 @@ var fullName = regexp.MustCompile(`^[\w-]+/\.*[\w-][\w.-]*$`)
 
 // Installation is the App on one account.
 type Installation struct {
-	ID          int64       `json:"id"`
-	Account     account     `json:"account"`
-	Page        string      `json:"html_url"`
-	Permissions Permissions `json:"permissions"`
-	SuspendedAt string      `json:"suspended_at"`
+	ID          int64
+	Account     account
+	Page        string `json:"html_url"`
+	Permissions Permissions
+	SuspendedAt string `json:"suspended_at"`
 }
 
 func (r repository) in(installation int64) run.Repo {

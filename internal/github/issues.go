@@ -13,19 +13,20 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Issue is an issue, or what a pull request has in common with one.
 type Issue struct {
-	ID          int64     `json:"id"`
-	Number      int       `json:"number"`
-	Title       string    `json:"title"`
-	Body        string    `json:"body"`
-	State       string    `json:"state"`
-	StateReason string    `json:"state_reason"`
-	User        account   `json:"user"`
-	Labels      Labels    `json:"labels"`
-	Comments    int       `json:"comments"`
+	ID          int64
+	Number      int
+	Title       string
+	Body        string
+	State       string
+	StateReason string `json:"state_reason"`
+	User        account
+	Labels      Labels
+	Comments    int
 	RepoURL     string    `json:"repository_url"`
 	UpdatedAt   time.Time `json:"updated_at"`
 	PullRequest *struct{} `json:"pull_request"`
@@ -70,7 +71,7 @@ func (a *App) OwnIssues(ctx context.Context, repo run.Repo, since time.Time) ([]
 // OwnPulls lists all the pull requests that Colony has opened, oldest first.
 func (a *App) OwnPulls(ctx context.Context, repo run.Repo) ([]Issue, error) {
 	all, err := a.own(ctx, repo, "direction=asc")
-	return slices.DeleteFunc(all, func(i Issue) bool { return !i.IsPull() }), err
+	return collect.Filter(all, Issue.IsPull), err
 }
 
 func (a *App) own(ctx context.Context, repo run.Repo, query string) ([]Issue, error) {
@@ -133,4 +134,33 @@ func (a *App) EditedSince(ctx context.Context, repo run.Repo, number int, since 
 		edited = edited || !rename.CreatedAt.Before(since)
 	}
 	return edited, wrap(err, "asking when the text last changed")
+}
+
+// A Relation is a list of issues that another issue has.
+type Relation struct{ path, field string }
+
+// The relations.
+var (
+	BlockedBy = Relation{"dependencies/blocked_by", "issue_id"}
+	SubIssues = Relation{"sub_issues", "sub_issue_id"}
+)
+
+// Related lists an issue's blockers or sub-issues. A GitHub that has no such links has none.
+func (a *App) Related(ctx context.Context, repo run.Repo, number int, r Relation) ([]Issue, error) {
+	found, err := list[Issue](ctx, a.in(repo, "/issues/%d/%s", number, r.path))
+	return slices.DeleteFunc(found, Issue.IsPull), wrap(unlessGone(err), "listing issues")
+}
+
+// Relate makes those of an issue's links that it lacks, where GitHub has such links. Colony does not depend on them.
+func (a *App) Relate(ctx context.Context, repo run.Repo, number int, r Relation, ids []int64) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	existing, err := a.Related(ctx, repo, number, r)
+	for _, id := range ids {
+		if err == nil && !slices.ContainsFunc(existing, func(i Issue) bool { return i.ID == id }) {
+			err = a.in(repo, "/issues/%d/%s", number, r.path).add(ctx, map[string]int64{r.field: id})
+		}
+	}
+	return wrap(unlessGone(err), fmt.Sprintf("linking #%d", number))
 }

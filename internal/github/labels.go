@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Label is one of a repository's labels.
@@ -26,12 +27,7 @@ func (all Labels) Has(name string) bool {
 }
 
 // Names lists their names.
-func (all Labels) Names() (names []string) {
-	for _, l := range all {
-		names = append(names, l.Name)
-	}
-	return names
-}
+func (all Labels) Names() []string { return collect.Texts(all, func(l Label) string { return l.Name }) }
 
 // EnsureLabels creates the labels that a repository lacks, and leaves alone any that it has.
 func (a *App) EnsureLabels(ctx context.Context, repo run.Repo, wanted Labels) error {

@@ -17,9 +17,9 @@ type Permissions map[string]string
 
 // Manifest describes an App for GitHub to create.
 type Manifest struct {
-	Name        string      `yaml:"name" json:"name"`
-	Description string      `yaml:"description" json:"description"`
-	Public      bool        `yaml:"public" json:"public"`
+	Name        string      `json:"name"`
+	Description string      `json:"description"`
+	Public      bool        `json:"public"`
 	Events      []string    `yaml:"default_events" json:"default_events,omitempty"`
 	Permissions Permissions `yaml:"default_permissions" json:"default_permissions"`
 
@@ -86,11 +86,11 @@ func Convert(ctx context.Context, config Config, code string) (created Credentia
 
 // Registration is the App as GitHub has it.
 type Registration struct {
-	Slug        string      `json:"slug"`
-	Page        string      `json:"html_url"`
-	Owner       account     `json:"owner"`
-	Events      []string    `json:"events"`
-	Permissions Permissions `json:"permissions"`
+	Slug        string
+	Page        string `json:"html_url"`
+	Owner       account
+	Events      []string
+	Permissions Permissions
 }
 
 // Registration asks afresh each time.

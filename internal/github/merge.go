@@ -2,7 +2,12 @@ package github
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"colony.example/colony/internal/run"
@@ -44,4 +49,65 @@ func (a *App) MarkReady(ctx context.Context, repo run.Repo, number int, head str
 	}
 	_, err = graphQL[struct{}](ctx, a, repo, "Ready", variables{ID: facts.NodeID})
 	return wrap(err, "marking the pull request as ready")
+}
+
+type queueEntry struct {
+	ID             string // of the pull request
+	IsInMergeQueue bool
+}
+
+func (a *App) queueEntry(ctx context.Context, repo run.Repo, number int) (queueEntry, error) {
+	entry, err := queryItem[queueEntry](ctx, a, repo, "Queued", variables{Number: number})
+	return entry, wrap(err, "reading the merge queue")
+}
+
+// InQueue reports whether a pull request is in the merge queue.
+func (a *App) InQueue(ctx context.Context, repo run.Repo, number int) (bool, error) {
+	entry, err := a.queueEntry(ctx, repo, number)
+	return entry.IsInMergeQueue, err
+}
+
+// Enqueue is Merge for a branch with a merge queue.
+func (a *App) Enqueue(ctx context.Context, repo run.Repo, pull pr.Facts) error {
+	_, err := graphQL[struct{}](ctx, a, repo, "Enqueue", variables{ID: pull.NodeID, Head: pull.Head})
+	if refusal, ok := errors.AsType[graphQLError](err); ok {
+		return run.Refusal(refusal.Error())
+	}
+	return wrap(err, "joining the merge queue")
+}
+
+// Dequeue takes a pull request out of the merge queue, if it is there.
+func (a *App) Dequeue(ctx context.Context, repo run.Repo, number int) error {
+	entry, err := a.queueEntry(ctx, repo, number)
+	if err != nil || !entry.IsInMergeQueue {
+		return err
+	}
+	_, err = graphQL[struct{}](ctx, a, repo, "Dequeue", variables{ID: entry.ID})
+	return wrap(err, "leaving the merge queue")
+}
+
+// The queue makes a branch for each merge group, named for the last pull request in it. Its push comes to every App,
+// whereas the merge_group event needs a permission of its own.
+const groupPrefix = "gh-readonly-queue/"
+
+var groupBranch = regexp.MustCompile(`^` + groupPrefix + `.+/pr-(\d+)-[0-9a-f]+$`)
+
+// grouped is the signal that a branch is at a commit, if that is a merge group's.
+func (s Signal) grouped(branch, commit string) []Signal {
+	match := groupBranch.FindStringSubmatch(branch)
+	if match == nil {
+		return nil
+	}
+	s.Number, _ = strconv.Atoi(match[1])
+	s.OnPull, s.Branch, s.Commit, s.Source = true, branch, commit, "merge-group-"+commit
+	return s.as(Grouped, s.Number > 0)
+}
+
+// SweepMergeGroups returns what webhooks would have brought about the merge groups that there are now.
+func (a *App) SweepMergeGroups(ctx context.Context, repo run.Repo) (found []Delivery, _ error) {
+	tips, err := a.branchesFrom(ctx, repo, groupPrefix)
+	for _, branch := range slices.Sorted(maps.Keys(tips)) {
+		found = append(found, Delivery{Signals: Signal{Repo: repo, Swept: true}.grouped(branch, tips[branch])})
+	}
+	return found, err
 }

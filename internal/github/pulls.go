@@ -17,26 +17,26 @@ var ErrNoDrafts = errors.New("the repository has no draft pull requests")
 // Pull is a pull request.
 type Pull struct {
 	Issue
-	NodeID         string    `json:"node_id"`
-	Draft          bool      `json:"draft"`
-	Head           pullEnd   `json:"head"`
-	Base           pullEnd   `json:"base"`
-	Merged         bool      `json:"merged"`
-	MergeCommit    string    `json:"merge_commit_sha"`
-	Mergeable      *bool     `json:"mergeable"`
-	MergeableState string    `json:"mergeable_state"`
-	Assignee       account   `json:"assignee"`
+	NodeID         string `json:"node_id"`
+	Draft          bool
+	Head           pullEnd
+	Base           pullEnd
+	Merged         bool
+	MergeCommit    string `json:"merge_commit_sha"`
+	Mergeable      *bool
+	MergeableState string `json:"mergeable_state"`
+	Assignee       account
 	CreatedAt      time.Time `json:"created_at"`
 	ClosedAt       time.Time `json:"closed_at"`
 }
 
 type pullEnd struct {
-	Ref  string `json:"ref"`
-	SHA  string `json:"sha"`
+	Ref  string
+	SHA  string
 	Repo struct {
-		ID       int64     `json:"id"`
+		ID       int64
 		PushedAt time.Time `json:"pushed_at"`
-	} `json:"repo"`
+	}
 }
 
 // headBy is the latest that the head can have been pushed. Every push moves both of these times, though other

@@ -14,9 +14,9 @@ import (
 
 // attempt is one try at a delivery.
 type attempt struct {
-	ID     int64     `json:"id"`
-	GUID   string    `json:"guid"`
-	Event  string    `json:"event"`
+	ID     int64
+	GUID   string
+	Event  string
 	Status int       `json:"status_code"`
 	At     time.Time `json:"delivered_at"`
 }

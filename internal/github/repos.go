@@ -10,11 +10,11 @@ import (
 )
 
 type repository struct {
-	ID            int64               `json:"id"`
-	Name          string              `json:"name"`
-	Owner         account             `json:"owner"`
-	Archived      bool                `json:"archived"`
-	Private       bool                `json:"private"`
+	ID            int64
+	Name          string
+	Owner         account
+	Archived      bool
+	Private       bool
 	Permissions   struct{ Push bool } `json:"permissions"` // a signed-in person's
 	DefaultBranch string              `json:"default_branch"`
 	Squash        *bool               `json:"allow_squash_merge"`

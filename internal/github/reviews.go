@@ -15,10 +15,10 @@ import (
 
 // Review is a review of a pull request.
 type Review struct {
-	ID          int64     `json:"id"`
-	User        account   `json:"user"`
-	Body        string    `json:"body"`
-	State       string    `json:"state"`
+	ID          int64
+	User        account
+	Body        string
+	State       string
 	SubmittedAt time.Time `json:"submitted_at"`
 }
 

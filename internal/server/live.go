@@ -87,7 +87,7 @@ func (s *Server) checkCredentials(ctx context.Context, app *github.App) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	_, err := app.Identity(ctx)
-	if _, outage := errors.AsType[*run.OutageError](err); outage || errors.Is(err, context.DeadlineExceeded) {
+	if run.IsOutage(err) || errors.Is(err, context.DeadlineExceeded) {
 		s.log.Warn("starting without GitHub", "error", err)
 	} else if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return fmt.Errorf("%w; COLONY_CA_FILE names further certificates to trust", err)

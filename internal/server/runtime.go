@@ -22,8 +22,8 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/server/datadir"
-	"colony.example/colony/internal/server/logging"
 	"colony.example/colony/internal/server/settings"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/workspace"
 )
@@ -56,7 +56,7 @@ func OpenRuntime(ctx context.Context, config Config) (r *Runtime, err error) {
 	if config.LedgerClock != nil {
 		r.Store.LedgerClock = config.LedgerClock
 	}
-	log := logging.New(config.Log, config.Secrets())
+	log := newLogger(config.Log, config.Secrets())
 	r.cleanup.Go(func() {
 		if err := r.data.EmptyTrash(); err != nil {
 			log.Warn("removing the last server's scratch files", "error", err)
@@ -75,10 +75,7 @@ func (r *Runtime) openSandbox(ctx context.Context, config Config, log *slog.Logg
 	if _, err := exec.LookPath("git"); err != nil {
 		return fmt.Errorf("git must be installed: %w", err)
 	}
-	var agents []string
-	for _, runner := range agent.BuiltIn {
-		agents = append(agents, string(runner.Name))
-	}
+	agents := collect.Texts(agent.BuiltIn, func(runner *agent.Runner) string { return string(runner.Name) })
 	r.boxes, err = sandbox.New(ctx, sandbox.Config{
 		Kind: config.Sandbox, Path: config.Path, Supervisor: config.Supervisor, Dir: r.data.Scratch,
 		Hide: append([]string{r.data.Path}, config.SecretFiles...), Agents: agents,
@@ -93,7 +90,7 @@ func (r *Runtime) openSandbox(ctx context.Context, config Config, log *slog.Logg
 // WorkerConfig returns all that workers need, except where their work comes from and goes to. It starts nothing.
 func (r *Runtime) WorkerConfig(config Config, secrets ...string) (worker.Config, error) {
 	scanner := config.Secrets(secrets...)
-	log, breaker := logging.New(config.Log, scanner), run.Breaker{Backoff: config.Backoff}
+	log, breaker := newLogger(config.Log, scanner), run.Breaker{Backoff: config.Backoff}
 	models, err := r.newGateway(config, log)
 	if err != nil {
 		return worker.Config{}, err

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -15,9 +16,9 @@ import (
 	"time"
 
 	"colony.example/colony/internal/engine/worker"
-	"colony.example/colony/internal/server/logging"
 	"colony.example/colony/internal/server/metrics"
 	"colony.example/colony/internal/server/settings"
+	"colony.example/colony/internal/text/secret"
 	"colony.example/colony/internal/ui/web"
 )
 
@@ -54,7 +55,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if config, err = config.WithStored(); err != nil {
 		return nil, err
 	}
-	s := &Server{log: logging.New(config.Log, config.Secrets())}
+	s := &Server{log: newLogger(config.Log, config.Secrets())}
 	if s.runtime, err = OpenRuntime(ctx, config); err != nil {
 		return nil, err
 	}
@@ -153,4 +154,16 @@ func (s *Server) Stop() error {
 	s.background.Wait()
 	s.log.Info("stopped")
 	return errors.Join(err, s.runtime.Close())
+}
+
+// newLogger writes JSON lines, with secrets masked in every message and value.
+func newLogger(to io.Writer, secrets secret.Scanner) *slog.Logger {
+	return slog.New(slog.NewJSONHandler(to, &slog.HandlerOptions{
+		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+			if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
+				attr.Value = slog.StringValue(secrets.Redact(attr.Value.String()))
+			}
+			return attr
+		},
+	}))
 }

@@ -2,10 +2,12 @@
 package command
 
 import (
+	_ "embed"
 	"strings"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/datafile"
 )
 
 // Verb is what a command asks for.
@@ -67,35 +69,13 @@ func (e Entry) Syntax() string {
 
 func (e Entry) takes(option string) bool { return strings.Contains(e.Arguments, "--"+option) }
 
-// Usage lists every command, in the order in which help shows them.
-func Usage() []Entry {
-	return []Entry{
-		{Build, run.BuildFlow, "[--base BRANCH]", "Plan, build, test and review this issue, then open a pull request."},
-		{Plan, run.BuildFlow, "[--base BRANCH]", "Start a build that waits for approval of its plan."},
-		{Split, run.EpicFlow, "", "Divide this issue into sub-issues, and build them in order."},
-		{Approve, "", "", "Approve the plan, the split or the proposal."},
-		{Spec, run.SpecFlow, "", "Draft a spec from this issue, with questions."},
-		{FixCI, run.FixCIFlow, "", "Find out why this pull request's CI is red, and fix it."},
-		{Review, run.ReviewFlow, "[--fix] [--decide]",
-			"Test and review this pull request. `--fix` applies the findings, and `--decide` says if it is ready."},
-		{Revise, run.ReviseFlow, "<text>", "Change this pull request as the text and its open threads ask."},
-		{Sync, run.SyncFlow, "", "Merge the base branch into this pull request, resolving conflicts."},
-		{Merge, run.MergeFlow, "", "Merge this pull request once Colony judges it ready and CI is green."},
-		{Answer, "", "<text>", "Answer Colony's question, so that the run goes on."},
-		{Deliver, "", "", "Push a stopped run's work as it is. A build opens a draft pull request."},
-		{Status, "", "", "Say where the run stands and what it has cost."},
-		{Pause, "", "", "Pause the run, keeping its work."},
-		{Resume, "", "", "Continue a paused run."},
-		{Cancel, "", "", "End the run."},
-		{Retry, "", "", "Try a stopped run again."},
-		{Budget, "", "<usd>", "Set a new spending cap for the run, and resume it."},
-		{Waive, "", "<reason>", "Allow the changes that the run has stopped for, and no others."},
-		{Learn, run.LearnFlow, "", "Draft an AGENTS.md from the repository and its lessons."},
-		{Lessons, "", "", "List what Colony has learnt about this repository."},
-		{Forget, "", "<number>", "Delete a lesson or a decision."},
-		{Help, "", "", "List these commands."},
-	}
-}
+//go:embed commands.toml
+var commandsFile string
+
+var table = datafile.Lazy[struct{ Command []Entry }](commandsFile)
+
+// Usage lists every command, in the order in which help shows them. The caller must not change the list.
+func Usage() []Entry { return table().Command }
 
 func (v Verb) entry() Entry {
 	for _, e := range Usage() {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/suggest"
 )
 
@@ -55,7 +56,7 @@ func parse(text string) Command {
 		return Command{Verb: Help}
 	case verb.entry().Verb == "":
 		return problem("", "%s is not a command. The nearest is `/colony %s`, and `/colony help` lists them all.",
-			quote(word), suggest.Nearest(word, verbs()))
+			quote(word), suggest.Nearest(word, collect.Texts(Usage(), func(e Entry) string { return string(e.Verb) })))
 	case verb == Answer:
 		return withText(verb, rest, "your answer")
 	case verb == Waive:
@@ -126,14 +127,6 @@ func budget(arguments string) Command {
 
 func problem(verb Verb, format string, args ...any) Command {
 	return Command{Verb: verb, Problem: fmt.Sprintf(format, args...)}
-}
-
-func verbs() []string {
-	var names []string
-	for _, e := range Usage() {
-		names = append(names, string(e.Verb))
-	}
-	return names
 }
 
 // cutWord takes the next word of the current line, less any punctuation that ends it.

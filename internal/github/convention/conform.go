@@ -1,12 +1,12 @@
 package convention
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Conform makes the subject of a change to these paths follow a convention. One that does is left alone.
@@ -43,8 +43,9 @@ func typed(c run.Convention, s subject, paths []string) subject {
 		return s
 	}
 	label := strings.ToLower(s.label)
-	wanted := slices.Concat([]string{label, typeSynonyms[label]}, likelyTypes(s.text, paths), c.Types)
-	if s.label != "" && s.scope == "" && !s.hasStandardType() && typeSynonyms[label] == "" && !allowed(label) {
+	synonym := patterns().TypeSynonyms[label]
+	wanted := slices.Concat([]string{label, synonym}, likelyTypes(s.text, paths), c.Types)
+	if s.label != "" && s.scope == "" && !s.hasStandardType() && synonym == "" && !allowed(label) {
 		s.scope = "(" + label + ")" // it named an area
 	}
 	if i := slices.IndexFunc(wanted, allowed); i >= 0 {
@@ -55,7 +56,7 @@ func typed(c run.Convention, s subject, paths []string) subject {
 
 // Unlike docs, test or ci, these never name a part of a repository.
 func isOnlyAType(label string) bool {
-	return slices.Contains([]string{"feat", "fix", "chore", "refactor", "perf", "style"}, strings.ToLower(label))
+	return collect.OneOf(strings.ToLower(label), "feat", "fix", "chore", "refactor", "perf", "style")
 }
 
 func inArea(c run.Convention, s subject, paths []string) subject {
@@ -79,16 +80,10 @@ func untyped(s subject) subject {
 	return s
 }
 
-var (
-	fixingVerb = regexp.MustCompile(`(?i)^(fix|correct|repair|resolve|prevent|avoid|handle|stop|restore|` +
-		`guard|don't|do not|never|reject|ensure)`)
-	otherVerb = regexp.MustCompile(`(?i)^(add|accept|allow|check|close|drop|escape|ignore|keep|let|` +
-		`make|remove|report|retry|return|set|show|skip|support|treat|update|use) `)
-)
-
 // sentence is a subject's text without its label. "fix: crash on start" must not become "crash on start".
 func sentence(s subject) string {
-	if strings.EqualFold(s.label, "fix") && !fixingVerb.MatchString(s.text) && !otherVerb.MatchString(s.text) {
+	hasVerb := patterns().FixingVerb.MatchString(s.text) || patterns().OtherVerb.MatchString(s.text)
+	if strings.EqualFold(s.label, "fix") && !hasVerb {
 		return "fix " + inCase(run.LowerCase, s.text)
 	}
 	return s.text
@@ -100,8 +95,6 @@ func withoutFullStop(text string) string {
 	}
 	return text
 }
-
-var danglingEnd = regexp.MustCompile(`(?i)([ ,;:(-]| (a|an|the|and|or|of|to|in|on|for|with|when|that|is|from|by|if))+$`)
 
 // shortened gives up the scope first, and then words from the end.
 func shortened(s subject, limit int) subject {
@@ -121,7 +114,7 @@ func shortened(s subject, limit int) subject {
 	if i := strings.LastIndex(string(text[:room+1]), " "); i > 0 {
 		kept = s.text[:i]
 	}
-	if s.text = danglingEnd.ReplaceAllString(kept, ""); s.text == "" {
+	if s.text = patterns().DanglingEnd.ReplaceAllString(kept, ""); s.text == "" {
 		s.text = kept
 	}
 	return s

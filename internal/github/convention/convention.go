@@ -1,14 +1,41 @@
+// Package convention reads how a repository writes its commits and pull requests,
+// and makes Colony's text follow that. It only reads trees.
 package convention
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"io/fs"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/datafile"
 )
+
+//go:embed patterns.toml
+var patternsFile string
+
+var patterns = datafile.Lazy[struct {
+	Reverts, FixingVerb, OtherVerb, DanglingEnd, Automatic *regexp.Regexp
+
+	DocFile, CIFile, TestFile, Wrappers *regexp.Regexp
+
+	AboutCommits, CommitHeading, AsksConventional, AsksSignoff, Denies, StatedLimit *regexp.Regexp
+
+	GuideName, DCOName, LinterName, ConventionalTool, TemplateName *regexp.Regexp
+
+	LinterBlock, LinterPreset, LinterNoLimit, GitlintLimit *regexp.Regexp
+
+	NotAQuestion, AsksTesting *regexp.Regexp
+
+	AsksSummary  []*regexp.Regexp
+	TypesByWord  []typeSign
+	TypeSynonyms map[string]string
+}](patternsFile)
 
 // Detect works out a repository's convention from its files and from the subjects
 // of its recent commits, the newest first. What is written down outranks habit.
@@ -58,4 +85,40 @@ func Describe(c run.Convention) string {
 	say(len(c.Examples) > 0, "\nRecent subjects:\n%s", strings.Join(c.Examples, "\n"))
 	say(c.Guidance != "", "\nFrom CONTRIBUTING:\n%s", c.Guidance)
 	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// githubFolders are where GitHub looks for a repository's community files, in its order.
+var githubFolders = []string{".github", ".", "docs"}
+
+// find returns the text of the first file in the folders that has a matching name.
+func find(tree fs.FS, name *regexp.Regexp, folders ...string) string {
+	for _, folder := range folders {
+		entries, _ := fs.ReadDir(tree, folder) // what cannot be read counts as absent
+		for _, entry := range entries {
+			if entry.IsDir() || !name.MatchString(entry.Name()) {
+				continue
+			}
+			if content, err := fs.ReadFile(tree, path.Join(folder, entry.Name())); err == nil {
+				text := strings.ToValidUTF8(strings.TrimPrefix(string(content), "\ufeff"), "\ufffd")
+				return strings.ReplaceAll(text, "\r\n", "\n")
+			}
+		}
+	}
+	return ""
+}
+
+// head keeps the whole lines that fit in limit bytes.
+func head(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return text[:strings.LastIndex(text[:limit], "\n")+1]
+}
+
+const maxTemplate = 16 << 10
+
+// Template returns the pull request template that GitHub would offer, or "".
+// A folder of templates has no default, so it does not count.
+func Template(tree fs.FS) string {
+	return head(find(tree, patterns().TemplateName, githubFolders...), maxTemplate)
 }

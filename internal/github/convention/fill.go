@@ -23,15 +23,6 @@ var (
 	heading   = regexp.MustCompile(`^ {0,3}(#{1,6}\s.*|(\*\*|__)[^*_]+(\*\*|__):?\s*|[A-Z][\w ]{2,30}:\s*)$`)
 	underline = regexp.MustCompile(`^ {0,3}(={2,}|-{2,})\s*$`)
 	notProse  = regexp.MustCompile("^\\s*([-*+>|<]|\\d+[.)]|```|~~~)")
-
-	notAQuestion = regexp.MustCompile(`(?i)check ?list|types? of|kind of|change type|breaking|user.facing|` +
-		`additional|other|change ?log|release|related|screenshot`)
-	asksTesting = regexp.MustCompile(`(?i)\btest(s|ed|ing)?\b|verif(y|ied|ication)|validat(ed|ion)`)
-	// The best place comes first.
-	asksSummary = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)summary|descri(be|ption)|overview|\bwhat\b|\bchanges\b`),
-		regexp.MustCompile(`(?i)purpose|motivation|\bwhy\b|context|solution`),
-	}
 )
 
 // Fill completes a pull request template. Where no heading asks for them, the
@@ -39,12 +30,13 @@ var (
 // that the template has, such as "Fixes #".
 func Fill(template string, f Facts) string {
 	lines := linesOf(head(template, maxTemplate))
+	asksTesting := patterns().AsksTesting.MatchString
 	summaryAt, testingAt := 0, len(lines)
-	if at, ok := answerPlace(lines, asksTesting.MatchString); ok {
+	if at, ok := answerPlace(lines, asksTesting); ok {
 		testingAt = at
 	}
-	for _, asks := range slices.Backward(asksSummary) {
-		onlyAsks := func(title string) bool { return asks.MatchString(title) && !asksTesting.MatchString(title) }
+	for _, asks := range slices.Backward(patterns().AsksSummary) {
+		onlyAsks := func(title string) bool { return asks.MatchString(title) && !asksTesting(title) }
 		if at, ok := answerPlace(lines, onlyAsks); ok {
 			summaryAt = at
 		}
@@ -91,7 +83,7 @@ func answerPlace(lines []line, asks func(title string) bool) (at int, ok bool) {
 		return !lines[i].isCode && (heading.MatchString(lines[i].text) || underlined)
 	}
 	for i, l := range lines {
-		if !isHeading(i) || !asks(l.text) || notAQuestion.MatchString(l.text) {
+		if !isHeading(i) || !asks(l.text) || patterns().NotAQuestion.MatchString(l.text) {
 			continue
 		}
 		if at = i + 1; at < len(lines) && underline.MatchString(lines[at].text) {

@@ -7,59 +7,38 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/language"
+	"colony.example/colony/internal/text/collect"
 )
 
-var (
-	typeSynonyms = map[string]string{
-		"feature": "feat", "bug": "fix", "bugfix": "fix", "hotfix": "fix", "doc": "docs", "tests": "test",
-	}
-
-	// A change has one of these types if all its paths match.
-	docFile   = regexp.MustCompile(`(?i)\.(md|mdx|rst|adoc)$|^docs?/`)
-	testFile  = regexp.MustCompile(`(^|/)(tests?|__tests__|testdata|spec)/|(^|/)test_[^/]*$|[._-](test|spec)\.\w+$`)
-	ciFile    = regexp.MustCompile(`^\.(github|circleci|buildkite|ci)/`)
-	buildFile = language.AnyOf(`(^|/)%s$`, func(l *language.Language) []string { return l.BuildFiles })
-
-	typesByWord = []typeSign{
-		{"revert", regexp.MustCompile(`(?i)^revert`)},
-		{"fix", fixingVerb},
-		{"feat", regexp.MustCompile(`(?i)^(add|implement|support|introduce|allow|enable|create|expose|let)`)},
-		{"perf", regexp.MustCompile(`(?i)^(speed|optimi[sz]e)|\bfaster\b`)},
-		{"refactor", regexp.MustCompile(`(?i)^(refactor|rename|move|extract|simplify|split|clean|tidy)`)},
-		{"chore", regexp.MustCompile(`(?i)^(bump|upgrade|merge|format)\b`)},
-		{"fix", regexp.MustCompile(`(?i)\b(bug|crash|panic|leak|race|wrong|incorrect|broken|fail|regression)(e?s)?\b`)},
-	}
-)
+var buildFile = language.AnyOf(`(^|/)%s$`, func(l *language.Language) []string { return l.BuildFiles })
 
 type typeSign struct {
-	name string
-	sign *regexp.Regexp
+	Type string
+	Sign *regexp.Regexp
 }
 
 // likelyTypes lists conventional types for a change, the best first.
 func likelyTypes(text string, paths []string) []string {
-	for _, t := range []typeSign{{"docs", docFile}, {"test", testFile}, {"ci", ciFile}, {"build", buildFile()}} {
-		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p string) bool { return !t.sign.MatchString(p) }) {
-			return []string{t.name, "chore"}
+	p := patterns()
+	// A change has one of these types if all its paths match.
+	for _, t := range []typeSign{{"docs", p.DocFile}, {"test", p.TestFile}, {"ci", p.CIFile}, {"build", buildFile()}} {
+		if len(paths) > 0 && len(collect.Filter(paths, t.Sign.MatchString)) == len(paths) {
+			return []string{t.Type, "chore"}
 		}
 	}
-	for _, t := range typesByWord {
-		if t.sign.MatchString(text) {
-			return []string{t.name, "chore"}
+	for _, t := range append([]typeSign{{"revert", p.Reverts}, {"fix", p.FixingVerb}}, p.TypesByWord...) {
+		if t.Sign.MatchString(text) {
+			return []string{t.Type, "chore"}
 		}
 	}
 	return []string{"feat", "chore"}
 }
 
-var (
-	notInArea = regexp.MustCompile(`[^\w./-]+`)
-	// wrappers are folders that hold the areas and are not one.
-	wrappers = regexp.MustCompile(`^((src|lib|pkg|internal|packages|crates|apps)/)+`)
-)
+var notInArea = regexp.MustCompile(`[^\w./-]+`)
 
 // areaOf names the part of a repository that a change is about, by a known area where one fits.
 func areaOf(paths, known []string) string {
-	notCode := func(p string) bool { return docFile.MatchString(p) || testFile.MatchString(p) }
+	notCode := func(p string) bool { return patterns().DocFile.MatchString(p) || patterns().TestFile.MatchString(p) }
 	if code := slices.DeleteFunc(slices.Clone(paths), notCode); len(code) > 0 {
 		paths = code
 	}
@@ -72,7 +51,7 @@ func areaOf(paths, known []string) string {
 			common = path.Dir(common)
 		}
 	}
-	if len(paths) == 1 && (common == "/" || wrappers.ReplaceAllString(common[1:]+"/", "") == "") {
+	if len(paths) == 1 && (common == "/" || patterns().Wrappers.ReplaceAllString(common[1:]+"/", "") == "") {
 		common = "/" + strings.TrimSuffix(paths[0], path.Ext(paths[0]))
 	}
 	// The known area that reaches deepest into the folder's path, and of those the longest.
@@ -84,7 +63,7 @@ func areaOf(paths, known []string) string {
 		}
 	}
 	if best == "" {
-		folder, _, _ := strings.Cut(wrappers.ReplaceAllString(strings.TrimPrefix(common, "/"), "")+"/", "/src/")
+		folder, _, _ := strings.Cut(patterns().Wrappers.ReplaceAllString(strings.TrimPrefix(common, "/"), "")+"/", "/src/")
 		best = notInArea.ReplaceAllString(strings.TrimSuffix(folder, "/"), "-")
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/collect"
 )
 
 const (
@@ -19,10 +20,6 @@ const (
 )
 
 var (
-	// Tools write these in their own style, whatever the repository's is.
-	automatic = regexp.MustCompile(`(?i)^(merge |revert "|bump |\[pre-commit|\w+\(deps[\w-]*\):|` +
-		`(\w+(\(\w+\))?: )?(release:? |version packages|v?\d+\.\d+)|` +
-		`\S+[-@]v?\d+\.\d+\S*$|initial commit|\W*update release notes)`)
 	// GitHub adds this when it squashes.
 	pullNumber = regexp.MustCompile(` \(#\d+\)$`)
 )
@@ -31,7 +28,7 @@ var (
 func written(lines []string) (subjects []subject) {
 	for _, line := range lines {
 		line = pullNumber.ReplaceAllString(strings.Join(strings.Fields(line), " "), "")
-		if line != "" && len(line) <= 300 && !automatic.MatchString(line) && len(subjects) < maxHistory {
+		if line != "" && len(line) <= 300 && !patterns().Automatic.MatchString(line) && len(subjects) < maxHistory {
 			subjects = append(subjects, parse(line))
 		}
 	}
@@ -39,13 +36,7 @@ func written(lines []string) (subjects []subject) {
 }
 
 func share(subjects []subject, counts func(subject) bool) float64 {
-	n := 0
-	for _, s := range subjects {
-		if counts(s) {
-			n++
-		}
-	}
-	return float64(n) / float64(max(len(subjects), 1))
+	return float64(len(collect.Filter(subjects, counts))) / float64(max(len(subjects), 1))
 }
 
 // styleOf is empty where people do as they like.
@@ -68,8 +59,8 @@ func styleOf(subjects []subject) run.SubjectStyle {
 
 // inStyle keeps the subjects that have a style's form.
 func inStyle(style run.SubjectStyle, subjects []subject) []subject {
-	return slices.DeleteFunc(slices.Clone(subjects), func(s subject) bool {
-		return style != "" && (s.label == "") != (style == run.PlainStyle)
+	return collect.Filter(subjects, func(s subject) bool {
+		return style == "" || (s.label == "") == (style == run.PlainStyle)
 	})
 }
 
@@ -104,10 +95,9 @@ func labels(subjects []subject, counts func(label string, uses int) bool) []stri
 		uses[s.label]++
 	}
 	maps.DeleteFunc(uses, func(label string, n int) bool { return !counts(label, n) })
-	sorted := slices.SortedFunc(maps.Keys(uses), func(a, b string) int {
+	return collect.First(slices.SortedFunc(maps.Keys(uses), func(a, b string) int {
 		return cmp.Or(uses[b]-uses[a], cmp.Compare(a, b))
-	})
-	return sorted[:min(len(sorted), maxLabels)]
+	}), maxLabels)
 }
 
 // examples picks conforming subjects, each with another label.

@@ -4,22 +4,16 @@ import (
 	_ "embed"
 	"fmt"
 
-	"go.yaml.in/yaml/v3"
-
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/text/datafile"
 	"colony.example/colony/internal/text/words"
 )
 
-//go:embed headlines.yaml
-var headlinesFile []byte
+//go:embed headlines.toml
+var headlinesFile string
 
-var causeHeadlines = func() (headlines map[run.Cause]string) {
-	if err := yaml.Unmarshal(headlinesFile, &headlines); err != nil {
-		panic(err) // the file is Colony's own
-	}
-	return headlines
-}()
+var causeHeadlines = datafile.Lazy[map[run.Cause]string](headlinesFile)
 
 // Headline says in a few words where a run stands.
 func Headline(r run.Run) string {
@@ -37,13 +31,13 @@ func Headline(r run.Run) string {
 	case r.State == run.Backlogged:
 		return "Colony has this in its backlog"
 	case r.Cause != "":
-		return causeHeadlines[r.Cause]
+		return causeHeadlines()[r.Cause]
 	case r.Stopping():
 		return "Colony is stopping"
 	case r.State == run.Running:
 		return "Colony is working: " + string(r.Phase)
 	case r.State == run.Cancelled && r.Failed():
-		return causeHeadlines[r.Work.BlockedBy] + ", and its run was cancelled"
+		return causeHeadlines()[r.Work.BlockedBy] + ", and its run was cancelled"
 	case r.State == run.Cancelled:
 		return "Colony's run was cancelled"
 	}

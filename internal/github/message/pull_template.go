@@ -9,6 +9,7 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/text/collect"
 )
 
 // fillTemplate completes the repository's pull request template, if any, with only what Colony has verified.
@@ -22,7 +23,7 @@ func (r Renderer) fillTemplate(d pr.Delivery) string {
 	}
 	isChangelog := func(name string) bool { return strings.HasPrefix(path.Base(name), "changelog") }
 	isDoc := func(name string) bool {
-		return !isChangelog(name) && slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(name))
+		return !isChangelog(name) && collect.OneOf(path.Ext(name), ".md", ".mdx", ".rst", ".adoc")
 	}
 	testsPassed := passed(*v, "test", "unit", "integration", "e2e")
 	return r.Text.Secrets.Redact(convention.Fill(d.Template, convention.Facts{

@@ -21,12 +21,12 @@ const maxBody = 65_000
 //go:embed templates/*.tmpl
 var templateFiles embed.FS
 
-// Every value that Colony did not write passes through one of the functions
-// that textFuncs names. They need a Renderer, so they are bound at each use.
 var icons = map[evidence.CheckStatus]string{
 	evidence.CheckPassed: "✅", evidence.CheckSkipped: "⏭️", evidence.CheckDoubt: "⚠️", evidence.CheckFailed: "❌",
 }
 
+// Every value that Colony did not write passes through one of the functions
+// that textFuncs names. They need a Renderer, so they are bound at each use.
 var templates = template.Must(template.New("").Funcs(textFuncs(markup.Text{}, 1)).Funcs(template.FuncMap{
 	"join":     func(list []string) string { return strings.Join(list, ", ") },
 	"short":    func(sha string) string { return sha[:min(len(sha), 7)] },
@@ -70,4 +70,31 @@ func render[T view | evidence.Finding | replyView | []run.Memory](r Renderer, na
 		page = strings.TrimSpace(blankLines.ReplaceAllString(out.String(), "\n\n"))
 	}
 	return markup.Cut(page, maxBody)
+}
+
+// Duration writes a length of time in at most two units.
+func Duration(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm %02ds", d/time.Minute, d%time.Minute/time.Second)
+	case d < 2*day:
+		return fmt.Sprintf("%dh %02dm", d/time.Hour, d%time.Hour/time.Minute)
+	}
+	return fmt.Sprintf("%dd %02dh", d/day, d%day/time.Hour)
+}
+
+// Cost writes an amount, and says so if it is not the gateway's own reading.
+func Cost(s run.Spend) string {
+	if s.Reported {
+		return s.Cost.String() + " by the agent's own report"
+	}
+	if s.Estimated {
+		return "at most " + s.Cost.String()
+	}
+	return s.Cost.String()
 }

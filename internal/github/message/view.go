@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/run/outbox"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/text/collect"
 )
 
 // view is what the templates see of a run.
@@ -39,7 +40,6 @@ func viewOf(p outbox.Publication) view {
 // Total adds up the run's phases.
 func (v view) Total() run.Spend { return run.TotalSpend(v.Report.Spend) }
 
-// Headline is for the templates.
 func (v view) Headline() string {
 	if v.MergeWithdrawn() {
 		return "Colony is no longer waiting to merge this"
@@ -57,7 +57,7 @@ func (v view) Findings() string { return findingSummary(*v.Work.CurrentRound()) 
 
 // UnseenImages lists the task's images that could not be fetched.
 func (v view) UnseenImages() []run.Image {
-	return slices.DeleteFunc(slices.Clone(v.Work.Images), func(i run.Image) bool { return i.Unseen == "" })
+	return collect.Filter(v.Work.Images, func(i run.Image) bool { return i.Unseen != "" })
 }
 
 // SuggestedBudget is a round figure that leaves the run as much again as it was first given.
@@ -85,7 +85,6 @@ func (v view) Cap() money.Amount {
 	return v.Budget().PerRun
 }
 
-// WaitsFor is for the templates.
 func (v view) WaitsFor() string {
 	v.Wait.Blockers = v.Wait.Published
 	return WaitsFor(v.Change, v.Run, v.Wait)

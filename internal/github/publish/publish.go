@@ -47,13 +47,10 @@ type pass struct {
 // Publish makes GitHub show a publication, and updates its Shown as far as it
 // got. It reports whether anything needed writing.
 func (p *Publisher) Publish(ctx context.Context, publication *outbox.Publication) (wrote bool, err error) {
-	return (&pass{Publisher: p, Publication: publication}).run(ctx)
-}
-
-func (p *pass) run(ctx context.Context) (wrote bool, err error) {
-	steps := []func(context.Context) error{p.dequeue, p.sendNotices, p.markReady, p.closeIssue}
-	if p.Run != nil {
-		steps = append(steps, p.showStatus, p.showLabel, p.announce, p.deleteBranch)
+	pass := &pass{Publisher: p, Publication: publication}
+	steps := []func(context.Context) error{pass.dequeue, pass.sendNotices, pass.markReady, pass.closeIssue}
+	if pass.Run != nil {
+		steps = append(steps, pass.showStatus, pass.showLabel, pass.announce, pass.deleteBranch)
 	}
 	// A refusal of one thing, such as a comment on a locked issue, does not hold up the others.
 	for _, step := range steps {
@@ -62,7 +59,7 @@ func (p *pass) run(ctx context.Context) (wrote bool, err error) {
 			break
 		}
 	}
-	return p.wrote, err
+	return pass.wrote, err
 }
 
 func (p *pass) showStatus(ctx context.Context) error {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/text/collect"
 )
 
 var claudeRunner = &Runner{
@@ -34,7 +34,7 @@ var claudeRunner = &Runner{
 
 func claudeModel(configured string) string {
 	model := strings.TrimSuffix(strings.ToLower(configured), "[1m]") // which asks for a longer context
-	if slices.Contains([]string{"default", "best", "opusplan", "fable", "opus", "sonnet", "haiku"}, model) {
+	if collect.OneOf(model, "default", "best", "opusplan", "fable", "opus", "sonnet", "haiku") {
 		return ""
 	}
 	return configured[:len(model)]
@@ -46,22 +46,22 @@ type claude struct {
 }
 
 type claudeEvent struct {
-	Type    string `json:"type"`
+	Type    string
 	Message struct {
 		Content []struct {
-			Type  string `json:"type"`
-			Text  string `json:"text"`
-			Name  string `json:"name"`
+			Type  string
+			Text  string
+			Name  string
 			Input struct {
 				Command, Pattern string
 				File             string `json:"file_path"`
-			} `json:"input"`
-		} `json:"content"`
-	} `json:"message"`
+			}
+		}
+	}
 
-	Subtype          string          `json:"subtype"`
-	IsError          bool            `json:"is_error"`
-	Result           string          `json:"result"`
+	Subtype          string
+	IsError          bool `json:"is_error"`
+	Result           string
 	StructuredOutput json.RawMessage `json:"structured_output"`
 	Dollars          float64         `json:"total_cost_usd"`
 	Usage            struct {
@@ -69,7 +69,7 @@ type claudeEvent struct {
 		CacheWrite int64 `json:"cache_creation_input_tokens"`
 		CacheRead  int64 `json:"cache_read_input_tokens"`
 		Output     int64 `json:"output_tokens"`
-	} `json:"usage"`
+	}
 }
 
 func (*claude) start(call Call) (sandbox.Command, error) {

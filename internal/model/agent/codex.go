@@ -48,21 +48,19 @@ type codex struct {
 }
 
 type codexEvent struct {
-	Type string `json:"type"`
+	Type string
 	Item struct {
-		Type    string `json:"type"`
-		Text    string `json:"text"`
-		Command string `json:"command"`
-	} `json:"item"`
+		Type    string
+		Text    string
+		Command string
+	}
 	Usage struct {
 		Input      int64 `json:"input_tokens"` // those read from and written to the cache too
 		Cached     int64 `json:"cached_input_tokens"`
 		CacheWrite int64 `json:"cache_write_input_tokens"`
 		Output     int64 `json:"output_tokens"`
-	} `json:"usage"`
-	Error struct {
-		Message string `json:"message"`
-	} `json:"error"`
+	}
+	Error struct{ Message string }
 }
 
 func (*codex) start(call Call) (sandbox.Command, error) {

@@ -47,8 +47,8 @@ var messages = &Protocol{
 var anthropicLocalTool = regexp.MustCompile(`^(|custom|(bash|text_editor|computer|memory)_\d+|auto|any|tool|none)$`)
 
 type anthropicMessage struct {
-	Model string          `json:"model"`
-	Usage *anthropicUsage `json:"usage"`
+	Model string
+	Usage *anthropicUsage
 }
 
 type anthropicUsage struct {
@@ -60,7 +60,7 @@ type anthropicUsage struct {
 		Hour int64 `json:"ephemeral_1h_input_tokens"`
 	} `json:"cache_creation"`
 	// Iterations include the provider's own compaction, which the rest leaves out.
-	Iterations []anthropicUsage `json:"iterations"`
+	Iterations []anthropicUsage
 	price.Options
 }
 
@@ -90,11 +90,11 @@ func readAnthropicUsage(r *Response, u *anthropicUsage) (hasOutput bool) {
 
 func readAnthropicEvent(r *Response, data []byte) {
 	var event struct {
-		Type    string           `json:"type"`
-		Message anthropicMessage `json:"message"`
-		Usage   *anthropicUsage  `json:"usage"`
-		Delta   json.RawMessage  `json:"delta"`
-		Error   Failure          `json:"error"`
+		Type    string
+		Message anthropicMessage
+		Usage   *anthropicUsage
+		Delta   json.RawMessage
+		Error   Failure
 	}
 	if json.Unmarshal(data, &event) != nil {
 		r.Served = true

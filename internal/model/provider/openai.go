@@ -6,6 +6,7 @@ import (
 
 	"colony.example/colony/internal/model/price"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/collect"
 )
 
 // OpenAI serves the Responses API.
@@ -48,21 +49,14 @@ var responses = &Protocol{
 }
 
 func openAIRunsLocally(tool fields) bool {
-	switch tool["type"] {
-	case "function", "custom", "local_shell", "apply_patch":
-		return true
-	case "namespace", "allowed_tools": // the tools within are screened in their turn
-		return true
-	case "tool_search":
-		return tool["execution"] == "client"
-	default:
-		return false
-	}
+	// The tools within a namespace or allowed_tools are screened in their turn.
+	return collect.OneOf(tool["type"], "function", "custom", "local_shell", "apply_patch", "namespace", "allowed_tools") ||
+		tool["type"] == "tool_search" && tool["execution"] == "client"
 }
 
 type openAIResponse struct {
-	Model string   `json:"model"`
-	Error *Failure `json:"error"`
+	Model string
+	Error *Failure
 	Usage *struct {
 		Input   int64 `json:"input_tokens"` // the cached ones too
 		Details struct {
@@ -70,7 +64,7 @@ type openAIResponse struct {
 			CacheWrite int64 `json:"cache_write_tokens"`
 		} `json:"input_tokens_details"`
 		Output *int64 `json:"output_tokens"`
-	} `json:"usage"`
+	}
 	price.Options
 }
 
@@ -89,11 +83,11 @@ func readOpenAIResponse(r *Response, response openAIResponse) {
 
 func readOpenAIEvent(r *Response, data []byte) {
 	var event struct {
-		Type     string          `json:"type"`
-		Response openAIResponse  `json:"response"`
-		Delta    json.RawMessage `json:"delta"`
-		Code     string          `json:"code"`
-		Error    *Failure        `json:"error"`
+		Type     string
+		Response openAIResponse
+		Delta    json.RawMessage
+		Code     string
+		Error    *Failure
 	}
 	if json.Unmarshal(data, &event) != nil {
 		r.Served = true

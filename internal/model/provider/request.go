@@ -2,6 +2,7 @@ package provider
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 
 	"colony.example/colony/internal/model/price"
+	"colony.example/colony/internal/text/collect"
 )
 
 // The bounds on a request's tokens, where it does not set its own.
@@ -42,7 +44,7 @@ func (p *Protocol) Parse(raw []byte) (*Request, error) {
 		return nil, errors.New("the request is not a JSON object")
 	}
 	for _, name := range p.refused {
-		if value := string(top[name]); !slices.Contains([]string{"", "null", "false", "[]"}, value) {
+		if !collect.OneOf(string(top[name]), "", "null", "false", "[]") {
 			return nil, fmt.Errorf("%q is not allowed", name)
 		}
 	}
@@ -84,4 +86,26 @@ func (p *Protocol) Parse(raw []byte) (*Request, error) {
 	r.size = int64(len(r.Body)) + promptOverhead + attached
 	r.Prompt = min(r.size, largestPrompt)
 	return r, err
+}
+
+// A CountedPrompt is a conversation whose tokens the provider has counted. An agent's next request repeats it, so that
+// only what has been added needs to be taken at a token for each byte.
+type CountedPrompt struct {
+	model  string
+	length int
+	digest [sha256.Size]byte
+	tokens int64
+}
+
+// Counted records how many tokens the provider found in the prompt.
+func (r *Request) Counted(tokens int64) *CountedPrompt {
+	open := r.history[:max(len(r.history)-1, 0)] // without its closing bracket
+	return &CountedPrompt{r.Model, len(open), sha256.Sum256(open), tokens}
+}
+
+// Tighten lowers the bound on the prompt of a request that continues the conversation.
+func (c *CountedPrompt) Tighten(r *Request) {
+	if c != nil && c.model == r.Model && c.length < len(r.history) && c.digest == sha256.Sum256(r.history[:c.length]) {
+		r.Prompt = min(r.Prompt, c.tokens+r.size-int64(c.length))
+	}
 }

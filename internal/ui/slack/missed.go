@@ -53,7 +53,7 @@ func (b *Bot) catchUp(ctx context.Context) error {
 			break
 		}
 		err = b.readChannel(ctx, channel.ID, last.Add(-clockSlack))
-		if _, outage := errors.AsType[*run.OutageError](err); !outage && errors.As(err, new(sdk.SlackErrorResponse)) {
+		if !run.IsOutage(err) && errors.As(err, new(sdk.SlackErrorResponse)) {
 			b.Log.Warn("reading a Slack channel", "channel", channel.ID, "error", err) // which holds up no other
 			err = nil
 		}
