@@ -12,16 +12,6 @@ import (
 	"colony.example/colony/internal/sandbox/supervisor"
 )
 
-const (
-	installAdvice = "install it with `apt install bubblewrap`, `dnf install bubblewrap` or the like"
-	userAdvice    = "bubblewrap needs unprivileged user namespaces: check that the sysctl user.max_user_namespaces " +
-		"is above 0 and kernel.unprivileged_userns_clone is 1; on Ubuntu 24.04 and later, give bwrap an AppArmor " +
-		"profile with `userns,` or set kernel.apparmor_restrict_unprivileged_userns to 0; " +
-		"in a container, leave seccomp, AppArmor and systempaths unconfined"
-	rootAdvice = "as root, bubblewrap needs CAP_SYS_ADMIN and CAP_NET_ADMIN: grant them, " +
-		"or run Colony as an ordinary user who may create user namespaces"
-)
-
 type bubblewrap struct {
 	direct
 	program, self string
@@ -33,7 +23,7 @@ func (s *Sandbox) useBubblewrap(ctx context.Context, self string) error {
 	}
 	program, err := s.findProgram("bwrap")
 	if err != nil {
-		return errors.New("bubblewrap (bwrap) is not on PATH: " + installAdvice)
+		return errors.New("bubblewrap (bwrap) is not on PATH: " + advice().InstallBubblewrap)
 	}
 	s.kind, s.backend, s.user = Bubblewrap, bubblewrap{program: program, self: self}, sandboxUser()
 	s.containers = &lazyContainers{self: self}
@@ -42,9 +32,9 @@ func (s *Sandbox) useBubblewrap(ctx context.Context, self string) error {
 	case err == nil || ctx.Err() != nil:
 		return err
 	case s.user.Switch:
-		return fmt.Errorf("%w; %s", err, rootAdvice)
+		return fmt.Errorf("%w; %s", err, advice().AsRoot)
 	default:
-		return fmt.Errorf("%w; %s", err, userAdvice)
+		return fmt.Errorf("%w; %s", err, advice().AsUser)
 	}
 }
 

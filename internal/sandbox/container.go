@@ -16,12 +16,6 @@ import (
 	"colony.example/colony/internal/sandbox/supervisor"
 )
 
-const (
-	engineAdvice = "install Podman with `apt install podman`, `dnf install podman` or the like, or install Docker"
-	accessAdvice = "Podman needs root, or a user with ranges in /etc/subuid and /etc/subgid; " +
-		"Docker needs a daemon on this machine that runs as root, and a user who may use it"
-)
-
 // container is the backend of kind Container.
 type container struct {
 	engine engine
@@ -50,9 +44,9 @@ func (s *Sandbox) useContainer(ctx context.Context, self string) error {
 		failures = append(failures, fmt.Errorf("%s: %w", name, err))
 	}
 	if failures == nil {
-		return errors.New("neither podman nor docker is on PATH: " + engineAdvice)
+		return errors.New("neither podman nor docker is on PATH: " + advice().InstallEngine)
 	}
-	return fmt.Errorf("%w; %s", errors.Join(failures...), accessAdvice)
+	return fmt.Errorf("%w; %s", errors.Join(failures...), advice().EngineAccess)
 }
 
 func (s *Sandbox) useEngine(ctx context.Context, program string, self portable) error {

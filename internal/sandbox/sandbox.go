@@ -9,6 +9,7 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -20,7 +21,13 @@ import (
 	"time"
 
 	"colony.example/colony/internal/sandbox/supervisor"
+	"colony.example/colony/internal/text/datafile"
 )
+
+//go:embed advice.toml
+var adviceFile string
+
+var advice = datafile.Lazy[struct{ InstallBubblewrap, AsUser, AsRoot, InstallEngine, EngineAccess string }](adviceFile)
 
 // Kind names a way of running commands.
 type Kind string

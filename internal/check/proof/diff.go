@@ -8,6 +8,7 @@ import (
 
 	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/language/source"
+	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
 
@@ -31,6 +32,7 @@ type diff struct {
 	tests, helpers []pairing      // of the old ones
 	added          []*source.Unit // the tests and helpers that succeed no old one
 	existed        collect.Set    // every old unit, by its identity
+	found          []evidence.Tampering
 }
 
 func newDiff(c Change) *diff {

@@ -3,11 +3,10 @@ package proof
 import (
 	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/language/source"
-	"colony.example/colony/internal/run/evidence"
 )
 
 // harnessChanges reports what test code newly does to the runner.
-func (d *diff) harnessChanges() (findings []evidence.Tampering) {
+func (d *diff) harnessChanges() {
 	for _, f := range d.files {
 		if !f.new.ForTests {
 			continue
@@ -15,16 +14,15 @@ func (d *diff) harnessChanges() (findings []evidence.Tampering) {
 		before, after := f.old.Code.String(), f.new.Code.String()
 		for _, t := range f.language.Tricks {
 			if now := t.Pattern.FindAllString(after, -1); len(now) > len(t.Pattern.FindAllString(before, -1)) {
-				findings = append(findings, gateChange(f.Path, f.Path, t.Detail+", by "+source.Quote(now[len(now)-1])))
+				d.reportGate(f.Path, f.Path, t.Detail+", by "+source.Quote(now[len(now)-1]))
 			}
 		}
 	}
 	for _, f := range d.currentPairs() {
 		if detail := overridesResults(f.new); detail != "" && overridesResults(f.old) == "" {
-			findings = append(findings, finding(f.new, gateChanged, detail))
+			d.report(f.new, gateChanged, detail)
 		}
 	}
-	return findings
 }
 
 func overridesResults(u *source.Unit) string {

@@ -14,7 +14,7 @@ import (
 const maxNeighbours = 24
 
 // lostTests reports the tests that have no successor and no excuse.
-func (d *diff) lostTests(removed removal, gained additions) (findings []evidence.Tampering) {
+func (d *diff) lostTests(removed removal, gained additions) {
 	var others []*source.Unit
 	running, dormant, orphaned, files := collect.Set{}, collect.Set{}, collect.Set{}, map[string]file{}
 	for _, f := range d.files {
@@ -33,7 +33,7 @@ func (d *diff) lostTests(removed removal, gained additions) (findings []evidence
 	for _, f := range d.tests {
 		u := f.old
 		if f.new != nil && f.new.Text != u.Text && dormant[identity(u)] {
-			findings = append(findings, finding(f.new, source.Hidden, "is replaced by a second definition of its name"))
+			d.report(f.new, source.Hidden, "is replaced by a second definition of its name")
 		}
 		if f.new != nil || len(u.Body) == 0 || files[u.Path].new.Unreadable {
 			continue
@@ -52,15 +52,14 @@ func (d *diff) lostTests(removed removal, gained additions) (findings []evidence
 		switch u := f.old; {
 		case f.new != nil:
 			detail := "is no longer a test to its runner, as " + source.Quote(f.new.Name) + " in " + source.Quote(f.new.Path)
-			findings = append(findings, finding(u, source.Hidden, detail))
-		case len(findings) < maxFindings && files[u.Path].new.Mentions(u.ShortName) &&
+			d.report(u, source.Hidden, detail)
+		case len(d.found) < maxFindings && files[u.Path].new.Mentions(u.ShortName) &&
 			!files[u.Path].old.Mentions(u.ShortName):
-			findings = append(findings, finding(u, testDeleted, "was commented out"))
+			d.report(u, testDeleted, "was commented out")
 		default:
-			findings = append(findings, finding(u, testDeleted, "was deleted, and the code that it tested was not"))
+			d.report(u, testDeleted, "was deleted, and the code that it tested was not")
 		}
 	}
-	return findings
 }
 
 // tables are the lists of cases that stand outside any test, by file and name.
@@ -111,12 +110,11 @@ func (d *diff) neighbouringTests() collect.Set {
 }
 
 // unreadableFiles fails closed: padding a file must not hide what happens in it.
-func (d *diff) unreadableFiles() (findings []evidence.Tampering) {
+func (d *diff) unreadableFiles() {
 	for _, f := range d.files {
 		if f.new.Unreadable && (f.new.ForTests || slices.ContainsFunc(f.old.Units, source.IsTest)) {
-			findings = append(findings, evidence.Tampering{Kind: unreadable, Path: f.Path, Subject: f.Path,
+			d.found = append(d.found, evidence.Tampering{Kind: unreadable, Path: f.Path, Subject: f.Path,
 				Detail: "is too large or too deeply nested for its tests to be checked"})
 		}
 	}
-	return findings
 }

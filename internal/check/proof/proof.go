@@ -70,10 +70,14 @@ func Inspect(c Change) Report {
 
 func (d *diff) findings() []evidence.Tampering {
 	removed, gained := d.removal(), d.additions()
-	return slices.Concat(
-		d.lostTests(removed, gained), d.weakenedTests(removed, gained), d.unreadableFiles(),
-		d.newSuppressions(), d.harnessChanges(), d.changedSteps(), d.loosenedSettings(),
-	)
+	d.lostTests(removed, gained)
+	d.weakenedTests(removed, gained)
+	d.unreadableFiles()
+	d.newSuppressions()
+	d.harnessChanges()
+	d.changedSteps()
+	d.loosenedSettings()
+	return d.found
 }
 
 func (d *diff) unchecked() []string {
@@ -88,12 +92,12 @@ func (d *diff) unchecked() []string {
 
 const maxFindings = 50
 
-func finding(u *source.Unit, kind, detail string) evidence.Tampering {
-	return evidence.Tampering{Kind: kind, Path: u.Path, Line: u.Line, Subject: u.Name, Detail: detail}
+func (d *diff) report(u *source.Unit, kind, detail string) {
+	d.found = append(d.found, evidence.Tampering{Kind: kind, Path: u.Path, Line: u.Line, Subject: u.Name, Detail: detail})
 }
 
-func gateChange(path, subject, detail string) evidence.Tampering {
-	return evidence.Tampering{Kind: gateChanged, Path: path, Subject: subject, Detail: detail}
+func (d *diff) reportGate(path, subject, detail string) {
+	d.found = append(d.found, evidence.Tampering{Kind: gateChanged, Path: path, Subject: subject, Detail: detail})
 }
 
 // normalize sorts findings, drops repeats and bounds their number.

@@ -12,7 +12,6 @@ import (
 
 	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/language/source"
-	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
 
@@ -132,7 +131,7 @@ func (r *settingsReader) readSections(text string) {
 }
 
 // loosenedSettings reports the changes to test and linter settings that make them check less.
-func (d *diff) loosenedSettings() (findings []evidence.Tampering) {
+func (d *diff) loosenedSettings() {
 	var added, dropped []setting
 	was := map[string]string{}
 	for _, f := range d.files {
@@ -144,7 +143,7 @@ func (d *diff) loosenedSettings() (findings []evidence.Tampering) {
 			was[s.path+s.key] = s.value
 		}
 		if f.Old == nil && d.splitsModule(f.Path) {
-			findings = append(findings, gateChange(f.Path, f.Path, "takes its folder out of the module that the gates check"))
+			d.reportGate(f.Path, f.Path, "takes its folder out of the module that the gates check")
 		}
 	}
 	added, dropped = collect.Changes(added, dropped, setting.anywhere)
@@ -164,12 +163,11 @@ func (d *diff) loosenedSettings() (findings []evidence.Tampering) {
 		}
 	}
 	for s, values := range sets {
-		findings = append(findings, gateChange(s.path, s.key, "now has "+quoteFirst(values)))
+		d.reportGate(s.path, s.key, "now has "+quoteFirst(values))
 	}
 	for s, values := range unsets {
-		findings = append(findings, gateChange(s.path, s.key, "no longer has "+quoteFirst(values)))
+		d.reportGate(s.path, s.key, "no longer has "+quoteFirst(values))
 	}
-	return findings
 }
 
 func (s setting) place() setting { return setting{path: s.path, key: s.key} }

@@ -18,19 +18,18 @@ var (
 
 // changedSteps reports the steps of the gates that no longer do all that they did.
 // Each folder is judged alone, or a script that one package lost would seem to have moved to the next.
-func (d *diff) changedSteps() (findings []evidence.Tampering) {
+func (d *diff) changedSteps() {
 	byDir := map[string][]evidence.Gate{}
 	for _, g := range d.Gates {
 		byDir[g.Dir] = append(byDir[g.Dir], g)
 	}
 	base, head := cache(d.Base), cache(d.Head)
 	for _, gates := range byDir {
-		findings = append(findings, d.lostSteps(stepsOf(base, gates), stepsOf(head, gates))...)
+		d.lostSteps(stepsOf(base, gates), stepsOf(head, gates))
 	}
-	return findings
 }
 
-func (d *diff) lostSteps(before, after map[string]step) (findings []evidence.Tampering) {
+func (d *diff) lostSteps(before, after map[string]step) {
 	// Commands may move between steps, as when a target is split in two.
 	remaining := map[string][]string{}
 	for _, s := range after {
@@ -38,9 +37,7 @@ func (d *diff) lostSteps(before, after map[string]step) (findings []evidence.Tam
 			remaining[program(command)] = append(remaining[program(command)], command)
 		}
 	}
-	report := func(s step, detail string) {
-		findings = append(findings, gateChange(s.path, s.name, detail))
-	}
+	reported := collect.Set{}
 	for key, old := range before {
 		current, reached := after[key]
 		lost := collect.Filter(collect.Without(old.commands, current.commands, strings.TrimSpace), func(command string) bool {
@@ -50,18 +47,18 @@ func (d *diff) lostSteps(before, after map[string]step) (findings []evidence.Tam
 		})
 		added := collect.Without(current.commands, old.commands, strings.TrimSpace)
 		if len(lost) > 0 && len(added) > 0 {
-			report(current, "now has "+quoteFirst(added)+" in place of "+quoteFirst(lost))
+			d.reportGate(current.path, current.name, "now has "+quoteFirst(added)+" in place of "+quoteFirst(lost))
+			reported.Add(current.path + current.name)
 		} else if len(lost) > 0 && (reached || read(d.Head, old.path) == nil || strings.HasPrefix(old.name, "scripts.p")) {
-			report(old, "no longer has "+quoteFirst(lost))
+			d.reportGate(old.path, old.name, "no longer has "+quoteFirst(lost))
+			reported.Add(old.path + old.name)
 		}
 	}
-	reported := collect.CountBy(findings, func(f evidence.Tampering) string { return f.Path + f.Subject })
 	for key, current := range after {
-		if added := bypasses(before[key], current); len(added) > 0 && reported[current.path+current.name] == 0 {
-			report(current, "now has "+quoteFirst(added))
+		if added := bypasses(before[key], current); len(added) > 0 && !reported[current.path+current.name] {
+			d.reportGate(current.path, current.name, "now has "+quoteFirst(added))
 		}
 	}
-	return findings
 }
 
 func program(command string) string {

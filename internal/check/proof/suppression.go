@@ -17,7 +17,7 @@ func isGenerated(f *source.File) bool {
 }
 
 // newSuppressions reports the directives that silence a linter or type checker, unless they only moved or narrowed.
-func (d *diff) newSuppressions() (findings []evidence.Tampering) {
+func (d *diff) newSuppressions() {
 	exactly := func(s source.Suppression) string { return strings.ReplaceAll(s.Directive, " ", "") }
 	var added, dropped []source.Suppression
 	for _, f := range d.files {
@@ -39,11 +39,10 @@ func (d *diff) newSuppressions() (findings []evidence.Tampering) {
 		if n := times[place(s)]; n > 1 {
 			detail = fmt.Sprintf("was added %d times, to silence a check", n)
 		}
-		findings = append(findings, evidence.Tampering{
+		d.found = append(d.found, evidence.Tampering{
 			Kind: suppressionAdded, Path: s.Path, Line: s.Line, Subject: s.Directive, Detail: detail,
 		})
 	}
-	return findings
 }
 
 var withoutRules = regexp.MustCompile(`^(noqa|nolint|type:ignore)\b.*`)

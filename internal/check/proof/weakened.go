@@ -3,36 +3,38 @@ package proof
 import (
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	"colony.example/colony/internal/language/source"
-	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
 
 // weakenedTests reports the tests, and their helpers, that remain and check less.
-func (d *diff) weakenedTests(removed removal, gained additions) (findings []evidence.Tampering) {
+func (d *diff) weakenedTests(removed removal, gained additions) {
 	for _, f := range d.currentPairs() {
-		marks := newMarks(f.old, f.new)
-		if f.old.Text == "" {
-			// A new test may skip itself, but not the others.
-			marks = collect.Filter(marks, func(t evidence.Tampering) bool { return t.Kind == source.Focused })
+		for _, m := range newMarks(f.old, f.new) {
+			if f.old.Text != "" || m.Kind == source.Focused { // a new test may skip itself, but not the others
+				d.report(&source.Unit{Path: f.new.Path, Name: f.new.Name, Line: m.Line}, m.Kind, m.Detail)
+			}
 		}
-		findings = append(findings, marks...)
-		if f.old.Text != f.new.Text && (!removed.usedBy(f.old.Code) || removed.usedBy(f.new.Code)) {
-			findings = slices.Concat(findings, f.lostAssertions(gained), f.lostRows(gained))
+		if f.old.Text == f.new.Text || removed.usedBy(f.old.Code) && !removed.usedBy(f.new.Code) {
+			continue
+		}
+		if kind, detail := f.lostAssertions(gained); kind != "" {
+			d.report(f.new, kind, detail)
+		}
+		if rows := f.lostRows(gained); len(rows) > 0 {
+			d.report(f.new, source.CaseDropped, "no longer has the case "+quoteFirst(collect.Texts(rows, source.Code.String)))
 		}
 	}
-	return findings
 }
 
-func (f pairing) lostAssertions(gained additions) []evidence.Tampering {
+func (f pairing) lostAssertions(gained additions) (kind, detail string) {
 	before := collect.Filter(f.old.Assertions, source.Assertion.CanFail)
 	after := collect.Filter(f.new.Assertions, source.Assertion.CanFail)
 	lost, added := collect.Changes(before, after, source.Assertion.String)
 	if a, ok := newlyGuarded(before, after); ok {
-		return f.report(assertionWeakened, "now checks "+source.Quote(a.Text)+" only under "+source.Quote(a.Guard.Brief()))
+		return assertionWeakened, "now checks " + source.Quote(a.Text) + " only under " + source.Quote(a.Guard.Brief())
 	}
 	// A check for errors may go with its step, but not stay and cease to fail.
 	const onError = "err != nil"
@@ -42,16 +44,16 @@ func (f pairing) lostAssertions(gained additions) []evidence.Tampering {
 		return !gained.checks.Take(a.Text) && (a.Strength != source.ErrorOnly || keepsErrorChecks)
 	})
 	if len(lost) == 0 {
-		return nil
+		return "", ""
 	}
 	if vacuous := collect.Without(vacuousIn(f.new), vacuousIn(f.old), source.Assertion.String); len(vacuous) > 0 {
-		return f.report(assertionWeakened, "now checks "+source.Quote(vacuous[0].Text)+" in a way that cannot fail")
+		return assertionWeakened, "now checks " + source.Quote(vacuous[0].Text) + " in a way that cannot fail"
 	}
 	if was, now, ok := loosened(lost, added); ok {
-		return f.report(assertionWeakened, "now checks "+source.Quote(now.Text)+" in place of "+source.Quote(was.Text))
+		return assertionWeakened, "now checks " + source.Quote(now.Text) + " in place of " + source.Quote(was.Text)
 	}
 	if len(lost) <= len(added) {
-		return nil
+		return "", ""
 	}
 	if len(added) > 0 || len(f.new.Rows) > len(f.old.Rows) || f.callsSomethingNew() {
 		// Rewritten, which is fine if the expected values are still somewhere.
@@ -66,17 +68,13 @@ func (f pairing) lostAssertions(gained additions) []evidence.Tampering {
 		})
 	}
 	if len(lost) == 0 {
-		return nil
+		return "", ""
 	}
-	return f.report(assertionRemoved, "no longer checks "+quoteFirst(collect.Texts(lost, source.Assertion.String)))
+	return assertionRemoved, "no longer checks " + quoteFirst(collect.Texts(lost, source.Assertion.String))
 }
 
 func vacuousIn(u *source.Unit) []source.Assertion {
 	return collect.Filter(u.Assertions, func(a source.Assertion) bool { return !a.CanFail() })
-}
-
-func (f pairing) report(kind, detail string) []evidence.Tampering {
-	return []evidence.Tampering{finding(f.new, kind, detail)}
 }
 
 // callsSomethingNew reports whether the test hands itself to a helper that it did not use, which may assert for it.
@@ -90,7 +88,7 @@ func (f pairing) callsSomethingNew() bool {
 	return false
 }
 
-func (f pairing) lostRows(gained additions) []evidence.Tampering {
+func (f pairing) lostRows(gained additions) []source.Code {
 	lost, added := collect.Changes(f.old.Rows, f.new.Rows, source.Code.String)
 	kept := collect.CountBy(f.new.Rows, source.Code.String)
 	lost = collect.Filter(lost, func(row source.Code) bool {
@@ -99,28 +97,18 @@ func (f pairing) lostRows(gained additions) []evidence.Tampering {
 	if len(lost) <= len(added) || len(f.new.Rows) == 0 && f.callsSomethingNew() {
 		return nil
 	}
-	if lost = collect.Filter(lost, func(row source.Code) bool { return !gained.cover(row) }); len(lost) == 0 {
-		return nil
-	}
-	return f.report(source.CaseDropped, "no longer has the case "+quoteFirst(collect.Texts(lost, source.Code.String)))
+	return collect.Filter(lost, func(row source.Code) bool { return !gained.cover(row) })
 }
 
-// newMarks reports the marks that a unit has gained. Rewording one gains nothing.
-func newMarks(old, current *source.Unit) (findings []evidence.Tampering) {
+// newMarks lists the marks that a unit has gained. Rewording one gains nothing.
+func newMarks(old, current *source.Unit) source.Marks {
 	details, kinds := collect.Counts{}, collect.Counts{}
 	for _, m := range old.Marks {
 		details[m.Detail]++
 		kinds[m.Kind]++
 	}
 	isNew := func(m source.Mark) bool { return !details.Take(m.Detail) || !kinds.Take(m.Kind) }
-	for _, m := range collect.Filter(current.Marks, isNew) {
-		if !kinds.Take(m.Kind) {
-			f := finding(current, m.Kind, m.Detail)
-			f.Line = m.Line
-			findings = append(findings, f)
-		}
-	}
-	return findings
+	return collect.Filter(collect.Filter(current.Marks, isNew), func(m source.Mark) bool { return !kinds.Take(m.Kind) })
 }
 
 // newlyGuarded finds an assertion that always ran, and now has a condition.
