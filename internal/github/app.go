@@ -25,14 +25,14 @@ const requestTimeout = 20 * time.Second
 
 // Config locates GitHub and holds the App's credentials, or else a person's token.
 type Config struct {
-	URL        string // without a trailing slash, like APIURL
-	APIURL     string
-	AppID      int64
-	PrivateKey []byte
-	Token      string
-	Transport  http.RoundTripper
-	Paces      []Pace       // for each installation's creating of content
-	MayWrite   func() error // asked before each write; may be nil
+	URL         string // without a trailing slash, like APIURL
+	APIURL      string
+	AppID       int64
+	PrivateKey  []byte
+	Token       string
+	Transport   http.RoundTripper
+	WriteLimits []WriteLimit // for each installation's creating of content
+	MayWrite    func() error // asked before each write; may be nil
 }
 
 func (c Config) httpClient() *http.Client {

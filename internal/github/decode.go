@@ -17,7 +17,7 @@ import (
 // Decode returns a delivery's signals: none for most, and one for each command in a comment.
 func Decode(event string, body []byte) ([]Signal, error) {
 	if event == "repository" || strings.HasPrefix(event, "installation") { // what exactly has changed is read afresh
-		return []Signal{{Kind: Reinstalled}}, nil
+		return []Signal{{Kind: ReposChanged}}, nil
 	}
 	if isIgnored(event, body) {
 		return nil, nil
@@ -71,7 +71,7 @@ func (p payload) signals(name string) []Signal {
 		return s.as(Reopened, true)
 	case "issue_dependencies.blocked_by_added", "issue_dependencies.blocked_by_removed":
 		s.Number = p.BlockedIssue.Number
-		return s.as(Relinked, true)
+		return s.as(BlockersChanged, true)
 	case "issues.unlabeled":
 		s.Saw.At = subject.UpdatedAt
 		return s.as(Unlabelled, !ownLabel)
@@ -156,10 +156,7 @@ func (p payload) reviewSignals(s Signal) []Signal {
 	return append(signals, s.as(PullChanged, p.Review.State == "approved")...)
 }
 
-type account struct {
-	Login string
-	Type  string
-}
+type account struct{ Login, Type string }
 
 // IsBot reports whether the account is an App's.
 func (a account) IsBot() bool { return a.Type == "Bot" || pr.IsBot(a.Login) }
@@ -188,8 +185,7 @@ type payload struct {
 	WorkflowRun     struct {
 		HeadSHA string `json:"head_sha"`
 	} `json:"workflow_run"`
-	SHA   string
-	State string
+	SHA, State string
 
 	MergeGroup struct {
 		HeadSHA string `json:"head_sha"`

@@ -10,18 +10,18 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-// A Pace is at most so many writes in any stretch of time.
-type Pace struct {
+// A WriteLimit is at most so many writes in any stretch of time.
+type WriteLimit struct {
 	Writes int
 	Within time.Duration
 }
 
-// Paces are a site's secondary limits on creating content. Enterprise Server has none unless a refusal says so.
-func Paces(site *url.URL) []Pace {
+// WriteLimits are a site's secondary limits on creating content. Enterprise Server has none unless a refusal says so.
+func WriteLimits(site *url.URL) []WriteLimit {
 	if !isCloud(site) {
 		return nil
 	}
-	return []Pace{{80, time.Minute}, {500, time.Hour}}
+	return []WriteLimit{{80, time.Minute}, {500, time.Hour}}
 }
 
 // limits keeps each installation within its own rate limits. A request that
@@ -59,15 +59,15 @@ func (l *limits) limited(installation int64) error {
 }
 
 // countContent counts a write that creates content, unless it must wait.
-func (l *limits) countContent(installation int64, paces []Pace) error {
+func (l *limits) countContent(installation int64, allowed []WriteLimit) error {
 	if err := l.limited(installation); err != nil {
 		return err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	writes, wait, most := l.writes[installation], time.Duration(0), 0
-	for _, pace := range paces {
-		most, wait = max(most, pace.Writes), max(wait, pace.wait(writes))
+	for _, limit := range allowed {
+		most, wait = max(most, limit.Writes), max(wait, limit.wait(writes))
 	}
 	if wait > 0 {
 		return outage(errors.New("Colony is keeping to its limit on creating content"), wait) //nolint:staticcheck // a name
@@ -78,7 +78,7 @@ func (l *limits) countContent(installation int64, paces []Pace) error {
 }
 
 // wait is how long the next write must wait, if that is above zero.
-func (p Pace) wait(writes []time.Time) time.Duration {
+func (p WriteLimit) wait(writes []time.Time) time.Duration {
 	if len(writes) < p.Writes {
 		return 0
 	}
@@ -90,8 +90,8 @@ func (p Pace) wait(writes []time.Time) time.Duration {
 func (a *App) HasWritesToSpare(installation int64) bool {
 	a.limits.mu.Lock()
 	defer a.limits.mu.Unlock()
-	return !slices.ContainsFunc(a.config.Paces, func(p Pace) bool {
-		return Pace{(p.Writes + 1) / 2, p.Within}.wait(a.limits.writes[installation]) > 0
+	return !slices.ContainsFunc(a.config.WriteLimits, func(p WriteLimit) bool {
+		return WriteLimit{(p.Writes + 1) / 2, p.Within}.wait(a.limits.writes[installation]) > 0
 	})
 }
 

@@ -47,7 +47,7 @@ func AppManifest() (m Manifest) {
 // For adds what a site is sure to have. An Enterprise Server does not tell its version to a stranger.
 func (m Manifest) For(site *url.URL) Manifest {
 	if isCloud(site) {
-		m.Events = append(slices.Clone(m.Events), DependencyEvent)
+		m.Events = append(slices.Clone(m.Events), dependencyEvent)
 	}
 	return m
 }

@@ -100,7 +100,7 @@ func (s Signal) grouped(branch, commit string) []Signal {
 	}
 	s.Number, _ = strconv.Atoi(match[1])
 	s.OnPull, s.Branch, s.Commit, s.Source = true, branch, commit, "merge-group-"+commit
-	return s.as(Grouped, s.Number > 0)
+	return s.as(MergeGrouped, s.Number > 0)
 }
 
 // SweepMergeGroups returns what webhooks would have brought about the merge groups that there are now.

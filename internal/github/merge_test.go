@@ -35,7 +35,8 @@ func TestAMergeGroupsTwoEventsAreOneSignal(t *testing.T) {
 	} {
 		signals, err := github.Decode(name, fmt.Appendf(nil, event, rest))
 		check(t, err)
-		if len(signals) != 1 || signals[0].Kind != github.Grouped || signals[0].Number != 7 || signals[0].Commit != "c0ffee" {
+		if len(signals) != 1 || signals[0].Kind != github.MergeGrouped ||
+			signals[0].Number != 7 || signals[0].Commit != "c0ffee" {
 			t.Fatalf("%s gives %+v", name, signals)
 		}
 		keys = append(keys, github.Delivery{ID: name, Signals: signals}.Key(0))

@@ -19,8 +19,7 @@ type Pull struct {
 	Issue
 	NodeID         string `json:"node_id"`
 	Draft          bool
-	Head           pullEnd
-	Base           pullEnd
+	Head, Base     pullEnd
 	Merged         bool
 	MergeCommit    string `json:"merge_commit_sha"`
 	Mergeable      *bool
@@ -31,9 +30,8 @@ type Pull struct {
 }
 
 type pullEnd struct {
-	Ref  string
-	SHA  string
-	Repo struct {
+	Ref, SHA string
+	Repo     struct {
 		ID       int64
 		PushedAt time.Time `json:"pushed_at"`
 	}

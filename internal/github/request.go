@@ -94,7 +94,7 @@ func (e endpoint) write(ctx context.Context, method string, body any) error {
 
 // create is a write that makes content, of which GitHub allows only so much.
 func create[T any](ctx context.Context, e endpoint, body any) (created T, err error) {
-	if err = e.app.limits.countContent(e.installation, e.app.config.Paces); err == nil {
+	if err = e.app.limits.countContent(e.installation, e.app.config.WriteLimits); err == nil {
 		created, _, err = send[T](ctx, e, once, http.MethodPost, body)
 	}
 	return created, err

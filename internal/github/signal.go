@@ -23,15 +23,15 @@ const (
 	Unlabelled       Kind = "unlabelled"
 	Closed           Kind = "closed" // an issue: or deleted, or moved away
 	Reopened         Kind = "reopened"
-	Relinked         Kind = "relinked" // its blocked-by links changed
+	BlockersChanged  Kind = "relinked" // its blocked-by links changed
 	Commanded        Kind = "commanded"
 	ChangesRequested Kind = "changes-requested"
 	PullPushed       Kind = "pull-pushed"
 	PullChanged      Kind = "pull-changed" // in any other way that bears on merging it
-	Grouped          Kind = "grouped"      // the merge queue wants the pull request's checks again, on Commit
-	Unrecorded       Kind = "unrecorded"   // an issue has a pull request of Colony's, which the database may lack
+	MergeGrouped     Kind = "grouped"      // the merge queue wants the pull request's checks again, on Commit
+	UnrecordedPull   Kind = "unrecorded"   // an issue has a pull request of Colony's, which the database may lack
 	RefUpdated       Kind = "stirred"      // CI finished, or a branch moved; it has no Number
-	Reinstalled      Kind = "reinstalled"  // the App's repositories, or their names, have changed; it has no Repo
+	ReposChanged     Kind = "reinstalled"  // the App's repositories, or their names, have changed; it has no Repo
 )
 
 // Signal is the little that Colony needs of a delivery. It may be stale by the
@@ -87,13 +87,13 @@ func Events() []string {
 	}
 }
 
-// DependencyEvent tells at once of a changed blocked-by link. Enterprise Server has it only from 3.19, and
+// dependencyEvent tells at once of a changed blocked-by link. Enterprise Server has it only from 3.19, and
 // one unknown event makes GitHub reject a whole manifest, so it is not in app.yml. The sweeps stand in for it.
-const DependencyEvent = "issue_dependencies"
+const dependencyEvent = "issue_dependencies"
 
 // handledEvents adds those that every App is sent, and those that its owner may have added.
 func handledEvents() []string {
-	return append(Events(), "installation", "installation_repositories", DependencyEvent, "merge_group")
+	return append(Events(), "installation", "installation_repositories", dependencyEvent, "merge_group")
 }
 
 // Delivery is a webhook whose signature is right.

@@ -124,7 +124,7 @@ func stateChanged(repo run.Repo, item Issue) Delivery {
 	case s.OnPull:
 		d.Signals = s.as(PullChanged, true)
 	case item.Open():
-		d.Signals = append(s.as(Reopened, true), s.as(Relinked, true)...)
+		d.Signals = append(s.as(Reopened, true), s.as(BlockersChanged, true)...)
 	default:
 		d.Signals = s.as(Closed, true)
 	}

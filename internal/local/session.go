@@ -153,7 +153,7 @@ func (b *Session) Begin(ctx context.Context, repo run.Repo, flow run.Flow, reque
 		}
 	}
 	request.Actor, request.At = You, time.Now()
-	err = b.Store.Transition(ctx, store.ByHand(run.Ref{Repo: repo, Number: number}),
+	err = b.Store.Transition(ctx, store.ByTerminal(run.Ref{Repo: repo, Number: number}),
 		func(c store.Current) (next store.Next) {
 			if active := c.Active(); active != nil {
 				superseded, _ := active.Cancel(You, "A new run took its place.") // only a run that has ended refuses

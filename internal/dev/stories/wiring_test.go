@@ -62,7 +62,7 @@ func translate(from stories.Config) settings.Config {
 	override(&c.ScheduleTick, from.ScheduleTick)
 
 	if from.Pace.Writes > 0 {
-		c.Paces = []github.Pace{github.Pace(from.Pace)}
+		c.WriteLimits = []github.WriteLimit{github.WriteLimit(from.Pace)}
 	}
 	for _, grant := range from.Grants {
 		c.Grants = append(c.Grants, job.Grant(grant))

@@ -50,7 +50,7 @@ func (in *Intake) firstSweep(ctx context.Context, repo run.Repo) ([]github.Deliv
 		issue := issueOf(facts.Branch, policy)
 		waiting := slices.ContainsFunc(labelled, func(d github.Delivery) bool { return d.Signals[0].Number == issue })
 		if issue != 0 && (recent || waiting) {
-			s := github.Signal{Kind: github.Unrecorded, Repo: repo, Number: issue, Pull: pull.Number}
+			s := github.Signal{Kind: github.UnrecordedPull, Repo: repo, Number: issue, Pull: pull.Number}
 			unrecorded.Signals = append(unrecorded.Signals, s)
 		}
 	}

@@ -52,8 +52,8 @@ func (r request) linksOnGitHub(ctx context.Context) (backlog.Links, error) {
 	return r.links(ctx, backlog.OnGitHub, refs)
 }
 
-// relinked follows a change to an issue's blocked-by links, unless its work has begun.
-func (r request) relinked(ctx context.Context) (decision, error) {
+// blockersChanged follows a change to an issue's blocked-by links, unless its work has begun.
+func (r request) blockersChanged(ctx context.Context) (decision, error) {
 	latest, err := r.latestRun(ctx)
 	if err != nil || latest == nil || latest.State.Ended() || !latest.Work.InBacklog {
 		return nil, err

@@ -69,7 +69,8 @@ func (box *Inbox) commit(ctx context.Context, g *group) {
 	case box.received <- struct{}{}:
 	default:
 	}
-	if g.err == nil && time.Since(box.noted) > time.Hour && box.store.NoteAt(ctx, store.Delivered, time.Now()) == nil {
+	due := g.err == nil && time.Since(box.noted) > time.Hour
+	if due && box.store.SetLastTime(ctx, store.Delivered, time.Now()) == nil {
 		box.noted = time.Now()
 	}
 }

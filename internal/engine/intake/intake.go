@@ -152,11 +152,11 @@ func (r request) consider(ctx context.Context) (decision, error) {
 
 func (r request) dispatch(ctx context.Context) (decision, error) {
 	switch r.Kind {
-	case github.Relinked:
-		return r.relinked(ctx)
-	case github.Unrecorded:
+	case github.BlockersChanged:
+		return r.blockersChanged(ctx)
+	case github.UnrecordedPull:
 		return r.adopt(ctx)
-	case github.Grouped:
+	case github.MergeGrouped:
 		return nil, r.Publisher.CheckMergeGroup(ctx, r.Repo, r.Number, r.Commit)
 	case github.Labelled:
 		return r.labelled(ctx)

@@ -91,7 +91,7 @@ func lookBack(last time.Time) time.Time {
 }
 
 func (in *Intake) redeliver(ctx context.Context) error {
-	last, err := in.Store.When(ctx, store.Redelivered)
+	last, err := in.Store.LastTime(ctx, store.Redelivered)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (in *Intake) redeliver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return in.Store.NoteAt(ctx, store.Redelivered, began)
+	return in.Store.SetLastTime(ctx, store.Redelivered, began)
 }
 
 func (in *Intake) sweep(ctx context.Context, repo store.Repository) error {
@@ -127,7 +127,7 @@ func (in *Intake) sweep(ctx context.Context, repo store.Repository) error {
 	if len(events) == 0 && began.Sub(repo.Swept) < overlap { // not worth a write
 		return nil
 	}
-	return in.Store.Swept(ctx, repo.ID, events, began)
+	return in.Store.SaveSweep(ctx, repo.ID, events, began)
 }
 
 // mergeGroups looks only where Colony may have a check run to repeat.
@@ -157,7 +157,7 @@ func (in *Intake) rereadLinks(ctx context.Context) error {
 	reread := github.Delivery{ID: "links-" + rand.Text()}
 	for _, e := range unfinished {
 		if e.Run.Work.InBacklog && e.Run.Request.Local == nil {
-			s := github.Signal{Kind: github.Relinked, Repo: e.Change.Repo, Number: e.Change.Number}
+			s := github.Signal{Kind: github.BlockersChanged, Repo: e.Change.Repo, Number: e.Change.Number}
 			reread.Signals = append(reread.Signals, s)
 		}
 	}

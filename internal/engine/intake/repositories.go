@@ -94,7 +94,7 @@ func (in *Intake) createLabels(ctx context.Context) error {
 		}
 		// After a refusal Colony does not ask again: GitHub creates a label when a run first uses it.
 		if !run.IsOutage(failed) && ctx.Err() == nil {
-			left, failed = left-1, errors.Join(failed, in.Store.Labelled(ctx, repo.ID))
+			left, failed = left-1, errors.Join(failed, in.Store.MarkLabelled(ctx, repo.ID))
 		}
 		err = errors.Join(err, failed)
 	}
@@ -104,7 +104,7 @@ func (in *Intake) createLabels(ctx context.Context) error {
 // accessible reports whether Colony can work on the event's repository. If not, it has dealt with the event.
 func (r request) accessible(ctx context.Context, event store.InboxEvent) (bool, error) {
 	presence, err := r.Store.Presence(ctx, event.RepoID)
-	if err != nil || (presence == run.Installed && r.Kind != github.Reinstalled) {
+	if err != nil || (presence == run.Installed && r.Kind != github.ReposChanged) {
 		return err == nil, err
 	}
 	reminder := len(event.Signal) == 0 && event.Number != store.ExternalNumber
@@ -114,14 +114,14 @@ func (r request) accessible(ctx context.Context, event store.InboxEvent) (bool, 
 			return false, err
 		}
 		// If it is installed now, the failure was another installation's.
-		if failed != nil && (presence != run.Installed || r.Kind == github.Reinstalled) {
+		if failed != nil && (presence != run.Installed || r.Kind == github.ReposChanged) {
 			if again, err := r.postpone(ctx, event, failed); again {
 				return false, err
 			}
 		}
 	}
 	switch {
-	case r.Kind == github.Reinstalled:
+	case r.Kind == github.ReposChanged:
 		if err := r.createLabels(ctx); err != nil {
 			r.Log.Warn("creating labels", "error", err)
 		}

@@ -106,7 +106,7 @@ func (b *bench) calls(phase run.Phase) int { return len(b.read(string(phase) + "
 
 func (b *bench) commit(next store.Next) {
 	b.Helper()
-	if err := b.store.Transition(b.Context(), store.ByHand(issue),
+	if err := b.store.Transition(b.Context(), store.ByTerminal(issue),
 		func(store.Current) store.Next { return next }); err != nil {
 		b.Fatal(err)
 	}

@@ -51,7 +51,7 @@ func ByRequest(event InboxEvent, issue run.Ref) Fence {
 	}}
 }
 
-// ByHand is the fence of a person at the terminal.
-func ByHand(ref run.Ref) Fence {
+// ByTerminal is the fence of a person at the terminal.
+func ByTerminal(ref run.Ref) Fence {
 	return Fence{func(tx *txn) int64 { return tx.ensureChange(ref) }}
 }

@@ -95,6 +95,6 @@ func (tx *txn) markHandled(eventID int64) bool {
 
 // Polling reports whether webhooks have stopped getting through, or never have.
 func (s *Store) Polling(ctx context.Context) (bool, error) {
-	delivered, err := s.When(ctx, Delivered)
+	delivered, err := s.LastTime(ctx, Delivered)
 	return time.Since(delivered) > 24*time.Hour, err
 }

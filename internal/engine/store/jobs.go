@@ -49,8 +49,8 @@ func (tx *txn) cancelPublisher(changeID int64) {
 
 func (tx *txn) cancelJob(jobID int64) { tx.fail(tx.queue.Cancel(tx.ctx, tx.tx, jobID)) }
 
-// Owned returns the run that a job may advance, or ErrFenced.
-func (s *Store) Owned(ctx context.Context, jobID int64) (run.Change, run.Run, error) {
+// RunOfJob returns the run that a job may advance, or ErrFenced.
+func (s *Store) RunOfJob(ctx context.Context, jobID int64) (run.Change, run.Run, error) {
 	q := s.read(ctx)
 	owned := q.entries(`job_id = $1`, jobID)
 	if len(owned) == 0 {
@@ -91,8 +91,8 @@ func (s *Store) BeginWrite(ctx context.Context, attempt run.Run) (allowed bool, 
 	})
 }
 
-// Interrupted records the working time of an attempt that was cut short, and so made no transition.
-func (s *Store) Interrupted(ctx context.Context, change run.Change, attempt run.Run, took time.Duration) error {
+// RecordInterruption records the working time of an attempt that was cut short, and so made no transition.
+func (s *Store) RecordInterruption(ctx context.Context, change run.Change, attempt run.Run, took time.Duration) error {
 	return s.write(ctx, func(tx *txn) {
 		move := run.Move{Run: tx.loadRun(attempt.ID), Event: string(attempt.Phase) + " interrupted"}
 		tx.addAuditEvent(attempt.ID, attempt.Phase, move, took)

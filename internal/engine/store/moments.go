@@ -16,14 +16,14 @@ const (
 	checked     Moment = "checked"
 )
 
-// NoteAt records when a moment was.
-func (s *Store) NoteAt(ctx context.Context, m Moment, at time.Time) error {
+// SetLastTime records when a moment was.
+func (s *Store) SetLastTime(ctx context.Context, m Moment, at time.Time) error {
 	return s.exec(ctx, `INSERT INTO moment (name, at_ms) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET at_ms = $2`,
 		m, asMillis(&at))
 }
 
-// When returns the time of a moment, which is zero if it has never been.
-func (s *Store) When(ctx context.Context, m Moment) (at time.Time, err error) {
+// LastTime returns the time of a moment, which is zero if it has never been.
+func (s *Store) LastTime(ctx context.Context, m Moment) (at time.Time, err error) {
 	q := s.read(ctx)
 	q.scan(fields{asMillis(&at)}, `SELECT coalesce(max(at_ms), 0) FROM moment WHERE name = $1`, m)
 	return at, q.Err()

@@ -60,7 +60,7 @@ func TestASilentServerLosesItsRunsTheLeadAndTheRightToWrite(t *testing.T) {
 	}
 	_, renewing := senior.Renew(t.Context())
 	for _, err := range []error{
-		renewing, senior.finish(job, preparing(money.Budget{})), senior.NoteAt(t.Context(), store.Delivered, time.Now()),
+		renewing, senior.finish(job, preparing(money.Budget{})), senior.SetLastTime(t.Context(), store.Delivered, time.Now()),
 	} {
 		if !errors.Is(err, store.ErrLeaseLost) {
 			t.Errorf("got %v", err)

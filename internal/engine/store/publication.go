@@ -67,9 +67,9 @@ func (s *Store) Sent(ctx context.Context, changeID int64, n run.Notice) error {
 	return s.exec(ctx, `UPDATE notice SET sent_ms = $1 WHERE change_id = $2 AND key = $3`, nowMillis(), changeID, n.Key)
 }
 
-// Published saves what a publisher has shown. If the publisher is finished with
-// p and the change has no newer version, it is released, and Published reports true.
-func (s *Store) Published(ctx context.Context, jobID int64, p outbox.Publication, finished bool) (bool, error) {
+// SavePublished saves what a publisher has shown. If the publisher is finished with
+// p and the change has no newer version, it is released, and the result is true.
+func (s *Store) SavePublished(ctx context.Context, jobID int64, p outbox.Publication, finished bool) (bool, error) {
 	return writeFor(ctx, s, func(tx *txn) (released bool) {
 		if !tx.lookup(fields{&released}, `
 			UPDATE change SET shown = $1, publish_job_id = CASE WHEN $2 AND version = $3 THEN NULL ELSE publish_job_id END

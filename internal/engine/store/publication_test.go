@@ -22,7 +22,7 @@ func TestAPublisherIsReleasedOnlyWhenItHasShownTheLatestVersion(t *testing.T) {
 	job := <-jobs
 	expect := func(p outbox.Publication, finished, want bool) {
 		t.Helper()
-		released, err := w.Published(t.Context(), job.ID, p, finished)
+		released, err := w.SavePublished(t.Context(), job.ID, p, finished)
 		check(t, err)
 		if idle, err := w.Idle(t.Context()); released != want || idle != want {
 			t.Fatalf("released is %t, and idle %t, %v; want %t", released, idle, err, want)
@@ -37,7 +37,7 @@ func TestAPublisherIsReleasedOnlyWhenItHasShownTheLatestVersion(t *testing.T) {
 	expect(w.publication(job), true, true)
 
 	w.commit(first, notifying())
-	_, err := w.Published(t.Context(), job.ID, outbox.Publication{}, true)
+	_, err := w.SavePublished(t.Context(), job.ID, outbox.Publication{}, true)
 	expectFenced(t, err)
 	if shown := w.publication(<-jobs).Shown; shown.CommentID != 42 {
 		t.Errorf("the next publisher remembers %+v", shown)
@@ -65,7 +65,7 @@ func TestAnInterruptedPublishersSuccessorStartsAfresh(t *testing.T) {
 	w.commit(first, notifying(run.Notice{Key: "a"}))
 	jobs := w.publishJobs()
 	dead := <-jobs
-	_, err := w.Published(t.Context(), dead.ID, outbox.Publication{Shown: outbox.Shown{CommentID: 42}}, false)
+	_, err := w.SavePublished(t.Context(), dead.ID, outbox.Publication{Shown: outbox.Shown{CommentID: 42}}, false)
 	check(t, err)
 
 	w.takeOver()
@@ -83,7 +83,7 @@ func TestAnyOwedNoticeIsOfferedAgainForAWeek(t *testing.T) {
 	jobs := w.publishJobs()
 	for _, daysAgo := range []int{6, 8} {
 		job := <-jobs
-		_, err := w.Published(t.Context(), job.ID, w.publication(job), true)
+		_, err := w.SavePublished(t.Context(), job.ID, w.publication(job), true)
 		check(t, err)
 		_, err = w.sql().Exec(`UPDATE inbox SET repository_id = $1, number = $2, received_ms = $3`,
 			first.repoID, first.number, time.Now().AddDate(0, 0, -daysAgo).UnixMilli())

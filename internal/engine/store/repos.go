@@ -87,13 +87,13 @@ func (s *Store) SetPresence(ctx context.Context, repo run.Repo, presence run.Pre
 	})
 }
 
-// Labelled records that a repository has Colony's labels.
-func (s *Store) Labelled(ctx context.Context, repoID int64) error {
+// MarkLabelled records that a repository has Colony's labels.
+func (s *Store) MarkLabelled(ctx context.Context, repoID int64) error {
 	return s.exec(ctx, `UPDATE repository SET labelled = TRUE WHERE id = $1`, repoID)
 }
 
-// Swept stores what a sweep has found, and that it need not search before some time again.
-func (s *Store) Swept(ctx context.Context, repoID int64, found []InboxEvent, until time.Time) error {
+// SaveSweep stores what a sweep has found, and that it need not search before some time again.
+func (s *Store) SaveSweep(ctx context.Context, repoID int64, found []InboxEvent, until time.Time) error {
 	return s.write(ctx, func(tx *txn) {
 		tx.exec(`UPDATE repository SET swept_ms = $2 WHERE id = $1`, repoID, asMillis(&until))
 		tx.addToInbox(found...)

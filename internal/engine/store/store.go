@@ -75,7 +75,7 @@ func (s *Store) Ping(ctx context.Context) error {
 
 // Check reports whether the database can be written, and is not damaged.
 func (s *Store) Check(ctx context.Context) error {
-	if err := s.NoteAt(ctx, checked, time.Now()); err != nil || s.db.Shared {
+	if err := s.SetLastTime(ctx, checked, time.Now()); err != nil || s.db.Shared {
 		return err
 	}
 	return s.checkPages(ctx)

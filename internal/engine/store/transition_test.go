@@ -67,7 +67,7 @@ func TestAJobMakesOneTransitionAndQueuesTheNext(t *testing.T) {
 	}))
 	expectFenced(t, w.finish(job, preparing(money.Budget{})))
 
-	change, r, err := w.Owned(t.Context(), (<-jobs).ID)
+	change, r, err := w.RunOfJob(t.Context(), (<-jobs).ID)
 	if err != nil || change.Repo.String() != "acme/app" || r.Phase != run.PlanPhase {
 		t.Errorf("the next job has %+v in phase %s, %v", change, r.Phase, err)
 	}

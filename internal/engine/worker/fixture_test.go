@@ -88,7 +88,7 @@ func check(t *testing.T, err error) {
 // move makes a transition as a person would.
 func (f *fixture) move(decide func(store.Current) run.Move) {
 	f.t.Helper()
-	check(f.t, f.Store.Transition(f.t.Context(), store.ByHand(issue), func(c store.Current) store.Next {
+	check(f.t, f.Store.Transition(f.t.Context(), store.ByTerminal(issue), func(c store.Current) store.Next {
 		return store.Next{Moves: []run.Move{decide(c)}}
 	}))
 }

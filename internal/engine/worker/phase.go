@@ -15,7 +15,7 @@ import (
 )
 
 func (w worker) runPhase(ctx context.Context, job queue.Job) error {
-	change, r, err := w.Store.Owned(ctx, job.ID)
+	change, r, err := w.Store.RunOfJob(ctx, job.ID)
 	if err != nil {
 		return unlessFenced(err)
 	}
@@ -53,7 +53,7 @@ func (w worker) runPhase(ctx context.Context, job queue.Job) error {
 }
 
 func (w worker) interrupted(ctx context.Context, change run.Change, r run.Run, took time.Duration) {
-	if err := w.Store.Interrupted(context.WithoutCancel(ctx), change, r, took); err != nil {
+	if err := w.Store.RecordInterruption(context.WithoutCancel(ctx), change, r, took); err != nil {
 		w.Log.Warn("recording an interrupted phase's time", "run", r.ID, "error", err)
 	}
 }

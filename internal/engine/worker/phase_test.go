@@ -121,7 +121,7 @@ func TestAnInterruptedPhaseHasNotFailedAndKeepsItsJob(t *testing.T) {
 		t.Errorf("the job ended with %v", err)
 	}
 	f.expectEvents("prepare interrupted")
-	if _, r, err := f.Store.Owned(t.Context(), job.ID); err != nil || r.Streak.Failures > 0 {
+	if _, r, err := f.Store.RunOfJob(t.Context(), job.ID); err != nil || r.Streak.Failures > 0 {
 		t.Errorf("the job's run has the streak %+v, %v", r.Streak, err)
 	}
 }

@@ -34,7 +34,7 @@ func (w worker) publish(ctx context.Context, job queue.Job) error {
 
 	var released bool
 	err = w.persist(ctx, func(ctx context.Context) (err error) {
-		released, err = w.Store.Published(ctx, job.ID, publication, !again)
+		released, err = w.Store.SavePublished(ctx, job.ID, publication, !again)
 		return err
 	})
 	switch {

@@ -48,13 +48,17 @@ func (p *Publisher) Deliver(ctx context.Context, d pr.Delivery) (pull run.PullRe
 	return pull, err
 }
 
-// EnsurePull opens a build's pull request, unless an earlier attempt has.
+// EnsurePull opens a build's pull request, unless an earlier attempt has. It adds the labels in the settings and
+// assigns whoever asked, neither of which changes anything when it is repeated.
 func (p *Publisher) EnsurePull(ctx context.Context, d pr.Delivery) (run.PullRequest, error) {
 	pull, err := p.findOrOpen(ctx, d)
-	if err != nil {
-		return pull, err
+	if labels := d.Run.Policy.PR.Labels; len(labels) > 0 && err == nil {
+		err = p.GitHub.AddLabel(ctx, d.Change.Repo, pull.Number, labels...)
 	}
-	return pull, p.labelAndAssign(ctx, d, pull.Number)
+	if asker := d.Run.Request.Actor; asker != "" && err == nil {
+		err = p.GitHub.Assign(ctx, d.Change.Repo, pull.Number, asker)
+	}
+	return pull, err
 }
 
 func toOpen(d pr.Delivery) run.PullRequest {
@@ -98,17 +102,6 @@ func (p *Publisher) findOrOpen(ctx context.Context, d pr.Delivery) (run.PullRequ
 	}
 	opened.Number = pull.Number
 	return opened, err
-}
-
-// labelAndAssign uses the labels in the settings, and whoever asked. Repeating either changes nothing.
-func (p *Publisher) labelAndAssign(ctx context.Context, d pr.Delivery, number int) (err error) {
-	if labels := d.Run.Policy.PR.Labels; len(labels) > 0 {
-		err = p.GitHub.AddLabel(ctx, d.Change.Repo, number, labels...)
-	}
-	if asker := d.Run.Request.Actor; asker != "" && err == nil {
-		err = p.GitHub.Assign(ctx, d.Change.Repo, number, asker)
-	}
-	return err
 }
 
 // These steps follow one of Colony's own pull requests once its build is over.

@@ -28,10 +28,10 @@ type Call struct {
 	Schema   *Schema
 	Timeouts run.Timeouts
 
-	Box   *sandbox.Box
-	Home  string // the box's home, as the host sees it
-	Token string // for the gateway
-	Pulse *Pulse // beats when model traffic flows
+	Box       *sandbox.Box
+	Home      string     // the box's home, as the host sees it
+	Token     string     // for the gateway
+	Heartbeat *Heartbeat // beats when model traffic flows
 
 	Services []sandbox.Service
 	Activity *Activity // may be nil
@@ -56,8 +56,8 @@ func Run(ctx context.Context, call Call) (Result, error) {
 	ctx, watch := startWatch(ctx, call, program)
 	defer watch.stop()
 	var log transcript
-	stdout := log.stream(watch.observe, call.Pulse)
-	stderr := log.stream(func([]byte) {}, call.Pulse)
+	stdout := log.stream(watch.observe, call.Heartbeat)
+	stderr := log.stream(func([]byte) {}, call.Heartbeat)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(call.Prompt), stdout, stderr
 
 	cmd.Services = call.Services

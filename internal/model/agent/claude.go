@@ -49,10 +49,8 @@ type claudeEvent struct {
 	Type    string
 	Message struct {
 		Content []struct {
-			Type  string
-			Text  string
-			Name  string
-			Input struct {
+			Type, Text, Name string
+			Input            struct {
 				Command, Pattern string
 				File             string `json:"file_path"`
 			}

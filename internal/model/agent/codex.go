@@ -48,12 +48,8 @@ type codex struct {
 }
 
 type codexEvent struct {
-	Type string
-	Item struct {
-		Type    string
-		Text    string
-		Command string
-	}
+	Type  string
+	Item  struct{ Type, Text, Command string }
 	Usage struct {
 		Input      int64 `json:"input_tokens"` // those read from and written to the cache too
 		Cached     int64 `json:"cached_input_tokens"`

@@ -77,6 +77,6 @@ func scripted(t *testing.T, runner run.Runner, script string) agent.Call {
 		Agent: run.Agent{Runner: runner, Model: "some-model", Command: []string{string(runner)}},
 		Phase: run.ReviewPhase, Persona: "Security Engineer", Prompt: "Review it.", Schema: schema,
 		Timeouts: run.Timeouts{Call: time.Minute, Idle: time.Minute, Gate: time.Minute},
-		Box:      box, Home: home, Token: "the-token-of-this-call", Pulse: &agent.Pulse{},
+		Box:      box, Home: home, Token: "the-token-of-this-call", Heartbeat: &agent.Heartbeat{},
 	}
 }

@@ -43,19 +43,19 @@ func (t *transcript) String() string {
 
 // lineWriter splits one output stream into lines.
 type lineWriter struct {
-	into    *transcript
-	onLine  func([]byte)
-	pulse   *Pulse
-	partial []byte
-	last    string
+	into      *transcript
+	onLine    func([]byte)
+	heartbeat *Heartbeat
+	partial   []byte
+	last      string
 }
 
-func (t *transcript) stream(onLine func([]byte), pulse *Pulse) *lineWriter {
-	return &lineWriter{into: t, onLine: onLine, pulse: pulse}
+func (t *transcript) stream(onLine func([]byte), heartbeat *Heartbeat) *lineWriter {
+	return &lineWriter{into: t, onLine: onLine, heartbeat: heartbeat}
 }
 
 func (w *lineWriter) Write(p []byte) (int, error) {
-	w.pulse.Beat()
+	w.heartbeat.Beat()
 	for piece := range bytes.Lines(p) {
 		w.partial = append(w.partial, piece[:min(len(piece), maxLine-len(w.partial))]...)
 		if bytes.HasSuffix(piece, []byte("\n")) {

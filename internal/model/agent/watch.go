@@ -14,15 +14,15 @@ const lingerGrace = 5 * time.Second
 // errLingered ends a program that hangs after its result. The result stands.
 var errLingered = errors.New("the agent did not exit after its result")
 
-// Pulse records an agent's latest sign of life. It is safe for concurrent use.
-type Pulse struct {
+// Heartbeat records an agent's latest sign of life. It is safe for concurrent use.
+type Heartbeat struct {
 	last atomic.Pointer[time.Time]
 }
 
 // Beat notes a sign of life.
-func (p *Pulse) Beat() { p.last.Store(new(time.Now())) }
+func (p *Heartbeat) Beat() { p.last.Store(new(time.Now())) }
 
-func (p *Pulse) silence() time.Duration { return time.Since(*p.last.Load()) }
+func (p *Heartbeat) silence() time.Duration { return time.Since(*p.last.Load()) }
 
 // watch ends a call that has taken too long, gone silent, or hung after finishing.
 type watch struct {
@@ -32,11 +32,11 @@ type watch struct {
 }
 
 func startWatch(ctx context.Context, call Call, program driver) (context.Context, *watch) {
-	limits, pulse := call.Timeouts, call.Pulse
+	limits, heartbeat := call.Timeouts, call.Heartbeat
 	ctx, end := context.WithCancelCause(ctx)
 	w := &watch{stop: func() { end(nil) }}
 	w.observe = func(line []byte) { w.doing.Store(int64(program.observe(line, call.Activity.note))) }
-	pulse.Beat()
+	heartbeat.Beat()
 	go func() {
 		deadline := time.After(limits.Call)
 		tick := time.Tick(min(limits.Idle/4, time.Second))
@@ -56,7 +56,7 @@ func startWatch(ctx context.Context, call Call, program driver) (context.Context
 					finishedAt = now
 				case doing == finished && now.Sub(finishedAt) > min(lingerGrace, limits.Idle):
 					end(errLingered)
-				case doing == thinking && pulse.silence() > limits.Idle:
+				case doing == thinking && heartbeat.silence() > limits.Idle:
 					end(fmt.Errorf("the agent showed no sign of life for %s (timeouts.idle)", limits.Idle))
 				}
 			}

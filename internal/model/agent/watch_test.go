@@ -34,10 +34,11 @@ func TestWhenACallIsEnded(t *testing.T) {
 		forEachCLI(t, name, func(t *testing.T, runner run.Runner) {
 			output := outputOf(t, runner, c.script)
 			synctest.Test(t, func(t *testing.T) {
-				began, call := time.Now(), agent.Call{Agent: run.Agent{Runner: runner}, Timeouts: limits, Pulse: &agent.Pulse{}}
+				began := time.Now()
+				call := agent.Call{Agent: run.Agent{Runner: runner}, Timeouts: limits, Heartbeat: &agent.Heartbeat{}}
 				ctx := agent.Watch(t.Context(), call, output)
 				for minutes := time.Tick(time.Minute); c.traffic && ctx.Err() == nil; <-minutes {
-					call.Pulse.Beat()
+					call.Heartbeat.Beat()
 				}
 				<-ctx.Done()
 				took, why := time.Since(began), context.Cause(ctx)
@@ -53,7 +54,7 @@ func TestAResultOutlastsTheDeadline(t *testing.T) {
 	forEachCLI(t, "", func(t *testing.T, runner run.Runner) {
 		output := outputOf(t, runner, "succeed")
 		synctest.Test(t, func(t *testing.T) {
-			call := agent.Call{Agent: run.Agent{Runner: runner}, Timeouts: limits, Pulse: &agent.Pulse{}}
+			call := agent.Call{Agent: run.Agent{Runner: runner}, Timeouts: limits, Heartbeat: &agent.Heartbeat{}}
 			call.Timeouts.Call = time.Millisecond
 			ctx := agent.Watch(t.Context(), call, output)
 			if <-ctx.Done(); !errors.Is(context.Cause(ctx), agent.ErrLingered) {

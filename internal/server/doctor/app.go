@@ -45,7 +45,7 @@ func checkApp(ctx context.Context, c *checkup.Report, config server.Config) {
 	} else {
 		c.Pass("events", "The App is subscribed to every event that Colony needs.")
 	}
-	if at, err := client.Store.When(ctx, store.Delivered); err == nil && !at.IsZero() {
+	if at, err := client.Store.LastTime(ctx, store.Delivered); err == nil && !at.IsZero() {
 		c.Pass("webhooks", "The last webhook arrived %s.", humanize.Time(at))
 	} else {
 		c.Pass("webhooks", "No webhook has arrived yet, so Colony polls GitHub.")

@@ -50,9 +50,9 @@ type Config struct {
 	GitHubURL    string
 	GitHubAPIURL string
 	github.Credentials
-	Owners []string
-	Paces  []github.Pace
-	Grants []job.Grant
+	Owners      []string
+	WriteLimits []github.WriteLimit
+	Grants      []job.Grant
 
 	Slack slack.Settings
 
@@ -131,6 +131,6 @@ func (c Config) GitHub() (github.Config, error) {
 	}
 	return github.Config{
 		URL: c.GitHubURL, APIURL: c.GitHubAPIURL, AppID: c.AppID, PrivateKey: []byte(c.PrivateKey),
-		Transport: transport, Paces: slices.Concat(github.Paces(site), c.Paces),
+		Transport: transport, WriteLimits: slices.Concat(github.WriteLimits(site), c.WriteLimits),
 	}, nil
 }

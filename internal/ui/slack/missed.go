@@ -47,7 +47,7 @@ func (b *Bot) catchUpAll(ctx context.Context) {
 // catchUp reads nothing the first time: what was said before Colony ever listened is no request.
 func (b *Bot) catchUp(ctx context.Context) error {
 	began := time.Now()
-	last, err := b.Store.When(ctx, store.SlackRead)
+	last, err := b.Store.LastTime(ctx, store.SlackRead)
 	for _, channel := range b.Channels {
 		if err != nil || last.IsZero() {
 			break
@@ -61,7 +61,7 @@ func (b *Bot) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return b.Store.NoteAt(ctx, store.SlackRead, began)
+	return b.Store.SetLastTime(ctx, store.SlackRead, began)
 }
 
 func (b *Bot) readChannel(ctx context.Context, channel string, since time.Time) error {

@@ -102,7 +102,7 @@ func (b *Bot) Run(ctx context.Context) {
 	if !b.DryRun {
 		keep(b.processAll)
 		keep(b.catchUpAll)
-	} else if err := b.Store.NoteAt(ctx, store.SlackRead, time.Time{}); err != nil {
+	} else if err := b.Store.SetLastTime(ctx, store.SlackRead, time.Time{}); err != nil {
 		// Without that note, a later start would catch up on what the dry run only logged.
 		b.Log.Error("starting a dry run", "error", err)
 	}
