@@ -37,7 +37,7 @@ type Runner interface {
 
 // Change is what a check looks at: a run's work, from Work.MergeBase to Work.Head.
 type Change struct {
-	run.Run
+	Run     run.Run
 	Mirror  *workspace.Mirror
 	Runner  Runner
 	Secrets secret.Scanner
@@ -53,7 +53,7 @@ type Change struct {
 
 // Verify runs the checks. Between a build's tasks, only the spec's verification commands apply.
 func (c *Change) Verify(ctx context.Context) (evidence.Verification, error) {
-	c.Found = evidence.Verification{Subject: c.Work.Subject(), Partial: c.BetweenTasks()}
+	c.Found = evidence.Verification{Subject: c.Run.Work.Subject(), Partial: c.Run.BetweenTasks()}
 	checks := all
 	if c.Found.Partial {
 		checks = []Check{gates{}}

@@ -10,11 +10,11 @@ import (
 type criteria struct{}
 
 func (criteria) Run(ctx context.Context, c *Change) (_ evidence.Result, err error) {
-	results, work := c.met, c.Work
+	results, work := c.met, c.Run.Work
 	for i, result := range results {
 		results[i].Already = result.Holds && work.Spec.HeldOnBase(result.Criterion)
 	}
-	if !c.Flow.OnPull() || len(results.Unmet()) == 0 {
+	if !c.Run.Flow.OnPull() || len(results.Unmet()) == 0 {
 		return results, nil
 	}
 	// Some may not have held on the pull request before the run either.

@@ -15,15 +15,15 @@ import (
 type guards struct{}
 
 func (guards) Run(ctx context.Context, c *Change) (evidence.Result, error) {
-	own, err := c.Violations(ctx, c.Work.Head)
+	own, err := c.Violations(ctx, c.Run.Work.Head)
 	return evidence.Violations{Own: own}, err
 }
 
 // Violations holds one of the run's commits to the guards and the spec's exclusions.
 func (c *Change) Violations(ctx context.Context, commit run.Commit) ([]evidence.Violation, error) {
-	frozen := spec.Spec{Excluded: c.Work.Spec.Excluded}
+	frozen := spec.Spec{Excluded: c.Run.Work.Spec.Excluded}
 	g := guard.Guards{
-		Mirror: c.Mirror, Secrets: c.Secrets, Protected: c.Policy.Protected, Amendable: c.Flow.OnPull(),
+		Mirror: c.Mirror, Secrets: c.Secrets, Protected: c.Run.Policy.Protected, Amendable: c.Run.Flow.OnPull(),
 		Excludes: func(path string) bool { return frozen.Excludes(path) && !slices.Contains(c.Records, path) },
 	}
 	return c.own(ctx, func(parent run.Commit) ([]evidence.Violation, error) {
@@ -39,14 +39,14 @@ func (c *Change) Violations(ctx context.Context, commit run.Commit) ([]evidence.
 func (c *Change) own(
 	ctx context.Context, since func(run.Commit) ([]evidence.Violation, error),
 ) ([]evidence.Violation, error) {
-	work := c.Work
+	work := c.Run.Work
 	if !work.Merging() {
 		return since(work.Start)
 	}
 	if err := c.restoreMerge(ctx); err != nil {
 		return nil, err
 	}
-	found, err := since(c.Work.Combined)
+	found, err := since(c.Run.Work.Combined)
 	if err != nil || len(work.Conflicts) == 0 {
 		return found, err
 	}
@@ -68,7 +68,7 @@ func (c *Change) own(
 
 // restoreMerge makes git's own merge again if the mirror lacks it. One with conflicts was only borrowed.
 func (c *Change) restoreMerge(ctx context.Context) error {
-	work := &c.Work
+	work := &c.Run.Work
 	if c.Mirror.Has(ctx, work.Combined) {
 		return nil
 	}

@@ -13,8 +13,8 @@ import (
 type redThenGreen struct{}
 
 func (redThenGreen) Run(ctx context.Context, c *Change) (evidence.Result, error) {
-	work := c.Work
-	if len(c.Found.With(evidence.Failed)) > 0 || (!c.JudgesWhole() && !work.Changed()) {
+	work := c.Run.Work
+	if len(c.Found.With(evidence.Failed)) > 0 || (!c.Run.JudgesWhole() && !work.Changed()) {
 		return nil, nil
 	}
 	plan := proof.PlanRed(c.whole)

@@ -17,7 +17,7 @@ import (
 type tampering struct{}
 
 func (tampering) Run(ctx context.Context, c *Change) (_ evidence.Result, err error) {
-	work := c.Work
+	work := c.Run.Work
 	if c.whole, err = c.difference(ctx, work.MergeBase, work.Head); err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func (tampering) Run(ctx context.Context, c *Change) (_ evidence.Result, err err
 		}
 		return asViolations(proof.Inspect(part).Findings), nil
 	})
-	if c.JudgesWhole() {
+	if c.Run.JudgesWhole() {
 		found.Others = apartFrom(found.Own, asViolations(report.Findings))
 	}
 	if err != nil || len(c.Found.With(evidence.Failed)) > 0 {
@@ -62,16 +62,16 @@ func lostTests(change proof.Change, before, after evidence.Gates) (lost []eviden
 // lostAlready is the tests that the pull request had lost before the run.
 func (c *Change) lostAlready(ctx context.Context, lost []evidence.Violation) ([]evidence.Violation, error) {
 	switch {
-	case !c.Work.Changed():
+	case !c.Run.Work.Changed():
 		return lost, nil
-	case len(lost) == 0 || c.Work.Start == c.Work.MergeBase:
+	case len(lost) == 0 || c.Run.Work.Start == c.Run.Work.MergeBase:
 		return nil, nil
 	}
-	earlier, err := c.difference(ctx, c.Work.MergeBase, c.Work.Start)
+	earlier, err := c.difference(ctx, c.Run.Work.MergeBase, c.Run.Work.Start)
 	if err != nil {
 		return nil, err
 	}
-	onStart, _, err := c.Runner.Measure(ctx, c.Work.Start, earlier.Gates, nil)
+	onStart, _, err := c.Runner.Measure(ctx, c.Run.Work.Start, earlier.Gates, nil)
 	return lostTests(earlier, c.onBase, onStart), err
 }
 
@@ -86,7 +86,7 @@ func (c *Change) difference(ctx context.Context, from, to run.Commit) (change pr
 		}
 		return content
 	}
-	if change.Gates, err = c.Runner.For(ctx, c.Work.Head); err != nil {
+	if change.Gates, err = c.Runner.For(ctx, c.Run.Work.Head); err != nil {
 		return change, err
 	}
 	if change.Base, err = c.Mirror.Tree(ctx, from); err != nil {

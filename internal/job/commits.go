@@ -24,14 +24,14 @@ func (j *Job) KeepCommits(bundle []byte) {
 // NextCommit is the run's next commit, but for its files and its message.
 func (j *Job) NextCommit() workspace.Draft {
 	return workspace.Draft{
-		Base: j.Work.Start, Incoming: j.Work.Incoming, Parent: j.Work.Head, Author: j.Work.Author,
+		Base: j.Run.Work.Start, Incoming: j.Run.Work.Incoming, Parent: j.Run.Work.Head, Author: j.Run.Work.Author,
 		Withhold: func(name string) bool { return path.Base(name) == "AGENTS.md" },
 	}
 }
 
 // ChangedBy lists the paths in which a commit differs from the merge base.
 func (j *Job) ChangedBy(ctx context.Context, commit run.Commit) ([]string, error) {
-	changes, err := j.Mirror.Changes(ctx, j.Work.MergeBase, commit)
+	changes, err := j.Mirror.Changes(ctx, j.Run.Work.MergeBase, commit)
 	return workspace.Paths(changes), err
 }
 
@@ -50,7 +50,7 @@ func (j *Job) Fetch(ctx context.Context) (map[string]run.Commit, error) {
 		return nil, fmt.Errorf("fetching %s: %w", j.Repo, err)
 	}
 	branches, err := j.Mirror.Branches(ctx)
-	for _, pin := range j.Request.Checkout().Pins {
+	for _, pin := range j.Run.Request.Checkout().Pins {
 		if err == nil {
 			branches[pin.Name], err = j.Mirror.FetchCommit(ctx, remote, pin.SHA)
 		}
@@ -69,10 +69,10 @@ func (j *Job) FetchPull(ctx context.Context) (run.Commit, error) {
 
 // Restore makes sure that the mirror has the run's commits, whichever machine made them.
 func (j *Job) Restore(ctx context.Context) error {
-	if !j.Prepared() {
+	if !j.Run.Prepared() {
 		return nil
 	}
-	work := j.Work
+	work := j.Run.Work
 	latest, bases := work.Head, []run.Commit{work.Start, work.Trusted}
 	if work.Carried != nil {
 		latest, bases = work.Carried.To, append(bases, work.Carried.From)
@@ -96,7 +96,7 @@ func (j *Job) Restore(ctx context.Context) error {
 // fetchBases also gets the commits that a force-push has taken off their branch, for as long as GitHub keeps them.
 func (j *Job) fetchBases(ctx context.Context, bases []run.Commit) error {
 	_, err := j.Fetch(ctx)
-	if err == nil && j.Flow.OnPull() && !j.Mirror.Has(ctx, j.Work.Start) {
+	if err == nil && j.Run.Flow.OnPull() && !j.Mirror.Has(ctx, j.Run.Work.Start) {
 		_, err = j.FetchPull(ctx)
 	}
 	for _, commit := range bases {
@@ -107,7 +107,7 @@ func (j *Job) fetchBases(ctx context.Context, bases []run.Commit) error {
 		if remote, err = j.Origin(ctx); err == nil {
 			_, err = j.Mirror.FetchCommit(ctx, remote, commit.SHA)
 		}
-		if err != nil && strings.Contains(err.Error(), "not our ref") && !j.Work.Writing {
+		if err != nil && strings.Contains(err.Error(), "not our ref") && !j.Run.Work.Writing {
 			const gone = "The work was built on %.7s, which is no longer on GitHub: the history was rewritten."
 			return Exit{run.Withdrawn{Reason: fmt.Sprintf(gone, commit.SHA), Unusable: true}}
 		}

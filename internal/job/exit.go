@@ -41,7 +41,7 @@ func IsRefusal(err error) bool { return errors.As(err, new(run.Refusal)) }
 // BeginWrite comes before a write that people can see, and ends the phase if it has been asked to stop.
 // left says what it has written so far.
 func (j *Job) BeginWrite(ctx context.Context, left string) error {
-	if j.Request.Local != nil { // Ctrl-C ends the process, so nothing could wait for the phase
+	if j.Run.Request.Local != nil { // Ctrl-C ends the process, so nothing could wait for the phase
 		return nil
 	}
 	allowed, err := j.Store.BeginWrite(ctx, j.Run)

@@ -27,7 +27,7 @@ func (j *Job) RepoGrants() []Grant {
 // Siblings lists the repositories that the run may read.
 func (j *Job) Siblings() (names []string) {
 	for _, g := range j.RepoGrants() {
-		if g.Sibling != "" && j.Work.Granted {
+		if g.Sibling != "" && j.Run.Work.Granted {
 			names = append(names, g.Sibling)
 		}
 	}
@@ -36,5 +36,5 @@ func (j *Job) Siblings() (names []string) {
 
 // PackageAccess is the network that everything but the default branch's setup gets.
 func (j *Job) PackageAccess() gateway.Access {
-	return gateway.Access{Hosts: slices.Concat(j.Policy.AllowedHosts, j.Policy.SetupHosts)}
+	return gateway.Access{Hosts: slices.Concat(j.Run.Policy.AllowedHosts, j.Run.Policy.SetupHosts)}
 }

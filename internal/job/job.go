@@ -51,7 +51,7 @@ func Subfolder(dir string, id int64) string { return filepath.Join(dir, strconv.
 // Job is one try at one phase. Its Run is a copy: only the phase's outcome changes the stored one.
 type Job struct {
 	*Tools
-	run.Run
+	Run run.Run
 	run.Change
 	Target Target
 	Mirror *workspace.Mirror

@@ -36,11 +36,11 @@ func decide(ctx context.Context, a attempt) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	if foregone := a.ForegoneDecision(cmp.Or(pull, &pr.State{}).Rejected); foregone != nil {
+	if foregone := a.Run.ForegoneDecision(cmp.Or(pull, &pr.State{}).Rejected); foregone != nil {
 		return run.Decided{Decision: *foregone}, nil
 	}
 
-	work, p := a.Work, a.prompts.New("decide")
+	work, p := a.Run.Work, a.prompts.New("decide")
 	p.Plan()
 	p.Checks()
 	p.Change(ctx)
@@ -55,8 +55,8 @@ func decide(ctx context.Context, a attempt) (run.Outcome, error) {
 	decision := evidence.Decision{Subject: work.Subject(), Go: answer.Verdict == "go", Summary: answer.Summary}
 
 	// A stranger wrote a fork's title and code, and later runs' prompts must not carry them.
-	if paths := p.Touched; a.Policy.Phases.Learn && a.PostsReview() && !work.Fork && len(paths) > 0 {
-		text := markup.Cut(a.Title(), 200) + ": " + decision.Word() + ". " + decision.Summary
+	if paths := p.Touched; a.Run.Policy.Phases.Learn && a.Run.PostsReview() && !work.Fork && len(paths) > 0 {
+		text := markup.Cut(a.Run.Title(), 200) + ": " + decision.Word() + ". " + decision.Summary
 		remember(a, run.PastVerdict, text, paths[:min(len(paths), maxDecisionPaths)])
 	}
 	return run.Decided{Decision: decision}, err

@@ -15,7 +15,7 @@ func init() { defined[run.DeliverPhase] = deliver }
 // deliver pushes the work, if there is any, and shows the result. It needs only the stored commits.
 // Once people can see any of the result it shows the rest, even if it has been asked to stop.
 func deliver(ctx context.Context, a attempt) (_ run.Outcome, err error) {
-	work, onto := a.Work, a.Request.Checkout().Onto
+	work, onto := a.Run.Work, a.Run.Request.Checkout().Onto
 	pusher := push.Pusher{Job: a.Job, Violations: toCheck(a).Violations}
 	d := pr.Delivery{Change: a.Change, Run: a.Run, Base: work.BaseBranch, Branch: work.Branch, Head: work.Head}
 	var visible *run.PullRequest // that people can see the work on already
@@ -23,7 +23,7 @@ func deliver(ctx context.Context, a attempt) (_ run.Outcome, err error) {
 	case onto != "" && work.Changed():
 		d.Branch = onto
 		err = pusher.Onto(ctx, &d)
-	case a.Flow.OpensPull():
+	case a.Run.Flow.OpensPull():
 		if err = pusher.NewBranch(ctx, &d); err == nil {
 			visible, err = beginPull(ctx, a, d)
 		}
@@ -36,7 +36,7 @@ func deliver(ctx context.Context, a attempt) (_ run.Outcome, err error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(a.Parts()) > 0:
+	case len(a.Run.Parts()) > 0:
 		parts, err := a.Target.FileParts(ctx, a.Change, a.Run)
 		return run.Filed{Parts: parts}, err
 	case work.Changed() && work.Fork && onto == "":
@@ -49,7 +49,7 @@ func deliver(ctx context.Context, a attempt) (_ run.Outcome, err error) {
 	switch {
 	case job.IsRefusal(err):
 		return nil, job.Halt(run.PushRefused, "%v", err)
-	case err != nil && ctx.Err() == nil && visible != nil && a.LastTryBeforeCancel():
+	case err != nil && ctx.Err() == nil && visible != nil && a.Run.LastTryBeforeCancel():
 		return run.Delivered{PullRequest: *visible}, nil
 	}
 	return run.Delivered{PullRequest: pull}, err
@@ -68,17 +68,17 @@ func beginPull(ctx context.Context, a attempt, d pr.Delivery) (*run.PullRequest,
 }
 
 func show(ctx context.Context, a attempt, d pr.Delivery) (none run.PullRequest, err error) {
-	if d.Diff, err = a.Mirror.Patch(ctx, a.Work.MergeBase.Tree, d.Head.Tree); err != nil {
+	if d.Diff, err = a.Mirror.Patch(ctx, a.Run.Work.MergeBase.Tree, d.Head.Tree); err != nil {
 		return none, err
 	}
-	if d.Changed, err = a.ChangedBy(ctx, a.Work.Head); err != nil {
+	if d.Changed, err = a.ChangedBy(ctx, a.Run.Work.Head); err != nil {
 		return none, err
 	}
-	trusted, err := a.Mirror.Tree(ctx, a.Work.Trusted)
+	trusted, err := a.Mirror.Tree(ctx, a.Run.Work.Trusted)
 	if err != nil {
 		return none, err
 	}
-	d.Title = convention.Conform(a.Policy.Convention, a.Text.Title(a.Title(), 200), d.Changed)
+	d.Title = convention.Conform(a.Run.Policy.Convention, a.Text.Title(a.Run.Title(), 200), d.Changed)
 	d.Template = convention.Template(trusted)
 	return a.Target.Deliver(ctx, d)
 }
@@ -86,17 +86,17 @@ func show(ctx context.Context, a attempt, d pr.Delivery) (none run.PullRequest, 
 // showUnfixed posts the review that was asked for, which is of the commit that the fork has.
 // It checks that commit again, since a run keeps only the latest results.
 func showUnfixed(ctx context.Context, a attempt, d pr.Delivery) error {
-	if !a.PostsReview() {
+	if !a.Run.PostsReview() {
 		return nil
 	}
 	defer func(fixed run.Run) { a.Run = fixed }(a.Run)
-	a.Run = a.Unfixed()
+	a.Run = a.Run.Unfixed()
 	outcome, err := verify(ctx, a)
 	if err != nil {
 		return err
 	}
-	d.Run, d.Head = a.Run, a.Work.Head
-	d.Run.Work.Verification = a.Advance(outcome).Run.Work.Verification
+	d.Run, d.Head = a.Run, a.Run.Work.Head
+	d.Run.Work.Verification = a.Run.Advance(outcome).Run.Work.Verification
 	_, err = show(ctx, a, d)
 	return err
 }

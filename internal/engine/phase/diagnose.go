@@ -53,12 +53,12 @@ func diagnose(ctx context.Context, a attempt) (run.Outcome, error) {
 
 // ownFailures returns the failed checks that are about code, and that are not the base branch's fault.
 func ownFailures(ctx context.Context, a attempt) (ci.Checks, error) {
-	work := a.Work
+	work := a.Run.Work
 	onHead, err := a.Target.CI(ctx, a.Repo, work.Start.SHA)
 	if err != nil {
 		return nil, err
 	}
-	failures := onHead.AboutCode(a.Policy.CI).Culprits()
+	failures := onHead.AboutCode(a.Run.Policy.CI).Culprits()
 	if len(failures) == 0 {
 		return nil, job.Conclude(run.Needless, "Nothing that code can fix is red on %.7s.", work.Start.SHA)
 	}

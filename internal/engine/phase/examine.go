@@ -85,9 +85,10 @@ func (e *examination) examine(ctx context.Context) {
 		e.failed("settings", e.standOnBase(ctx)) {
 		return
 	}
-	e.report.Pass("settings", "They are valid. Builds start from %s, at %.7s.", e.Work.BaseBranch, e.Work.MergeBase.SHA)
+	e.report.Pass("settings", "They are valid. Builds start from %s, at %.7s.", e.Run.Work.BaseBranch,
+		e.Run.Work.MergeBase.SHA)
 	if !e.failed("agents", call.CheckRunners(ctx, e.Job)) {
-		e.report.Pass("agents", "%s", e.Policy.Agents[run.ImplementPhase].Describe())
+		e.report.Pass("agents", "%s", e.Run.Policy.Agents[run.ImplementPhase].Describe())
 	}
 	e.rules(ctx)
 	e.push(ctx)
@@ -97,11 +98,11 @@ func (e *examination) examine(ctx context.Context) {
 }
 
 func (e *examination) rules(ctx context.Context) {
-	if e.Policy.Convention.Signoff && !e.Policy.Signoff {
+	if e.Run.Policy.Convention.Signoff && !e.Run.Policy.Signoff {
 		e.report.Warn("sign-off", "The repository asks for a DCO sign-off, and Colony's commits will have none.",
 			"Set commit.signoff: true.")
 	}
-	rules, err := e.Target.Rules(ctx, e.Repo, e.Work.BaseBranch)
+	rules, err := e.Target.Rules(ctx, e.Repo, e.Run.Work.BaseBranch)
 	if e.failed("rules", err) {
 		return
 	}
@@ -115,7 +116,7 @@ func (e *examination) rules(ctx context.Context) {
 	demand(rules.Approvals > 0, words.Count(rules.Approvals, "approval"))
 	demand(rules.ResolveThreads, "resolved threads")
 	demand(rules.MergeQueue, "the merge queue")
-	if _, allowed := pr.MergeMethod(e.Policy.Merge, []string{"squash", "merge", "rebase"}, rules); !allowed {
+	if _, allowed := pr.MergeMethod(e.Run.Policy.Merge, []string{"squash", "merge", "rebase"}, rules); !allowed {
 		e.report.Warn("rules", "The branch's rules do not allow merge.method.",
 			"Choose one of "+strings.Join(rules.Methods, ", ")+".")
 	} else {
@@ -146,11 +147,11 @@ func (e *examination) push(ctx context.Context) {
 
 // extras reports whether a checkout can be made.
 func (e *examination) extras(ctx context.Context) bool {
-	if len(e.RepoGrants()) > 0 && !e.Work.Granted {
+	if len(e.RepoGrants()) > 0 && !e.Run.Work.Granted {
 		e.report.Warn("credentials", "The repository is public, so its setup gets none of what the operator has granted.",
 			"Make it private, or make its dependencies public.")
 	}
-	for _, s := range e.Work.Submodules {
+	for _, s := range e.Run.Work.Submodules {
 		if s.Problem == "" {
 			e.report.Pass("submodule", "%s is fetched.", s.Path)
 		} else {
@@ -158,8 +159,8 @@ func (e *examination) extras(ctx context.Context) bool {
 				"If the gates need it, keep it on this GitHub, and make it public or add it to COLONY_SETUP_REPOS.")
 		}
 	}
-	if e.Work.LFS {
-		if _, err := checkout.Fresh(ctx, e.Job, e.Work.MergeBase); e.failed("lfs", err) {
+	if e.Run.Work.LFS {
+		if _, err := checkout.Fresh(ctx, e.Job, e.Run.Work.MergeBase); e.failed("lfs", err) {
 			return false
 		}
 		e.report.Pass("lfs", "Its objects are fetched.")
@@ -169,8 +170,8 @@ func (e *examination) extras(ctx context.Context) bool {
 
 func (e *examination) runGates(ctx context.Context) {
 	var results evidence.Gates
-	build := e.Policy.Build
-	wanted, err := e.gates.For(ctx, e.Work.MergeBase)
+	build := e.Run.Policy.Build
+	wanted, err := e.gates.For(ctx, e.Run.Work.MergeBase)
 	if err = cmp.Or(err, e.gates.Forget(ctx)); err == nil { // the machine may have changed since they last ran
 		results, err = e.gates.FirstBaseline(ctx, wanted)
 	}

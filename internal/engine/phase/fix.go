@@ -25,7 +25,7 @@ type fixAnswer struct {
 
 // fix has a fresh agent deal with whatever the work was turned back for, or with what the run was started for.
 func fix(ctx context.Context, a attempt) (run.Outcome, error) {
-	work, p := a.Work, a.prompts.New("fix")
+	work, p := a.Run.Work, a.prompts.New("fix")
 	p.Plan()
 	p.Rules()
 	p.Data("The notes of those who wrote it", prompt.Bullets(work.Notes))
@@ -33,7 +33,7 @@ func fix(ctx context.Context, a attempt) (run.Outcome, error) {
 
 	subject := "Address the review"
 	switch {
-	case a.OnAssignment() && work.Diagnosis != nil:
+	case a.Run.OnAssignment() && work.Diagnosis != nil:
 		subject = "Fix CI"
 		logs, err := readLogs(ctx, a.Job, work.Diagnosis.Failures)
 		if err != nil {
@@ -41,7 +41,7 @@ func fix(ctx context.Context, a attempt) (run.Outcome, error) {
 		}
 		p.Data("What to fix: the CI failure", work.Diagnosis.Excerpts)
 		p.Files = append(p.Files, logs.files...)
-	case a.OnAssignment():
+	case a.Run.OnAssignment():
 		p.Note("What to fix", "What the maintainer asks for above, and each of the threads.")
 	case work.Rejected():
 		subject = "Make the checks pass"

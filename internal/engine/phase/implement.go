@@ -22,7 +22,7 @@ type implementAnswer struct {
 
 // implement has a fresh agent do the next task of the plan.
 func implement(ctx context.Context, a attempt) (run.Outcome, error) {
-	tasks, notes := a.Tasks(), a.Work.Notes
+	tasks, notes := a.Run.Tasks(), a.Run.Work.Notes
 	task, later := tasks[len(notes)], tasks[len(notes)+1:]
 	p := a.prompts.New("implement")
 	p.Plan()

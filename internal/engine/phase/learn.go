@@ -25,7 +25,7 @@ type learnAnswer struct {
 // learn has an agent turn the run's feedback into lessons for later runs.
 func learn(ctx context.Context, a attempt) (run.Outcome, error) {
 	p := a.prompts.New(instructions.Learn)
-	p.Data("What reviewers sent back", prompt.Findings(a.Work.EarlierBlockers()))
+	p.Data("What reviewers sent back", prompt.Findings(a.Run.Work.EarlierBlockers()))
 	p.Change(ctx)
 	answer, err := call.Ask[learnAnswer](ctx, a.agents, p, nil)
 	for _, lesson := range answer.Lessons {

@@ -59,7 +59,7 @@ func mergeNow(ctx context.Context, a attempt, s pr.Status) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	method, ok := pr.MergeMethod(a.Policy.Merge, allowed, s.Rules)
+	method, ok := pr.MergeMethod(a.Run.Policy.Merge, allowed, s.Rules)
 	if !ok {
 		return "", run.Refusal("The repository and the branch's rules do not allow the method that `merge.method` names.")
 	}
@@ -72,7 +72,7 @@ func mergeNow(ctx context.Context, a attempt, s pr.Status) (string, error) {
 // checkMerge ends the run if the pull request cannot be merged. Before the
 // judging, it lets pass what time alone may put right.
 func checkMerge(ctx context.Context, a attempt, facts pr.Facts, final bool) (status pr.Status, err error) {
-	if reason := facts.Lapsed(a.Request); reason != "" {
+	if reason := facts.Lapsed(a.Run.Request); reason != "" {
 		return status, job.Conclude(run.NotMerged, "%s", reason)
 	}
 	if status, err = a.Target.PullStatus(ctx, a.Repo, facts, true); err != nil {
@@ -82,8 +82,8 @@ func checkMerge(ctx context.Context, a attempt, facts pr.Facts, final bool) (sta
 	conclude := func(cause run.Cause, reasons ...string) (pr.Status, error) {
 		return status, job.Conclude(cause, "%s", strings.Join(reasons, " "))
 	}
-	gates, noCI := a.Policy.Build.Gates, !status.HasCI(a.Policy.CI)
-	switch ready := status.Readiness(a.Policy, time.Now(), a.CIPatience); {
+	gates, noCI := a.Run.Policy.Build.Gates, !status.HasCI(a.Run.Policy.CI)
+	switch ready := status.Readiness(a.Run.Policy, time.Now(), a.CIPatience); {
 	case err != nil:
 	case len(ready.Refusals) > 0:
 		return conclude(run.NotMerged, ready.Refusals...)

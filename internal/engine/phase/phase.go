@@ -75,7 +75,7 @@ func try(ctx context.Context, a attempt) (run.Outcome, error) {
 	if err := a.Restore(ctx); err != nil {
 		return nil, fmt.Errorf("restoring the run's commits: %w", err)
 	}
-	if a.Work.Granted && a.Phase != run.PreparePhase { // its caches and submodules hold private code
+	if a.Run.Work.Granted && a.Run.Phase != run.PreparePhase { // its caches and submodules hold private code
 		switch private, err := a.Target.IsPrivate(ctx, a.Repo); {
 		case err != nil:
 			return nil, err
@@ -84,7 +84,7 @@ func try(ctx context.Context, a attempt) (run.Outcome, error) {
 				"private dependencies. Ask again for one without them."}, nil
 		}
 	}
-	return defined[a.Phase](ctx, a)
+	return defined[a.Run.Phase](ctx, a)
 }
 
 // RunnerVersion starts a runner's program in the sandbox, apart from any repository.

@@ -50,13 +50,13 @@ func plan(ctx context.Context, a attempt) (run.Outcome, error) {
 		return fmt.Sprintf("%d. (%s) %s", n, q.AskedBy, q.Question)
 	}))
 	p.Data("The risks that they would watch", prompt.Bullets(risks))
-	if a.Work.Research != nil {
-		p.Data("What a researcher found", *a.Work.Research)
+	if a.Run.Work.Research != nil {
+		p.Data("What a researcher found", *a.Run.Work.Research)
 	}
-	if a.Work.Plan != nil {
+	if a.Run.Work.Plan != nil {
 		p.Note("An earlier plan", "It follows, with the objections to it. Any from maintainers are above.")
 		p.Plan()
-		p.Data("Its tasks", prompt.Tasks(a.Work.Plan.Tasks))
+		p.Data("Its tasks", prompt.Tasks(a.Run.Work.Plan.Tasks))
 		p.Objections("The plan reviewer's objections")
 	}
 	proposed := func(p planAnswer) spec.Spec { return spec.FromLists(p.Acceptance, p.Exclusions, programs(ctx, a)) }
@@ -67,7 +67,7 @@ func plan(ctx context.Context, a attempt) (run.Outcome, error) {
 
 	written := issueSpec(ctx, a)
 	frozen := freeze(written, proposed(answer))
-	if frozen.OnBase = a.Work.Spec.OnBase; len(written.Criteria) == 0 {
+	if frozen.OnBase = a.Run.Work.Spec.OnBase; len(written.Criteria) == 0 {
 		frozen.OnBase, err = a.gates.CriteriaOnBase(ctx, frozen)
 	}
 	return run.Planned{Plan: answer.plan(questions), Spec: frozen}, err
@@ -75,10 +75,10 @@ func plan(ctx context.Context, a attempt) (run.Outcome, error) {
 
 // question returns what the personas ask of the task, or asked for an earlier plan.
 func question(ctx context.Context, a attempt) (questions []run.Exchange, risks []string, err error) {
-	if a.Work.Plan != nil {
-		questions = slices.Clone(a.Work.Plan.Questions)
+	if a.Run.Work.Plan != nil {
+		questions = slices.Clone(a.Run.Work.Plan.Questions)
 	}
-	personas := a.Questioners(spec.Complete(a.Request.Body))
+	personas := a.Run.Questioners(spec.Complete(a.Run.Request.Body))
 	answers, err := call.AskPanel(personas, func(persona run.Persona) (questionAnswer, error) {
 		return call.Ask[questionAnswer](ctx, a.agents, a.prompts.As("question", persona), nil)
 	})

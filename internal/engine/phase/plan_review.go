@@ -20,8 +20,8 @@ type planReviewAnswer struct {
 // planReview has a fresh agent check the plan, or an epic's split, against the code.
 func planReview(ctx context.Context, a attempt) (run.Outcome, error) {
 	const reviewer = "plan reviewer"
-	name, work := instructions.Name("plan-review"), a.Work
-	if len(a.Parts()) > 0 {
+	name, work := instructions.Name("plan-review"), a.Run.Work
+	if len(a.Run.Parts()) > 0 {
 		name = "split-review"
 	}
 	p := a.prompts.New(name)

@@ -35,14 +35,14 @@ type preparation struct {
 // prepare freezes the settings and the commits that the run stands on, and
 // finds out what would make spending pointless before anything is spent.
 func prepare(ctx context.Context, a attempt) (run.Outcome, error) {
-	a.Work.Base = run.Base{Threads: a.Work.Threads, Spec: a.Work.Spec}
+	a.Run.Work.Base = run.Base{Threads: a.Run.Work.Threads, Spec: a.Run.Work.Spec}
 	p := &preparation{attempt: a}
 	steps := []func(context.Context) error{p.readSettings, p.trust, p.findAuthor}
 	switch {
-	case a.Flow.OpensPull():
+	case a.Run.Flow.OpensPull():
 		steps = append(steps, p.standOnBase, p.refuseDuplicate, p.lintSpec, p.checkPush, p.findExtras,
 			p.measureBase, p.trySpec)
-	case a.Flow.OnPull():
+	case a.Run.Flow.OnPull():
 		steps = append(steps, p.standOnPull, p.checkPush, p.findExtras, p.measureBase)
 	default:
 		steps = append(steps, p.standOnBase)
@@ -52,11 +52,11 @@ func prepare(ctx context.Context, a attempt) (run.Outcome, error) {
 			return nil, err
 		}
 	}
-	return run.Prepared{Policy: a.Policy, Base: a.Work.Base}, nil
+	return run.Prepared{Policy: a.Run.Policy, Base: a.Run.Work.Base}, nil
 }
 
 // frozen reports whether the run has been prepared before, and so keeps its policy.
-func (p *preparation) frozen() bool { return p.Work.Overtaken > 0 || p.Work.Stale }
+func (p *preparation) frozen() bool { return p.Run.Work.Overtaken > 0 || p.Run.Work.Stale }
 
 func (p *preparation) readSettings(ctx context.Context) error {
 	if p.frozen() {
@@ -66,11 +66,11 @@ func (p *preparation) readSettings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.Policy, err = config.Parse(files...); err != nil {
+	if p.Run.Policy, err = config.Parse(files...); err != nil {
 		return job.Halt(run.NotReady, "The settings have an error.\n%s", markup.Fence(err.Error(), ""))
 	}
-	p.Policy.Timeouts.Idle = cmp.Or(p.Request.Checkout().Idle, p.Policy.Timeouts.Idle)
-	if !p.Flow.CallsAgents() {
+	p.Run.Policy.Timeouts.Idle = cmp.Or(p.Run.Request.Checkout().Idle, p.Run.Policy.Timeouts.Idle)
+	if !p.Run.Flow.CallsAgents() {
 		return nil
 	}
 	return call.CheckRunners(ctx, p.Job)
@@ -89,7 +89,7 @@ func (p *preparation) trust(ctx context.Context) error {
 	if !exists {
 		return job.Halt(run.NotReady, "The repository is empty: `%s` has no commit to build on.", name)
 	}
-	work := &p.Work
+	work := &p.Run.Work
 	work.BaseBranch, work.Trusted, work.MergeBase, work.Start = name, tip, tip, tip
 
 	tree, err := p.Mirror.Tree(ctx, tip)
@@ -100,19 +100,20 @@ func (p *preparation) trust(ctx context.Context) error {
 		return job.Halt(run.NotReady, "%v.", err)
 	}
 	subjects, err := p.Mirror.Subjects(ctx, tip)
-	p.Policy.Build, p.Policy.Convention = detect.Resolve(p.Policy.Build, tree), convention.Detect(subjects, tree)
+	p.Run.Policy.Build, p.Run.Policy.Convention = detect.Resolve(p.Run.Policy.Build,
+		tree), convention.Detect(subjects, tree)
 	return err
 }
 
 func (p *preparation) findAuthor(ctx context.Context) (err error) {
-	p.Work.Author, err = p.Target.Author(ctx, p.Repo)
+	p.Run.Work.Author, err = p.Target.Author(ctx, p.Repo)
 	return err
 }
 
 // standOnBase moves the run from the default branch to the one that the request or the settings name.
 func (p *preparation) standOnBase(context.Context) error {
-	work := &p.Work
-	name := cmp.Or(p.Request.Base, p.Policy.Base, work.BaseBranch)
+	work := &p.Run.Work
+	name := cmp.Or(p.Run.Request.Base, p.Run.Policy.Base, work.BaseBranch)
 	tip, exists := p.branches[name]
 	if !exists {
 		nearest := suggest.Nearest(name, slices.Sorted(maps.Keys(p.branches)))
@@ -129,8 +130,8 @@ func (p *preparation) refuseDuplicate(ctx context.Context) error {
 
 // checkPush finds what would make the run's push impossible, and whether its commits must be signed.
 func (p *preparation) checkPush(ctx context.Context) error {
-	work := &p.Work
-	if !p.MayPush() || work.Fork {
+	work := &p.Run.Work
+	if !p.Run.MayPush() || work.Fork {
 		return nil
 	}
 	lacking, err := p.Target.LackingPermissions(ctx, p.Repo)
@@ -146,7 +147,7 @@ func (p *preparation) checkPush(ctx context.Context) error {
 	planned := pr.PlannedPush{
 		Branch: work.Branch, Merges: work.Merging(), Email: work.Author.Email, Message: naming.TitleMessage(p.Job),
 	}
-	if planned.Creates = p.Flow.OpensPull(); planned.Creates {
+	if planned.Creates = p.Run.Flow.OpensPull(); planned.Creates {
 		planned.Branch = naming.Branch(p.Job, p.branches)
 	}
 	rules, err := p.Target.PushRules(ctx, p.Repo, planned.Branch)
@@ -170,8 +171,8 @@ func (p *preparation) checkPush(ctx context.Context) error {
 // checkGrants decides whether the run gets its repository's. What setup fetches can end up
 // in a pull request, so a public repository gets none, and nor does code from a fork.
 func (p *preparation) checkGrants(ctx context.Context) (err error) {
-	if len(p.RepoGrants()) > 0 && !p.Work.Fork {
-		p.Work.Granted, err = p.Target.IsPrivate(ctx, p.Repo)
+	if len(p.RepoGrants()) > 0 && !p.Run.Work.Fork {
+		p.Run.Work.Granted, err = p.Target.IsPrivate(ctx, p.Repo)
 	}
 	return err
 }
@@ -184,7 +185,7 @@ func (p *preparation) findExtras(ctx context.Context) error {
 }
 
 func (p *preparation) measureBase(ctx context.Context) error {
-	if p.OnlyMerges() {
+	if p.Run.OnlyMerges() {
 		return nil
 	}
 	return p.gates.MeasureBase(ctx)
@@ -194,14 +195,14 @@ const maxImages, maxImagesNamed = 10, 50
 
 // fetchImages downloads the request's images on the host, since the sandbox cannot reach GitHub.
 func (p *preparation) fetchImages(ctx context.Context) error {
-	addresses := markup.Images(p.Request.Body)
-	for _, comment := range p.Request.Comments {
+	addresses := markup.Images(p.Run.Request.Body)
+	for _, comment := range p.Run.Request.Comments {
 		addresses = append(addresses, markup.Images(comment.Body)...)
 	}
 	if len(addresses) == 0 {
 		return nil
 	}
-	download, err := p.Target.Attachments(ctx, p.Repo, p.Request.Number)
+	download, err := p.Target.Attachments(ctx, p.Repo, p.Run.Request.Number)
 	if err != nil {
 		return err
 	}
@@ -223,7 +224,7 @@ func (p *preparation) fetchImages(ctx context.Context) error {
 			image.File = fmt.Sprintf("image-%d.%s", fetched, format)
 			p.Keep(image.File, content)
 		}
-		p.Work.Images = append(p.Work.Images, image)
+		p.Run.Work.Images = append(p.Run.Work.Images, image)
 	}
 	return ctx.Err()
 }

@@ -18,13 +18,13 @@ func (p *preparation) standOnPull(ctx context.Context) error {
 	case err != nil:
 	case !facts.Open:
 		err = job.Withdraw("The pull request is no longer open.")
-	case p.Flow.Merges():
+	case p.Run.Flow.Merges():
 		_, err = checkMerge(ctx, p.attempt, facts, false)
 	}
 	if err != nil {
 		return err
 	}
-	work := &p.Work
+	work := &p.Run.Work
 	fromDefault := !facts.Fork && facts.Branch == work.BaseBranch
 	work.BaseBranch, work.Branch, work.Fork = facts.Base, facts.Branch, facts.Fork
 	if work.Start = p.branches[facts.Branch]; facts.Fork || work.Start.SHA != facts.Head {
@@ -38,7 +38,7 @@ func (p *preparation) standOnPull(ctx context.Context) error {
 		return fmt.Errorf("the base branch %s is gone", facts.Base)
 	case work.Start.SHA != facts.Head: // GitHub moves the ref a moment after the branch
 		return fmt.Errorf("the head is %.7s, and GitHub served %.7s", facts.Head, work.Start.SHA)
-	case fromDefault && p.MayPush() && p.Request.Checkout().Onto == "":
+	case fromDefault && p.Run.MayPush() && p.Run.Request.Checkout().Onto == "":
 		return job.Conclude(run.Impossible, "This pull request is from the default branch, to which Colony never pushes.")
 	}
 	if work.MergeBase, err = p.Mirror.MergeBase(ctx, tip, work.Start); err != nil {
@@ -52,7 +52,7 @@ func (p *preparation) standOnPull(ctx context.Context) error {
 	}
 	// A sync's merge base comes last, since an earlier GO is about the one that it replaces.
 	switch {
-	case err != nil || p.Flow != run.SyncFlow:
+	case err != nil || p.Run.Flow != run.SyncFlow:
 		return err
 	case work.MergeBase == tip:
 		return job.Conclude(run.Needless, "The branch is up to date with `%s`.", facts.Base)
@@ -66,7 +66,7 @@ func (p *preparation) standOnPull(ctx context.Context) error {
 
 // recall carries over what earlier runs have settled about the pull request, and what people have said since.
 func (p *preparation) recall(ctx context.Context) error {
-	work := &p.Work
+	work := &p.Run.Work
 	pull, err := p.Store.Pull(ctx, p.Repo.ID, p.Number)
 	if err != nil || pull == nil {
 		return err
@@ -79,8 +79,8 @@ func (p *preparation) recall(ctx context.Context) error {
 		}
 		work.Spec = build.Work.Spec
 	}
-	reviewedBefore := p.PostsReview() && pull.Reviewed != nil && !p.OnlyMerges()
-	if !reviewedBefore && (p.Flow != run.ReviseFlow || work.Assigned) {
+	reviewedBefore := p.Run.PostsReview() && pull.Reviewed != nil && !p.Run.OnlyMerges()
+	if !reviewedBefore && (p.Run.Flow != run.ReviseFlow || work.Assigned) {
 		return nil
 	}
 	open, resolved, err := p.Target.Feedback(ctx, p.Change)
@@ -90,7 +90,7 @@ func (p *preparation) recall(ctx context.Context) error {
 	case reviewedBefore:
 		work.LastReview = pull.Reviewed
 		work.LastReview.Resolved = resolved
-	case len(open) == 0 && p.Request.Instruction == "":
+	case len(open) == 0 && p.Run.Request.Instruction == "":
 		return job.Conclude(run.Needless, "No thread is waiting for an answer, so there is nothing to revise.")
 	default:
 		work.Threads = open[:min(len(open), run.MaxThreads)] // another run takes the rest

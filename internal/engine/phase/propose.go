@@ -41,7 +41,7 @@ type proposeAnswer struct {
 // propose has an agent draft the repository's next issue, a spec for this one, or an AGENTS.md.
 func propose(ctx context.Context, a attempt) (run.Outcome, error) {
 	name, check := instructions.Guidance, func(s specAnswer) error { return lintProposal(s.Text) }
-	switch a.Flow {
+	switch a.Run.Flow {
 	case run.ProposeFlow:
 		return proposeIssue(ctx, a)
 	case run.SpecFlow:
@@ -67,7 +67,7 @@ func proposeIssue(ctx context.Context, a attempt) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	trusted, err := a.Mirror.Tree(ctx, a.Work.Trusted)
+	trusted, err := a.Mirror.Tree(ctx, a.Run.Work.Trusted)
 	if err != nil {
 		return nil, err
 	}

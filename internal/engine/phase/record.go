@@ -23,7 +23,7 @@ func writeRecords(ctx context.Context, a attempt) (run.Outcome, error) {
 	var files []workspace.File
 	for kind, name := range naming.Records(a.Job) {
 		if text := strings.TrimSpace(recordText(a, kind)); text != "" {
-			text = a.Redact(fmt.Sprintf("# %s: %s\n\n%s\n", a.Text.Title(a.Title(), 200), kind, text))
+			text = a.Redact(fmt.Sprintf("# %s: %s\n\n%s\n", a.Text.Title(a.Run.Title(), 200), kind, text))
 			files = append(files, workspace.File{Path: name, Mode: workspace.Regular, Content: []byte(text)})
 		}
 	}
@@ -40,11 +40,11 @@ func writeRecords(ctx context.Context, a attempt) (run.Outcome, error) {
 }
 
 func recordText(a attempt, kind naming.RecordKind) (text string) {
-	switch work := a.Work; kind {
+	switch work := a.Run.Work; kind {
 	case naming.PRD:
 		return cmp.Or(work.Plan, &run.Plan{}).PRD
 	case naming.Tasks:
-		return prompt.Tasks(a.Tasks())
+		return prompt.Tasks(a.Run.Tasks())
 	case naming.Proposal:
 		return prompt.Lines(work.Guidance, func(patch string) string { return a.Text.Block(patch, "diff", len(patch)) })
 	case naming.Review:
@@ -60,12 +60,12 @@ func recordText(a attempt, kind naming.RecordKind) (text string) {
 
 // changelog is the file with the run's entry, or nothing if none is wanted or the change has written one already.
 func changelog(ctx context.Context, a attempt) ([]workspace.File, error) {
-	tree, err := a.Mirror.Tree(ctx, a.Work.Head)
-	if err != nil || !a.Policy.Records.Changelog {
+	tree, err := a.Mirror.Tree(ctx, a.Run.Work.Head)
+	if err != nil || !a.Run.Policy.Records.Changelog {
 		return nil, err
 	}
 	name, inside := tree.Resolve(naming.Changelog)
-	changed, err := a.ChangedBy(ctx, a.Work.Head)
+	changed, err := a.ChangedBy(ctx, a.Run.Work.Head)
 	if err != nil || !inside || slices.Contains(changed, name) {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func changelog(ctx context.Context, a attempt) ([]workspace.File, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		old, err = []byte("# Changelog\n"), nil
 	}
-	sentence := cmp.Or(strings.TrimSpace(cmp.Or(a.Work.Plan, &run.Plan{}).Changelog), a.Title())
+	sentence := cmp.Or(strings.TrimSpace(cmp.Or(a.Run.Work.Plan, &run.Plan{}).Changelog), a.Run.Title())
 	entry := a.Text.Title(sentence, 500) + naming.Numbered(a.Job, " (#%d)")
 	return []workspace.File{{Path: name, Mode: workspace.Regular, Content: []byte(withEntry(string(old), entry))}}, err
 }

@@ -16,7 +16,7 @@ func init() { defined[run.ResolvePhase] = resolve }
 // resolve merges the base branch in, or puts the run's work on top of a
 // person's new commits. It needs an agent only where git finds a conflict.
 func resolve(ctx context.Context, a attempt) (run.Outcome, error) {
-	work, draft := a.Work, a.NextCommit()
+	work, draft := a.Run.Work, a.NextCommit()
 	draft.Merge, draft.Withhold = work.Merging(), nil
 	subject, theirs := fmt.Sprintf("Merge %s into %s", work.BaseBranch, work.Branch), work.Incoming
 	if !draft.Merge {
@@ -25,11 +25,11 @@ func resolve(ctx context.Context, a attempt) (run.Outcome, error) {
 			return nil, err
 		}
 		subject, _, _ = strings.Cut(message, "\n")
-		if theirs = work.Carried.To; a.Flow.OpensPull() { // it is all of the build, in one commit
-			subject = a.Title()
+		if theirs = work.Carried.To; a.Run.Flow.OpensPull() { // it is all of the build, in one commit
+			subject = a.Run.Title()
 		}
 	}
-	draft.Message = naming.Message(a.Job, subject, a.Summary(), nil)
+	draft.Message = naming.Message(a.Job, subject, a.Run.Summary(), nil)
 	combined, conflicts, err := a.Mirror.Combine(ctx, draft, work.Carried)
 	if err != nil || len(conflicts) == 0 {
 		a.KeepCommits(combined.Bundle)
@@ -40,7 +40,7 @@ func resolve(ctx context.Context, a attempt) (run.Outcome, error) {
 	if err := a.Mirror.Borrow(ctx, combined); err != nil {
 		return nil, err
 	}
-	a.Work.Head = combined.Head
+	a.Run.Work.Head = combined.Head
 	p := a.prompts.New("resolve")
 	p.Rules()
 	p.Note("The two sides",

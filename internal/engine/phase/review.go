@@ -17,7 +17,7 @@ func init() { defined[run.ReviewPhase] = review }
 
 // review has the reviewer personas read the change at once, and merges what they find.
 func review(ctx context.Context, a attempt) (_ run.Outcome, err error) {
-	work := a.Work
+	work := a.Run.Work
 	last := *cmp.Or(work.LastReview, &evidence.PreviousReview{})
 	round := last.Round
 	if round.Subject != work.Subject() || len(work.Rounds) > 0 { // what has been reviewed is not paid for again
@@ -28,12 +28,12 @@ func review(ctx context.Context, a attempt) (_ run.Outcome, err error) {
 }
 
 func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (round evidence.Round, _ error) {
-	work, previous := a.Work, last.Round
+	work, previous := a.Run.Work, last.Round
 	if n := len(work.Rounds); n > 0 {
 		previous = work.Rounds[n-1]
 	}
 	seen := run.Commit{SHA: previous.Commit, Tree: previous.Subject.Tree}
-	canCompare, from := seen.SHA != "" && a.Mirror.Has(ctx, seen), a.JudgedFrom()
+	canCompare, from := seen.SHA != "" && a.Mirror.Has(ctx, seen), a.Run.JudgedFrom()
 	if canCompare && len(work.Rounds) == 0 && len(last.Round.Blockers()) == 0 {
 		from = seen
 	}
@@ -46,8 +46,8 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 		return round, err
 	}
 
-	reviewers, prose := a.Panel(size), a.CriteriaToJudge()
-	_, mustJudge := agent.Provider(a.Policy.Agents[a.Phase].Runner) // the command runner's contract is narrower
+	reviewers, prose := a.Run.Panel(size), a.Run.CriteriaToJudge()
+	_, mustJudge := agent.Provider(a.Run.Policy.Agents[a.Run.Phase].Runner) // the command runner's contract is narrower
 	answers, err := call.AskPanel(reviewers, func(persona run.Persona) (reviewAnswer, error) {
 		p := a.prompts.As("review", persona)
 		p.Plan()
@@ -74,11 +74,11 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 }
 
 func measure(ctx context.Context, a attempt, from run.Commit) (run.DiffSize, error) {
-	changes, err := a.Mirror.Changes(ctx, from, a.Work.Head)
+	changes, err := a.Mirror.Changes(ctx, from, a.Run.Work.Head)
 	if err != nil {
 		return run.DiffSize{}, err
 	}
-	patch, err := a.Mirror.Patch(ctx, from.Tree, a.Work.Head.Tree)
+	patch, err := a.Mirror.Patch(ctx, from.Tree, a.Run.Work.Head.Tree)
 	return run.DiffSize{Paths: workspace.Paths(changes), Lines: patch.Lines(), Binary: patch.Binary()}, err
 }
 

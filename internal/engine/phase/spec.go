@@ -24,7 +24,7 @@ func programs(ctx context.Context, a attempt) (exists func(program string) bool)
 		if _, err := a.Sandbox.LookPath(program); err == nil {
 			return true
 		}
-		tree, err := a.Mirror.Tree(ctx, a.Work.Trusted) // which prepare, or the prompt, has read already
+		tree, err := a.Mirror.Tree(ctx, a.Run.Work.Trusted) // which prepare, or the prompt, has read already
 		if err == nil {
 			_, err = fs.Stat(tree, path.Clean(program))
 		}
@@ -33,10 +33,10 @@ func programs(ctx context.Context, a attempt) (exists func(program string) bool)
 }
 
 func issueSpec(ctx context.Context, a attempt) spec.Spec {
-	if a.Request.Local != nil { // the command has seen to what it depends on
-		return spec.ParseFile(a.Request.Body, programs(ctx, a), func(words string) string { return words })
+	if a.Run.Request.Local != nil { // the command has seen to what it depends on
+		return spec.ParseFile(a.Run.Request.Body, programs(ctx, a), func(words string) string { return words })
 	}
-	return spec.Parse(a.Request.Body, programs(ctx, a))
+	return spec.Parse(a.Run.Request.Body, programs(ctx, a))
 }
 
 // freeze takes each part of a run's spec from the first that has it, so that the issue's own always stand.
@@ -57,20 +57,20 @@ func freeze(specs ...spec.Spec) (frozen run.Spec) {
 }
 
 func (p *preparation) lintSpec(ctx context.Context) error {
-	if p.Work.Carried != nil { // it is frozen, with what the plan added
+	if p.Run.Work.Carried != nil { // it is frozen, with what the plan added
 		return nil
 	}
 	written := issueSpec(ctx, p.attempt)
 	if err := lint(written); err != nil {
 		return job.Halt(run.BadSpec, "%s", markup.Fence(err.Error(), ""))
 	}
-	p.Work.Spec = freeze(written)
+	p.Run.Work.Spec = freeze(written)
 	return nil
 }
 
 func (p *preparation) trySpec(ctx context.Context) (err error) {
-	s := &p.Work.Spec
-	if s.OnBase, err = p.gates.CriteriaOnBase(ctx, *s); err == nil && s.AsksNothing() && p.Work.Carried == nil {
+	s := &p.Run.Work.Spec
+	if s.OnBase, err = p.gates.CriteriaOnBase(ctx, *s); err == nil && s.AsksNothing() && p.Run.Work.Carried == nil {
 		return job.Halt(run.BadSpec, "%s Add one that fails today.", run.HoldsAlready)
 	}
 	return err

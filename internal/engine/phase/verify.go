@@ -21,7 +21,7 @@ func verify(ctx context.Context, a attempt) (run.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	patch, err := a.Mirror.Patch(ctx, a.Work.MergeBase.Tree, a.Work.Head.Tree)
+	patch, err := a.Mirror.Patch(ctx, a.Run.Work.MergeBase.Tree, a.Run.Work.Head.Tree)
 	a.Keep(record.DiffArtifact, []byte(markup.Cut(a.Redact(patch.Text), maxKeptDiff)))
 	return run.Verified{Verification: found}, err
 }

@@ -88,7 +88,9 @@ type call struct {
 type invalidAnswerError struct{ error }
 
 func (c call) key() record.CallKey {
-	key := record.CallKey{RunID: c.by.Run.ID, Step: c.by.Step, Name: string(c.prompt.Name), Tree: c.by.Work.Head.Tree}
+	key := record.CallKey{
+		RunID: c.by.Run.ID, Step: c.by.Run.Step, Name: string(c.prompt.Name), Tree: c.by.Run.Work.Head.Tree,
+	}
 	if c.prompt.Persona != "" {
 		key.Name += " as " + c.prompt.Persona
 	}
@@ -152,7 +154,7 @@ func (c call) once(
 	process, access := c.by.process(c.prompt, schema)
 	access.OnServed = onTraffic
 	id, err := c.by.Store.StartCall(ctx, record.Call{
-		CallKey: c.key(), Token: access.Account.Call, Phase: c.by.Phase, Agent: process.Agent,
+		CallKey: c.key(), Token: access.Account.Call, Phase: c.by.Run.Phase, Agent: process.Agent,
 		Prompt: c.by.Redact(process.Prompt),
 	})
 	if err != nil {

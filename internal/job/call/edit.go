@@ -73,7 +73,7 @@ func (c Caller) commit(
 	defer cancel()
 	defer context.AfterFunc(phase, func() { time.AfterFunc(collectGrace, cancel) })()
 
-	if err := b.Git(ctx, "exporting the agent's work", workspace.ExportCommand(c.Work.Head)); err != nil {
+	if err := b.Git(ctx, "exporting the agent's work", workspace.ExportCommand(c.Run.Work.Head)); err != nil {
 		return result, err
 	}
 	bundle, err := sandbox.ReadFile(b.HostHome, workspace.BundleName, workspace.MaxBundle)
@@ -98,7 +98,7 @@ func unfit(reason error) error {
 // leftOut adds to the run's list the ignored paths that an agent has written to.
 func (c Caller) leftOut(b checkout.Box) ([]string, error) {
 	listing, err := sandbox.ReadFile(b.HostHome, workspace.LeftOutName, workspace.MaxBundle)
-	paths := slices.Clone(c.Work.LeftOut)
+	paths := slices.Clone(c.Run.Work.LeftOut)
 	for line := range strings.Lines(string(listing)) {
 		name := markup.Cut(c.Redact(markup.VisibleCharacters(strings.TrimSuffix(line, "\n"))), 300)
 		if workspace.InScratchFolder(name) || slices.Contains(paths, name) {

@@ -28,7 +28,7 @@ func (c Caller) keptCheckout(ctx context.Context, p *prompt.Prompt) (checkout.Ch
 	if err != nil {
 		return kept, err
 	}
-	found, inUse := readMark(c.Tools, c.Run.ID), mark{Tree: c.Work.Head.Tree, InUse: true, After: last.ID}
+	found, inUse := readMark(c.Tools, c.Run.ID), mark{Tree: c.Run.Work.Head.Tree, InUse: true, After: last.ID}
 	if found == inUse && kept.Git(ctx, workspace.UnlockCommand()) == nil {
 		p.Note("Work so far", workSoFar)
 		return kept, nil
@@ -44,7 +44,7 @@ func (c Caller) keptCheckout(ctx context.Context, p *prompt.Prompt) (checkout.Ch
 
 // reset puts the checkout at the run's head, by making it afresh unless it is known to be clean.
 func (c Caller) reset(ctx context.Context, kept checkout.Checkout, clean bool) error {
-	dir, head := filepath.Dir(kept.Dir), c.Work.Head
+	dir, head := filepath.Dir(kept.Dir), c.Run.Work.Head
 	if err := ctx.Err(); err != nil { // which is no sign that the checkout is beyond use
 		return err
 	}
@@ -70,13 +70,13 @@ func (c Caller) resumeEdits(
 ) (err error) {
 	var answer Progress
 	left := last.CallResult
-	if last.ID == 0 && c.Request.Replaces != 0 {
+	if last.ID == 0 && c.Run.Request.Replaces != 0 {
 		left, err = c.editsOfReplaced(ctx)
-	} else if last.Tree != c.Work.Head.Tree || (json.Unmarshal(last.Answer, &answer) == nil && answer.Done()) {
+	} else if last.Tree != c.Run.Work.Head.Tree || (json.Unmarshal(last.Answer, &answer) == nil && answer.Done()) {
 		return nil
 	}
-	if len(left.LeftOut) > len(c.Work.LeftOut) {
-		c.Work.LeftOut = left.LeftOut
+	if len(left.LeftOut) > len(c.Run.Work.LeftOut) {
+		c.Run.Work.LeftOut = left.LeftOut
 		p.Data("Ignored files that an earlier agent wrote and that were not kept; make again any that you need",
 			prompt.Bullets(left.LeftOut))
 	}
@@ -92,8 +92,8 @@ func (c Caller) resumeEdits(
 
 // editsOfReplaced is all the work of the run that this one took the place of, unless the branch has moved since.
 func (c Caller) editsOfReplaced(ctx context.Context) (record.CallResult, error) {
-	replaced, err := c.Store.Run(ctx, c.Request.Replaces)
-	if err != nil || replaced.Work.Start != c.Work.Head {
+	replaced, err := c.Store.Run(ctx, c.Run.Request.Replaces)
+	if err != nil || replaced.Work.Start != c.Run.Work.Head {
 		return record.CallResult{}, err
 	}
 	last, err := c.Store.LastEdit(ctx, replaced.ID)

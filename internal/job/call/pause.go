@@ -14,7 +14,7 @@ import (
 // the runner for every run, so that one call at a time, and not each run in
 // turn, finds out when it is over. The call tells onTraffic when the provider answers.
 func (c Caller) whileRunnerIsWell(ctx context.Context, call func(onTraffic func()) error) error {
-	runner := c.Policy.Agents[c.Phase].Runner
+	runner := c.Run.Policy.Agents[c.Run.Phase].Runner
 	// The others wait this long for a probe to reach the provider before one of them tries too.
 	admission, err := c.Store.AdmitCall(ctx, runner, 12*c.Breaker.Backoff)
 	if err != nil {

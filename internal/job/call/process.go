@@ -21,14 +21,14 @@ import (
 // process describes an agent's process, and what it may reach.
 func (c Caller) process(p *prompt.Prompt, schema *agent.Schema) (agent.Call, gateway.Access) {
 	process := agent.Call{
-		Agent: c.Policy.Agents[c.Phase], Phase: c.Phase, Persona: p.Persona, Prompt: p.String(), Schema: schema,
-		Timeouts: c.Policy.Timeouts, Heartbeat: &agent.Heartbeat{}, Activity: &agent.Activity{Redact: c.Redact},
+		Agent: c.Run.Policy.Agents[c.Run.Phase], Phase: c.Run.Phase, Persona: p.Persona, Prompt: p.String(), Schema: schema,
+		Timeouts: c.Run.Policy.Timeouts, Heartbeat: &agent.Heartbeat{}, Activity: &agent.Activity{Redact: c.Redact},
 	}
 	if _, signedIn := usesLogin(c.Tools, process.Agent.Runner); signedIn { // its HOME is then its user's
 		process.Prompt += "\n## Your files\n\nWhere this prompt names a file as `~/name`, it is `$COLONY_FILES/name`.\n"
 	}
 	access := c.PackageAccess()
-	access.Account = &run.Account{RunID: c.Run.ID, Phase: c.Phase, Persona: p.Persona, Call: rand.Text()}
+	access.Account = &run.Account{RunID: c.Run.ID, Phase: c.Run.Phase, Persona: p.Persona, Call: rand.Text()}
 	access.Provider, _ = agent.Provider(process.Agent.Runner)
 	access.Model, access.OnActivity = process.Agent.Model, process.Heartbeat.Beat
 	return process, access

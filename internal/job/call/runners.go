@@ -18,7 +18,7 @@ import (
 func CheckRunners(ctx context.Context, j *job.Job) (err error) {
 	versions := map[run.Runner]string{}
 	for _, phase := range run.AgentPhases() {
-		chosen := j.Policy.Agents[phase]
+		chosen := j.Run.Policy.Agents[phase]
 		if agent.Lookup(chosen.Runner).Provider == nil { // the command runner
 			continue
 		}
@@ -31,7 +31,7 @@ func CheckRunners(ctx context.Context, j *job.Job) (err error) {
 			}
 		}
 		chosen.Version = versions[chosen.Runner]
-		j.Policy.Agents[phase] = chosen
+		j.Run.Policy.Agents[phase] = chosen
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func (c Checkout) Open(ctx context.Context, access gateway.Access, files []job.F
 	defer session.Close()
 	opened, err := j.Sandbox.Open(ctx, sandbox.Spec{
 		Checkout: c.Dir, ReadOnly: c.readOnly, Cache: c.Cache, Home: home, Gateway: session,
-		Expose: objects, Env: environment(j), Image: j.Policy.Build.Image,
+		Expose: objects, Env: environment(j), Image: j.Run.Policy.Build.Image,
 	})
 	if image, unusable := errors.AsType[*sandbox.ImageError](err); unusable {
 		return job.Halt(run.NotReady, "The settings name an image that cannot be used.\n%s", markup.Fence(image.Error(), ""))
@@ -76,7 +76,7 @@ func environment(j *job.Job) (env []string) {
 	if private != nil {
 		env = []string{"GOPRIVATE=" + strings.Join(private, ",")}
 	}
-	for _, v := range j.Policy.Build.Env {
+	for _, v := range j.Run.Policy.Build.Env {
 		env = append(env, v.Name+"="+v.Value)
 	}
 	return env
@@ -84,7 +84,7 @@ func environment(j *job.Job) (env []string) {
 
 // Services lists those that the repository's commands find running.
 func (b Box) Services() (services []sandbox.Service) {
-	for _, s := range b.job.Policy.Build.Services {
+	for _, s := range b.job.Run.Policy.Build.Services {
 		services = append(services, sandbox.Service(s))
 	}
 	return services

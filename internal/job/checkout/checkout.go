@@ -31,7 +31,7 @@ func At(j *job.Job, dir string) Checkout {
 // SharedCache is the repository's. What the operator's credentials fetched is kept from the runs that get none.
 func SharedCache(j *job.Job) string {
 	dir := job.Subfolder(j.Folders.Caches, j.Repo.ID)
-	if j.Work.Granted {
+	if j.Run.Work.Granted {
 		return dir + ".granted"
 	}
 	return dir
@@ -66,7 +66,7 @@ func ReadOnly(ctx context.Context, j *job.Job) (Checkout, error) {
 		return c, err
 	}
 	c.Cache, c.readOnly = sandbox.Cache{}, true
-	return c, c.fill(ctx, j.Work.Head)
+	return c, c.fill(ctx, j.Run.Work.Head)
 }
 
 // fill checks out a commit with its submodules and LFS objects. For agents that only read, LFS files stay pointers.
@@ -75,12 +75,12 @@ func (c Checkout) fill(ctx context.Context, commit run.Commit) error {
 	if err := j.Mirror.Checkout(ctx, commit, c.Dir); err != nil {
 		return err
 	}
-	for _, s := range j.Work.FetchedSubmodules() {
+	for _, s := range j.Run.Work.FetchedSubmodules() {
 		if err := c.fillSubmodule(ctx, commit, s); err != nil {
 			return err
 		}
 	}
-	if !j.Work.LFS || c.readOnly {
+	if !j.Run.Work.LFS || c.readOnly {
 		return nil
 	}
 	for _, base := range bases(j) {

@@ -38,7 +38,7 @@ func (b Box) Git(ctx context.Context, activity string, args []string) error {
 // Shell runs one of the repository's commands, within the policy's timeout unless it has its own.
 // Being stopped by a limit, or by a service, is its result and not an error.
 func (b Box) Shell(ctx context.Context, command sandbox.Command, timeout time.Duration) (code int, stopped, err error) {
-	timeout = cmp.Or(timeout, b.job.Policy.Timeouts.Gate)
+	timeout = cmp.Or(timeout, b.job.Run.Policy.Timeouts.Gate)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w after %s", errTimedOut, timeout))
 	defer cancel()
 	code, err = b.Run(ctx, command)
@@ -62,11 +62,11 @@ func (b Box) Gate(ctx context.Context, g evidence.Gate, command sandbox.Command)
 
 // Format runs the repository's formatter on an agent's work. If it fails, the gates will say why.
 func (b Box) Format(ctx context.Context) error {
-	formatter := evidence.Gate{Name: "format", Command: b.job.Policy.Build.Format}
+	formatter := evidence.Gate{Name: "format", Command: b.job.Run.Policy.Build.Format}
 	if formatter.Command == "" {
 		return nil
 	}
-	if err := b.Git(ctx, "listing the files to format", workspace.BeforeFormatCommand(b.job.Work.Head)); err != nil {
+	if err := b.Git(ctx, "listing the files to format", workspace.BeforeFormatCommand(b.job.Run.Work.Head)); err != nil {
 		return err
 	}
 	command := sandbox.Command{Args: workspace.FormatCommand(formatter.Command)}

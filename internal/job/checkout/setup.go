@@ -17,9 +17,9 @@ import (
 // setup, which then runs first: any other commit's scripts may be an agent's.
 func (c Checkout) SetUp(ctx context.Context, commit run.Commit) (result evidence.GateResult, err error) {
 	j := c.job
-	first, granted := commit, j.Work.Granted && j.Policy.Build.Setup != ""
+	first, granted := commit, j.Run.Work.Granted && j.Run.Policy.Build.Setup != ""
 	if granted {
-		first = j.Work.Trusted
+		first = j.Run.Work.Trusted
 	}
 	if err := c.fill(ctx, first); err != nil {
 		return result, err
@@ -38,7 +38,7 @@ func (c Checkout) SetUp(ctx context.Context, commit run.Commit) (result evidence
 func (c Checkout) RunSetup(
 	ctx context.Context, access gateway.Access, withCredentials bool,
 ) (result evidence.GateResult, hosts []string, err error) {
-	setup := evidence.Gate{Name: "setup", Command: c.job.Policy.Build.Setup}
+	setup := evidence.Gate{Name: "setup", Command: c.job.Run.Policy.Build.Setup}
 	if setup.Command == "" {
 		return evidence.GateResult{Gate: setup, Status: evidence.Passed}, nil, nil
 	}

@@ -18,7 +18,7 @@ import (
 
 // FindExtras settles which of those the run has. Only the default branch says where a submodule comes from.
 func FindExtras(ctx context.Context, j *job.Job) error {
-	work := &j.Work
+	work := &j.Run.Work
 	trusted, err := j.Mirror.Tree(ctx, work.Trusted)
 	if err != nil {
 		return err
@@ -52,14 +52,14 @@ func FindExtras(ctx context.Context, j *job.Job) error {
 
 // bases are the commits of people's that the run stands on. Its own move no submodule and add no LFS object.
 func bases(j *job.Job) []run.Commit {
-	return slices.Compact([]run.Commit{j.Work.Trusted, j.Work.MergeBase, j.Work.Start})
+	return slices.Compact([]run.Commit{j.Run.Work.Trusted, j.Run.Work.MergeBase, j.Run.Work.Start})
 }
 
 type source func() (workspace.Remote, error)
 
 func sourceOf(ctx context.Context, j *job.Job, s run.Submodule) source {
 	return sync.OnceValues(func() (workspace.Remote, error) {
-		return j.Target.Submodule(ctx, j.Repo, s, workspace.Reach{Granted: j.Siblings(), Fork: j.Work.Fork})
+		return j.Target.Submodule(ctx, j.Repo, s, workspace.Reach{Granted: j.Siblings(), Fork: j.Run.Work.Fork})
 	})
 }
 
@@ -91,7 +91,7 @@ func (c Checkout) fillSubmodule(ctx context.Context, commit run.Commit, s run.Su
 	}
 	sha, err := j.Mirror.Gitlink(ctx, commit, s.Path)
 	if err == nil && sha != "" && !mirror.Has(ctx, run.Commit{SHA: sha}) { // an agent moved it, as the guards will say
-		sha, err = j.Mirror.Gitlink(ctx, j.Work.Start, s.Path)
+		sha, err = j.Mirror.Gitlink(ctx, j.Run.Work.Start, s.Path)
 	}
 	if err != nil || sha == "" {
 		return err
@@ -105,7 +105,7 @@ func objectFolders(ctx context.Context, j *job.Job) ([]string, error) {
 	if _, err := os.Stat(j.Mirror.LFS()); err == nil {
 		folders = append(folders, j.Mirror.LFS())
 	}
-	for _, s := range j.Work.FetchedSubmodules() {
+	for _, s := range j.Run.Work.FetchedSubmodules() {
 		mirror, err := j.Mirror.Submodule(ctx, s)
 		if err != nil {
 			return nil, err

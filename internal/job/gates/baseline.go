@@ -21,15 +21,15 @@ import (
 // MeasureBase notes the base commit's results for the gates that every change needs.
 // Others wait for a change that does.
 func (r *Runner) MeasureBase(ctx context.Context) error {
-	gates, err := r.where(ctx, r.Work.MergeBase, func(g evidence.Gate) bool { return len(g.Paths) == 0 })
+	gates, err := r.where(ctx, r.Run.Work.MergeBase, func(g evidence.Gate) bool { return len(g.Paths) == 0 })
 	if err != nil {
 		return err
 	}
-	if len(gates) == 0 && len(r.Policy.Build.Services) > 0 { // to find one that cannot start before anything is spent
+	if len(gates) == 0 && len(r.Run.Policy.Build.Services) > 0 { // to find one that cannot start before anything is spent
 		gates = []evidence.Gate{{Name: "services", Command: "true"}}
 	}
 	results, err := r.FirstBaseline(ctx, gates)
-	r.Work.Baseline = results.Brief()
+	r.Run.Work.Baseline = results.Brief()
 	return err
 }
 
@@ -49,7 +49,7 @@ func (r *Runner) FirstBaseline(ctx context.Context, gates []evidence.Gate) (evid
 
 // Baseline returns some gates' results on the base commit. If one cannot run there, nothing can be judged by it.
 func (r *Runner) Baseline(ctx context.Context, gates []evidence.Gate) (evidence.Gates, error) {
-	results, _, err := r.Measure(ctx, r.Work.MergeBase, gates, nil)
+	results, _, err := r.Measure(ctx, r.Run.Work.MergeBase, gates, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +65,8 @@ func (r *Runner) Baseline(ctx context.Context, gates []evidence.Gate) (evidence.
 // warmCache runs setup on the default branch's tip, once on each machine. That is the one time that a repository's
 // code may reach any public host and write the shared cache. A pull request can choose any older commit for its base.
 func (r *Runner) warmCache(ctx context.Context) (err error) {
-	build := r.Policy.Build
-	inputs := fmt.Appendf(nil, "%q%q%q%q", r.Work.Trusted.Tree, build.Setup, build.Env, build.Image)
+	build := r.Run.Policy.Build
+	inputs := fmt.Appendf(nil, "%q%q%q%q", r.Run.Work.Trusted.Tree, build.Setup, build.Env, build.Image)
 	wanted := fmt.Appendf(nil, "%x", sha256.Sum256(inputs))
 	if has, _ := os.ReadFile(r.warmMark()); build.Setup != "" && !bytes.Equal(has, wanted) {
 		if err := r.setUpTrusted(ctx); err != nil {
@@ -81,13 +81,13 @@ func (r *Runner) warmCache(ctx context.Context) (err error) {
 func (r *Runner) warmMark() string { return checkout.SharedCache(r.Job) + ".warm" }
 
 func (r *Runner) setUpTrusted(ctx context.Context) error {
-	c, err := checkout.Fresh(ctx, r.Job, r.Work.Trusted)
+	c, err := checkout.Fresh(ctx, r.Job, r.Run.Work.Trusted)
 	if err != nil {
 		return err
 	}
-	shared, anywhere := c, gateway.Access{Hosts: r.Policy.AllowedHosts, AnyPublicHost: true}
+	shared, anywhere := c, gateway.Access{Hosts: r.Run.Policy.AllowedHosts, AnyPublicHost: true}
 	shared.Cache.Private = ""
-	result, hosts, err := shared.RunSetup(ctx, anywhere, r.Work.Granted)
+	result, hosts, err := shared.RunSetup(ctx, anywhere, r.Run.Work.Granted)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (r *Runner) setUpTrusted(ctx context.Context) error {
 	if result.Status != evidence.Passed {
 		return r.setupFailure(result)
 	}
-	if r.Work.Granted {
+	if r.Run.Work.Granted {
 		if result, _, err = c.RunSetup(ctx, r.PackageAccess(), false); err == nil && result.Status != evidence.Passed {
 			return job.Halt(run.NotReady, "`setup` gets the operator's credentials only on the default branch. "+
 				"It then runs again on each change without them, and so must succeed from its cache, "+
@@ -110,7 +110,7 @@ func (r *Runner) setUpTrusted(ctx context.Context) error {
 }
 
 func (r *Runner) allowSetupHosts(ctx context.Context) (err error) {
-	r.Policy.SetupHosts, err = r.Store.SetupHosts(ctx, r.Repo.ID)
+	r.Run.Policy.SetupHosts, err = r.Store.SetupHosts(ctx, r.Repo.ID)
 	return err
 }
 
@@ -119,7 +119,7 @@ func (r *Runner) setupFailure(result evidence.GateResult) error {
 		return cannotRun(result)
 	}
 	var without string
-	switch work := r.Work; {
+	switch work := r.Run.Work; {
 	case len(r.RepoGrants()) == 0:
 	case work.Fork:
 		without = ", without the operator's credentials, which a fork's run never gets"

@@ -17,14 +17,14 @@ func (r *Runner) CriteriaOnBase(ctx context.Context, s run.Spec) (evidence.Crite
 	if len(s.Commands()) == 0 {
 		return nil, nil
 	}
-	c, setup, err := r.setUp(ctx, r.Work.MergeBase)
+	c, setup, err := r.setUp(ctx, r.Run.Work.MergeBase)
 	if err != nil {
 		return nil, err
 	}
 	if setup.Status != evidence.Passed {
 		return nil, r.setupFailure(setup)
 	}
-	return r.criteria(ctx, c, r.Work.MergeBase, s.Commands())
+	return r.criteria(ctx, c, r.Run.Work.MergeBase, s.Commands())
 }
 
 func (r *Runner) criteria(

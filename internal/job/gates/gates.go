@@ -53,9 +53,9 @@ func (r *Runner) where(
 		_, missing := fs.Stat(tree, path.Clean(dir))
 		return missing == nil
 	}
-	gates := collect.Filter(r.Policy.Build.Gates, func(g evidence.Gate) bool {
+	gates := collect.Filter(r.Run.Policy.Build.Gates, func(g evidence.Gate) bool {
 		return !g.CI && wanted(g) &&
-			(g.Dir == "" || has(commit, g.Dir) || has(r.Work.MergeBase, g.Dir) || !has(r.Work.Trusted, g.Dir))
+			(g.Dir == "" || has(commit, g.Dir) || has(r.Run.Work.MergeBase, g.Dir) || !has(r.Run.Work.Trusted, g.Dir))
 	})
 	return gates, err
 }
@@ -91,7 +91,7 @@ func (r *Runner) Measure(
 	if err != nil || setup.Status != evidence.Passed {
 		return evidence.Gates{setup}, nil, err
 	}
-	c.Untouched = r.Policy.Build.Setup == ""
+	c.Untouched = r.Run.Policy.Build.Setup == ""
 	err = inTurn(ctx, r.Job, c, commit, toRun, func(b checkout.Box, command sandbox.Command, i int) (err error) {
 		if results[i], err = b.Gate(ctx, gates[i], command); err != nil || !r.stands(commit, results[i]) {
 			return err
@@ -108,7 +108,7 @@ func (r *Runner) Measure(
 
 // setUp readies a commit for checks, in a checkout that no agent has touched.
 func (r *Runner) setUp(ctx context.Context, commit run.Commit) (checkout.Checkout, evidence.GateResult, error) {
-	if c := r.setUpAlready; c != nil && commit == r.Work.Trusted {
+	if c := r.setUpAlready; c != nil && commit == r.Run.Work.Trusted {
 		r.setUpAlready = nil
 		return *c, evidence.GateResult{Status: evidence.Passed}, nil
 	}
@@ -134,7 +134,7 @@ func inTurn[T any](
 	}
 	list := job.File{Name: changedFile, Content: []byte(strings.Join(append(changed, ""), "\n"))}
 	return c.Open(ctx, j.PackageAccess(), []job.File{list}, func(b checkout.Box) error {
-		env := []string{baseVariable + "=" + j.Work.MergeBase.SHA, changedVariable + "=" + path.Join(b.Home, changedFile)}
+		env := []string{baseVariable + "=" + j.Run.Work.MergeBase.SHA, changedVariable + "=" + path.Join(b.Home, changedFile)}
 		for i, item := range items {
 			if i > 0 || !c.Untouched {
 				if err := b.Git(ctx, "resetting the checkout", workspace.ResetCommand(commit)); err != nil {

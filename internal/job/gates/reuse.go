@@ -13,28 +13,29 @@ import (
 
 // stands reports whether a result can be used again. Red on a change cannot: a second run is how a flaky gate shows.
 func (r *Runner) stands(commit run.Commit, result evidence.GateResult) bool {
-	return result.Status == evidence.Passed || (commit.Tree == r.Work.MergeBase.Tree && !CouldNotRun(result))
+	return result.Status == evidence.Passed || (commit.Tree == r.Run.Work.MergeBase.Tree && !CouldNotRun(result))
 }
 
 func (r *Runner) key(commit run.Commit, g evidence.Gate) record.GateKey {
-	reach := append([]string{string(r.Sandbox.Kind()), r.Sandbox.Installed()}, r.Policy.AllowedHosts...)
-	for _, s := range r.Work.FetchedSubmodules() {
+	reach := append([]string{string(r.Sandbox.Kind()), r.Sandbox.Installed()}, r.Run.Policy.AllowedHosts...)
+	for _, s := range r.Run.Work.FetchedSubmodules() {
 		reach = append(reach, "submodule "+s.Path)
 	}
 	for _, grant := range r.RepoGrants() {
-		if r.Work.Granted {
+		if r.Run.Work.Granted {
 			reach = append(reach, "grant "+grant.Name+grant.Sibling)
 		}
 	}
 	return record.GateKey{
-		RepoID: r.Repo.ID, Tree: commit.Tree, Gate: g, Checks: r.Policy.Build, Reach: reach, Base: r.Work.MergeBase.SHA,
+		RepoID: r.Repo.ID, Tree: commit.Tree, Gate: g, Checks: r.Run.Policy.Build, Reach: reach,
+		Base: r.Run.Work.MergeBase.SHA,
 	}
 }
 
 // known returns a gate's stored result, or nil if it must run.
 func (r *Runner) known(ctx context.Context, commit run.Commit, g evidence.Gate) (*evidence.GateResult, error) {
 	result, sameBase, err := r.Store.GateResult(ctx, r.key(commit, g))
-	firstAsked := r.Phase == run.PreparePhase || (len(g.Paths) > 0 && r.Work.Verification == nil)
+	firstAsked := r.Run.Phase == run.PreparePhase || (len(g.Paths) > 0 && r.Run.Work.Verification == nil)
 	switch {
 	case result == nil || !r.stands(commit, *result):
 		return nil, err

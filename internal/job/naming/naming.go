@@ -31,7 +31,7 @@ func Numbered(j *job.Job, format string) string {
 }
 
 func titleSlug(j *job.Job) string {
-	words := slug.Make(j.Request.Title)
+	words := slug.Make(j.Run.Request.Title)
 	if len(words) > maxSlug {
 		words = words[:max(strings.LastIndex(words[:maxSlug+1], "-"), 0)]
 	}
@@ -41,7 +41,7 @@ func titleSlug(j *job.Job) string {
 // stems are the ways in which the name of one of the issue's branches can begin.
 // The flat one is for a repository with a branch such as "colony", under which git can have no others.
 func stems(j *job.Job) (usual, flat string) {
-	usual = j.Policy.BranchPrefix + Numbered(j, "%d-")
+	usual = j.Run.Policy.BranchPrefix + Numbered(j, "%d-")
 	return usual, strings.ReplaceAll(usual, "/", "-")
 }
 
@@ -55,8 +55,8 @@ func OwnsBranch(j *job.Job, name string) bool {
 func Branch(j *job.Job, branches map[string]run.Commit) string {
 	usual, flat := stems(j)
 	rest := titleSlug(j)
-	if j.Work.SideBranch {
-		rest += "-" + slug.Make(j.Work.BaseBranch)
+	if j.Run.Work.SideBranch {
+		rest += "-" + slug.Make(j.Run.Work.BaseBranch)
 	}
 	for folder := path.Dir(usual + rest); folder != "."; folder = path.Dir(folder) {
 		if _, isBranch := branches[folder]; isBranch {
@@ -79,7 +79,7 @@ const (
 
 // Records gives the path of each record that the settings ask for, by its kind.
 func Records(j *job.Job) map[RecordKind]string {
-	r, paths := j.Policy.Records, map[RecordKind]string{}
+	r, paths := j.Run.Policy.Records, map[RecordKind]string{}
 	folders := map[RecordKind]string{PRD: r.PRDs, Tasks: r.Tasks, Review: r.Reviews, Proposal: r.Proposals}
 	for kind, folder := range folders {
 		if folder != "" {
@@ -92,7 +92,7 @@ func Records(j *job.Job) map[RecordKind]string {
 // RecordPaths are Colony's to write, whatever a spec excludes.
 func RecordPaths(j *job.Job) []string {
 	paths := slices.Sorted(maps.Values(Records(j)))
-	if j.Policy.Records.Changelog {
+	if j.Run.Policy.Records.Changelog {
 		paths = append(paths, Changelog)
 	}
 	return paths
@@ -107,17 +107,17 @@ var trailerLike = regexp.MustCompile(`(?im)^(Colony-\w+|[a-z-]+-by):`)
 // Message is a commit's. It keeps to the repository's convention, except in a merge, which has git's.
 func Message(j *job.Job, subject, body string, changed []string) string {
 	subject, trailers := j.Text.Title(subject, 100), Trailer(j)
-	if !j.Work.Merging() || j.Phase != run.ResolvePhase {
-		subject = convention.Conform(j.Policy.Convention, subject, changed)
+	if !j.Run.Work.Merging() || j.Run.Phase != run.ResolvePhase {
+		subject = convention.Conform(j.Run.Policy.Convention, subject, changed)
 	}
-	if line := j.Request.Checkout().Trailer; line != "" {
+	if line := j.Run.Request.Checkout().Trailer; line != "" {
 		trailers += "\n" + line
 	}
-	if author := j.Work.Author; j.Policy.Signoff {
+	if author := j.Run.Work.Author; j.Run.Policy.Signoff {
 		trailers += fmt.Sprintf("\nSigned-off-by: %s <%s>", author.Name, author.Email)
 	}
 	return trailerLike.ReplaceAllString(subject+"\n\n"+j.Text.Plain(body, 4000), "> $0") + "\n\n" + trailers + "\n"
 }
 
 // TitleMessage is a commit message in a person's words, for rules that the agents' words do not meet.
-func TitleMessage(j *job.Job) string { return Message(j, j.Request.Title, "", nil) }
+func TitleMessage(j *job.Job) string { return Message(j, j.Run.Request.Title, "", nil) }

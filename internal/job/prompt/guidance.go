@@ -58,7 +58,7 @@ func (p *Prompt) guidance() {
 
 // mentions is the text in which a folder's name shows that the work will go there.
 func (p *Prompt) mentions() string {
-	return p.job.Request.Text() + "\n" + Lines(p.job.Tasks(), func(task run.Task) string { return task.Detail })
+	return p.job.Run.Request.Text() + "\n" + Lines(p.job.Run.Tasks(), func(task run.Task) string { return task.Detail })
 }
 
 // memories adds the lessons and decisions that concern the work. An agent that writes lessons or guidance gets all.

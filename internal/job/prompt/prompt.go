@@ -51,8 +51,8 @@ type Writer struct {
 func NewWriter(ctx context.Context, j *job.Job) Writer {
 	return Writer{j, sync.OnceValues(func() (s sources, err error) {
 		var failed [5]error
-		s.trusted, failed[0] = j.Mirror.Tree(ctx, j.Work.Trusted)
-		s.Touched, failed[1] = j.ChangedBy(ctx, j.Work.Head)
+		s.trusted, failed[0] = j.Mirror.Tree(ctx, j.Run.Work.Trusted)
+		s.Touched, failed[1] = j.ChangedBy(ctx, j.Run.Work.Head)
 		s.lessons, failed[2] = j.Store.Memories(ctx, j.Repo.ID, run.Lesson)
 		s.decisions, failed[3] = j.Store.Memories(ctx, j.Repo.ID, run.PastVerdict)
 		s.images, failed[4] = storedImages(ctx, j)
@@ -78,7 +78,7 @@ func (w Writer) As(name instructions.Name, persona run.Persona) *Prompt {
 		p.text.WriteString(text + "\n\n")
 	}
 	p.text.WriteString("# Context\n")
-	project := p.job.Policy.Project
+	project := p.job.Run.Policy.Project
 	p.Data("Your persona",
 		field("Role", persona.Role)+field("Expertise", persona.Expertise)+field("Perspective", persona.Perspective))
 	p.Data("The project",

@@ -14,8 +14,8 @@ import (
 
 // task says what was asked for.
 func (p *Prompt) task() {
-	request, work, title := p.job.Request, p.job.Work, "The task"
-	if !p.job.JudgesWhole() {
+	request, work, title := p.job.Run.Request, p.job.Run.Work, "The task"
+	if !p.job.Run.JudgesWhole() {
 		title = "What the pull request is for, as background"
 	}
 	p.Data(title, request.Text())
@@ -36,7 +36,7 @@ func (p *Prompt) task() {
 
 // Plan adds the plan, and what the work is held to.
 func (p *Prompt) Plan() {
-	work := p.job.Work
+	work := p.job.Run.Work
 	if work.Plan != nil {
 		p.Data("The plan", work.Plan.Summary+"\n\n"+work.Plan.PRD)
 	}
@@ -47,14 +47,14 @@ func (p *Prompt) Plan() {
 
 // Objections adds what the last review of the plan turned it down for.
 func (p *Prompt) Objections(title string) {
-	if critique := p.job.Work.PlanReview; critique != nil && !critique.Approve {
+	if critique := p.job.Run.Work.PlanReview; critique != nil && !critique.Approve {
 		p.Data(title, critique.Summary+"\n"+Findings(critique.Findings))
 	}
 }
 
 // Parts adds an epic's issues.
 func (p *Prompt) Parts(title string) {
-	p.Data(title, Numbered(p.job.Parts(), func(n int, part run.Part) string {
+	p.Data(title, Numbered(p.job.Run.Parts(), func(n int, part run.Part) string {
 		name := fmt.Sprint("Issue ", n)
 		if part.Number != 0 {
 			name += fmt.Sprintf(" (#%d)", part.Number)
@@ -65,7 +65,7 @@ func (p *Prompt) Parts(title string) {
 
 // Rules tells an agent that edits how its work will be checked.
 func (p *Prompt) Rules() {
-	policy, work := p.job.Policy, p.job.Work
+	policy, work := p.job.Run.Policy, p.job.Run.Work
 	p.Data("The gates, which Colony will run on your work where it concerns them", Lines(policy.Build.Gates, p.gate))
 	p.Data("What Colony runs on the files that you change, before it commits them", policy.Build.Format)
 	p.Data("Services that are started afresh for each gate, and for you",
@@ -86,7 +86,7 @@ func (p *Prompt) gate(g evidence.Gate) string {
 	switch {
 	case g.CI:
 		return g.Name + ": left to the repository's CI"
-	case slices.ContainsFunc(p.job.Work.Baseline, red):
+	case slices.ContainsFunc(p.job.Run.Work.Baseline, red):
 		return g.Name + ": " + g.Invocation() + "\n  (already red before this change)"
 	}
 	return g.Name + ": " + g.Invocation()
@@ -94,18 +94,18 @@ func (p *Prompt) gate(g evidence.Gate) string {
 
 func (p *Prompt) leftOut() {
 	p.Data("What agents wrote that is ignored, and so left out of the change unless `git add --force` names it",
-		Bullets(p.job.Work.LeftOut))
+		Bullets(p.job.Run.Work.LeftOut))
 }
 
 // Checks adds what Colony's own checks found.
 func (p *Prompt) Checks() {
-	p.Data("The results of Colony's checks", Lines(p.job.Work.Checks(), Check))
+	p.Data("The results of Colony's checks", Lines(p.job.Run.Work.Checks(), Check))
 	p.leftOut()
 }
 
 // Change adds the diff that the run answers for, and the rest of the pull request if there is more.
 func (p *Prompt) Change(ctx context.Context) {
-	work, from := p.job.Work, p.job.JudgedFrom()
+	work, from := p.job.Run.Work, p.job.Run.JudgedFrom()
 	if from != work.MergeBase {
 		p.Diff(ctx, "The pull request before this run, for context only", "before.diff", work.MergeBase, from)
 	}
@@ -114,7 +114,7 @@ func (p *Prompt) Change(ctx context.Context) {
 }
 
 func storedImages(ctx context.Context, j *job.Job) (files []job.File, err error) {
-	for _, image := range j.Work.Images {
+	for _, image := range j.Run.Work.Images {
 		if image.File != "" && err == nil {
 			file := job.File{Name: image.File}
 			file.Content, err = j.Store.Artifact(ctx, j.Run.ID, image.File)

@@ -32,7 +32,7 @@ func (p Pusher) NewBranch(ctx context.Context, d *pr.Delivery) error {
 	if err != nil {
 		return err
 	}
-	if _, exists := branches[d.Base]; !exists && p.Work.SideBranch {
+	if _, exists := branches[d.Base]; !exists && p.Run.Work.SideBranch {
 		return job.Withdraw("The base branch was deleted.")
 	} else if !exists { // renamed during the run
 		if d.Base, err = p.Target.DefaultBranch(ctx, p.Repo); err != nil {
@@ -40,7 +40,7 @@ func (p Pusher) NewBranch(ctx context.Context, d *pr.Delivery) error {
 		}
 	}
 	// The branch is the one that an earlier attempt pushed, or else a new one.
-	p.Work.BaseBranch = d.Base
+	p.Run.Work.BaseBranch = d.Base
 	first, pushed := naming.Branch(p.Job, branches), false
 	d.Branch = first
 	for n := 2; isTaken(d.Branch, branches); n++ {
@@ -54,7 +54,7 @@ func (p Pusher) NewBranch(ctx context.Context, d *pr.Delivery) error {
 	if err := RefuseDuplicate(ctx, p.Job, branches, d.Branch); err != nil || pushed {
 		return err
 	}
-	if !p.Mirror.Contains(ctx, branches[d.Base], p.Work.MergeBase) { // the push would bring back what was purged
+	if !p.Mirror.Contains(ctx, branches[d.Base], p.Run.Work.MergeBase) { // the push would bring back what was purged
 		return errOvertaken
 	}
 	return p.create(ctx, d)
@@ -80,7 +80,7 @@ func RefuseDuplicate(ctx context.Context, j *job.Job, branches map[string]run.Co
 		if err != nil {
 			return err
 		}
-		if pull != nil && pull.Base == j.Work.BaseBranch {
+		if pull != nil && pull.Base == j.Run.Work.BaseBranch {
 			return job.Exit{Outcome: run.Duplicate{PullRequest: *pull}}
 		}
 	}
@@ -105,8 +105,8 @@ func (p Pusher) create(ctx context.Context, d *pr.Delivery) (refusal error) {
 		return err
 	}
 	// To GitHub, a new branch that has older workflows than its base is changing them. So it must move onto the base.
-	if tip, exists := branches[d.Base]; exists && p.Request.Local == nil {
-		if changed, err := p.changesWorkflows(ctx, p.Work.MergeBase, tip); err != nil || changed {
+	if tip, exists := branches[d.Base]; exists && p.Run.Request.Local == nil {
+		if changed, err := p.changesWorkflows(ctx, p.Run.Work.MergeBase, tip); err != nil || changed {
 			return cmp.Or(err, error(errOvertaken))
 		}
 	}
@@ -135,12 +135,12 @@ func (p Pusher) checkUnmoved(ctx context.Context, d *pr.Delivery) (pushed bool, 
 		return false, err
 	case !exists:
 		return false, job.Withdraw("The branch was deleted.")
-	case tip != p.Work.Start:
+	case tip != p.Run.Work.Start:
 		if pushed, err = p.findPushed(ctx, d, branches); err != nil || pushed {
 			return pushed, err
 		}
 		return false, errOvertaken
-	case p.Work.Merging() && !p.Mirror.Contains(ctx, branches[d.Base], p.Work.Incoming):
+	case p.Run.Work.Merging() && !p.Mirror.Contains(ctx, branches[d.Base], p.Run.Work.Incoming):
 		return false, errOvertaken // the merge would bring back what was purged
 	}
 	return false, nil
@@ -162,8 +162,8 @@ func (p Pusher) findPushed(ctx context.Context, d *pr.Delivery, branches map[str
 	if !exists {
 		return false, nil
 	}
-	commits, err := p.Mirror.Saying(ctx, p.Work.Start, tip, naming.Trailer(p.Job))
-	i := slices.IndexFunc(commits, func(c run.Commit) bool { return c.Tree == p.Work.Head.Tree })
+	commits, err := p.Mirror.Saying(ctx, p.Run.Work.Start, tip, naming.Trailer(p.Job))
+	i := slices.IndexFunc(commits, func(c run.Commit) bool { return c.Tree == p.Run.Work.Head.Tree })
 	if i >= 0 {
 		d.Head = commits[i]
 	}

@@ -24,13 +24,13 @@ func (p Pusher) offerInstead(ctx context.Context, err error) error {
 
 // Offer ends the phase with the work as a patch, since it cannot be pushed.
 func (p Pusher) Offer(ctx context.Context, reason string) error {
-	patch, err := p.Mirror.Applicable(ctx, p.Work.Start, p.Work.Head)
+	patch, err := p.Mirror.Applicable(ctx, p.Run.Work.Start, p.Run.Work.Head)
 	if err != nil {
 		return err
 	}
 	outcome := run.Undeliverable{Reason: reason}
 	// A patch has the lines around its changes too, which the guards have not looked at.
-	if !p.Work.Merging() && len(p.Text.Secrets.Find(string(patch))) == 0 {
+	if !p.Run.Work.Merging() && len(p.Text.Secrets.Find(string(patch))) == 0 {
 		outcome.Offer = asOffer(patch)
 	}
 	return job.Exit{Outcome: outcome}

@@ -23,7 +23,7 @@ func (p Pusher) push(ctx context.Context, branch string) (run.Commit, error) {
 	if err != nil {
 		return run.Commit{}, err
 	}
-	if p.Work.Signed {
+	if p.Run.Work.Signed {
 		return p.pushSigned(ctx, commits, branch)
 	}
 	head := commits[len(commits)-1]
@@ -48,10 +48,10 @@ func (p Pusher) gitPush(ctx context.Context, head run.Commit, branch string, acc
 	if err != nil {
 		return err
 	}
-	if p.Flow.OpensPull() || p.Request.Checkout().Onto != "" {
+	if p.Run.Flow.OpensPull() || p.Run.Request.Checkout().Onto != "" {
 		return p.Mirror.Push(ctx, remote, head, branch)
 	}
-	return p.Mirror.Append(ctx, remote, head, branch, p.Work.Start)
+	return p.Mirror.Append(ctx, remote, head, branch, p.Run.Work.Start)
 }
 
 // changesWorkflows reports whether two commits differ in a file that takes the workflows permission to push.
@@ -63,7 +63,7 @@ func (p Pusher) changesWorkflows(ctx context.Context, from, to run.Commit) (bool
 
 func (p Pusher) workflowRefusal(ctx context.Context) error {
 	const lacks = "the App lacks the `workflows` permission. Its owner can grant that."
-	switch ours, err := p.changesWorkflows(ctx, p.Work.Start, p.Work.Head); {
+	switch ours, err := p.changesWorkflows(ctx, p.Run.Work.Start, p.Run.Work.Head); {
 	case err != nil:
 		return err
 	case ours:
@@ -76,7 +76,7 @@ func (p Pusher) workflowRefusal(ctx context.Context) error {
 // publishable returns commits that end in the verified tree and are fit to publish.
 // If one on the way holds what a later one took out, such as a secret, a single commit takes their place.
 func (p Pusher) publishable(ctx context.Context) ([]run.Commit, error) {
-	work := p.Work
+	work := p.Run.Work
 	commits, err := p.Mirror.Commits(ctx, work.Start, work.Head)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (p Pusher) publishable(ctx context.Context) ([]run.Commit, error) {
 		switch unfit, err := p.isUnfit(ctx, commit, i == last); {
 		case err != nil:
 			return nil, err
-		case unfit || p.Request.Checkout().Trailer != "":
+		case unfit || p.Run.Request.Checkout().Trailer != "":
 			return p.squash(ctx, commits[0])
 		}
 	}
@@ -97,7 +97,7 @@ func (p Pusher) publishable(ctx context.Context) ([]run.Commit, error) {
 }
 
 func (p Pusher) isUnfit(ctx context.Context, commit run.Commit, verified bool) (bool, error) {
-	if rules := p.Work.MessageRules; len(rules) > 0 {
+	if rules := p.Run.Work.MessageRules; len(rules) > 0 {
 		if message, err := p.Mirror.Message(ctx, commit); err != nil || rules.Unmet(message) != "" {
 			return true, err
 		}
@@ -106,14 +106,15 @@ func (p Pusher) isUnfit(ctx context.Context, commit run.Commit, verified bool) (
 		return false, nil
 	}
 	violations, err := p.Violations(ctx, commit)
-	return slices.ContainsFunc(violations, func(v evidence.Violation) bool { return !p.Work.Waived(v) }), err
+	return slices.ContainsFunc(violations, func(v evidence.Violation) bool { return !p.Run.Work.Waived(v) }), err
 }
 
 func (p Pusher) squash(ctx context.Context, first run.Commit) ([]run.Commit, error) {
-	work := p.Work
+	work := p.Run.Work
 	draft := workspace.Draft{Parent: work.Start, Incoming: work.Incoming, Merge: work.Merging(), Author: work.Author}
 	changed, err := p.ChangedBy(ctx, work.Head)
-	if draft.Message = naming.Message(p.Job, p.Title(), p.Summary(), changed); err == nil && !p.Flow.OpensPull() {
+	draft.Message = naming.Message(p.Job, p.Run.Title(), p.Run.Summary(), changed)
+	if err == nil && !p.Run.Flow.OpensPull() {
 		draft.Message, err = p.Mirror.Message(ctx, first)
 	}
 	if err != nil {

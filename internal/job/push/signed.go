@@ -15,7 +15,7 @@ const maxSignedFiles = 70
 
 // TrySigning halts the run if GitHub will not sign its commits.
 func TrySigning(ctx context.Context, j *job.Job) error {
-	start := j.Work.Start
+	start := j.Run.Work.Start
 	_, err := j.Target.Sign(ctx, j.Repo, workspace.SignedCommit{
 		Message: "Check that commits can be signed", Parents: []string{start.SHA}, Tree: start.Tree,
 	})
@@ -27,12 +27,12 @@ func TrySigning(ctx context.Context, j *job.Job) error {
 
 // pushSigned has GitHub write each commit again, and only then moves the branch.
 func (p Pusher) pushSigned(ctx context.Context, commits []run.Commit, branch string) (run.Commit, error) {
-	parent, files := p.Work.Start, 0
+	parent, files := p.Run.Work.Start, 0
 	for i, commit := range commits {
 		request := workspace.SignedCommit{Parents: []string{parent.SHA}, Tree: commit.Tree}
 		from := parent
-		if i == 0 && p.Work.Merging() { // from that side, only the pull request's own files differ
-			from, request.Parents = p.Work.Incoming, append(request.Parents, p.Work.Incoming.SHA)
+		if i == 0 && p.Run.Work.Merging() { // from that side, only the pull request's own files differ
+			from, request.Parents = p.Run.Work.Incoming, append(request.Parents, p.Run.Work.Incoming.SHA)
 		}
 		changes, err := p.Mirror.Changes(ctx, from, commit)
 		if err != nil {
@@ -63,5 +63,5 @@ func (p Pusher) pushSigned(ctx context.Context, commits []run.Commit, branch str
 	if err := p.BeginWrite(ctx, ""); err != nil { // signing can take a minute, and nobody sees its commits
 		return parent, err
 	}
-	return parent, p.Target.MoveBranch(ctx, p.Repo, branch, parent.SHA, p.Flow.OpensPull())
+	return parent, p.Target.MoveBranch(ctx, p.Repo, branch, parent.SHA, p.Run.Flow.OpensPull())
 }
