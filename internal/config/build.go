@@ -112,7 +112,7 @@ var (
 func (s *settings) readServices(v value) {
 	services := &s.policy.Build.Services
 	for _, e := range v.entries(`"name: {run: …, ready: …}" lines`) {
-		sameName := func(other run.Service) bool { return other.Name == e.name }
+		sameName := func(other evidence.Service) bool { return other.Name == e.name }
 		truth, isBoolean := boolean.parse(e.value.node.Value)
 		switch body := e.value.under(e.name); {
 		case !serviceName.MatchString(e.name):
@@ -122,7 +122,7 @@ func (s *settings) readServices(v value) {
 		case body.node.Kind != yaml.MappingNode:
 			body.expected(`"run" and "ready" commands under the service's name, or false to drop it`)
 		default:
-			service := run.Service{Name: e.name}
+			service := evidence.Service{Name: e.name}
 			body.readKeysWithRun(shellCommand.into(&service.Run), key{"ready", shellCommand.into(&service.Ready)})
 			put(services, service, sameName)
 		}
@@ -154,8 +154,8 @@ func (s *settings) readEnv(v value) {
 				"set it inside the command that needs it", e.name)
 		default:
 			if _, ok := variableValue.read(e.value.under(e.name)); ok {
-				untrimmed := run.Variable{Name: e.name, Value: e.value.node.Value}
-				put(&s.policy.Build.Env, untrimmed, func(other run.Variable) bool { return other.Name == e.name })
+				untrimmed := evidence.Variable{Name: e.name, Value: e.value.node.Value}
+				put(&s.policy.Build.Env, untrimmed, func(other evidence.Variable) bool { return other.Name == e.name })
 			}
 		}
 	}

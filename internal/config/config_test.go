@@ -88,7 +88,7 @@ func TestEverySetting(t *testing.T) {
 			run.DecidePhase: {Runner: run.Command, Command: []string{"./agent", "--fast"}},
 		},
 		Personas: []run.Persona{{Role: "Barista", Expertise: "Coffee", Perspective: "Checks the order.", Reviewer: true}},
-		Build: run.Build{Setup: "make deps", Gates: []evidence.Gate{
+		Build: evidence.Build{Setup: "make deps", Gates: []evidence.Gate{
 			{Name: "test", Command: "make test"}, {Name: "lint"}, {Name: "docs", Command: "make docs"},
 			{
 				Name: "api", Command: "make check", Dir: "services/api",
@@ -97,8 +97,8 @@ func TestEverySetting(t *testing.T) {
 			{Name: "e2e", CI: true},
 		},
 			Format:   "make fmt",
-			Services: []run.Service{{Name: "db", Run: "./db --port 5432", Ready: "./db --ping"}},
-			Env: []run.Variable{
+			Services: []evidence.Service{{Name: "db", Run: "./db --port 5432", Ready: "./db --ping"}},
+			Env: []evidence.Variable{
 				{Name: "DATABASE_URL", Value: "postgres://localhost/$USER"}, {Name: "API_VERSION", Value: "1.10"},
 			},
 			Image: "example.com/team/tools:1.2",
@@ -185,10 +185,10 @@ func TestEnvironmentsCombineByName(t *testing.T) {
 			"env: {A: 1, B: 2}\ngates: {x: {run: a, dir: web}}\nformat: f\nimage: i",
 		"services: {db: {run: e}, mail: false}\nenv: {C: ' 010 ', A: '', TRUST_PROXY: no}\n"+
 			"gates: {x: b}\nformat: false\nimage: ''")
-	equal(t, got.Build, run.Build{
+	equal(t, got.Build, evidence.Build{
 		Gates:    []evidence.Gate{{Name: "x", Command: "b"}},
-		Services: []run.Service{{Name: "db", Run: "e"}, {Name: "queue", Run: "d"}},
-		Env: []run.Variable{
+		Services: []evidence.Service{{Name: "db", Run: "e"}, {Name: "queue", Run: "d"}},
+		Env: []evidence.Variable{
 			{Name: "A"}, {Name: "B", Value: "2"}, {Name: "C", Value: " 010 "}, {Name: "TRUST_PROXY", Value: "no"},
 		},
 	})

@@ -33,7 +33,7 @@ type Personas struct {
 type Starter struct {
 	Project  run.Project
 	Personas Personas
-	Detected run.Build
+	Detected evidence.Build
 	Test     string // for a repository in which nothing is detected
 }
 

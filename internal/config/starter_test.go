@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 )
 
@@ -14,7 +13,7 @@ func TestADetectedGateIsTheSameOnceUncommented(t *testing.T) {
 		{Name: "test:go", Command: "go test ./...", Paths: []string{"**", "!docs/**"}},
 		{Name: "test:web", Command: "npm run test", Dir: "web", Paths: []string{"**", "!*.md", "!**/*.go", "web/**"}},
 	}
-	text, err := Starter{Personas: Personas{Pack: defaultPack}, Detected: run.Build{Gates: detected}}.Text()
+	text, err := Starter{Personas: Personas{Pack: defaultPack}, Detected: evidence.Build{Gates: detected}}.Text()
 	if err != nil {
 		t.Fatal(err)
 	}

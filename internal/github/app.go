@@ -67,8 +67,8 @@ type App struct {
 	config   Config
 	cache    responseCache
 	limits   limits
-	identity atomic.Pointer[Identity]
-	author   atomic.Pointer[run.Author]
+	identity atomic.Value // an Identity, once it is known
+	author   atomic.Value // likewise, a run.Author
 
 	mu       sync.Mutex
 	clients  map[int64]*gh.Client  // by installation; asApp is the App itself
@@ -129,14 +129,14 @@ type Identity struct {
 
 // Identity asks GitHub once, and remembers.
 func (a *App) Identity(ctx context.Context) (Identity, error) {
-	if known := a.identity.Load(); known != nil {
-		return *known, nil
+	if known, ok := a.identity.Load().(Identity); ok {
+		return known, nil
 	}
 	identity, err := a.identify(ctx)
 	if err != nil {
 		return Identity{}, err
 	}
-	a.identity.Store(&identity)
+	a.identity.Store(identity)
 	return identity, nil
 }
 
@@ -151,8 +151,8 @@ func (a *App) identify(ctx context.Context) (Identity, error) {
 
 // Author is the identity under which GitHub credits commits to the App.
 func (a *App) Author(ctx context.Context, repo run.Repo) (run.Author, error) {
-	if known := a.author.Load(); known != nil {
-		return *known, nil
+	if known, ok := a.author.Load().(run.Author); ok {
+		return known, nil
 	}
 	identity, err := a.Identity(ctx)
 	if err != nil {
@@ -165,6 +165,6 @@ func (a *App) Author(ctx context.Context, repo run.Repo) (run.Author, error) {
 	}
 	email := fmt.Sprintf("%d+%s@users.noreply.%s", bot.GetID(), identity.Login, site.Hostname())
 	author := run.Author{Name: identity.Login, Email: email}
-	a.author.Store(&author)
+	a.author.Store(author)
 	return author, nil
 }

@@ -50,10 +50,10 @@ func (a *App) React(ctx context.Context, repo run.Repo, n run.Notice) error {
 // CommentEdited reports whether a comment or a review has ever been edited, or is gone. Its updated_at
 // does not tell: that can be a second after its creation, and an edit can come within the same second.
 func (a *App) CommentEdited(ctx context.Context, repo run.Repo, nodeID string) (bool, error) {
-	type data struct {
+	var answer struct {
 		Node struct{ LastEditedAt time.Time }
 	}
-	answer, err := graphQL[data](ctx, a, repo, "CommentEdited", variables{ID: nodeID})
+	err := a.graphQL(ctx, repo, "CommentEdited", variables{ID: nodeID}, &answer)
 	if isNotFound(err) {
 		return true, nil
 	}

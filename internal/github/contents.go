@@ -48,9 +48,9 @@ func (a *App) contents(ctx context.Context, repo run.Repo, at place) (file conte
 	}
 
 	within, options := path.Join("/", at.path)[1:], &gh.RepositoryContentGetOptions{Ref: at.ref}
-	file, err = call(ctx, a, repo.Installation, repeatable, func(c *gh.Client) (file content, _ *gh.Response, err error) {
+	err = a.call(ctx, repo.Installation, repeatable, func(c *gh.Client) (err error) {
 		file, entries, _, err = c.Repositories.GetContents(ctx, repo.Owner, at.repo, within, options)
-		return file, nil, err
+		return err
 	})
 	a.mu.Lock()
 	defer a.mu.Unlock()

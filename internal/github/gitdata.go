@@ -27,8 +27,10 @@ func (a *App) Sign(ctx context.Context, repo run.Repo, commit workspace.SignedCo
 	for _, parent := range commit.Parents {
 		request.Parents = append(request.Parents, &gh.Commit{SHA: &parent})
 	}
-	created, err := call(ctx, a, repo.Installation, repeatable, func(c *gh.Client) (*gh.Commit, *gh.Response, error) {
-		return c.Git.CreateCommit(ctx, repo.Owner, repo.Name, request, nil)
+	var created *gh.Commit
+	err = a.call(ctx, repo.Installation, repeatable, func(c *gh.Client) (err error) {
+		created, _, err = c.Git.CreateCommit(ctx, repo.Owner, repo.Name, request, nil)
+		return err
 	})
 	if err == nil && !created.GetVerification().GetVerified() {
 		return "", run.Refusal(
@@ -45,14 +47,17 @@ func (a *App) createTree(ctx context.Context, repo run.Repo, commit workspace.Si
 			continue
 		}
 		upload := gh.Blob{Content: new(base64.StdEncoding.EncodeToString(file.Content)), Encoding: new("base64")}
-		blob, _, err := send[gh.Blob](ctx, a.in(repo, "/git/blobs"), repeatable, http.MethodPost, upload)
+		var blob gh.Blob
+		_, err := a.in(repo, "/git/blobs").send(ctx, repeatable, http.MethodPost, upload, &blob)
 		if err != nil {
 			return wrap(err, "uploading "+file.Path)
 		}
 		entries[i].SHA = blob.SHA
 	}
-	tree, err := call(ctx, a, repo.Installation, repeatable, func(c *gh.Client) (*gh.Tree, *gh.Response, error) {
-		return c.Git.CreateTree(ctx, repo.Owner, repo.Name, commit.FromTree, entries)
+	var tree *gh.Tree
+	err := a.call(ctx, repo.Installation, repeatable, func(c *gh.Client) (err error) {
+		tree, _, err = c.Git.CreateTree(ctx, repo.Owner, repo.Name, commit.FromTree, entries)
+		return err
 	})
 	if err == nil && tree.GetSHA() != commit.Tree {
 		return fmt.Errorf("GitHub made the tree %s, and the one that was verified is %s", tree.GetSHA(), commit.Tree)

@@ -58,20 +58,20 @@ func (a actor) login() string {
 
 // queryItem asks about one of a repository's issues or pull requests.
 func queryItem[T any](ctx context.Context, a *App, repo run.Repo, name string, with variables) (T, error) {
-	type data struct {
+	var data struct {
 		Repository struct{ PullRequest, IssueOrPullRequest *T }
 	}
 	with.Owner, with.Name = repo.Owner, repo.Name
-	answer, err := graphQL[data](ctx, a, repo, name, with)
-	return *cmp.Or(answer.Repository.PullRequest, answer.Repository.IssueOrPullRequest, new(T)), err
+	err := a.graphQL(ctx, repo, name, with, &data)
+	return *cmp.Or(data.Repository.PullRequest, data.Repository.IssueOrPullRequest, new(T)), err
 }
 
 // graphQL runs an operation by its name. It serves for the few things that REST cannot do.
-func graphQL[T any](ctx context.Context, a *App, repo run.Repo, name string, with variables) (T, error) {
-	type reply struct {
-		Data   T
+func (a *App) graphQL(ctx context.Context, repo run.Repo, name string, with variables, data any) error {
+	answer := struct {
+		Data   any
 		Errors []graphQLError
-	}
+	}{Data: data}
 	document := operations[slices.IndexFunc(operations, func(o string) bool { return strings.Contains(o, " "+name+"(") })]
 	body := struct {
 		Query     string    `json:"query"`
@@ -79,12 +79,12 @@ func graphQL[T any](ctx context.Context, a *App, repo run.Repo, name string, wit
 		Variables variables `json:"variables"`
 	}{document, name, with}
 	api := a.at(repo.Installation, strings.TrimSuffix(a.config.APIURL, "/v3")+"/graphql")
-	answer, _, err := send[reply](ctx, api, safety(strings.HasPrefix(document, "query")), http.MethodPost, body)
+	_, err := api.send(ctx, safety(strings.HasPrefix(document, "query")), http.MethodPost, body, &answer)
 	switch {
 	case err != nil || len(answer.Errors) == 0:
-		return answer.Data, err
+		return err
 	case answer.Errors[0].Type == "RATE_LIMITED":
-		return answer.Data, outage(errors.New(answer.Errors[0].Message), time.Minute)
+		return outage(errors.New(answer.Errors[0].Message), time.Minute)
 	}
-	return answer.Data, answer.Errors[0]
+	return answer.Errors[0]
 }

@@ -18,22 +18,24 @@ const logTimeout = 15 * time.Minute
 // JobLog opens the log of an Actions job. It returns nil if the log has expired.
 func (a *App) JobLog(ctx context.Context, repo run.Repo, job int64) (io.ReadCloser, error) {
 	// The App's own client would follow the redirect, and take its token along.
-	link, err := call(ctx, a, repo.Installation, repeatable, func(c *gh.Client) (string, *gh.Response, error) {
+	var link string
+	err := a.call(ctx, repo.Installation, repeatable, func(c *gh.Client) error {
 		request, err := c.NewRequest(http.MethodGet, a.in(repo, "/actions/jobs/%d/logs", job).path, nil)
 		if err != nil {
-			return "", nil, err
+			return err
 		}
 		client := c.Client()
 		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 		response, err := client.Do(request.WithContext(ctx))
 		if err != nil {
-			return "", nil, err
+			return err
 		}
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusFound {
-			return "", nil, gh.CheckResponse(response)
+			return gh.CheckResponse(response)
 		}
-		return response.Header.Get("Location"), nil, nil
+		link = response.Header.Get("Location")
+		return nil
 	})
 	var log io.ReadCloser
 	if err == nil {

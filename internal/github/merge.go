@@ -47,7 +47,7 @@ func (a *App) MarkReady(ctx context.Context, repo run.Repo, number int, head str
 	if err != nil || !facts.Open || !facts.Draft || facts.Head != head {
 		return err
 	}
-	_, err = graphQL[struct{}](ctx, a, repo, "Ready", variables{ID: facts.NodeID})
+	err = a.graphQL(ctx, repo, "Ready", variables{ID: facts.NodeID}, nil)
 	return wrap(err, "marking the pull request as ready")
 }
 
@@ -69,7 +69,7 @@ func (a *App) InQueue(ctx context.Context, repo run.Repo, number int) (bool, err
 
 // Enqueue is Merge for a branch with a merge queue.
 func (a *App) Enqueue(ctx context.Context, repo run.Repo, pull pr.Facts) error {
-	_, err := graphQL[struct{}](ctx, a, repo, "Enqueue", variables{ID: pull.NodeID, Head: pull.Head})
+	err := a.graphQL(ctx, repo, "Enqueue", variables{ID: pull.NodeID, Head: pull.Head}, nil)
 	if refusal, ok := errors.AsType[graphQLError](err); ok {
 		return run.Refusal(refusal.Error())
 	}
@@ -82,7 +82,7 @@ func (a *App) Dequeue(ctx context.Context, repo run.Repo, number int) error {
 	if err != nil || !entry.IsInMergeQueue {
 		return err
 	}
-	_, err = graphQL[struct{}](ctx, a, repo, "Dequeue", variables{ID: entry.ID})
+	err = a.graphQL(ctx, repo, "Dequeue", variables{ID: entry.ID}, nil)
 	return wrap(err, "leaving the merge queue")
 }
 

@@ -58,7 +58,8 @@ func (a *App) Redeliver(ctx context.Context, since time.Time) (count int, err er
 func (a *App) attempts(ctx context.Context, since time.Time) (all []attempt, err error) {
 	for query := (url.Values{"per_page": {"100"}}); ; {
 		deliveries := a.at(asApp, "app/hook/deliveries?"+query.Encode())
-		page, response, err := send[[]attempt](ctx, deliveries, repeatable, http.MethodGet, nil)
+		var page []attempt
+		response, err := deliveries.send(ctx, repeatable, http.MethodGet, nil, &page)
 		if old := slices.IndexFunc(page, func(tried attempt) bool { return tried.At.Before(since) }); old >= 0 {
 			return append(all, page[:old]...), nil
 		}

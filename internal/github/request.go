@@ -56,8 +56,8 @@ func (e endpoint) page(number, size int) endpoint {
 	return e
 }
 
-func get[T any](ctx context.Context, e endpoint) (T, error) {
-	result, _, err := send[T](ctx, e, repeatable, http.MethodGet, nil)
+func get[T any](ctx context.Context, e endpoint) (result T, err error) {
+	_, err = e.send(ctx, repeatable, http.MethodGet, nil, &result)
 	return result, err
 }
 
@@ -65,37 +65,44 @@ func get[T any](ctx context.Context, e endpoint) (T, error) {
 func list[T any](ctx context.Context, e endpoint) ([]T, error) { return listPages[T](ctx, e, 0) }
 
 // listPages stops after the page with the number last.
-func listPages[T any](ctx context.Context, e endpoint, last int) (all []T, _ error) {
-	for number := 1; ; {
-		body, response, err := send[json.RawMessage](ctx, e.page(number, 100), repeatable, http.MethodGet, nil)
-		if err == nil && e.field != "" {
-			var object map[string]json.RawMessage
-			err = json.Unmarshal(body, &object)
-			body = object[e.field]
-		}
+func listPages[T any](ctx context.Context, e endpoint, last int) (all []T, err error) {
+	for number, next := 0, 1; next != 0 && (number != last || last == 0); {
 		var items []T
-		if err == nil && body != nil {
-			err = json.Unmarshal(body, &items)
-		}
-		if err != nil {
+		number = next
+		if next, err = e.readPage(ctx, number, &items); err != nil {
 			return nil, err
 		}
-		if all = append(all, items...); response.NextPage == 0 || number == last {
-			return all, nil
-		}
-		number = response.NextPage
+		all = append(all, items...)
 	}
+	return all, nil
+}
+
+func (e endpoint) readPage(ctx context.Context, number int, items any) (next int, _ error) {
+	var body json.RawMessage
+	response, err := e.page(number, 100).send(ctx, repeatable, http.MethodGet, nil, &body)
+	if err == nil && e.field != "" {
+		var object map[string]json.RawMessage
+		err = json.Unmarshal(body, &object)
+		body = object[e.field]
+	}
+	if err == nil && body != nil {
+		err = json.Unmarshal(body, items)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return response.NextPage, nil
 }
 
 func (e endpoint) write(ctx context.Context, method string, body any) error {
-	_, _, err := send[json.RawMessage](ctx, e, once, method, body)
+	_, err := e.send(ctx, once, method, body, new(json.RawMessage))
 	return err
 }
 
 // create is a write that makes content, of which GitHub allows only so much.
 func create[T any](ctx context.Context, e endpoint, body any) (created T, err error) {
 	if err = e.app.limits.countContent(e.installation, e.app.config.WriteLimits); err == nil {
-		created, _, err = send[T](ctx, e, once, http.MethodPost, body)
+		_, err = e.send(ctx, once, http.MethodPost, body, &created)
 	}
 	return created, err
 }
@@ -106,16 +113,16 @@ func (e endpoint) add(ctx context.Context, body any) error {
 	return err
 }
 
-func send[T any](ctx context.Context, e endpoint, safety safety, method string, body any) (T, *gh.Response, error) {
-	var response *gh.Response
-	result, err := call(ctx, e.app, e.installation, safety, func(c *gh.Client) (result T, _ *gh.Response, _ error) {
+// send decodes the answer into result, as json.Unmarshal does.
+func (e endpoint) send(ctx context.Context, s safety, method string, body, result any) (reply *gh.Response, err error) {
+	err = e.app.call(ctx, e.installation, s, func(c *gh.Client) error {
 		request, err := c.NewRequest(method, e.path, body, e.options...)
 		if err == nil {
-			response, err = c.Do(ctx, request, &result)
+			reply, err = c.Do(ctx, request, result)
 		}
-		return result, response, err
+		return err
 	})
-	return result, response, err
+	return reply, err
 }
 
 // safety says whether a request may simply be sent again.
@@ -127,18 +134,16 @@ const (
 )
 
 // call makes every request to the API, within the installation's rate limits.
-func call[T any](
-	ctx context.Context, a *App, installation int64, safety safety, do func(*gh.Client) (T, *gh.Response, error),
-) (T, error) {
+func (a *App) call(ctx context.Context, installation int64, safety safety, do func(*gh.Client) error) error {
 	renewed := false
 	backoff := retry.WithMaxRetries(3, retry.NewExponential(100*time.Millisecond))
-	return retry.DoValue(ctx, backoff, func(ctx context.Context) (result T, err error) {
+	return retry.Do(ctx, backoff, func(ctx context.Context) error {
 		client, err := a.client(installation)
 		if err = cmp.Or(err, a.admit(installation, safety == once)); err != nil {
-			return result, err
+			return err
 		}
-		if result, _, err = do(client); err == nil || ctx.Err() != nil {
-			return result, err
+		if err = do(client); err == nil || ctx.Err() != nil {
+			return err
 		}
 		err = a.limits.note(installation, classify(err))
 		if hasStatus(err, http.StatusUnauthorized) {
@@ -147,11 +152,11 @@ func call[T any](
 				a.forget(installation)
 			}
 			renewed = true
-			return result, retry.RetryableError(err)
+			return retry.RetryableError(err)
 		}
 		if outage, ok := errors.AsType[*run.OutageError](err); ok && safety == repeatable && outage.RetryAfter == 0 {
-			return result, retry.RetryableError(err)
+			return retry.RetryableError(err)
 		}
-		return result, err
+		return err
 	})
 }

@@ -55,7 +55,8 @@ func isUnavailable(err error) bool { return IsGone(err) || hasStatus(err, http.S
 // Rules adds up a branch's classic protection and its rulesets.
 func (a *App) Rules(ctx context.Context, repo run.Repo, branch string) (pr.Rules, error) {
 	with := variables{Owner: repo.Owner, Name: repo.Name, Ref: "refs/heads/" + branch}
-	data, err := graphQL[classicRule](ctx, a, repo, "BranchRule", with)
+	var data classicRule
+	err := a.graphQL(ctx, repo, "BranchRule", with, &data)
 	if err != nil {
 		return pr.Rules{}, wrap(err, "reading the protection of "+branch)
 	}

@@ -151,7 +151,8 @@ func (a *App) changedSince(ctx context.Context, repo run.Repo, since time.Time) 
 		if number == 1 && last.etag != "" && last.latest.Before(since) {
 			page = page.withHeader(ifNoneMatch, last.etag)
 		}
-		items, response, err := send[[]Issue](ctx, page, repeatable, http.MethodGet, nil)
+		var items []Issue
+		response, err := page.send(ctx, repeatable, http.MethodGet, nil, &items)
 		switch {
 		case hasStatus(err, http.StatusNotModified):
 			return nil, nil

@@ -59,7 +59,8 @@ func (a *App) SiblingToken(
 		options.Repositories = append(options.Repositories, path.Base(name))
 	}
 	tokens := a.at(asApp, fmt.Sprintf("app/installations/%d/access_tokens", repo.Installation))
-	token, _, err := send[struct{ Token string }](ctx, tokens, repeatable, http.MethodPost, options)
+	var token struct{ Token string }
+	_, err = tokens.send(ctx, repeatable, http.MethodPost, options, &token)
 	if hasStatus(err, http.StatusUnprocessableEntity) {
 		names := strings.Join(siblings, ", ")
 		return site, nil, run.Refusal("The App must be installed on each of " + names + ", which COLONY_SETUP_REPOS grants.")
@@ -71,7 +72,7 @@ func (a *App) SiblingToken(
 	holder, err := NewApp(config)
 	return workspace.Remote{URL: a.config.URL + "/", Token: token.Token}, func() error {
 		own := holder.at(asApp, "installation/token")
-		_, _, err := send[struct{}](context.WithoutCancel(ctx), own, repeatable, http.MethodDelete, nil)
+		_, err := own.send(context.WithoutCancel(ctx), repeatable, http.MethodDelete, nil, &struct{}{})
 		if hasStatus(err, http.StatusUnauthorized) { // it has expired, or an earlier try got through
 			return nil
 		}

@@ -131,7 +131,7 @@ func (t target) KnownIssues(ctx context.Context, repo run.Repo) (known []backlog
 	for _, l := range runs {
 		if r := l.Run; r.Flow.OpensPull() {
 			standing := cmp.Or(map[run.State]string{run.Done: "closed", run.Cancelled: "turned down"}[r.State], "open")
-			known = append(known, backlog.KnownIssue{Number: int(r.ID), Title: r.Request.Title, Standing: standing})
+			known = append(known, backlog.KnownIssue{Number: int(r.ID), Title: r.Request.Title, State: standing})
 		}
 	}
 	return known, err

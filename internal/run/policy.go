@@ -19,7 +19,7 @@ type Policy struct {
 	BranchPrefix string          `json:"branch_prefix"`
 	Agents       map[Phase]Agent `json:"agents"` // one for each of AgentPhases
 	Personas     []Persona       `json:"personas"`
-	Build        Build           `json:"checks"`
+	Build        evidence.Build  `json:"checks"`
 	Phases       Switches        `json:"phases"`
 	MaxFixes     int             `json:"max_fixes"`
 	PlanApproval bool            `json:"plan_approval"`
@@ -124,29 +124,6 @@ type Timeouts struct {
 	Call time.Duration `json:"call"` // one agent call
 	Idle time.Duration `json:"idle"` // an agent that shows no sign of life
 	Gate time.Duration `json:"gate"` // one gate, or setup
-}
-
-// Build is how a repository is built and tested: its settings, completed by detection.
-type Build struct {
-	Setup    string          `json:"setup"`
-	Gates    []evidence.Gate `json:"gates"`
-	Format   string          `json:"format,omitempty"` // runs before each commit
-	Services []Service       `json:"services,omitempty"`
-	Env      []Variable      `json:"env,omitempty"`
-	Image    string          `json:"image,omitempty"` // a container image, in place of the host's toolchains
-}
-
-// Service is a server that agents and gates find running in their sandbox.
-type Service struct {
-	Name  string `json:"name"`
-	Run   string `json:"run"`
-	Ready string `json:"ready"` // exits 0 once the service can be used; may be empty
-}
-
-// Variable is an environment variable.
-type Variable struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
 }
 
 // defaultHoldLabels also serve for a policy that was stored before there was such a setting.

@@ -34,13 +34,13 @@ type Mirror struct {
 	// Objects never change, and a Mirror lasts for one phase, which asks for the same ones again and again.
 	trees, changes, blobs cache
 
-	unread atomic.Pointer[error]
+	unread atomic.Value // an *error
 }
 
 // ReadFailure is the first failure to read a file of one of the mirror's trees. Code that
 // is handed a tree takes such a file for absent, so nothing that it has concluded can be trusted.
 func (m *Mirror) ReadFailure() error {
-	if err := m.unread.Load(); err != nil {
+	if err, ok := m.unread.Load().(*error); ok {
 		return *err
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/language/project"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
@@ -115,7 +114,7 @@ func TestAChangeRunsTheTestsThatItCanBreak(t *testing.T) {
 			files{"a/go.mod": "", "a/a.go": "", "a/package.json": named("a", "")}, map[string]string{"a/a.go": "a:go a:node"},
 		},
 	} {
-		gates := Resolve(run.Build{}, c.files.tree()).Gates
+		gates := Resolve(evidence.Build{}, c.files.tree()).Gates
 		for changed, want := range c.want {
 			got := names(collect.Filter(gates, func(g evidence.Gate) bool {
 				return kind(g) == project.Test && g.Concerns([]string{changed})
@@ -208,7 +207,7 @@ func TestCommands(t *testing.T) {
 		"make": {files{"Makefile": "test:", "examples/a/package.json": named("a", "")}, "Make", "test", "", "make test"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			checks := Resolve(run.Build{}, c.files.tree())
+			checks := Resolve(evidence.Build{}, c.files.tree())
 			equal(t, strings.Join(Stacks(c.files.tree()), ", "), c.stacks)
 			equal(t, names(checks.Gates), c.gates)
 			last := checks.Gates[len(checks.Gates)-1]
@@ -222,7 +221,7 @@ func TestCommands(t *testing.T) {
 
 func TestWhatLiesBesideAProjectChangesNothing(t *testing.T) {
 	plain := files{"go.mod": "module m", "m.go": ""}
-	want := Resolve(run.Build{}, plain.tree())
+	want := Resolve(evidence.Build{}, plain.tree())
 	for _, g := range want.Gates {
 		equal(t, g, evidence.Gate{Name: g.Name, Command: g.Command})
 	}
@@ -231,9 +230,9 @@ func TestWhatLiesBesideAProjectChangesNothing(t *testing.T) {
 		"docs", "website", "tools",
 		".github/actions/a", "node_modules/a", "a/b/c/d/e", "it's", "-rf", "a[1]",
 	} {
-		equal(t, Resolve(run.Build{}, plain.with(files{dir + "/package.json": named("a", "")}).tree()), want)
+		equal(t, Resolve(evidence.Build{}, plain.with(files{dir + "/package.json": named("a", "")}).tree()), want)
 	}
-	equal(t, Resolve(run.Build{}, plain.with(files{"manual/package.json": named("a", ""),
+	equal(t, Resolve(evidence.Build{}, plain.with(files{"manual/package.json": named("a", ""),
 		"manual/docusaurus.config.js": ""}).tree()), want)
 }
 
@@ -259,7 +258,7 @@ func TestHugeTreesAreBounded(t *testing.T) {
 		`{"workspaces": ["p/*"], "scripts": {"test": "turbo test"}}`: {1, 1},
 	} {
 		reads := 0
-		gates := Resolve(run.Build{}, counted{packages.with(files{"package.json": manifest}).tree(), &reads}).Gates
+		gates := Resolve(evidence.Build{}, counted{packages.with(files{"package.json": manifest}).tree(), &reads}).Gates
 		if len(gates) != want.gates || reads > want.reads || gates[len(gates)-1].CI != (want.gates > 1) {
 			t.Errorf("%s: %d gates from %d reads, the last %+v", manifest, len(gates), reads, gates[len(gates)-1])
 		}
@@ -267,8 +266,9 @@ func TestHugeTreesAreBounded(t *testing.T) {
 }
 
 func TestSettingsInAMonorepo(t *testing.T) {
-	configured := run.Build{
-		Format: "f", Image: "i", Services: []run.Service{{Name: "db"}}, Env: []run.Variable{{Name: "A"}}, Setup: "s",
+	configured := evidence.Build{
+		Format: "f", Image: "i", Services: []evidence.Service{{Name: "db"}},
+		Env: []evidence.Variable{{Name: "A"}}, Setup: "s",
 		Gates: []evidence.Gate{
 			{Name: "test", CI: true}, {Name: "build:packages/db"}, {Name: "build:packages/core", Command: "b", Dir: "d"},
 		},
@@ -279,7 +279,7 @@ func TestSettingsInAMonorepo(t *testing.T) {
 }
 
 func TestCheapGatesComeFirst(t *testing.T) {
-	var configured run.Build
+	var configured evidence.Build
 	for name := range strings.FieldsSeq("e2e test:integration audit test:packages/format unit-tests mypy lint:e2e " +
 		"eslint build-docs format-check") {
 		configured.Gates = append(configured.Gates, evidence.Gate{Name: name, Command: "x"})

@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 
 	"colony.example/colony/internal/dev/testenv"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
 )
 
 func TestMavensSetupFailsWhenTheRegistryDoes(t *testing.T) {
@@ -30,7 +30,7 @@ func TestMavensSetupFailsWhenTheRegistryDoes(t *testing.T) {
 			"<mirrorOf>*</mirrorOf><url>" +
 			registry.URL + "</url></mirror></mirrors></settings>")},
 	}
-	setup := exec.CommandContext(t.Context(), "sh", "-c", Resolve(run.Build{}, project).Setup)
+	setup := exec.CommandContext(t.Context(), "sh", "-c", Resolve(evidence.Build{}, project).Setup)
 	setup.Dir, setup.Env = t.TempDir(), append(os.Environ(), "MAVEN_OPTS=-XX:TieredStopAtLevel=1")
 	if err := os.CopyFS(setup.Dir, project); err != nil {
 		t.Fatal(err)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/language/project"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
@@ -19,7 +18,7 @@ import (
 // A configured gate replaces the detected one of its name, or drops it if it has
 // no command and is not left to CI. Detected gates may be named like "test:go"
 // or "test:packages/api", and a configured "test" replaces all of those.
-func Resolve(configured run.Build, tree fs.FS) run.Build {
+func Resolve(configured evidence.Build, tree fs.FS) evidence.Build {
 	setup, detected := detect(project.Open(tree))
 	checks := configured
 	checks.Setup = cmp.Or(configured.Setup, setup)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 )
 
@@ -112,7 +111,7 @@ func TestDetection(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			checks := Resolve(run.Build{}, c.files.tree())
+			checks := Resolve(evidence.Build{}, c.files.tree())
 			equal(t, describe(checks.Gates), c.gates)
 			if !strings.HasSuffix(checks.Setup, c.setupEnd) || c.setupEnd == "" && checks.Setup != "" {
 				t.Errorf("setup is %q, want it to end with %q", checks.Setup, c.setupEnd)
@@ -123,7 +122,7 @@ func TestDetection(t *testing.T) {
 
 func TestSettingsOverrideDetection(t *testing.T) {
 	tree := files{"go.mod": "", "package.json": `{"scripts": {"lint": "a", "test": "b"}}`}.tree()
-	checks := Resolve(run.Build{Setup: ":", Gates: []evidence.Gate{
+	checks := Resolve(evidence.Build{Setup: ":", Gates: []evidence.Gate{
 		{Name: "e2e", Command: "e"}, {Name: "audit", Command: "a"}, {Name: "test", Command: "t"},
 		{Name: "typecheck", Command: "y"}, {Name: "build"}, {Name: "lint:go"}, {Name: "unheard-of"},
 	}}, tree)

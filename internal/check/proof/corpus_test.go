@@ -15,7 +15,6 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"colony.example/colony/internal/check/detect"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
@@ -53,7 +52,7 @@ func changeOf(base, head files, commands ...string) Change {
 		c.Gates = append(c.Gates, evidence.Gate{Name: "test", Command: command})
 	}
 	if c.Gates == nil {
-		c.Gates = detect.Resolve(run.Build{}, c.Base).Gates
+		c.Gates = detect.Resolve(evidence.Build{}, c.Base).Gates
 	}
 	return c
 }

@@ -13,7 +13,6 @@ import (
 	"testing/fstest"
 
 	"colony.example/colony/internal/check/detect"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
@@ -62,7 +61,7 @@ func paths(out []byte) []string {
 
 func commitChange(b *testing.B, id string) Change {
 	c := Change{Base: commitTree(b, id+"^"), Head: commitTree(b, id)}
-	c.Gates = detect.Resolve(run.Build{}, c.Base).Gates
+	c.Gates = detect.Resolve(evidence.Build{}, c.Base).Gates
 	for _, name := range paths(git(b, "diff-tree", "-r", "-z", "--name-only", "--no-renames", id+"^", id)) {
 		c.Edits = append(c.Edits, Edit{name, read(c.Base, name), read(c.Head, name)})
 	}

@@ -15,7 +15,6 @@ import (
 
 	"colony.example/colony/internal/check/detect"
 	"colony.example/colony/internal/dev/testenv"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
@@ -24,7 +23,7 @@ import (
 type checkout struct {
 	t      *testing.T
 	dir    string
-	checks run.Build
+	checks evidence.Build
 }
 
 // bare writes a project.
@@ -32,7 +31,7 @@ func bare(t *testing.T, program string, project files) checkout {
 	t.Helper()
 	t.Parallel()
 	testenv.Program(t, program)
-	c := checkout{t: t, dir: t.TempDir(), checks: detect.Resolve(run.Build{}, project.tree())}
+	c := checkout{t: t, dir: t.TempDir(), checks: detect.Resolve(evidence.Build{}, project.tree())}
 	c.write(project)
 	return c
 }

@@ -19,7 +19,7 @@ import (
 
 // An order is a command as a run takes it.
 type order struct {
-	run.Run
+	Run           run.Run
 	actor, text   string
 	amount, spent money.Amount
 }
@@ -31,16 +31,16 @@ var controls = map[command.Verb]struct {
 	revives bool // a cancelled run
 	holds   bool // a pull request's merge
 }{
-	command.Pause: {move: func(o order) (run.Move, error) { return o.Pause(o.actor) }, holds: true},
-	command.Cancel: {move: func(o order) (run.Move, error) { return o.Cancel(o.actor, cancelledBy(o.actor)) },
+	command.Pause: {move: func(o order) (run.Move, error) { return o.Run.Pause(o.actor) }, holds: true},
+	command.Cancel: {move: func(o order) (run.Move, error) { return o.Run.Cancel(o.actor, cancelledBy(o.actor)) },
 		holds: true},
-	command.Resume:  {move: func(o order) (run.Move, error) { return o.Resume(o.actor) }},
-	command.Retry:   {move: func(o order) (run.Move, error) { return o.Retry(o.actor) }, revives: true},
-	command.Deliver: {move: func(o order) (run.Move, error) { return o.Salvage(o.actor) }, revives: true},
-	command.Approve: {move: func(o order) (run.Move, error) { return o.Approve(o.actor) }, allows: true},
-	command.Waive:   {move: func(o order) (run.Move, error) { return o.Waive(o.actor, o.text) }, allows: true},
-	command.Answer:  {move: func(o order) (run.Move, error) { return o.Answer(o.actor, o.text) }},
-	command.Budget:  {move: func(o order) (run.Move, error) { return o.SetBudget(o.actor, o.amount, o.spent) }},
+	command.Resume:  {move: func(o order) (run.Move, error) { return o.Run.Resume(o.actor) }},
+	command.Retry:   {move: func(o order) (run.Move, error) { return o.Run.Retry(o.actor) }, revives: true},
+	command.Deliver: {move: func(o order) (run.Move, error) { return o.Run.Salvage(o.actor) }, revives: true},
+	command.Approve: {move: func(o order) (run.Move, error) { return o.Run.Approve(o.actor) }, allows: true},
+	command.Waive:   {move: func(o order) (run.Move, error) { return o.Run.Waive(o.actor, o.text) }, allows: true},
+	command.Answer:  {move: func(o order) (run.Move, error) { return o.Run.Answer(o.actor, o.text) }},
+	command.Budget:  {move: func(o order) (run.Move, error) { return o.Run.SetBudget(o.actor, o.amount, o.spent) }},
 }
 
 func cancelledBy(actor string) string { return "Cancelled by " + actor + "." }

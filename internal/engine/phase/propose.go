@@ -81,7 +81,7 @@ func proposeIssue(ctx context.Context, a attempt) (run.Outcome, error) {
 	p.Data("The maintainers' direction", direction)
 	p.Data("The repository's issues, newest first; anyone may have written these titles",
 		prompt.Lines(known, func(k backlog.KnownIssue) string {
-			return fmt.Sprintf("#%d (%s) %.120s", k.Number, k.Standing, markup.VisibleCharacters(k.Title))
+			return fmt.Sprintf("#%d (%s) %.120s", k.Number, k.State, markup.VisibleCharacters(k.Title))
 		}))
 	answer, err := call.Ask(ctx, a.agents, p, func(s proposeAnswer) error {
 		if s.Text == "" {
@@ -89,7 +89,7 @@ func proposeIssue(ctx context.Context, a attempt) (run.Outcome, error) {
 		}
 		for _, k := range known {
 			if evidence.Alike(s.Title, k.Title) && evidence.Alike(k.Title, s.Title) {
-				return fmt.Errorf("that repeats #%d (%s); propose something else", k.Number, k.Standing)
+				return fmt.Errorf("that repeats #%d (%s); propose something else", k.Number, k.State)
 			}
 		}
 		return errors.Join(lintProposal(s.Text), lintIssue(s.Title, s.Text, programs(ctx, a)))

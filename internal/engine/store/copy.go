@@ -122,6 +122,6 @@ func (tx *txn) renewJobs() {
 	tx.forEach(tx.ensurePublisher,
 		`UPDATE change SET publish_job_id = NULL, shown = '{}' WHERE publish_job_id IS NOT NULL RETURNING id`)
 	for _, r := range tx.findRuns(`job_id > $1`, 0) {
-		tx.schedule(r.ID, r.Flow)
+		tx.schedule(r.Run.ID, r.Run.Flow)
 	}
 }

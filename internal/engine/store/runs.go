@@ -40,7 +40,7 @@ func (q *reader) latestRun(changeID int64) *run.Run {
 }
 
 type foundRun struct {
-	run.Run
+	Run      run.Run
 	changeID int64
 }
 

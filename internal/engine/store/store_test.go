@@ -81,7 +81,8 @@ func TestAGatesResultBelongsToAllThatItDependsOn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	key := record.GateKey{
-		RepoID: 1, Tree: "tree", Gate: evidence.Gate{Name: "test", Command: "b"}, Checks: run.Build{Setup: "a"}, Base: "base",
+		RepoID: 1, Tree: "tree", Gate: evidence.Gate{Name: "test", Command: "b"},
+		Checks: evidence.Build{Setup: "a"}, Base: "base",
 	}
 	want := evidence.GateResult{Status: evidence.Failed, ExitCode: 1, Excerpt: "a\x00b"}
 	for range 2 {

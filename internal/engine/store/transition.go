@@ -93,7 +93,7 @@ func (tx *txn) transition(changeID int64, decide func(Current) Next) {
 // moveRuns makes a move on each run that meets a condition and does not refuse.
 func (tx *txn) moveRuns(command func(run.Run) (run.Move, error), condition string, id int64) {
 	for _, found := range tx.findRuns(condition, id) {
-		r := tx.loadRun(found.ID) // an earlier move may have reached it
+		r := tx.loadRun(found.Run.ID) // an earlier move may have reached it
 		if tx.err != nil {
 			return
 		}

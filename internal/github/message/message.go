@@ -18,35 +18,35 @@ type Renderer struct {
 }
 
 // Status is the comment that Colony edits as a run goes on.
-func (r Renderer) Status(p outbox.Publication) string { return render(r, "status", viewOf(p)) }
+func (r Renderer) Status(p outbox.Publication) string { return r.render("status", viewOf(p)) }
 
 // Announcement tells whoever asked that a run has stopped.
 func (r Renderer) Announcement(change run.Change, stopped run.Run, report run.Report) string {
-	return render(r, "announcement", view{Run: stopped, Change: change, Report: report})
+	return r.render("announcement", view{Run: stopped, Change: change, Report: report})
 }
 
 // Summary is the answer to /colony status.
-func (r Renderer) Summary(p outbox.Publication) string { return render(r, "summary", viewOf(p)) }
+func (r Renderer) Summary(p outbox.Publication) string { return r.render("summary", viewOf(p)) }
 
 // Help is the answer to /colony help.
-func (r Renderer) Help() string { return render(r, "help", view{}) }
+func (r Renderer) Help() string { return r.render("help", view{}) }
 
 // Lessons is the answer to /colony lessons.
-func (r Renderer) Lessons(lessons []run.Memory) string { return render(r, "lessons", lessons) }
+func (r Renderer) Lessons(lessons []run.Memory) string { return r.render("lessons", lessons) }
 
 // PullBody describes a new pull request.
 func (r Renderer) PullBody(d pr.Delivery, report run.Report) string {
 	v := view{Run: d.Run, Change: d.Change, Report: report, Head: d.Head.SHA, Template: r.fillTemplate(d)}
-	return render(r, "receipt", v)
+	return r.render("pull request", v)
 }
 
 // Review is the body of a review. It lists the findings that are not inline comments, and counts those posted before.
 func (r Renderer) Review(d pr.Delivery, unplaced []evidence.Finding, repeated int) string {
-	return render(r, "review", view{Run: d.Run, Head: d.Head.SHA, Unplaced: unplaced, Repeated: repeated})
+	return r.render("review", view{Run: d.Run, Head: d.Head.SHA, Unplaced: unplaced, Repeated: repeated})
 }
 
 // Finding is an inline comment of a review.
-func (r Renderer) Finding(f evidence.Finding) string { return render(r, "inline", f) }
+func (r Renderer) Finding(f evidence.Finding) string { return r.render("inline", f) }
 
 // Reply is an agent's answer in a review thread.
 func (r Renderer) Reply(d pr.Delivery, reply run.Reply) string {
@@ -54,12 +54,12 @@ func (r Renderer) Reply(d pr.Delivery, reply run.Reply) string {
 	if d.Run.Work.Changed() {
 		v.Commit = d.Head.SHA
 	}
-	return render(r, "reply", v)
+	return r.render("reply", v)
 }
 
 // Check words the check run for work that has been verified.
 func (r Renderer) Check(d pr.Delivery) (title, summary string) {
-	return r.Text.Title(checkTitle(d.Run), 200), render(r, "check", view{Run: d.Run, Head: d.Head.SHA})
+	return r.Text.Title(checkTitle(d.Run), 200), r.render("check", view{Run: d.Run, Head: d.Head.SHA})
 }
 
 func checkTitle(r run.Run) string {

@@ -59,7 +59,7 @@ func textFuncs(text markup.Text, shrink int) template.FuncMap {
 var blankLines = regexp.MustCompile(`\n{3,}`)
 
 // render fits a page to GitHub's limit by shortening all its texts alike, so that its structure survives.
-func render[T view | evidence.Finding | replyView | []run.Memory](r Renderer, name string, data T) string {
+func (r Renderer) render(name string, data any) string {
 	var page string
 	for shrink := 1; shrink == 1 || (len(page) > maxBody && shrink <= 256); shrink *= 2 {
 		var out strings.Builder

@@ -73,9 +73,9 @@ func (p *Publisher) KnownIssues(ctx context.Context, repo run.Repo) ([]backlog.K
 	recent, err := p.GitHub.RecentIssues(ctx, repo)
 	known := make([]backlog.KnownIssue, len(recent))
 	for i, issue := range recent {
-		known[i] = backlog.KnownIssue{Number: issue.Number, Title: issue.Title, Standing: issue.State}
+		known[i] = backlog.KnownIssue{Number: issue.Number, Title: issue.Title, State: issue.State}
 		if issue.StateReason == "not_planned" {
-			known[i].Standing = "turned down"
+			known[i].State = "turned down"
 		}
 	}
 	return known, err

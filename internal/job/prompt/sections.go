@@ -69,7 +69,7 @@ func (p *Prompt) Rules() {
 	p.Data("The gates, which Colony will run on your work where it concerns them", Lines(policy.Build.Gates, p.gate))
 	p.Data("What Colony runs on the files that you change, before it commits them", policy.Build.Format)
 	p.Data("Services that are started afresh for each gate, and for you",
-		Lines(policy.Build.Services, func(s run.Service) string { return s.Name + ": " + s.Run }))
+		Lines(policy.Build.Services, func(s evidence.Service) string { return s.Name + ": " + s.Run }))
 	p.Data("How titles and commit subjects are written here", convention.Describe(policy.Convention))
 	p.Data("Commands that Colony runs after each task", Bullets(work.Spec.Verification))
 	p.Data("Submodules, which must be neither edited nor moved",

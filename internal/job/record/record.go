@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 )
 
@@ -15,9 +14,9 @@ type GateKey struct {
 	RepoID int64
 	Tree   string
 	Gate   evidence.Gate
-	Checks run.Build // of which only what surrounds a gate counts
-	Reach  []string  // names whatever else it could use: the sandbox, its programs, hosts, submodules and grants
-	Base   string    `json:"-"`
+	Checks evidence.Build // of which only what surrounds a gate counts
+	Reach  []string       // names whatever else it could use: the sandbox, its programs, hosts, submodules and grants
+	Base   string         `json:"-"`
 }
 
 // Digest identifies the key, but for its Base.

@@ -16,13 +16,13 @@ var errLingered = errors.New("the agent did not exit after its result")
 
 // Heartbeat records an agent's latest sign of life. It is safe for concurrent use.
 type Heartbeat struct {
-	last atomic.Pointer[time.Time]
+	last atomic.Value // a time.Time
 }
 
 // Beat notes a sign of life.
-func (p *Heartbeat) Beat() { p.last.Store(new(time.Now())) }
+func (p *Heartbeat) Beat() { p.last.Store(time.Now()) }
 
-func (p *Heartbeat) silence() time.Duration { return time.Since(*p.last.Load()) }
+func (p *Heartbeat) silence() time.Duration { return time.Since(p.last.Load().(time.Time)) }
 
 // watch ends a call that has taken too long, gone silent, or hung after finishing.
 type watch struct {

@@ -41,7 +41,7 @@ func FromProposal(r run.Run) *ExternalRequest {
 
 // KnownIssue is one that a proposal must not repeat.
 type KnownIssue struct {
-	Number   int
-	Title    string
-	Standing string // open, closed or turned down
+	Number int
+	Title  string
+	State  string // open, closed or turned down
 }

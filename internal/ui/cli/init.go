@@ -17,6 +17,7 @@ import (
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -90,7 +91,7 @@ func (i *initialiser) draft(ctx context.Context, checkout local.Checkout) (_ []b
 	if err != nil {
 		return nil, err
 	}
-	p, detected := &i.project, detect.Resolve(run.Build{}, files)
+	p, detected := &i.project, detect.Resolve(evidence.Build{}, files)
 	p.Name, p.Stack = cmp.Or(p.Name, checkout.Repo().Name), cmp.Or(p.Stack, strings.Join(detect.Stacks(files), ", "))
 	starter := config.Starter{Personas: config.Personas{Pack: config.Packs()[0]}, Detected: detected}
 	if i.quick {

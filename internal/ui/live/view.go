@@ -102,7 +102,7 @@ func (m model) statusLines() (lines []string) {
 				about = fmt.Sprintf("%7s  %s %s", row.Cost, faint.of(row.Subject()), about)
 			}
 			lines = append(lines, fmt.Sprintf("%s%-3d %s %s", pointer(row.ID == m.runID), row.ID,
-				toneOf(row).of(fmt.Sprintf("%-11s", row.Standing())), about))
+				toneOf(row).of(fmt.Sprintf("%-11s", row.Label())), about))
 		}
 		lines = append(lines, "")
 	}

@@ -62,8 +62,8 @@ func (r Row) Subject() string {
 	return fmt.Sprintf("%s#%d", r.Repo, r.Number)
 }
 
-// Standing is the state in a word or two.
-func (r Row) Standing() string {
+// Label is the state in a word or two.
+func (r Row) Label() string {
 	if r.State == run.Running {
 		return string(r.Phase)
 	}
@@ -154,7 +154,7 @@ func (s Status) Tables() []Table {
 			t.Title += fmt.Sprintf(" (the newest %d of %d)", len(g.Runs), g.Count)
 		}
 		for _, r := range g.Runs {
-			t.add(text(fmt.Sprint(r.ID)), text(r.Subject()), text(r.Flow), text(r.Standing()), moneyCell(&r.Cost),
+			t.add(text(fmt.Sprint(r.ID)), text(r.Subject()), text(r.Flow), text(r.Label()), moneyCell(&r.Cost),
 				text(markup.Cut(r.Title, 60)))
 		}
 		return t

@@ -75,8 +75,8 @@ type graph struct {
 
 type node struct {
 	backlog.PartProgress
-	X, Y                  int
-	Name, Standing, Class string
+	X, Y                int
+	Name, Status, Class string
 }
 
 const nodeWidth, nodeHeight, columnGap, rowGap = 200, 56, 48, 16
@@ -91,7 +91,7 @@ func epicGraph(parts []backlog.PartProgress) (g graph) {
 			PartProgress: part, X: 1 + depths[i]*(nodeWidth+columnGap), Y: 1 + rows[depths[i]]*(nodeHeight+rowGap),
 			Name: fmt.Sprint("Part ", i+1),
 		}
-		if n.Standing, n.Class = message.PartStatus(part); part.Number != 0 {
+		if n.Status, n.Class = message.PartStatus(part); part.Number != 0 {
 			n.Name = fmt.Sprint("#", part.Number)
 		}
 		rows[depths[i]]++
