@@ -8,6 +8,7 @@ import (
 	"colony.example/colony/internal/check/proof"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/secret"
 	"colony.example/colony/internal/workspace"
 )
@@ -29,10 +30,10 @@ var all = []Check{
 // Runner runs commands on a commit, in the sandbox.
 type Runner interface {
 	// For lists the gates that a commit's change calls for.
-	For(ctx context.Context, commit run.Commit) ([]evidence.Gate, error)
+	For(ctx context.Context, commit vcs.Commit) ([]evidence.Gate, error)
 	// Baseline measures gates on the base commit, and fails if one cannot run there.
 	Baseline(ctx context.Context, gates []evidence.Gate) (evidence.Gates, error)
-	Measure(context.Context, run.Commit, []evidence.Gate, []evidence.Criterion) (evidence.Gates, evidence.Criteria, error)
+	Measure(context.Context, vcs.Commit, []evidence.Gate, []evidence.Criterion) (evidence.Gates, evidence.Criteria, error)
 }
 
 // Change is what a check looks at: a run's work, from Work.MergeBase to Work.Head.

@@ -6,8 +6,8 @@ import (
 
 	"colony.example/colony/internal/check/guard"
 	"colony.example/colony/internal/check/spec"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -20,13 +20,13 @@ func (guards) Run(ctx context.Context, c *Change) (evidence.Result, error) {
 }
 
 // Violations holds one of the run's commits to the guards and the spec's exclusions.
-func (c *Change) Violations(ctx context.Context, commit run.Commit) ([]evidence.Violation, error) {
+func (c *Change) Violations(ctx context.Context, commit vcs.Commit) ([]evidence.Violation, error) {
 	frozen := spec.Spec{Excluded: c.Run.Work.Spec.Excluded}
 	g := guard.Guards{
 		Mirror: c.Mirror, Secrets: c.Secrets, Protected: c.Run.Policy.Protected, Amendable: c.Run.Flow.OnPull(),
 		Excludes: func(path string) bool { return frozen.Excludes(path) && !slices.Contains(c.Records, path) },
 	}
-	return c.own(ctx, func(parent run.Commit) ([]evidence.Violation, error) {
+	return c.own(ctx, func(parent vcs.Commit) ([]evidence.Violation, error) {
 		if g.Base = parent; parent.Tree == commit.Tree {
 			return nil, nil
 		}
@@ -37,7 +37,7 @@ func (c *Change) Violations(ctx context.Context, commit run.Commit) ([]evidence.
 // own blames the run only for what people had not already pushed. In a merge, that is
 // all that differs from git's own result or, in a file where git had none, from both sides.
 func (c *Change) own(
-	ctx context.Context, since func(run.Commit) ([]evidence.Violation, error),
+	ctx context.Context, since func(vcs.Commit) ([]evidence.Violation, error),
 ) ([]evidence.Violation, error) {
 	work := c.Run.Work
 	if !work.Merging() {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/check/proof"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/workspace"
 )
@@ -23,7 +23,7 @@ func (tampering) Run(ctx context.Context, c *Change) (_ evidence.Result, err err
 	}
 	report := proof.Inspect(c.whole)
 	found := evidence.Violations{Unchecked: report.Unchecked}
-	found.Own, err = c.own(ctx, func(parent run.Commit) ([]evidence.Violation, error) {
+	found.Own, err = c.own(ctx, func(parent vcs.Commit) ([]evidence.Violation, error) {
 		if parent == work.MergeBase {
 			return asViolations(report.Findings), nil
 		}
@@ -75,7 +75,7 @@ func (c *Change) lostAlready(ctx context.Context, lost []evidence.Violation) ([]
 	return lostTests(earlier, c.onBase, onStart), err
 }
 
-func (c *Change) difference(ctx context.Context, from, to run.Commit) (change proof.Change, err error) {
+func (c *Change) difference(ctx context.Context, from, to vcs.Commit) (change proof.Change, err error) {
 	// content is nil only where there is no file.
 	content := func(entry workspace.Entry) (content []byte) {
 		if err == nil {

@@ -1,6 +1,6 @@
 // Package github is Colony's only contact with GitHub's API and webhook
 // payloads. It speaks Colony's own small types, and reports an outage or a rate
-// limit as a *run.OutageError.
+// limit as a *fault.Outage.
 package github
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/palantir/go-githubapp/githubapp"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // GitHub cuts a request off after ten seconds, so a longer silence is the network's.
@@ -150,21 +151,21 @@ func (a *App) identify(ctx context.Context) (Identity, error) {
 }
 
 // Author is the identity under which GitHub credits commits to the App.
-func (a *App) Author(ctx context.Context, repo run.Repo) (run.Author, error) {
-	if known, ok := a.author.Load().(run.Author); ok {
+func (a *App) Author(ctx context.Context, repo run.Repo) (vcs.Author, error) {
+	if known, ok := a.author.Load().(vcs.Author); ok {
 		return known, nil
 	}
 	identity, err := a.Identity(ctx)
 	if err != nil {
-		return run.Author{}, err
+		return vcs.Author{}, err
 	}
 	bot, err := get[gh.User](ctx, a.at(repo.Installation, "users/"+url.PathEscape(identity.Login)))
 	site, invalid := url.Parse(a.config.URL)
 	if err = cmp.Or(err, invalid); err != nil {
-		return run.Author{}, wrap(err, "looking up "+identity.Login)
+		return vcs.Author{}, wrap(err, "looking up "+identity.Login)
 	}
 	email := fmt.Sprintf("%d+%s@users.noreply.%s", bot.GetID(), identity.Login, site.Hostname())
-	author := run.Author{Name: identity.Login, Email: email}
+	author := vcs.Author{Name: identity.Login, Email: email}
 	a.author.Store(author)
 	return author, nil
 }

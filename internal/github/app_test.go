@@ -13,6 +13,7 @@ import (
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 func TestAPIURL(t *testing.T) {
@@ -33,7 +34,7 @@ func TestAPIURL(t *testing.T) {
 func TestCommitsAreCreditedToTheBotUser(t *testing.T) {
 	w := newWorld(t)
 	email := fmt.Sprintf("%d+colony[bot]@users.noreply.127.0.0.1", githubsim.UserID("colony[bot]"))
-	want := run.Author{Name: "colony[bot]", Email: email}
+	want := vcs.Author{Name: "colony[bot]", Email: email}
 	if got, err := w.app.Author(t.Context(), w.repo); got != want {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	gh "github.com/google/go-github/v62/github"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 // apiError is a request that GitHub answered with a refusal.
@@ -30,7 +30,7 @@ func (e *apiError) Error() string { return fmt.Sprintf("GitHub answered %d: %s",
 // hasStatus is false for an outage: the 403 of a rate limit forbids nothing.
 func hasStatus(err error, statuses ...int) bool {
 	refusal, ok := errors.AsType[*apiError](err)
-	return ok && !run.IsOutage(err) && slices.Contains(statuses, refusal.status)
+	return ok && !fault.IsOutage(err) && slices.Contains(statuses, refusal.status)
 }
 
 // IsGone reports whether something does not exist, or no longer does, as far as the App can see.
@@ -45,7 +45,7 @@ func unlessGone(err error) error {
 
 func refusedIfForbidden(err error) error {
 	if hasStatus(err, http.StatusForbidden, http.StatusUnprocessableEntity) {
-		return run.Refusal(err.Error())
+		return fault.Refusal(err.Error())
 	}
 	return err
 }
@@ -82,7 +82,7 @@ func classify(err error) error {
 		}
 		defer minting.Response.Body.Close()
 		refusal := classify(gh.CheckResponse(minting.Response))
-		if run.IsOutage(refusal) {
+		if fault.IsOutage(refusal) {
 			return refusal
 		}
 		// Not wrapped: this 404 is about the installation, not about what was asked for.
@@ -127,7 +127,7 @@ func classifyAnswer(answer *gh.ErrorResponse) error {
 }
 
 func outage(err error, retryAfter time.Duration) error {
-	return &run.OutageError{Service: "GitHub", RetryAfter: retryAfter, Err: err}
+	return &fault.Outage{Service: "GitHub", RetryAfter: retryAfter, Err: err}
 }
 
 // orMinute is GitHub's advice for a limit that names no end.

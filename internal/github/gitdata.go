@@ -11,12 +11,13 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/workspace"
 )
 
 // Sign has GitHub write a commit, which it signs as long as no author is named.
 // It moves no branch, so repeating it leaves only objects that nothing points
-// to. A server that does not sign gives a run.Refusal.
+// to. A server that does not sign gives a fault.Refusal.
 func (a *App) Sign(ctx context.Context, repo run.Repo, commit workspace.SignedCommit) (sha string, err error) {
 	if len(commit.Files) > 0 {
 		if err := a.createTree(ctx, repo, commit); err != nil {
@@ -33,7 +34,7 @@ func (a *App) Sign(ctx context.Context, repo run.Repo, commit workspace.SignedCo
 		return err
 	})
 	if err == nil && !created.GetVerification().GetVerified() {
-		return "", run.Refusal(
+		return "", fault.Refusal(
 			"The branch's rules require signed commits, and this GitHub does not sign the commits that an App makes.")
 	}
 	return created.GetSHA(), wrap(err, "writing a signed commit")

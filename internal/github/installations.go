@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 var fullName = regexp.MustCompile(`^[\w-]+/\.*[\w-][\w.-]*$`)
@@ -23,10 +24,10 @@ func (r repository) in(installation int64) run.Repo {
 	return run.Repo{ID: r.ID, Installation: installation, Owner: r.Owner.Login, Name: r.Name}
 }
 
-// Find looks a repository up by "owner/name". Without the App on it, the error is a run.Refusal.
+// Find looks a repository up by "owner/name". Without the App on it, the error is a fault.Refusal.
 func (a *App) Find(ctx context.Context, name string) (run.Repo, error) {
 	if !fullName.MatchString(name) {
-		return run.Repo{}, run.Refusal(fmt.Sprintf("%.100q is not of the form owner/name", name))
+		return run.Repo{}, fault.Refusal(fmt.Sprintf("%.100q is not of the form owner/name", name))
 	}
 	var installed Installation
 	var err error
@@ -35,15 +36,15 @@ func (a *App) Find(ctx context.Context, name string) (run.Repo, error) {
 	}
 	switch {
 	case IsGone(err):
-		return run.Repo{}, run.Refusal("Colony is not installed on " + name)
+		return run.Repo{}, fault.Refusal("Colony is not installed on " + name)
 	case err != nil:
 		return run.Repo{}, fmt.Errorf("looking for %s: %w", name, err)
 	case installed.SuspendedAt != "":
-		return run.Repo{}, run.Refusal("Colony's installation on " + name + " is suspended")
+		return run.Repo{}, fault.Refusal("Colony's installation on " + name + " is suspended")
 	}
 	found, err := get[repository](ctx, a.at(installed.ID, "repos/"+name))
 	if found.Archived {
-		return run.Repo{}, run.Refusal(name + " is archived")
+		return run.Repo{}, fault.Refusal(name + " is archived")
 	}
 	return found.in(installed.ID), wrap(err, "reading "+name)
 }

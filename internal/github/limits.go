@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 // A WriteLimit is at most so many writes in any stretch of time.
@@ -39,7 +39,7 @@ type refusal struct {
 
 // note remembers a refusal that says how long to wait, and returns it.
 func (l *limits) note(installation int64, err error) error {
-	if limit, ok := errors.AsType[*run.OutageError](err); ok && limit.RetryAfter > 0 {
+	if limit, ok := errors.AsType[*fault.Outage](err); ok && limit.RetryAfter > 0 {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.refusal[installation] = refusal{limit.Err, time.Now().Add(limit.RetryAfter)}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/pr"
 )
 
@@ -27,7 +28,7 @@ func (a *App) MergeMethods(ctx context.Context, repo run.Repo) ([]string, error)
 	return methods, err
 }
 
-// Merge merges a pull request if its head is still the one in the facts. GitHub's refusal is a run.Refusal.
+// Merge merges a pull request if its head is still the one in the facts. GitHub's refusal is a fault.Refusal.
 func (a *App) Merge(ctx context.Context, repo run.Repo, pull pr.Facts, method string) error {
 	err := a.in(repo, "/pulls/%d/merge", pull.Number).write(ctx, http.MethodPut, struct {
 		SHA    string `json:"sha"`
@@ -36,7 +37,7 @@ func (a *App) Merge(ctx context.Context, repo run.Repo, pull pr.Facts, method st
 	// A base that moved during the merge is worth another try.
 	forbidden := hasStatus(err, http.StatusMethodNotAllowed) && !strings.Contains(err.Error(), "Base branch was modified")
 	if forbidden || hasStatus(err, http.StatusConflict) {
-		return run.Refusal(err.Error())
+		return fault.Refusal(err.Error())
 	}
 	return refusedIfForbidden(wrap(err, "merging"))
 }
@@ -71,7 +72,7 @@ func (a *App) InQueue(ctx context.Context, repo run.Repo, number int) (bool, err
 func (a *App) Enqueue(ctx context.Context, repo run.Repo, pull pr.Facts) error {
 	err := a.graphQL(ctx, repo, "Enqueue", variables{ID: pull.NodeID, Head: pull.Head}, nil)
 	if refusal, ok := errors.AsType[graphQLError](err); ok {
-		return run.Refusal(refusal.Error())
+		return fault.Refusal(refusal.Error())
 	}
 	return wrap(err, "joining the merge queue")
 }

@@ -10,7 +10,7 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 func TestARateLimitIsNotTheAbsenceOfRules(t *testing.T) {
@@ -20,7 +20,7 @@ func TestARateLimitIsNotTheAbsenceOfRules(t *testing.T) {
 		Path: "/rules/", Times: 1, Status: http.StatusForbidden, Header: http.Header{"Retry-After": {"60"}},
 	})
 	rules, err := w.app.Rules(t.Context(), w.repo, "main")
-	if _, waits := errors.AsType[*run.OutageError](err); !waits {
+	if _, waits := errors.AsType[*fault.Outage](err); !waits {
 		t.Errorf("got %+v, %v", rules, err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/sethvargo/go-retry"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 // An endpoint is an address in the API, and the installation whose token reaches it.
@@ -154,7 +155,7 @@ func (a *App) call(ctx context.Context, installation int64, safety safety, do fu
 			renewed = true
 			return retry.RetryableError(err)
 		}
-		if outage, ok := errors.AsType[*run.OutageError](err); ok && safety == repeatable && outage.RetryAfter == 0 {
+		if outage, ok := errors.AsType[*fault.Outage](err); ok && safety == repeatable && outage.RetryAfter == 0 {
 			return retry.RetryableError(err)
 		}
 		return err

@@ -15,7 +15,7 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -64,22 +64,22 @@ func TestANewTokenIsGivenAMomentToBecomeKnown(t *testing.T) {
 func TestARateLimitIsAWait(t *testing.T) {
 	primary, secondary := githubsim.RateLimit(time.Now().Add(2*time.Hour)), githubsim.SecondaryRateLimit(90*time.Second)
 	for _, c := range []struct {
-		name  string
-		fault githubsim.Fault
-		wait  time.Duration
-		grain time.Duration
+		name    string
+		failure githubsim.Fault
+		wait    time.Duration
+		grain   time.Duration
 	}{
 		{"primary", primary, 2 * time.Hour, time.Hour},
 		{"secondary", secondary, 90 * time.Second, 0},
 		{"without headers", githubsim.Fault{Path: primary.Path, Message: secondary.Message}, time.Minute, 0},
 	} {
-		for _, c.fault.Status = range []int{http.StatusForbidden, http.StatusTooManyRequests} {
-			fault := c.fault
-			t.Run(c.name+" as "+strconv.Itoa(fault.Status), func(t *testing.T) {
+		for _, c.failure.Status = range []int{http.StatusForbidden, http.StatusTooManyRequests} {
+			failure := c.failure
+			t.Run(c.name+" as "+strconv.Itoa(failure.Status), func(t *testing.T) {
 				w := newWorld(t)
-				w.hub.Inject(fault)
+				w.hub.Inject(failure)
 				_, err := w.app.Issue(t.Context(), w.repo, w.issue.Number)
-				if outage, ok := errors.AsType[*run.OutageError](err); !ok || outage.RetryAfter.Round(c.grain) != c.wait {
+				if outage, ok := errors.AsType[*fault.Outage](err); !ok || outage.RetryAfter.Round(c.grain) != c.wait {
 					t.Errorf("got %v (%#v), want a wait of %s", err, outage, c.wait)
 				}
 				if n := w.requests("issues/get"); n != 1 {
@@ -98,14 +98,14 @@ func TestAnOutage(t *testing.T) {
 			w := newWorld(t)
 			w.hub.Inject(githubsim.Fault{Path: "/comments$", Status: status, AfterApplying: true})
 			_, err := w.app.CreateComment(t.Context(), w.repo, w.issue.Number, "Hello")
-			if n := len(w.issue.Comments()); !run.IsOutage(err) || n != 1 {
+			if n := len(w.issue.Comments()); !fault.IsOutage(err) || n != 1 {
 				t.Errorf("got %v, and %d comments", err, n)
 			}
 		})
 		t.Run(name+"/is not taken for a closed issue", func(t *testing.T) {
 			w := newWorld(t)
 			w.hub.Inject(githubsim.Fault{Path: "/issues/", Status: status})
-			if _, err := w.app.Issue(t.Context(), w.repo, w.issue.Number); !run.IsOutage(err) {
+			if _, err := w.app.Issue(t.Context(), w.repo, w.issue.Number); !fault.IsOutage(err) {
 				t.Errorf("got %v", err)
 			}
 		})
@@ -114,7 +114,7 @@ func TestAnOutage(t *testing.T) {
 			w.hub.Inject(githubsim.Fault{Path: "/access_tokens$", Status: status})
 			_, forGit := w.app.Remote(t.Context(), w.repo, workspace.Fetch)
 			forAPI := w.app.AddLabel(t.Context(), w.repo, w.issue.Number, "a")
-			if !run.IsOutage(forGit) || !run.IsOutage(forAPI) {
+			if !fault.IsOutage(forGit) || !fault.IsOutage(forAPI) {
 				t.Errorf("got %v, and %v", forGit, forAPI)
 			}
 		})
@@ -132,7 +132,7 @@ func TestAReplyThatBreaksOffIsAnOutage(t *testing.T) {
 				_ = conn.(*net.TCPConn).SetLinger(linger)
 			}))
 			defer broken.Close()
-			if _, err := newApp(t, w.hub, broken.URL).Identity(t.Context()); !run.IsOutage(err) {
+			if _, err := newApp(t, w.hub, broken.URL).Identity(t.Context()); !fault.IsOutage(err) {
 				t.Errorf("got %v", err)
 			}
 		})
@@ -150,7 +150,7 @@ func TestAnUntrustedCertificateIsNoOutage(t *testing.T) {
 	_, asApp := app.Identity(t.Context())
 	_, whileMinting := app.Issue(t.Context(), w.repo, 1)
 	for _, err := range []error{asApp, whileMinting} {
-		if err == nil || run.IsOutage(err) || !strings.Contains(err.Error(), "certificate") {
+		if err == nil || fault.IsOutage(err) || !strings.Contains(err.Error(), "certificate") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -161,7 +161,7 @@ func TestAMissingPermissionIsNamed(t *testing.T) {
 	needs := http.Header{"X-Accepted-Github-Permissions": {"issues=write"}}
 	w.hub.Inject(githubsim.Fault{Path: "/labels$", Status: http.StatusForbidden, Header: needs})
 	err := w.app.AddLabel(t.Context(), w.repo, w.issue.Number, "a")
-	if err == nil || run.IsOutage(err) || !strings.Contains(err.Error(), "needs issues=write") {
+	if err == nil || fault.IsOutage(err) || !strings.Contains(err.Error(), "needs issues=write") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -170,7 +170,7 @@ func TestAMissingInstallationIsNotAMissingIssue(t *testing.T) {
 	w := newWorld(t)
 	w.repo.Installation++
 	_, err := w.app.Issue(t.Context(), w.repo, w.issue.Number)
-	if err == nil || run.IsOutage(err) || github.IsGone(err) {
+	if err == nil || fault.IsOutage(err) || github.IsGone(err) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -180,7 +180,7 @@ func TestCancellingIsNoOutage(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	w.hub.Inject(githubsim.Fault{Path: "/issues/", Stall: true, OnHit: cancel})
-	if _, err := w.app.Issue(ctx, w.repo, w.issue.Number); !errors.Is(err, context.Canceled) || run.IsOutage(err) {
+	if _, err := w.app.Issue(ctx, w.repo, w.issue.Number); !errors.Is(err, context.Canceled) || fault.IsOutage(err) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -63,7 +64,8 @@ func (a *App) SiblingToken(
 	_, err = tokens.send(ctx, repeatable, http.MethodPost, options, &token)
 	if hasStatus(err, http.StatusUnprocessableEntity) {
 		names := strings.Join(siblings, ", ")
-		return site, nil, run.Refusal("The App must be installed on each of " + names + ", which COLONY_SETUP_REPOS grants.")
+		return site, nil, fault.Refusal("The App must be installed on each of " + names +
+			", which COLONY_SETUP_REPOS grants.")
 	} else if err != nil {
 		return site, nil, wrap(err, "minting a token for setup")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -30,7 +31,7 @@ func (j *Job) NextCommit() workspace.Draft {
 }
 
 // ChangedBy lists the paths in which a commit differs from the merge base.
-func (j *Job) ChangedBy(ctx context.Context, commit run.Commit) ([]string, error) {
+func (j *Job) ChangedBy(ctx context.Context, commit vcs.Commit) ([]string, error) {
 	changes, err := j.Mirror.Changes(ctx, j.Run.Work.MergeBase, commit)
 	return workspace.Paths(changes), err
 }
@@ -41,7 +42,7 @@ func (j *Job) Origin(ctx context.Context) (workspace.Remote, error) {
 }
 
 // Fetch updates the mirror and returns its branches.
-func (j *Job) Fetch(ctx context.Context) (map[string]run.Commit, error) {
+func (j *Job) Fetch(ctx context.Context) (map[string]vcs.Commit, error) {
 	remote, err := j.Origin(ctx)
 	if err != nil {
 		return nil, err
@@ -59,10 +60,10 @@ func (j *Job) Fetch(ctx context.Context) (map[string]run.Commit, error) {
 }
 
 // FetchPull gets the head of the job's pull request.
-func (j *Job) FetchPull(ctx context.Context) (run.Commit, error) {
+func (j *Job) FetchPull(ctx context.Context) (vcs.Commit, error) {
 	remote, err := j.Origin(ctx)
 	if err != nil {
-		return run.Commit{}, err
+		return vcs.Commit{}, err
 	}
 	return j.Mirror.FetchPull(ctx, remote, j.Number)
 }
@@ -73,12 +74,12 @@ func (j *Job) Restore(ctx context.Context) error {
 		return nil
 	}
 	work := j.Run.Work
-	latest, bases := work.Head, []run.Commit{work.Start, work.Trusted}
+	latest, bases := work.Head, []vcs.Commit{work.Start, work.Trusted}
 	if work.Carried != nil {
 		latest, bases = work.Carried.To, append(bases, work.Carried.From)
 	}
 	bases = slices.Compact(bases)
-	if slices.ContainsFunc(bases, func(c run.Commit) bool { return !j.Mirror.Has(ctx, c) }) {
+	if slices.ContainsFunc(bases, func(c vcs.Commit) bool { return !j.Mirror.Has(ctx, c) }) {
 		if err := j.fetchBases(ctx, append(bases, work.MergeBase)); err != nil {
 			return err
 		}
@@ -94,7 +95,7 @@ func (j *Job) Restore(ctx context.Context) error {
 }
 
 // fetchBases also gets the commits that a force-push has taken off their branch, for as long as GitHub keeps them.
-func (j *Job) fetchBases(ctx context.Context, bases []run.Commit) error {
+func (j *Job) fetchBases(ctx context.Context, bases []vcs.Commit) error {
 	_, err := j.Fetch(ctx)
 	if err == nil && j.Run.Flow.OnPull() && !j.Mirror.Has(ctx, j.Run.Work.Start) {
 		_, err = j.FetchPull(ctx)

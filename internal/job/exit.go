@@ -35,9 +35,6 @@ func Withdraw(reason string) error { return Exit{run.Withdrawn{Reason: reason}} 
 // IsExit reports whether an error ends the phase with an outcome.
 func IsExit(err error) bool { return errors.As(err, new(Exit)) }
 
-// IsRefusal reports whether the target turned something down on its merits.
-func IsRefusal(err error) bool { return errors.As(err, new(run.Refusal)) }
-
 // BeginWrite comes before a write that people can see, and ends the phase if it has been asked to stop.
 // left says what it has written so far.
 func (j *Job) BeginWrite(ctx context.Context, left string) error {

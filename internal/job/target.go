@@ -9,11 +9,12 @@ import (
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/ci"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/workspace"
 )
 
 // Target is where a run's repository comes from and its work goes: GitHub, or a checkout on this machine.
-// What a target turns down on its merits is a run.Refusal.
+// What a target turns down on its merits is a fault.Refusal.
 type Target interface {
 	Source
 	Destination
@@ -27,7 +28,7 @@ type Target interface {
 type Source interface {
 	Settings(ctx context.Context, repo run.Repo) ([]config.File, error)
 	DefaultBranch(ctx context.Context, repo run.Repo) (string, error)
-	Author(ctx context.Context, repo run.Repo) (run.Author, error)
+	Author(ctx context.Context, repo run.Repo) (vcs.Author, error)
 	Remote(ctx context.Context, repo run.Repo, access workspace.Access) (workspace.Remote, error)
 	Attachments(ctx context.Context, repo run.Repo, number int) (download func(url string) ([]byte, error), err error)
 	IsOpen(ctx context.Context, repo run.Repo, number int) (bool, error)
@@ -68,7 +69,7 @@ type CI interface {
 // Neighbours are the other repositories that one depends on.
 type Neighbours interface {
 	IsPrivate(ctx context.Context, repo run.Repo) (bool, error)
-	Submodule(ctx context.Context, repo run.Repo, s run.Submodule, reach workspace.Reach) (workspace.Remote, error)
+	Submodule(ctx context.Context, repo run.Repo, s vcs.Submodule, reach workspace.Reach) (workspace.Remote, error)
 	// SiblingToken returns one that reads some siblings, with the address of their site.
 	SiblingToken(ctx context.Context, repo run.Repo, siblings []string) (_ workspace.Remote, revoke func() error, _ error)
 }

@@ -15,7 +15,9 @@ import (
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -47,7 +49,7 @@ func (t target) Settings(context.Context, run.Repo) ([]config.File, error) {
 	return t.checkout.Settings()
 }
 
-func (t target) Author(ctx context.Context, _ run.Repo) (run.Author, error) {
+func (t target) Author(ctx context.Context, _ run.Repo) (vcs.Author, error) {
 	return t.checkout.Author(ctx), nil
 }
 
@@ -98,10 +100,10 @@ func (target) IsPrivate(context.Context, run.Repo) (bool, error)             { r
 
 func (target) LackingPermissions(context.Context, run.Repo) ([]string, error) { return nil, nil }
 
-const errNeedsApp = run.Refusal("Only Colony's GitHub App can do that.")
+const errNeedsApp = fault.Refusal("Only Colony's GitHub App can do that.")
 
 func (target) Sign(context.Context, run.Repo, workspace.SignedCommit) (string, error) {
-	return "", run.Refusal("The branch's rules require signed commits, which only Colony's GitHub App can make.")
+	return "", fault.Refusal("The branch's rules require signed commits, which only Colony's GitHub App can make.")
 }
 func (target) MoveBranch(context.Context, run.Repo, string, string, bool) error { return errNeedsApp }
 func (target) FileParts(context.Context, run.Change, run.Run) ([]run.Part, error) {
@@ -113,14 +115,14 @@ func (target) SiblingToken(context.Context, run.Repo, []string) (workspace.Remot
 
 // Submodule is the person's own copy, except beside a fork's code, since that copy may be private.
 func (t target) Submodule(
-	ctx context.Context, repo run.Repo, s run.Submodule, reach workspace.Reach,
+	ctx context.Context, repo run.Repo, s vcs.Submodule, reach workspace.Reach,
 ) (workspace.Remote, error) {
 	if reach.Fork {
 		return t.Origin.Submodule(ctx, repo, s, reach)
 	}
 	dir := filepath.Join(t.checkout.Dir, s.Path)
 	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
-		return workspace.Remote{}, run.Refusal("your checkout does not have it: run `git submodule update --init`")
+		return workspace.Remote{}, fault.Refusal("your checkout does not have it: run `git submodule update --init`")
 	}
 	return workspace.Remote{URL: dir}, nil
 }
@@ -177,14 +179,14 @@ func (t target) checkBase(ctx context.Context, mirror *workspace.Mirror, remote 
 	}
 	tip, err := mirror.FetchCommit(ctx, remote, sha)
 	if err == nil && !mirror.Contains(ctx, tip, d.Run.Work.MergeBase) {
-		return run.Refusal("its " + d.Base +
+		return fault.Refusal("its " + d.Base +
 			" was rewritten during the run: rebase the local branch onto it, and push that yourself")
 	}
 	return err
 }
 
 // freeOnOrigin numbers a branch's name until GitHub has no other work under it.
-func (t target) freeOnOrigin(ctx context.Context, first string, head run.Commit) (string, error) {
+func (t target) freeOnOrigin(ctx context.Context, first string, head vcs.Commit) (string, error) {
 	for n, name := 2, first; ; n, name = n+1, fmt.Sprintf("%s-%d", first, n) {
 		if tip, err := t.Origin.BranchTip(ctx, t.Origin.Repo, name); err != nil || tip == "" || tip == head.SHA {
 			return name, err

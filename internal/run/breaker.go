@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/money"
 )
 
@@ -33,7 +34,7 @@ type Streak struct {
 // Retry adds err to the streak, and says how long to pause before the next
 // attempt. It reports false when the breaker trips.
 func (b Breaker) Retry(streak *Streak, err error) (time.Duration, bool) {
-	if outage, ok := errors.AsType[*OutageError](err); ok {
+	if outage, ok := errors.AsType[*fault.Outage](err); ok {
 		streak.Waits++
 		return max(outage.RetryAfter, b.Pause(streak.Waits)), streak.Waits < MaxWaits
 	}
@@ -57,7 +58,7 @@ func (b Breaker) Fail(r Run, err error, now time.Time) Move {
 		return r.capped(capped)
 	}
 	pause, again := b.Retry(&r.Streak, err)
-	_, outage := errors.AsType[*OutageError](err)
+	outage := fault.IsOutage(err)
 	switch {
 	case !again && r.Stopping():
 		Stopped{Left: fmt.Sprintf("Colony could not find out what had reached GitHub by then: %v", err)}.record(&r)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"colony.example/colony/internal/run/fault"
 )
 
 var (
@@ -45,7 +47,7 @@ func TestACrashRestartsAtOnceButIsCounted(t *testing.T) {
 }
 
 func TestAnOutageIsAWaitThatEndsAfterAboutADay(t *testing.T) {
-	outage := fmt.Errorf("fetching: %w", &OutageError{Service: "GitHub", RetryAfter: time.Minute, Err: errors.New("502")})
+	outage := fmt.Errorf("fetching: %w", &fault.Outage{Service: "GitHub", RetryAfter: time.Minute, Err: errors.New("502")})
 	r := breaker.Fail(Start(BuildFlow, Request{}).Run, outage, noon).Run
 	if r.State != Waiting || r.NotBefore.Sub(noon) != time.Minute {
 		t.Fatalf("it is %s until %v", r.State, r.NotBefore)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 )
 
 func TestEveryKindOfEvidenceIsOneCheck(t *testing.T) {
@@ -57,7 +58,7 @@ func TestAnyFailedCheckSendsTheWorkBack(t *testing.T) {
 	} {
 		policy := Policy{Phases: Switches{Implement: true}, MaxFixes: 1}
 		r := Start(BuildFlow, Request{}).Run.Advance(Prepared{Policy: policy, Base: onBase}).Run
-		r = r.Advance(Implemented{Edit{Head: Commit{Tree: "new"}}}).Run
+		r = r.Advance(Implemented{Edit{Head: vcs.Commit{Tree: "new"}}}).Run
 		verify := func() {
 			v := evidence.Verification{Subject: r.Work.Subject()}
 			evidence.Check{Name: "licence", Status: status}.AddTo(&v)
@@ -68,7 +69,7 @@ func TestAnyFailedCheckSendsTheWorkBack(t *testing.T) {
 		} else if want != FixPhase {
 			continue
 		}
-		r = r.Advance(Fixed{Edit: Edit{Head: Commit{Tree: "newer"}}}).Run
+		r = r.Advance(Fixed{Edit: Edit{Head: vcs.Commit{Tree: "newer"}}}).Run
 		const said = `The check "licence" failed.`
 		if verify(); r.State != Blocked || r.Reason != said || !slices.Contains(r.Caveats(), said) {
 			t.Errorf("after its last fix it is %s (%s), with the caveats %q", r.State, r.Reason, r.Caveats())

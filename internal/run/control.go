@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/collect"
 )
@@ -17,23 +18,18 @@ type Steering struct {
 	Salvage  bool              `json:"salvage"` // they want the work as it is
 }
 
-// A Refusal tells a person why their command does not apply to the run.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
-
 // Retry gives a stopped or waiting run another go from where it stands.
 func (r Run) Retry(actor string) (Move, error) {
 	switch {
 	case r.State == Paused:
 		return r.Resume(actor)
 	case r.Stopping():
-		return Move{}, Refusal("The run is stopping.")
+		return Move{}, fault.Refusal("The run is stopping.")
 	case r.State.Ended() || (r.State == Running && r.Streak == Streak{}):
 		return Move{}, r.refuse("there is nothing to retry")
 	case r.Cause == OverBudget || r.Cause == OverTokens || r.Cause == Held || r.Cause == DeliveryOff ||
 		r.Cause == Unapproved || r.Cause == AwaitingApproval || r.Cause == BadSpec:
-		return Move{}, Refusal("Trying again would stop the run at the same place.")
+		return Move{}, fault.Refusal("Trying again would stop the run at the same place.")
 	}
 	r.reopen()
 	return Move{Run: r, Event: "retried", Actor: actor}, nil
@@ -90,11 +86,11 @@ func (r Run) Salvage(actor string) (Move, error) {
 	case r.State != Blocked && r.State != Paused:
 		return Move{}, r.refuse("only a paused or stopped run can be delivered")
 	case r.Work.Delivered:
-		return Move{}, Refusal("The work has been delivered already.")
+		return Move{}, fault.Refusal("The work has been delivered already.")
 	case !r.Work.Changed():
-		return Move{}, Refusal("The run has not changed anything yet, so there is nothing to deliver.")
+		return Move{}, fault.Refusal("The run has not changed anything yet, so there is nothing to deliver.")
 	case len(r.Work.Forbidden()) > 0 || r.Cause == Held:
-		return Move{}, Refusal("Delivering skips none of the checks on what is pushed.")
+		return Move{}, fault.Refusal("Delivering skips none of the checks on what is pushed.")
 	}
 	r.Work.Salvage, r.Work.Objected = true, false
 	r.proceed()
@@ -119,7 +115,7 @@ func (r Run) SetBudget(actor string, limit, spent money.Amount) (Move, error) {
 	case r.State.Ended():
 		return Move{}, r.refuse("it needs no budget")
 	case limit <= spent:
-		return Move{}, Refusal(fmt.Sprintf("The run has already spent %s. The amount is its new total, "+
+		return Move{}, fault.Refusal(fmt.Sprintf("The run has already spent %s. The amount is its new total, "+
 			"so it must be higher.", spent))
 	}
 	grant := &r.Work.Override
@@ -133,8 +129,8 @@ func (r Run) SetBudget(actor string, limit, spent money.Amount) (Move, error) {
 	return Move{Run: r, Event: "budget set to " + limit.String(), Actor: actor}.reaching(share), nil
 }
 
-func (r Run) refuse(consequence string) Refusal {
-	return Refusal(fmt.Sprintf("The run is %s: %s.", r.State, consequence))
+func (r Run) refuse(consequence string) fault.Refusal {
+	return fault.Refusal(fmt.Sprintf("The run is %s: %s.", r.State, consequence))
 }
 
 // Exchange is a question and its answer.

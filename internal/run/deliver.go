@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/words"
 )
 
@@ -40,7 +41,7 @@ func recorded(r Run) *step {
 
 // Recorded is the outcome of record. Colony's own code wrote that commit, from
 // the verdicts themselves, so they carry over to it. The gates run again.
-type Recorded struct{ Head Commit }
+type Recorded struct{ Head vcs.Commit }
 
 func (o Recorded) record(r *Run) {
 	r.Work.carryVerdicts(r.Work.Subject(), o.Head)

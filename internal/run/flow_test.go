@@ -12,7 +12,9 @@ import (
 	"pgregory.net/rapid"
 
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // The seed is fixed so that a run of the tests is repeatable. -rapid.seed tries others.
@@ -62,7 +64,9 @@ func (a *adversary) mostly(label string) bool { return rapid.IntRange(0, 4).Draw
 func (a *adversary) edit(r Run) Edit {
 	a.commits++
 	return Edit{
-		Head: Commit{SHA: fmt.Sprint("commit-", a.commits), Tree: pick(a.T, "tree", "a", "b", "c", "d", r.Work.Start.Tree)},
+		Head: vcs.Commit{
+			SHA: fmt.Sprint("commit-", a.commits), Tree: pick(a.T, "tree", "a", "b", "c", "d", r.Work.Start.Tree),
+		},
 	}
 }
 
@@ -80,10 +84,10 @@ func (a *adversary) prepare(r Run) Prepared {
 		}
 	}
 	if r.Flow.OnPull() {
-		p.Start = Commit{SHA: fmt.Sprint("start-", r.Work.Overtaken), Tree: fmt.Sprint("start-", r.Work.Overtaken)}
+		p.Start = vcs.Commit{SHA: fmt.Sprint("start-", r.Work.Overtaken), Tree: fmt.Sprint("start-", r.Work.Overtaken)}
 	}
 	if r.Flow == BuildFlow && r.Work.Overtaken > 0 {
-		p.MergeBase = Commit{SHA: fmt.Sprint("base-", r.Work.Overtaken), Tree: fmt.Sprint("base-", r.Work.Overtaken)}
+		p.MergeBase = vcs.Commit{SHA: fmt.Sprint("base-", r.Work.Overtaken), Tree: fmt.Sprint("base-", r.Work.Overtaken)}
 		p.Start = p.MergeBase
 	}
 	if r.Flow == SyncFlow {
@@ -150,7 +154,7 @@ func (a *adversary) outcome(r Run) Outcome {
 		found.gotAGo = a.mostly("go")
 		return Decided{evidence.Decision{Subject: subject, Go: found.gotAGo}}
 	case RecordPhase:
-		r.Work.Head = Commit{SHA: "recorded", Tree: subject.Tree + "+records"}
+		r.Work.Head = vcs.Commit{SHA: "recorded", Tree: subject.Tree + "+records"}
 		a.of(r).approved, a.of(r).gotAGo = found.approved, found.gotAGo
 		return Recorded{r.Work.Head}
 	case DeliverPhase:
@@ -184,7 +188,7 @@ func (a *adversary) work(r Run) Run {
 	case "crashes":
 		return r.Crash().Run
 	case "outage":
-		return Breaker{}.Fail(r, &OutageError{Err: errors.New("down")}, time.Time{}).Run
+		return Breaker{}.Fail(r, &fault.Outage{Err: errors.New("down")}, time.Time{}).Run
 	case "cap":
 		return Breaker{}.Fail(r, &money.CapError{
 			Cap: pick(a.T, "cap", money.RunCap, money.CallCap, money.TokenCap, money.RepositoryCap, money.ServerCap),

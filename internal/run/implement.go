@@ -1,20 +1,21 @@
 package run
 
 import (
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 )
 
 // Edits is what the agents that change files have left so far.
 type Edits struct {
-	Head     Commit   `json:"head"`
-	Notes    []string `json:"notes"`              // from each finished task, for the calls that follow
-	LeftOut  []string `json:"left_out,omitempty"` // ignored paths that they wrote to
-	Guidance []string `json:"guidance"`           // their edits to AGENTS.md, as patches, left out of the change
+	Head     vcs.Commit `json:"head"`
+	Notes    []string   `json:"notes"`              // from each finished task, for the calls that follow
+	LeftOut  []string   `json:"left_out,omitempty"` // ignored paths that they wrote to
+	Guidance []string   `json:"guidance"`           // their edits to AGENTS.md, as patches, left out of the change
 }
 
 // Edit is what an agent that changes files leaves.
 type Edit struct {
-	Head     Commit
+	Head     vcs.Commit
 	Note     string
 	Guidance string   // its edit to AGENTS.md, as a patch
 	LeftOut  []string // by it and the agents before it

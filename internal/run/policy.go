@@ -9,6 +9,7 @@ import (
 	"colony.example/colony/internal/run/ci"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 )
 
@@ -35,7 +36,7 @@ type Policy struct {
 	SetupHosts   []string        `json:"setup_hosts"`         // learnt, and allowed too
 	Protected    []string        `json:"protected"`           // globs, the built-in ones included
 	Base         string          `json:"base,omitempty"`      // for builds; empty for the default branch
-	Convention   Convention      `json:"convention,omitzero"` // as the repository shows it
+	Convention   vcs.Convention  `json:"convention,omitzero"` // as the repository shows it
 	Signoff      bool            `json:"signoff,omitempty"`
 	PR           PRPolicy        `json:"pr,omitzero"`
 }

@@ -2,31 +2,32 @@ package run
 
 import (
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 )
 
 // Base is what prepare finds for a run to stand on.
 type Base struct {
-	Author     Author         `json:"author"`
-	Trusted    Commit         `json:"trusted"` // the default branch, which alone configures
-	BaseBranch string         `json:"base_branch"`
-	MergeBase  Commit         `json:"base"`  // the merge base
-	Start      Commit         `json:"start"` // what the run's own commits follow: the base, or a pull request's head
-	Baseline   evidence.Gates `json:"baseline"`
-	Spec       Spec           `json:"spec"`
-	Images     []Image        `json:"images"`
-	Signed     bool           `json:"signed"` // rules want signed commits
-	Submodules []Submodule    `json:"submodules"`
-	LFS        bool           `json:"lfs"`
-	SideBranch bool           `json:"side_branch"` // a build's base is not the default branch
-	Granted    bool           `json:"granted"`     // setup gets the operator's credentials
+	Author     vcs.Author      `json:"author"`
+	Trusted    vcs.Commit      `json:"trusted"` // the default branch, which alone configures
+	BaseBranch string          `json:"base_branch"`
+	MergeBase  vcs.Commit      `json:"base"`  // the merge base
+	Start      vcs.Commit      `json:"start"` // what the run's own commits follow: the base, or a pull request's head
+	Baseline   evidence.Gates  `json:"baseline"`
+	Spec       Spec            `json:"spec"`
+	Images     []Image         `json:"images"`
+	Signed     bool            `json:"signed"` // rules want signed commits
+	Submodules []vcs.Submodule `json:"submodules"`
+	LFS        bool            `json:"lfs"`
+	SideBranch bool            `json:"side_branch"` // a build's base is not the default branch
+	Granted    bool            `json:"granted"`     // setup gets the operator's credentials
 
 	MessageRules Patterns `json:"message_rules,omitempty"` // of the branch that it will push to
 
 	// For a run on a pull request.
 	Branch        string                   `json:"branch"`
 	Fork          bool                     `json:"fork"`
-	Incoming      Commit                   `json:"incoming"`       // the base branch's tip, when the run merges it in
+	Incoming      vcs.Commit               `json:"incoming"`       // the base branch's tip, when the run merges it in
 	StartApproved bool                     `json:"start_approved"` // all of the pull request up to Start has a GO
 	Threads       []Thread                 `json:"threads"`
 	LastReview    *evidence.PreviousReview `json:"last_review"`
@@ -66,6 +67,6 @@ func (o Duplicate) record(r *Run) {
 }
 
 // FetchedSubmodules leaves out those that stay empty.
-func (b Base) FetchedSubmodules() []Submodule {
-	return collect.Filter(b.Submodules, func(s Submodule) bool { return s.Problem == "" })
+func (b Base) FetchedSubmodules() []vcs.Submodule {
+	return collect.Filter(b.Submodules, func(s vcs.Submodule) bool { return s.Problem == "" })
 }

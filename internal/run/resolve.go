@@ -5,25 +5,15 @@ import (
 	"slices"
 
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // Combination is how the run's work was put together with other people's.
 type Combination struct {
-	Conflicts []string `json:"conflicts"`
-	Combined  Commit   `json:"combined"` // git's own result, before any agent touched it
-	Carried   *Carried `json:"carried"`
-	Overtaken int      `json:"overtaken"`
-}
-
-// Carried is work that a person's push overtook: the difference between two commits.
-type Carried struct {
-	From Commit `json:"from"`
-	To   Commit `json:"to"`
-}
-
-// Subject is what a build's evidence was about before it was overtaken.
-func (c Carried) Subject() evidence.Subject {
-	return evidence.Subject{Tree: c.To.Tree, MergeBase: c.From.SHA}
+	Conflicts []string     `json:"conflicts"`
+	Combined  vcs.Commit   `json:"combined"` // git's own result, before any agent touched it
+	Carried   *vcs.Carried `json:"carried"`
+	Overtaken int          `json:"overtaken"`
 }
 
 // combined merges the base branch in, or puts the run's work on top of what a person has pushed.
@@ -40,7 +30,7 @@ func combined(r Run) *step {
 // Resolved is the outcome of resolve.
 type Resolved struct {
 	Edit
-	Combined  Commit
+	Combined  vcs.Commit
 	Conflicts []string
 }
 
@@ -65,16 +55,16 @@ type Overtaken struct{}
 func (Overtaken) record(r *Run) {
 	w := &r.Work
 	if !w.Merging() { // a merge is simply made again
-		w.Carried = &Carried{From: w.Start, To: w.Head}
+		w.Carried = &vcs.Carried{From: w.Start, To: w.Head}
 	}
-	w.MergeBase, w.Head, w.Incoming, w.Offer = Commit{}, w.Start, Commit{}, nil
+	w.MergeBase, w.Head, w.Incoming, w.Offer = vcs.Commit{}, w.Start, vcs.Commit{}, nil
 	if w.Overtaken++; w.Overtaken%maxOvertakes == 0 {
 		r.stop(Blocked, Tripped, fmt.Sprintf("The branch has moved %d times while Colony worked on it.", w.Overtaken))
 	}
 }
 
 // carryVerdicts moves the work to a head that no agent had a hand in, with the review and the decision that it had.
-func (w *Work) carryVerdicts(from evidence.Subject, head Commit) {
+func (w *Work) carryVerdicts(from evidence.Subject, head vcs.Commit) {
 	w.Head = head
 	if w.Decision != nil && w.Decision.Subject == from {
 		decision := *w.Decision

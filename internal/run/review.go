@@ -2,6 +2,7 @@ package run
 
 import (
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 )
@@ -19,7 +20,7 @@ func needsJudging(r Run) bool  { return !r.OnlyMerges() }
 func (r Run) OnlyMerges() bool { return r.Flow.Merges() && r.Work.StartApproved }
 
 // JudgedFrom is where the change that the run answers for begins.
-func (r Run) JudgedFrom() Commit {
+func (r Run) JudgedFrom() vcs.Commit {
 	if r.JudgesWhole() {
 		return r.Work.MergeBase
 	}

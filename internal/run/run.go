@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // Run is one piece of work on a change.
@@ -83,7 +84,7 @@ func (r Run) Begin() Move {
 func (r Run) Account() int64 { return cmp.Or(r.Request.Account, r.ID) }
 
 // Prepared reports whether the run has its policy and base commit.
-func (r Run) Prepared() bool { return r.Work.MergeBase != Commit{} }
+func (r Run) Prepared() bool { return r.Work.MergeBase != vcs.Commit{} }
 
 // Budget is the policy's budget, as people have amended it for this run.
 func (r Run) Budget() money.Budget {

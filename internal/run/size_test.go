@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 )
 
 func TestASmallTaskIsNotQuestioned(t *testing.T) {
@@ -33,7 +34,7 @@ func TestASmallTaskIsNotQuestioned(t *testing.T) {
 func TestALittleChangeGetsOneReviewer(t *testing.T) {
 	code, long := []string{"a.go"}, DiffSize{Paths: []string{"a.go"}, Lines: 11}
 	panelBefore := Work{Judgement: Judgement{Rounds: []evidence.Round{{Verdicts: make([]evidence.Verdict, 2)}}}}
-	merge := Work{Base: Base{Incoming: Commit{SHA: "main"}}}
+	merge := Work{Base: Base{Incoming: vcs.Commit{SHA: "main"}}}
 	tangled := Work{Base: merge.Base, Combination: Combination{Conflicts: make([]string, 3)}}
 	for name, c := range map[string]struct {
 		work Work

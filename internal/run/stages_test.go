@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 )
 
-var onBase = Base{MergeBase: Commit{SHA: "base", Tree: "base"}, Start: Commit{SHA: "base", Tree: "base"}}
+var onBase = Base{MergeBase: vcs.Commit{SHA: "base", Tree: "base"}, Start: vcs.Commit{SHA: "base", Tree: "base"}}
 
 // The random adversary is seldom stubborn for long. This one never gives an inch.
 func TestAPhaseThatNeverSucceedsStopsTheRun(t *testing.T) {
-	newTree := func(r Run) Commit { return Commit{SHA: fmt.Sprint(r.Step), Tree: fmt.Sprint(r.Step)} }
+	newTree := func(r Run) vcs.Commit { return vcs.Commit{SHA: fmt.Sprint(r.Step), Tree: fmt.Sprint(r.Step)} }
 	for name, c := range map[string]struct {
 		gate  evidence.GateStatus
 		fixes int
@@ -57,7 +58,7 @@ func TestFixesThatGetNowhereStopEarly(t *testing.T) {
 			Policy: Policy{Phases: Switches{Implement: true}, MaxFixes: 9}, Base: onBase,
 		}).Run
 		for _, try := range tries {
-			edit := Edit{Head: Commit{Tree: try.tree}}
+			edit := Edit{Head: vcs.Commit{Tree: try.tree}}
 			r = r.Advance(map[Phase]Outcome{ImplementPhase: Implemented{edit}, FixPhase: Fixed{Edit: edit}}[r.Phase]).Run
 			r = r.Advance(Verified{
 				evidence.Verification{
@@ -76,7 +77,7 @@ func TestReviewFixesThatUndoEachOtherStopEarly(t *testing.T) {
 		Policy: Policy{Phases: Switches{Implement: true, Review: true}, MaxFixes: 9}, Base: onBase,
 	}).Run
 	for _, tree := range []string{"a", "b", "a"} {
-		edit := Edit{Head: Commit{Tree: tree}}
+		edit := Edit{Head: vcs.Commit{Tree: tree}}
 		r = r.Advance(map[Phase]Outcome{ImplementPhase: Implemented{edit}, FixPhase: Fixed{Edit: edit}}[r.Phase]).Run
 		r = r.Advance(Verified{evidence.Verification{Subject: r.Work.Subject()}}).Run
 		r = r.Advance(Reviewed{evidence.Round{Subject: r.Work.Subject(), Findings: []evidence.Finding{{Blocker: true}}}}).Run

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"colony.example/colony/internal/run/fault"
 )
 
 // Stoppage is what it takes to stop a run safely, and to revive it.
@@ -35,7 +37,7 @@ func (r Run) Pause(actor string) (Move, error) {
 	case !r.State.Scheduled() && r.State != Backlogged && r.Cause != Stranded:
 		return Move{}, r.refuse("there is nothing to pause")
 	case r.Stopping():
-		return Move{}, Refusal("The run is stopping already.")
+		return Move{}, fault.Refusal("The run is stopping already.")
 	}
 	return r.requestStop(Stop{State: Paused, Actor: actor, Reason: "Paused by " + actor + "."}), nil
 }

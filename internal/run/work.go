@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // Work is everything that a run has produced or been told. Flows read it to see what is missing.
@@ -31,7 +32,7 @@ func (w Work) Subject() evidence.Subject {
 }
 
 // Merging reports whether the run's first commit is a merge of the base branch.
-func (w Work) Merging() bool { return w.Incoming != Commit{} }
+func (w Work) Merging() bool { return w.Incoming != vcs.Commit{} }
 
 // Changed reports whether the run has commits worth pushing. A merge is, even if it changes no file.
 func (w Work) Changed() bool {

@@ -19,6 +19,7 @@ import (
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/server/settings"
 	"colony.example/colony/internal/text/words"
@@ -87,7 +88,7 @@ func (s *Server) checkCredentials(ctx context.Context, app *github.App) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	_, err := app.Identity(ctx)
-	if run.IsOutage(err) || errors.Is(err, context.DeadlineExceeded) {
+	if fault.IsOutage(err) || errors.Is(err, context.DeadlineExceeded) {
 		s.log.Warn("starting without GitHub", "error", err)
 	} else if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return fmt.Errorf("%w; COLONY_CA_FILE names further certificates to trust", err)

@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // Limits on a run's work. They keep the host safe, so they apply before anything is checked out.
@@ -28,7 +28,7 @@ func (e *UnfitError) Error() string { return e.Reason }
 
 // Saved is a run's commits in a form that can be stored.
 type Saved struct {
-	Head     run.Commit
+	Head     vcs.Commit
 	Bundle   []byte // nil when there is nothing new
 	Withheld string // a patch of what Draft.Withhold kept out
 }
@@ -102,7 +102,7 @@ func withhold(
 }
 
 // CheckSize holds somebody else's commit to the limits on an agent's, before anything checks it out.
-func (m *Mirror) CheckSize(ctx context.Context, base, head run.Commit) error {
+func (m *Mirror) CheckSize(ctx context.Context, base, head vcs.Commit) error {
 	return checkSize(ctx, m.git, base.Tree, head.Tree)
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -110,7 +110,7 @@ func TestTheLatestBundleRestoresARunOnAnotherMachine(t *testing.T) {
 
 	commits, err := w.mirror.Commits(t.Context(), w.base, second.Head)
 	check(t, err)
-	if want := []run.Commit{first.Head, second.Head}; !slices.Equal(commits, want) {
+	if want := []vcs.Commit{first.Head, second.Head}; !slices.Equal(commits, want) {
 		t.Errorf("got %v, want %v", commits, want)
 	}
 	if got := w.checkout(second.Head).sh("tail -n 1 a; cat b"); got != "more\nb" {

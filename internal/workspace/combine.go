@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // asStored turns off the conversions that would make git see a change in a file that nobody has touched.
@@ -16,7 +16,7 @@ const asStored = "* -text -eol -ident !working-tree-encoding\n"
 // draft's parent. Conflicts are committed with their markers, and listed. It
 // works in a checkout that no sandbox has seen, and that names no merge driver.
 func (m *Mirror) Combine(
-	ctx context.Context, draft Draft, carried *run.Carried,
+	ctx context.Context, draft Draft, carried *vcs.Carried,
 ) (saved Saved, conflicts []string, err error) {
 	dir, err := os.MkdirTemp(m.all.Scratch, "combine-")
 	if err != nil {

@@ -7,26 +7,26 @@ import (
 	"os"
 	"strings"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // Draft is a commit that Colony is about to write.
 type Draft struct {
-	Base     run.Commit // where the run's own commits start
-	Incoming run.Commit // what the run merges in, if anything
-	Parent   run.Commit
+	Base     vcs.Commit // where the run's own commits start
+	Incoming vcs.Commit // what the run merges in, if anything
+	Parent   vcs.Commit
 	Merge    bool // Incoming is the second parent
-	Author   run.Author
+	Author   vcs.Author
 	Message  string
 	Reword   func(changed []string) string // gives Accept the message once it knows what has changed; may be nil
 	Withhold func(path string) bool        // paths whose edits Accept leaves out; may be nil
 }
 
 // Squash writes one commit with head's tree and date. Doing so again gives the same commit.
-func (m *Mirror) Squash(ctx context.Context, head run.Commit, draft Draft) (run.Commit, error) {
+func (m *Mirror) Squash(ctx context.Context, head vcs.Commit, draft Draft) (vcs.Commit, error) {
 	date, err := m.git.line(ctx, "log", "-1", "--format=%cI", head.SHA, "--")
 	if err != nil {
-		return run.Commit{}, err
+		return vcs.Commit{}, err
 	}
 	return commitTree(ctx, m.git.with("GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date), head.Tree, draft)
 }
@@ -101,7 +101,7 @@ func commit(ctx context.Context, g git, tree string, draft Draft) (Saved, error)
 	return Saved{Head: head, Bundle: bundle}, err
 }
 
-func commitTree(ctx context.Context, g git, tree string, draft Draft) (run.Commit, error) {
+func commitTree(ctx context.Context, g git, tree string, draft Draft) (vcs.Commit, error) {
 	args := []string{"commit-tree", tree, "-p", draft.Parent.SHA}
 	if draft.Merge {
 		args = append(args, "-p", draft.Incoming.SHA)
@@ -110,7 +110,7 @@ func commitTree(ctx context.Context, g git, tree string, draft Draft) (run.Commi
 	g = g.with("GIT_AUTHOR_NAME="+who.Name, "GIT_AUTHOR_EMAIL="+who.Email,
 		"GIT_COMMITTER_NAME="+who.Name, "GIT_COMMITTER_EMAIL="+who.Email)
 	sha, err := g.feed([]byte(draft.Message)).line(ctx, args...)
-	return run.Commit{SHA: sha, Tree: tree}, err
+	return vcs.Commit{SHA: sha, Tree: tree}, err
 }
 
 // SignedCommit is a commit for GitHub to write and sign.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sourcegraph/go-diff/diff"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 )
 
@@ -46,7 +46,7 @@ func Paths(changes []FileChange) []string {
 }
 
 // Changes lists the files that differ between two commits.
-func (m *Mirror) Changes(ctx context.Context, from, to run.Commit) ([]FileChange, error) {
+func (m *Mirror) Changes(ctx context.Context, from, to vcs.Commit) ([]FileChange, error) {
 	if from.Tree == to.Tree {
 		return nil, nil
 	}
@@ -110,7 +110,7 @@ func (m *Mirror) Patch(ctx context.Context, fromTree, toTree string, paths ...st
 }
 
 // Applicable is a patch that `git apply` takes, with binary files too.
-func (m *Mirror) Applicable(ctx context.Context, from, to run.Commit) ([]byte, error) {
+func (m *Mirror) Applicable(ctx context.Context, from, to vcs.Commit) ([]byte, error) {
 	return m.git.output(ctx, "diff-tree", "--patch", "--binary", from.Tree, to.Tree)
 }
 

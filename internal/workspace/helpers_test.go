@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/workspace"
 )
 
-var bot = run.Author{Name: "colony[bot]", Email: "bot@colony.invalid"}
+var bot = vcs.Author{Name: "colony[bot]", Email: "bot@colony.invalid"}
 
 // oddNames are legal, and each has tripped up some parser of git's output.
 var oddNames = []string{
@@ -57,11 +57,11 @@ func (f folder) write(name, content string) {
 	check(f.t, os.WriteFile(path, []byte(content), 0o644))
 }
 
-func (f folder) commit() run.Commit {
+func (f folder) commit() vcs.Commit {
 	f.t.Helper()
 	sha, tree, _ := strings.Cut(f.sh("git add --all; git commit --quiet --allow-empty -m change; "+
 		"git log -1 --format='%H %T'"), " ")
-	return run.Commit{SHA: sha, Tree: tree}
+	return vcs.Commit{SHA: sha, Tree: tree}
 }
 
 // bundle returns the bundle that a command leaves in HOME.
@@ -79,7 +79,7 @@ type world struct {
 	origin  folder
 	mirrors *workspace.Mirrors
 	mirror  *workspace.Mirror
-	base    run.Commit
+	base    vcs.Commit
 }
 
 // newWorld makes the base commit from what a script leaves.
@@ -111,25 +111,25 @@ func (w *world) fetch() {
 }
 
 // advance commits the origin's files, and fetches them.
-func (w *world) advance() run.Commit {
+func (w *world) advance() vcs.Commit {
 	w.t.Helper()
 	defer w.fetch()
 	return w.origin.commit()
 }
 
-func (w *world) checkout(commit run.Commit) folder {
+func (w *world) checkout(commit vcs.Commit) folder {
 	w.t.Helper()
 	f := folder{w.t, filepath.Join(w.t.TempDir(), "files"), w.t.TempDir()}
 	check(w.t, w.mirror.Checkout(w.t.Context(), commit, f.dir))
 	return f
 }
 
-func (w *world) draft(parent run.Commit) workspace.Draft {
+func (w *world) draft(parent vcs.Commit) workspace.Draft {
 	return workspace.Draft{Base: w.base, Parent: parent, Author: bot, Message: "Do the task\n"}
 }
 
 // take brings a checkout's files into the mirror, as a phase does.
-func (w *world) take(f folder, parent run.Commit) workspace.Saved {
+func (w *world) take(f folder, parent vcs.Commit) workspace.Saved {
 	w.t.Helper()
 	saved, err := w.mirror.Accept(w.t.Context(), f.bundle(workspace.ExportCommand(parent)...), w.draft(parent))
 	check(w.t, err)
@@ -138,14 +138,14 @@ func (w *world) take(f folder, parent run.Commit) workspace.Saved {
 }
 
 // work returns Colony's commit of what a script does to a parent's files.
-func (w *world) work(parent run.Commit, script string) workspace.Saved {
+func (w *world) work(parent vcs.Commit, script string) workspace.Saved {
 	w.t.Helper()
 	f := w.checkout(parent)
 	f.sh(script)
 	return w.take(f, parent)
 }
 
-func (w *world) tree(commit run.Commit) *workspace.Tree {
+func (w *world) tree(commit vcs.Commit) *workspace.Tree {
 	w.t.Helper()
 	tree, err := w.mirror.Tree(w.t.Context(), commit)
 	check(w.t, err)

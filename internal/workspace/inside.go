@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/language"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // These commands run inside the sandbox, in a checkout. Nothing rests on their
@@ -28,13 +28,13 @@ func call(args ...string) []string {
 
 // ExportCommand bundles the checkout's files as they are, however the agent left its branch.
 // Edits inside a submodule become a commit there, so that the guards see them.
-func ExportCommand(parent run.Commit) []string {
+func ExportCommand(parent vcs.Commit) []string {
 	return call("export_work", parent.SHA, BundleName, LeftOutName)
 }
 
 // BeforeFormatCommand puts an agent's work in the index, where a formatter cannot reach it,
 // and lists the files that differ from a commit.
-func BeforeFormatCommand(parent run.Commit) []string { return call("before_format", parent.SHA) }
+func BeforeFormatCommand(parent vcs.Commit) []string { return call("before_format", parent.SHA) }
 
 // FormatCommand runs a formatter, if any file has changed, and adds to the index what it did to those files.
 func FormatCommand(formatter string) []string { return call("format", formatter) }
@@ -43,16 +43,16 @@ func FormatCommand(formatter string) []string { return call("format", formatter)
 func AfterFormatCommand() []string { return call("after_format") }
 
 // ResetCommand returns the tracked files to a commit.
-func ResetCommand(commit run.Commit) []string { return call("reset", commit.SHA) }
+func ResetCommand(commit vcs.Commit) []string { return call("reset", commit.SHA) }
 
 // ResumeCommand lays an interrupted call's files over the checkout, as edits that are yet to be committed.
-func ResumeCommand(unfinished run.Commit) []string {
+func ResumeCommand(unfinished vcs.Commit) []string {
 	return call("git", "read-tree", "-u", "--reset", unfinished.Tree)
 }
 
 // AfterSetupCommand drops what setup changed in tracked files. It keeps the files that
 // setup made out of commits, also in a repository that does not ignore them itself.
-func AfterSetupCommand(commit run.Commit) []string {
+func AfterSetupCommand(commit vcs.Commit) []string {
 	dependencies := language.Gather(func(l *language.Language) []string { return l.Dependencies })
 	return call("finish_setup", commit.SHA, strings.Join(scratchFolders(), " "), strings.Join(dependencies, " "))
 }

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 var (
@@ -35,7 +35,7 @@ func (t *Tree) UsesLFS() bool {
 func (m *Mirror) LFS() string { return filepath.Join(m.git.dir, "lfs", "objects") }
 
 // FetchLFS downloads a commit's LFS objects, once, from the remote itself. What its .lfsconfig says is overruled.
-func (m *Mirror) FetchLFS(ctx context.Context, remote func() (Remote, error), commit run.Commit) error {
+func (m *Mirror) FetchLFS(ctx context.Context, remote func() (Remote, error), commit vcs.Commit) error {
 	mark := filepath.Join(m.git.dir, "lfs", "fetched-"+commit.Tree)
 	if _, err := os.Stat(mark); err == nil {
 		return nil

@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // Mirrors is the folder of all mirrors.
@@ -125,27 +125,27 @@ func (all *Mirrors) newBare(ctx context.Context) (git, error) {
 func (m *Mirror) Objects() string { return filepath.Join(m.git.dir, "objects") }
 
 // Branches maps the name of each branch, as last fetched, to its tip.
-func (m *Mirror) Branches(ctx context.Context) (map[string]run.Commit, error) {
+func (m *Mirror) Branches(ctx context.Context) (map[string]vcs.Commit, error) {
 	out, err := m.git.output(ctx, "for-each-ref", "--format=%(objectname) %(tree) %(refname:lstrip=2)", "refs/heads/")
 	if err != nil {
 		return nil, err
 	}
-	branches := map[string]run.Commit{}
+	branches := map[string]vcs.Commit{}
 	for line := range strings.Lines(string(out)) {
 		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 3)
-		branches[fields[2]] = run.Commit{SHA: fields[0], Tree: fields[1]}
+		branches[fields[2]] = vcs.Commit{SHA: fields[0], Tree: fields[1]}
 	}
 	return branches, nil
 }
 
 // Checkout makes a new checkout of a commit in dir, which must not exist. This
 // is the last time that the host runs git there.
-func (m *Mirror) Checkout(ctx context.Context, commit run.Commit, dir string) error {
+func (m *Mirror) Checkout(ctx context.Context, commit vcs.Commit, dir string) error {
 	return m.checkout(ctx, commit, dir, "")
 }
 
 // checkout takes attributes that overrule the commit's own.
-func (m *Mirror) checkout(ctx context.Context, commit run.Commit, dir, attributes string) error {
+func (m *Mirror) checkout(ctx context.Context, commit vcs.Commit, dir, attributes string) error {
 	err := m.git.run(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--template=",
 		"--config=user.name=agent", "--config=user.email=agent@colony.invalid", "--config=gc.auto=0", "--", m.git.dir, dir)
 	// From a shallow mirror, git ignores --shared and copies only the branches.

@@ -12,7 +12,8 @@ import (
 
 	"github.com/sethvargo/go-retry"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // ErrRejected marks a push that the remote turned down on its merits.
@@ -37,13 +38,13 @@ func (m *Mirror) Fetch(ctx context.Context, remote Remote) error {
 }
 
 // Push sends a commit to a branch. It never forces, so it can only create the branch or append to it.
-func (m *Mirror) Push(ctx context.Context, remote Remote, commit run.Commit, branch string) error {
+func (m *Mirror) Push(ctx context.Context, remote Remote, commit vcs.Commit, branch string) error {
 	return m.contact(ctx, remote, "push", "--quiet", "--", remote.URL, commit.SHA+":refs/heads/"+branch)
 }
 
 // Append is Push to a branch that must still be at an ancestor of the commit.
 // Without that lease, it would bring back a branch that a person had deleted, or commits that they had dropped.
-func (m *Mirror) Append(ctx context.Context, remote Remote, commit run.Commit, branch string, at run.Commit) error {
+func (m *Mirror) Append(ctx context.Context, remote Remote, commit vcs.Commit, branch string, at vcs.Commit) error {
 	if !m.Contains(ctx, commit, at) {
 		return fmt.Errorf("%s does not follow %s", commit.SHA, at.SHA)
 	}
@@ -53,27 +54,27 @@ func (m *Mirror) Append(ctx context.Context, remote Remote, commit run.Commit, b
 }
 
 // FetchPull fetches a pull request's head by its number, which also works for a fork's.
-func (m *Mirror) FetchPull(ctx context.Context, remote Remote, number int) (run.Commit, error) {
+func (m *Mirror) FetchPull(ctx context.Context, remote Remote, number int) (vcs.Commit, error) {
 	ref := fmt.Sprintf("refs/pull/%d/head", number)
 	return m.fetchOne(ctx, remote, ref, ref)
 }
 
 // FetchCommit fetches one commit by its hash, unless the mirror has it.
-func (m *Mirror) FetchCommit(ctx context.Context, remote Remote, sha string) (run.Commit, error) {
+func (m *Mirror) FetchCommit(ctx context.Context, remote Remote, sha string) (vcs.Commit, error) {
 	if commit, err := m.resolve(ctx, sha); err == nil {
 		return commit, nil
 	}
 	return m.fetchOne(ctx, remote, sha, "refs/pinned/"+sha, "--update-shallow")
 }
 
-func (m *Mirror) fetchOne(ctx context.Context, remote Remote, name, ref string, flags ...string) (run.Commit, error) {
+func (m *Mirror) fetchOne(ctx context.Context, remote Remote, name, ref string, flags ...string) (vcs.Commit, error) {
 	unlock, err := m.all.locks.Lock(ctx, m.repoID)
 	if err != nil {
-		return run.Commit{}, err
+		return vcs.Commit{}, err
 	}
 	defer unlock()
 	if err := m.fetch(ctx, remote, append(flags, "--no-tags"), "+"+name+":"+ref); err != nil {
-		return run.Commit{}, err
+		return vcs.Commit{}, err
 	}
 	return m.resolve(ctx, name)
 }
@@ -118,7 +119,7 @@ func (m *Mirror) contact(ctx context.Context, remote Remote, args ...string) err
 		case strings.Contains(err.Error(), "rejected]") && !strings.Contains(err.Error(), undecided):
 			return errors.Join(ErrRejected, err)
 		case unreachable.MatchString(err.Error()):
-			return &run.OutageError{Service: "GitHub", Err: err}
+			return &fault.Outage{Service: "GitHub", Err: err}
 		default:
 			return retry.RetryableError(err)
 		}

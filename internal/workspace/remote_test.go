@@ -8,14 +8,15 @@ import (
 	"strings"
 	"testing"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/workspace"
 )
 
 func TestAnyLegalBranchNameGoesThereAndBack(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "git commit --quiet --allow-empty -m first; git tag release")
-	want := map[string]run.Commit{"main": w.base}
+	want := map[string]vcs.Commit{"main": w.base}
 	for _, name := range []string{
 		"-f", "+force", `it's"`, "é/語\u00a0😀", "$(id);#&", "release", "heads/main", "a%20b",
 	} {
@@ -34,7 +35,7 @@ func TestFetchFollowsRewritesAndRenames(t *testing.T) {
 	w.origin.sh("git branch topic; git tag v1")
 	w.fetch()
 	w.origin.sh("git branch -m topic topic/one; git commit --quiet --amend --allow-empty -m rewritten; git tag -f v1")
-	want := map[string]run.Commit{"topic/one": w.base, "main": w.advance()}
+	want := map[string]vcs.Commit{"topic/one": w.base, "main": w.advance()}
 	if got, err := w.mirror.Branches(t.Context()); err != nil || !maps.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
@@ -55,10 +56,10 @@ func TestPushOnlyAppends(t *testing.T) {
 	w := newWorld(t, "")
 	first := w.work(w.base, "echo a >a").Head
 	second := w.work(first, "echo b >b").Head
-	for _, commit := range []run.Commit{first, first, second} {
+	for _, commit := range []vcs.Commit{first, first, second} {
 		check(t, w.mirror.Push(t.Context(), w.remote(), commit, "colony/1"))
 	}
-	for _, commit := range []run.Commit{first, w.work(w.base, "echo c >c").Head} {
+	for _, commit := range []vcs.Commit{first, w.work(w.base, "echo c >c").Head} {
 		if err := w.mirror.Push(t.Context(), w.remote(), commit, "colony/1"); !errors.Is(err, workspace.ErrRejected) {
 			t.Errorf("got %v, want a rejection", err)
 		}
@@ -95,7 +96,7 @@ func TestFetchTellsAnOutageFromARefusal(t *testing.T) {
 			defer server.Close()
 
 			err := newWorld(t, "").mirror.Fetch(t.Context(), workspace.Remote{URL: server.URL + "/acme/app.git", Token: token})
-			_, outage := errors.AsType[*run.OutageError](err)
+			_, outage := errors.AsType[*fault.Outage](err)
 			if err == nil || outage != c.outage || strings.Contains(err.Error(), token) {
 				t.Errorf("got %v", err)
 			}

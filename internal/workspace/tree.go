@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // Tree reads a commit's files without checking them out. As an fs.FS it follows
@@ -22,11 +22,11 @@ type Tree struct {
 }
 
 // Tree lists a commit. Its files can be read until ctx ends.
-func (m *Mirror) Tree(ctx context.Context, commit run.Commit) (*Tree, error) {
+func (m *Mirror) Tree(ctx context.Context, commit vcs.Commit) (*Tree, error) {
 	return cached(m.trees, commit.Tree, func() (*Tree, error) { return m.list(ctx, commit) })
 }
 
-func (m *Mirror) list(ctx context.Context, commit run.Commit) (*Tree, error) {
+func (m *Mirror) list(ctx context.Context, commit vcs.Commit) (*Tree, error) {
 	records, err := m.git.records(ctx, "ls-tree", "-r", "-z", commit.Tree)
 	if err != nil {
 		return nil, err

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/secret"
 	"colony.example/colony/internal/workspace"
@@ -26,14 +26,14 @@ type Guards struct {
 	Mirror    *workspace.Mirror
 	Secrets   secret.Scanner
 	Protected []string // globs
-	Base      run.Commit
+	Base      vcs.Commit
 
 	Excludes  func(path string) bool // a spec's exclusions; may be nil
 	Amendable bool                   // a person may waive them
 }
 
 // Check lists what is wrong with the difference between the base and a commit.
-func (g Guards) Check(ctx context.Context, commit run.Commit) ([]evidence.Violation, error) {
+func (g Guards) Check(ctx context.Context, commit vcs.Commit) ([]evidence.Violation, error) {
 	changes, err := g.Mirror.Changes(ctx, g.Base, commit)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/fault"
 )
 
 // links finds the repository of each blocker. It refuses one that Colony could not, or should not, follow.
@@ -20,9 +21,9 @@ func (r request) links(ctx context.Context, source backlog.Source, refs []spec.R
 		if ref.Repo != "" && !strings.EqualFold(ref.Repo, repo.String()) {
 			var err error
 			repo, err = r.GitHub.Find(ctx, ref.Repo)
-			if isRefusal(err) || (err == nil && repo.Installation != r.Repo.Installation) {
+			if fault.IsRefusal(err) || (err == nil && repo.Installation != r.Repo.Installation) {
 				name := r.Messages.Text.Code(fmt.Sprintf("%s#%d", ref.Repo, ref.Number), 200)
-				return links, run.Refusal("This depends on " + name +
+				return links, fault.Refusal("This depends on " + name +
 					", which Colony cannot follow: it must be in a repository of the same owner that has Colony installed.")
 			} else if err != nil {
 				return links, err
@@ -59,7 +60,7 @@ func (r request) blockersChanged(ctx context.Context) (decision, error) {
 		return nil, err
 	}
 	links, err := r.linksOnGitHub(ctx)
-	if isRefusal(err) {
+	if fault.IsRefusal(err) {
 		return r.refuse("%s", err), nil
 	}
 	return always(store.Next{Links: []backlog.Links{links}}), err

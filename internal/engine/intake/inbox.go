@@ -10,7 +10,7 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/panics"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 // Inbox is where webhooks are put. It commits those that arrive together in one transaction, and wakes Drain.
@@ -145,7 +145,7 @@ func (in *Intake) handleOrPostpone(ctx context.Context, event store.InboxEvent) 
 	if err == nil || ctx.Err() != nil {
 		return
 	}
-	again, failed := in.postpone(ctx, event, &run.OutageError{Err: err})
+	again, failed := in.postpone(ctx, event, &fault.Outage{Err: err})
 	in.Log.Error("handling a signal", "key", event.Key, "error", err, "retry", again)
 	if !again {
 		failed = in.Store.Dismiss(ctx, event)

@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/fault"
 )
 
 const isClosed = "This is closed. Reopen it, and ask again."
@@ -56,7 +57,7 @@ func (r request) enqueue(ctx context.Context, issue github.Issue, flow run.Flow,
 	inSpec, failed := r.links(ctx, backlog.InSpec, written.DependsOn)
 	onGitHub, err := r.linksOnGitHub(ctx)
 	err = errors.Join(failed, err)
-	if refusal, ok := errors.AsType[run.Refusal](err); ok {
+	if refusal, ok := errors.AsType[fault.Refusal](err); ok {
 		return r.refuse("%s", refusal), nil
 	} else if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -45,9 +44,4 @@ func (r request) apologise(cause error) decision {
 	}
 	return r.refuse("Colony could not act on this, because of the error below. Ask again once that is fixed.\n\n%s",
 		r.Messages.Text.Block(cause.Error(), "", 2000))
-}
-
-func isRefusal(err error) bool {
-	_, ok := errors.AsType[run.Refusal](err)
-	return ok
 }

@@ -9,6 +9,7 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 // SyncRepositories reads which repositories the App is on, and under which names, and updates the store and its runs.
@@ -60,7 +61,7 @@ func (q Requests) SyncRepositories(ctx context.Context) error {
 // confirmRemoval asks once more before work is cancelled, since a list that shifts between its pages leaves things out.
 func (q Requests) confirmRemoval(ctx context.Context, repo run.Repo) error {
 	found, err := q.Find(ctx, repo.String())
-	if isRefusal(err) || (err == nil && found.ID != repo.ID) {
+	if fault.IsRefusal(err) || (err == nil && found.ID != repo.ID) {
 		return q.Store.SetPresence(ctx, repo, run.Removed)
 	}
 	return err
@@ -93,7 +94,7 @@ func (in *Intake) createLabels(ctx context.Context) error {
 			failed = in.Publisher.CreateLabels(ctx, repo.Repo, trigger)
 		}
 		// After a refusal Colony does not ask again: GitHub creates a label when a run first uses it.
-		if !run.IsOutage(failed) && ctx.Err() == nil {
+		if !fault.IsOutage(failed) && ctx.Err() == nil {
 			left, failed = left-1, errors.Join(failed, in.Store.MarkLabelled(ctx, repo.ID))
 		}
 		err = errors.Join(err, failed)

@@ -13,6 +13,7 @@ import (
 	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/fault"
 )
 
 // Requests takes requests that do not come from GitHub.
@@ -22,7 +23,7 @@ type Requests struct {
 	Owners []string // whose repositories Colony works for; the App's owner when empty
 }
 
-// Find looks a repository up by "owner/name". For one that Colony does not serve, the error is a run.Refusal.
+// Find looks a repository up by "owner/name". For one that Colony does not serve, the error is a fault.Refusal.
 func (q Requests) Find(ctx context.Context, name string) (run.Repo, error) {
 	repo, err := q.GitHub.Find(ctx, name)
 	if err != nil {
@@ -31,7 +32,7 @@ func (q Requests) Find(ctx context.Context, name string) (run.Repo, error) {
 	if ours, err := q.Serves(ctx, repo.Owner); err != nil || ours {
 		return repo, err
 	}
-	return repo, run.Refusal(repo.Owner + " is not in COLONY_ALLOWED_OWNERS")
+	return repo, fault.Refusal(repo.Owner + " is not in COLONY_ALLOWED_OWNERS")
 }
 
 // Serves keeps a stranger who installs a public App from spending the operator's money.
@@ -83,7 +84,7 @@ func (r request) handleExternal(ctx context.Context, event store.InboxEvent) err
 		return r.commit(ctx, store.ByRequest(event, run.Ref{Repo: r.Repo, Number: r.Number}), decide)
 	}
 	r.Log.Warn("handling an external request", "repository", r.Repo.String(), "via", trace.Request.Via, "error", err)
-	if !isRefusal(err) {
+	if !fault.IsRefusal(err) {
 		if again, failed := r.postpone(ctx, event, err); again {
 			return failed
 		}
@@ -103,7 +104,7 @@ func (r *request) considerExternal(ctx context.Context, trace store.Trace) (_ de
 		return nil, err
 	}
 	if !issue.Open() || issue.IsPull() {
-		return nil, run.Refusal(fmt.Sprintf("#%d is not an open issue", r.Number))
+		return nil, fault.Refusal(fmt.Sprintf("#%d is not an open issue", r.Number))
 	}
 	// The task is the text that was asked for, even if the issue has been edited since.
 	r.Saw = github.Snapshot{At: trace.Added, Title: e.Title, Body: e.Body}

@@ -16,6 +16,7 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/ci"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/workspace"
 )
@@ -168,8 +169,8 @@ func (b *bench) CI(_ context.Context, _ run.Repo, sha string) (ci.Checks, error)
 	return b.ci[sha], nil
 }
 
-func (*bench) Author(context.Context, run.Repo) (run.Author, error) {
-	return run.Author{Name: "colony[bot]", Email: "bot@example.com"}, nil
+func (*bench) Author(context.Context, run.Repo) (vcs.Author, error) {
+	return vcs.Author{Name: "colony[bot]", Email: "bot@example.com"}, nil
 }
 
 func (*bench) DefaultBranch(context.Context, run.Repo) (string, error)               { return "main", nil }

@@ -7,6 +7,7 @@ import (
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/push"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/pr"
 )
 
@@ -47,7 +48,7 @@ func deliver(ctx context.Context, a attempt) (_ run.Outcome, err error) {
 	}
 	pull, err := show(ctx, a, d)
 	switch {
-	case job.IsRefusal(err):
+	case fault.IsRefusal(err):
 		return nil, job.Halt(run.PushRefused, "%v", err)
 	case err != nil && ctx.Err() == nil && visible != nil && a.Run.LastTryBeforeCancel():
 		return run.Delivered{PullRequest: *visible}, nil

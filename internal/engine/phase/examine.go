@@ -17,7 +17,9 @@ import (
 	"colony.example/colony/internal/job/push"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/words"
 )
 
@@ -64,7 +66,7 @@ var remedies = map[string]string{
 
 // failed notes an error, if there is one.
 func (e *examination) failed(check string, err error) bool {
-	if outage, ok := errors.AsType[*run.OutageError](err); ok {
+	if outage, ok := errors.AsType[*fault.Outage](err); ok {
 		e.outage = outage
 	} else if err != nil {
 		e.report.Fail(check, strings.NewReplacer("```\n", "", "\n```", "").Replace(err.Error()), remedies[check])
@@ -135,7 +137,7 @@ func (e *examination) push(ctx context.Context) {
 	planned := pr.PlannedPush{Branch: naming.Branch(sample, e.branches), Creates: true, Signed: true}
 	rules, err := e.Target.PushRules(ctx, e.Repo, planned.Branch)
 	if err == nil && len(rules.AuthorEmails) > 0 {
-		var author run.Author
+		var author vcs.Author
 		author, err = e.Target.Author(ctx, e.Repo)
 		planned.Email = author.Email
 	}

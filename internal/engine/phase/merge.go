@@ -10,6 +10,7 @@ import (
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/pr"
 )
 
@@ -38,7 +39,7 @@ func merge(ctx context.Context, a attempt) (run.Outcome, error) {
 	} else {
 		done.Reason, err = mergeNow(ctx, a, status)
 	}
-	if refusal, ok := errors.AsType[run.Refusal](err); ok {
+	if refusal, ok := errors.AsType[fault.Refusal](err); ok {
 		return run.Concluded{Cause: run.NotMerged, Reason: string(refusal)}, nil
 	}
 	return done, err
@@ -61,7 +62,7 @@ func mergeNow(ctx context.Context, a attempt, s pr.Status) (string, error) {
 	}
 	method, ok := pr.MergeMethod(a.Run.Policy.Merge, allowed, s.Rules)
 	if !ok {
-		return "", run.Refusal("The repository and the branch's rules do not allow the method that `merge.method` names.")
+		return "", fault.Refusal("The repository and the branch's rules do not allow the method that `merge.method` names.")
 	}
 	if err := a.BeginWrite(ctx, ""); err != nil {
 		return "", err

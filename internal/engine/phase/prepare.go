@@ -20,6 +20,7 @@ import (
 	"colony.example/colony/internal/job/push"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/suggest"
 )
@@ -29,7 +30,7 @@ func init() { defined[run.PreparePhase] = prepare }
 // preparation fills in a run's policy and base, one step at a time.
 type preparation struct {
 	attempt
-	branches map[string]run.Commit
+	branches map[string]vcs.Commit
 }
 
 // prepare freezes the settings and the commits that the run stands on, and

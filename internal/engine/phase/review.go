@@ -10,6 +10,7 @@ import (
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -32,7 +33,7 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 	if n := len(work.Rounds); n > 0 {
 		previous = work.Rounds[n-1]
 	}
-	seen := run.Commit{SHA: previous.Commit, Tree: previous.Subject.Tree}
+	seen := vcs.Commit{SHA: previous.Commit, Tree: previous.Subject.Tree}
 	canCompare, from := seen.SHA != "" && a.Mirror.Has(ctx, seen), a.Run.JudgedFrom()
 	if canCompare && len(work.Rounds) == 0 && len(last.Round.Blockers()) == 0 {
 		from = seen
@@ -73,7 +74,7 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 	return round, err
 }
 
-func measure(ctx context.Context, a attempt, from run.Commit) (run.DiffSize, error) {
+func measure(ctx context.Context, a attempt, from vcs.Commit) (run.DiffSize, error) {
 	changes, err := a.Mirror.Changes(ctx, from, a.Run.Work.Head)
 	if err != nil {
 		return run.DiffSize{}, err

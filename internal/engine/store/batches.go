@@ -7,6 +7,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/money"
 )
 
@@ -99,7 +100,7 @@ func (tx *txn) endBatch(b backlog.Batch, why backlog.Ending) {
 	}
 	tx.moveRuns(func(r run.Run) (run.Move, error) {
 		if !r.Work.InBacklog {
-			return run.Move{}, run.Refusal("It has begun.")
+			return run.Move{}, fault.Refusal("It has begun.")
 		}
 		return r.PutOnHold(), nil
 	}, inBatch+` AND state NOT IN ('done', 'cancelled')`, b.ID)

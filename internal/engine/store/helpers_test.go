@@ -16,6 +16,7 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/run/outbox"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // An issue is a change as GitHub names it.
@@ -158,7 +159,7 @@ func preparing(budget money.Budget) func(store.Current) store.Next {
 	return func(c store.Current) store.Next {
 		policy := run.Policy{Budget: budget, Phases: run.Switches{Plan: true, Implement: true}}
 		return moves(c.Run.Advance(run.Prepared{
-			Policy: policy, Base: run.Base{MergeBase: run.Commit{SHA: "base", Tree: "tree"}},
+			Policy: policy, Base: run.Base{MergeBase: vcs.Commit{SHA: "base", Tree: "tree"}},
 		}))
 	}
 }

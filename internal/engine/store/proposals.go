@@ -8,6 +8,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/fault"
 )
 
 // StartLoop stores a proposal loop for AdvanceLoops to drive. A repository has one at a time.
@@ -15,7 +16,7 @@ func (s *Store) StartLoop(ctx context.Context, repo run.Repo, b backlog.Batch) (
 	b.Kind, b.RepoID = backlog.Loop, repo.ID
 	return writeFor(ctx, s, func(tx *txn) int64 {
 		if slices.ContainsFunc(tx.openBatches(), func(o openBatch) bool { return o.Kind == b.Kind && o.RepoID == repo.ID }) {
-			tx.fail(run.Refusal(repo.String() + " has a loop that has not ended; --resume-loop follows it"))
+			tx.fail(fault.Refusal(repo.String() + " has a loop that has not ended; --resume-loop follows it"))
 		}
 		tx.saveRepo(repo)
 		return tx.saveBatch(rand.Text(), b)
@@ -28,7 +29,7 @@ func (s *Store) LatestLoop(ctx context.Context, repo run.Repo) (id int64, _ erro
 	if !q.lookup(fields{&id}, `
 		SELECT id FROM batch WHERE id = (SELECT max(id) FROM batch WHERE kind = $1 AND repository_id = $2)
 		AND ended IN ('', $3)`, backlog.Loop, repo.ID, backlog.Interrupted) {
-		q.fail(run.Refusal(repo.String() + " has no unfinished loop to resume"))
+		q.fail(fault.Refusal(repo.String() + " has no unfinished loop to resume"))
 	}
 	return id, q.Err()
 }

@@ -6,6 +6,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/fault"
 )
 
 // SlackAsk is a mention, or a reaction to a message. Slack names a message by its timestamp.
@@ -37,7 +38,7 @@ const (
 type SlackRequest struct {
 	SlackAsk
 	Stage    SlackStage
-	Refusal  run.Refusal
+	Refusal  fault.Refusal
 	Accepted time.Time
 	Repo     run.Repo
 	Request  backlog.ExternalRequest

@@ -12,6 +12,7 @@ import (
 	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 )
 
 const hostileText = "a\x00b\xff'); --😀"
@@ -63,7 +64,7 @@ func TestOnlyTheSameCallWithAnAnswerIsReused(t *testing.T) {
 	}
 	finish(record.CallResult{})
 
-	want := record.CallResult{Answer: []byte("{}"), Head: run.Commit{SHA: "a", Tree: "b"}, Bundle: []byte(hostileText)}
+	want := record.CallResult{Answer: []byte("{}"), Head: vcs.Commit{SHA: "a", Tree: "b"}, Bundle: []byte(hostileText)}
 	finish(want)
 	if got, found, err := w.FinishedCall(t.Context(), key); !found || !cmp.Equal(got, want) {
 		t.Errorf("got %+v, %v", got, err)

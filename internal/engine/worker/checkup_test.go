@@ -6,7 +6,7 @@ import (
 
 	"colony.example/colony/internal/check/checkup"
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 func TestACheckupWaitsOutAnOutageAndIsThenSaved(t *testing.T) {
@@ -17,7 +17,7 @@ func TestACheckupWaitsOutAnOutageAndIsThenSaved(t *testing.T) {
 	job := next()
 
 	f.fake.examine = func() (checkup.Report, error) {
-		return checkup.Report{}, &run.OutageError{RetryAfter: time.Hour, Err: errBroken}
+		return checkup.Report{}, &fault.Outage{RetryAfter: time.Hour, Err: errBroken}
 	}
 	if pause := snoozed(t, f.checkup(job.ctx, job.Job)); pause != time.Hour {
 		t.Errorf("it pauses for %s", pause)

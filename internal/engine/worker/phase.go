@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/pr"
 )
 
@@ -110,7 +111,7 @@ func (w worker) checkup(ctx context.Context, job queue.Job) error {
 		return err
 	}
 	found, err := w.phases.Examine(ctx, repo, run.Request{})
-	if outage, ok := errors.AsType[*run.OutageError](err); ok {
+	if outage, ok := errors.AsType[*fault.Outage](err); ok {
 		return queue.Snooze(max(outage.RetryAfter, 12*w.Breaker.Backoff))
 	} else if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 func failing(err error) func(context.Context) (phase.Result, error) {
@@ -71,7 +72,7 @@ func TestAFailedPhaseIsNotTriedAgainDuringItsBackoff(t *testing.T) {
 
 func TestAnOutageIsAWaitThatEndsWithoutRunningThePhase(t *testing.T) {
 	f := newFixture(t)
-	f.fake.run = failing(&run.OutageError{Service: "GitHub", Err: errBroken})
+	f.fake.run = failing(&fault.Outage{Service: "GitHub", Err: errBroken})
 	next, _ := f.takeJobs()
 	for _, want := range []run.State{run.Waiting, run.Running} {
 		job := next()

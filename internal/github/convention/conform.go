@@ -5,12 +5,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 )
 
 // Conform makes the subject of a change to these paths follow a convention. One that does is left alone.
-func Conform(c run.Convention, line string, paths []string) string {
+func Conform(c vcs.Convention, line string, paths []string) string {
 	if c.Style == "" && c.Case == "" && c.MaxLength == 0 {
 		return line
 	}
@@ -19,23 +19,23 @@ func Conform(c run.Convention, line string, paths []string) string {
 		return ""
 	}
 	switch c.Style {
-	case run.ConventionalStyle:
+	case vcs.ConventionalStyle:
 		s = typed(c, s, paths)
-	case run.AreaStyle:
+	case vcs.AreaStyle:
 		s = inArea(c, s, paths)
-	case run.PlainStyle:
+	case vcs.PlainStyle:
 		s = untyped(s)
 	}
 	if s = shortened(s, c.MaxLength); c.Style != "" {
 		s.text = withoutFullStop(s.text)
 	}
-	if s.label == "" || c.Style != run.PlainStyle {
+	if s.label == "" || c.Style != vcs.PlainStyle {
 		s.text = inCase(c.Case, s.text)
 	}
 	return s.String()
 }
 
-func typed(c run.Convention, s subject, paths []string) subject {
+func typed(c vcs.Convention, s subject, paths []string) subject {
 	allowed := func(name string) bool {
 		return slices.Contains(c.Types, name) || !c.OnlyTypes && slices.Contains(standardTypes, name)
 	}
@@ -59,7 +59,7 @@ func isOnlyAType(label string) bool {
 	return collect.OneOf(strings.ToLower(label), "feat", "fix", "chore", "refactor", "perf", "style")
 }
 
-func inArea(c run.Convention, s subject, paths []string) subject {
+func inArea(c vcs.Convention, s subject, paths []string) subject {
 	if s.label != "" && s.scope+s.breaking == "" && !isOnlyAType(s.label) {
 		return s
 	}
@@ -84,7 +84,7 @@ func untyped(s subject) subject {
 func sentence(s subject) string {
 	hasVerb := patterns().FixingVerb.MatchString(s.text) || patterns().OtherVerb.MatchString(s.text)
 	if strings.EqualFold(s.label, "fix") && !hasVerb {
-		return "fix " + inCase(run.LowerCase, s.text)
+		return "fix " + inCase(vcs.LowerCase, s.text)
 	}
 	return s.text
 }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/datafile"
 )
 
@@ -39,7 +39,7 @@ var patterns = datafile.Lazy[struct {
 
 // Detect works out a repository's convention from its files and from the subjects
 // of its recent commits, the newest first. What is written down outranks habit.
-func Detect(subjects []string, tree fs.FS) run.Convention {
+func Detect(subjects []string, tree fs.FS) vcs.Convention {
 	c, history := stated(tree), written(subjects)
 	c.Style = cmp.Or(c.Style, styleOf(history))
 	alike := inStyle(c.Style, history)
@@ -49,11 +49,11 @@ func Detect(subjects []string, tree fs.FS) run.Convention {
 	}
 	c.Case = cmp.Or(c.Case, commonCase(alike))
 	switch {
-	case c.Style == run.ConventionalStyle && !c.OnlyTypes:
+	case c.Style == vcs.ConventionalStyle && !c.OnlyTypes:
 		c.Types = labels(alike, func(label string, uses int) bool {
 			return slices.Contains(standardTypes, label) || uses > 2 && lowerWord.MatchString(label)
 		})
-	case c.Style == run.AreaStyle:
+	case c.Style == vcs.AreaStyle:
 		c.Areas = labels(alike, func(label string, _ int) bool {
 			return !strings.Contains(label, ",") && !isOnlyAType(label)
 		})
@@ -64,7 +64,7 @@ func Detect(subjects []string, tree fs.FS) run.Convention {
 
 // Describe puts a convention into words for an agent, or returns "" if it asks
 // nothing of one. The text quotes the repository, so it belongs inside a fence.
-func Describe(c run.Convention) string {
+func Describe(c vcs.Convention) string {
 	var lines []string
 	say := func(when bool, format string, args ...any) {
 		if when {
@@ -72,15 +72,15 @@ func Describe(c run.Convention) string {
 		}
 	}
 	const titles = "Commit subjects and pull request titles"
-	say(c.Style == run.ConventionalStyle,
+	say(c.Style == vcs.ConventionalStyle,
 		`%s are Conventional Commits: "type: summary" or "type(scope): summary".`, titles)
-	say(c.Style == run.AreaStyle, `%s start with the area that they change: "area: summary".`, titles)
-	say(c.Style == run.PlainStyle, "%s are a plain summary, with no type or area before it.", titles)
+	say(c.Style == vcs.AreaStyle, `%s start with the area that they change: "area: summary".`, titles)
+	say(c.Style == vcs.PlainStyle, "%s are a plain summary, with no type or area before it.", titles)
 	say(len(c.Types) > 0 && c.OnlyTypes, "The only types allowed are: %s.", strings.Join(c.Types, ", "))
 	say(len(c.Types) > 0 && !c.OnlyTypes, "Types in use: %s.", strings.Join(c.Types, ", "))
 	say(len(c.Areas) > 0, "Areas in use: %s.", strings.Join(c.Areas, ", "))
-	say(c.Case == run.LowerCase, "The summary starts with a lower-case letter.")
-	say(c.Case == run.SentenceCase, "The summary starts with a capital letter.")
+	say(c.Case == vcs.LowerCase, "The summary starts with a lower-case letter.")
+	say(c.Case == vcs.SentenceCase, "The summary starts with a capital letter.")
 	say(c.MaxLength > 0, "A subject has at most %d characters in all.", c.MaxLength)
 	say(len(c.Examples) > 0, "\nRecent subjects:\n%s", strings.Join(c.Examples, "\n"))
 	say(c.Guidance != "", "\nFrom CONTRIBUTING:\n%s", c.Guidance)

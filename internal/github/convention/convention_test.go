@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // files maps paths to contents.
@@ -30,23 +30,23 @@ func equal[T any](t *testing.T, got, want T) {
 }
 
 var (
-	conventional = run.Convention{Style: run.ConventionalStyle, Types: []string{"fix", "feat"}, Case: run.LowerCase}
-	strict       = run.Convention{
-		Style: run.ConventionalStyle, Types: []string{"fix", "deps", "chore"}, OnlyTypes: true, MaxLength: 40,
+	conventional = vcs.Convention{Style: vcs.ConventionalStyle, Types: []string{"fix", "feat"}, Case: vcs.LowerCase}
+	strict       = vcs.Convention{
+		Style: vcs.ConventionalStyle, Types: []string{"fix", "deps", "chore"}, OnlyTypes: true, MaxLength: 40,
 	}
-	byArea = run.Convention{Style: run.AreaStyle, Areas: []string{"net/http", "cli"}, Case: run.LowerCase}
-	plain  = run.Convention{Style: run.PlainStyle, Case: run.SentenceCase}
+	byArea = vcs.Convention{Style: vcs.AreaStyle, Areas: []string{"net/http", "cli"}, Case: vcs.LowerCase}
+	plain  = vcs.Convention{Style: vcs.PlainStyle, Case: vcs.SentenceCase}
 )
 
 func TestDetect(t *testing.T) {
 	for name, c := range map[string]struct {
 		history string
 		files   files
-		want    run.Convention
+		want    vcs.Convention
 	}{
-		"nothing":   {"", nil, run.Convention{}},
-		"too short": {"Initial commit|fix: a b", nil, run.Convention{}},
-		"mixed":     {"fix: a b|Add it|feat: c d|Drop it|Move it", nil, run.Convention{}},
+		"nothing":   {"", nil, vcs.Convention{}},
+		"too short": {"Initial commit|fix: a b", nil, vcs.Convention{}},
+		"mixed":     {"fix: a b|Add it|feat: c d|Drop it|Move it", nil, vcs.Convention{}},
 		"conventional": {
 			"fix(a): keep it (#12)|Bump a|Bump b|Bump c|v1.2.0|Merge branch x|feat!: add it|fix: round it|oops",
 			nil, conventional,
@@ -56,7 +56,7 @@ func TestDetect(t *testing.T) {
 			"Add it|chore(deps): a|chore(deps): b|build(deps-dev): c|Drop it|HTTP is faster|Move it", nil, plain,
 		},
 		"a kept limit": {
-			strings.Repeat("Add it|", 50), nil, run.Convention{Style: run.PlainStyle, Case: run.SentenceCase, MaxLength: 72},
+			strings.Repeat("Add it|", 50), nil, vcs.Convention{Style: vcs.PlainStyle, Case: vcs.SentenceCase, MaxLength: 72},
 		},
 		"commitlint outranks history": {
 			"Add it|Drop it|Move it", files{"commitlint.config.mjs": "export default {rules: {\n" +
@@ -69,24 +69,24 @@ func TestDetect(t *testing.T) {
 		},
 		"the preset": {
 			"", files{"package.json": `{"commitlint": {"extends": ["@commitlint/config-conventional"]}}`},
-			run.Convention{
-				Style: run.ConventionalStyle, Types: standardTypes, OnlyTypes: true, Case: run.LowerCase, MaxLength: 100,
+			vcs.Convention{
+				Style: vcs.ConventionalStyle, Types: standardTypes, OnlyTypes: true, Case: vcs.LowerCase, MaxLength: 100,
 			},
 		},
 		"contributing": {
 			"", files{"docs/Contributing.md": "# Setup\r\n\r\nRun make.\r\n\r\n## Commits\r\n\r\n" +
 				"Use Conventional Commits. <!-- hidden -->\r\n\r\nKeep the subject under 60 characters.\r\n\r\n" +
 				"## Legal\r\n\r\nAdd Signed-off-by."},
-			run.Convention{
-				Style: run.ConventionalStyle, MaxLength: 60, Signoff: true,
+			vcs.Convention{
+				Style: vcs.ConventionalStyle, MaxLength: 60, Signoff: true,
 				Guidance: "## Commits\n\nUse Conventional Commits. \n\nKeep the subject under 60 characters.\n\nAdd Signed-off-by.",
 			},
 		},
 		"rules that do not apply": {
 			"", files{"CONTRIBUTING": "We don't use conventional commits. A DCO is not required."},
-			run.Convention{Guidance: "We don't use conventional commits. A DCO is not required."},
+			vcs.Convention{Guidance: "We don't use conventional commits. A DCO is not required."},
 		},
-		"the DCO app": {"", files{".github/dco.yml": "require: {}"}, run.Convention{Signoff: true}},
+		"the DCO app": {"", files{".github/dco.yml": "require: {}"}, vcs.Convention{Signoff: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := Detect(strings.Split(c.history, "|"), c.files.tree())
@@ -97,7 +97,7 @@ func TestDetect(t *testing.T) {
 }
 
 func TestDescribe(t *testing.T) {
-	equal(t, Describe(run.Convention{}), "")
+	equal(t, Describe(vcs.Convention{}), "")
 	c := Detect([]string{"fix: keep it (#1)", "fix: round it", "feat(api): add it"},
 		files{"CONTRIBUTING.md": strings.Repeat("A commit message matters.\n\n", 9000)}.tree())
 	text := Describe(c)
@@ -112,10 +112,10 @@ func TestDescribe(t *testing.T) {
 }
 
 var conformCases = []struct {
-	convention         run.Convention
+	convention         vcs.Convention
 	given, paths, want string
 }{
-	{run.Convention{}, "whatever  it is.", "", "whatever  it is."},
+	{vcs.Convention{}, "whatever  it is.", "", "whatever  it is."},
 	{conventional, "perf(db)!: use an index", "README.md", "perf(db)!: use an index"},
 	{conventional, "Fix the crash.", "a.go a_test.go", "fix: fix the crash"},
 	{conventional, "Add a flag for failures", "a.go", "feat: add a flag for failures"},
@@ -148,7 +148,7 @@ func FuzzConformIsIdempotent(f *testing.F) {
 		f.Add(c.given, c.paths)
 	}
 	f.Fuzz(func(t *testing.T, line, paths string) {
-		for _, c := range []run.Convention{conventional, strict, byArea, plain} {
+		for _, c := range []vcs.Convention{conventional, strict, byArea, plain} {
 			for c.MaxLength = range slices.Values([]int{0, 40}) {
 				once := Conform(c, line, strings.Fields(paths))
 				equal(t, Conform(c, once, strings.Fields(paths)), once)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 )
 
@@ -40,7 +40,7 @@ func share(subjects []subject, counts func(subject) bool) float64 {
 }
 
 // styleOf is empty where people do as they like.
-func styleOf(subjects []subject) run.SubjectStyle {
+func styleOf(subjects []subject) vcs.SubjectStyle {
 	labelled := share(subjects, func(s subject) bool { return s.label != "" })
 	// Areas are often named docs, test or ci, and never feat or fix.
 	typed := share(subjects, func(s subject) bool { return s.hasStandardType() || s.scope != "" })
@@ -48,32 +48,32 @@ func styleOf(subjects []subject) run.SubjectStyle {
 	case len(subjects) < minHistory:
 		return ""
 	case typed >= 0.5 && typed >= 0.7*labelled:
-		return run.ConventionalStyle
+		return vcs.ConventionalStyle
 	case labelled >= 0.5 && typed < 0.5*labelled:
-		return run.AreaStyle
+		return vcs.AreaStyle
 	case labelled <= 0.25:
-		return run.PlainStyle
+		return vcs.PlainStyle
 	}
 	return ""
 }
 
 // inStyle keeps the subjects that have a style's form.
-func inStyle(style run.SubjectStyle, subjects []subject) []subject {
+func inStyle(style vcs.SubjectStyle, subjects []subject) []subject {
 	return collect.Filter(subjects, func(s subject) bool {
-		return style == "" || (s.label == "") == (style == run.PlainStyle)
+		return style == "" || (s.label == "") == (style == vcs.PlainStyle)
 	})
 }
 
-func commonCase(subjects []subject) run.LetterCase {
-	lower := share(subjects, func(s subject) bool { return caseOf(s.text) == run.LowerCase })
-	sentence := share(subjects, func(s subject) bool { return caseOf(s.text) == run.SentenceCase })
+func commonCase(subjects []subject) vcs.LetterCase {
+	lower := share(subjects, func(s subject) bool { return caseOf(s.text) == vcs.LowerCase })
+	sentence := share(subjects, func(s subject) bool { return caseOf(s.text) == vcs.SentenceCase })
 	switch {
 	case len(subjects) < minHistory:
 		return ""
 	case lower > 3*sentence:
-		return run.LowerCase
+		return vcs.LowerCase
 	case sentence > 3*lower:
-		return run.SentenceCase
+		return vcs.SentenceCase
 	}
 	return ""
 }
@@ -101,7 +101,7 @@ func labels(subjects []subject, counts func(label string, uses int) bool) []stri
 }
 
 // examples picks conforming subjects, each with another label.
-func examples(c run.Convention, subjects []subject) (lines []string) {
+func examples(c vcs.Convention, subjects []subject) (lines []string) {
 	seen := map[string]bool{}
 	for _, s := range subjects {
 		key, line := cmp.Or(s.label, s.text), s.String()

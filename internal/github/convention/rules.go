@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -60,30 +60,30 @@ func commitlintRule(name, value string) *regexp.Regexp {
 }
 
 // stated returns the rules that the repository has written down. A linter's outrank CONTRIBUTING's.
-func stated(tree fs.FS) run.Convention {
+func stated(tree fs.FS) vcs.Convention {
 	p, guide := patterns(), guidance(tree)
 	linter := find(tree, p.LinterName, ".", ".github") + "\n" + p.LinterBlock.FindString(find(tree, packageName, "."))
 	linter = lineComment.ReplaceAllString(head(linter, maxGuide), "")
-	c := run.Convention{
+	c := vcs.Convention{
 		Guidance: markup.Cut(guide, maxGuidance),
 		Signoff: asks(guide, p.AsksSignoff) || linterSignoff.MatchString(linter) ||
 			find(tree, p.DCOName, ".", ".github") != "",
 	}
 	if asks(guide, p.AsksConventional) || find(tree, p.ConventionalTool, ".", ".github", ".github/workflows") != "" {
-		c.Style = run.ConventionalStyle
+		c.Style = vcs.ConventionalStyle
 	}
 	c.MaxLength = limitIn(guide, p.StatedLimit)
 	if p.LinterPreset.MatchString(linter) {
-		c.Style = run.ConventionalStyle
+		c.Style = vcs.ConventionalStyle
 	}
 	if strings.Contains(linter, "config-conventional") {
-		c.Types, c.OnlyTypes, c.Case = slices.Clone(standardTypes), true, run.LowerCase
+		c.Types, c.OnlyTypes, c.Case = slices.Clone(standardTypes), true, vcs.LowerCase
 		if c.MaxLength == 0 && !p.LinterNoLimit.MatchString(linter) {
 			c.MaxLength = 100
 		}
 	}
 	if match := linterTypes.FindStringSubmatch(linter); match != nil && typeName.MatchString(match[1]) {
-		c.Style, c.Types, c.OnlyTypes = run.ConventionalStyle, nil, true
+		c.Style, c.Types, c.OnlyTypes = vcs.ConventionalStyle, nil, true
 		for _, name := range typeName.FindAllStringSubmatch(match[1], maxLabels) {
 			c.Types = append(c.Types, name[1])
 		}

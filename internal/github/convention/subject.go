@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 var (
@@ -43,21 +43,21 @@ var (
 )
 
 // caseOf is empty for a text that starts with a name such as HTTP, iOS or go.mod, whose case is its own.
-func caseOf(text string) run.LetterCase {
+func caseOf(text string) vcs.LetterCase {
 	switch {
 	case lowerWord.MatchString(text):
-		return run.LowerCase
+		return vcs.LowerCase
 	case sentenceWord.MatchString(text):
-		return run.SentenceCase
+		return vcs.SentenceCase
 	}
 	return ""
 }
 
-func inCase(want run.LetterCase, text string) string {
+func inCase(want vcs.LetterCase, text string) string {
 	switch have := caseOf(text); {
 	case want == "" || have == "" || have == want:
 		return text
-	case want == run.LowerCase:
+	case want == vcs.LowerCase:
 		return string(unicode.ToLower(rune(text[0]))) + text[1:]
 	}
 	return string(unicode.ToUpper(rune(text[0]))) + text[1:]

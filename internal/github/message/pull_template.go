@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/github/convention"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 )
 
@@ -35,7 +35,7 @@ func (r Renderer) fillTemplate(d pr.Delivery) string {
 		TestsAdded: testsPassed && v.RedGreen != nil &&
 			(v.RedGreen.Verdict == evidence.RedByAssertion || v.RedGreen.Verdict == evidence.RedByBuild),
 		ChangelogChanged: changed(isChangelog), DocsChanged: changed(isDoc),
-		SignedOff: d.Run.Policy.Signoff, TitleConforms: d.Run.Policy.Convention.Style == run.ConventionalStyle,
+		SignedOff: d.Run.Policy.Signoff, TitleConforms: d.Run.Policy.Convention.Style == vcs.ConventionalStyle,
 	}))
 }
 

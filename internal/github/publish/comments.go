@@ -8,6 +8,7 @@ import (
 
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 const markerStart = "<!-- colony:"
@@ -18,7 +19,7 @@ func marker(key string) string { return markerStart + key + " -->\n" }
 func (p *pass) sendNotices(ctx context.Context) (err error) {
 	for _, notice := range p.Notices {
 		err = errors.Join(err, p.send(ctx, notice))
-		if run.IsOutage(err) {
+		if fault.IsOutage(err) {
 			break
 		}
 	}
@@ -34,7 +35,7 @@ func (p *pass) send(ctx context.Context, notice run.Notice) error {
 	if notice.ReactTo != 0 { // last, since another attempt would spend a write on it again
 		p.wrote = true
 		// A locked conversation takes no reactions, and the reply matters more.
-		if err := p.GitHub.React(ctx, p.Change.Repo, notice); run.IsOutage(err) {
+		if err := p.GitHub.React(ctx, p.Change.Repo, notice); fault.IsOutage(err) {
 			return err
 		}
 	}

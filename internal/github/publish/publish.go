@@ -14,6 +14,7 @@ import (
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/outbox"
 	"colony.example/colony/internal/run/pr"
 )
@@ -55,7 +56,7 @@ func (p *Publisher) Publish(ctx context.Context, publication *outbox.Publication
 	// A refusal of one thing, such as a comment on a locked issue, does not hold up the others.
 	for _, step := range steps {
 		err = errors.Join(err, step(ctx))
-		if run.IsOutage(err) || ctx.Err() != nil {
+		if fault.IsOutage(err) || ctx.Err() != nil {
 			break
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 // whileRunnerIsWell makes a call unless the runner is paused. An outage pauses
@@ -27,11 +28,11 @@ func (c Caller) whileRunnerIsWell(ctx context.Context, call func(onTraffic func(
 		resume = sync.OnceValue(func() error { return c.Store.ResumeRunner(context.WithoutCancel(ctx), runner) })
 	}
 	if !admission.Allowed {
-		return &run.OutageError{Service: pause.Service, RetryAfter: time.Until(pause.Until), Err: errors.New(pause.Reason)}
+		return &fault.Outage{Service: pause.Service, RetryAfter: time.Until(pause.Until), Err: errors.New(pause.Reason)}
 	}
 
 	err = call(func() { _ = resume() }) // its error is kept for below
-	outage, down := errors.AsType[*run.OutageError](err)
+	outage, down := errors.AsType[*fault.Outage](err)
 	switch {
 	case err == nil:
 		return resume()

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"colony.example/colony/internal/job"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/workspace"
 )
@@ -50,7 +50,7 @@ func Empty(j *job.Job) (Checkout, error) {
 }
 
 // Fresh is a checkout that no agent has touched.
-func Fresh(ctx context.Context, j *job.Job, commit run.Commit) (Checkout, error) {
+func Fresh(ctx context.Context, j *job.Job, commit vcs.Commit) (Checkout, error) {
 	c, err := New(j)
 	if err != nil {
 		return c, err
@@ -70,7 +70,7 @@ func ReadOnly(ctx context.Context, j *job.Job) (Checkout, error) {
 }
 
 // fill checks out a commit with its submodules and LFS objects. For agents that only read, LFS files stay pointers.
-func (c Checkout) fill(ctx context.Context, commit run.Commit) error {
+func (c Checkout) fill(ctx context.Context, commit vcs.Commit) error {
 	j := c.job
 	if err := j.Mirror.Checkout(ctx, commit, c.Dir); err != nil {
 		return err

@@ -9,13 +9,15 @@ import (
 	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/fault"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/workspace"
 )
 
 // SetUp checks a commit out, and runs setup on it. Credentials go only to the default branch's own
 // setup, which then runs first: any other commit's scripts may be an agent's.
-func (c Checkout) SetUp(ctx context.Context, commit run.Commit) (result evidence.GateResult, err error) {
+func (c Checkout) SetUp(ctx context.Context, commit vcs.Commit) (result evidence.GateResult, err error) {
 	j := c.job
 	first, granted := commit, j.Run.Work.Granted && j.Run.Policy.Build.Setup != ""
 	if granted {
@@ -69,7 +71,7 @@ func credentials(ctx context.Context, j *job.Job) (env []string, revoke func() e
 		return env, func() error { return nil }, nil
 	}
 	site, revoke, err := j.Target.SiblingToken(ctx, j.Repo, j.Siblings())
-	if refusal, ok := errors.AsType[run.Refusal](err); ok {
+	if refusal, ok := errors.AsType[fault.Refusal](err); ok {
 		return nil, nil, job.Halt(run.NotReady, "%v", refusal)
 	}
 	address, failed := url.Parse(site.URL)

@@ -11,6 +11,8 @@ import (
 
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -41,7 +43,7 @@ func FindExtras(ctx context.Context, j *job.Job) error {
 			_, failure = fetchSubmodule(ctx, j, s, source)
 		}
 		// Many are optional, and the gates will say if this one is not.
-		if job.IsRefusal(failure) || errors.As(failure, new(*workspace.GitError)) {
+		if fault.IsRefusal(failure) || errors.As(failure, new(*workspace.GitError)) {
 			work.Submodules[i].Problem = failure.Error()
 		} else if failure != nil {
 			return failure
@@ -51,26 +53,26 @@ func FindExtras(ctx context.Context, j *job.Job) error {
 }
 
 // bases are the commits of people's that the run stands on. Its own move no submodule and add no LFS object.
-func bases(j *job.Job) []run.Commit {
-	return slices.Compact([]run.Commit{j.Run.Work.Trusted, j.Run.Work.MergeBase, j.Run.Work.Start})
+func bases(j *job.Job) []vcs.Commit {
+	return slices.Compact([]vcs.Commit{j.Run.Work.Trusted, j.Run.Work.MergeBase, j.Run.Work.Start})
 }
 
 type source func() (workspace.Remote, error)
 
-func sourceOf(ctx context.Context, j *job.Job, s run.Submodule) source {
+func sourceOf(ctx context.Context, j *job.Job, s vcs.Submodule) source {
 	return sync.OnceValues(func() (workspace.Remote, error) {
 		return j.Target.Submodule(ctx, j.Repo, s, workspace.Reach{Granted: j.Siblings(), Fork: j.Run.Work.Fork})
 	})
 }
 
-func fetchSubmodule(ctx context.Context, j *job.Job, s run.Submodule, from source) (*workspace.Mirror, error) {
+func fetchSubmodule(ctx context.Context, j *job.Job, s vcs.Submodule, from source) (*workspace.Mirror, error) {
 	mirror, err := j.Mirror.Submodule(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	for _, commit := range bases(j) {
 		sha, err := j.Mirror.Gitlink(ctx, commit, s.Path)
-		if err == nil && sha != "" && !mirror.Has(ctx, run.Commit{SHA: sha}) {
+		if err == nil && sha != "" && !mirror.Has(ctx, vcs.Commit{SHA: sha}) {
 			var remote workspace.Remote
 			if remote, err = from(); err == nil {
 				_, err = mirror.FetchCommit(ctx, remote, sha)
@@ -83,20 +85,20 @@ func fetchSubmodule(ctx context.Context, j *job.Job, s run.Submodule, from sourc
 	return mirror, nil
 }
 
-func (c Checkout) fillSubmodule(ctx context.Context, commit run.Commit, s run.Submodule) error {
+func (c Checkout) fillSubmodule(ctx context.Context, commit vcs.Commit, s vcs.Submodule) error {
 	j := c.job
 	mirror, err := fetchSubmodule(ctx, j, s, sourceOf(ctx, j, s))
 	if err != nil {
 		return fmt.Errorf("fetching the submodule %s: %w", s.Path, err)
 	}
 	sha, err := j.Mirror.Gitlink(ctx, commit, s.Path)
-	if err == nil && sha != "" && !mirror.Has(ctx, run.Commit{SHA: sha}) { // an agent moved it, as the guards will say
+	if err == nil && sha != "" && !mirror.Has(ctx, vcs.Commit{SHA: sha}) { // an agent moved it, as the guards will say
 		sha, err = j.Mirror.Gitlink(ctx, j.Run.Work.Start, s.Path)
 	}
 	if err != nil || sha == "" {
 		return err
 	}
-	return mirror.Checkout(ctx, run.Commit{SHA: sha}, filepath.Join(c.Dir, s.Path))
+	return mirror.Checkout(ctx, vcs.Commit{SHA: sha}, filepath.Join(c.Dir, s.Path))
 }
 
 // objectFolders lists the host's folders that the run's checkouts read their objects from.

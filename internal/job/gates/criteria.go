@@ -8,6 +8,7 @@ import (
 	"colony.example/colony/internal/job/checkout"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/text/markup"
 )
@@ -28,7 +29,7 @@ func (r *Runner) CriteriaOnBase(ctx context.Context, s run.Spec) (evidence.Crite
 }
 
 func (r *Runner) criteria(
-	ctx context.Context, c checkout.Checkout, commit run.Commit, criteria []evidence.Criterion,
+	ctx context.Context, c checkout.Checkout, commit vcs.Commit, criteria []evidence.Criterion,
 ) (results evidence.Criteria, err error) {
 	err = inTurn(ctx, r.Job, c, commit, criteria, func(b checkout.Box, cmd sandbox.Command, c evidence.Criterion) error {
 		var stdout, stderr checkout.Output

@@ -12,8 +12,8 @@ import (
 
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/checkout"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/workspace"
@@ -32,7 +32,7 @@ type Runner struct {
 }
 
 // For lists the gates that a commit's change calls for. With no change to go by, that is all of them.
-func (r *Runner) For(ctx context.Context, commit run.Commit) ([]evidence.Gate, error) {
+func (r *Runner) For(ctx context.Context, commit vcs.Commit) ([]evidence.Gate, error) {
 	changed, err := r.ChangedBy(ctx, commit)
 	if err != nil {
 		return nil, err
@@ -43,9 +43,9 @@ func (r *Runner) For(ctx context.Context, commit run.Commit) ([]evidence.Gate, e
 // where picks among the gates that Colony runs.
 // They are the default branch's, so an older one may lack a gate's folder.
 func (r *Runner) where(
-	ctx context.Context, commit run.Commit, wanted func(evidence.Gate) bool,
+	ctx context.Context, commit vcs.Commit, wanted func(evidence.Gate) bool,
 ) (_ []evidence.Gate, err error) {
-	has := func(commit run.Commit, dir string) bool {
+	has := func(commit vcs.Commit, dir string) bool {
 		tree, failed := r.Mirror.Tree(ctx, commit)
 		if err = cmp.Or(err, failed); failed != nil {
 			return false
@@ -66,7 +66,7 @@ var onlyChecks = regexp.MustCompile(`(?i)^(lint|vet|fmt|format|type-?check|test|
 // Measure returns the results of gates and criteria on a commit, or only setup's if that fails there.
 // It runs every gate that has no stored result, also after a red one, so that one fix sees all that is wrong.
 func (r *Runner) Measure(
-	ctx context.Context, commit run.Commit, gates []evidence.Gate, criteria []evidence.Criterion,
+	ctx context.Context, commit vcs.Commit, gates []evidence.Gate, criteria []evidence.Criterion,
 ) (evidence.Gates, evidence.Criteria, error) {
 	results := make(evidence.Gates, len(gates))
 	var toRun []int
@@ -107,7 +107,7 @@ func (r *Runner) Measure(
 }
 
 // setUp readies a commit for checks, in a checkout that no agent has touched.
-func (r *Runner) setUp(ctx context.Context, commit run.Commit) (checkout.Checkout, evidence.GateResult, error) {
+func (r *Runner) setUp(ctx context.Context, commit vcs.Commit) (checkout.Checkout, evidence.GateResult, error) {
 	if c := r.setUpAlready; c != nil && commit == r.Run.Work.Trusted {
 		r.setUpAlready = nil
 		return *c, evidence.GateResult{Status: evidence.Passed}, nil
@@ -122,7 +122,7 @@ func (r *Runner) setUp(ctx context.Context, commit run.Commit) (checkout.Checkou
 
 // inTurn runs commands in one box. Each sees the commit, and not what setup or another made of it.
 func inTurn[T any](
-	ctx context.Context, j *job.Job, c checkout.Checkout, commit run.Commit,
+	ctx context.Context, j *job.Job, c checkout.Checkout, commit vcs.Commit,
 	items []T, do func(checkout.Box, sandbox.Command, T) error,
 ) error {
 	if len(items) == 0 {

@@ -9,14 +9,15 @@ import (
 	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // stands reports whether a result can be used again. Red on a change cannot: a second run is how a flaky gate shows.
-func (r *Runner) stands(commit run.Commit, result evidence.GateResult) bool {
+func (r *Runner) stands(commit vcs.Commit, result evidence.GateResult) bool {
 	return result.Status == evidence.Passed || (commit.Tree == r.Run.Work.MergeBase.Tree && !CouldNotRun(result))
 }
 
-func (r *Runner) key(commit run.Commit, g evidence.Gate) record.GateKey {
+func (r *Runner) key(commit vcs.Commit, g evidence.Gate) record.GateKey {
 	reach := append([]string{string(r.Sandbox.Kind()), r.Sandbox.Installed()}, r.Run.Policy.AllowedHosts...)
 	for _, s := range r.Run.Work.FetchedSubmodules() {
 		reach = append(reach, "submodule "+s.Path)
@@ -33,7 +34,7 @@ func (r *Runner) key(commit run.Commit, g evidence.Gate) record.GateKey {
 }
 
 // known returns a gate's stored result, or nil if it must run.
-func (r *Runner) known(ctx context.Context, commit run.Commit, g evidence.Gate) (*evidence.GateResult, error) {
+func (r *Runner) known(ctx context.Context, commit vcs.Commit, g evidence.Gate) (*evidence.GateResult, error) {
 	result, sameBase, err := r.Store.GateResult(ctx, r.key(commit, g))
 	firstAsked := r.Run.Phase == run.PreparePhase || (len(g.Paths) > 0 && r.Run.Work.Verification == nil)
 	switch {

@@ -15,6 +15,7 @@ import (
 	"colony.example/colony/internal/github/convention"
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 const maxSlug = 40
@@ -52,7 +53,7 @@ func OwnsBranch(j *job.Job, name string) bool {
 }
 
 // Branch is a build's first choice.
-func Branch(j *job.Job, branches map[string]run.Commit) string {
+func Branch(j *job.Job, branches map[string]vcs.Commit) string {
 	usual, flat := stems(j)
 	rest := titleSlug(j)
 	if j.Run.Work.SideBranch {

@@ -13,6 +13,7 @@ import (
 	"colony.example/colony/instructions"
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/workspace"
 )
@@ -104,7 +105,7 @@ func (p *Prompt) Data(title, text string) {
 func (p *Prompt) Note(title, text string) { fmt.Fprintf(&p.text, "\n## %s\n\n%s\n", title, text) }
 
 // Diff adds the difference between two commits, in some paths or all. A long one goes in a file.
-func (p *Prompt) Diff(ctx context.Context, title, file string, from, to run.Commit, paths ...string) {
+func (p *Prompt) Diff(ctx context.Context, title, file string, from, to vcs.Commit, paths ...string) {
 	patch, err := p.job.Mirror.Patch(ctx, from.Tree, to.Tree, paths...)
 	if p.fail(err); len(patch.Text) <= maxInlineDiff {
 		p.Data(title, patch.Text)

@@ -10,6 +10,7 @@ import (
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // task says what was asked for.
@@ -73,7 +74,7 @@ func (p *Prompt) Rules() {
 	p.Data("How titles and commit subjects are written here", convention.Describe(policy.Convention))
 	p.Data("Commands that Colony runs after each task", Bullets(work.Spec.Verification))
 	p.Data("Submodules, which must be neither edited nor moved",
-		Lines(work.Submodules, func(s run.Submodule) string { return s.Path }))
+		Lines(work.Submodules, func(s vcs.Submodule) string { return s.Path }))
 	if work.LFS {
 		p.Note("Git LFS", "Do not add or edit a file that `.gitattributes` sends to LFS: Colony cannot upload it.")
 	}

@@ -1,5 +1,5 @@
 // Package push gets a run's verified commits onto a branch. It looks before each write, so any of it can be repeated,
-// and it never overwrites. What the target turns down is a run.Refusal.
+// and it never overwrites. What the target turns down is a fault.Refusal.
 package push
 
 import (
@@ -14,14 +14,16 @@ import (
 	"colony.example/colony/internal/job/naming"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // Pusher pushes one job's work.
 type Pusher struct {
 	*job.Job
 	// Violations holds one of the run's commits to the guards.
-	Violations func(context.Context, run.Commit) ([]evidence.Violation, error)
+	Violations func(context.Context, vcs.Commit) ([]evidence.Violation, error)
 }
 
 var errOvertaken = job.Exit{Outcome: run.Overtaken{}}
@@ -61,7 +63,7 @@ func (p Pusher) NewBranch(ctx context.Context, d *pr.Delivery) error {
 }
 
 // isTaken reports whether there is a branch of a name, or under it.
-func isTaken(name string, branches map[string]run.Commit) bool {
+func isTaken(name string, branches map[string]vcs.Commit) bool {
 	for other := range branches {
 		if other == name || strings.HasPrefix(other, name+"/") {
 			return true
@@ -71,7 +73,7 @@ func isTaken(name string, branches map[string]run.Commit) bool {
 }
 
 // RefuseDuplicate ends the run if any of the branches but one has an open pull request for the same base.
-func RefuseDuplicate(ctx context.Context, j *job.Job, branches map[string]run.Commit, except string) error {
+func RefuseDuplicate(ctx context.Context, j *job.Job, branches map[string]vcs.Commit, except string) error {
 	for _, name := range slices.Sorted(maps.Keys(branches)) {
 		if j.Number < 0 || name == except || !naming.OwnsBranch(j, name) {
 			continue
@@ -97,7 +99,7 @@ func (p Pusher) Onto(ctx context.Context, d *pr.Delivery) error {
 
 // create looks again after a refusal: the push of a server that died may have been on its way, and got there first.
 func (p Pusher) create(ctx context.Context, d *pr.Delivery) (refusal error) {
-	if d.Head, refusal = p.push(ctx, d.Branch); !job.IsRefusal(refusal) {
+	if d.Head, refusal = p.push(ctx, d.Branch); !fault.IsRefusal(refusal) {
 		return refusal
 	}
 	pushed, branches, err := p.fetchPushed(ctx, d)
@@ -118,7 +120,7 @@ func (p Pusher) Append(ctx context.Context, d *pr.Delivery) (refusal error) {
 	if pushed, err := p.checkUnmoved(ctx, d); err != nil || pushed {
 		return err
 	}
-	if d.Head, refusal = p.push(ctx, d.Branch); !job.IsRefusal(refusal) {
+	if d.Head, refusal = p.push(ctx, d.Branch); !fault.IsRefusal(refusal) {
 		return refusal
 	}
 	if pushed, err := p.checkUnmoved(ctx, d); err != nil || pushed { // somebody may have been quicker
@@ -148,7 +150,7 @@ func (p Pusher) checkUnmoved(ctx context.Context, d *pr.Delivery) (pushed bool, 
 
 func (p Pusher) fetchPushed(
 	ctx context.Context, d *pr.Delivery,
-) (pushed bool, branches map[string]run.Commit, err error) {
+) (pushed bool, branches map[string]vcs.Commit, err error) {
 	if branches, err = p.Fetch(ctx); err == nil {
 		pushed, err = p.findPushed(ctx, d, branches)
 	}
@@ -157,13 +159,13 @@ func (p Pusher) fetchPushed(
 
 // findPushed sets the delivery's head if its branch has the work already.
 // It goes by the tree and the trailer, since a commit that GitHub signed has a hash of its own.
-func (p Pusher) findPushed(ctx context.Context, d *pr.Delivery, branches map[string]run.Commit) (bool, error) {
+func (p Pusher) findPushed(ctx context.Context, d *pr.Delivery, branches map[string]vcs.Commit) (bool, error) {
 	tip, exists := branches[d.Branch]
 	if !exists {
 		return false, nil
 	}
 	commits, err := p.Mirror.Saying(ctx, p.Run.Work.Start, tip, naming.Trailer(p.Job))
-	i := slices.IndexFunc(commits, func(c run.Commit) bool { return c.Tree == p.Run.Work.Head.Tree })
+	i := slices.IndexFunc(commits, func(c vcs.Commit) bool { return c.Tree == p.Run.Work.Head.Tree })
 	if i >= 0 {
 		d.Head = commits[i]
 	}

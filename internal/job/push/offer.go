@@ -11,6 +11,7 @@ import (
 
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -18,7 +19,7 @@ import (
 const maxOffer = 48_000
 
 func (p Pusher) offerInstead(ctx context.Context, err error) error {
-	refusal, _ := errors.AsType[run.Refusal](err)
+	refusal, _ := errors.AsType[fault.Refusal](err)
 	return p.Offer(ctx, string(refusal))
 }
 

@@ -8,20 +8,21 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/job/naming"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/fault"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/workspace"
 )
 
 // push sends the run's commits to a branch, and returns the last as GitHub has it.
-func (p Pusher) push(ctx context.Context, branch string) (run.Commit, error) {
+func (p Pusher) push(ctx context.Context, branch string) (vcs.Commit, error) {
 	commits, err := p.publishable(ctx)
 	if err == nil {
 		err = p.BeginDelivery(ctx, "")
 	}
 	if err != nil {
-		return run.Commit{}, err
+		return vcs.Commit{}, err
 	}
 	if p.Run.Work.Signed {
 		return p.pushSigned(ctx, commits, branch)
@@ -35,15 +36,15 @@ func (p Pusher) push(ctx context.Context, branch string) (run.Commit, error) {
 		return p.pushSigned(ctx, commits, branch)
 	case strings.Contains(complaint, "`workflows` permission"):
 		err = p.gitPush(ctx, head, branch, workspace.PushWorkflows)
-		if err == nil || errors.As(err, new(*run.OutageError)) || ctx.Err() != nil {
+		if err == nil || fault.IsOutage(err) || ctx.Err() != nil {
 			return head, err
 		}
 		return head, p.workflowRefusal(ctx)
 	}
-	return head, run.Refusal("The push to `" + branch + "` was rejected.\n" + markup.Fence(err.Error(), ""))
+	return head, fault.Refusal("The push to `" + branch + "` was rejected.\n" + markup.Fence(err.Error(), ""))
 }
 
-func (p Pusher) gitPush(ctx context.Context, head run.Commit, branch string, access workspace.Access) error {
+func (p Pusher) gitPush(ctx context.Context, head vcs.Commit, branch string, access workspace.Access) error {
 	remote, err := p.Target.Remote(ctx, p.Repo, access)
 	if err != nil {
 		return err
@@ -55,7 +56,7 @@ func (p Pusher) gitPush(ctx context.Context, head run.Commit, branch string, acc
 }
 
 // changesWorkflows reports whether two commits differ in a file that takes the workflows permission to push.
-func (p Pusher) changesWorkflows(ctx context.Context, from, to run.Commit) (bool, error) {
+func (p Pusher) changesWorkflows(ctx context.Context, from, to vcs.Commit) (bool, error) {
 	changes, err := p.Mirror.Changes(ctx, from, to)
 	isWorkflow := func(name string) bool { return strings.HasPrefix(name, ".github/workflows/") }
 	return slices.ContainsFunc(workspace.Paths(changes), isWorkflow), err
@@ -67,15 +68,15 @@ func (p Pusher) workflowRefusal(ctx context.Context) error {
 	case err != nil:
 		return err
 	case ours:
-		return run.Refusal("The push changes a workflow file, and " + lacks)
+		return fault.Refusal("The push changes a workflow file, and " + lacks)
 	}
-	return run.Refusal("The work changes no workflow, but the branch's differ from the default branch's, and " +
+	return fault.Refusal("The work changes no workflow, but the branch's differ from the default branch's, and " +
 		lacks + " Or bring the branch up to date.")
 }
 
 // publishable returns commits that end in the verified tree and are fit to publish.
 // If one on the way holds what a later one took out, such as a secret, a single commit takes their place.
-func (p Pusher) publishable(ctx context.Context) ([]run.Commit, error) {
+func (p Pusher) publishable(ctx context.Context) ([]vcs.Commit, error) {
 	work := p.Run.Work
 	commits, err := p.Mirror.Commits(ctx, work.Start, work.Head)
 	if err != nil {
@@ -96,7 +97,7 @@ func (p Pusher) publishable(ctx context.Context) ([]run.Commit, error) {
 	return commits, nil
 }
 
-func (p Pusher) isUnfit(ctx context.Context, commit run.Commit, verified bool) (bool, error) {
+func (p Pusher) isUnfit(ctx context.Context, commit vcs.Commit, verified bool) (bool, error) {
 	if rules := p.Run.Work.MessageRules; len(rules) > 0 {
 		if message, err := p.Mirror.Message(ctx, commit); err != nil || rules.Unmet(message) != "" {
 			return true, err
@@ -109,7 +110,7 @@ func (p Pusher) isUnfit(ctx context.Context, commit run.Commit, verified bool) (
 	return slices.ContainsFunc(violations, func(v evidence.Violation) bool { return !p.Run.Work.Waived(v) }), err
 }
 
-func (p Pusher) squash(ctx context.Context, first run.Commit) ([]run.Commit, error) {
+func (p Pusher) squash(ctx context.Context, first vcs.Commit) ([]vcs.Commit, error) {
 	work := p.Run.Work
 	draft := workspace.Draft{Parent: work.Start, Incoming: work.Incoming, Merge: work.Merging(), Author: work.Author}
 	changed, err := p.ChangedBy(ctx, work.Head)
@@ -124,5 +125,5 @@ func (p Pusher) squash(ctx context.Context, first run.Commit) ([]run.Commit, err
 		draft.Message = naming.TitleMessage(p.Job)
 	}
 	head, err := p.Mirror.Squash(ctx, work.Head, draft)
-	return []run.Commit{head}, err
+	return []vcs.Commit{head}, err
 }

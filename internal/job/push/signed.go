@@ -7,6 +7,8 @@ import (
 
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -19,14 +21,14 @@ func TrySigning(ctx context.Context, j *job.Job) error {
 	_, err := j.Target.Sign(ctx, j.Repo, workspace.SignedCommit{
 		Message: "Check that commits can be signed", Parents: []string{start.SHA}, Tree: start.Tree,
 	})
-	if refusal, ok := errors.AsType[run.Refusal](err); ok {
+	if refusal, ok := errors.AsType[fault.Refusal](err); ok {
 		return job.Halt(run.NotReady, "%v", refusal)
 	}
 	return err
 }
 
 // pushSigned has GitHub write each commit again, and only then moves the branch.
-func (p Pusher) pushSigned(ctx context.Context, commits []run.Commit, branch string) (run.Commit, error) {
+func (p Pusher) pushSigned(ctx context.Context, commits []vcs.Commit, branch string) (vcs.Commit, error) {
 	parent, files := p.Run.Work.Start, 0
 	for i, commit := range commits {
 		request := workspace.SignedCommit{Parents: []string{parent.SHA}, Tree: commit.Tree}
@@ -40,7 +42,7 @@ func (p Pusher) pushSigned(ctx context.Context, commits []run.Commit, branch str
 		}
 		if files += len(changes); files > maxSignedFiles {
 			const limit = "The branch's rules require signed commits, and Colony can have at most %d changed files signed."
-			return parent, run.Refusal(fmt.Sprintf(limit, maxSignedFiles))
+			return parent, fault.Refusal(fmt.Sprintf(limit, maxSignedFiles))
 		}
 		request.FromTree = from.Tree
 		for _, change := range changes {

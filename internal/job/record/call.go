@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // CallKey identifies an agent call across attempts at its phase.
@@ -17,7 +18,7 @@ type CallKey struct {
 // CallResult is what a finished agent call leaves.
 type CallResult struct {
 	Answer   []byte     // nil when the call gave no valid answer
-	Head     run.Commit // for a call that may edit, the commit that holds its work
+	Head     vcs.Commit // for a call that may edit, the commit that holds its work
 	Bundle   []byte     // the run's commits up to Head, when the call made one
 	Withheld string     // its edit to AGENTS.md, as a patch
 	LeftOut  []string   // the ignored paths that it, and the calls before it, wrote to

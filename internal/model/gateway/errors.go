@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"colony.example/colony/internal/model/provider"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
-func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (retryable *run.OutageError) {
+func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (retryable *fault.Outage) {
 	x.response = unspent
 	x.settle()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
@@ -37,13 +37,13 @@ func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (r
 }
 
 // transient tells the outages that end by themselves from those that need the operator.
-func transient(outage *run.OutageError) bool {
+func transient(outage *fault.Outage) bool {
 	return outage != nil && (errors.Is(outage, provider.ErrRate) || errors.Is(outage, provider.ErrDown))
 }
 
 // noteOutage records what a provider's error means for the session. It returns nil if the request itself was at fault.
 // The status is 0 for an error within a response.
-func (x *exchange) noteOutage(failure provider.Failure, status int, wait time.Duration) *run.OutageError {
+func (x *exchange) noteOutage(failure provider.Failure, status int, wait time.Duration) *fault.Outage {
 	cause := failure.Cause(status)
 	if cause == nil {
 		x.session.record(&x.session.failure, nil)
@@ -55,15 +55,15 @@ func (x *exchange) noteOutage(failure provider.Failure, status int, wait time.Du
 	return x.outage(cause, wait)
 }
 
-func (x *exchange) outage(cause error, wait time.Duration) *run.OutageError {
-	outage := &run.OutageError{Service: string(x.Name), RetryAfter: wait, Err: cause}
+func (x *exchange) outage(cause error, wait time.Duration) *fault.Outage {
+	outage := &fault.Outage{Service: string(x.Name), RetryAfter: wait, Err: cause}
 	x.session.record(&x.session.failure, outage)
 	return outage
 }
 
 // lost settles an exchange whose connection failed. That is an outage, unless
 // it was the agent or Colony that hung up.
-func (x *exchange) lost(cause error) *run.OutageError {
+func (x *exchange) lost(cause error) *fault.Outage {
 	hungUp := x.hungUp()
 	x.settle()
 	if hungUp {

@@ -16,7 +16,7 @@ import (
 	"github.com/sethvargo/go-retry"
 
 	"colony.example/colony/internal/model/provider"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 const (
@@ -55,7 +55,7 @@ func (s *Session) serveModel(w http.ResponseWriter, r *http.Request, e *endpoint
 }
 
 // forward answers the agent, unless it meets an outage that may pass and has sent the agent nothing yet.
-func (x *exchange) forward(w http.ResponseWriter, r *http.Request) (retryable *run.OutageError) {
+func (x *exchange) forward(w http.ResponseWriter, r *http.Request) (retryable *fault.Outage) {
 	if err := x.reserve(); err != nil {
 		refuse(w, err)
 		return nil

@@ -14,7 +14,7 @@ import (
 
 	"colony.example/colony/internal/model/egress"
 	"colony.example/colony/internal/model/provider"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 func TestProviderErrorsCostNothingAndHideTheKey(t *testing.T) {
@@ -56,7 +56,7 @@ func TestProviderErrorsCostNothingAndHideTheKey(t *testing.T) {
 				t.Errorf("the key shows in %s", seen)
 			}
 			r.expectNothingSpent()
-			outage, ok := errors.AsType[*run.OutageError](r.Err())
+			outage, ok := errors.AsType[*fault.Outage](r.Err())
 			if !errors.Is(r.Err(), c.cause) || ok && (outage.RetryAfter != c.wait || outage.Service != "openai") {
 				t.Errorf("got %#v, want %v", r.Err(), c.cause)
 			}
@@ -76,7 +76,7 @@ func TestASuccessEndsAnOutage(t *testing.T) {
 	var outages, cut []bool
 	for range script {
 		cut = append(cut, r.post(messages, ask).err != nil)
-		_, outage := errors.AsType[*run.OutageError](r.Err())
+		_, outage := errors.AsType[*fault.Outage](r.Err())
 		outages = append(outages, outage)
 	}
 	equal(t, "outages", outages, []bool{true, false, true, false})

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 const (
@@ -24,7 +24,7 @@ var replyHeaders = []string{
 }
 
 // relay passes the provider's response on, having read each part first.
-func (x *exchange) relay(w http.ResponseWriter, response *http.Response) (retryable *run.OutageError) {
+func (x *exchange) relay(w http.ResponseWriter, response *http.Response) (retryable *fault.Outage) {
 	body := &activeReader{io.LimitReader(response.Body, maxResponse), x.session.access.OnActivity}
 	switch {
 	case response.StatusCode/100 != 2:
@@ -66,9 +66,9 @@ func (x *exchange) relayBody(w http.ResponseWriter, response *http.Response, bod
 
 // relayEvents sends each server-sent event as soon as it is whole. It holds back those that come before the model's
 // first output, since providers also report an overload there.
-func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, body io.Reader) *run.OutageError {
+func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, body io.Reader) *fault.Outage {
 	var held []byte
-	var retryable *run.OutageError
+	var retryable *fault.Outage
 	for events, begun := bufio.NewReader(body), false; !x.response.Ended; {
 		event, data, err := nextEvent(events)
 		if len(data) > 0 {
@@ -124,7 +124,7 @@ func nextEvent(stream *bufio.Reader) (event, data []byte, err error) {
 }
 
 // finish settles a response. It returns its last part as the agent may see it, and any outage that it reports.
-func (x *exchange) finish(last []byte) ([]byte, *run.OutageError) {
+func (x *exchange) finish(last []byte) ([]byte, *fault.Outage) {
 	x.settle()
 	if failure := x.response.Failure; failure != nil {
 		return x.redact(last), x.noteOutage(*failure, 0, 0)

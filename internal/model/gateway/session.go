@@ -57,7 +57,7 @@ func (g *Gateway) Open(access Access) *Session {
 func (s *Session) Token() string { return s.token }
 
 // Err says why the agent was turned away, if it was: a *money.CapError, or else
-// the *run.OutageError or the ledger's failure that met its latest request.
+// the *fault.Outage or the ledger's failure that met its latest request.
 func (s *Session) Err() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -2,6 +2,7 @@ package pr
 
 import (
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/vcs"
 )
 
 // Delivery is a run's work, pushed and ready to be shown.
@@ -10,7 +11,7 @@ type Delivery struct {
 	Run    run.Run
 	Base   string // branch
 	Branch string
-	Head   run.Commit // as it is on GitHub
+	Head   vcs.Commit // as it is on GitHub
 	Diff   Diff
 
 	// For a new pull request.

@@ -5,10 +5,11 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 )
 
 func TestWhichDeliveriesTakeAGoAway(t *testing.T) {
-	head := run.Commit{SHA: "head", Tree: "tree"}
+	head := vcs.Commit{SHA: "head", Tree: "tree"}
 	subject := evidence.Subject{Tree: head.Tree}
 	reviewed := func(gate evidence.GateStatus, findings ...evidence.Finding) run.Run {
 		return run.Run{Flow: run.ReviewFlow, Work: run.Work{

@@ -15,6 +15,7 @@ import (
 	"colony.example/colony/internal/check/checkup"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/server"
 	"colony.example/colony/internal/server/admin"
 	"colony.example/colony/internal/server/doctor"
@@ -126,7 +127,7 @@ func (e *doctorRun) findRepos(
 ) (repos []run.Repo, err error) {
 	for _, name := range names {
 		repo, err := console.Find(ctx, name)
-		if refusal, ok := errors.AsType[run.Refusal](err); ok {
+		if refusal, ok := errors.AsType[fault.Refusal](err); ok {
 			c := checkup.Report{Subject: name, At: time.Now()}
 			c.Fail("repository", refusal.Error()+".", "Check its name, and add it to the App's installation on GitHub.")
 			e.show(c)

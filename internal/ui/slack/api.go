@@ -16,7 +16,7 @@ import (
 	sdk "github.com/slack-go/slack"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 // web is the part of Slack's Web API that Colony uses.
@@ -153,7 +153,7 @@ func call[T any](w *web, method string, do func() (T, error)) (result T, err err
 	stored, _ := w.limited.Load(method)
 	until, _ := stored.(time.Time)
 	if left := time.Until(until); left > 0 {
-		return result, &run.OutageError{Service: "Slack", RetryAfter: left, Err: errors.New(method + " is rate-limited")}
+		return result, &fault.Outage{Service: "Slack", RetryAfter: left, Err: errors.New(method + " is rate-limited")}
 	}
 	if result, err = do(); err == nil {
 		return result, nil
@@ -162,7 +162,7 @@ func call[T any](w *web, method string, do func() (T, error)) (result T, err err
 	if answer, refused := errors.AsType[sdk.SlackErrorResponse](err); refused && !slices.Contains(transient, answer.Err) {
 		return result, err
 	}
-	outage := &run.OutageError{Service: "Slack", Err: err}
+	outage := &fault.Outage{Service: "Slack", Err: err}
 	if limit, limited := errors.AsType[*sdk.RateLimitedError](err); limited {
 		outage.RetryAfter = limit.RetryAfter
 		w.limited.Store(method, time.Now().Add(limit.RetryAfter))

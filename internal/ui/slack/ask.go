@@ -10,14 +10,14 @@ import (
 	"github.com/slack-go/slack/slackevents"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 const (
-	errEdited = run.Refusal(
+	errEdited = fault.Refusal(
 		"This message was edited after the reaction. Read it again, then remove the reaction and add it again.")
-	errByApp = run.Refusal("An app wrote this message. Mention Colony, and say what you want in your own words.")
-	errGone  = run.Refusal("The message was deleted.")
+	errByApp = fault.Refusal("An app wrote this message. Mention Colony, and say what you want in your own words.")
+	errGone  = fault.Refusal("The message was deleted.")
 )
 
 // askIn reports false for an event that asks for nothing.

@@ -12,9 +12,10 @@ import (
 
 	"colony.example/colony/internal/dev/sim/slacksim"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
-var errGitHubDown = &run.OutageError{Service: "GitHub", Err: errors.New("503")}
+var errGitHubDown = &fault.Outage{Service: "GitHub", Err: errors.New("503")}
 
 func TestAnEventThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
 	w := newStoppedWorld(t)
@@ -92,7 +93,7 @@ func TestAnAcceptedRequestIsNotJudgedAgain(t *testing.T) {
 
 func TestARequestThatCannotBeFiledIsAnswered(t *testing.T) {
 	w := newWorld(t)
-	w.intake.set(intakeState{findErr: run.Refusal("The App is not installed on acme/shop.")})
+	w.intake.set(intakeState{findErr: fault.Refusal("The App is not installed on acme/shop.")})
 	w.awaitReply(w.say(asker, colony+" One"), "The App is not installed on acme/shop.")
 	w.intake.set(intakeState{findErr: errors.New("broken")})
 	w.awaitReply(w.say(asker, colony+" Two"), "tried several times")

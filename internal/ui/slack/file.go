@@ -6,15 +6,15 @@ import (
 	"time"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/text/words"
 )
 
 const (
-	errEmpty = run.Refusal(
+	errEmpty = fault.Refusal(
 		"The message has no text. Say what Colony should build, in the same message as the mention.")
-	errUnlisted = run.Refusal("This person or channel is no longer listed in Colony's settings.")
+	errUnlisted = fault.Refusal("This person or channel is no longer listed in Colony's settings.")
 
 	// namePatience is how long an issue waits for Slack to put names to IDs.
 	namePatience = 3 * time.Second
@@ -77,14 +77,14 @@ func (b *Bot) accept(ctx context.Context, r *store.SlackRequest) error {
 	}
 	if recent >= b.HourlyLimit {
 		limit := words.Count(b.HourlyLimit, "request")
-		return run.Refusal("Colony takes " + limit + " an hour from Slack. Ask again later.")
+		return fault.Refusal("Colony takes " + limit + " an hour from Slack. Ask again later.")
 	}
 	today, err := b.Runs.EnsureBatch(ctx, "slack/"+now.UTC().Format(time.DateOnly), b.DailyBudget)
 	if err != nil {
 		return err
 	}
 	if today.Spent >= today.MaxCost {
-		return run.Refusal("Today's requests from Slack have spent their " + today.MaxCost.String() +
+		return fault.Refusal("Today's requests from Slack have spent their " + today.MaxCost.String() +
 			". Ask again after midnight UTC.")
 	}
 	r.Stage, r.Accepted, r.Request.Batch = store.SlackAccepted, now, today.ID

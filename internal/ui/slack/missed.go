@@ -13,6 +13,7 @@ import (
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 const (
@@ -53,7 +54,7 @@ func (b *Bot) catchUp(ctx context.Context) error {
 			break
 		}
 		err = b.readChannel(ctx, channel.ID, last.Add(-clockSlack))
-		if !run.IsOutage(err) && errors.As(err, new(sdk.SlackErrorResponse)) {
+		if !fault.IsOutage(err) && errors.As(err, new(sdk.SlackErrorResponse)) {
 			b.Log.Warn("reading a Slack channel", "channel", channel.ID, "error", err) // which holds up no other
 			err = nil
 		}

@@ -7,6 +7,7 @@ import (
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 )
 
 // idleGaps is how many gaps pass between two checks of a run that is not at work.
@@ -64,7 +65,7 @@ func (b *Bot) process(ctx context.Context, r *store.SlackRequest) {
 
 func (b *Bot) processUnfiled(ctx context.Context, r *store.SlackRequest) {
 	err := b.file(ctx, r)
-	refusal, isRefusal := errors.AsType[run.Refusal](err)
+	refusal, isRefusal := errors.AsType[fault.Refusal](err)
 	switch {
 	case err == nil:
 		r.Stage, r.Streak = store.SlackFiled, run.Streak{}
@@ -81,7 +82,7 @@ func (b *Bot) processUnfiled(ctx context.Context, r *store.SlackRequest) {
 	}
 }
 
-func (b *Bot) refuse(r *store.SlackRequest, why run.Refusal) {
+func (b *Bot) refuse(r *store.SlackRequest, why fault.Refusal) {
 	r.Stage, r.Refusal, r.Streak = store.SlackRefused, why, run.Streak{}
 	b.Log.Info("refusing a Slack request", "key", r.Key(), "reason", why)
 }

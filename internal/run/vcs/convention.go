@@ -1,4 +1,4 @@
-package run
+package vcs
 
 // SubjectStyle is the form of a commit's first line, and of a pull request's title.
 type SubjectStyle string
