@@ -1,11 +1,11 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -25,8 +25,12 @@ func (s *Store) read(ctx context.Context) *reader { return &reader{ctx: ctx, db:
 // Err is a method so that, in a return statement, it is evaluated after the query to its left.
 func (q *reader) Err() error { return q.err }
 
-// fail keeps an error, which may be nil, if it is the first.
-func (q *reader) fail(err error) { q.err = cmp.Or(q.err, err) }
+// fail keeps the first error, or a later one that wraps it.
+func (q *reader) fail(err error) {
+	if q.err == nil || errors.Is(err, q.err) {
+		q.err = err
+	}
+}
 
 // fields are where a row's columns are scanned to.
 type fields = []any

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"testing"
 )
@@ -29,5 +30,15 @@ func TestAFailedQueryDoomsItsTransaction(t *testing.T) {
 	}
 	if kept, err := s.HasSession(t.Context(), "a"); kept || err != nil {
 		t.Errorf("the write before the failure was kept: %v, %v", kept, err)
+	}
+}
+
+func TestTheFirstErrorCanBeExplainedButNotReplaced(t *testing.T) {
+	var q reader
+	for _, err := range []error{nil, ErrFenced, ErrNoRun, nil, fmt.Errorf("copying: %w", ErrFenced)} {
+		q.fail(err)
+	}
+	if want := "copying: " + ErrFenced.Error(); fmt.Sprint(q.err) != want {
+		t.Errorf("got %v, want %s", q.err, want)
 	}
 }
