@@ -23,14 +23,15 @@ type auto struct {
 
 func autoCommand() *cobra.Command {
 	a := &auto{}
-	cmd := &cobra.Command{Use: "auto", Args: cobra.MatchAll(cobra.NoArgs, a.checkRounds), RunE: a.run(a.loop)}
+	cmd := newCommand("auto", a.run(a.loop))
+	cmd.Args = cobra.MatchAll(cmd.Args, a.checkRounds)
 	a.backlogSession.addFlags(cmd)
 	a.addWorkFlags(cmd)
-	a.limits.addFlags(cmd, "max-budget", "budget.max_total_usd", "budget.max_duration_hours")
-	cmd.Flags().IntVar(&a.rounds, "loop", 1, "propose up to `N` times")
-	cmd.Flags().BoolVar(&a.proposeOnly, "propose-only", false, "file the proposals, and wait for no approval")
-	cmd.Flags().BoolVar(&a.noConfirm, "no-confirm", false, "build each proposal without approval")
-	cmd.Flags().BoolVar(&a.resume, "resume-loop", false, "carry on with the last loop, under its limits and totals")
+	a.limits.addFlags(cmd, "max-budget")
+	cmd.Flags().IntVar(&a.rounds, "loop", 1, "")
+	cmd.Flags().BoolVar(&a.proposeOnly, "propose-only", false, "")
+	cmd.Flags().BoolVar(&a.noConfirm, "no-confirm", false, "")
+	cmd.Flags().BoolVar(&a.resume, "resume-loop", false, "")
 	cmd.MarkFlagsMutuallyExclusive("propose-only", "no-confirm", "resume-loop")
 	for _, limit := range []string{"loop", "max-budget", "max-hours"} {
 		cmd.MarkFlagsMutuallyExclusive("resume-loop", limit)
@@ -61,7 +62,8 @@ func (a *auto) loop(ctx context.Context, _ []string) error {
 			return err
 		}
 	}
-	switch stuck := func(it item) bool { return it.Flow == string(run.ProposeFlow) && it.State == string(run.Blocked) }; {
+	stuck := func(it item) bool { return it.Flow == run.ProposeFlow && it.State == run.Blocked }
+	switch {
 	case report.Ended == backlog.Interrupted:
 		a.print("To carry on:\n  %s", a.again("colony auto --resume-loop"+a.where()))
 	case report.Ended != backlog.OutOfMoney && slices.ContainsFunc(report.Runs, stuck):

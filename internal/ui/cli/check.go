@@ -25,28 +25,25 @@ type problem struct {
 
 func checkCommand() *cobra.Command {
 	var t terminal
-	cmd := &cobra.Command{
-		Use: "check [FOLDER | FILE]...",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			checkout, err := local.Find(cmd.Context(), ".")
-			if err != nil {
-				return failed(err)
-			}
-			if usual := specsFolder(checkout); len(args) == 0 && exists(usual) {
-				args = []string{usual}
-			}
-			found, err := checkSettings(cmd.Context(), checkout)
-			specs := 0
-			for _, name := range args {
-				more, count, failure := checkSpecs(checkout, name)
-				found, specs, err = append(found, more...), specs+count, errors.Join(err, failure)
-			}
-			if err == nil {
-				err = listProblems(&t, found, specs)
-			}
-			return failed(err)
-		},
-	}
+	cmd := newCommand("check [FOLDER | FILE]...", func(ctx context.Context, args []string) error {
+		checkout, err := local.Find(ctx, ".")
+		if err != nil {
+			return err
+		}
+		if usual := specsFolder(checkout); len(args) == 0 && exists(usual) {
+			args = []string{usual}
+		}
+		found, err := checkSettings(ctx, checkout)
+		specs := 0
+		for _, name := range args {
+			more, count, failure := checkSpecs(checkout, name)
+			found, specs, err = append(found, more...), specs+count, errors.Join(err, failure)
+		}
+		if err == nil {
+			err = listProblems(&t, found, specs)
+		}
+		return err
+	})
 	t.addJSONFlag(cmd)
 	return cmd
 }
@@ -107,7 +104,7 @@ func listProblems(t *terminal, found []problem, specs int) error {
 	}
 	t.print("Checked the settings and %s: %s, %s.", words.Count(specs, "spec"), words.Count(errs, "error"),
 		words.Count(len(found)-errs, "warning"))
-	if err := result(t, append([]problem{}, found...)); err != nil || errs == 0 {
+	if err := t.result(append([]problem{}, found...)); err != nil || errs == 0 {
 		return err
 	}
 	return errSaid

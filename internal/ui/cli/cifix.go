@@ -30,20 +30,16 @@ var pullArgument = regexp.MustCompile(`^(?:#|https?://[^/]+/([^/]+/[^/]+)/pull/)
 
 func ciFixCommand() *cobra.Command {
 	c := &ciFix{}
-	cmd := &cobra.Command{
-		Use: "ci-fix PR",
-		Args: cobra.MatchAll(cobra.ExactArgs(1), func(_ *cobra.Command, args []string) error {
-			if !pullArgument.MatchString(args[0]) || c.retries < 0 {
-				return errors.New("give a pull request's number or its address, and no number below zero")
-			}
-			return nil
-		}),
-		RunE: c.run(c.fix),
-	}
+	cmd := newCommand("ci-fix PR", c.run(c.fix))
+	cmd.Args = cobra.MatchAll(cmd.Args, func(_ *cobra.Command, args []string) error {
+		if !pullArgument.MatchString(args[0]) || c.retries < 0 {
+			return errors.New("give a pull request's number or its address, and no number below zero")
+		}
+		return nil
+	})
 	c.addFlags(cmd)
-	cmd.Flags().BoolVar(&c.wait, "wait", false, "wait for CI, and try again while it is red")
-	cmd.Flags().IntVar(&c.retries, "max-retries", 0,
-		"with --wait: try again at most `N` times (default ci_fix.max_retries)")
+	cmd.Flags().BoolVar(&c.wait, "wait", false, "")
+	cmd.Flags().IntVar(&c.retries, "max-retries", 0, "")
 	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
 		if !cmd.Flags().Changed("max-retries") {
 			c.retries = -1
@@ -71,7 +67,7 @@ func (c *ciFix) fix(ctx context.Context, args []string) error {
 			return err
 		case len(red) == 0:
 			c.print("CI is green on %.7s.", facts.Head)
-			return result(&c.terminal, last)
+			return c.result(last)
 		case attempt > c.retries:
 			return fmt.Errorf("CI is still red (%s) after %s", red.Names(), words.Count(attempt, "attempt"))
 		case attempt == 0:

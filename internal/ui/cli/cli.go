@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"colony.example/colony/internal/text/markup"
 )
@@ -36,11 +38,27 @@ type misuse struct{ error }
 // errSaid is a failure of which the command's own output has told.
 var errSaid = errors.New("it failed")
 
-func failed(err error) error {
-	if _, wrong := errors.AsType[misuse](err); wrong || err == nil {
-		return err
+// action is what a command does. Its error is a failure, unless it is a misuse.
+type action func(ctx context.Context, args []string) error
+
+// newCommand takes as many arguments as its line of usage shows.
+func newCommand(use string, do action) *cobra.Command {
+	cmd := &cobra.Command{Use: use, RunE: func(cmd *cobra.Command, args []string) error {
+		err := do(cmd.Context(), args)
+		if err == nil || errors.As(err, new(misuse)) {
+			return err
+		}
+		return failure{err}
+	}}
+	switch {
+	case !strings.Contains(use, " "):
+		cmd.Args = cobra.NoArgs
+	case strings.HasSuffix(use, "]"):
+		cmd.Args = cobra.MaximumNArgs(1)
+	case !strings.HasSuffix(use, "..."):
+		cmd.Args = cobra.ExactArgs(1)
 	}
-	return failure{err}
+	return cmd
 }
 
 // Main runs the command line and returns its exit code.
@@ -66,32 +84,19 @@ func Main() int {
 
 func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
-	root := &cobra.Command{
-		Use:           "colony",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{
-			"In your checkout", []*cobra.Command{
-				initCommand(), runCommand(), specCommand(), checkCommand(), gatesCommand(), reviewCommand(), ciFixCommand(),
-			},
-		},
-		{"In your checkout, or on the server", []*cobra.Command{
-			autoCommand(), queueCommand(), statusCommand(), showCommand(), statsCommand(), ledgerCommand(), reportCommand(),
-			doctorCommand(),
-		}},
-		{"The server", []*cobra.Command{serveCommand(), backupCommand(), restoreCommand(), moveCommand()}},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
-		for _, command := range group.commands {
-			command.GroupID = group.title
+	root := &cobra.Command{Use: "colony", SilenceErrors: true, SilenceUsage: true}
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
 			root.AddCommand(command)
 		}
 	}
+	group("In your checkout",
+		initCommand(), runCommand(), specCommand(), checkCommand(), gatesCommand(), reviewCommand(), ciFixCommand())
+	group("In your checkout, or on the server", autoCommand(), queueCommand(),
+		statusCommand(), showCommand(), statsCommand(), ledgerCommand(), reportCommand(), doctorCommand())
+	group("The server", serveCommand(), backupCommand(), restoreCommand(), moveCommand())
 	root.AddCommand(demoCommand(), versionCommand())
 	var all map[string]help
 	if err := yaml.Unmarshal(helpFile, &all); err != nil {
@@ -104,7 +109,10 @@ func rootCommand() *cobra.Command {
 //go:embed help.yaml
 var helpFile []byte
 
-type help struct{ Short, Long, Example string }
+type help struct {
+	Short, Long, Example string
+	Flags                map[string]string
+}
 
 func addHelp(cmd *cobra.Command, all map[string]help) {
 	text := all[cmd.CommandPath()]
@@ -112,6 +120,9 @@ func addHelp(cmd *cobra.Command, all map[string]help) {
 	for line := range strings.Lines(text.Example) {
 		cmd.Example += "  " + line
 	}
+	describe := func(f *pflag.Flag) { f.Usage = cmp.Or(f.Usage, text.Flags[f.Name], all["colony"].Flags[f.Name]) }
+	cmd.Flags().VisitAll(describe)
+	cmd.PersistentFlags().VisitAll(describe)
 	for _, sub := range cmd.Commands() {
 		addHelp(sub, all)
 	}

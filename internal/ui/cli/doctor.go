@@ -20,6 +20,7 @@ import (
 	"colony.example/colony/internal/server/admin"
 	"colony.example/colony/internal/server/doctor"
 	"colony.example/colony/internal/server/settings"
+	"colony.example/colony/internal/text/collect"
 )
 
 const outputEnds = 8
@@ -32,17 +33,14 @@ type doctorRun struct {
 
 func doctorCommand() *cobra.Command {
 	e := &doctorRun{}
-	cmd := &cobra.Command{
-		Use: "doctor [OWNER/REPO | FOLDER]...",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if e.all && len(args) > 0 {
-				return errors.New("give --all, or some repositories, but not both")
-			}
-			return failed(cmp.Or(e.examine(cmd.Context(), args), e.conclude()))
-		},
-	}
+	cmd := newCommand("doctor [OWNER/REPO | FOLDER]...", func(ctx context.Context, args []string) error {
+		if e.all && len(args) > 0 {
+			return misuse{errors.New("give --all, or some repositories, but not both")}
+		}
+		return cmp.Or(e.examine(ctx, args), e.conclude())
+	})
 	e.addJSONFlag(cmd)
-	cmd.Flags().BoolVar(&e.all, "all", false, "check every repository that the App is installed on")
+	cmd.Flags().BoolVar(&e.all, "all", false, "")
 	return cmd
 }
 
@@ -122,9 +120,8 @@ func (e *doctorRun) examineRepos(ctx context.Context, config server.Config, name
 	return nil
 }
 
-func (e *doctorRun) findRepos(
-	ctx context.Context, console *admin.Client, names []string,
-) (repos []run.Repo, err error) {
+func (e *doctorRun) findRepos(ctx context.Context, console *admin.Client, names []string) ([]run.Repo, error) {
+	var repos []run.Repo
 	for _, name := range names {
 		repo, err := console.Find(ctx, name)
 		if refusal, ok := errors.AsType[fault.Refusal](err); ok {
@@ -176,12 +173,11 @@ func (e *doctorRun) show(c checkup.Report) {
 }
 
 func (e *doctorRun) conclude() error {
-	broken := len(slices.DeleteFunc(slices.Clone(e.checkups),
-		func(c checkup.Report) bool { return c.Health() != checkup.Failed }))
+	broken := len(collect.Filter(e.checkups, func(c checkup.Report) bool { return c.Health() == checkup.Failed }))
 	if len(e.checkups) > 1 {
 		e.print("\n%d of %d are ready.", len(e.checkups)-broken, len(e.checkups))
 	}
-	if err := result(&e.terminal, append([]checkup.Report{}, e.checkups...)); err != nil || broken == 0 {
+	if err := e.result(append([]checkup.Report{}, e.checkups...)); err != nil || broken == 0 {
 		return err
 	}
 	return errSaid

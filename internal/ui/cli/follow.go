@@ -20,14 +20,14 @@ const followInterval = 200 * time.Millisecond
 
 // item is one run, or an external request that has none yet, as the commands show it.
 type item struct {
-	Repo     string `json:"repository"`
-	Number   int    `json:"number"` // zero while it has no issue
-	Run      int64  `json:"run"`    // zero for an external request
-	Title    string `json:"title"`
-	Flow     string `json:"flow"`
-	State    string `json:"state"`
-	Priority int    `json:"priority"`
-	Detail   string `json:"detail"`
+	Repo     string    `json:"repository"`
+	Number   int       `json:"number"` // zero while it has no issue
+	Run      int64     `json:"run"`    // zero for an external request
+	Title    string    `json:"title"`
+	Flow     run.Flow  `json:"flow"`
+	State    run.State `json:"state"`
+	Priority int       `json:"priority"`
+	Detail   string    `json:"detail"`
 
 	failed bool
 }
@@ -36,7 +36,7 @@ func itemOf(e store.Entry) item {
 	r := e.Run
 	it := item{
 		Repo: e.Change.Repo.String(), Run: r.ID, Number: max(e.Change.Number, 0), Title: r.Request.Title,
-		Flow: string(r.Flow), State: string(r.State), Priority: r.Request.Priority,
+		Flow: r.Flow, State: r.State, Priority: r.Request.Priority,
 	}
 	it.failed = r.Flow.OpensPull() && r.Failed() && r.Cause != run.OverBudget && r.State != run.Cancelled
 	switch it.Detail = message.Headline(r) + "."; {
@@ -128,7 +128,7 @@ func (c *backlogSession) followBatch(ctx context.Context, id int64) (report batc
 	if err != nil {
 		return report, err
 	}
-	return report, result(&c.terminal, report)
+	return report, c.result(report)
 }
 
 // verdict fails a checkout's batch as `colony run` would fail one of its builds.

@@ -1,4 +1,4 @@
-# What `--help` says of each command. Flags are described beside their definitions.
+# What `--help` says of each command. In the words for a flag, backquotes mark the name of its value.
 
 colony:
   short: Label an issue, get a tested and reviewed pull request
@@ -6,6 +6,15 @@ colony:
     colony demo                      watch a whole run, for free
     colony run "Add a --json flag"   build something in this checkout
     colony serve                     set Colony up on GitHub
+  flags: # of any command that has them, and does not describe them itself
+    repo: only this repository, as `owner/name`
+    server: the server's runs, even in a checkout
+    phase: only this `phase`
+    base: the `branch` to compare with (default the repository's main one)
+    yes: do not ask before starting
+    sandbox: "its `kind`: bwrap, container, or none to run everything as yourself"
+    json: print the result as JSON
+    month: the month in UTC, as `YYYY-MM` (default this one)
 
 colony init:
   short: Write .github/colony.yml, after showing it
@@ -16,6 +25,12 @@ colony init:
     colony init
     colony init --quick --name shop --description "An online shop"
     colony init --personas
+  flags:
+    quick: ask nothing
+    personas: choose the personas again, and leave the rest
+    name: the project's `name` (default the folder's)
+    description: a `sentence` that tells agents what it is
+    stack: its languages and frameworks, as `text` (default detected)
 
 colony run:
   short: Plan, build, test and review something, onto a new branch
@@ -28,6 +43,24 @@ colony run:
     colony run --plan-only "Replace the cache with an LRU"
     colony run --resume 7
     colony run --specs specs/ --max-hours 6 --max-budget 40
+  flags:
+    issue: build the issue with this `number` on GitHub
+    from-prd: build what this `file` describes, with no planning
+    plan-only: stop at the plan
+    pr: also open a pull request, with GH_TOKEN or gh's login
+    resume: carry on with the `run` of this number
+    answer: "with --resume: tell the agent this `text`"
+    waive: "with --resume: let the held changes through, for this `reason`"
+    deliver: "with --resume: take the work as it is"
+    cancel: give up the stopped `run` of this number
+    until: pause once this `phase` is over
+    budget: "with --resume: the run's new cap in `dollars`"
+    specs: work through the specs in this `folder`, onto one branch
+    max-specs: "with --specs: try at most `N`"
+    max-tokens: "with --specs: stop at `N` tokens"
+    idle-timeout: "with --specs: end an agent that is silent for this `time`, such as 10m (default timeouts.idle)"
+    max-hours: "with --specs: pause after this many `hours` (default budget.max_duration_hours)"
+    max-budget: "with --specs: stop spending at this many `dollars` (default budget.max_total_usd)"
 
 colony spec:
   short: Have an agent ask its questions, and write a spec
@@ -37,6 +70,9 @@ colony spec:
   example: |-
     colony spec "Let people export their orders"
     colony spec --issue 12
+  flags:
+    issue: start from the issue with this `number` on GitHub
+    dir: the `folder` to write it in (default specs, at the root)
 
 colony check:
   short: Validate the settings and the specs
@@ -64,6 +100,9 @@ colony review:
   example: |-
     colony review
     colony review my-feature --base develop --fix --decide
+  flags:
+    fix: apply the findings, on a new branch
+    decide: say GO or NO-GO
 
 colony ci-fix:
   short: Find out why a pull request's CI is red, and push a fix
@@ -73,6 +112,9 @@ colony ci-fix:
   example: |-
     colony ci-fix 42
     colony ci-fix 42 --wait --max-retries 3
+  flags:
+    wait: wait for CI, and try again while it is red
+    max-retries: "with --wait: try again at most `N` times (default ci_fix.max_retries)"
 
 colony auto:
   short: Have an agent propose the next piece of work, and build it
@@ -83,6 +125,16 @@ colony auto:
   example: |-
     colony auto --repo acme/shop --loop 5 --max-budget 60 --no-confirm
     colony auto --local
+  flags:
+    loop: propose up to `N` times
+    propose-only: file the proposals, and wait for no approval
+    no-confirm: build each proposal without approval
+    resume-loop: carry on with the last loop, under its limits and totals
+    repo: the repository, as `owner/name`
+    local: work on this checkout
+    yes: on a checkout, do not ask before starting
+    max-budget: stop spending at this many `dollars` (default budget.max_total_usd)
+    max-hours: start nothing after this many `hours` (default budget.max_duration_hours)
 
 colony queue:
   short: Line work up, start it, and see what waits
@@ -91,16 +143,25 @@ colony queue:
   example: |-
     colony queue add "Show VAT on the receipt"
     colony queue start --max-cost 20
+  flags:
+    repo: the repository, as `owner/name`
+    local: work on this checkout
 
 colony queue add:
   short: Queue issues, and prompts as new issues, for the next start
   example: |-
     colony queue add --repo acme/shop --issue 12 --issue 15 "Show VAT on the receipt"
+  flags:
+    issue: an open issue's `number`; may be repeated
 
 colony queue start:
   short: Build what has been added, within limits
   example: |-
     colony queue start --max-cost 100 --max-hours 12
+  flags:
+    yes: on a checkout, do not ask before starting
+    max-cost: stop spending at this many `dollars` (default 500)
+    max-hours: start nothing after this many `hours` (default 8)
 
 colony queue status:
   short: List unfinished work, and what it waits for
@@ -115,6 +176,8 @@ colony status:
   example: |-
     colony status
     colony status --watch
+  flags:
+    watch: keep it current; in a terminal, open any run and its logs
 
 colony show:
   short: All about one run
@@ -133,6 +196,8 @@ colony stats:
   example: |-
     colony stats
     colony stats --last 20 --phase review
+  flags:
+    last: look at the last `N` runs
 
 colony ledger:
   short: What a month cost, and what came of it
@@ -142,6 +207,8 @@ colony ledger:
   example: |-
     colony ledger
     colony ledger --month 2026-11 --format csv
+  flags:
+    format: "the `kind` of output: table, markdown, csv or json"
 
 colony report:
   short: Write the ledger and the latest runs as one HTML page
@@ -150,6 +217,8 @@ colony report:
   example: |-
     colony report
     colony report --month 2026-11 -o november.html
+  flags:
+    output: the `file` to write, or - for standard output
 
 colony doctor:
   short: Check the machine and the App, or whether repositories are ready
@@ -162,6 +231,8 @@ colony doctor:
     colony doctor acme/shop
     colony doctor --all
     colony doctor .
+  flags:
+    all: check every repository that the App is installed on
 
 colony serve:
   short: Run the GitHub App
@@ -208,6 +279,8 @@ colony demo:
     colony demo
     colony demo --serve
     colony demo --runner claude
+  flags:
+    serve: then stay up, with the dashboard and a few runs to look at
 
 colony version:
   short: Print Colony's version

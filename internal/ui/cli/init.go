@@ -18,6 +18,7 @@ import (
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -29,23 +30,19 @@ type initialiser struct {
 
 func initCommand() *cobra.Command {
 	i := &initialiser{}
-	cmd := &cobra.Command{
-		Use:  "init",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return failed(i.do(cmd.Context())) },
-	}
-	cmd.Flags().BoolVar(&i.quick, "quick", false, "ask nothing")
-	cmd.Flags().BoolVar(&i.onlyPersonas, "personas", false, "choose the personas again, and leave the rest")
-	cmd.Flags().StringVar(&i.project.Name, "name", "", "the project's `name` (default the folder's)")
-	cmd.Flags().StringVar(&i.project.Description, "description", "", "a `sentence` that tells agents what it is")
-	cmd.Flags().StringVar(&i.project.Stack, "stack", "", "its languages and frameworks, as `text` (default detected)")
+	cmd := newCommand("init", i.do)
+	cmd.Flags().BoolVar(&i.quick, "quick", false, "")
+	cmd.Flags().BoolVar(&i.onlyPersonas, "personas", false, "")
+	cmd.Flags().StringVar(&i.project.Name, "name", "", "")
+	cmd.Flags().StringVar(&i.project.Description, "description", "", "")
+	cmd.Flags().StringVar(&i.project.Stack, "stack", "", "")
 	for _, other := range []string{"quick", "name", "description", "stack"} {
 		cmd.MarkFlagsMutuallyExclusive("personas", other)
 	}
 	return cmd
 }
 
-func (i *initialiser) do(ctx context.Context) error {
+func (i *initialiser) do(ctx context.Context, _ []string) error {
 	checkout, err := local.Find(ctx, ".")
 	if err != nil {
 		return err
@@ -100,7 +97,7 @@ func (i *initialiser) draft(ctx context.Context, checkout local.Checkout) (_ []b
 	}
 	if len(detected.Gates) > 0 {
 		i.print("Found %s, and these gates, which every change must pass:", cmp.Or(p.Stack, "a project"))
-		for _, g := range detected.Gates[:min(len(detected.Gates), 8)] {
+		for _, g := range collect.First(detected.Gates, 8) {
 			i.print("  %s: %s", g.Name, markup.Cut(g.Command, 100))
 		}
 		if more := len(detected.Gates) - 8; more > 0 {

@@ -33,25 +33,15 @@ type queue struct {
 
 func queueCommand() *cobra.Command {
 	q := &queue{}
-	add := &cobra.Command{Use: "add [PROMPT]...", Args: q.checkPrompts, RunE: q.run(q.add)}
-	add.Flags().IntSliceVar(&q.issues, "issue", nil, "an open issue's `number`; may be repeated")
-	start := &cobra.Command{
-		Use:  "start",
-		Args: cobra.NoArgs, RunE: q.run(q.start),
-	}
-	q.limits.addFlags(start, "max-cost", "500", "8")
+	add, start := newCommand("add [PROMPT]...", q.run(q.add)), newCommand("start", q.run(q.start))
+	add.Args = q.checkPrompts
+	add.Flags().IntSliceVar(&q.issues, "issue", nil, "")
+	q.limits.addFlags(start, "max-cost")
 	q.addWorkFlags(start)
-
-	cmd := &cobra.Command{
-		Use:  "queue",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	var cmd *cobra.Command
+	cmd = newCommand("queue", func(context.Context, []string) error { return cmd.Help() })
 	q.backlogSession.addFlags(cmd)
-	cmd.AddCommand(add, start,
-		&cobra.Command{Use: "status", Args: cobra.NoArgs, RunE: q.run(q.status)},
-		&cobra.Command{Use: "clear", Args: cobra.NoArgs, RunE: q.run(q.clear)},
-	)
+	cmd.AddCommand(add, start, newCommand("status", q.run(q.status)), newCommand("clear", q.run(q.clear)))
 	return cmd
 }
 
@@ -105,7 +95,7 @@ func (q *queue) add(ctx context.Context, prompts []string) error {
 		return err
 	}
 	q.say("Added %s. `colony queue start` builds what has been added.", words.Count(len(requests), "item"))
-	return result(&q.terminal, tally{len(requests)})
+	return q.result(tally{len(requests)})
 }
 
 func (q *queue) issue(ctx context.Context, number int) (github.Issue, error) {
@@ -161,7 +151,7 @@ func (q *queue) status(ctx context.Context, _ []string) error {
 		return err
 	}
 	if q.json {
-		return result(&q.terminal, items)
+		return q.result(items)
 	}
 	if len(items) == 0 {
 		q.say("Nothing is waiting or under way.")
@@ -187,7 +177,7 @@ func (q *queue) unfinished(ctx context.Context) ([]item, error) {
 	requests, err := q.store.OpenRequests(ctx, q.repo.ID)
 	for _, t := range requests {
 		it := item{
-			Repo: t.Repo.String(), Number: t.Request.Number, Title: t.Request.Title, Flow: string(run.BuildFlow),
+			Repo: t.Repo.String(), Number: t.Request.Number, Title: t.Request.Title, Flow: run.BuildFlow,
 			State: "added", Priority: spec.Normal, Detail: "It waits for `colony queue start`.",
 		}
 		if t.Failure != "" {
@@ -204,5 +194,5 @@ func (q *queue) clear(ctx context.Context, _ []string) error {
 		return err
 	}
 	q.say("Withdrew %s. Issues that were filed stay open.", words.Count(cleared, "item"))
-	return result(&q.terminal, tally{cleared})
+	return q.result(tally{cleared})
 }

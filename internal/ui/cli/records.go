@@ -15,9 +15,9 @@ import (
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/local"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/server"
 	"colony.example/colony/internal/server/settings"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/ui/report"
 )
 
@@ -34,19 +34,9 @@ const whichRecords = `
 In a checkout where Colony has worked, this is about those runs. Anywhere else,
 or with --server or --repo, it is about the server's.`
 
-func (r *records) addFlags(cmd *cobra.Command) {
-	cmd.Long += "\n" + whichRecords
-	cmd.Flags().StringVar(&r.repoName, "repo", "", "only this repository, as `owner/name`")
-	cmd.Flags().BoolVar(&r.onServer, "server", false, "the server's runs, even in a checkout")
-}
-
-func (r *records) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		ctx := cmd.Context()
-		config, err := machine()
-		if err != nil {
-			return err
-		}
+// command gives an action the database, narrowed as the flags ask.
+func (r *records) command(use string, do action) *cobra.Command {
+	cmd := newCommand(use, withMachine(func(ctx context.Context, config server.Config, args []string) (err error) {
 		if checkout, err := local.Find(ctx, "."); err == nil && !r.onServer && r.repoName == "" {
 			if _, err := os.Stat(checkout.Config(config).Database()); err == nil {
 				config, r.isLocal = checkout.Config(config), true
@@ -54,13 +44,18 @@ func (r *records) run(do func(ctx context.Context, args []string) error) func(*c
 		}
 		r.Scope, r.secrets = store.Everything, config.Secrets()
 		if r.Store, err = config.OpenStore(ctx); err != nil {
-			return failed(err)
+			return err
 		}
 		if err = r.narrow(ctx); err == nil {
 			err = do(ctx, args)
 		}
-		return failed(errors.Join(err, r.Store.Close()))
-	}
+		return errors.Join(err, r.Store.Close())
+	}))
+	cmd.Long = "\n" + whichRecords
+	cmd.Flags().StringVar(&r.repoName, "repo", "", "")
+	cmd.Flags().BoolVar(&r.onServer, "server", false, "")
+	r.addJSONFlag(cmd)
+	return cmd
 }
 
 // machine reads the settings that every command shares.
@@ -90,12 +85,9 @@ func (r *records) narrow(ctx context.Context) error {
 }
 
 // choiceFlag adds a flag that takes one of some words, and completes them.
-func choiceFlag[T ~string](cmd *cobra.Command, into *T, name, usage string, choices []T) {
-	words := make([]string, len(choices))
-	for i, choice := range choices {
-		words[i] = string(choice)
-	}
-	cmd.Flags().Func(name, usage, func(text string) error {
+func choiceFlag[T ~string](cmd *cobra.Command, into *T, name string, choices []T) {
+	words := collect.Texts(choices, func(choice T) string { return string(choice) })
+	cmd.Flags().Func(name, "", func(text string) error {
 		if *into = T(strings.ReplaceAll(strings.ToLower(text), "_", "-")); !slices.Contains(choices, *into) {
 			return errors.New("expected one of " + strings.Join(words, ", "))
 		}
@@ -105,13 +97,9 @@ func choiceFlag[T ~string](cmd *cobra.Command, into *T, name, usage string, choi
 	_ = cmd.RegisterFlagCompletionFunc(name, complete) // the flag exists
 }
 
-func phaseFlag(cmd *cobra.Command, into *run.Phase) {
-	choiceFlag(cmd, into, "phase", "only this `phase`", run.Phases())
-}
-
 func monthFlag(cmd *cobra.Command, into *report.Month) {
 	*into = report.MonthOf(time.Now())
-	cmd.Flags().Func("month", "the month in UTC, as `YYYY-MM` (default this one)", func(text string) (err error) {
+	cmd.Flags().Func("month", "", func(text string) (err error) {
 		*into, err = report.ParseMonth(text)
 		return err
 	})

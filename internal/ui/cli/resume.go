@@ -42,7 +42,7 @@ func (r *runner) cancelRun(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return result(&r.terminal, d)
+	return r.result(d)
 }
 
 func (r *runner) resumeRun(ctx context.Context) error {

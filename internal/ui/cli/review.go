@@ -17,45 +17,41 @@ func reviewCommand() *cobra.Command {
 	b := &session{}
 	var base string
 	var fix, decide bool
-	cmd := &cobra.Command{
-		Use:               "review [BRANCH]",
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeBranches,
-		RunE: b.run(func(ctx context.Context, args []string) error {
-			request, err := b.checkout.Comparison(ctx, strings.Join(args, ""), cmp.Or(base, b.policy.Base))
-			if err != nil {
-				return err
-			}
-			branch, outcome := request.Local.Branch, "findings, here"
-			if b.checkout.Ahead(ctx, request) == 0 {
-				return fmt.Errorf("%s has no commit that %s lacks: commit your work on a branch, or name another base with --base",
-					branch, request.Base)
-			}
-			if request.Fix, request.Decide = fix, decide; fix {
-				request.Local.Onto = b.checkout.FreeBranch(ctx, b.policy.BranchPrefix+slug.Make(branch)+"-fixes")
-				outcome += ", and any fixes on the new branch " + request.Local.Onto
-			}
-			if err := b.begin(ctx, intent{
-				what: "Review " + branch + " against " + request.Base, from: branch, result: outcome, onto: request.Local.Onto,
-			}); err != nil {
-				return err
-			}
-			d, err := b.work(ctx, b.checkout.Repo(), run.ReviewFlow, request)
-			if err != nil {
-				return err
-			}
-			return b.summarise(d)
-		}),
-	}
+	cmd := newCommand("review [BRANCH]", b.run(func(ctx context.Context, args []string) error {
+		request, err := b.checkout.Comparison(ctx, strings.Join(args, ""), cmp.Or(base, b.policy.Base))
+		if err != nil {
+			return err
+		}
+		branch, outcome := request.Local.Branch, "findings, here"
+		if b.checkout.Ahead(ctx, request) == 0 {
+			return fmt.Errorf("%s has no commit that %s lacks: commit your work on a branch, or name another base with --base",
+				branch, request.Base)
+		}
+		if request.Fix, request.Decide = fix, decide; fix {
+			request.Local.Onto = b.checkout.FreeBranch(ctx, b.policy.BranchPrefix+slug.Make(branch)+"-fixes")
+			outcome += ", and any fixes on the new branch " + request.Local.Onto
+		}
+		if err := b.begin(ctx, intent{
+			what: "Review " + branch + " against " + request.Base, from: branch, result: outcome, onto: request.Local.Onto,
+		}); err != nil {
+			return err
+		}
+		d, err := b.work(ctx, b.checkout.Repo(), run.ReviewFlow, request)
+		if err != nil {
+			return err
+		}
+		return b.summarise(d)
+	}))
+	cmd.ValidArgsFunction = completeBranches
 	b.addFlags(cmd)
 	baseFlag(cmd, &base)
-	cmd.Flags().BoolVar(&fix, "fix", false, "apply the findings, on a new branch")
-	cmd.Flags().BoolVar(&decide, "decide", false, "say GO or NO-GO")
+	cmd.Flags().BoolVar(&fix, "fix", false, "")
+	cmd.Flags().BoolVar(&decide, "decide", false, "")
 	return cmd
 }
 
 func baseFlag(cmd *cobra.Command, into *string) {
-	cmd.Flags().StringVar(into, "base", "", "the `branch` to compare with (default the repository's main one)")
+	cmd.Flags().StringVar(into, "base", "", "")
 	_ = cmd.RegisterFlagCompletionFunc("base", completeBranches) // the flag exists
 }
 

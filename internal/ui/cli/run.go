@@ -25,22 +25,28 @@ type runner struct {
 
 func runCommand() *cobra.Command {
 	r := &runner{}
-	cmd := &cobra.Command{Use: `run ["PROMPT"]`, Args: r.checkArguments, RunE: r.run(r.do)}
+	cmd := newCommand(`run ["PROMPT"]`, r.run(r.do))
+	cmd.Args = r.checkArguments
 	r.session.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.IntVar(&r.issue, "issue", 0, "build the issue with this `number` on GitHub")
-	flags.StringVar(&r.prd, "from-prd", "", "build what this `file` describes, with no planning")
-	flags.BoolVar(&r.planOnly, "plan-only", false, "stop at the plan")
-	choiceFlag(cmd, &r.resumption.Until, "until", "pause once this `phase` is over", run.Milestones())
-	flags.BoolVar(&r.openPull, "pr", false, "also open a pull request, with GH_TOKEN or gh's login")
-	flags.StringVar(&r.resume, "resume", "", "carry on with the `run` of this number")
-	flags.StringVar(&r.resumption.Answer, "answer", "", "with --resume: tell the agent this `text`")
-	flags.StringVar(&r.resumption.Waiver, "waive", "", "with --resume: let the held changes through, for this `reason`")
-	flags.BoolVar(&r.resumption.Deliver, "deliver", false, "with --resume: take the work as it is")
-	moneyFlag(cmd, &r.resumption.Budget, "budget", "with --resume: the run's new cap in `dollars`")
-	flags.StringVar(&r.cancel, "cancel", "", "give up the stopped `run` of this number")
-	r.addSpecFlags(cmd)
+	flags.IntVar(&r.issue, "issue", 0, "")
+	flags.StringVar(&r.prd, "from-prd", "", "")
+	flags.BoolVar(&r.planOnly, "plan-only", false, "")
+	choiceFlag(cmd, &r.resumption.Until, "until", run.Milestones())
+	flags.BoolVar(&r.openPull, "pr", false, "")
+	flags.StringVar(&r.resume, "resume", "", "")
+	flags.StringVar(&r.resumption.Answer, "answer", "", "")
+	flags.StringVar(&r.resumption.Waiver, "waive", "", "")
+	flags.BoolVar(&r.resumption.Deliver, "deliver", false, "")
+	moneyFlag(cmd, &r.resumption.Budget, "budget")
+	flags.StringVar(&r.cancel, "cancel", "", "")
+	flags.StringVar(&r.specs.Folder, "specs", "", "")
+	flags.IntVarP(&r.specs.MaxSpecs, "max-specs", "n", 0, "")
+	r.limits.addFlags(cmd, "max-budget")
+	flags.Int64Var(&r.specs.MaxTokens, "max-tokens", 0, "")
+	flags.DurationVar(&r.specs.Idle, "idle-timeout", 0, "")
+	_ = cmd.MarkFlagDirname("specs") // the flag exists
 	cmd.MarkFlagsMutuallyExclusive("issue", "from-prd", "resume", "cancel", "specs")
 	cmd.MarkFlagsMutuallyExclusive("answer", "waive", "deliver", "budget")
 	cmd.MarkFlagsMutuallyExclusive("plan-only", "until", "specs")

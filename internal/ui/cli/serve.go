@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 
@@ -11,26 +12,21 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:  "serve",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := validSettings(settings.FromEnvironment(os.Getenv))
-			if err != nil {
-				return err
-			}
-			config.Log = cmd.ErrOrStderr()
-			running, err := server.Start(cmd.Context(), config)
-			if err != nil {
-				return failed(err)
-			}
-			if running.SetupURL != "" {
-				fmt.Fprintf(cmd.OutOrStdout(),
-					"Colony has no GitHub App yet. Open this link to create one. It works once, "+
-						"and only for this server:\n\n  %s\n\n", running.SetupURL)
-			}
-			<-cmd.Context().Done()
-			return failed(running.Stop())
-		},
-	}
+	return newCommand("serve", func(ctx context.Context, _ []string) error {
+		config, err := validSettings(settings.FromEnvironment(os.Getenv))
+		if err != nil {
+			return err
+		}
+		config.Log = os.Stderr
+		running, err := server.Start(ctx, config)
+		if err != nil {
+			return err
+		}
+		if running.SetupURL != "" {
+			fmt.Printf("Colony has no GitHub App yet. Open this link to create one. It works once, "+
+				"and only for this server:\n\n  %s\n\n", running.SetupURL)
+		}
+		<-ctx.Done()
+		return running.Stop()
+	})
 }

@@ -27,24 +27,23 @@ type session struct {
 }
 
 func (b *session) addSandboxFlag(cmd *cobra.Command) {
-	choiceFlag(cmd, &b.sandbox, "sandbox", "its `kind`: bwrap, container, or none to run everything as yourself",
-		[]sandbox.Kind{sandbox.Bubblewrap, sandbox.Container, sandbox.None})
+	choiceFlag(cmd, &b.sandbox, "sandbox", []sandbox.Kind{sandbox.Bubblewrap, sandbox.Container, sandbox.None})
 }
 
 func (b *session) addFlags(cmd *cobra.Command) {
 	b.addJSONFlag(cmd)
 	b.addSandboxFlag(cmd)
-	cmd.Flags().BoolVarP(&b.yes, "yes", "y", false, "do not ask before starting")
+	cmd.Flags().BoolVarP(&b.yes, "yes", "y", false, "")
 }
 
 // run finds the checkout and its settings, and afterwards closes the session if the command has started it.
-func (b *session) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		err := b.find(cmd.Context())
+func (b *session) run(do action) action {
+	return func(ctx context.Context, args []string) error {
+		err := b.find(ctx)
 		if err == nil {
-			err = do(cmd.Context(), args)
+			err = do(ctx, args)
 		}
-		return failed(errors.Join(err, b.close()))
+		return errors.Join(err, b.close())
 	}
 }
 

@@ -39,35 +39,34 @@ it works on this checkout, and each result is a branch.`
 func (c *backlogSession) addFlags(cmd *cobra.Command) {
 	cmd.Long += "\n" + whichBacklog
 	c.addJSONFlag(cmd)
-	cmd.PersistentFlags().StringVar(&c.repoName, "repo", "", "the repository, as `owner/name`")
-	cmd.PersistentFlags().BoolVar(&c.here, "local", false, "work on this checkout")
+	cmd.PersistentFlags().StringVar(&c.repoName, "repo", "", "")
+	cmd.PersistentFlags().BoolVar(&c.here, "local", false, "")
 }
 
 func (c *backlogSession) addWorkFlags(cmd *cobra.Command) {
 	c.addSandboxFlag(cmd)
-	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "on a checkout, do not ask before starting")
+	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "")
 }
 
 // run gives a command the database and the repository.
-func (c *backlogSession) run(do func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		ctx := cmd.Context()
+func (c *backlogSession) run(do action) action {
+	return func(ctx context.Context, args []string) error {
 		config, err := validSettings(settings.FromEnvironment(os.Getenv))
 		if err != nil {
 			return err
 		}
 		if c.here && c.repoName != "" {
-			return errors.New("give --repo or --local, but not both")
+			return misuse{errors.New("give --repo or --local, but not both")}
 		}
-		config.Log, config.Sandbox = cmd.ErrOrStderr(), cmp.Or(c.sandbox, config.Sandbox)
+		config.Log, config.Sandbox = os.Stderr, cmp.Or(c.sandbox, config.Sandbox)
 		if !c.here {
 			c.server, err = admin.Attach(ctx, config)
 		}
 		switch {
 		case c.here || (errors.Is(err, admin.ErrNoApp) && c.repoName == ""):
-			return failed(c.onCheckout(ctx, args, do))
+			return c.onCheckout(ctx, args, do)
 		case err != nil:
-			return failed(err)
+			return err
 		}
 		if c.store, c.secrets = c.server.Store, config.Secrets(); c.repoName != "" {
 			c.repo, err = c.server.Find(ctx, c.repoName)
@@ -75,13 +74,11 @@ func (c *backlogSession) run(do func(ctx context.Context, args []string) error) 
 		if err == nil {
 			err = do(ctx, args)
 		}
-		return failed(errors.Join(err, c.server.Close()))
+		return errors.Join(err, c.server.Close())
 	}
 }
 
-func (c *backlogSession) onCheckout(
-	ctx context.Context, args []string, do func(context.Context, []string) error,
-) (err error) {
+func (c *backlogSession) onCheckout(ctx context.Context, args []string, do action) (err error) {
 	if err := c.find(ctx); err != nil {
 		return err
 	}
@@ -137,17 +134,16 @@ type limits struct {
 	time time.Duration
 }
 
-func (l *limits) addFlags(cmd *cobra.Command, costFlag, costDefault, timeDefault string) {
-	moneyFlag(cmd, &l.cost, costFlag, "stop spending at this many `dollars` (default "+costDefault+")")
-	cmd.Flags().Func("max-hours", "start nothing after this many `hours` (default "+timeDefault+")",
-		func(text string) (err error) {
-			l.time, err = backlog.ParseHours(text)
-			return err
-		})
+func (l *limits) addFlags(cmd *cobra.Command, costFlag string) {
+	moneyFlag(cmd, &l.cost, costFlag)
+	cmd.Flags().Func("max-hours", "", func(text string) (err error) {
+		l.time, err = backlog.ParseHours(text)
+		return err
+	})
 }
 
-func moneyFlag(cmd *cobra.Command, into *money.Amount, name, usage string) {
-	cmd.Flags().Func(name, usage, func(text string) (err error) {
+func moneyFlag(cmd *cobra.Command, into *money.Amount, name string) {
+	cmd.Flags().Func(name, "", func(text string) (err error) {
 		if *into, err = money.Parse(text); err == nil && *into <= 0 {
 			return errors.New("expected an amount above zero")
 		}

@@ -11,14 +11,10 @@ import (
 	"colony.example/colony/internal/ui/report"
 )
 
-func (b *session) source() live.Source {
-	return live.Source{Reader: b.open.Reader(), Secrets: b.secrets}
-}
-
 // follow shows a run until it stops, or returns an error when a person or the context stops the command first.
 func (b *session) follow(ctx context.Context, id int64) error {
 	if b.interactive() {
-		return live.Follow(ctx, b.source(), id)
+		return live.Follow(ctx, live.Source{Reader: b.open.Reader(), Secrets: b.secrets}, id)
 	}
 	trail, err := b.open.Store.Events(ctx, id)
 	if err != nil {

@@ -28,36 +28,30 @@ type shownText struct {
 func showCommand() *cobra.Command {
 	var r records
 	var phase run.Phase
-	cmd := &cobra.Command{
-		Use:  "show RUN",
-		Args: cobra.ExactArgs(1),
-		RunE: r.run(func(ctx context.Context, args []string) error {
-			id, err := runID(args[0])
-			if err != nil {
-				return err
-			}
-			d, err := r.Run(ctx, id)
-			if errors.Is(err, store.ErrNoRun) {
-				return fmt.Errorf("there is no run %d: `colony status` lists the latest", id)
-			} else if err != nil {
-				return err
-			}
-			r.say("Run %d, %s, on %s: %s", d.ID, d.Flow, d.Subject(), d.Title)
-			r.print("%s.", d.Headline)
-			r.quote(d.Reason)
-			r.print("It has spent %s of %s.\n", message.Cost(run.TotalSpend(d.Spend)), d.Cap)
-			if phase != "" {
-				return showPhase(ctx, &r, d.Only(phase), phase)
-			}
-			if r.tables(d.Tables()...); r.isLocal {
-				advise(&r.terminal, d, "")
-			}
-			return result(&r.terminal, d)
-		}),
-	}
-	r.addFlags(cmd)
-	r.addJSONFlag(cmd)
-	phaseFlag(cmd, &phase)
+	cmd := r.command("show RUN", func(ctx context.Context, args []string) error {
+		id, err := runID(args[0])
+		if err != nil {
+			return err
+		}
+		d, err := r.Run(ctx, id)
+		if errors.Is(err, store.ErrNoRun) {
+			return fmt.Errorf("there is no run %d: `colony status` lists the latest", id)
+		} else if err != nil {
+			return err
+		}
+		r.say("Run %d, %s, on %s: %s", d.ID, d.Flow, d.Subject(), d.Title)
+		r.print("%s.", d.Headline)
+		r.quote(d.Reason)
+		r.print("It has spent %s of %s.\n", message.Cost(run.TotalSpend(d.Spend)), d.Cap)
+		if phase != "" {
+			return showPhase(ctx, &r, d.Only(phase), phase)
+		}
+		if r.tables(d.Tables()...); r.isLocal {
+			advise(&r.terminal, d, "")
+		}
+		return r.result(d)
+	})
+	choiceFlag(cmd, &phase, "phase", run.Phases())
 	return cmd
 }
 
@@ -77,5 +71,5 @@ func showPhase(ctx context.Context, r *records, d report.Detail, phase run.Phase
 		shown.Texts = append(shown.Texts, shownText{document.Name, text})
 		r.print("━━ %s\n\n%s\n", oneLine(document.Name), strings.TrimSpace(text))
 	}
-	return result(&r.terminal, shown)
+	return r.result(shown)
 }

@@ -31,41 +31,38 @@ func specCommand() *cobra.Command {
 	b := &session{}
 	var issue int
 	var folder string
-	cmd := &cobra.Command{
-		Use: `spec ["GOAL"]`,
-		Args: func(_ *cobra.Command, words []string) error {
-			if goal := strings.Join(words, " "); (issue > 0) == (local.TitleOf(goal) != "") || len(goal) > local.MaxTask {
-				return fmt.Errorf("give either a goal, of at most %d KiB, or --issue", local.MaxTask>>10)
-			}
-			return nil
-		},
-		RunE: b.run(func(ctx context.Context, words []string) error {
-			folder = cmp.Or(folder, specsFolder(b.checkout))
-			request, err := b.task(ctx, issue, strings.Join(words, " "))
-			if err == nil {
-				err = b.begin(ctx, intent{
-					what: "Write a spec: " + request.Title, from: request.Base, result: "a new file in " + folder,
-				})
-			}
-			if err != nil {
-				return err
-			}
-			d, err := b.work(ctx, b.checkout.Repo(), run.SpecFlow, request)
-			if err == nil && d.Work.Proposal != nil {
-				d, err = b.settleQuestions(ctx, d)
-			}
-			if err != nil {
-				return err
-			}
-			if d.Work.Proposal == nil {
-				return b.summarise(d)
-			}
-			return b.saveSpec(d, folder)
-		}),
+	cmd := newCommand(`spec ["GOAL"]`, b.run(func(ctx context.Context, words []string) error {
+		folder = cmp.Or(folder, specsFolder(b.checkout))
+		request, err := b.task(ctx, issue, strings.Join(words, " "))
+		if err == nil {
+			err = b.begin(ctx, intent{
+				what: "Write a spec: " + request.Title, from: request.Base, result: "a new file in " + folder,
+			})
+		}
+		if err != nil {
+			return err
+		}
+		d, err := b.work(ctx, b.checkout.Repo(), run.SpecFlow, request)
+		if err == nil && d.Work.Proposal != nil {
+			d, err = b.settleQuestions(ctx, d)
+		}
+		if err != nil {
+			return err
+		}
+		if d.Work.Proposal == nil {
+			return b.summarise(d)
+		}
+		return b.saveSpec(d, folder)
+	}))
+	cmd.Args = func(_ *cobra.Command, words []string) error {
+		if goal := strings.Join(words, " "); (issue > 0) == (local.TitleOf(goal) != "") || len(goal) > local.MaxTask {
+			return fmt.Errorf("give either a goal, of at most %d KiB, or --issue", local.MaxTask>>10)
+		}
+		return nil
 	}
 	b.addFlags(cmd)
-	cmd.Flags().IntVar(&issue, "issue", 0, "start from the issue with this `number` on GitHub")
-	cmd.Flags().StringVar(&folder, "dir", "", "the `folder` to write it in (default specs, at the root)")
+	cmd.Flags().IntVar(&issue, "issue", 0, "")
+	cmd.Flags().StringVar(&folder, "dir", "", "")
 	return cmd
 }
 
@@ -116,5 +113,5 @@ func (b *session) saveSpec(d report.Detail, folder string) error {
 		open = ", with " + words.Count(len(proposal.Questions), "open question")
 	}
 	b.print("\nWrote %s%s. Read it, and then:\n  %s", file, open, b.again("colony run --specs "+shellWords(folder)))
-	return result(&b.terminal, written{file})
+	return b.result(written{file})
 }

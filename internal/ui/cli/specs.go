@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/gosimple/slug"
-	"github.com/spf13/cobra"
 
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/local"
@@ -18,19 +17,6 @@ import (
 	"colony.example/colony/internal/text/words"
 	"colony.example/colony/internal/ui/report"
 )
-
-func (r *runner) addSpecFlags(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&r.specs.Folder, "specs", "", "work through the specs in this `folder`, onto one branch")
-	flags.IntVarP(&r.specs.MaxSpecs, "max-specs", "n", 0, "with --specs: try at most `N`")
-	r.limits.addFlags(cmd, "max-budget", "budget.max_total_usd", "budget.max_duration_hours")
-	flags.Lookup("max-hours").Usage = "with --specs: pause after this many `hours` (default budget.max_duration_hours)"
-	flags.Lookup("max-budget").Usage = "with --specs: " + flags.Lookup("max-budget").Usage
-	flags.Int64Var(&r.specs.MaxTokens, "max-tokens", 0, "with --specs: stop at `N` tokens")
-	flags.DurationVar(&r.specs.Idle, "idle-timeout", 0,
-		"with --specs: end an agent that is silent for this `time`, such as 10m (default timeouts.idle)")
-	_ = cmd.MarkFlagDirname("specs") // the flag exists
-}
 
 func (r *runner) workThroughSpecs(ctx context.Context) (err error) {
 	n := r.specs
@@ -82,7 +68,7 @@ func (r *runner) workThroughSpecs(ctx context.Context) (err error) {
 
 func (r *runner) sumUp(ctx context.Context, batch local.BatchResult) error {
 	page := filepath.Join(r.checkout.DataDir(r.config.DataDir), "report.html")
-	if err := writeReport(ctx, r.open.Reader(), report.MonthOf(time.Now()), r.secrets, page); err != nil {
+	if err := r.writeReport(ctx, r.open.Reader(), report.MonthOf(time.Now()), page); err != nil {
 		return err
 	}
 	statuses := map[local.SpecStatus]int{}
@@ -106,13 +92,13 @@ func (r *runner) sumUp(ctx context.Context, batch local.BatchResult) error {
 	}
 	done := statuses[local.Built] + statuses[local.DoneBefore]
 	r.print("\n%d of %s done. This added %s to %s, and cost %s.",
-		done, words.Count(len(batch.Results), "spec"), words.Count(statuses[local.Built],
-			"commit"), batch.Branch, message.Cost(run.Spend{Cost: batch.Spent, Reported: batch.Reported}))
+		done, words.Count(len(batch.Results), "spec"), words.Count(statuses[local.Built], "commit"),
+		batch.Branch, message.Cost(run.Spend{Cost: batch.Spent, Reported: batch.Reported}))
 	if batch.Stopped != "" {
 		r.print("It stopped because %s. To carry on:\n  colony %s", batch.Stopped, shellWords(os.Args[1:]...))
 	}
 	r.print("The report:\n  %s", page)
-	err := result(&r.terminal, struct {
+	err := r.result(struct {
 		local.BatchResult
 		Report string `json:"report"`
 	}{batch, page})

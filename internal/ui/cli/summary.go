@@ -10,6 +10,7 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 	"colony.example/colony/internal/ui/report"
 )
@@ -58,7 +59,7 @@ func (b *session) summarise(d report.Detail) error {
 	advise(&b.terminal, d, b.again(""))
 	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff ||
 		(d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")
-	if err := result(&b.terminal, d); err != nil || asked || (d.Entry.Run.Succeeded() && len(caveats) == 0) {
+	if err := b.result(d); err != nil || asked || (d.Entry.Run.Succeeded() && len(caveats) == 0) {
 		return err
 	}
 	return errSaid
@@ -106,7 +107,7 @@ func (b *session) showEvidence(d report.Detail) {
 	for _, c := range d.Checks {
 		if lines := strings.Split(c.Output, "\n"); c.Output != "" {
 			b.print("%s printed:", c.Name)
-			b.quote(strings.Join(lines[:min(len(lines), 30)], "\n"))
+			b.quote(strings.Join(collect.First(lines, 30), "\n"))
 			b.print("")
 		}
 	}

@@ -29,7 +29,7 @@ type terminal struct {
 }
 
 func (t *terminal) addJSONFlag(cmd *cobra.Command) {
-	cmd.PersistentFlags().BoolVar(&t.json, "json", false, "print the result as JSON")
+	cmd.PersistentFlags().BoolVar(&t.json, "json", false, "")
 }
 
 // interactive reports whether a person is there to be asked, and to watch.
@@ -105,7 +105,7 @@ func (t *terminal) tables(tables ...report.Table) {
 }
 
 // result prints a value for programs.
-func result[T any](t *terminal, value T) error {
+func (t *terminal) result(value any) error {
 	if !t.json {
 		return nil
 	}
