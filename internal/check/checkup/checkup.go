@@ -2,9 +2,13 @@
 package checkup
 
 import (
+	_ "embed"
 	"fmt"
+	"os"
 	"slices"
 	"time"
+
+	"colony.example/colony/internal/text/datafile"
 )
 
 // Report says whether a machine or a repository is ready, before any money is spent.
@@ -32,19 +36,18 @@ const (
 	Failed  Health = "failed"
 )
 
-// Pass notes a check that is well.
-func (c *Report) Pass(check, format string, args ...any) {
-	c.Notes = append(c.Notes, Note{Check: check, Health: OK, Detail: fmt.Sprintf(format, args...)})
-}
+//go:embed notes.toml
+var notesFile string
 
-// Warn notes a check that is wanting.
-func (c *Report) Warn(check, detail, fix string) {
-	c.Notes = append(c.Notes, Note{Check: check, Health: Warning, Detail: detail, Fix: fix})
-}
+var notes = datafile.Lazy[map[string]Note](notesFile)
 
-// Fail notes a check that is broken.
-func (c *Report) Fail(check, detail, fix string) {
-	c.Notes = append(c.Notes, Note{Check: check, Health: Failed, Detail: detail, Fix: fix})
+// Add makes the note that notes.toml has under a name.
+func (c *Report) Add(name string, values ...any) {
+	fill := func(text string) string {
+		return os.Expand(text, func(digit string) string { return fmt.Sprint(values[digit[0]-'1']) })
+	}
+	n := notes()[name]
+	c.Notes = append(c.Notes, Note{fill(n.Check), n.Health, fill(n.Detail), fill(n.Fix)})
 }
 
 // Pending reports whether it has only been asked for.

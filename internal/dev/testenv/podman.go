@@ -1,6 +1,8 @@
 package testenv
 
 import (
+	"cmp"
+	_ "embed"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"golang.org/x/tools/txtar"
 )
 
 // Engine is a Podman with its own settings and storage, which are removed
@@ -22,40 +26,12 @@ type Engine struct {
 	Image string
 }
 
-// containersConf suits old kernels and nested machines too: crun refuses hybrid
-// cgroups, there may be no systemd, and Podman's default limits may be out of reach.
-const containersConf = `[containers]
-default_ulimits = ["nofile=4096:4096", "nproc=16384:16384"]
-[engine]
-runtime = "runc"
-cgroup_manager = "cgroupfs"
-events_logger = "none"
-lock_type = "file"
-tmp_dir = "%[1]s/run/libpod"
-[network]
-network_config_dir = "%[1]s/networks"
-`
-
-const storageConf = `[storage]
-driver = "overlay"
-runroot = "%[1]s/run/storage"
-graphroot = "%[1]s/storage"
-rootless_storage_path = "%[1]s/storage"
-`
-
-const podmanScript = `#!/bin/sh
-export HOME='%[1]s' XDG_RUNTIME_DIR='%[1]s/run' PATH='%[3]s'
-export CONTAINERS_CONF='%[1]s/containers.conf' CONTAINERS_STORAGE_CONF='%[1]s/storage.conf'
-exec '%[2]s' "$@"
-`
-
-// sweepScript waits for the end of its input. For an ordinary user, "migrate" ends Podman's pause process.
-const sweepScript = `read -r _
-"$1/bin/podman" rm --all --force --time 0
-"$1/bin/podman" rmi --all --force
-"$1/bin/podman" system migrate
-umount "$1/storage/overlay"
-rm -rf "$1"`
+var (
+	//go:embed podman.txtar
+	podmanFiles string
+	//go:embed sweep.sh
+	sweepScript string
+)
 
 // lifeline is the sweeper's input, held so that only the binary's exit closes it.
 var lifeline io.Closer //nolint:unused // the garbage collector would close it
@@ -77,18 +53,10 @@ var engine = sync.OnceValues(func() (Engine, error) {
 	if err != nil {
 		return Engine{}, err
 	}
-	for name, text := range map[string]string{
-		"containers.conf": fmt.Sprintf(containersConf, dir),
-		"storage.conf":    fmt.Sprintf(storageConf, dir),
-		"bin/podman":      fmt.Sprintf(podmanScript, dir, podman, os.Getenv("PATH")),
-		"bin/docker":      "#!/bin/sh\necho 'tests do not use Docker' >&2\nexit 1\n",
-		"run/.keep":       "",
-	} {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return Engine{}, err
-		}
-		if err := os.WriteFile(path, []byte(text), 0o755); err != nil {
+	filled := strings.NewReplacer("{dir}", dir, "{podman}", podman, "{path}", os.Getenv("PATH")).Replace(podmanFiles)
+	for _, file := range txtar.Parse([]byte(filled)).Files {
+		path := filepath.Join(dir, file.Name)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, file.Data, 0o755)); err != nil {
 			return Engine{}, err
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/pr"
 	"colony.example/colony/internal/run/vcs"
+	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/words"
 )
 
@@ -51,25 +52,12 @@ type examination struct {
 	outage error
 }
 
-// remedies say what to do about a failure whose own words may not.
-var remedies = map[string]string{
-	"repository": "Check that the App is installed on it, and that it has a commit.",
-	"settings":   "Correct .github/colony.yml on the default branch. `colony check` tries it in a checkout.",
-	"agents": "Install the program and set its key where Colony runs, " +
-		"or choose another runner in .github/colony.yml.",
-	"rules":   "Give the App the permissions in app.yml.",
-	"signing": "Turn on web commit signing on the server, or let the App bypass that rule.",
-	"lfs":     "Install git-lfs where Colony runs, and check that the objects have been pushed.",
-	"setup": "Install what it needs where Colony runs, or set setup, env or image in .github/colony.yml. " +
-		"For a private dependency, see COLONY_SETUP_SECRETS.",
-}
-
 // failed notes an error, if there is one.
-func (e *examination) failed(check string, err error) bool {
+func (e *examination) failed(note string, err error) bool {
 	if outage, ok := errors.AsType[*fault.Outage](err); ok {
 		e.outage = outage
 	} else if err != nil {
-		e.report.Fail(check, strings.NewReplacer("```\n", "", "\n```", "").Replace(err.Error()), remedies[check])
+		e.report.Add(note, markup.Unfence(err.Error()))
 	}
 	return err != nil
 }
@@ -78,19 +66,17 @@ func (e *examination) examine(ctx context.Context) {
 	switch lacking, err := e.Target.LackingPermissions(ctx, e.Repo); {
 	case e.failed("repository", err):
 	case len(lacking) > 0:
-		e.report.Fail("permissions", "The installation lacks "+strings.Join(lacking, ", ")+".",
-			"Give the App the permissions in app.yml, and have an owner accept them for this installation.")
+		e.report.Add("permissions-lacking", strings.Join(lacking, ", "))
 	case e.Repo.Installation != 0:
-		e.report.Pass("permissions", "The installation has all of app.yml's.")
+		e.report.Add("permissions-ok")
 	}
 	if e.failed("settings", e.readSettings(ctx)) || e.failed("repository", e.trust(ctx)) ||
 		e.failed("settings", e.standOnBase(ctx)) {
 		return
 	}
-	e.report.Pass("settings", "They are valid. Builds start from %s, at %.7s.", e.Run.Work.BaseBranch,
-		e.Run.Work.MergeBase.SHA)
+	e.report.Add("settings-ok", e.Run.Work.BaseBranch, e.Run.Work.MergeBase.SHA[:7])
 	if !e.failed("agents", call.CheckRunners(ctx, e.Job)) {
-		e.report.Pass("agents", "%s", e.Run.Policy.Agents[run.ImplementPhase].Describe())
+		e.report.Add("agents-ok", e.Run.Policy.Agents[run.ImplementPhase].Describe())
 	}
 	e.rules(ctx)
 	e.push(ctx)
@@ -101,8 +87,7 @@ func (e *examination) examine(ctx context.Context) {
 
 func (e *examination) rules(ctx context.Context) {
 	if e.Run.Policy.Convention.Signoff && !e.Run.Policy.Signoff {
-		e.report.Warn("sign-off", "The repository asks for a DCO sign-off, and Colony's commits will have none.",
-			"Set commit.signoff: true.")
+		e.report.Add("sign-off-missing")
 	}
 	rules, err := e.Target.Rules(ctx, e.Repo, e.Run.Work.BaseBranch)
 	if e.failed("rules", err) {
@@ -119,15 +104,14 @@ func (e *examination) rules(ctx context.Context) {
 	demand(rules.ResolveThreads, "resolved threads")
 	demand(rules.MergeQueue, "the merge queue")
 	if _, allowed := pr.MergeMethod(e.Run.Policy.Merge, []string{"squash", "merge", "rebase"}, rules); !allowed {
-		e.report.Warn("rules", "The branch's rules do not allow merge.method.",
-			"Choose one of "+strings.Join(rules.Methods, ", ")+".")
+		e.report.Add("merge-method-refused", strings.Join(rules.Methods, ", "))
 	} else {
-		e.report.Pass("rules", "A merge needs %s.", cmp.Or(strings.Join(demands, "; "), "nothing that Colony can see"))
+		e.report.Add("rules-ok", cmp.Or(strings.Join(demands, "; "), "nothing that Colony can see"))
 	}
 	if !rules.Signatures {
-		e.report.Pass("signing", "The rules do not ask for signed commits.")
+		e.report.Add("signing-needless")
 	} else if !e.failed("signing", push.TrySigning(ctx, e.Job)) {
-		e.report.Pass("signing", "The rules ask for signed commits, and GitHub signs Colony's.")
+		e.report.Add("signing-ok")
 	}
 }
 
@@ -143,29 +127,27 @@ func (e *examination) push(ctx context.Context) {
 	}
 	rules.Messages = nil
 	if obstacle := rules.Obstacle(planned); !e.failed("rules", err) && obstacle != "" {
-		e.report.Fail("push", obstacle, "No build starts until then.")
+		e.report.Add("push-refused", obstacle)
 	}
 }
 
 // extras reports whether a checkout can be made.
 func (e *examination) extras(ctx context.Context) bool {
 	if len(e.RepoGrants()) > 0 && !e.Run.Work.Granted {
-		e.report.Warn("credentials", "The repository is public, so its setup gets none of what the operator has granted.",
-			"Make it private, or make its dependencies public.")
+		e.report.Add("credentials-withheld")
 	}
 	for _, s := range e.Run.Work.Submodules {
 		if s.Problem == "" {
-			e.report.Pass("submodule", "%s is fetched.", s.Path)
+			e.report.Add("submodule-ok", s.Path)
 		} else {
-			e.report.Warn("submodule", s.Path+" is left empty: "+s.Problem+".",
-				"If the gates need it, keep it on this GitHub, and make it public or add it to COLONY_SETUP_REPOS.")
+			e.report.Add("submodule-empty", s.Path, s.Problem)
 		}
 	}
 	if e.Run.Work.LFS {
 		if _, err := checkout.Fresh(ctx, e.Job, e.Run.Work.MergeBase); e.failed("lfs", err) {
 			return false
 		}
-		e.report.Pass("lfs", "Its objects are fetched.")
+		e.report.Add("lfs-ok")
 	}
 	return true
 }
@@ -181,39 +163,29 @@ func (e *examination) runGates(ctx context.Context) {
 		return
 	}
 	if build.Setup != "" {
-		e.report.Pass("setup", "%s", build.Setup)
+		e.report.Add("setup-ok", build.Setup)
 	}
 	if len(build.Gates) == 0 {
-		e.report.Warn("gates", "None is configured or detected, so nothing will build or test a change.",
-			"Name them under gates in .github/colony.yml.")
+		e.report.Add("gates-none")
 	}
 	for _, r := range append(results, evidence.NotRun(build.Gates, wanted)...) {
-		name, shown := "gate "+r.Name, r.Invocation()+": "+r.Describe()
-		switch r.Against(results).Status {
-		case evidence.Passed:
-			e.report.Pass(name, "%s, in %s", shown, r.Duration.Round(100*time.Millisecond))
-		case evidence.LeftToCI:
-			e.report.Pass(name, "%s", r.Describe())
-		case evidence.Inherited:
-			e.report.Warn(name, shown+"\n"+r.Excerpt,
-				"Repair those tests. Until then Colony allows for them, and for no others.")
+		shown := r.Invocation() + ": " + r.Describe()
+		switch status := r.Against(results).Status; {
+		case status == evidence.Passed:
+			e.report.Add("gate-ok", r.Name, shown, r.Duration.Round(100*time.Millisecond))
+		case status == evidence.LeftToCI:
+			e.report.Add("gate-left-to-ci", r.Name, r.Describe())
+		case status == evidence.Inherited:
+			e.report.Add("gate-inherited", r.Name, shown, r.Excerpt)
+		case r.TimedOut:
+			e.report.Add("gate-timed-out", r.Name, shown, r.Excerpt)
+		case gates.CouldNotRun(r):
+			e.report.Add("gate-unrunnable", r.Name, shown, r.Excerpt)
 		default:
-			e.report.Fail(name, shown+"\n"+r.Excerpt, gateRemedy(r))
+			e.report.Add("gate-red", r.Name, shown, r.Excerpt)
 		}
 	}
 	if slices.Sort(e.Refused); len(e.Refused) > 0 {
-		e.report.Warn("network", "The sandbox refused "+strings.Join(slices.Compact(e.Refused), ", ")+".",
-			"If the gates need that, add it to network.allow.")
+		e.report.Add("hosts-refused", strings.Join(slices.Compact(e.Refused), ", "))
 	}
-}
-
-func gateRemedy(r evidence.GateResult) string {
-	switch {
-	case r.TimedOut:
-		return "Raise its timeout, or leave it to CI with `" + r.Name + ": ci`."
-	case gates.CouldNotRun(r):
-		return "Install what it needs where Colony runs, or change it under gates in .github/colony.yml. " +
-			"No build starts until then."
-	}
-	return "Repair it, or change or drop it under gates in .github/colony.yml. Until then, every pull request is a draft."
 }

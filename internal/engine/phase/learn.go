@@ -42,6 +42,6 @@ func learn(ctx context.Context, a attempt) (run.Outcome, error) {
 
 // remember stores a memory with the outcome. It holds nothing that a maintainer could not see in the list.
 func remember(a attempt, kind run.MemoryKind, text string, paths []string) {
-	text = markup.Cut(a.Redact(strings.Join(strings.Fields(markup.VisibleCharacters(text)), " ")), maxMemory)
+	text = markup.Cut(a.Redact(markup.OneLine(text)), maxMemory)
 	a.Memories = append(a.Memories, run.Memory{Kind: kind, Text: text, Paths: paths, Number: a.Number})
 }

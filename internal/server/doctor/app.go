@@ -19,8 +19,7 @@ import (
 func checkApp(ctx context.Context, c *checkup.Report, config server.Config) {
 	client, err := admin.Attach(ctx, config)
 	if errors.Is(err, admin.ErrNoApp) {
-		c.Warn("app", "There is none yet, so Colony works only in the terminal.",
-			"`colony serve` prints a link that creates one.")
+		c.Add("app-missing")
 		return
 	}
 	var app github.Registration
@@ -29,26 +28,26 @@ func checkApp(ctx context.Context, c *checkup.Report, config server.Config) {
 		app, err = client.GitHub.Registration(ctx)
 	}
 	if err != nil {
-		c.Fail("app", err.Error(), "Check the App's ID and private key, GitHub's address, and this machine's clock.")
+		c.Add("app-unreachable", err)
 		return
 	}
-	c.Pass("app", "%s, of %s.", app.Slug, app.Owner.Login)
-	manifest, fix := github.AppManifest(), "Add them under Permissions & events in the App's settings on GitHub."
+	c.Add("app-ok", app.Slug, app.Owner.Login)
+	manifest := github.AppManifest()
 	if lacking := manifest.Lacking(app.Permissions); len(lacking) > 0 {
-		c.Fail("permissions", "The App lacks "+strings.Join(lacking, ", ")+".", fix)
+		c.Add("app-permissions-lacking", strings.Join(lacking, ", "))
 	} else {
-		c.Pass("permissions", "The App has every permission that Colony needs.")
+		c.Add("app-permissions-ok")
 	}
 	subscribed := func(e string) bool { return slices.Contains(app.Events, e) }
 	if lacking := slices.DeleteFunc(slices.Clone(manifest.Events), subscribed); len(lacking) > 0 {
-		c.Fail("events", "The App is not subscribed to "+strings.Join(lacking, ", ")+".", fix)
+		c.Add("events-lacking", strings.Join(lacking, ", "))
 	} else {
-		c.Pass("events", "The App is subscribed to every event that Colony needs.")
+		c.Add("events-ok")
 	}
 	if at, err := client.Store.LastTime(ctx, store.Delivered); err == nil && !at.IsZero() {
-		c.Pass("webhooks", "The last webhook arrived %s.", humanize.Time(at))
+		c.Add("webhooks-ok", humanize.Time(at))
 	} else {
-		c.Pass("webhooks", "No webhook has arrived yet, so Colony polls GitHub.")
+		c.Add("webhooks-none")
 	}
 	checkInstallations(ctx, c, client, app)
 }
@@ -56,24 +55,22 @@ func checkApp(ctx context.Context, c *checkup.Report, config server.Config) {
 func checkInstallations(ctx context.Context, c *checkup.Report, client *admin.Client, app github.Registration) {
 	installations, err := client.GitHub.Installations(ctx)
 	if err != nil {
-		c.Fail("installation", err.Error(), "Try again.")
+		c.Add("installations-unread", err)
 	} else if len(installations) == 0 {
-		c.Fail("installation", "The App is installed nowhere.", "Install it at "+app.Page+"/installations/new")
+		c.Add("installations-none", app.Page)
 	}
 	for _, installed := range installations {
 		owner := installed.Account.Login
 		served, _ := client.Serves(ctx, owner) // the App has just answered
 		switch lacking := github.AppManifest().Lacking(installed.Permissions); {
 		case !served:
-			c.Warn("installation", owner+" has installed it, and is ignored.",
-				"If Colony should work there, add it to COLONY_ALLOWED_OWNERS.")
+			c.Add("installation-ignored", owner)
 		case installed.SuspendedAt != "":
-			c.Fail("installation", owner+" has suspended it.", "Unsuspend it at "+installed.Page)
+			c.Add("installation-suspended", owner, installed.Page)
 		case len(lacking) > 0:
-			c.Fail("installation", owner+" has not granted "+strings.Join(lacking, ", ")+".",
-				"An owner accepts the App's permissions at "+installed.Page)
+			c.Add("installation-lacking", owner, strings.Join(lacking, ", "), installed.Page)
 		default:
-			c.Pass("installation", "%s.", owner)
+			c.Add("installation-ok", owner)
 		}
 	}
 }

@@ -75,16 +75,16 @@ func Machine(ctx context.Context, config server.Config) checkup.Report {
 	switch d, err := Open(ctx, config); {
 	case errors.Is(err, server.ErrNoSandbox):
 		problem, remedy, _ := strings.Cut(err.Error(), "; ") // its errors end with their remedy
-		c.Fail("sandbox", problem, cmp.Or(remedy, "See docs/installing.md for what the machine needs."))
+		c.Add("sandbox-unusable", problem, cmp.Or(remedy, "See docs/installing.md for what the machine needs."))
 	case errors.Is(err, exec.ErrNotFound):
-		c.Warn("sandbox", "It was not tried, and neither were the runners.", "Install git first.")
+		c.Add("sandbox-untried")
 	case err != nil:
-		c.Fail("data folder", err.Error(), "Set COLONY_DATA_DIR to a folder that this user can write to.")
+		c.Add("data-folder-unwritable", err)
 	default:
 		d.checkSandbox(c)
 		d.checkRunners(ctx, c)
 		if err := d.Close(); err != nil {
-			c.Warn("data folder", err.Error(), "Remove what is under scratch/ in it.")
+			c.Add("data-folder-untidy", err)
 		}
 	}
 	checkDatabase(ctx, c, config)
@@ -100,23 +100,22 @@ func checkGit(ctx context.Context, c *checkup.Report) {
 	out, err := exec.CommandContext(ctx, "git", "version").Output()
 	var major, minor int
 	if _, unread := fmt.Sscanf(string(out), "git version %d.%d", &major, &minor); err != nil || unread != nil {
-		c.Fail("git", "It is not on PATH.", "Install git 2.32 or later.")
+		c.Add("git-missing")
 	} else if major*1000+minor < 2032 {
-		c.Fail("git", strings.TrimSpace(string(out)), "Install git 2.32 or later.")
+		c.Add("git-old", strings.TrimSpace(string(out)))
 	} else {
-		c.Pass("git", "%s", strings.TrimSpace(string(out)))
+		c.Add("git-ok", strings.TrimSpace(string(out)))
 	}
 	if _, err := exec.LookPath("git-lfs"); err != nil {
-		c.Warn("git-lfs", "It is not on PATH.", "Install it if any repository uses Git LFS.")
+		c.Add("git-lfs-missing")
 	}
 }
 
 func (d *Doctor) checkSandbox(c *checkup.Report) {
 	if kind := d.Phases.Sandbox.Kind(); kind == sandbox.None {
-		c.Warn("sandbox", "There is none: agents and gates run as this user, and can read Colony's keys.",
-			"Unset COLONY_SANDBOX.")
+		c.Add("sandbox-off")
 	} else {
-		c.Pass("sandbox", "A command ran in %s.", kind)
+		c.Add("sandbox-ok", kind)
 	}
 }
 
@@ -126,19 +125,18 @@ func (d *Doctor) checkRunners(ctx context.Context, c *checkup.Report) {
 		usable = d.checkProgram(ctx, c, runner) && d.checkKey(ctx, c, runner) || usable
 	}
 	if !usable {
-		c.Warn("agents", "No agent is ready, so only the command runner can work.",
-			"Install "+words.Or(agent.Names()...)+", and set its key.")
+		c.Add("agents-unready", words.Or(agent.Names()...))
 	}
 }
 
 func (d *Doctor) checkProgram(ctx context.Context, c *checkup.Report, runner *agent.Runner) bool {
-	name, install := string(runner.Name), "npm install -g "+runner.Package
+	name := string(runner.Name)
 	if _, err := d.Phases.Sandbox.LookPath(name); err != nil {
-		c.Warn(name, "It is not on PATH.", "If a repository uses it: "+install)
+		c.Add("runner-missing", name, runner.Package)
 	} else if version, err := d.Phases.RunnerVersion(ctx, runner.Name); err != nil {
-		c.Fail(name, err.Error(), "Install it again, and keep node on PATH: "+install)
+		c.Add("runner-broken", name, err, runner.Package)
 	} else {
-		c.Pass(name, "Version %s starts in the sandbox.", version)
+		c.Add("runner-ok", name, version)
 		return true
 	}
 	return false
@@ -147,36 +145,36 @@ func (d *Doctor) checkProgram(ctx context.Context, c *checkup.Report, runner *ag
 func (d *Doctor) checkKey(ctx context.Context, c *checkup.Report, runner *agent.Runner) bool {
 	provider, key := runner.Provider.Name, runner.Provider.KeyVariable
 	if !d.Phases.Gateway.Ready(provider) {
-		c.Warn(key, "It is not set.", "Set it, or a base URL, if a repository uses "+string(runner.Name)+".")
+		c.Add("key-unset", key, runner.Name)
 		return false
 	}
 	status, err := d.Phases.Gateway.TryKey(ctx, provider)
 	switch {
 	case err != nil:
-		c.Fail(key, "The provider cannot be reached: "+err.Error(), "Check the base URL, and HTTPS_PROXY.")
+		c.Add("provider-unreachable", key, err)
 	case status == http.StatusUnauthorized:
-		c.Fail(key, "The provider rejects it.", "Make a new key.")
+		c.Add("key-rejected", key)
 	case status == http.StatusOK:
-		c.Pass(key, "The provider accepts it.")
+		c.Add("key-ok", key)
 	default:
-		c.Pass(key, "It is set, but was not tested: asked for its list of models, the provider answered %d.", status)
+		c.Add("key-untested", key, status)
 	}
 	return err == nil && status != http.StatusUnauthorized
 }
 
 func checkDatabase(ctx context.Context, c *checkup.Report, config server.Config) {
-	name := config.Database()
-	fix := "Check that the folder can be written and has room. For a damaged database, see `colony restore`."
-	if config.DatabaseURL != "" {
-		name, fix = "PostgreSQL", "Check COLONY_DATABASE_URL, and that its user owns the database."
-	}
 	db, err := config.OpenStore(ctx)
 	if err == nil {
 		err = errors.Join(db.Check(ctx), db.Close())
 	}
-	if err != nil {
-		c.Fail("database", err.Error(), fix)
-	} else {
-		c.Pass("database", "%s can be read and written.", name)
+	switch {
+	case err == nil && config.DatabaseURL != "":
+		c.Add("database-ok", "PostgreSQL")
+	case err == nil:
+		c.Add("database-ok", config.Database())
+	case config.DatabaseURL != "":
+		c.Add("postgres-broken", err)
+	default:
+		c.Add("sqlite-broken", err)
 	}
 }

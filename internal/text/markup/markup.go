@@ -43,7 +43,7 @@ func (t Text) Plain(s string, limit int) string {
 
 // Title is Plain on one line.
 func (t Text) Title(s string, limit int) string {
-	return t.Plain(strings.Join(strings.Fields(s), " "), limit)
+	return t.Plain(squeeze(s), limit)
 }
 
 // Block is a fenced code block. It must start a line.
@@ -53,7 +53,7 @@ func (t Text) Block(s, language string, limit int) string {
 
 // Code is a code span on one line, fit for a table cell too.
 func (t Text) Code(s string, limit int) string {
-	s = t.clean(strings.Join(strings.Fields(s), " "), limit)
+	s = t.clean(squeeze(s), limit)
 	if s == "" || strings.ContainsAny(s, "`|") {
 		return "<code>" + emphasisEscaper.Replace(escape(s)) + "</code>"
 	}
@@ -113,3 +113,6 @@ func Fence(s, language string) string {
 	fence := strings.Repeat("`", longest+1)
 	return fence + language + "\n" + s + "\n" + fence
 }
+
+// Unfence takes fences out of a text that will not be shown as Markdown.
+func Unfence(s string) string { return strings.NewReplacer("```\n", "", "\n```", "").Replace(s) }

@@ -75,7 +75,7 @@ func proseLine(line string, itemSpan *regexp.Regexp) string {
 
 // Line is Prose on one line, fit for a table cell or a list item.
 func (t Text) Line(s string, limit int) string {
-	return inline(t.clean(strings.Join(strings.Fields(s), " "), limit), codeSpan)
+	return inline(t.clean(squeeze(s), limit), codeSpan)
 }
 
 func inline(line string, kept *regexp.Regexp) string {

@@ -207,3 +207,8 @@ func isInvisible(r rune) bool {
 	return r != '\n' && r != '\t' && !unicode.Is(unicode.Prepended_Concatenation_Mark, r) &&
 		unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
+
+// OneLine is the visible characters, on one line. They can steer no terminal.
+func OneLine(s string) string { return squeeze(VisibleCharacters(s)) }
+
+func squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/words"
 )
 
@@ -77,7 +78,7 @@ func (a *auto) listProposals(ctx context.Context) error {
 	unfinished, err := a.store.Unfinished(ctx, a.repo.ID)
 	for _, e := range unfinished {
 		if e.Run.Cause == run.AwaitingApproval {
-			a.print("\nProposed: %s", oneLine(e.Run.Request.Title))
+			a.print("\nProposed: %s", markup.OneLine(e.Run.Request.Title))
 			a.quote(e.Run.Request.Body)
 			a.print("To build it:\n  %s", a.again(fmt.Sprint("colony run --resume ", e.Run.ID)))
 		}

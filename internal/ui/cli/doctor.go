@@ -49,7 +49,7 @@ func (e *doctorRun) examine(ctx context.Context, names []string) error {
 	if err != nil {
 		c := checkup.Report{Subject: "This machine", At: time.Now()}
 		for line := range strings.Lines(err.Error()) {
-			c.Fail("settings", strings.TrimSpace(line), "docs/reference/server.md lists the settings.")
+			c.Add("environment-wrong", strings.TrimSpace(line))
 		}
 		e.show(c)
 		return nil
@@ -126,7 +126,7 @@ func (e *doctorRun) findRepos(ctx context.Context, console *admin.Client, names 
 		repo, err := console.Find(ctx, name)
 		if refusal, ok := errors.AsType[fault.Refusal](err); ok {
 			c := checkup.Report{Subject: name, At: time.Now()}
-			c.Fail("repository", refusal.Error()+".", "Check its name, and add it to the App's installation on GitHub.")
+			c.Add("repository-unknown", refusal)
 			e.show(c)
 		} else if repos = append(repos, repo); err != nil {
 			return nil, err

@@ -19,6 +19,7 @@ import (
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
+	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/words"
 )
 
@@ -158,7 +159,8 @@ func (q *queue) status(ctx context.Context, _ []string) error {
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, it := range items {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%.50s\t%.300s\n", it.name(), it.Flow, it.State, oneLine(it.Title), oneLine(it.Detail))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.50s\t%.300s\n", it.name(), it.Flow, it.State,
+			markup.OneLine(it.Title), markup.OneLine(it.Detail))
 	}
 	return table.Flush()
 }

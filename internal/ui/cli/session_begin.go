@@ -72,7 +72,7 @@ func (b *session) begin(ctx context.Context, i intent) error {
 	budget := b.policy.Budget
 	caps := fmt.Sprintf("%s for a run, %s for an agent call, %s a day", budget.PerRun, budget.PerCall,
 		min(budget.PerDay, b.config.DailyBudget))
-	b.tables(report.Facts(markup.Cut(oneLine(i.what), 200),
+	b.tables(report.Facts(markup.Cut(markup.OneLine(i.what), 200),
 		"Where", where, "Agents", b.agents(), "Gates", b.gates(ctx), "Caps", i.caps+caps, "Result", i.result))
 	b.print("")
 	asked, err := b.confirmLogin(ctx)

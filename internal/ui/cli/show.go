@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/ui/report"
 )
 
@@ -69,7 +70,7 @@ func showPhase(ctx context.Context, r *records, d report.Detail, phase run.Phase
 			return err
 		}
 		shown.Texts = append(shown.Texts, shownText{document.Name, text})
-		r.print("━━ %s\n\n%s\n", oneLine(document.Name), strings.TrimSpace(text))
+		r.print("━━ %s\n\n%s\n", markup.OneLine(document.Name), strings.TrimSpace(text))
 	}
 	return r.result(shown)
 }

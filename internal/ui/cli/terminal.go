@@ -74,17 +74,12 @@ func wrap(text string, room int) (lines []string) {
 
 // say is print for one line.
 func (t *terminal) say(format string, args ...any) {
-	t.print("%s", oneLine(fmt.Sprintf(format, args...)))
+	t.print("%s", markup.OneLine(fmt.Sprintf(format, args...)))
 }
 
 // quote prints someone else's text, indented.
 func (t *terminal) quote(text string) {
-	text = strings.NewReplacer("```\n", "", "\n```", "").Replace(strings.TrimSpace(text))
-	t.print("  %s", strings.ReplaceAll(text, "\n", "\n  "))
-}
-
-func oneLine(text string) string {
-	return strings.Join(strings.Fields(markup.VisibleCharacters(text)), " ")
+	t.print("  %s", strings.ReplaceAll(markup.Unfence(strings.TrimSpace(text)), "\n", "\n  "))
 }
 
 // shellWords are as they must be typed.
@@ -123,7 +118,7 @@ func (t *terminal) ask(ctx context.Context, question, fallback string) (string, 
 	if fallback != "" {
 		question += " [" + fallback + "]"
 	}
-	if question = oneLine(question); width() > 0 && len(question) > width()-12 {
+	if question = markup.OneLine(question); width() > 0 && len(question) > width()-12 {
 		t.print("%s", question)
 		question = ">"
 	}

@@ -30,7 +30,7 @@ func (s style) of(text string) string {
 
 // safe is someone else's text, on one line.
 func (m model) safe(text string) string {
-	return strings.Join(strings.Fields(markup.VisibleCharacters(m.Secrets.Redact(text))), " ")
+	return markup.OneLine(m.Secrets.Redact(text))
 }
 
 func (m *model) wrap() {

@@ -41,7 +41,7 @@ func Facts(title string, pairs ...string) Table {
 
 // text is one line that can steer no terminal.
 func text[T ~string](value T) Cell {
-	line := strings.Join(strings.Fields(markup.VisibleCharacters(string(value))), " ")
+	line := markup.OneLine(string(value))
 	return Cell{line, line}
 }
 
