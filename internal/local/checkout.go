@@ -21,7 +21,6 @@ import (
 
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/vcs"
 )
 
 // SettingsFile is where a checkout has its settings.
@@ -154,13 +153,6 @@ func (c Checkout) Policy() (run.Policy, error) {
 		return run.Policy{}, err
 	}
 	return config.Parse(files...)
-}
-
-// Author is the person, as git knows them.
-func (c Checkout) Author(ctx context.Context) vcs.Author {
-	name, _ := c.git(ctx, "config", "user.name")
-	email, _ := c.git(ctx, "config", "user.email")
-	return vcs.Author{Name: cmp.Or(name, "Colony"), Email: cmp.Or(email, "colony@colony.invalid")}
 }
 
 // Files are the working tree's that git does not ignore.

@@ -20,6 +20,7 @@ import (
 
 	"colony.example/colony/instructions"
 	"colony.example/colony/internal/check/spec"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -137,8 +138,7 @@ func find(specs []Spec, words string) string {
 			return number != nil && number[0] == wanted && strconv.Itoa(s.number()) == number[1]
 		},
 	} {
-		if found := slices.DeleteFunc(slices.Clone(specs), func(s Spec) bool { return !fits(s) }); len(found) == 1 &&
-			wanted != "" {
+		if found := collect.Filter(specs, fits); len(found) == 1 && wanted != "" {
 			return found[0].Name
 		}
 	}

@@ -49,8 +49,11 @@ func (t target) Settings(context.Context, run.Repo) ([]config.File, error) {
 	return t.checkout.Settings()
 }
 
+// Author is the person, as git knows them.
 func (t target) Author(ctx context.Context, _ run.Repo) (vcs.Author, error) {
-	return t.checkout.Author(ctx), nil
+	name, _ := t.checkout.git(ctx, "config", "user.name")
+	email, _ := t.checkout.git(ctx, "config", "user.email")
+	return vcs.Author{Name: cmp.Or(name, "Colony"), Email: cmp.Or(email, "colony@colony.invalid")}, nil
 }
 
 func (t target) DefaultBranch(ctx context.Context, repo run.Repo) (string, error) {

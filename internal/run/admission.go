@@ -4,8 +4,7 @@ package run
 func Enqueue(flow Flow, request Request) Move {
 	r := Run{Flow: flow, Request: request, Work: Work{InBacklog: true}}
 	r.Work.Override = request.Override
-	r.proceed()
-	return Move{Run: r, Event: "entered the backlog", Actor: request.Actor}
+	return r.goOn("entered the backlog", request.Actor)
 }
 
 // requestApproved holds work that was Colony's own idea.
@@ -27,16 +26,14 @@ func admitted(r Run) *step {
 // Admit starts a run whose blockers are out of the way and whose turn has come.
 func (r Run) Admit() Move {
 	r.Work.InBacklog = false
-	r.proceed()
-	return Move{Run: r, Event: "admitted"}
+	return r.goOn("admitted", "")
 }
 
 // ApproveRequest takes a person's request for a proposed or held issue, as they saw it,
 // in place of the external request.
 func (r Run) ApproveRequest(request Request) Move {
 	r.Request = request
-	r.proceed()
-	return Move{Run: r, Event: "approved", Actor: request.Actor}
+	return r.goOn("approved", request.Actor)
 }
 
 // Reconsider has a waiting run ask a person while any of its blockers is
@@ -48,8 +45,7 @@ func (r Run) Reconsider(dropped []Ref, here Repo) (Move, bool) {
 		r.stop(Blocked, Stranded, reason)
 		return Move{Run: r, Event: "stranded"}, true
 	case len(dropped) == 0 && r.Cause == Stranded:
-		r.proceed()
-		return Move{Run: r, Event: "no longer stranded"}, true
+		return r.goOn("no longer stranded", ""), true
 	}
 	return Move{}, false
 }

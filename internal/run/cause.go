@@ -1,6 +1,9 @@
 package run
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Cause says why a run is blocked or done.
 type Cause string
@@ -56,6 +59,8 @@ const (
 	Checked     Cause = "checked"  // by the gates alone
 )
 
+func (c Cause) in(causes ...Cause) bool { return slices.Contains(causes, c) }
+
 // NeedsAttention reports whether the run has stopped in a way that whoever asked should be told of.
 func (r Run) NeedsAttention() bool {
 	switch r.Cause {
@@ -76,14 +81,8 @@ func (r Run) Failed() bool {
 	if r.State == Cancelled && r.Work.BlockedBy != "" {
 		r.State, r.Cause = Blocked, r.Work.BlockedBy
 	}
-	switch r.Cause {
-	case Empty, Impossible, NotMerged:
-		return true
-	case Question, Unapproved, AwaitingApproval, DeliveryOff, Stranded:
-		return false
-	default:
-		return r.State == Blocked
-	}
+	waits := r.Cause.in(Question, Unapproved, AwaitingApproval, DeliveryOff, Stranded)
+	return r.Cause.in(Empty, Impossible, NotMerged) || (r.State == Blocked && !waits)
 }
 
 // Succeeded reports whether the run has done what it was for.

@@ -3,6 +3,8 @@ package run
 import (
 	"fmt"
 	"strings"
+
+	"colony.example/colony/internal/text/collect"
 )
 
 // Repo locates a repository. The ID survives renames and transfers; the rest
@@ -82,9 +84,5 @@ const UnnamedIssue = "an issue in another repository"
 
 // Names joins references as they are written in some repository.
 func Names(refs []Ref, here Repo, separator string) string {
-	written := make([]string, len(refs))
-	for i, ref := range refs {
-		written[i] = ref.From(here)
-	}
-	return strings.Join(written, separator)
+	return strings.Join(collect.Texts(refs, func(ref Ref) string { return ref.From(here) }), separator)
 }

@@ -27,25 +27,22 @@ func (r Run) Retry(actor string) (Move, error) {
 		return Move{}, fault.Refusal("The run is stopping.")
 	case r.State.Ended() || (r.State == Running && r.Streak == Streak{}):
 		return Move{}, r.refuse("there is nothing to retry")
-	case r.Cause == OverBudget || r.Cause == OverTokens || r.Cause == Held || r.Cause == DeliveryOff ||
-		r.Cause == Unapproved || r.Cause == AwaitingApproval || r.Cause == BadSpec:
+	case r.Cause.in(OverBudget, OverTokens, Held, DeliveryOff, Unapproved, AwaitingApproval, BadSpec):
 		return Move{}, fault.Refusal("Trying again would stop the run at the same place.")
 	}
 	r.reopen()
-	return Move{Run: r, Event: "retried", Actor: actor}, nil
+	return r.goOn("retried", actor), nil
 }
 
 // Answer gives the agents a person's reply to what stopped the run, and carries on.
 func (r Run) Answer(actor, text string) (Move, error) {
-	switch r.Cause {
-	case Question, Obstacle, PlanRejected, Unapproved, RedGates, Unmet, Unsafe, Circling, Held, NoGo:
-	default:
+	if !r.Cause.in(Question, Obstacle, PlanRejected, Unapproved, RedGates, Unmet, Unsafe, Circling, Held, NoGo) {
 		return Move{}, r.refuse("it is not waiting for an answer")
 	}
 	exchange := Exchange{AskedBy: string(r.Phase), Question: r.Reason, AnsweredBy: actor, Answer: text}
 	r.Work.Answers = collect.Append(r.Work.Answers, exchange)
 	r.reopen()
-	return Move{Run: r, Event: "answered", Actor: actor}, nil
+	return r.goOn("answered", actor), nil
 }
 
 // reopen lifts whatever used up the run's tries. It always allows one more
@@ -67,7 +64,6 @@ func (r *Run) reopen() {
 		r.Work.Decision, r.Work.GateFixes, r.Work.ReviewFixes = &appealed, 0, 0
 	default:
 	}
-	r.proceed()
 }
 
 // Approve lets the plan be implemented.
@@ -76,8 +72,7 @@ func (r Run) Approve(actor string) (Move, error) {
 		return Move{}, r.refuse("no plan is waiting for approval")
 	}
 	r.Work.ApprovedBy = actor
-	r.proceed()
-	return Move{Run: r, Event: "approved", Actor: actor}, nil
+	return r.goOn("approved", actor), nil
 }
 
 // Salvage delivers a stopped run's work as it is: a build's as a draft pull request.
@@ -93,8 +88,7 @@ func (r Run) Salvage(actor string) (Move, error) {
 		return Move{}, fault.Refusal("Delivering skips none of the checks on what is pushed.")
 	}
 	r.Work.Salvage, r.Work.Objected = true, false
-	r.proceed()
-	return Move{Run: r, Event: "salvaged", Actor: actor}, nil
+	return r.goOn("salvaged", actor), nil
 }
 
 // Waive lets through the findings that hold the run, and no others.
@@ -104,8 +98,7 @@ func (r Run) Waive(actor, reason string) (Move, error) {
 	}
 	r.Work.Waivers = collect.Append(r.Work.Waivers,
 		evidence.Waiver{Actor: actor, Reason: reason, Violations: r.Work.Unwaived()})
-	r.proceed()
-	return Move{Run: r, Event: "waived", Actor: actor}, nil
+	return r.goOn("waived", actor), nil
 }
 
 // SetBudget gives the run a new cap for its whole life. If a cap had stopped
@@ -122,7 +115,7 @@ func (r Run) SetBudget(actor string, limit, spent money.Amount) (Move, error) {
 	grant.PerRun = limit
 	grant.LiftsCallCap = grant.LiftsCallCap || r.Cause == OverCallCap
 	grant.LiftsTokenCap = grant.LiftsTokenCap || r.Cause == OverTokens
-	if r.Cause == OverBudget || r.Cause == OverCallCap || r.Cause == OverTokens {
+	if r.Cause.in(OverBudget, OverCallCap, OverTokens) {
 		r.proceed()
 	}
 	share := func(child Run) (Move, error) { return child.SetBudget(actor, limit, spent) }

@@ -1,9 +1,13 @@
 package run
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
 	"slices"
 
 	"colony.example/colony/internal/run/ci"
+	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 )
@@ -84,4 +88,74 @@ func (o Fixed) record(r *Run) {
 	}
 	w.Fixes, w.Objected, w.SentBack = w.Fixes+1, false, collect.Append(w.SentBack, w.FreshTampering()...)
 	o.apply(w)
+}
+
+// Tries is what the fixes so far have used up and come to.
+type Tries struct {
+	Fixes       int `json:"fixes"` // in all; a person's retry resets only the other counts
+	GateFixes   int `json:"gate_fixes"`
+	TamperFixes int `json:"tamper_fixes"`
+	ReviewFixes int `json:"review_fixes"`
+
+	Rejections []Rejection          `json:"rejections"`
+	SentBack   []evidence.Violation `json:"sent_back"` // tampering that a fix has been shown
+	Spinning   string               `json:"spinning"`  // why another fix would be wasted
+	Flaky      []string             `json:"flaky"`     // gates that failed and then passed on one tree
+}
+
+// Rejection is a tree that verify turned back.
+type Rejection struct {
+	Tree    string   `json:"tree"`
+	Gates   []string `json:"gates"`
+	Failure string   `json:"failure"` // a digest that ignores what differs between two runs of the same failure
+}
+
+// Durations, clock times, addresses, temporary names, and the line numbers that any edit shifts.
+var incidental = regexp.MustCompile(`\d+(\.\d+)?\s?(ms|µs|s)\b|duration_ms:? [\d.]+|` +
+	`\d\d:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+|/tmp/\S+|:\d+(:\d+)?\b|line \d+`)
+
+// noteVerification compares the current verification with the rejections before it.
+func (w *Work) noteVerification() {
+	v := w.Verification
+	for _, earlier := range w.Rejections {
+		for _, name := range v.With(evidence.Passed) {
+			if earlier.Tree == v.Subject.Tree && slices.Contains(earlier.Gates, name) && !slices.Contains(w.Flaky, name) {
+				w.Flaky = collect.Append(w.Flaky, name)
+			}
+		}
+	}
+	if w.Spinning = ""; !w.Rejected() {
+		return
+	}
+
+	failure := fmt.Append(nil, w.Forbidden(), v.Unmet())
+	for _, c := range v.Failures() {
+		failure = fmt.Append(failure, c.Name, c.Summary, c.Output)
+		for _, f := range c.Findings {
+			failure = append(failure, f.String()...)
+		}
+	}
+	now := Rejection{
+		Tree: v.Subject.Tree, Gates: v.With(evidence.Failed),
+		Failure: fmt.Sprintf("%x", sha256.Sum256(incidental.ReplaceAll(failure, nil))),
+	}
+	if n := len(w.Rejections); n > 0 && w.GateFixes > 0 {
+		switch last := w.Rejections[n-1]; {
+		case last.Tree == now.Tree:
+			w.Spinning = "the last fix changed nothing"
+		case slices.ContainsFunc(w.Rejections, func(r Rejection) bool { return r.Tree == now.Tree }):
+			w.Spinning = "the last fix brought the files back to a state that had already failed"
+		case last.Failure == now.Failure:
+			w.Spinning = "it fails in exactly the same way as before the last fix"
+		}
+	}
+	w.Rejections = collect.Append(w.Rejections, now)
+}
+
+// Circling reports whether the fixes have left a tree that review blocked, and then come back to it.
+func (w Work) Circling() bool {
+	n := len(w.Rounds)
+	return w.ReviewFixes > 1 && n > 2 && w.Rounds[n-2].Subject != w.Subject() &&
+		slices.ContainsFunc(w.Rounds[:n-2],
+			func(r evidence.Round) bool { return r.Subject == w.Subject() && len(r.Blockers()) > 0 })
 }

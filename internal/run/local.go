@@ -45,15 +45,11 @@ func (r *Run) pauseIfFarEnough() {
 
 // CanCarryOn reports whether a run was paused, or stopped by something that may have passed, and not by its own work.
 func (r Run) CanCarryOn() bool {
-	return r.State == Paused || r.Cause == OverBudget || r.Cause == Tripped || r.Cause == NotReady || r.Cause == BadSpec ||
-		r.Cause == PushRefused
+	return r.State == Paused || r.Cause.in(OverBudget, Tripped, NotReady, BadSpec, PushRefused)
 }
 
 // CarryOn goes on with such a run.
-func (r Run) CarryOn(actor string) Move {
-	r.proceed()
-	return Move{Run: r, Event: "taken up again", Actor: actor}
-}
+func (r Run) CarryOn(actor string) Move { return r.goOn("taken up again", actor) }
 
 // flawless keeps a commit with a caveat off a branch on which other work will be built.
 func flawless(r Run) *step {

@@ -43,8 +43,8 @@ func (all Patterns) Unmet(text string) string {
 	if i < 0 {
 		return ""
 	}
-	verb := strings.NewReplacer("starts_", "start ", "ends_", "end ", "contains", "contain", "regex",
-		"match").Replace(all[i].Operator)
+	verbs := strings.NewReplacer("starts_", "start ", "ends_", "end ", "contains", "contain", "regex", "match")
+	verb := verbs.Replace(all[i].Operator)
 	if all[i].Negate {
 		verb = "not " + verb
 	}

@@ -21,8 +21,7 @@ func (r Run) Follow(presence Presence) (Move, error) {
 		r.stop(Paused, Suspension, "The App's installation is suspended. The run carries on by itself once that is lifted.")
 		return Move{Run: r, Event: "suspended"}, nil
 	case presence == Installed && r.Cause == Suspension:
-		r.proceed()
-		return Move{Run: r, Event: "resumed"}, nil
+		return r.goOn("resumed", ""), nil
 	}
 	return Move{}, r.refuse("it stays so")
 }

@@ -8,8 +8,8 @@ import (
 // Request is what a person asked for, as it stood when they asked, and with
 // nothing that they could not see.
 type Request struct {
-	Actor    string     `json:"actor"` // empty for an errand
-	Via      string     `json:"via"`   // where an errand came from
+	Actor    string     `json:"actor"` // empty for an external request
+	Via      string     `json:"via"`   // where that came from
 	At       time.Time  `json:"at"`
 	Number   int        `json:"number"` // of the issue or pull request that the text is from
 	Title    string     `json:"title"`

@@ -60,12 +60,17 @@ type Move struct {
 	Reach func(Run) (Move, error)
 }
 
+// goOn is the move to whatever the run's work now calls for.
+func (r Run) goOn(event, actor string) Move {
+	r.proceed()
+	return Move{Run: r, Event: event, Actor: actor}
+}
+
 // Start begins a run of the flow.
 func Start(flow Flow, request Request) Move {
 	r := Run{Flow: flow, Request: request}
 	r.Work.Override = request.Override
-	r.proceed()
-	return Move{Run: r, Event: "started", Actor: request.Actor}
+	return r.goOn("started", request.Actor)
 }
 
 // Behind turns the start of a run into a wait for the change's earlier ones.
@@ -75,10 +80,7 @@ func (m Move) Behind() Move {
 }
 
 // Begin starts a queued run whose turn has come.
-func (r Run) Begin() Move {
-	r.proceed()
-	return Move{Run: r, Event: "started"}
-}
+func (r Run) Begin() Move { return r.goOn("started", "") }
 
 // Account is the run whose cap this one's spending counts towards: itself, unless it is automatic or part of an epic.
 func (r Run) Account() int64 { return cmp.Or(r.Request.Account, r.ID) }

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -52,8 +51,8 @@ func (r Run) Resume(actor string) (Move, error) {
 	default:
 		return Move{}, r.refuse("there is nothing to resume")
 	}
-	return Move{Run: r, Event: "resumed",
-		Actor: actor}.reaching(func(child Run) (Move, error) { return child.Resume(actor) }), nil
+	resume := func(child Run) (Move, error) { return child.Resume(actor) }
+	return Move{Run: r, Event: "resumed", Actor: actor}.reaching(resume), nil
 }
 
 // Cancel ends the run.
@@ -97,7 +96,7 @@ func (r Run) LastTryBeforeCancel() bool {
 
 // StoppedTooLate reports whether the run had done its work when it was asked to stop.
 func (r Run) StoppedTooLate() bool {
-	wrote := r.Work.Delivered || slices.Contains([]Cause{Merged, Enqueued, Offered, Rerun}, r.Cause)
+	wrote := r.Work.Delivered || r.Cause.in(Merged, Enqueued, Offered, Rerun)
 	return r.Work.Stop != nil && r.State == Done && wrote
 }
 

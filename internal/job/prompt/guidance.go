@@ -67,7 +67,7 @@ func (p *Prompt) memories() {
 		memories = collect.Filter(memories, func(m run.Memory) bool {
 			return m.Concerns(p.Touched, p.mentions()) && (m.Kind != run.PastVerdict || m.Number != p.job.Number)
 		})
-		return memories[:min(len(memories), most)]
+		return collect.First(memories, most)
 	}
 	lessons, decisions := relevant(p.lessons, maxLessons), relevant(p.decisions, maxDecisions)
 	if p.Name == instructions.Learn || p.Name == instructions.Guidance {

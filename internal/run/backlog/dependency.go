@@ -74,3 +74,18 @@ type CycleError struct{ Path []run.Ref }
 func (e *CycleError) Error() string {
 	return "That would make a cycle: " + run.Names(e.Path, e.Path[0].Repo, " waits for ") + "."
 }
+
+// Wait is what keeps a run in the backlog, besides its turn.
+type Wait struct {
+	Blockers   []run.Ref // still open
+	Published  []run.Ref // the same, as anyone who can read the issue may see them
+	Paced      bool
+	MaxOpenPRs int
+}
+
+// PartProgress is how one of an epic's parts stands.
+type PartProgress struct {
+	run.Part
+	Resolution Resolution
+	Run        *run.Run // nil until it is filed
+}

@@ -93,11 +93,7 @@ func (checks Checks) Has(name string) bool {
 
 // Names lists the first few checks, for a sentence.
 func (checks Checks) Names() string {
-	names := make([]string, len(checks))
-	for i, c := range checks {
-		names[i] = c.Name
-	}
-	return words.FirstFew(names)
+	return words.FirstFew(collect.Texts(checks, func(c Check) string { return c.Name }))
 }
 
 // AboutCode leaves out the checks that no change to the code can fix: administrative ones, and those in the policy.

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"colony.example/colony/internal/text/collect"
 )
 
 // Gate is a shell command that must pass before work is reviewed.
@@ -202,14 +204,6 @@ func (r GateResult) explained() bool {
 
 // isSubset counts repeats, because two tests can share a name.
 func isSubset(part, whole []string) bool {
-	left := make(map[string]int, len(whole))
-	for _, name := range whole {
-		left[name]++
-	}
-	for _, name := range part {
-		if left[name]--; left[name] < 0 {
-			return false
-		}
-	}
-	return true
+	left := collect.CountsOf(whole)
+	return !slices.ContainsFunc(part, func(name string) bool { return !left.Take(name) })
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -92,13 +91,7 @@ func (f Finding) Severity() string {
 
 // Place is as much of path:line as the finding has.
 func (f Finding) Place() string {
-	switch {
-	case f.Path == "":
-		return "the whole change"
-	case f.Line <= 0:
-		return f.Path
-	}
-	return f.Path + ":" + strconv.Itoa(f.Line)
+	return cmp.Or(CheckFinding{Path: f.Path, Line: f.Line}.Place(), "the whole change")
 }
 
 // joinedBy keeps a second blocker's own words, unless the first has them all:
@@ -200,13 +193,8 @@ func MergeFindings(findings []Finding) []Finding {
 // Alike reports whether a text has few words that another lacks.
 func Alike(text, other string) bool {
 	ours, theirs := wordsOf(text), wordsOf(other)
-	shared := 0
-	for _, word := range ours {
-		if slices.Contains(theirs, word) {
-			shared++
-		}
-	}
-	return 3*shared >= 2*len(ours)
+	shared := collect.Filter(ours, func(word string) bool { return slices.Contains(theirs, word) })
+	return 3*len(shared) >= 2*len(ours)
 }
 
 func wordsOf(text string) []string {

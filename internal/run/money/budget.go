@@ -39,21 +39,20 @@ type CapError struct {
 }
 
 func (e *CapError) Error() string {
-	switch e.Cap {
+	switch limit := Amount(e.Limit).String(); e.Cap {
 	case CallCap:
-		return fmt.Sprintf("one agent call reached its cap of %s", Amount(e.Limit))
+		return "one agent call reached its cap of " + limit
 	case TokenCap:
 		return fmt.Sprintf("the run reached its cap of %d tokens", e.Limit)
 	case BatchCap:
-		return "the loop, queue, folder of specs or Slack allowance that this run is part of reached its cap of " +
-			Amount(e.Limit).String()
+		return "the loop, queue, folder of specs or Slack allowance that this run is part of reached its cap of " + limit
 	case BatchTokenCap:
 		return fmt.Sprintf("the runs together reached their cap of %d tokens", e.Limit)
 	case RepositoryCap:
-		return fmt.Sprintf("the repository reached its daily cap of %s", Amount(e.Limit))
+		return "the repository reached its daily cap of " + limit
 	case ServerCap:
-		return fmt.Sprintf("the server reached its daily cap of %s", Amount(e.Limit))
+		return "the server reached its daily cap of " + limit
 	default:
-		return fmt.Sprintf("the run reached its cap of %s", Amount(e.Limit))
+		return "the run reached its cap of " + limit
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -106,7 +107,7 @@ func (d Detail) CurrentCalls() []store.CallRecord {
 		return nil
 	}
 	began := d.Steps[len(d.Steps)-1].Began
-	return slices.DeleteFunc(slices.Clone(d.Calls), func(c store.CallRecord) bool { return c.Started.Before(began) })
+	return collect.Filter(d.Calls, func(c store.CallRecord) bool { return !c.Started.Before(began) })
 }
 
 // Only narrows the detail to one phase.
@@ -122,18 +123,18 @@ func (d Detail) Only(phase run.Phase) Detail {
 
 // Tables is the run for a terminal.
 func (d Detail) Tables() []Table {
-	phases := Table{Title: "Phases", Columns: []string{"Phase", "Time", "Cost"}}
+	phases := newTable("Phases", "Phase", "Time", "Cost")
 	for _, s := range d.Spend {
-		phases.add(text(s.Phase), measure(new(seconds(s.Time))), text(message.Cost(s)))
+		phases.add(string(s.Phase), measure(new(seconds(s.Time))), text(message.Cost(s)))
 	}
-	calls := Table{Title: "Agent calls", Columns: []string{"Call", "Agent", "Cost", "Answered"}}
+	calls := newTable("Agent calls", "Call", "Agent", "Cost", "Answered")
 	for _, c := range d.Calls {
-		calls.add(text(c.Name), text(string(c.Runner)+" "+c.Model), moneyCell(&c.Cost),
+		calls.add(c.Name, text(string(c.Runner)+" "+c.Model), moneyCell(&c.Cost),
 			text(map[bool]string{true: "yes", false: "no"}[c.Answered]))
 	}
-	trail := Table{Title: "Audit trail", Columns: []string{"Time", "Event", "By", "Then"}}
+	trail := newTable("Audit trail", "Time", "Event", "By", "Then")
 	for _, e := range d.Events {
-		trail.add(text(e.At.Format(time.DateTime)), text(e.Event), text(cmp.Or(e.Actor, "Colony")),
+		trail.add(e.At.Format(time.DateTime), text(e.Event), text(cmp.Or(e.Actor, "Colony")),
 			text(markup.Cut(strings.TrimSuffix(string(e.State)+": "+e.Reason, ": "), 100)))
 	}
 	return []Table{phases, d.CheckTable(), d.Findings(), calls, trail}
@@ -141,11 +142,11 @@ func (d Detail) Tables() []Table {
 
 // CheckTable is what the last verification found.
 func (d Detail) CheckTable() Table {
-	t := Table{Title: "Checks", Columns: []string{"Check", "Result"}}
+	t := newTable("Checks", "Check", "Result")
 	for _, c := range d.Checks {
-		t.add(text(c.Name), text(c.Summary))
+		t.add(c.Name, text(c.Summary))
 		for _, f := range c.Findings {
-			t.add(text(""), text("! "+f.String()))
+			t.add("", text("! "+f.String()))
 		}
 	}
 	return t
@@ -153,17 +154,17 @@ func (d Detail) CheckTable() Table {
 
 // Findings is what the last review found.
 func (d Detail) Findings() Table {
-	t := Table{Title: "Review", Columns: []string{"Who or where", "Says"}}
+	t := newTable("Review", "Who or where", "Says")
 	if rounds := d.Work.Rounds; len(rounds) > 0 {
 		for _, v := range rounds[len(rounds)-1].Verdicts {
-			t.add(text(v.Persona), text(v.Word()+": "+v.Summary))
+			t.add(v.Persona, text(v.Word()+": "+v.Summary))
 		}
 		for _, f := range rounds[len(rounds)-1].Findings {
-			t.add(text(f.Place()), text(f.Severity()+": "+f.Message))
+			t.add(f.Place(), text(f.Severity()+": "+f.Message))
 		}
 	}
 	if decision := d.Work.Decision; decision != nil {
-		t.add(text("Decision"), text(decision.Word()+": "+decision.Summary))
+		t.add("Decision", text(decision.Word()+": "+decision.Summary))
 	}
 	return t
 }

@@ -12,8 +12,6 @@ import (
 	"colony.example/colony/internal/run/money"
 )
 
-const monthLayout = "2006-01"
-
 // Month is a calendar month in UTC.
 type Month struct{ start time.Time }
 
@@ -35,7 +33,7 @@ func ParseMonth(text string) (Month, error) {
 	return Month{start}, nil
 }
 
-func (m Month) String() string { return m.start.Format(monthLayout) }
+func (m Month) String() string { return m.start.Format("2006-01") }
 
 // MarshalText implements encoding.TextMarshaler.
 func (m Month) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
@@ -127,8 +125,8 @@ func (l *Ledger) shares(
 
 func (l *Ledger) addOutcomes(o store.Outcomes) {
 	l.Merged, l.Closed, l.Reworked, l.Reverted = len(o.Costs), o.Closed, o.Reworked, o.Reverted
-	l.MergeRate, l.ReworkRate, l.RevertRate = rate(l.Merged, l.Merged+l.Closed), rate(l.Reworked,
-		l.Merged), rate(l.Reverted, l.Merged)
+	l.MergeRate = rate(l.Merged, l.Merged+l.Closed)
+	l.ReworkRate, l.RevertRate = rate(l.Reworked, l.Merged), rate(l.Reverted, l.Merged)
 	if l.Merged > 0 {
 		l.SpendPerMerged, l.MedianCost = new(l.Spend/money.Amount(l.Merged)), new(median(o.Costs))
 		l.MedianActive, l.MedianWaiting = new(seconds(median(o.Active))), new(seconds(median(o.Waiting)))
@@ -142,22 +140,22 @@ func median[T ~int64](values []T) T {
 
 // Figures are the ledger's headlines.
 func (l Ledger) Figures() Table {
-	t := Table{Title: "Ledger for " + l.Month.Name(), Columns: []string{"Figure", "Value"}}
-	t.add(text("Pull requests merged"), number(l.Merged))
-	t.add(text("Total spend"), moneyCell(&l.Spend))
-	t.add(text("Spend per merged pull request, failed runs included"), moneyCell(l.SpendPerMerged))
-	t.add(text("Median cost of a merged pull request"), moneyCell(l.MedianCost))
-	t.add(text("Median active time"), measure(l.MedianActive))
-	t.add(text("Median time waiting"), measure(l.MedianWaiting))
-	t.add(text("Repositories active"), number(l.Repositories))
-	t.add(text("Merge rate"), measure(l.MergeRate))
-	t.add(text("Rework rate"), measure(l.ReworkRate))
-	t.add(text("Revert rate"), measure(l.RevertRate))
+	t := newTable("Ledger for "+l.Month.Name(), "Figure", "Value")
+	t.add("Pull requests merged", number(l.Merged))
+	t.add("Total spend", moneyCell(&l.Spend))
+	t.add("Spend per merged pull request, failed runs included", moneyCell(l.SpendPerMerged))
+	t.add("Median cost of a merged pull request", moneyCell(l.MedianCost))
+	t.add("Median active time", measure(l.MedianActive))
+	t.add("Median time waiting", measure(l.MedianWaiting))
+	t.add("Repositories active", number(l.Repositories))
+	t.add("Merge rate", measure(l.MergeRate))
+	t.add("Rework rate", measure(l.ReworkRate))
+	t.add("Revert rate", measure(l.RevertRate))
 	if l.Estimated > 0 {
-		t.add(text("Spend that is an upper bound"), moneyCell(&l.Estimated))
+		t.add("Spend that is an upper bound", moneyCell(&l.Estimated))
 	}
 	if l.Reported > 0 {
-		t.add(text("Spend by the agent's own report"), moneyCell(&l.Reported))
+		t.add("Spend by the agent's own report", moneyCell(&l.Reported))
 	}
 	return t
 }
@@ -168,9 +166,9 @@ func (l Ledger) Tables() []Table {
 }
 
 func shareTable(title, kind string, shares []Share) Table {
-	t := Table{Title: title, Columns: []string{kind, "Spend", "Share", "Tokens"}}
+	t := newTable(title, kind, "Spend", "Share", "Tokens")
 	for _, s := range shares {
-		t.add(text(s.Name), moneyCell(&s.Cost), measure(s.Share), number(s.Tokens))
+		t.add(s.Name, moneyCell(&s.Cost), measure(s.Share), number(s.Tokens))
 	}
 	return t
 }

@@ -71,9 +71,9 @@ func (r Reader) Stats(ctx context.Context, last int, only run.Phase) (Stats, err
 func (s *Stats) count(endings []store.Ending, only run.Phase) {
 	approved, failures := 0, map[Failure]int{}
 	for _, e := range endings {
-		switch r := (run.Run{
-			State: e.State, Cause: e.Cause, Work: run.Work{Stoppage: run.Stoppage{BlockedBy: e.BlockedBy}},
-		}); {
+		r := run.Run{State: e.State, Cause: e.Cause}
+		r.Work.BlockedBy = e.BlockedBy
+		switch {
 		case r.Succeeded():
 			s.Succeeded++
 		case r.Failed():
@@ -104,23 +104,21 @@ func (s *Stats) count(endings []store.Ending, only run.Phase) {
 
 // Tables is the statistics for people.
 func (s Stats) Tables() []Table {
-	all := Table{Title: "The last " + words.Count(s.Runs, "run"), Columns: []string{"Figure", "Value"}}
-	all.add(text("Success rate"), measure(s.Success))
-	all.add(text("First-pass approval"), measure(s.FirstPass))
-	all.add(text("Succeeded"), number(s.Succeeded))
-	all.add(text("Failed"), number(s.Failed))
-	all.add(text("Cancelled"), number(s.Cancelled))
-	all.add(text("Under way or waiting"), number(s.Underway))
-	phases := Table{
-		Title: "Cost and time by phase", Columns: []string{"Phase", "Runs", "Failed tries", "Cost", "Mean cost", "Mean time"},
-	}
+	all := newTable("The last "+words.Count(s.Runs, "run"), "Figure", "Value")
+	all.add("Success rate", measure(s.Success))
+	all.add("First-pass approval", measure(s.FirstPass))
+	all.add("Succeeded", number(s.Succeeded))
+	all.add("Failed", number(s.Failed))
+	all.add("Cancelled", number(s.Cancelled))
+	all.add("Under way or waiting", number(s.Underway))
+	phases := newTable("Cost and time by phase", "Phase", "Runs", "Failed tries", "Cost", "Mean cost", "Mean time")
 	for _, p := range s.Phases {
-		phases.add(text(p.Phase), number(p.Runs), number(p.Failures), moneyCell(&p.Cost), moneyCell(&p.MeanCost),
+		phases.add(string(p.Phase), number(p.Runs), number(p.Failures), moneyCell(&p.Cost), moneyCell(&p.MeanCost),
 			measure(&p.MeanTime))
 	}
-	failures := Table{Title: "Where runs fail", Columns: []string{"Phase", "Cause", "Runs"}}
+	failures := newTable("Where runs fail", "Phase", "Cause", "Runs")
 	for _, f := range s.Failures {
-		failures.add(text(f.Phase), text(run.Cause(f.Cause).Label()), number(f.Runs))
+		failures.add(string(f.Phase), text(run.Cause(f.Cause).Label()), number(f.Runs))
 	}
 	return []Table{all, phases, failures}
 }

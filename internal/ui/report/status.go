@@ -149,12 +149,12 @@ func (r Reader) Status(ctx context.Context, most int) (s Status, err error) {
 // Tables is the status for a terminal.
 func (s Status) Tables() []Table {
 	return each(s.Groups(), func(g Group) Table {
-		t := Table{Title: g.Title, Columns: []string{"Run", "Where", "Flow", "Stands", "Cost", "Title"}}
+		t := newTable(g.Title, "Run", "Where", "Flow", "Stands", "Cost", "Title")
 		if g.More() > 0 {
 			t.Title += fmt.Sprintf(" (the newest %d of %d)", len(g.Runs), g.Count)
 		}
 		for _, r := range g.Runs {
-			t.add(text(fmt.Sprint(r.ID)), text(r.Subject()), text(r.Flow), text(r.Label()), moneyCell(&r.Cost),
+			t.add(fmt.Sprint(r.ID), text(r.Subject()), text(r.Flow), text(r.Label()), moneyCell(&r.Cost),
 				text(markup.Cut(r.Title, 60)))
 		}
 		return t

@@ -28,13 +28,17 @@ type Table struct {
 // Cell is a value as people read it, and as a spreadsheet does.
 type Cell struct{ Text, Exact string }
 
-func (t *Table) add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
+func newTable(title string, columns ...string) Table { return Table{Title: title, Columns: columns} }
+
+func (t *Table) add(name string, cells ...Cell) {
+	t.Rows = append(t.Rows, append([]Cell{text(name)}, cells...))
+}
 
 // Facts is a table of names and values, which it takes in turn.
 func Facts(title string, pairs ...string) Table {
-	t := Table{Title: title, Columns: []string{"Name", "Value"}}
+	t := newTable(title, "Name", "Value")
 	for pair := range slices.Chunk(pairs, 2) {
-		t.add(text(pair[0]), text(pair[1]))
+		t.add(pair[0], text(pair[1]))
 	}
 	return t
 }
@@ -77,7 +81,7 @@ func WriteText(to io.Writer, width int, tables ...Table) error {
 			fmt.Fprintf(aligned, "  %s\n", strings.ToUpper(strings.Join(t.Columns, "\t")))
 		}
 		for _, row := range t.Rows {
-			fmt.Fprintf(aligned, "  %s\n", strings.Join(each(row, func(c Cell) string { return c.Text }), "\t"))
+			fmt.Fprintf(aligned, "  %s\n", strings.Join(texts(row), "\t"))
 		}
 		if err := aligned.Flush(); err != nil {
 			return err
@@ -85,10 +89,10 @@ func WriteText(to io.Writer, width int, tables ...Table) error {
 		body := part.String()
 		tooWide := func(line string) bool { return utf8.RuneCountInString(line) > width }
 		if width > 0 && slices.ContainsFunc(strings.Split(body, "\n"), tooWide) {
-			body = strings.Join(each(t.Rows, func(row []Cell) string {
-				return fmt.Sprintf("  %s\n    %s\n", row[0].Text,
-					strings.Join(each(row[1:], func(c Cell) string { return c.Text }), " · "))
-			}), "")
+			body = ""
+			for _, row := range t.Rows {
+				body += fmt.Sprintf("  %s\n    %s\n", row[0].Text, strings.Join(texts(row[1:]), " · "))
+			}
 		}
 		parts = append(parts, t.Title+"\n"+body)
 	}
@@ -123,7 +127,9 @@ func WriteMarkdown(to io.Writer, tables ...Table) error {
 }
 
 // A spreadsheet takes a cell that begins so for a formula, and in some countries begins a cell at a semicolon.
-var formula = regexp.MustCompile(`(^|;)[\s"]*[=+\-@＝＋－＠]`)
+var formula = regexp.MustCompile(`(^|;)([\s"]*[=+\-@＝＋－＠])`)
+
+func disarm(field string) string { return formula.ReplaceAllString(field, "$1'$2") }
 
 // WriteCSV writes tables as one, with a row for each value.
 // Money is in dollars, time in seconds, and a rate from 0 to 1.
@@ -132,21 +138,16 @@ func WriteCSV(to io.Writer, tables ...Table) error {
 	for _, t := range tables {
 		for _, row := range t.Rows {
 			for i, cell := range row[1:] {
-				records = append(records,
-					each([]string{t.Title, row[0].Exact, t.Columns[i+1], cell.Exact}, func(field string) string {
-						return formula.ReplaceAllStringFunc(field, func(start string) string {
-							if rest, ok := strings.CutPrefix(start, ";"); ok {
-								return ";'" + rest
-							}
-							return "'" + start
-						})
-					}))
+				records = append(records, each([]string{t.Title, row[0].Exact, t.Columns[i+1], cell.Exact}, disarm))
 			}
 		}
 	}
 	return csv.NewWriter(to).WriteAll(records)
 }
 
+func texts(row []Cell) []string { return each(row, func(c Cell) string { return c.Text }) }
+
+// each never returns nil, which JSON would show as null.
 func each[T, U any](items []T, convert func(T) U) []U {
 	converted := make([]U, len(items))
 	for i, item := range items {

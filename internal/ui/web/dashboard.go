@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -33,8 +34,9 @@ type visit struct {
 	*dashboard
 	report.Reader
 	*visitor
-	w http.ResponseWriter
-	r *http.Request
+	w   http.ResponseWriter
+	r   *http.Request
+	ctx context.Context // the request's
 }
 
 // NewDashboard returns all of its pages.
@@ -59,19 +61,14 @@ func NewDashboard(config Config) http.Handler {
 		"POST /repos/check":           visit.check,
 		"GET /ledger":                 visit.ledger,
 		"GET /ledger.csv":             visit.ledgerCSV,
-		"/":                           func(visit) error { return errNotFound },
+		"/":                           func(visit) error { return notices().NotFound },
 	} {
 		routes.Handle(pattern, d.signedIn(handle))
 	}
 	return guarded(routes)
 }
 
-func alreadySetUp(http.ResponseWriter, *http.Request) error {
-	return notice{
-		status: http.StatusGone, Title: "Colony is set up", Text: "This link has been used.", Link: "/",
-		Label: "Open the dashboard",
-	}
-}
+func alreadySetUp(http.ResponseWriter, *http.Request) error { return notices().AlreadySetUp }
 
 func (d *dashboard) open(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { d.explain(w, r, nil, handle(w, r)) })
@@ -79,15 +76,15 @@ func (d *dashboard) open(handle func(http.ResponseWriter, *http.Request) error) 
 
 func (d *dashboard) signedIn(handle func(visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v, err := d.sessions.visitor(r.Context(), r)
+		v, err := d.sessions.visitor(r)
 		switch {
 		case err != nil:
 		case v == nil:
 			err = d.sessions.invitation(r)
 		case r.Method == http.MethodPost && !repeats(r, v.CSRF):
-			err = errStaleForm
+			err = notices().StaleForm
 		default:
-			err = handle(visit{d, report.Reader{Store: d.Requests.Store, Scope: v.scope}, v, w, r})
+			err = handle(visit{d, report.Reader{Store: d.Requests.Store, Scope: v.scope}, v, w, r, r.Context()})
 		}
 		d.explain(w, r, v, err)
 	})
@@ -99,10 +96,10 @@ func (d *dashboard) explain(w http.ResponseWriter, r *http.Request, v *visitor, 
 	case err == nil || r.Context().Err() != nil:
 		return
 	case errors.Is(err, store.ErrNoRun):
-		m = errNotFound
+		m = notices().NotFound
 	case !worded:
 		d.Log.Error("showing a page", "path", r.URL.Path, "error", err)
-		m = notice{status: http.StatusInternalServerError, Title: "Something went wrong", Text: "The server's log says what."}
+		m = notices().Broken
 	}
 	m.show(w, d.pages, v)
 }
@@ -116,9 +113,4 @@ func show[T any](v visit, name string, f frame, data T) error {
 func number(text string) int64 {
 	n, _ := strconv.ParseInt(text, 10, 64)
 	return n
-}
-
-func (v visit) redirect(path string) error {
-	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
-	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"html/template"
 	"io"
 	"io/fs"
-	"net/http"
 	"time"
 
 	"colony.example/colony/internal/text/secret"
@@ -35,9 +34,7 @@ func readLedger(ctx context.Context, r report.Reader, month report.Month) (p led
 func (v visit) month() (report.Month, error) {
 	month, err := report.ParseMonth(v.r.FormValue("month"))
 	if err != nil {
-		return month, notice{
-			status: http.StatusBadRequest, Title: "No such month", Text: err.Error(), Link: "/ledger", Label: "This month",
-		}
+		return month, notices().NoSuchMonth.with(err.Error(), "")
 	}
 	return month, nil
 }
@@ -47,7 +44,7 @@ func (v visit) ledger() error {
 	if err != nil {
 		return err
 	}
-	p, err := readLedger(v.r.Context(), v.Reader, month)
+	p, err := readLedger(v.ctx, v.Reader, month)
 	if err != nil {
 		return err
 	}
@@ -59,7 +56,7 @@ func (v visit) ledgerCSV() error {
 	if err != nil {
 		return err
 	}
-	ledger, err := v.Ledger(v.r.Context(), month)
+	ledger, err := v.Ledger(v.ctx, month)
 	if err != nil {
 		return err
 	}

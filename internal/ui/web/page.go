@@ -4,6 +4,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/text/datafile"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/secret"
 	"colony.example/colony/internal/text/words"
@@ -112,19 +114,30 @@ func render[T any](w http.ResponseWriter, all pages, status int, name string, f 
 
 // notice is a page that only says something. As an error, it is the answer to the request.
 type notice struct {
-	status      int
-	Title, Text string
-	Link, Label string
+	Status                   int
+	Title, Text, Link, Label string
 }
+
+//go:embed notices.toml
+var noticesFile string
+
+var notices = datafile.Lazy[struct {
+	NotFound, NoSuchMonth, Broken, Pending, Declined      notice
+	SignIn, NoSignIn, SignInFailed, StaleForm, GitHubDown notice
+	NotSetUp, WrongToken, SetupFailed, AlreadySetUp       notice
+}](noticesFile)
 
 func (m notice) Error() string { return m.Text }
 
-var errNotFound = notice{status: http.StatusNotFound, Title: "Not found", Link: "/", Label: "Back to the overview",
-	Text: "There is nothing here, or it belongs to a repository that you cannot write to."}
+// with replaces the text and the link, where they are given.
+func (m notice) with(text, link string) notice {
+	m.Text, m.Link = cmp.Or(text, m.Text), cmp.Or(link, m.Link)
+	return m
+}
 
 func (m notice) show(w http.ResponseWriter, all pages, v *visitor) {
-	if err := render(w, all, m.status, "message", frame{Title: m.Title, Visitor: v}, m); err != nil {
-		http.Error(w, m.Text, m.status)
+	if err := render(w, all, m.Status, "message", frame{Title: m.Title, Visitor: v}, m); err != nil {
+		http.Error(w, m.Text, m.Status)
 	}
 }
 
@@ -158,4 +171,9 @@ func localPath(wanted string) string {
 		return "/"
 	}
 	return wanted
+}
+
+func redirect(w http.ResponseWriter, r *http.Request, to string) error {
+	http.Redirect(w, r, to, http.StatusSeeOther)
+	return nil
 }

@@ -28,10 +28,10 @@ func (p reposPage) Ready() (n int) {
 
 func (v visit) repos() (err error) {
 	var p reposPage
-	if p.Repos, err = v.Store.Repositories(v.r.Context(), v.Scope); err != nil {
+	if p.Repos, err = v.Store.Repositories(v.ctx, v.Scope); err != nil {
 		return err
 	}
-	if self, err := v.Requests.GitHub.Identity(v.r.Context()); err == nil {
+	if self, err := v.Requests.GitHub.Identity(v.ctx); err == nil {
 		p.Install = self.Page + "/installations/new"
 	}
 	// Just after installing, the first of them are still to come.
@@ -50,12 +50,12 @@ type repoPage struct {
 // chosen narrows the visit to one repository.
 func (v *visit) chosen(id string) ([]store.Repository, error) {
 	if !v.Scope.Has(number(id)) {
-		return nil, errNotFound
+		return nil, notices().NotFound
 	}
 	v.Scope = store.Only(number(id))
-	repos, err := v.Store.Repositories(v.r.Context(), v.Scope)
+	repos, err := v.Store.Repositories(v.ctx, v.Scope)
 	if err == nil && len(repos) == 0 {
-		err = errNotFound
+		err = notices().NotFound
 	}
 	return repos, err
 }
@@ -66,10 +66,10 @@ func (v visit) repo() error {
 		return err
 	}
 	p := repoPage{Repository: repos[0]}
-	if p.Lessons, err = v.Store.Memories(v.r.Context(), p.ID, run.Lesson); err != nil {
+	if p.Lessons, err = v.Store.Memories(v.ctx, p.ID, run.Lesson); err != nil {
 		return err
 	}
-	if p.Runs, err = v.Runs(v.r.Context(), 0, groupSize); err != nil {
+	if p.Runs, err = v.Runs(v.ctx, 0, groupSize); err != nil {
 		return err
 	}
 	return show(v, "repo", frame{Title: p.String(), Section: "repos", Live: beingChecked(p.Repository)}, p)
@@ -78,16 +78,16 @@ func (v visit) repo() error {
 // check asks for a checkup of one repository, or of all that the visitor can write to.
 func (v visit) check() error {
 	back := "/repos"
-	repos, err := v.Store.Repositories(v.r.Context(), v.Scope)
+	repos, err := v.Store.Repositories(v.ctx, v.Scope)
 	if id := v.r.PostFormValue("repo"); id != "" {
 		back = fmt.Sprint("/repos/", number(id))
 		repos, err = v.chosen(id)
 	}
 	for _, repo := range repos {
-		err = errors.Join(err, v.Store.AskForCheckup(v.r.Context(), repo.ID))
+		err = errors.Join(err, v.Store.AskForCheckup(v.ctx, repo.ID))
 	}
 	if err != nil {
 		return err
 	}
-	return v.redirect(back)
+	return redirect(v.w, v.r, back)
 }

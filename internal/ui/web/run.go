@@ -5,8 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -44,7 +45,7 @@ func (p runPage) IsUnderway(c store.CallRecord) bool {
 type diffLine struct{ Class, Text string }
 
 func (v visit) detail() (report.Detail, error) {
-	return v.Run(v.r.Context(), number(v.r.PathValue("id")))
+	return v.Run(v.ctx, number(v.r.PathValue("id")))
 }
 
 func (v visit) run() error {
@@ -52,7 +53,7 @@ func (v visit) run() error {
 	if err != nil {
 		return err
 	}
-	diff, err := v.Store.Artifact(v.r.Context(), d.ID, record.DiffArtifact)
+	diff, err := v.Store.Artifact(v.ctx, d.ID, record.DiffArtifact)
 	if err != nil {
 		return err
 	}
@@ -60,7 +61,7 @@ func (v visit) run() error {
 		Detail: d, Diff: diffLines(markup.Cut(string(diff), maxShownDiff)), DiffIsCut: len(diff) > maxShownDiff,
 		Graph: epicGraph(d.Parts),
 	}
-	latest, err := v.Store.LatestRun(v.r.Context(), d.RepoID, d.Entry.Change.Number)
+	latest, err := v.Store.LatestRun(v.ctx, d.RepoID, d.Entry.Change.Number)
 	if err != nil {
 		return err
 	}
@@ -125,32 +126,27 @@ func (v visit) command() error {
 	if !slices.Contains([]command.Verb{
 		command.Approve, command.Resume, command.Retry, command.Pause, command.Cancel, command.Answer,
 	}, c.Verb) {
-		return errNotFound
+		return notices().NotFound
 	}
 	if c.Verb == command.Answer && c.Text == "" {
 		c.Problem = "The answer is empty."
 	}
-	ctx, cancel := context.WithTimeout(v.r.Context(), 15*time.Second)
+	ctx, cancel := context.WithTimeout(v.ctx, 15*time.Second)
 	defer cancel()
 	reply, err := v.Requests.Command(ctx, v.Login, d.Entry, int(number(v.r.PostFormValue("stops"))), c)
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return notice{
-			status: http.StatusAccepted, Title: "Colony has your request",
-			Text: "It has not been carried out yet, and will be.", Link: back, Label: "Back to the run",
-		}
+		return notices().Pending.with("", back)
 	case err != nil:
 		return err
 	case reply.Reaction == run.Declined:
-		return notice{
-			status: http.StatusConflict, Title: "Nothing was done", Text: reply.Body, Link: back, Label: "Back to the run",
-		}
+		return notices().Declined.with(reply.Body, back)
 	}
 	// Trying again may have begun a new run.
 	if latest, err := v.Store.LatestRun(ctx, d.RepoID, d.Entry.Change.Number); err == nil && latest != nil {
 		back = fmt.Sprint("/runs/", latest.ID)
 	}
-	return v.redirect(back)
+	return redirect(v.w, v.r, back)
 }
 
 type callPage struct {
@@ -166,9 +162,9 @@ func (v visit) call() error {
 	}
 	i := slices.IndexFunc(d.Calls, func(c store.CallRecord) bool { return c.ID == number(v.r.PathValue("call")) })
 	if i < 0 {
-		return errNotFound
+		return notices().NotFound
 	}
-	texts, err := v.Store.CallTexts(v.r.Context(), d.ID, d.Calls[i].ID)
+	texts, err := v.Store.CallTexts(v.ctx, d.ID, d.Calls[i].ID)
 	if err != nil {
 		return err
 	}
@@ -180,13 +176,55 @@ func (v visit) file() error {
 	d, err := v.detail()
 	name := v.r.PathValue("name")
 	if err != nil || (name != record.DiffArtifact && !slices.Contains(d.Logs, name)) {
-		return cmp.Or[error](err, errNotFound)
+		return cmp.Or[error](err, notices().NotFound)
 	}
-	content, err := v.Store.Artifact(v.r.Context(), d.ID, name)
+	content, err := v.Store.Artifact(v.ctx, d.ID, name)
 	if err != nil {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	_, _ = v.w.Write(content) // a browser that has gone away is no fault
 	return nil
+}
+
+const groupSize, pageSize = 10, 50
+
+func (v visit) overview() error {
+	status, err := v.Status(v.ctx, groupSize)
+	if err != nil {
+		return err
+	}
+	return show(v, "overview", frame{Title: "Overview", Section: "overview", Live: true}, status)
+}
+
+// listing is one page of runs.
+type listing struct {
+	Group  string
+	Groups []report.Group
+	Repo   int64
+	Name   string // of that repository
+	Runs   []report.Row
+	Older  string // the next page, if there is one
+}
+
+func (v visit) runs() (err error) {
+	l := listing{Group: v.r.FormValue("group"), Groups: report.NoStatus().Groups(), Repo: number(v.r.FormValue("repo"))}
+	if l.Repo != 0 {
+		repos, err := v.chosen(v.r.FormValue("repo"))
+		if err != nil {
+			return err
+		}
+		l.Name = repos[0].String()
+	}
+	l.Runs, err = v.Runs(v.ctx, number(v.r.FormValue("before")), pageSize+1, report.StatesOf(l.Group)...)
+	if err != nil {
+		return err
+	}
+	if len(l.Runs) > pageSize {
+		l.Runs = l.Runs[:pageSize]
+		l.Older = "/runs?" + url.Values{
+			"group": {l.Group}, "repo": {v.r.FormValue("repo")}, "before": {strconv.FormatInt(l.Runs[pageSize-1].ID, 10)},
+		}.Encode()
+	}
+	return show(v, "runs", frame{Title: "Runs", Section: "runs"}, l)
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
@@ -93,12 +92,12 @@ func (s *sessions) ticket(r *http.Request, name string) (t sealed, ok bool) {
 }
 
 // visitor is nil for someone who has not signed in. While GitHub is down it comes with an error, and can only sign out.
-func (s *sessions) visitor(ctx context.Context, r *http.Request) (*visitor, error) {
+func (s *sessions) visitor(r *http.Request) (*visitor, error) {
 	t, ok := s.ticket(r, sessionCookie)
 	if !ok {
 		return nil, nil
 	}
-	if open, err := s.store.HasSession(ctx, t.Nonce); !open {
+	if open, err := s.store.HasSession(r.Context(), t.Nonce); !open {
 		return nil, err
 	}
 	s.mu.Lock()
@@ -109,16 +108,13 @@ func (s *sessions) visitor(ctx context.Context, r *http.Request) (*visitor, erro
 		return &v, nil
 	}
 	v = visitor{CSRF: t.Nonce, asked: time.Now()}
-	person, err := s.Person(ctx, t.Secret)
+	person, err := s.Person(r.Context(), t.Secret)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if delete(s.known, t.Nonce); errors.Is(err, github.ErrSignedOut) {
 		return nil, nil
 	} else if err != nil {
-		return &v, notice{
-			status: http.StatusBadGateway, Title: "GitHub does not answer",
-			Text: "Colony cannot tell what you may see until it does. Try again in a moment.",
-		}
+		return &v, notices().GitHubDown
 	}
 	v.Login, v.scope = person.Login, store.Only(person.Writable...)
 	s.known[t.Nonce] = v
@@ -128,23 +124,18 @@ func (s *sessions) visitor(ctx context.Context, r *http.Request) (*visitor, erro
 func (s *sessions) begin(w http.ResponseWriter, r *http.Request) error {
 	t := sealed{Secret: oauth2.GenerateVerifier(), Nonce: rand.Text(), Back: localPath(r.FormValue("back"))}
 	s.issue(w, signInCookie, t, signInLife)
-	http.Redirect(w, r, s.Page(s.url+callbackPath, t.Nonce, t.Secret), http.StatusSeeOther)
-	return nil
+	return redirect(w, r, s.Page(s.url+callbackPath, t.Nonce, t.Secret))
 }
 
 func (s *sessions) finish(w http.ResponseWriter, r *http.Request) error {
-	failed := notice{
-		status: http.StatusForbidden, Title: "You are not signed in", Link: s.url + "/sign-in", Label: "Sign in with GitHub",
-	}
+	failed := notices().SignInFailed.with("", s.url+"/sign-in")
 	begun, ok := s.ticket(r, signInCookie)
 	if !ok || r.FormValue("state") != begun.Nonce || r.FormValue("code") == "" {
-		failed.Text = "The sign-in was called off, took too long, or began in another browser."
 		return failed
 	}
 	token, err := s.Finish(r.Context(), s.url+callbackPath, r.FormValue("code"), begun.Secret)
 	if err != nil {
-		failed.Text = err.Error()
-		return failed
+		return failed.with(err.Error(), "")
 	}
 	// The browser is about to lose the cookie with which it could end its last sign-in.
 	if last, ok := s.ticket(r, sessionCookie); ok {
@@ -156,27 +147,22 @@ func (s *sessions) finish(w http.ResponseWriter, r *http.Request) error {
 	}
 	s.issue(w, signInCookie, sealed{}, 0)
 	s.issue(w, sessionCookie, t, sessionLife)
-	http.Redirect(w, r, begun.Back, http.StatusSeeOther)
-	return nil
+	return redirect(w, r, begun.Back)
 }
 
 // signOut ends every copy of the cookie. It asks GitHub nothing.
 func (s *sessions) signOut(w http.ResponseWriter, r *http.Request) error {
 	if t, ok := s.ticket(r, sessionCookie); ok {
 		if !repeats(r, t.Nonce) {
-			return errStaleForm
+			return notices().StaleForm
 		}
 		if err := s.store.EndSession(r.Context(), t.Nonce); err != nil {
 			return err
 		}
 		s.issue(w, sessionCookie, sealed{}, 0)
 	}
-	http.Redirect(w, r, "/", http.StatusSeeOther)
-	return nil
+	return redirect(w, r, "/")
 }
-
-var errStaleForm = notice{status: http.StatusForbidden, Title: "Nothing was done",
-	Text: "The form is from an earlier sign-in, or from another site. Reload its page."}
 
 // repeats reports whether a form has its sign-in's nonce.
 func repeats(r *http.Request, nonce string) bool {
@@ -185,16 +171,10 @@ func repeats(r *http.Request, nonce string) bool {
 
 // invitation is the page for someone who has not signed in.
 func (s *sessions) invitation(r *http.Request) notice {
-	m := notice{
-		status: http.StatusUnauthorized, Title: "Sign in to Colony",
-		Text: "You will see the repositories that you can write to.",
-	}
 	if s.ClientID == "" {
-		m.Text = "Signing in needs the App's client ID and secret. " +
-			"Whoever runs this server sets COLONY_GITHUB_CLIENT_ID and COLONY_GITHUB_CLIENT_SECRET."
-		return m
+		return notices().NoSignIn
 	}
-	m.Link, m.Label = s.url+"/sign-in", "Sign in with GitHub"
+	m := notices().SignIn.with("", s.url+"/sign-in")
 	if r.Method == http.MethodGet {
 		m.Link += "?back=" + url.QueryEscape(r.URL.RequestURI())
 	}

@@ -72,7 +72,7 @@ func (s *Setup) Routes() *http.ServeMux {
 	routes, all := http.NewServeMux(), http.NewServeMux()
 	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
 		"GET /setup": s.ask, "POST /setup": s.handOver, "GET /setup/finish": s.finish,
-		"/": func(http.ResponseWriter, *http.Request) error { return errNoToken(http.StatusServiceUnavailable) },
+		"/": func(http.ResponseWriter, *http.Request) error { return notices().NotSetUp },
 	} {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			err := handle(w, r)
@@ -80,9 +80,7 @@ func (s *Setup) Routes() *http.ServeMux {
 				m.show(w, s.pages, nil)
 			} else if err != nil {
 				s.Log.Error("setting up", "error", err)
-				notice{
-					status: http.StatusInternalServerError, Title: "Set-up did not finish", Text: err.Error(),
-				}.show(w, s.pages, nil)
+				notices().SetupFailed.with(err.Error(), "").show(w, s.pages, nil)
 			}
 		})
 	}
@@ -90,16 +88,9 @@ func (s *Setup) Routes() *http.ServeMux {
 	return all
 }
 
-func errNoToken(status int) error {
-	return notice{
-		status: status, Title: "Colony is not set up yet",
-		Text: "Open the link that colony serve printed when it last started.",
-	}
-}
-
 func (s *Setup) form(r *http.Request) (setupForm, error) {
 	if subtle.ConstantTimeCompare([]byte(r.FormValue("token")), []byte(s.Token)) != 1 {
-		return setupForm{}, errNoToken(http.StatusForbidden)
+		return setupForm{}, notices().WrongToken
 	}
 	field := func(name string) string { return strings.Trim(r.FormValue(name), " \t@/") }
 	organisation := field("organisation")
@@ -191,8 +182,8 @@ func manifestFor(address string, form *setupForm) github.Manifest {
 			form.Name = m.Name + " " + rand.Text()[:6]
 		}
 	}
-	m.Name, m.URL, m.RedirectURL, m.SetupURL, m.CallbackURLs = form.Name, address, address+"/setup/finish", address+
-		"/repos", []string{address + callbackPath}
+	m.Name, m.URL, m.CallbackURLs = form.Name, address, []string{address + callbackPath}
+	m.RedirectURL, m.SetupURL = address+"/setup/finish", address+"/repos"
 	if m.Hook = (&github.Hook{URL: address + HookPath, Active: true}); form.Polls {
 		m.Hook = &github.Hook{URL: nowhere + HookPath}
 	}
@@ -206,7 +197,7 @@ func (s *Setup) finish(w http.ResponseWriter, r *http.Request) (err error) {
 	ctx, state := context.WithoutCancel(r.Context()), r.FormValue("state")
 	app, expected := s.pending[state]
 	if !expected {
-		return errNoToken(http.StatusForbidden)
+		return notices().WrongToken
 	}
 	site := s.GitHub
 	site.URL, site.APIURL = app.GitHubURL, app.GitHubAPIURL
@@ -232,6 +223,5 @@ func (s *Setup) finish(w http.ResponseWriter, r *http.Request) (err error) {
 		return fmt.Errorf("the App is created and stored, but %w; reload this page to try again", err)
 	}
 	s.pending = nil
-	http.Redirect(w, r, self.Page+"/installations/new", http.StatusSeeOther)
-	return nil
+	return redirect(w, r, self.Page+"/installations/new")
 }
