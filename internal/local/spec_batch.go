@@ -12,6 +12,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -59,6 +60,11 @@ type BatchResult struct {
 	Spent    money.Amount `json:"spent_microdollars"`
 	Reported bool         `json:"cost_is_the_agents_own_report"`
 	Results  []SpecResult `json:"specs"`
+}
+
+// Count counts the specs that have any of the statuses.
+func (b BatchResult) Count(statuses ...SpecStatus) int {
+	return len(collect.Filter(b.Results, func(r SpecResult) bool { return slices.Contains(statuses, r.Status) }))
 }
 
 // Interrupted is why a batch stops at Ctrl-C.

@@ -1,4 +1,4 @@
-// Package cli is the colony command: one file for each subcommand.
+// Package cli is the colony command. help.yaml describes each of its subcommands.
 package cli
 
 import (

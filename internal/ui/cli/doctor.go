@@ -153,23 +153,16 @@ func (e *doctorRun) show(c checkup.Report) {
 		e.print("")
 	}
 	e.checkups = append(e.checkups, c)
-	e.print("%s: %s", c.Subject, map[checkup.Health]string{
-		checkup.OK: "ready", checkup.Warning: "ready, with warnings", checkup.Failed: "not ready",
-	}[c.Health()])
-	for _, note := range c.Notes {
-		first, rest, _ := strings.Cut(strings.TrimSpace(note.Detail), "\n")
-		e.print("  %s %s: %s", map[checkup.Health]string{checkup.OK: "✓", checkup.Warning: "!",
-			checkup.Failed: "✗"}[note.Health], note.Check, first)
-		if lines := strings.Split(rest, "\n"); rest != "" {
-			if len(lines) > 2*outputEnds { // some tools name the cause first, and some last
-				lines = slices.Concat(lines[:outputEnds], []string{"…"}, lines[len(lines)-outputEnds:])
-			}
-			e.print("      %s", strings.Join(lines, "\n      "))
-		}
-		if note.Fix != "" {
-			e.print("    Fix: %s", note.Fix)
-		}
+	e.tell("checkup", c)
+}
+
+// abridge keeps both ends of a long output, since some tools name the cause first, and some last.
+func abridge(detail string) string {
+	lines := strings.Split(strings.TrimSpace(detail), "\n")
+	if len(lines) > 1+2*outputEnds {
+		lines = slices.Replace(lines, 1+outputEnds, len(lines)-outputEnds, "…")
 	}
+	return strings.Join(lines, "\n      ")
 }
 
 func (e *doctorRun) conclude() error {

@@ -3,10 +3,12 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/ui/report"
 	"colony.example/colony/internal/ui/web"
 )
@@ -40,4 +42,48 @@ func (t *terminal) writeReport(ctx context.Context, reader report.Reader, month 
 		return err
 	}
 	return os.WriteFile(file, page.Bytes(), 0o644)
+}
+
+func statsCommand() *cobra.Command {
+	var r records
+	var last int
+	var phase run.Phase
+	cmd := r.command("stats", func(ctx context.Context, _ []string) error {
+		if last < 1 {
+			return misuse{errors.New("--last must be at least 1")}
+		}
+		stats, err := r.Stats(ctx, last, phase)
+		if err != nil {
+			return err
+		}
+		r.tables(stats.Tables()...)
+		return r.result(stats)
+	})
+	choiceFlag(cmd, &phase, "phase", run.Phases())
+	cmd.Flags().IntVar(&last, "last", 100, "")
+	return cmd
+}
+
+func ledgerCommand() *cobra.Command {
+	var r records
+	var month report.Month
+	format := "table"
+	cmd := r.command("ledger", func(ctx context.Context, _ []string) error {
+		ledger, err := r.Ledger(ctx, month)
+		switch r.json = r.json || format == "json"; {
+		case err != nil:
+			return err
+		case r.json:
+			return r.result(ledger)
+		case format == "csv":
+			return report.WriteCSV(os.Stdout, ledger.Tables()...)
+		case format == "markdown":
+			return report.WriteMarkdown(os.Stdout, ledger.Tables()...)
+		}
+		r.tables(ledger.Tables()...)
+		return nil
+	})
+	monthFlag(cmd, &month)
+	choiceFlag(cmd, &format, "format", []string{"table", "markdown", "csv", "json"})
+	return cmd
 }

@@ -48,7 +48,7 @@ func showCommand() *cobra.Command {
 			return showPhase(ctx, &r, d.Only(phase), phase)
 		}
 		if r.tables(d.Tables()...); r.isLocal {
-			advise(&r.terminal, d, "")
+			r.advise(d, "")
 		}
 		return r.result(d)
 	})

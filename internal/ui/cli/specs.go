@@ -13,7 +13,6 @@ import (
 
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/local"
-	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/text/words"
 	"colony.example/colony/internal/ui/report"
 )
@@ -66,43 +65,21 @@ func (r *runner) workThroughSpecs(ctx context.Context) (err error) {
 	return r.sumUp(context.WithoutCancel(ctx), batch)
 }
 
+type specsSummary struct {
+	local.BatchResult
+	Report    string `json:"report"`
+	Arguments string `json:"-"`
+}
+
 func (r *runner) sumUp(ctx context.Context, batch local.BatchResult) error {
 	page := filepath.Join(r.checkout.DataDir(r.config.DataDir), "report.html")
 	if err := r.writeReport(ctx, r.open.Reader(), report.MonthOf(time.Now()), page); err != nil {
 		return err
 	}
-	statuses := map[local.SpecStatus]int{}
-	r.print("")
-	for _, a := range batch.Results {
-		statuses[a.Status]++
-		line := fmt.Sprintf("%s: %s", a.Spec, a.Status)
-		if a.Commit != "" {
-			line += fmt.Sprintf(", as %.7s", a.Commit)
-		}
-		if a.Run != 0 {
-			line += fmt.Sprintf(" (run %d, %s)", a.Run, message.Cost(run.Spend{Cost: a.Cost, Reported: batch.Reported}))
-		}
-		if r.say("%s", line); a.Detail != "" {
-			r.quote(a.Detail)
-		}
-		if a.Status == local.Stuck && a.Run != 0 {
-			r.print("  `colony show %d` has the rest. It is tried afresh once you change the spec, or merge %s and commit.",
-				a.Run, batch.Branch)
-		}
-	}
-	done := statuses[local.Built] + statuses[local.DoneBefore]
-	r.print("\n%d of %s done. This added %s to %s, and cost %s.",
-		done, words.Count(len(batch.Results), "spec"), words.Count(statuses[local.Built], "commit"),
-		batch.Branch, message.Cost(run.Spend{Cost: batch.Spent, Reported: batch.Reported}))
-	if batch.Stopped != "" {
-		r.print("It stopped because %s. To carry on:\n  colony %s", batch.Stopped, shellWords(os.Args[1:]...))
-	}
-	r.print("The report:\n  %s", page)
-	err := r.result(struct {
-		local.BatchResult
-		Report string `json:"report"`
-	}{batch, page})
-	if err == nil && (statuses[local.Stuck]+statuses[local.Waiting] > 0 || batch.Stopped == local.Interrupted) {
+	summary := specsSummary{batch, page, shellWords(os.Args[1:]...)}
+	r.tell("specs", summary)
+	err := r.result(summary)
+	if err == nil && (batch.Count(local.Stuck, local.Waiting) > 0 || batch.Stopped == local.Interrupted) {
 		return errSaid
 	}
 	return err

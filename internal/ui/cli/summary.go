@@ -56,7 +56,7 @@ func (b *session) summarise(d report.Detail) error {
 	} else if d.Flow.CallsAgents() {
 		b.print("So far, run %d has cost %s.", d.ID, message.Cost(total))
 	}
-	advise(&b.terminal, d, b.again(""))
+	b.advise(d, b.again(""))
 	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff ||
 		(d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")
 	if err := b.result(d); err != nil || asked || (d.Entry.Run.Succeeded() && len(caveats) == 0) {
@@ -119,29 +119,10 @@ func (b *session) showEvidence(d report.Detail) {
 }
 
 // advise prints the commands that go on from where a run on a checkout stands.
-func advise(t *terminal, d report.Detail, flags string) {
-	resume := fmt.Sprintf("colony run --resume %d%s", d.ID, flags)
-	next := func(purpose, command string) { t.print("\n%s:\n  %s", purpose, command) }
-	switch d.Cause {
-	case run.Branched:
-		next("To see it", fmt.Sprintf("git log -p %.12s..%s", d.Work.Start.SHA, shellWords(d.Work.PullRequest.Branch)))
-	case run.Question, run.Obstacle, run.PlanRejected:
-		next("To answer", resume+` --answer "…"`)
-	case run.Unapproved, run.AwaitingApproval:
-		next("To build it", resume)
-	case run.OverBudget, run.OverCallCap, run.OverTokens:
-		next("To carry on with a higher cap",
-			fmt.Sprintf("%s --budget %d", resume, (max(d.Spent, d.Cap)+d.Entry.Run.Policy.Budget.PerRun)/money.Dollar+1))
-	case run.RedGates, run.Unmet, run.Circling, run.NoGo:
-		next("To give it more tries", resume)
-		next("To have the work as it is", resume+" --deliver")
-	case run.Held:
-		next("To let exactly those changes through", resume+` --waive "why"`)
-		next("To have them undone", resume+` --answer "…"`)
-	case run.BadSpec:
-	default:
-		if !d.State.Ended() && d.Flow.CallsAgents() {
-			next("To carry on", resume)
-		}
-	}
+func (t *terminal) advise(d report.Detail, flags string) {
+	t.tell("advice", struct {
+		Run     run.Run
+		Flags   string
+		Dollars int // for a higher cap
+	}{d.Entry.Run, flags, int((max(d.Spent, d.Cap)+d.Entry.Run.Policy.Budget.PerRun)/money.Dollar + 1)})
 }

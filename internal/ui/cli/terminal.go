@@ -4,20 +4,27 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+	"text/template"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 	"mvdan.cc/sh/v3/syntax"
 
+	"colony.example/colony/internal/github/message"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/datafile"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/secret"
+	"colony.example/colony/internal/text/words"
 	"colony.example/colony/internal/ui/report"
 )
 
@@ -78,8 +85,27 @@ func (t *terminal) say(format string, args ...any) {
 }
 
 // quote prints someone else's text, indented.
-func (t *terminal) quote(text string) {
-	t.print("  %s", strings.ReplaceAll(markup.Unfence(strings.TrimSpace(text)), "\n", "\n  "))
+func (t *terminal) quote(text string) { t.print("%s", quoted(text)) }
+
+func quoted(text string) string {
+	return "  " + strings.ReplaceAll(markup.Unfence(strings.TrimSpace(text)), "\n", "\n  ")
+}
+
+//go:embed output.tmpl
+var outputFile string
+
+var output = datafile.Templates(outputFile, template.FuncMap{
+	"line": markup.OneLine, "quote": quoted, "shell": shellWords, "abridge": abridge, "count": words.Count,
+	"cost": func(m money.Amount, reported bool) string {
+		return message.Cost(run.Spend{Cost: m, Reported: reported})
+	},
+})
+
+// tell prints a part of output.tmpl.
+func (t *terminal) tell(part string, data any) {
+	if text, ok := strings.CutSuffix(output(part, data), "\n"); ok {
+		t.print("%s", text)
+	}
 }
 
 // shellWords are as they must be typed.

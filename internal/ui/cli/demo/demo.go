@@ -80,7 +80,8 @@ func Run(ctx context.Context, config server.Config, options Options, out io.Writ
 	hub.SetWebhookURL(colony.URL + server.HookPath)
 
 	issue := repo.OpenIssue(maintainer, title, body)
-	story.introduce(runner, config.Sandbox, repo, issue.Number, title)
+	story.tell("introduction", introduction{runner, config.Sandbox != sandbox.None, repo.FullName(), title, issue.Number})
+	story.enter(run.Start(run.BuildFlow, run.Request{}).Run)
 	issue.Label(maintainer, "colony")
 	if err := await(ctx, colony, story); err != nil {
 		return err

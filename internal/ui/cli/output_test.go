@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"colony.example/colony/internal/check/checkup"
+	"colony.example/colony/internal/local"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/money"
+)
+
+func TestEachStopHasItsAdvice(t *testing.T) {
+	const resume = "\n  colony run --resume 7 --sandbox none"
+	for want, causes := range map[string][]run.Cause{
+		"":                                    {run.BadSpec},
+		"To see it:\n  git log -p abc..'a b'": {run.Branched},
+		"To answer:" + resume + ` --answer "…"`: {run.Question, run.Obstacle, run.PlanRejected},
+		"To build it:" + resume:                 {run.Unapproved, run.AwaitingApproval},
+		"To carry on:" + resume:                 {run.Tripped, ""},
+
+		"To carry on with a higher cap:" + resume + " --budget 31": {run.OverBudget, run.OverCallCap, run.OverTokens},
+		"To give it more tries:" + resume + "\n\nTo have the work as it is:" + resume + " --deliver": {
+			run.RedGates, run.Unmet, run.Circling, run.NoGo,
+		},
+		"To let exactly those changes through:" + resume + ` --waive "why"` +
+			"\n\nTo have them undone:" + resume + ` --answer "…"`: {run.Held},
+	} {
+		for _, cause := range causes {
+			r := run.Run{ID: 7, Flow: run.BuildFlow, State: run.Blocked, Cause: cause}
+			r.Work.Start.SHA, r.Work.PullRequest = "abc", &run.PullRequest{Branch: "a b"}
+			got := output("advice", map[string]any{"Run": r, "Flags": " --sandbox none", "Dollars": 31})
+			if strings.TrimSpace(got) != want {
+				t.Errorf("for %q the advice is %q, want %q", cause, got, want)
+			}
+		}
+	}
+}
+
+func TestTheSummaryOfSpecs(t *testing.T) {
+	got := output("specs", specsSummary{local.BatchResult{
+		Branch: "colony/specs", Stopped: local.Interrupted, Spent: 3 * money.Dollar,
+		Results: []local.SpecResult{
+			{Spec: "a.md", Status: local.DoneBefore},
+			{Spec: "b.md", Status: local.Built, Commit: "0123456789", Run: 1, Cost: money.Dollar},
+			{Spec: "c.md", Status: local.Stuck, Run: 2, Cost: 2 * money.Dollar, Detail: "Red.\nStill red."},
+		},
+	}, "report.html", "run --specs specs"})
+	const want = `
+a.md: already done
+b.md: built, as 0123456 (run 1, $1.00)
+c.md: stuck (run 2, $2.00)
+  Red.
+  Still red.
+  ` + "`colony show 2`" + ` has the rest. It is tried afresh once you change the spec, or merge colony/specs and commit.
+
+2 of 3 specs done. This added 1 commit to colony/specs, and cost $3.00.
+It stopped because it was interrupted. To carry on:
+  colony run --specs specs
+The report:
+  report.html
+`
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestACheckupShowsBothEndsOfALongOutput(t *testing.T) {
+	got := output("checkup", checkup.Report{Subject: "shop", Notes: []checkup.Note{
+		{Check: "git", Health: checkup.OK, Detail: "2.50"},
+		{Check: "gate", Health: checkup.Warning, Detail: "red" + strings.Repeat("\nx", 2*outputEnds+1), Fix: "Repair it."},
+	}})
+	end := strings.Repeat("      x\n", outputEnds)
+	want := "shop: ready, with warnings\n  ✓ git: 2.50\n  ! gate: red\n" +
+		end + "      …\n" + end + "    Fix: Repair it.\n"
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
