@@ -1,8 +1,6 @@
 package language
 
-import (
-	"regexp"
-)
+import "regexp"
 
 // Facts are the keys of a language's TOML file.
 type Facts struct {

@@ -38,14 +38,14 @@ type Checkout struct {
 // Find returns the checkout that a folder is in.
 func Find(ctx context.Context, dir string) (Checkout, error) {
 	out, err := Checkout{Dir: dir}.git(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
-	switch {
+	switch complaint := fmt.Sprint(err); {
 	case errors.Is(err, exec.ErrNotFound):
 		return Checkout{}, errors.New("git is not on PATH: install it")
-	case err != nil && strings.Contains(err.Error(), "not a git repository"):
+	case strings.Contains(complaint, "not a git repository"):
 		return Checkout{}, errors.New("this is not a git repository: change to one, or run `git init`")
-	case err != nil && strings.Contains(err.Error(), "dubious ownership"):
+	case strings.Contains(complaint, "dubious ownership"):
 		return Checkout{}, errors.New("another user owns this repository: `git status` says how to trust it")
-	case err != nil && strings.Contains(err.Error(), "in a work tree"):
+	case strings.Contains(complaint, "in a work tree"):
 		return Checkout{}, errors.New("this is a git folder with no working tree: change to a checkout of it")
 	}
 	top, common, _ := strings.Cut(out, "\n")

@@ -52,11 +52,8 @@ func (b *Session) takeRequest(ctx context.Context, event store.InboxEvent) error
 	return b.Store.Transition(ctx, store.ByRequest(event, run.Ref{Repo: b.Repo(), Number: e.Number}),
 		func(c store.Current) store.Next {
 			if active := c.Active(); active != nil {
-				return store.Next{
-					Notices: []run.Notice{
-						{Key: event.Key, Reaction: run.Declined, Body: fmt.Sprintf("It has run %d already.", active.ID)},
-					},
-				}
+				body := fmt.Sprintf("It has run %d already.", active.ID)
+				return store.Next{Notices: []run.Notice{{Key: event.Key, Reaction: run.Declined, Body: body}}}
 			}
 			return store.Next{Moves: []run.Move{run.Enqueue(run.BuildFlow, request)}}
 		})

@@ -1,8 +1,6 @@
 package run
 
-import (
-	"strings"
-)
+import "strings"
 
 // Thread is a conversation on a line of a pull request.
 type Thread struct {

@@ -25,7 +25,7 @@ func TestTheNotesAndTheirCallersAgree(t *testing.T) {
 		}
 		for node := range ast.Preorder(syntax) {
 			call, ok := node.(*ast.CallExpr)
-			if !ok || !slices.Contains([]string{"c.Add", "e.report.Add", "e.failed"}, types.ExprString(call.Fun)) {
+			if !ok || !slices.Contains([]string{"c.Add", "e.Add", "e.failed"}, types.ExprString(call.Fun)) {
 				continue
 			}
 			if name, err := strconv.Unquote(types.ExprString(call.Args[0])); err == nil {

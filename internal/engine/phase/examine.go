@@ -27,7 +27,7 @@ import (
 // Examine does all that prepare would for a build, and runs every gate. It calls no model, and changes nothing that
 // a person sees. An outage or an interruption says nothing about the repository, so it is returned as an error.
 func (p *Phases) Examine(ctx context.Context, repo run.Repo, request run.Request) (checkup.Report, error) {
-	e := &examination{report: checkup.Report{Subject: repo.String()}}
+	e := &examination{Report: checkup.Report{Subject: repo.String()}}
 	r := run.Run{Flow: run.GatesFlow, Phase: run.PreparePhase, Request: request}
 	var err error
 	if e.attempt, err = p.begin(ctx, run.Change{Ref: run.Ref{Repo: repo}}, r); !e.failed("repository", err) {
@@ -38,17 +38,17 @@ func (p *Phases) Examine(ctx context.Context, repo run.Repo, request run.Request
 	if err := cmp.Or(ctx.Err(), e.outage); err != nil {
 		return checkup.Report{}, err
 	}
-	for i, note := range e.report.Notes {
-		e.report.Notes[i].Detail = p.Text.Secrets.Redact(note.Detail)
+	for i, note := range e.Notes {
+		e.Notes[i].Detail = p.Text.Secrets.Redact(note.Detail)
 	}
-	e.report.At = time.Now()
-	return e.report, nil
+	e.At = time.Now()
+	return e.Report, nil
 }
 
 // examination is a checkup that is under way.
 type examination struct {
 	preparation
-	report checkup.Report
+	checkup.Report
 	outage error
 }
 
@@ -57,7 +57,7 @@ func (e *examination) failed(note string, err error) bool {
 	if outage, ok := errors.AsType[*fault.Outage](err); ok {
 		e.outage = outage
 	} else if err != nil {
-		e.report.Add(note, markup.Unfence(err.Error()))
+		e.Add(note, markup.Unfence(err.Error()))
 	}
 	return err != nil
 }
@@ -66,17 +66,17 @@ func (e *examination) examine(ctx context.Context) {
 	switch lacking, err := e.Target.LackingPermissions(ctx, e.Repo); {
 	case e.failed("repository", err):
 	case len(lacking) > 0:
-		e.report.Add("permissions-lacking", strings.Join(lacking, ", "))
+		e.Add("permissions-lacking", strings.Join(lacking, ", "))
 	case e.Repo.Installation != 0:
-		e.report.Add("permissions-ok")
+		e.Add("permissions-ok")
 	}
 	if e.failed("settings", e.readSettings(ctx)) || e.failed("repository", e.trust(ctx)) ||
 		e.failed("settings", e.standOnBase(ctx)) {
 		return
 	}
-	e.report.Add("settings-ok", e.Run.Work.BaseBranch, e.Run.Work.MergeBase.SHA[:7])
+	e.Add("settings-ok", e.Run.Work.BaseBranch, e.Run.Work.MergeBase.SHA[:7])
 	if !e.failed("agents", call.CheckRunners(ctx, e.Job)) {
-		e.report.Add("agents-ok", e.Run.Policy.Agents[run.ImplementPhase].Describe())
+		e.Add("agents-ok", e.Run.Policy.Agents[run.ImplementPhase].Describe())
 	}
 	e.rules(ctx)
 	e.push(ctx)
@@ -87,7 +87,7 @@ func (e *examination) examine(ctx context.Context) {
 
 func (e *examination) rules(ctx context.Context) {
 	if e.Run.Policy.Convention.Signoff && !e.Run.Policy.Signoff {
-		e.report.Add("sign-off-missing")
+		e.Add("sign-off-missing")
 	}
 	rules, err := e.Target.Rules(ctx, e.Repo, e.Run.Work.BaseBranch)
 	if e.failed("rules", err) {
@@ -104,14 +104,14 @@ func (e *examination) rules(ctx context.Context) {
 	demand(rules.ResolveThreads, "resolved threads")
 	demand(rules.MergeQueue, "the merge queue")
 	if _, allowed := pr.MergeMethod(e.Run.Policy.Merge, []string{"squash", "merge", "rebase"}, rules); !allowed {
-		e.report.Add("merge-method-refused", strings.Join(rules.Methods, ", "))
+		e.Add("merge-method-refused", strings.Join(rules.Methods, ", "))
 	} else {
-		e.report.Add("rules-ok", cmp.Or(strings.Join(demands, "; "), "nothing that Colony can see"))
+		e.Add("rules-ok", cmp.Or(strings.Join(demands, "; "), "nothing that Colony can see"))
 	}
 	if !rules.Signatures {
-		e.report.Add("signing-needless")
+		e.Add("signing-needless")
 	} else if !e.failed("signing", push.TrySigning(ctx, e.Job)) {
-		e.report.Add("signing-ok")
+		e.Add("signing-ok")
 	}
 }
 
@@ -127,27 +127,27 @@ func (e *examination) push(ctx context.Context) {
 	}
 	rules.Messages = nil
 	if obstacle := rules.Obstacle(planned); !e.failed("rules", err) && obstacle != "" {
-		e.report.Add("push-refused", obstacle)
+		e.Add("push-refused", obstacle)
 	}
 }
 
 // extras reports whether a checkout can be made.
 func (e *examination) extras(ctx context.Context) bool {
 	if len(e.RepoGrants()) > 0 && !e.Run.Work.Granted {
-		e.report.Add("credentials-withheld")
+		e.Add("credentials-withheld")
 	}
 	for _, s := range e.Run.Work.Submodules {
 		if s.Problem == "" {
-			e.report.Add("submodule-ok", s.Path)
+			e.Add("submodule-ok", s.Path)
 		} else {
-			e.report.Add("submodule-empty", s.Path, s.Problem)
+			e.Add("submodule-empty", s.Path, s.Problem)
 		}
 	}
 	if e.Run.Work.LFS {
 		if _, err := checkout.Fresh(ctx, e.Job, e.Run.Work.MergeBase); e.failed("lfs", err) {
 			return false
 		}
-		e.report.Add("lfs-ok")
+		e.Add("lfs-ok")
 	}
 	return true
 }
@@ -163,29 +163,29 @@ func (e *examination) runGates(ctx context.Context) {
 		return
 	}
 	if build.Setup != "" {
-		e.report.Add("setup-ok", build.Setup)
+		e.Add("setup-ok", build.Setup)
 	}
 	if len(build.Gates) == 0 {
-		e.report.Add("gates-none")
+		e.Add("gates-none")
 	}
 	for _, r := range append(results, evidence.NotRun(build.Gates, wanted)...) {
 		shown := r.Invocation() + ": " + r.Describe()
 		switch status := r.Against(results).Status; {
 		case status == evidence.Passed:
-			e.report.Add("gate-ok", r.Name, shown, r.Duration.Round(100*time.Millisecond))
+			e.Add("gate-ok", r.Name, shown, r.Duration.Round(100*time.Millisecond))
 		case status == evidence.LeftToCI:
-			e.report.Add("gate-left-to-ci", r.Name, r.Describe())
+			e.Add("gate-left-to-ci", r.Name, r.Describe())
 		case status == evidence.Inherited:
-			e.report.Add("gate-inherited", r.Name, shown, r.Excerpt)
+			e.Add("gate-inherited", r.Name, shown, r.Excerpt)
 		case r.TimedOut:
-			e.report.Add("gate-timed-out", r.Name, shown, r.Excerpt)
+			e.Add("gate-timed-out", r.Name, shown, r.Excerpt)
 		case gates.CouldNotRun(r):
-			e.report.Add("gate-unrunnable", r.Name, shown, r.Excerpt)
+			e.Add("gate-unrunnable", r.Name, shown, r.Excerpt)
 		default:
-			e.report.Add("gate-red", r.Name, shown, r.Excerpt)
+			e.Add("gate-red", r.Name, shown, r.Excerpt)
 		}
 	}
 	if slices.Sort(e.Refused); len(e.Refused) > 0 {
-		e.report.Add("hosts-refused", strings.Join(slices.Compact(e.Refused), ", "))
+		e.Add("hosts-refused", strings.Join(slices.Compact(e.Refused), ", "))
 	}
 }

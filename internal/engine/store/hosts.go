@@ -1,8 +1,6 @@
 package store
 
-import (
-	"context"
-)
+import "context"
 
 // RememberHosts adds to the hosts that a repository's setup has used.
 func (s *Store) RememberHosts(ctx context.Context, repoID int64, hosts []string) error {

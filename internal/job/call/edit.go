@@ -2,8 +2,12 @@ package call
 
 import (
 	"context"
+	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -110,4 +114,135 @@ func (c Caller) leftOut(b checkout.Box) ([]string, error) {
 		paths = append(paths, name)
 	}
 	return paths, err
+}
+
+// The agents that edit keep one checkout for a run, with what setup and their builds have put there.
+
+const workSoFar = "An earlier agent stopped in the middle of this job. Its edits are in the checkout: " +
+	"`git status` shows them. Carry on from there, and remove what does not belong in the change."
+
+// keptCheckout returns the run's checkout at its head, with any edits of a call that did not finish the job.
+func (c Caller) keptCheckout(ctx context.Context, p *prompt.Prompt) (checkout.Checkout, error) {
+	kept := checkout.At(c.Job, job.Subfolder(c.Folders.Checkouts, c.Run.ID))
+	last, err := c.Store.LastEdit(ctx, c.Run.ID)
+	if err != nil {
+		return kept, err
+	}
+	found, inUse := readMark(c.Tools, c.Run.ID), mark{Tree: c.Run.Work.Head.Tree, InUse: true, After: last.ID}
+	if found == inUse && kept.Git(ctx, workspace.UnlockCommand()) == nil {
+		p.Note("Work so far", workSoFar)
+		return kept, nil
+	}
+	if err := c.reset(ctx, kept, found == mark{Tree: inUse.Tree}); err != nil {
+		return kept, err
+	}
+	if err := c.resumeEdits(ctx, kept, p, last); err != nil {
+		return kept, err
+	}
+	return kept, c.writeMark(inUse)
+}
+
+// reset puts the checkout at the run's head, by making it afresh unless it is known to be clean.
+func (c Caller) reset(ctx context.Context, kept checkout.Checkout, clean bool) error {
+	dir, head := filepath.Dir(kept.Dir), c.Run.Work.Head
+	if err := ctx.Err(); err != nil { // which is no sign that the checkout is beyond use
+		return err
+	}
+	if err := os.RemoveAll(markFile(c.Tools, c.Run.ID)); err != nil {
+		return err
+	}
+	if clean {
+		return kept.Git(ctx, workspace.ResetCommand(head))
+	}
+	if err := errors.Join(sandbox.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
+		return err
+	}
+	// Setup passed on the base commit. If it fails now, fixing it is the agent's job.
+	if _, err := kept.SetUp(ctx, head); err != nil {
+		return err
+	}
+	return kept.Git(ctx, workspace.AfterSetupCommand(head))
+}
+
+// resumeEdits lays over the checkout the stored edits that the job was left with, if any.
+func (c Caller) resumeEdits(
+	ctx context.Context, kept checkout.Checkout, p *prompt.Prompt, last record.Edit,
+) (err error) {
+	var answer Progress
+	left := last.CallResult
+	if last.ID == 0 && c.Run.Request.Replaces != 0 {
+		left, err = c.editsOfReplaced(ctx)
+	} else if last.Tree != c.Run.Work.Head.Tree || (json.Unmarshal(last.Answer, &answer) == nil && answer.Done()) {
+		return nil
+	}
+	if len(left.LeftOut) > len(c.Run.Work.LeftOut) {
+		c.Run.Work.LeftOut = left.LeftOut
+		p.Data("Ignored files that an earlier agent wrote and that were not kept; make again any that you need",
+			prompt.Bullets(left.LeftOut))
+	}
+	if err != nil || left.Bundle == nil {
+		return err
+	}
+	p.Note("Work so far", workSoFar)
+	if err := c.Mirror.Borrow(ctx, workspace.Saved{Bundle: left.Bundle}); err != nil {
+		return err
+	}
+	return kept.Git(ctx, workspace.ResumeCommand(left.Head))
+}
+
+// editsOfReplaced is all the work of the run that this one took the place of, unless the branch has moved since.
+func (c Caller) editsOfReplaced(ctx context.Context) (record.CallResult, error) {
+	replaced, err := c.Store.Run(ctx, c.Run.Request.Replaces)
+	if err != nil || replaced.Work.Start != c.Run.Work.Head {
+		return record.CallResult{}, err
+	}
+	last, err := c.Store.LastEdit(ctx, replaced.ID)
+	if err == nil && last.Bundle == nil && replaced.Work.Changed() { // its last call added nothing to its commits
+		last.Bundle, err = c.Store.Artifact(ctx, replaced.ID, job.CommitsArtifact)
+		last.Head = replaced.Work.Head
+	}
+	return last.CallResult, err
+}
+
+// A mark beside the checkout says what it holds: a commit's files, or edits to them that are nowhere else.
+type mark struct {
+	Tree  string
+	InUse bool
+	After int64 // the last call whose edits had been stored when the checkout was handed out
+}
+
+func markFile(t *job.Tools, runID int64) string {
+	return filepath.Join(job.Subfolder(t.Folders.Checkouts, runID), "holds")
+}
+
+// readMark is zero for a checkout of which nothing is known.
+func readMark(t *job.Tools, runID int64) (m mark) {
+	text, err := os.ReadFile(markFile(t, runID))
+	if err != nil || json.Unmarshal(text, &m) != nil {
+		return mark{}
+	}
+	return m
+}
+
+func (c Caller) writeMark(m mark) error {
+	text, err := json.Marshal(m)
+	return errors.Join(err, os.WriteFile(markFile(c.Tools, c.Run.ID), text, 0o600))
+}
+
+// HoldsOnlyCopy reports whether a run may yet want edits that never left its checkout:
+// they were too large, or the server died.
+func HoldsOnlyCopy(ctx context.Context, t *job.Tools, runID int64) (bool, error) {
+	m := readMark(t, runID)
+	if !m.InUse {
+		return false, nil
+	}
+	last, err := t.Store.LastEdit(ctx, runID)
+	if err != nil || last.ID != m.After {
+		return false, err
+	}
+	r, err := t.Store.Run(ctx, runID)
+	if errors.Is(err, sql.ErrNoRows) { // the database was restored from before it
+		return false, nil
+	}
+	return !r.State.Ended(), err
 }

@@ -1,8 +1,6 @@
 package source
 
-import (
-	"colony.example/colony/internal/text/collect"
-)
+import "colony.example/colony/internal/text/collect"
 
 var (
 	// A line that ends with one of these goes on, as does one before a line that starts with one.

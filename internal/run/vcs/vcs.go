@@ -1,9 +1,7 @@
 // Package vcs describes commits, and how a repository writes them.
 package vcs
 
-import (
-	"colony.example/colony/internal/run/evidence"
-)
+import "colony.example/colony/internal/run/evidence"
 
 // Commit is a git commit that Colony wrote or fetched.
 type Commit struct {

@@ -111,12 +111,13 @@ var helpFile []byte
 
 type help struct {
 	Short, Long, Example string
+	Whose                string // runs it is about
 	Flags                map[string]string
 }
 
 func addHelp(cmd *cobra.Command, all map[string]help) {
 	text := all[cmd.CommandPath()]
-	cmd.Short, cmd.Long = text.Short, text.Long+cmd.Long // which may say whose runs it is about
+	cmd.Short, cmd.Long = text.Short, strings.TrimSpace(text.Long+"\n\n"+text.Whose)
 	for line := range strings.Lines(text.Example) {
 		cmd.Example += "  " + line
 	}

@@ -122,6 +122,10 @@ colony auto:
     File the most valuable next piece of work as an issue, and build it once someone
     has commented /colony approve. Each round of a loop follows the end of the last.
     On a checkout nothing is filed, and it asks you in the terminal.
+  whose: &backlog |-
+    With --repo, or wherever the GitHub App is set up, this works on the server's
+    backlog, and is the server while none is running. Otherwise, or with --local,
+    it works on this checkout, and each result is a branch.
   example: |-
     colony auto --repo acme/shop --loop 5 --max-budget 60 --no-confirm
     colony auto --local
@@ -140,6 +144,7 @@ colony queue:
   short: Line work up, start it, and see what waits
   long: |-
     Add issues and prompts, and then build them all within limits.
+  whose: *backlog
   example: |-
     colony queue add "Show VAT on the receipt"
     colony queue start --max-cost 20
@@ -173,6 +178,9 @@ colony status:
   short: What needs a person, what is running and what is queued
   long: |-
     List the runs that have not ended, and the last few that have.
+  whose: &records |-
+    In a checkout where Colony has worked, this is about those runs. Anywhere else,
+    or with --server or --repo, it is about the server's.
   example: |-
     colony status
     colony status --watch
@@ -184,6 +192,7 @@ colony show:
   long: |-
     Show how a run stands, its phases, gates, review, cost and audit trail. With
     --phase it shows that phase's prompts, answers and output in full.
+  whose: *records
   example: |-
     colony show 12
     colony show 12 --phase verify
@@ -193,6 +202,7 @@ colony stats:
   long: |-
     Show the success rate, cost and time by phase, where runs fail, and how often
     the first review approves.
+  whose: *records
   example: |-
     colony stats
     colony stats --last 20 --phase review
@@ -204,6 +214,7 @@ colony ledger:
   long: |-
     Add up a month: pull requests merged, all that was spent to get them, time, and
     where the money went. docs/reference/dashboard.md defines each figure.
+  whose: *records
   example: |-
     colony ledger
     colony ledger --month 2026-11 --format csv
@@ -214,6 +225,7 @@ colony report:
   short: Write the ledger and the latest runs as one HTML page
   long: |-
     Write a page that needs no server and loads nothing else, to send to someone.
+  whose: *records
   example: |-
     colony report
     colony report --month 2026-11 -o november.html

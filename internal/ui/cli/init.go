@@ -71,8 +71,8 @@ func (i *initialiser) do(ctx context.Context, _ []string) error {
 	i.print("\n%s:\n", local.SettingsFile)
 	i.quote(string(text))
 	if i.print(""); !i.quick {
-		if agreed, err := i.confirm(ctx, "Write it?", true); !agreed {
-			return cmp.Or(err, errDeclined)
+		if err := i.consent(ctx, "Write it?", true); err != nil {
+			return err
 		}
 	}
 	file := filepath.Join(checkout.Dir, local.SettingsFile)

@@ -30,10 +30,6 @@ type records struct {
 	isLocal  bool
 }
 
-const whichRecords = `
-In a checkout where Colony has worked, this is about those runs. Anywhere else,
-or with --server or --repo, it is about the server's.`
-
 // command gives an action the database, narrowed as the flags ask.
 func (r *records) command(use string, do action) *cobra.Command {
 	cmd := newCommand(use, withMachine(func(ctx context.Context, config server.Config, args []string) (err error) {
@@ -51,7 +47,6 @@ func (r *records) command(use string, do action) *cobra.Command {
 		}
 		return errors.Join(err, r.Store.Close())
 	}))
-	cmd.Long = "\n" + whichRecords
 	cmd.Flags().StringVar(&r.repoName, "repo", "", "")
 	cmd.Flags().BoolVar(&r.onServer, "server", false, "")
 	r.addJSONFlag(cmd)

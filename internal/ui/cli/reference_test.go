@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,9 @@ import (
 )
 
 var update = flag.Bool("update", false, "write docs/cli.md afresh")
+
+// whoseRuns is the paragraph that several commands share, and that the page has only once.
+var whoseRuns = regexp.MustCompile(`(?s)\n\n(In a checkout where Colony has worked|With --repo, or wherever).*`)
 
 const (
 	referenceFile = "../../../docs/cli.md"
@@ -44,8 +48,7 @@ func TestTheReferenceHasEveryCommandAndFlag(t *testing.T) {
 
 // describe writes a command's help, and that of its subcommands, as Markdown.
 func describe(page *bytes.Buffer, cmd *cobra.Command) {
-	whose := "See [whose runs](#whose-runs)."
-	about := strings.NewReplacer("\n"+whichRecords, " "+whose, "\n"+whichBacklog, " "+whose).Replace(cmd.Long)
+	about := whoseRuns.ReplaceAllString(cmd.Long, " See [whose runs](#whose-runs).")
 	if about == "" {
 		about = cmd.Short + "."
 	}

@@ -33,13 +33,7 @@ type backlogSession struct {
 	here     bool
 }
 
-const whichBacklog = `
-With --repo, or wherever the GitHub App is set up, this works on the server's
-backlog, and is the server while none is running. Otherwise, or with --local,
-it works on this checkout, and each result is a branch.`
-
 func (c *backlogSession) addFlags(cmd *cobra.Command) {
-	cmd.Long += "\n" + whichBacklog
 	c.addJSONFlag(cmd)
 	cmd.PersistentFlags().StringVar(&c.repoName, "repo", "", "")
 	cmd.PersistentFlags().BoolVar(&c.here, "local", false, "")

@@ -184,3 +184,11 @@ func (t *terminal) confirm(ctx context.Context, question string, fallback bool) 
 		}
 	}
 }
+
+// consent is confirm, where a no ends the command.
+func (t *terminal) consent(ctx context.Context, question string, fallback bool) error {
+	if agreed, err := t.confirm(ctx, question, fallback); !agreed {
+		return cmp.Or(err, errors.New("nothing was done"))
+	}
+	return nil
+}

@@ -3,13 +3,17 @@ package demo
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
+
+	"golang.org/x/tools/txtar"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/github"
@@ -148,4 +152,22 @@ func addRuns(ctx context.Context, colony *server.Server, story *narrator, repo *
 		}
 	}
 	return nil
+}
+
+var (
+	//go:embed sample.txtar
+	sample []byte
+	//go:embed agent.sh
+	scriptedAgent string
+)
+
+// Sample returns a small Go repository with a real bug, and the issue that reports it.
+func Sample() (files githubsim.Files, title, body string) {
+	archive := txtar.Parse(sample)
+	files = githubsim.Files{}
+	for _, file := range archive.Files {
+		files[file.Name] = string(file.Data)
+	}
+	title, body, _ = strings.Cut(string(archive.Comment), "\n")
+	return files, title, body
 }
