@@ -263,7 +263,7 @@ func (s *batchRun) settle(ctx context.Context, account *SpecResult, id int64) er
 	default:
 		account.Status = Stuck
 		if v := r.Work.CurrentVerification(); v != nil {
-			for _, c := range v.Unmet() {
+			for _, c := range v.Criteria.Unmet() {
 				account.Detail += "\n- " + c.Text + " (" + c.Got + ")"
 			}
 		}

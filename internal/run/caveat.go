@@ -28,14 +28,14 @@ func (r Run) Caveats() []string {
 			add("Unverified: %s. Red on the base commit too, with no per-test results to show that this change adds no failure.",
 				strings.Join(unknown, ", "))
 		}
-		unmet = len(v.Unmet())
+		unmet = len(v.Criteria.Unmet())
 	}
 	switch round := r.Work.CurrentRound(); {
 	case round == nil && r.Reviews():
 		add("This commit has not been reviewed.")
 	case round != nil && len(round.Blockers()) > 0:
 		add("Review left %s open.", words.Count(len(round.Blockers()), "blocker"))
-		unmet += len(round.Unmet())
+		unmet += len(round.Criteria.Unmet())
 	}
 	if unmet > 0 {
 		add("Acceptance criteria that do not hold: %d.", unmet)

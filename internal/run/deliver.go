@@ -33,7 +33,7 @@ type Offer struct {
 }
 
 func recorded(r Run) *step {
-	if !r.Policy.Records.Any() || r.Work.Recorded == r.Work.Head.Tree {
+	if r.Policy.Records == (Records{}) || r.Work.Recorded == r.Work.Head.Tree {
 		return nil
 	}
 	return enter(RecordPhase, "Adding the changelog entry and the records that the settings ask for.")

@@ -128,7 +128,7 @@ func (w *Work) noteVerification() {
 		return
 	}
 
-	failure := fmt.Append(nil, w.Forbidden(), v.Unmet())
+	failure := fmt.Append(nil, w.Forbidden(), v.Criteria.Unmet())
 	for _, c := range v.Failures() {
 		failure = fmt.Append(failure, c.Name, c.Summary, c.Output)
 		for _, f := range c.Findings {

@@ -149,9 +149,6 @@ func (f Flow) Merges() bool { return f.has(merges) }
 // CallsAgents reports whether the flow can spend anything.
 func (f Flow) CallsAgents() bool { return !f.has(agentless) }
 
-// Proposes reports whether the flow makes only texts, and runs none of the repository's code.
-func (f Flow) Proposes() bool { return !f.has(opensPull | onPull) }
-
 // MayPush reports whether the run can end in commits. A review can, if it was asked to apply its findings.
 func (r Run) MayPush() bool { return r.Flow.has(pushes) || (r.Flow == ReviewFlow && r.Request.Fix) }
 

@@ -117,9 +117,6 @@ type Records struct {
 	Proposals string `json:"proposals"`
 }
 
-// Any reports whether there is anything to commit.
-func (r Records) Any() bool { return r != Records{} }
-
 // Timeouts bounds sandboxed processes.
 type Timeouts struct {
 	Call time.Duration `json:"call"` // one agent call

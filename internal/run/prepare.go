@@ -42,7 +42,7 @@ func prepared(r Run) *step {
 			"The base branch was rewritten, or its workflows have changed. Moving the work onto it as it is now.")
 	case r.Work.Overtaken > 0:
 		return enter(PreparePhase, "Somebody pushed to the branch. Starting again from their commits.")
-	case r.Flow.Proposes():
+	case !r.Flow.has(opensPull | onPull): // it makes only texts
 		return enter(PreparePhase, "Reading the settings.")
 	}
 	return enter(PreparePhase, "Reading the settings and running the gates on the base commit.")

@@ -78,10 +78,10 @@ func (o Reviewed) record(r *Run) { r.Work.Rounds = collect.Append(r.Work.Rounds,
 // accepted keeps the decision from overruling a criterion that a reviewer found unmet.
 func accepted(r Run) *step {
 	round := r.Work.CurrentRound()
-	if round == nil || len(round.Unmet()) == 0 {
+	if round == nil || len(round.Criteria.Unmet()) == 0 {
 		return nil
 	}
-	return block(ReviewPhase, Unmet, "Review found that this does not hold: "+round.Unmet()[0].Text)
+	return block(ReviewPhase, Unmet, "Review found that this does not hold: "+round.Criteria.Unmet()[0].Text)
 }
 
 func decided(r Run) *step {

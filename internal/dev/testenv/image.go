@@ -3,6 +3,7 @@ package testenv
 import (
 	"archive/tar"
 	"bytes"
+	_ "embed"
 	"errors"
 	"maps"
 	"os"
@@ -10,29 +11,27 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
-var imagePrograms = strings.Fields(`sh bash git curl env true false cat ls mkdir rm mv cp ln touch chmod mktemp
-	mkfifo sleep head tail cut tr wc sort uniq seq dd id grep sed find xargs readlink dirname basename setsid unshare`)
+//go:embed image.toml
+var imageFile []byte
 
-// agentLibraries are the parts of the C library that claude and node add to what the programs need.
-var agentLibraries = []string{
-	"libm.so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libstdc++.so.6", "libgcc_s.so.1",
-}
-
-// imageSettings must take effect if they are variables, and otherwise must not.
-var imageSettings = []string{
-	"ENV PATH=/image/bin:/usr/bin", "ENV FROM_IMAGE=yes", "ENV HOME=/root",
-	`ENTRYPOINT ["/bin/false"]`, `CMD ["unwanted"]`, "USER 0", "VOLUME /data", "WORKDIR /data",
-}
+var image = sync.OnceValue(func() (lists struct{ Programs, Libraries, Settings []string }) {
+	if err := toml.Unmarshal(imageFile, &lists); err != nil {
+		panic(err)
+	}
+	return lists
+})
 
 var libraryPath = regexp.MustCompile(`(?m)(/\S+) \(0x`)
 
 // imageFiles maps the image's paths to this machine's.
 func imageFiles() (map[string]string, error) {
 	files := map[string]string{}
-	for _, name := range imagePrograms {
+	for _, name := range image().Programs {
 		path, err := exec.LookPath(name)
 		if err != nil {
 			return nil, err
@@ -45,7 +44,7 @@ func imageFiles() (map[string]string, error) {
 		if filepath.Base(match[1]) != "libc.so.6" {
 			continue
 		}
-		for _, name := range agentLibraries {
+		for _, name := range image().Libraries {
 			path := filepath.Join(filepath.Dir(match[1]), name)
 			if _, err := os.Stat(path); err == nil {
 				files[path] = path
@@ -77,7 +76,7 @@ func (e Engine) importImage() error {
 		return err
 	}
 	args := []string{"import", "--quiet"}
-	for _, setting := range imageSettings {
+	for _, setting := range image().Settings {
 		args = append(args, "--change", setting)
 	}
 	cmd := e.Podman(append(args, "-", e.Image)...)

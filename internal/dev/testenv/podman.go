@@ -73,7 +73,7 @@ func Containers(t testing.TB) Engine {
 	if runtime.GOOS != "linux" {
 		Missing(t, "Linux")
 	}
-	for _, program := range append([]string{"podman", "runc", "ldd"}, imagePrograms...) {
+	for _, program := range append([]string{"podman", "runc", "ldd"}, image().Programs...) {
 		Program(t, program)
 	}
 	e, err := engine()

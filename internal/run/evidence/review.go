@@ -27,9 +27,6 @@ func (r Round) Blockers() []Finding {
 	return collect.Filter(r.Findings, func(f Finding) bool { return f.Blocker })
 }
 
-// Unmet lists the criteria that a reviewer found not to hold.
-func (r Round) Unmet() []CriterionResult { return r.Criteria.Unmet() }
-
 // Following is the round as it stands beside the pull request's earlier reviews. A finding keeps the ID of an
 // earlier one that it cites, and is dropped if a person has resolved that.
 // Each verdict is held to the blockers that are left.

@@ -68,12 +68,9 @@ func (v Verification) DescribeFailures() (text string) {
 	return strings.TrimSpace(text)
 }
 
-// Unmet lists the commands among the criteria that do not hold.
-func (v Verification) Unmet() []CriterionResult { return v.Criteria.Unmet() }
-
 // Owed lists the unmet commands that are this run's to meet. Meeting the others could undo what a person chose.
 func (v Verification) Owed() []CriterionResult {
-	return collect.Filter(v.Unmet(), func(c CriterionResult) bool { return !c.Inherited })
+	return collect.Filter(v.Criteria.Unmet(), func(c CriterionResult) bool { return !c.Inherited })
 }
 
 // Ran lists the results of the gates that Colony ran itself.

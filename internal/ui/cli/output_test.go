@@ -9,7 +9,10 @@ import (
 	"colony.example/colony/internal/check/checkup"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/run/vcs"
+	"colony.example/colony/internal/ui/report"
 )
 
 func TestEachStopHasItsAdvice(t *testing.T) {
@@ -75,6 +78,20 @@ func TestACheckupShowsBothEndsOfALongOutput(t *testing.T) {
 	end := strings.Repeat("      x\n", outputEnds)
 	want := "shop: ready, with warnings\n  ✓ git: 2.50\n  ! gate: red\n" +
 		end + "      …\n" + end + "    Fix: Repair it.\n"
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheEvidenceAndWhatFellShort(t *testing.T) {
+	held := evidence.Violation{Guard: evidence.ProtectedGuard, Patch: "+a\n-b\n"}
+	got := output("evidence", report.Detail{
+		Checks: []evidence.Check{{Name: "lint"}, {Name: "test", Output: strings.Repeat("x\n", 31)}},
+		Work:   run.Work{Verification: &evidence.Verification{Violations: []evidence.Violation{held}}},
+	}) + output("caveats", []string{"It is red."}) +
+		output("submodules", []vcs.Submodule{{Path: "a"}, {Path: "b", Problem: "it is\ngone"}})
+	want := "test printed:\n" + strings.Repeat("  x\n", 30) +
+		"\n  +a\n  -b\n  ! It is red.\n! The submodule b was left empty: it is gone.\n"
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

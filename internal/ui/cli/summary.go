@@ -10,7 +10,6 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/money"
-	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 	"colony.example/colony/internal/ui/report"
 )
@@ -37,14 +36,8 @@ func (b *session) summarise(d report.Detail) error {
 	if d.Work.Delivered || d.Cause == run.Checked {
 		caveats = shortfalls(d.Entry.Run)
 	}
-	for _, caveat := range caveats {
-		b.print("  ! %s", caveat)
-	}
-	for _, s := range d.Work.Submodules {
-		if s.Problem != "" {
-			b.say("! The submodule %s was left empty: %s.", s.Path, s.Problem)
-		}
-	}
+	b.tell("caveats", caveats)
+	b.tell("submodules", d.Work.Submodules)
 	if err := b.savePatch(d); err != nil {
 		return err
 	}
@@ -104,18 +97,7 @@ func (b *session) showEvidence(d report.Detail) {
 		(d.State == run.Paused && len(work.Notes) == 0 && d.Events[len(d.Events)-1].Actor == "")) {
 		b.print("%s", d.PlanText())
 	}
-	for _, c := range d.Checks {
-		if lines := strings.Split(c.Output, "\n"); c.Output != "" {
-			b.print("%s printed:", c.Name)
-			b.quote(strings.Join(collect.First(lines, 30), "\n"))
-			b.print("")
-		}
-	}
-	for _, held := range work.Unwaived() {
-		if held.Patch != "" {
-			b.quote(held.Patch)
-		}
-	}
+	b.tell("evidence", d)
 }
 
 // advise prints the commands that go on from where a run on a checkout stands.

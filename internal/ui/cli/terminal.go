@@ -21,6 +21,7 @@ import (
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/datafile"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/secret"
@@ -96,6 +97,7 @@ var outputFile string
 
 var output = datafile.Templates(outputFile, template.FuncMap{
 	"line": markup.OneLine, "quote": quoted, "shell": shellWords, "abridge": abridge, "count": words.Count,
+	"head": func(n int, s string) string { return strings.Join(collect.First(strings.Split(s, "\n"), n), "\n") },
 	"cost": func(m money.Amount, reported bool) string {
 		return message.Cost(run.Spend{Cost: m, Reported: reported})
 	},
