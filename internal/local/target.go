@@ -78,7 +78,7 @@ func (t target) Attachments(ctx context.Context, _ run.Repo, number int) (func(s
 	if t.Origin == nil || number <= 0 {
 		return func(string) ([]byte, error) { return nil, errors.New("only an issue's images are fetched") }, nil
 	}
-	return t.Origin.Attachments(ctx, t.Origin.Repo, number)
+	return t.Origin.Attachments(ctx, t.Repo, number)
 }
 
 func (t target) IsOpen(ctx context.Context, repo run.Repo, number int) (bool, error) {
@@ -158,7 +158,7 @@ func (t target) Deliver(ctx context.Context, d pr.Delivery) (run.PullRequest, er
 	if d.Branch, err = t.freeOnOrigin(ctx, d.Branch, d.Head); err != nil {
 		return branch, err
 	}
-	remote, err := t.Origin.Remote(ctx, t.Origin.Repo, workspace.Push)
+	remote, err := t.Origin.Remote(ctx, t.Repo, workspace.Push)
 	if err == nil {
 		err = t.checkBase(ctx, mirror, remote, d)
 	}
@@ -169,14 +169,14 @@ func (t target) Deliver(ctx context.Context, d pr.Delivery) (run.PullRequest, er
 		return branch, fmt.Errorf("pushing %s to GitHub: %w", d.Branch, err)
 	}
 	// Nothing would be there to end its being a draft, and whoever asked is its author.
-	d.Change.Repo, d.Run.Policy.PR.Draft, d.Run.Request.Actor = t.Origin.Repo, false, ""
-	publisher := publish.Publisher{Renderer: message.Renderer{Text: t.tools.Text}, GitHub: t.Origin.App, Store: t.store}
+	d.Change.Repo, d.Run.Policy.PR.Draft, d.Run.Request.Actor = t.Repo, false, ""
+	publisher := publish.Publisher{Renderer: message.Renderer{Text: t.tools.Text}, GitHub: t.App, Store: t.store}
 	return publisher.EnsurePull(ctx, d)
 }
 
 // checkBase refuses to bring back commits that were dropped from GitHub's base branch during the run.
 func (t target) checkBase(ctx context.Context, mirror *workspace.Mirror, remote workspace.Remote, d pr.Delivery) error {
-	sha, err := t.Origin.BranchTip(ctx, t.Origin.Repo, d.Base)
+	sha, err := t.BranchTip(ctx, t.Repo, d.Base)
 	if err != nil || sha == "" {
 		return err
 	}
@@ -191,7 +191,7 @@ func (t target) checkBase(ctx context.Context, mirror *workspace.Mirror, remote 
 // freeOnOrigin numbers a branch's name until GitHub has no other work under it.
 func (t target) freeOnOrigin(ctx context.Context, first string, head vcs.Commit) (string, error) {
 	for n, name := 2, first; ; n, name = n+1, fmt.Sprintf("%s-%d", first, n) {
-		if tip, err := t.Origin.BranchTip(ctx, t.Origin.Repo, name); err != nil || tip == "" || tip == head.SHA {
+		if tip, err := t.BranchTip(ctx, t.Repo, name); err != nil || tip == "" || tip == head.SHA {
 			return name, err
 		}
 	}

@@ -81,7 +81,7 @@ func ownFailures(ctx context.Context, a attempt) (ci.Checks, error) {
 		onBase, err = a.Target.CI(ctx, a.Repo, work.MergeBase.SHA)
 	}
 	tooNew := len(onTip.In(ci.Pending)) > 0 // to say, so ask where the branch left it
-	unfixed := ci.Checks(collect.Filter(failures, func(c ci.Check) bool { return !onBase.Fails(c) || !onTip.Passes(c) }))
+	unfixed := collect.Filter(failures, func(c ci.Check) bool { return !onBase.Fails(c) || !onTip.Passes(c) })
 	own := collect.Filter(unfixed, func(c ci.Check) bool { return !onTip.Fails(c) && (!tooNew || !onBase.Fails(c)) })
 	switch {
 	case err != nil || len(own) > 0:

@@ -49,7 +49,7 @@ func decompose(ctx context.Context, a attempt) (run.Outcome, error) {
 
 // audit has an agent compare the default branch with the epic.
 func audit(ctx context.Context, a attempt) (run.Outcome, error) {
-	excused, err := a.Store.Excused(ctx, a.Change.ID)
+	excused, err := a.Store.Excused(ctx, a.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ type learnAnswer struct {
 }
 
 // learn has an agent turn the run's feedback into lessons for later runs.
-func learn(ctx context.Context, a attempt) (run.Outcome, error) {
+func learn(ctx context.Context, a attempt) (run.Outcome, error) { //nolint:unparam // it takes Learnt{} for nil
 	p := a.prompts.New(instructions.Learn)
 	p.Data("What reviewers sent back", prompt.Findings(a.Run.Work.EarlierBlockers()))
 	p.Change(ctx)

@@ -40,7 +40,7 @@ func New(ctx context.Context, j *job.Job) Caller {
 	return Caller{j, sync.OnceValues(func() (checkout.Checkout, error) { return checkout.ReadOnly(ctx, j) })}
 }
 
-// Progress, embedded in an answer, lets an agent say that it cannot do its job. The run then waits for a person.
+// Progress is embedded in an answer to let an agent say that it cannot do its job. The run then waits for a person.
 type Progress struct {
 	Status  string `json:"status" enum:"done,question,blocked"`
 	Summary string `json:"summary" jsonschema:"What changes and why; or the question or the obstacle."`

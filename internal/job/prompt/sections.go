@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/vcs"
+	"colony.example/colony/internal/text/collect"
 )
 
 // task says what was asked for.
@@ -154,9 +155,7 @@ func Bullets(items []string) string {
 // Check gives one result in full.
 func Check(c evidence.Check) string {
 	text := fmt.Sprintf("[%s] %s: %s", c.Status, c.Name, c.Summary)
-	for _, f := range c.Findings {
-		text += "\n- " + f.String()
-	}
+	text = strings.Join(append([]string{text}, collect.Texts(c.Findings, evidence.CheckFinding.String)...), "\n- ")
 	if c.Status == evidence.CheckFailed && c.Command != "" {
 		text += "\n$ " + c.Command + "\n" + c.Output
 	}

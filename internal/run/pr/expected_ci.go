@@ -45,7 +45,7 @@ var testLike = regexp.MustCompile(`(?i)test|\b(ci|specs?|build)\b`)
 // skippedTests is the tests of workflows that were skipped whole, if no other tests ran.
 // Some other workflow's success does not stand in for them.
 func skippedTests(checks ci.Checks) ci.Checks {
-	tests := ci.Checks(collect.Filter(checks, func(c ci.Check) bool { return testLike.MatchString(c.Name) }))
+	tests := collect.Filter(checks, func(c ci.Check) bool { return testLike.MatchString(c.Name) })
 	if len(tests.Unskipped()) > 0 {
 		return nil
 	}
