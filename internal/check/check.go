@@ -36,7 +36,7 @@ type Runner interface {
 	Measure(context.Context, vcs.Commit, []evidence.Gate, []evidence.Criterion) (evidence.Gates, evidence.Criteria, error)
 }
 
-// Change is what a check looks at: a run's work, from Work.MergeBase to Work.Head.
+// Change is what a check looks at: a run's work, from its merge base to its head.
 type Change struct {
 	Run     run.Run
 	Mirror  *workspace.Mirror
@@ -63,6 +63,9 @@ func (c *Change) Verify(ctx context.Context) (evidence.Verification, error) {
 		result, err := check.Run(ctx, c)
 		if err != nil {
 			return c.Found, err
+		}
+		if plain, ok := result.(evidence.Check); ok { // its words may come from the change
+			result = plain.Redacted(c.Secrets.Redact)
 		}
 		if result != nil {
 			result.AddTo(&c.Found)

@@ -4,7 +4,7 @@ package run
 func Enqueue(flow Flow, request Request) Move {
 	r := Run{Flow: flow, Request: request, Work: Work{InBacklog: true}}
 	r.Work.Override = request.Override
-	return r.goOn("entered the backlog", request.Actor)
+	return r.goOn("enlisted", request.Actor)
 }
 
 // requestApproved holds work that was Colony's own idea.
@@ -53,7 +53,7 @@ func (r Run) Reconsider(dropped []Ref, here Repo) (Move, bool) {
 // PutOnHold has a run that has not begun wait for the next `colony queue start`.
 func (r Run) PutOnHold() Move {
 	r.Request.OnHold, r.Request.Batch = true, 0
-	return Move{Run: r, Event: "put on hold"}
+	return Move{Run: r, Event: "shelved"}
 }
 
 // Release undoes PutOnHold, under a batch's limits.

@@ -21,8 +21,11 @@ func (w Work) Checks() (checks []evidence.Check) {
 		checks = append(checks, w.criterionCheck(c))
 	}
 	isTampering := func(v evidence.Violation) bool { return v.Guard == evidence.TamperGuard }
-	guards := w.violationCheck("Guards", "Nothing is forbidden or protected.", "These may not be pushed as they are.",
-		slices.DeleteFunc(slices.Clone(v.Violations), isTampering), nil)
+	guards := w.violationCheck("Guards", "Colony's commits have nothing forbidden or protected.",
+		"These may not be pushed as they are.", slices.DeleteFunc(slices.Clone(v.Violations), isTampering), nil)
+	if !w.Changed() {
+		guards.Status, guards.Summary = evidence.CheckSkipped, "They examine only Colony's commits, and there are none."
+	}
 	tampering := w.violationCheck("Tampering", "None found.", "The change weakens its checks.",
 		collect.Filter(v.Violations, isTampering), v.Tampering)
 	if len(v.Unchecked) > 0 {
@@ -58,7 +61,7 @@ func (w Work) criterionCheck(c evidence.Criterion) evidence.Check {
 		}
 	}
 	if c.Command == "" {
-		return evidence.Check{Name: c.Text, Status: evidence.CheckDoubt, Summary: "no reviewer has judged it"}
+		return evidence.Check{Name: c.Text, Status: evidence.CheckSkipped, Summary: "no reviewer has judged it"}
 	}
 	return evidence.Check{Name: c.Text, Status: evidence.CheckDoubt, Summary: "not run, because setup failed"}
 }

@@ -19,6 +19,7 @@ func TestEveryKindOfEvidenceIsOneCheck(t *testing.T) {
 	w := Work{
 		Base: Base{Spec: Spec{Criteria: []evidence.Criterion{command, prose}}}, Verification: &evidence.Verification{},
 	}
+	w.Head.Tree = "new"
 	for _, result := range []evidence.Result{
 		evidence.Gates{
 			gate("a", evidence.Passed), gate("b", evidence.Failed), gate("c", evidence.Inherited),
@@ -40,7 +41,7 @@ func TestEveryKindOfEvidenceIsOneCheck(t *testing.T) {
 		return all
 	}
 	const want = "a: passed 0; b: failed 0; c: doubt 0; d: doubt 0; e: skipped 0; Other gates: skipped 0; " +
-		"it runs: doubt 0; it reads well: doubt 0; Guards: failed 1; Tampering: doubt 1; Red, then green: passed 0; " +
+		"it runs: doubt 0; it reads well: skipped 0; Guards: failed 1; Tampering: doubt 1; Red, then green: passed 0; " +
 		"licence: passed 0; "
 	if got := list(); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
@@ -75,4 +76,13 @@ func TestAnyFailedCheckSendsTheWorkBack(t *testing.T) {
 			t.Errorf("after its last fix it is %s (%s), with the caveats %q", r.State, r.Reason, r.Caveats())
 		}
 	}
+}
+
+func TestTheGuardsClaimNothingAboutOtherPeoplesCommits(t *testing.T) {
+	for _, c := range (Work{Verification: &evidence.Verification{}}).Checks() {
+		if c.Name == "Guards" && c.Status == evidence.CheckSkipped {
+			return
+		}
+	}
+	t.Error("the guards are not shown as skipped")
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"colony.example/colony/internal/job/record"
@@ -122,4 +123,10 @@ func (q *reader) report(r run.Run) (report run.Report) {
 
 func (q *reader) spent(r run.Run) money.Amount {
 	return one[money.Amount](q, `SELECT `+totalCost+` FROM ledger WHERE account_id = $1 AND NOT in_flight`, r.Account())
+}
+
+// Label is the event as people are shown it, since a few of the stored words would puzzle them.
+func (e Event) Label() string {
+	return strings.NewReplacer("enlisted", "entered the backlog", "shelved", "put on hold",
+		"salvaged", "asked to deliver", "stranded", "held up by a closed blocker").Replace(e.Event)
 }

@@ -43,7 +43,7 @@ func New(ctx context.Context, j *job.Job) Caller {
 // Progress is embedded in an answer to let an agent say that it cannot do its job. The run then waits for a person.
 type Progress struct {
 	Status  string `json:"status" enum:"done,question,blocked"`
-	Summary string `json:"summary" jsonschema:"What changes and why; or the question or the obstacle."`
+	Summary string `json:"summary" jsonschema:"What the prompt asks for there; or the question or the obstacle."`
 }
 
 // Done reports whether the agent did its job.

@@ -2,7 +2,6 @@ package call
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -59,7 +58,7 @@ func (c Caller) Edit(
 		},
 	}.put(ctx)
 	if err == nil && called {
-		err = c.writeMark(mark{Tree: result.Head.Tree})
+		err = c.WriteMark(job.CheckoutMark{Tree: result.Head.Tree})
 	}
 	if err != nil {
 		return run.Edit{}, err
@@ -128,18 +127,18 @@ func (c Caller) keptCheckout(ctx context.Context, p *prompt.Prompt) (checkout.Ch
 	if err != nil {
 		return kept, err
 	}
-	found, inUse := readMark(c.Tools, c.Run.ID), mark{Tree: c.Run.Work.Head.Tree, InUse: true, After: last.ID}
+	found, inUse := c.ReadMark(c.Run.ID), job.CheckoutMark{Tree: c.Run.Work.Head.Tree, InUse: true, After: last.ID}
 	if found == inUse && kept.Git(ctx, workspace.UnlockCommand()) == nil {
 		p.Note("Work so far", workSoFar)
 		return kept, nil
 	}
-	if err := c.reset(ctx, kept, found == mark{Tree: inUse.Tree}); err != nil {
+	if err := c.reset(ctx, kept, found == job.CheckoutMark{Tree: inUse.Tree}); err != nil {
 		return kept, err
 	}
 	if err := c.resumeEdits(ctx, kept, p, last); err != nil {
 		return kept, err
 	}
-	return kept, c.writeMark(inUse)
+	return kept, c.WriteMark(inUse)
 }
 
 // reset puts the checkout at the run's head, by making it afresh unless it is known to be clean.
@@ -148,7 +147,7 @@ func (c Caller) reset(ctx context.Context, kept checkout.Checkout, clean bool) e
 	if err := ctx.Err(); err != nil { // which is no sign that the checkout is beyond use
 		return err
 	}
-	if err := os.RemoveAll(markFile(c.Tools, c.Run.ID)); err != nil {
+	if err := os.RemoveAll(c.MarkFile(c.Run.ID)); err != nil {
 		return err
 	}
 	if clean {
@@ -202,47 +201,4 @@ func (c Caller) editsOfReplaced(ctx context.Context) (record.CallResult, error) 
 		last.Head = replaced.Work.Head
 	}
 	return last.CallResult, err
-}
-
-// A mark beside the checkout says what it holds: a commit's files, or edits to them that are nowhere else.
-type mark struct {
-	Tree  string
-	InUse bool
-	After int64 // the last call whose edits had been stored when the checkout was handed out
-}
-
-func markFile(t *job.Tools, runID int64) string {
-	return filepath.Join(job.Subfolder(t.Folders.Checkouts, runID), "holds")
-}
-
-// readMark is zero for a checkout of which nothing is known.
-func readMark(t *job.Tools, runID int64) (m mark) {
-	text, err := os.ReadFile(markFile(t, runID))
-	if err != nil || json.Unmarshal(text, &m) != nil {
-		return mark{}
-	}
-	return m
-}
-
-func (c Caller) writeMark(m mark) error {
-	text, err := json.Marshal(m)
-	return errors.Join(err, os.WriteFile(markFile(c.Tools, c.Run.ID), text, 0o600))
-}
-
-// HoldsOnlyCopy reports whether a run may yet want edits that never left its checkout:
-// they were too large, or the server died.
-func HoldsOnlyCopy(ctx context.Context, t *job.Tools, runID int64) (bool, error) {
-	m := readMark(t, runID)
-	if !m.InUse {
-		return false, nil
-	}
-	last, err := t.Store.LastEdit(ctx, runID)
-	if err != nil || last.ID != m.After {
-		return false, err
-	}
-	r, err := t.Store.Run(ctx, runID)
-	if errors.Is(err, sql.ErrNoRows) { // the database was restored from before it
-		return false, nil
-	}
-	return !r.State.Ended(), err
 }

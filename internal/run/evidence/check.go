@@ -19,6 +19,15 @@ type Check struct {
 	Took    time.Duration `json:"duration,omitempty"`
 }
 
+// Redacted is the check with its texts cleaned.
+func (c Check) Redacted(clean func(string) string) Check {
+	c.Summary, c.Output = clean(c.Summary), clean(c.Output)
+	for i, f := range c.Findings {
+		c.Findings[i].Message = clean(f.Message)
+	}
+	return c
+}
+
 // CheckStatus is what a check came to.
 type CheckStatus string
 
@@ -29,6 +38,11 @@ const (
 	CheckDoubt   CheckStatus = "doubt"   // code saw something that may be right or wrong
 	CheckFailed  CheckStatus = "failed"  // code knows, and no model overrules it
 )
+
+// Mark is the status as one character, for a terminal.
+func (s CheckStatus) Mark() string {
+	return map[CheckStatus]string{CheckPassed: "✓", CheckSkipped: "-", CheckDoubt: "?", CheckFailed: "✗"}[s]
+}
 
 // CheckFinding is one thing that a check saw.
 type CheckFinding struct {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -94,5 +95,14 @@ func TestTheEvidenceAndWhatFellShort(t *testing.T) {
 		"\n  +a\n  -b\n  ! It is red.\n! The submodule b was left empty: it is gone.\n"
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAnAddedCheckThatFailsFailsTheGatesCommand(t *testing.T) {
+	r := run.Run{Flow: run.GatesFlow, Work: run.Work{Verification: &evidence.Verification{Others: []evidence.Check{
+		{Name: "a", Status: evidence.CheckDoubt}, {Name: "b", Status: evidence.CheckFailed},
+	}}}}
+	if got := shortfalls(r); !slices.Equal(got, []string{"b failed."}) {
+		t.Errorf("got %q", got)
 	}
 }

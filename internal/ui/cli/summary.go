@@ -85,6 +85,11 @@ func shortfalls(r run.Run) (found []string) {
 			found = append(found, g.Name+" is red.")
 		}
 	}
+	for _, c := range v.Others {
+		if c.Status == evidence.CheckFailed {
+			found = append(found, c.Name+" failed.")
+		}
+	}
 	if tampering := r.Work.Tampering(); len(tampering) > 0 {
 		found = append(found, "The branch weakens its checks in "+words.Count(len(tampering), "place")+".")
 	}

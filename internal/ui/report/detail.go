@@ -136,7 +136,7 @@ func (d Detail) Tables() []Table {
 	}
 	trail := newTable("Audit trail", "Time", "Event", "By", "Then")
 	for _, e := range d.Events {
-		trail.add(e.At.Format(time.DateTime), text(e.Event), text(cmp.Or(e.Actor, "Colony")),
+		trail.add(e.At.Format(time.DateTime), text(e.Label()), text(cmp.Or(e.Actor, "Colony")),
 			text(markup.Cut(strings.TrimSuffix(string(e.State)+": "+e.Reason, ": "), 100)))
 	}
 	return []Table{phases, d.CheckTable(), d.Findings(), calls, trail}
@@ -146,7 +146,7 @@ func (d Detail) Tables() []Table {
 func (d Detail) CheckTable() Table {
 	t := newTable("Checks", "Check", "Result")
 	for _, c := range d.Checks {
-		t.add(c.Name, text(c.Summary))
+		t.add(c.Status.Mark()+" "+c.Name, text(c.Summary))
 		for _, f := range c.Findings {
 			t.add("", text("! "+f.String()))
 		}
