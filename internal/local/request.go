@@ -98,7 +98,7 @@ func (b *Session) Resume(ctx context.Context, id int64, given Resumption) error 
 		case given.Waiver != "":
 			return r.Waive(You, given.Waiver)
 		case given.Deliver || r.Cause == run.DeliveryOff:
-			return r.Salvage(You)
+			return r.DeliverAsIs(You)
 		case r.Cause == run.Unapproved:
 			return r.Approve(You)
 		case r.Cause == run.AwaitingApproval || r.Request.OnHold:

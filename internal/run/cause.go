@@ -48,7 +48,7 @@ const (
 	Pushed      Cause = "pushed"       // to a pull request
 	Offered     Cause = "offered"      // as a patch, where Colony cannot push
 	Posted      Cause = "posted"       // a review
-	Needless    Cause = "needless"     // there was nothing to do
+	NothingToDo Cause = "needless"     // there was nothing to do
 	Impossible  Cause = "impossible"   // there is, but not by Colony
 	Rerun       Cause = "rerun"        // CI's failed jobs
 	Merged      Cause = "merged"       // by Colony
@@ -66,7 +66,7 @@ func (r Run) NeedsAttention() bool {
 	switch r.Cause {
 	case AlreadyOpen, Empty, PlanOnly, Proposed, Completed, Offered, Impossible, NotMerged:
 		return true
-	case Needless:
+	case NothingToDo:
 		return !r.Request.Automatic
 	case Pushed:
 		return len(r.Caveats()) > 0
@@ -91,7 +91,7 @@ func (r Run) Succeeded() bool { return r.State == Done && !r.Failed() }
 // Label is the cause as people are shown it, since a few of the stored words would puzzle them.
 func (c Cause) Label() string {
 	plain := map[Cause]string{
-		AwaitingApproval: "needs-approval", Tripped: "kept-failing", Stranded: "blocker-closed", Needless: "nothing-to-do",
+		AwaitingApproval: "needs-approval", Tripped: "kept-failing", Stranded: "blocker-closed", NothingToDo: "nothing-to-do",
 	}
 	return cmp.Or(plain[c], string(c))
 }

@@ -50,7 +50,7 @@ func (r Run) Caveats() []string {
 }
 
 // Draft reports whether a build may go out only as a draft.
-func (r Run) Draft() bool { return r.Work.Salvage || len(r.Caveats()) > 0 }
+func (r Run) Draft() bool { return r.Work.AsIs || len(r.Caveats()) > 0 }
 
 // CanApprove reports whether a GO would be for all of the pull request. A run that posts no
 // review does not weigh what earlier ones found, so it can only carry a GO forward.

@@ -15,7 +15,7 @@ type Steering struct {
 	Waivers  []evidence.Waiver `json:"waivers"`
 	Objected bool              `json:"objected"` // they want what is held taken out, not waived
 	Override BudgetOverride    `json:"grant"`
-	Salvage  bool              `json:"salvage"` // they want the work as it is
+	AsIs     bool              `json:"salvage"` // they want the work as it is
 }
 
 // Retry gives a stopped or waiting run another go from where it stands.
@@ -53,11 +53,11 @@ func (r *Run) reopen() {
 		r.Work.Replan, r.Work.Revised = r.Work.Plan != nil, false
 	case RedGates, Unmet, Unsafe, Circling:
 		none := min(0, r.Policy.MaxFixes-1)
-		r.Work.GateFixes, r.Work.ReviewFixes, r.Work.Spinning, r.Work.Salvage = none, none, "", false
+		r.Work.GateFixes, r.Work.ReviewFixes, r.Work.Spinning, r.Work.AsIs = none, none, "", false
 	case Unfinished:
 		r.followUp()
 	case Held:
-		r.Work.Objected, r.Work.Salvage = true, false
+		r.Work.Objected, r.Work.AsIs = true, false
 	case NoGo:
 		appealed := *r.Work.Decision
 		appealed.Appealed = true
@@ -75,8 +75,8 @@ func (r Run) Approve(actor string) (Move, error) {
 	return r.goOn("approved", actor), nil
 }
 
-// Salvage delivers a stopped run's work as it is: a build's as a draft pull request.
-func (r Run) Salvage(actor string) (Move, error) {
+// DeliverAsIs delivers a stopped run's work as it is: a build's as a draft pull request.
+func (r Run) DeliverAsIs(actor string) (Move, error) {
 	switch {
 	case r.State != Blocked && r.State != Paused:
 		return Move{}, r.refuse("only a paused or stopped run can be delivered")
@@ -87,7 +87,7 @@ func (r Run) Salvage(actor string) (Move, error) {
 	case len(r.Work.Forbidden()) > 0 || r.Cause == Held:
 		return Move{}, fault.Refusal("Delivering skips none of the checks on what is pushed.")
 	}
-	r.Work.Salvage, r.Work.Objected = true, false
+	r.Work.AsIs, r.Work.Objected = true, false
 	return r.goOn("salvaged", actor), nil
 }
 

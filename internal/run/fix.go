@@ -55,7 +55,7 @@ func (r Run) OnAssignment() bool { return !r.Work.Assigned && r.Flow.has(assignm
 // sendToFix sends what verify found to fix, for as long as the policy allows and the fixes get somewhere.
 func sendToFix(r Run, cause Cause, problem string) *step {
 	switch {
-	case r.Work.Salvage || r.Work.GateFixes >= r.Policy.MaxFixes:
+	case r.Work.AsIs || r.Work.GateFixes >= r.Policy.MaxFixes:
 		return block(VerifyPhase, cause, problem)
 	case r.Work.Spinning != "":
 		return block(VerifyPhase, cause, problem+" Stopped early: "+r.Work.Spinning+".")

@@ -77,9 +77,9 @@ var (
 	assessed = all(verified, reviewed, when(wantsDecision, decided))
 	pushed   = all(released, cleared, delivered)
 	drafted  = all(prepared, proposed)
-	// salvage replaces a stopped run's flow when a person asks for its work as it is.
+	// asIs replaces a stopped run's flow when a person asks for its work as it is.
 	// The gates still run, for the pull request to show, and the guards still hold.
-	salvage = all(prepared, combined, changed, verified, safe, cleared, delivered, ended)
+	asIs = all(prepared, combined, changed, verified, safe, cleared, delivered, ended)
 
 	flows = map[Flow]flow{} // filled by init, because stages ask for their flow's traits
 )

@@ -239,7 +239,7 @@ func (a *adversary) intervene(r Run) Run {
 		move, err = r.Approve("maintainer")
 		a.planApproved = a.planApproved || err == nil
 	case "deliver":
-		move, err = r.Salvage("")
+		move, err = r.DeliverAsIs("")
 		a.salvaged = a.salvaged || err == nil
 	case "waive":
 		if move, err = r.Waive("", ""); err == nil {

@@ -58,7 +58,7 @@ func (o Implemented) record(r *Run) {
 
 // BetweenTasks reports whether there are tasks still to come, so that only the spec's verification commands apply.
 func (r Run) BetweenTasks() bool {
-	return !r.Work.Salvage && len(r.Work.Notes) < len(r.Tasks())
+	return !r.Work.AsIs && len(r.Work.Notes) < len(r.Tasks())
 }
 
 func changed(r Run) *step {

@@ -56,8 +56,8 @@ func finish(phase Phase, cause Cause, reason string) *step {
 // Every flow's last stage always has a demand.
 func (r *Run) proceed() {
 	stages := flows[r.Flow].stages
-	if r.Work.Salvage {
-		stages = salvage
+	if r.Work.AsIs {
+		stages = asIs
 	}
 	next := stages(*r)
 	r.Phase, r.Streak = next.phase, Streak{}

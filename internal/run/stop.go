@@ -144,7 +144,7 @@ func (r Run) Revive(actor string, at time.Time, deliver bool) (Move, error) {
 	}
 	r.Work.BlockedBy, r.Work.Stop, r.Request.Revived, r.Request.Batch = "", nil, at, 0
 	if deliver {
-		return r.Salvage(actor)
+		return r.DeliverAsIs(actor)
 	}
 	if move, err := r.Retry(actor); err == nil {
 		r = move.Run

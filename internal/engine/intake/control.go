@@ -36,7 +36,7 @@ var controls = map[command.Verb]struct {
 		holds: true},
 	command.Resume:  {move: func(o order) (run.Move, error) { return o.Run.Resume(o.actor) }},
 	command.Retry:   {move: func(o order) (run.Move, error) { return o.Run.Retry(o.actor) }, revives: true},
-	command.Deliver: {move: func(o order) (run.Move, error) { return o.Run.Salvage(o.actor) }, revives: true},
+	command.Deliver: {move: func(o order) (run.Move, error) { return o.Run.DeliverAsIs(o.actor) }, revives: true},
 	command.Approve: {move: func(o order) (run.Move, error) { return o.Run.Approve(o.actor) }, allows: true},
 	command.Waive:   {move: func(o order) (run.Move, error) { return o.Run.Waive(o.actor, o.text) }, allows: true},
 	command.Answer:  {move: func(o order) (run.Move, error) { return o.Run.Answer(o.actor, o.text) }},

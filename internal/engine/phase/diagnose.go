@@ -67,7 +67,7 @@ func ownFailures(ctx context.Context, a attempt) (ci.Checks, error) {
 	}
 	failures := onHead.AboutCode(a.Run.Policy.CI).Culprits()
 	if len(failures) == 0 {
-		return nil, job.Conclude(run.Needless, "Nothing that code can fix is red on %.7s.", work.Start.SHA)
+		return nil, job.Conclude(run.NothingToDo, "Nothing that code can fix is red on %.7s.", work.Start.SHA)
 	}
 
 	branches, err := a.Mirror.Branches(ctx)
@@ -105,7 +105,7 @@ func rerun(ctx context.Context, a attempt, failures ci.Checks, why string) error
 		case c.Attempt > 1:
 			return conclude(run.Impossible, "The jobs have been run again once already.")
 		case !c.Finished:
-			return conclude(run.Needless, "The workflow is still running. Colony will look again when it ends.")
+			return conclude(run.NothingToDo, "The workflow is still running. Colony will look again when it ends.")
 		case !slices.Contains(workflows, c.Workflow):
 			workflows = append(workflows, c.Workflow)
 		}

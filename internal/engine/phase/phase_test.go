@@ -109,6 +109,21 @@ func TestAReviewThatContradictsItselfDoesNotApprove(t *testing.T) {
 	}
 }
 
+func TestAPlanReviewThatContradictsItselfDoesNotApprove(t *testing.T) {
+	for severity, want := range map[string]bool{"suggestion": true, "blocker": false} {
+		t.Run(severity, func(t *testing.T) {
+			b := newBench(t)
+			b.until(run.ImplementPhase)
+			b.run.Phase, b.run.Work.Plan = run.PlanReviewPhase, new(run.Plan)
+			b.agent(run.PlanReviewPhase, "",
+				`{"verdict":"approve","summary":"","findings":[{"severity":"`+severity+`","message":"Wrong."}]}`)
+			if got := must(b.try()).Outcome.(run.PlanReviewed).Critique; got.Approve != want {
+				t.Errorf("the critique is %+v", got)
+			}
+		})
+	}
+}
+
 func TestDecideAsksNoModelAboutARedGate(t *testing.T) {
 	b := newBench(t)
 	b.until(run.DecidePhase)

@@ -278,7 +278,7 @@ func (p *preparation) standOnPull(ctx context.Context) error {
 	case err != nil || p.Run.Flow != run.SyncFlow:
 		return err
 	case work.MergeBase == tip:
-		return job.Conclude(run.Needless, "The branch is up to date with `%s`.", facts.Base)
+		return job.Conclude(run.NothingToDo, "The branch is up to date with `%s`.", facts.Base)
 	case work.Fork:
 		return job.Conclude(run.Impossible,
 			"Colony cannot push to a fork, and a merge does not fit in a patch. Its author can merge `%s` in.", facts.Base)
@@ -314,7 +314,7 @@ func (p *preparation) recall(ctx context.Context) error {
 		work.LastReview = pull.Reviewed
 		work.LastReview.Resolved = resolved
 	case len(open) == 0 && p.Run.Request.Instruction == "":
-		return job.Conclude(run.Needless, "No thread is waiting for an answer, so there is nothing to revise.")
+		return job.Conclude(run.NothingToDo, "No thread is waiting for an answer, so there is nothing to revise.")
 	default:
 		work.Threads = collect.First(open, run.MaxThreads) // another run takes the rest
 	}

@@ -95,7 +95,7 @@ func proposeIssue(ctx context.Context, a attempt) (run.Outcome, error) {
 		return errors.Join(lintProposal(s.Text), lintIssue(s.Title, s.Text, programs(ctx, a)))
 	})
 	if err == nil && answer.Text == "" {
-		return run.Concluded{Cause: run.Needless, Reason: answer.Summary}, nil
+		return run.Concluded{Cause: run.NothingToDo, Reason: answer.Summary}, nil
 	}
 	return run.Drafted{Proposal: run.Proposal{Title: answer.Title, Summary: answer.Summary, Text: answer.Text}}, err
 }

@@ -10,40 +10,14 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"colony.example/colony/internal/dev/sandboxtest"
 	"colony.example/colony/internal/dev/testenv"
 	"colony.example/colony/internal/sandbox"
 )
-
-func newSandbox(t *testing.T, cfg sandbox.Config) *sandbox.Sandbox {
-	t.Helper()
-	if exec.Command(testenv.Program(t, "bwrap"), "--unshare-all", "--ro-bind", "/", "/", "true").Run() != nil {
-		testenv.Missing(t, "permission to create namespaces")
-	}
-	cfg.Dir = t.TempDir()
-	s, err := sandbox.New(t.Context(), cfg)
-	check(t, err)
-	return s
-}
-
-// runIn returns the output of a script that is given the files.
-func (r *rig) runIn(s *sandbox.Sandbox, files fstest.MapFS, script string) string {
-	checkout := r.t.TempDir()
-	check(r.t, os.CopyFS(checkout, files))
-	box, err := s.Open(r.t.Context(), sandbox.Spec{Checkout: checkout, Home: r.t.TempDir(), Gateway: r.Proxy})
-	check(r.t, err)
-	defer box.Close()
-	var out strings.Builder
-	_, err = box.Run(r.t.Context(), sandbox.Command{
-		Args: []string{"sh", "-ec", script}, Stdout: &out, Stderr: &out,
-	})
-	check(r.t, err)
-	return out.String()
-}
 
 func file(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text), Mode: 0o644} }
 
@@ -70,7 +44,7 @@ func registry(t *testing.T) fstest.MapFS {
 func TestPackageManagersWorkThroughTheProxy(t *testing.T) {
 	n := newInternet(t, http.FileServerFS(registry(t)).ServeHTTP)
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: n.secure.Certificate().Raw})
-	s := newSandbox(t, sandbox.Config{Path: os.Getenv("PATH"), ExtraCA: ca})
+	cfg := sandbox.Config{Path: os.Getenv("PATH"), ExtraCA: ca}
 	project := fstest.MapFS{
 		"go.mod":       file("module project\ngo 1.22\nrequire example.com/dep v1.0.0\n"),
 		"package.json": file(`{"dependencies": {"dep": "1.0.0"}}`),
@@ -87,7 +61,7 @@ func TestPackageManagersWorkThroughTheProxy(t *testing.T) {
 			host := []string{program + ".example.com"}
 			install := func(allowed access, want bool) *rig {
 				r := newRig(t, n.config(), allowed)
-				if output := r.runIn(s, project, script); strings.HasSuffix(output, "downloaded") != want {
+				if output := sandboxtest.Run(t, cfg, r.Proxy, project, script); strings.HasSuffix(output, "downloaded") != want {
 					t.Errorf("with %+v:\n%s", allowed, output)
 				}
 				return r

@@ -2,47 +2,17 @@ package gateway
 
 import (
 	"errors"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"colony.example/colony/internal/dev/sandboxtest"
 	"colony.example/colony/internal/dev/testenv"
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
 )
-
-func newSandbox(t *testing.T, cfg sandbox.Config) *sandbox.Sandbox {
-	t.Helper()
-	if exec.Command(testenv.Program(t, "bwrap"), "--unshare-all", "--ro-bind", "/", "/", "true").Run() != nil {
-		testenv.Missing(t, "permission to create namespaces")
-	}
-	cfg.Dir = t.TempDir()
-	s, err := sandbox.New(t.Context(), cfg)
-	check(t, err)
-	return s
-}
-
-// runIn returns the output of a script that is given the files, $GATEWAY and $TOKEN.
-func (r *rig) runIn(s *sandbox.Sandbox, files fstest.MapFS, script string) string {
-	checkout := r.t.TempDir()
-	check(r.t, os.CopyFS(checkout, files))
-	box, err := s.Open(r.t.Context(), sandbox.Spec{Checkout: checkout, Home: r.t.TempDir(), Gateway: r.Session})
-	check(r.t, err)
-	defer box.Close()
-	var out strings.Builder
-	_, err = box.Run(r.t.Context(), sandbox.Command{
-		Args: []string{"sh", "-ec", script},
-		Env:  []string{"GATEWAY=" + box.GatewayURL, "TOKEN=" + r.Token()}, Stdout: &out, Stderr: &out,
-	})
-	check(r.t, err)
-	return out.String()
-}
-
-func file(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text), Mode: 0o644} }
 
 const codexConfig = `model_provider = "colony"
 approval_policy = "never"
@@ -56,7 +26,7 @@ model_providers.colony = {name = "colony", base_url = "URL", env_key = "TOKEN", 
 // The model asks for the same tool for ever, so only the cap can end the call.
 func TestRealAgentsStopAtTheCap(t *testing.T) {
 	bin, node := testenv.NodeModule(t, ".bin"), filepath.Dir(testenv.Program(t, "node"))
-	s := newSandbox(t, sandbox.Config{Path: bin + ":" + node + ":/usr/bin:/bin"})
+	cfg := sandbox.Config{Path: bin + ":" + node + ":/usr/bin:/bin"}
 	for cli, c := range map[string]struct {
 		script string
 		events []string
@@ -91,7 +61,8 @@ func TestRealAgentsStopAtTheCap(t *testing.T) {
 			testenv.NodeModule(t, ".bin/"+cli)
 			r := modelRig(t, streams(c.events...))
 			r.ledger.limit = 2*cost + 1
-			output := r.runIn(s, fstest.MapFS{"config.toml": file(codexConfig)}, c.script+` || echo "exit $? $(ls worked)"`)
+			output := sandboxtest.Run(t, cfg, r.Session, fstest.MapFS{"config.toml": {Data: []byte(codexConfig)}},
+				"export TOKEN="+r.Token()+"\n"+c.script+` || echo "exit $? $(ls worked)"`)
 			r.Close()
 			var costs []money.Amount
 			for _, e := range r.ledger.all() {
