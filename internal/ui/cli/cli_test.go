@@ -31,6 +31,16 @@ func TestTranscripts(t *testing.T) {
 	})
 }
 
+// A gc that git left running in the background would change files under a script's next line.
+const gitconfig = `[user]
+name = Tester
+email = tester@example.com
+[gc]
+autoDetach = false
+[maintenance]
+autoDetach = false
+`
+
 // newUser has the scripted agent on their PATH, and stand-ins for the programs that keep a machine awake.
 func newUser(env *testscript.Env) error {
 	script, err := os.ReadFile("../../../testdata/cli/agent.sh")
@@ -43,8 +53,7 @@ func newUser(env *testscript.Env) error {
 	return errors.Join(err, os.MkdirAll(bin, 0o755), os.WriteFile(filepath.Join(bin, "agent"), script, 0o755),
 		os.WriteFile(filepath.Join(bin, "systemd-inhibit"), inhibitor, 0o755),
 		os.WriteFile(filepath.Join(bin, "caffeinate"), inhibitor, 0o755),
-		os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"),
-			[]byte("[user]\nname = Tester\nemail = tester@example.com\n"), 0o644))
+		os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"), []byte(gitconfig), 0o644))
 }
 
 // exits is exec with an exact exit code: exits 2 colony serve
