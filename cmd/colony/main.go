@@ -2,9 +2,10 @@
 package main
 
 import (
+	"context"
 	"os"
 
 	"colony.example/colony/internal/ui/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() { os.Exit(cli.Main(context.Background())) }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
+	"github.com/jonboulle/clockwork"
 	"github.com/palantir/go-githubapp/githubapp"
 
 	"colony.example/colony/internal/run"
@@ -32,8 +33,9 @@ type Config struct {
 	PrivateKey  []byte
 	Token       string
 	Transport   http.RoundTripper
-	WriteLimits []WriteLimit // for each installation's creating of content
-	MayWrite    func() error // asked before each write; may be nil
+	WriteLimits []WriteLimit    // for each installation's creating of content
+	Clock       clockwork.Clock // may be nil
+	MayWrite    func() error    // asked before each write; may be nil
 }
 
 func (c Config) httpClient() *http.Client {
@@ -86,6 +88,7 @@ func NewApp(config Config) (*App, error) {
 		config: config, limits: limits{refusal: map[int64]refusal{}, writes: map[int64][]time.Time{}},
 		clients: map[int64]*gh.Client{}, listings: map[int64]listing{}, absent: map[absence]time.Time{},
 	}
+	app.limits.clock = cmp.Or(config.Clock, clockwork.NewRealClock())
 	if _, err := app.client(asApp); err != nil {
 		return nil, fmt.Errorf("reading the App's private key: %w", err)
 	}

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"colony.example/colony/internal/run/fault"
 )
 
@@ -27,6 +29,7 @@ func WriteLimits(site *url.URL) []WriteLimit {
 // limits keeps each installation within its own rate limits. A request that
 // would break one fails at once as an outage, so it holds no worker while it waits.
 type limits struct {
+	clock   clockwork.Clock
 	mu      sync.Mutex
 	refusal map[int64]refusal     // GitHub's last
 	writes  map[int64][]time.Time // the latest, oldest first
@@ -42,7 +45,7 @@ func (l *limits) note(installation int64, err error) error {
 	if limit, ok := errors.AsType[*fault.Outage](err); ok && limit.RetryAfter > 0 {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.refusal[installation] = refusal{limit.Err, time.Now().Add(limit.RetryAfter)}
+		l.refusal[installation] = refusal{limit.Err, l.clock.Now().Add(limit.RetryAfter)}
 	}
 	return err
 }
@@ -52,7 +55,7 @@ func (l *limits) limited(installation int64) error {
 	l.mu.Lock()
 	last := l.refusal[installation]
 	l.mu.Unlock()
-	if wait := time.Until(last.until); wait > 0 {
+	if wait := l.clock.Until(last.until); wait > 0 {
 		return outage(last.err, wait)
 	}
 	return nil
@@ -67,22 +70,22 @@ func (l *limits) countContent(installation int64, allowed []WriteLimit) error {
 	defer l.mu.Unlock()
 	writes, wait, most := l.writes[installation], time.Duration(0), 0
 	for _, limit := range allowed {
-		most, wait = max(most, limit.Writes), max(wait, limit.wait(writes))
+		most, wait = max(most, limit.Writes), max(wait, limit.wait(l.clock, writes))
 	}
 	if wait > 0 {
 		return outage(errors.New("Colony is keeping to its limit on creating content"), wait) //nolint:staticcheck // a name
 	}
-	writes = append(writes, time.Now())
+	writes = append(writes, l.clock.Now())
 	l.writes[installation] = writes[max(len(writes)-most, 0):]
 	return nil
 }
 
 // wait is how long the next write must wait, if that is above zero.
-func (p WriteLimit) wait(writes []time.Time) time.Duration {
+func (p WriteLimit) wait(clock clockwork.Clock, writes []time.Time) time.Duration {
 	if len(writes) < p.Writes {
 		return 0
 	}
-	return time.Until(writes[len(writes)-p.Writes].Add(p.Within))
+	return clock.Until(writes[len(writes)-p.Writes].Add(p.Within))
 }
 
 // HasWritesToSpare reports whether an installation has used less than half of each limit on content.
@@ -91,7 +94,7 @@ func (a *App) HasWritesToSpare(installation int64) bool {
 	a.limits.mu.Lock()
 	defer a.limits.mu.Unlock()
 	return !slices.ContainsFunc(a.config.WriteLimits, func(p WriteLimit) bool {
-		return WriteLimit{(p.Writes + 1) / 2, p.Within}.wait(a.limits.writes[installation]) > 0
+		return WriteLimit{(p.Writes + 1) / 2, p.Within}.wait(a.limits.clock, a.limits.writes[installation]) > 0
 	})
 }
 

@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/pr"
 )
 
 // Exit is the error with which any step of a phase ends it, with an outcome.
@@ -58,4 +62,36 @@ func (j *Job) BeginDelivery(ctx context.Context, left string) error {
 		return Withdraw(strings.TrimSpace("It was closed before the work could be delivered. " + left))
 	}
 	return j.BeginWrite(ctx, left)
+}
+
+// CheckMerge ends the run if the pull request cannot be merged. Before the
+// judging, it lets pass what time alone may put right.
+func (j *Job) CheckMerge(ctx context.Context, facts pr.Facts, final bool) (status pr.Status, err error) {
+	if reason := facts.Lapsed(j.Run.Request); reason != "" {
+		return status, Conclude(run.NotMerged, "%s", reason)
+	}
+	if status, err = j.Target.PullStatus(ctx, j.Repo, facts, true); err != nil {
+		return status, err
+	}
+	pull, err := j.Store.Pull(ctx, j.Repo.ID, j.Number)
+	conclude := func(cause run.Cause, reasons ...string) (pr.Status, error) {
+		return status, Conclude(cause, "%s", strings.Join(reasons, " "))
+	}
+	gates, noCI := j.Run.Policy.Build.Gates, !status.HasCI(j.Run.Policy.CI)
+	switch ready := status.Readiness(j.Run.Policy, time.Now(), j.CIPatience); {
+	case err != nil:
+	case len(ready.Refusals) > 0:
+		return conclude(run.NotMerged, ready.Refusals...)
+	case noCI && len(gates) == 0:
+		return conclude(run.NotMerged, "The repository has neither gates nor CI, so nothing has verified it.")
+	case noCI && slices.ContainsFunc(gates, func(g evidence.Gate) bool { return g.CI }):
+		return conclude(run.NotMerged, "The settings leave a gate to CI, and the repository has no CI.")
+	case pull != nil && pull.Hold != "":
+		return conclude(run.MergeLater, pull.Hold)
+	case len(ready.Holds) > 0:
+		return conclude(run.MergeLater, ready.Holds...)
+	case ready.NeedsSync || (final && len(ready.Waits) > 0):
+		return conclude(run.MergeLater, ready.Waits...)
+	}
+	return status, err
 }

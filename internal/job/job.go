@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/run"
@@ -29,6 +31,7 @@ type Tools struct {
 	Text       markup.Text
 	Breaker    run.Breaker
 	CIPatience time.Duration // how long CI may take to start
+	Clock      clockwork.Clock
 	Folders    Folders
 	Grants     []Grant
 	LoginEnv   []string // lets a runner with no key use its user's own login; nil to forbid that

@@ -15,6 +15,7 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/prepare"
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
@@ -94,7 +95,7 @@ func (b *Session) start(ctx context.Context, config server.Config, options Optio
 	}
 	b.Store, b.Secrets, b.tools.Lead = b.runtime.Store, b.tools.Phases.Text.Secrets, b.intake
 	b.tools.Phases.TargetOf = func(r run.Request) job.Target {
-		return target{options.Origin, b.Checkout, r.Checkout(), r.Base, b.Store, &b.tools.Phases.Tools}
+		return target{options.Origin, b.Checkout, r.Checkout(), r.Base, b.Store, b.tools.Phases.Tools}
 	}
 	if err := b.trustCheckout(ctx, config.DataDir); err != nil {
 		return err
@@ -185,7 +186,7 @@ func Examine(ctx context.Context, c Checkout, machine server.Config) (_ checkup.
 		return checkup.Report{}, err
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
-	return b.tools.Phases.Examine(ctx, b.Repo(), request)
+	return prepare.Examine(ctx, b.tools.Phases.Tools, b.Repo(), request)
 }
 
 // Close pauses whatever is under way, which ends its processes.

@@ -75,25 +75,23 @@ type batchRun struct {
 	*Session
 	SpecBatch
 	BatchResult
-	start    run.Request
-	earlier  map[string]run.Run // what other batches left unfinished, by its trailer
-	batch    int64
-	deadline time.Time
-	tried    int
+	start   run.Request
+	earlier map[string]run.Run // what other batches left unfinished, by its trailer
+	batch   int64
+	tried   int
 }
 
 // RunSpecs carries a batch out. follow returns when a run has stopped, or with its context's error.
 func (b *Session) RunSpecs(
 	ctx context.Context, n SpecBatch, follow func(context.Context, int64) error,
 ) (BatchResult, error) {
-	s := &batchRun{
-		Session: b, SpecBatch: n, BatchResult: BatchResult{Branch: n.Branch}, deadline: time.Now().Add(n.MaxTime),
-	}
+	s := &batchRun{Session: b, SpecBatch: n, BatchResult: BatchResult{Branch: n.Branch}}
 	if err := s.begin(ctx); err != nil {
 		return s.BatchResult, err
 	}
-	ctx, cancel := context.WithDeadline(ctx, s.deadline)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer s.Store.Clock.AfterFunc(n.MaxTime, func() { cancel(context.DeadlineExceeded) }).Stop()
 	lasting := context.WithoutCancel(ctx)
 	for i := s.next(); i >= 0; i = s.next() {
 		if s.Stopped = s.limit(ctx); s.Stopped != "" {
@@ -191,7 +189,7 @@ func (s *batchRun) next() int {
 
 func (s *batchRun) limit(ctx context.Context) string {
 	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case errors.Is(context.Cause(ctx), context.DeadlineExceeded):
 		return "it reached --max-hours"
 	case ctx.Err() != nil:
 		return Interrupted

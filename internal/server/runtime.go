@@ -53,9 +53,7 @@ func OpenRuntime(ctx context.Context, config Config) (r *Runtime, err error) {
 	if config.AroundCommit != nil {
 		r.Store.AroundCommit = config.AroundCommit
 	}
-	if config.LedgerClock != nil {
-		r.Store.LedgerClock = config.LedgerClock
-	}
+	r.Store.Clock = config.Clock
 	log := newLogger(config.Log, config.Secrets())
 	r.cleanup.Go(func() {
 		if err := r.data.EmptyTrash(); err != nil {
@@ -99,9 +97,9 @@ func (r *Runtime) WorkerConfig(config Config, secrets ...string) (worker.Config,
 	return worker.Config{
 		Store: r.Store, Breaker: breaker, Log: log, Observe: config.Observe,
 		Workers: config.Workers, Grace: config.Grace, PublishGap: config.PublishGap, Place: r.data.Name, Lease: config.Lease,
-		Phases: &phase.Phases{Tools: job.Tools{
+		Phases: &phase.Phases{Tools: &job.Tools{
 			Store: r.Store, Sandbox: r.boxes, Gateway: models, Text: markup.Text{Secrets: scanner}, Breaker: breaker,
-			Grants: config.Grants, CIPatience: config.CIPatience,
+			Grants: config.Grants, CIPatience: config.CIPatience, Clock: config.Clock,
 			Folders: job.Folders{Scratch: r.data.Scratch, Checkouts: r.data.Checkouts, Caches: r.data.Caches},
 			Mirrors: &workspace.Mirrors{Dir: r.data.Join("mirrors"), Scratch: r.data.Scratch, Env: gitEnv},
 		}},

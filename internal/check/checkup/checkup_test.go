@@ -12,7 +12,7 @@ import (
 )
 
 var callers = []string{
-	"../../engine/phase/examine.go", "../../server/doctor/app.go", "../../server/doctor/doctor.go",
+	"../../job/prepare/examine.go", "../../server/doctor/app.go", "../../server/doctor/doctor.go",
 	"../../ui/cli/doctor.go",
 }
 

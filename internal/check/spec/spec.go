@@ -4,9 +4,11 @@ package spec
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
 	"regexp"
 
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/datafile"
@@ -113,4 +115,31 @@ func (b *builder) reject(item, format string, args ...any) {
 func Complete(body string) bool {
 	items, ok := readSections(body)
 	return ok && len(items[requirements]) > 0 && len(items[criteria]) > 0
+}
+
+// Freeze takes each part of a run's spec from the first that has it, so that the issue's own always stand.
+func Freeze(specs ...Spec) (frozen run.Spec) {
+	for _, s := range specs {
+		if len(frozen.Criteria) == 0 {
+			frozen.Criteria = s.Criteria
+		}
+		if len(frozen.Exclusions) == 0 {
+			frozen.Exclusions, frozen.Excluded = s.Exclusions, s.Excluded
+		}
+		frozen.Verification = append(frozen.Verification, s.Verification...)
+		for _, problem := range s.Problems {
+			frozen.Warnings = append(frozen.Warnings, problem.Item+": "+problem.Message)
+		}
+	}
+	return frozen
+}
+
+// Err is nil for a spec that can be used.
+func (s Spec) Err() (err error) {
+	for _, problem := range s.Problems {
+		if problem.Error {
+			err = errors.Join(err, fmt.Errorf("%s: %s", problem.Item, problem.Message))
+		}
+	}
+	return err
 }

@@ -1,31 +1,58 @@
 package stories
 
 import (
-	"sync/atomic"
+	"os"
+	"path/filepath"
+	"strings"
 	"time"
+
+	"github.com/jonboulle/clockwork"
 )
 
-// calendar is a clock for the ledger that stands at noon, so that no story meets a midnight by chance.
-// Its days are yet to come, so that a run that waits for the next one goes on waiting.
-type calendar struct{ days atomic.Int32 }
+// storyMonth is the month of a stopped clock. It is yet to come, so that a run that waits for the next day
+// goes on waiting.
+const storyMonth = "2200-01"
 
-func (c *calendar) now() time.Time {
-	return time.Date(2200, time.January, 1+int(c.days.Load()), 12, 0, 0, 0, time.UTC)
+var noon = time.Date(2200, time.January, 1, 12, 0, 0, 0, time.UTC)
+
+// stoppedClock moves only when a story moves it.
+func stoppedClock() *clockwork.FakeClock { return clockwork.NewFakeClockAt(noon) }
+
+// passTime moves the clock by a step at a time until something has happened.
+// A step is far shorter than the limit that it is to reach, so that one too many does no harm.
+func (w *world) passTime(step time.Duration, what string, happened func() bool) {
+	w.Helper()
+	w.await(what, func() bool {
+		w.clock.Advance(step)
+		return happened()
+	})
 }
 
-func (c *calendar) nextDay() { c.days.Add(1) }
-
-// thisMonth reads a report of the current month, which goes by the real clock. It first moves the story's
-// records into that month, and starts again if the month ends meanwhile. They must all be of one day.
-func (w *world) thisMonth(report func() string) string {
+// awaitIdleTimeout lets the time pass for which a hung agent is allowed to be silent.
+func (w *world) awaitIdleTimeout() {
 	w.Helper()
-	for db := w.database(); ; {
-		now := time.Now().UTC()
-		today := now.Truncate(24 * time.Hour).UnixMilli()
-		must(db.Exec(`UPDATE spend SET day_ms = $1`, today))
-		must(db.Exec(`UPDATE outcome SET closed_ms = $1`, today))
-		if text := report(); time.Now().UTC().Month() == now.Month() {
-			return text
+	w.passTime(time.Minute, "the idle timeout", w.logs("no sign of life for 15m0s"))
+}
+
+func (w *world) logs(text string) func() bool {
+	return func() bool { return strings.Contains(w.log.String(), text) }
+}
+
+// timeOutHungGates moves the clock past the timeout of each command that has run hangingCommand, until Colony is idle.
+func (w *world) timeOutHungGates() {
+	w.Helper()
+	w.await("Colony to be idle", func() bool {
+		for _, mark := range must(filepath.Glob(filepath.Join(w.config.DataDir, "scratch/*/checkout-*/files/hung"))) {
+			w.check(os.Remove(mark))
+			w.clock.Advance(time.Hour)
 		}
-	}
+		return must(w.colony.Idle(w.Context()))
+	})
+}
+
+const hangingCommand = "touch hung; tail -f /dev/null"
+
+// dateOutcomes puts the pull requests that have ended, which GitHub dates, on the stopped clock's day.
+func (w *world) dateOutcomes() {
+	must(w.database().Exec(`UPDATE outcome SET closed_ms = $1`, noon.UnixMilli()))
 }

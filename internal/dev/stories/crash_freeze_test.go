@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 )
 
 // The frozen server's run moves to another, and its late writes are refused.
@@ -35,8 +34,9 @@ func TestCrashByFreezingJustBeforeACommitOnPostgreSQL(t *testing.T) {
 		<-thawed
 		return says(goAhead)
 	})
-	w.config.DataDir, w.config.Lease = w.config.DataDir+"+", 5*time.Second
+	w.config.DataDir += "+"
 	w.start()
+	first.Load().endLease(0)
 	w.awaitCall(decide, 1)
 	thaw()
 	w.await("the first server to notice", func() bool { return strings.Contains(w.log.String(), "has lost its lease") })

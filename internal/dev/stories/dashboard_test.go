@@ -63,7 +63,7 @@ func (w *world) expectOnlyText(what, source string) {
 }
 
 func TestTheDashboardsButtonsAndPages(t *testing.T) {
-	w := newWorld(t, setting{fixedDay: true, settings: "plan_approval: true\n"})
+	w := newWorld(t, setting{stopClock: true, settings: "plan_approval: true\n"})
 	planned := oneTask
 	planned.Summary, planned.PRD, planned.Tasks = "Plan "+hostileText, hostileText, []task{{hostileText, hostileText}}
 	w.on(plan, says(answer{Status: "question", Summary: "Which? " + hostileText}), says(planned))
@@ -150,12 +150,10 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	g.get("/runs?before=1", http.StatusOK, "There are none")
 	g.get("/runs/one", http.StatusNotFound)
 	g.get("/ledger?month=May", http.StatusBadRequest, "is not a month")
-	for path, texts := range map[string][]string{
-		"/ledger":     {"By phase", "Repositories active 1"},
-		"/ledger.csv": {"Repositories active,Value,1"},
-	} {
-		w.expectText(path, w.thisMonth(func() string { return g.get(path, http.StatusOK).text() }), texts...)
-	}
+	w.dateOutcomes()
+	g.get("/ledger", http.StatusOK)
+	g.get("/ledger?month="+storyMonth, http.StatusOK, "By phase", "Repositories active 1")
+	g.get("/ledger.csv?month="+storyMonth, http.StatusOK, "Repositories active,Value,1")
 
 	g.post("/repos/check", g.get("/repos", http.StatusOK, "not checked acme/greeter").form(), http.StatusOK)
 	w.await("the check", func() bool { return strings.Contains(g.get("/repos", http.StatusOK).text(), "1 of 1 ready") })

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 )
 
 func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
@@ -16,7 +15,6 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	w, out, scratch := &world{T: t}, &syncBuffer{}, t.TempDir()
 	demo := exec.Command(colonyProgram(t), "demo", "--serve")
 	demo.Dir, demo.Env, demo.Stdout, demo.Stderr = t.TempDir(), append(os.Environ(), "TMPDIR="+scratch), out, out
-	firstMonth := time.Now().UTC().Format("2006-01") // another may begin while it runs
 	stop := w.background(demo)
 	last := regexp.MustCompile(`(?m)Ctrl-C|^colony: |^panic: `)
 	// Compiling Go's library can outlast a story's usual patience.
@@ -37,8 +35,9 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	g := w.newGuest(submatch(regexp.MustCompile(`dashboard is at (\S+)`), out.String()))
 	g.get(g.get("/sign-in", http.StatusOK).at.String()+"&login="+maintainer, http.StatusOK, "Needs a person 3",
 		"merged Splitting a bill")
-	ledgers := g.get("/ledger?month="+firstMonth, http.StatusOK).text() + g.get("/ledger", http.StatusOK).text()
-	w.expectText("the ledger", ledgers, "Pull requests merged 1")
+	ledger := g.get("/ledger", http.StatusOK) // a new month may have begun meanwhile
+	before := g.get(submatch(regexp.MustCompile(`"(/ledger\?month=[-0-9]+)"`), ledger.source), http.StatusOK)
+	w.expectText("the ledger", ledger.text()+before.text(), "Pull requests merged 1")
 	if epic := g.get("/runs/4", http.StatusOK, "Part 4 · not filed"); strings.Count(epic.source, "<path") != 4 {
 		t.Errorf("the epic's graph does not have four dependencies:\n%s", epic.source)
 	}

@@ -16,12 +16,18 @@ import (
 func oneWorker(c *Config) { c.Workers = 1 }
 
 func TestAHungAgentIsEndedAndTriedAgain(t *testing.T) {
-	w := newWorld(t, setting{settings: quick + "timeouts: {idle: 3s}"})
-	w.on(implement, part{modelsim.Shell("sleep 600 & sleep 600")}, edits(addTest+"; "+goodCode))
-	w.build()
+	w := newWorld(t, setting{settings: quick, stopClock: true})
+	w.on(implement, part{modelsim.Shell("tail -f /dev/null & " + hangingCommand)},
+		edits("rm hung; "+addTest+"; "+goodCode))
+	w.labelledIssue()
+	w.await("the agent to hang", func() bool {
+		return len(must(filepath.Glob(filepath.Join(w.config.DataDir, "checkouts/*/files/hung")))) > 0
+	})
+	w.awaitIdleTimeout()
+	w.settle()
 
 	w.expectPull()
-	w.expectText("the log", w.log.String(), "Attempt 1 of 5 failed, trying again: the agent showed no sign of life for 3s")
+	w.expectText("the log", w.log.String(), "Attempt 1 of 5 failed, trying again: the agent showed no sign of life")
 }
 
 func TestAFailingCloneTripsTheBreaker(t *testing.T) {

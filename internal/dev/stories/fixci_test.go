@@ -174,7 +174,7 @@ func TestCIThatDoesNotRunIsReported(t *testing.T) {
 	t.Run("never starts", func(t *testing.T) {
 		w := newWorld(t, setting{
 			settings: quick, files: githubsim.Files{".github/workflows/ci.yml": "on: push\n"},
-			config: func(c *Config) { c.CIPatience = 300 * time.Millisecond },
+			config: func(c *Config) { c.CIPatience = time.Nanosecond },
 		})
 		w.ownPull().expectComment("@maintainer CI has not started")
 	})

@@ -17,6 +17,7 @@ type fleet struct {
 	w       *world
 	program string
 	args    []string
+	dataDir string // the first member's
 	running sync.WaitGroup
 
 	mu      sync.Mutex
@@ -34,7 +35,7 @@ type member struct {
 
 // startFleet gives each server a data folder of its own, but for the first. The arguments are brittle's.
 func (w *world) startFleet(size int, args ...string) *fleet {
-	f := &fleet{w: w, program: brittleProgram(w), args: args}
+	f := &fleet{w: w, program: brittleProgram(w), args: args, dataDir: w.config.DataDir}
 	for range size {
 		f.members = append(f.members, &member{})
 	}
@@ -43,7 +44,7 @@ func (w *world) startFleet(size int, args ...string) *fleet {
 	for i, m := range f.members {
 		env := slices.Concat(w.commandOf(f.program).Env, []string{
 			"COLONY_PRICES_FILE=" + pricesFile, "COLONY_DAILY_BUDGET=100000",
-			"COLONY_DATA_DIR=" + w.config.DataDir + strings.Repeat("+", i),
+			"COLONY_DATA_DIR=" + f.dataDir + strings.Repeat("+", i),
 		})
 		f.running.Go(func() {
 			for w.Context().Err() == nil {
@@ -116,7 +117,7 @@ func (f *fleet) killUntilReplaced(index int) bool {
 	f.members[index].down.Lock()
 	defer f.members[index].down.Unlock()
 	killed := f.kill(index)
-	f.awaitLeases(len(f.members) - 1)
+	f.endLease(index)
 	return killed
 }
 
@@ -125,7 +126,20 @@ func (f *fleet) freezeUntilReplaced(index int) {
 	f.awaitLeases(len(f.members))
 	thaw := f.freeze(index)
 	defer thaw()
-	f.awaitLeases(len(f.members) - 1)
+	f.endLease(index)
+}
+
+// endLease lets a member's lease run out: on its own clock, and on the database's.
+func (f *fleet) endLease(index int) {
+	dir := f.dataDir + strings.Repeat("+", index)
+	lapses, _ := os.ReadFile(filepath.Join(dir, "lapses")) // there is none at first
+	f.w.check(os.WriteFile(filepath.Join(dir, "lapses"), append(lapses, '.'), 0o600))
+	db := f.w.database()
+	defer db.Close()
+	place := must(os.ReadFile(filepath.Join(dir, "colony.lock")))
+	f.w.await("another server to end the lease", func() bool {
+		return must(must(db.Exec(`UPDATE node SET beat_ms = 0 WHERE place = $1`, string(place))).RowsAffected()) == 0
+	})
 }
 
 func (f *fleet) awaitLeases(want int) {

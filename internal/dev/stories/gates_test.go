@@ -57,11 +57,13 @@ func TestAGateThatCannotRunBlocksBeforeAnySpend(t *testing.T) {
 		"in a recipe": {
 			"gates: {test: \"echo 'make: *** [Makefile:2: test] Error 127'; exit 2\"}", "cannot run on the base commit",
 		},
-		"slow": {"gates: {test: sleep 600}\ntimeouts: {gate: 1s}", "timed out on the base commit"},
+		"slow": {"gates: {test: '" + hangingCommand + "'}", "timed out on the base commit"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, setting{settings: c.settings})
-			w.build().expectComment("`test`", c.says)
+			w := newWorld(t, setting{settings: c.settings, stopClock: true})
+			issue := w.labelledIssue()
+			w.timeOutHungGates()
+			issue.expectComment("`test`", c.says)
 			w.expectCalls()
 		})
 	}
@@ -155,10 +157,12 @@ gates:
 }
 
 func TestAGateThatTheChangeMakesHangIsReportedAsATimeout(t *testing.T) {
-	w := newWorld(t,
-		setting{settings: straightToWork + "max_fix_iterations: 0\ngates: {test: {run: sh test.sh, timeout: 5s}}"})
-	w.on(implement, edits("echo 'sleep 600' >tests/slow.sh"))
-	issue := w.build()
+	w := newWorld(t, setting{
+		settings: straightToWork + "max_fix_iterations: 0\ngates: {test: {run: sh test.sh, timeout: 5s}}", stopClock: true,
+	})
+	w.on(implement, edits("echo '"+hangingCommand+"' >tests/slow.sh"))
+	issue := w.labelledIssue()
+	w.timeOutHungGates()
 	issue.expectComment("Red gates: test (timed out).")
 	issue.expectStatus("it timed out after 5s")
 }

@@ -238,7 +238,7 @@ func TestARepositorysOwnAgentSettingsHaveNoEffect(t *testing.T) {
 			files := githubsim.Files{".github/colony.yml": c.settings + "\nphases: {plan: false, review: false}\n"}
 			maps.Copy(files, planted)
 			w := newWorld(t, setting{files: files, config: withRealAgents(t)})
-			w.on(implement, runs("sleep 1; echo $PLANTED; ls", answer{Status: "blocked", Summary: "Seen enough."}))
+			w.on(implement, runs("echo $PLANTED; ls", answer{Status: "blocked", Summary: "Seen enough."}))
 			w.build().expectComment("Seen enough.")
 
 			saw := w.callsOf(implement)[0].results[0]

@@ -44,9 +44,8 @@ func TestTheNextCallFindsAnAgentsEditsHoweverTheLastEnded(t *testing.T) {
 		}
 	}
 	for name, c := range map[string]struct {
-		settings string
-		first    part
-		then     func(*thread)
+		first part
+		then  func(*thread)
 	}{
 		"a question": {
 			first: runs(halfDone, answer{Status: "question", Summary: "Which name?"}),
@@ -60,10 +59,13 @@ func TestTheNextCallFindsAnAgentsEditsHoweverTheLastEnded(t *testing.T) {
 			first: edits(halfDone + "; mkdir many; cd many; seq 5001 | xargs touch"),
 			then:  stopped("more than 5000 paths", "/colony retry"),
 		},
-		"a crash":   {first: edits(halfDone + "; kill -9 $PPID"), then: func(*thread) {}},
-		"a timeout": {first: editsAndHangs, then: func(*thread) {}, settings: "timeouts: {idle: 3s}"},
-		"a pause":   {first: editsAndHangs, then: interrupted("/colony pause", "/colony resume")},
-		"a cancel":  {first: editsAndHangs, then: interrupted("/colony cancel", "/colony retry")},
+		"a crash": {first: edits(halfDone + "; kill -9 $PPID"), then: func(*thread) {}},
+		"a timeout": {first: editsAndHangs, then: func(issue *thread) {
+			issue.w.awaitEdit()
+			issue.w.awaitIdleTimeout()
+		}},
+		"a pause":  {first: editsAndHangs, then: interrupted("/colony pause", "/colony resume")},
+		"a cancel": {first: editsAndHangs, then: interrupted("/colony cancel", "/colony retry")},
 		"a restart on another machine": {first: editsAndHangs, then: func(issue *thread) {
 			issue.w.awaitEdit()
 			issue.w.stop()
@@ -72,7 +74,7 @@ func TestTheNextCallFindsAnAgentsEditsHoweverTheLastEnded(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, setting{settings: quick + c.settings})
+			w := newWorld(t, setting{settings: quick, stopClock: true})
 			w.on(implement, c.first, edits("rm -rf many; "+goodWork))
 			c.then(w.labelledIssue())
 			w.settle()

@@ -22,6 +22,7 @@ var (
 
 	colonyProgram     = program("../../../cmd/colony")
 	brittleProgram    = program("./brittle")
+	timelessProgram   = program("./timeless")
 	simagentProgram   = program("../sim/simagent")
 	supervisorProgram = program("./supervisor")
 

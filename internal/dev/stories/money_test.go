@@ -132,14 +132,14 @@ func TestADailyCapIsAWait(t *testing.T) {
 		"server":     {config: func(c *Config) { priced(c); c.DailyBudget = 2 * money.Cent }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s.fixedDay = true
+			s.stopClock = true
 			w := newWorld(t, s)
 			issue := w.labelledIssue()
 			issue.awaitStatus("Colony is waiting")
 			issue.expectStatus("the "+name+" reached its daily cap of $0.02", "try again by itself at 00:00 UTC")
 			w.expectCalls(plan)
 
-			w.ledger.nextDay()
+			w.clock.Advance(24 * time.Hour)
 			w.on(implement, says(answer{Status: "question", Summary: "Shall I?"}))
 			issue.say("/colony retry")
 			issue.expectComment("Shall I?")

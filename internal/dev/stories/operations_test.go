@@ -18,7 +18,7 @@ import (
 )
 
 func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
-	w := newWorld(t, setting{fixedDay: true})
+	w := newWorld(t, setting{stopClock: true})
 	w.printed(w.command("status"), 0, "There are no runs yet.")
 	w.build()
 	must(w.repo.MergePullRequest(maintainer, w.expectPull().Number))
@@ -37,6 +37,8 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 		`colony_deliveries_total{code="202"}`,
 		`colony_phase_seconds_count{phase="plan",result="finished"} 2`,
 		fmt.Sprint("colony_spend_today_dollars ", float64(all)/1e6)).source
+	w.dateOutcomes()
+	const ledger = "ledger --month " + storyMonth + " "
 	for _, c := range []struct {
 		args string
 		code int
@@ -60,17 +62,17 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 		{"stats", 0, []string{"The last 2 runs", "Success rate 50%", "First-pass approval 100%", "plan obstacle 1"}},
 		{"stats --last 1 --phase plan", 0, []string{"Success rate 0%", "plan 1 0 " + (all - merged).String()}},
 		{
-			"ledger --repo ACME/greeter", 0,
+			ledger + "--repo ACME/greeter", 0,
 			[]string{"merged 1", "failed runs included " + all.String(), "merged pull request " + merged.String()},
 		},
-		{"ledger --format markdown", 0, []string{"| Total spend | " + all.String() + " |"}},
-		{"ledger --format csv", 0, []string{fmt.Sprintf("Total spend,Value,%.6f", float64(all)/1e6)}},
-		{"ledger --json", 0, []string{fmt.Sprintf(`"spend_per_merged_pr_microdollars":%d,`, all)}},
+		{ledger + "--format markdown", 0, []string{"| Total spend | " + all.String() + " |"}},
+		{ledger + "--format csv", 0, []string{fmt.Sprintf("Total spend,Value,%.6f", float64(all)/1e6)}},
+		{ledger + "--json", 0, []string{fmt.Sprintf(`"spend_per_merged_pr_microdollars":%d,`, all)}},
 		{"ledger --month 2020-01", 0, []string{"January 2020", "Total spend $0.00"}},
 		{"ledger --month soon", 2, []string{"is not a month"}},
 		{"ledger --repo acme/other", 1, []string{"knows no repository"}},
 	} {
-		out := w.thisMonth(func() string { return w.printed(w.command(strings.Fields(c.args)...), c.code) })
+		out := w.printed(w.command(strings.Fields(c.args)...), c.code)
 		w.expectText(c.args, strings.Join(strings.Fields(out), " "), c.says...)
 		w.expectNoText(c.args, out, "\x1b", "\u202e")
 	}
@@ -80,10 +82,8 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 		}
 	}
 	file := filepath.Join(t.TempDir(), "month.html")
-	page := w.thisMonth(func() string {
-		w.printed(w.command("report", "-o", file), 0, "Wrote")
-		return string(must(os.ReadFile(file)))
-	})
+	w.printed(w.command("report", "--month", storyMonth, "-o", file), 0, "Wrote")
+	page := string(must(os.ReadFile(file)))
 	w.expectOnlyText("the report", page)
 	w.expectText("the report", page, all.String(), "<svg")
 	w.expectNoText("the report", page, "href=", `src="`, "url(", "<script")

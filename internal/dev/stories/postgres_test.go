@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"strings"
 	"testing"
 	"time"
 
@@ -58,7 +57,7 @@ func TestRolesShareTheWorkOnPostgreSQL(t *testing.T) {
 }
 
 func TestAnUnreachableDatabaseRefusesDeliveriesOnPostgreSQL(t *testing.T) {
-	w := newWorld(t, setting{settings: quick, config: func(c *Config) { c.Lease = 4 * time.Second }})
+	w := newWorld(t, setting{settings: quick, stopClock: true})
 	admin := must(sql.Open("pgx", os.Getenv("COLONY_TEST_POSTGRES")))
 	defer admin.Close()
 	name := path.Base(must(url.Parse(w.config.DatabaseURL)).Path)
@@ -75,9 +74,10 @@ func TestAnUnreachableDatabaseRefusesDeliveriesOnPostgreSQL(t *testing.T) {
 	if refused.Status != http.StatusServiceUnavailable || ready.StatusCode != http.StatusServiceUnavailable {
 		t.Errorf("the delivery got %d, and /readyz %d", refused.Status, ready.StatusCode)
 	}
-	w.await("the server to drop its work", func() bool { return strings.Contains(w.log.String(), "has lost its lease") })
+	w.passTime(time.Second, "the server to drop its work", w.logs("has lost its lease"))
 
 	must(admin.Exec(`ALTER DATABASE ` + name + ` ALLOW_CONNECTIONS true`))
+	w.passTime(time.Second, "the server to take up its work", func() bool { return len(w.callsOf(decide)) == 2 })
 	issue.awaitStatus("Colony opened")
 	w.settle()
 	w.expectPull()

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
@@ -62,13 +64,13 @@ type Config struct {
 	Providers   provider.Upstreams
 	Prices      []byte
 	DailyBudget money.Amount
-	LedgerClock func() time.Time
 
 	Sandbox          sandbox.Kind
 	Path, Supervisor string
 	AllowPrivate     []string
 
-	Retention, Backoff, Grace, Lease, CIPatience, PublishGap, PollTick, ScheduleTick time.Duration
+	Clock                                                                            clockwork.Clock
+	Retention, Backoff, Grace, CIPatience, PublishGap, PollTick, ScheduleTick time.Duration
 }
 
 type (

@@ -63,7 +63,7 @@ func TestASweepFindsWhatNoWebhookBrought(t *testing.T) {
 func TestARateLimitHoldsUpOnlyItsOwnInstallation(t *testing.T) {
 	t.Parallel()
 	for name, limit := range map[string]githubsim.Fault{
-		"primary":   githubsim.RateLimit(time.Now().Add(time.Hour)),
+		"primary":   githubsim.RateLimit(noon),
 		"secondary": githubsim.SecondaryRateLimit(time.Hour),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -90,16 +90,25 @@ func TestARateLimitHoldsUpOnlyItsOwnInstallation(t *testing.T) {
 }
 
 func TestContentIsCreatedNoFasterThanGitHubAllows(t *testing.T) {
-	w := newWorld(t, setting{
-		settings: quick, config: func(c *Config) { c.Pace = Pace{Writes: 3, Within: time.Second} },
+	const window = 100 * time.Millisecond // also how soon Colony looks again
+	w := newStoppedWorld(t, setting{
+		settings: quick, stopClock: true, config: func(c *Config) { c.Pace = Pace{Writes: 3, Within: window} },
 	})
-	w.await("the limit to be met", func() bool { // a busy machine may keep to it unaided for a while
-		for range 4 {
-			w.openIssue().Comment(maintainer, "/colony help")
-		}
-		w.settle()
-		return strings.Contains(w.log.String(), "keeping to its limit on creating content")
+	idle := func() bool { return must(w.colony.Idle(w.Context())) }
+	w.start()
+	w.passTime(window, "the labels", idle)
+
+	replies, logged := w.requests("issues/create-comment"), len(w.log.String())
+	for range 4 {
+		w.openIssue().Comment(maintainer, "/colony help")
+	}
+	w.await("the limit to be met", func() bool {
+		return strings.Contains(w.log.String()[logged:], "keeping to its limit on creating content")
 	})
+	if made := w.requests("issues/create-comment") - replies; made > 3 {
+		t.Errorf("%d replies were made at one instant", made)
+	}
+	w.passTime(window, "the replies", idle)
 	for _, issue := range w.threads {
 		issue.expectComment("/colony build")
 	}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -65,6 +66,23 @@ func (l *laptop) types(code int, command string, texts ...string) string {
 	return out
 }
 
+// typesAndWaits gives a command whose agent hangs, and lets time pass until it has printed the first of some texts.
+func (l *laptop) typesAndWaits(command string, texts ...string) {
+	l.Helper()
+	out, calls := &syncBuffer{}, len(l.callsOf(implement))
+	cmd := exec.CommandContext(l.Context(), timelessProgram(l), strings.Fields(command)...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = l.dir, l.env, out, out
+	l.check(cmd.Start())
+	l.awaitCall(implement, calls+1)
+	l.await(texts[0], func() bool {
+		return strings.Contains(out.String(), texts[0]) || cmd.Process.Signal(syscall.SIGUSR1) != nil
+	})
+	if err := cmd.Wait(); err != nil {
+		l.Errorf("colony %s ended with %v", command, err)
+	}
+	l.expectText("colony "+command, out.String(), texts...)
+}
+
 // install puts a script on PATH.
 func (l *laptop) install(name, script string) {
 	l.check(os.WriteFile(filepath.Join(l.home, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755))
@@ -119,12 +137,12 @@ func TestASpecBatchStopsAtEachLimitAndCarriesOn(t *testing.T) {
 	l.install("caffeinate", "cat")
 	const batch = "run --specs specs "
 	l.on(implement, hangs())
-	l.types(0, batch+"--max-hours 0.001", "0 of 1 spec done", "it reached --max-hours")
+	l.typesAndWaits(batch+"--max-hours 0.2", "it reached --max-hours", "0 of 1 spec done")
 	// The request that was cut short is charged its estimate, so the next try is refused.
-	l.types(0, batch+"--max-tokens 1 --idle-timeout 2s", "no sign of life for 2s", "name.md: half done (run 1",
+	l.typesAndWaits(batch+"--max-tokens 1 --idle-timeout 10m", "no sign of life for 10m", "name.md: half done (run 1",
 		"it reached --max-tokens")
 	l.on(implement, edits(addTest+"; "+goodCode))
-	l.types(0, batch+"--max-budget 0.001 --idle-timeout 5m", "name.md: half done (run 1", "it reached --max-budget")
+	l.types(0, batch+"--max-budget 0.001", "name.md: half done (run 1", "it reached --max-budget")
 	l.types(0, "run --resume 1 --budget 20", "$20.00 for a run", "The work is on the branch colony/specs")
 }
 
@@ -158,7 +176,7 @@ func TestALoginIsUsedAfterOneConfirmation(t *testing.T) {
 	l.sh(
 		fmt.Sprintf(`mkdir ~/.claude && echo '{"claudeAiOauth": {"accessToken": %q, "expiresAt": %d, "scopes": `+
 			`["user:inference"]}}' >~/.claude/.credentials.json`,
-			l.model.Key, time.Now().AddDate(1, 0, 0).UnixMilli()))
+			l.model.Key, noon.UnixMilli()))
 
 	l.types(1, "run --sandbox none Greet by name", "it can read and change all that you can",
 		"run this in a terminal, or add --yes")

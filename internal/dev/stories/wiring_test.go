@@ -46,16 +46,16 @@ func translate(from stories.Config) settings.Config {
 	c.GitHubURL, c.GitHubAPIURL, c.Owners = from.GitHubURL, from.GitHubAPIURL, from.Owners
 	c.AppID, c.PrivateKey, c.WebhookSecret = from.App.ID, from.App.PrivateKey, from.App.WebhookSecret
 	c.ClientID, c.ClientSecret = from.App.ClientID, from.App.ClientSecret
-	c.Providers, c.Prices, c.LedgerClock = from.Providers, from.Prices, from.LedgerClock
+	c.Providers, c.Prices = from.Providers, from.Prices
 	c.Sandbox, c.Path, c.Supervisor, c.AllowPrivate = from.Sandbox, from.Path, from.Supervisor, from.AllowPrivate
 
 	override(&c.Role, settings.Role(from.Role))
+	override(&c.Clock, from.Clock)
 	override(&c.Workers, from.Workers)
 	override(&c.DailyBudget, from.DailyBudget)
 	override(&c.Retention, from.Retention)
 	override(&c.Backoff, from.Backoff)
 	override(&c.Grace, from.Grace)
-	override(&c.Lease, from.Lease)
 	override(&c.CIPatience, from.CIPatience)
 	override(&c.PublishGap, from.PublishGap)
 	override(&c.PollTick, from.PollTick)

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"colony.example/colony/internal/dev/sim/conformance"
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/sim/modelsim"
@@ -66,7 +68,7 @@ type world struct {
 	config Config
 	colony *Server
 	log    syncBuffer
-	ledger calendar
+	clock  *clockwork.FakeClock // nil unless the story has stopped it
 
 	threads     []*thread
 	callsSeen   int
@@ -81,7 +83,7 @@ type setting struct {
 	repo        githubsim.RepoOptions
 	bare        bool // no usual files or settings
 	everyPhase  bool // plan-review and learn too, which most stories have no time for
-	fixedDay    bool // the ledger goes by the world's calendar
+	stopClock   bool // days, timeouts, leases and the pace of writes pass only when the story says
 	permissions githubsim.Permissions
 	config      func(*Config)
 }
@@ -127,8 +129,9 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	c.Sandbox, c.Path = bestSandbox, filepath.Dir(simagentProgram(t))+":"+os.Getenv("PATH")
 	c.Supervisor = supervisorProgram(t)
 	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 200*time.Millisecond, time.Hour
-	if s.fixedDay {
-		c.LedgerClock = w.ledger.now
+	if s.stopClock {
+		w.clock = stoppedClock()
+		c.Clock = w.clock
 	}
 	if strings.Contains(t.Name(), "OnPostgreSQL") {
 		c.DatabaseURL = testenv.Postgres(t)

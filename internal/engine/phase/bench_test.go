@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jonboulle/clockwork"
+
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/job"
@@ -59,7 +61,8 @@ func newBench(t *testing.T) *bench {
 	b := &bench{T: t, dir: dir, repo: filepath.Join(dir, "repo"), settings: fmt.Sprintf(settings, dir)}
 	b.sh(`git init -q -b main repo && cd repo && echo hello > greeting && git add . && git commit -qm Begin`)
 	b.store = must(store.Open(t.Context(), filepath.Join(dir, "colony.db")))
-	b.phases = &Phases{job.Tools{
+	b.phases = &Phases{&job.Tools{
+		Clock:    clockwork.NewFakeClock(),
 		TargetOf: func(run.Request) job.Target { return b }, Store: b.store,
 		Mirrors: &workspace.Mirrors{Dir: t.TempDir(), Scratch: t.TempDir()},
 		Sandbox: must(sandbox.New(t.Context(),

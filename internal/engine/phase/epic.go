@@ -42,7 +42,7 @@ func decompose(ctx context.Context, a attempt) (run.Outcome, error) {
 		if d.Done() && len(d.Issues) < 2 {
 			return errors.New("there must be at least 2 issues")
 		}
-		return d.Issues.lint(programs(ctx, a))
+		return d.Issues.lint(a.Programs(ctx))
 	})
 	return run.Planned{Plan: run.Plan{Summary: answer.Summary, Parts: answer.Issues.parts()}}, err
 }
@@ -56,7 +56,7 @@ func audit(ctx context.Context, a attempt) (run.Outcome, error) {
 	p := a.prompts.New("audit")
 	p.Parts("Its sub-issues")
 	p.Data("Those that maintainers chose to leave out", run.Names(excused, a.Repo, ", "))
-	answer, err := call.Ask(ctx, a.agents, p, func(gaps auditAnswer) error { return gaps.Issues.lint(programs(ctx, a)) })
+	answer, err := call.Ask(ctx, a.agents, p, func(gaps auditAnswer) error { return gaps.Issues.lint(a.Programs(ctx)) })
 	return run.Audited{Summary: answer.Summary, Gaps: answer.Issues.parts()}, err
 }
 

@@ -3,13 +3,8 @@ package phase
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
-	"time"
 
-	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/pr"
 )
@@ -28,7 +23,7 @@ func merge(ctx context.Context, a attempt) (run.Outcome, error) {
 	case !facts.Open:
 		return run.Withdrawn{Reason: "The pull request was closed."}, nil
 	}
-	status, err := checkMerge(ctx, a, facts, true)
+	status, err := a.CheckMerge(ctx, facts, true)
 	if err != nil {
 		return nil, err
 	}
@@ -68,36 +63,4 @@ func mergeNow(ctx context.Context, a attempt, s pr.Status) (string, error) {
 		return "", err
 	}
 	return "It is merged, by " + method + ".", a.Target.Merge(ctx, a.Repo, s.Facts, method)
-}
-
-// checkMerge ends the run if the pull request cannot be merged. Before the
-// judging, it lets pass what time alone may put right.
-func checkMerge(ctx context.Context, a attempt, facts pr.Facts, final bool) (status pr.Status, err error) {
-	if reason := facts.Lapsed(a.Run.Request); reason != "" {
-		return status, job.Conclude(run.NotMerged, "%s", reason)
-	}
-	if status, err = a.Target.PullStatus(ctx, a.Repo, facts, true); err != nil {
-		return status, err
-	}
-	pull, err := a.Store.Pull(ctx, a.Repo.ID, a.Number)
-	conclude := func(cause run.Cause, reasons ...string) (pr.Status, error) {
-		return status, job.Conclude(cause, "%s", strings.Join(reasons, " "))
-	}
-	gates, noCI := a.Run.Policy.Build.Gates, !status.HasCI(a.Run.Policy.CI)
-	switch ready := status.Readiness(a.Run.Policy, time.Now(), a.CIPatience); {
-	case err != nil:
-	case len(ready.Refusals) > 0:
-		return conclude(run.NotMerged, ready.Refusals...)
-	case noCI && len(gates) == 0:
-		return conclude(run.NotMerged, "The repository has neither gates nor CI, so nothing has verified it.")
-	case noCI && slices.ContainsFunc(gates, func(g evidence.Gate) bool { return g.CI }):
-		return conclude(run.NotMerged, "The settings leave a gate to CI, and the repository has no CI.")
-	case pull != nil && pull.Hold != "":
-		return conclude(run.MergeLater, pull.Hold)
-	case len(ready.Holds) > 0:
-		return conclude(run.MergeLater, ready.Holds...)
-	case ready.NeedsSync || (final && len(ready.Waits) > 0):
-		return conclude(run.MergeLater, ready.Waits...)
-	}
-	return status, err
 }

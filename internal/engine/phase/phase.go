@@ -18,7 +18,7 @@ import (
 )
 
 // Phases runs any phase of any run. It is safe for concurrent use.
-type Phases struct{ job.Tools }
+type Phases struct{ *job.Tools }
 
 // Result is a phase's outcome, with what is stored along with it.
 type Result struct {
@@ -37,11 +37,6 @@ type attempt struct {
 
 var defined = map[run.Phase]func(context.Context, attempt) (run.Outcome, error){}
 
-func (p *Phases) begin(ctx context.Context, change run.Change, r run.Run) (attempt, error) {
-	j, err := p.Begin(ctx, change, r)
-	return attempt{j, &gates.Runner{Job: j}, prompt.NewWriter(ctx, j), call.New(ctx, j)}, err
-}
-
 // Run runs the phase that a run is at.
 func (p *Phases) Run(ctx context.Context, change run.Change, r run.Run) (Result, error) {
 	unlock, err := p.RunLocks.Lock(ctx, r.ID)
@@ -49,11 +44,12 @@ func (p *Phases) Run(ctx context.Context, change run.Change, r run.Run) (Result,
 		return Result{}, err
 	}
 	defer unlock()
-	a, err := p.begin(ctx, change, r)
+	j, err := p.Begin(ctx, change, r)
 	if err != nil {
 		return Result{}, err
 	}
-	defer a.End()
+	defer j.End()
+	a := attempt{j, &gates.Runner{Job: j}, prompt.NewWriter(ctx, j), call.New(ctx, j)}
 
 	outcome, err := try(ctx, a)
 	err = cmp.Or(a.Mirror.ReadFailure(), err)
@@ -85,14 +81,4 @@ func try(ctx context.Context, a attempt) (run.Outcome, error) {
 		}
 	}
 	return defined[a.Run.Phase](ctx, a)
-}
-
-// RunnerVersion starts a runner's program in the sandbox, apart from any repository.
-func (p *Phases) RunnerVersion(ctx context.Context, runner run.Runner) (string, error) {
-	j, err := p.Begin(ctx, run.Change{}, run.Run{})
-	if err != nil {
-		return "", err
-	}
-	defer j.End()
-	return call.Version(ctx, j, runner)
 }

@@ -59,14 +59,14 @@ func plan(ctx context.Context, a attempt) (run.Outcome, error) {
 		p.Data("Its tasks", prompt.Tasks(a.Run.Work.Plan.Tasks))
 		p.Objections("The plan reviewer's objections")
 	}
-	proposed := func(p planAnswer) spec.Spec { return spec.FromLists(p.Acceptance, p.Exclusions, programs(ctx, a)) }
-	answer, err := call.Ask(ctx, a.agents, p, func(p planAnswer) error { return cmp.Or(p.lintTasks(), lint(proposed(p))) })
+	proposed := func(p planAnswer) spec.Spec { return spec.FromLists(p.Acceptance, p.Exclusions, a.Programs(ctx)) }
+	answer, err := call.Ask(ctx, a.agents, p, func(p planAnswer) error { return cmp.Or(p.lintTasks(), proposed(p).Err()) })
 	if err != nil {
 		return nil, err
 	}
 
-	written := issueSpec(ctx, a)
-	frozen := freeze(written, proposed(answer))
+	written := a.IssueSpec(ctx)
+	frozen := spec.Freeze(written, proposed(answer))
 	if frozen.OnBase = a.Run.Work.Spec.OnBase; len(written.Criteria) == 0 {
 		frozen.OnBase, err = a.gates.CriteriaOnBase(ctx, frozen)
 	}

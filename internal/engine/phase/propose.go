@@ -46,7 +46,7 @@ func propose(ctx context.Context, a attempt) (run.Outcome, error) {
 		return proposeIssue(ctx, a)
 	case run.SpecFlow:
 		name = "spec"
-		check = func(s specAnswer) error { return cmp.Or(lintProposal(s.Text), lintBody(s.Text, programs(ctx, a))) }
+		check = func(s specAnswer) error { return cmp.Or(lintProposal(s.Text), lintBody(s.Text, a.Programs(ctx))) }
 	default:
 	}
 	answer, err := call.Ask(ctx, a.agents, a.prompts.New(name), check)
@@ -92,7 +92,7 @@ func proposeIssue(ctx context.Context, a attempt) (run.Outcome, error) {
 				return fmt.Errorf("that repeats #%d (%s); propose something else", k.Number, k.State)
 			}
 		}
-		return errors.Join(lintProposal(s.Text), lintIssue(s.Title, s.Text, programs(ctx, a)))
+		return errors.Join(lintProposal(s.Text), lintIssue(s.Title, s.Text, a.Programs(ctx)))
 	})
 	if err == nil && answer.Text == "" {
 		return run.Concluded{Cause: run.NothingToDo, Reason: answer.Summary}, nil

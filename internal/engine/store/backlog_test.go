@@ -74,7 +74,7 @@ func TestOpenPullRequestsPaceOnlyTheirOwnRepository(t *testing.T) {
 	w.join(9)
 	pull := func(fate pr.Outcome) func(store.Current) store.Next {
 		return func(store.Current) store.Next {
-			return store.Next{Pull: &pr.State{Number: 50, Own: true, Outcome: fate}, MaxOpenPRs: 2}
+			return store.Next{Pull: &pr.State{Number: 50, Own: true, Ending: pr.Ending{Outcome: fate}}, MaxOpenPRs: 2}
 		}
 	}
 	w.commit(issue{1, 50}, pull(pr.StillOpen))

@@ -37,7 +37,7 @@ func (l Ledger) Reserve(ctx context.Context, account run.Account, estimate money
 				input_tokens, cache_write_tokens, cache_read_tokens, output_tokens, cost, account_id, batch_id, node_id,
 				estimated, in_flight)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, TRUE, TRUE) RETURNING id`,
-			account.RunID, repoID, l.Store.LedgerClock().UnixMilli(), account.Call, account.Phase, account.Persona,
+			account.RunID, repoID, l.Store.Clock.Now().UnixMilli(), account.Call, account.Phase, account.Persona,
 			estimate.Provider, estimate.Model, u.Input, u.CacheWrite, u.CacheRead, u.Output, estimate.Cost,
 			payer.ID, payer.Request.Batch, l.Store.node.Load())
 	})
@@ -124,4 +124,4 @@ func (l Ledger) checkCaps(tx *txn, r run.Run, call string, repoID int64) error {
 	return nil
 }
 
-func (s *Store) today() time.Time { return s.LedgerClock().UTC().Truncate(24 * time.Hour) }
+func (s *Store) today() time.Time { return s.Clock.Now().UTC().Truncate(24 * time.Hour) }

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"colony.example/colony/internal/engine/store/sqldb"
 )
 
@@ -20,8 +22,7 @@ type Store struct {
 	// AroundCommit is handed each transaction to make and commit.
 	// The crash test replaces it, to die on either side of one.
 	AroundCommit func(commit func() error) error
-	// LedgerClock dates what is spent, and so says when a daily cap starts afresh. Tests replace it.
-	LedgerClock func() time.Time
+	Clock        clockwork.Clock // dates what is spent
 
 	db   sqldb.DB
 	turn chan struct{} // held by the transaction that is writing
@@ -52,7 +53,7 @@ func Open(ctx context.Context, location string) (*Store, error) {
 func connect(ctx context.Context, location string) (s *Store, err error) {
 	s = &Store{
 		AroundCommit: func(commit func() error) error { return commit() },
-		LedgerClock:  time.Now,
+		Clock:        clockwork.NewRealClock(),
 		turn:         make(chan struct{}, 1),
 	}
 	if IsPostgres(location) {

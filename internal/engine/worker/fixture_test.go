@@ -15,6 +15,7 @@ import (
 	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/store/queue"
+	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/outbox"
 )
@@ -39,7 +40,7 @@ func (f *fake) Run(ctx context.Context, _ run.Change, _ run.Run) (phase.Result, 
 	return f.run(ctx)
 }
 
-func (f *fake) Examine(context.Context, run.Repo, run.Request) (checkup.Report, error) {
+func (f *fake) Examine(context.Context, *job.Tools, run.Repo, run.Request) (checkup.Report, error) {
 	return f.examine()
 }
 
@@ -70,8 +71,9 @@ func newFixture(t *testing.T) *fixture {
 		run:     func(context.Context) (phase.Result, error) { return prepared, nil },
 		publish: func(*outbox.Publication) (bool, error) { return false, nil },
 	}}
-	f.worker = worker{phases: f.fake, publisher: f.fake, Config: Config{
-		Store: db, Log: slog.New(slog.DiscardHandler), Workers: 1, PublishGap: time.Minute,
+	f.worker = worker{phases: f.fake, publisher: f.fake, examine: f.fake.Examine, Config: Config{
+		Phases: new(phase.Phases),
+		Store:  db, Log: slog.New(slog.DiscardHandler), Workers: 1, PublishGap: time.Minute,
 		Observe: func(step Step) { f.steps = append(f.steps, step) },
 	}}
 	f.move(func(store.Current) run.Move { return run.Start(run.BuildFlow, run.Request{}) })

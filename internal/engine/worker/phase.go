@@ -110,7 +110,7 @@ func (w worker) checkup(ctx context.Context, job queue.Job) error {
 	if err != nil {
 		return err
 	}
-	found, err := w.phases.Examine(ctx, repo, run.Request{})
+	found, err := w.examine(ctx, w.Phases.Tools, repo, run.Request{})
 	if outage, ok := errors.AsType[*fault.Outage](err); ok {
 		return queue.Snooze(max(outage.RetryAfter, 12*w.Breaker.Backoff))
 	} else if err != nil {

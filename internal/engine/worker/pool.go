@@ -10,6 +10,7 @@ import (
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/store/queue"
+	"colony.example/colony/internal/job/prepare"
 )
 
 // beatsPerLease leaves a server several tries before it must stop writing, which is at half the lease.
@@ -28,7 +29,7 @@ type Pool struct {
 
 // Start takes over from whoever last had the data folder, and works jobs until Drain.
 func (p *Pool) Start(ctx context.Context, config Config) error {
-	return p.start(ctx, worker{config, config.Phases, config.Publisher})
+	return p.start(ctx, worker{config, config.Phases, config.Publisher, prepare.Examine})
 }
 
 func (p *Pool) start(ctx context.Context, w worker) error {
@@ -57,7 +58,7 @@ func (p *Pool) join(ctx context.Context) error {
 	if p.draining {
 		return nil
 	}
-	asked := time.Now()
+	asked := p.Store.Clock.Now()
 	name, err := p.Store.Join(ctx, p.Place, p.Workers)
 	if err == nil {
 		err = p.Store.Recover(ctx)
@@ -93,7 +94,9 @@ func (p *Pool) keepLease(ctx context.Context) {
 		}
 	}
 	defer stepDown()
-	for beats := time.Tick(p.Lease / beatsPerLease); ; {
+	beats := p.Store.Clock.NewTicker(p.Lease / beatsPerLease)
+	defer beats.Stop()
+	for {
 		leads, err := p.renewLease(ctx)
 		switch {
 		case ctx.Err() != nil:
@@ -112,7 +115,7 @@ func (p *Pool) keepLease(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-beats:
+		case <-beats.Chan():
 		}
 	}
 }
@@ -120,7 +123,7 @@ func (p *Pool) keepLease(ctx context.Context) {
 func (p *Pool) renewLease(ctx context.Context) (leads bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, p.Lease/3)
 	defer cancel()
-	asked := time.Now()
+	asked := p.Store.Clock.Now()
 	if leads, err = p.Store.Renew(ctx); err != nil {
 		return false, err
 	}
@@ -131,7 +134,7 @@ func (p *Pool) renewLease(ctx context.Context) (leads bool, err error) {
 	return leads, errors.Join(p.Store.Expire(ctx, p.Lease), p.Store.Recover(ctx))
 }
 
-func (p *Pool) silence() time.Duration { return time.Since(*p.renewed.Load()) }
+func (p *Pool) silence() time.Duration { return p.Store.Clock.Since(*p.renewed.Load()) }
 
 func (p *Pool) working() queue.Workers {
 	p.mu.Lock()

@@ -13,6 +13,7 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/store/queue"
 	"colony.example/colony/internal/github/publish"
+	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/outbox"
@@ -44,10 +45,9 @@ type Step struct {
 	Move   run.Move
 }
 
-// phaseRunner does the work of runs and checkups.
+// phaseRunner does the work of runs.
 type phaseRunner interface {
 	Run(context.Context, run.Change, run.Run) (phase.Result, error)
-	Examine(context.Context, run.Repo, run.Request) (checkup.Report, error)
 	SweepCheckouts(context.Context) error
 	Wait()
 }
@@ -62,6 +62,7 @@ type worker struct {
 	Config
 	phases    phaseRunner
 	publisher publisher
+	examine   func(context.Context, *job.Tools, run.Repo, run.Request) (checkup.Report, error)
 }
 
 // persist repeats a write while the database refuses it.

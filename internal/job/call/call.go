@@ -234,7 +234,8 @@ func (c call) decode(schema *agent.Schema, text []byte) error {
 func (c Caller) process(p *prompt.Prompt, schema *agent.Schema) (agent.Call, gateway.Access) {
 	process := agent.Call{
 		Agent: c.Run.Policy.Agents[c.Run.Phase], Phase: c.Run.Phase, Persona: p.Persona, Prompt: p.String(), Schema: schema,
-		Timeouts: c.Run.Policy.Timeouts, Heartbeat: &agent.Heartbeat{}, Activity: &agent.Activity{Redact: c.Redact},
+		Timeouts: c.Run.Policy.Timeouts, Heartbeat: &agent.Heartbeat{Clock: c.Clock},
+		Activity: &agent.Activity{Redact: c.Redact},
 	}
 	if _, signedIn := usesLogin(c.Tools, process.Agent.Runner); signedIn { // its HOME is then its user's
 		process.Prompt += "\n## Your files\n\nWhere this prompt names a file as `~/name`, it is `$COLONY_FILES/name`.\n"

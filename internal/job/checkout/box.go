@@ -120,8 +120,9 @@ func (b Box) Git(ctx context.Context, activity string, args []string) error {
 // Being stopped by a limit, or by a service, is its result and not an error.
 func (b Box) Shell(ctx context.Context, command sandbox.Command, timeout time.Duration) (code int, stopped, err error) {
 	timeout = cmp.Or(timeout, b.job.Run.Policy.Timeouts.Gate)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w after %s", errTimedOut, timeout))
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer b.job.Clock.AfterFunc(timeout, func() { cancel(fmt.Errorf("%w after %s", errTimedOut, timeout)) }).Stop()
 	code, err = b.Run(ctx, command)
 	if service, failed := errors.AsType[*sandbox.ServiceError](err); failed {
 		return Killed, fmt.Errorf("%w\n%s", service, service.Output), nil

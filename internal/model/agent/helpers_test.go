@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
@@ -77,6 +79,8 @@ func scripted(t *testing.T, runner run.Runner, script string) agent.Call {
 		Agent: run.Agent{Runner: runner, Model: "some-model", Command: []string{string(runner)}},
 		Phase: run.ReviewPhase, Persona: "Security Engineer", Prompt: "Review it.", Schema: schema,
 		Timeouts: run.Timeouts{Call: time.Minute, Idle: time.Minute, Gate: time.Minute},
-		Box:      box, Home: home, Token: "the-token-of-this-call", Heartbeat: &agent.Heartbeat{},
+		Box:      box, Home: home, Token: "the-token-of-this-call", Heartbeat: heartbeat(),
 	}
 }
+
+func heartbeat() *agent.Heartbeat { return &agent.Heartbeat{Clock: clockwork.NewRealClock()} }

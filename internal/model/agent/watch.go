@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"github.com/jonboulle/clockwork"
 )
 
 // lingerGrace is how long a program that has reported its result may take to exit.
@@ -16,13 +18,14 @@ var errLingered = errors.New("the agent did not exit after its result")
 
 // Heartbeat records an agent's latest sign of life. It is safe for concurrent use.
 type Heartbeat struct {
-	last atomic.Value // a time.Time
+	Clock clockwork.Clock
+	last  atomic.Value // a time.Time
 }
 
 // Beat notes a sign of life.
-func (p *Heartbeat) Beat() { p.last.Store(time.Now()) }
+func (p *Heartbeat) Beat() { p.last.Store(p.Clock.Now()) }
 
-func (p *Heartbeat) silence() time.Duration { return time.Since(p.last.Load().(time.Time)) }
+func (p *Heartbeat) silence() time.Duration { return p.Clock.Since(p.last.Load().(time.Time)) }
 
 // watch ends a call that has taken too long, gone silent, or hung after finishing.
 type watch struct {
@@ -38,8 +41,9 @@ func startWatch(ctx context.Context, call Call, program driver) (context.Context
 	w.observe = func(line []byte) { w.doing.Store(int64(program.observe(line, call.Activity.note))) }
 	heartbeat.Beat()
 	go func() {
-		deadline := time.After(limits.Call)
-		tick := time.Tick(min(limits.Idle/4, time.Second))
+		deadline := heartbeat.Clock.After(limits.Call)
+		tick := heartbeat.Clock.NewTicker(min(limits.Idle/4, time.Second))
+		defer tick.Stop()
 		var finishedAt time.Time
 		for ctx.Err() == nil {
 			select {
@@ -50,7 +54,7 @@ func startWatch(ctx context.Context, call Call, program driver) (context.Context
 					return
 				}
 				end(fmt.Errorf("the agent was still at work after %s (timeouts.phase)", limits.Call))
-			case now := <-tick:
+			case now := <-tick.Chan():
 				switch doing := state(w.doing.Load()); {
 				case doing == finished && finishedAt.IsZero():
 					finishedAt = now

@@ -35,7 +35,7 @@ func TestWhenACallIsEnded(t *testing.T) {
 			output := outputOf(t, runner, c.script)
 			synctest.Test(t, func(t *testing.T) {
 				began := time.Now()
-				call := agent.Call{Agent: run.Agent{Runner: runner}, Timeouts: limits, Heartbeat: &agent.Heartbeat{}}
+				call := agent.Call{Agent: run.Agent{Runner: runner}, Timeouts: limits, Heartbeat: heartbeat()}
 				ctx := agent.Watch(t.Context(), call, output)
 				for minutes := time.Tick(time.Minute); c.traffic && ctx.Err() == nil; <-minutes {
 					call.Heartbeat.Beat()
@@ -54,7 +54,7 @@ func TestAResultOutlastsTheDeadline(t *testing.T) {
 	forEachCLI(t, "", func(t *testing.T, runner run.Runner) {
 		output := outputOf(t, runner, "succeed")
 		synctest.Test(t, func(t *testing.T) {
-			call := agent.Call{Agent: run.Agent{Runner: runner}, Timeouts: limits, Heartbeat: &agent.Heartbeat{}}
+			call := agent.Call{Agent: run.Agent{Runner: runner}, Timeouts: limits, Heartbeat: heartbeat()}
 			call.Timeouts.Call = time.Millisecond
 			ctx := agent.Watch(t.Context(), call, output)
 			if <-ctx.Done(); !errors.Is(context.Cause(ctx), agent.ErrLingered) {

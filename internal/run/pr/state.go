@@ -15,27 +15,41 @@ import (
 
 // State is what Colony remembers of a pull request between runs.
 type State struct {
-	Number int    `json:"number"`
-	Own    bool   `json:"own"`
-	Origin int64  `json:"origin"` // the build that opened it
-	Branch string `json:"branch"`
-	Base   string `json:"base"`
-	Head   string `json:"head"`
-	Since  int64  `json:"since"` // when that head was first seen, in Unix milliseconds
+	Number int        `json:"number"`
+	Own    bool       `json:"own"`
+	Origin int64      `json:"origin"` // the build that opened it
+	Branch string     `json:"branch"`
+	Base   string     `json:"base"`
+	Head   string     `json:"head"`
+	Since  int64      `json:"since"` // when that head was first seen, in Unix milliseconds
+	Draft  DraftState `json:"draft"`
 
-	// Automatic runs work for the person, and on the budget, of the last run that a person asked for.
+	Sponsor
+	Reviews
+	Upkeep
+	Merging
+	Ending
+}
+
+// Sponsor is from the last run that a person asked for. Automatic runs work for that person, on that budget.
+type Sponsor struct {
 	Actor    string             `json:"actor"`
 	Asked    *run.Request       `json:"asked"`
 	Account  int64              `json:"account"`
 	Override run.BudgetOverride `json:"grant"`
+}
 
-	Approved evidence.Subject         `json:"approved"`
-	Rejected evidence.Subject         `json:"rejected"` // the last decision was a NO-GO on this
-	Reviewed *evidence.PreviousReview `json:"reviewed"`
-	Answered map[int64]int            `json:"answered"` // by thread: how many of people's comments Colony has answered
+// Reviews are Colony's own, and its answers to people's.
+type Reviews struct {
+	Approved    evidence.Subject         `json:"approved"`
+	Rejected    evidence.Subject         `json:"rejected"` // the last decision was a NO-GO on this
+	Reviewed    *evidence.PreviousReview `json:"reviewed"`
+	Answered    map[int64]int            `json:"answered"`     // by thread: how many of people's comments
+	MoreThreads bool                     `json:"more_threads"` // may be waiting than the last revision could take
+}
 
-	MoreThreads bool `json:"more_threads"` // may be waiting than the last revision could take
-
+// Upkeep is the work of keeping it green and up to date.
+type Upkeep struct {
 	FixCI    bool   `json:"fix_ci"`    // a person wants it followed to green
 	CIFailed bool   `json:"troubled"`  // CI has been red since it was last green
 	CIFixes  int    `json:"ci_fixes"`  // pushed since then
@@ -43,7 +57,10 @@ type State struct {
 	Synced   string `json:"synced"`    // the head that a sync was last started for
 	Awaited  int64  `json:"awaited"`   // since when checks on the head have been outstanding, in Unix milliseconds
 	Polls    int    `json:"polls"`     // of a mergeability that GitHub has yet to work out
+}
 
+// Merging is how far it is from being merged.
+type Merging struct {
 	MergeHead    string   `json:"merge_head"`    // a person wants this head merged when it is ready
 	MergeInto    string   `json:"merge_into"`    // into this branch
 	MergeTried   string   `json:"merge_tried"`   // the head that an automatic merge was last started for
@@ -54,9 +71,10 @@ type State struct {
 	Landing      bool     `json:"landing"`       // Colony has merged it, or queued it
 	Enqueued     bool     `json:"enqueued"`      // and it has not been seen to leave the queue
 	Obstacles    []string `json:"obstacles"`     // to an automatic merge of the head, that have been reported
+}
 
-	Draft DraftState `json:"draft"`
-
+// Ending is what became of it.
+type Ending struct {
 	Outcome     Outcome   `json:"outcome"`
 	MergeCommit string    `json:"merge_commit"`
 	Closed      time.Time `json:"closed,omitzero"`
@@ -71,7 +89,7 @@ func (p State) Followed() bool {
 
 // After is the pull request once one of its runs has made a move.
 func (p State) After(before, r run.Run) State {
-	p = p.following(r)
+	p.Sponsor = sponsorOf(r)
 	if r.Work.Delivered && !before.Work.Delivered {
 		p = p.delivered(r)
 	}
@@ -99,7 +117,7 @@ func (p State) delivered(r run.Run) State {
 	pushed := r.Work.PullRequest
 	if r.Flow.OpensPull() {
 		p = State{Number: pushed.Number, Own: true, Origin: r.ID, Base: r.Work.BaseBranch, Branch: pushed.Branch}
-		p = p.following(r)
+		p.Sponsor = sponsorOf(r)
 		if r.Policy.PR.Draft && !r.Draft() {
 			p.Draft = UntilGreen
 		}
@@ -152,11 +170,8 @@ func (p State) reviewedBy(r run.Run) State {
 	return p
 }
 
-// following makes a run the one that automatic runs follow on from.
-func (p State) following(r run.Run) State {
-	p.Actor, p.Asked = r.Request.Actor, new(r.Request.Background())
-	p.Account, p.Override = r.Account(), r.Work.Override
-	return p
+func sponsorOf(r run.Run) Sponsor {
+	return Sponsor{r.Request.Actor, new(r.Request.Background()), r.Account(), r.Work.Override}
 }
 
 // Automatic is the request for a run that Colony starts by itself.
@@ -235,8 +250,8 @@ func byPeople(t run.Thread) int {
 
 // Adopted records the build of a pull request that the database had lost. It is held, as people may have asked.
 func (p State) Adopted(r run.Run) State {
-	p.Origin = r.ID
-	return p.following(r).Held(LostHold)
+	p.Origin, p.Sponsor = r.ID, sponsorOf(r)
+	return p.Held(LostHold)
 }
 
 // Held is the pull request once Colony may not merge it until a person says so. The reason is a sentence.

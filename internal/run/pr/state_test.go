@@ -28,7 +28,7 @@ func TestWhichDeliveriesTakeAGoAway(t *testing.T) {
 	} {
 		r := c.run
 		r.Work.Start, r.Work.Head, r.Work.PullRequest, r.Work.Delivered = head, head, &run.PullRequest{Head: head.SHA}, true
-		if kept := (State{Approved: subject}).After(run.Run{}, r).Approved == subject; kept != c.kept {
+		if kept := (State{Reviews: Reviews{Approved: subject}}).After(run.Run{}, r).Approved == subject; kept != c.kept {
 			t.Errorf("%s: the GO is kept: %t", name, kept)
 		}
 	}

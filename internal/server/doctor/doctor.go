@@ -17,6 +17,8 @@ import (
 	"colony.example/colony/internal/check/checkup"
 	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/job/call"
+	"colony.example/colony/internal/job/prepare"
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
@@ -58,7 +60,7 @@ func (d *Doctor) Examine(ctx context.Context, app *github.App, repo run.Repo) (c
 	if err := d.Store.SetPresence(ctx, repo, run.Installed); err != nil {
 		return checkup.Report{}, err
 	}
-	found, err := d.Phases.Examine(ctx, repo, run.Request{})
+	found, err := prepare.Examine(ctx, d.Phases.Tools, repo, run.Request{})
 	return found, cmp.Or(err, d.Phases.Tidy(ctx, time.Now().Add(time.Minute)))
 }
 
@@ -133,7 +135,7 @@ func (d *Doctor) checkProgram(ctx context.Context, c *checkup.Report, runner *ag
 	name := string(runner.Name)
 	if _, err := d.Phases.Sandbox.LookPath(name); err != nil {
 		c.Add("runner-missing", name, runner.Package)
-	} else if version, err := d.Phases.RunnerVersion(ctx, runner.Name); err != nil {
+	} else if version, err := d.version(ctx, runner.Name); err != nil {
 		c.Add("runner-broken", name, err, runner.Package)
 	} else {
 		c.Add("runner-ok", name, version)
@@ -177,4 +179,13 @@ func checkDatabase(ctx context.Context, c *checkup.Report, config server.Config)
 	default:
 		c.Add("sqlite-broken", err)
 	}
+}
+
+func (d *Doctor) version(ctx context.Context, runner run.Runner) (string, error) {
+	j, err := d.Phases.Begin(ctx, run.Change{}, run.Run{})
+	if err != nil {
+		return "", err
+	}
+	defer j.End()
+	return call.Version(ctx, j, runner)
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/github"
@@ -36,44 +38,62 @@ const (
 type Config struct {
 	datadir.Location
 	outbound.Network
+	Serving
+	App
+	Models
+	Isolation
 	Timing
+	Hooks
+	Slack slack.Settings
+}
 
-	Listen    string
-	PublicURL string // empty for the address that it listens on
-	Role      Role
-	Workers   int
-	Retention time.Duration
-	Log       io.Writer
-
+// Serving is how the server itself runs.
+type Serving struct {
+	Listen       string
+	PublicURL    string // empty for the address that it listens on
 	MetricsToken string // empty to serve /metrics only to this machine, and only with no public address
+	Role         Role
+	Workers      int
+	Retention    time.Duration
+}
 
-	GitHubURL    string
-	GitHubAPIURL string
+// App is the GitHub App, and whom it works for.
+type App struct {
+	GitHubURL, GitHubAPIURL string
 	github.Credentials
 	Owners      []string
 	WriteLimits []github.WriteLimit
 	Grants      []job.Grant
+}
 
-	Slack slack.Settings
-
+// Models are where agents' requests go, and what they may cost.
+type Models struct {
 	Providers   provider.Upstreams
 	Prices      []byte // the operator's override
 	DailyBudget money.Amount
+}
 
+// Isolation is what a sandboxed command gets.
+type Isolation struct {
 	Sandbox      sandbox.Kind // empty for the best that works
 	Limits       sandbox.Limits
-	Path         string   // where sandboxed commands find programs
-	SecretFiles  []string // hidden from the sandbox, wherever they are
+	Path         string   // where it finds programs
+	SecretFiles  []string // hidden from it, wherever they are
 	Supervisor   string   // see sandbox.Config
 	AllowPrivate []string
+}
 
+// Hooks let the program that starts a server watch it.
+type Hooks struct {
+	Log          io.Writer
 	Observe      func(worker.Step)               // may be nil
 	AroundCommit func(commit func() error) error // may be nil; see store.Store
-	LedgerClock  func() time.Time                // likewise
 }
 
 // Timing has no variables, and is changed only by tests and commands.
 type Timing struct {
+	Clock clockwork.Clock // measures days, timeouts, leases and the pace of writes
+
 	Backoff      time.Duration // the breaker's first pause
 	Grace        time.Duration // how long a stop waits for phases before it interrupts them
 	Lease        time.Duration // after so long a silence, other servers take over
@@ -86,17 +106,13 @@ type Timing struct {
 // Defaults is a configuration that lacks only the data folder, the credentials and the PATH.
 func Defaults() Config {
 	return Config{
-		Listen:       "127.0.0.1:8080",
-		Role:         Both,
-		Workers:      4,
-		Retention:    30 * 24 * time.Hour,
-		Log:          io.Discard,
-		GitHubURL:    "https://github.com",
-		GitHubAPIURL: "https://api.github.com",
-		Slack:        slack.Settings{APIURL: "https://slack.com/api", HourlyLimit: 10, DailyBudget: 50 * money.Dollar},
-		DailyBudget:  200 * money.Dollar,
-		Providers:    provider.Upstreams{},
+		Serving: Serving{Listen: "127.0.0.1:8080", Role: Both, Workers: 4, Retention: 30 * 24 * time.Hour},
+		App:     App{GitHubURL: "https://github.com", GitHubAPIURL: "https://api.github.com"},
+		Models:  Models{DailyBudget: 200 * money.Dollar, Providers: provider.Upstreams{}},
+		Hooks:   Hooks{Log: io.Discard},
+		Slack:   slack.Settings{APIURL: "https://slack.com/api", HourlyLimit: 10, DailyBudget: 50 * money.Dollar},
 		Timing: Timing{
+			Clock:        clockwork.NewRealClock(),
 			Backoff:      run.DefaultBackoff,
 			Grace:        20 * time.Second, // under the 30 seconds that Kubernetes allows
 			Lease:        store.DefaultLease,
@@ -131,6 +147,6 @@ func (c Config) GitHub() (github.Config, error) {
 	}
 	return github.Config{
 		URL: c.GitHubURL, APIURL: c.GitHubAPIURL, AppID: c.AppID, PrivateKey: []byte(c.PrivateKey),
-		Transport: transport, WriteLimits: slices.Concat(github.WriteLimits(site), c.WriteLimits),
+		Transport: transport, Clock: c.Clock, WriteLimits: slices.Concat(github.WriteLimits(site), c.WriteLimits),
 	}, nil
 }

@@ -61,9 +61,9 @@ func newCommand(use string, do action) *cobra.Command {
 	return cmd
 }
 
-// Main runs the command line and returns its exit code.
-func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+// Main runs the command line and returns its exit code. A test can put a clock in the context.
+func Main(ctx context.Context) int {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 

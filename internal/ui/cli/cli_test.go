@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"colony": func() { os.Exit(Main()) }})
+	testscript.Main(m, map[string]func(){"colony": func() { os.Exit(Main(context.Background())) }})
 }
 
 func TestTranscripts(t *testing.T) {
@@ -91,8 +92,10 @@ func calls(ts *testscript.TestScript, _ bool, want []string) {
 }
 
 func awaitFile(ts *testscript.TestScript, _ bool, args []string) {
-	for deadline := time.Now().Add(2 * time.Minute); !exists(ts.MkAbs(args[0])); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for polls, watchdog := time.Tick(20*time.Millisecond), time.After(2*time.Minute); !exists(ts.MkAbs(args[0])); {
+		select {
+		case <-polls:
+		case <-watchdog:
 			ts.Fatalf("gave up waiting for %s", args[0])
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jonboulle/clockwork"
 	"github.com/spf13/cobra"
 
 	"colony.example/colony/internal/check/detect"
@@ -64,6 +65,7 @@ func (b *session) find(ctx context.Context) (err error) {
 	if b.config, err = machine(); err != nil {
 		return err
 	}
+	b.config.Clock = clockwork.FromContext(ctx)
 	b.config.Sandbox, b.secrets = cmp.Or(b.sandbox, b.config.Sandbox), b.config.Secrets()
 	if b.checkout, err = local.Find(ctx, "."); err != nil {
 		return err

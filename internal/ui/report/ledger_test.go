@@ -108,7 +108,8 @@ func (j job) ends(state run.State, cause run.Cause) job {
 func (j job) pull(fate pr.Outcome, reworked bool) {
 	j.t.Helper()
 	j.commit(j.repo, j.number+100, func(store.Current) store.Next {
-		return store.Next{Pull: &pr.State{Number: j.number + 100, Own: true, Origin: j.id, Outcome: fate, Reworked: reworked}}
+		ending := pr.Ending{Outcome: fate, Reworked: reworked}
+		return store.Next{Pull: &pr.State{Number: j.number + 100, Own: true, Origin: j.id, Ending: ending}}
 	})
 }
 

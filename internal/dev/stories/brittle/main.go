@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"colony.example/colony/internal/server"
 	"colony.example/colony/internal/server/settings"
 )
@@ -30,7 +32,7 @@ func main() {
 	config.Backoff = 100 * time.Millisecond
 	config.PublishGap = 100 * time.Millisecond
 	config.PollTick = 300 * time.Millisecond
-	config.Lease = 5 * time.Second
+	config.Lease, config.Clock = lease, clock{config.Clock, filepath.Join(config.DataDir, "lapses")}
 	if len(os.Args) > 1 {
 		config.AroundCommit = func(commit func() error) error {
 			report(os.Args[1], "before")
@@ -45,6 +47,25 @@ func main() {
 	fmt.Println(colony.URL)
 	_, _ = io.Copy(io.Discard, os.Stdin) // it ends with the test, at the latest
 }
+
+const lease = 5 * time.Minute
+
+// clock is ahead by a lease for each byte of a file, and ticks often.
+type clock struct {
+	clockwork.Clock
+	lapses string
+}
+
+func (c clock) Now() time.Time {
+	text, _ := os.ReadFile(c.lapses) // there is none at first
+	return time.Now().Add(time.Duration(len(text)) * lease)
+}
+
+func (c clock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
+
+func (c clock) Until(t time.Time) time.Duration { return t.Sub(c.Now()) }
+
+func (c clock) NewTicker(time.Duration) clockwork.Ticker { return c.Clock.NewTicker(time.Second / 2) }
 
 func report(address, side string) {
 	response, err := http.PostForm(address, url.Values{"point": {side + " " + storeMethod()}})

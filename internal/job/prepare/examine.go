@@ -1,4 +1,4 @@
-package phase
+package prepare
 
 import (
 	"cmp"
@@ -24,14 +24,15 @@ import (
 	"colony.example/colony/internal/text/words"
 )
 
-// Examine does all that prepare would for a build, and runs every gate. It calls no model, and changes nothing that
+// Examine does all that Run would for a build, and runs every gate. It calls no model, and changes nothing that
 // a person sees. An outage or an interruption says nothing about the repository, so it is returned as an error.
-func (p *Phases) Examine(ctx context.Context, repo run.Repo, request run.Request) (checkup.Report, error) {
+func Examine(ctx context.Context, t *job.Tools, repo run.Repo, request run.Request) (checkup.Report, error) {
 	e := &examination{Report: checkup.Report{Subject: repo.String()}}
 	r := run.Run{Flow: run.GatesFlow, Phase: run.PreparePhase, Request: request}
 	var err error
-	if e.attempt, err = p.begin(ctx, run.Change{Ref: run.Ref{Repo: repo}}, r); !e.failed("repository", err) {
+	if e.Job, err = t.Begin(ctx, run.Change{Ref: run.Ref{Repo: repo}}, r); !e.failed("repository", err) {
 		defer e.End()
+		e.gates = &gates.Runner{Job: e.Job}
 		e.examine(ctx)
 		e.failed("repository", e.Mirror.ReadFailure())
 	}
@@ -39,7 +40,7 @@ func (p *Phases) Examine(ctx context.Context, repo run.Repo, request run.Request
 		return checkup.Report{}, err
 	}
 	for i, note := range e.Notes {
-		e.Notes[i].Detail = p.Text.Secrets.Redact(note.Detail)
+		e.Notes[i].Detail = t.Text.Secrets.Redact(note.Detail)
 	}
 	e.At = time.Now()
 	return e.Report, nil

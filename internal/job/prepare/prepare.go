@@ -1,0 +1,344 @@
+// Package prepare freezes the settings and the commits that a run stands on, and finds out what would make
+// spending pointless before anything is spent. A checkup is its dry run.
+package prepare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"colony.example/colony/instructions"
+	"colony.example/colony/internal/check/detect"
+	"colony.example/colony/internal/check/spec"
+	"colony.example/colony/internal/config"
+	"colony.example/colony/internal/github/convention"
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/call"
+	"colony.example/colony/internal/job/checkout"
+	"colony.example/colony/internal/job/gates"
+	"colony.example/colony/internal/job/naming"
+	"colony.example/colony/internal/job/push"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/run/vcs"
+	"colony.example/colony/internal/text/collect"
+	"colony.example/colony/internal/text/markup"
+	"colony.example/colony/internal/text/suggest"
+	"colony.example/colony/internal/workspace"
+)
+
+// preparation fills in a run's policy and base, one step at a time.
+type preparation struct {
+	*job.Job
+	gates    *gates.Runner
+	branches map[string]vcs.Commit
+}
+
+// Run fills in the policy and the base of the job's run.
+func Run(ctx context.Context, j *job.Job) error {
+	j.Run.Work.Base = run.Base{Threads: j.Run.Work.Threads, Spec: j.Run.Work.Spec}
+	p := &preparation{Job: j, gates: &gates.Runner{Job: j}}
+	steps := []func(context.Context) error{p.readSettings, p.trust, p.findAuthor}
+	switch {
+	case j.Run.Flow.OpensPull():
+		steps = append(steps, p.standOnBase, p.refuseDuplicate, p.lintSpec, p.checkPush, p.findExtras,
+			p.measureBase, p.trySpec)
+	case j.Run.Flow.OnPull():
+		steps = append(steps, p.standOnPull, p.checkPush, p.findExtras, p.measureBase)
+	default:
+		steps = append(steps, p.standOnBase)
+	}
+	for _, step := range append(steps, p.fetchImages) {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// frozen reports whether the run has been prepared before, and so keeps its policy.
+func (p *preparation) frozen() bool { return p.Run.Work.Overtaken > 0 || p.Run.Work.Stale }
+
+func (p *preparation) readSettings(ctx context.Context) error {
+	if p.frozen() {
+		return nil
+	}
+	files, err := p.Target.Settings(ctx, p.Repo)
+	if err != nil {
+		return err
+	}
+	if p.Run.Policy, err = config.Parse(files...); err != nil {
+		return job.Halt(run.NotReady, "The settings have an error.\n%s", markup.Fence(err.Error(), ""))
+	}
+	p.Run.Policy.Timeouts.Idle = cmp.Or(p.Run.Request.Checkout().Idle, p.Run.Policy.Timeouts.Idle)
+	if !p.Run.Flow.CallsAgents() {
+		return nil
+	}
+	return call.CheckRunners(ctx, p.Job)
+}
+
+// trust stands the run on the default branch, and completes its policy from there.
+func (p *preparation) trust(ctx context.Context) error {
+	name, err := p.Target.DefaultBranch(ctx, p.Repo)
+	if err != nil {
+		return err
+	}
+	if p.branches, err = p.Fetch(ctx); err != nil {
+		return err
+	}
+	tip, exists := p.branches[name]
+	if !exists {
+		return job.Halt(run.NotReady, "The repository is empty: `%s` has no commit to build on.", name)
+	}
+	work := &p.Run.Work
+	work.BaseBranch, work.Trusted, work.MergeBase, work.Start = name, tip, tip, tip
+
+	tree, err := p.Mirror.Tree(ctx, tip)
+	if err != nil || p.frozen() {
+		return err
+	}
+	if err := instructions.CheckOverrides(tree); err != nil {
+		return job.Halt(run.NotReady, "%v.", err)
+	}
+	subjects, err := p.Mirror.Subjects(ctx, tip)
+	p.Run.Policy.Build = detect.Resolve(p.Run.Policy.Build, tree)
+	p.Run.Policy.Convention = convention.Detect(subjects, tree)
+	return err
+}
+
+func (p *preparation) findAuthor(ctx context.Context) (err error) {
+	p.Run.Work.Author, err = p.Target.Author(ctx, p.Repo)
+	return err
+}
+
+// standOnBase moves the run from the default branch to the one that the request or the settings name.
+func (p *preparation) standOnBase(context.Context) error {
+	work := &p.Run.Work
+	name := cmp.Or(p.Run.Request.Base, p.Run.Policy.Base, work.BaseBranch)
+	tip, exists := p.branches[name]
+	if !exists {
+		nearest := suggest.Nearest(name, slices.Sorted(maps.Keys(p.branches)))
+		return job.Halt(run.NotReady, "There is no branch %s to build on. The nearest is %s.",
+			p.Text.Code(name, 200), p.Text.Code(nearest, 200))
+	}
+	work.BaseBranch, work.MergeBase, work.Start, work.SideBranch = name, tip, tip, name != work.BaseBranch
+	return nil
+}
+
+func (p *preparation) refuseDuplicate(ctx context.Context) error {
+	return push.RefuseDuplicate(ctx, p.Job, p.branches, "")
+}
+
+// checkPush finds what would make the run's push impossible, and whether its commits must be signed.
+func (p *preparation) checkPush(ctx context.Context) error {
+	work := &p.Run.Work
+	if !p.Run.MayPush() || work.Fork {
+		return nil
+	}
+	lacking, err := p.Target.LackingPermissions(ctx, p.Repo)
+	for _, needed := range []string{"contents: write", "pull_requests: write", "checks: write"} {
+		if slices.Contains(lacking, needed) {
+			return job.Halt(run.NotReady, "The App's installation lacks the permission `%s`, "+
+				"so Colony could not deliver any work. An owner can grant it.", needed)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	planned := pr.PlannedPush{
+		Branch: work.Branch, Merges: work.Merging(), Email: work.Author.Email, Message: naming.TitleMessage(p.Job),
+	}
+	if planned.Creates = p.Run.Flow.OpensPull(); planned.Creates {
+		planned.Branch = naming.Branch(p.Job, p.branches)
+	}
+	rules, err := p.Target.PushRules(ctx, p.Repo, planned.Branch)
+	if err != nil {
+		return err
+	}
+	onBase, err := p.Target.Rules(ctx, p.Repo, work.BaseBranch)
+	if err != nil {
+		return err
+	}
+	planned.Signed = onBase.Signatures || rules.Signatures
+	if obstacle := rules.Obstacle(planned); obstacle != "" {
+		return job.Halt(run.NotReady, "%s", obstacle)
+	}
+	if work.Signed, work.MessageRules = planned.Signed, rules.Messages; !work.Signed {
+		return nil
+	}
+	return push.TrySigning(ctx, p.Job)
+}
+
+// checkGrants decides whether the run gets its repository's. What setup fetches can end up
+// in a pull request, so a public repository gets none, and nor does code from a fork.
+func (p *preparation) checkGrants(ctx context.Context) (err error) {
+	if len(p.RepoGrants()) > 0 && !p.Run.Work.Fork {
+		p.Run.Work.Granted, err = p.Target.IsPrivate(ctx, p.Repo)
+	}
+	return err
+}
+
+func (p *preparation) findExtras(ctx context.Context) error {
+	if err := p.checkGrants(ctx); err != nil {
+		return err
+	}
+	return checkout.FindExtras(ctx, p.Job)
+}
+
+func (p *preparation) lintSpec(ctx context.Context) error {
+	if p.Run.Work.Carried != nil { // it is frozen, with what the plan added
+		return nil
+	}
+	written := p.IssueSpec(ctx)
+	if err := written.Err(); err != nil {
+		return job.Halt(run.BadSpec, "%s", markup.Fence(err.Error(), ""))
+	}
+	p.Run.Work.Spec = spec.Freeze(written)
+	return nil
+}
+
+func (p *preparation) trySpec(ctx context.Context) (err error) {
+	s := &p.Run.Work.Spec
+	if s.OnBase, err = p.gates.CriteriaOnBase(ctx, *s); err == nil && s.AsksNothing() && p.Run.Work.Carried == nil {
+		return job.Halt(run.BadSpec, "%s Add one that fails today.", run.HoldsAlready)
+	}
+	return err
+}
+
+func (p *preparation) measureBase(ctx context.Context) error {
+	if p.Run.OnlyMerges() {
+		return nil
+	}
+	return p.gates.MeasureBase(ctx)
+}
+
+const maxImages, maxImagesNamed = 10, 50
+
+// fetchImages downloads the request's images on the host, since the sandbox cannot reach GitHub.
+func (p *preparation) fetchImages(ctx context.Context) error {
+	addresses := markup.Images(p.Run.Request.Body)
+	for _, comment := range p.Run.Request.Comments {
+		addresses = append(addresses, markup.Images(comment.Body)...)
+	}
+	if len(addresses) == 0 {
+		return nil
+	}
+	download, err := p.Target.Attachments(ctx, p.Repo, p.Run.Request.Number)
+	if err != nil {
+		return err
+	}
+	fetched := 0
+	for _, address := range collect.First(addresses, maxImagesNamed) {
+		image := run.Image{Address: address}
+		var content []byte
+		err := fmt.Errorf("only %d are fetched", maxImages)
+		if fetched < maxImages {
+			content, err = download(address)
+		}
+		switch format := strings.TrimPrefix(http.DetectContentType(content), "image/"); {
+		case err != nil:
+			image.Unseen = err.Error()
+		case !collect.OneOf(format, "png", "jpeg", "gif", "webp"):
+			image.Unseen = "it is not a PNG, JPEG, GIF or WebP file"
+		default:
+			fetched++
+			image.File = fmt.Sprintf("image-%d.%s", fetched, format)
+			p.Keep(image.File, content)
+		}
+		p.Run.Work.Images = append(p.Run.Work.Images, image)
+	}
+	return ctx.Err()
+}
+
+// standOnPull moves the run from the default branch to its pull request.
+func (p *preparation) standOnPull(ctx context.Context) error {
+	facts, err := p.Target.PullFacts(ctx, p.Repo, p.Number)
+	switch {
+	case err != nil:
+	case !facts.Open:
+		err = job.Withdraw("The pull request is no longer open.")
+	case p.Run.Flow.Merges():
+		_, err = p.CheckMerge(ctx, facts, false)
+	}
+	if err != nil {
+		return err
+	}
+	work := &p.Run.Work
+	fromDefault := !facts.Fork && facts.Branch == work.BaseBranch
+	work.BaseBranch, work.Branch, work.Fork = facts.Base, facts.Branch, facts.Fork
+	if work.Start = p.branches[facts.Branch]; facts.Fork || work.Start.SHA != facts.Head {
+		if work.Start, err = p.FetchPull(ctx); err != nil {
+			return err
+		}
+	}
+	tip, exists := p.branches[facts.Base]
+	switch {
+	case !exists:
+		return fmt.Errorf("the base branch %s is gone", facts.Base)
+	case work.Start.SHA != facts.Head: // GitHub moves the ref a moment after the branch
+		return fmt.Errorf("the head is %.7s, and GitHub served %.7s", facts.Head, work.Start.SHA)
+	case fromDefault && p.Run.MayPush() && p.Run.Request.Checkout().Onto == "":
+		return job.Conclude(run.Impossible, "This pull request is from the default branch, to which Colony never pushes.")
+	}
+	if work.MergeBase, err = p.Mirror.MergeBase(ctx, tip, work.Start); err != nil {
+		return fmt.Errorf("finding where the branch left %s: %w", facts.Base, err)
+	}
+	err = p.Mirror.CheckSize(ctx, work.MergeBase, work.Start)
+	if reason, ok := errors.AsType[*workspace.UnfitError](err); ok {
+		return job.Conclude(run.Impossible, "This pull request is too large for Colony: %v.", reason)
+	} else if err == nil {
+		err = p.recall(ctx)
+	}
+	// A sync's merge base comes last, since an earlier GO is about the one that it replaces.
+	switch {
+	case err != nil || p.Run.Flow != run.SyncFlow:
+		return err
+	case work.MergeBase == tip:
+		return job.Conclude(run.NothingToDo, "The branch is up to date with `%s`.", facts.Base)
+	case work.Fork:
+		return job.Conclude(run.Impossible,
+			"Colony cannot push to a fork, and a merge does not fit in a patch. Its author can merge `%s` in.", facts.Base)
+	}
+	work.MergeBase, work.Incoming = tip, tip
+	return nil
+}
+
+// recall carries over what earlier runs have settled about the pull request, and what people have said since.
+func (p *preparation) recall(ctx context.Context) error {
+	work := &p.Run.Work
+	pull, err := p.Store.Pull(ctx, p.Repo.ID, p.Number)
+	if err != nil || pull == nil {
+		return err
+	}
+	work.StartApproved = pull.Approved == evidence.Subject{Tree: work.Start.Tree, MergeBase: work.MergeBase.SHA}
+	if pull.Origin != 0 {
+		build, err := p.Store.Run(ctx, pull.Origin)
+		if err != nil {
+			return err
+		}
+		work.Spec = build.Work.Spec
+	}
+	reviewedBefore := p.Run.PostsReview() && pull.Reviewed != nil && !p.Run.OnlyMerges()
+	if !reviewedBefore && (p.Run.Flow != run.ReviseFlow || work.Assigned) {
+		return nil
+	}
+	open, resolved, err := p.Target.Feedback(ctx, p.Change)
+	switch open = pull.Unanswered(open); {
+	case err != nil:
+		return err
+	case reviewedBefore:
+		work.LastReview = pull.Reviewed
+		work.LastReview.Resolved = resolved
+	case len(open) == 0 && p.Run.Request.Instruction == "":
+		return job.Conclude(run.NothingToDo, "No thread is waiting for an answer, so there is nothing to revise.")
+	default:
+		work.Threads = collect.First(open, run.MaxThreads) // another run takes the rest
+	}
+	return nil
+}
