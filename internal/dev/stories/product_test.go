@@ -69,7 +69,7 @@ type Config struct {
 	Path, Supervisor string
 	AllowPrivate     []string
 
-	Clock                                                                            clockwork.Clock
+	Clock                                                                     clockwork.Clock
 	Retention, Backoff, Grace, CIPatience, PublishGap, PollTick, ScheduleTick time.Duration
 }
 

@@ -2,7 +2,6 @@ package message
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,57 +13,13 @@ import (
 	"colony.example/colony/internal/text/words"
 )
 
-// row is one phase in the table of progress.
-type row struct {
-	run.Spend
-	Current bool
-	Result  string // plain text
-}
-
 // Rows lists the phases that have run, and the one that is running.
-func (v view) Rows() []row {
+func (v view) Rows() []run.Spend {
 	spend := v.Report.Spend
 	if v.State.Scheduled() && !slices.ContainsFunc(spend, func(s run.Spend) bool { return s.Phase == v.Phase }) {
-		spend = collect.Append(spend, run.Spend{Phase: v.Phase})
+		return collect.Append(spend, run.Spend{Phase: v.Phase})
 	}
-	rows := make([]row, len(spend))
-	for i, s := range spend {
-		rows[i] = row{Spend: s, Current: v.State.Scheduled() && s.Phase == v.Phase, Result: v.result(s.Phase)}
-	}
-	return rows
-}
-
-func (v view) result(phase run.Phase) string {
-	w := v.Work
-	switch {
-	case phase == run.PreparePhase && v.Prepared():
-		return fmt.Sprintf("%s at %.7s, %s", w.BaseBranch, w.MergeBase.SHA, words.Count(len(v.Policy.Build.Gates), "gate"))
-	case phase == run.PlanPhase && w.Plan != nil:
-		return words.Count(len(w.Plan.Tasks), "task")
-	case phase == run.DecomposePhase && w.Plan != nil:
-		return words.Count(len(w.Plan.Parts), "part")
-	case phase == run.AuditPhase && w.Audits > 0:
-		return words.Count(w.Audits, "round")
-	case phase == run.PlanReviewPhase && w.PlanReview != nil:
-		return evidence.Verdict{Approve: w.PlanReview.Approve}.Word()
-	case phase == run.ImplementPhase:
-		return fmt.Sprintf("%d of %s done", len(w.Notes), words.Count(len(v.Tasks()), "task"))
-	case phase == run.DiagnosePhase && w.Diagnosis != nil:
-		return w.Diagnosis.Failures.Names() + ": " + w.Diagnosis.Summary
-	case phase == run.ResolvePhase && w.Changed():
-		return words.Count(len(w.Conflicts), "conflict")
-	case phase == run.VerifyPhase && w.CurrentVerification() != nil:
-		return gateSummary(*w.CurrentVerification())
-	case phase == run.FixPhase && w.Fixes > 0:
-		return words.Count(w.Fixes, "round")
-	case phase == run.ReviewPhase && len(w.Rounds) > 0:
-		return fmt.Sprintf("round %d: %s", len(w.Rounds), findingSummary(w.Rounds[len(w.Rounds)-1]))
-	case phase == run.DecidePhase && w.CurrentDecision() != nil:
-		return w.Decision.Word()
-	case phase == run.DeliverPhase && w.PullRequest != nil:
-		return fmt.Sprintf("#%d at %.7s", w.PullRequest.Number, w.PullRequest.Head)
-	}
-	return ""
+	return spend
 }
 
 func gateSummary(v evidence.Verification) string {
@@ -85,14 +40,6 @@ func gateSummary(v evidence.Verification) string {
 		parts = append(parts, words.Count(skipped, "gate")+" not concerned")
 	}
 	return strings.Join(parts, "; ")
-}
-
-func findingSummary(round evidence.Round) string {
-	if len(round.Findings) == 0 {
-		return "no findings"
-	}
-	blockers := len(round.Blockers())
-	return words.Count(blockers, "blocker") + ", " + words.Count(len(round.Findings)-blockers, "suggestion")
 }
 
 // CapOnceFiled is what approving a split allows it to spend.
@@ -143,4 +90,10 @@ func PartStatus(p backlog.PartProgress) (words, class string) {
 // Merged counts the merged parts.
 func (v view) Merged() int {
 	return len(collect.Filter(v.Progress, func(p backlog.PartProgress) bool { return p.Resolution == backlog.Landed }))
+}
+
+// At is the run as its row for a phase sees it.
+func (v view) At(phase run.Phase) run.Run {
+	v.Phase = phase
+	return v.Run
 }

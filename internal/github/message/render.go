@@ -33,6 +33,8 @@ var templates = template.Must(template.New("").Funcs(textFuncs(markup.Text{}, 1)
 	"count":    words.Count,
 	"icon":     func(s evidence.CheckStatus) string { return icons[s] },
 	"inc":      func(i int) int { return i + 1 },
+	"minus":    func(a, b int) int { return a - b },
+	"gates":    gateSummary,
 	"duration": Duration,
 	"cost":     Cost,
 	"clock":    func(t time.Time) string { return t.UTC().Format("15:04 MST") },

@@ -52,9 +52,6 @@ func (v view) MergeWithdrawn() bool {
 	return v.Cause == run.MergeLater && !v.Request.Automatic && v.Pull != nil && v.Pull.MergeHead == ""
 }
 
-// Findings sums up the review of the work as it stands.
-func (v view) Findings() string { return findingSummary(*v.Work.CurrentRound()) }
-
 // UnseenImages lists the task's images that could not be fetched.
 func (v view) UnseenImages() []run.Image {
 	return collect.Filter(v.Work.Images, func(i run.Image) bool { return i.Unseen != "" })
