@@ -23,6 +23,7 @@ var (
 type choice struct {
 	runner  run.Runner
 	model   string
+	effort  string
 	command []string
 
 	runnerAt, modelAt value // for mistakes that show only when choices are combined
@@ -32,6 +33,7 @@ func (c *choice) keys() section {
 	return section{
 		{"runner", readFunc(func(v value) { c.runnerAt = v; runner.into(&c.runner)(v) })},
 		{"model", readFunc(func(v value) { c.modelAt = v; model.into(&c.model)(v) })},
+		{"effort", oneOf("low", "medium", "high", "xhigh").into(&c.effort)},
 		{"command", anyText.listInto(&c.command, "[./agent, --fast]")},
 	}
 }
@@ -47,12 +49,13 @@ func (c choice) over(base choice) choice {
 	if len(c.command) == 0 {
 		c.command = base.command
 	}
+	c.effort = cmp.Or(c.effort, base.effort)
 	return c
 }
 
 func (c choice) agent() run.Agent {
 	own, alias := agent.Lookup(c.runner), strings.ToLower(c.model)
-	chosen := run.Agent{Runner: c.runner, Model: cmp.Or(own.Aliases[alias], c.model, own.DefaultModel)}
+	chosen := run.Agent{Runner: c.runner, Model: cmp.Or(own.Aliases[alias], c.model, own.DefaultModel), Effort: c.effort}
 	for _, other := range agent.BuiltIn {
 		switch {
 		case own.Aliases[alias] != "" || other.Aliases[alias] == "":

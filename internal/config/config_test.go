@@ -62,7 +62,7 @@ func TestDefaults(t *testing.T) {
 	got := mustParse(t)
 	got.Agents, got.Personas, got.Protected = nil, nil, nil // which have tests of their own
 	equal(t, got, run.Policy{
-		Label: "colony", BranchPrefix: "colony/", MaxFixes: 2, MaxOpenPRs: 10,
+		Label: "colony", BranchPrefix: "colony/", MaxFixes: 2, MaxOpenPRs: 10, Route: run.AutoRoute,
 		Phases: run.Switches{Plan: true, PlanReview: true, Implement: true, Review: true, Deliver: true, Learn: true},
 		CI:     ci.Policy{Auto: true, MaxRetries: 2},
 		Budget: money.Budget{
@@ -74,18 +74,19 @@ func TestDefaults(t *testing.T) {
 }
 
 func TestEverySetting(t *testing.T) {
-	opus := run.Agent{Runner: run.Claude, Model: "claude-opus-5-6"}
+	opus := run.Agent{Runner: run.Claude, Model: "claude-opus-5-6", Effort: "high"}
 	equal(t, mustParse(t, sample), run.Policy{
 		Project:      run.Project{Name: "Café", Description: "Takes orders at the table", Stack: "Go, SQLite"},
 		Label:        "robot work",
 		BranchPrefix: "bot/",
+		Route:        run.FullRoute,
 		Agents: map[run.Phase]run.Agent{
 			run.PlanPhase: opus, run.ImplementPhase: opus, run.FixPhase: opus,
 			run.ResearchPhase: opus, run.PlanReviewPhase: opus, run.DiagnosePhase: opus,
 			run.ResolvePhase: opus, run.LearnPhase: opus, run.ProposePhase: opus,
 			run.DecomposePhase: opus, run.AuditPhase: opus,
-			run.ReviewPhase: {Runner: run.Codex, Model: "gpt-6.2-sol"},
-			run.DecidePhase: {Runner: run.Command, Command: []string{"./agent", "--fast"}},
+			run.ReviewPhase: {Runner: run.Codex, Model: "gpt-6.2-sol", Effort: "xhigh"},
+			run.DecidePhase: {Runner: run.Command, Command: []string{"./agent", "--fast"}, Effort: "high"},
 		},
 		Personas: []run.Persona{{Role: "Barista", Expertise: "Coffee", Perspective: "Checks the order.", Reviewer: true}},
 		Build: evidence.Build{Setup: "make deps", Gates: []evidence.Gate{
@@ -239,7 +240,8 @@ func TestReviewAgent(t *testing.T) {
 		"phase beats a general model": {"agents: {review: {runner: codex}}", "model: opus", run.Codex, "gpt-6.2-sol"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			equal(t, mustParse(t, c.owner, c.repository).Agents[run.ReviewPhase], run.Agent{Runner: c.runner, Model: c.model})
+			equal(t, mustParse(t, c.owner, c.repository).Agents[run.ReviewPhase],
+				run.Agent{Runner: c.runner, Model: c.model, Effort: "medium"})
 		})
 	}
 	for alias, id := range map[string]string{

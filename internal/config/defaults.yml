@@ -1,6 +1,8 @@
 # The settings that every repository starts from. The default runner is the first in agent.BuiltIn.
 label: colony
 branch_prefix: colony/
+route: auto
+effort: medium
 phases: {plan: true, plan_review: true, implement: true, review: true, deliver: true, learn: true}
 ci_fix: {auto: true, max_retries: 2}
 max_fix_iterations: 2

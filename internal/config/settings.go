@@ -46,6 +46,7 @@ func (s *settings) keys(general *choice) section {
 		}},
 		{"base", branch.into(&p.Base)},
 		{"branch_prefix", branchPrefix.into(&p.BranchPrefix)},
+		{"route", oneOf(run.AutoRoute, run.PlannedRoute, run.FullRoute).into(&p.Route)},
 		{"agents", s.agents.phaseKeys()},
 		{"personas", readFunc(s.readPersonas)},
 		{"setup", setupCommand.into(&p.Build.Setup)},

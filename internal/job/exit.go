@@ -1,15 +1,14 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/pr"
 )
 
@@ -74,24 +73,12 @@ func (j *Job) CheckMerge(ctx context.Context, facts pr.Facts, final bool) (statu
 		return status, err
 	}
 	pull, err := j.Store.Pull(ctx, j.Repo.ID, j.Number)
-	conclude := func(cause run.Cause, reasons ...string) (pr.Status, error) {
-		return status, Conclude(cause, "%s", strings.Join(reasons, " "))
+	if err != nil {
+		return status, err
 	}
-	gates, noCI := j.Run.Policy.Build.Gates, !status.HasCI(j.Run.Policy.CI)
-	switch ready := status.Readiness(j.Run.Policy, time.Now(), j.CIPatience); {
-	case err != nil:
-	case len(ready.Refusals) > 0:
-		return conclude(run.NotMerged, ready.Refusals...)
-	case noCI && len(gates) == 0:
-		return conclude(run.NotMerged, "The repository has neither gates nor CI, so nothing has verified it.")
-	case noCI && slices.ContainsFunc(gates, func(g evidence.Gate) bool { return g.CI }):
-		return conclude(run.NotMerged, "The settings leave a gate to CI, and the repository has no CI.")
-	case pull != nil && pull.Hold != "":
-		return conclude(run.MergeLater, pull.Hold)
-	case len(ready.Holds) > 0:
-		return conclude(run.MergeLater, ready.Holds...)
-	case ready.NeedsSync || (final && len(ready.Waits) > 0):
-		return conclude(run.MergeLater, ready.Waits...)
+	ready := status.Readiness(j.Run.Policy, time.Now(), j.CIPatience)
+	if cause, why := status.Objection(j.Run.Policy, ready, cmp.Or(pull, &pr.State{}).Hold, final); cause != "" {
+		return status, Exit{run.Concluded{Cause: cause, Reason: strings.Join(why, " ")}}
 	}
-	return status, err
+	return status, nil
 }

@@ -13,16 +13,18 @@ type Facts struct {
 	ModuleFile string   // takes its folder out of the project around it
 	OwnCode    string   // a glob for the code that a project does not share with those below it
 	BuildFiles []string // patterns for the names of files that only concern the build
+	LockFiles  []string // likewise, of those that a package manager writes
 
 	// Output is what the tools print. But for Reports, these are patterns for a line.
-	Reports     []string // globs for JUnit reports
-	TestCommand []string // a command that runs tests
-	NoTests     []string // a runner found nothing to run
-	Error       []string // from the line's start: an excerpt should keep this
-	Failure     []string // from the line's start: the code is certainly at fault
-	BuildError  []string // tests did not compile or load
-	Outage      []string // a tool could not reach its registry; <outage> stands for testrun.Outage
-	LoadFailure []string // the name that a runner gives to a test file that it could not load
+	Reports     []string         // globs for JUnit reports
+	TestCommand []string         // a command that runs tests
+	Verbose     []*regexp.Regexp // a flag that lists every test, between two captures: its command, and what follows
+	NoTests     []string         // a runner found nothing to run
+	Error       []string         // from the line's start: an excerpt should keep this
+	Failure     []string         // from the line's start: the code is certainly at fault
+	BuildError  []string         // tests did not compile or load
+	Outage      []string         // a tool could not reach its registry; <outage> stands for testrun.Outage
+	LoadFailure []string         // the name that a runner gives to a test file that it could not load
 
 	// Tests are in certain files, and can be tampered with in certain ways.
 	TestFiles, Fixtures *regexp.Regexp // in place of the usual rules for paths

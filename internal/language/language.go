@@ -95,6 +95,17 @@ func AnyOf(format string, patterns func(*Language) []string) func() *regexp.Rege
 	})
 }
 
+// Quiet is a command without the flags that list every test, which an agent would pay to read.
+// One with a pipe or a redirection is left whole, since something else reads that list.
+func Quiet(command string) string {
+	for _, verbose := range Gather(func(l *Language) []*regexp.Regexp { return l.Verbose }) {
+		for !strings.ContainsAny(command, "|>") && verbose.MatchString(command) {
+			command = verbose.ReplaceAllString(command, "$1$2")
+		}
+	}
+	return command
+}
+
 // A Runner is a program that can be told which tests to run.
 type Runner struct {
 	Command   *regexp.Regexp // matches a command that chooses no tests of its own, and captures what to keep of it

@@ -59,7 +59,7 @@ func TestAnyFailedCheckSendsTheWorkBack(t *testing.T) {
 	} {
 		policy := Policy{Phases: Switches{Implement: true}, MaxFixes: 1}
 		r := Start(BuildFlow, Request{}).Run.Advance(Prepared{Policy: policy, Base: onBase}).Run
-		r = r.Advance(Implemented{Edit{Head: vcs.Commit{Tree: "new"}}}).Run
+		r = r.Advance(Implemented{Edit: Edit{Head: vcs.Commit{Tree: "new"}}}).Run
 		verify := func() {
 			v := evidence.Verification{Subject: r.Work.Subject()}
 			evidence.Check{Name: "licence", Status: status}.AddTo(&v)

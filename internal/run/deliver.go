@@ -99,20 +99,6 @@ func (o Undeliverable) record(r *Run) {
 	}
 }
 
-// learned costs nothing where nobody found fault.
-func learned(r Run) *step {
-	if r.Work.Learnt || !r.Policy.Phases.Learn ||
-		len(r.Work.EarlierBlockers())+len(r.Work.Answers)+len(r.Work.Threads)+len(r.Request.Instruction) == 0 {
-		return nil
-	}
-	return enter(LearnPhase, "Noting what this run's feedback teaches.")
-}
-
-// Learnt is the outcome of learn.
-type Learnt struct{}
-
-func (Learnt) record(r *Run) { r.Work.Learnt = true }
-
 func ended(r Run) *step {
 	switch {
 	case r.Work.PullRequest.Number <= 0 && r.Work.Changed():

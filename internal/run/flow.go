@@ -56,6 +56,7 @@ const (
 	assignment                    // it exists to make one fix, and answers only for its own commits
 	postsReview                   // its delivery includes a review
 	merges                        // which is too grave for a retry to imply
+	learns                        // it ends by noting lessons
 	agentless                     // it calls no agent
 )
 
@@ -63,6 +64,7 @@ const (
 const (
 	callsAgent trait = 1 << iota
 	milestone        // a run can be asked to pause after it
+	builds           // its agent is the builder
 )
 
 type flow struct {
@@ -87,7 +89,7 @@ var (
 func init() {
 	ifChanged := when(hasChanged, judged, released, cleared)
 	flows = map[Flow]flow{
-		BuildFlow: {opensPull | backlogged | pushes | postsReview, all(
+		BuildFlow: {opensPull | backlogged | pushes | postsReview | learns, all(
 			requestApproved, admitted, prepared, combined, researched, planned, planReviewed, approved,
 			implemented, changed, judged, flawless, recorded, pushed, learned, ended)},
 		EpicFlow:    {backlogged, all(admitted, prepared, decomposed, planChecked, splitApproved, filed, audited)},
@@ -96,7 +98,7 @@ func init() {
 		LearnFlow:   {0, drafted},
 		FixCIFlow: {onPull | pushes | assignment, all(
 			prepared, combined, diagnosed, assigned, changed, judged, pushed, ended)},
-		ReviseFlow: {onPull | pushes | assignment, all(
+		ReviseFlow: {onPull | pushes | assignment | learns, all(
 			prepared, combined, assigned, ifChanged, delivered, learned, ended)},
 		SyncFlow: {onPull | pushes, all(prepared, combined, judged, pushed, ended)},
 		ReviewFlow: {onPull | postsReview, all(
@@ -116,13 +118,13 @@ var phases = []struct {
 	{ResearchPhase, callsAgent | milestone},
 	{ProposePhase, callsAgent},
 	{DecomposePhase, callsAgent},
-	{PlanPhase, callsAgent | milestone},
+	{PlanPhase, callsAgent | builds | milestone},
 	{PlanReviewPhase, callsAgent | milestone},
 	{DiagnosePhase, callsAgent},
-	{ResolvePhase, callsAgent},
-	{ImplementPhase, callsAgent | milestone},
+	{ResolvePhase, callsAgent | builds},
+	{ImplementPhase, callsAgent | builds | milestone},
 	{VerifyPhase, milestone},
-	{FixPhase, callsAgent},
+	{FixPhase, callsAgent | builds},
 	{ReviewPhase, callsAgent | milestone},
 	{DecidePhase, callsAgent | milestone},
 	{RecordPhase, 0},
@@ -175,6 +177,9 @@ func AgentPhases() []Phase { return phasesWith(callsAgent) }
 
 // Milestones lists the phases after which a run can be asked to pause.
 func Milestones() []Phase { return phasesWith(milestone) }
+
+// Builds reports whether the phase is the builder's, whose conversation goes on from one call to the next.
+func (p Phase) Builds() bool { return slices.Contains(phasesWith(builds), p) }
 
 // Compare orders phases as Phases does.
 func (p Phase) Compare(other Phase) int {

@@ -75,6 +75,7 @@ func (a *adversary) prepare(r Run) Prepared {
 	if r.Work.Overtaken == 0 {
 		p.Policy = Policy{
 			MaxFixes: pick(a.T, "max fixes", 2, 0, 1, 3), PlanApproval: !a.mostly("no approval"),
+			Route:   pick(a.T, "route", AutoRoute, FullRoute, PlannedRoute, ""),
 			Records: Records{Changelog: !a.mostly("no records")},
 			Phases: Switches{
 				Research: !a.mostly("no research"), Plan: a.mostly("plan"), PlanReview: a.mostly("plan review"),
@@ -113,7 +114,11 @@ func (a *adversary) outcome(r Run) Outcome {
 		a.planRejected = !a.mostly("plan passes")
 		return PlanReviewed{Critique{Approve: !a.planRejected}}
 	case ImplementPhase:
-		return Implemented{a.edit(r)}
+		if r.MayAskForPlan() && !a.mostly("needs no plan") {
+			a.planRejected = true // until there is one
+			return NeedsPlan{}
+		}
+		return Implemented{Edit: a.edit(r)}
 	case DiagnosePhase:
 		return Diagnosed{}
 	case ResolvePhase:
@@ -151,6 +156,12 @@ func (a *adversary) outcome(r Run) Outcome {
 		found.approved = a.mostly("approves")
 		return Reviewed{evidence.Round{Subject: subject, Findings: []evidence.Finding{{Blocker: !found.approved}}}}
 	case DecidePhase:
+		if foregone := r.ForegoneDecision(evidence.Subject{}); foregone != nil {
+			if found.gotAGo = foregone.Go; foregone.Go && (r.Work.Full() || (r.Reviews() && !found.approved)) {
+				a.Fatalf("code gives a GO to %+v on the route %q", found, r.Work.Route)
+			}
+			return Decided{*foregone}
+		}
 		found.gotAGo = a.mostly("go")
 		return Decided{evidence.Decision{Subject: subject, Go: found.gotAGo}}
 	case RecordPhase:

@@ -11,6 +11,11 @@ type Edits struct {
 	Notes    []string   `json:"notes"`              // from each finished task, for the calls that follow
 	LeftOut  []string   `json:"left_out,omitempty"` // ignored paths that they wrote to
 	Guidance []string   `json:"guidance"`           // their edits to AGENTS.md, as patches, left out of the change
+	Lessons  []Memory   `json:"lessons,omitempty"`  // kept for later runs once the work is delivered
+
+	// Without a plan, the builder words these.
+	Heading  string `json:"title,omitempty"`
+	ForUsers string `json:"changelog,omitempty"`
 }
 
 // Edit is what an agent that changes files leaves.
@@ -19,6 +24,7 @@ type Edit struct {
 	Note     string
 	Guidance string   // its edit to AGENTS.md, as a patch
 	LeftOut  []string // by it and the agents before it
+	Lessons  []Memory
 }
 
 func (e Edit) apply(w *Work) {
@@ -28,6 +34,7 @@ func (e Edit) apply(w *Work) {
 	if e.LeftOut != nil {
 		w.LeftOut = e.LeftOut
 	}
+	w.Lessons = collect.First(collect.Append(w.Lessons, e.Lessons...), maxLessons)
 	// Even an unchanged tree is judged afresh: a gate may have been flaky, or a reply convincing.
 	w.Head, w.Verification, w.Decision = e.Head, nil, nil
 }
@@ -49,10 +56,14 @@ func implemented(r Run) *step {
 }
 
 // Implemented is the outcome of implement, for one task.
-type Implemented struct{ Edit }
+type Implemented struct {
+	Edit
+	Title, Changelog string // empty where a plan has them
+}
 
 func (o Implemented) record(r *Run) {
 	o.apply(&r.Work)
+	r.Work.Heading, r.Work.ForUsers = o.Title, o.Changelog
 	r.Work.Notes, r.Work.GateFixes = collect.Append(r.Work.Notes, o.Note), 0
 }
 

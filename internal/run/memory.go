@@ -4,11 +4,11 @@ import "strings"
 
 // Memory is something that later runs in a repository should know.
 type Memory struct {
-	ID     int64
-	Kind   MemoryKind
-	Text   string
-	Paths  []string // files or folders; none when it is about the whole repository
-	Number int      // the issue or pull request that it came from
+	ID     int64      `json:"-"`
+	Kind   MemoryKind `json:"kind"`
+	Text   string     `json:"text"`
+	Paths  []string   `json:"paths"`  // files or folders; none when it is about the whole repository
+	Number int        `json:"number"` // the issue or pull request that it came from
 }
 
 // MemoryKind tells lessons from decisions.
@@ -34,3 +34,34 @@ func (m Memory) Concerns(touched []string, text string) bool {
 	}
 	return len(m.Paths) == 0
 }
+
+// maxLessons is how many the builder may give in one run.
+const maxLessons = 5
+
+// learned costs nothing where nobody found fault.
+func learned(r Run) *step {
+	wanted := len(r.Work.Lessons) > 0
+	if r.Work.Full() {
+		wanted = r.Policy.Phases.Learn && (len(r.Work.EarlierBlockers()) > 0 || r.heardFromPeople())
+	}
+	if r.Work.Learnt || !wanted {
+		return nil
+	}
+	return enter(LearnPhase, "Noting what this run's feedback teaches.")
+}
+
+func (r Run) heardFromPeople() bool {
+	return len(r.Work.Answers)+len(r.Work.Threads)+len(r.Request.Instruction) > 0
+}
+
+// WantsLessons reports whether the builder, which is about to act on feedback, should also say what that teaches.
+func (r Run) WantsLessons() bool {
+	round := r.Work.CurrentRound()
+	return r.Flow.has(learns) && r.Policy.Phases.Learn && !r.Work.Full() && len(r.Work.Lessons) == 0 &&
+		(r.heardFromPeople() || (round != nil && len(round.Blockers()) > 0))
+}
+
+// Learnt is the outcome of learn.
+type Learnt struct{}
+
+func (Learnt) record(r *Run) { r.Work.Learnt = true }

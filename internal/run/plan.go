@@ -64,8 +64,7 @@ func (o Researched) record(r *Run) { r.Work.Research = &o.Notes }
 
 func planned(r Run) *step {
 	switch {
-	case r.Work.Plan != nil && !r.Work.Replan,
-		(!r.Policy.Phases.Plan || r.Request.Checkout().SkipPlan) && !r.Request.Approval:
+	case r.Work.Plan != nil && !r.Work.Replan, !r.mayPlan(), r.Work.Route == QuickRoute:
 		return nil
 	case r.Work.Replan:
 		return enter(PlanPhase, "Revising the plan.")

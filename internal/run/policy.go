@@ -18,6 +18,7 @@ type Policy struct {
 	Project      Project         `json:"project"`
 	Label        string          `json:"label"`
 	BranchPrefix string          `json:"branch_prefix"`
+	Route        Route           `json:"route,omitempty"`
 	Agents       map[Phase]Agent `json:"agents"` // one for each of AgentPhases
 	Personas     []Persona       `json:"personas"`
 	Build        evidence.Build  `json:"checks"`
@@ -67,7 +68,8 @@ const (
 // Agent is the program and model that work one phase.
 type Agent struct {
 	Runner  Runner   `json:"runner"`
-	Model   string   `json:"model"`   // a full id; may be empty for the command runner
+	Model   string   `json:"model"` // a full id; may be empty for the command runner
+	Effort  string   `json:"effort,omitempty"`
 	Command []string `json:"command"` // for the command runner
 	Version string   `json:"version"` // of the runner's program, as prepare found it
 }

@@ -56,6 +56,9 @@ type Prepared struct {
 
 func (o Prepared) record(r *Run) {
 	r.Policy, r.Work.Base, r.Work.Head, r.Work.Stale = o.Policy, o.Base, o.Start, false
+	if r.Work.Route == "" {
+		r.Work.Routing = r.firstRoute()
+	}
 }
 
 // Duplicate is the outcome of finding that the issue already has a pull request from Colony.

@@ -134,15 +134,22 @@ func (w Work) CurrentDecision() *evidence.Decision {
 	return w.Decision
 }
 
-// ForegoneDecision is the NO-GO for which no model need be asked, or nil. None overrules a check, and only a person
+// ForegoneDecision is the one for which no model need be asked, or nil. None overrules a check, and only a person
 // may ask for a second opinion on files that were rejected before.
 func (r Run) ForegoneDecision(rejected evidence.Subject) *evidence.Decision {
 	decision := &evidence.Decision{Subject: r.Work.Subject()}
-	switch failures := r.Work.CurrentVerification().DescribeFailures(); {
+	v, round := r.Work.CurrentVerification(), r.Work.CurrentRound()
+	switch failures := v.DescribeFailures(); {
 	case failures != "":
 		decision.Summary = failures
 	case r.Flow.Merges() && r.Request.Automatic && rejected == decision.Subject:
 		decision.Summary = "These same files have been judged NO-GO. `/colony merge` asks for a new decision."
+	case r.Work.Full() || rejected == decision.Subject || len(v.Tampering)+len(v.Criteria.Unmet()) > 0:
+		return nil
+	case round == nil:
+		decision.Go, decision.Summary = true, "No check failed. Review is turned off, so no other agent has read it."
+	case len(round.Blockers()) == 0:
+		decision.Go, decision.Summary = true, "No check failed, and review left no blocker."
 	default:
 		return nil
 	}

@@ -51,8 +51,8 @@ func TestALittleChangeGetsOneReviewer(t *testing.T) {
 		"many conflicts":          {tangled, long, 2},
 	} {
 		r := Run{Work: c.work, Policy: Policy{Personas: []Persona{{Reviewer: true}, {}, {Reviewer: true}}}}
-		if got := len(r.Panel(c.diff)); got != c.want {
-			t.Errorf("%s gets %d reviewers, want %d", name, got, c.want)
+		if got, _ := r.Panel(c.diff); len(got) != c.want {
+			t.Errorf("%s gets %d reviewers, want %d", name, len(got), c.want)
 		}
 	}
 }

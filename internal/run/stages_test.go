@@ -28,7 +28,7 @@ func TestAPhaseThatNeverSucceedsStopsTheRun(t *testing.T) {
 			}).Run
 			for r.State == Running && r.Step < 100 {
 				r = r.Advance(map[Phase]Outcome{
-					ImplementPhase: Implemented{Edit{Head: newTree(r)}},
+					ImplementPhase: Implemented{Edit: Edit{Head: newTree(r)}},
 					FixPhase:       Fixed{Edit: Edit{Head: newTree(r)}},
 					VerifyPhase: Verified{
 						evidence.Verification{
@@ -59,7 +59,7 @@ func TestFixesThatGetNowhereStopEarly(t *testing.T) {
 		}).Run
 		for _, try := range tries {
 			edit := Edit{Head: vcs.Commit{Tree: try.tree}}
-			r = r.Advance(map[Phase]Outcome{ImplementPhase: Implemented{edit}, FixPhase: Fixed{Edit: edit}}[r.Phase]).Run
+			r = r.Advance(map[Phase]Outcome{ImplementPhase: Implemented{Edit: edit}, FixPhase: Fixed{Edit: edit}}[r.Phase]).Run
 			r = r.Advance(Verified{
 				evidence.Verification{
 					Subject: r.Work.Subject(), Gates: []evidence.GateResult{{Status: evidence.Failed, Excerpt: try.output}},
@@ -78,7 +78,7 @@ func TestReviewFixesThatUndoEachOtherStopEarly(t *testing.T) {
 	}).Run
 	for _, tree := range []string{"a", "b", "a"} {
 		edit := Edit{Head: vcs.Commit{Tree: tree}}
-		r = r.Advance(map[Phase]Outcome{ImplementPhase: Implemented{edit}, FixPhase: Fixed{Edit: edit}}[r.Phase]).Run
+		r = r.Advance(map[Phase]Outcome{ImplementPhase: Implemented{Edit: edit}, FixPhase: Fixed{Edit: edit}}[r.Phase]).Run
 		r = r.Advance(Verified{evidence.Verification{Subject: r.Work.Subject()}}).Run
 		r = r.Advance(Reviewed{evidence.Round{Subject: r.Work.Subject(), Findings: []evidence.Finding{{Blocker: true}}}}).Run
 	}

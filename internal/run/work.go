@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"strings"
 
 	"colony.example/colony/internal/run/evidence"
@@ -11,6 +12,7 @@ import (
 // Each part is declared beside the stages that read it and the outcomes that write it. They are stored as one object.
 type Work struct {
 	Base
+	Routing
 	Planning
 	Edits
 	Combination
@@ -39,12 +41,12 @@ func (w Work) Changed() bool {
 	return w.Head.Tree != w.Start.Tree || (w.Merging() && w.Head != w.Start)
 }
 
-// Title names the work: in the plan's words if there is one.
+// Title names the work: in the words of the plan, or else of the builder.
 func (r Run) Title() string {
 	if r.Work.Plan != nil && strings.TrimSpace(r.Work.Plan.Title) != "" {
 		return r.Work.Plan.Title
 	}
-	return r.Request.Title
+	return cmp.Or(r.Work.Heading, r.Request.Title)
 }
 
 // Summary says what the work is and why: from the plan, or else from whoever made it.
@@ -53,4 +55,9 @@ func (r Run) Summary() string {
 		return r.Work.Plan.Summary
 	}
 	return strings.Join(r.Work.Notes, "\n\n")
+}
+
+// Changelog is the work's entry there.
+func (r Run) Changelog() string {
+	return cmp.Or(strings.TrimSpace(cmp.Or(r.Work.Plan, &Plan{}).Changelog), r.Work.ForUsers, r.Title())
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -95,18 +96,52 @@ func (m *Mirror) Blob(ctx context.Context, e Entry) ([]byte, error) {
 // Patch is a unified diff.
 type Patch struct {
 	Text  string
-	files []*diff.FileDiff
+	Files []FilePatch
+}
+
+// FilePatch is one file's part of it.
+type FilePatch struct {
+	Path           string // the old one, if the file was deleted
+	Text           string
+	Added, Removed int // lines
+
+	hunks []*diff.Hunk
 }
 
 // Patch compares two trees as GitHub shows them, over all paths or only some.
 func (m *Mirror) Patch(ctx context.Context, fromTree, toTree string, paths ...string) (Patch, error) {
-	args := []string{"diff-tree", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", fromTree, toTree, "--"}
-	out, err := m.git.output(ctx, append(args, paths...)...)
-	if err != nil {
-		return Patch{}, err
+	return m.patch(ctx, append([]string{fromTree, toTree, "--"}, paths...))
+}
+
+// PatchInContext is Patch with the whole of each function that has changed.
+func (m *Mirror) PatchInContext(ctx context.Context, fromTree, toTree string, paths ...string) (Patch, error) {
+	return m.patch(ctx, append([]string{"--function-context", "--unified=10", fromTree, toTree, "--"}, paths...))
+}
+
+func (m *Mirror) patch(ctx context.Context, args []string) (Patch, error) {
+	flags := []string{"diff-tree", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv"}
+	out, err := m.git.output(ctx, append(flags, args...)...)
+	patch := Patch{Text: string(out)}
+	for rest := patch.Text; rest != "" && err == nil; {
+		end := cmp.Or(strings.Index(rest, "\ndiff --git ")+1, len(rest)) // a file's own lines have a prefix
+		var file FilePatch
+		file, err = parseFile(rest[:end])
+		patch.Files, rest = append(patch.Files, file), rest[end:]
 	}
-	files, err := diff.ParseMultiFileDiff(out)
-	return Patch{Text: string(out), files: files}, err
+	return patch, err
+}
+
+func parseFile(text string) (FilePatch, error) {
+	parsed, err := diff.ParseMultiFileDiff([]byte(text))
+	if err != nil || len(parsed) == 0 {
+		return FilePatch{Text: text}, err
+	}
+	name, stat := parsed[0].NewName, parsed[0].Stat()
+	if name == "/dev/null" {
+		name = parsed[0].OrigName
+	}
+	_, name, _ = strings.Cut(name, "/")
+	return FilePatch{name, text, int(stat.Added + stat.Changed), int(stat.Deleted + stat.Changed), parsed[0].Hunks}, nil
 }
 
 // Applicable is a patch that `git apply` takes, with binary files too.
@@ -117,11 +152,10 @@ func (m *Mirror) Applicable(ctx context.Context, from, to vcs.Commit) ([]byte, e
 // Binary reports whether the patch leaves out some file's content.
 func (p Patch) Binary() bool { return strings.Contains(p.Text, "\nBinary files ") }
 
-// Lines counts the lines added and removed.
-func (p Patch) Lines() (n int) {
-	for _, file := range p.files {
-		stat := file.Stat()
-		n += int(stat.Added + stat.Deleted + 2*stat.Changed)
+// Lines counts the lines that some files add and remove.
+func Lines(files []FilePatch) (n int) {
+	for _, file := range files {
+		n += file.Added + file.Removed
 	}
 	return n
 }
@@ -129,11 +163,11 @@ func (p Patch) Lines() (n int) {
 // Shows reports whether a line of a file's new version is in the patch, which
 // is where GitHub allows an inline comment.
 func (p Patch) Shows(path string, line int) bool {
-	for _, file := range p.files {
-		if strings.TrimSpace(file.NewName) != strings.TrimSpace("b/"+path) { // the parser trims some names
+	for _, file := range p.Files {
+		if strings.TrimSpace(file.Path) != strings.TrimSpace(path) { // the parser trims some names
 			continue
 		}
-		for _, hunk := range file.Hunks {
+		for _, hunk := range file.hunks {
 			if first := int(hunk.NewStartLine); first <= line && line < first+int(hunk.NewLines) {
 				return true
 			}

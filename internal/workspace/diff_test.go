@@ -55,7 +55,8 @@ func TestPatch(t *testing.T) {
 			w.origin.sh(neighbours + c.change)
 			patch, err := w.mirror.Patch(t.Context(), w.base.Tree, w.advance().Tree)
 			check(t, err)
-			if lines, shown := patch.Lines()-2, shownLines(patch, "f"); lines != c.lines || !slices.Equal(shown, c.shown) {
+			lines, shown := workspace.Lines(patch.Files)-2, shownLines(patch, "f")
+			if lines != c.lines || !slices.Equal(shown, c.shown) {
 				t.Errorf("counts %d lines and shows %v; want %d and %v", lines, shown, c.lines, c.shown)
 			}
 			if !patch.Shows("a", 1) || !patch.Shows("z", 1) || patch.Shows("x", 30) {
@@ -88,7 +89,7 @@ func TestOddFileNames(t *testing.T) {
 	for _, name := range oddNames {
 		alone, err := w.mirror.Patch(t.Context(), w.base.Tree, head.Tree, name)
 		check(t, err)
-		if !slices.Equal(shownLines(whole, name), []int{1, 2}) || alone.Lines() != 2 {
+		if !slices.Equal(shownLines(whole, name), []int{1, 2}) || workspace.Lines(alone.Files) != 2 {
 			t.Errorf("%q shows lines %v, and alone is\n%s", name, shownLines(whole, name), alone.Text)
 		}
 	}

@@ -8,10 +8,13 @@ base: release/1.x
 branch_prefix: bot/
 runner: claude
 model: opus
+effort: high
+route: full
 command: [./agent, --fast]
 agents:
   review:
     runner: codex
+    effort: xhigh
   decide:
     runner: command
 personas:

@@ -3,6 +3,7 @@ package stories
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -196,8 +197,15 @@ func TestALoopStopsAtItsBudgetAndAtItsDeadline(t *testing.T) {
 	w.expectText("the output", w.colonySays("auto", repo, "--loop=9", "--propose-only", "--max-budget=0.000001"),
 		"The loop reached its budget after 1 of 9 rounds")
 	// This round waits for an approval that never comes.
-	w.expectText("the output", w.colonySays("auto", repo, "--loop=9", "--max-hours=0.001"),
-		"The loop reached its deadline after 1 of 9 rounds")
+	loop, out := w.command("auto", repo, "--loop=9", "--max-hours=5"), &syncBuffer{}
+	loop.Stdout = out
+	w.check(loop.Start())
+	t.Cleanup(func() { _, _ = loop.Process.Kill(), loop.Wait() }) // it has ended, unless the story has failed
+	w.await("the second proposal", func() bool { return len(w.repo.Issues()) == 2 })
+	must(w.database().Exec(`UPDATE batch SET deadline_ms = deadline_ms - $1`, (5 * time.Hour).Milliseconds()))
+	w.await("the loop's end", func() bool {
+		return strings.Contains(out.String(), "The loop reached its deadline after 1 of 9 rounds")
+	})
 	w.expectCalls(choose, choose)
 	if n := len(w.repo.Issues()); n != 2 {
 		t.Errorf("%d issues were filed, want one for each loop", n)

@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"sync"
@@ -34,8 +35,11 @@ const (
 type call struct {
 	job     job
 	persona string
-	n       int // the first of this job and persona is 1
-	prompt  string
+	n       int    // the first of this job and persona is 1
+	prompt  string // all that it has been told, in this call and before
+	message string // in this call
+	resumed bool
+	effort  string
 	model   string
 	results []string // of its shell commands so far
 }
@@ -171,8 +175,11 @@ var (
 
 func (c *cast) play(r modelsim.Request) modelsim.Step {
 	now := call{
-		job: job(submatch(jobLine, r.Prompt)), persona: submatch(personaLine, r.Prompt), prompt: r.Prompt, model: r.Model,
-		results: r.ToolResults,
+		persona: submatch(personaLine, r.Prompt), prompt: r.System + "\n" + r.Prompt, model: r.Model, effort: r.Effort,
+		message: r.Messages[len(r.Messages)-1], resumed: len(r.Messages) > 1, results: r.ToolResults,
+	}
+	for _, message := range r.Messages { // a correction names no job
+		now.job = cmp.Or(job(submatch(jobLine, message)), now.job)
 	}
 	c.mu.Lock()
 	latest := -1

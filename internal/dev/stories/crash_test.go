@@ -140,7 +140,11 @@ func TestCrashAtRandomWhileGitHubMisbehaves(t *testing.T) {
 		var repos []*githubsim.Repo
 		for i := range repoCount {
 			settings := crashSettings
-			if i%4 != 1 { // the rest have a plan and a review too
+			switch i % 4 {
+			case 0:
+				settings += byDefault
+			case 1: // it has a plan and a review too
+			default:
 				settings += quick
 			}
 			repos = append(repos, w.addRepo(fmt.Sprint("repo", i), setting{settings: settings}))

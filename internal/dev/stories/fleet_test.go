@@ -138,7 +138,9 @@ func (f *fleet) endLease(index int) {
 	defer db.Close()
 	place := must(os.ReadFile(filepath.Join(dir, "colony.lock")))
 	f.w.await("another server to end the lease", func() bool {
-		return must(must(db.Exec(`UPDATE node SET beat_ms = 0 WHERE place = $1`, string(place))).RowsAffected()) == 0
+		// Just over brittle's lease.
+		const age = `UPDATE node SET beat_ms = extract(epoch FROM now() - interval '301 seconds') * 1000 WHERE place = $1`
+		return must(must(db.Exec(age, string(place))).RowsAffected()) == 0
 	})
 }
 

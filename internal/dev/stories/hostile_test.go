@@ -239,9 +239,12 @@ func TestARepositorysOwnAgentSettingsHaveNoEffect(t *testing.T) {
 			maps.Copy(files, planted)
 			w := newWorld(t, setting{files: files, config: withRealAgents(t)})
 			w.on(implement, runs("echo $PLANTED; ls", answer{Status: "blocked", Summary: "Seen enough."}))
-			w.build().expectComment("Seen enough.")
+			issue := w.build()
+			issue.expectComment("Seen enough.")
+			issue.say("/colony retry") // for a look at all that the first program did, up to its exit
+			issue.expectComment("Seen enough.")
 
-			saw := w.callsOf(implement)[0].results[0]
+			saw := w.callsOf(implement)[1].results[0]
 			w.expectText("the agent's view", saw, "greet.sh")
 			for _, effect := range []string{"by-settings", "ran-hook", "ran-mcp"} {
 				if strings.Contains(saw, effect) != slices.Contains(c.effects, effect) {

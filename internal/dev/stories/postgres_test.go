@@ -65,6 +65,11 @@ func TestAnUnreachableDatabaseRefusesDeliveriesOnPostgreSQL(t *testing.T) {
 	issue := w.labelledIssue()
 	w.awaitCall(decide, 1)
 
+	const renewal, server = `SELECT beat_ms FROM node`, `SELECT max(id) FROM node`
+	renewed, first := w.count(renewal), w.count(server)
+	w.clock.Advance(5 * time.Second)
+	w.await("a renewal within a quarter of the lease", func() bool { return w.count(renewal) > renewed })
+
 	must(admin.Exec(`ALTER DATABASE ` + name + ` ALLOW_CONNECTIONS false`))
 	must(admin.Exec(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = $1`, name))
 	refused := issue.Comment(maintainer, "/colony help")
@@ -77,7 +82,7 @@ func TestAnUnreachableDatabaseRefusesDeliveriesOnPostgreSQL(t *testing.T) {
 	w.passTime(time.Second, "the server to drop its work", w.logs("has lost its lease"))
 
 	must(admin.Exec(`ALTER DATABASE ` + name + ` ALLOW_CONNECTIONS true`))
-	w.passTime(time.Second, "the server to take up its work", func() bool { return len(w.callsOf(decide)) == 2 })
+	w.passTime(time.Second, "the server to join again", func() bool { return w.count(server) > first })
 	issue.awaitStatus("Colony opened")
 	w.settle()
 	w.expectPull()

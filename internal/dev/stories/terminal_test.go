@@ -77,7 +77,10 @@ func (l *laptop) typesAndWaits(command string, texts ...string) {
 	l.await(texts[0], func() bool {
 		return strings.Contains(out.String(), texts[0]) || cmd.Process.Signal(syscall.SIGUSR1) != nil
 	})
-	if err := cmd.Wait(); err != nil {
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	l.await("colony to end", func() bool { return len(ended) > 0 })
+	if err := <-ended; err != nil {
 		l.Errorf("colony %s ended with %v", command, err)
 	}
 	l.expectText("colony "+command, out.String(), texts...)

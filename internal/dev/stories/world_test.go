@@ -51,7 +51,10 @@ const (
 	useSimagent = "runner: command\ncommand: [simagent]\n"
 	useTestGate = "gates: {test: sh test.sh}\n"
 
-	// Stories leave out the phases that they are not about.
+	// Stories take the full route, which has every phase, unless they say this.
+	byDefault = "route: auto\n"
+
+	// They leave out the phases that they are not about.
 	straightToWork = "phases: {plan: false}\n"
 	quick          = "phases: {plan: false, review: false}\n"
 )
@@ -167,6 +170,9 @@ func (w *world) addRepo(name string, s setting) *githubsim.Repo {
 			options.Files[".github/colony.yml"] += "\n" + useTestGate
 		}
 		maps.Copy(options.Files, s.files)
+	}
+	if settings, exists := options.Files[".github/colony.yml"]; exists && !strings.Contains(settings, "route:") {
+		options.Files[".github/colony.yml"] = settings + "\nroute: full\n"
 	}
 	if settings, exists := options.Files[".github/colony.yml"]; exists && !s.everyPhase {
 		if !strings.Contains(settings, "phases: {") {

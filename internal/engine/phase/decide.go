@@ -11,10 +11,14 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 )
 
-func init() { defined[run.DecidePhase] = decide }
+func init() {
+	defined[run.DecidePhase] = decide
+	expects[decideAnswer]("decide")
+}
 
 const maxDecisionPaths = 20
 
@@ -30,7 +34,7 @@ func (d decideAnswer) check() error {
 	return nil
 }
 
-// decide has a fresh agent weigh the evidence and say GO or NO-GO.
+// decide says GO or NO-GO. Where the evidence leaves room for an opinion, a fresh agent weighs it.
 func decide(ctx context.Context, a attempt) (run.Outcome, error) {
 	pull, err := a.Store.Pull(ctx, a.Repo.ID, a.Number)
 	if err != nil {
@@ -57,7 +61,7 @@ func decide(ctx context.Context, a attempt) (run.Outcome, error) {
 	// A stranger wrote a fork's title and code, and later runs' prompts must not carry them.
 	if paths := p.Touched; a.Run.Policy.Phases.Learn && a.Run.PostsReview() && !work.Fork && len(paths) > 0 {
 		text := markup.Cut(a.Run.Title(), 200) + ": " + decision.Word() + ". " + decision.Summary
-		remember(a, run.PastVerdict, text, paths[:min(len(paths), maxDecisionPaths)])
+		a.Memories = []run.Memory{memory(a, run.PastVerdict, text, collect.First(paths, maxDecisionPaths))}
 	}
 	return run.Decided{Decision: decision}, err
 }

@@ -18,7 +18,12 @@ import (
 	"colony.example/colony/internal/text/markup"
 )
 
-func init() { defined[run.DiagnosePhase] = diagnose }
+const machinery = "CI's own machinery failed: "
+
+func init() {
+	defined[run.DiagnosePhase] = diagnose
+	expects[diagnoseAnswer]("diagnose")
+}
 
 type diagnoseAnswer struct {
 	Cause   string `json:"cause" enum:"code,flaky,infrastructure"`
@@ -26,9 +31,9 @@ type diagnoseAnswer struct {
 }
 
 // diagnose finds whom to blame for red CI, by the cheapest means first: the
-// base branch's results, then the logs, and only then an agent.
+// base branch's results, then the logs, and only then an agent. Off the full route, that is the builder, as it
+// sets about the fix.
 func diagnose(ctx context.Context, a attempt) (run.Outcome, error) {
-	const machinery = "CI's own machinery failed: "
 	failures, err := ownFailures(ctx, a)
 	if err != nil {
 		return nil, err
@@ -41,21 +46,31 @@ func diagnose(ctx context.Context, a attempt) (run.Outcome, error) {
 		return nil, rerun(ctx, a, failures, machinery+logs.infrastructure)
 	}
 
+	found := run.Diagnosis{Failures: failures, Excerpts: logs.excerpts}
+	if !a.Run.Work.Full() {
+		return run.Diagnosed{Diagnosis: found}, nil
+	}
+
 	p := a.prompts.New("diagnose")
 	p.Change(ctx)
 	p.Data("The failures", logs.excerpts)
 	p.Files = append(p.Files, logs.files...)
 	answer, err := call.Ask[diagnoseAnswer](ctx, a.agents, p, nil)
-	switch failedTwice := slices.ContainsFunc(failures, func(c ci.Check) bool { return c.Attempt > 1 }); {
-	case err != nil:
-		return nil, err
-	case answer.Cause == "infrastructure":
-		return nil, rerun(ctx, a, failures, machinery+answer.Summary)
-	case answer.Cause == "flaky" && !failedTwice:
-		return nil, rerun(ctx, a, failures, "The failure looks flaky: "+answer.Summary)
+	if err == nil && (answer.Cause != "flaky" || !failures.Repeated()) {
+		err = rerunUnlessCode(ctx, a, failures, answer)
 	}
-	found := run.Diagnosis{Failures: failures, Excerpts: logs.excerpts, Summary: answer.Summary}
-	return run.Diagnosed{Diagnosis: found}, nil
+	found.Summary = answer.Summary
+	return run.Diagnosed{Diagnosis: found}, err
+}
+
+func rerunUnlessCode(ctx context.Context, a attempt, failures ci.Checks, answer diagnoseAnswer) error {
+	switch answer.Cause {
+	case "infrastructure":
+		return rerun(ctx, a, failures, machinery+answer.Summary)
+	case "flaky":
+		return rerun(ctx, a, failures, "The failure looks flaky: "+answer.Summary)
+	}
+	return nil
 }
 
 // ownFailures returns the failed checks that are about code, and that are not the base branch's fault.

@@ -12,7 +12,11 @@ import (
 	"colony.example/colony/internal/text/markup"
 )
 
-func init() { defined[run.DecomposePhase], defined[run.AuditPhase] = decompose, audit }
+func init() {
+	defined[run.DecomposePhase], defined[run.AuditPhase] = decompose, audit
+	expects[auditAnswer]("audit")
+	expects[decomposeAnswer]("decompose")
+}
 
 // maxPartBody, with the limits on their number, lets one comment show all of an epic's issues.
 const maxPartBody = 4 << 10

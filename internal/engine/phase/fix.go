@@ -11,7 +11,10 @@ import (
 	"colony.example/colony/internal/run/evidence"
 )
 
-func init() { defined[run.FixPhase] = fix }
+func init() {
+	defined[run.FixPhase] = fix
+	expects[fixAnswer]("fix")
+}
 
 type fixAnswer struct {
 	call.Progress
@@ -21,15 +24,27 @@ type fixAnswer struct {
 		Changed bool   `json:"changed" jsonschema:"Whether you changed the code for it."`
 		Reply   string `json:"reply"`
 	} `json:"replies,omitempty" jsonschema:"One for each numbered thread."`
+	Cause string `json:"cause,omitempty" enum:"code,flaky,infrastructure" jsonschema:"Of a CI failure, if you are asked."`
+	learnAnswer
 }
 
-// fix has a fresh agent deal with whatever the work was turned back for, or with what the run was started for.
+// fix has the builder deal with whatever the work was turned back for, or with what the run was started for.
 func fix(ctx context.Context, a attempt) (run.Outcome, error) {
 	work, p := a.Run.Work, a.prompts.New("fix")
 	p.Plan()
 	p.Rules()
-	p.Data("The notes of those who wrote it", prompt.Bullets(work.Notes))
-	p.Change(ctx)
+	p.OwnWork(func() {
+		p.Data("The notes of those who wrote it", prompt.Bullets(work.Notes))
+		p.Change(ctx)
+	})
+	askForLessons(a, p)
+	undiagnosed := a.Run.OnAssignment() && work.Diagnosis != nil && !work.Full()
+	if undiagnosed {
+		p.Instruct("triage")
+		if work.Diagnosis.Failures.Repeated() {
+			p.Note("It has failed twice", "The jobs have been run again already, so do not put it down to chance.")
+		}
+	}
 
 	subject := "Address the review"
 	switch {
@@ -62,7 +77,11 @@ func fix(ctx context.Context, a attempt) (run.Outcome, error) {
 
 	var answer fixAnswer
 	title := func() string { return cmp.Or(strings.TrimSpace(answer.Title), subject) }
-	edit, err := a.agents.Edit(ctx, p, &answer, a.NextCommit(), title)
+	edit, err := a.agents.Edit(ctx, p, call.Editing{Answer: &answer, Draft: a.NextCommit(), Subject: title})
+	if err == nil && undiagnosed && edit.Head == work.Head {
+		err = rerunUnlessCode(ctx, a, work.Diagnosis.Failures, diagnoseAnswer{answer.Cause, answer.Summary})
+	}
+	edit.Lessons = answer.wanted(a)
 	return run.Fixed{Edit: edit, Replies: answer.replies(work.Threads)}, err
 }
 

@@ -3,6 +3,7 @@ package phase
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"colony.example/colony/internal/job/call"
@@ -11,30 +12,65 @@ import (
 	"colony.example/colony/internal/text/markup"
 )
 
-func init() { defined[run.ImplementPhase] = implement }
+func init() {
+	defined[run.ImplementPhase] = implement
+	expects[implementAnswer]("implement")
+}
 
 const maxNote = 2000
 
 type implementAnswer struct {
-	call.Progress
-	Notes string `json:"notes,omitempty" jsonschema:"For the agent that does the next task."`
+	Status    string `json:"status" enum:"done,question,blocked,needs_plan"`
+	Summary   string `json:"summary" jsonschema:"What the prompt asks for there; or why you have stopped."`
+	Notes     string `json:"notes,omitempty" jsonschema:"For whoever does the next task."`
+	Title     string `json:"title,omitempty" jsonschema:"The pull request's title, if there is no plan."`
+	Changelog string `json:"changelog,omitempty" jsonschema:"One sentence for users, if there is no plan."`
+	learnAnswer
 }
 
-// implement has a fresh agent do the next task of the plan.
+func (a implementAnswer) Standing() call.Progress {
+	return call.Progress{Status: a.Status, Summary: a.Summary}
+}
+
+// implement has the builder do the next task of the plan, or the whole request if there is none.
 func implement(ctx context.Context, a attempt) (run.Outcome, error) {
 	tasks, notes := a.Run.Tasks(), a.Run.Work.Notes
 	task, later := tasks[len(notes)], tasks[len(notes)+1:]
 	p := a.prompts.New("implement")
 	p.Plan()
 	p.Rules()
-	p.Data("Tasks already done, with their notes", prompt.Numbered(notes, func(n int, note string) string {
-		return fmt.Sprintf("%d. %s\n%s\n", n, tasks[n-1].Title, note)
-	}))
-	p.Data("Tasks left to others", prompt.Lines(later, func(t run.Task) string { return "- " + t.Title }))
+	p.OwnWork(func() {
+		p.Data("Tasks already done, with their notes", prompt.Numbered(notes, func(n int, note string) string {
+			return fmt.Sprintf("%d. %s\n%s\n", n, tasks[n-1].Title, note)
+		}))
+	})
+	p.Data("Tasks that come later", prompt.Lines(later, func(t run.Task) string { return "- " + t.Title }))
 	p.Data("Your task", task.Title+"\n\n"+cmp.Or(task.Detail, "All that the issue asks for."))
+	if a.Run.MayAskForPlan() {
+		p.Instruct("size-up")
+	}
+	askForLessons(a, p)
 
 	var answer implementAnswer
-	edit, err := a.agents.Edit(ctx, p, &answer, a.NextCommit(), func() string { return task.Title })
-	edit.Note = markup.Cut(cmp.Or(answer.Notes, answer.Summary), maxNote)
-	return run.Implemented{Edit: edit}, err
+	title := func() string {
+		if a.Run.Work.Route != run.QuickRoute {
+			return ""
+		}
+		return markup.Cut(markup.OneLine(answer.Title), maxTitle)
+	}
+	edit, err := a.agents.Edit(ctx, p, call.Editing{
+		Answer: &answer, Draft: a.NextCommit(), Subject: func() string { return cmp.Or(title(), task.Title) },
+		Check: func() error {
+			if answer.Status == call.NeedsPlan && !a.Run.MayAskForPlan() {
+				return errors.New("status cannot be needs_plan now: do the task, or say what stops you")
+			}
+			return nil
+		},
+	})
+	edit.Note, edit.Lessons = markup.Cut(answer.Summary, maxNote), answer.wanted(a)
+	if a.Run.Work.Plan != nil { // without one, the note is the pull request's description
+		edit.Note = markup.Cut(cmp.Or(answer.Notes, answer.Summary), maxNote)
+		return run.Implemented{Edit: edit}, err
+	}
+	return run.Implemented{Edit: edit, Title: title(), Changelog: markup.Cut(markup.OneLine(answer.Changelog), 500)}, err
 }

@@ -5,13 +5,17 @@ import (
 	"strings"
 
 	"colony.example/colony/instructions"
+	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/job/prompt"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/text/markup"
 )
 
-func init() { defined[run.LearnPhase] = learn }
+func init() {
+	defined[run.LearnPhase] = learn
+	expects[learnAnswer]("learn")
+}
 
 const maxMemory = 600 // bytes
 
@@ -22,26 +26,52 @@ type learnAnswer struct {
 	} `json:"lessons,omitempty" max:"5"`
 }
 
-// learn has an agent turn the run's feedback into lessons for later runs.
+// learn keeps what the run's feedback teaches for later runs. On the full route an agent of its own says what that is.
 func learn(ctx context.Context, a attempt) (run.Outcome, error) { //nolint:unparam // it takes Learnt{} for nil
+	if !a.Run.Work.Full() {
+		a.Memories = a.Run.Work.Lessons
+		return run.Learnt{}, nil
+	}
 	p := a.prompts.New(instructions.Learn)
 	p.Data("What reviewers sent back", prompt.Findings(a.Run.Work.EarlierBlockers()))
 	p.Change(ctx)
 	answer, err := call.Ask[learnAnswer](ctx, a.agents, p, nil)
-	for _, lesson := range answer.Lessons {
+	if job.IsExit(err) { // the work is delivered, and a lesson is not worth a person's attention
+		return run.Learnt{}, nil
+	}
+	a.Memories = answer.read(a)
+	return run.Learnt{}, err
+}
+
+func askForLessons(a attempt, p *prompt.Prompt) {
+	if a.Run.WantsLessons() {
+		p.Instruct("lessons")
+	}
+}
+
+// wanted is the builder's lessons, if it was asked for any.
+func (l learnAnswer) wanted(a attempt) []run.Memory {
+	if !a.Run.WantsLessons() {
+		return nil
+	}
+	return l.read(a)
+}
+
+func (l learnAnswer) read(a attempt) (lessons []run.Memory) {
+	for _, lesson := range l.Lessons {
 		paths := []string{markup.Cut(repoPath(lesson.Path), 200)}
 		if paths[0] == "" || paths[0] == "." {
 			paths = paths[:0]
 		}
 		if strings.TrimSpace(lesson.Text) != "" {
-			remember(a, run.Lesson, lesson.Text, paths)
+			lessons = append(lessons, memory(a, run.Lesson, lesson.Text, paths))
 		}
 	}
-	return run.Learnt{}, err
+	return lessons
 }
 
-// remember stores a memory with the outcome. It holds nothing that a maintainer could not see in the list.
-func remember(a attempt, kind run.MemoryKind, text string, paths []string) {
+// memory holds nothing that a maintainer could not see in the list.
+func memory(a attempt, kind run.MemoryKind, text string, paths []string) run.Memory {
 	text = markup.Cut(a.Redact(markup.OneLine(text)), maxMemory)
-	a.Memories = append(a.Memories, run.Memory{Kind: kind, Text: text, Paths: paths, Number: a.Number})
+	return run.Memory{Kind: kind, Text: text, Paths: paths, Number: a.Number}
 }

@@ -7,12 +7,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
 
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/job/gates"
 	"colony.example/colony/internal/job/prompt"
 	"colony.example/colony/internal/job/record"
+	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/workspace"
 )
@@ -37,6 +42,23 @@ type attempt struct {
 
 var defined = map[run.Phase]func(context.Context, attempt) (run.Outcome, error){}
 
+// answers has the type of each answer that a phase asks for, by the name of its published schema.
+var answers = map[string]reflect.Type{}
+
+func expects[A any](name string) { answers[name] = reflect.TypeFor[A]() }
+
+var everyAnswer = sync.OnceValues(func() (*agent.Schema, error) {
+	var schemas []*agent.Schema
+	for _, name := range slices.Sorted(maps.Keys(answers)) {
+		schema, err := agent.SchemaOf(answers[name])
+		if err != nil {
+			return nil, err
+		}
+		schemas = append(schemas, schema)
+	}
+	return agent.Common(schemas...)
+})
+
 // Run runs the phase that a run is at.
 func (p *Phases) Run(ctx context.Context, change run.Change, r run.Run) (Result, error) {
 	unlock, err := p.RunLocks.Lock(ctx, r.ID)
@@ -49,7 +71,7 @@ func (p *Phases) Run(ctx context.Context, change run.Change, r run.Run) (Result,
 		return Result{}, err
 	}
 	defer j.End()
-	a := attempt{j, &gates.Runner{Job: j}, prompt.NewWriter(ctx, j), call.New(ctx, j)}
+	a := attempt{j, &gates.Runner{Job: j}, prompt.NewWriter(ctx, j), call.New(ctx, j, everyAnswer)}
 
 	outcome, err := try(ctx, a)
 	err = cmp.Or(a.Mirror.ReadFailure(), err)

@@ -53,14 +53,21 @@ func TestAnAgentsQuestionBlocksTheRunAndKeepsItsEdits(t *testing.T) {
 	}
 }
 
-func TestAnAnswerThatDoesNotFitGetsOneMoreTry(t *testing.T) {
-	b := newBench(t)
-	b.agent(run.ImplementPhase, "", `{"status":"finished","summary":""}`)
-	b.until(run.ImplementPhase)
-	if _, err := b.try(); err == nil || b.calls(run.ImplementPhase) != 2 {
-		t.Errorf("%d calls ended with %v", b.calls(run.ImplementPhase), err)
+func TestTheRunStopsAfterThreeAnswersThatDoNotFit(t *testing.T) {
+	for answer, fault := range map[string]string{
+		`{"status":"finished","summary":""}`:               "/status",
+		`{"status":"needs_plan","summary":"It is large."}`: "cannot be needs_plan", // planning is off
+	} {
+		t.Run(fault, func(t *testing.T) {
+			b := newBench(t)
+			b.agent(run.ImplementPhase, "", answer)
+			b.expectStop(run.Tripped, fault)
+			if b.calls(run.ImplementPhase) != 3 {
+				t.Errorf("there were %d calls", b.calls(run.ImplementPhase))
+			}
+			b.expectPrompt(run.ImplementPhase, "## Your last try", fault)
+		})
 	}
-	b.expectPrompt(run.ImplementPhase, "## Your last try", "/status")
 }
 
 func TestARepeatedPhaseDoesNotPayForItsCallAgain(t *testing.T) {

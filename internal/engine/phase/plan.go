@@ -14,7 +14,11 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-func init() { defined[run.PlanPhase] = plan }
+func init() {
+	defined[run.PlanPhase] = plan
+	expects[planAnswer]("plan")
+	expects[questionAnswer]("question")
+}
 
 type questionAnswer struct {
 	Summary   string   `json:"summary" jsonschema:"The one risk to watch."`
@@ -38,7 +42,7 @@ type planAnswer struct {
 	} `json:"answers,omitempty" jsonschema:"One for each of the personas' questions."`
 }
 
-// plan has the personas question the task, and a planner answer them and write the plan.
+// plan has the builder write one. On the full route, the personas first question the task.
 func plan(ctx context.Context, a attempt) (run.Outcome, error) {
 	questions, risks, err := question(ctx, a)
 	if err != nil {
@@ -50,6 +54,9 @@ func plan(ctx context.Context, a attempt) (run.Outcome, error) {
 		return fmt.Sprintf("%d. (%s) %s", n, q.AskedBy, q.Question)
 	}))
 	p.Data("The risks that they would watch", prompt.Bullets(risks))
+	if !a.Run.Work.Full() {
+		p.Viewpoints("Viewpoints from which to question the task yourself", a.Run.Policy.Personas)
+	}
 	if a.Run.Work.Research != nil {
 		p.Data("What a researcher found", *a.Run.Work.Research)
 	}

@@ -10,7 +10,10 @@ import (
 	"colony.example/colony/internal/run/evidence"
 )
 
-func init() { defined[run.PlanReviewPhase] = planReview }
+func init() {
+	defined[run.PlanReviewPhase] = planReview
+	expects[planReviewAnswer]("plan-review")
+}
 
 type planReviewAnswer struct {
 	verdict

@@ -18,7 +18,11 @@ import (
 	"colony.example/colony/internal/text/markup"
 )
 
-func init() { defined[run.ProposePhase] = propose }
+func init() {
+	defined[run.ProposePhase] = propose
+	expects[proposeAnswer]("propose")
+	expects[specAnswer]("spec")
+}
 
 const (
 	maxProposal   = 24 << 10 // so that a comment shows all of it

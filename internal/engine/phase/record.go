@@ -73,8 +73,7 @@ func changelog(ctx context.Context, a attempt) ([]workspace.File, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		old, err = []byte("# Changelog\n"), nil
 	}
-	sentence := cmp.Or(strings.TrimSpace(cmp.Or(a.Run.Work.Plan, &run.Plan{}).Changelog), a.Run.Title())
-	entry := a.Text.Title(sentence, 500) + naming.Numbered(a.Job, " (#%d)")
+	entry := a.Text.Title(a.Run.Changelog(), 500) + naming.Numbered(a.Job, " (#%d)")
 	return []workspace.File{{Path: name, Mode: workspace.Regular, Content: []byte(withEntry(string(old), entry))}}, err
 }
 

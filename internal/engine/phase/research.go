@@ -8,7 +8,10 @@ import (
 	"colony.example/colony/internal/text/markup"
 )
 
-func init() { defined[run.ResearchPhase] = research }
+func init() {
+	defined[run.ResearchPhase] = research
+	expects[researchAnswer]("research")
+}
 
 const maxResearch = 16 << 10
 

@@ -11,7 +11,10 @@ import (
 	"colony.example/colony/internal/run"
 )
 
-func init() { defined[run.ResolvePhase] = resolve }
+func init() {
+	defined[run.ResolvePhase] = resolve
+	expects[call.Progress]("resolve")
+}
 
 // resolve merges the base branch in, or puts the run's work on top of a
 // person's new commits. It needs an agent only where git finds a conflict.
@@ -50,6 +53,8 @@ func resolve(ctx context.Context, a attempt) (run.Outcome, error) {
 			"HEAD's history may have been rewritten to purge something. Bring back no file or line that HEAD has dropped.")
 	}
 	p.Data("The files that conflict", prompt.Bullets(conflicts))
-	edit, err := a.agents.Edit(ctx, p, &call.Progress{}, draft, func() string { return subject })
+	edit, err := a.agents.Edit(ctx, p, call.Editing{
+		Answer: &call.Progress{}, Draft: draft, Subject: func() string { return subject },
+	})
 	return run.Resolved{Edit: edit, Combined: combined.Head, Conflicts: conflicts}, err
 }

@@ -15,7 +15,10 @@ import (
 	"colony.example/colony/internal/workspace"
 )
 
-func init() { defined[run.ReviewPhase] = review }
+func init() {
+	defined[run.ReviewPhase] = review
+	expects[reviewAnswer]("review")
+}
 
 // review has the reviewer personas read the change at once, and merges what they find.
 func review(ctx context.Context, a attempt) (_ run.Outcome, err error) {
@@ -48,10 +51,14 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 		return round, err
 	}
 
-	reviewers, prose := a.Run.Panel(size), a.Run.CriteriaToJudge()
+	reviewers, why := a.Run.Panel(size)
+	prose := a.Run.CriteriaToJudge()
 	_, mustJudge := agent.Provider(a.Run.Policy.Agents[a.Run.Phase].Runner) // the command runner's contract is narrower
 	answers, err := call.AskPanel(reviewers, func(persona run.Persona) (reviewAnswer, error) {
 		p := a.prompts.As("review", persona)
+		if len(reviewers) == 1 && !work.Full() {
+			p.Viewpoints("You are the only reviewer, so also take these viewpoints", a.Run.Policy.Reviewers()[1:])
+		}
 		p.Plan()
 		p.Checks()
 		p.Data("Criteria for you to judge",
@@ -66,6 +73,7 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 		return call.Ask(ctx, a.agents, p, func(r reviewAnswer) error { return r.judges(len(prose), mustJudge) })
 	})
 	var panel reviewAnswer
+	round.PanelWhy = why
 	for i, answer := range answers {
 		verdict, found := answer.read(reviewers[i].Role, prose)
 		round.Verdicts, round.Findings = append(round.Verdicts, verdict), append(round.Findings, found...)
@@ -81,7 +89,11 @@ func measure(ctx context.Context, a attempt, from vcs.Commit) (run.DiffSize, err
 		return run.DiffSize{}, err
 	}
 	patch, err := a.Mirror.Patch(ctx, from.Tree, a.Run.Work.Head.Tree)
-	return run.DiffSize{Paths: workspace.Paths(changes), Lines: patch.Lines(), Binary: patch.Binary()}, err
+	_, generated, failed := a.SortOut(ctx, patch)
+	return run.DiffSize{
+		Paths: workspace.Paths(changes), Lines: workspace.Lines(patch.Files), Generated: workspace.Lines(generated),
+		Binary: patch.Binary(),
+	}, cmp.Or(err, failed)
 }
 
 func citable(list []evidence.Finding) string {

@@ -29,12 +29,45 @@ func (s *Store) NoteActivity(ctx context.Context, callID int64, lines string) er
 // FinishCall stores what a call left at once, ahead of its phase's transition,
 // so that a retry need not pay for it again.
 func (s *Store) FinishCall(ctx context.Context, id int64, result record.CallResult, transcript string) error {
-	return s.exec(ctx, `
-		UPDATE agent_call SET transcript = $2, answer = $3, head_sha = $4, head_tree = $5, bundle = $6, withheld = $7,
-			finished_ms = $8, left_out = $9
-		WHERE id = $1`,
-		id, blob(transcript), result.Answer, result.Head.SHA, result.Head.Tree, result.Bundle, blob(result.Withheld),
-		nowMillis(), asJSON(&result.LeftOut))
+	return s.write(ctx, func(tx *txn) {
+		tx.exec(`
+			UPDATE agent_call SET transcript = $2, answer = $3, head_sha = $4, head_tree = $5, bundle = $6, withheld = $7,
+				finished_ms = $8, left_out = $9
+			WHERE id = $1`,
+			id, blob(transcript), result.Answer, result.Head.SHA, result.Head.Tree, result.Bundle, blob(result.Withheld),
+			nowMillis(), asJSON(&result.LeftOut))
+		if c := result.Conversation; c != nil {
+			tx.exec(`
+				INSERT INTO conversation (change_id, run_id, context, content, saved_ms, tokens)
+				SELECT change_id, run.id, $2, $3, $4, (SELECT coalesce(max(`+allTokens+`), 0) FROM ledger
+					WHERE run_id = run.id AND ledger.call = agent_call.call AND NOT estimated)
+				FROM agent_call JOIN run ON run.id = run_id WHERE agent_call.id = $1
+				ON CONFLICT (change_id) DO UPDATE
+				SET run_id = excluded.run_id, context = $2, content = $3, saved_ms = $4, tokens = excluded.tokens`,
+				id, asJSON(&c.Context), blob(c.Content), c.Saved.UnixMilli())
+		}
+	})
+}
+
+// Conversation returns the builder's for a run, or nil. A build has only its own. A run on a pull request has
+// that of the runs before it there, or else that of the build which opened it.
+func (s *Store) Conversation(ctx context.Context, change run.Change, r run.Run) (*record.Conversation, error) {
+	q, c := s.read(ctx), &record.Conversation{}
+	find := func(condition string, id int64) bool {
+		return q.lookup(fields{asJSON(&c.Context), &c.Content, &c.Tokens, asMillis(&c.Saved)},
+			`SELECT context, content, tokens, saved_ms FROM conversation WHERE `+condition, id)
+	}
+	const ofRun = `run_id = $1 AND change_id = (SELECT change_id FROM run WHERE id = $1)`
+	if !r.Flow.OnPull() {
+		if !find(ofRun, r.ID) {
+			c = nil
+		}
+	} else if !find(`change_id = $1`, change.ID) {
+		if pull := q.loadPull(change.Repo.ID, change.Number); pull == nil || !find(ofRun, pull.Origin) {
+			c = nil
+		}
+	}
+	return c, q.Err()
 }
 
 // FinishedCall returns the result of an earlier call with this key that gave a valid answer.

@@ -8,7 +8,7 @@ import (
 // InboxRetention outlasts all that could bring an event again: GitHub's redeliveries, and a sweep.
 const InboxRetention = 30 * 24 * time.Hour
 
-// Prune removes old events and cached results, and the long texts and commits of runs that ended
+// Prune removes old events, cached results and conversations, and the long texts and commits of runs that ended
 // before some time. It leaves the ledger, the runs and their audit trails. Its transactions are short.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	events := millisAgo(InboxRetention)
@@ -20,6 +20,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	}{
 		{events, []string{`DELETE FROM inbox WHERE id IN (SELECT id FROM inbox WHERE handled_ms < $1 LIMIT 1000)`}},
 		{events, []string{`DELETE FROM slack_request WHERE due_ms = 0 AND stage = 'refused' AND asked_ms < $1`}},
+		{before.UnixMilli(), []string{`DELETE FROM conversation WHERE saved_ms < $1`}},
 		{before.UnixMilli(), []string{`DELETE FROM gate_result WHERE saved_ms < $1`}},
 		{before.UnixMilli(), []string{
 			`DELETE FROM activity WHERE call_id IN (SELECT id FROM agent_call WHERE run_id IN ` + runs + `)`,

@@ -8,10 +8,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,12 +32,13 @@ import (
 // Caller makes one job's agent calls.
 type Caller struct {
 	*job.Job
+	common   func() (*agent.Schema, error)
 	readOnly func() (checkout.Checkout, error) // one for all of its agents that only read
 }
 
-// New makes no checkout until an agent needs one.
-func New(ctx context.Context, j *job.Job) Caller {
-	return Caller{j, sync.OnceValues(func() (checkout.Checkout, error) { return checkout.ReadOnly(ctx, j) })}
+// New makes no checkout until an agent needs one. common admits every answer that it may be asked for.
+func New(ctx context.Context, j *job.Job, common func() (*agent.Schema, error)) Caller {
+	return Caller{j, common, sync.OnceValues(func() (checkout.Checkout, error) { return checkout.ReadOnly(ctx, j) })}
 }
 
 // Progress is embedded in an answer to let an agent say that it cannot do its job. The run then waits for a person.
@@ -49,7 +50,14 @@ type Progress struct {
 // Done reports whether the agent did its job.
 func (p Progress) Done() bool { return p.Status == "done" }
 
-func (p Progress) progress() Progress { return p }
+// Standing implements Reporter.
+func (p Progress) Standing() Progress { return p }
+
+// A Reporter is an answer that says how far the agent got.
+type Reporter interface{ Standing() Progress }
+
+// NeedsPlan is the status of a builder that will not start without one.
+const NeedsPlan = "needs_plan"
 
 // Ask has an agent read the run's head and answer. check finds what a schema cannot express, and may be nil.
 func Ask[A any](ctx context.Context, c Caller, p *prompt.Prompt, check func(A) error) (answer A, err error) {
@@ -89,9 +97,6 @@ type call struct {
 	collect func(b checkout.Box, finished bool) (record.CallResult, error)
 }
 
-// invalidAnswerError is a call that went well but for the form of its answer.
-type invalidAnswerError struct{ error }
-
 func (c call) key() record.CallKey {
 	key := record.CallKey{
 		RunID: c.by.Run.ID, Step: c.by.Run.Step, Name: string(c.prompt.Name), Tree: c.by.Run.Work.Head.Tree,
@@ -103,8 +108,8 @@ func (c call) key() record.CallKey {
 }
 
 func (c call) progress() Progress {
-	if has, ok := c.answer.(interface{ progress() Progress }); ok {
-		return has.progress()
+	if has, ok := c.answer.(Reporter); ok {
+		return has.Standing()
 	}
 	return Progress{Status: "done"}
 }
@@ -116,13 +121,15 @@ func (c call) put(ctx context.Context) (record.CallResult, error) {
 		err = json.Unmarshal(result.Answer, c.answer)
 	} else if err == nil {
 		err = c.by.whileRunnerIsWell(ctx, func(onTraffic func()) (err error) {
-			result, err = c.twice(ctx, onTraffic)
+			result, err = c.converse(ctx, onTraffic)
 			return err
 		})
 	}
 	switch p := c.progress(); {
 	case err != nil || p.Done():
 		return result, err
+	case p.Status == NeedsPlan:
+		return result, job.Exit{Outcome: run.NeedsPlan{Why: markup.Cut(markup.OneLine(p.Summary), 500)}}
 	case p.Status == "question": // asking again would only cost more
 		return result, job.Halt(run.Question, "%s", p.Summary)
 	default:
@@ -130,37 +137,19 @@ func (c call) put(ctx context.Context) (record.CallResult, error) {
 	}
 }
 
-// twice gives an agent one more try if its answer is unreadable.
-func (c call) twice(ctx context.Context, onTraffic func()) (record.CallResult, error) {
-	where, err := c.checkout()
-	if err != nil {
-		return record.CallResult{}, err
-	}
-	result, err := c.once(ctx, where, onTraffic)
-	if invalid, ok := errors.AsType[invalidAnswerError](err); ok {
-		c.prompt.Note("Your last try", "You have done this job once already, and any edits are still in the checkout. "+
-			"Only your answer was refused. Give one that fits the schema.\n\n"+markup.Fence(invalid.Error(), ""))
-		result, err = c.once(ctx, where, onTraffic)
-	}
-	if invalid, ok := errors.AsType[invalidAnswerError](err); ok {
-		err = fmt.Errorf("the answer to %q was unreadable twice: %w", c.key().Name, invalid)
-	}
-	return result, err
-}
-
 // once runs one agent process and records it, however it ends.
 func (c call) once(
-	ctx context.Context, where checkout.Checkout, onTraffic func(),
+	ctx context.Context, where checkout.Checkout, t *turn, onTraffic func(),
 ) (result record.CallResult, _ error) {
-	schema, err := agent.SchemaOf(reflect.TypeOf(c.answer).Elem())
+	process, access, err := c.process(t)
 	if err != nil {
 		return result, err
 	}
-	process, access := c.by.process(c.prompt, schema)
-	access.OnServed = onTraffic
+	var served atomic.Bool
+	access.OnServed = func() { served.Store(true); onTraffic() }
 	id, err := c.by.Store.StartCall(ctx, record.Call{
 		CallKey: c.key(), Token: access.Account.Call, Phase: c.by.Run.Phase, Agent: process.Agent,
-		Prompt: c.by.Redact(process.Prompt),
+		Prompt: c.by.Redact(t.shown(process)),
 	})
 	if err != nil {
 		return result, err
@@ -169,9 +158,12 @@ func (c call) once(
 	err = where.Open(ctx, access, c.prompt.Files, func(b checkout.Box) (err error) {
 		said, err = c.by.runAgent(ctx, b, process, id, *access.Account)
 		b.Session.Close() // the token dies with the agent
-		result, err = c.conclude(b, schema, said, err)
+		result, err = c.conclude(b, process.Schema, said, err)
 		return err
 	})
+	if t.served = served.Load(); t.served {
+		c.remember(t, said.Conversation, &result)
+	}
 	return result, errors.Join(err, c.by.finish(ctx, id, result, c.by.Redact(said.Transcript)))
 }
 
@@ -197,7 +189,7 @@ func (c call) conclude(
 	if err != nil {
 		err = errors.Join(err, b.Session.Rejected())
 	} else if err = c.decode(schema, said.Answer); err != nil {
-		err = invalidAnswerError{err}
+		err = agent.UnfitError{Err: err}
 	}
 	if turnedAway := b.Session.Err(); err != nil && turnedAway != nil { // the gateway knows better than the agent why
 		err = turnedAway
@@ -231,20 +223,27 @@ func (c call) decode(schema *agent.Schema, text []byte) error {
 }
 
 // process describes an agent's process, and what it may reach.
-func (c Caller) process(p *prompt.Prompt, schema *agent.Schema) (agent.Call, gateway.Access) {
+func (c call) process(t *turn) (_ agent.Call, _ gateway.Access, err error) {
+	by, p := c.by, c.prompt
 	process := agent.Call{
-		Agent: c.Run.Policy.Agents[c.Run.Phase], Phase: c.Run.Phase, Persona: p.Persona, Prompt: p.String(), Schema: schema,
-		Timeouts: c.Run.Policy.Timeouts, Heartbeat: &agent.Heartbeat{Clock: c.Clock},
-		Activity: &agent.Activity{Redact: c.Redact},
+		Agent: by.Run.Policy.Agents[by.Run.Phase], Phase: by.Run.Phase, Persona: p.Persona, Shared: p.Shared(),
+		Timeouts: by.Run.Policy.Timeouts, Heartbeat: &agent.Heartbeat{Clock: by.Clock},
+		Activity: &agent.Activity{Redact: by.Redact},
 	}
-	if _, signedIn := usesLogin(c.Tools, process.Agent.Runner); signedIn { // its HOME is then its user's
+	if process.Prompt = t.message(p); t.past != nil {
+		process.Resume = &agent.Conversation{ID: t.past.ID, Content: t.past.Content}
+	}
+	if _, signedIn := usesLogin(by.Tools, process.Agent.Runner); signedIn { // its HOME is then its user's
 		process.Prompt += "\n## Your files\n\nWhere this prompt names a file as `~/name`, it is `$COLONY_FILES/name`.\n"
 	}
-	access := c.PackageAccess()
-	access.Account = &run.Account{RunID: c.Run.ID, Phase: c.Run.Phase, Persona: p.Persona, Call: rand.Text()}
+	if process.Schema, err = agent.SchemaOf(reflect.TypeOf(c.answer).Elem()); err == nil {
+		process.Common, err = by.common()
+	}
+	access := by.PackageAccess()
+	access.Account = &run.Account{RunID: by.Run.ID, Phase: by.Run.Phase, Persona: p.Persona, Call: rand.Text()}
 	access.Provider, _ = agent.Provider(process.Agent.Runner)
 	access.Model, access.OnActivity = process.Agent.Model, process.Heartbeat.Beat
-	return process, access
+	return process, access, err
 }
 
 // runAgent runs the process, and keeps what it is doing in the store for those who watch.

@@ -28,28 +28,32 @@ const (
 	collectGrace     = 20 * time.Second // how long a pause or a stop waits for an agent's edits to be stored
 )
 
+// Editing says what to make of an agent's edits.
+type Editing struct {
+	Answer  Reporter     // points to a struct, which is filled in before the functions are called
+	Check   func() error // finds what a schema cannot express; may be nil
+	Draft   workspace.Draft
+	Subject func() string // of the commit
+}
+
 // Edit has an agent work in the run's checkout, and commits what it leaves there.
-// The answer points to a struct that embeds Progress. It is filled in before subject is called.
-func (c Caller) Edit(
-	ctx context.Context, p *prompt.Prompt, answer interface{ progress() Progress },
-	draft workspace.Draft, subject func() string,
-) (run.Edit, error) {
+func (c Caller) Edit(ctx context.Context, p *prompt.Prompt, e Editing) (run.Edit, error) {
 	called := false
 	result, err := call{
-		by: c, prompt: p, answer: answer,
+		by: c, prompt: p, answer: e.Answer, check: e.Check,
 		checkout: func() (checkout.Checkout, error) {
 			called = true
 			return c.keptCheckout(ctx, p)
 		},
 		collect: func(b checkout.Box, finished bool) (record.CallResult, error) {
-			draft := draft
+			draft := e.Draft
 			if !finished {
 				draft.Message, draft.Withhold = "Unfinished", nil
 				result, _ := c.commit(ctx, b, draft) // failing that, the edits are still in the checkout
 				return result, nil
 			}
 			draft.Reword = func(changed []string) string {
-				return naming.Message(c.Job, subject(), answer.progress().Summary, changed)
+				return naming.Message(c.Job, e.Subject(), e.Answer.Standing().Summary, changed)
 			}
 			if err := b.Format(ctx); err != nil {
 				return record.CallResult{}, err
@@ -64,8 +68,8 @@ func (c Caller) Edit(
 		return run.Edit{}, err
 	}
 	c.KeepCommits(result.Bundle)
-	guidance := markup.Cut(result.Withheld, maxGuidancePatch)
-	return run.Edit{Head: result.Head, Note: answer.progress().Summary, Guidance: guidance, LeftOut: result.LeftOut}, nil
+	note, guidance := e.Answer.Standing().Summary, markup.Cut(result.Withheld, maxGuidancePatch)
+	return run.Edit{Head: result.Head, Note: note, Guidance: guidance, LeftOut: result.LeftOut}, nil
 }
 
 // commit takes the files out of an agent's box, and commits them.
@@ -117,7 +121,7 @@ func (c Caller) leftOut(b checkout.Box) ([]string, error) {
 
 // The agents that edit keep one checkout for a run, with what setup and their builds have put there.
 
-const workSoFar = "An earlier agent stopped in the middle of this job. Its edits are in the checkout: " +
+const workSoFar = "An earlier call stopped in the middle of this job. Its edits are in the checkout: " +
 	"`git status` shows them. Carry on from there, and remove what does not belong in the change."
 
 // keptCheckout returns the run's checkout at its head, with any edits of a call that did not finish the job.

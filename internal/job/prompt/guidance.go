@@ -42,11 +42,15 @@ func (p *Prompt) guidance() {
 		seen = append(seen, dir+"\n"+text)
 		concerned := dir == "." || strings.Contains(mentioned, dir+"/") ||
 			slices.ContainsFunc(p.Touched, func(name string) bool { return strings.HasPrefix(name, dir+"/") })
-		if concerned && len(text) <= room {
-			room -= len(text)
-			p.Data("The repository's guidance", "From "+name+":\n\n"+text)
-		} else {
+		if !concerned || len(text) > room {
 			others.WriteString("===== " + name + " =====\n" + text + "\n\n")
+			continue
+		}
+		const title = "The repository's guidance"
+		if room -= len(text); dir == "." {
+			p.shared.WriteString(fenced(title, "From "+name+":\n\n"+text))
+		} else {
+			p.Data(title, "From "+name+":\n\n"+text)
 		}
 	}
 	if others.Len() > 0 {

@@ -8,6 +8,7 @@ import (
 
 	"colony.example/colony/internal/github/convention"
 	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/vcs"
@@ -20,10 +21,12 @@ func (p *Prompt) task() {
 	if !p.job.Run.JudgesWhole() {
 		title = "What the pull request is for, as background"
 	}
-	p.Data(title, request.Text())
-	p.Data("Comments on it", comments(request.Comments))
-	p.Data("The epic that it is one part of, as background; the rest is for others", request.PartOf)
-	p.Data("Its images", Lines(work.Images, describeImage))
+	p.as(background, func() {
+		p.Data(title, request.Text())
+		p.Data("Comments on it", comments(request.Comments))
+		p.Data("The epic that it is one part of, as background; the rest is for others", request.PartOf)
+		p.Data("Its images", Lines(work.Images, describeImage))
+	})
 	p.Data("The task: what a maintainer wants changed", request.Instruction)
 	p.Data("The task: threads that wait for an answer", Numbered(work.Threads, func(n int, t run.Thread) string {
 		return fmt.Sprintf("Thread %d, at %s:%d\n%s", n, t.Path, t.Line, comments(t.Comments))
@@ -37,7 +40,9 @@ func (p *Prompt) task() {
 }
 
 // Plan adds the plan, and what the work is held to.
-func (p *Prompt) Plan() {
+func (p *Prompt) Plan() { p.as(background, p.plan) }
+
+func (p *Prompt) plan() {
 	work := p.job.Run.Work
 	if work.Plan != nil {
 		p.Data("The plan", work.Plan.Summary+"\n\n"+work.Plan.PRD)
@@ -66,7 +71,9 @@ func (p *Prompt) Parts(title string) {
 }
 
 // Rules tells an agent that edits how its work will be checked.
-func (p *Prompt) Rules() {
+func (p *Prompt) Rules() { p.as(background, p.rules) }
+
+func (p *Prompt) rules() {
 	policy, work := p.job.Run.Policy, p.job.Run.Work
 	p.Data("The gates, which Colony will run on your work where it concerns them", Lines(policy.Build.Gates, p.gate))
 	p.Data("What Colony runs on the files that you change, before it commits them", policy.Build.Format)
@@ -85,13 +92,14 @@ func (p *Prompt) Rules() {
 
 func (p *Prompt) gate(g evidence.Gate) string {
 	red := func(base evidence.GateResult) bool { return base.Same(g) && base.Status != evidence.Passed }
+	line := g.Name + ": " + language.Quiet(g.Invocation())
 	switch {
 	case g.CI:
 		return g.Name + ": left to the repository's CI"
 	case slices.ContainsFunc(p.job.Run.Work.Baseline, red):
-		return g.Name + ": " + g.Invocation() + "\n  (already red before this change)"
+		return line + "\n  (already red before this change)"
 	}
-	return g.Name + ": " + g.Invocation()
+	return line
 }
 
 func (p *Prompt) leftOut() {
@@ -103,16 +111,6 @@ func (p *Prompt) leftOut() {
 func (p *Prompt) Checks() {
 	p.Data("The results of Colony's checks", Lines(p.job.Run.Work.Checks(), Check))
 	p.leftOut()
-}
-
-// Change adds the diff that the run answers for, and the rest of the pull request if there is more.
-func (p *Prompt) Change(ctx context.Context) {
-	work, from := p.job.Run.Work, p.job.Run.JudgedFrom()
-	if from != work.MergeBase {
-		p.Diff(ctx, "The pull request before this run, for context only", "before.diff", work.MergeBase, from)
-	}
-	p.Diff(ctx, "The change", "change.diff", from, work.Head)
-	p.Data("Files in which an agent resolved a merge conflict: check that both sides survived", Bullets(work.Conflicts))
 }
 
 func storedImages(ctx context.Context, j *job.Job) (files []job.File, err error) {
@@ -157,7 +155,7 @@ func Check(c evidence.Check) string {
 	text := fmt.Sprintf("[%s] %s: %s", c.Status, c.Name, c.Summary)
 	text = strings.Join(append([]string{text}, collect.Texts(c.Findings, evidence.CheckFinding.String)...), "\n- ")
 	if c.Status == evidence.CheckFailed && c.Command != "" {
-		text += "\n$ " + c.Command + "\n" + c.Output
+		text += "\n$ " + language.Quiet(c.Command) + "\n" + c.Output
 	}
 	return text
 }

@@ -55,6 +55,8 @@ type CallResult struct {
 	Bundle   []byte     // the run's commits up to Head, when the call made one
 	Withheld string     // its edit to AGENTS.md, as a patch
 	LeftOut  []string   // the ignored paths that it, and the calls before it, wrote to
+
+	Conversation *Conversation // the builder's, as the call left it; it is not read back with the rest
 }
 
 // Call is one agent process, as it starts.
@@ -103,6 +105,7 @@ type Store interface {
 	NoteActivity(ctx context.Context, id int64, lines string) error
 	FinishCall(ctx context.Context, id int64, result CallResult, transcript string) error
 	FinishedCall(context.Context, CallKey) (result CallResult, found bool, err error)
+	Conversation(context.Context, run.Change, run.Run) (*Conversation, error)
 	LastEdit(ctx context.Context, runID int64) (Edit, error)
 	AdmitCall(ctx context.Context, runner run.Runner, hold time.Duration) (Admission, error)
 	PauseRunner(context.Context, run.Runner, Pause) error

@@ -19,13 +19,16 @@ import (
 // maxAnswer bounds the answer, and so what one call can add to a run's stored state.
 const maxAnswer = 256 << 10
 
-// Call is one fresh agent process.
+// Call is one agent process.
 type Call struct {
 	Agent    run.Agent
 	Phase    run.Phase
 	Persona  string
+	Shared   string // what other calls are told too, which goes where the provider will cache it
 	Prompt   string
-	Schema   *Schema
+	Schema   *Schema       // of this answer
+	Common   *Schema       // of every answer: a schema is part of what is cached
+	Resume   *Conversation // nil to start a new one
 	Timeouts run.Timeouts
 
 	Box       *sandbox.Box
@@ -40,15 +43,19 @@ type Call struct {
 
 // Result is what an agent said. The answer has not been validated, and is nil if there was none.
 type Result struct {
-	Answer     []byte
-	Transcript string
-	Reported   money.Charge // the program's own count of what it used
+	Answer       []byte
+	Transcript   string
+	Conversation *Conversation // nil if it cannot be resumed
+	Reported     money.Charge  // the program's own count of what it used
 }
 
 // Run runs the agent to its end or to a deadline. The transcript is there even when the call fails.
 func Run(ctx context.Context, call Call) (Result, error) {
 	program := Lookup(call.Agent.Runner).newDriver()
 	cmd, err := program.start(call)
+	if err == nil && call.Resume != nil {
+		err = call.restore(program)
+	}
 	if err != nil {
 		return Result{}, fmt.Errorf("preparing %s: %w", call.Agent.Runner, err)
 	}
@@ -58,17 +65,20 @@ func Run(ctx context.Context, call Call) (Result, error) {
 	var log transcript
 	stdout := log.stream(watch.observe, call.Heartbeat)
 	stderr := log.stream(func([]byte) {}, call.Heartbeat)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(call.Prompt), stdout, stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(program.input(call)), stdout, stderr
 
 	cmd.Services = call.Services
 	exitCode, err := call.Box.Run(ctx, cmd)
 	stdout.flush()
 	stderr.flush()
-	result := Result{Transcript: log.String(), Reported: program.reported()}
+	result := Result{Transcript: log.String(), Reported: program.reported(), Conversation: call.conversation(program)}
 	if err != nil && !errors.Is(err, errLingered) {
 		return result, err
 	}
 	answer, failure := program.answer(call)
+	if errors.As(failure, new(UnfitError)) {
+		return result, failure
+	}
 	if err == nil && exitCode != 0 {
 		reason := cmp.Or(stderr.last, "it printed no error")
 		if failure != nil && !errors.Is(failure, errNoResult) {
@@ -80,15 +90,27 @@ func Run(ctx context.Context, call Call) (Result, error) {
 	return result, failure
 }
 
+// UnfitError is a call that went well but for the form of its answer.
+type UnfitError struct{ Err error }
+
+func (e UnfitError) Error() string { return e.Err.Error() }
+
 var errNoResult = errors.New("the agent ended without reporting a result")
 
-// writeFile writes a file in a new folder of its own under the agent's home, where
-// nothing is running, and returns its path as the agent sees it.
+// writeFile writes a file under the agent's home, and returns its path as the agent sees it.
+// A service that has failed may have left anything there.
 func (c Call) writeFile(name string, content []byte) (string, error) {
-	file := filepath.Join(c.Home, name)
-	folder := filepath.Dir(file)
-	// The agent may be another user. The folders above its home keep everyone else out.
-	err := errors.Join(sandbox.RemoveAll(folder), os.Mkdir(folder, 0o700), os.Chmod(folder, 0o777),
-		os.WriteFile(file, content, 0o600), os.Chmod(file, 0o666))
+	home, err := os.OpenRoot(c.Home)
+	if err != nil {
+		return "", err
+	}
+	defer home.Close()
+	err = errors.Join(home.RemoveAll(name), home.MkdirAll(filepath.Dir(name), 0o700), home.WriteFile(name, content, 0o600))
 	return filepath.Join(c.Box.Home, name), err
+}
+
+// withSchema is the prompt for a program that is given the common schema.
+func (c Call) withSchema() string {
+	return c.Prompt + "\n## This job's schema\n\nGive these fields, and leave out any other, or make it null.\n\n" +
+		c.Schema.String() + "\n"
 }

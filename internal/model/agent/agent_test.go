@@ -81,7 +81,8 @@ func TestACommandIsToldItsJob(t *testing.T) {
 		cat "$COLONY_RESULT_SCHEMA" -`)
 	result, err := agent.Run(t.Context(), call)
 	check(t, err)
-	want := "review, Security Engineer, some-model, " + call.Token + ", " + call.Token + "\n" + schemaSource + call.Prompt
+	want := "review, Security Engineer, some-model, " + call.Token + ", " + call.Token + "\n" + schemaSource +
+		call.Shared + "\n" + call.Prompt
 	if result.Transcript != want {
 		t.Errorf("got  %q\nwant %q", result.Transcript, want)
 	}
@@ -93,7 +94,7 @@ func TestALargePrompt(t *testing.T) {
 		call := scripted(t, runner, "cat >~/prompt; succeed")
 		call.Prompt = prompt
 		ending{answer: answer}.expect(t, call)
-		if got, err := os.ReadFile(filepath.Join(call.Home, "prompt")); string(got) != prompt {
+		if got, err := os.ReadFile(filepath.Join(call.Home, "prompt")); !strings.HasPrefix(string(got), prompt) {
 			t.Errorf("got %d of %d bytes, %v", len(got), len(prompt), err)
 		}
 	})

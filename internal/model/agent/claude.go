@@ -41,12 +41,14 @@ func claudeModel(configured string) string {
 }
 
 type claude struct {
+	session      string
 	toolsRunning int
 	result       *claudeEvent
 }
 
 type claudeEvent struct {
 	Type    string
+	Session string `json:"session_id"`
 	Message struct {
 		Content []struct {
 			Type, Text, Name string
@@ -58,6 +60,7 @@ type claudeEvent struct {
 	}
 
 	Subtype          string
+	Errors           []string
 	IsError          bool `json:"is_error"`
 	Result           string
 	StructuredOutput json.RawMessage `json:"structured_output"`
@@ -81,22 +84,41 @@ func (*claude) start(call Call) (sandbox.Command, error) {
 	if unboxed := call.Box.Home == call.Home; unboxed && os.Geteuid() == 0 { // root may not bypass them
 		permissions = []string{"--permission-mode", "dontAsk", "--allowedTools", tools}
 	}
+	shared, err := call.writeFile("colony/shared.md", []byte(call.Shared))
+	args := append([]string{
+		"claude", "-p", "--output-format", "stream-json", "--verbose",
+		"--model", call.Agent.Model, "--json-schema", call.Common.String(), "--append-system-prompt-file", shared,
+		// Without these, a checkout's own settings could run hooks and redirect the gateway's traffic.
+		"--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands",
+		"--tools", tools,
+	}, permissions...)
+	if call.Agent.Effort != "" {
+		args = append(args, "--effort", call.Agent.Effort)
+	}
+	if call.Resume != nil {
+		args = append(args, "--resume", call.Resume.ID)
+	} else if call.LoginEnv != nil {
+		args = append(args, "--no-session-persistence")
+	}
 	return sandbox.Command{
-		Args: append([]string{
-			"claude", "-p", "--output-format", "stream-json", "--verbose",
-			"--model", call.Agent.Model, "--json-schema", string(call.Schema.source),
-			// Without these, a checkout's own settings could run hooks and redirect the gateway's traffic.
-			"--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
-			"--tools", tools,
-		}, permissions...),
+		Args: args,
 		Env: append([]string{
 			"CLAUDE_CODE_MAX_RETRIES=2",         // long waits belong to the queue
+			"MAX_STRUCTURED_OUTPUT_RETRIES=1",   // Colony counts the corrections
 			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in an issue pulls that file into the prompt
 			"BASH_MAX_TIMEOUT_MS=" + toolTimeout,
+			// Its home is thrown away, and Colony makes the commits.
+			"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1",
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1",
 			"DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1",
 		}, access...),
-	}, nil
+	}, err
+}
+
+func (*claude) input(call Call) string { return call.withSchema() }
+
+func (c *claude) history() history {
+	return history{id: c.session, folder: ".claude/projects", summarised: `"subtype":"compact_boundary"`}
 }
 
 func (c *claude) observe(line []byte, note func(string)) state {
@@ -104,6 +126,7 @@ func (c *claude) observe(line []byte, note func(string)) state {
 	if json.Unmarshal(line, &event) == nil && event.Type == "result" {
 		c.result = &event
 	}
+	c.session = cmp.Or(c.session, event.Session)
 	for _, block := range event.Message.Content {
 		switch block.Type {
 		case "text":
@@ -130,8 +153,10 @@ func (c *claude) answer(Call) ([]byte, error) {
 	switch {
 	case c.result == nil:
 		return nil, errNoResult
+	case c.result.Subtype == "error_max_structured_output_retries":
+		return nil, UnfitError{errors.New(strings.Join(c.result.Errors, "\n"))}
 	case c.result.IsError: // the subtype says "success" even then
-		return nil, errors.New(cmp.Or(c.result.Result, c.result.Subtype))
+		return nil, errors.New(cmp.Or(c.result.Result, strings.Join(c.result.Errors, "\n"), c.result.Subtype))
 	}
 	return c.result.StructuredOutput, nil
 }

@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
@@ -27,6 +30,10 @@ var codexSettings = []string{
 	`web_search="disabled"`, `analytics.enabled=false`, `feedback.enabled=false`, `skills.include_instructions=false`,
 	`features.apps=false`, `features.hooks=false`, `features.plugins=false`,
 	`features.unbounded_connection_retries=false`,
+	`sandbox_mode="danger-full-access"`, // its own sandbox cannot start inside Colony's
+	// Nobody is there to ask or to permit, and each tool's description is paid for.
+	`include_permissions_instructions=false`, `tools.experimental_request_user_input.enabled=false`,
+	`agents.enabled=false`, `features.goals=false`, `features.sleep_tool=false`, `features.shell_snapshot=false`,
 }
 
 // A provider of Colony's own spares Codex's attempts at a WebSocket.
@@ -42,15 +49,17 @@ stream_max_retries = 2
 `
 
 type codex struct {
+	thread          string
 	commandsRunning int
 	lastMessage     string
 	end             *codexEvent
 }
 
 type codexEvent struct {
-	Type  string
-	Item  struct{ Type, Text, Command string }
-	Usage struct {
+	Type   string
+	Thread string `json:"thread_id"`
+	Item   struct{ Type, Text, Command string }
+	Usage  struct {
 		Input      int64 `json:"input_tokens"` // those read from and written to the cache too
 		Cached     int64 `json:"cached_input_tokens"`
 		CacheWrite int64 `json:"cache_write_input_tokens"`
@@ -61,29 +70,52 @@ type codexEvent struct {
 
 func (*codex) start(call Call) (sandbox.Command, error) {
 	config := fmt.Appendf(nil, codexConfig, call.Box.GatewayURL+provider.OpenAI.Mount)
+	args, input := []string{"codex", "exec"}, []string{"-"}
+	if call.Resume != nil {
+		args, input = append(args, "resume"), []string{call.Resume.ID, "-"}
+	}
+	if call.LoginEnv != nil {
+		args = append(args, "--ignore-user-config", "--ephemeral")
+	} else {
+		shared, _ := toml.Marshal(struct { // a string always can be
+			Text string `toml:"developer_instructions"`
+		}{strings.ToValidUTF8(call.Shared, "\uFFFD")})
+		config = append(shared, config...)
+	}
 	if _, err := call.writeFile(".codex/config.toml", config); err != nil {
 		return sandbox.Command{}, err
 	}
-	schema, err := call.writeFile("colony/schema.json", call.Schema.strict)
-	args := []string{
-		"codex", "exec", "--json", "--strict-config", "--ephemeral", "--ignore-rules",
-		"--model", call.Agent.Model, "--output-schema", schema,
-		"--sandbox", "danger-full-access", // its own sandbox cannot start inside Colony's
-	}
-	if call.LoginEnv != nil {
-		args = append(args, "--ignore-user-config")
+	schema, err := call.writeFile("colony/schema.json", call.Common.strict)
+	args = append(args, "--json", "--strict-config", "--ignore-rules",
+		"--model", call.Agent.Model, "--output-schema", schema)
+	if call.Agent.Effort != "" {
+		args = append(args, "--config", "model_reasoning_effort="+call.Agent.Effort)
 	}
 	for _, setting := range codexSettings {
 		args = append(args, "--config", setting)
 	}
 	env := append([]string{"COLONY_GATEWAY_TOKEN=" + call.Token}, call.LoginEnv...)
-	return sandbox.Command{Args: append(args, "-"), Env: env}, err
+	return sandbox.Command{Args: append(args, input...), Env: env}, err
+}
+
+func (*codex) input(call Call) string {
+	if call.LoginEnv != nil { // it then reads no settings file of Colony's
+		return call.Shared + "\n" + call.withSchema()
+	}
+	return call.withSchema()
+}
+
+func (c *codex) history() history {
+	const anyTime = "rollout-2000-01-01T00-00-00-"
+	return history{id: c.thread, folder: ".codex/sessions", prefix: anyTime, summarised: `"type":"compacted"`}
 }
 
 func (c *codex) observe(line []byte, note func(string)) state {
 	var event codexEvent
 	if json.Unmarshal(line, &event) == nil {
 		switch event.Type + " " + event.Item.Type {
+		case "thread.started ":
+			c.thread = event.Thread
 		case "item.started command_execution":
 			note(event.Item.Command)
 			c.commandsRunning++

@@ -26,13 +26,18 @@ func (command) start(call Call) (sandbox.Command, error) {
 	schema, err := call.writeFile("colony/schema.json", call.Schema.source)
 	env := []string{
 		"COLONY_PHASE=" + string(call.Phase), "COLONY_PERSONA=" + call.Persona, "COLONY_MODEL=" + call.Agent.Model,
-		"COLONY_RESULT_SCHEMA=" + schema, "COLONY_RESULT=" + filepath.Join(call.Box.Home, resultFile),
+		"COLONY_EFFORT=" + call.Agent.Effort, "COLONY_RESULT_SCHEMA=" + schema,
+		"COLONY_RESULT=" + filepath.Join(call.Box.Home, resultFile),
 	}
 	for _, p := range provider.All {
 		env = append(env, p.Env(call.Box.GatewayURL, call.Token)...)
 	}
 	return sandbox.Command{Args: call.Agent.Command, Env: env}, err
 }
+
+func (command) input(call Call) string { return call.Shared + "\n" + call.Prompt }
+
+func (command) history() history { return history{} }
 
 func (command) observe(line []byte, note func(string)) state {
 	note(string(line))

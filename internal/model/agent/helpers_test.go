@@ -75,9 +75,12 @@ func scripted(t *testing.T, runner run.Runner, script string) agent.Call {
 		OK bool `json:"ok,omitempty"`
 	}]())
 	check(t, err)
+	common, err := agent.Common(schema)
+	check(t, err)
 	return agent.Call{
 		Agent: run.Agent{Runner: runner, Model: "some-model", Command: []string{string(runner)}},
-		Phase: run.ReviewPhase, Persona: "Security Engineer", Prompt: "Review it.", Schema: schema,
+		Phase: run.ReviewPhase, Persona: "Security Engineer", Prompt: "Review it.", Schema: schema, Common: common,
+		Shared:   "Be fair.",
 		Timeouts: run.Timeouts{Call: time.Minute, Idle: time.Minute, Gate: time.Minute},
 		Box:      box, Home: home, Token: "the-token-of-this-call", Heartbeat: heartbeat(),
 	}

@@ -67,6 +67,10 @@ func RequestedModel(a run.Agent) string {
 type driver interface {
 	// start writes whatever files the program needs, and returns its command.
 	start(Call) (sandbox.Command, error)
+	// input is what it reads from standard input.
+	input(Call) string
+	// history is zero for a program that cannot resume a conversation.
+	history() history
 	// observe reads one line of the program's standard output, and notes what it tells.
 	observe(line []byte, note func(string)) state
 	// reported is the program's own count of what it has used.

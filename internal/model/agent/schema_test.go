@@ -20,33 +20,64 @@ type opinion struct {
 	} `json:"findings,omitempty" max:"2"`
 }
 
-func TestASchemaHasALooseFormAndAStrictOne(t *testing.T) {
-	schema, err := SchemaOf(reflect.TypeFor[opinion]())
+func schemaFor[A any](t *testing.T) *Schema {
+	t.Helper()
+	schema, err := SchemaOf(reflect.TypeFor[A]())
 	if err != nil {
 		t.Fatal(err)
 	}
-	const form = `{"type":"object","properties":{"summary":{"type":"string","description":"In short."},` +
+	return schema
+}
+
+func TestASchemaIsDerivedFromItsType(t *testing.T) {
+	const want = `{"type":"object","properties":{"summary":{"type":"string","description":"In short."},` +
 		`"verdict":{"type":"string","enum":["yes","no"]},"findings":{"type":"array","items":{"type":"object",` +
-		`"properties":{"line":{"type":"integer"},"text":{"type":"string"}},"required":[%s]%s},"maxItems":2}},` +
-		`"required":[%s]%[2]s}`
-	if want := fmt.Sprintf(form, `"text"`, "", `"summary","verdict"`); string(schema.source) != want {
-		t.Errorf("got  %s\nwant %s", schema.source, want)
+		`"properties":{"line":{"type":"integer"},"text":{"type":"string"}},"required":["text"]},"maxItems":2}},` +
+		`"required":["summary","verdict"]}`
+	if got := schemaFor[opinion](t).String(); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	want := fmt.Sprintf(form, `"line","text"`, `,"additionalProperties":false`, `"summary","verdict","findings"`)
-	if string(schema.strict) != want {
-		t.Errorf("got  %s\nwant %s", schema.strict, want)
+}
+
+func TestTheCommonSchemaHasALooseFormAndAStrictOne(t *testing.T) {
+	type ruling struct {
+		Verdict string `json:"verdict" enum:"no,never"`
+		Law     bool   `json:"law"`
+	}
+	common, err := Common(schemaFor[opinion](t), schemaFor[ruling](t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const form = `{"type":"object","properties":{"summary":{"type":["string","null"]},` +
+		`"verdict":{"type":["string","null"],"enum":["yes","no","never",null]},"findings":{"type":["array","null"],` +
+		`"items":{"type":"object","properties":{"line":{"type":["integer","null"]},"text":{"type":["string","null"]}}%s}},` +
+		`"law":{"type":["boolean","null"]}}%s}`
+	if want := fmt.Sprintf(form, "", ""); string(common.source) != want {
+		t.Errorf("got  %s\nwant %s", common.source, want)
+	}
+	const closed = `,"required":[%s],"additionalProperties":false`
+	want := fmt.Sprintf(form, fmt.Sprintf(closed, `"line","text"`),
+		fmt.Sprintf(closed, `"summary","verdict","findings","law"`))
+	if string(common.strict) != want {
+		t.Errorf("got  %s\nwant %s", common.strict, want)
+	}
+
+	type clash struct {
+		Summary int `json:"summary"`
+	}
+	if _, err := Common(schemaFor[opinion](t), schemaFor[clash](t)); !strings.Contains(fmt.Sprint(err), "summary") {
+		t.Errorf("answers that disagree gave %v", err)
 	}
 }
 
 func TestValidateSaysWhatIsWrong(t *testing.T) {
-	schema, err := SchemaOf(reflect.TypeFor[opinion]())
-	if err != nil {
-		t.Fatal(err)
-	}
+	schema := schemaFor[opinion](t)
 	const valid, start = `{"verdict":"yes","summary":""}`, `{"verdict":"yes","summary":"","findings":`
 	for _, c := range []struct{ name, answer, want string }{
 		{"nothing", valid, "<nil>"},
 		{"a field of its own", start + `[],"mood":"fine"}`, "<nil>"},
+		{"null for what may be left out", start + `[{"text":"","line":null}],"law":null}`, "<nil>"},
+		{"null for what may not", `{"verdict":null,"summary":""}`, `missing properties: ["verdict"]`},
 		{"no answer", " \n", "there was no answer"},
 		{"null", "null", `want "object"`},
 		{"prose", "Looks good. " + valid, "not JSON"},

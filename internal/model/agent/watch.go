@@ -42,7 +42,7 @@ func startWatch(ctx context.Context, call Call, program driver) (context.Context
 	heartbeat.Beat()
 	go func() {
 		deadline := heartbeat.Clock.After(limits.Call)
-		tick := heartbeat.Clock.NewTicker(min(limits.Idle/4, time.Second))
+		tick := heartbeat.Clock.NewTicker(min(limits.Idle/4+time.Millisecond, time.Second))
 		defer tick.Stop()
 		var finishedAt time.Time
 		for ctx.Err() == nil {

@@ -77,7 +77,7 @@ const hang = "; mkfifo ~/never; cat ~/never"
 func TestATimeoutEndsTheProcess(t *testing.T) {
 	for setting, timeouts := range map[string]run.Timeouts{
 		"timeouts.phase": {Call: time.Microsecond, Idle: time.Hour},
-		"timeouts.idle":  {Call: time.Hour, Idle: time.Microsecond},
+		"timeouts.idle":  {Call: time.Hour, Idle: time.Nanosecond},
 	} {
 		call := scripted(t, run.Command, ":"+hang)
 		call.Timeouts = timeouts

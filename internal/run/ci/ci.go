@@ -144,3 +144,8 @@ func (p Policy) ignores(name string) bool {
 		return regexp.MustCompile(`(?is)^` + pattern + `$`).MatchString(name)
 	})
 }
+
+// Repeated reports whether any of the checks has been run more than once.
+func (all Checks) Repeated() bool {
+	return slices.ContainsFunc(all, func(c Check) bool { return c.Attempt > 1 })
+}

@@ -16,6 +16,7 @@ type Round struct {
 	Subject  Subject   `json:"subject"`
 	Commit   string    `json:"commit"`
 	Verdicts []Verdict `json:"verdicts"`
+	PanelWhy string    `json:"panel_reason,omitempty"` // there were so many reviewers
 	Findings []Finding `json:"findings"`
 	Criteria Criteria  `json:"criteria"` // the prose ones
 	Replied  bool      `json:"replied"`

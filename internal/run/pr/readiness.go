@@ -9,6 +9,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/ci"
+	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 )
@@ -131,4 +132,24 @@ func (s Status) fingerprint() string {
 	}
 	slices.Sort(results)
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, s.Base, s.Blocked, s.Approvals, s.Rules, results)))
+}
+
+// Objection is how a run that was to merge must end instead, if it must. Until its final look, it lets pass what
+// time alone may put right.
+func (s Status) Objection(policy run.Policy, ready Readiness, hold string, final bool) (run.Cause, []string) {
+	switch gates, noCI := policy.Build.Gates, !s.HasCI(policy.CI); {
+	case len(ready.Refusals) > 0:
+		return run.NotMerged, ready.Refusals
+	case noCI && len(gates) == 0:
+		return run.NotMerged, []string{"The repository has neither gates nor CI, so nothing has verified it."}
+	case noCI && slices.ContainsFunc(gates, func(g evidence.Gate) bool { return g.CI }):
+		return run.NotMerged, []string{"The settings leave a gate to CI, and the repository has no CI."}
+	case hold != "":
+		return run.MergeLater, []string{hold}
+	case len(ready.Holds) > 0:
+		return run.MergeLater, ready.Holds
+	case ready.NeedsSync || (final && len(ready.Waits) > 0):
+		return run.MergeLater, ready.Waits
+	}
+	return "", nil
 }

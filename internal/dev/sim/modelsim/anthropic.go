@@ -1,13 +1,18 @@
 package modelsim
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
 
 // messagesRequest is a conversation in Anthropic's Messages protocol.
 type messagesRequest struct {
-	Model    string  `json:"model"`
-	Stream   bool    `json:"stream"`
-	System   content `json:"system"`
-	Tools    []tool  `json:"tools"`
+	Model    string                  `json:"model"`
+	Stream   bool                    `json:"stream"`
+	System   content                 `json:"system"`
+	Tools    []tool                  `json:"tools"`
+	Output   struct{ Effort string } `json:"output_config"`
 	Messages []struct {
 		Role    string  `json:"role"`
 		Content content `json:"content"`
@@ -20,25 +25,21 @@ func parseMessages(body []byte) (conversation, error) {
 }
 
 func (m *messagesRequest) request() Request {
-	var prompt content
-	var results []string
+	system := slices.DeleteFunc(m.System, func(b contentBlock) bool { return strings.HasPrefix(b.Text, billingHeader) })
+	r := Request{Provider: Anthropic, Model: m.Model, System: system.text(), Effort: m.Output.Effort}
 	for _, message := range m.Messages {
-		if message.Role != "user" {
-			continue
-		}
-		prompt = append(prompt, message.Content...)
 		for _, block := range message.Content {
 			if block.Type == "tool_result" {
-				results = append(results, block.Content.text())
+				r.ToolResults = append(r.ToolResults, block.Content.text())
+			} else if message.Role == "user" {
+				r.hear(block.Text)
 			}
 		}
 	}
-	return Request{
-		Provider: Anthropic, Model: m.Model, System: m.System.text(), Prompt: prompt.text(), ToolResults: results,
-	}
+	return r
 }
 
-func (m *messagesRequest) respond(step Step) response {
+func (m *messagesRequest) respond(step Step, bill func(output []byte) Usage) response {
 	const answerTool = "StructuredOutput"
 	block, stopReason := messageBlock{Type: "text", Text: &step.text}, "end_turn"
 	switch {
@@ -47,13 +48,14 @@ func (m *messagesRequest) respond(step Step) response {
 	case step.kind == stepAnswer && offers(m.Tools, answerTool):
 		block, stopReason = toolUse(answerTool, []byte(step.text)), "tool_use"
 	}
+	used := bill(mustMarshal(block))
 	whole := message{
 		ID: newID("msg"), Type: "message", Role: "assistant", Model: m.Model,
 		Content: []messageBlock{block}, StopReason: &stopReason,
 		Usage: messageUsage{
-			Input: PerResponse.Input, CacheWrite: PerResponse.CacheWrite, CacheRead: PerResponse.CacheRead,
-			Output:      PerResponse.Output,
-			CacheWrites: &cacheWrites{FiveMinutes: PerResponse.CacheWrite},
+			Input: used.Input, CacheWrite: used.CacheWrite, CacheRead: used.CacheRead,
+			Output:      used.Output,
+			CacheWrites: &cacheWrites{FiveMinutes: used.CacheWrite},
 		},
 	}
 	if m.Stream {

@@ -13,6 +13,10 @@ type responsesRequest struct {
 	Instructions content    `json:"instructions"`
 	Tools        []tool     `json:"tools"`
 	Input        inputItems `json:"input"`
+	Reasoning    struct{ Effort string }
+	Text         struct {
+		Format struct{ Schema struct{ Required []string } }
+	}
 }
 
 type inputItem struct {
@@ -41,29 +45,48 @@ func parseResponses(body []byte) (conversation, error) {
 }
 
 func (r *responsesRequest) request() Request {
-	system, prompt := slices.Clone(r.Instructions), content{}
-	var results []string
+	system, heard := slices.Clone(r.Instructions), Request{Provider: OpenAI, Model: r.Model, Effort: r.Reasoning.Effort}
 	for _, item := range r.Input {
 		switch {
 		case item.Role == "user":
-			prompt = append(prompt, item.Content...)
+			for _, block := range item.Content {
+				heard.hear(block.Text)
+			}
 		case item.Role == "developer" || item.Role == "system":
 			system = append(system, item.Content...)
 		case item.Type == "function_call_output" || item.Type == "custom_tool_call_output":
-			results = append(results, item.Output.text())
+			heard.ToolResults = append(heard.ToolResults, item.Output.text())
 		}
 	}
-	return Request{Provider: OpenAI, Model: r.Model, System: system.text(), Prompt: prompt.text(), ToolResults: results}
+	heard.System = system.text()
+	return heard
 }
 
-func (r *responsesRequest) respond(step Step) response {
+// complete gives an answer every field that a strict schema requires, as the provider would make the model do.
+func (r *responsesRequest) complete(answer string) string {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal([]byte(answer), &fields) != nil || r.Text.Format.Schema.Required == nil {
+		return answer
+	}
+	for _, name := range r.Text.Format.Schema.Required {
+		if fields[name] == nil {
+			fields[name] = json.RawMessage("null")
+		}
+	}
+	return string(mustMarshal(fields))
+}
+
+func (r *responsesRequest) respond(step Step, bill func(output []byte) Usage) response {
+	if step.kind == stepAnswer {
+		step.text = r.complete(step.text)
+	}
 	item := outputItem{
 		Type: "message", ID: newID("msg"), Role: "assistant", Content: []outputText{{Type: "output_text", Text: step.text}},
 	}
 	if step.kind == stepShell {
 		item = r.shellCall(step.text)
 	}
-	whole := newModelResponse(r.Model, item)
+	whole := newModelResponse(r.Model, item, bill(mustMarshal(item)))
 	if r.Stream {
 		return whole.stream()
 	}

@@ -39,8 +39,7 @@ type responseUsage struct {
 	Total int64 `json:"total_tokens"`
 }
 
-func newModelResponse(model string, item outputItem) modelResponse {
-	u := PerResponse
+func newModelResponse(model string, item outputItem, u Usage) modelResponse {
 	usage := &responseUsage{Input: u.Input + u.CacheWrite + u.CacheRead, Output: u.Output}
 	usage.InputDetails.CacheRead, usage.InputDetails.CacheWrite = u.CacheRead, u.CacheWrite
 	usage.OutputDetails.Reasoning = u.Output / 3 // part of the output, not more of it

@@ -3,6 +3,7 @@ package modelsim
 import (
 	"encoding/json"
 	"net/http"
+	"strings"
 )
 
 // Script decides the model's next step from the conversation so far. It is
@@ -25,13 +26,28 @@ const (
 
 // Request is a conversation, as a client has sent it.
 type Request struct {
-	Provider    Provider
-	Model       string
-	System      string   // all system and developer text
-	Prompt      string   // all user text, with whatever the client added to it
-	Turn        int      // len(ToolResults)
-	ToolResults []string // oldest first, in the client's own format
-	Header      http.Header
+	Provider       Provider
+	Model          string
+	System         string   // all system and developer text
+	Prompt         string   // all user text, with whatever the client added to it
+	Messages       []string // of that, each that the user wrote: more than one if the conversation was resumed
+	Turn           int      // len(ToolResults)
+	ToolResults    []string // since the last message, oldest first, in the client's own format
+	EarlierResults []string // before it
+	Effort         string
+	Header         http.Header
+}
+
+// hear adds user text. What a client adds by itself stands in tags or brackets.
+func (r *Request) hear(text string) {
+	if text == "" {
+		return
+	}
+	r.Prompt = strings.TrimPrefix(r.Prompt+"\n"+text, "\n")
+	if !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[") {
+		r.Messages = append(r.Messages, text)
+		r.EarlierResults, r.ToolResults = append(r.EarlierResults, r.ToolResults...), nil
+	}
 }
 
 // Step is one response of the model.

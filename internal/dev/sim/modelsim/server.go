@@ -25,6 +25,7 @@ type Server struct {
 	mu       sync.Mutex
 	requests []Request
 	usage    map[string]Usage
+	cache    cache // nil unless it bills by bytes
 }
 
 // Usage counts tokens. Input leaves out those written to or read from the cache.
@@ -32,8 +33,8 @@ type Usage struct {
 	Input, CacheWrite, CacheRead, Output int64
 }
 
-// PerResponse is what every response reports. No count is a small multiple or
-// sum of the others, so a meter that mixes them up gets a wrong total.
+// PerResponse is what every response reports, until BillByBytes. No count is a small
+// multiple or sum of the others, so a meter that mixes them up gets a wrong total.
 var PerResponse = Usage{Input: 1009, CacheWrite: 2213, CacheRead: 5003, Output: 307}
 
 // Start serves a script. Like httptest.NewServer, it panics if it cannot listen.
@@ -83,7 +84,7 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 // A conversation is a request in one of the protocols.
 type conversation interface {
 	request() Request
-	respond(Step) response
+	respond(step Step, bill func(output []byte) Usage) response
 }
 
 func (s *Server) converse(parse func(body []byte) (conversation, error)) http.HandlerFunc {
@@ -111,13 +112,12 @@ func (s *Server) converse(parse func(body []byte) (conversation, error)) http.Ha
 			<-r.Context().Done()
 			panic(http.ErrAbortHandler)
 		case stepCut:
-			begun := c.respond(Text("Half an answer"))
+			begun := c.respond(Text("Half an answer"), func([]byte) Usage { return PerResponse })
 			begun.parts = begun.parts[:len(begun.parts)/2]
 			begun.write(w)
 			panic(http.ErrAbortHandler)
 		default:
-			s.charge(request.Model)
-			c.respond(step).write(w)
+			c.respond(step, func(output []byte) Usage { return s.charge(request, body, output) }).write(w)
 		}
 	}
 }
@@ -128,13 +128,25 @@ func (s *Server) record(r Request) {
 	s.requests = append(s.requests, r)
 }
 
-func (s *Server) charge(model string) {
+// BillByBytes has the server count a token for every four bytes, and keep a prompt cache, which starts empty.
+func (s *Server) BillByBytes() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	total := s.usage[model]
-	total.Input += PerResponse.Input
-	total.CacheWrite += PerResponse.CacheWrite
-	total.CacheRead += PerResponse.CacheRead
-	total.Output += PerResponse.Output
-	s.usage[model] = total
+	s.cache = cache{}
+}
+
+func (s *Server) charge(r Request, body, output []byte) Usage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	used, total := PerResponse, s.usage[r.Model]
+	if s.cache != nil {
+		used = s.cache.bill(r, body)
+		used.Output = tokens(len(output))
+	}
+	total.Input += used.Input
+	total.CacheWrite += used.CacheWrite
+	total.CacheRead += used.CacheRead
+	total.Output += used.Output
+	s.usage[r.Model] = total
+	return used
 }

@@ -65,7 +65,7 @@ func (c clock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
 
 func (c clock) Until(t time.Time) time.Duration { return t.Sub(c.Now()) }
 
-func (c clock) NewTicker(time.Duration) clockwork.Ticker { return c.Clock.NewTicker(time.Second / 2) }
+func (c clock) NewTicker(d time.Duration) clockwork.Ticker { return c.Clock.NewTicker(d / 75) }
 
 func report(address, side string) {
 	response, err := http.PostForm(address, url.Values{"point": {side + " " + storeMethod()}})

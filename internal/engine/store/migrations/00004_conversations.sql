@@ -1,0 +1,19 @@
+-- +goose Up
+
+-- The builder's conversation on a change.
+CREATE TABLE conversation (
+    change_id BIGINT PRIMARY KEY REFERENCES change,
+    run_id    BIGINT NOT NULL REFERENCES run,
+    context   TEXT NOT NULL,
+    tokens    BIGINT NOT NULL,
+    saved_ms  BIGINT NOT NULL,
+    content   BYTEA NOT NULL
+);
+
+-- How the build that opened the pull request went about it. Before there were routes, every build took the full one.
+ALTER TABLE outcome ADD COLUMN route TEXT NOT NULL DEFAULT 'full';
+ALTER TABLE outcome ADD COLUMN model TEXT NOT NULL DEFAULT '';
+UPDATE outcome SET model = coalesce((
+    SELECT model FROM ledger WHERE run_id = outcome.origin_id AND phase = 'implement' ORDER BY cost DESC, id LIMIT 1), '');
+DROP INDEX outcome_by_time;
+CREATE INDEX outcome_by_time ON outcome (closed_ms, repository_id, fate, reworked, cost, active_ms, elapsed_ms, route, model);
