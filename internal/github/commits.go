@@ -45,6 +45,7 @@ func (a *App) PushedSince(ctx context.Context, repo run.Repo, branch, from strin
 	if err != nil || s.Commit == from {
 		return s, err
 	}
+	s.Default = true // or at least a branch that builds start from
 	commits, err := list[listedCommit](ctx, a.in(repo, "/compare/%s...%s", from, s.Commit).itemsIn("commits"))
 	for _, commit := range commits {
 		s.noteReverts(commit.Commit.Message)

@@ -93,7 +93,7 @@ func (p payload) signals(name string) []Signal {
 		if group := s.grouped(branch, p.After); group != nil && !p.Deleted {
 			return group
 		}
-		s.Branch = branch
+		s.Branch, s.Default = branch, branch == p.Repository.DefaultBranch
 		for _, commit := range p.Commits {
 			s.noteReverts(commit.Message)
 		}

@@ -60,6 +60,7 @@ type Signal struct {
 	Pull            int      `json:"pull,omitempty"`
 	Commit          string   `json:"commit,omitempty"`
 	Branch          string   `json:"branch,omitempty"`
+	Default         bool     `json:"default,omitempty"` // that is the default branch
 	RevertedCommits []string `json:"reverted_commits,omitempty"`
 	RevertedPulls   []int    `json:"reverted_pulls,omitempty"`
 }

@@ -47,6 +47,7 @@ func (j *Job) Fetch(ctx context.Context) (map[string]vcs.Commit, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer j.Doing(ctx, "Fetching the repository")()
 	if err := j.Mirror.Fetch(ctx, remote); err != nil {
 		return nil, fmt.Errorf("fetching %s: %w", j.Repo, err)
 	}

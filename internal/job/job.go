@@ -36,16 +36,26 @@ type Tools struct {
 	Grants     []Grant
 	LoginEnv   []string // lets a runner with no key use its user's own login; nil to forbid that
 
-	RunLocks   workspace.Locks // a paused phase may still be dying when its successor starts
-	CacheLocks workspace.Locks // by repository
-	removals   sync.WaitGroup
+	Locks    Locks
+	Versions sync.Map // of agent programs, by all that they depend on
+	removals sync.WaitGroup
+}
+
+// Locks keep a machine's jobs from doing the same thing at once.
+type Locks struct {
+	Runs      workspace.Locks // a paused phase may still be dying when its successor starts
+	Baselines workspace.Locks // by the tree
+
+	// These are by repository.
+	Setup, Plain workspace.Locks // for making the default branch's templates
+	Templates    workspace.Locks // for claiming and removing any
 }
 
 // Folders are where jobs keep files. None holds the only copy of any finished work.
 type Folders struct {
 	Scratch   string // for one job
 	Checkouts string // each run's agent checkout
-	Caches    string // each repository's package cache
+	Caches    string // each repository's package cache and templates
 }
 
 // Subfolder is the place of one run or repository in a folder.
@@ -82,8 +92,24 @@ func (t *Tools) Begin(ctx context.Context, change run.Change, r run.Run) (j *Job
 }
 
 // End leaves the removal to go on beside the next job: a large checkout takes as long to remove as to make.
-func (j *Job) End() {
-	j.removals.Go(func() { _ = sandbox.RemoveAll(j.scratch) }) // the next start clears what is left
+func (j *Job) End() { j.RemoveLater(j.scratch) }
+
+// RemoveLater removes a folder that nothing will use again. What it leaves is cleared another time.
+func (t *Tools) RemoveLater(dir string) { t.removals.Go(func() { _ = sandbox.RemoveAll(dir) }) }
+
+// Doing tells those who watch the run of a step that takes more than a moment, until it is done.
+func (j *Job) Doing(ctx context.Context, step string) (done func()) {
+	ctx, noted := context.WithoutCancel(ctx), make(chan struct{})
+	soon := j.Clock.AfterFunc(time.Second, func() {
+		defer close(noted)
+		_ = j.Store.NoteStep(ctx, j.Run.ID, markup.Cut(markup.OneLine(j.Redact(step)), 200)) // it is only for show
+	})
+	return func() {
+		if !soon.Stop() {
+			<-noted
+			_ = j.Store.NoteStep(ctx, j.Run.ID, "")
+		}
+	}
 }
 
 // Wait returns once the jobs that have ended have been cleared away.
@@ -91,6 +117,14 @@ func (t *Tools) Wait() { t.removals.Wait() }
 
 // Folder makes a new folder that lasts until the job ends.
 func (j *Job) Folder(purpose string) (string, error) { return os.MkdirTemp(j.scratch, purpose+"-") }
+
+// RunFolder lasts for as long as the job's run is in the queue, or for the job alone if it has none.
+func (j *Job) RunFolder() string {
+	if j.Run.ID == 0 {
+		return j.scratch
+	}
+	return Subfolder(j.Folders.Checkouts, j.Run.ID)
+}
 
 // Keep stores a file with the outcome.
 func (j *Job) Keep(name string, content []byte) {

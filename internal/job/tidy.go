@@ -75,7 +75,7 @@ func (t *Tools) SweepCheckouts(ctx context.Context) error {
 		if slices.Contains(scheduled, runID) {
 			continue
 		}
-		if unlock, free := t.RunLocks.TryLock(runID); free {
+		if unlock, free := t.Locks.Runs.TryLock(runID); free {
 			keep, failed := t.holdsOnlyCopy(ctx, runID)
 			if !keep && failed == nil {
 				failed = sandbox.RemoveAll(filepath.Join(t.Folders.Checkouts, entry.Name()))
@@ -91,7 +91,7 @@ func (t *Tools) SweepCheckouts(ctx context.Context) error {
 func (t *Tools) Tidy(ctx context.Context, before time.Time) error {
 	unused, err := t.Mirrors.Prune(ctx, before)
 	for _, repoID := range unused {
-		for _, suffix := range []string{".warm", ".granted.warm", "", ".granted"} {
+		for _, suffix := range []string{".warm", ".granted.warm", ".ready", ".granted.ready", ".templates", "", ".granted"} {
 			err = errors.Join(err, sandbox.RemoveAll(Subfolder(t.Folders.Caches, repoID)+suffix))
 		}
 	}

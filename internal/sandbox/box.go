@@ -19,6 +19,8 @@ import (
 // Spec says what a box holds. Its folders are the host's.
 type Spec struct {
 	Checkout string // the working directory
+	// Base is a folder that the checkout is laid over, where Sandbox.Layers allows. Commands never write it.
+	Base     string
 	ReadOnly bool   // the checkout cannot be written
 	Home     string // HOME; the caller may put files there, and reads results with ReadFile
 	// Expose lists folders to show read-only at the same path. When Colony is
@@ -47,6 +49,7 @@ type Box struct {
 	spec     Spec
 	scratch  string
 	cache    cacheMount
+	work     string       // for the overlay of a checkout on its base
 	image    image        // for containers
 	hostPort *http.Server // serves the gateway where commands share the host's network
 }
@@ -92,6 +95,11 @@ func (b *Box) prepare(ctx context.Context) (err error) {
 	if err := s.user.own(b.spec.Checkout); err != nil {
 		return err
 	}
+	if b.spec.Base != "" && !b.spec.ReadOnly {
+		if b.work, err = os.MkdirTemp(filepath.Dir(b.spec.Checkout), "work-"); err != nil {
+			return err
+		}
+	}
 	if s.caBundle != nil {
 		if err := writePublic(b.folders("").caBundle, s.caBundle); err != nil {
 			return err
@@ -116,7 +124,7 @@ func (b *Box) Close() error {
 	if b.hostPort != nil {
 		b.hostPort.Close()
 	}
-	return errors.Join(RemoveAll(b.scratch), RemoveAll(b.cache.work))
+	return errors.Join(RemoveAll(b.scratch), RemoveAll(b.cache.work), RemoveAll(b.work))
 }
 
 const (

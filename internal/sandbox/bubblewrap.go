@@ -77,5 +77,10 @@ func (w bubblewrap) supervisor(b *Box, tmp string) ([]string, error) {
 	if b.cache.lower != "" {
 		add(mountPoints.cache, "--overlay-src", b.cache.lower, "--overlay", b.cache.dir, b.cache.work)
 	}
+	if base := b.spec.Base; base != "" && b.spec.ReadOnly {
+		add(mountPoints.checkout, "--overlay-src", base, "--overlay-src", b.spec.Checkout, "--ro-overlay")
+	} else if base != "" {
+		add(mountPoints.checkout, "--overlay-src", base, "--overlay", b.spec.Checkout, b.work)
+	}
 	return append(args, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", supervisorPath, supervisor.Arg), err
 }

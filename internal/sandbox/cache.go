@@ -37,7 +37,7 @@ func (s *Sandbox) prepareCache(c Cache, scratch string) (cacheMount, error) {
 	// Podman has no way to escape these in an overlay's options.
 	if !s.overlay || s.kind == Container && strings.ContainsAny(c.Shared+c.Private, `,:\`) {
 		copied := filepath.Join(c.Private, "copy")
-		if err := s.copyOnce(shared.dir, copied); err != nil {
+		if err := s.Copy(shared.dir, copied); err != nil {
 			return cacheMount{}, err
 		}
 		return s.plainCache(copied)
@@ -59,8 +59,8 @@ func (s *Sandbox) plainCache(dir string) (cacheMount, error) {
 	return cacheMount{dir: dir}, s.user.ownOnce(dir)
 }
 
-// copyOnce makes the copy unless it is there. It appears whole or not at all.
-func (s *Sandbox) copyOnce(from, to string) error {
+// Copy copies a folder that sandboxed code has written, unless the copy is there. It appears whole or not at all.
+func (s *Sandbox) Copy(from, to string) error {
 	if _, err := os.Stat(to); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

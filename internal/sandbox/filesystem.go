@@ -27,7 +27,7 @@ func shadowed(path string) bool {
 	return within(path, mountPoints.checkout) || within(path, mountPoints.home) || within(path, mountPoints.cache)
 }
 
-// showBox adds all that a command sees, under bubblewrap and in a container alike, except an overlaid cache.
+// showBox adds all that a command sees, under bubblewrap and in a container alike, except overlays.
 func (m *mounts) showBox(b *Box) {
 	// These are on disk, since a tmpfs is memory that no limit counts. They are
 	// new for each command, so nothing planted can redirect a mount beneath them.
@@ -49,7 +49,9 @@ func (m *mounts) showBox(b *Box) {
 	if host.caBundle != "" {
 		m.readOnly(host.caBundle, mountPoints.caBundle)
 	}
-	m.byTarget[mountPoints.checkout] = mount{source: host.checkout, writable: !b.spec.ReadOnly}
+	if b.spec.Base == "" {
+		m.byTarget[mountPoints.checkout] = mount{source: host.checkout, writable: !b.spec.ReadOnly}
+	}
 	m.byTarget[mountPoints.home] = mount{source: host.home, writable: true}
 	if b.cache.lower == "" {
 		m.byTarget[mountPoints.cache] = mount{source: b.cache.dir, writable: true}

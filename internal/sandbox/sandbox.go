@@ -153,6 +153,9 @@ func (s *Sandbox) useEither(ctx context.Context, self string) error {
 // Kind says how boxes without an image are run.
 func (s *Sandbox) Kind() Kind { return s.kind }
 
+// Layers reports whether a box with this image, or none, can have a Spec.Base.
+func (s *Sandbox) Layers(image string) bool { return s.kind == Bubblewrap && s.overlay && image == "" }
+
 // findProgram finds bubblewrap or an engine, which commands need not see.
 func (s *Sandbox) findProgram(name string) (string, error) {
 	if program, err := supervisor.LookPath(name, s.tools.given); err == nil {

@@ -106,7 +106,7 @@ func (s *Server) leader(
 ) func(context.Context) {
 	in := &intake.Intake{
 		Requests: requests, Messages: pool.Publisher.Renderer, Publisher: pool.Publisher,
-		Breaker: pool.Breaker, CIPatience: config.CIPatience, Log: pool.Log,
+		Breaker: pool.Breaker, CIPatience: config.CIPatience, WarmFor: config.WarmFor, Log: pool.Log,
 	}
 	return func(ctx context.Context) {
 		var loops sync.WaitGroup

@@ -45,6 +45,9 @@ func AfterFormatCommand() []string { return call("after_format") }
 // ResetCommand returns the tracked files to a commit.
 func ResetCommand(commit vcs.Commit) []string { return call("reset", commit.SHA) }
 
+// AdvanceCommand is a quicker ResetCommand for a checkout whose tracked files have not been touched.
+func AdvanceCommand(commit vcs.Commit) []string { return call("advance", commit.SHA) }
+
 // ResumeCommand lays an interrupted call's files over the checkout, as edits that are yet to be committed.
 func ResumeCommand(unfinished vcs.Commit) []string {
 	return call("git", "read-tree", "-u", "--reset", unfinished.Tree)

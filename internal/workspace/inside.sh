@@ -148,6 +148,9 @@ reset() {
 	each_submodule reset_submodule
 }
 
+# advance is reset for a checkout that is known to be clean, and so need not look at every file.
+advance() { { git read-tree -m -u HEAD "$1" && git update-ref HEAD "$1"; } 2>/dev/null || reset "$1"; }
+
 exclude_untracked() (
 	[ -d "$1/.git" ] || exit 0
 	cd "./$1"

@@ -144,12 +144,45 @@ func (m *Mirror) Checkout(ctx context.Context, commit vcs.Commit, dir string) er
 	return m.checkout(ctx, commit, dir, "")
 }
 
+// RenewRefs gives the copy of an older checkout the branches and tags that a new one would have.
+func (m *Mirror) RenewRefs(ctx context.Context, dir string) error {
+	out, err := m.git.output(ctx, "for-each-ref", "--format=%(HEAD)%(objectname) %(refname)", "refs/heads/", "refs/tags/")
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir) // setup has run there
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	write := func(name, text string) {
+		name = filepath.Join(".git", name)
+		err = errors.Join(err, root.RemoveAll(name), root.MkdirAll(filepath.Dir(name), 0o755),
+			root.WriteFile(name, []byte(text), 0o644))
+	}
+	var packed strings.Builder
+	for line := range strings.Lines(string(out)) {
+		packed.WriteString(strings.Replace(line[1:], " refs/heads/", " refs/remotes/origin/", 1))
+		if sha, ref, _ := strings.Cut(strings.TrimSpace(line[1:]), " "); line[0] == '*' { // clone makes this one a branch
+			write(ref, sha+"\n")
+		}
+	}
+	write("packed-refs", packed.String())
+	return err
+}
+
+// Shallow lists the commits at which the mirror's history is cut off, if any.
+func (m *Mirror) Shallow() string {
+	commits, _ := os.ReadFile(filepath.Join(m.git.dir, "shallow")) // most have no such file
+	return string(commits)
+}
+
 // checkout takes attributes that overrule the commit's own.
 func (m *Mirror) checkout(ctx context.Context, commit vcs.Commit, dir, attributes string) error {
 	err := m.git.run(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--template=",
 		"--config=user.name=agent", "--config=user.email=agent@colony.invalid", "--config=gc.auto=0", "--", m.git.dir, dir)
 	// From a shallow mirror, git ignores --shared and copies only the branches.
-	if _, missing := os.Stat(filepath.Join(m.git.dir, "shallow")); err == nil && missing == nil {
+	if err == nil && m.Shallow() != "" {
 		err = os.WriteFile(filepath.Join(dir, ".git", "objects", "info", "alternates"), []byte(m.Objects()+"\n"), 0o644)
 	}
 	if info := filepath.Join(dir, ".git", "info"); err == nil && attributes != "" {

@@ -63,6 +63,18 @@ func (m *Mirror) list(ctx context.Context, commit vcs.Commit) (*Tree, error) {
 // Paths lists every file, sorted.
 func (t *Tree) Paths() []string { return slices.Sorted(maps.Keys(t.entries)) }
 
+// Files yields the path of each regular file, in no order.
+func (t *Tree) Files(yield func(string) bool) {
+	for name, entry := range t.entries {
+		if entry.HasBlob() && entry.Mode != Symlink && !yield(name) {
+			return
+		}
+	}
+}
+
+// Len counts the files.
+func (t *Tree) Len() int { return len(t.entries) }
+
 // Links lists every symbolic link, sorted.
 func (t *Tree) Links() []string { return slices.Sorted(maps.Keys(t.links)) }
 

@@ -1,9 +1,8 @@
-# An agent that takes no time. Its plan says when it was started.
+# An agent that takes no time. It adds a comment to the file that it is given, and says when it was started.
+now=$(date +%s%N)
 case $COLONY_PHASE in
-plan) answer='"status":"done","title":"Add a line","prd":"Started at '$(date +%s%N)' ns.","tasks":[{"title":"Add a line","detail":"To notes.txt."}]' ;;
-implement) date +%s%N >>notes.txt; answer='"status":"done"' ;;
-plan-review | review) answer='"verdict":"approve"' ;;
-decide) answer='"verdict":"go"' ;;
+implement) echo "// $now" >>"$1"; answer='"status":"done"' ;;
+review) answer='"verdict":"approve"' ;;
 esac
 cat >/dev/null
-echo "{${answer:+$answer,}\"summary\":\"Done.\"}" >"$COLONY_RESULT"
+echo "{$answer,\"summary\":\"Started at $now ns.\"}" >"$COLONY_RESULT"

@@ -8,62 +8,111 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
+	"colony.example/colony/internal/engine/store"
 )
 
 const (
-	repositoryFiles = 10_000
-	builds          = 5
+	builds = 5
 
 	fetchAndClone = `git -C "$1" fetch -q "$2" '+refs/heads/*:refs/heads/*' && git clone -q --shared "$1" work`
 )
 
 var (
-	//go:embed agent.sh
-	instantAgent string
 	//go:embed by-hand.sh
 	byHand string
 
 	agentStart = regexp.MustCompile(`Started at (\d+) ns`)
 )
 
-// build takes turns between a label and the same work by hand, on one large repository.
+// build takes turns between a label, `colony run` and the same work by hand, as the default branch moves.
 func (b *bench) build() {
-	files := githubsim.Files{
-		"agent.sh":           instantAgent,
-		".github/colony.yml": "runner: command\ncommand: [sh, agent.sh]\ngates: {test: test -f agent.sh}\n",
-	}
-	for i := len(files); i < repositoryFiles; i++ {
-		files[fmt.Sprintf("src/%d/%d.txt", i/50, i)] = strings.Repeat(fmt.Sprintln("This is a line of file", i), 150)
-	}
-	r := b.newRig()
-	defer r.close()
-	repo := r.addRepo("large", files)
-	r.start()
-	login := maintainer + ":" + r.hub.PersonalToken(maintainer)
-	remote := strings.Replace(r.hub.URL, "://", "://"+login+"@", 1) + "/" + repo.FullName() + ".git"
-	mirror := filepath.Join(r.dir, "mirror.git")
-	execute("", "git", "clone", "-q", "--bare", remote, mirror)
-	r.label(repo) // this warms the mirror, and measures the baseline
+	for _, p := range projects() {
+		settings := p.instantSettings()
+		if p.clone == "" { // so that all of the time is Colony's own
+			settings += "setup: false\ngates: {build: false, lint: false, test: test -f go.mod}\n"
+		}
+		s := b.newSite(p, settings)
+		s.start()
+		mirror, local := filepath.Join(s.dir, "mirror.git"), filepath.Join(s.dir, "local.git")
+		execute("", "git", "clone", "-q", "--bare", s.remote, mirror)
+		execute("", "git", "clone", "-q", "--bare", s.work, local)
+		setup, gates := s.commands()
+		s.label(s.repo) // these warm the mirrors
+		s.runInClone()
 
-	var toAgent, toPull, clone, script []float64
-	var requests, creations []int
-	for i := range builds {
-		clone = append(clone, r.timeScript(fetchAndClone, mirror, remote))
-		script = append(script, r.timeScript(byHand, mirror, remote, fmt.Sprint("by-hand-", i)))
-		built := r.label(repo)
-		toAgent, toPull = append(toAgent, built.toAgent), append(toPull, built.toPull)
-		requests, creations = append(requests, built.requests), append(creations, built.creations)
+		var served, run, servedScript, runScript []built
+		for i := range builds {
+			s.moveMain()
+			script := func(mirror, remote string) built {
+				return built{
+					toAgent: s.timeScript(fetchAndClone, mirror, remote),
+					toPull:  s.timeScript(byHand, mirror, remote, fmt.Sprint("by-hand-", i), p.file, setup, gates),
+				}
+			}
+			servedScript, served = append(servedScript, script(mirror, s.remote)), append(served, s.label(s.repo))
+			runScript, run = append(runScript, script(local, s.work)), append(run, s.runInClone())
+		}
+		rows := func(start, end string, ours, theirs []built) {
+			agent, pull := func(b built) float64 { return b.toAgent }, func(b built) float64 { return b.toPull }
+			b.ratioRow(start+" to first agent, "+p.name, "fetch and clone", "%.2f s",
+				medianOf(ours, agent), medianOf(theirs, agent), 0.5)
+			b.ratioRow(start+" to "+end+", "+p.name, "shell script", "%.2f s", medianOf(ours, pull), medianOf(theirs, pull), 1.2)
+		}
+		rows("Label", "pull request", served, servedScript)
+		rows("`colony run`", "branch", run, runScript)
+		all := medianOf(served, func(b built) int { return b.requests })
+		creating := medianOf(served, func(b built) int { return b.creations })
+		b.row("GitHub requests for one build, "+p.name, fmt.Sprintf("%d, of which %d create content", all, creating),
+			"", "≤ 40, and ≤ 8", all <= 40 && creating <= 8)
+		s.close()
 	}
-	b.ratioRow("Label to first agent process", "fetch and clone", "%.2f s", median(toAgent), median(clone), 1.5)
-	b.ratioRow("Label to pull request", "shell script", "%.2f s", median(toPull), median(script), 2)
-	all, creating := median(requests), median(creations)
-	b.row("GitHub requests for one build", fmt.Sprintf("%d, of which %d create content", all, creating),
-		"", "≤ 40, and ≤ 8", all <= 40 && creating <= 8)
+}
+
+func (s *site) runInClone() built {
+	defer syscall.Sync()
+	began := time.Now()
+	out := s.colony(nil, "run", "--json", "Add a line")
+	return built{toAgent: startedIn(out).Sub(began).Seconds(), toPull: time.Since(began).Seconds()}
+}
+
+func startedIn(text string) time.Time {
+	return time.Unix(0, must(strconv.ParseInt(agentStart.FindStringSubmatch(text)[1], 10, 64)))
+}
+
+// gates times them on a new commit with warm caches: in a server's verify phase, in `colony gates`, and by hand.
+func (b *bench) gates() {
+	for _, p := range projects() {
+		s := b.newSite(p, p.instantSettings())
+		s.start()
+		setup, gates := s.commands()
+		execute(s.work, "sh", "-ec", "git checkout -q -b topic\n"+setup)
+		timed := func(do func()) float64 {
+			execute(s.work, "sh", "-c", `echo "// $(date +%s%N)" >>"$0" && git commit -qm More "$0" && sync`, p.file)
+			began := time.Now()
+			do()
+			return time.Since(began).Seconds()
+		}
+		var served, run, hand []float64
+		for range builds + 1 {
+			s.label(s.repo)
+			latest := must(s.store.List(context.Background(), store.Filter{Scope: store.Everything, Limit: 1}))[0]
+			for _, e := range must(s.store.Events(context.Background(), latest.Run.ID)) {
+				if e.Phase == "verify" && e.Took > 0 {
+					served = append(served, e.Took.Seconds())
+				}
+			}
+			run = append(run, timed(func() { s.colony(nil, "gates", "--base", "main") }))
+			hand = append(hand, timed(func() { execute(s.work, "sh", "-c", gates) }))
+		}
+		// The first round fills the caches.
+		b.ratioRow("The verify phase, "+p.name, "by hand", "%.2f s", median(served[1:]), median(hand[1:]), 1.2)
+		b.ratioRow("`colony gates`, "+p.name, "by hand", "%.2f s", median(run[1:]), median(hand[1:]), 1.2)
+		s.close()
+	}
 }
 
 func (r *rig) timeScript(script string, args ...string) (seconds float64) {
@@ -100,8 +149,7 @@ func (r *rig) label(repo *githubsim.Repo) (b built) {
 	r.awaitQuiet()
 
 	pulls := repo.PullRequests()
-	started := must(strconv.ParseInt(agentStart.FindStringSubmatch(pulls[len(pulls)-1].Body)[1], 10, 64))
-	b.toAgent = time.Unix(0, started).Sub(began).Seconds()
+	b.toAgent = startedIn(pulls[len(pulls)-1].Body).Sub(began).Seconds()
 	for _, request := range r.hub.Requests()[before:] {
 		if request.Operation == "pulls/create" {
 			b.toPull = request.Time.Sub(began).Seconds()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -34,9 +33,6 @@ func (b *bench) newBusyRig(env ...string) *busyRig {
 	r.model = modelsim.Start(func(request modelsim.Request) modelsim.Step {
 		r.waiting.Add(1)
 		<-released
-		if strings.Contains(request.Prompt, "# Your job: decide") {
-			return modelsim.Answer(json.RawMessage(`{"verdict":"go","summary":"Ready."}`))
-		}
 		done := modelsim.Answer(json.RawMessage(`{"status":"done","summary":"Done."}`))
 		return modelsim.Steps(modelsim.Shell("echo A line >notes.txt"), done)(request)
 	})

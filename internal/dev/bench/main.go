@@ -1,11 +1,12 @@
 // Bench measures the real server beside what it is compared with, in one run.
 // docs/reference/performance.md has the method.
 //
-//	go run ./internal/dev/bench [deliveries] [build] [memory] [queue]
+//	go run ./internal/dev/bench [cost] [build] [gates] [deliveries] [memory] [queue]
 package main
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,7 +24,8 @@ type measure struct {
 }
 
 var measures = []measure{
-	{"deliveries", (*bench).deliveries}, {"build", (*bench).build}, {"memory", (*bench).memory}, {"queue", (*bench).queue},
+	{"cost", (*bench).cost}, {"build", (*bench).build}, {"gates", (*bench).gates},
+	{"deliveries", (*bench).deliveries}, {"memory", (*bench).memory}, {"queue", (*bench).queue},
 }
 
 type bench struct {
@@ -32,7 +34,7 @@ type bench struct {
 }
 
 func main() {
-	if !takeAll(os.Args[1:]) {
+	if flag.Parse(); !takeAll(flag.Args()) {
 		os.Exit(1)
 	}
 }
@@ -68,16 +70,26 @@ func (b *bench) ratioRow(measure, other, unit string, ours, theirs, most float64
 
 func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-func execute(dir string, args ...string) {
+func medianOf[S any, T cmp.Ordered](items []S, value func(S) T) T {
+	values := make([]T, len(items))
+	for i, item := range items {
+		values[i] = value(item)
+	}
+	return median(values)
+}
+
+func execute(dir string, args ...string) string {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir = dir
-	if out, err := cmd.CombinedOutput(); err != nil {
+	out, err := cmd.CombinedOutput()
+	if err != nil {
 		panic(fmt.Sprintf("%s: %v\n%s", args[0], err, out))
 	}
+	return string(out)
 }
 
 func await(what string, happened func() bool) {
-	for deadline := time.Now().Add(3 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			panic("gave up waiting for " + what)
 		}

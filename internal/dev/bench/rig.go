@@ -48,7 +48,7 @@ func (r *rig) start(env ...string) {
 		"COLONY_LISTEN=" + address,
 		"COLONY_GITHUB_URL=" + r.hub.URL, fmt.Sprint("COLONY_GITHUB_APP_ID=", r.hub.AppID),
 		"COLONY_GITHUB_PRIVATE_KEY=" + string(r.hub.PrivateKey), "COLONY_GITHUB_WEBHOOK_SECRET=" + r.hub.WebhookSecret,
-	}, env...)
+	}, append(network(), env...)...)
 	r.server.Stderr = must(os.Create(filepath.Join(r.dir, "log")))
 	check(r.server.Start())
 	awaitListening(address)

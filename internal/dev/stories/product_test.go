@@ -69,7 +69,9 @@ type Config struct {
 	Path, Supervisor string
 	AllowPrivate     []string
 
-	Clock                                                                     clockwork.Clock
+	Clock   clockwork.Clock
+	WarmFor time.Duration // zero for never
+
 	Retention, Backoff, Grace, CIPatience, PublishGap, PollTick, ScheduleTick time.Duration
 }
 

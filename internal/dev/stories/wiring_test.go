@@ -46,7 +46,7 @@ func translate(from stories.Config) settings.Config {
 	c.GitHubURL, c.GitHubAPIURL, c.Owners = from.GitHubURL, from.GitHubAPIURL, from.Owners
 	c.AppID, c.PrivateKey, c.WebhookSecret = from.App.ID, from.App.PrivateKey, from.App.WebhookSecret
 	c.ClientID, c.ClientSecret = from.App.ClientID, from.App.ClientSecret
-	c.Providers, c.Prices = from.Providers, from.Prices
+	c.Providers, c.Prices, c.WarmFor = from.Providers, from.Prices, from.WarmFor
 	c.Sandbox, c.Path, c.Supervisor, c.AllowPrivate = from.Sandbox, from.Path, from.Supervisor, from.AllowPrivate
 
 	override(&c.Role, settings.Role(from.Role))

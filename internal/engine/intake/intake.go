@@ -28,6 +28,7 @@ type Intake struct {
 	Publisher  *publish.Publisher // for the few writes that belong to no run
 	Breaker    run.Breaker
 	CIPatience time.Duration // how long CI may take to start
+	WarmFor    time.Duration // after its last run, a repository is kept ready for the next
 	Log        *slog.Logger
 
 	syncing sync.Mutex

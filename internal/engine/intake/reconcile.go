@@ -108,6 +108,7 @@ func (r request) refsUpdated(ctx context.Context, event store.InboxEvent) error 
 		return err
 	}
 	var updates []store.RefUpdate
+	warm := false
 	for _, l := range line {
 		var s github.Signal
 		if json.Unmarshal(l.Signal, &s) != nil || s.Kind != github.RefUpdated {
@@ -115,7 +116,12 @@ func (r request) refsUpdated(ctx context.Context, event store.InboxEvent) error 
 		}
 		update := refUpdate(s)
 		update.EventID = l.ID
-		updates = append(updates, update)
+		updates, warm = append(updates, update), warm || s.Default
+	}
+	if warm && r.WarmFor > 0 {
+		if err := r.Store.AskForWarming(ctx, event.RepoID, r.WarmFor); err != nil {
+			return err
+		}
 	}
 	return r.Store.RefsUpdated(ctx, event.RepoID, updates, time.Now().Add(r.Breaker.Backoff))
 }

@@ -61,7 +61,7 @@ var everyAnswer = sync.OnceValues(func() (*agent.Schema, error) {
 
 // Run runs the phase that a run is at.
 func (p *Phases) Run(ctx context.Context, change run.Change, r run.Run) (Result, error) {
-	unlock, err := p.RunLocks.Lock(ctx, r.ID)
+	unlock, err := p.Locks.Runs.Lock(ctx, r.ID)
 	if err != nil {
 		return Result{}, err
 	}
@@ -102,5 +102,11 @@ func try(ctx context.Context, a attempt) (run.Outcome, error) {
 				"private dependencies. Ask again for one without them."}, nil
 		}
 	}
-	return defined[a.Run.Phase](ctx, a)
+	if !a.Run.Phase.Builds() || a.Run.Work.Verification != nil || a.Run.Work.Fixes > 0 {
+		return defined[a.Run.Phase](ctx, a)
+	}
+	end := a.gates.MeasureBaseMeanwhile(ctx)
+	outcome, err := defined[a.Run.Phase](ctx, a)
+	end(err == nil)
+	return outcome, err
 }

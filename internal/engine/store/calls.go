@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"colony.example/colony/internal/job/record"
@@ -24,6 +25,21 @@ func (s *Store) StartCall(ctx context.Context, c record.Call) (int64, error) {
 func (s *Store) NoteActivity(ctx context.Context, callID int64, lines string) error {
 	return s.exec(ctx, `INSERT INTO activity (call_id, lines) VALUES ($1, $2)
 		ON CONFLICT (call_id) DO UPDATE SET lines = $2`, callID, blob(lines))
+}
+
+// NoteStep says what a run's phase is doing other than calling an agent. It is empty for nothing that takes long.
+func (s *Store) NoteStep(ctx context.Context, runID int64, step string) error {
+	return s.exec(ctx, `UPDATE run SET doing = $2 WHERE id = $1`, runID, blob(step))
+}
+
+// Doing returns that step, and the latest that an agent of the run has been seen to do in a call that is under way.
+func (s *Store) Doing(ctx context.Context, runID int64) (step, activity string, err error) {
+	q := s.read(ctx)
+	q.scan(fields{&step, &activity}, `SELECT doing, coalesce((
+			SELECT lines FROM agent_call JOIN activity ON call_id = agent_call.id
+			WHERE run_id = $1 AND agent_call.step = run.step AND finished_ms = 0 ORDER BY call_id DESC LIMIT 1), '')
+		FROM run WHERE id = $1`, runID)
+	return step, activity[strings.LastIndex(activity, "\n")+1:], q.Err()
 }
 
 // FinishCall stores what a call left at once, ahead of its phase's transition,

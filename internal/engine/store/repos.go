@@ -112,6 +112,25 @@ func (s *Store) AskForCheckup(ctx context.Context, repoID int64) error {
 	})
 }
 
+// AskForWarming queues that for a repository in which a run has begun within some time, unless it is queued already.
+func (s *Store) AskForWarming(ctx context.Context, repoID int64, active time.Duration) error {
+	return s.write(ctx, func(tx *txn) {
+		if tx.exec(`UPDATE repository SET warming_ms = $2 WHERE id = $1 AND warming_ms < $3
+			AND EXISTS (SELECT 1 FROM run WHERE repository_id = $1 AND created_ms > $4)`,
+			repoID, nowMillis(), millisAgo(time.Hour), millisAgo(active)) {
+			tx.fail(tx.queue.AddWarm(ctx, tx.tx, repoID))
+		}
+	})
+}
+
+// BeginWarming returns the repository, for which a later push may now queue another.
+func (s *Store) BeginWarming(ctx context.Context, repoID int64) (run.Repo, error) {
+	if err := s.exec(ctx, `UPDATE repository SET warming_ms = 0 WHERE id = $1`, repoID); err != nil {
+		return run.Repo{}, err
+	}
+	return s.Repo(ctx, repoID)
+}
+
 // SaveCheckup keeps a repository's latest checkup.
 func (s *Store) SaveCheckup(ctx context.Context, repo run.Repo, found checkup.Report) error {
 	return s.write(ctx, func(tx *txn) {

@@ -74,7 +74,7 @@ func (tx *txn) saveRun(change run.Change, r run.Run) int64 {
 	tx.exec(`
 		UPDATE run SET policy = $1, work = $2, state = $3, phase = $4, cause = $5, reason = $6,
 			step = $7, stops = $8, failures = $9, waits = $10, not_before_ms = $11,
-			request = $12, account_id = $13, batch_id = $14, shelved = $15, updated_ms = $16
+			request = $12, account_id = $13, batch_id = $14, shelved = $15, updated_ms = $16, doing = ''
 		WHERE id = $17`, append(values, r.ID)...)
 	return r.ID
 }

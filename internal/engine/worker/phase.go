@@ -8,6 +8,7 @@ import (
 	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/store/queue"
+	"colony.example/colony/internal/job/prepare"
 	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
@@ -117,4 +118,14 @@ func (w worker) checkup(ctx context.Context, job queue.Job) error {
 		return err
 	}
 	return w.Store.SaveCheckup(ctx, repo, found)
+}
+
+// warm is only a saving, so a failure is left for the next run to meet and report.
+func (w worker) warm(ctx context.Context, job queue.Job) error {
+	repo, err := w.Store.BeginWarming(ctx, job.Subject)
+	if err == nil {
+		err = prepare.Warm(ctx, w.Phases.Tools, repo)
+	}
+	w.Log.Info("warmed", "repository", repo.String(), "error", err)
+	return nil
 }

@@ -65,7 +65,7 @@ func (p *Pool) join(ctx context.Context) error {
 	}
 	if err == nil {
 		p.running, err = p.Store.Workers(queue.Config{
-			Name: name, Phase: p.runPhase, Checkup: p.checkup, Publish: p.publish,
+			Name: name, Phase: p.runPhase, Checkup: p.checkup, Warm: p.warm, Publish: p.publish,
 			Phases: p.Workers, Grace: p.Grace, Log: p.Log,
 		})
 	}

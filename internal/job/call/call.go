@@ -33,12 +33,12 @@ import (
 type Caller struct {
 	*job.Job
 	common   func() (*agent.Schema, error)
-	readOnly func() (checkout.Checkout, error) // one for all of its agents that only read
+	readOnly func() (*checkout.Checkout, error) // one for all of its agents that only read
 }
 
 // New makes no checkout until an agent needs one. common admits every answer that it may be asked for.
 func New(ctx context.Context, j *job.Job, common func() (*agent.Schema, error)) Caller {
-	return Caller{j, common, sync.OnceValues(func() (checkout.Checkout, error) { return checkout.ReadOnly(ctx, j) })}
+	return Caller{j, common, sync.OnceValues(func() (*checkout.Checkout, error) { return checkout.ReadOnly(ctx, j) })}
 }
 
 // Progress is embedded in an answer to let an agent say that it cannot do its job. The run then waits for a person.
@@ -89,7 +89,7 @@ func AskPanel[A any](personas []run.Persona, ask func(run.Persona) (A, error)) (
 type call struct {
 	by       Caller
 	prompt   *prompt.Prompt
-	checkout func() (checkout.Checkout, error) // not asked for when an earlier answer is reused
+	checkout func() (*checkout.Checkout, error) // not asked for when an earlier answer is reused
 	check    func() error
 	answer   any // points to the struct that gets it, as for json.Unmarshal
 	// collect takes the agent's edits out of its box, also if the call was cut short and so did not finish.
@@ -139,7 +139,7 @@ func (c call) put(ctx context.Context) (record.CallResult, error) {
 
 // once runs one agent process and records it, however it ends.
 func (c call) once(
-	ctx context.Context, where checkout.Checkout, t *turn, onTraffic func(),
+	ctx context.Context, where *checkout.Checkout, t *turn, onTraffic func(),
 ) (result record.CallResult, _ error) {
 	process, access, err := c.process(t)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +40,7 @@ func (c Caller) Edit(ctx context.Context, p *prompt.Prompt, e Editing) (run.Edit
 	called := false
 	result, err := call{
 		by: c, prompt: p, answer: e.Answer, check: e.Check,
-		checkout: func() (checkout.Checkout, error) {
+		checkout: func() (*checkout.Checkout, error) {
 			called = true
 			return c.keptCheckout(ctx, p)
 		},
@@ -125,13 +124,16 @@ const workSoFar = "An earlier call stopped in the middle of this job. Its edits 
 	"`git status` shows them. Carry on from there, and remove what does not belong in the change."
 
 // keptCheckout returns the run's checkout at its head, with any edits of a call that did not finish the job.
-func (c Caller) keptCheckout(ctx context.Context, p *prompt.Prompt) (checkout.Checkout, error) {
-	kept := checkout.At(c.Job, job.Subfolder(c.Folders.Checkouts, c.Run.ID))
+func (c Caller) keptCheckout(ctx context.Context, p *prompt.Prompt) (*checkout.Checkout, error) {
+	kept := checkout.At(c.Job, c.RunFolder())
 	last, err := c.Store.LastEdit(ctx, c.Run.ID)
 	if err != nil {
 		return kept, err
 	}
 	found, inUse := c.ReadMark(c.Run.ID), job.CheckoutMark{Tree: c.Run.Work.Head.Tree, InUse: true, After: last.ID}
+	if !kept.Whole() {
+		found = job.CheckoutMark{}
+	}
 	if found == inUse && kept.Git(ctx, workspace.UnlockCommand()) == nil {
 		p.Note("Work so far", workSoFar)
 		return kept, nil
@@ -146,8 +148,8 @@ func (c Caller) keptCheckout(ctx context.Context, p *prompt.Prompt) (checkout.Ch
 }
 
 // reset puts the checkout at the run's head, by making it afresh unless it is known to be clean.
-func (c Caller) reset(ctx context.Context, kept checkout.Checkout, clean bool) error {
-	dir, head := filepath.Dir(kept.Dir), c.Run.Work.Head
+func (c Caller) reset(ctx context.Context, kept *checkout.Checkout, clean bool) error {
+	head := c.Run.Work.Head
 	if err := ctx.Err(); err != nil { // which is no sign that the checkout is beyond use
 		return err
 	}
@@ -157,19 +159,19 @@ func (c Caller) reset(ctx context.Context, kept checkout.Checkout, clean bool) e
 	if clean {
 		return kept.Git(ctx, workspace.ResetCommand(head))
 	}
-	if err := errors.Join(sandbox.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
+	if err := kept.Clear(); err != nil {
 		return err
 	}
 	// Setup passed on the base commit. If it fails now, fixing it is the agent's job.
 	if _, err := kept.SetUp(ctx, head); err != nil {
 		return err
 	}
-	return kept.Git(ctx, workspace.AfterSetupCommand(head))
+	return kept.ForEditing(ctx, head)
 }
 
 // resumeEdits lays over the checkout the stored edits that the job was left with, if any.
 func (c Caller) resumeEdits(
-	ctx context.Context, kept checkout.Checkout, p *prompt.Prompt, last record.Edit,
+	ctx context.Context, kept *checkout.Checkout, p *prompt.Prompt, last record.Edit,
 ) (err error) {
 	var answer Progress
 	left := last.CallResult

@@ -3,6 +3,8 @@ package call
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -19,7 +21,6 @@ import (
 
 // CheckRunners sees each runner start, and notes its version in the job's policy.
 func CheckRunners(ctx context.Context, j *job.Job) (err error) {
-	versions := map[run.Runner]string{}
 	for _, phase := range run.AgentPhases() {
 		chosen := j.Run.Policy.Agents[phase]
 		if agent.Lookup(chosen.Runner).Provider == nil { // the command runner
@@ -28,12 +29,9 @@ func CheckRunners(ctx context.Context, j *job.Job) (err error) {
 		if err := checkAgent(j, chosen); err != nil {
 			return err
 		}
-		if versions[chosen.Runner] == "" {
-			if versions[chosen.Runner], err = Version(ctx, j, chosen.Runner); err != nil {
-				return err
-			}
+		if chosen.Version, err = knownVersion(ctx, j, chosen.Runner); err != nil {
+			return err
 		}
-		chosen.Version = versions[chosen.Runner]
 		j.Run.Policy.Agents[phase] = chosen
 	}
 	return nil
@@ -63,6 +61,24 @@ func haltIfUnpriced(err error) error {
 		return job.Halt(run.NotReady, "%s", unpriced)
 	}
 	return err
+}
+
+// knownVersion starts a program only once, until its file changes.
+func knownVersion(ctx context.Context, j *job.Job, runner run.Runner) (string, error) {
+	program, _ := j.Sandbox.LookPath(string(runner)) // checkAgent has found it
+	file, err := os.Stat(program)
+	if err != nil {
+		return "", err
+	}
+	key := fmt.Sprint(program, file.Size(), file.ModTime(), j.Sandbox.Installed(), j.Run.Policy.Build.Image)
+	if version, known := j.Versions.Load(key); known {
+		return version.(string), nil
+	}
+	version, err := Version(ctx, j, runner)
+	if err == nil {
+		j.Versions.Store(key, version)
+	}
+	return version, err
 }
 
 // Version starts a runner's program in the sandbox, apart from any repository.

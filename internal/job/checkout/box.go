@@ -26,11 +26,12 @@ type Box struct {
 	HostHome string
 	Session  *gateway.Session
 
-	job *job.Job
+	job      *job.Job
+	checkout *Checkout
 }
 
 // Open keeps a box for the length of use. The files are put in its home first.
-func (c Checkout) Open(ctx context.Context, access gateway.Access, files []job.File, use func(Box) error) error {
+func (c *Checkout) Open(ctx context.Context, access gateway.Access, files []job.File, use func(Box) error) error {
 	j := c.job
 	home, err := j.Folder("home")
 	if err != nil {
@@ -48,7 +49,7 @@ func (c Checkout) Open(ctx context.Context, access gateway.Access, files []job.F
 	session := j.Gateway.Open(access)
 	defer session.Close()
 	opened, err := j.Sandbox.Open(ctx, sandbox.Spec{
-		Checkout: c.Dir, ReadOnly: c.readOnly, Cache: c.Cache, Home: home, Gateway: session,
+		Checkout: c.Dir, Base: c.base, ReadOnly: c.readOnly, Cache: c.Cache, Home: home, Gateway: session,
 		Expose: objects, Env: environment(j), Image: j.Run.Policy.Build.Image,
 	})
 	if image, unusable := errors.AsType[*sandbox.ImageError](err); unusable {
@@ -58,7 +59,7 @@ func (c Checkout) Open(ctx context.Context, access gateway.Access, files []job.F
 		return err
 	}
 	defer opened.Close()
-	err = use(Box{Box: opened, HostHome: home, Session: session, job: j})
+	err = use(Box{Box: opened, HostHome: home, Session: session, job: j, checkout: c})
 	if j.Run.ID == 0 { // a checkup
 		j.Refused = append(j.Refused, session.Refused()...)
 		return err
@@ -162,6 +163,7 @@ func (b Box) Format(ctx context.Context) error {
 func (b Box) logged(
 	ctx context.Context, g evidence.Gate, command sandbox.Command, reports []string,
 ) (evidence.GateResult, error) {
+	defer b.job.Doing(ctx, "Running "+g.Name+": "+g.Command)()
 	output, started := testoutput.New(), time.Now()
 	command.Stdout, command.Stderr = output, output
 	code, stopped, err := b.Shell(ctx, command, g.Timeout)

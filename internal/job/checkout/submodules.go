@@ -85,7 +85,7 @@ func fetchSubmodule(ctx context.Context, j *job.Job, s vcs.Submodule, from sourc
 	return mirror, nil
 }
 
-func (c Checkout) fillSubmodule(ctx context.Context, commit vcs.Commit, s vcs.Submodule) error {
+func (c *Checkout) fillSubmodule(ctx context.Context, commit vcs.Commit, s vcs.Submodule) error {
 	j := c.job
 	mirror, err := fetchSubmodule(ctx, j, s, sourceOf(ctx, j, s))
 	if err != nil {
@@ -99,6 +99,24 @@ func (c Checkout) fillSubmodule(ctx context.Context, commit vcs.Commit, s vcs.Su
 		return err
 	}
 	return mirror.Checkout(ctx, vcs.Commit{SHA: sha}, filepath.Join(c.Dir, s.Path))
+}
+
+// fetchExtras has the mirror hold the submodules and LFS objects of the commits that the run stands on.
+func fetchExtras(ctx context.Context, j *job.Job) error {
+	for _, s := range j.Run.Work.FetchedSubmodules() {
+		if _, err := fetchSubmodule(ctx, j, s, sourceOf(ctx, j, s)); err != nil {
+			return fmt.Errorf("fetching the submodule %s: %w", s.Path, err)
+		}
+	}
+	for _, base := range bases(j) {
+		if !j.Run.Work.LFS {
+			break
+		}
+		if err := j.Mirror.FetchLFS(ctx, func() (workspace.Remote, error) { return j.Origin(ctx) }, base); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // objectFolders lists the host's folders that the run's checkouts read their objects from.

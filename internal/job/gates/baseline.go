@@ -9,38 +9,83 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/checkout"
 	"colony.example/colony/internal/model/gateway"
+	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/markup"
 )
 
-// MeasureBase notes the base commit's results for the gates that every change needs.
-// Others wait for a change that does.
-func (r *Runner) MeasureBase(ctx context.Context) error {
+// always lists the gates that every change needs. Others wait for a change that does.
+func (r *Runner) always(ctx context.Context) ([]evidence.Gate, error) {
 	gates, err := r.where(ctx, r.Run.Work.MergeBase, func(g evidence.Gate) bool { return len(g.Paths) == 0 })
-	if err != nil {
-		return err
-	}
 	if len(gates) == 0 && len(r.Run.Policy.Build.Services) > 0 { // to find one that cannot start before anything is spent
 		gates = []evidence.Gate{{Name: "services", Command: "true"}}
+	}
+	return gates, err
+}
+
+// Ready sets the default branch up, and notes the base commit's results. Where they were all green the last time that
+// this machine measured them, it leaves them to MeasureBaseMeanwhile.
+func (r *Runner) Ready(ctx context.Context) error {
+	if mark, _ := os.ReadFile(r.mark("ready")); string(mark) == r.readyMark() {
+		return r.warmCache(ctx)
+	}
+	return r.MeasureBase(ctx)
+}
+
+// MeasureBase is Ready with nothing left for later.
+func (r *Runner) MeasureBase(ctx context.Context) error {
+	gates, err := r.always(ctx)
+	if err != nil {
+		return err
 	}
 	results, err := r.FirstBaseline(ctx, gates)
 	r.Run.Work.Baseline = results.Brief()
 	return err
 }
 
+// MeasureBaseMeanwhile measures the base commit beside an agent, if Ready has not. end waits for that, or stops it.
+// What goes wrong is left for verify to meet.
+func (r *Runner) MeasureBaseMeanwhile(ctx context.Context) (end func(wait bool)) {
+	if r.Run.Work.Baseline != nil {
+		return func(bool) {}
+	}
+	ctx, stop := context.WithCancel(ctx)
+	log, change, copied := make(chan []byte, 1), r.Change, r.Run
+	go func() {
+		defer close(log)
+		_ = panics.Catch(func() error {
+			j, err := r.Begin(ctx, change, copied)
+			if err != nil {
+				return err
+			}
+			defer j.End()
+			other := &Runner{Job: j}
+			gates, err := other.always(ctx)
+			if err == nil {
+				_, err = other.Baseline(ctx, gates)
+			}
+			log <- j.Log
+			return err
+		})
+	}()
+	return func(wait bool) {
+		defer stop()
+		if !wait {
+			stop()
+		}
+		r.Log = append(r.Log, <-log...)
+	}
+}
+
 // FirstBaseline is Baseline for a run that is still being prepared.
 func (r *Runner) FirstBaseline(ctx context.Context, gates []evidence.Gate) (evidence.Gates, error) {
-	// The lock makes one setup at a time write the shared cache, and spares runs that start together the repeat.
-	unlock, err := r.CacheLocks.Lock(ctx, r.Repo.ID)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
 	if err := r.warmCache(ctx); err != nil {
 		return nil, err
 	}
@@ -49,7 +94,17 @@ func (r *Runner) FirstBaseline(ctx context.Context, gates []evidence.Gate) (evid
 
 // Baseline returns some gates' results on the base commit. If one cannot run there, nothing can be judged by it.
 func (r *Runner) Baseline(ctx context.Context, gates []evidence.Gate) (evidence.Gates, error) {
-	results, _, err := r.Measure(ctx, r.Run.Work.MergeBase, gates, nil)
+	base := r.Run.Work.MergeBase
+	id, _ := strconv.ParseInt(base.Tree[:15], 16, 64) // it is a hash
+	unlock, err := r.Locks.Baselines.Lock(ctx, id)    // which spares runs that start together the repeat
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	results, _, err := r.measure(ctx, base, gates, nil, base == r.Run.Work.Trusted)
+	if err == nil {
+		err = r.noteReadiness(results)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -62,33 +117,62 @@ func (r *Runner) Baseline(ctx context.Context, gates []evidence.Gate) (evidence.
 	return results, nil
 }
 
-// warmCache runs setup on the default branch's tip, once on each machine. That is the one time that a repository's
-// code may reach any public host and write the shared cache. A pull request can choose any older commit for its base.
-func (r *Runner) warmCache(ctx context.Context) (err error) {
-	build := r.Run.Policy.Build
-	inputs := fmt.Appendf(nil, "%q%q%q%q", r.Run.Work.Trusted.Tree, build.Setup, build.Env, build.Image)
-	wanted := fmt.Appendf(nil, "%x", sha256.Sum256(inputs))
-	if has, _ := os.ReadFile(r.warmMark()); build.Setup != "" && !bytes.Equal(has, wanted) {
-		if err := r.setUpTrusted(ctx); err != nil {
-			return err
-		}
-		err = os.WriteFile(r.warmMark(), wanted, 0o600)
-	}
-	return errors.Join(err, r.allowSetupHosts(ctx))
+// mark is a file that says something of the shared cache.
+func (r *Runner) mark(name string) string { return checkout.SharedCache(r.Job) + "." + name }
+
+// readyMark stands for all but the code that bears on whether the gates can run.
+func (r *Runner) readyMark() string {
+	key := r.key(vcs.Commit{}, evidence.Gate{})
+	return key.Digest() + fmt.Sprintf(" %x", sha256.Sum256(fmt.Append(nil, key.Checks.Gates)))
 }
 
-// warmMark is the file that says which setup has filled the shared cache.
-func (r *Runner) warmMark() string { return checkout.SharedCache(r.Job) + ".warm" }
+func (r *Runner) noteReadiness(results evidence.Gates) error {
+	if slices.ContainsFunc(results, func(g evidence.GateResult) bool { return g.Status != evidence.Passed }) {
+		return os.RemoveAll(r.mark("ready"))
+	}
+	if mark, _ := os.ReadFile(r.mark("ready")); len(results) == 0 || string(mark) == r.readyMark() {
+		return nil
+	}
+	return os.WriteFile(r.mark("ready"), []byte(r.readyMark()), 0o600)
+}
 
-func (r *Runner) setUpTrusted(ctx context.Context) error {
-	c, err := checkout.Fresh(ctx, r.Job, r.Run.Work.Trusted)
+// warmCache runs setup on the default branch's tip, once on each machine for what it reads. That is the one time that
+// a repository's code may reach any public host. A pull request can choose any older commit for its base.
+func (r *Runner) warmCache(ctx context.Context) error {
+	build := r.Run.Policy.Build
+	if build.Setup == "" {
+		return r.allowSetupHosts(ctx)
+	}
+	unlock, err := r.Locks.Setup.Lock(ctx, r.Repo.ID)
 	if err != nil {
 		return err
 	}
-	shared, anywhere := c, gateway.Access{Hosts: r.Run.Policy.AllowedHosts, AnyPublicHost: true}
-	shared.Cache.Private = ""
-	result, hosts, err := shared.RunSetup(ctx, anywhere, r.Run.Work.Granted)
-	if err != nil {
+	defer unlock()
+	inputs := fmt.Appendf(nil, "%q%q%q%q", r.Run.Work.Trusted.Tree, build.Setup, build.Env, build.Image)
+	wanted := fmt.Appendf(nil, "%x", sha256.Sum256(inputs))
+	has, missing := os.ReadFile(r.mark("warm"))
+	warm := bytes.Equal(has, wanted)
+	if checkout.Templated(r.Job) {
+		warm = missing == nil && checkout.HasTrusted(ctx, r.Job)
+	}
+	if !warm {
+		c, err := checkout.SetUpTrusted(ctx, r.Job, func(c *checkout.Checkout) error { return r.setUpTrusted(ctx, c) })
+		if err != nil {
+			return err
+		}
+		r.setUpAlready = c
+		if err := os.WriteFile(r.mark("warm"), wanted, 0o600); err != nil {
+			return err
+		}
+	}
+	return r.allowSetupHosts(ctx)
+}
+
+func (r *Runner) setUpTrusted(ctx context.Context, c *checkout.Checkout) error {
+	private, anywhere := c.Cache.Private, gateway.Access{Hosts: r.Run.Policy.AllowedHosts, AnyPublicHost: true}
+	c.Cache.Private = ""
+	result, hosts, err := c.RunSetup(ctx, anywhere, r.Run.Work.Granted)
+	if c.Cache.Private = private; err != nil {
 		return err
 	}
 	// Also after a failure: what it did download is cached, so the next try will not ask those hosts.
@@ -105,7 +189,6 @@ func (r *Runner) setUpTrusted(ctx context.Context) error {
 				"or from what it left. It does not.\n%s", show(result))
 		}
 	}
-	r.setUpAlready = &c
 	return err
 }
 

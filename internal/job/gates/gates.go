@@ -23,7 +23,6 @@ import (
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
-	"colony.example/colony/internal/workspace"
 )
 
 // What a gate is told.
@@ -75,6 +74,13 @@ var onlyChecks = regexp.MustCompile(`(?i)^(lint|vet|fmt|format|type-?check|test|
 func (r *Runner) Measure(
 	ctx context.Context, commit vcs.Commit, gates []evidence.Gate, criteria []evidence.Criterion,
 ) (evidence.Gates, evidence.Criteria, error) {
+	return r.measure(ctx, commit, gates, criteria, false)
+}
+
+// measure lets trusted gates, which are the default branch's own on its own tip, leave their build caches for all runs.
+func (r *Runner) measure(
+	ctx context.Context, commit vcs.Commit, gates []evidence.Gate, criteria []evidence.Criterion, trusted bool,
+) (evidence.Gates, evidence.Criteria, error) {
 	results := make(evidence.Gates, len(gates))
 	var toRun []int
 	for i, g := range slices.Backward(gates) {
@@ -93,12 +99,19 @@ func (r *Runner) Measure(
 	if len(toRun)+len(criteria) == 0 {
 		return results, nil, nil
 	}
+	if trusted {
+		if err := r.warmCache(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
 	r.Logf("# On %.7s\n\n", commit.SHA)
 	c, setup, err := r.setUp(ctx, commit)
 	if err != nil || setup.Status != evidence.Passed {
 		return evidence.Gates{setup}, nil, err
 	}
-	c.Untouched = r.Run.Policy.Build.Setup == ""
+	if trusted {
+		c.Cache.Private = ""
+	}
 	err = inTurn(ctx, r.Job, c, commit, toRun, func(b checkout.Box, command sandbox.Command, i int) (err error) {
 		if results[i], err = b.Gate(ctx, gates[i], command); err != nil || !r.stands(commit, results[i]) {
 			return err
@@ -108,16 +121,15 @@ func (r *Runner) Measure(
 	if err != nil {
 		return nil, nil, err
 	}
-	c.Untouched = c.Untouched && len(toRun) == 0
 	met, err := r.criteria(ctx, c, commit, criteria)
 	return results, met, err
 }
 
 // setUp readies a commit for checks, in a checkout that no agent has touched.
-func (r *Runner) setUp(ctx context.Context, commit vcs.Commit) (checkout.Checkout, evidence.GateResult, error) {
+func (r *Runner) setUp(ctx context.Context, commit vcs.Commit) (*checkout.Checkout, evidence.GateResult, error) {
 	if c := r.setUpAlready; c != nil && commit == r.Run.Work.Trusted {
 		r.setUpAlready = nil
-		return *c, evidence.GateResult{Status: evidence.Passed}, nil
+		return c, evidence.GateResult{Status: evidence.Passed}, nil
 	}
 	c, err := checkout.New(r.Job)
 	if err != nil {
@@ -129,7 +141,7 @@ func (r *Runner) setUp(ctx context.Context, commit vcs.Commit) (checkout.Checkou
 
 // inTurn runs commands in one box. Each sees the commit, and not what setup or another made of it.
 func inTurn[T any](
-	ctx context.Context, j *job.Job, c checkout.Checkout, commit vcs.Commit,
+	ctx context.Context, j *job.Job, c *checkout.Checkout, commit vcs.Commit,
 	items []T, do func(checkout.Box, sandbox.Command, T) error,
 ) error {
 	if len(items) == 0 {
@@ -142,11 +154,9 @@ func inTurn[T any](
 	list := job.File{Name: changedFile, Content: []byte(strings.Join(append(changed, ""), "\n"))}
 	return c.Open(ctx, j.PackageAccess(), []job.File{list}, func(b checkout.Box) error {
 		env := []string{baseVariable + "=" + j.Run.Work.MergeBase.SHA, changedVariable + "=" + path.Join(b.Home, changedFile)}
-		for i, item := range items {
-			if i > 0 || !c.Untouched {
-				if err := b.Git(ctx, "resetting the checkout", workspace.ResetCommand(commit)); err != nil {
-					return err
-				}
+		for _, item := range items {
+			if err := b.Reset(ctx, commit); err != nil {
+				return err
 			}
 			if err := do(b, sandbox.Command{Env: env, Services: b.Services()}, item); err != nil {
 				return err
@@ -195,7 +205,8 @@ func (r *Runner) known(ctx context.Context, commit vcs.Commit, g evidence.Gate) 
 
 // Forget has setup and the gates run again, here and in the next build.
 func (r *Runner) Forget(ctx context.Context) error {
-	return errors.Join(os.RemoveAll(r.warmMark()), r.Store.ForgetGateResults(ctx, r.Repo.ID))
+	return errors.Join(os.RemoveAll(r.mark("warm")), os.RemoveAll(r.mark("ready")), checkout.Forget(ctx, r.Job),
+		r.Store.ForgetGateResults(ctx, r.Repo.ID))
 }
 
 // CriteriaOnBase runs a spec's commands on the base commit.
@@ -214,7 +225,7 @@ func (r *Runner) CriteriaOnBase(ctx context.Context, s run.Spec) (evidence.Crite
 }
 
 func (r *Runner) criteria(
-	ctx context.Context, c checkout.Checkout, commit vcs.Commit, criteria []evidence.Criterion,
+	ctx context.Context, c *checkout.Checkout, commit vcs.Commit, criteria []evidence.Criterion,
 ) (results evidence.Criteria, err error) {
 	err = inTurn(ctx, r.Job, c, commit, criteria, func(b checkout.Box, cmd sandbox.Command, c evidence.Criterion) error {
 		var stdout, stderr checkout.Output

@@ -215,7 +215,7 @@ func (p *preparation) measureBase(ctx context.Context) error {
 	if p.Run.OnlyMerges() {
 		return nil
 	}
-	return p.gates.MeasureBase(ctx)
+	return p.gates.Ready(ctx)
 }
 
 const maxImages, maxImagesNamed = 10, 50

@@ -102,6 +102,7 @@ type Store interface {
 	Prune(ctx context.Context, before time.Time) error
 
 	StartCall(context.Context, Call) (id int64, err error)
+	NoteStep(ctx context.Context, runID int64, step string) error
 	NoteActivity(ctx context.Context, id int64, lines string) error
 	FinishCall(ctx context.Context, id int64, result CallResult, transcript string) error
 	FinishedCall(context.Context, CallKey) (result CallResult, found bool, err error)

@@ -3,7 +3,6 @@ package supervisor
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 	"syscall"
 	"time"
@@ -73,14 +72,7 @@ func (m *diskMeter) written() (bytes int64) {
 		}
 	}
 	for _, folder := range m.folders {
-		_ = filepath.WalkDir(folder+"/.", func(_ string, entry fs.DirEntry, err error) error {
-			if err == nil {
-				if info, err := entry.Info(); err == nil {
-					count(info)
-				}
-			}
-			return nil // files come and go
-		})
+		visit(folder+"/.", count)
 	}
 	tree, _ := descendants()
 	for _, p := range tree {
@@ -94,4 +86,22 @@ func (m *diskMeter) written() (bytes int64) {
 		}
 	}
 	return bytes
+}
+
+// visit goes through all under a folder. It leaves no trace in access times, by which Colony learns what setup read.
+func visit(folder string, count func(fs.FileInfo)) {
+	const flags = os.O_RDONLY | unix.O_DIRECTORY | unix.O_NOFOLLOW
+	dir, err := os.OpenFile(folder, flags|unix.O_NOATIME, 0)
+	if err != nil { // only its owner may
+		if dir, err = os.OpenFile(folder, flags, 0); err != nil {
+			return // files come and go
+		}
+	}
+	entries, _ := dir.Readdir(0)
+	dir.Close()
+	for _, info := range entries {
+		if count(info); info.IsDir() {
+			visit(folder+"/"+info.Name(), count)
+		}
+	}
 }

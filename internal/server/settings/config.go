@@ -55,6 +55,7 @@ type Serving struct {
 	Role         Role
 	Workers      int
 	Retention    time.Duration
+	WarmFor      time.Duration // after its last run, a repository is kept ready for the next
 }
 
 // App is the GitHub App, and whom it works for.
@@ -103,10 +104,12 @@ type Timing struct {
 	ScheduleTick time.Duration // how often schedules are checked
 }
 
+const day = 24 * time.Hour
+
 // Defaults is a configuration that lacks only the data folder, the credentials and the PATH.
 func Defaults() Config {
 	return Config{
-		Serving: Serving{Listen: "127.0.0.1:8080", Role: Both, Workers: 4, Retention: 30 * 24 * time.Hour},
+		Serving: Serving{Listen: "127.0.0.1:8080", Role: Both, Workers: 4, Retention: 30 * day, WarmFor: 7 * day},
 		App:     App{GitHubURL: "https://github.com", GitHubAPIURL: "https://api.github.com"},
 		Models:  Models{DailyBudget: 200 * money.Dollar, Providers: provider.Upstreams{}},
 		Hooks:   Hooks{Log: io.Discard},

@@ -58,6 +58,11 @@ func (e *environment) readServer() {
 	if c.Role != Both && !e.isSet("COLONY_DATABASE_URL") {
 		e.reject("COLONY_ROLE", "servers can share work only through PostgreSQL; set COLONY_DATABASE_URL")
 	}
+	if e.text("COLONY_WARM_DAYS") == "0" {
+		c.WarmFor = 0
+	} else {
+		parse(e, "COLONY_WARM_DAYS", &c.WarmFor, days)
+	}
 	e.readGrants()
 }
 

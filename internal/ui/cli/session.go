@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"colony.example/colony/internal/check/detect"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
@@ -113,7 +114,9 @@ func (b *session) follow(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	said := len(trail) - 1
+	said, clock := len(trail)-1, b.config.Clock
+	var shown string
+	began, spoke := clock.Now(), clock.Now()
 	return await(ctx, func() (bool, error) {
 		events, err := b.open.Store.Events(ctx, id)
 		if err != nil {
@@ -123,11 +126,25 @@ func (b *session) follow(ctx context.Context, id int64) error {
 			if e.State.Scheduled() {
 				b.say("%s  %s", e.At.Local().Format(time.TimeOnly), e.Reason)
 			}
+			began, spoke = clock.Now(), clock.Now()
 		}
 		said = len(events)
-		return !events[said-1].State.Scheduled(), nil
+		step, activity, err := b.open.Store.Doing(ctx, id)
+		news := step != "" && step != shown
+		if news {
+			shown, activity = step, ""
+		}
+		if news || clock.Since(spoke) >= longestSilence {
+			spoke = clock.Now()
+			b.say("%s  [%s] %s", spoke.Format(time.TimeOnly), message.Duration(spoke.Sub(began)),
+				cmp.Or(activity, step, "Still at work."))
+		}
+		return !events[said-1].State.Scheduled(), err
 	})
 }
+
+// longestSilence is how long a log goes without a line while a run is at work.
+const longestSilence = 15 * time.Second
 
 // await is follow for one run, which Ctrl-C pauses.
 // It passes on an agent's questions, and returns how the run has stopped.

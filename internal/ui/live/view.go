@@ -169,6 +169,9 @@ func (m model) nowLines(busy string) (lines []string) {
 	for _, line := range reason[:min(len(reason), 3)] {
 		lines = append(lines, "  "+line)
 	}
+	if m.detail.Doing != "" {
+		lines = append(lines, "  "+busy+" "+m.safe(m.detail.Doing))
+	}
 	calls := m.detail.CurrentCalls()
 	for _, call := range calls {
 		mark, activity := busy, strings.Split(call.Activity, "\n")

@@ -33,6 +33,7 @@ type Detail struct {
 	Events   []store.Event      `json:"events"`
 	Logs     []string           `json:"logs"`
 
+	Doing string                 `json:"-"` // the long step that the phase is at
 	Entry store.Entry            `json:"-"`
 	Spend []run.Spend            `json:"-"`
 	Parts []backlog.PartProgress `json:"-"`
@@ -74,6 +75,9 @@ func (r Reader) Run(ctx context.Context, id int64) (d Detail, err error) {
 		reasons = append(reasons, &d.Events[i].Reason)
 	}
 	if err := r.conceal(ctx, reasons...); err != nil {
+		return d, err
+	}
+	if d.Doing, _, err = r.Store.Doing(ctx, id); err != nil {
 		return d, err
 	}
 	d.Steps = steps(d.Events, listed.Run)

@@ -17,3 +17,9 @@ UPDATE outcome SET model = coalesce((
     SELECT model FROM ledger WHERE run_id = outcome.origin_id AND phase = 'implement' ORDER BY cost DESC, id LIMIT 1), '');
 DROP INDEX outcome_by_time;
 CREATE INDEX outcome_by_time ON outcome (closed_ms, repository_id, fate, reworked, cost, active_ms, elapsed_ms, route, model);
+
+-- The long step that the run's phase is at, for those who watch.
+ALTER TABLE run ADD COLUMN doing BYTEA NOT NULL DEFAULT '';
+
+-- Since when a job has been waiting to warm the repository, or zero.
+ALTER TABLE repository ADD COLUMN warming_ms BIGINT NOT NULL DEFAULT 0;

@@ -20,6 +20,8 @@ import (
 const (
 	// Phases take minutes, so publishing has a queue and workers of its own.
 	phaseQueue, publishQueue = "phase", "publish"
+	// Warming has one worker of its own, so that no run waits for a worker behind it.
+	warmQueue = "warm"
 
 	// fetchCooldown is River's least pause between two fetches. It also drops the
 	// news of a job inserted within that time of the last, so it is kept tiny.
@@ -39,10 +41,12 @@ type (
 	checkupArgs struct {
 		ID int64 `json:"repository_id"`
 	}
+	warmArgs checkupArgs
 )
 
 func (phaseArgs) Kind() string   { return "phase" }
 func (publishArgs) Kind() string { return "publish" }
+func (warmArgs) Kind() string    { return "warm" }
 func (checkupArgs) Kind() string { return "checkup" }
 
 // Queue adds and cancels jobs inside the caller's transactions.
@@ -92,6 +96,12 @@ func (q *Queue) AddPublish(ctx context.Context, tx *sql.Tx, changeID int64) (job
 // AddCheckup queues the checkup of a repository, behind all phases.
 func (q *Queue) AddCheckup(ctx context.Context, tx *sql.Tx, repoID int64) error {
 	_, err := q.add(ctx, tx, checkupArgs{repoID}, river.InsertOpts{Queue: phaseQueue, MaxAttempts: 3, Priority: 3})
+	return err
+}
+
+// AddWarm queues the warming of a repository.
+func (q *Queue) AddWarm(ctx context.Context, tx *sql.Tx, repoID int64) error {
+	_, err := q.add(ctx, tx, warmArgs{repoID}, river.InsertOpts{Queue: warmQueue, MaxAttempts: 1})
 	return err
 }
 

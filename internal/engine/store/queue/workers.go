@@ -30,11 +30,11 @@ func Drop(why error) error { return river.JobCancel(why) }
 
 // Config says how one server works jobs.
 type Config struct {
-	Name                    string
-	Phase, Checkup, Publish Handler       // a nil Phase or Publish leaves those jobs to others
-	Phases                  int           // at once
-	Grace                   time.Duration // how long Stop waits before it interrupts jobs
-	Log                     *slog.Logger
+	Name                          string
+	Phase, Checkup, Warm, Publish Handler       // a nil Phase, Warm or Publish leaves those jobs to others
+	Phases                        int           // at once
+	Grace                         time.Duration // how long Stop waits before it interrupts jobs
+	Log                           *slog.Logger
 }
 
 // Workers works jobs from Start until either kind of stop.
@@ -49,9 +49,13 @@ func (q *Queue) Workers(c Config) (Workers, error) {
 	workers, queues := river.NewWorkers(), map[string]river.QueueConfig{}
 	handle(workers, c.Phase, func(a phaseArgs) int64 { return a.ID })
 	handle(workers, c.Checkup, func(a checkupArgs) int64 { return a.ID })
+	handle(workers, c.Warm, func(a warmArgs) int64 { return a.ID })
 	handle(workers, c.Publish, func(a publishArgs) int64 { return a.ID })
 	if c.Phase != nil {
 		queues[phaseQueue] = river.QueueConfig{MaxWorkers: c.Phases}
+	}
+	if c.Warm != nil {
+		queues[warmQueue] = river.QueueConfig{MaxWorkers: 1}
 	}
 	if c.Publish != nil {
 		queues[publishQueue] = river.QueueConfig{MaxWorkers: 8}
