@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"colony.example/colony/internal/run/vcs"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Limits on a run's work. They keep the host safe, so they apply before anything is checked out.
@@ -134,9 +135,9 @@ func (m *Mirror) quarantine(ctx context.Context) (git, error) {
 	return bare.with("GIT_ALLOC_LIMIT=" + strconv.Itoa(maxBytes)), err
 }
 
-// checkSize counts paths, not objects: a handful of trees can name a billion files.
+// checkSize counts files, not objects: a handful of trees can name a billion files.
 func checkSize(ctx context.Context, g git, base, tree string) error {
-	const room = maxPaths * 1024 // for git's listing of that many
+	const room = maxPaths * 2048 // for git's listing of that many files, with their folders
 	listing, err := g.output(ctx, "ls-tree", "-r", "-t", "-z", base)
 	if err != nil {
 		return err
@@ -146,8 +147,9 @@ func checkSize(ctx context.Context, g git, base, tree string) error {
 	if err = g.atMost(len(listing)+room).run(ctx, "ls-tree", "-r", "-t", "-z", tree); err == nil {
 		changes, err = diffTree(ctx, g.atMost(room), "-t", base, tree)
 	}
-	if errors.Is(err, errTooMuchOutput) || len(changes) > maxPaths {
-		return &UnfitError{fmt.Sprintf("it changes more than %d paths", maxPaths)}
+	files := collect.Filter(changes, func(c FileChange) bool { return c.Old.Mode != Folder && c.New.Mode != Folder })
+	if errors.Is(err, errTooMuchOutput) || len(files) > maxPaths {
+		return &UnfitError{fmt.Sprintf("it changes more than %d files", maxPaths)}
 	}
 	var total int64
 	for _, c := range changes {

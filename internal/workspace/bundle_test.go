@@ -71,10 +71,10 @@ exec >~/work.bundle
 		{"a .git entry in disguise", `pack $(printf '100644 blob %s\t.GIT \n' $blob | git mktree)`, "hasDotgit"},
 		{"a .. entry", `pack $(printf '100644 blob %s\t..\n' $blob | git mktree)`, "hasDotdot"},
 		{"one name twice", `pack $(printf '100644 blob %s\ta\n' $blob $blob | git mktree)`, "duplicateEntries"},
-		{"too many paths", "pack $(entries 5001 '100644 blob' $blob)", "more than 5000 paths"},
+		{"too many paths", "pack $(entries 5001 '100644 blob' $blob)", "more than 5000 files"},
 		{
 			"a bomb of empty folders", "t=$(git mktree </dev/null); for i in $(seq 12); " +
-				"do t=$(entries 10 '040000 tree' $t); done; pack $t", "more than 5000 paths",
+				"do t=$(entries 10 '040000 tree' $t); done; pack $t", "more than 5000 files",
 		},
 		{
 			"one file many times over", "pack $(entries 200 '100644 blob' $(head -c 1000000 /dev/zero | git hash-object -w " +

@@ -90,7 +90,7 @@ func (m *Mirror) Blob(ctx context.Context, e Entry) ([]byte, error) {
 	if !e.HasBlob() {
 		return nil, nil
 	}
-	return m.blob(ctx, e.Object)
+	return m.objects.read(ctx, e.Object)
 }
 
 // Patch is a unified diff.

@@ -65,11 +65,7 @@ func (g git) output(ctx context.Context, args ...string) ([]byte, error) {
 	// Unlike a kill, this lets git remove its lock files.
 	cmd.Cancel, cmd.SysProcAttr = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, diesWithColony()
 	cmd.SysProcAttr.Setpgid = g.remote
-	cmd.Env = append([]string{
-		"PATH=" + os.Getenv("PATH"), "LC_ALL=C",
-		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
-		"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120",
-	}, g.env...)
+	cmd.Env = g.environment()
 	stdout, stderr := &boundedBuffer{limit: cmp.Or(g.limit, maxOutput)}, &boundedBuffer{limit: 1 << 20}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 
@@ -82,6 +78,14 @@ func (g git) output(ctx context.Context, args ...string) ([]byte, error) {
 		return nil, &GitError{args[0], cmp.Or(string(bytes.TrimSpace(stderr.content)), err.Error())}
 	}
 	return stdout.content, nil
+}
+
+func (g git) environment() []string {
+	return append([]string{
+		"PATH=" + os.Getenv("PATH"), "LC_ALL=C",
+		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
+		"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120",
+	}, g.env...)
 }
 
 func (g git) run(ctx context.Context, args ...string) error {

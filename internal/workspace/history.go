@@ -10,7 +10,8 @@ import (
 
 // Has reports whether the mirror holds a commit.
 func (m *Mirror) Has(ctx context.Context, commit vcs.Commit) bool {
-	return m.git.run(ctx, "cat-file", "-e", commit.SHA+"^{commit}") == nil
+	_, err := m.objects.read(ctx, commit.SHA+"^{commit}")
+	return err == nil
 }
 
 // Contains reports whether a commit is in the history of another, or is that one.

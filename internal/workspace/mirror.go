@@ -27,12 +27,13 @@ type Mirrors struct {
 
 // Mirror is the bare copy of one repository, which also holds its runs' commits.
 type Mirror struct {
-	all    *Mirrors
-	repoID int64
-	git    git
+	all     *Mirrors
+	repoID  int64
+	git     git
+	objects *objects
 
 	// Objects never change, and a Mirror lasts for one phase, which asks for the same ones again and again.
-	trees, changes, blobs cache
+	trees, changes cache
 
 	unread atomic.Value // an *error
 }
@@ -50,7 +51,6 @@ func (m *Mirror) ReadFailure() error {
 type cache interface {
 	Load(key any) (value any, ok bool)
 	Store(key, value any)
-	Delete(key any)
 }
 
 // cached returns what find has given before for a key. Callers must not change it.
@@ -65,17 +65,6 @@ func cached[K comparable, V any](known cache, key K, find func() (V, error)) (V,
 	return value, err
 }
 
-// blob caches only small ones.
-func (m *Mirror) blob(ctx context.Context, object string) ([]byte, error) {
-	content, err := cached(m.blobs, object, func() ([]byte, error) {
-		return m.git.output(ctx, "cat-file", "blob", object)
-	})
-	if len(content) > 16<<10 {
-		m.blobs.Delete(object)
-	}
-	return content, err
-}
-
 // Open returns a repository's mirror, which is empty until it is first fetched.
 func (all *Mirrors) Open(ctx context.Context, repoID int64) (*Mirror, error) {
 	return all.open(ctx, repoID, filepath.Join(all.Dir, strconv.FormatInt(repoID, 10)+".git"))
@@ -85,8 +74,9 @@ func (all *Mirrors) open(ctx context.Context, repoID int64, dir string) (*Mirror
 	// The ceiling keeps git from looking above a damaged one for some other repository.
 	m := &Mirror{
 		all: all, repoID: repoID, git: git{dir: dir, env: all.Env}.with("GIT_CEILING_DIRECTORIES=" + all.Dir),
-		trees: new(sync.Map), changes: new(sync.Map), blobs: new(sync.Map),
+		trees: new(sync.Map), changes: new(sync.Map),
 	}
+	m.objects = &objects{git: m.git}
 	// Its time is that of its last use.
 	if err := os.Chtimes(dir, time.Time{}, time.Now()); !errors.Is(err, fs.ErrNotExist) {
 		return m, err

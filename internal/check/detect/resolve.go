@@ -21,7 +21,9 @@ import (
 func Resolve(configured evidence.Build, tree fs.FS) evidence.Build {
 	setup, detected := detect(project.Open(tree))
 	checks := configured
-	checks.Setup = cmp.Or(configured.Setup, setup)
+	if checks.Setup = cmp.Or(configured.Setup, setup); checks.Setup == ":" { // the settings turn it off
+		checks.Setup = ""
+	}
 	checks.Gates = slices.Concat(
 		collect.Filter(detected, func(g evidence.Gate) bool {
 			return !project.HasGate(configured.Gates, g.Name) && !project.HasGate(configured.Gates, kind(g))

@@ -122,11 +122,11 @@ func TestDetection(t *testing.T) {
 
 func TestSettingsOverrideDetection(t *testing.T) {
 	tree := files{"go.mod": "", "package.json": `{"scripts": {"lint": "a", "test": "b"}}`}.tree()
-	checks := Resolve(evidence.Build{Setup: ":", Gates: []evidence.Gate{
+	checks := Resolve(evidence.Build{Setup: "", Gates: []evidence.Gate{
 		{Name: "e2e", Command: "e"}, {Name: "audit", Command: "a"}, {Name: "test", Command: "t"},
 		{Name: "typecheck", Command: "y"}, {Name: "build"}, {Name: "lint:go"}, {Name: "unheard-of"},
 	}}, tree)
-	equal(t, checks.Setup, ":")
+	equal(t, checks.Setup, "")
 	equal(t, describe(checks.Gates), "lint:node=npm run lint; typecheck=y; test=t; audit=a; e2e=e")
 }
 

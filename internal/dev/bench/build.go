@@ -145,8 +145,9 @@ func (r *rig) label(repo *githubsim.Repo) (b built) {
 	earlier, issue := len(repo.PullRequests()), repo.OpenIssue(maintainer, "Add a line", "To notes.txt.")
 	before, began := len(r.hub.Requests()), time.Now()
 	issue.Label(maintainer, "colony")
-	await("the build", func() bool { return len(repo.PullRequests()) > earlier })
-	r.awaitQuiet()
+	if r.awaitQuiet(); len(repo.PullRequests()) == earlier {
+		panic("the build opened no pull request: " + issue.Comments()[0].Body)
+	}
 
 	pulls := repo.PullRequests()
 	b.toAgent = startedIn(pulls[len(pulls)-1].Body).Sub(began).Seconds()
@@ -161,5 +162,7 @@ func (r *rig) label(repo *githubsim.Repo) (b built) {
 			b.creations++
 		}
 	}
+	must(repo.ClosePullRequest(maintainer, pulls[len(pulls)-1].Number)) // or each push to main would be news of it
+	r.awaitQuiet()
 	return b
 }

@@ -84,7 +84,7 @@ func (b *bench) newSite(p project, settings string) *site {
 }
 
 func (p project) instantSettings() string {
-	return "runner: command\ncommand: [sh, .github/agent.sh, " + p.file + "]\nmax_open_prs: 100\n"
+	return "runner: command\ncommand: [sh, .github/agent.sh]\nenv: {EDITED: " + p.file + "}\nmax_open_prs: 100\n"
 }
 
 // commands are the project's setup and gates, as Colony finds them.

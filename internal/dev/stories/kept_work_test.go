@@ -57,7 +57,7 @@ func TestTheNextCallFindsAnAgentsEditsHoweverTheLastEnded(t *testing.T) {
 		},
 		"too much": {
 			first: edits(halfDone + "; mkdir many; cd many; seq 5001 | xargs touch"),
-			then:  stopped("more than 5000 paths", "/colony retry"),
+			then:  stopped("more than 5000 files", "/colony retry"),
 		},
 		"a crash": {first: edits(halfDone + "; kill -9 $PPID"), then: func(*thread) {}},
 		"a timeout": {first: editsAndHangs, then: func(issue *thread) {

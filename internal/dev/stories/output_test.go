@@ -78,7 +78,7 @@ func TestAProtectedChangeIsHeldUntilExactlyItIsWaived(t *testing.T) {
 func TestWorkTooLargeToTakeStopsTheRun(t *testing.T) {
 	w := newWorld(t, setting{})
 	w.on(implement, edits("mkdir many; cd many; seq 5001 | xargs touch"))
-	w.build().expectComment("refused to take the agent's work", "more than 5000 paths")
+	w.build().expectComment("refused to take the agent's work", "more than 5000 files")
 	w.expectCalls(plan, implement)
 }
 

@@ -45,7 +45,11 @@ func implement(ctx context.Context, a attempt) (run.Outcome, error) {
 		}))
 	})
 	p.Data("Tasks that come later", prompt.Lines(later, func(t run.Task) string { return "- " + t.Title }))
-	p.Data("Your task", task.Title+"\n\n"+cmp.Or(task.Detail, "All that the issue asks for."))
+	if a.Run.Work.Plan == nil {
+		p.Note("Your task", "All that the task above asks for.")
+	} else {
+		p.Data("Your task", task.Title+"\n\n"+task.Detail)
+	}
 	if a.Run.MayAskForPlan() {
 		p.Instruct("size-up")
 	}

@@ -67,6 +67,9 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 		p.Data("Earlier findings; to repeat one that has an [ID], give that ID in `repeats`",
 			citable(last.Open())+prompt.Rounds(work.Rounds))
 		p.Data("Earlier findings that a maintainer has settled, and that are not to be raised again", citable(last.Settled()))
+		if len(work.Rounds) > 0 || work.LastReview != nil {
+			p.Instruct("later-rounds")
+		}
 		if canCompare {
 			p.Diff(ctx, "What has changed since the last round", "delta.diff", seen, work.Head, paths...)
 		}

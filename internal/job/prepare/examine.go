@@ -29,10 +29,11 @@ import (
 func Examine(ctx context.Context, t *job.Tools, repo run.Repo, request run.Request) (checkup.Report, error) {
 	e := &examination{Report: checkup.Report{Subject: repo.String()}}
 	r := run.Run{Flow: run.GatesFlow, Phase: run.PreparePhase, Request: request}
-	var err error
-	if e.Job, err = t.Begin(ctx, run.Change{Ref: run.Ref{Repo: repo}}, r); !e.failed("repository", err) {
-		defer e.End()
-		e.gates = &gates.Runner{Job: e.Job}
+	if j, err := t.Begin(ctx, run.Change{Ref: run.Ref{Repo: repo}}, r); !e.failed("repository", err) {
+		defer j.End()
+		p, end := begin(ctx, j)
+		defer end()
+		e.preparation = p
 		e.examine(ctx)
 		e.failed("repository", e.Mirror.ReadFailure())
 	}
@@ -48,7 +49,7 @@ func Examine(ctx context.Context, t *job.Tools, repo run.Repo, request run.Reque
 
 // examination is a checkup that is under way.
 type examination struct {
-	preparation
+	*preparation
 	checkup.Report
 	outage error
 }

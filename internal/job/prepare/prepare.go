@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"colony.example/colony/instructions"
 	"colony.example/colony/internal/check/detect"
@@ -23,6 +24,7 @@ import (
 	"colony.example/colony/internal/job/gates"
 	"colony.example/colony/internal/job/naming"
 	"colony.example/colony/internal/job/push"
+	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/pr"
@@ -38,12 +40,32 @@ type preparation struct {
 	*job.Job
 	gates    *gates.Runner
 	branches map[string]vcs.Commit
+	fetched  func() (map[string]vcs.Commit, error)
+}
+
+// begin fetches while the settings are read. end stops that if it was not wanted after all.
+func begin(ctx context.Context, j *job.Job) (p *preparation, end func()) {
+	ctx, stop := context.WithCancel(ctx)
+	p = &preparation{Job: j, gates: &gates.Runner{Job: j}}
+	p.fetched = sync.OnceValues(func() (branches map[string]vcs.Commit, err error) {
+		err = panics.Catch(func() (err error) {
+			branches, err = j.Fetch(ctx)
+			return err
+		})
+		return branches, err
+	})
+	go p.fetched() //nolint:errcheck // trust asks for the result
+	return p, func() {
+		stop()
+		_, _ = p.fetched()
+	}
 }
 
 // Run fills in the policy and the base of the job's run.
 func Run(ctx context.Context, j *job.Job) error {
 	j.Run.Work.Base = run.Base{Threads: j.Run.Work.Threads, Spec: j.Run.Work.Spec}
-	p := &preparation{Job: j, gates: &gates.Runner{Job: j}}
+	p, end := begin(ctx, j)
+	defer end()
 	steps := []func(context.Context) error{p.readSettings, p.trust, p.findAuthor}
 	switch {
 	case j.Run.Flow.OpensPull():
@@ -89,7 +111,7 @@ func (p *preparation) trust(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.branches, err = p.Fetch(ctx); err != nil {
+	if p.branches, err = p.fetched(); err != nil {
 		return err
 	}
 	tip, exists := p.branches[name]

@@ -5,7 +5,6 @@ import (
 
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/checkout"
-	"colony.example/colony/internal/job/gates"
 	"colony.example/colony/internal/run"
 )
 
@@ -16,7 +15,8 @@ func Warm(ctx context.Context, t *job.Tools, repo run.Repo) error {
 		return err
 	}
 	defer j.End()
-	p := &preparation{Job: j, gates: &gates.Runner{Job: j}}
+	p, end := begin(ctx, j)
+	defer end()
 	for _, step := range []func(context.Context) error{
 		p.readSettings, p.trust, p.standOnBase, p.findExtras, p.refresh, p.gates.MeasureBase,
 	} {

@@ -147,7 +147,7 @@ func moneyFlag(cmd *cobra.Command, into *money.Amount, name string) {
 	})
 }
 
-const followInterval = 200 * time.Millisecond
+const followInterval = 50 * time.Millisecond
 
 // item is one run, or an external request that has none yet, as the commands show it.
 type item struct {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
 	"github.com/riverqueue/river/rivertype"
 )
@@ -58,14 +59,20 @@ type Queue struct {
 	}
 	newWorkers func(*river.Config) (Workers, error)
 	migrate    func(context.Context) error
+	added      chan<- struct{}
 }
 
 // New returns the queue in a database.
 func New(driver riverdriver.Driver[*sql.Tx]) (*Queue, error) {
 	client, err := river.NewClient(driver, &river.Config{FetchCooldown: fetchCooldown})
+	added, forWorkers := make(chan struct{}, 1), driver
+	if _, polls := driver.(*riversqlite.Driver); polls {
+		forWorkers = waking{driver, added}
+	}
 	return &Queue{
+		added:      added,
 		client:     client,
-		newWorkers: func(config *river.Config) (Workers, error) { return river.NewClient(driver, config) },
+		newWorkers: func(config *river.Config) (Workers, error) { return river.NewClient(forWorkers, config) },
 		migrate: func(ctx context.Context) error {
 			migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 			if err == nil {
@@ -109,6 +116,12 @@ func (q *Queue) add(ctx context.Context, tx *sql.Tx, args river.JobArgs, options
 	added, err := q.client.InsertTx(ctx, tx, args, &options)
 	if err != nil {
 		return 0, err
+	}
+	if options.Queue == phaseQueue {
+		select {
+		case q.added <- struct{}{}:
+		default: // the news is on its way, or nobody listens
+		}
 	}
 	return added.Job.ID, nil
 }
