@@ -81,15 +81,12 @@ func goModule(r project.Dir, vendored bool) *project.Project {
 	if (r.Path != "." || len(r.Members("go.mod", []string{"**"})) > 0) && !hasGoPackages(r) {
 		return p
 	}
-	// This compiles and vets every package and test into the cache, and runs none. Code
-	// that does not compile is for the gates to report.
-	p.Setup = "{ go list -e -export -test -deps ./... >/dev/null 2>&1 && go vet ./... >/dev/null 2>&1 || true; }"
 	if !vendored {
-		p.Setup = "go mod download && " + p.Setup
+		p.Setup = "go mod download"
 	}
 	p.AddGate(project.Build, "go build -o /dev/null ./...")
 	p.AddGate(project.Lint, "go vet ./...")
-	// Its own vet would analyse every dependency again, which setup cannot cache.
+	// Its own vet would analyse every dependency again.
 	p.AddGate(project.Test, "go test -json -vet=off ./...")
 	return p
 }

@@ -21,6 +21,8 @@ type Spend struct {
 	Estimated bool
 	Reported  bool
 	Time      time.Duration
+	Sent      int64 // tokens of prompts
+	Cached    int64 // those of them that the provider read from its cache
 }
 
 // TotalSpend adds up the phases.
@@ -28,6 +30,7 @@ func TotalSpend(phases []Spend) (total Spend) {
 	for _, s := range phases {
 		total.Cost += s.Cost
 		total.Time += s.Time
+		total.Sent, total.Cached = total.Sent+s.Sent, total.Cached+s.Cached
 		total.Estimated, total.Reported = total.Estimated || s.Estimated, total.Reported || s.Reported
 	}
 	return total

@@ -46,9 +46,11 @@ func TestDetection(t *testing.T) {
 		files           files
 		setupEnd, gates string
 	}{
-		"nothing":            {files{"README.md": "", "sub/go.mod": "", "requirements/README.md": ""}, "", ""},
-		"go beside make":     {files{"go.mod": "", "Makefile": "test:\ncheck:"}, "true; }", goGates},
-		"go with hooks only": {files{"go.mod": "", "package.json": "{}", "requirements.txt": "mkdocs"}, "true; }", goGates},
+		"nothing":        {files{"README.md": "", "sub/go.mod": "", "requirements/README.md": ""}, "", ""},
+		"go beside make": {files{"go.mod": "", "Makefile": "test:\ncheck:"}, "go mod download", goGates},
+		"go with hooks only": {
+			files{"go.mod": "", "package.json": "{}", "requirements.txt": "mkdocs"}, "go mod download", goGates,
+		},
 		"npm": {
 			files{
 				"package-lock.json": "", "package.json": "\ufeff" +
@@ -106,7 +108,7 @@ func TestDetection(t *testing.T) {
 			"lint=npm run lint; test=make test",
 		},
 		"two stacks": {
-			files{"go.mod": "", "package.json": scripts, "package-lock.json": ""}, "true; } && npm ci --no-audit --no-fund",
+			files{"go.mod": "", "package.json": scripts, "package-lock.json": ""}, "go mod download && npm ci --no-audit --no-fund",
 			"build=go build -o /dev/null ./...; lint=go vet ./...; test:go=go test -json -vet=off ./...; test:node=npm run test",
 		},
 	} {
@@ -122,7 +124,7 @@ func TestDetection(t *testing.T) {
 
 func TestSettingsOverrideDetection(t *testing.T) {
 	tree := files{"go.mod": "", "package.json": `{"scripts": {"lint": "a", "test": "b"}}`}.tree()
-	checks := Resolve(evidence.Build{Setup: "", Gates: []evidence.Gate{
+	checks := Resolve(evidence.Build{Setup: ":", Gates: []evidence.Gate{
 		{Name: "e2e", Command: "e"}, {Name: "audit", Command: "a"}, {Name: "test", Command: "t"},
 		{Name: "typecheck", Command: "y"}, {Name: "build"}, {Name: "lint:go"}, {Name: "unheard-of"},
 	}}, tree)

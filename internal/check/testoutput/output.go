@@ -44,6 +44,8 @@ type Output struct {
 	decoders  []testrun.Decoder
 	parsers   []testrun.Parser
 	reports   junit
+	flood     flood
+	hasGap    bool
 }
 
 // New returns an Output for one run of one command.
@@ -62,6 +64,35 @@ func New() *Output {
 
 // Write never fails.
 func (o *Output) Write(p []byte) (int, error) {
+	if !o.flood.holds(p, o.countResults) {
+		o.read(p)
+	}
+	return len(p), nil
+}
+
+func (o *Output) countResults() (n int) {
+	count := func(t evidence.Tests) { n += t.Passed + t.Skipped + len(t.Failed) }
+	for _, d := range o.decoders {
+		count(d.Tests())
+	}
+	for _, p := range o.parsers {
+		count(p.Tests())
+	}
+	return n + len(o.reports.cases)
+}
+
+// CatchUp reads the end of a flood, so that what is written next is read in full.
+func (o *Output) CatchUp() {
+	if o.flood.dropped {
+		o.hasGap, o.reports.report = true, nil
+		o.read([]byte("\n" + excerpt.Gap + "\n"))
+	}
+	o.read(o.flood.older)
+	o.read(o.flood.newer)
+	o.flood = flood{}
+}
+
+func (o *Output) read(p []byte) {
 	for _, b := range p {
 		if o.reports.isOpen() {
 			o.reports.write(b)
@@ -73,7 +104,6 @@ func (o *Output) Write(p []byte) (int, error) {
 			o.partial = o.partial[:0]
 		}
 	}
-	return len(p), nil
 }
 
 func (o *Output) writeText(b byte) {
@@ -106,6 +136,7 @@ func (o *Output) endLine() {
 
 // Result judges the command, once it has ended and all its output is written.
 func (o *Output) Result(g evidence.Gate, exitCode int, timedOut bool, took time.Duration) evidence.GateResult {
+	o.CatchUp()
 	for _, b := range o.reports.abandon() {
 		o.writeText(b)
 	}
@@ -133,7 +164,7 @@ func (o *Output) Result(g evidence.Gate, exitCode int, timedOut bool, took time.
 func (o *Output) Excerpt() string { return o.excerpt.String() }
 
 func (o *Output) tests() *evidence.Tests {
-	all := evidence.Tests{Complete: true, AllNamed: true}
+	all := evidence.Tests{Complete: !o.hasGap, AllNamed: !o.hasGap}
 	add := func(part evidence.Tests) {
 		all.Passed += part.Passed
 		all.Skipped += part.Skipped

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
-	"colony.example/colony/internal/engine/store"
 )
 
 const (
@@ -99,12 +98,7 @@ func (b *bench) gates() {
 		var served, run, hand []float64
 		for range builds + 1 {
 			s.label(s.repo)
-			latest := must(s.store.List(context.Background(), store.Filter{Scope: store.Everything, Limit: 1}))[0]
-			for _, e := range must(s.store.Events(context.Background(), latest.Run.ID)) {
-				if e.Phase == "verify" && e.Took > 0 {
-					served = append(served, e.Took.Seconds())
-				}
-			}
+			served = append(served, s.verifyTook())
 			run = append(run, timed(func() { s.colony(nil, "gates", "--base", "main") }))
 			hand = append(hand, timed(func() { execute(s.work, "sh", "-c", gates) }))
 		}

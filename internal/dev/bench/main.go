@@ -1,7 +1,7 @@
 // Bench measures the real server beside what it is compared with, in one run.
 // docs/reference/performance.md has the method.
 //
-//	go run ./internal/dev/bench [cost] [build] [gates] [deliveries] [memory] [queue]
+//	go run ./internal/dev/bench [cost] [build] [gates] [size] [deliveries] [memory] [queue]
 package main
 
 import (
@@ -24,7 +24,7 @@ type measure struct {
 }
 
 var measures = []measure{
-	{"cost", (*bench).cost}, {"build", (*bench).build}, {"gates", (*bench).gates},
+	{"cost", (*bench).cost}, {"build", (*bench).build}, {"gates", (*bench).gates}, {"size", (*bench).size},
 	{"deliveries", (*bench).deliveries}, {"memory", (*bench).memory}, {"queue", (*bench).queue},
 }
 

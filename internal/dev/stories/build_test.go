@@ -206,9 +206,9 @@ func TestAnUnreadableVerdictNeverApproves(t *testing.T) {
 	w.on(review, part{modelsim.Text("LGTM, ship it!")}, says(answer{Verdict: "maybe", Summary: "Hm."}))
 	issue := w.build()
 
-	issue.expectComment("The review phase failed 5 times in a row", "unreadable twice", "/colony retry")
-	if n := len(w.callsOf(review)); n != 10 || len(w.callsOf(decide)) != 0 {
-		t.Errorf("%d reviews and %d decisions, want five attempts of two tries, and none", n, len(w.callsOf(decide)))
+	issue.expectComment("3 answers", "/colony retry")
+	if n := len(w.callsOf(review)); n != 3 || len(w.callsOf(decide)) != 0 {
+		t.Errorf("%d reviews and %d decisions, want three and none", n, len(w.callsOf(decide)))
 	}
 }
 

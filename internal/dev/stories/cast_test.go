@@ -169,7 +169,7 @@ func (c *cast) script(j job, script func(call) part) {
 }
 
 var (
-	jobLine     = regexp.MustCompile(`(?m)^# Your job: (\w+)`)
+	jobLine     = regexp.MustCompile(`(?ms).*^# Your job: (\w+)`) // the last, since a task can hold such a line
 	personaLine = regexp.MustCompile(`(?m)^Role: (.*)$`)
 )
 

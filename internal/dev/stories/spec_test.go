@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"path/filepath"
 	"testing"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
@@ -81,8 +82,11 @@ func TestASpecIsLintedBeforeAnySpend(t *testing.T) {
 }
 
 func TestCriteriaAreNotJudgedOnABaseWhoseSetupFailed(t *testing.T) {
-	// It succeeds only once, which is enough for the gates.
-	w := newWorld(t, setting{settings: `setup: mkdir -p "$XDG_CACHE_HOME" && mkdir "$XDG_CACHE_HOME/once"`})
+	// It succeeds only once, which is enough for the gates. Only without a sandbox does it run again.
+	w := newWorld(t, setting{
+		settings: "setup: mkdir " + filepath.Join(t.TempDir(), "once"),
+		config:   func(c *Config) { c.Sandbox = "none" },
+	})
 	w.buildSpec(greetingSpec).expectComment("setup exited with code 1 on the base commit")
 	w.expectCalls()
 }

@@ -75,7 +75,10 @@ func TestAReviewerWithNoOpenBlockerIsNotShownAsRequestingChanges(t *testing.T) {
 func TestAFileThatCannotBeReadPassesNoCheck(t *testing.T) {
 	// The server's git is its process's, so this story needs one of its own.
 	bin := t.TempDir()
-	const failing = "#!/bin/sh\n[ \"$1 $2 $3\" != \"cat-file blob $(cat %[1]s/object)\" ] || exit 128\nexec %s \"$@\"\n"
+	const failing = `#!/bin/sh
+[ "$1 $2" = "cat-file --batch" ] || exec %[2]s "$@"
+while read -r name; do [ "$name" = "$(cat %[1]s/object)" ] && echo lost || echo "$name"; done | %[2]s "$@"
+`
 	w := newStoppedWorld(t, setting{
 		settings: quick + "gates: {test: make test}\nsetup: false",
 		files:    githubsim.Files{"Makefile": "test:\n\tsh test.sh\n"},

@@ -105,15 +105,19 @@ func (s *Store) Report(ctx context.Context, r run.Run) (run.Report, error) {
 
 func (q *reader) report(r run.Run) (report run.Report) {
 	into := func(spend *run.Spend) fields {
-		return fields{&spend.Phase, &spend.Cost, &spend.Estimated, &spend.Reported, asDuration(&spend.Time)}
+		return fields{
+			&spend.Phase, &spend.Cost, &spend.Estimated, &spend.Reported, asDuration(&spend.Time), &spend.Sent, &spend.Cached,
+		}
 	}
 	report.Spend = list(q, into, `
 		SELECT phase, CAST(sum(cost) AS BIGINT), count(*) FILTER (WHERE estimated) > 0, count(*) FILTER (WHERE reported) > 0,
-			CAST(sum(duration_ms) AS BIGINT)
+			CAST(sum(duration_ms) AS BIGINT), CAST(sum(sent) AS BIGINT), CAST(sum(cached) AS BIGINT)
 		FROM (
-			SELECT phase, at_ms, cost, estimated, reported, 0 AS duration_ms FROM ledger WHERE run_id = $1 AND NOT in_flight
+			SELECT phase, at_ms, cost, estimated, reported, 0 AS duration_ms,
+				input_tokens + cache_write_tokens + cache_read_tokens AS sent, cache_read_tokens AS cached
+			FROM ledger WHERE run_id = $1 AND NOT in_flight
 			UNION ALL
-			SELECT phase, at_ms, 0, FALSE, FALSE, duration_ms FROM event WHERE run_id = $1 AND duration_ms > 0
+			SELECT phase, at_ms, 0, FALSE, FALSE, duration_ms, 0, 0 FROM event WHERE run_id = $1 AND duration_ms > 0
 		) AS entries
 		GROUP BY phase ORDER BY min(at_ms)`, r.ID)
 	report.Spent, report.Epic = q.spent(r), q.epicOf(r.Request.Account)

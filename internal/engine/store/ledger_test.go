@@ -146,8 +146,8 @@ func TestAnEstimateCountsOnceNobodyCanSettleIt(t *testing.T) {
 	}
 	report, err := w.Report(t.Context(), run.Run{ID: account.RunID})
 	check(t, err)
-	diff := cmp.Diff([]run.Spend{{Phase: run.PlanPhase, Cost: estimate.Cost + actual.Cost, Estimated: true}}, report.Spend)
-	if diff != "" {
+	want := run.Spend{Phase: run.PlanPhase, Cost: estimate.Cost + actual.Cost, Estimated: true, Sent: 6, Cached: 3}
+	if diff := cmp.Diff([]run.Spend{want}, report.Spend); diff != "" {
 		t.Error(diff)
 	}
 }

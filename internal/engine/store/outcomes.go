@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -35,13 +36,16 @@ func (tx *txn) saveOutcome(repoID int64, p pr.State) {
 		closed = p.Closed.UnixMilli()
 	}
 	tx.exec(`
-		INSERT INTO outcome (origin_id, repository_id, number, closed_ms, fate, reworked, cost, active_ms, elapsed_ms)
-		VALUES ($1, $2, $3, $4, $5, $6,
+		INSERT INTO outcome (origin_id, repository_id, number, closed_ms, fate, reworked, route, model,
+			cost, active_ms, elapsed_ms)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, coalesce((
+				SELECT model FROM ledger WHERE run_id = $1 AND phase = 'implement' AND NOT in_flight
+				GROUP BY model ORDER BY sum(cost) DESC, model LIMIT 1), ''),
 			(SELECT coalesce(sum(cost), 0) FROM ledger WHERE NOT in_flight AND run_id IN `+runs+`),
 			(SELECT coalesce(sum(duration_ms), 0) FROM event WHERE run_id IN `+runs+`),
 			$4 - (SELECT created_ms FROM run WHERE id = $1))
 		ON CONFLICT (origin_id) DO UPDATE SET fate = $5, reworked = $6, cost = excluded.cost, active_ms = excluded.active_ms`,
-		p.Origin, repoID, p.Number, closed, p.Outcome, p.Reworked)
+		p.Origin, repoID, p.Number, closed, p.Outcome, p.Reworked, cmp.Or(tx.loadRun(p.Origin).Work.Route, run.FullRoute))
 }
 
 // Outcomes is what became of Colony's pull requests in a period.
@@ -82,4 +86,22 @@ func (s *Store) Outcomes(ctx context.Context, scope Scope, from, to time.Time) (
 		o.Waiting = append(o.Waiting, max(elapsed-active, 0))
 	}
 	return o, q.Err()
+}
+
+// Yield is what became of the pull requests that were built on one route by one model.
+type Yield struct {
+	Route          run.Route
+	Model          string
+	Merged, Closed int
+	Cost           money.Amount // of both
+}
+
+// Yields is Outcomes by route and model.
+func (s *Store) Yields(ctx context.Context, scope Scope, from, to time.Time) ([]Yield, error) {
+	q, into := s.read(ctx), func(y *Yield) fields { return fields{&y.Route, &y.Model, &y.Merged, &y.Closed, &y.Cost} }
+	yields := list(q, into, `
+		SELECT route, model, count(*) FILTER (WHERE fate <> $3), count(*) FILTER (WHERE fate = $3), `+totalCost+`
+		FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `+scope.sql()+` GROUP BY route, model`,
+		from.UnixMilli(), to.UnixMilli(), pr.WasClosed)
+	return yields, q.Err()
 }

@@ -28,19 +28,20 @@ var icons = map[evidence.CheckStatus]string{
 // Every value that Colony did not write passes through one of the functions
 // that textFuncs names. They need a Renderer, so they are bound at each use.
 var templates = template.Must(template.New("").Funcs(textFuncs(markup.Text{}, 1)).Funcs(template.FuncMap{
-	"join":     func(list []string) string { return strings.Join(list, ", ") },
-	"short":    func(sha string) string { return sha[:min(len(sha), 7)] },
-	"count":    words.Count,
-	"icon":     func(s evidence.CheckStatus) string { return icons[s] },
-	"inc":      func(i int) int { return i + 1 },
-	"minus":    func(a, b int) int { return a - b },
-	"gates":    gateSummary,
-	"duration": Duration,
-	"cost":     Cost,
-	"clock":    func(t time.Time) string { return t.UTC().Format("15:04 MST") },
-	"commands": command.Usage,
-	"headline": Headline,
-	"again":    command.Again,
+	"join":      func(list []string) string { return strings.Join(list, ", ") },
+	"short":     func(sha string) string { return sha[:min(len(sha), 7)] },
+	"count":     words.Count,
+	"icon":      func(s evidence.CheckStatus) string { return icons[s] },
+	"inc":       func(i int) int { return i + 1 },
+	"minus":     func(a, b int) int { return a - b },
+	"gates":     gateSummary,
+	"duration":  Duration,
+	"cost":      Cost,
+	"cacheHits": CacheHits,
+	"clock":     func(t time.Time) string { return t.UTC().Format("15:04 MST") },
+	"commands":  command.Usage,
+	"headline":  Headline,
+	"again":     command.Again,
 }).ParseFS(templateFiles, "templates/*.tmpl"))
 
 // textFuncs gives each kind of text a limit in bytes, divided by shrink.
@@ -99,4 +100,12 @@ func Cost(s run.Spend) string {
 		return "at most " + s.Cost.String()
 	}
 	return s.Cost.String()
+}
+
+// CacheHits writes the share of prompt tokens that came from the provider's cache, or nothing if none were counted.
+func CacheHits(s run.Spend) string {
+	if s.Sent == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d%%", 100*s.Cached/s.Sent)
 }

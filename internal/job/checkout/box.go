@@ -169,6 +169,7 @@ func (b Box) logged(
 	code, stopped, err := b.Shell(ctx, command, g.Timeout)
 	took := time.Since(started)
 	if err == nil && stopped == nil && reports != nil {
+		output.CatchUp()
 		_, _, err = b.Shell(ctx, sandbox.Command{Args: reports, Stdout: output}, 0)
 	}
 	if err != nil {

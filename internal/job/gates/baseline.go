@@ -30,10 +30,18 @@ func (r *Runner) always(ctx context.Context) ([]evidence.Gate, error) {
 	return gates, err
 }
 
-// Ready sets the default branch up, and notes the base commit's results. Where they were all green the last time that
-// this machine measured them, it leaves them to MeasureBaseMeanwhile.
+// Ready sets the default branch up, and notes the base commit's results. Where it would have to wait for them, and
+// they were all green the last time that this machine measured them, it leaves them to MeasureBaseMeanwhile.
 func (r *Runner) Ready(ctx context.Context) error {
-	if mark, _ := os.ReadFile(r.mark("ready")); string(mark) == r.readyMark() {
+	gates, err := r.always(ctx)
+	if err != nil {
+		return err
+	}
+	unknown := slices.ContainsFunc(gates, func(g evidence.Gate) bool {
+		result, _ := r.known(ctx, r.Run.Work.MergeBase, g) // whoever measures it will meet the error
+		return result == nil
+	})
+	if mark, _ := os.ReadFile(r.mark("ready")); unknown && string(mark) == r.readyMark() {
 		return r.warmCache(ctx)
 	}
 	return r.MeasureBase(ctx)

@@ -43,7 +43,11 @@ func showCommand() *cobra.Command {
 		r.say("Run %d, %s, on %s: %s", d.ID, d.Flow, d.Subject(), d.Title)
 		r.print("%s.", d.Headline)
 		r.quote(d.Reason)
-		r.print("It has spent %s of %s.\n", message.Cost(run.TotalSpend(d.Spend)), d.Cap)
+		total := run.TotalSpend(d.Spend)
+		r.print("It has spent %s of %s%s.\n", message.Cost(total), d.Cap, withHits(total))
+		if d.Work.Route != "" {
+			r.print("Route: %s. %s\n", d.Work.Route, markup.OneLine(d.Work.RouteWhy))
+		}
 		if phase != "" {
 			return showPhase(ctx, &r, d.Only(phase), phase)
 		}

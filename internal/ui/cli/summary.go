@@ -45,7 +45,7 @@ func (b *session) summarise(d report.Detail) error {
 		b.print("%s/pull/%d", b.options.Origin.URL, pull.Number)
 	}
 	if total := run.TotalSpend(d.Spend); d.State.Ended() {
-		b.print("Run %d took %s and cost %s.", d.ID, message.Duration(total.Time), message.Cost(total))
+		b.print("Run %d took %s and cost %s%s.", d.ID, message.Duration(total.Time), message.Cost(total), withHits(total))
 	} else if d.Flow.CallsAgents() {
 		b.print("So far, run %d has cost %s.", d.ID, message.Cost(total))
 	}
@@ -56,6 +56,13 @@ func (b *session) summarise(d report.Detail) error {
 		return err
 	}
 	return errSaid
+}
+
+func withHits(total run.Spend) string {
+	if hits := message.CacheHits(total); hits != "" {
+		return ", with " + hits + " cache hits"
+	}
+	return ""
 }
 
 // savePatch hands over work that could not be pushed.

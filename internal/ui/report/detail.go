@@ -22,16 +22,17 @@ import (
 // Detail is all about one run, but for its long texts.
 type Detail struct {
 	Row
-	Request  run.Request        `json:"request"`
-	Work     run.Work           `json:"work"`
-	Checks   []evidence.Check   `json:"checks"`
-	Spent    money.Amount       `json:"spent_towards_cap_microdollars"`
-	Cap      money.Amount       `json:"cap_microdollars"`
-	Reported bool               `json:"cost_is_the_agents_own_report"`
-	Steps    []Step             `json:"steps"`
-	Calls    []store.CallRecord `json:"calls"`
-	Events   []store.Event      `json:"events"`
-	Logs     []string           `json:"logs"`
+	Request   run.Request        `json:"request"`
+	Work      run.Work           `json:"work"`
+	Checks    []evidence.Check   `json:"checks"`
+	Spent     money.Amount       `json:"spent_towards_cap_microdollars"`
+	Cap       money.Amount       `json:"cap_microdollars"`
+	Reported  bool               `json:"cost_is_the_agents_own_report"`
+	CacheHits *Rate              `json:"cache_hit_rate"`
+	Steps     []Step             `json:"steps"`
+	Calls     []store.CallRecord `json:"calls"`
+	Events    []store.Event      `json:"events"`
+	Logs      []string           `json:"logs"`
 
 	Doing string                 `json:"-"` // the long step that the phase is at
 	Entry store.Entry            `json:"-"`
@@ -61,11 +62,12 @@ func (r Reader) Run(ctx context.Context, id int64) (d Detail, err error) {
 	if err != nil {
 		return d, err
 	}
+	total := run.TotalSpend(report.Spend)
 	d = Detail{
 		Row: rowOf(listed), Entry: listed.Entry, Request: listed.Run.Request, Work: listed.Run.Work,
 		Checks: each(listed.Run.Work.Checks(), withoutNull),
 		Spend:  report.Spend, Spent: report.Spent, Cap: cmp.Or(report.Epic, &listed.Run).Budget().PerRun,
-		Reported: run.TotalSpend(report.Spend).Reported,
+		Reported: total.Reported, CacheHits: rate(total.Cached, total.Sent),
 	}
 	if d.Events, err = r.Store.Events(ctx, id); err != nil {
 		return d, err
@@ -129,9 +131,9 @@ func (d Detail) Only(phase run.Phase) Detail {
 
 // Tables is the run for a terminal.
 func (d Detail) Tables() []Table {
-	phases := newTable("Phases", "Phase", "Time", "Cost")
+	phases := newTable("Phases", "Phase", "Time", "Cost", "Cache hits")
 	for _, s := range d.Spend {
-		phases.add(string(s.Phase), measure(new(seconds(s.Time))), text(message.Cost(s)))
+		phases.add(string(s.Phase), measure(new(seconds(s.Time))), text(message.Cost(s)), text(message.CacheHits(s)))
 	}
 	calls := newTable("Agent calls", "Call", "Agent", "Cost", "Answered")
 	for _, c := range d.Calls {

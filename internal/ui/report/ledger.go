@@ -70,6 +70,9 @@ type Ledger struct {
 	ByPhase []Share `json:"by_phase"`
 	ByModel []Share `json:"by_model"`
 	ByDay   []Share `json:"by_day"`
+
+	PullsByRoute []Yield `json:"prs_by_route"`
+	PullsByModel []Yield `json:"prs_by_model"`
 }
 
 // Share is a part of a month's spending.
@@ -91,6 +94,12 @@ func (r Reader) Ledger(ctx context.Context, month Month) (Ledger, error) {
 	if err != nil {
 		return l, err
 	}
+	yields, err := r.Store.Yields(ctx, r.Scope, from, to)
+	if err != nil {
+		return l, err
+	}
+	l.PullsByRoute = yieldsBy(yields, func(y store.Yield) string { return string(y.Route) })
+	l.PullsByModel = yieldsBy(yields, func(y store.Yield) string { return cmp.Or(y.Model, "unknown") })
 	l.addSpending(spending)
 	l.addOutcomes(outcomes)
 	l.Repositories, err = r.Store.CountActive(ctx, r.Scope, from, to)
@@ -162,7 +171,9 @@ func (l Ledger) Figures() Table {
 
 // Tables is the ledger for the command line.
 func (l Ledger) Tables() []Table {
-	return []Table{l.Figures(), shareTable("By phase", "Phase", l.ByPhase), shareTable("By model", "Model", l.ByModel)}
+	return append([]Table{
+		l.Figures(), shareTable("By phase", "Phase", l.ByPhase), shareTable("By model", "Model", l.ByModel),
+	}, l.Yields()...)
 }
 
 func shareTable(title, kind string, shares []Share) Table {

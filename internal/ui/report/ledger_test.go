@@ -95,6 +95,10 @@ func (j job) does(phase run.Phase, model string, cents, minutes int64) job {
 	return j.attempt(phase, model, cents, minutes, "finished")
 }
 
+func (j job) takes(route run.Route) job {
+	return j.move("routed", 0, func(r *run.Run) { r.Work.Route = route })
+}
+
 func (j job) reviewed(findings ...evidence.Finding) job {
 	return j.move("noted", 0,
 		func(r *run.Run) { r.Work.Rounds = append(r.Work.Rounds, evidence.Round{Findings: findings}) })
@@ -127,11 +131,13 @@ func (b books) write() {
 	time.Sleep(40 * time.Minute)
 	c.pull(pr.WasMerged, true)
 
-	d := b.start(2, 3, run.BuildFlow).does(run.ImplementPhase, "small", 100, 8).reviewed().ends(run.Done, run.Opened)
+	d := b.start(2, 3, run.BuildFlow).takes(run.QuickRoute).does(run.ImplementPhase, "small", 100, 8)
+	d.reviewed().ends(run.Done, run.Opened)
 	time.Sleep(10 * time.Minute)
 	d.pull(pr.WasMerged, false)
 
-	e := b.start(2, 4, run.BuildFlow).does(run.ImplementPhase, "large", 900, 50).reviewed().ends(run.Done, run.Opened)
+	e := b.start(2, 4, run.BuildFlow).takes(run.PlannedRoute).does(run.ImplementPhase, "large", 900, 50)
+	e.reviewed().ends(run.Done, run.Opened)
 	e.pull(pr.WasClosed, false)
 	time.Sleep(10 * time.Minute)
 	e.pull(pr.StillOpen, false)
@@ -140,7 +146,7 @@ func (b books) write() {
 
 	time.Sleep(24 * time.Hour)
 	d.pull(pr.WasReverted, false)
-	b.start(2, 5, run.BuildFlow).does(run.ImplementPhase, "small", 125, 4).ends(run.Done,
+	b.start(2, 5, run.BuildFlow).takes(run.QuickRoute).does(run.ImplementPhase, "small", 125, 4).ends(run.Done,
 		run.Opened).pull(pr.WasClosed, false)
 	b.start(1, 6, run.BuildFlow).does(run.PlanPhase, "small", 75, 1).does(run.FixPhase, "large", 300,
 		6).ends(run.Blocked, run.RedGates)
@@ -200,6 +206,12 @@ func expectLedgers(t *testing.T, s *store.Store) {
 	share := func(name string, cents int64, of report.Rate) report.Share {
 		return report.Share{Name: name, Cost: money.Amount(cents) * money.Cent, Tokens: 1000 * cents, Share: &of}
 	}
+	yield := func(name string, merged, closed int, of report.Rate, cents, each money.Amount) report.Yield {
+		return report.Yield{
+			Name: name, Merged: merged, Closed: closed, MergeRate: &of, Cost: cents * money.Cent,
+			CostPerMerged: new(each * money.Cent),
+		}
+	}
 	got := read(store.Everything, "2000-02")
 	expect(t, "the days", len(got.ByDay), 29)
 	expect(t, "the first days", got.ByDay[:3],
@@ -214,12 +226,17 @@ func expectLedgers(t *testing.T, s *store.Store) {
 		MergeRate:      new(report.Rate(.8)), ReworkRate: new(report.Rate(.25)), RevertRate: new(report.Rate(.25)),
 		ByPhase: []report.Share{share("implement", 1375, .6875), share("fix", 500, .25), share("plan", 125, .0625)},
 		ByModel: []report.Share{share("large", 1650, .825), share("small", 350, .175)},
+		PullsByRoute: []report.Yield{ // builds 1 and 2, 4, and 3 and 5
+			yield("full", 2, 0, 1, 900, 450), yield("planned", 1, 0, 1, 900, 900), yield("quick", 1, 1, .5, 225, 225),
+		},
+		PullsByModel: []report.Yield{yield("large", 3, 0, 1, 1800, 600), yield("small", 1, 1, .5, 225, 225)},
 	})
 
 	got = read(store.Everything, "2000-1")
 	expect(t, "January", got, report.Ledger{
 		Month: got.Month, ByDay: got.ByDay, Repositories: 1, Spend: 4 * money.Dollar,
 		ByPhase: []report.Share{share("implement", 400, 1)}, ByModel: []report.Share{share("large", 400, 1)},
+		PullsByRoute: []report.Yield{}, PullsByModel: []report.Yield{},
 	})
 	got = read(store.Only(2), "2000-02")
 	expect(t, "one repository", []money.Amount{got.Spend, *got.SpendPerMerged, *got.MedianCost},

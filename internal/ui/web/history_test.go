@@ -132,7 +132,8 @@ func (s site) fill(tb testing.TB, location string, runs int) {
 				sum(cost), 0, 0 FROM ledger GROUP BY 1, 2, 3, 4`,
 		`INSERT INTO outcome SELECT id, repository_id, id, updated_ms, CASE
 				WHEN id % 100 < 25 THEN 'closed' ELSE 'merged' END, id % 7 = 0,
-			13 * (id * id % 997) * 300, 780000 + id % 911, 9000000 + id % 877 FROM run WHERE state = 'done'`,
+			13 * (id * id % 997) * 300, 780000 + id % 911, 9000000 + id % 877,
+			CASE WHEN id % 3 = 0 THEN 'planned' ELSE 'quick' END, 'large' FROM run WHERE state = 'done'`,
 	} {
 		if _, err := db.Exec(statement); err != nil {
 			tb.Fatalf("%v: %.200s", err, statement)

@@ -14,7 +14,8 @@ CREATE TABLE conversation (
 ALTER TABLE outcome ADD COLUMN route TEXT NOT NULL DEFAULT 'full';
 ALTER TABLE outcome ADD COLUMN model TEXT NOT NULL DEFAULT '';
 UPDATE outcome SET model = coalesce((
-    SELECT model FROM ledger WHERE run_id = outcome.origin_id AND phase = 'implement' ORDER BY cost DESC, id LIMIT 1), '');
+    SELECT model FROM ledger WHERE run_id = outcome.origin_id AND phase = 'implement'
+    GROUP BY model ORDER BY sum(cost) DESC, model LIMIT 1), '');
 DROP INDEX outcome_by_time;
 CREATE INDEX outcome_by_time ON outcome (closed_ms, repository_id, fate, reworked, cost, active_ms, elapsed_ms, route, model);
 
