@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,22 +46,29 @@ func (m *Mirror) Write(ctx context.Context, files []File, draft Draft) (Saved, e
 		return Saved{}, err
 	}
 	defer os.RemoveAll(quarantine.dir)
+	objects, err := writeBlobs(ctx, quarantine, files)
+	if err != nil {
+		return Saved{}, err
+	}
 	entries := map[string]Entry{}
-	for _, file := range files {
-		entry := Entry{Mode: Absent, Object: strings.Repeat("0", len(draft.Parent.Tree))}
-		if file.Mode != "" {
-			entry.Mode = file.Mode
-			if entry.Object, err = quarantine.feed(file.Content).line(ctx, "hash-object", "-w", "--stdin"); err != nil {
-				return Saved{}, err
-			}
-		}
-		entries[file.Path] = entry
+	for i, file := range files {
+		entries[file.Path] = Entry{Mode: cmp.Or(file.Mode, Absent), Object: objects[i]}
 	}
 	tree, err := overlay(ctx, quarantine, draft.Parent.Tree, entries)
 	if err != nil {
 		return Saved{}, err
 	}
 	return commit(ctx, quarantine, tree, draft)
+}
+
+// writeBlobs returns the ID of each file's content.
+func writeBlobs(ctx context.Context, g git, files []File) ([]string, error) {
+	var stream []byte
+	for _, file := range files {
+		stream = fmt.Appendf(stream, "blob\nmark :1\ndata %d\n%s\nget-mark :1\n", len(file.Content), file.Content)
+	}
+	ids, err := g.feed(stream).output(ctx, "fast-import", "--quiet")
+	return strings.Fields(string(ids)), err
 }
 
 // overlay makes a tree from another by way of the repository's index.

@@ -108,7 +108,8 @@ func TestDetection(t *testing.T) {
 			"lint=npm run lint; test=make test",
 		},
 		"two stacks": {
-			files{"go.mod": "", "package.json": scripts, "package-lock.json": ""}, "go mod download && npm ci --no-audit --no-fund",
+			files{"go.mod": "", "package.json": scripts, "package-lock.json": ""},
+			"go mod download && npm ci --no-audit --no-fund",
 			"build=go build -o /dev/null ./...; lint=go vet ./...; test:go=go test -json -vet=off ./...; test:node=npm run test",
 		},
 	} {

@@ -1,17 +1,18 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/text/collect"
 )
 
 // wideAgent writes $COUNT files of Go, half of them tests, in folders of ten.
@@ -53,10 +54,10 @@ func (b *bench) wideChange(files int) {
 // countGits puts a git in the rig's folder that counts how often the server starts it.
 func (r *rig) countGits() func() int {
 	tally := filepath.Join(r.dir, "gits")
-	script := fmt.Sprintf("#!/bin/sh\necho \"$1\" >>%s\nexec %s \"$@\"\n", tally, must(exec.LookPath("git")))
+	script := fmt.Sprintf("#!/bin/sh\necho >>%s\nexec %s \"$@\"\n", tally, must(exec.LookPath("git")))
 	check(os.WriteFile(filepath.Join(r.dir, "git"), []byte(script), 0o755))
 	return func() int {
-		fmt.Println(execute("", "sh", "-c", "sort "+tally+"| uniq -c"))
+
 		return strings.Count(string(must(os.ReadFile(tally))), "\n")
 	}
 }
@@ -68,7 +69,6 @@ func (r *rig) verifyTook() (seconds float64) {
 		if e.Phase == "verify" {
 			seconds += e.Took.Seconds()
 		}
-		fmt.Println(e.Event, e.Took)
 	}
 	return seconds
 }
@@ -86,14 +86,9 @@ func (b *bench) labelAtOnce(issues, room int) {
 	}
 	await("the pull requests", func() bool { return len(s.repo.PullRequests()) >= room })
 	s.awaitQuiet()
-	requests := len(s.hub.Requests()) - before
-	ops := map[string]int{}
-	for _, r := range s.hub.Requests()[before:] {
-		ops[r.Operation]++
-	}
-	for _, k := range slices.SortedFunc(maps.Keys(ops), func(a, b string) int { return cmp.Compare(ops[b], ops[a]) }) {
-		fmt.Println(ops[k], k)
-	}
+	all := s.hub.Requests()[before:]
+	counted := collect.Filter(all, func(r githubsim.Request) bool { return r.Status != http.StatusNotModified })
 	b.row(fmt.Sprintf("GitHub requests for %d issues labelled at once, of which %d wait", issues, issues-room),
-		fmt.Sprint(requests), "", "≤ 1,000", requests <= 1000)
+		fmt.Sprintf("%d, of which %d count towards the rate limit", len(all), len(counted)), "", "≤ 1,000 that count",
+		len(counted) <= 1000)
 }

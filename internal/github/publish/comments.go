@@ -53,6 +53,11 @@ func (p *pass) ensureComment(ctx context.Context, key, body string) error {
 
 // findComment returns the ID of Colony's comment with a key, or zero. Anyone can type a marker, so the author counts.
 func (p *pass) findComment(ctx context.Context, key string) (int64, error) {
+	if p.comments == nil && p.Run != nil && p.Shown.Label == nil { // showLabel will read the issue anyway
+		if issue, err := p.readIssue(ctx); err != nil || (issue.Open() && issue.Comments == 0) {
+			return 0, err
+		}
+	}
 	if p.comments == nil {
 		self, err := p.GitHub.Identity(ctx)
 		if err != nil {

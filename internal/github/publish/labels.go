@@ -24,7 +24,7 @@ func (p *pass) showLabel(ctx context.Context) error {
 	var err error
 	if p.Shown.Label != nil {
 		issue.Labels = github.Labels{{Name: *p.Shown.Label}}
-	} else if issue, err = p.GitHub.Issue(ctx, repo, number); err != nil {
+	} else if issue, err = p.readIssue(ctx); err != nil {
 		return err
 	}
 

@@ -42,6 +42,7 @@ type pass struct {
 	*Publisher
 	*outbox.Publication
 	comments []github.Comment // Colony's own; nil until they are needed
+	issue    *github.Issue    // nil until it is needed
 	wrote    bool
 }
 
@@ -61,6 +62,17 @@ func (p *Publisher) Publish(ctx context.Context, publication *outbox.Publication
 		}
 	}
 	return pass.wrote, err
+}
+
+func (p *pass) readIssue(ctx context.Context) (github.Issue, error) {
+	if p.issue == nil {
+		issue, err := p.GitHub.Issue(ctx, p.Change.Repo, p.Change.Number)
+		if err != nil {
+			return issue, err
+		}
+		p.issue = &issue
+	}
+	return *p.issue, nil
 }
 
 func (p *pass) showStatus(ctx context.Context) error {
