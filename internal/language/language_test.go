@@ -82,3 +82,18 @@ func TestIsTestFile(t *testing.T) {
 		}
 	}
 }
+
+func TestQuiet(t *testing.T) {
+	for command, want := range map[string]string{
+		"go test -json -vet=off ./...":     "go test -vet=off ./...",
+		"go vet ./... && go test -v -json": "go vet ./... && go test",
+		"go test -json ./... | tparse":     "go test -json ./... | tparse",
+		"go test ./... && ./check -v":      "go test ./... && ./check -v",
+		"python3 -m pytest -v tests":       "python3 -m pytest tests",
+		"go test -run 'A -v B' .":          "go test -run 'A -v B' .",
+	} {
+		if got := Quiet(command); got != want {
+			t.Errorf("%s became %s, want %s", command, got, want)
+		}
+	}
+}

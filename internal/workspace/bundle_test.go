@@ -47,6 +47,15 @@ func TestNoChangeMakesNoCommit(t *testing.T) {
 	}
 }
 
+func TestFoldersDoNotCountAsFiles(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "echo a >a")
+	saved := w.work(w.base, "seq 2600 | xargs mkdir; for i in $(seq 2600); do echo >$i/f; done")
+	if saved.Head == w.base {
+		t.Error("nothing was committed")
+	}
+}
+
 func TestAcceptRefuses(t *testing.T) {
 	// pack bundles a tree without asking git what it thinks of it.
 	const tools = `blob=$(echo x | git hash-object -w --stdin)

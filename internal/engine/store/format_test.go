@@ -113,7 +113,8 @@ func TestEachReleasedFormatOpensWholeAndWorkGoesOn(t *testing.T) {
 		var merged, unaccounted int
 		check(t,
 			w.sql().QueryRowContext(t.Context(), `SELECT count(*), (SELECT sum(cost) FROM ledger) - (SELECT sum(cost) FROM spend)
-			FROM outcome WHERE fate = 'merged' AND cost > 0 AND active_ms > 0`).Scan(&merged, &unaccounted))
+			FROM outcome WHERE fate = 'merged' AND cost > 0 AND active_ms > 0
+			AND route = 'full' AND model <> ''`).Scan(&merged, &unaccounted))
 		if merged != want.merged || unaccounted != 0 {
 			t.Errorf("in %s, %d pull requests are merged, and the days' totals are %d short of the ledger",
 				dump, merged, unaccounted)

@@ -24,15 +24,15 @@ bow_out() {
 }
 
 # The other issues, which `colony demo --serve` adds once the first is merged.
-case "$COLONY_PHASE:$COLONY_PERSONA $(cat)" in
-"plan: "*"five cents, or whole units"*) bow_out ;;
-"plan: "*"Round the shares"*)
+case "$COLONY_PHASE:$(cat)" in
+"implement:"*"five cents, or whole units"*) bow_out ;;
+"implement:"*"Round the shares"*)
 	answer <<-'JSON'
 		{"status": "question", "summary": "To what should shares be rounded: five cents, or whole units? And who pays the difference?"}
 	JSON
 	exit
 	;;
-"plan: "*"Refuse a bill for nobody"*)
+"plan:"*"Refuse a bill for nobody"*)
 	answer <<-'JSON'
 		{"status": "done", "title": "Return no shares for no people", "summary": "`Split` divides by the number of people without looking at it.",
 		 "prd": "`Split(total, 0)` returns nil, and so does any number of people below zero.",
@@ -49,40 +49,16 @@ case "$COLONY_PHASE:$COLONY_PERSONA $(cat)" in
 	JSON
 	exit
 	;;
-"plan: "* | "implement:"*) if handles_refunds; then bow_out; fi ;;
+"implement:"*) if handles_refunds; then bow_out; fi ;;
 esac
 
-case "$COLONY_PHASE:$COLONY_PERSONA" in
-"plan:Product manager")
-	answer <<-'JSON'
-		{"summary": "People will notice who pays more.", "questions": ["Who pays the extra cents?"]}
-	JSON
-	;;
-plan:?*)
-	answer <<-'JSON'
-		{"summary": "Nothing to add from this angle.", "questions": []}
-	JSON
-	;;
-plan:)
-	answer <<-'JSON'
-		{
-		  "status": "done",
-		  "title": "Share out the remainder when splitting a bill",
-		  "summary": "`Split` rounds every share down and drops the remainder. It will hand the leftover cents out, one each.",
-		  "prd": "`Split(10000, 3)` returns 3333 three times. It should return 3334, 3333, 3333.\n\nThe signature stays as it is.",
-		  "tasks": [{"title": "Share out the remainder in Split", "detail": "In bill.go, with a test in bill_test.go first."}],
-		  "acceptance": ["`go test -v -run Remainder .` -> contains \"--- PASS\"", "No two shares differ by more than a cent."],
-		  "exclusions": ["go.mod"],
-		  "answers": [{"question": 1, "answer": "The code does not say. Assumption: the first people in the list."}]
-		}
-	JSON
-	;;
-plan-review:)
+case "$COLONY_PHASE" in
+plan-review)
 	answer <<-'JSON'
 		{"verdict": "approve", "summary": "It names the cause, and one task is enough.", "findings": []}
 	JSON
 	;;
-implement:)
+implement)
 	add_test TestRemainder 'expect(t, 1001, 334, 334, 333)'
 	split_as <<'GO'
 	shares := make([]int64, people)
@@ -93,10 +69,11 @@ implement:)
 	return shares
 GO
 	answer <<-'JSON'
-		{"status": "done", "summary": "The remainder is no longer dropped. All tests pass."}
+		{"status": "done", "title": "Share out the remainder when splitting a bill",
+		 "summary": "`Split` rounded every share down and dropped the remainder. It now hands the leftover cents out."}
 	JSON
 	;;
-fix:)
+fix)
 	if grep -q 'shares\[0\] +=' bill.go; then
 		split_as <<'GO'
 	shares := make([]int64, people)
@@ -130,16 +107,12 @@ GO
 	return shares
 GO
 		answer <<-'JSON'
-			{"status": "done", "title": "Share out a refund's remainder too", "summary": "A negative remainder is now handed out, with a test."}
+			{"status": "done", "title": "Share out a refund's remainder too", "summary": "A negative remainder is now handed out, with a test.",
+			 "lessons": [{"text": "Refunds are negative totals, so arithmetic on amounts needs a test with one.", "path": "bill.go"}]}
 		JSON
 	fi
 	;;
-"review:Security engineer")
-	answer <<-'JSON'
-		{"verdict": "approve", "summary": "Arithmetic only, with no new input.", "findings": []}
-	JSON
-	;;
-review:*)
+review)
 	if handles_refunds; then
 		answer <<-'JSON'
 			{"verdict": "approve", "summary": "Bills and refunds both add up now, and both are tested.",
@@ -152,15 +125,5 @@ review:*)
 			  {"path": "bill.go", "line": 9, "severity": "blocker", "message": "A refund's remainder is negative, so `Split(-1001, 3)` still loses two cents."}]}
 		JSON
 	fi
-	;;
-learn:)
-	answer <<-'JSON'
-		{"lessons": [{"text": "Refunds are negative totals, so arithmetic on amounts needs a test with one.", "path": "bill.go"}]}
-	JSON
-	;;
-decide:)
-	answer <<-'JSON'
-		{"verdict": "go", "summary": "It does what the issue asks, for bills and refunds, and the one blocker was fixed with a test."}
-	JSON
 	;;
 esac
