@@ -110,11 +110,12 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 	before, db := figures(), w.database()
 	w.stop()
 	must(db.Exec(`UPDATE inbox SET handled_ms = 1`))
+	must(db.Exec(`INSERT INTO conversation SELECT change_id, id, '{}', 1, 1, '' FROM run WHERE id = 1`))
 	w.config.Retention = time.Millisecond
 	w.start()
 	w.await("the old data to go", func() bool {
 		var left int
-		err := db.QueryRow(`SELECT (SELECT count(*) FROM artifact WHERE run_id = 1) +
+		err := db.QueryRow(`SELECT (SELECT count(*) FROM artifact WHERE run_id = 1) + (SELECT count(*) FROM conversation) +
 			(SELECT count(*) FROM inbox WHERE handled_ms = 1)`).Scan(&left)
 		return err == nil && left == 0
 	})
