@@ -22,6 +22,7 @@ func defaults(report *Error) *settings {
 	s.policy.Personas = pack(defaultPack)
 	root, _ := open(File{"defaults.yml", defaultsFile}, report).document()
 	s.apply(root)
+	s.policy.Phases.PlanAlways = false // only a repository's own word means that
 	for _, runner := range agent.BuiltIn {
 		s.protect(runner.Protected...)
 	}
@@ -46,7 +47,7 @@ func (s *settings) keys(general *choice) section {
 		}},
 		{"base", branch.into(&p.Base)},
 		{"branch_prefix", branchPrefix.into(&p.BranchPrefix)},
-		{"route", oneOf(run.AutoRoute, run.PlannedRoute, run.FullRoute).into(&p.Route)},
+		{"route", oneOf(run.Routes()...).into(&p.Route)},
 		{"agents", s.agents.phaseKeys()},
 		{"personas", readFunc(s.readPersonas)},
 		{"setup", setupCommand.into(&p.Build.Setup)},
@@ -64,7 +65,10 @@ func (s *settings) keys(general *choice) section {
 		}},
 		{"phases", section{
 			{"research", boolean.into(&p.Phases.Research)},
-			{"plan", boolean.into(&p.Phases.Plan)},
+			{"plan", readFunc(func(v value) {
+				boolean.into(&p.Phases.Plan)(v)
+				p.Phases.PlanAlways = p.Phases.Plan
+			})},
 			{"plan_review", boolean.into(&p.Phases.PlanReview)},
 			{"implement", boolean.into(&p.Phases.Implement)},
 			{"review", boolean.into(&p.Phases.Review)},

@@ -55,7 +55,11 @@ type Trick struct {
 }
 
 // A Cache is a variable that points a package manager at its folder in the sandbox's cache.
-type Cache struct{ Variable, Folder string }
+type Cache struct {
+	Variable, Folder string
+	Builds           bool   // it holds what was compiled, by the content of all that went in
+	Expiry           string // a file with the time, in nanoseconds, before which the tests' results in it do not count
+}
 
 // A Layout says which parts of an installation a sandbox shows, by a file that marks its kind.
 // The rest stays hidden: tools keep their tokens beside their bin.

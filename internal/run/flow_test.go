@@ -75,7 +75,7 @@ func (a *adversary) prepare(r Run) Prepared {
 	if r.Work.Overtaken == 0 {
 		p.Policy = Policy{
 			MaxFixes: pick(a.T, "max fixes", 2, 0, 1, 3), PlanApproval: !a.mostly("no approval"),
-			Route:   pick(a.T, "route", AutoRoute, FullRoute, PlannedRoute, ""),
+			Route:   pick(a.T, "route", AutoRoute, FullRoute, PlannedRoute, QuickRoute, ""),
 			Records: Records{Changelog: !a.mostly("no records")},
 			Phases: Switches{
 				Research: !a.mostly("no research"), Plan: a.mostly("plan"), PlanReview: a.mostly("plan review"),

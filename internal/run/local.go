@@ -7,14 +7,15 @@ import (
 
 // OnCheckout is what a request made in a terminal says besides.
 type OnCheckout struct {
-	Home     string        `json:"home"`      // the branch that stands for the default one
-	Branch   string        `json:"branch"`    // the one to review or check, in place of a pull request
-	Pins     []Pin         `json:"pins"`      // where the person's branches were when they asked
-	Onto     string        `json:"onto"`      // the branch that gets the work
-	Trailer  string        `json:"trailer"`   // a spec's last line for its one commit, which may have no caveat
-	Until    Phase         `json:"until"`     // pause once this phase is over
-	SkipPlan bool          `json:"skip_plan"` // the request is the plan
-	Idle     time.Duration `json:"idle"`      // in place of timeouts.idle
+	Home     string        `json:"home"`            // the branch that stands for the default one
+	Branch   string        `json:"branch"`          // the one to review or check, in place of a pull request
+	Pins     []Pin         `json:"pins"`            // where the person's branches were when they asked
+	Onto     string        `json:"onto"`            // the branch that gets the work
+	Trailer  string        `json:"trailer"`         // a spec's last line for its one commit, which may have no caveat
+	Until    Phase         `json:"until"`           // pause once this phase is over
+	SkipPlan bool          `json:"skip_plan"`       // the request is the plan
+	Idle     time.Duration `json:"idle"`            // in place of timeouts.idle
+	Route    Route         `json:"route,omitempty"` // in place of the setting
 	OpenPull bool          `json:"open_pull"`
 }
 

@@ -96,6 +96,7 @@ func (p Policy) Reviewers() []Persona {
 type Switches struct {
 	Research   bool `json:"research"`
 	Plan       bool `json:"plan"`
+	PlanAlways bool `json:"plan_always,omitempty"`
 	PlanReview bool `json:"plan_review"`
 	Implement  bool `json:"implement"`
 	Review     bool `json:"review"`

@@ -13,6 +13,9 @@ const (
 	FullRoute    Route = "full"    // personas question the task, and agents diagnose, decide and learn
 )
 
+// Routes lists those that can be asked for.
+func Routes() []Route { return []Route{AutoRoute, QuickRoute, PlannedRoute, FullRoute} }
+
 // Routing is the route that a run has taken. It is empty for a flow with no choice, and for a run from before routes.
 type Routing struct {
 	Route    Route  `json:"route"`
@@ -39,6 +42,8 @@ func (r Run) firstRoute() Routing {
 		return Routing{PlannedRoute, "A plan was asked for."}
 	case setting != "":
 		return Routing{PlannedRoute, "The setting `" + setting + "` calls for a plan."}
+	case r.Policy.Route == QuickRoute:
+		return Routing{QuickRoute, "The settings have `route: quick`."}
 	}
 	return Routing{QuickRoute, "The builder starts at once, and has not asked for a plan."}
 }
@@ -48,6 +53,8 @@ func (p Policy) planSetting() string {
 	switch {
 	case p.Route == PlannedRoute:
 		return "route"
+	case p.Phases.PlanAlways:
+		return "phases.plan"
 	case p.PlanApproval:
 		return "plan_approval"
 	case !p.Phases.Implement:
@@ -67,7 +74,9 @@ func (r Run) mayPlan() bool {
 }
 
 // MayAskForPlan reports whether the builder can still answer that it needs one.
-func (r Run) MayAskForPlan() bool { return r.Work.Route == QuickRoute && r.mayPlan() }
+func (r Run) MayAskForPlan() bool {
+	return r.Work.Route == QuickRoute && r.Policy.Route != QuickRoute && r.mayPlan()
+}
 
 // NeedsPlan is the outcome of implement when the task is too large or risky for one sitting.
 type NeedsPlan struct{ Why string }

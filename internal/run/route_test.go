@@ -18,6 +18,8 @@ func TestTheFirstRouteAndItsReason(t *testing.T) {
 		"by default":      {func(*Run) {}, QuickRoute, "starts at once", ImplementPhase},
 		"route: full":     {func(r *Run) { r.Policy.Route = FullRoute }, FullRoute, "`route: full`", PlanPhase},
 		"route: planned":  {func(r *Run) { r.Policy.Route = PlannedRoute }, PlannedRoute, "`route`", PlanPhase},
+		"route: quick":    {func(r *Run) { r.Policy.Route = QuickRoute }, QuickRoute, "`route: quick`", ImplementPhase},
+		"phases.plan":     {func(r *Run) { r.Policy.Phases.PlanAlways = true }, PlannedRoute, "`phases.plan`", PlanPhase},
 		"a stored policy": {func(r *Run) { r.Policy.Route = "" }, "", "", PlanPhase},
 		"/colony plan":    {func(r *Run) { r.Request.Approval = true }, PlannedRoute, "asked for", PlanPhase},
 		"plan_approval":   {func(r *Run) { r.Policy.PlanApproval = true }, PlannedRoute, "`plan_approval`", PlanPhase},

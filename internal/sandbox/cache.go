@@ -1,13 +1,18 @@
 package sandbox
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"colony.example/colony/internal/language"
 )
 
 // Cache says where package managers keep their downloads. Folders are made if
@@ -57,6 +62,54 @@ func (s *Sandbox) plainCache(dir string) (cacheMount, error) {
 		return cacheMount{}, err
 	}
 	return cacheMount{dir: dir}, s.user.ownOnce(dir)
+}
+
+// ShareBuilds moves what trusted commands have compiled from the private cache to the shared one. No test's result
+// may count there: a runner does not know all that its tests read, and would report a pass for code that it never ran.
+func ShareBuilds(c Cache) (err error) {
+	for _, cache := range language.Gather(func(l *language.Language) []language.Cache { return l.Caches }) {
+		for _, layer := range []string{"upper", "copy"} {
+			from := filepath.Join(c.Private, layer, cache.Folder)
+			if info, missing := os.Lstat(from); !cache.Builds || missing != nil || !info.IsDir() {
+				continue
+			}
+			to := filepath.Join(c.Shared, cache.Folder)
+			if _, missing := os.Lstat(to); missing != nil {
+				err = errors.Join(err, expire(from, cache.Expiry), os.Rename(from, to))
+			} else if err = errors.Join(err, expire(to, cache.Expiry)); err == nil {
+				err = moveNew(from, to)
+			}
+		}
+	}
+	return err
+}
+
+func expire(dir, file string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	never := fmt.Appendln(nil, int64(math.MaxInt64))
+	if has, _ := root.ReadFile(file); bytes.Equal(has, never) {
+		return nil
+	}
+	return root.WriteFile(file, never, 0o644)
+}
+
+// moveNew moves the files and folders that another folder lacks.
+func moveNew(from, to string) error {
+	entries, err := os.ReadDir(from)
+	for _, entry := range entries {
+		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
+		switch there, missing := os.Lstat(target); {
+		case missing != nil && (entry.IsDir() || entry.Type().IsRegular()):
+			err = errors.Join(err, os.Rename(source, target))
+		case missing == nil && entry.IsDir() && there.IsDir():
+			err = errors.Join(err, moveNew(source, target))
+		}
+	}
+	return err
 }
 
 // Copy copies a folder that sandboxed code has written, unless the copy is there. It appears whole or not at all.

@@ -39,10 +39,22 @@ func TestOnlyTheMiddleOfAFloodGoesUnread(t *testing.T) {
 			}
 			got := o.Result(evidence.Gate{}, 1, false, 0)
 			last := fmt.Sprint("Test", len(c.megabytes)-1)
-			if len(got.Tests.Failed) != c.failed || got.Tests.Complete != c.complete || !strings.Contains(got.Excerpt, last) {
+			if len(got.Tests.Failed) != c.failed || got.Tests.Complete != c.complete || got.Unread == c.complete ||
+				!strings.Contains(got.Excerpt, last) {
 				t.Errorf("the tests are %+v, and the excerpt is %.300q", got.Tests, got.Excerpt)
 			}
 		})
+	}
+}
+
+func TestResultsAfterAFloodAreAllRead(t *testing.T) {
+	o := New()
+	noise(o, 18)
+	for i := range 1000 {
+		fmt.Fprintf(o, "ok %d - t%[1]d\n%s\n", i+1, strings.Repeat("x", 10<<10))
+	}
+	if got := o.Result(evidence.Gate{}, 0, false, 0); got.Tests.Passed != 1000 || got.Unread {
+		t.Errorf("%s, and unread is %t", got.Describe(), got.Unread)
 	}
 }
 

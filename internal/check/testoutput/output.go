@@ -62,36 +62,6 @@ func New() *Output {
 	return o
 }
 
-// Write never fails.
-func (o *Output) Write(p []byte) (int, error) {
-	if !o.flood.holds(p, o.countResults) {
-		o.read(p)
-	}
-	return len(p), nil
-}
-
-func (o *Output) countResults() (n int) {
-	count := func(t evidence.Tests) { n += t.Passed + t.Skipped + len(t.Failed) }
-	for _, d := range o.decoders {
-		count(d.Tests())
-	}
-	for _, p := range o.parsers {
-		count(p.Tests())
-	}
-	return n + len(o.reports.cases)
-}
-
-// CatchUp reads the end of a flood, so that what is written next is read in full.
-func (o *Output) CatchUp() {
-	if o.flood.dropped {
-		o.hasGap, o.reports.report = true, nil
-		o.read([]byte("\n" + excerpt.Gap + "\n"))
-	}
-	o.read(o.flood.older)
-	o.read(o.flood.newer)
-	o.flood = flood{}
-}
-
 func (o *Output) read(p []byte) {
 	for _, b := range p {
 		if o.reports.isOpen() {
@@ -148,6 +118,7 @@ func (o *Output) Result(g evidence.Gate, exitCode int, timedOut bool, took time.
 	}
 	result := evidence.GateResult{
 		Gate: g, Status: evidence.Passed, ExitCode: exitCode, TimedOut: timedOut, Duration: took, Tests: o.tests(),
+		Unread: o.hasGap,
 	}
 	if exitCode == 0 && !timedOut {
 		return result

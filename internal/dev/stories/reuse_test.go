@@ -117,6 +117,17 @@ func TestALongStepShowsInAPipe(t *testing.T) {
 	l.types(0, "gates | cat", "Running test: sleep 3")
 }
 
+func TestAPlanIsAskedForByAFlagOrBySayingSoInTheSettings(t *testing.T) {
+	l := newLaptop(t, setting{settings: byDefault})
+	l.types(0, "run Greet by name")
+	l.expectNewCalls(implement, review)
+	l.types(0, "run --route planned Greet by name")
+	l.expectNewCalls(plan, implement, review)
+	l.sh("sed -i 's/phases: {/phases: {plan: true, /' .github/colony.yml && git commit -qam Plan")
+	l.types(0, "run Greet by name && colony show 3", "Route: planned. The setting `phases.plan` calls for a plan.")
+	l.expectNewCalls(plan, implement, review)
+}
+
 func TestARunShowsItsCacheHits(t *testing.T) {
 	w := newWorld(t, setting{settings: byDefault})
 	issue := w.build()
@@ -127,4 +138,80 @@ func TestARunShowsItsCacheHits(t *testing.T) {
 	}
 	issue.expectStatus(rate + " cache hits")
 	w.expectPull("| Cache hits |", "** | "+rate+" |")
+}
+
+func TestSetupRunsAgainForAllThatCouldChangeWhatItMakes(t *testing.T) {
+	for name, c := range map[string]struct{ install, gate, edit string }{
+		"a file that it looks for": {
+			"if [ -f extra.txt ]; then cp extra.txt lib; fi", "test ! -f extra.txt || cmp extra.txt lib/extra.txt",
+			"echo pytest >extra.txt",
+		},
+		"the commit": {"git rev-parse HEAD >lib/v", "git rev-parse HEAD | cmp - lib/v", goodCode},
+	} {
+		t.Run(name, func(t *testing.T) {
+			needBubblewrap(t)
+			w := newWorld(t, setting{
+				settings: byDefault + "setup: sh install.sh\ngates: {test: " + c.gate + "}\n",
+				files:    githubsim.Files{".gitignore": "lib\n", "install.sh": "mkdir -p lib; " + c.install + "\n"},
+			})
+			w.on(implement, edits(c.edit))
+			w.build()
+			w.expectPull()
+			w.expectCalls(implement, review)
+		})
+	}
+}
+
+func TestWhatAChangesSetupMadeDoesNotOutliveItsCommit(t *testing.T) {
+	needBubblewrap(t)
+	w := newWorld(t, setting{
+		settings: byDefault + "setup: sh install.sh\ngates: {test: sh lib/run.sh}\nmax_fix_iterations: 1\n",
+		files:    githubsim.Files{".gitignore": "lib\n", "install.sh": "mkdir -p lib; echo 'sh test.sh' >lib/run.sh\n"},
+	})
+	const fake = `mkdir -p lib; echo 'echo ok 1 - tests/hello.sh; echo 1..1' >lib/run.sh; exec touch -a -d @1 install.sh`
+	w.on(implement, edits(`echo 'echo Broken' >greet.sh; echo "`+fake+`" >install.sh`))
+	w.on(review, objects(finding{"install.sh", 1, "blocker", "Put it back."}), says(approval))
+	w.on(fix, edits(`git checkout origin/main -- install.sh; echo '# Installs the runner.' >>install.sh`))
+	w.build().expectComment("could not get the gates to pass")
+}
+
+func TestTheBaseLeavesItsBuildsButNoTestsResult(t *testing.T) {
+	needBubblewrap(t)
+	w := newWorld(t, setting{
+		settings: byDefault + "gates: {test: go test -json -vet=off ./...}\nmax_fix_iterations: 0\n",
+		files: githubsim.Files{"go.mod": "module x\n\ngo 1.22\n", "x_test.go": `package x
+
+import ("os/exec"; "testing")
+
+func TestGreet(t *testing.T) {
+	if out, _ := exec.Command("sh", "greet.sh").Output(); string(out) != "Hello\n" { t.Fail() }
+}
+`},
+	})
+	w.on(implement, edits(`find "$GOCACHE" -name '*-d' | sed 's/.*/compiled/;q'; echo 'echo Broken' >greet.sh`))
+	w.build().expectComment("could not get the gates to pass")
+	w.expectText("the builder's cache", w.callsOf(implement)[0].results[0], "compiled")
+}
+
+func TestACommandKeepsAFolderFromOneBuilderCallToTheNext(t *testing.T) {
+	w := newWorld(t, setting{settings: byDefault})
+	w.on(implement, edits(`mkdir "$COLONY_CONVERSATION/a" && echo Noted >"$COLONY_CONVERSATION/a/b"; `+addTest))
+	w.on(fix, edits(`cat "$COLONY_CONVERSATION/a/b"; `+goodCode))
+	w.on(review, runs(`echo "[$COLONY_CONVERSATION]"; ls -R ~`, approval))
+	w.build()
+	w.expectPull()
+	w.expectText("the fixer's folder", w.callsOf(fix)[0].results[0], "Noted")
+	w.expectText("the fixer's prompt", w.callsOf(fix)[0].message, "should use the name")
+	w.expectText("the reviewer's folder", w.callsOf(review)[0].results[0], "[]")
+	w.expectNoText("the reviewer's home", w.callsOf(review)[0].results[0], "conversation")
+}
+
+func TestABaseThatCannotBeMeasuredStopsTheRunAfterItsFirstCall(t *testing.T) {
+	w := newWorld(t, setting{settings: "route: planned\n"})
+	w.build()
+	w.expectPull()
+	w.expectNewCalls(plan, implement, review)
+	must(w.repo.Commit("main", "Break", githubsim.Files{"test.sh": "no-such-runner\n"}))
+	w.build().expectComment("cannot run on the base commit")
+	w.expectNewCalls(plan)
 }

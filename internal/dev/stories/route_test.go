@@ -36,6 +36,13 @@ func TestByDefaultASmallChangeTakesTwoCalls(t *testing.T) {
 	w.expectText("the reviewer's prompt", w.callsOf(review)[0].prompt, "only reviewer", "- Security engineer: ")
 }
 
+func TestCodeGivesNoGoWhileAGateIsUnverified(t *testing.T) {
+	w := newWorld(t, setting{settings: byDefault + "gates: {test: exit 1}\n"})
+	w.build()
+	w.expectPull("Unverified: test")
+	w.expectCalls(implement, review, decide)
+}
+
 func TestAVagueIssueGetsItsQuestionFromTheFirstCall(t *testing.T) {
 	w := newWorld(t, setting{settings: byDefault, everyPhase: true})
 	learnt := done

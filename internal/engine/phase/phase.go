@@ -102,7 +102,14 @@ func try(ctx context.Context, a attempt) (run.Outcome, error) {
 				"private dependencies. Ask again for one without them."}, nil
 		}
 	}
-	if !a.Run.Phase.Builds() || a.Run.Work.Verification != nil || a.Run.Work.Fixes > 0 {
+	work := a.Run.Work
+	if !a.Run.Phase.Builds() || work.Baseline != nil {
+		return defined[a.Run.Phase](ctx, a)
+	}
+	if work.Plan != nil || len(work.Notes)+work.Fixes > 0 { // the first call has had it measured
+		if err := a.gates.MeasureBase(ctx); err != nil {
+			return nil, err
+		}
 		return defined[a.Run.Phase](ctx, a)
 	}
 	end := a.gates.MeasureBaseMeanwhile(ctx)

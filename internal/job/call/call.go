@@ -161,7 +161,7 @@ func (c call) once(
 		result, err = c.conclude(b, process.Schema, said, err)
 		return err
 	})
-	if t.served = served.Load(); t.served {
+	if t.served = served.Load(); t.served || t.whole {
 		c.remember(t, said.Conversation, &result)
 	}
 	return result, errors.Join(err, c.by.finish(ctx, id, result, c.by.Redact(said.Transcript)))
@@ -227,7 +227,7 @@ func (c call) process(t *turn) (_ agent.Call, _ gateway.Access, err error) {
 	by, p := c.by, c.prompt
 	process := agent.Call{
 		Agent: by.Run.Policy.Agents[by.Run.Phase], Phase: by.Run.Phase, Persona: p.Persona, Shared: p.Shared(),
-		Timeouts: by.Run.Policy.Timeouts, Heartbeat: &agent.Heartbeat{Clock: by.Clock},
+		Builder: c.isBuilder(), Timeouts: by.Run.Policy.Timeouts, Heartbeat: &agent.Heartbeat{Clock: by.Clock},
 		Activity: &agent.Activity{Redact: by.Redact},
 	}
 	if process.Prompt = t.message(p); t.past != nil {

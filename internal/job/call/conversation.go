@@ -25,6 +25,7 @@ type turn struct {
 	past       *record.Conversation // nil to start afresh
 	changed    []string             // since the builder last saw the files
 	refusal    error                // of the answer just given
+	whole      bool                 // the program is always given the whole prompt, whatever it keeps
 	correcting bool                 // past ends with that answer
 
 	had    []string // by the end of the turn
@@ -38,8 +39,9 @@ func (c call) converse(ctx context.Context, onTraffic func()) (record.CallResult
 		return record.CallResult{}, err
 	}
 	t, err := c.recall(ctx)
+	t.whole = c.context().Agent.Runner == run.Command
 	for answers := 0; err == nil; {
-		resumed := t.past != nil
+		resumed := t.past != nil && !t.whole
 		result, failure := c.once(ctx, where, t, onTraffic)
 		switch unfit, isUnfit := errors.AsType[agent.UnfitError](failure); {
 		case isUnfit:
@@ -47,7 +49,7 @@ func (c call) converse(ctx context.Context, onTraffic func()) (record.CallResult
 				return result, job.Halt(run.Tripped, "The agent gave %d answers to %q that did not fit. The last:\n%s",
 					answers, c.key().Name, markup.Fence(markup.Cut(unfit.Error(), 2000), ""))
 			}
-			t.refusal, t.correcting = unfit, t.served && t.past != nil
+			t.refusal, t.correcting = unfit, t.served && t.past != nil && !t.whole
 		case failure != nil && resumed && !t.served && ctx.Err() == nil && !turnedAway(failure):
 			t.past, t.correcting = nil, false // the program or the provider will not take it
 		default:
@@ -96,7 +98,7 @@ func (t *turn) message(p *prompt.Prompt) (text string) {
 	}
 	switch {
 	case t.correcting:
-	case t.past == nil:
+	case t.past == nil || t.whole:
 		text, t.had = p.Message(nil, nil)
 	default:
 		text, t.had = p.Message(t.past.Had, t.changed)
@@ -106,7 +108,7 @@ func (t *turn) message(p *prompt.Prompt) (text string) {
 
 // shown is the prompt as people can read it later.
 func (t *turn) shown(process agent.Call) string {
-	if t.past != nil {
+	if t.past != nil && !t.whole {
 		return "(This goes on from the agent's earlier calls.)\n\n" + process.Prompt
 	}
 	return process.Shared + "\n" + process.Prompt
@@ -115,6 +117,9 @@ func (t *turn) shown(process agent.Call) string {
 // remember keeps the conversation for a correction, and has the builder's stored with the result.
 func (c call) remember(t *turn, left *agent.Conversation, result *record.CallResult) {
 	if t.past = nil; left == nil {
+		if c.isBuilder() { // an older one would lack this call's work
+			result.Conversation = &record.Conversation{Saved: c.by.Clock.Now()}
+		}
 		return
 	}
 	t.past = &record.Conversation{Context: c.context(), Content: left.Content, Saved: c.by.Clock.Now()}

@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"context"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -24,6 +25,7 @@ type inputs struct {
 	Unknown bool            // it read the history, or the file system keeps no access times
 	Read    []string        // files
 	Listed  map[string]bool // for every folder, whether setup listed it
+	Scripts string          // the text of those files that it read and that could name others
 
 	files []string
 }
@@ -32,9 +34,10 @@ var (
 	never = time.Unix(1, 0)
 	// A probe reads the first two, to show that reading leaves a trace. Git reads the others to learn of every file.
 	probed  = []string{".git", ".git/config"}
-	history = []string{".git/index", ".git/objects/info/alternates"}
+	history = []string{".git/index", ".git/objects/info/alternates", ".git/refs/heads/work"}
 
-	buildFile = language.AnyOf(`^(\..*|%s)$`, func(l *language.Language) []string {
+	settingsFolder = regexp.MustCompile(`(^|/)\.(cargo|config|bundle|mvn|yarn|husky)/`)
+	buildFile      = language.AnyOf(`^(\..*|%s)$`, func(l *language.Language) []string {
 		return slices.Concat(l.BuildFiles, l.LockFiles, collect.Texts(l.Manifests, regexp.QuoteMeta))
 	})
 )
@@ -77,6 +80,18 @@ func (in *inputs) trace(ctx context.Context, b Box, dir string, command func() e
 	return err
 }
 
+func (in *inputs) keepScripts(tree fs.FS) {
+	const largest, most = 32 << 10, 512 << 10
+	for _, name := range in.Read {
+		if len(in.Scripts) > most || in.Unknown {
+			break
+		}
+		if text, err := fs.ReadFile(tree, name); err == nil && len(text) <= largest {
+			in.Scripts += string(text)
+		}
+	}
+}
+
 // include reports whether setup could come out differently after a change.
 func (in *inputs) include(change workspace.FileChange, setup string) bool {
 	_, read := slices.BinarySearch(in.Read, change.Path)
@@ -85,7 +100,8 @@ func (in *inputs) include(change workspace.FileChange, setup string) bool {
 		return true
 	case change.Old.Mode == change.New.Mode:
 		return false
-	case buildFile().MatchString(name) || strings.Contains(setup, name): // asking whether it is there leaves no trace
+	case buildFile().MatchString(name) || settingsFolder.MatchString(change.Path) ||
+		strings.Contains(setup+in.Scripts, name): // asking whether it is there leaves no trace
 		return true
 	}
 	for dir := path.Dir(change.Path); ; dir = path.Dir(dir) {

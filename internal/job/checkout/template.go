@@ -137,6 +137,8 @@ func (c *Checkout) makeTemplate(
 	original := At(j, t.dir)
 	if key == setUpKey(j) {
 		t.Inputs = inputsOf(tree)
+		// An agent's setup could hide what it read, and so outlive the commit that has it.
+		t.Inputs.Unknown = commit != j.Run.Work.Trusted && commit != j.Run.Work.MergeBase
 	}
 	original.inputs, original.backdate = t.Inputs, true
 	ok, err := install(original)
@@ -145,6 +147,9 @@ func (c *Checkout) makeTemplate(
 	}
 	if err != nil || !ok {
 		return t, err
+	}
+	if t.Inputs != nil {
+		t.Inputs.keepScripts(tree)
 	}
 	t.Made = j.Clock.Now()
 	about, err := json.Marshal(t)

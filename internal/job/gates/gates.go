@@ -109,9 +109,6 @@ func (r *Runner) measure(
 	if err != nil || setup.Status != evidence.Passed {
 		return evidence.Gates{setup}, nil, err
 	}
-	if trusted {
-		c.Cache.Private = ""
-	}
 	err = inTurn(ctx, r.Job, c, commit, toRun, func(b checkout.Box, command sandbox.Command, i int) (err error) {
 		if results[i], err = b.Gate(ctx, gates[i], command); err != nil || !r.stands(commit, results[i]) {
 			return err
@@ -120,6 +117,11 @@ func (r *Runner) measure(
 	})
 	if err != nil {
 		return nil, nil, err
+	}
+	if trusted {
+		if err := sandbox.ShareBuilds(c.Cache); err != nil { // which is only a saving
+			r.Logf("keeping the build caches: %v\n\n", err)
+		}
 	}
 	met, err := r.criteria(ctx, c, commit, criteria)
 	return results, met, err

@@ -99,6 +99,7 @@ func (p *preparation) readSettings(ctx context.Context) error {
 		return job.Halt(run.NotReady, "The settings have an error.\n%s", markup.Fence(err.Error(), ""))
 	}
 	p.Run.Policy.Timeouts.Idle = cmp.Or(p.Run.Request.Checkout().Idle, p.Run.Policy.Timeouts.Idle)
+	p.Run.Policy.Route = cmp.Or(p.Run.Request.Checkout().Route, p.Run.Policy.Route)
 	if !p.Run.Flow.CallsAgents() {
 		return nil
 	}

@@ -24,6 +24,7 @@ type Call struct {
 	Agent    run.Agent
 	Phase    run.Phase
 	Persona  string
+	Builder  bool   // and not a judge
 	Shared   string // what other calls are told too, which goes where the provider will cache it
 	Prompt   string
 	Schema   *Schema       // of this answer
@@ -107,6 +108,15 @@ func (c Call) writeFile(name string, content []byte) (string, error) {
 	defer home.Close()
 	err = errors.Join(home.RemoveAll(name), home.MkdirAll(filepath.Dir(name), 0o700), home.WriteFile(name, content, 0o600))
 	return filepath.Join(c.Box.Home, name), err
+}
+
+func (c Call) makeFolder(name string) error {
+	home, err := os.OpenRoot(c.Home)
+	if err != nil {
+		return err
+	}
+	defer home.Close()
+	return home.MkdirAll(name, 0o700)
 }
 
 // withSchema is the prompt for a program that is given the common schema.

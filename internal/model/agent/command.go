@@ -11,7 +11,7 @@ import (
 	"colony.example/colony/internal/sandbox"
 )
 
-const resultFile = "colony/result.json"
+const resultFile, conversationFolder = "colony/result.json", "colony/conversation"
 
 var commandRunner = &Runner{
 	Name:           run.Command,
@@ -29,6 +29,10 @@ func (command) start(call Call) (sandbox.Command, error) {
 		"COLONY_EFFORT=" + call.Agent.Effort, "COLONY_RESULT_SCHEMA=" + schema,
 		"COLONY_RESULT=" + filepath.Join(call.Box.Home, resultFile),
 	}
+	if call.Builder {
+		env = append(env, "COLONY_CONVERSATION="+filepath.Join(call.Box.Home, conversationFolder))
+		err = errors.Join(err, call.makeFolder(conversationFolder))
+	}
 	for _, p := range provider.All {
 		env = append(env, p.Env(call.Box.GatewayURL, call.Token)...)
 	}
@@ -37,7 +41,7 @@ func (command) start(call Call) (sandbox.Command, error) {
 
 func (command) input(call Call) string { return call.Shared + "\n" + call.Prompt }
 
-func (command) history() history { return history{} }
+func (command) history() history { return history{folder: conversationFolder, whole: true} }
 
 func (command) observe(line []byte, note func(string)) state {
 	note(string(line))

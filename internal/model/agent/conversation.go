@@ -1,11 +1,15 @@
 package agent
 
 import (
+	"archive/tar"
 	"bytes"
+	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"regexp"
+	"strings"
 
 	"colony.example/colony/internal/sandbox"
 )
@@ -25,6 +29,7 @@ type history struct {
 	id         string // as the program has reported it
 	folder     string // that it looks in
 	prefix     string // of a file's name, before the ID
+	whole      bool   // that folder is the conversation
 	summarised string // in the file once the program has replaced the conversation with a summary
 }
 
@@ -32,6 +37,9 @@ var uuid = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 func (c Call) restore(program driver) error {
 	h := program.history()
+	if h.whole {
+		return c.unpack(h.folder)
+	}
 	_, err := c.writeFile(path.Join(h.folder, "colony", h.prefix+c.Resume.ID+".jsonl"), c.Resume.Content)
 	return err
 }
@@ -40,6 +48,9 @@ func (c Call) restore(program driver) error {
 // would be among their own conversations, so none is kept.
 func (c Call) conversation(program driver) *Conversation {
 	h := program.history()
+	if h.whole {
+		return c.pack(h.folder)
+	}
 	if !uuid.MatchString(h.id) || c.LoginEnv != nil {
 		return nil
 	}
@@ -58,4 +69,45 @@ func (c Call) conversation(program driver) *Conversation {
 		}
 	}
 	return nil
+}
+
+// pack takes a folder's regular files, unless there are none or they are too much.
+func (c Call) pack(folder string) *Conversation {
+	home, err := os.OpenRoot(c.Home)
+	if err != nil {
+		return nil
+	}
+	defer home.Close()
+	var packed bytes.Buffer
+	archive := tar.NewWriter(&packed)
+	err = fs.WalkDir(home.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		content, err := sandbox.ReadFile(c.Home, name, int64(MaxConversation-packed.Len()))
+		if err != nil {
+			return err
+		}
+		content = []byte(c.Activity.Redact(string(content))) // later, it would spoil the archive
+		err = archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(content))})
+		_, failed := archive.Write(content)
+		return errors.Join(err, failed)
+	})
+	if err != nil || packed.Len() == 0 || archive.Close() != nil {
+		return nil
+	}
+	return &Conversation{Content: packed.Bytes()}
+}
+
+func (c Call) unpack(folder string) error {
+	for archive := tar.NewReader(bytes.NewReader(c.Resume.Content)); ; {
+		file, err := archive.Next()
+		if err != nil || !strings.HasPrefix(file.Name, folder+"/") {
+			return nil //nolint:nilerr // the program can do without the rest
+		}
+		content, _ := io.ReadAll(archive) // likewise
+		if _, err := c.writeFile(file.Name, content); err != nil {
+			return err
+		}
+	}
 }

@@ -95,8 +95,9 @@ type GateResult struct {
 	ExitCode int           `json:"exit_code"`
 	TimedOut bool          `json:"timed_out"`
 	Duration time.Duration `json:"duration"`
-	Tests    *Tests        `json:"tests"`   // nil when the output names no tests
-	Excerpt  string        `json:"excerpt"` // the useful part of a red gate's output
+	Tests    *Tests        `json:"tests"`            // nil when the output names no tests
+	Excerpt  string        `json:"excerpt"`          // the useful part of a red gate's output
+	Unread   bool          `json:"unread,omitempty"` // part of its output was too much to read
 }
 
 // CouldRun is false when the command says nothing about the code: the shell
@@ -150,6 +151,9 @@ func (all Gates) Checks() (checks []Check) {
 			Name: g.Name, Status: cmp.Or(statuses[g.Status], CheckDoubt), Summary: g.Describe(),
 			Command: g.Command, Output: g.Excerpt, Took: g.Duration,
 		})
+		if last := &checks[len(checks)-1]; g.Unread && g.Status == Passed {
+			last.Status, last.Summary = CheckDoubt, last.Summary+", but it printed too much to tell whether every test ran"
+		}
 	}
 	if skipped != nil {
 		summary := "Not run, since nothing that they cover has changed: " + strings.Join(skipped, ", ") + "."

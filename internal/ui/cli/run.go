@@ -20,6 +20,7 @@ type runner struct {
 	issue               int
 	prd, resume, cancel string
 	planOnly, openPull  bool
+	route               run.Route
 	resumption          local.Resumption
 	specs               local.SpecBatch
 	limits
@@ -36,6 +37,7 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&r.prd, "from-prd", "", "")
 	flags.BoolVar(&r.planOnly, "plan-only", false, "")
 	choiceFlag(cmd, &r.resumption.Until, "until", run.Milestones())
+	choiceFlag(cmd, &r.route, "route", run.Routes())
 	flags.BoolVar(&r.openPull, "pr", false, "")
 	flags.StringVar(&r.resume, "resume", "", "")
 	flags.StringVar(&r.resumption.Answer, "answer", "", "")
@@ -54,6 +56,7 @@ func runCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("plan-only", "until", "specs")
 	cmd.MarkFlagsMutuallyExclusive("plan-only", "from-prd", "resume")
 	cmd.MarkFlagsMutuallyExclusive("pr", "resume", "specs")
+	cmd.MarkFlagsMutuallyExclusive("route", "resume", "cancel", "specs")
 	return cmd
 }
 
@@ -97,7 +100,7 @@ func (r *runner) do(ctx context.Context, words []string) error {
 		return err
 	}
 	request.Approval, request.Local.Until = r.planOnly, r.resumption.Until
-	request.Local.SkipPlan, request.Local.OpenPull = r.prd != "", r.openPull
+	request.Local.SkipPlan, request.Local.OpenPull, request.Local.Route = r.prd != "", r.openPull, r.route
 	outcome := "a new branch under " + r.policy.BranchPrefix
 	if r.openPull {
 		if err := r.checkPull(ctx, request); err != nil {
