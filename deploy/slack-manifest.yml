@@ -22,3 +22,5 @@ settings:
     bot_events:
       - app_mention
       - reaction_added
+      - message.channels # replies in the thread of a request
+      - message.groups

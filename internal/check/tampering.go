@@ -27,9 +27,17 @@ func (tampering) Run(ctx context.Context, c *Change) (_ evidence.Result, err err
 		if parent == work.MergeBase {
 			return asViolations(report.Findings), nil
 		}
-		part, err := c.difference(ctx, parent, work.Head)
+		// What a person has had Colony take back of its own work was never the repository's.
+		from, to := parent, work.Head
+		takesBack := work.AllOwn && c.Run.Steered() && !work.Merging()
+		if takesBack {
+			from, to = work.MergeBase, parent
+		}
+		part, err := c.difference(ctx, from, to)
 		if err != nil {
 			return nil, err
+		} else if takesBack {
+			return apartFrom(asViolations(proof.Inspect(part).Findings), asViolations(report.Findings)), nil
 		}
 		return asViolations(proof.Inspect(part).Findings), nil
 	})

@@ -48,6 +48,14 @@ func (s *settings) keys(general *choice) section {
 		{"base", branch.into(&p.Base)},
 		{"branch_prefix", branchPrefix.into(&p.BranchPrefix)},
 		{"route", oneOf(run.Routes()...).into(&p.Route)},
+		{"respond", readFunc(func(v value) {
+			if word, ok := oneOf("own", "mentions").read(v); ok {
+				p.OnlyMentions = word == "mentions"
+			}
+		})},
+		{"review", section{
+			{"auto", boolean.into(&p.AutoReview)},
+		}},
 		{"agents", s.agents.phaseKeys()},
 		{"personas", readFunc(s.readPersonas)},
 		{"setup", setupCommand.into(&p.Build.Setup)},

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"colony.example/colony/internal/run"
@@ -20,20 +19,24 @@ const maxAttachment = 5 << 20
 var (
 	errNotAttachment = errors.New("it is not on one of GitHub's attachment hosts")
 
-	sitePath    = regexp.MustCompile(`^/(user-attachments/assets|storage/user|[^/]+/[^/]+/assets/\d+)/[\w/.-]+$`)
-	storageHost = regexp.MustCompile(`^github-production-user-asset-[0-9a-f]+\.s3\.amazonaws\.com$`)
+	sitePath = regexp.MustCompile(`^/(user-attachments/assets|storage/user|[^/]+/[^/]+/assets/\d+)/[\w/.-]+$|` +
+		`^/(user-attachments|[^/]+/[^/]+)/files/\d+/[^/]+$`)
+	storageHost = regexp.MustCompile(
+		`^github-production-user-asset-[0-9a-f]+\.s3\.amazonaws\.com$|^objects\.githubusercontent\.com$`)
 	assetPath   = regexp.MustCompile(`/(?:\d+-)?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\.\w+)?$`)
 	imageSource = regexp.MustCompile(`<img [^>]*?\bsrc="([^"]+)"`)
 )
 
-// Attachments returns a function that downloads files attached to an issue or
-// its comments, and refuses every other address. No credential goes with a download.
+// Attachments returns a function that downloads files attached anywhere in some issues or
+// pull requests, and refuses every other address. No credential goes with a download.
 func (a *App) Attachments(
-	ctx context.Context, repo run.Repo, number int,
+	ctx context.Context, repo run.Repo, numbers ...int,
 ) (func(address string) ([]byte, error), error) {
-	signed, err := a.signedImages(ctx, repo, number)
-	if err != nil {
-		return nil, err
+	signed := map[string]string{}
+	for _, number := range numbers {
+		if err := a.signedImages(ctx, repo, number, signed); err != nil {
+			return nil, err
+		}
 	}
 	client := a.config.httpClient()
 	client.CheckRedirect = func(r *http.Request, via []*http.Request) error {
@@ -78,18 +81,25 @@ func (a *App) assetID(address string) string {
 }
 
 // signedImages maps each asset ID to its first link, which no later comment can displace.
-func (a *App) signedImages(ctx context.Context, repo run.Repo, number int) (map[string]string, error) {
+func (a *App) signedImages(ctx context.Context, repo run.Repo, number int, links map[string]string) error {
 	type rendered struct {
-		HTML string `json:"body_html"`
+		HTML        string    `json:"body_html"`
+		PullRequest *struct{} `json:"pull_request"`
 	}
 	const asHTML = "application/vnd.github.html+json"
 	issue, err := get[rendered](ctx, a.in(repo, "/issues/%d", number).withHeader("Accept", asHTML))
-	if err != nil {
-		return nil, wrap(err, "reading the issue's images")
+	texts, lists := []rendered{issue}, []string{"/issues/%d/comments"}
+	if issue.PullRequest != nil {
+		lists = append(lists, "/pulls/%d/reviews", "/pulls/%d/comments")
 	}
-	comments, err := list[rendered](ctx, a.in(repo, "/issues/%d/comments", number).withHeader("Accept", asHTML))
-	links := map[string]string{}
-	for _, text := range slices.Insert(comments, 0, issue) {
+	for _, path := range lists {
+		if err == nil {
+			var more []rendered
+			more, err = list[rendered](ctx, a.in(repo, path, number).withHeader("Accept", asHTML))
+			texts = append(texts, more...)
+		}
+	}
+	for _, text := range texts {
 		for _, match := range imageSource.FindAllStringSubmatch(text.HTML, -1) {
 			link := html.UnescapeString(match[1])
 			if id := a.assetID(link); id != "" && links[id] == "" {
@@ -97,7 +107,7 @@ func (a *App) signedImages(ctx context.Context, repo run.Repo, number int) (map[
 			}
 		}
 	}
-	return links, wrap(err, "reading the comments' images")
+	return wrap(err, "reading the images")
 }
 
 func download(ctx context.Context, client *http.Client, address string) ([]byte, error) {

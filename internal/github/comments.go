@@ -12,11 +12,12 @@ import (
 
 // Comment is a comment on an issue or a pull request.
 type Comment struct {
-	ID      int64
-	User    account
-	Body    string
-	Created time.Time `json:"created_at"`
-	Updated time.Time `json:"updated_at"`
+	ID        int64
+	User      account
+	Body      string
+	InReplyTo int64     `json:"in_reply_to_id"` // of one on a line
+	Created   time.Time `json:"created_at"`
+	Updated   time.Time `json:"updated_at"`
 }
 
 // Comments lists an issue's comments, oldest first.

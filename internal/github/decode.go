@@ -2,6 +2,7 @@ package github
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,12 +36,12 @@ func Decode(event string, body []byte) ([]Signal, error) {
 	return signals, nil
 }
 
-// ignored lists the actions that are most of what GitHub sends, Colony's own edits of its status comment included.
+// ignored lists the actions that are most of what GitHub sends, besides Colony's own edits of its status comment.
 var ignored = map[string][]string{
-	"issues":                      {"opened", "edited", "assigned", "unassigned", "milestoned"},
-	"issue_comment":               {"edited", "deleted"},
-	"pull_request":                {"opened", "assigned", "review_requested"},
-	"pull_request_review_comment": {"edited", "deleted"},
+	"issues":                      {"opened", "assigned", "unassigned", "milestoned"},
+	"issue_comment":               {"deleted"},
+	"pull_request":                {"assigned", "review_requested"},
+	"pull_request_review_comment": {"deleted"},
 	"check_run":                   {"created"},
 	"workflow_run":                {"in_progress"},
 }
@@ -49,7 +50,8 @@ var ignored = map[string][]string{
 func isIgnored(event string, body []byte) bool {
 	rest, leads := bytes.CutPrefix(body, []byte(`{"action":"`))
 	action, _, _ := bytes.Cut(rest, []byte(`"`))
-	return leads && slices.Contains(ignored[event], string(action))
+	ownEdit := event == "issue_comment" && string(action) == "edited" && bytes.Contains(rest, []byte("colony:status --"))
+	return leads && (ownEdit || slices.Contains(ignored[event], string(action)))
 }
 
 func (p payload) signals(name string) []Signal {
@@ -111,12 +113,19 @@ func (p payload) signals(name string) []Signal {
 	switch name {
 	case "issues.labeled":
 		return s.as(Labelled, !ownLabel)
+	case "issues.edited":
+		return s.as(Edited, true)
+	case "pull_request.opened":
+		s.Saw = Snapshot{}
+		return s.as(PullChanged, true)
 	case "issue_comment.created", "pull_request_review_comment.created":
-		s.Saw.At, s.CommentID, s.Inline = p.Comment.Created, p.Comment.ID, p.PullRequest != nil
-		if s.Source = fmt.Sprint("comment-", s.CommentID); s.Inline {
-			s.Source = "line-" + s.Source
-		}
-		return s.commands(command.Parse(p.Comment.Body))
+		return p.aboutComment(s).spoke(p.Comment.Body)
+	case "issue_comment.edited", "pull_request_review_comment.edited":
+		s = p.aboutComment(s)
+		s.Source = fmt.Sprintf("%s-edit-%d", s.Source, p.Comment.Updated.Unix())
+		s.Sender, s.Saw.At, s.Passive = p.Comment.User.Login, p.Comment.Updated, true
+		s.Text = command.Besides(p.Comment.Body)
+		return s.as(Said, s.Text != "" && !p.Comment.User.IsBot())
 	case "pull_request_review.submitted":
 		return p.reviewSignals(s)
 	case "check_run.requested_action":
@@ -142,16 +151,51 @@ func (s Signal) commands(commands []command.Command) (signals []Signal) {
 	return signals
 }
 
+// CommentKey names a comment, as a signal's source and in a discussion.
+func CommentKey(id int64, inline bool) string {
+	if inline {
+		return fmt.Sprint("line-comment-", id)
+	}
+	return fmt.Sprint("comment-", id)
+}
+
+// ReviewKey does the same for a review.
+func ReviewKey(id int64) string { return fmt.Sprint("review-", id) }
+
+func (p payload) aboutComment(s Signal) Signal {
+	s.Saw.At, s.CommentID, s.Inline = p.Comment.Created, p.Comment.ID, p.PullRequest != nil
+	if s.Source = CommentKey(s.CommentID, s.Inline); s.Inline {
+		s.Thread = cmp.Or(p.Comment.InReplyTo, p.Comment.ID)
+	}
+	return s
+}
+
+// spoke is a text's commands, or else its plain words. Beside a command that lets a run go on, those are for that run.
+func (s Signal) spoke(text string) []Signal {
+	commands := command.Parse(text)
+	signals := s.commands(commands)
+	s.Text, s.Passive = command.Besides(text), len(commands) > 0
+	for _, c := range commands {
+		if !slices.Contains([]command.Verb{command.Retry, command.Resume, command.Approve, command.Budget}, c.Verb) {
+			return signals
+		}
+	}
+	if !s.Passive {
+		s.Text = text
+	}
+	return append(signals, s.as(Said, strings.TrimSpace(s.Text) != "")...)
+}
+
 // reviewSignals makes one request of a review, even if it both requests changes and says "/colony revise".
 func (p payload) reviewSignals(s Signal) []Signal {
-	s.Source, s.Saw.At = fmt.Sprint("review-", p.Review.ID), p.Review.SubmittedAt
+	s.Source, s.Saw.At = ReviewKey(p.Review.ID), p.Review.SubmittedAt
 	commands := command.Parse(p.Review.Body)
-	signals := s.commands(commands)
 	revises := slices.ContainsFunc(commands, func(c command.Command) bool { return c.Verb == command.Revise })
 	if p.Review.State == "changes_requested" && !revises {
 		s.Text = p.Review.Body
-		return append(signals, s.as(ChangesRequested, true)...)
+		return append(s.commands(commands), s.as(ChangesRequested, true)...)
 	}
+	signals := s.spoke(p.Review.Body)
 	s.Saw = Snapshot{}
 	return append(signals, s.as(PullChanged, p.Review.State == "approved")...)
 }

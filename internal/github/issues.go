@@ -28,6 +28,7 @@ type Issue struct {
 	Labels      Labels
 	Comments    int
 	RepoURL     string    `json:"repository_url"`
+	CreatedAt   time.Time `json:"created_at"`
 	UpdatedAt   time.Time `json:"updated_at"`
 	PullRequest *struct{} `json:"pull_request"`
 }
@@ -134,6 +135,29 @@ func (a *App) EditedSince(ctx context.Context, repo run.Repo, number int, since 
 		edited = edited || !rename.CreatedAt.Before(since)
 	}
 	return edited, wrap(err, "asking when the text last changed")
+}
+
+// Edit is a text as its last editor left it.
+type Edit struct {
+	Text, By string
+	At       time.Time // zero if it was never edited
+}
+
+// LastEdits reads an issue's title and body in one request with their editors, so that nobody can come between.
+func (a *App) LastEdits(ctx context.Context, repo run.Repo, number int) (title, body Edit, _ error) {
+	found, err := queryItem[struct {
+		Title, Body   string
+		LastEditedAt  time.Time
+		Editor        actor
+		TimelineItems nodes[struct {
+			CreatedAt time.Time
+			Actor     actor
+		}]
+	}](ctx, a, repo, "Editors", variables{Number: number})
+	for _, rename := range found.TimelineItems.Nodes {
+		title = Edit{found.Title, rename.Actor.login(), rename.CreatedAt}
+	}
+	return title, Edit{found.Body, found.Editor.login(), found.LastEditedAt}, wrap(err, "asking who edited the issue")
 }
 
 // A Relation is a list of issues that another issue has.

@@ -23,7 +23,7 @@ func (a *App) PullFacts(ctx context.Context, repo run.Repo, number int) (pr.Fact
 		Merged: p.Merged, MergeCommit: p.MergeCommit, Closed: p.ClosedAt, Own: p.User.Login == self.Login,
 		Fork: p.Head.Repo.ID != repo.ID, Branch: p.Head.Ref, Head: p.Head.SHA, HeadBy: p.headBy(), Base: p.Base.Ref,
 		Mergeable: p.Mergeable, Behind: p.MergeableState == "behind", Blocked: p.MergeableState == "blocked",
-		Labels: p.Labels.Names(), Assignee: p.Assignee.Login, Opened: p.CreatedAt,
+		Author: p.User.Login, Labels: p.Labels.Names(), Assignee: p.Assignee.Login, Opened: p.CreatedAt,
 	}, wrap(err, "reading the pull request")
 }
 
@@ -57,7 +57,7 @@ func (a *App) PullStatus(ctx context.Context, repo run.Repo, facts pr.Facts, for
 		return s, err
 	}
 	threads, err := a.Threads(ctx, repo, facts.Number)
-	s.OpenThreads = len(slices.DeleteFunc(threads, func(t run.Thread) bool { return t.Resolved }))
+	s.OpenThreads = len(slices.DeleteFunc(threads, func(t Thread) bool { return t.Resolved }))
 	return s, err
 }
 

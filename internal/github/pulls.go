@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	gh "github.com/google/go-github/v62/github"
+
 	"colony.example/colony/internal/run"
 )
 
@@ -25,7 +27,6 @@ type Pull struct {
 	Mergeable      *bool
 	MergeableState string `json:"mergeable_state"`
 	Assignee       account
-	CreatedAt      time.Time `json:"created_at"`
 	ClosedAt       time.Time `json:"closed_at"`
 }
 
@@ -83,4 +84,10 @@ func (a *App) CreatePull(ctx context.Context, repo run.Repo, pull NewPull) (Pull
 		return Pull{}, ErrNoDrafts
 	}
 	return created, wrap(err, "opening the pull request")
+}
+
+// EditPull replaces a pull request's title and description.
+func (a *App) EditPull(ctx context.Context, repo run.Repo, number int, title, body string) error {
+	change := gh.IssueRequest{Title: &title, Body: &body}
+	return wrap(a.in(repo, "/issues/%d", number).write(ctx, http.MethodPatch, change), "editing the pull request")
 }

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 
 	"colony.example/colony/internal/config"
@@ -72,6 +73,9 @@ func (a *App) PolledSettings(ctx context.Context, repo run.Repo) ([]config.File,
 // CanWrite asks the permission endpoint. A payload's author_association says nothing about access.
 func (a *App) CanWrite(ctx context.Context, repo run.Repo, login string) (bool, error) {
 	level, err := get[struct{ Permission string }](ctx, a.in(repo, "/collaborators/%s/permission", url.PathEscape(login)))
+	if a.config.Token != "" && hasStatus(err, http.StatusForbidden) { // only a writer's token may ask
+		return false, nil
+	}
 	canWrite := level.Permission == "write" || level.Permission == "admin"
 	return canWrite, wrap(unlessGone(err), "reading the permission of "+login)
 }

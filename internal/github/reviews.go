@@ -61,43 +61,82 @@ func (a *App) CreateReview(ctx context.Context, repo run.Repo, number int, revie
 	return wrap(err, "submitting the review")
 }
 
-type threadsPage struct {
-	PageInfo struct {
-		HasNextPage bool
-		EndCursor   string
+// Thread is a review thread as GitHub has it, with everybody's comments.
+type Thread struct {
+	run.Thread
+	Said       []ThreadComment
+	Hidden     bool     // its first comment
+	Downvoters []string // of that
+}
+
+// ThreadComment is a comment in one.
+type ThreadComment struct {
+	ID              int64
+	Author, Body    string
+	Created, Edited time.Time // the second is zero if it never was
+}
+
+type threadNode struct {
+	IsResolved, IsOutdated                           bool
+	ResolvedBy                                       actor
+	Path                                             string
+	Line, StartLine, OriginalLine, OriginalStartLine int
+
+	Opening nodes[struct {
+		DiffHunk    string
+		IsMinimized bool
+		Reactions   nodes[struct{ User actor }]
+	}]
+	Comments nodes[struct {
+		ID                      int64 `json:"fullDatabaseId,string"`
+		Body                    string
+		Author                  actor
+		CreatedAt, LastEditedAt time.Time
+	}]
+}
+
+func (n threadNode) thread() Thread {
+	t := Thread{Thread: run.Thread{
+		Path: n.Path, StartLine: n.StartLine, Line: n.Line, Outdated: n.IsOutdated,
+		Resolved: n.IsResolved, Resolver: n.ResolvedBy.Login,
+	}}
+	if t.Line == 0 {
+		t.StartLine, t.Line = n.OriginalStartLine, n.OriginalLine
 	}
-	Nodes []struct {
-		IsResolved bool
-		ResolvedBy actor
-		Path       string
-		Line       int
-		Comments   nodes[struct {
-			ID     int64 `json:"fullDatabaseId,string"`
-			Body   string
-			Author actor
-		}]
+	for _, opening := range n.Opening.Nodes {
+		t.Hunk, t.Hidden = opening.DiffHunk, opening.IsMinimized
+		for _, reaction := range opening.Reactions.Nodes {
+			t.Downvoters = append(t.Downvoters, reaction.User.Login)
+		}
 	}
+	for _, c := range n.Comments.Nodes {
+		t.ID = cmp.Or(t.ID, c.ID)
+		t.Said = append(t.Said, ThreadComment{c.ID, c.Author.login(), c.Body, c.CreatedAt, c.LastEditedAt})
+	}
+	return t
 }
 
 // Threads lists a pull request's review threads. Only GraphQL says which are resolved.
-func (a *App) Threads(ctx context.Context, repo run.Repo, number int) (threads []run.Thread, _ error) {
+func (a *App) Threads(ctx context.Context, repo run.Repo, number int) (threads []Thread, _ error) {
+	type page struct {
+		nodes[threadNode]
+		PageInfo struct {
+			HasNextPage bool
+			EndCursor   string
+		}
+	}
 	for with := (variables{Number: number}); ; {
-		found, err := queryItem[struct{ ReviewThreads threadsPage }](ctx, a, repo, "Threads", with)
+		found, err := queryItem[struct{ ReviewThreads page }](ctx, a, repo, "Threads", with)
 		if err != nil {
 			return nil, wrap(err, "listing review threads")
 		}
-		page := found.ReviewThreads
-		for _, n := range page.Nodes {
-			thread := run.Thread{Path: n.Path, Line: n.Line, Resolved: n.IsResolved, Resolver: n.ResolvedBy.Login}
-			for _, c := range n.Comments.Nodes {
-				thread.ID = cmp.Or(thread.ID, c.ID)
-				thread.Comments = append(thread.Comments, run.Comment{Author: c.Author.login(), Body: c.Body})
-			}
-			if len(thread.Comments) > 0 {
-				threads = append(threads, thread)
+		for _, n := range found.ReviewThreads.Nodes {
+			if len(n.Comments.Nodes) > 0 {
+				threads = append(threads, n.thread())
 			}
 		}
-		if with.After = page.PageInfo.EndCursor; !page.PageInfo.HasNextPage {
+		next := found.ReviewThreads.PageInfo
+		if with.After = next.EndCursor; !next.HasNextPage {
 			return threads, nil
 		}
 	}

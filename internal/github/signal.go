@@ -25,6 +25,8 @@ const (
 	Reopened         Kind = "reopened"
 	BlockersChanged  Kind = "relinked" // its blocked-by links changed
 	Commanded        Kind = "commanded"
+	Said             Kind = "said"   // in plain words
+	Edited           Kind = "edited" // an issue's title or body
 	ChangesRequested Kind = "changes-requested"
 	PullPushed       Kind = "pull-pushed"
 	PullChanged      Kind = "pull-changed" // in any other way that bears on merging it
@@ -55,7 +57,13 @@ type Signal struct {
 	NodeID    string          `json:"node_id,omitempty"` // of a comment or review that a sweep has found
 	Inline    bool            `json:"inline,omitempty"`  // the comment is on a line
 	Command   command.Command `json:"command,omitzero"`
-	Text      string          `json:"text,omitempty"` // of a review
+	Text      string          `json:"text,omitempty"` // of a review, or of a comment in plain words
+	Thread    int64           `json:"thread,omitempty"`
+	// Passive is set on words that are only for a run under way: an edit, or what came with a command.
+	Passive bool `json:"passive,omitempty"`
+	// Remark is set when Colony passes on one that it has accepted, and Batch when that is under a batch's limits.
+	Remark *run.Remark `json:"remark,omitempty"`
+	Batch  int64       `json:"batch,omitempty"`
 
 	Pull            int      `json:"pull,omitempty"`
 	Commit          string   `json:"commit,omitempty"`
@@ -78,6 +86,11 @@ type Snapshot struct {
 	Title    string    `json:"title"`
 	Body     string    `json:"body"`
 	Comments int       `json:"comments"`
+}
+
+// Seen leaves out the text.
+func (s Snapshot) Seen() run.Seen {
+	return run.Seen{At: s.At, Reporter: s.Reporter, Comments: s.Comments}
 }
 
 // Events lists the webhook events that the App subscribes to.

@@ -20,6 +20,9 @@ type timelineEvent struct {
 	Actor     account
 	Label     Label
 	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+	InReplyTo int64     `json:"in_reply_to_id"`
+	ReviewID  int64     `json:"pull_request_review_id"`
 }
 
 func (e timelineEvent) at() time.Time {
@@ -66,7 +69,13 @@ func (a *App) timeline(ctx context.Context, repo run.Repo, item Issue) ([]timeli
 	if err == nil && item.IsPull() {
 		var onLines []timelineEvent
 		onLines, err = list[timelineEvent](ctx, a.in(repo, "/pulls/%d/comments", item.Number))
-		all = append(all, onLines...)
+		for _, c := range onLines {
+			submitted := func(e timelineEvent) bool { return e.Event == "reviewed" && e.ID == c.ReviewID }
+			if i := slices.IndexFunc(all, submitted); i >= 0 && c.CreatedAt.Before(all[i].at()) { // it was a draft until then
+				c.CreatedAt = all[i].at()
+			}
+			all = append(all, c)
+		}
 		slices.SortStableFunc(all, func(a, b timelineEvent) int { return a.at().Compare(b.at()) })
 	}
 	if IsGone(err) {
@@ -86,34 +95,45 @@ func replay(repo run.Repo, item Issue, timeline []timelineEvent, wanted func(tim
 		withdrawn := e.Event == "labeled" && slices.ContainsFunc(timeline[i:], func(later timelineEvent) bool {
 			return later.Event == "unlabeled" && later.Label.Name == e.Label.Name
 		})
-		if !wanted(e) || withdrawn {
+		item.UpdatedAt, e.State = e.at(), strings.ToLower(e.State)
+		p := payload{Sender: e.User, Issue: item, Review: e.Review, Comment: Comment{
+			ID: e.ID, User: e.User, Body: e.Body, InReplyTo: e.InReplyTo, Created: e.CreatedAt, Updated: e.UpdatedAt,
+		}}
+		name := "issues." + e.Event
+		switch e.Event {
+		case "labeled", "unlabeled":
+			p.Sender, p.Label, withdrawn = e.Actor, e.Label, withdrawn || item.IsPull()
+		case "commented":
+			name = "issue_comment.created"
+		case "reviewed":
+			name, p.PullRequest = "pull_request_review.submitted", &item
+		case "":
+			name, p.PullRequest = "pull_request_review_comment.created", &item
+		default:
 			continue
 		}
-		item.UpdatedAt, e.State = e.at(), strings.ToLower(e.State)
-		p := payload{
-			Sender: e.User, Issue: item, Review: e.Review, Comment: Comment{ID: e.ID, Body: e.Body, Created: e.CreatedAt},
+		if wanted(e) && !withdrawn {
+			found = append(found, swept(repo, e, name, p)...)
 		}
-		var name string
-		switch {
-		case (e.Event == "labeled" || e.Event == "unlabeled") && !item.IsPull():
-			name, p.Sender, p.Label = "issues."+e.Event, e.Actor, e.Label
-		case e.Event == "commented":
-			name = "issue_comment.created"
-		case e.Event == "reviewed":
-			name, p.PullRequest = "pull_request_review.submitted", &item
-		case e.Event == "":
-			name, p.PullRequest = "pull_request_review_comment.created", &item
-		}
-		signals := p.signals(name)
-		for i := range signals {
-			s := &signals[i]
-			s.Repo, s.Swept, s.NodeID = repo, true, e.NodeID
-		}
-		if len(signals) > 0 {
-			found = append(found, Delivery{ID: fmt.Sprintf("swept-%s-%d", name, e.ID), Signals: signals})
+		// A comment can be updated a second after it is created, with no edit.
+		if kind, isComment := strings.CutSuffix(name, ".created"); isComment &&
+			e.UpdatedAt.Sub(e.CreatedAt) > time.Second && wanted(timelineEvent{CreatedAt: e.UpdatedAt}) {
+			found = append(found, swept(repo, e, kind+".edited", p)...)
 		}
 	}
 	return found
+}
+
+func swept(repo run.Repo, e timelineEvent, name string, p payload) []Delivery {
+	signals := p.signals(name)
+	for i := range signals {
+		s := &signals[i]
+		s.Repo, s.Swept, s.NodeID = repo, true, e.NodeID
+	}
+	if len(signals) == 0 {
+		return nil
+	}
+	return []Delivery{{ID: fmt.Sprintf("swept-%s-%d", name, e.ID), Signals: signals}}
 }
 
 // stateChanged has intake read the current facts about something that has changed in any way.
@@ -125,6 +145,8 @@ func stateChanged(repo run.Repo, item Issue) Delivery {
 		d.Signals = s.as(PullChanged, true)
 	case item.Open():
 		d.Signals = append(s.as(Reopened, true), s.as(BlockersChanged, true)...)
+		s.Saw = Snapshot{Title: item.Title, Body: item.Body}
+		d.Signals = append(d.Signals, s.as(Edited, true)...)
 	default:
 		d.Signals = s.as(Closed, true)
 	}

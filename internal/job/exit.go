@@ -38,7 +38,8 @@ func Withdraw(reason string) error { return Exit{run.Withdrawn{Reason: reason}} 
 // IsExit reports whether an error ends the phase with an outcome.
 func IsExit(err error) bool { return errors.As(err, new(Exit)) }
 
-// BeginWrite comes before a write that people can see, and ends the phase if it has been asked to stop.
+// BeginWrite comes before a write that people can see, and ends the phase if it has been asked to stop,
+// or has a remark to read first.
 // left says what it has written so far.
 func (j *Job) BeginWrite(ctx context.Context, left string) error {
 	if j.Run.Request.Local != nil { // Ctrl-C ends the process, so nothing could wait for the phase

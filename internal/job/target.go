@@ -21,15 +21,15 @@ type Target interface {
 	DefaultBranch(context.Context, run.Repo) (string, error)
 	Author(context.Context, run.Repo) (vcs.Author, error)
 	Remote(context.Context, run.Repo, workspace.Access) (workspace.Remote, error)
-	Attachments(ctx context.Context, repo run.Repo, number int) (download func(url string) ([]byte, error), err error)
+	Attachments(ctx context.Context, repo run.Repo, numbers ...int) (download func(string) ([]byte, error), _ error)
+	// Discussion returns what may be read of what people have said.
+	Discussion(context.Context, run.Change, run.Run) (run.Reading, error)
 	IsOpen(ctx context.Context, repo run.Repo, number int) (bool, error)
 	KnownIssues(context.Context, run.Repo) ([]backlog.KnownIssue, error)
 	LackingPermissions(context.Context, run.Repo) ([]string, error)
 
 	// OpenPull returns Colony's open pull request from a branch, or nil.
 	OpenPull(ctx context.Context, repo run.Repo, branch string) (*run.PullRequest, error)
-	// Feedback returns the unresolved threads, and the IDs of the findings that people have resolved.
-	Feedback(context.Context, run.Change) (open []run.Thread, resolved []string, err error)
 	// Opened returns the pull request that a build's delivery has opened, whatever has become of it, or nil.
 	Opened(context.Context, pr.Delivery) (*run.PullRequest, error)
 	// Deliver shows work that has been pushed. Like FileParts, it can be repeated.

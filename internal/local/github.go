@@ -9,8 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/discussion"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/server"
 	"colony.example/colony/internal/text/markup"
@@ -68,13 +70,18 @@ func token(ctx context.Context, site string) string {
 	return strings.TrimSpace(string(out))
 }
 
-// Task is an issue's text as it is now, which the person who names it stands behind.
+// Task is an issue's text and comments as they are now, which the person who names it stands behind.
 func (o *Origin) Task(ctx context.Context, number int) (run.Request, error) {
 	issue, err := o.Issue(ctx, o.Repo, number)
 	if err == nil && (!issue.Open() || issue.IsPull()) {
 		err = fmt.Errorf("%s#%d is not an open issue", o.Repo, number)
 	}
-	return run.Request{Number: number, Title: markup.VisibleCharacters(issue.Title), Body: markup.Visible(issue.Body)}, err
+	task := run.Request{Number: number, Title: markup.VisibleCharacters(issue.Title), Body: markup.Visible(issue.Body)}
+	if err == nil && issue.Comments > 0 {
+		seen := run.Seen{At: issue.UpdatedAt.Add(time.Second), Reporter: issue.User.Login}
+		task.Comments, task.Withheld, err = discussion.Comments(ctx, o.App, run.Ref{Repo: o.Repo, Number: number}, "", seen)
+	}
+	return task, err
 }
 
 // CheckPushed refuses a branch that GitHub does not have, or has without some of the person's commits:

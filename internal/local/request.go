@@ -2,12 +2,15 @@ package local
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/markup"
 )
@@ -94,7 +97,7 @@ func (b *Session) Resume(ctx context.Context, id int64, given Resumption) error 
 			}
 			return move.Run.Resume(You)
 		case given.Answer != "":
-			return r.Answer(You, given.Answer)
+			return r.Answer(remark(given.Answer))
 		case given.Waiver != "":
 			return r.Waive(You, given.Waiver)
 		case given.Deliver || r.Cause == run.DeliveryOff:
@@ -106,5 +109,21 @@ func (b *Session) Resume(ctx context.Context, id int64, given Resumption) error 
 			return r.ApproveRequest(r.Request), nil
 		}
 		return r.Retry(You)
+	})
+}
+
+func remark(text string) run.Remark {
+	return run.Remark{
+		Key: "terminal-" + rand.Text(), Author: You, Text: text, Addressed: true, Question: command.IsQuestion(text),
+	}
+}
+
+// Say gives a message to a run that is at work.
+func (b *Session) Say(ctx context.Context, id int64, text string) error {
+	return b.Store.Control(ctx, id, func(r run.Run, _ money.Amount) (run.Move, error) {
+		if !r.Listens() || r.Phase == run.DeliverPhase {
+			return run.Move{}, fault.Refusal("This run has no builder at work to read that.")
+		}
+		return r.Hear(remark(text)), nil
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/discussion"
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/job"
@@ -74,11 +75,19 @@ func (t target) Remote(ctx context.Context, repo run.Repo, access workspace.Acce
 	return workspace.Remote{URL: t.checkout.Dir}, nil
 }
 
-func (t target) Attachments(ctx context.Context, _ run.Repo, number int) (func(string) ([]byte, error), error) {
-	if t.Origin == nil || number <= 0 {
-		return func(string) ([]byte, error) { return nil, errors.New("only an issue's images are fetched") }, nil
+func (t target) Attachments(ctx context.Context, _ run.Repo, numbers ...int) (func(string) ([]byte, error), error) {
+	if t.Origin == nil || len(numbers) == 0 {
+		return func(string) ([]byte, error) { return nil, errors.New("only an issue's files are fetched") }, nil
 	}
-	return t.Origin.Attachments(ctx, t.Repo, number)
+	return t.Origin.Attachments(ctx, t.Repo, numbers...)
+}
+
+func (t target) Discussion(ctx context.Context, change run.Change, r run.Run) (run.Reading, error) {
+	if t.Origin == nil || r.Request.Number <= 0 || r.Flow.OnPull() {
+		return run.Reading{Comments: r.Request.Comments, Withheld: r.Request.Withheld, Linked: r.Work.Linked}, nil
+	}
+	change.Repo = t.Repo
+	return discussion.Read(ctx, t.App, change, r)
 }
 
 func (t target) IsOpen(ctx context.Context, repo run.Repo, number int) (bool, error) {
@@ -91,10 +100,7 @@ func (t target) IsOpen(ctx context.Context, repo run.Repo, number int) (bool, er
 // A checkout has branches, but neither pull requests, threads nor rules, and nothing is granted to it.
 
 func (target) OpenPull(context.Context, run.Repo, string) (*run.PullRequest, error) { return nil, nil }
-func (target) Feedback(context.Context, run.Change) ([]run.Thread, []string, error) {
-	return nil, nil, nil
-}
-func (target) Rules(context.Context, run.Repo, string) (pr.Rules, error) { return pr.Rules{}, nil }
+func (target) Rules(context.Context, run.Repo, string) (pr.Rules, error)            { return pr.Rules{}, nil }
 func (target) PushRules(context.Context, run.Repo, string) (pr.PushRules, error) {
 	return pr.PushRules{}, nil
 }

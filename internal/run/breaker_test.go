@@ -41,7 +41,7 @@ func TestACrashRestartsAtOnceButIsCounted(t *testing.T) {
 	if r.Crash().Run.Cause != Tripped {
 		t.Error("a phase that always kills the server is retried for ever")
 	}
-	if r = r.Advance(Prepared{Base: onBase}).Run; r.Streak != (Streak{}) {
+	if r = r.Advance(Prepared{Informed: Informed{Base: onBase}}).Run; r.Streak != (Streak{}) {
 		t.Errorf("a finished phase left the streak at %+v", r.Streak)
 	}
 }

@@ -48,6 +48,7 @@ const (
 	Pushed      Cause = "pushed"       // to a pull request
 	Offered     Cause = "offered"      // as a patch, where Colony cannot push
 	Posted      Cause = "posted"       // a review
+	Replied     Cause = "replied"      // to what people said, with no change
 	NothingToDo Cause = "needless"     // there was nothing to do
 	Impossible  Cause = "impossible"   // there is, but not by Colony
 	Rerun       Cause = "rerun"        // CI's failed jobs

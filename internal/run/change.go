@@ -37,7 +37,9 @@ type Notice struct {
 	ReactTo  int64 // a comment's ID, or zero
 	Inline   bool  // that comment is on a line of a pull request
 	Reaction Reaction
-	Private  bool // for the dashboard to show, and not GitHub
+	Number   int   // of the issue that gets the comment, if that is not the change itself
+	Thread   int64 // that gets it, if any
+	Private  bool  // for the dashboard or Slack to show, and not GitHub
 }
 
 // Reaction acknowledges a command.

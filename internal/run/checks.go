@@ -20,6 +20,10 @@ func (w Work) Checks() (checks []evidence.Check) {
 	for _, c := range w.Spec.Criteria {
 		checks = append(checks, w.criterionCheck(c))
 	}
+	for _, text := range w.Spec.SetAside {
+		const why = "set aside: an agent wrote it, and it does not hold now that a maintainer has asked for a change"
+		checks = append(checks, evidence.Check{Name: text, Status: evidence.CheckSkipped, Summary: why})
+	}
 	isTampering := func(v evidence.Violation) bool { return v.Guard == evidence.TamperGuard }
 	guards := w.violationCheck("Guards", "Colony's commits have nothing forbidden or protected.",
 		"These may not be pushed as they are.", slices.DeleteFunc(slices.Clone(v.Violations), isTampering), nil)

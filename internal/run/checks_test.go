@@ -58,7 +58,7 @@ func TestAnyFailedCheckSendsTheWorkBack(t *testing.T) {
 		evidence.CheckFailed: FixPhase, evidence.CheckDoubt: DecidePhase, evidence.CheckPassed: DecidePhase,
 	} {
 		policy := Policy{Phases: Switches{Implement: true}, MaxFixes: 1}
-		r := Start(BuildFlow, Request{}).Run.Advance(Prepared{Policy: policy, Base: onBase}).Run
+		r := Start(BuildFlow, Request{}).Run.Advance(Prepared{Policy: policy, Informed: Informed{Base: onBase}}).Run
 		r = r.Advance(Implemented{Edit: Edit{Head: vcs.Commit{Tree: "new"}}}).Run
 		verify := func() {
 			v := evidence.Verification{Subject: r.Work.Subject()}

@@ -11,11 +11,14 @@ import (
 
 // Steering is what people have told the run since it began.
 type Steering struct {
-	Answers  []Exchange        `json:"answers"`
-	Waivers  []evidence.Waiver `json:"waivers"`
-	Objected bool              `json:"objected"` // they want what is held taken out, not waived
-	Override BudgetOverride    `json:"grant"`
-	AsIs     bool              `json:"salvage"` // they want the work as it is
+	Answers    []Exchange        `json:"answers"`
+	Remarks    []Remark          `json:"remarks,omitempty"`
+	Aside      bool              `json:"aside,omitempty"` // it has left a stop only to answer a question
+	BuildAsked bool              `json:"build_asked,omitempty"`
+	Waivers    []evidence.Waiver `json:"waivers"`
+	Objected   bool              `json:"objected"` // they want what is held taken out, not waived
+	Override   BudgetOverride    `json:"grant"`
+	AsIs       bool              `json:"salvage"` // they want the work as it is
 }
 
 // Retry gives a stopped or waiting run another go from where it stands.
@@ -35,14 +38,16 @@ func (r Run) Retry(actor string) (Move, error) {
 }
 
 // Answer gives the agents a person's reply to what stopped the run, and carries on.
-func (r Run) Answer(actor, text string) (Move, error) {
+func (r Run) Answer(m Remark) (Move, error) {
 	if !r.Cause.in(Question, Obstacle, PlanRejected, Unapproved, RedGates, Unmet, Unsafe, Circling, Held, NoGo) {
 		return Move{}, r.refuse("it is not waiting for an answer")
 	}
-	exchange := Exchange{AskedBy: string(r.Phase), Question: r.Reason, AnsweredBy: actor, Answer: text}
+	exchange := Exchange{AskedBy: string(r.Phase), Question: r.Reason, AnsweredBy: m.Author, Answer: m.Text}
 	r.Work.Answers = collect.Append(r.Work.Answers, exchange)
+	m.Answers, m.Question, m.Done = true, false, m.Thread == 0 && !m.Review // a thread gets a reply too
+	r.note(m)
 	r.reopen()
-	return r.goOn("answered", actor), nil
+	return r.goOn("answered", m.Author), nil
 }
 
 // reopen lifts whatever used up the run's tries. It always allows one more

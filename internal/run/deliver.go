@@ -107,6 +107,8 @@ func ended(r Run) *step {
 		return finish(DeliverPhase, Opened, "The pull request is open.")
 	case r.Work.Changed():
 		return finish(DeliverPhase, Pushed, fmt.Sprintf("Pushed %.7s.", r.Work.PullRequest.Head))
+	case r.Request.Remarked:
+		return replied(r)
 	case r.Flow == ReviseFlow:
 		return finish(DeliverPhase, Empty, "The agent finished without changing anything.")
 	}

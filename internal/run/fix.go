@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"colony.example/colony/internal/run/ci"
 	"colony.example/colony/internal/run/evidence"
@@ -41,7 +42,7 @@ func (o Diagnosed) record(r *Run) { r.Work.Diagnosis = &o.Diagnosis }
 // assigned is the first fix of a flow that exists to make one.
 func assigned(r Run) *step {
 	switch {
-	case r.Work.Assigned:
+	case !r.OnAssignment():
 		return nil
 	case r.Work.Diagnosis != nil:
 		return enter(FixPhase, "Fixing what failed in CI.")
@@ -50,7 +51,9 @@ func assigned(r Run) *step {
 }
 
 // OnAssignment reports whether the next fix is the one that the flow exists for.
-func (r Run) OnAssignment() bool { return !r.Work.Assigned && r.Flow.has(assignment) }
+func (r Run) OnAssignment() bool {
+	return !r.Work.Assigned && r.Flow.has(assignment) && !r.Request.Remarked
+}
 
 // sendToFix sends what verify found to fix, for as long as the policy allows and the fixes get somewhere.
 func sendToFix(r Run, cause Cause, problem string) *step {
@@ -70,10 +73,20 @@ type Fixed struct {
 }
 
 func (o Fixed) record(r *Run) {
-	w := &r.Work
-	switch round := w.CurrentRound(); {
+	w, round, changed := &r.Work, r.Work.CurrentRound(), o.Head.Tree != r.Work.Head.Tree
+	forPeople := len(r.InHand()) > 0
+	if changed && o.Description.Text == "" && r.Describes() && (forPeople || r.OnAssignment()) && r.Steered() {
+		o.Description.Text = strings.TrimSpace(r.Summary() + "\n\nSince then: " + o.Note)
+	}
+	if !r.Flow.OpensPull() && (r.OnAssignment() || (forPeople && changed)) {
+		w.Notes = collect.Append(w.Notes, o.Note)
+	}
+	r.dealWith(Reply{Text: o.Note, Changed: changed, AtOnce: !changed}, o.Replies)
+	switch {
 	case r.OnAssignment():
-		w.Assigned, w.Replies, w.Notes = true, o.Replies, collect.Append(w.Notes, o.Note)
+		w.Assigned = true
+	case forPeople: // whose word is worth new tries
+		w.GateFixes, w.ReviewFixes = 0, 0
 	case w.Rejected():
 		w.GateFixes++
 	case round == nil && w.CurrentDecision() == nil:
@@ -81,7 +94,7 @@ func (o Fixed) record(r *Run) {
 	default:
 		w.ReviewFixes++
 	}
-	if w.CurrentRound() != nil {
+	if round != nil && (!forPeople || len(round.Blockers()) > 0) {
 		w.Rounds = slices.Clone(w.Rounds)
 		last := &w.Rounds[len(w.Rounds)-1]
 		last.Replied, last.Reply = true, o.Note

@@ -18,6 +18,7 @@ const (
 	ReviewFlow  Flow = "review"
 	MergeFlow   Flow = "merge"
 	GatesFlow   Flow = "gates"
+	AskFlow     Flow = "ask"
 )
 
 // Phase is one queued job's worth of work.
@@ -26,6 +27,7 @@ type Phase string
 // The phases.
 const (
 	PreparePhase    Phase = "prepare"
+	AnswerPhase     Phase = "answer"
 	ResearchPhase   Phase = "research"
 	ProposePhase    Phase = "propose"
 	DecomposePhase  Phase = "decompose"
@@ -81,7 +83,7 @@ var (
 	drafted  = all(prepared, proposed)
 	// asIs replaces a stopped run's flow when a person asks for its work as it is.
 	// The gates still run, for the pull request to show, and the guards still hold.
-	asIs = all(prepared, combined, changed, verified, safe, cleared, delivered, ended)
+	asIs = all(prepared, combined, heard, changed, verified, safe, cleared, delivered, ended)
 
 	flows = map[Flow]flow{} // filled by init, because stages ask for their flow's traits
 )
@@ -90,19 +92,21 @@ func init() {
 	ifChanged := when(hasChanged, judged, released, cleared)
 	flows = map[Flow]flow{
 		BuildFlow: {opensPull | backlogged | pushes | postsReview | learns, all(
-			requestApproved, admitted, prepared, combined, researched, planned, planReviewed, approved,
-			implemented, changed, judged, flawless, recorded, pushed, learned, ended)},
+			requestApproved, admitted, prepared, combined, asked, researched, planned, planReviewed, approved,
+			implemented, heard, changed, judged, flawless, recorded, pushed, learned, ended)},
 		EpicFlow:    {backlogged, all(admitted, prepared, decomposed, planChecked, splitApproved, filed, audited)},
 		ProposeFlow: {0, drafted},
 		SpecFlow:    {0, drafted},
 		LearnFlow:   {0, drafted},
+		AskFlow:     {0, all(prepared, heard, replied)},
 		FixCIFlow: {onPull | pushes | assignment, all(
-			prepared, combined, diagnosed, assigned, changed, judged, pushed, ended)},
+			prepared, combined, diagnosed, assigned, heard, changed, judged, pushed, ended)},
 		ReviseFlow: {onPull | pushes | assignment | learns, all(
-			prepared, combined, assigned, ifChanged, delivered, learned, ended)},
-		SyncFlow: {onPull | pushes, all(prepared, combined, judged, pushed, ended)},
+			prepared, combined, assigned, heard, ifChanged, delivered, learned, ended)},
+		SyncFlow: {onPull | pushes, all(prepared, combined, heard, judged, pushed, ended)},
 		ReviewFlow: {onPull | postsReview, all(
-			prepared, combined, ifChanged, when(Run.MayPush, verified, green, reviewed), assessed, delivered, ended)},
+			prepared, combined, heard, ifChanged, when(Run.MayPush, verified, green, reviewed), assessed,
+			delivered, ended)},
 		MergeFlow: {onPull | postsReview | merges, all(
 			prepared, when(needsJudging, assessed, delivered, mergeable), merged)},
 		GatesFlow: {onPull | agentless, all(prepared, verified, checked)},
@@ -115,6 +119,7 @@ var phases = []struct {
 	traits trait
 }{
 	{PreparePhase, milestone},
+	{AnswerPhase, callsAgent | builds},
 	{ResearchPhase, callsAgent | milestone},
 	{ProposePhase, callsAgent},
 	{DecomposePhase, callsAgent},

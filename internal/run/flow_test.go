@@ -31,10 +31,11 @@ func TestMain(m *testing.M) {
 // the run's claims are checked against something other than the run.
 type adversary struct {
 	*rapid.T
-	commits  int
-	trees    map[evidence.Subject]*account
-	waived   []evidence.Violation
-	salvaged bool
+	commits   int
+	trees     map[evidence.Subject]*account
+	waived    []evidence.Violation
+	salvaged  bool
+	spokeLate bool // once a write had begun
 
 	planRejected, planApproved bool
 }
@@ -71,7 +72,7 @@ func (a *adversary) edit(r Run) Edit {
 }
 
 func (a *adversary) prepare(r Run) Prepared {
-	p := Prepared{Policy: r.Policy, Base: onBase}
+	p := Prepared{Policy: r.Policy, Informed: Informed{Base: onBase}}
 	if r.Work.Overtaken == 0 {
 		p.Policy = Policy{
 			MaxFixes: pick(a.T, "max fixes", 2, 0, 1, 3), PlanApproval: !a.mostly("no approval"),
@@ -91,6 +92,7 @@ func (a *adversary) prepare(r Run) Prepared {
 		p.MergeBase = vcs.Commit{SHA: fmt.Sprint("base-", r.Work.Overtaken), Tree: fmt.Sprint("base-", r.Work.Overtaken)}
 		p.Start = p.MergeBase
 	}
+	p.RemarksRead = len(r.Work.Remarks)
 	if r.Flow == SyncFlow {
 		p.Incoming = p.MergeBase
 	}
@@ -102,6 +104,8 @@ func (a *adversary) outcome(r Run) Outcome {
 	switch r.Phase {
 	case PreparePhase:
 		return a.prepare(r)
+	case AnswerPhase:
+		return Answered{Text: "So."}
 	case ResearchPhase:
 		return Researched{}
 	case PlanPhase:
@@ -186,6 +190,14 @@ func (a *adversary) work(r Run) Run {
 	if r.State == Waiting {
 		return r.Wake().Run
 	}
+	switch {
+	case r.Phase == DeliverPhase && r.Unheard(): // as the store refuses its first write
+		return r.Advance(Stopped{}).Run
+	case r.Work.Behind() && r.Phase.Builds() && !r.Work.Delivered:
+		read := r
+		read.Inform(Reading{})
+		return r.Advance(read.Informed()).Run
+	}
 	a.checkEvidence(r)
 	if r.Phase == DeliverPhase || r.Phase == MergePhase {
 		if r.Stopping() && a.mostly("nothing has landed") {
@@ -241,11 +253,14 @@ func (a *adversary) intervene(r Run) Run {
 	var move Move
 	var err error
 	switch pick(a.T, "command", "retry", "answer", "approve", "deliver", "waive", "budget", "resume", "pause",
-		"cancel", "revive") {
+		"cancel", "revive", "remark", "remark") {
 	case "retry":
 		move, err = r.Retry("")
 	case "answer":
-		move, err = r.Answer("", "")
+		move, err = r.Answer(Remark{Number: 1})
+	case "remark":
+		a.spokeLate = a.spokeLate || r.Work.Writing || r.Work.Delivered
+		move = r.Hear(Remark{Key: fmt.Sprint(len(r.Work.Remarks)), Number: 1, Text: "?", Question: !a.mostly("a request")})
 	case "approve":
 		move, err = r.Approve("maintainer")
 		a.planApproved = a.planApproved || err == nil
@@ -296,6 +311,9 @@ func TestNoSequenceOfOutcomesLoopsOrDeliversAnUnverifiedCommit(t *testing.T) {
 			}
 			if opened := r.Flow == BuildFlow && r.Work.Delivered; opened && r.State == Cancelled {
 				t.Fatalf("a build that opened its pull request is cancelled")
+			}
+			if r.State == Done && len(r.Work.Pending()) > 0 && r.Work.Delivered && !a.spokeLate && r.MayPush() {
+				t.Fatalf("delivered with %v unread", r.Work.Pending())
 			}
 			reached[r.Cause]++
 			r = a.intervene(r)

@@ -1,6 +1,8 @@
 package run
 
 import (
+	"cmp"
+
 	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 )
@@ -25,7 +27,18 @@ type Edit struct {
 	Guidance string   // its edit to AGENTS.md, as a patch
 	LeftOut  []string // by it and the agents before it
 	Lessons  []Memory
+
+	Description Description // what is empty stays as it was
 }
+
+// Description is what a pull request says of its change.
+type Description struct {
+	Title string `json:"title"`
+	Text  string `json:"text"`
+}
+
+// Describes reports whether the run keeps a pull request's description true.
+func (r Run) Describes() bool { return r.Flow.OpensPull() || r.Work.Description != Description{} }
 
 func (e Edit) apply(w *Work) {
 	if e.Guidance != "" {
@@ -33,6 +46,9 @@ func (e Edit) apply(w *Work) {
 	}
 	if e.LeftOut != nil {
 		w.LeftOut = e.LeftOut
+	}
+	w.Description = Description{
+		cmp.Or(e.Description.Title, w.Description.Title), cmp.Or(e.Description.Text, w.Description.Text),
 	}
 	w.Lessons = collect.First(collect.Append(w.Lessons, e.Lessons...), maxLessons)
 	// Even an unchanged tree is judged afresh: a gate may have been flaky, or a reply convincing.
@@ -62,6 +78,7 @@ type Implemented struct {
 }
 
 func (o Implemented) record(r *Run) {
+	r.dealWith(Reply{Text: o.Note, Changed: true}, nil)
 	o.apply(&r.Work)
 	r.Work.Heading, r.Work.ForUsers = o.Title, o.Changelog
 	r.Work.Notes, r.Work.GateFixes = collect.Append(r.Work.Notes, o.Note), 0

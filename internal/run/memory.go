@@ -11,6 +11,9 @@ type Memory struct {
 	Number int        `json:"number"` // the issue or pull request that it came from
 }
 
+// MaxMemory is the size of one, in bytes.
+const MaxMemory = 600
+
 // MemoryKind tells lessons from decisions.
 type MemoryKind string
 
@@ -42,7 +45,8 @@ const maxLessons = 5
 func learned(r Run) *step {
 	wanted := len(r.Work.Lessons) > 0
 	if r.Work.Full() {
-		wanted = r.Policy.Phases.Learn && (len(r.Work.EarlierBlockers()) > 0 || r.heardFromPeople())
+		wanted = r.Policy.Phases.Learn && (len(r.Work.EarlierBlockers()) > 0 ||
+			(r.heardFromPeople() && (r.Work.Changed() || !r.Request.Remarked)))
 	}
 	if r.Work.Learnt || !wanted {
 		return nil
@@ -51,7 +55,7 @@ func learned(r Run) *step {
 }
 
 func (r Run) heardFromPeople() bool {
-	return len(r.Work.Answers)+len(r.Work.Threads)+len(r.Request.Instruction) > 0
+	return len(r.Work.Answers)+len(r.Request.Instruction) > 0 || r.Steered()
 }
 
 // WantsLessons reports whether the builder, which is about to act on feedback, should also say what that teaches.

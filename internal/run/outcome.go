@@ -8,11 +8,19 @@ type Outcome interface {
 // Advance records the outcome of the run's phase and moves on.
 func (r Run) Advance(outcome Outcome) Move {
 	event := string(r.Phase) + " finished"
+	if _, onlyRead := outcome.(Informed); onlyRead {
+		event = "read what was said"
+	}
 	r.Step++
 	outcome.record(&r)
 	if r.State.Scheduled() {
 		r.proceed()
 		r.pauseIfFarEnough()
+	}
+	if _, answered := outcome.(Answered); r.Work.Aside && (r.State != Running || r.Phase != AnswerPhase) {
+		if r.Work.Aside = false; answered && r.State == Blocked { // where it was, which has been announced
+			r.Stops--
+		}
 	}
 	r.Work.Writing = false
 	stop := r.Work.Stop
@@ -30,7 +38,11 @@ type Halted struct {
 	Reason string
 }
 
-func (o Halted) record(r *Run) { r.stop(Blocked, o.Cause, o.Reason) }
+func (o Halted) record(r *Run) {
+	if !o.Cause.in(Question, Obstacle) || !r.Work.Behind() { // what was said meanwhile may be the answer
+		r.stop(Blocked, o.Cause, o.Reason)
+	}
+}
 
 // Withdrawn is any phase's outcome when it finds its issue or pull request closed.
 type Withdrawn struct {

@@ -87,6 +87,7 @@ func (o Planned) record(r *Run) {
 			w.PlanReview = &Critique{Summary: HoldsAlready + " Add one that fails today, unless no behaviour is to change."}
 		}
 	}
+	o.Spec.ByAgent.After = w.RemarksRead
 	w.Plan, w.Spec = &o.Plan, o.Spec
 }
 

@@ -19,6 +19,8 @@ type Policy struct {
 	Label        string          `json:"label"`
 	BranchPrefix string          `json:"branch_prefix"`
 	Route        Route           `json:"route,omitempty"`
+	OnlyMentions bool            `json:"only_mentions,omitempty"` // of what people say in plain words
+	AutoReview   bool            `json:"auto_review,omitempty"`
 	Agents       map[Phase]Agent `json:"agents"` // one for each of AgentPhases
 	Personas     []Persona       `json:"personas"`
 	Build        evidence.Build  `json:"checks"`

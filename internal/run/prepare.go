@@ -15,7 +15,6 @@ type Base struct {
 	Start      vcs.Commit      `json:"start"` // what the run's own commits follow: the base, or a pull request's head
 	Baseline   evidence.Gates  `json:"baseline"`
 	Spec       Spec            `json:"spec"`
-	Images     []Image         `json:"images"`
 	Signed     bool            `json:"signed"` // rules want signed commits
 	Submodules []vcs.Submodule `json:"submodules"`
 	LFS        bool            `json:"lfs"`
@@ -27,10 +26,13 @@ type Base struct {
 	// For a run on a pull request.
 	Branch        string                   `json:"branch"`
 	Fork          bool                     `json:"fork"`
-	Incoming      vcs.Commit               `json:"incoming"`       // the base branch's tip, when the run merges it in
-	StartApproved bool                     `json:"start_approved"` // all of the pull request up to Start has a GO
-	Threads       []Thread                 `json:"threads"`
+	Incoming      vcs.Commit               `json:"incoming"`          // the base branch's tip, when the run merges it in
+	StartApproved bool                     `json:"start_approved"`    // all of the pull request up to Start has a GO
+	AllOwn        bool                     `json:"all_own,omitempty"` // only Colony has pushed to it
 	LastReview    *evidence.PreviousReview `json:"last_review"`
+
+	Description Description `json:"description,omitzero"` // of Colony's own pull request, once the builder has revised it
+	Discussion
 }
 
 func prepared(r Run) *step {
@@ -51,11 +53,12 @@ func prepared(r Run) *step {
 // Prepared is the outcome of prepare.
 type Prepared struct {
 	Policy Policy
-	Base
+	Informed
 }
 
 func (o Prepared) record(r *Run) {
-	r.Policy, r.Work.Base, r.Work.Head, r.Work.Stale = o.Policy, o.Base, o.Start, false
+	r.Policy, r.Work.Head, r.Work.Stale = o.Policy, o.Start, false
+	o.Informed.record(r)
 	if r.Work.Route == "" {
 		r.Work.Routing = r.firstRoute()
 	}

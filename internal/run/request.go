@@ -19,6 +19,7 @@ type Request struct {
 
 	Instruction string `json:"instruction"`        // revise: what to change
 	Replaces    int64  `json:"replaces,omitempty"` // revise: the stopped run whose edits it starts from
+	Remarked    bool   `json:"remarked,omitempty"` // revise, ask: a remark started it, and is in its work
 	Head        string `json:"head"`               // merge: the commit that is meant
 	Base        string `json:"base"`               // build, merge: the branch that it is meant for
 	Approval    bool   `json:"approval"`           // build: stop at the plan
@@ -58,26 +59,6 @@ func (r Request) Asker() string { return cmp.Or(r.Actor, r.Via) }
 // Background is what the request says of the task, without who asked for what.
 func (r Request) Background() Request {
 	return Request{Via: r.Via, Number: r.Number, Title: r.Title, Body: r.Body, Comments: r.Comments}
-}
-
-// Comment is a comment on the issue that agents may read.
-type Comment struct {
-	Author string `json:"author"`
-	Body   string `json:"body"`
-}
-
-// Withheld is a comment on the issue that agents are not shown.
-type Withheld struct {
-	ID     int64  `json:"id"`
-	Author string `json:"author"`
-	Why    string `json:"why"`
-}
-
-// Image is a picture in the request.
-type Image struct {
-	Address string `json:"address"`
-	File    string `json:"file"`   // its name among the run's artifacts
-	Unseen  string `json:"unseen"` // why there is no file
 }
 
 // Consent says what it takes for a proposal to be built.

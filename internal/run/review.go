@@ -73,7 +73,10 @@ func (r Run) Reviews() bool { return r.Policy.Phases.Review || r.Flow == ReviewF
 // Reviewed is the outcome of review.
 type Reviewed struct{ Round evidence.Round }
 
-func (o Reviewed) record(r *Run) { r.Work.Rounds = collect.Append(r.Work.Rounds, o.Round) }
+func (o Reviewed) record(r *Run) {
+	o.Round.Criteria = r.giveWay(o.Round.Criteria)
+	r.Work.Rounds = collect.Append(r.Work.Rounds, o.Round)
+}
 
 // accepted keeps the decision from overruling a criterion that a reviewer found unmet.
 func accepted(r Run) *step {

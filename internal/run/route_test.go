@@ -37,7 +37,7 @@ func TestTheFirstRouteAndItsReason(t *testing.T) {
 			r := Run{Flow: BuildFlow, State: Running, Phase: PreparePhase}
 			r.Policy = Policy{Route: AutoRoute, Phases: Switches{Plan: true, Implement: true}}
 			c.change(&r)
-			r = r.Advance(Prepared{Policy: r.Policy, Base: onBase}).Run
+			r = r.Advance(Prepared{Policy: r.Policy, Informed: Informed{Base: onBase}}).Run
 			if r.Work.Route != c.route || !strings.Contains(r.Work.RouteWhy, c.why) || r.Phase != c.phase {
 				t.Errorf("it takes %+v, to %s", r.Work.Routing, r.Phase)
 			}

@@ -7,8 +7,8 @@ import (
 	"colony.example/colony/internal/text/collect"
 )
 
-// Spec is what the work is held to. Only prepare and plan write it, so it is
-// frozen before anything is implemented.
+// Spec is what the work is held to. It is frozen before anything is implemented,
+// and changes afterwards only on a person's word.
 type Spec struct {
 	Criteria     []evidence.Criterion `json:"criteria"`
 	OnBase       evidence.Criteria    `json:"on_base"`
@@ -16,6 +16,31 @@ type Spec struct {
 	Excluded     []string             `json:"excluded"` // the globs among the exclusions
 	Verification []string             `json:"verification"`
 	Warnings     []string             `json:"warnings"`
+	ByAgent      ByAgent              `json:"by_agent,omitzero"`
+	SetAside     []string             `json:"set_aside,omitempty"` // criteria that gave way
+}
+
+// ByAgent says which parts of a spec came from a plan, and so give way to what people ask for later.
+type ByAgent struct {
+	Criteria   bool `json:"criteria"`
+	Exclusions bool `json:"exclusions"`
+	After      int  `json:"after"` // so many of the run's remarks
+}
+
+// CriteriaGiveWay reports whether a criterion that does not hold is set aside, and does not stop the work.
+func (r Run) CriteriaGiveWay() bool { return r.Work.Spec.ByAgent.Criteria && r.Steered() }
+
+// giveWay returns the results that still count.
+func (r *Run) giveWay(results evidence.Criteria) evidence.Criteria {
+	if !r.CriteriaGiveWay() {
+		return results
+	}
+	s := &r.Work.Spec
+	for _, unmet := range results.Unmet() {
+		s.Criteria = collect.Filter(s.Criteria, func(c evidence.Criterion) bool { return c != unmet.Criterion })
+		s.SetAside = collect.Append(s.SetAside, unmet.Text)
+	}
+	return collect.Filter(results, func(c evidence.CriterionResult) bool { return c.Holds })
 }
 
 // Commands lists the criteria that Colony runs.

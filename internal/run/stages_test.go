@@ -24,7 +24,7 @@ func TestAPhaseThatNeverSucceedsStopsTheRun(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := Start(BuildFlow, Request{}).Run.Advance(Prepared{
-				Policy: Policy{Phases: Switches{Implement: true, Review: true, Deliver: true}, MaxFixes: 2}, Base: onBase,
+				Policy: Policy{Phases: Switches{Implement: true, Review: true, Deliver: true}, MaxFixes: 2}, Informed: Informed{Base: onBase},
 			}).Run
 			for r.State == Running && r.Step < 100 {
 				r = r.Advance(map[Phase]Outcome{
@@ -55,7 +55,7 @@ func TestFixesThatGetNowhereStopEarly(t *testing.T) {
 		"Fix 2 of 9":                       {{"a", "a_test.go:12: got 3"}, {"b", "a_test.go:12: got 4"}},
 	} {
 		r := Start(BuildFlow, Request{}).Run.Advance(Prepared{
-			Policy: Policy{Phases: Switches{Implement: true}, MaxFixes: 9}, Base: onBase,
+			Policy: Policy{Phases: Switches{Implement: true}, MaxFixes: 9}, Informed: Informed{Base: onBase},
 		}).Run
 		for _, try := range tries {
 			edit := Edit{Head: vcs.Commit{Tree: try.tree}}
@@ -74,7 +74,7 @@ func TestFixesThatGetNowhereStopEarly(t *testing.T) {
 
 func TestReviewFixesThatUndoEachOtherStopEarly(t *testing.T) {
 	r := Start(BuildFlow, Request{}).Run.Advance(Prepared{
-		Policy: Policy{Phases: Switches{Implement: true, Review: true}, MaxFixes: 9}, Base: onBase,
+		Policy: Policy{Phases: Switches{Implement: true, Review: true}, MaxFixes: 9}, Informed: Informed{Base: onBase},
 	}).Run
 	for _, tree := range []string{"a", "b", "a"} {
 		edit := Edit{Head: vcs.Commit{Tree: tree}}

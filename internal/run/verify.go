@@ -23,6 +23,9 @@ func verified(r Run) *step {
 type Verified struct{ Verification evidence.Verification }
 
 func (o Verified) record(r *Run) {
+	if v := &o.Verification; len(v.Failures()) == 0 { // broken code fails every criterion
+		v.Criteria = r.giveWay(v.Criteria)
+	}
 	r.Work.Verification = &o.Verification
 	r.Work.noteVerification()
 }

@@ -41,20 +41,15 @@ func (w Work) Changed() bool {
 	return w.Head.Tree != w.Start.Tree || (w.Merging() && w.Head != w.Start)
 }
 
-// Title names the work: in the words of the plan, or else of the builder.
+// Title names the work, in the builder's latest words.
 func (r Run) Title() string {
-	if r.Work.Plan != nil && strings.TrimSpace(r.Work.Plan.Title) != "" {
-		return r.Work.Plan.Title
-	}
-	return cmp.Or(r.Work.Heading, r.Request.Title)
+	planned := strings.TrimSpace(cmp.Or(r.Work.Plan, &Plan{}).Title)
+	return cmp.Or(r.Work.Description.Title, planned, r.Work.Heading, r.Request.Title)
 }
 
-// Summary says what the work is and why: from the plan, or else from whoever made it.
+// Summary says what the work is and why, likewise.
 func (r Run) Summary() string {
-	if r.Work.Plan != nil {
-		return r.Work.Plan.Summary
-	}
-	return strings.Join(r.Work.Notes, "\n\n")
+	return cmp.Or(r.Work.Description.Text, cmp.Or(r.Work.Plan, &Plan{}).Summary, strings.Join(r.Work.Notes, "\n\n"))
 }
 
 // Changelog is the work's entry there.

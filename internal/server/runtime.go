@@ -12,6 +12,7 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/discussion"
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/job"
@@ -125,6 +126,10 @@ func (r *Runtime) newGateway(config Config, log *slog.Logger) (*gateway.Gateway,
 type gitHubTarget struct {
 	*github.App
 	*publish.Publisher
+}
+
+func (t gitHubTarget) Discussion(ctx context.Context, change run.Change, r run.Run) (run.Reading, error) {
+	return discussion.Read(ctx, t.App, change, r)
 }
 
 // UseGitHub makes GitHub the target of every run.

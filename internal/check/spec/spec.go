@@ -134,6 +134,11 @@ func Freeze(specs ...Spec) (frozen run.Spec) {
 	return frozen
 }
 
+// Unwritten says which parts a spec leaves for a plan to write.
+func (s Spec) Unwritten() run.ByAgent {
+	return run.ByAgent{Criteria: len(s.Criteria) == 0, Exclusions: len(s.Exclusions) == 0}
+}
+
 // Err is nil for a spec that can be used.
 func (s Spec) Err() (err error) {
 	for _, problem := range s.Problems {

@@ -24,6 +24,10 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 	switch flow, options := c.Starts(); {
 	case c.Problem != "":
 		return r.refuse("%s", c.Problem), nil
+	case c.Verb == command.Ask || c.Verb == command.Say:
+		m := r.remark(c.Text)
+		m.Addressed, m.Question = true, m.Question || c.Verb == command.Ask
+		return r.hear(ctx, m)
 	case flow != "":
 		return r.start(ctx, flow, options)
 	case c.Verb == command.Help:
@@ -34,6 +38,8 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 	switch latest, err := r.latestRun(ctx); {
 	case err != nil:
 		return nil, err
+	case c.Verb == command.Status && r.OnPull:
+		return r.statusOfPull(ctx)
 	case latest == nil:
 		return r.withoutRun(ctx)
 	case !r.OnPull && c.Verb != command.Status && latest.Request.Actor != "" && r.predates(latest):
@@ -43,7 +49,7 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 		return r.control, nil
 	case controls[c.Verb].revives && latest.Revivable():
 		return r.revive(ctx, *latest)
-	case c.Verb == command.Retry && latest.State.Ended() && !latest.Flow.Merges():
+	case c.Verb == command.Retry && latest.State.Ended() && !latest.Flow.Merges() && !latest.Request.Remarked:
 		// A run that has ended is retried as a new one. A merge must be asked for by name.
 		return r.start(ctx, latest.Flow, latest.Request)
 	case c.Verb == command.Approve && latest.Cause == run.AwaitingApproval:

@@ -14,13 +14,13 @@ import (
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/run/outbox"
 	"colony.example/colony/internal/run/pr"
-	"colony.example/colony/internal/text/markup"
 )
 
 // An order is a command as a run takes it.
 type order struct {
 	Run           run.Run
-	actor, text   string
+	actor         string
+	words         run.Remark
 	amount, spent money.Amount
 }
 
@@ -38,8 +38,8 @@ var controls = map[command.Verb]struct {
 	command.Retry:   {move: func(o order) (run.Move, error) { return o.Run.Retry(o.actor) }, revives: true},
 	command.Deliver: {move: func(o order) (run.Move, error) { return o.Run.DeliverAsIs(o.actor) }, revives: true},
 	command.Approve: {move: func(o order) (run.Move, error) { return o.Run.Approve(o.actor) }, allows: true},
-	command.Waive:   {move: func(o order) (run.Move, error) { return o.Run.Waive(o.actor, o.text) }, allows: true},
-	command.Answer:  {move: func(o order) (run.Move, error) { return o.Run.Answer(o.actor, o.text) }},
+	command.Waive:   {move: func(o order) (run.Move, error) { return o.Run.Waive(o.actor, o.words.Text) }, allows: true},
+	command.Answer:  {move: func(o order) (run.Move, error) { return o.Run.Answer(o.words) }},
 	command.Budget:  {move: func(o order) (run.Move, error) { return o.Run.SetBudget(o.actor, o.amount, o.spent) }},
 }
 
@@ -56,10 +56,7 @@ func (r request) control(c store.Current) store.Next {
 	case verb == command.Cancel && c.Pull != nil && (c.Pull.FixCI || c.Pull.MergeHead != "" || len(c.Queue) > 0):
 		return r.withdraw(c)
 	case verb == command.Status && (c.Run != nil || c.Pull != nil):
-		return r.accept(r.Messages.Summary(outbox.Publication{
-			Change: c.Change, Run: c.Run, Pull: c.Pull, Others: c.Queue, Wait: c.Wait,
-			Report: run.Report{Spent: c.Spent, Epic: c.Epic},
-		}))
+		return r.accept(r.Messages.Summary(publication(c)))
 	case c.Run == nil && r.OnPull:
 		return r.decline("This pull request has no run. `/colony help` lists the commands that start one.")
 	case c.Run == nil:
@@ -71,13 +68,36 @@ func (r request) control(c store.Current) store.Next {
 	case control.allows && unseen && c.Run.State == run.Blocked:
 		return r.decline("Colony had not yet shown what that would allow. Read its latest comment, and ask again.")
 	}
-	move, err := control.move(order{*c.Run, r.Sender, markup.Visible(r.Command.Text), r.Command.Amount, c.Spent})
+	move, err := control.move(order{*c.Run, r.Sender, r.remark(r.Command.Text), r.Command.Amount, c.Spent})
 	if err != nil {
 		return r.decline("%s `/colony status` says what can be done.", err)
 	}
 	next := r.accept(stillStopping(move), move)
 	next.Excuse = verb == command.Retry && (c.Run.Cause == run.Stranded || c.Run.State == run.Backlogged)
 	return next
+}
+
+func publication(c store.Current) outbox.Publication {
+	return outbox.Publication{
+		Change: c.Change, Run: c.Run, Pull: c.Pull, Others: c.Queue, Wait: c.Wait, Opened: c.Opened,
+		Report: run.Report{Spent: c.Spent, Epic: c.Epic},
+	}
+}
+
+// statusOfPull also tells of the build that opened the pull request, if one did.
+func (r request) statusOfPull(ctx context.Context) (decision, error) {
+	pull, err := r.Store.Pull(ctx, r.Repo.ID, r.Number)
+	if err != nil || pull == nil || pull.Origin == 0 {
+		return r.control, err
+	}
+	build, err := r.Store.Run(ctx, pull.Origin)
+	if err != nil {
+		return nil, err
+	}
+	report, err := r.Store.Report(ctx, build)
+	return func(c store.Current) store.Next {
+		return r.accept(r.Messages.Origin(build, report) + "\n\n" + r.Messages.Summary(publication(c)))
+	}, err
 }
 
 // stillStopping is the reply to a pause or a cancellation that has to wait.

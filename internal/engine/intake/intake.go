@@ -14,6 +14,7 @@ import (
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/run"
@@ -66,7 +67,7 @@ func (in *Intake) handle(ctx context.Context, event store.InboxEvent) error {
 	} else if err := json.Unmarshal(event.Signal, &r.Signal); err != nil {
 		return errors.Join(err, in.Store.Dismiss(ctx, event))
 	}
-	if r.Kind == github.PullChanged { // timers bring many of these
+	if r.Kind == github.PullChanged || r.Kind == github.PullPushed { // there are many of these
 		r.settings = in.polledSettings(ctx, r.Repo)
 	} else {
 		r.settings = in.settings(ctx, r.Repo)
@@ -94,7 +95,7 @@ func (in *Intake) handle(ctx context.Context, event store.InboxEvent) error {
 		if again {
 			return failed
 		}
-		decide = r.apologise(err)
+		decide = r.apologise(ctx, err)
 	}
 	if decide == nil {
 		return in.Store.Dismiss(ctx, event)
@@ -167,6 +168,10 @@ func (r request) dispatch(ctx context.Context) (decision, error) {
 		return r.closed(ctx)
 	case github.Commanded:
 		return r.authorised(ctx, r.commanded)
+	case github.Said:
+		return r.said(ctx)
+	case github.Edited:
+		return r.edited(ctx)
 	case github.ChangesRequested:
 		return r.changesRequested(ctx)
 	default:
@@ -183,6 +188,12 @@ func (r request) authorised(ctx context.Context, then func(context.Context) (dec
 	}
 	if allowed {
 		return then(ctx)
+	}
+	if r.Kind == github.Said || r.Command.Verb == command.Answer || r.Command.Verb == command.Say {
+		latest, err := r.latestRun(ctx)
+		if confirm := r.askToConfirm(latest); confirm != nil || err != nil {
+			return confirm, err
+		}
 	}
 	if r.Shown == nil {
 		r.key = "no-access-" + r.Sender

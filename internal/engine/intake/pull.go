@@ -120,7 +120,7 @@ func (r request) fixCI(ctx context.Context, facts pr.Facts) (decision, error) {
 }
 
 // changesRequested revises Colony's own pull request for someone with write access.
-// Any other such review was not addressed to Colony, and gets no answer.
+// Any other such review is only words.
 func (r request) changesRequested(ctx context.Context) (decision, error) {
 	facts, err := r.pullFacts(ctx)
 	if err != nil {
@@ -130,8 +130,23 @@ func (r request) changesRequested(ctx context.Context) (decision, error) {
 		if allowed, err := r.GitHub.CanWrite(ctx, r.Repo, r.Sender); err != nil {
 			return nil, err
 		} else if allowed {
-			return r.startOnPull(ctx, run.ReviseFlow, run.Request{Instruction: r.Text})
+			return r.revise(ctx)
 		}
+	} else if decide, err := r.said(ctx); decide != nil || err != nil {
+		return decide, err
 	}
 	return r.reconcile(ctx)
+}
+
+// revise joins the run that the review's own comments have started, if they came first.
+func (r request) revise(ctx context.Context) (decision, error) {
+	start, err := r.startOnPull(ctx, run.ReviseFlow, run.Request{Instruction: r.Text})
+	m := r.remark(r.Text)
+	m.Review, m.Question = true, false
+	return func(c store.Current) store.Next {
+		if listener := listenerIn(c); listener != nil && listener.Request.Remarked {
+			return r.tell(*listener, m)
+		}
+		return start(c)
+	}, err
 }

@@ -1,23 +1,32 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/discussion"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/pr"
+	"colony.example/colony/internal/text/markup"
 )
 
 // reconcile reads how a pull request stands, and does what that calls for.
 func (r request) reconcile(ctx context.Context) (decision, error) {
 	known, err := r.Store.Pull(ctx, r.Repo.ID, r.Number)
-	if err != nil || known == nil {
+	if err != nil {
 		return nil, err
 	}
-	rec := pr.Reconciler{Patience: r.CIPatience, Breaker: r.Breaker}
+	rec, isNew := pr.Reconciler{Patience: r.CIPatience, Breaker: r.Breaker}, known == nil
+	if isNew {
+		if policy, err := r.policy(); err != nil || !policy.AutoReview || !r.OnPull {
+			return nil, err
+		}
+		known = &pr.State{}
+	}
 	if known.Enqueued { // before the facts, or a merge between the two would seem like being dropped
 		if rec.InQueue, err = r.GitHub.InQueue(ctx, r.Repo, r.Number); err != nil {
 			return nil, err
@@ -25,6 +34,16 @@ func (r request) reconcile(ctx context.Context) (decision, error) {
 	}
 	if rec.Facts, err = r.pullFacts(ctx); err != nil {
 		return nil, err
+	}
+	if rec.Reviewable, err = r.reviewable(ctx, rec.Facts); err != nil || (isNew && !rec.Reviewable) {
+		return nil, err
+	}
+	threads, learns, err := r.lastThreads(ctx, *known, rec.Facts)
+	if err != nil {
+		return nil, err
+	}
+	if isNew {
+		*known = known.Seen(rec.Facts, time.Now())
 	}
 	settling := known.Settling(rec.Facts)
 	if reopened := known.Seen(rec.Facts, time.Now()); rec.Open && reopened.Followed() && !settling {
@@ -42,7 +61,7 @@ func (r request) reconcile(ctx context.Context) (decision, error) {
 	}
 
 	return func(c store.Current) store.Next {
-		pull := *c.Pull
+		pull := *cmp.Or(c.Pull, known)
 		if byPerson {
 			pull = pull.PushedByPerson()
 		}
@@ -51,10 +70,53 @@ func (r request) reconcile(ctx context.Context) (decision, error) {
 			return store.Next{Pull: &pull, ReconcileAt: time.Now()}
 		}
 		rec.Active, rec.Now = c.Active(), time.Now()
-		next := r.apply(c, pull, rec.Reconcile(pull))
-		next.MaxOpenPRs = rec.Policy.MaxOpenPRs
+		actions := rec.Reconcile(pull)
+		var lessons []run.Memory
+		if len(threads) > 0 {
+			actions.Pull, lessons = actions.Pull.Reckon(threads)
+		}
+		if actions.Start == run.ReviewFlow {
+			actions.Pull.Actor, actions.Pull.Asked = cmp.Or(pull.Actor, rec.Author), &run.Request{
+				Number: r.Number, Title: markup.VisibleCharacters(rec.Title), Body: markup.Visible(rec.Body),
+			}
+		}
+		next := r.apply(c, pull, actions)
+		next.MaxOpenPRs, next.Memories = rec.Policy.MaxOpenPRs, r.asLessons(lessons, learns)
 		return next
 	}, nil
+}
+
+// reviewable reports whether a pull request gets reviews that nobody has asked for.
+// Anyone can open one from a branch that is there, so its author counts.
+func (r request) reviewable(ctx context.Context, facts pr.Facts) (bool, error) {
+	if facts.Own || !facts.Open {
+		return false, nil
+	}
+	if policy, err := r.policy(); err != nil || !facts.WantsReview(policy) {
+		return false, err
+	}
+	return r.GitHub.CanWrite(ctx, r.Repo, facts.Author)
+}
+
+// lastThreads returns those of a pull request that has just been closed, if Colony posted findings on it.
+func (r request) lastThreads(
+	ctx context.Context, known pr.State, facts pr.Facts,
+) (_ []run.Thread, learns bool, _ error) {
+	if facts.Open || known.Outcome != pr.StillOpen || known.Reviewed == nil || len(known.Reviewed.Findings) == 0 {
+		return nil, false, nil
+	}
+	policy, err := r.policy()
+	threads, failed := discussion.Threads(ctx, r.GitHub, r.ref())
+	return threads, policy.Phases.Learn, cmp.Or(err, failed)
+}
+
+func (r request) asLessons(lessons []run.Memory, wanted bool) (kept []run.Memory) {
+	for _, m := range lessons {
+		if m.Text = markup.Cut(r.Messages.Text.Secrets.Redact(markup.OneLine(m.Text)), run.MaxMemory); wanted {
+			kept = append(kept, m)
+		}
+	}
+	return kept
 }
 
 // personPushed goes by the webhook of a push, and without one by the commits: the new ones, and at the merge all.

@@ -13,6 +13,17 @@ const maxIssueRunsPerHour, maxPullRunsPerHour = 6, 20
 
 // admit starts a run, or queues it behind the change's running one. It takes the place of one that is blocked.
 func (r request) admit(c store.Current, flow run.Flow, task run.Request) store.Next {
+	return r.admitAs(c, flow, task, func(task run.Request) run.Move {
+		if flow.UsesBacklog() {
+			return run.Enqueue(flow, task)
+		}
+		return run.Start(flow, task)
+	})
+}
+
+func (r request) admitAs(
+	c store.Current, flow run.Flow, task run.Request, begin func(run.Request) run.Move,
+) store.Next {
 	limit := maxIssueRunsPerHour
 	if r.OnPull {
 		limit = maxPullRunsPerHour
@@ -40,14 +51,11 @@ func (r request) admit(c store.Current, flow run.Flow, task run.Request) store.N
 			task.Instruction, task.Replaces = strings.TrimSpace(active.Unfulfilled()+"\n\n"+task.Instruction), active.ID
 		} else if flow != run.MergeFlow {
 			again := active.Request
-			again.Instruction, again.Replaces = active.Unfulfilled(), active.ID
+			again.Instruction, again.Replaces, again.Remarked = active.Unfulfilled(), active.ID, false
 			after = append(after, run.Start(run.ReviseFlow, again).Behind())
 		}
 	}
-	start := run.Start(flow, task)
-	if flow.UsesBacklog() {
-		start = run.Enqueue(flow, task)
-	}
+	start := begin(task)
 	if len(c.Queue) > 0 || (active != nil && (!blocked || active.Work.Writing)) {
 		start = start.Behind()
 	}
@@ -66,7 +74,7 @@ func sameRequest(c store.Current, flow run.Flow, task run.Request) *run.Run {
 	}
 	for _, other := range pending {
 		asked := other.Request
-		if other.Flow == flow && asked.Instruction == task.Instruction &&
+		if other.Flow == flow && !asked.Remarked && asked.Instruction == task.Instruction &&
 			asked.Fix == task.Fix && asked.Decide == task.Decide && asked.Head == task.Head && asked.Base == task.Base {
 			return &other
 		}

@@ -18,13 +18,10 @@ func init() {
 
 type fixAnswer struct {
 	call.Progress
-	Title   string `json:"title,omitempty" jsonschema:"The commit's subject."`
-	Replies []struct {
-		Thread  int    `json:"thread" jsonschema:"The thread's number."`
-		Changed bool   `json:"changed" jsonschema:"Whether you changed the code for it."`
-		Reply   string `json:"reply"`
-	} `json:"replies,omitempty" jsonschema:"One for each numbered thread."`
+	Title string `json:"title,omitempty" jsonschema:"The commit's subject."`
+	threadReplies
 	Cause string `json:"cause,omitempty" enum:"code,flaky,infrastructure" jsonschema:"Of a CI failure, if you are asked."`
+	descriptionAnswer
 	learnAnswer
 }
 
@@ -38,6 +35,11 @@ func fix(ctx context.Context, a attempt) (run.Outcome, error) {
 		p.Change(ctx)
 	})
 	askForLessons(a, p)
+	askForDescription(a, p)
+	forPeople := len(a.Run.InHand()) > 0
+	if forPeople {
+		p.Instruct("listen")
+	}
 	undiagnosed := a.Run.OnAssignment() && work.Diagnosis != nil && !work.Full()
 	if undiagnosed {
 		p.Instruct("triage")
@@ -60,14 +62,18 @@ func fix(ctx context.Context, a attempt) (run.Outcome, error) {
 		p.Note("What to fix", "What the maintainer asks for above, and each of the threads.")
 	case work.Rejected():
 		subject = "Make the checks pass"
-		failedChecks(p, work)
+		failedChecks(p, a.Run)
 	default:
-		if round := work.CurrentRound(); round != nil && !work.Objected {
+		if round := work.CurrentRound(); round != nil && !work.Objected && (!forPeople || len(round.Blockers()) > 0) {
 			p.Data("What to fix: the reviewers' findings", prompt.Findings(round.Findings))
 		}
 		if decision := work.CurrentDecision(); decision != nil && decision.Appealed {
 			p.Data("What to fix: the reasons for the NO-GO", decision.Summary)
 		}
+	}
+	if forPeople && !a.Run.OnAssignment() {
+		subject = "Make the change that was asked for"
+		p.Note("What to fix", "Whatever the maintainers have just asked for, above.")
 	}
 	if work.Objected {
 		p.Data("What to fix: changes that a maintainer will not allow", violations(work.Unwaived()))
@@ -77,15 +83,22 @@ func fix(ctx context.Context, a attempt) (run.Outcome, error) {
 
 	var answer fixAnswer
 	title := func() string { return cmp.Or(strings.TrimSpace(answer.Title), subject) }
-	edit, err := a.agents.Edit(ctx, p, call.Editing{Answer: &answer, Draft: a.NextCommit(), Subject: title})
+	edit, err := a.agents.Edit(ctx, p, call.Editing{
+		Answer: &answer, Draft: a.NextCommit(), Subject: title, Check: func() error { return owed(a.Run, answer.Summary) },
+	})
 	if err == nil && undiagnosed && edit.Head == work.Head {
 		err = rerunUnlessCode(ctx, a, work.Diagnosis.Failures, diagnoseAnswer{answer.Cause, answer.Summary})
 	}
-	edit.Lessons = answer.wanted(a)
-	return run.Fixed{Edit: edit, Replies: answer.replies(work.Threads)}, err
+	edit.Lessons, edit.Description = answer.wanted(a), answer.description(a.Run, edit)
+	fixed := run.Fixed{Edit: edit}
+	if forPeople || a.Run.OnAssignment() {
+		fixed.Replies = answer.threadReplies.read(a.Run, answer.Summary)
+	}
+	return fixed, err
 }
 
-func failedChecks(p *prompt.Prompt, work run.Work) {
+func failedChecks(p *prompt.Prompt, r run.Run) {
+	work := r.Work
 	v := work.CurrentVerification()
 	for _, c := range v.Failures() {
 		p.Data("What to fix: a failed check", prompt.Check(c))
@@ -93,7 +106,7 @@ func failedChecks(p *prompt.Prompt, work run.Work) {
 	for _, c := range v.Owed() {
 		p.Data("What to fix: an unmet criterion", prompt.Check(c.Check()))
 	}
-	if len(v.Owed()) > 0 && work.Assigned {
+	if len(v.Owed()) > 0 && r.Steered() {
 		p.Note("If the two conflict", "Never undo what a maintainer asked for in order to meet a criterion. "+
 			"Change nothing and say so: they will choose.")
 	}
@@ -102,18 +115,4 @@ func failedChecks(p *prompt.Prompt, work run.Work) {
 
 func violations(list []evidence.Violation) string {
 	return prompt.Lines(list, func(v evidence.Violation) string { return "- " + strings.TrimSpace(v.Path+" "+v.Detail) })
-}
-
-// replies has one for each thread. Where the agent gave none, its summary stands in, and claims no change.
-func (f fixAnswer) replies(threads []run.Thread) []run.Reply {
-	replies := make([]run.Reply, len(threads))
-	for i, thread := range threads {
-		replies[i] = run.Reply{Thread: thread.ID, Unanswered: true, Text: f.Summary}
-		for _, r := range f.Replies {
-			if r.Thread == i+1 {
-				replies[i] = run.Reply{Thread: thread.ID, Changed: r.Changed, Text: r.Reply}
-			}
-		}
-	}
-	return replies
 }

@@ -25,6 +25,7 @@ type implementAnswer struct {
 	Notes     string `json:"notes,omitempty" jsonschema:"For whoever does the next task."`
 	Title     string `json:"title,omitempty" jsonschema:"The pull request's title, if there is no plan."`
 	Changelog string `json:"changelog,omitempty" jsonschema:"One sentence for users, if there is no plan."`
+	descriptionAnswer
 	learnAnswer
 }
 
@@ -54,6 +55,9 @@ func implement(ctx context.Context, a attempt) (run.Outcome, error) {
 		p.Instruct("size-up")
 	}
 	askForLessons(a, p)
+	if a.Run.Work.Plan != nil && len(later) == 0 {
+		askForDescription(a, p)
+	}
 
 	var answer implementAnswer
 	title := func() string {
@@ -74,6 +78,7 @@ func implement(ctx context.Context, a attempt) (run.Outcome, error) {
 	edit.Note, edit.Lessons = markup.Cut(answer.Summary, maxNote), answer.wanted(a)
 	if a.Run.Work.Plan != nil { // without one, the note is the pull request's description
 		edit.Note = markup.Cut(cmp.Or(answer.Notes, answer.Summary), maxNote)
+		edit.Description = answer.description(a.Run, edit)
 		return run.Implemented{Edit: edit}, err
 	}
 	return run.Implemented{Edit: edit, Title: title(), Changelog: markup.Cut(markup.OneLine(answer.Changelog), 500)}, err

@@ -17,8 +17,6 @@ func init() {
 	expects[learnAnswer]("learn")
 }
 
-const maxMemory = 600 // bytes
-
 type learnAnswer struct {
 	Lessons []struct {
 		Text string `json:"text" jsonschema:"One sentence."`
@@ -72,6 +70,6 @@ func (l learnAnswer) read(a attempt) (lessons []run.Memory) {
 
 // memory holds nothing that a maintainer could not see in the list.
 func memory(a attempt, kind run.MemoryKind, text string, paths []string) run.Memory {
-	text = markup.Cut(a.Redact(markup.OneLine(text)), maxMemory)
+	text = markup.Cut(a.Redact(markup.OneLine(text)), run.MaxMemory)
 	return run.Memory{Kind: kind, Text: text, Paths: paths, Number: a.Number}
 }

@@ -15,6 +15,7 @@ import (
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/job/gates"
+	"colony.example/colony/internal/job/prepare"
 	"colony.example/colony/internal/job/prompt"
 	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/model/agent"
@@ -103,7 +104,12 @@ func try(ctx context.Context, a attempt) (run.Outcome, error) {
 		}
 	}
 	work := a.Run.Work
-	if !a.Run.Phase.Builds() || work.Baseline != nil {
+	if work.Behind() && a.Run.Phase != run.PreparePhase && a.Run.Policy.Agents[a.Run.Phase].Runner != "" &&
+		!work.Delivered {
+		err := prepare.Reread(ctx, a.Job)
+		return a.Run.Informed(), err
+	}
+	if !a.Run.Phase.Builds() || a.Run.Phase == run.AnswerPhase || work.Baseline != nil {
 		return defined[a.Run.Phase](ctx, a)
 	}
 	if work.Plan != nil || len(work.Notes)+work.Fixes > 0 { // the first call has had it measured

@@ -44,7 +44,7 @@ func TestAnAgentsQuestionBlocksTheRunAndKeepsItsEdits(t *testing.T) {
 	b.agent(run.ImplementPhase, "echo salut > greeting", `{"status":"question","summary":"Formal?"}`)
 	b.expectStop(run.Question, "Formal?")
 
-	b.commit(store.Next{Moves: []run.Move{must(b.run.Answer("ann", "No."))}})
+	b.commit(store.Next{Moves: []run.Move{must(b.run.Answer(run.Remark{Author: "ann", Text: "No."}))}})
 	b.agent(run.ImplementPhase, "", `{"status":"done","summary":"Informal."}`)
 	b.expectStop(run.Opened, "")
 	b.expectPrompt(run.ImplementPhase, "ann answered: No.", "## Work so far")

@@ -74,6 +74,7 @@ func plan(ctx context.Context, a attempt) (run.Outcome, error) {
 
 	written := a.IssueSpec(ctx)
 	frozen := spec.Freeze(written, proposed(answer))
+	frozen.ByAgent = written.Unwritten()
 	if frozen.OnBase = a.Run.Work.Spec.OnBase; len(written.Criteria) == 0 {
 		frozen.OnBase, err = a.gates.CriteriaOnBase(ctx, frozen)
 	}

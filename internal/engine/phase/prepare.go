@@ -10,6 +10,6 @@ import (
 func init() {
 	defined[run.PreparePhase] = func(ctx context.Context, a attempt) (run.Outcome, error) {
 		err := prepare.Run(ctx, a.Job)
-		return run.Prepared{Policy: a.Run.Policy, Base: a.Run.Work.Base}, err
+		return run.Prepared{Policy: a.Run.Policy, Informed: a.Run.Informed()}, err
 	}
 }

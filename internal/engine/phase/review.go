@@ -76,9 +76,13 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 		return call.Ask(ctx, a.agents, p, func(r reviewAnswer) error { return r.judges(len(prose), mustJudge) })
 	})
 	var panel reviewAnswer
+	binding := prose
+	if a.Run.CriteriaGiveWay() {
+		binding = nil
+	}
 	round.PanelWhy = why
 	for i, answer := range answers {
-		verdict, found := answer.read(reviewers[i].Role, prose)
+		verdict, found := answer.read(reviewers[i].Role, binding)
 		round.Verdicts, round.Findings = append(round.Verdicts, verdict), append(round.Findings, found...)
 		panel.Criteria = append(panel.Criteria, answer.Criteria...)
 	}

@@ -17,13 +17,14 @@ func (tx *txn) saveRecords(current Current, next Next) {
 	}
 	for _, n := range next.Notices {
 		sent := sql.NullInt64{Int64: nowMillis(), Valid: n.Private}
-		tx.exec(`INSERT INTO notice (change_id, key, body, react_to, inline, reaction, sent_ms)
-			VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
-			change.ID, n.Key, blob(n.Body), n.ReactTo, n.Inline, n.Reaction, sent)
+		tx.exec(`INSERT INTO notice (change_id, key, body, react_to, inline, reaction, sent_ms, number, thread)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+			change.ID, n.Key, blob(n.Body), n.ReactTo, n.Inline, n.Reaction, sent, n.Number, n.Thread)
 		if n.Reaction == run.Declined { // whoever sent an external request is not on GitHub to read it
 			tx.failRequest(n.Key, n.Body)
 		}
 	}
+	tx.addToInbox(next.Events...)
 	for _, memory := range next.Memories {
 		tx.remember(change.Repo.ID, memory)
 	}
@@ -80,7 +81,10 @@ func (tx *txn) saveRelations(current Current, next Next) {
 	}
 	before, after := current.Pull, next.Pull
 	if before != nil && after != nil && after.Origin != 0 && after.Outcome != before.Outcome {
-		tx.forEach(tx.recheck, `SELECT change_id FROM run WHERE id = $1`, after.Origin)
+		tx.forEach(func(issue int64) {
+			tx.recheck(issue)
+			tx.move(issue) // for its status comment
+		}, `SELECT change_id FROM run WHERE id = $1`, after.Origin)
 	}
 	if next.Resolution != "" {
 		tx.resolve(change.ID, next.Resolution)

@@ -159,7 +159,7 @@ func preparing(budget money.Budget) func(store.Current) store.Next {
 	return func(c store.Current) store.Next {
 		policy := run.Policy{Budget: budget, Phases: run.Switches{Plan: true, Implement: true}}
 		return moves(c.Run.Advance(run.Prepared{
-			Policy: policy, Base: run.Base{MergeBase: vcs.Commit{SHA: "base", Tree: "tree"}},
+			Policy: policy, Informed: run.Informed{Base: run.Base{MergeBase: vcs.Commit{SHA: "base", Tree: "tree"}}},
 		}))
 	}
 }

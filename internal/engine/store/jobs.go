@@ -82,6 +82,8 @@ func (s *Store) BeginWrite(ctx context.Context, attempt run.Run) (allowed bool, 
 		r := tx.loadRun(attempt.ID)
 		if !r.State.Scheduled() || r.Step != attempt.Step {
 			tx.fail(ErrFenced)
+		} else if r.Phase == run.DeliverPhase && r.Unheard() {
+			return false
 		} else if !r.Stopping() && !r.Work.Writing {
 			r.Work.Writing = true
 			tx.saveRun(run.Change{}, r)

@@ -20,13 +20,15 @@ func (s *Store) Publication(ctx context.Context, jobID int64) (p outbox.Publicat
 		q.fail(ErrFenced)
 	}
 	p.Change = q.loadChange(changeID)
-	into := func(n *run.Notice) fields { return fields{&n.Key, &n.Body, &n.ReactTo, &n.Inline, &n.Reaction} }
-	p.Notices = list(q, into,
-		`SELECT key, body, react_to, inline, reaction FROM notice WHERE change_id = $1 AND sent_ms IS NULL ORDER BY id`,
-		changeID)
+	into := func(n *run.Notice) fields {
+		return fields{&n.Key, &n.Body, &n.ReactTo, &n.Inline, &n.Reaction, &n.Number, &n.Thread}
+	}
+	p.Notices = list(q, into, `SELECT key, body, react_to, inline, reaction, number, thread FROM notice
+		WHERE change_id = $1 AND sent_ms IS NULL ORDER BY id`, changeID)
 	p.Pull = q.loadPull(p.Change.Repo.ID, p.Change.Number)
 	if p.Run = q.latestRun(changeID); p.Run != nil {
 		p.Report, p.Wait, p.Parts = q.report(*p.Run), q.waitOf(p.Change), q.progress(p.Change, *p.Run)
+		p.Opened = q.openedBy(p.Change, *p.Run)
 		p.Stopped = list(q, runFields, runQuery+`change_id = $1 AND shown_stops < stops ORDER BY id`, changeID)
 		p.Others = list(q, runFields, runQuery+`change_id = $1 AND id <> $2 ORDER BY id DESC LIMIT 8`, changeID, p.Run.ID)
 		slices.Reverse(p.Others)

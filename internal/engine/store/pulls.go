@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/pr"
 )
 
@@ -13,6 +14,22 @@ func pullFields(p *pr.State) fields { return fields{asJSON(p)} }
 
 func (q *reader) loadPull(repoID int64, number int) *pr.State {
 	return find(q, pullFields, `SELECT state FROM pull WHERE repository_id = $1 AND number = $2`, repoID, number)
+}
+
+func (q *reader) openedBy(issue run.Change, build run.Run) *pr.State {
+	if !build.Flow.OpensPull() || build.Work.PullRequest == nil {
+		return nil
+	}
+	return q.loadPull(issue.Repo.ID, build.Work.PullRequest.Number)
+}
+
+// Findings adds up those of the pull requests that have been closed.
+func (s *Store) Findings(ctx context.Context, scope Scope) (f pr.Findings, _ error) {
+	q := s.read(ctx)
+	q.scan(fields{&f.Posted, &f.ActedOn}, `
+		SELECT CAST(coalesce(sum(findings), 0) AS BIGINT), CAST(coalesce(sum(findings_acted_on), 0) AS BIGINT)
+		FROM pull WHERE findings > 0 AND `+scope.sql())
+	return f, q.Err()
 }
 
 // Pull returns what Colony remembers of a pull request, or nil.
@@ -51,14 +68,17 @@ func (s *Store) IssueOf(ctx context.Context, p pr.State) (number int, busy bool,
 
 func (tx *txn) savePull(repoID int64, p pr.State, reconcileAt time.Time) {
 	tx.exec(`
-		INSERT INTO pull (repository_id, number, state, followed, head, base, merge_commit, look_ms, own)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+		INSERT INTO pull (repository_id, number, state, followed, head, base, merge_commit, look_ms, own,
+			findings, findings_acted_on)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 		ON CONFLICT (repository_id, number) DO UPDATE
 		SET state = $3, followed = $4, head = $5, base = $6, merge_commit = $7, own = $9,
+			findings = $10, findings_acted_on = $11,
 			look_ms = CASE WHEN pull.look_ms IS NULL OR excluded.look_ms < pull.look_ms
 				THEN excluded.look_ms ELSE pull.look_ms END`,
 		repoID, p.Number, asJSON(&p), p.Followed(), p.Head, blob(p.Base), p.MergeCommit,
-		sql.NullInt64{Int64: reconcileAt.UnixMilli(), Valid: !reconcileAt.IsZero()}, p.Own)
+		sql.NullInt64{Int64: reconcileAt.UnixMilli(), Valid: !reconcileAt.IsZero()}, p.Own,
+		p.Findings.Posted, p.Findings.ActedOn)
 }
 
 // RefUpdate is news about a repository's commits, which may concern any of its pull requests.

@@ -7,6 +7,7 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/run/pr"
 )
 
 // ExternalNumber stands for the issue in an event about an external request, which may have none yet.
@@ -39,6 +40,13 @@ type Trace struct {
 	Failure string       // why there will be no build
 	Run     *run.Run     // the latest on that issue
 	Spent   money.Amount // towards that run's cap
+	Pull    *pr.State    // that it has opened
+	OnPull  *run.Run     // the latest there
+}
+
+// Live reports whether Colony is still at work on the request, or following its pull request.
+func (t Trace) Live() bool {
+	return t.Run != nil && (!t.Run.State.Ended() || (t.Pull != nil && t.Pull.Outcome == pr.StillOpen))
 }
 
 const traceQuery = `
@@ -58,7 +66,10 @@ func (s *Store) Trace(ctx context.Context, key string) (*Trace, error) {
 	t := find(q, traceFields, traceQuery+`e.key = $1`, key)
 	if t != nil && t.Number != 0 {
 		if t.Run = q.latestRunOn(t.Repo.ID, t.Number); t.Run != nil {
-			t.Spent = q.spent(*t.Run)
+			t.Spent, t.Pull = q.spent(*t.Run), q.openedBy(run.Change{Ref: run.Ref{Repo: t.Repo}}, *t.Run)
+		}
+		if t.Pull != nil {
+			t.OnPull = q.latestRunOn(t.Repo.ID, t.Pull.Number)
 		}
 	}
 	return t, q.Err()

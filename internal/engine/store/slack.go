@@ -11,11 +11,12 @@ import (
 
 // SlackAsk is a mention, or a reaction to a message. Slack names a message by its timestamp.
 type SlackAsk struct {
-	Channel string `json:"channel"`
-	Message string `json:"message"`
-	Asker   string `json:"asker"`
-	Thread  string `json:"thread"` // for a reaction, empty until the message has been read
-	Text    string `json:"text"`   // likewise; in Slack's markup
+	Channel   string `json:"channel"`
+	Message   string `json:"message"`
+	Asker     string `json:"asker"`
+	Thread    string `json:"thread"`              // for a reaction, empty until the message has been read
+	Text      string `json:"text"`                // likewise; in Slack's markup
+	Overheard bool   `json:"overheard,omitempty"` // in a request's thread, with no mention
 
 	At time.Time `json:"-"`
 }
@@ -31,6 +32,7 @@ const (
 	SlackReceived SlackStage = "received"
 	SlackAccepted SlackStage = "accepted" // its request is fixed, and counts towards the hourly limit
 	SlackFiled    SlackStage = "filed"
+	SlackRelayed  SlackStage = "relayed" // to the builder of the request in whose thread it is
 	SlackRefused  SlackStage = "refused"
 )
 
@@ -59,6 +61,21 @@ func (s *Store) ReceiveSlackAsk(ctx context.Context, ask SlackAsk) error {
 			failures = 0, waits = 0
 		WHERE slack_request.stage = $7 AND slack_request.asked_ms < $3`,
 		ask.Key(), asJSON(&ask), asMillis(&ask.At), SlackReceived, blob(""), nowMillis(), SlackRefused)
+}
+
+// SlackRequestIn returns the key of the latest request that was filed from an ask's thread, if any was.
+func (s *Store) SlackRequestIn(ctx context.Context, ask SlackAsk) (key string, _ error) {
+	q := s.read(ctx)
+	q.lookup(fields{&key}, `SELECT key FROM slack_request WHERE key LIKE $1 AND ask LIKE $2 AND stage = $3
+		ORDER BY asked_ms DESC LIMIT 1`, "slack/"+ask.Channel+"/%", `%"thread":"`+ask.Thread+`"%`, SlackFiled)
+	return key, q.Err()
+}
+
+// SlackReply returns what the builder has said to a message, once it has dealt with it.
+func (s *Store) SlackReply(ctx context.Context, ask SlackAsk) (text string, dealtWith bool, _ error) {
+	q := s.read(ctx)
+	dealtWith = q.lookup(fields{&text}, `SELECT body FROM notice WHERE key = $1 ORDER BY id DESC LIMIT 1`, ask.Key())
+	return text, dealtWith, q.Err()
 }
 
 // NextSlackRequest returns a request that is due, or nil. Those still to be filed come first.

@@ -23,6 +23,7 @@ type Current struct {
 	Epic         *run.Run     // that the issue is part of, or whose budget the pull request draws on
 	Wait         backlog.Wait // if that run is in the backlog
 	Pull         *pr.State    // if the change is a pull request that Colony remembers
+	Opened       *pr.State    // by that run, if the change is an issue
 	Labelling    backlog.Labelling
 	RunsLastHour int
 }
@@ -41,6 +42,7 @@ type Next struct {
 	Took        time.Duration     // the phase that has just ended
 	Artifacts   []record.Artifact // of the current run
 	Notices     []run.Notice
+	Events      []InboxEvent
 	Memories    []run.Memory
 	Forget      int64     // a lesson's ID
 	Pull        *pr.State // the change's own, or the one that its build has opened
@@ -119,7 +121,7 @@ func (tx *txn) touchChange(changeID int64) (c Current) {
 		return c
 	}
 	c.Queue = list(tx, runFields, runQuery+`change_id = $1 AND state = 'queued' ORDER BY id`, changeID)
-	c.Spent = tx.spent(*c.Run)
+	c.Spent, c.Opened = tx.spent(*c.Run), tx.openedBy(c.Change, *c.Run)
 	if c.Run.State == run.Backlogged {
 		c.Wait = tx.waitOf(c.Change)
 	}
@@ -161,7 +163,7 @@ func (tx *txn) startNext(changeID int64) {
 	case c.Active() != nil:
 	case len(c.Queue) > 0:
 		tx.apply(c, c.Queue[0].Begin(), 0)
-	case c.Pull != nil && c.Pull.Followed():
+	case c.Pull != nil && (c.Pull.Followed() || c.Pull.ReviewOwed):
 		tx.savePull(c.Change.Repo.ID, *c.Pull, time.Now())
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"colony.example/colony/internal/engine/intake"
 	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/store/queue"
@@ -46,6 +47,9 @@ func (w worker) runPhase(ctx context.Context, job queue.Job) error {
 		if err != nil {
 			return w.Breaker.Fail(r, err, time.Now()), store.Next{Took: took}
 		}
+		if _, onlyRead := result.Outcome.(run.Informed); onlyRead { // which is no attempt at the phase
+			took = 0
+		}
 		return r.Advance(result.Outcome), store.Next{Took: took, Artifacts: result.Artifacts, Memories: result.Memories}
 	})
 	if errors.Is(committed, store.ErrFenced) {
@@ -73,6 +77,9 @@ func (w worker) commit(ctx context.Context, job queue.Job, change run.Change, de
 		step = Step{Phase: before.Phase, Took: next.Took, Failed: after.Streak.Failures > 0, Move: move}
 		next.Moves = []run.Move{move}
 		next.Children, next.External = after.Children(before), backlog.FromProposal(after)
+		if w.Publisher != nil {
+			next.Notices, next.Events = w.Publisher.Replies(change, before, after), intake.FollowUps(change, before, after)
+		}
 		switch {
 		case before.Request.Local != nil: // nothing follows its pull request
 		case c.Pull != nil && before.Flow.OnPull():

@@ -37,13 +37,17 @@ const (
 	Retry   Verb = "retry"
 	Budget  Verb = "budget"
 	Waive   Verb = "waive"
+	Ask     Verb = "ask"
 	Help    Verb = "help"
+
+	// Say is /colony followed by words that are no command.
+	Say Verb = "say"
 )
 
 // Command is one /colony line.
 type Command struct {
 	Verb   Verb         `json:"verb"`             // empty when it was not recognised
-	Text   string       `json:"text,omitempty"`   // the answer, the revision, or the reason to waive
+	Text   string       `json:"text,omitempty"`   // the words, or the reason to waive
 	Amount money.Amount `json:"amount,omitempty"` // the new budget
 	Lesson int64        `json:"lesson,omitempty"` // the one to forget
 	Base   string       `json:"base,omitempty"`   // the branch to build on
@@ -109,7 +113,7 @@ func Again(r run.Run) string {
 	if asked.Decide {
 		line += " --decide"
 	}
-	if verb == Revise {
+	if verb == Revise || verb == Ask {
 		line += " <text>"
 	}
 	return line

@@ -29,6 +29,17 @@ func commandStarts(comment string) []int {
 	return slices.DeleteFunc(starts, func(start int) bool { return !isProse[start] })
 }
 
+// Prose is what a comment's author says in their own voice, with a space for each other byte of a line.
+func Prose(comment string) string {
+	source := []byte(comment)
+	for i, own := range prose(source) {
+		if !own && source[i] != '\n' {
+			source[i] = ' '
+		}
+	}
+	return string(source)
+}
+
 // prose marks the bytes that the author says in their own voice: not quoted,
 // not shown as code, and not hidden. In Markdown that is too tangled to parse, none is.
 func prose(source []byte) []bool {

@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -43,8 +44,8 @@ func Parse(comment string) []Command {
 
 // parse reads one command, from its "/colony" up to the next command.
 func parse(text string) Command {
-	_, rest := cutWord(text)
-	word, rest := cutWord(rest)
+	_, words := cutWord(text)
+	word, rest := cutWord(words)
 	if strings.EqualFold(word, "please") {
 		word, rest = cutWord(rest)
 	}
@@ -54,11 +55,16 @@ func parse(text string) Command {
 	switch verb := Verb(strings.ToLower(word)); {
 	case verb == "":
 		return Command{Verb: Help}
+	case verb.entry().Verb == "" && slices.ContainsFunc(strings.Fields(politeness.ReplaceAllString(rest, "")), isWord) &&
+		!slices.ContainsFunc(arguments, flag.MatchString), IsQuestion(words) && verb.entry().Verb == "":
+		return withText(Say, words, "")
 	case verb.entry().Verb == "":
 		return problem("", "%s is not a command. The nearest is `/colony %s`, and `/colony help` lists them all.",
 			quote(word), suggest.Nearest(word, collect.Texts(Usage(), func(e Entry) string { return string(e.Verb) })))
 	case verb == Answer:
 		return withText(verb, rest, "your answer")
+	case verb == Ask:
+		return withText(verb, rest, "a question")
 	case verb == Waive:
 		return withText(verb, rest, "a reason")
 	case verb == Revise:
@@ -141,6 +147,8 @@ func cutWord(text string) (word, rest string) {
 
 // isSpace includes the invisible characters that come along with pasted text.
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
+
+func isWord(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
 func isBlank(r rune) bool { return r != '\n' && isSpace(r) }
 

@@ -34,12 +34,6 @@ func (r Renderer) Help() string { return r.render("help", view{}) }
 // Lessons is the answer to /colony lessons.
 func (r Renderer) Lessons(lessons []run.Memory) string { return r.render("lessons", lessons) }
 
-// PullBody describes a new pull request.
-func (r Renderer) PullBody(d pr.Delivery, report run.Report) string {
-	v := view{Run: d.Run, Change: d.Change, Report: report, Head: d.Head.SHA, Template: r.fillTemplate(d)}
-	return r.render("pull request", v)
-}
-
 // Review is the body of a review. It lists the findings that are not inline comments, and counts those posted before.
 func (r Renderer) Review(d pr.Delivery, unplaced []evidence.Finding, repeated int) string {
 	return r.render("review", view{Run: d.Run, Head: d.Head.SHA, Unplaced: unplaced, Repeated: repeated})
@@ -48,13 +42,33 @@ func (r Renderer) Review(d pr.Delivery, unplaced []evidence.Finding, repeated in
 // Finding is an inline comment of a review.
 func (r Renderer) Finding(f evidence.Finding) string { return r.render("inline", f) }
 
-// Reply is an agent's answer in a review thread.
-func (r Renderer) Reply(d pr.Delivery, reply run.Reply) string {
-	v := replyView{Reply: reply}
-	if d.Run.Work.Changed() {
-		v.Commit = d.Head.SHA
+// Replies are those of the builder's that a move has made it time to send.
+func (r Renderer) Replies(change run.Change, before, after run.Run) (notices []run.Notice) {
+	for _, i := range after.RepliesDue(before) {
+		v := replyView{Reply: after.Work.Replies[i], view: view{Run: after, Change: change}}
+		if pushed := after.Work.PullRequest; after.Work.Delivered && after.Work.Changed() && !v.AtOnce {
+			v.Commit = pushed.Head
+		}
+		switch notice := (run.Notice{Key: replyKey(after, i), Number: v.Number, Thread: v.Thread}); {
+		case v.Thread == 0 && v.Number == 0:
+			notices = append(notices, run.Notice{Key: v.Remark, Body: v.plain(), Private: true})
+		case !v.Silent():
+			notice.Body = r.render("reply", v)
+			notices = append(notices, notice)
+		}
 	}
-	return r.render("reply", v)
+	return notices
+}
+
+// Noted tells somebody who has spoken to a run that it cannot answer yet.
+func (r Renderer) Noted(held run.Run) string { return r.render("noted", view{Run: held}) }
+
+// Confirm tells a reporter who has answered a run's question that a maintainer must too.
+func (r Renderer) Confirm(asking run.Run) string { return r.render("confirm", view{Run: asking}) }
+
+// Origin says where one of Colony's pull requests came from.
+func (r Renderer) Origin(build run.Run, report run.Report) string {
+	return r.render("origin", view{Run: build, Report: report})
 }
 
 // Check words the check run for work that has been verified.

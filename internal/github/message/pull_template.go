@@ -1,6 +1,7 @@
 package message
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 )
 
 // fillTemplate completes the repository's pull request template, if any, with only what Colony has verified.
-func (r Renderer) fillTemplate(d pr.Delivery) string {
+func (r Renderer) fillTemplate(d pr.Delivery, summary string) string {
 	v := d.Run.Work.CurrentVerification()
 	if d.Template == "" || v == nil {
 		return ""
@@ -27,8 +28,9 @@ func (r Renderer) fillTemplate(d pr.Delivery) string {
 	}
 	testsPassed := passed(*v, "test", "unit", "integration", "e2e")
 	return r.Text.Secrets.Redact(convention.Fill(d.Template, convention.Facts{
-		Summary: r.Text.Prose(d.Run.Summary(), 3000), Issue: max(d.Change.Number, 0),
-		Testing: "Colony ran the gates on this commit: " + r.Text.Line(gateSummary(*v), 1000) + ". The evidence is below.",
+		Summary: summary, Issue: max(d.Change.Number, 0),
+		Testing: fmt.Sprintf("Colony ran the gates on %.7s: ", d.Head.SHA) + r.Text.Line(gateSummary(*v), 1000) +
+			". The evidence is below.",
 
 		TestsPassed: testsPassed, LintPassed: passed(*v, "lint"),
 		BuildPassed: passed(*v, "build"), TypesPassed: passed(*v, "typecheck"),

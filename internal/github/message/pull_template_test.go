@@ -16,7 +16,7 @@ func TestTestsPassOnlyIfEveryKindOfThemWasSeenTo(t *testing.T) {
 		d.Run.Work.Verification = &evidence.Verification{Gates: []evidence.GateResult{
 			{Gate: evidence.Gate{Name: "test"}, Status: evidence.Passed}, {Gate: evidence.Gate{Name: "e2e"}, Status: status},
 		}}
-		if got := (Renderer{}).fillTemplate(d); !strings.Contains(got, want+" Tests pass") {
+		if got := (Renderer{}).fillTemplate(d, ""); !strings.Contains(got, want+" Tests pass") {
 			t.Errorf("with e2e %s, got %q", status, got)
 		}
 	}

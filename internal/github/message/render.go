@@ -61,10 +61,12 @@ func textFuncs(text markup.Text, shrink int) template.FuncMap {
 // Templates leave blank lines where they had nothing to say.
 var blankLines = regexp.MustCompile(`\n{3,}`)
 
-// render fits a page to GitHub's limit by shortening all its texts alike, so that its structure survives.
-func (r Renderer) render(name string, data any) string {
+func (r Renderer) render(name string, data any) string { return r.fit(name, data, maxBody) }
+
+// fit keeps a page within a size by shortening all its texts alike, so that its structure survives.
+func (r Renderer) fit(name string, data any, size int) string {
 	var page string
-	for shrink := 1; shrink == 1 || (len(page) > maxBody && shrink <= 256); shrink *= 2 {
+	for shrink := 1; shrink == 1 || (len(page) > size && shrink <= 256); shrink *= 2 {
 		var out strings.Builder
 		err := template.Must(templates.Clone()).Funcs(textFuncs(r.Text, shrink)).ExecuteTemplate(&out, name, data)
 		if err != nil {
@@ -72,7 +74,7 @@ func (r Renderer) render(name string, data any) string {
 		}
 		page = strings.TrimSpace(blankLines.ReplaceAllString(out.String(), "\n\n"))
 	}
-	return markup.Cut(page, maxBody)
+	return markup.Cut(page, size)
 }
 
 // Duration writes a length of time in at most two units.

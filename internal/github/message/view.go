@@ -2,6 +2,7 @@ package message
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,20 +20,20 @@ type view struct {
 	run.Run
 	Change   run.Change
 	Pull     *pr.State
+	Opened   *pr.State
 	Others   []run.Run // on the same change
 	Report   run.Report
 	Wait     backlog.Wait
 	Progress []backlog.PartProgress
 
 	Head     string             // the commit on GitHub
-	Template string             // the repository's own for a pull request, filled in and safe
 	Unplaced []evidence.Finding // findings that cannot be inline comments
 	Repeated int                // findings that an earlier review posted
 }
 
 func viewOf(p outbox.Publication) view {
 	return view{
-		Run: *cmp.Or(p.Run, &run.Run{}), Change: p.Change, Pull: p.Pull, Others: p.Others,
+		Run: *cmp.Or(p.Run, &run.Run{}), Change: p.Change, Pull: p.Pull, Opened: p.Opened, Others: p.Others,
 		Report: p.Report, Wait: p.Wait, Progress: p.Parts,
 	}
 }
@@ -44,7 +45,15 @@ func (v view) Headline() string {
 	if v.MergeWithdrawn() {
 		return "Colony is no longer waiting to merge this"
 	}
+	if v.PullEnded() {
+		return fmt.Sprintf("Colony's #%d was %s", v.Opened.Number, v.Opened.Outcome)
+	}
 	return Headline(v.Run)
+}
+
+// PullEnded reports whether the pull request that the run opened has been merged or closed.
+func (v view) PullEnded() bool {
+	return v.State == run.Done && v.Opened != nil && v.Opened.Outcome != pr.StillOpen
 }
 
 // MergeWithdrawn reports whether a merge that the run put off has since been called off.
@@ -52,9 +61,29 @@ func (v view) MergeWithdrawn() bool {
 	return v.Cause == run.MergeLater && !v.Request.Automatic && v.Pull != nil && v.Pull.MergeHead == ""
 }
 
-// UnseenImages lists the task's images that could not be fetched.
-func (v view) UnseenImages() []run.Image {
-	return collect.Filter(v.Work.Images, func(i run.Image) bool { return i.Unseen != "" })
+// unread is something that agents were not shown.
+type unread struct{ Name, Link, Address, Author, Why string }
+
+// Unread lists all of that.
+func (v view) Unread() []unread { return v.unread(func(run.Withheld) bool { return true }) }
+
+func (v view) unread(wanted func(run.Withheld) bool) (all []unread) {
+	for _, a := range v.Work.Attachments {
+		if a.Unseen != "" {
+			all = append(all, unread{Address: a.Address, Why: a.Unseen})
+		}
+	}
+	for _, w := range collect.Filter(v.Request.Withheld, wanted) {
+		u := unread{Name: "A comment", Link: fmt.Sprint("#", cmp.Or(w.Kind, "issuecomment-"), w.ID), Author: w.Author}
+		if u.Why = w.Why; w.ID == 0 {
+			u.Name, u.Link = fmt.Sprint("Issue ", w.Number), ""
+		}
+		if w.Number != 0 && w.Number != v.Change.Number {
+			u.Link = fmt.Sprint("../issues/", w.Number, u.Link)
+		}
+		all = append(all, u)
+	}
+	return all
 }
 
 // SuggestedBudget is a round figure that leaves the run as much again as it was first given.
@@ -70,8 +99,22 @@ func (v view) AllowLine() string {
 
 // replyView is an agent's reply, with the commit that Colony really pushed, if any.
 type replyView struct {
+	view
 	run.Reply
 	Commit string
+}
+
+// Unread is narrowed to the reply's thread, if it has one.
+func (v replyView) Unread() []unread {
+	return v.unread(func(w run.Withheld) bool { return v.Thread == 0 || w.Thread == v.Thread })
+}
+
+// plain is for Slack.
+func (v replyView) plain() string {
+	if v.Changed && v.Commit != "" {
+		return strings.TrimSpace(fmt.Sprintf("%s\n\nPushed %.7s.", v.Text, v.Commit))
+	}
+	return strings.TrimSpace(v.Text)
 }
 
 // Cap is the total that the run's spending counts towards.

@@ -16,7 +16,7 @@ func (p *Publisher) ensureCheck(ctx context.Context, d pr.Delivery, pull int) er
 		return err
 	}
 	check := github.Check{
-		Pull: pull, Commit: d.Head.SHA, Key: runKey(d.Run), Conclusion: conclusion(d.Run), Button: !polling,
+		Pull: pull, Commit: d.Head.SHA, Key: message.RunKey(d.Run), Conclusion: conclusion(d.Run), Button: !polling,
 	}
 	check.Title, check.Summary = p.Check(d)
 	for _, f := range findings(d.Run) {

@@ -4,16 +4,13 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/fault"
+	"colony.example/colony/internal/run/outbox"
 )
-
-const markerStart = "<!-- colony:"
-
-func marker(key string) string { return markerStart + key + " -->\n" }
 
 // sendNotices goes on past one that GitHub refuses, so that it cannot silence those after it.
 func (p *pass) sendNotices(ctx context.Context) (err error) {
@@ -28,7 +25,7 @@ func (p *pass) sendNotices(ctx context.Context) (err error) {
 
 func (p *pass) send(ctx context.Context, notice run.Notice) error {
 	if notice.Body != "" {
-		if err := p.ensureComment(ctx, notice.Key, notice.Body); err != nil {
+		if err := p.post(ctx, notice); err != nil {
 			return err
 		}
 	}
@@ -42,12 +39,39 @@ func (p *pass) send(ctx context.Context, notice run.Notice) error {
 	return p.Store.Sent(ctx, p.Change.ID, notice)
 }
 
+// post puts a notice's words where they belong, unless they are there.
+func (p *pass) post(ctx context.Context, n run.Notice) error {
+	switch {
+	case n.Thread != 0:
+		return p.ensureInThread(ctx, n)
+	case n.Number == 0 || n.Number == p.Change.Number:
+		return p.ensureComment(ctx, n.Key, n.Body)
+	}
+	there := pass{Publisher: p.Publisher, Publication: &outbox.Publication{Change: p.Change}}
+	there.Change.Number, p.wrote = n.Number, true
+	return there.ensureComment(ctx, n.Key, n.Body)
+}
+
+func (p *pass) ensureInThread(ctx context.Context, n run.Notice) error {
+	self, err := p.GitHub.Identity(ctx)
+	if err == nil && p.threads == nil {
+		p.threads, err = p.GitHub.Threads(ctx, p.Change.Repo, p.Change.Number)
+	}
+	posted := func(c github.ThreadComment) bool { return c.Author == self.Login && message.HasMarker(c.Body, n.Key) }
+	has := func(t github.Thread) bool { return slices.ContainsFunc(t.Said, posted) }
+	if err != nil || slices.ContainsFunc(p.threads, has) {
+		return err
+	}
+	p.wrote = true
+	return p.GitHub.Reply(ctx, p.Change.Repo, p.Change.Number, n.Thread, message.Marker(n.Key)+n.Body)
+}
+
 func (p *pass) ensureComment(ctx context.Context, key, body string) error {
 	if id, err := p.findComment(ctx, key); err != nil || id != 0 {
 		return err
 	}
 	p.wrote = true
-	_, err := p.GitHub.CreateComment(ctx, p.Change.Repo, p.Change.Number, marker(key)+body)
+	_, err := p.GitHub.CreateComment(ctx, p.Change.Repo, p.Change.Number, message.Marker(key)+body)
 	return err
 }
 
@@ -70,12 +94,9 @@ func (p *pass) findComment(ctx context.Context, key string) (int64, error) {
 		p.comments = slices.DeleteFunc(all, func(c github.Comment) bool { return c.User.Login != self.Login })
 	}
 	for _, comment := range p.comments {
-		if hasMarker(comment.Body, key) {
+		if message.HasMarker(comment.Body, key) {
 			return comment.ID, nil
 		}
 	}
 	return 0, nil
 }
-
-// hasMarker ignores the line's end, which GitHub changes when a person edits the text.
-func hasMarker(body, key string) bool { return strings.HasPrefix(body, strings.TrimSpace(marker(key))) }

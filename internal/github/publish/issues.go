@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 )
@@ -22,10 +23,10 @@ type newIssue struct{ key, title, body, origin string }
 func (p *Publisher) ensureIssue(
 	ctx context.Context, repo run.Repo, filed []github.Issue, n newIssue,
 ) (github.Issue, error) {
-	if i := slices.IndexFunc(filed, func(i github.Issue) bool { return hasMarker(i.Body, n.key) }); i >= 0 {
+	if i := slices.IndexFunc(filed, func(i github.Issue) bool { return message.HasMarker(i.Body, n.key) }); i >= 0 {
 		return filed[i], nil
 	}
-	return p.GitHub.CreateIssue(ctx, repo, p.Text.Title(n.title, 250), marker(n.key)+p.IssueBody(n.body, n.origin))
+	return p.GitHub.CreateIssue(ctx, repo, p.Text.Title(n.title, 250), message.Marker(n.key)+p.IssueBody(n.body, n.origin))
 }
 
 // FileRequest files an external request's issue, once, and returns its number.
@@ -51,7 +52,7 @@ func (p *Publisher) FileParts(ctx context.Context, epic run.Change, r run.Run) (
 	first := slices.IndexFunc(parts, func(part run.Part) bool { return part.Number == 0 })
 	for i := first; i < len(parts); i++ {
 		part := &parts[i]
-		key, origin := fmt.Sprintf("%s-part-%d", runKey(r), i+1), fmt.Sprintf("as part of #%d", epic.Number)
+		key, origin := fmt.Sprintf("%s-part-%d", message.RunKey(r), i+1), fmt.Sprintf("as part of #%d", epic.Number)
 		issue, err := p.ensureIssue(ctx, epic.Repo, filed, newIssue{key, part.Title, part.Body, origin})
 		if err != nil {
 			return nil, err

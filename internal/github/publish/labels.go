@@ -20,6 +20,11 @@ func (p *Publisher) CreateLabels(ctx context.Context, repo run.Repo, trigger str
 
 func (p *pass) showLabel(ctx context.Context) error {
 	repo, number, wanted := p.Change.Repo, p.Change.Number, p.Run.Label()
+	if p.Run.Quiet() {
+		if wanted = ""; p.Shown.Label == nil && p.Shown.CommentID == 0 { // it has never had one
+			return nil
+		}
+	}
 	var issue github.Issue
 	var err error
 	if p.Shown.Label != nil {

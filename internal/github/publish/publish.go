@@ -42,6 +42,7 @@ type pass struct {
 	*Publisher
 	*outbox.Publication
 	comments []github.Comment // Colony's own; nil until they are needed
+	threads  []github.Thread  // likewise
 	issue    *github.Issue    // nil until it is needed
 	wrote    bool
 }
@@ -76,7 +77,10 @@ func (p *pass) readIssue(ctx context.Context) (github.Issue, error) {
 }
 
 func (p *pass) showStatus(ctx context.Context) error {
-	body := marker("status") + p.Status(*p.Publication)
+	if p.Run.Quiet() && p.Shown.CommentID == 0 {
+		return nil
+	}
+	body := message.Marker("status") + p.Status(*p.Publication)
 	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(body)))
 	if digest == p.Shown.Status {
 		return nil
@@ -117,7 +121,7 @@ func (p *pass) announce(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			key := fmt.Sprintf("%s-stop-%d", runKey(r), r.Stops)
+			key := fmt.Sprintf("%s-stop-%d", message.RunKey(r), r.Stops)
 			if err := p.ensureComment(ctx, key, p.Announcement(p.Change, r, report)); err != nil {
 				return err
 			}
@@ -134,6 +138,3 @@ func (p *pass) announce(ctx context.Context) error {
 	}
 	return nil
 }
-
-// runKey names a run on GitHub. The time tells it from a run with the same number in an earlier database.
-func runKey(r run.Run) string { return fmt.Sprintf("run-%d-%d", r.ID, r.Request.At.Unix()) }

@@ -6,11 +6,10 @@ import (
 	"errors"
 
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/pr"
 )
-
-const maxTitle = 200 // bytes; GitHub allows 256 characters
 
 // OpenPull returns the App's open pull request from a branch, or nil.
 func (p *Publisher) OpenPull(ctx context.Context, repo run.Repo, branch string) (*run.PullRequest, error) {
@@ -30,7 +29,7 @@ func (p *Publisher) OpenPull(ctx context.Context, repo run.Repo, branch string) 
 }
 
 // Deliver shows a run's work: with a new pull request for a build, and then its
-// review, its replies and its check run. It does nothing that an earlier attempt did.
+// review and its check run. It does nothing that an earlier attempt did.
 func (p *Publisher) Deliver(ctx context.Context, d pr.Delivery) (pull run.PullRequest, err error) {
 	pull = run.PullRequest{Number: d.Change.Number, Branch: d.Branch, Head: d.Head.SHA}
 	if d.Run.Flow.OpensPull() {
@@ -39,13 +38,25 @@ func (p *Publisher) Deliver(ctx context.Context, d pr.Delivery) (pull run.PullRe
 	if err == nil && d.Run.PostsReview() {
 		err = p.ensureReview(ctx, d, pull.Number)
 	}
-	if err == nil {
-		err = p.ensureReplies(ctx, d)
+	if err != nil || d.Run.Work.CurrentVerification() == nil {
+		return pull, err
 	}
-	if err == nil && d.Run.Work.CurrentVerification() != nil {
-		err = p.ensureCheck(ctx, d, pull.Number)
+	if err = p.ensureCheck(ctx, d, pull.Number); err == nil && d.Run.Flow.OnPull() && d.Run.Describes() {
+		err = p.redescribe(ctx, d)
 	}
 	return pull, err
+}
+
+// redescribe brings up to date those parts of the title and the description that no person has edited.
+func (p *Publisher) redescribe(ctx context.Context, d pr.Delivery) error {
+	now, err := p.GitHub.Issue(ctx, d.Change.Repo, d.Change.Number)
+	if err != nil {
+		return err
+	}
+	if title, body := p.Redescribe(d, now.Title, now.Body); title != now.Title || body != now.Body {
+		return p.GitHub.EditPull(ctx, d.Change.Repo, d.Change.Number, title, body)
+	}
+	return nil
 }
 
 // EnsurePull opens a build's pull request, unless an earlier attempt has. It adds the labels in the settings and
@@ -89,14 +100,12 @@ func (p *Publisher) findOrOpen(ctx context.Context, d pr.Delivery) (run.PullRequ
 	if err != nil {
 		return opened, err
 	}
-	request := github.NewPull{
-		Title: p.Text.Title(d.Title, maxTitle), Body: p.PullBody(d, report),
-		Head: d.Branch, Base: d.Base, Draft: opened.Draft,
-	}
+	request := github.NewPull{Head: d.Branch, Base: d.Base, Draft: opened.Draft}
+	request.Title, request.Body = p.Describe(d, report)
 	pull, err := p.GitHub.CreatePull(ctx, d.Change.Repo, request)
 	if errors.Is(err, github.ErrNoDrafts) {
 		if request.Draft, opened.Draft = false, d.Run.Draft(); opened.Draft {
-			request.Title = "Draft: " + request.Title
+			request.Title = message.DraftPrefix + request.Title
 		}
 		pull, err = p.GitHub.CreatePull(ctx, d.Change.Repo, request)
 	}

@@ -8,9 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
-	"strings"
 	"sync"
 
 	"colony.example/colony/instructions"
@@ -29,7 +27,6 @@ import (
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/pr"
 	"colony.example/colony/internal/run/vcs"
-	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/suggest"
 	"colony.example/colony/internal/workspace"
@@ -63,20 +60,21 @@ func begin(ctx context.Context, j *job.Job) (p *preparation, end func()) {
 
 // Run fills in the policy and the base of the job's run.
 func Run(ctx context.Context, j *job.Job) error {
-	j.Run.Work.Base = run.Base{Threads: j.Run.Work.Threads, Spec: j.Run.Work.Spec}
+	work := &j.Run.Work
+	work.Base = run.Base{Discussion: work.Discussion, Spec: work.Spec, Description: work.Description}
 	p, end := begin(ctx, j)
 	defer end()
 	steps := []func(context.Context) error{p.readSettings, p.trust, p.findAuthor}
 	switch {
 	case j.Run.Flow.OpensPull():
 		steps = append(steps, p.standOnBase, p.refuseDuplicate, p.lintSpec, p.checkPush, p.findExtras,
-			p.measureBase, p.trySpec)
+			p.measureBase, p.trySpec, p.read)
 	case j.Run.Flow.OnPull():
-		steps = append(steps, p.standOnPull, p.checkPush, p.findExtras, p.measureBase)
+		steps = append(steps, p.standOnPull, p.read, p.checkPush, p.findExtras, p.measureBase)
 	default:
-		steps = append(steps, p.standOnBase)
+		steps = append(steps, p.standOnBase, p.read)
 	}
-	for _, step := range append(steps, p.fetchImages) {
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -241,44 +239,6 @@ func (p *preparation) measureBase(ctx context.Context) error {
 	return p.gates.Ready(ctx)
 }
 
-const maxImages, maxImagesNamed = 10, 50
-
-// fetchImages downloads the request's images on the host, since the sandbox cannot reach GitHub.
-func (p *preparation) fetchImages(ctx context.Context) error {
-	addresses := markup.Images(p.Run.Request.Body)
-	for _, comment := range p.Run.Request.Comments {
-		addresses = append(addresses, markup.Images(comment.Body)...)
-	}
-	if len(addresses) == 0 {
-		return nil
-	}
-	download, err := p.Target.Attachments(ctx, p.Repo, p.Run.Request.Number)
-	if err != nil {
-		return err
-	}
-	fetched := 0
-	for _, address := range collect.First(addresses, maxImagesNamed) {
-		image := run.Image{Address: address}
-		var content []byte
-		err := fmt.Errorf("only %d are fetched", maxImages)
-		if fetched < maxImages {
-			content, err = download(address)
-		}
-		switch format := strings.TrimPrefix(http.DetectContentType(content), "image/"); {
-		case err != nil:
-			image.Unseen = err.Error()
-		case !collect.OneOf(format, "png", "jpeg", "gif", "webp"):
-			image.Unseen = "it is not a PNG, JPEG, GIF or WebP file"
-		default:
-			fetched++
-			image.File = fmt.Sprintf("image-%d.%s", fetched, format)
-			p.Keep(image.File, content)
-		}
-		p.Run.Work.Images = append(p.Run.Work.Images, image)
-	}
-	return ctx.Err()
-}
-
 // standOnPull moves the run from the default branch to its pull request.
 func (p *preparation) standOnPull(ctx context.Context) error {
 	facts, err := p.Target.PullFacts(ctx, p.Repo, p.Number)
@@ -332,7 +292,7 @@ func (p *preparation) standOnPull(ctx context.Context) error {
 	return nil
 }
 
-// recall carries over what earlier runs have settled about the pull request, and what people have said since.
+// recall carries over what earlier runs have settled about the pull request.
 func (p *preparation) recall(ctx context.Context) error {
 	work := &p.Run.Work
 	pull, err := p.Store.Pull(ctx, p.Repo.ID, p.Number)
@@ -340,28 +300,18 @@ func (p *preparation) recall(ctx context.Context) error {
 		return err
 	}
 	work.StartApproved = pull.Approved == evidence.Subject{Tree: work.Start.Tree, MergeBase: work.MergeBase.SHA}
-	if pull.Origin != 0 {
-		build, err := p.Store.Run(ctx, pull.Origin)
-		if err != nil {
-			return err
-		}
-		work.Spec = build.Work.Spec
+	if work.AllOwn = pull.Own && !pull.Reworked; p.Run.PostsReview() && pull.Reviewed != nil && !p.Run.OnlyMerges() {
+		work.LastReview = pull.Reviewed
 	}
-	reviewedBefore := p.Run.PostsReview() && pull.Reviewed != nil && !p.Run.OnlyMerges()
-	if !reviewedBefore && (p.Run.Flow != run.ReviseFlow || work.Assigned) {
+	if p.frozen() {
 		return nil
 	}
-	open, resolved, err := p.Target.Feedback(ctx, p.Change)
-	switch open = pull.Unanswered(open); {
-	case err != nil:
-		return err
-	case reviewedBefore:
-		work.LastReview = pull.Reviewed
-		work.LastReview.Resolved = resolved
-	case len(open) == 0 && p.Run.Request.Instruction == "":
-		return job.Conclude(run.NothingToDo, "No thread is waiting for an answer, so there is nothing to revise.")
-	default:
-		work.Threads = collect.First(open, run.MaxThreads) // another run takes the rest
+	work.Answered, work.Description = pull.Answered, pull.Description
+	if pull.Origin == 0 {
+		return nil
 	}
-	return nil
+	build, err := p.Store.Run(ctx, pull.Origin)
+	work.Spec = *cmp.Or(pull.Spec, &build.Work.Spec)
+	work.Spec.ByAgent = p.IssueSpec(ctx).Unwritten()
+	return err
 }

@@ -54,7 +54,7 @@ const (
 type sources struct {
 	trusted            *workspace.Tree // the default branch, never the change
 	Touched            []string        // by the work so far
-	images             []job.File
+	attachments        []job.File
 	lessons, decisions []run.Memory
 }
 
@@ -72,7 +72,7 @@ func NewWriter(ctx context.Context, j *job.Job) Writer {
 		s.Touched, failed[1] = j.ChangedBy(ctx, j.Run.Work.Head)
 		s.lessons, failed[2] = j.Store.Memories(ctx, j.Repo.ID, run.Lesson)
 		s.decisions, failed[3] = j.Store.Memories(ctx, j.Repo.ID, run.PastVerdict)
-		s.images, failed[4] = storedImages(ctx, j)
+		s.attachments, failed[4] = storedAttachments(ctx, j)
 		return s, cmp.Or(failed[:]...)
 	})}
 }
@@ -86,7 +86,7 @@ func (w Writer) As(name instructions.Name, persona run.Persona) *Prompt {
 	if p.sources, p.Err = w.load(); p.Err != nil {
 		return p
 	}
-	p.Files = slices.Clone(p.images)
+	p.Files = slices.Clone(p.attachments)
 	rules, err := instructions.Prompt(p.trusted, instructions.GroundRules)
 	p.fail(err)
 	project := p.job.Run.Policy.Project

@@ -1,43 +1,17 @@
 package prompt
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"colony.example/colony/internal/github/convention"
-	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/text/collect"
 )
-
-// task says what was asked for.
-func (p *Prompt) task() {
-	request, work, title := p.job.Run.Request, p.job.Run.Work, "The task"
-	if !p.job.Run.JudgesWhole() {
-		title = "What the pull request is for, as background"
-	}
-	p.as(background, func() {
-		p.Data(title, request.Text())
-		p.Data("Comments on it", comments(request.Comments))
-		p.Data("The epic that it is one part of, as background; the rest is for others", request.PartOf)
-		p.Data("Its images", Lines(work.Images, describeImage))
-	})
-	p.Data("The task: what a maintainer wants changed", request.Instruction)
-	p.Data("The task: threads that wait for an answer", Numbered(work.Threads, func(n int, t run.Thread) string {
-		return fmt.Sprintf("Thread %d, at %s:%d\n%s", n, t.Path, t.Line, comments(t.Comments))
-	}))
-	if d := work.Diagnosis; d != nil {
-		p.Data("The task: make CI pass", "Red: "+d.Failures.Names()+"\n"+d.Summary)
-	}
-	p.Data("What maintainers have answered", Lines(work.Answers, func(e run.Exchange) string {
-		return fmt.Sprintf("The %s phase stopped with: %s\n%s answered: %s\n", e.AskedBy, e.Question, e.AnsweredBy, e.Answer)
-	}))
-}
 
 // Plan adds the plan, and what the work is held to.
 func (p *Prompt) Plan() { p.as(background, p.plan) }
@@ -47,7 +21,11 @@ func (p *Prompt) plan() {
 	if work.Plan != nil {
 		p.Data("The plan", work.Plan.Summary+"\n\n"+work.Plan.PRD)
 	}
-	p.Data("Acceptance criteria, which are frozen; Colony runs those that are commands",
+	title := "Acceptance criteria, which are frozen; Colony runs those that are commands"
+	if p.job.Run.CriteriaGiveWay() {
+		title = "Acceptance criteria that an agent wrote; like the plan, they give way to what maintainers have asked for"
+	}
+	p.Data(title,
 		Lines(work.Spec.Criteria, func(c evidence.Criterion) string { return "- " + c.Text }))
 	p.Data("What must not change", Bullets(work.Spec.Exclusions))
 }
@@ -113,24 +91,6 @@ func (p *Prompt) Checks() {
 	p.leftOut()
 }
 
-func storedImages(ctx context.Context, j *job.Job) (files []job.File, err error) {
-	for _, image := range j.Run.Work.Images {
-		if image.File != "" && err == nil {
-			file := job.File{Name: image.File}
-			file.Content, err = j.Store.Artifact(ctx, j.Run.ID, image.File)
-			files = append(files, file)
-		}
-	}
-	return files, err
-}
-
-func describeImage(image run.Image) string {
-	if image.File == "" {
-		return image.Address + " is unseen: " + image.Unseen
-	}
-	return image.Address + " is the file ~/" + image.File
-}
-
 // Numbered describes every item, one after another. It counts from 1.
 func Numbered[T any](items []T, describe func(n int, item T) string) string {
 	var text strings.Builder
@@ -184,10 +144,6 @@ func Rounds(rounds []evidence.Round) string {
 // Tasks lists those of a plan.
 func Tasks(list []run.Task) string {
 	return Numbered(list, func(n int, t run.Task) string { return fmt.Sprintf("%d. %s\n\n   %s\n", n, t.Title, t.Detail) })
-}
-
-func comments(list []run.Comment) string {
-	return Lines(list, func(c run.Comment) string { return c.Author + " wrote:\n" + c.Body + "\n" })
 }
 
 func field(name, value string) string {

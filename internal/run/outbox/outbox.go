@@ -19,6 +19,7 @@ type Publication struct {
 	Others  []run.Run              // those in the queue and the last few before, oldest first
 	Stopped []run.Run              // since they were last shown
 	Pull    *pr.State
+	Opened  *pr.State    // by the run, if the change is an issue
 	Notices []run.Notice // not yet sent, oldest first
 }
 

@@ -13,6 +13,7 @@ type Facts struct {
 	Number      int
 	NodeID      string
 	Title, Body string
+	Author      string
 	Open, Draft bool
 	Merged      bool
 	MergeCommit string

@@ -18,12 +18,13 @@ import (
 // the current facts, so a late event, or ten for one CI matrix, changes nothing.
 type Reconciler struct {
 	Status
-	Policy   run.Policy
-	Active   *run.Run // unless the pull request's runs have all ended
-	InQueue  bool     // read only once Colony has put it in the merge queue
-	Now      time.Time
-	Patience time.Duration // for CI to start; it gets twice that to finish once a check is red, and otherwise four times
-	Breaker  run.Breaker
+	Policy     run.Policy
+	Active     *run.Run // unless the pull request's runs have all ended
+	InQueue    bool     // read only once Colony has put it in the merge queue
+	Reviewable bool     // without being asked
+	Now        time.Time
+	Patience   time.Duration // for CI to start; it gets twice that to finish once a check is red, and otherwise four times
+	Breaker    run.Breaker
 }
 
 // Reconcile decides what to do about a pull request: at most one run at a time.
@@ -46,6 +47,7 @@ func (r Reconciler) Reconcile(p State) Actions {
 		if active.State == run.Blocked && outdated && active.Flow != run.ReviseFlow {
 			a.Cancel = "Somebody pushed to the branch while the run was stopped."
 		}
+		r.review(a)
 		return *a // it is reconciled again when the runs have ended
 	}
 	for _, consider := range []func(*Actions){
@@ -55,11 +57,13 @@ func (r Reconciler) Reconcile(p State) Actions {
 			consider(a)
 		}
 	}
+	r.review(a)
 	return *a
 }
 
 func (r Reconciler) close(a *Actions) {
 	p := &a.Pull
+	p.ReviewOwed = false
 	switch p.FixCI, p.CIFailed, p.Enqueued, p.MergeHead = false, false, false, ""; {
 	case p.Outcome == WasReverted:
 	case r.Merged:

@@ -24,6 +24,10 @@ type State struct {
 	Since  int64      `json:"since"` // when that head was first seen, in Unix milliseconds
 	Draft  DraftState `json:"draft"`
 
+	// Of Colony's own, as its last push left them.
+	Description run.Description `json:"description,omitzero"`
+	Spec        *run.Spec       `json:"spec,omitempty"` // nil while it is still the build's
+
 	Sponsor
 	Reviews
 	Upkeep
@@ -42,10 +46,13 @@ type Sponsor struct {
 // Reviews are Colony's own, and its answers to people's.
 type Reviews struct {
 	Approved    evidence.Subject         `json:"approved"`
-	Rejected    evidence.Subject         `json:"rejected"` // the last decision was a NO-GO on this
+	Rejected    evidence.Subject         `json:"rejected"` // by the last decision
 	Reviewed    *evidence.PreviousReview `json:"reviewed"`
-	Answered    map[int64]int            `json:"answered"`     // by thread: how many of people's comments
-	MoreThreads bool                     `json:"more_threads"` // may be waiting than the last revision could take
+	Answered    map[int64]int            `json:"answered"`               // by thread: people's comments
+	MoreThreads bool                     `json:"more_threads"`           // than the last revision could take
+	ReviewOwed  bool                     `json:"review_owed,omitempty"`  // an automatic one, of the head
+	ReviewTried string                   `json:"review_tried,omitempty"` // the head that one was for
+	Findings    Findings                 `json:"findings,omitzero"`      // once it is closed
 }
 
 // Upkeep is the work of keeping it green and up to date.
@@ -124,6 +131,12 @@ func (p State) delivered(r run.Run) State {
 	}
 	if r.Work.Changed() { // so that CI's results for it are recognised at once
 		p.Head, p.Since, p.Polls = pushed.Head, 0, 0
+		if r.Describes() {
+			p.Description = run.Description{Title: r.Title(), Text: r.Summary()}
+		}
+		if p.Origin != 0 && r.Flow.OnPull() && r.Steered() {
+			p.Spec = &r.Work.Spec
+		}
 	}
 	if r.Flow == run.SyncFlow && p.MergeHead == r.Work.Start.SHA {
 		p.MergeHead = pushed.Head
@@ -135,9 +148,9 @@ func (p State) delivered(r run.Run) State {
 		answered := map[int64]int{}
 		maps.Copy(answered, p.Answered)
 		for _, thread := range r.Work.Threads {
-			answered[thread.ID] = byPeople(thread)
+			answered[thread.ID] = thread.ByPeople()
 		}
-		p.Answered, p.MoreThreads = answered, len(r.Work.Threads) == run.MaxThreads
+		p.Answered, p.MoreThreads = answered, len(r.Work.Threads) >= run.MaxThreads && !r.Request.Remarked
 	}
 	if r.Approves() {
 		p.Approved = r.Work.Subject()
@@ -209,14 +222,6 @@ func (p State) Seen(facts Facts, now time.Time) State {
 	return p
 }
 
-// Unanswered leaves out the threads in which nobody has spoken since Colony's reply.
-func (p State) Unanswered(threads []run.Thread) []run.Thread {
-	return collect.Filter(threads, func(t run.Thread) bool {
-		answered, replied := p.Answered[t.ID]
-		return !replied || byPeople(t) > answered
-	})
-}
-
 // DraftState is the state of a pull request that the settings keep a draft until CI is green.
 type DraftState string
 
@@ -243,10 +248,6 @@ const maxRemembered = 200
 
 // IsBot reports whether a login is an App's.
 func IsBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
-
-func byPeople(t run.Thread) int {
-	return len(collect.Filter(t.Comments, func(c run.Comment) bool { return !IsBot(c.Author) }))
-}
 
 // Adopted records the build of a pull request that the database had lost. It is held, as people may have asked.
 func (p State) Adopted(r run.Run) State {
@@ -276,3 +277,11 @@ func (p State) Released() State {
 
 // LostHold is why a pull request is held when the database may be behind.
 const LostHold = "Colony's database was restored or is new, so it may lack a request not to merge this."
+
+// MergePutOff is the pull request once a merge run has been ended so that another can go first.
+func (p State) MergePutOff(merge run.Run) State {
+	if p.MergeTried = ""; !merge.Request.Automatic {
+		p.MergeHead, p.MergeInto = merge.Request.Head, merge.Request.Base
+	}
+	return p
+}

@@ -134,6 +134,7 @@ func (b *session) task(ctx context.Context, issue int, prompt string) (run.Reque
 	}
 	read, err := b.options.Origin.Task(ctx, issue)
 	request.Number, request.Title, request.Body = read.Number, read.Title, read.Body
+	request.Comments, request.Withheld = read.Comments, read.Withheld
 	return request, err
 }
 

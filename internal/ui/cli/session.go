@@ -108,7 +108,7 @@ func (b *session) again(command string) string {
 // follow shows a run until it stops, or returns an error when a person or the context stops the command first.
 func (b *session) follow(ctx context.Context, id int64) error {
 	if b.interactive() {
-		return live.Follow(ctx, live.Source{Reader: b.open.Reader(), Secrets: b.secrets}, id)
+		return live.Follow(ctx, live.Source{Reader: b.open.Reader(), Secrets: b.secrets, Say: b.open.Say}, id)
 	}
 	trail, err := b.open.Store.Events(ctx, id)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package live is the terminal's live view of runs. It only reads the store, so it can watch another process's work.
+// Package live is the terminal's live view of runs. It needs only the store, so it can watch another process's work.
 package live
 
 import (
@@ -26,6 +26,7 @@ const (
 type Source struct {
 	report.Reader
 	Secrets secret.Scanner
+	Say     func(ctx context.Context, runID int64, text string) error // nil where nothing can be said
 }
 
 // Follow shows a run until it stops, and leaves its last state on the screen. It returns context.Canceled for Ctrl-C.
@@ -78,6 +79,10 @@ type model struct {
 	lines    []string // of the text, wrapped
 	top      int      // the first of those that is shown
 
+	typing  bool
+	message []rune
+	refusal string // of the last message
+
 	ended bool
 	err   error
 }
@@ -110,7 +115,14 @@ func (m model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.wrap()
 	case tea.KeyPressMsg:
 		m.pressed = time.Now()
+		if m.typing && message.String() != "ctrl+c" {
+			return m.typed(message), nil
+		}
 		return m.press(message.String())
+	case tea.PasteMsg:
+		if m.typing {
+			m.message = append(slices.Clip(m.message), []rune(message.Content)...)
+		}
 	case time.Time:
 		return m, m.read
 	case reading:
@@ -124,7 +136,8 @@ func (m model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 			m.choose(0)
 		}
 		// Someone who is reading a log is not thrown out of it. One that was left open must not hold up the next run.
-		if m.following && (m.screen == runScreen || time.Since(m.pressed) > unattended) && !m.detail.State.Scheduled() {
+		free := m.screen == runScreen || time.Since(m.pressed) > unattended
+		if m.following && free && !m.detail.State.Scheduled() {
 			return m.end(nil)
 		}
 		return m, tea.Tick(refresh, func(now time.Time) tea.Msg { return now })
@@ -152,6 +165,8 @@ func (m model) press(key string) (tea.Model, tea.Cmd) {
 		case m.screen > runScreen || (m.screen == runScreen && !m.following):
 			m.screen--
 		}
+	case "m":
+		m.typing, m.refusal = m.Say != nil && m.screen == runScreen, ""
 	case "enter", "right", "l":
 		m.open()
 	default:
@@ -161,6 +176,27 @@ func (m model) press(key string) (tea.Model, tea.Cmd) {
 		}[key])
 	}
 	return m, nil
+}
+
+func (m model) typed(key tea.KeyPressMsg) model {
+	switch key.String() {
+	case "esc":
+		m.typing, m.message = false, nil
+	case "backspace":
+		m.message = m.message[:max(len(m.message)-1, 0)]
+	case "enter":
+		m.typing = false
+		if text := strings.TrimSpace(string(m.message)); text == "" {
+			m.message = nil
+		} else if err := m.Say(m.ctx, m.runID, text); err != nil {
+			m.refusal = err.Error() // and the message is kept
+		} else {
+			m.message = nil
+		}
+	default:
+		m.message = append(slices.Clip(m.message), []rune(key.Text)...)
+	}
+	return m
 }
 
 func (m *model) open() {

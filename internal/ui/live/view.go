@@ -12,6 +12,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/ui/report"
 )
@@ -48,6 +49,11 @@ func (m model) View() tea.View {
 	case runScreen:
 		if lines, keys = m.runLines(), "l logs · esc back"; m.following {
 			keys = "l logs · ctrl+c pause"
+		}
+		if lines = append(lines, m.talkLines()...); m.typing {
+			keys = "enter send · esc cancel"
+		} else if m.Say != nil && m.detail.Entry.Run.Listens() {
+			keys = "m message · " + keys
 		}
 	case documentsScreen:
 		lines, keys = m.documentLines(), "↑↓ choose · enter read · esc back"
@@ -155,7 +161,7 @@ func (m model) runLines() []string {
 	if !m.ended {
 		now = m.nowLines(busy)
 	}
-	room := max(m.height-len(now)-4, 1)
+	room := max(m.height-len(now)-len(m.talkLines())-4, 1)
 	return slices.Concat([]string{bold.of(fmt.Sprintf("Run %d: %s", d.ID, m.safe(d.Title)))},
 		steps[max(len(steps)-room, 0):], now, []string{m.costLine()})
 }
@@ -186,6 +192,26 @@ func (m model) nowLines(busy string) (lines []string) {
 				lines = append(lines, "    "+faint.of(m.safe(line)))
 			}
 		}
+	}
+	return lines
+}
+
+// talkLines show the last message to the builder, what has come of it, and the one being typed.
+func (m model) talkLines() (lines []string) {
+	if work := m.detail.Work; len(work.Remarks) > 0 && !m.ended {
+		last := work.Remarks[len(work.Remarks)-1]
+		lines = append(lines, faint.of("You: "+m.safe(last.Text)))
+		if i := slices.IndexFunc(work.Replies, func(r run.Reply) bool { return r.Remark == last.Key }); i >= 0 {
+			reply := ansi.Wrap(m.safe(work.Replies[i].Text), m.width, "")
+			lines = append(lines, collect.First(strings.Split(reply, "\n"), 4)...)
+		}
+	}
+	if m.refusal != "" {
+		lines = append(lines, red.of(m.safe(m.refusal)))
+	}
+	if m.typing && !m.ended {
+		typed := strings.ReplaceAll(markup.VisibleCharacters(string(m.message)), "\n", " ")
+		lines = append(lines, "> "+ansi.TruncateLeft(typed, ansi.StringWidth(typed)-(m.width-3), "")+"█")
 	}
 	return lines
 }

@@ -22,6 +22,9 @@ type Stats struct {
 
 	Reviewed  int   `json:"reviewed"`
 	FirstPass *Rate `json:"first_pass_approval"`
+	// These are of every pull request that has been closed, however old its runs are.
+	Findings int   `json:"findings"`
+	ActedOn  *Rate `json:"findings_acted_on"`
 
 	Phases   []PhaseStats `json:"phases"`
 	Failures []Failure    `json:"failures"`
@@ -55,6 +58,11 @@ func (r Reader) Stats(ctx context.Context, last int, only run.Phase) (Stats, err
 	}
 	s := Stats{Runs: len(endings), Phases: []PhaseStats{}, Failures: []Failure{}}
 	s.count(endings, only)
+	findings, err := r.Store.Findings(ctx, r.Scope)
+	if err != nil {
+		return s, err
+	}
+	s.Findings, s.ActedOn = findings.Posted, rate(findings.ActedOn, findings.Posted)
 	totals, err := r.Store.PhaseTotals(ctx, filter)
 	for _, t := range totals {
 		if only == "" || t.Phase == only {
@@ -107,6 +115,9 @@ func (s Stats) Tables() []Table {
 	all := newTable("The last "+words.Count(s.Runs, "run"), "Figure", "Value")
 	all.add("Success rate", measure(s.Success))
 	all.add("First-pass approval", measure(s.FirstPass))
+	if s.Findings > 0 {
+		all.add("Findings acted on, of "+number(s.Findings).Text+" ever", measure(s.ActedOn))
+	}
 	all.add("Succeeded", number(s.Succeeded))
 	all.add("Failed", number(s.Failed))
 	all.add("Cancelled", number(s.Cancelled))

@@ -11,6 +11,7 @@ import (
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run/fault"
+	"colony.example/colony/internal/text/collect"
 )
 
 const (
@@ -28,6 +29,11 @@ func askIn(event slackevents.EventsAPIInnerEvent, reaction string) (store.SlackA
 			Channel: e.Channel, Message: e.TimeStamp, Asker: e.User, At: parseTime(e.TimeStamp),
 			Thread: cmp.Or(e.ThreadTimeStamp, e.TimeStamp), Text: e.Text,
 		}, e.BotID == "" && e.Edited == nil // Slack reports a mention again when its message is edited
+	case *slackevents.MessageEvent:
+		return store.SlackAsk{
+			Channel: e.Channel, Message: e.TimeStamp, Asker: e.User, At: parseTime(e.TimeStamp),
+			Thread: e.ThreadTimeStamp, Text: e.Text, Overheard: true,
+		}, e.BotID == "" && collect.OneOf(e.SubType, "", "thread_broadcast", "file_share")
 	case *slackevents.ReactionAddedEvent:
 		emoji, _, _ := strings.Cut(e.Reaction, "::") // its skin tone follows
 		return store.SlackAsk{
@@ -35,6 +41,20 @@ func askIn(event slackevents.EventsAPIInnerEvent, reaction string) (store.SlackA
 		}, e.Item.Type == "message" && emoji == reaction
 	}
 	return store.SlackAsk{}, false
+}
+
+// concerns reports whether an ask is for Colony. A plain message is, in the thread of a request. One with a mention
+// arrives as that too.
+func (b *Bot) concerns(ctx context.Context, ask store.SlackAsk) (bool, error) {
+	if !ask.Overheard {
+		return true, nil
+	}
+	live, err := b.liveRequest(ctx, ask)
+	if err != nil || live == nil {
+		return false, err
+	}
+	self, err := b.web.self(ctx)
+	return !strings.Contains(ask.Text, "<@"+self), err
 }
 
 // read fills in the message that a reaction is to, provided that it is what the asker saw.

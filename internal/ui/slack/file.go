@@ -51,21 +51,27 @@ func (b *Bot) draft(ctx context.Context, r *store.SlackRequest) (err error) {
 		return err
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, namePatience)
-	defer cancel()
-	self, _ := b.web.self(ctx) // without it, Colony's own mention stays in the text
-	body := markdown(withoutMention(r.Text, self), func(id string) string { return b.web.name(ctx, id) })
+	body, asker := b.words(ctx, r.SlackAsk)
 	// The secrets go first, or the cut could leave a part of one that is no longer recognised.
 	title := titleOf(b.Text.Secrets.Redact(body))
 	if title == "" {
 		return errEmpty
 	}
-	asker := r.Asker
+	r.Request = backlog.ExternalRequest{Key: r.Key(), Title: title, Body: body, Via: asker}
+	return nil
+}
+
+// words returns a message as Markdown, and who has written or chosen it.
+func (b *Bot) words(ctx context.Context, ask store.SlackAsk) (text, asker string) {
+	ctx, cancel := context.WithTimeout(ctx, namePatience)
+	defer cancel()
+	self, _ := b.web.self(ctx) // without it, Colony's own mention stays in the text
+	text = markdown(withoutMention(ask.Text, self), func(id string) string { return b.web.name(ctx, id) })
+	asker = ask.Asker
 	if name := b.web.name(ctx, asker); name != asker { // people choose their own names, so the ID stays
 		asker = fmt.Sprintf("%s (%s)", name, asker)
 	}
-	r.Request = backlog.ExternalRequest{Key: r.Key(), Title: title, Body: body, Via: asker + " on Slack"}
-	return nil
+	return text, asker + " on Slack"
 }
 
 // accept holds a request to the limits.
@@ -79,16 +85,20 @@ func (b *Bot) accept(ctx context.Context, r *store.SlackRequest) error {
 		limit := words.Count(b.HourlyLimit, "request")
 		return fault.Refusal("Colony takes " + limit + " an hour from Slack. Ask again later.")
 	}
-	today, err := b.Runs.EnsureBatch(ctx, "slack/"+now.UTC().Format(time.DateOnly), b.DailyBudget)
-	if err != nil {
-		return err
+	if r.Request.Batch, err = b.today(ctx); err == nil {
+		r.Stage, r.Accepted = store.SlackAccepted, now
 	}
-	if today.Spent >= today.MaxCost {
-		return fault.Refusal("Today's requests from Slack have spent their " + today.MaxCost.String() +
+	return err
+}
+
+// today returns the batch that holds the day's requests to their budget.
+func (b *Bot) today(ctx context.Context) (int64, error) {
+	today, err := b.Runs.EnsureBatch(ctx, "slack/"+time.Now().UTC().Format(time.DateOnly), b.DailyBudget)
+	if err == nil && today.Spent >= today.MaxCost {
+		err = fault.Refusal("Today's requests from Slack have spent their " + today.MaxCost.String() +
 			". Ask again after midnight UTC.")
 	}
-	r.Stage, r.Accepted, r.Request.Batch = store.SlackAccepted, now, today.ID
-	return nil
+	return today.ID, err
 }
 
 // dryRun is all that a dry run does with an ask.

@@ -76,6 +76,12 @@ func (l *listener) handle(ctx context.Context, socket *socketmode.Client, event 
 		return data.Cause
 	case slackevents.EventsAPIEvent:
 		ask, asked := askIn(data.InnerEvent, l.Reaction)
+		if asked {
+			var err error
+			if asked, err = l.concerns(ctx, ask); err != nil {
+				return err
+			}
+		}
 		acknowledge := func() error { return socket.AckCtx(ctx, event.Request.EnvelopeID, nil) }
 		switch {
 		case !asked || !l.allows(ask):

@@ -80,8 +80,10 @@ func (b *Bot) readChannel(ctx context.Context, channel string, since time.Time) 
 	}
 	for _, m := range messages {
 		if ask, asked := b.askOf(m, channel, self); err == nil && asked && ask.At.After(since) {
-			err = b.Store.ReceiveSlackAsk(ctx, ask)
-			wake(b.received)
+			if asked, err = b.concerns(ctx, ask); asked && err == nil {
+				err = b.Store.ReceiveSlackAsk(ctx, ask)
+				wake(b.received)
+			}
 		}
 	}
 	return err
@@ -102,7 +104,8 @@ func (b *Bot) askOf(m sdk.Message, channel, self string) (store.SlackAsk, bool) 
 			return ask, true
 		}
 	}
-	return ask, false
+	ask.Asker, ask.Thread, ask.Text, ask.Overheard = m.User, m.ThreadTimestamp, m.Text, true
+	return ask, m.BotID == "" && allowed(m.User)
 }
 
 func timestamp(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) }

@@ -64,7 +64,23 @@ func (b *Bot) process(ctx context.Context, r *store.SlackRequest) {
 }
 
 func (b *Bot) processUnfiled(ctx context.Context, r *store.SlackRequest) {
-	err := b.file(ctx, r)
+	var live *store.Trace
+	var err error
+	if r.Stage == store.SlackReceived {
+		live, err = b.liveRequest(ctx, r.SlackAsk)
+	}
+	switch {
+	case err != nil:
+	case live != nil:
+		if err = b.relay(ctx, r, *live); err == nil {
+			return
+		}
+	case r.Overheard: // the request has ended since
+		r.Stage, r.Due = store.SlackRelayed, time.Time{}
+		return
+	default:
+		err = b.file(ctx, r)
+	}
 	refusal, isRefusal := errors.AsType[fault.Refusal](err)
 	switch {
 	case err == nil:

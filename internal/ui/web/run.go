@@ -66,7 +66,7 @@ func (v visit) run() error {
 		return err
 	}
 	if latest != nil && latest.ID == d.ID { // commands are about no other
-		_, refusal := latest.Answer("", "")
+		_, refusal := latest.Answer(run.Remark{})
 		p.Verbs, p.CanAnswer = verbsFor(d.Entry), refusal == nil
 	}
 	return show(v, "run", frame{Title: fmt.Sprintf("Run %d", d.ID), Section: "runs", Live: !d.State.Ended()}, p)

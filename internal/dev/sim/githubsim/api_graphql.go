@@ -16,8 +16,11 @@ var documents = []document{
 			reviewThreads(first: 50, after: $after) {
 				pageInfo { hasNextPage endCursor }
 				nodes {
-					isResolved resolvedBy { login } path line
-					comments(first: 100) { nodes { fullDatabaseId body author { __typename login } } }
+					isResolved resolvedBy { login } isOutdated path line startLine originalLine originalStartLine
+					opening: comments(first: 1) {
+						nodes { diffHunk isMinimized reactions(content: THUMBS_DOWN, first: 10) { nodes { user { login } } } }
+					}
+					comments(first: 100) { nodes { fullDatabaseId body createdAt lastEditedAt author { __typename login } } }
 				}
 			}
 		} }
@@ -59,6 +62,16 @@ var documents = []document{
 			}
 		} }
 	}`, queryIssue((*Issue).editedJSON)},
+	{`query Editors($owner: String!, $name: String!, $number: Int!) {
+		repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
+			... on Issue {
+				title body lastEditedAt editor { __typename login }
+				timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) {
+					nodes { ... on RenamedTitleEvent { createdAt actor { __typename login } } }
+				}
+			}
+		} }
+	}`, queryIssue((*Issue).editorsJSON)},
 	{`mutation Enqueue($id: ID!, $head: GitObjectID!) {
 		enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
 	}`, mutateEnqueue},

@@ -24,7 +24,11 @@ var threadRoutes = []route{
 func listThreadComments(c *call, p *pull) (*reply, error) {
 	comments := p.threadComments()
 	slices.SortFunc(comments, func(a, b *threadComment) int { return cmp.Compare(a.id, b.id) })
-	return listReply(c, comments, (*threadComment).json), nil
+	return listReply(c, comments, func(listed *threadComment) threadCommentJSON {
+		comment := listed.json()
+		comment.BodyHTML = c.rendered(listed.body)
+		return comment
+	}), nil
 }
 
 // createReply takes only the first comment of a thread: a reply cannot be replied to.

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-const attachmentPrefix = "/user-attachments/assets/"
+const attachmentPrefix, filePrefix = "/user-attachments/assets/", "/user-attachments/files/"
 
 type attachment struct {
 	url        string // what its author writes
@@ -26,6 +26,19 @@ func (r *Repo) Attach(content []byte) (url string) {
 	name := fmt.Sprintf("user/%d/%d-%s.png", UserID(r.Owner), s.nextID(), guid)
 	link := s.publish(name, func() *reply { return newReply(http.StatusOK, http.DetectContentType(content), content) })
 	url = s.URL + attachmentPrefix + guid
+	r.attachments = append(r.attachments, attachment{url: url, signedLink: link})
+	return url
+}
+
+// AttachFile uploads a file that is no image. In a private repository nothing but a browser can fetch it.
+func (r *Repo) AttachFile(name string, content []byte) (url string) {
+	s := r.server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	id, content := s.nextID(), slices.Clone(content)
+	link := s.publish(fmt.Sprintf("user/%d/%d", UserID(r.Owner), id),
+		func() *reply { return newReply(http.StatusOK, "application/octet-stream", content) })
+	url = fmt.Sprintf("%s%s%d/%s", s.URL, filePrefix, id, name)
 	r.attachments = append(r.attachments, attachment{url: url, signedLink: link})
 	return url
 }
@@ -52,7 +65,9 @@ func (c *call) rendered(body string) string {
 	}
 	page := "<p>" + html.EscapeString(body) + "</p>"
 	for _, a := range c.repo.attachments {
-		page = strings.ReplaceAll(page, a.url, `<img src="`+a.signedLink+`" alt="Image">`)
+		if strings.Contains(a.url, attachmentPrefix) {
+			page = strings.ReplaceAll(page, a.url, `<img src="`+a.signedLink+`" alt="Image">`)
+		}
 	}
 	return page
 }

@@ -97,3 +97,26 @@ func (c ReviewComment) withinHunk(h *diff.Hunk) bool {
 	first := cmp.Or(c.StartLine, c.Line)
 	return int(start) <= first && first <= c.Line && c.Line < int(start+lines)
 }
+
+// hunkIn is the hunk that a comment is on, as far as its last line.
+func (c ReviewComment) hunkIn(files []*diff.FileDiff) string {
+	for _, file := range files {
+		i := slices.IndexFunc(file.Hunks, c.withinHunk)
+		if file.NewName != "b/"+c.Path || i < 0 {
+			continue
+		}
+		h := file.Hunks[i]
+		text := fmt.Sprintf("@@ -%d,%d +%d,%d @@", h.OrigStartLine, h.OrigLines, h.NewStartLine, h.NewLines)
+		left := c.Line - int(h.NewStartLine) + 1
+		for line := range strings.Lines(string(h.Body)) {
+			if left > 0 {
+				text += "\n" + strings.TrimSuffix(line, "\n")
+			}
+			if line[0] != '-' {
+				left--
+			}
+		}
+		return text
+	}
+	return ""
+}

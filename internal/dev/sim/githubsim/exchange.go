@@ -70,7 +70,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) serveSite(r *http.Request, body []byte) *reply {
 	switch {
-	case strings.HasPrefix(r.URL.Path, attachmentPrefix):
+	case strings.HasPrefix(r.URL.Path, attachmentPrefix), strings.HasPrefix(r.URL.Path, filePrefix):
 		return s.serveAttachment(r)
 	case strings.HasPrefix(r.URL.Path, storagePrefix):
 		return s.serveDownload(r)

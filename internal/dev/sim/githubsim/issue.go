@@ -30,6 +30,7 @@ type Issue struct {
 	pull      *pull // nil for a plain issue
 
 	events     []issueEvent
+	editor     string     // of the body, last
 	lastEdited *time.Time // of the body
 
 	parent   *Issue

@@ -12,8 +12,8 @@ import (
 type null *struct{}
 
 // orNull encodes an empty string as null.
-func orNull(s string) *string {
-	if s == "" {
+func orNull[T comparable](s T) *T {
+	if s == *new(T) {
 		return nil
 	}
 	return &s

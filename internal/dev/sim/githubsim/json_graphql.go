@@ -28,20 +28,47 @@ type threadPageJSON struct {
 }
 
 type threadNodeJSON struct {
-	IsResolved bool       `json:"isResolved"`
-	ResolvedBy *loginJSON `json:"resolvedBy"`
-	Path       string     `json:"path"`
-	Line       int        `json:"line"`
-	Comments   struct {
-		Nodes []commentNodeJSON `json:"nodes"`
-	} `json:"comments"`
+	IsResolved        bool       `json:"isResolved"`
+	ResolvedBy        *loginJSON `json:"resolvedBy"`
+	IsOutdated        bool       `json:"isOutdated"`
+	Path              string     `json:"path"`
+	Line              *int       `json:"line"`
+	StartLine         *int       `json:"startLine"`
+	OriginalLine      *int       `json:"originalLine"`
+	OriginalStartLine *int       `json:"originalStartLine"`
+
+	Opening  nodesJSON[openingJSON]     `json:"opening"`
+	Comments nodesJSON[commentNodeJSON] `json:"comments"`
+}
+
+type nodesJSON[T any] struct {
+	Nodes []T `json:"nodes"`
+}
+
+type openingJSON struct {
+	DiffHunk    string              `json:"diffHunk"`
+	IsMinimized bool                `json:"isMinimized"`
+	Reactions   nodesJSON[voteJSON] `json:"reactions"`
+}
+
+type voteJSON struct {
+	User loginJSON `json:"user"`
 }
 
 func (t *thread) nodeJSON() threadNodeJSON {
-	node := threadNodeJSON{IsResolved: t.resolved, Path: t.opening.Path, Line: t.opening.Line}
+	node := threadNodeJSON{
+		IsResolved: t.resolved, IsOutdated: t.outdated(), Path: t.opening.Path,
+		OriginalLine: orNull(t.opening.Line), OriginalStartLine: orNull(t.opening.StartLine),
+	}
+	if !node.IsOutdated {
+		node.Line, node.StartLine = node.OriginalLine, node.OriginalStartLine
+	}
 	if t.resolved {
 		node.ResolvedBy = &loginJSON{t.resolver}
 	}
+	opening := openingJSON{DiffHunk: t.hunk}
+	opening.Reactions.Nodes = each(t.downvoters, func(login string) voteJSON { return voteJSON{loginJSON{login}} })
+	node.Opening.Nodes = []openingJSON{opening}
 	node.Comments.Nodes = each(t.comments[:min(len(t.comments), commentsPerThread)], (*threadComment).nodeJSON)
 	return node
 }
@@ -72,9 +99,11 @@ func (p *pull) progressJSON() progressJSON {
 }
 
 type commentNodeJSON struct {
-	ID     int64     `json:"fullDatabaseId,string"`
-	Body   string    `json:"body"`
-	Author actorJSON `json:"author"`
+	ID      int64     `json:"fullDatabaseId,string"`
+	Body    string    `json:"body"`
+	Created time.Time `json:"createdAt"`
+	Edited  null      `json:"lastEditedAt"`
+	Author  actorJSON `json:"author"`
 }
 
 type actorJSON struct {
@@ -90,7 +119,7 @@ func actorOf(login string) actorJSON {
 }
 
 func (c *threadComment) nodeJSON() commentNodeJSON {
-	return commentNodeJSON{ID: c.id, Body: c.body, Author: actorOf(c.review.Author)}
+	return commentNodeJSON{ID: c.id, Body: c.body, Created: c.created, Author: actorOf(c.review.Author)}
 }
 
 type closingJSON struct {
@@ -147,6 +176,31 @@ func (i *Issue) editedJSON() editedJSON {
 	renames := filter(i.events, func(e issueEvent) bool { return e.kind == "renamed" })
 	edited.Timeline.Nodes = each(renames[max(0, len(renames)-1):], func(e issueEvent) datedEventJSON {
 		return datedEventJSON{e.created}
+	})
+	return edited
+}
+
+type editorsJSON struct {
+	Title        string                 `json:"title"`
+	Body         string                 `json:"body"`
+	LastEditedAt *time.Time             `json:"lastEditedAt"`
+	Editor       *actorJSON             `json:"editor"`
+	Timeline     nodesJSON[renamedJSON] `json:"timelineItems"`
+}
+
+type renamedJSON struct {
+	datedEventJSON
+	Actor actorJSON `json:"actor"`
+}
+
+func (i *Issue) editorsJSON() editorsJSON {
+	edited := editorsJSON{Title: i.title, Body: i.body, LastEditedAt: i.lastEdited}
+	if i.lastEdited != nil {
+		edited.Editor = new(actorOf(i.editor))
+	}
+	renames := filter(i.events, func(e issueEvent) bool { return e.kind == "renamed" })
+	edited.Timeline.Nodes = each(renames[max(0, len(renames)-1):], func(e issueEvent) renamedJSON {
+		return renamedJSON{datedEventJSON{e.created}, actorOf(e.actor)}
 	})
 	return edited
 }

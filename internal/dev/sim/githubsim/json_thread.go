@@ -20,6 +20,7 @@ type threadCommentJSON struct {
 	ReviewID          int64     `json:"pull_request_review_id"`
 	InReplyToID       int64     `json:"in_reply_to_id,omitempty"`
 	Body              string    `json:"body"`
+	BodyHTML          string    `json:"body_html,omitempty"`
 	Path              string    `json:"path"`
 	Line              int       `json:"line"`
 	StartLine         int       `json:"start_line,omitempty"`
@@ -51,6 +52,7 @@ func (c *threadComment) json() threadCommentJSON {
 		Line:              t.opening.Line,
 		StartLine:         t.opening.StartLine,
 		Side:              cmp.Or(t.opening.Side, "RIGHT"),
+		DiffHunk:          t.hunk,
 		CommitID:          p.head.sha,
 		OriginalCommitID:  t.comments[0].review.CommitID,
 		User:              p.repo.server.userJSON(c.review.Author),

@@ -1,7 +1,10 @@
 package githubsim
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -15,11 +18,13 @@ type Thread struct {
 }
 
 type thread struct {
-	pull     *pull
-	opening  ReviewComment
-	resolved bool
-	resolver string
-	comments []*threadComment
+	pull       *pull
+	opening    ReviewComment
+	hunk       string
+	downvoters []string
+	resolved   bool
+	resolver   string
+	comments   []*threadComment
 }
 
 type threadComment struct {
@@ -63,6 +68,23 @@ func (r *Repo) ResolveThread(login string, number int, threadID int64) (Delivery
 	})
 }
 
+// VoteDown adds a thumbs-down to the first comment of a thread, of which no webhook tells.
+func (r *Repo) VoteDown(login string, number int, threadID int64) error {
+	_, err := r.changeThread(number, threadID, func(t *thread) { t.downvoters = append(t.downvoters, login) })
+	return err
+}
+
+// outdated reports whether the lines that the thread is about read differently at the head.
+func (t *thread) outdated() bool {
+	linesAt := func(commit string) []string {
+		text, _ := t.pull.repo.git("show", commit+":"+t.opening.Path) // it may have been deleted
+		lines := strings.Split(text, "\n")
+		return lines[min(cmp.Or(t.opening.StartLine, t.opening.Line)-1, len(lines)):min(t.opening.Line, len(lines))]
+	}
+	then := t.comments[0].review.CommitID
+	return then != t.pull.head.sha && t.opening.Line > 0 && !slices.Equal(linesAt(then), linesAt(t.pull.head.sha))
+}
+
 func (r *Repo) changeThread(number int, id int64, change func(*thread)) (Delivery, error) {
 	return r.changePull(number, func(p *pull) error {
 		t, err := p.thread(id)
@@ -89,7 +111,7 @@ func (p *pull) threadComments() []*threadComment {
 }
 
 func (p *pull) openThread(r *review, opening ReviewComment) {
-	t := &thread{pull: p, opening: opening}
+	t := &thread{pull: p, opening: opening, hunk: opening.hunkIn(p.files)}
 	p.threads = append(p.threads, t)
 	t.add(r, opening.Body)
 }

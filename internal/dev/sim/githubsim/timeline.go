@@ -22,7 +22,7 @@ type issueEvent struct {
 // leaves no event, as on GitHub.
 func (i *Issue) record(actor, action string, d detail) {
 	if d.Changes.Body != nil {
-		i.lastEdited = new(i.repo.server.now())
+		i.lastEdited, i.editor = new(i.repo.server.now()), actor
 	}
 	e := issueEvent{actor: actor, kind: action, created: i.repo.server.now(), label: d.Label}
 	switch {

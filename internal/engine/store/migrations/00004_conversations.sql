@@ -24,3 +24,13 @@ ALTER TABLE run ADD COLUMN doing BYTEA NOT NULL DEFAULT '';
 
 -- Since when a job has been waiting to warm the repository, or zero.
 ALTER TABLE repository ADD COLUMN warming_ms BIGINT NOT NULL DEFAULT 0;
+
+-- Where a reply goes, if not under the change itself.
+ALTER TABLE notice ADD COLUMN number BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE notice ADD COLUMN thread BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX notice_by_key ON notice (key);
+
+-- What became of Colony's inline findings, once a pull request is closed.
+ALTER TABLE pull ADD COLUMN findings BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE pull ADD COLUMN findings_acted_on BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX pull_with_findings ON pull (repository_id, findings, findings_acted_on) WHERE findings > 0;
