@@ -13,7 +13,7 @@ func TestNoIgnoredWouldHaveBeenASignal(t *testing.T) {
 		}
 	}
 	for body, want := range map[string]bool{
-		`{"action":"edited","issue":{}}`: true, `{"action":"labeled"}`: false, `{"changes":{"action":"edited"}}`: false,
+		`{"action":"opened","issue":{}}`: true, `{"action":"labeled"}`: false, `{"changes":{"action":"opened"}}`: false,
 	} {
 		if got := isIgnored("issues", []byte(body)); got != want {
 			t.Errorf("%s: got %t", body, got)

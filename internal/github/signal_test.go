@@ -30,12 +30,12 @@ func TestWhichEventsAreSignals(t *testing.T) {
 		{"a bot's removal of a label", w.issue.Unlabel("triage[bot]", "colony"), "unlabelled"},
 		{"a state label", w.issue.Label("maintainer", "Colony/Working"), ""},
 		{"the removal of a state label", w.issue.Unlabel("maintainer", "Colony/Working"), ""},
-		{"a comment without a command", comment, ""},
+		{"a comment without a command", comment, "said"},
 		{"a command that was edited in", edit, ""},
 		{"two commands", w.issue.Comment("maintainer", "/colony pause\r\n/colony status\r\n"),
 			"commanded pause commanded status"},
 		{"Colony's own command", w.issue.Comment(w.hub.Bot(), "/colony build"), ""},
-		{"an edit of the issue", w.issue.Edit("reporter", "Round up", "/colony build"), ""},
+		{"an edit of the issue", w.issue.Edit("reporter", "Round up", "/colony build"), "edited"},
 		{"a bot's closing", w.issue.Close("stale[bot]"), "closed"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

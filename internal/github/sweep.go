@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -146,6 +147,7 @@ func stateChanged(repo run.Repo, item Issue) Delivery {
 	case item.Open():
 		d.Signals = append(s.as(Reopened, true), s.as(BlockersChanged, true)...)
 		s.Saw = Snapshot{Title: item.Title, Body: item.Body}
+		s.Source = fmt.Sprintf("%s-%.4x", d.ID, sha256.Sum256([]byte(item.Title+item.Body))) // a second can hold two edits
 		d.Signals = append(d.Signals, s.as(Edited, true)...)
 	default:
 		d.Signals = s.as(Closed, true)

@@ -8,7 +8,9 @@ import (
 )
 
 func TestAnAuditFilesFollowUpsTwiceAndThenAsks(t *testing.T) {
-	prepared := Prepared{Policy: Policy{AutoApprove: true, Budget: money.Budget{PerRun: money.Dollar}}, Informed: Informed{Base: onBase}}
+	prepared := Prepared{
+		Policy: Policy{AutoApprove: true, Budget: money.Budget{PerRun: money.Dollar}}, Informed: Informed{Base: onBase},
+	}
 	r := Enqueue(EpicFlow, Request{}).Run.Admit().Run.Advance(prepared).Run
 	r = r.Advance(Planned{Plan: Plan{Parts: make([]Part, 2)}}).Run.Advance(PlanReviewed{Critique{Approve: true}}).Run
 

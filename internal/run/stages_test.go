@@ -24,7 +24,8 @@ func TestAPhaseThatNeverSucceedsStopsTheRun(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := Start(BuildFlow, Request{}).Run.Advance(Prepared{
-				Policy: Policy{Phases: Switches{Implement: true, Review: true, Deliver: true}, MaxFixes: 2}, Informed: Informed{Base: onBase},
+				Policy:   Policy{Phases: Switches{Implement: true, Review: true, Deliver: true}, MaxFixes: 2},
+				Informed: Informed{Base: onBase},
 			}).Run
 			for r.State == Running && r.Step < 100 {
 				r = r.Advance(map[Phase]Outcome{

@@ -29,6 +29,7 @@ const (
 	split     job = "split"
 	audit     job = "audit"
 	choose    job = "choose"
+	respond   job = "answer"
 )
 
 // call is one agent process, as the model sees it.
@@ -60,15 +61,18 @@ type answer struct {
 	Answers   []reply   `json:"answers,omitempty"`
 	Findings  []finding `json:"findings,omitempty"`
 
-	Acceptance []string      `json:"acceptance,omitempty"`
-	Exclusions []string      `json:"exclusions,omitempty"`
-	Changelog  string        `json:"changelog,omitempty"`
-	Cause      string        `json:"cause,omitempty"`
-	Text       string        `json:"text,omitempty"`
-	Criteria   []judgement   `json:"criteria,omitempty"`
-	Replies    []threadReply `json:"replies,omitempty"`
-	Lessons    []lesson      `json:"lessons,omitempty"`
-	Issues     []subIssue    `json:"issues,omitempty"`
+	Acceptance  []string      `json:"acceptance,omitempty"`
+	Exclusions  []string      `json:"exclusions,omitempty"`
+	Changelog   string        `json:"changelog,omitempty"`
+	Cause       string        `json:"cause,omitempty"`
+	Text        string        `json:"text,omitempty"`
+	Criteria    []judgement   `json:"criteria,omitempty"`
+	Replies     []threadReply `json:"replies,omitempty"`
+	Lessons     []lesson      `json:"lessons,omitempty"`
+	PullTitle   string        `json:"pull_title,omitempty"`
+	Description string        `json:"description,omitempty"`
+	Build       bool          `json:"build,omitempty"`
+	Issues      []subIssue    `json:"issues,omitempty"`
 }
 
 type subIssue struct {
@@ -153,6 +157,7 @@ func newCast() *cast {
 	c.on(decide, says(goAhead))
 	c.on(checkPlan, says(approval))
 	c.on(diagnose, says(answer{Cause: "code", Summary: "The code is wrong."}))
+	c.on(respond, says(answer{Summary: "Because it reads better."}))
 	c.on(learn, says(answer{}))
 	return c
 }

@@ -76,6 +76,7 @@ type world struct {
 	threads     []*thread
 	callsSeen   int
 	pullsSeen   int
+	polling     bool
 	strayPushes bool // the story expects a branch with no pull request
 }
 
@@ -87,6 +88,7 @@ type setting struct {
 	bare        bool // no usual files or settings
 	everyPhase  bool // plan-review and learn too, which most stories have no time for
 	stopClock   bool // days, timeouts, leases and the pace of writes pass only when the story says
+	polling     bool // no webhook ever arrives
 	permissions githubsim.Permissions
 	config      func(*Config)
 }
@@ -132,6 +134,10 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	c.Sandbox, c.Path = bestSandbox, filepath.Dir(simagentProgram(t))+":"+os.Getenv("PATH")
 	c.Supervisor = supervisorProgram(t)
 	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 200*time.Millisecond, time.Hour
+	if w.polling = s.polling; s.polling {
+		c.PollTick = 150 * time.Millisecond
+		w.hub.HoldDeliveries()
+	}
 	if s.stopClock {
 		w.clock = stoppedClock()
 		c.Clock = w.clock
@@ -234,7 +240,33 @@ func (w *world) await(what string, happened func() bool) {
 // settle waits until Colony has done all that it is going to.
 func (w *world) settle() {
 	w.Helper()
+	if w.polling { // the sweep under way may have missed what was just done
+		sweeps := w.sweeps()
+		w.await("two sweeps", func() bool { return w.sweeps() > sweeps+1 })
+	}
 	w.await("Colony to be idle", func() bool { return must(w.colony.Idle(w.Context())) })
+}
+
+func (w *world) sweeps() (n int) {
+	for _, r := range w.hub.Requests() {
+		if r.Operation == "apps/list-installations" {
+			n++
+		}
+	}
+	return n
+}
+
+// eitherWay plays a story by webhook, and again by polling.
+func eitherWay(t *testing.T, s setting, story func(*world)) {
+	t.Helper()
+	t.Parallel()
+	for name, polling := range map[string]bool{"by webhook": false, "by polling": true} {
+		t.Run(name, func(t *testing.T) {
+			s := s
+			s.polling = polling
+			story(newWorld(t, s))
+		})
+	}
 }
 
 // database opens the server's database beside it.

@@ -172,6 +172,10 @@ func (b *bench) CI(_ context.Context, _ run.Repo, sha string) (ci.Checks, error)
 	return b.ci[sha], nil
 }
 
+func (*bench) Discussion(_ context.Context, _ run.Change, r run.Run) (run.Reading, error) {
+	return run.Reading{Comments: r.Request.Comments}, nil
+}
+
 func (*bench) Author(context.Context, run.Repo) (vcs.Author, error) {
 	return vcs.Author{Name: "colony[bot]", Email: "bot@example.com"}, nil
 }

@@ -27,7 +27,7 @@ var (
 	approval = collect.SetOf(`lgtm +1 good great nice perfect awesome excellent cool neat lovely approved approving
 		ship shipit done fixed tada rocket`)
 	filler = collect.SetOf(`a all and catch colony for fine is it it's job looks lot many me much now ok okay really
-		so that the this to very well work you fix quick`)
+		so that the this to very well work you quick`)
 
 	sentenceEnd = regexp.MustCompile(`[.!?]+(\s+|$)|\n+`)
 	// "Could you", "how about" and "why not" ask for a change.

@@ -106,3 +106,25 @@ func TestAnOpenPaperOutlastsItsPlaceInTheList(t *testing.T) {
 	d.Work.Plan = nil // as the diff leaves the list after each fix
 	m.after(reading{detail: d}).expect(t, "plan\nClamp the total")
 }
+
+func TestAMessageIsTypedAndSentAndKeptIfItIsRefused(t *testing.T) {
+	m, _ := inReview(t, 80)
+	var sent []string
+	refusal := errors.New("too late")
+	m.Say = func(_ context.Context, _ int64, text string) error {
+		sent = append(sent, text)
+		return refusal
+	}
+	letter := func(r rune) tea.Msg { return tea.KeyPressMsg{Code: r, Text: string(r)} }
+	enter := tea.KeyPressMsg{Code: tea.KeyEnter}
+	m = m.after(letter('m'), letter('l'), letter('q'),
+		tea.KeyPressMsg{Code: tea.KeyBackspace}, tea.PasteMsg{Content: "é!"})
+	m.expect(t, "> lé!", "enter send")
+	m = m.after(enter)
+	m.expect(t, "too late")
+
+	refusal = nil
+	if m = m.after(letter('m'), enter); len(sent) != 2 || sent[1] != "lé!" || len(m.message) > 0 || m.typing {
+		t.Errorf("it sent %q, and still has %q", sent, string(m.message))
+	}
+}

@@ -19,7 +19,7 @@ func TestOneMessageFollowsTheRunToItsPullRequest(t *testing.T) {
 		{run.Run{State: run.Running, Phase: run.PlanPhase},
 			"working: plan\nFollow it on <https://git.example.com/acme/shop/issues/4|issue #4>."},
 		{run.Run{State: run.Blocked, Cause: run.Question, Reason: "Round which way?"},
-			"Round which way?\n*Next:* comment `/colony answer`"},
+			"Round which way?\n*Next:* answer in this thread"},
 		{run.Run{State: run.Blocked, Cause: run.Unapproved}, "comment `/colony approve`"},
 		{run.Run{State: run.Blocked, Cause: run.RedGates}, "says what you can do"},
 		{run.Run{State: run.Done, Cause: run.Opened,

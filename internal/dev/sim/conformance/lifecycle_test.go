@@ -172,6 +172,7 @@ func (w world) drivePolling(t *testing.T) {
 	w.send(t, http.MethodGet, fmt.Sprintf("issues/%d/timeline", pull.Number), nil, nil)
 	w.send(t, http.MethodGet, fmt.Sprintf("pulls/%d/comments", pull.Number), nil, nil)
 	w.graphQL(t, "Edited", variables{Owner: owner, Name: name, Number: pull.Number})
+	w.graphQL(t, "Editors", variables{Owner: owner, Name: name, Number: 1})
 	var comments []github.IssueComment
 	w.send(t, http.MethodGet, fmt.Sprintf("issues/%d/comments", pull.Number), nil, &comments)
 	w.graphQL(t, "CommentEdited", variables{ID: comments[0].GetNodeID()})

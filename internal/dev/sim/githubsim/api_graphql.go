@@ -226,10 +226,7 @@ func mutateReady(c *call, v variables) (json.RawMessage, error) {
 			return nil, err
 		}
 	}
-	if p.draft {
-		p.draft, p.readied, p.owedCI = false, new(c.server.now()), true
-		p.announce(c.actor(), "ready_for_review", detail{})
-	}
+	p.markReady(c.actor())
 	return nest(null(nil), "markPullRequestReadyForReview", "clientMutationId"), nil
 }
 

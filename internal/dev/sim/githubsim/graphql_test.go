@@ -72,10 +72,10 @@ func TestThreads(t *testing.T) {
 	cursor := regexp.MustCompile(`"hasNextPage":true,"endCursor":("[^"]+")`).FindStringSubmatch(first)[1]
 	second := w.graphQL(threadsQuery, inShop+`"number":2,"after":`+cursor)
 	contains(t, second, `"hasNextPage":false`)
-	contains(t, second, `"nodes":[{"isResolved":true,"resolvedBy":{"login":"maintainer"},"path":"a.txt","line":1,`)
-	contains(t, second,
-		fmt.Sprintf(`{"fullDatabaseId":"%d","body":"Because","author":{"__typename":"Bot","login":"colony"}}`,
-			comments[1].ID))
+	contains(t, second, `"nodes":[{"isResolved":true,"resolvedBy":{"login":"maintainer"},"isOutdated":false,`)
+	contains(t, second, `"path":"a.txt","line":1,`)
+	contains(t, second, fmt.Sprintf(`{"fullDatabaseId":"%d","body":"Because",`, comments[1].ID))
+	contains(t, second, `"author":{"__typename":"Bot","login":"colony"}`)
 }
 
 func TestRulesShowInOnePlace(t *testing.T) {

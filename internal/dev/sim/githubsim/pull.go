@@ -76,6 +76,21 @@ func (r *Repo) ClosePullRequest(login string, number int) (Delivery, error) {
 	})
 }
 
+// MarkReady ends a pull request's being a draft.
+func (r *Repo) MarkReady(login string, number int) (Delivery, error) {
+	return r.changePull(number, func(p *pull) error {
+		p.markReady(login)
+		return nil
+	})
+}
+
+func (p *pull) markReady(sender string) {
+	if p.draft {
+		p.draft, p.readied, p.owedCI = false, new(p.repo.server.now()), true
+		p.announce(sender, "ready_for_review", detail{})
+	}
+}
+
 // changePull is tryAsPerson for a change to a pull request.
 func (r *Repo) changePull(number int, change func(*pull) error) (Delivery, error) {
 	d, err := r.server.tryAsPerson(func() error {
