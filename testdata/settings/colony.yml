@@ -84,6 +84,9 @@ ci_fix:
   auto: false
   max_retries: 5
   ignore: ["codecov/*"]
+respond: mentions
+review:
+  auto: true
 merge:
   auto: true
   method: rebase

@@ -48,8 +48,8 @@ func (b *bench) deliveries() {
 	b.compare("The same for labels, each of which then costs requests to GitHub", 1, func(repo *githubsim.Repo) {
 		repo.OpenIssue(maintainer, "A", "B").Label(maintainer, "bug")
 	})
-	b.compare("Deliveries ignored: edits of an issue", 2, func(repo *githubsim.Repo) {
-		repo.OpenIssue(maintainer, "A", "B").Edit(maintainer, "C", "D")
+	b.compare("Deliveries ignored: new issues with no label", 2, func(repo *githubsim.Repo) {
+		repo.OpenIssue(maintainer, "A", "B")
 	})
 }
 

@@ -137,7 +137,7 @@ func TestARunShowsItsCacheHits(t *testing.T) {
 		t.Fatal("the simulator reports no cache reads")
 	}
 	issue.expectStatus(rate + " cache hits")
-	w.expectPull("| Cache hits |", "** | "+rate+" |")
+	w.expectPull("% cache hits")
 }
 
 func TestSetupRunsAgainForAllThatCouldChangeWhatItMakes(t *testing.T) {

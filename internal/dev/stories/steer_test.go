@@ -81,7 +81,7 @@ func TestAnEditedCommentSteersARun(t *testing.T) {
 
 func TestWhatIsSaidOnceTheDeliveryHasBegunFollowsTheWorkToItsPullRequest(t *testing.T) {
 	eitherWay(t, auto, func(w *world) {
-		mend := w.hub.Inject(githubsim.Fault{Operation: "pulls/create", Status: http.StatusBadGateway})
+		mend := w.hub.Inject(githubsim.Fault{Method: "POST", Path: "/pulls$", Status: http.StatusBadGateway})
 		issue := w.labelledIssue()
 		w.await("the push", func() bool { return len(must(w.repo.Branches())) > 1 })
 		issue.Comment(maintainer, "It must say bonjour.")

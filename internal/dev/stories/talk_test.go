@@ -45,7 +45,8 @@ func (w *world) lastPrompt(j job) string {
 }
 
 func TestACommentReviewWithInlineRemarksIsOneRun(t *testing.T) {
-	eitherWay(t, setting{settings: byDefault, config: func(c *Config) { c.Backoff = 500 * time.Millisecond }}, func(w *world) {
+	patient := func(c *Config) { c.Backoff = 500 * time.Millisecond }
+	eitherWay(t, setting{settings: byDefault, config: patient}, func(w *world) {
 		pull := w.ownPull()
 		w.on(fix, runs(loudCode, answer{
 			Status: "done", Title: "Say it loudly", Summary: "Both are done.",

@@ -51,7 +51,7 @@ func (m Message) String() string {
 	return strings.Join(lines, "\n")
 }
 
-// Say posts a message, and returns it with its timestamp. The app is told only if it is mentioned.
+// Say posts a message, and returns it with its timestamp.
 func (s *Server) Say(m Message) Message {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -60,6 +60,7 @@ func (s *Server) Say(m Message) Message {
 	if parent := s.find(m.Channel, m.Thread); parent != nil {
 		parent.LatestReply = m.TS
 	}
+	s.emit(event{Type: "message", EventTS: m.TS, Message: m})
 	s.announce(m)
 	return m
 }
