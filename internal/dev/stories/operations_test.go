@@ -110,7 +110,9 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 	before, db := figures(), w.database()
 	w.stop()
 	must(db.Exec(`UPDATE inbox SET handled_ms = 1`))
-	must(db.Exec(`INSERT INTO conversation SELECT change_id, id, '{}', 1, 1, '' FROM run WHERE id = 1`))
+	if w.count(`SELECT count(*) FROM conversation`) == 0 {
+		t.Fatal("there is no conversation to remove")
+	}
 	w.config.Retention = time.Millisecond
 	w.start()
 	w.await("the old data to go", func() bool {

@@ -133,7 +133,7 @@ func TestOnlyWhatTheApproverSawReachesTheAgent(t *testing.T) {
 			"It matters on Mondays.", "Keep the comma.")
 		w.expectNoText("a prompt", c.prompt, "HIDDEN", "OUTSIDER", "EDITED", "LATER")
 	}
-	issue.expectStatus("3 comments withheld", "by `outsider`: its author is neither",
+	issue.expectStatus("Not shown to the agents: 3 items", "by `outsider`: its author is neither",
 		"by `reporter`: it was written or edited after")
 }
 

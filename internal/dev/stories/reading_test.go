@@ -45,7 +45,7 @@ func TestAThreadArrivesWithItsRangeAndItsHunk(t *testing.T) {
 		w.on(fix, runs(loudCode, done))
 		pull.say("/colony revise See the threads.")
 		w.expectText("the prompt", w.lastPrompt(fix), "Thread 1, at notes.txt:17-23", "+line 17\n", "+line 23\n\n",
-			"Thread 2, at notes.txt:3 of an earlier commit", "+line 3\n\n")
+			"Thread 2, at notes.txt:3 of an earlier commit", "+line 3\n`")
 	})
 }
 

@@ -186,7 +186,7 @@ func TestAnAutomaticMergeAsksForNoSecondOpinion(t *testing.T) {
 	pull.say("/colony review --decide")
 	w.expectNewCalls(review, decide)
 
-	pull.review(maintainer, "APPROVE", "", githubsim.ReviewComment{Path: "greet.sh", Line: 1, Body: "Nit."})
+	pull.review(maintainer, "APPROVE", "", githubsim.ReviewComment{Path: "greet.sh", Line: 1, Body: "Nice!"})
 	pull.expectComment("every thread to be resolved")
 	must(w.repo.ResolveThread(maintainer, pull.Number, w.repo.Threads(pull.Number)[0].ID))
 	w.settle()

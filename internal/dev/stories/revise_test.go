@@ -46,9 +46,9 @@ func TestOneReviewIsOneRunAndLaterRequestsWaitTheirTurn(t *testing.T) {
 	calls := w.callsOf(fix)
 	w.expectText("the first prompt", calls[0].prompt, "Remark 1\n", "Remark 10\n")
 	w.expectNoText("the first prompt", calls[0].prompt, "OUTSIDER")
-	w.expectText("the second prompt", calls[1].prompt, "One more thing.", "Remark 1\n")
-	w.expectNoText("the second prompt", calls[1].prompt, "Remark 2\n")
-	w.expectNoText("the third prompt", calls[2].prompt, "Remark")
+	w.expectText("the second prompt", submatch(waiting, calls[1].prompt), "One more thing.", "Remark 1\n")
+	w.expectNoText("the second prompt", submatch(waiting, calls[1].prompt), "Remark 2\n")
+	w.expectNoText("the third prompt", submatch(waiting, calls[2].prompt), "Remark")
 	var lengths []int
 	for _, thread := range w.repo.Threads(pull.Number) {
 		lengths = append(lengths, len(thread.Comments))
