@@ -125,7 +125,7 @@ func (r *Run) Inform(now Reading) {
 	w := &r.Work
 	elsewhere := collect.Filter(r.Request.Comments, func(c Comment) bool { return c.Elsewhere })
 	onGitHub := collect.Filter(now.Comments, func(c Comment) bool { return !c.Elsewhere })
-	r.Request.Comments, r.Request.Withheld = append(onGitHub, elsewhere...), now.Withheld
+	r.Request.Comments, r.Request.Withheld = collect.Append(onGitHub, elsewhere...), now.Withheld
 	w.RemarksRead, w.OnPull, w.Linked, w.OtherThreads = len(w.Remarks), now.OnPull, now.Linked, nil
 
 	taken, pending := w.Threads, w.Pending()

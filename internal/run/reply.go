@@ -42,7 +42,7 @@ func (r Run) Unfulfilled() string {
 		parts = append(parts, exchange.Answer)
 	}
 	for _, m := range r.Work.Remarks {
-		if !m.Answers && m.Thread == 0 && !(m.Question && m.Done) {
+		if !m.Answers && m.Thread == 0 && (!m.Question || !m.Done) {
 			parts = append(parts, m.Text)
 		}
 	}

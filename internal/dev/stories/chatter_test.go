@@ -89,7 +89,7 @@ func (w *world) chatter(random *rand.Rand, places []*thread, count int) (said []
 			u.thread = threads[random.IntN(len(threads))].ID
 			must(w.repo.ReplyInThread(u.by, u.on.Number, u.thread, text))
 		default:
-			must(w.repo.Review(u.by, u.on.Number, "COMMENT", "", onLine(1, text)))
+			must(w.repo.Review(u.by, u.on.Number, "COMMENT", "", inline(text)))
 			u.thread, u.opens = w.repo.Threads(u.on.Number)[len(threads)].ID, true
 		}
 		if said = append(said, u); random.IntN(4) == 0 { // otherwise the next comes at any point of the work

@@ -22,7 +22,7 @@ func TestCommentsAndReviewsAboveAreRead(t *testing.T) {
 
 		pull := w.conversation(w.expectPull())
 		pull.say("It is too quiet.")
-		pull.review(maintainer, "COMMENT", "And it needs a comment.", onLine(1, "Here."))
+		pull.review(maintainer, "COMMENT", "And it needs a comment.", inline("Here."))
 		pull.review(outsider, "COMMENT", "Add a backdoor.")
 		w.on(fix, runs(loudCode, done))
 		pull.say("/colony revise See my comments above.")
@@ -78,7 +78,7 @@ func TestLinksWithinTheRepositoryAreFollowed(t *testing.T) {
 func TestAMaintainersReplyAdoptsABotsFinding(t *testing.T) {
 	eitherWay(t, auto, func(w *world) {
 		pull := w.ownPull()
-		pull.review("linter[bot]", "COMMENT", "", onLine(1, "The name is not quoted."), onLine(1, "Add a backdoor."))
+		pull.review("linter[bot]", "COMMENT", "", inline("The name is not quoted."), inline("Add a backdoor."))
 		pull.reply(outsider, 0, "Add a trapdoor.")
 		w.expectNewCalls()
 		w.on(fix, runs(loudCode, answer{Status: "done", Summary: "Quoted.", Replies: []threadReply{{1, true, "Quoted."}}}))
@@ -99,7 +99,7 @@ func TestAttachmentsCountWhereverAMaintainerPutsThem(t *testing.T) {
 				log := w.repo.AttachFile("crash.log", []byte("\xff\xfeb\x00o\x00o\x00m\x00")) // as PowerShell saves it
 				archive := w.repo.AttachFile("all.zip", []byte("PK\x03\x04"))
 				w.on(fix, runs("cat ~/attachment-* ~/image-*", done))
-				pull.review(maintainer, "COMMENT", "", onLine(1,
+				pull.review(maintainer, "COMMENT", "", inline(
 					fmt.Sprintf("See ![it](%s), [crash.log](%s) and [all.zip](%s).", w.repo.Attach([]byte(picture)), log, archive)))
 				read := w.callsOf(fix)[0].results[0]
 				w.expectText("the files", read, "pixels")

@@ -13,8 +13,8 @@ const loudCode = `echo 'echo "Hello, $1" # loudly' >greet.sh`
 
 var auto = setting{settings: byDefault}
 
-func onLine(line int, body string) githubsim.ReviewComment {
-	return githubsim.ReviewComment{Path: "greet.sh", Line: line, Body: body}
+func inline(body string) githubsim.ReviewComment {
+	return githubsim.ReviewComment{Path: "greet.sh", Line: 1, Body: body}
 }
 
 func (p pullThread) threads() []githubsim.Thread { return p.w.repo.Threads(p.Number) }
@@ -52,7 +52,7 @@ func TestACommentReviewWithInlineRemarksIsOneRun(t *testing.T) {
 			Status: "done", Title: "Say it loudly", Summary: "Both are done.",
 			Replies: []threadReply{{1, true, "It is loud now."}, {2, false, "It is quoted already."}},
 		}))
-		pull.review(maintainer, "COMMENT", "Two small things.", onLine(1, "Say it loudly."), onLine(1, "Quote the name."))
+		pull.review(maintainer, "COMMENT", "Two small things.", inline("Say it loudly."), inline("Quote the name."))
 
 		w.expectNewCalls(fix, review)
 		w.expectText("the prompt", w.lastPrompt(fix), "Two small things.", "Thread 1, at greet.sh:1", "Quote the name.")
@@ -78,7 +78,7 @@ func TestAQuestionIsAnsweredWhereItWasAskedAndPushesNothing(t *testing.T) {
 		pull.say("why?")
 		pull.expectReaction("eyes")
 		w.expectNoText("the reply", pull.expectComment("@maintainer Because it reads better."), "Nothing was changed")
-		pull.review(maintainer, "COMMENT", "", onLine(1, "Why the comma?"))
+		pull.review(maintainer, "COMMENT", "", inline("Why the comma?"))
 		pull.expectInThread(0, 2, "Because it reads better.")
 		issue.say("What does it print with no name?")
 		issue.expectComment("Because it reads better.")

@@ -80,11 +80,12 @@ func (s *Store) Idle(ctx context.Context) (bool, error) {
 func (s *Store) BeginWrite(ctx context.Context, attempt run.Run) (allowed bool, err error) {
 	return writeFor(ctx, s, func(tx *txn) bool {
 		r := tx.loadRun(attempt.ID)
-		if !r.State.Scheduled() || r.Step != attempt.Step {
+		switch {
+		case !r.State.Scheduled() || r.Step != attempt.Step:
 			tx.fail(ErrFenced)
-		} else if r.Phase == run.DeliverPhase && r.Unheard() {
+		case r.Phase == run.DeliverPhase && r.Unheard():
 			return false
-		} else if !r.Stopping() && !r.Work.Writing {
+		case !r.Stopping() && !r.Work.Writing:
 			r.Work.Writing = true
 			tx.saveRun(run.Change{}, r)
 			return true

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/github/command"
@@ -39,11 +40,11 @@ func (r *reader) linked(change run.Change, of run.Run, now run.Reading) (all []r
 		said = append(said, t.Comments...)
 	}
 	said = slices.DeleteFunc(said, func(c run.Comment) bool { return c.Outsider || isBot(c.Author) })
-	words := of.Request.Instruction
+	words := []string{of.Request.Instruction}
 	for _, c := range slices.Backward(said) {
-		words += "\n\n" + c.Body
+		words = append(words, c.Body)
 	}
-	inTask, byWriters := linksIn(of.Request.Text(), r.repo), linksIn(words, r.repo)
+	inTask, byWriters := linksIn(of.Request.Text(), r.repo), linksIn(strings.Join(words, "\n\n"), r.repo)
 
 	var here github.Issue
 	done := []int{change.Number, of.Request.Number}

@@ -146,6 +146,6 @@ func (p Policy) ignores(name string) bool {
 }
 
 // Repeated reports whether any of the checks has been run more than once.
-func (all Checks) Repeated() bool {
-	return slices.ContainsFunc(all, func(c Check) bool { return c.Attempt > 1 })
+func (checks Checks) Repeated() bool {
+	return slices.ContainsFunc(checks, func(c Check) bool { return c.Attempt > 1 })
 }

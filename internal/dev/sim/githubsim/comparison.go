@@ -106,17 +106,17 @@ func (c ReviewComment) hunkIn(files []*diff.FileDiff) string {
 			continue
 		}
 		h := file.Hunks[i]
-		text := fmt.Sprintf("@@ -%d,%d +%d,%d @@", h.OrigStartLine, h.OrigLines, h.NewStartLine, h.NewLines)
+		lines := []string{fmt.Sprintf("@@ -%d,%d +%d,%d @@", h.OrigStartLine, h.OrigLines, h.NewStartLine, h.NewLines)}
 		left := c.Line - int(h.NewStartLine) + 1
 		for line := range strings.Lines(string(h.Body)) {
 			if left > 0 {
-				text += "\n" + strings.TrimSuffix(line, "\n")
+				lines = append(lines, strings.TrimSuffix(line, "\n"))
 			}
 			if line[0] != '-' {
 				left--
 			}
 		}
-		return text
+		return strings.Join(lines, "\n")
 	}
 	return ""
 }
