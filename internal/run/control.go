@@ -13,7 +13,7 @@ import (
 type Steering struct {
 	Answers    []Exchange        `json:"answers"`
 	Remarks    []Remark          `json:"remarks,omitempty"`
-	Aside      bool              `json:"aside,omitempty"` // it has left a stop only to answer a question
+	Aside      *Aside            `json:"aside,omitempty"`
 	BuildAsked bool              `json:"build_asked,omitempty"`
 	Waivers    []evidence.Waiver `json:"waivers"`
 	Objected   bool              `json:"objected"` // they want what is held taken out, not waived
@@ -55,7 +55,7 @@ func (r Run) Answer(m Remark) (Move, error) {
 func (r *Run) reopen() {
 	switch r.Cause {
 	case PlanRejected, Unapproved:
-		r.Work.Replan, r.Work.Revised = r.Work.Plan != nil, false
+		r.replan()
 	case RedGates, Unmet, Unsafe, Circling:
 		none := min(0, r.Policy.MaxFixes-1)
 		r.Work.GateFixes, r.Work.ReviewFixes, r.Work.Spinning, r.Work.AsIs = none, none, "", false
@@ -70,6 +70,8 @@ func (r *Run) reopen() {
 	default:
 	}
 }
+
+func (r *Run) replan() { r.Work.Replan, r.Work.Revised = r.Work.Plan != nil, false }
 
 // Approve lets the plan be implemented.
 func (r Run) Approve(actor string) (Move, error) {
@@ -92,7 +94,7 @@ func (r Run) DeliverAsIs(actor string) (Move, error) {
 	case len(r.Work.Forbidden()) > 0 || r.Cause == Held:
 		return Move{}, fault.Refusal("Delivering skips none of the checks on what is pushed.")
 	}
-	r.Work.AsIs, r.Work.Objected = true, false
+	r.Work.AsIs, r.Work.Objected, r.Work.Aside = true, false, nil
 	return r.goOn("salvaged", actor), nil
 }
 

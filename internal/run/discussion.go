@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"colony.example/colony/internal/text/collect"
 )
@@ -31,11 +32,12 @@ type Reading struct {
 
 // Comment is one that agents may read.
 type Comment struct {
-	Key       string `json:"key,omitempty"` // as a remark has it
-	Author    string `json:"author"`
-	Body      string `json:"body"`
-	Outsider  bool   `json:"outsider,omitempty"`  // its author has no write access, and a maintainer has adopted it
-	Elsewhere bool   `json:"elsewhere,omitempty"` // than on GitHub
+	Key       string    `json:"key,omitempty"` // as a remark has it
+	Author    string    `json:"author"`
+	Body      string    `json:"body"`
+	At        time.Time `json:"at,omitzero"`
+	Outsider  bool      `json:"outsider,omitempty"`  // its author has no write access, and a maintainer has adopted it
+	Elsewhere bool      `json:"elsewhere,omitempty"` // than on GitHub
 }
 
 // Withheld is a comment, a review or a linked issue that agents are not shown.
@@ -94,8 +96,14 @@ func (t Thread) Place() string {
 }
 
 // ByPeople counts the comments that could call for an answer.
-func (t Thread) ByPeople() int {
-	return len(collect.Filter(t.Comments, func(c Comment) bool { return !strings.HasSuffix(c.Author, "[bot]") }))
+func (t Thread) ByPeople() int { return len(collect.Filter(t.Comments, Comment.byPerson)) }
+
+func (c Comment) byPerson() bool { return !strings.HasSuffix(c.Author, "[bot]") }
+
+func (t Thread) endsWithPerson() bool { return t.Comments[len(t.Comments)-1].byPerson() }
+
+func (t Thread) has(m Remark) bool {
+	return slices.ContainsFunc(t.Comments, func(c Comment) bool { return c.Key == m.Key })
 }
 
 // Waits reports whether somebody has spoken in a thread since Colony's reply, or Colony has never replied.
@@ -134,13 +142,19 @@ func (r *Run) Inform(now Reading) {
 	w.Threads = nil
 	for _, t := range now.Threads {
 		remarks := collect.Filter(pending, func(m Remark) bool { return m.Thread == t.ID })
-		for _, m := range remarks { // GitHub's list can be behind its webhooks
-			if !slices.ContainsFunc(t.Comments, func(c Comment) bool { return c.Key == m.Key }) {
+		had := slices.IndexFunc(taken, func(old Thread) bool { return old.ID == t.ID })
+		for _, m := range remarks {
+			if !m.Passive && !t.has(m) { // GitHub's list can be behind its webhooks
 				t.Comments = collect.Append(t.Comments, Comment{Key: m.Key, Author: m.Author, Body: m.Text})
 			}
+			// The count of what was answered misses an edit, and a comment that has replaced a deleted one.
+			if m.Passive || (t.endsWithPerson() && (had < 0 || !taken[had].has(m))) {
+				w.Answered = maps.Clone(w.Answered)
+				delete(w.Answered, t.ID)
+			}
 		}
-		switch had := slices.ContainsFunc(taken, func(old Thread) bool { return old.ID == t.ID }); {
-		case len(remarks) > 0, had && !w.Waits(t):
+		switch {
+		case len(remarks) > 0, had >= 0 && !w.Waits(t):
 			w.Threads = append(w.Threads, t)
 		case t.Resolved:
 		case wantsAll && w.Waits(t) && len(w.Threads) < MaxThreads: // another run takes the rest
@@ -177,8 +191,5 @@ func (o Informed) record(r *Run) {
 		case !w.Waits(w.Threads[at]): // an earlier reading had the comment before its webhook came
 			w.Remarks[i].Done = true
 		}
-	}
-	if r.Steered() && w.Spec.ByAgent.Exclusions {
-		w.Spec.Exclusions, w.Spec.Excluded = nil, nil
 	}
 }

@@ -75,7 +75,7 @@ type Fixed struct {
 func (o Fixed) record(r *Run) {
 	w, round, changed := &r.Work, r.Work.CurrentRound(), o.Head.Tree != r.Work.Head.Tree
 	forPeople := len(r.InHand()) > 0
-	if changed && o.Description.Text == "" && r.Describes() && (forPeople || r.OnAssignment()) && r.Steered() {
+	if changed && o.Description.Text == "" && r.Describes() && (forPeople || (r.OnAssignment() && r.Steered())) {
 		o.Description.Text = strings.TrimSpace(r.Summary() + "\n\nSince then: " + o.Note)
 	}
 	if !r.Flow.OpensPull() && (r.OnAssignment() || (forPeople && changed)) {

@@ -1,6 +1,9 @@
 package run
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Memory is something that later runs in a repository should know.
 type Memory struct {
@@ -55,7 +58,7 @@ func learned(r Run) *step {
 }
 
 func (r Run) heardFromPeople() bool {
-	return len(r.Work.Answers)+len(r.Request.Instruction) > 0 || r.Steered()
+	return len(r.Work.Answers)+len(r.Request.Instruction) > 0 || r.Steered() || slices.ContainsFunc(r.InHand(), isRequest)
 }
 
 // WantsLessons reports whether the builder, which is about to act on feedback, should also say what that teaches.

@@ -17,11 +17,6 @@ func (r Run) Advance(outcome Outcome) Move {
 		r.proceed()
 		r.pauseIfFarEnough()
 	}
-	if _, answered := outcome.(Answered); r.Work.Aside && (r.State != Running || r.Phase != AnswerPhase) {
-		if r.Work.Aside = false; answered && r.State == Blocked { // where it was, which has been announced
-			r.Stops--
-		}
-	}
 	r.Work.Writing = false
 	stop := r.Work.Stop
 	if stop == nil {

@@ -21,7 +21,9 @@ type Remark struct {
 	Question  bool `json:"question,omitempty"`  // and nothing else, so no file may change for it
 	Review    bool `json:"review,omitempty"`    // that requests changes, so every open thread is meant
 	Answers   bool `json:"answers,omitempty"`   // what the run had stopped for
+	Passive   bool `json:"passive,omitempty"`   // an edit, or words beside a command, which end no stop
 	Done      bool `json:"done,omitempty"`
+	Changed   bool `json:"changed,omitempty"` // the builder changed the code for it
 }
 
 // Seen is how far a discussion had got when a person spoke in it.
@@ -41,17 +43,43 @@ func (r Run) AwaitsWords() bool { return r.Cause.in(Question, Obstacle, PlanReje
 
 // Hear adds a remark to the task. A run that had stopped over its work goes on. A phase is never cut short for it.
 func (r Run) Hear(m Remark) Move {
-	aside := m.Question && r.Listens() && !r.Cause.in(Question, Obstacle)
-	if r.AwaitsWords() && !aside {
+	if r.AwaitsWords() && !m.Question && !m.Passive {
 		move, _ := r.Answer(m) // it is waiting for one
 		return move
 	}
 	r.note(m)
-	if r.Listens() && r.Cause.in(PlanRejected, Unapproved, RedGates, Unmet, Unsafe, Circling, Held, NoGo, DeliveryOff) {
-		r.Work.Aside = aside
+	switch left := r.Work.Aside; {
+	case m.Passive || !r.Listens():
+	case r.AwaitsWords() || r.Cause.in(RedGates, Unmet, Unsafe, Circling, Held, NoGo, DeliveryOff):
+		if m.Question {
+			r.Work.Aside = &Aside{r.Phase, r.Cause, r.Reason}
+		}
 		return r.goOn("heard", m.Author)
+	case left != nil && !m.Question: // so it will not go back to its stop
+		if r.Work.Aside = nil; left.Cause.in(PlanRejected, Unapproved) {
+			r.replan()
+		}
 	}
 	return Move{Run: r, Event: "heard", Actor: m.Author}
+}
+
+// Aside is a stop that a run has left only to answer a question.
+type Aside struct {
+	Phase  Phase  `json:"phase"`
+	Cause  Cause  `json:"cause"`
+	Reason string `json:"reason"`
+}
+
+// aside comes before every flow's own stages.
+func aside(r Run) *step {
+	left, questions := r.Work.Aside, collect.Filter(r.Work.Pending(), isQuestion)
+	switch {
+	case left == nil:
+		return nil
+	case len(questions) > 0:
+		return enter(AnswerPhase, "Answering %s.", questions[0].Author)
+	}
+	return block(left.Phase, left.Cause, left.Reason)
 }
 
 func (r *Run) note(m Remark) {
@@ -96,10 +124,11 @@ func (w Work) Vouched() (seen Seen) {
 	return seen
 }
 
-// Steered reports whether a person has asked for something since the plan was written.
+// Steered reports whether a person has answered, or has had something changed, since the plan was written.
 func (r Run) Steered() bool {
 	later := r.Work.Remarks[min(r.Work.Spec.ByAgent.After, len(r.Work.Remarks)):]
-	return (r.Flow == ReviseFlow && !r.Request.Remarked) || slices.ContainsFunc(later, isRequest)
+	return (r.Flow == ReviseFlow && !r.Request.Remarked) ||
+		slices.ContainsFunc(later, func(m Remark) bool { return m.Answers || (m.Changed && !m.Question) })
 }
 
 func isQuestion(m Remark) bool { return m.Question }
@@ -152,7 +181,12 @@ func (r *Run) dealWith(reply Reply, inThreads []Reply) {
 	w.answerThreads(inThreads)
 	w.Remarks = slices.Clone(w.Remarks)
 	for i, m := range w.Remarks {
-		w.Remarks[i].Done = m.Done || slices.Contains(inHand, m)
+		if slices.Contains(inHand, m) {
+			w.Remarks[i].Done, w.Remarks[i].Changed = true, reply.Changed
+		}
+	}
+	if r.Steered() && w.Spec.ByAgent.Exclusions {
+		w.Spec.Exclusions, w.Spec.Excluded = nil, nil
 	}
 	owed := collect.Filter(inHand, func(m Remark) bool {
 		return m.Thread == 0 && m.Text != "" && (r.Phase != ImplementPhase || m.Addressed || m.Number == 0)

@@ -59,11 +59,14 @@ func (r *Run) proceed() {
 	if r.Work.AsIs {
 		stages = asIs
 	}
-	next := stages(*r)
+	next := all(aside, stages)(*r)
 	r.Phase, r.Streak = next.phase, Streak{}
 	if next.state == Running || next.state == Backlogged {
 		r.State, r.Cause, r.Reason, r.NotBefore = next.state, "", next.reason, time.Time{}
 	} else {
 		r.stop(next.state, next.cause, next.reason)
+	}
+	if r.Work.Aside != nil && r.State == Blocked { // where it was, which has been announced
+		r.Work.Aside, r.Stops = nil, r.Stops-1
 	}
 }

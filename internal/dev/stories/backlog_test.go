@@ -94,7 +94,7 @@ func TestTheQueueHoldsWorkUntilItIsStartedAndPacesItToItsReviewers(t *testing.T)
 	w.settle()
 	w.issueTitled("Write a").expectStatus("It waits for reviewers", "for `colony queue`")
 	w.mergeOpenPulls("Write b")
-	w.expectPull("asked for by `colony queue`")
+	w.expectPull("wrote this for colony queue")
 	if err := start.Wait(); err != nil {
 		t.Fatal(err)
 	}
@@ -154,7 +154,7 @@ func TestAScheduledProposalRepeatsNothingAndWaitsForApproval(t *testing.T) {
 
 	proposal.Comment(maintainer, "/colony approve")
 	proposal.awaitStatus("Colony opened")
-	w.expectPull("asked for by `maintainer`", "test -f preface.txt")
+	w.expectPull("wrote this for maintainer", "test -f preface.txt")
 }
 
 func TestALoopStopsAtItsCountAndResumesAfterAKill(t *testing.T) {

@@ -15,7 +15,7 @@ func TestALabelEndsInOnePullRequest(t *testing.T) {
 
 	pull := w.expectPull("Closes #1", "The greeting leaves out the name.",
 		"| test | ✅ passed (tests: 2 passed, 0 failed, 0 skipped)",
-		"**approves**", "**GO.** It is ready.", "| implement | `command` |", "Put the name after Hello.")
+		"**approves**", "**GO.** It is ready.", "- implement: `command`", "Put the name after Hello.")
 	if pull.Title != "Greet people by name" || pull.Head != "colony/1-greet-by-name" || pull.Base != "main" || pull.Draft {
 		t.Errorf("the pull request is %q, %s → %s, draft %t", pull.Title, pull.Head, pull.Base, pull.Draft)
 	}
@@ -190,7 +190,7 @@ func TestAQuestionWaitsForItsAnswer(t *testing.T) {
 	w.on(plan, says(answer{Status: "question", Summary: "With a comma, or without?"}), says(oneTask))
 	issue := w.build()
 
-	issue.expectComment("@maintainer", "With a comma, or without?", "/colony answer")
+	issue.expectComment("@maintainer", "With a comma, or without?", "reply here")
 	issue.expectLabels("colony", "colony/needs-human")
 	w.expectCalls(plan)
 

@@ -16,7 +16,7 @@ func TestTheSpecOutlivesTheBuildUntilAPersonOverrulesIt(t *testing.T) {
 	w.enableCI(onBranches("test", ciScript))
 	w.buildSpec("## Acceptance Criteria\n- `sh greet.sh Ann` -> contains \"Hello, Ann\"\n\n## Exclusions\n" +
 		"- `frozen.txt`\n\n## Verification\n- Look it over\n")
-	built := w.expectPull("Warnings about the spec", "about that commit alone")
+	built := w.expectPull("Warnings about the spec", "on that commit alone")
 	pull := w.conversation(built)
 
 	w.on(fix, edits(`echo Usage >README.md; echo b >frozen.txt; echo '[ "$1" = Ann ] || echo "Hello, $1"' >greet.sh`),

@@ -41,7 +41,7 @@ func TestTheFirstPushKeepsTheConventions(t *testing.T) {
 
 	pull := w.expectPull("## Description", "- [x] Tests pass", "- [x] I have added tests",
 		"- [ ] I have updated the documentation",
-		"- [x] Commits are signed off", "- [ ] I have signed the CLA", "Closes #1", "### Evidence")
+		"- [x] Commits are signed off", "- [ ] I have signed the CLA", "Closes #1", "Colony ran these itself")
 	w.expectText("the planner's prompt", w.callsOf(plan)[0].prompt, "fix: quote the name")
 	w.expectCommits(pull, "feat: add the name to the greeting", "docs: record the change")
 	if pull.Title != "feat: greet people by name" || !pull.Draft ||

@@ -122,7 +122,7 @@ func TestAgentsTextStaysText(t *testing.T) {
 	w.on(decide, says(answer{Verdict: "go", Summary: hostile}))
 	issue := w.build()
 
-	pull := w.expectPull("An agent wrote this change.") // the simulator refuses whatever is too long
+	pull := w.expectPull("An agent wrote this for") // the simulator refuses whatever is too long
 	check := w.checkOn(pull)
 	closing := regexp.MustCompile(`(?i)(close[sd]?|fix(e[sd])?|resolve[sd]?):? +#7`)
 	for place, text := range map[string]string{

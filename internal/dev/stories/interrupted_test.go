@@ -98,7 +98,7 @@ func TestABuildThatIsStoppedAtAnyWriteTellsWhatHappened(t *testing.T) {
 }
 
 func TestARevisionThatIsStoppedAtAnyWriteTellsWhatHappened(t *testing.T) {
-	atEachWrite(t, []string{githubsim.GitPush, "pulls/create-reply-for-review-comment", "checks/create"},
+	atEachWrite(t, []string{githubsim.GitPush, "checks/create"},
 		func(t *testing.T, command, write string, after bool) {
 			w := newWorld(t, setting{settings: quick})
 			pull := w.theirPull(githubsim.PullOptions{})

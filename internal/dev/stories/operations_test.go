@@ -110,7 +110,7 @@ func TestTheRecordsOfAMonthFromTheCommandLine(t *testing.T) {
 	before, db := figures(), w.database()
 	w.stop()
 	must(db.Exec(`UPDATE inbox SET handled_ms = 1`))
-	if w.count(`SELECT count(*) FROM conversation`) == 0 {
+	if must(must(db.Exec(`UPDATE conversation SET saved_ms = 1`)).RowsAffected()) == 0 {
 		t.Fatal("there is no conversation to remove")
 	}
 	w.config.Retention = time.Millisecond

@@ -159,7 +159,7 @@ func TestImagesComeOnlyFromGitHubsAttachmentHosts(t *testing.T) {
 			w.expectNoText("the agent's files", agent.results[0], "outsider", "<html>")
 			w.expectText("the prompt", agent.prompt, "~/image-1.png",
 				"http://"+host+"/x.png is unseen: it is not on one of GitHub's attachment hosts")
-			issue.expectStatus("3 images that Colony could not show")
+			issue.expectStatus("Not shown to the agents: 4 items")
 			if visits.Load() > 0 {
 				t.Error("the host fetched an image from elsewhere")
 			}

@@ -80,7 +80,7 @@ func TestAKilledServerPicksUpAtTheInterruptedPhase(t *testing.T) {
 
 	w.serve()
 	issue.awaitStatus("Colony opened")
-	w.expectPull("| review | `command` |", "at most $") // the request that the kill cut short stays in the ledger
+	w.expectPull("- review: `command`", "at most $") // the request that the kill cut short stays in the ledger
 	w.expectCalls(plan, implement, review, review, decide)
 }
 

@@ -67,6 +67,12 @@ func TestLinksWithinTheRepositoryAreFollowed(t *testing.T) {
 		w.expectNoText("the prompt", w.lastPrompt(implement), "door")
 		issue.expectStatus("[Issue 3](../issues/3)", "../issues/1#issuecomment-")
 
+		later := w.repo.OpenIssue(outsider, "A later report", "It printed twice.")
+		w.hub.Advance(2 * time.Second)
+		issue.say(fmt.Sprintf("Is #%d the same fault?", later.Number))
+		issue.skipReplies()
+		w.expectText("the prompt", w.lastPrompt(respond), "It printed twice.")
+
 		pull := w.theirPull(githubsim.PullOptions{Body: "Fixes #1, and #2"})
 		w.hub.Advance(2 * time.Second)
 		pull.say("/colony review")

@@ -203,3 +203,34 @@ func TestARemarkPutsOffAMergeThatIsUnderWay(t *testing.T) {
 	w.expectText("greet.sh", pull.file("greet.sh"), "loudly")
 	pull.skipReplies()
 }
+
+func TestWordsThatChangeNothingStillHoldAMerge(t *testing.T) {
+	t.Parallel()
+	for settings, ask := range map[string]string{"": "/colony merge", "merge: {auto: true}\n": "Thanks!"} {
+		t.Run(ask, func(t *testing.T) {
+			w := newWorld(t, setting{settings: byDefault + settings})
+			w.enableCI(githubsim.Job{Name: "test", Script: "sh test.sh"})
+			pull := w.ownPull()
+			w.hub.Advance(2 * time.Second)
+			pull.say(ask)
+			w.on(fix, says(answer{Status: "done"}))
+			pull.say("Don't merge this before Monday.")
+			w.runCI()
+			pull.expectMerged(false)
+			pull.expectComment("A maintainer has spoken", "releases it")
+			pull.say("/colony merge")
+			pull.expectMerged(true)
+		})
+	}
+}
+
+func TestSmallTalkSetsNoCriterionAside(t *testing.T) {
+	w := newWorld(t, setting{settings: "route: planned\n"})
+	planned := oneTask
+	planned.Acceptance = []string{"`sh tests/name.sh`", "`sh bye.sh`"}
+	w.on(plan, says(planned))
+	w.during(implement, func() { w.threads[0].Comment(maintainer, "I will write the release notes tomorrow.") },
+		edits(addTest+"; "+goodCode))
+	w.on(fix, says(answer{Status: "done"}))
+	w.build().expectComment("could not meet the acceptance criteria")
+}

@@ -37,12 +37,10 @@ func (r request) hear(ctx context.Context, m run.Remark) (decision, error) {
 	if err != nil || !issue.Open() || !m.Addressed || m.Number == 0 {
 		return r.unheard(m, isClosed), err
 	}
-	if refusal, err := r.ifEdited(ctx); refusal != nil || err != nil {
+	if refusal, err := r.textAsSeen(ctx, m); refusal != nil || err != nil {
 		return refusal, err
 	}
-	if r.Remark != nil { // it came too late for the last run, whose text its author saw
-		r.Sender, r.Saw = m.Author, github.Snapshot{At: m.Seen.At, Title: latest.Request.Title, Body: latest.Request.Body}
-	}
+	r.Sender = m.Author
 	task, err := r.snapshot(ctx)
 	return func(c store.Current) store.Next { return r.converse(c, run.AskFlow, task, m) }, err
 }
@@ -59,7 +57,7 @@ func (r request) tellIssuesRun(c store.Current, m run.Remark) store.Next {
 	switch active := c.Active(); {
 	case active == nil || active.Work.PullRequest != nil: // it has got further since
 		return store.Next{Notices: r.accept("").Notices, Events: Relay(r.ref(), false, r.key, m, r.Batch)}
-	case active.Listens() || active.AwaitsWords() || !m.Addressed:
+	case active.Listens() || (!m.Question && (active.AwaitsWords() || !m.Addressed)):
 		return r.tell(*active, m)
 	default:
 		return r.decline("Colony cannot answer while its %s run is open here. `/colony status` says how that stands.",
@@ -85,6 +83,11 @@ func (r request) hearOnPull(ctx context.Context, m run.Remark) (decision, error)
 	if err != nil || !facts.Open {
 		return r.unheard(m, "This pull request is closed."), err
 	}
+	if !facts.Own { // so its text may be an outsider's
+		if refusal, err := r.textAsSeen(ctx, m); refusal != nil || err != nil {
+			return refusal, err
+		}
+	}
 	if r.Remark != nil && m.Number != 0 {
 		r.Sender = m.Author
 	}
@@ -93,20 +96,36 @@ func (r request) hearOnPull(ctx context.Context, m run.Remark) (decision, error)
 		task.Via = m.Author
 	}
 	return func(c store.Current) store.Next {
-		if listener := listenerIn(c); listener != nil {
-			return r.tell(*listener, m)
-		}
 		pull, moves := seen(c, facts), []run.Move(nil)
 		if active := c.Active(); active != nil && active.Flow.Merges() && !active.Work.Writing {
 			stop, _ := active.Cancel(m.Author, "The merge waits until Colony has read what was said.") // it has not ended
 			pull, moves, c.Run = pull.MergePutOff(*active), []run.Move{stop}, &stop.Run
 		}
-		next := r.converse(c, run.ReviseFlow, task, m)
-		if len(next.Moves) > 0 {
-			next.Moves, next.Pull = append(moves, next.Moves...), &pull
+		// No agent is trusted to tell "do not merge" from small talk.
+		if (pull.MergeHead != "" && !m.Question) || (pull.Own && command.AsksToWait(m.Text)) {
+			pull = pull.Held("A maintainer has spoken since it was to be merged.")
 		}
+		var next store.Next
+		if listener := listenerIn(c); listener != nil {
+			next = r.tell(*listener, m)
+		} else {
+			next = r.converse(c, run.ReviseFlow, task, m)
+		}
+		next.Moves, next.Pull = append(moves, next.Moves...), &pull
 		return next
 	}, err
+}
+
+// textAsSeen keeps a remark from standing behind a title or a body that its author cannot have seen.
+func (r *request) textAsSeen(ctx context.Context, m run.Remark) (decision, error) {
+	if r.Remark == nil {
+		return r.ifEdited(ctx)
+	}
+	latest, err := r.latestRun(ctx) // for which it came too late
+	if latest != nil {
+		r.Saw = github.Snapshot{At: m.Seen.At, Title: latest.Request.Title, Body: latest.Request.Body}
+	}
+	return nil, err
 }
 
 // listenerIn returns the first of a pull request's runs whose builder will deal with a remark, or nil.
@@ -133,12 +152,18 @@ func Relay(to run.Ref, onPull bool, from string, m run.Remark, batch int64) []st
 	}}})
 }
 
+// handOn has the remarks that a run has left heard again.
+func handOn(change run.Ref, from run.Run, left []run.Remark) (events []store.InboxEvent) {
+	for i, m := range left {
+		events = append(events,
+			Relay(change, from.Flow.OnPull(), fmt.Sprintf("%s-left-%d", message.RunKey(from), i), m, 0)...)
+	}
+	return events
+}
+
 // FollowUps is what a run's move leaves for intake: the remarks that came too late, and a build that was asked for.
 func FollowUps(change run.Change, before, after run.Run) (events []store.InboxEvent) {
-	for i, m := range after.Leftovers(before) {
-		events = append(events,
-			Relay(change.Ref, after.Flow.OnPull(), fmt.Sprintf("%s-left-%d", message.RunKey(after), i), m, 0)...)
-	}
+	events = handOn(change.Ref, after, after.Leftovers(before))
 	if asked := after.Request; after.Work.BuildAsked && after.State == run.Done {
 		seen := after.Work.Remarks[0].Seen
 		events = append(events, Events(github.Delivery{Signals: []github.Signal{{

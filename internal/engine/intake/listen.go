@@ -52,7 +52,7 @@ func (r request) said(ctx context.Context) (decision, error) {
 		active = *latest
 	}
 	speech, m := command.Listen(r.Text, strings.TrimSuffix(self.Login, "[bot]")), r.remark(r.Text)
-	m.Addressed = speech.Addressed && !r.Passive
+	m.Addressed, m.Passive, m.Question = speech.Addressed && !r.Passive, r.Passive, m.Question && !r.Passive
 	// To a question, "looks good" is an answer.
 	idle := speech.Courtesy && (speech.Thanks || r.Passive || !slices.Contains(answerable, active.Cause))
 	switch {

@@ -137,7 +137,7 @@ func (r request) apply(c store.Current, before pr.State, actions pr.Actions) sto
 	next := store.Next{Pull: &pull, ReconcileAt: actions.RequeueAt}
 	if actions.Cancel != "" {
 		if pull.Outcome == pr.StillOpen { // what people have queued still stands
-			c.Queue = nil
+			c.Queue, next.Events = nil, handOn(r.ref(), *c.Run, c.Run.Work.Pending())
 		}
 		next.Moves = cancelAll(c, "", actions.Cancel)
 	}

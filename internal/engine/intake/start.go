@@ -63,7 +63,11 @@ func (r request) admitAs(
 		superseded, _ := active.Cancel(r.Sender, "A new run took its place.") // a blocked run can always be cancelled
 		moves = append(moves, superseded)
 	}
-	return r.accept("", append(append(moves, start), after...)...)
+	next := r.accept("", append(append(moves, start), after...)...)
+	if blocked && r.OnPull && active.Flow != run.ReviseFlow {
+		next.Events = handOn(r.ref(), *active, active.Work.Pending())
+	}
+	return next
 }
 
 // sameRequest finds a run that will do what is asked anyway. A revision that has begun has already read its threads.

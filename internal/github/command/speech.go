@@ -32,9 +32,12 @@ var (
 	sentenceEnd = regexp.MustCompile(`[.!?]+(\s+|$)|\n+`)
 	// "Could you", "how about" and "why not" ask for a change.
 	asking = regexp.MustCompile(`(?i)^\W*(?:(?:and|but|so|hm+|wait|hey|hi)\W+)?` +
-		`(why|what|how|where|when|which|who|is|are|was|were|does|did|has|have)\b`)
+		`(why|what|how|where|when|which|who|will|won't|` +
+		`(?:is|are|was|were|do|does|did|has|have|would|could|should)(?:n't)?|can)\b`)
 	suggesting = regexp.MustCompile(`(?i)\b(how about|what about|why (not|don't)|is it possible|are you able|` +
 		`(can|could|would|will) (you|we)|please)\b`)
+	waiting = regexp.MustCompile(`(?i)(not|n.?t|never) (to |be |yet )?(merge|land|ship)|` +
+		`\b(hold (on|off|this|it)|on hold|not ready)\b|^\W*(stop|wait)\b`)
 )
 
 // Listen reads a comment as the App with a slug does.
@@ -71,6 +74,11 @@ func IsQuestion(comment string) bool {
 	return !slices.ContainsFunc(sentenceEnd.Split(said, -1), func(sentence string) bool {
 		return strings.TrimSpace(sentence) != "" && !asking.MatchString(sentence)
 	})
+}
+
+// AsksToWait reports whether a comment may mean that a pull request is not to be merged.
+func AsksToWait(comment string) bool {
+	return waiting.MatchString(mention.ReplaceAllString(Prose(comment), " "))
 }
 
 // Besides is a comment without its lines that are commands.

@@ -21,6 +21,8 @@ func TestWhatCodeCanTellOfPlainWords(t *testing.T) {
 		"Why is `a.b` nil?":                  question,
 		"> a comma\n\nWhat for?":             question,
 		"@colony does it handle nil?":        {Addressed: true, Question: true},
+		"Will this break callers?":           question,
+		"Doesn't that leak?":                 question,
 		"Could you rename it?":               {},
 		"Why not use a map?":                 {},
 		"What about nil?":                    {},
@@ -69,6 +71,17 @@ func TestWordsThatAreNoCommandAreSaidToColony(t *testing.T) {
 	} {
 		if c := Parse(line)[0]; (c.Verb == Say) != said || (c.Problem == "") != said {
 			t.Errorf("%q is %+v", line, c)
+		}
+	}
+}
+
+func TestWordsThatMayHoldAMerge(t *testing.T) {
+	for words, want := range map[string]bool{
+		"Don’t merge yet": true, "@colony wait": true, "This should not be merged.": true, "Let's hold off.": true,
+		"Merge the two loops.": false, "It should wait for the lock.": false,
+	} {
+		if got := AsksToWait(words); got != want {
+			t.Errorf("%q: %t", words, got)
 		}
 	}
 }

@@ -91,7 +91,9 @@ func (r *reader) comments(number, room int, seen run.Seen, adopted []run.Comment
 		if (ours && !message.IsReply(c.Body)) || (!ours && isBot(author) && message.IsMarked(c.Body)) {
 			continue
 		}
-		comment := run.Comment{Key: github.CommentKey(c.ID, false), Author: author, Outsider: !ours && !r.canWrite(author)}
+		comment := run.Comment{
+			Key: github.CommentKey(c.ID, false), Author: author, At: c.Created, Outsider: !ours && !r.canWrite(author),
+		}
 		why := ""
 		if comment.Outsider {
 			why = whyNotAdopted(c, position, seen)
@@ -155,7 +157,8 @@ func (r *reader) reviews(number int) (kept []run.Comment) {
 			why = "its author is not known to have write access"
 		} else if body := visible(review.Body); len(body) <= room {
 			room -= len(body)
-			kept = slices.Insert(kept, 0, run.Comment{Key: github.ReviewKey(review.ID), Author: author, Body: body})
+			kept = slices.Insert(kept, 0,
+				run.Comment{Key: github.ReviewKey(review.ID), Author: author, Body: body, At: review.SubmittedAt})
 			continue
 		}
 		r.withheld = append(r.withheld, run.Withheld{

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
+	"time"
 
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/github/command"
@@ -33,22 +33,26 @@ func linksIn(text string, repo run.Repo) (numbers []int) {
 }
 
 // linked follows the discussion's links, one step. An outsider's issue counts only if a maintainer has linked it,
-// and it has not been edited since the discussion began.
+// and it has not been edited since.
 func (r *reader) linked(change run.Change, of run.Run, now run.Reading) (all []run.Linked) {
 	said := slices.Concat(now.Comments, now.OnPull)
 	for _, t := range now.Threads {
 		said = append(said, t.Comments...)
 	}
 	said = slices.DeleteFunc(said, func(c run.Comment) bool { return c.Outsider || isBot(c.Author) })
-	words := []string{of.Request.Instruction}
+	said = append(said, run.Comment{Body: of.Request.Instruction, At: of.Request.At})
+	named, linkedAt := linksIn(of.Request.Text(), r.repo), map[int]time.Time{}
 	for _, c := range slices.Backward(said) {
-		words = append(words, c.Body)
+		for _, number := range linksIn(c.Body, r.repo) {
+			if named = append(named, number); !c.At.Before(linkedAt[number]) {
+				linkedAt[number] = c.At
+			}
+		}
 	}
-	inTask, byWriters := linksIn(of.Request.Text(), r.repo), linksIn(strings.Join(words, "\n\n"), r.repo)
 
 	var here github.Issue
 	done := []int{change.Number, of.Request.Number}
-	for _, number := range slices.Concat(inTask, byWriters) {
+	for _, number := range named {
 		if slices.Contains(done, number) || r.err != nil || of.Request.Number <= 0 {
 			continue
 		}
@@ -59,8 +63,11 @@ func (r *reader) linked(change run.Change, of run.Run, now run.Reading) (all []r
 		if here.Number == 0 {
 			here, r.err = r.app.Issue(r.ctx, r.repo, of.Request.Number)
 		}
-		adopted := slices.Contains(byWriters, number) || r.canWrite(here.User.Login)
-		if linked := r.issue(number, here, adopted); linked != nil {
+		at := linkedAt[number]
+		if at.IsZero() && r.canWrite(here.User.Login) {
+			at = here.CreatedAt
+		}
+		if linked := r.issue(number, at); linked != nil {
 			all = append(all, *linked)
 		}
 	}
@@ -74,7 +81,8 @@ func (r *reader) withhold(number int, author, why string) {
 	}
 }
 
-func (r *reader) issue(number int, from github.Issue, adopted bool) *run.Linked {
+// issue reads one that a maintainer linked at some time, which is zero if none did.
+func (r *reader) issue(number int, linkedAt time.Time) *run.Linked {
 	if r.err != nil {
 		return nil
 	}
@@ -84,15 +92,15 @@ func (r *reader) issue(number int, from github.Issue, adopted bool) *run.Linked 
 	}
 	author, seen := issue.User.Login, run.Seen{}
 	if !r.isColony(author) && !r.canWrite(author) {
-		edited := issue.CreatedAt.After(from.CreatedAt)
-		if adopted && !edited && r.err == nil {
-			edited, r.err = r.app.EditedSince(r.ctx, r.repo, number, from.CreatedAt)
+		edited := issue.CreatedAt.After(linkedAt)
+		if !edited && r.err == nil {
+			edited, r.err = r.app.EditedSince(r.ctx, r.repo, number, linkedAt)
 		}
-		if !adopted || edited {
+		if edited {
 			r.withhold(number, author, "its author has no write access, and no maintainer has linked it as it now is")
 			return nil
 		}
-		seen = run.Seen{At: from.CreatedAt, Reporter: author}
+		seen = run.Seen{At: linkedAt, Reporter: author}
 	}
 	linked := &run.Linked{
 		Number: number, Title: markup.VisibleCharacters(issue.Title), Body: markup.Cut(visible(issue.Body), maxLinkedBytes),

@@ -46,7 +46,7 @@ func (r *reader) threads(number int) (kept []run.Thread) {
 			outsider := !r.isColony(c.Author) && !r.canWrite(c.Author)
 			if !outsider || (i == 0 && slices.ContainsFunc(found.Said[1:], adopts)) {
 				t.Comments = append(t.Comments, run.Comment{
-					Key: github.CommentKey(c.ID, true), Author: c.Author, Outsider: outsider,
+					Key: github.CommentKey(c.ID, true), Author: c.Author, At: c.Created, Outsider: outsider,
 					Body: markup.Cut(visible(c.Body), maxThreadComment),
 				})
 			} else if !t.Resolved {

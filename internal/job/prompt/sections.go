@@ -27,7 +27,10 @@ func (p *Prompt) plan() {
 	}
 	p.Data(title,
 		Lines(work.Spec.Criteria, func(c evidence.Criterion) string { return "- " + c.Text }))
-	p.Data("What must not change", Bullets(work.Spec.Exclusions))
+	if title = "What must not change"; work.Spec.ByAgent.Exclusions {
+		title += ", unless a maintainer asks for that"
+	}
+	p.Data(title, Bullets(work.Spec.Exclusions))
 }
 
 // Objections adds what the last review of the plan turned it down for.
