@@ -4,6 +4,7 @@ package check
 
 import (
 	"context"
+	"time"
 
 	"colony.example/colony/internal/check/proof"
 	"colony.example/colony/internal/run"
@@ -23,8 +24,9 @@ var all = []Check{
 	gates{},
 	criteria{},
 	guards{},
-	tampering{},
 	redThenGreen{},
+	oldTests{},
+	mutants{},
 }
 
 // Runner runs commands on a commit, in the sandbox.
@@ -34,6 +36,7 @@ type Runner interface {
 	// Baseline measures gates on the base commit, and fails if one cannot run there.
 	Baseline(ctx context.Context, gates []evidence.Gate) (evidence.Gates, error)
 	Measure(context.Context, vcs.Commit, []evidence.Gate, []evidence.Criterion) (evidence.Gates, evidence.Criteria, error)
+	Try(context.Context, Trial) (evidence.Gates, error)
 }
 
 // Change is what a check looks at: a run's work, from its merge base to its head.
@@ -47,9 +50,12 @@ type Change struct {
 	// Found is what the checks before this one found.
 	Found evidence.Verification
 
-	onBase, onHead evidence.Gates    // in full, with the name of every test
-	met            evidence.Criteria // which run in the gates' checkout
-	whole          proof.Change
+	onBase, onHead evidence.Gates             // in full, with the name of every test
+	met            evidence.Criteria          // which run in the gates' checkout
+	diffs          map[vcs.Commit]*proof.Diff // from each commit to the head
+	began          time.Time                  // the check that is running
+	red            proof.Red
+	trials
 }
 
 // Verify runs the checks. Between a build's tasks, only the spec's verification commands apply.
@@ -60,6 +66,7 @@ func (c *Change) Verify(ctx context.Context) (evidence.Verification, error) {
 		checks = []Check{gates{}}
 	}
 	for _, check := range checks {
+		c.began = time.Now()
 		result, err := check.Run(ctx, c)
 		if err != nil {
 			return c.Found, err

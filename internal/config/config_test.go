@@ -62,7 +62,7 @@ func TestDefaults(t *testing.T) {
 	got := mustParse(t)
 	got.Agents, got.Personas, got.Protected = nil, nil, nil // which have tests of their own
 	equal(t, got, run.Policy{
-		Label: "colony", BranchPrefix: "colony/", MaxFixes: 2, MaxOpenPRs: 10, Route: run.AutoRoute,
+		Label: "colony", BranchPrefix: "colony/", MaxFixes: 2, Mutants: 8, MaxOpenPRs: 10, Route: run.AutoRoute,
 		Phases: run.Switches{Plan: true, PlanReview: true, Implement: true, Review: true, Deliver: true, Learn: true},
 		CI:     ci.Policy{Auto: true, MaxRetries: 2},
 		Budget: money.Budget{
@@ -110,6 +110,7 @@ func TestEverySetting(t *testing.T) {
 		Signoff:      true,
 		PR:           run.PRPolicy{Labels: []string{"automated", "needs review"}, Draft: true},
 		MaxFixes:     4,
+		Mutants:      3,
 		Phases:       run.Switches{Research: true},
 		PlanApproval: true,
 		AutoApprove:  true,

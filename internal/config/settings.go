@@ -89,6 +89,9 @@ func (s *settings) keys(general *choice) section {
 		{"propose", section{
 			{"schedule", schedule.into(&p.Schedule)},
 		}},
+		{"proof", section{
+			{"mutants", between(0, 100).into(&p.Mutants)},
+		}},
 		{"max_fix_iterations", between(0, 10).into(&p.MaxFixes)},
 		{"budget", section{
 			{"per_phase", dollars.into(&p.Budget.PerCall)},

@@ -94,22 +94,22 @@ func (a *App) readReviews(ctx context.Context, repo run.Repo, s *pr.Status) erro
 	if err != nil {
 		return err
 	}
-	latest := map[string]string{}
+	latest := map[string]Review{}
 	for _, review := range reviews {
 		if review.State == "APPROVED" {
 			s.Approvals++
 		}
 		if review.State != "COMMENTED" && review.State != "PENDING" {
-			latest[review.User.Login] = review.State
+			latest[review.User.Login] = review
 		}
 	}
 	for _, login := range slices.Sorted(maps.Keys(latest)) {
 		switch counts, err := a.CanWrite(ctx, repo, login); {
 		case err != nil:
 			return err
-		case counts && latest[login] == "APPROVED":
-			s.Approvers = append(s.Approvers, login)
-		case counts && latest[login] == "CHANGES_REQUESTED":
+		case counts && latest[login].State == "APPROVED":
+			s.Approvers, s.ApprovedHeads = append(s.Approvers, login), append(s.ApprovedHeads, latest[login].Commit)
+		case counts && latest[login].State == "CHANGES_REQUESTED":
 			s.Objectors = append(s.Objectors, login)
 		}
 	}

@@ -19,6 +19,7 @@ type Review struct {
 	User        account
 	Body        string
 	State       string
+	Commit      string    `json:"commit_id"`
 	SubmittedAt time.Time `json:"submitted_at"`
 }
 

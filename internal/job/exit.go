@@ -78,7 +78,8 @@ func (j *Job) CheckMerge(ctx context.Context, facts pr.Facts, final bool) (statu
 		return status, err
 	}
 	ready := status.Readiness(j.Run.Policy, time.Now(), j.CIPatience)
-	if cause, why := status.Objection(j.Run.Policy, ready, cmp.Or(pull, &pr.State{}).Hold, final); cause != "" {
+	hold := cmp.Or(pull, &pr.State{}).WhyHeld(status, !j.Run.Request.Automatic)
+	if cause, why := status.Objection(j.Run.Policy, ready, hold, final); cause != "" {
 		return status, Exit{run.Concluded{Cause: cause, Reason: strings.Join(why, " ")}}
 	}
 	return status, nil

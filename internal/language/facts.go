@@ -1,6 +1,10 @@
 package language
 
-import "regexp"
+import (
+	"regexp"
+
+	"colony.example/colony/internal/text/collect"
+)
 
 // Facts are the keys of a language's TOML file.
 type Facts struct {
@@ -31,8 +35,9 @@ type Facts struct {
 	Collected, Ignored  *regexp.Regexp // runners look for tests in the first, unless the second matches
 	DocTests            bool           // a function's documentation may hold tests
 	Settings            []SettingsFile
-	Tricks              []Trick
-	Bypass              []string // patterns for a shell command that can decide a gate's result
+	Hooks               collect.Set // functions that bear on the tests of other files
+	NeedsNoBuild        bool        // its runners compile what they test
+	Bypass              []string    // patterns for a shell command that can decide a gate's result
 
 	// The toolchain needs some things in a sandbox, and leaves some in a checkout.
 	Caches                      []Cache
@@ -47,12 +52,6 @@ type Facts struct {
 
 // A SettingsFile is a pattern for a file's name, and one for the keys in it that concern tests and linters.
 type SettingsFile struct{ Name, Keys *regexp.Regexp }
-
-// A Trick is test code that decides the result of tests other than its own.
-type Trick struct {
-	Pattern *regexp.Regexp // in code, as source.Code.String lays it out
-	Detail  string         // waivers are keyed on it, so its wording is fixed
-}
 
 // A Cache is a variable that points a package manager at its folder in the sandbox's cache.
 type Cache struct {

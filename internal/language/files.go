@@ -23,7 +23,7 @@ func IsSource(file string) bool { return NameOf(file) != "" }
 var (
 	fixturePath = regexp.MustCompile(`(^|/)(testdata|test_data|fixtures|__fixtures__|__snapshots__|snapshots)/|` +
 		`\.(snap|golden)$`)
-	testFolder = regexp.MustCompile(`(^|/)(tests?|spec|__tests__|__mocks__)/`)
+	testFolder = regexp.MustCompile(`(^|/)(tests?|spec|__tests__|__mocks__)/|^t/|\.(t|bats)$`)
 	// TestName matches the usual names of test files.
 	TestName = regexp.MustCompile(`(^|/)(test[_-][^/]*|tests?\.\w+|conftest\.py|` +
 		`[^/]*([_.-](tests?|spec)|[a-z]Tests?)\.\w+)$`)
@@ -50,4 +50,27 @@ func Read(file string, content []byte, limit int) *source.File {
 		l.Reader.Read(f, limit)
 	}
 	return f
+}
+
+var (
+	anyQuote = regexp.MustCompile(`^['"]`)
+	// lineComments has the languages whose comments are not C's.
+	lineComments = map[string]string{
+		"Elixir": "#", "Julia": "#", "Perl": "#", "PowerShell": "#", "R": "#", "Ruby": "#", "Shell": "#",
+		"Haskell": "--", "Lua": "--", "SQL": "--", "Erlang": "%", "Clojure": ";",
+	}
+)
+
+// Lex cuts a source file into tokens. For a language with no Reader, it is only near enough.
+func Lex(file string, content []byte) source.Code {
+	comment, own := lineComments[NameOf(file)]
+	lex := source.Syntax{LineComment: cmp.Or(comment, "//"), BlockComments: !own, Quote: anyQuote}.Lex
+	if reader := Of(file).Reader; reader != nil {
+		lex = reader.Lex
+	}
+	code, _ := lex(content)
+	if !code.Link() {
+		return nil
+	}
+	return code
 }

@@ -14,14 +14,13 @@ import (
 )
 
 var golang = &Language{
-	Name:      "Go",
-	Detect:    goProjects,
-	Parsers:   func() []testrun.Parser { return []testrun.Parser{new(goTest)} },
-	Decoder:   newGoEvents,
-	Unwrap:    goEventText,
-	RanTests:  goRanTests,
-	Reader:    &source.Reader{Lex: lexGo, Parse: readGo, Asserts: goAsserts},
-	Overrides: goOverrides,
+	Name:     "Go",
+	Detect:   goProjects,
+	Parsers:  func() []testrun.Parser { return []testrun.Parser{new(goTest)} },
+	Decoder:  newGoEvents,
+	Unwrap:   goEventText,
+	RanTests: goRanTests,
+	Reader:   &source.Reader{Lex: lexGo, Parse: readGo, Asserts: goAsserts},
 	Runners: []Runner{runner(
 		`go test(?: -(?:json|v|race|short|vet=\w+|count=\d+|timeout[= ]\w+|tags[= ][\w,]+))*) \./\.\.\.`, goArguments,
 	)},

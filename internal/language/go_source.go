@@ -1,6 +1,7 @@
 package language
 
 import (
+	"cmp"
 	"go/ast"
 	"go/build/constraint"
 	"go/parser"
@@ -38,6 +39,7 @@ func lexGo(content []byte) (c source.Code, comments []source.Comment) {
 		default:
 			t.Text = kind.String()
 		}
+		t.End = t.Start + len(cmp.Or(literal, t.Text))
 		t.NewLine, lastLine = t.Line > lastLine, t.Line+strings.Count(literal, "\n")
 		c = append(c, t)
 	}
@@ -121,31 +123,6 @@ func goConstraints(f *source.File) source.Marks {
 		}
 	}
 	return nil
-}
-
-var goSilentExit = regexp.MustCompile(`os\.Exit\(0\)|\breturn\b.*\.Run\(\)`)
-
-func goOverrides(u *source.Unit) string {
-	switch parameter := u.Code.At(3); {
-	case u.Name == "TestMain" && !u.Body.Has(parameter):
-		return "no longer runs the tests"
-	case (u.Name == "TestMain" || u.Name == "init") && goSilentExit.MatchString(withoutClosures(u.Body).String()):
-		return "can now end with success, whatever the tests do"
-	}
-	return ""
-}
-
-func withoutClosures(c source.Code) (rest source.Code) {
-	for i := 0; i < len(c); i++ {
-		if c.At(i) != "func" {
-			rest = append(rest, c[i])
-		} else if block := c[i:].Find("{"); block > 0 {
-			i = c.After(i+block) - 1
-		} else {
-			break
-		}
-	}
-	return rest
 }
 
 func goAsserts(_ string, arguments source.Code) bool {

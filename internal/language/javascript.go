@@ -18,14 +18,27 @@ import (
 
 // javascript includes TypeScript.
 var javascript = &Language{
-	Name:     "JavaScript",
-	Detect:   nodeProjects,
-	Parsers:  func() []testrun.Parser { return []testrun.Parser{new(tap), new(nodeSpec), new(jest), new(vitest)} },
-	RanTests: mochaRanTests,
-	Reader:   &source.Reader{Lex: LexJavaScript, Parse: readJavaScript, CallMarks: jsSubtestMarks},
-	Runners: []Runner{
-		runner(`(?:node --test|(?:npx )?(?:jest|vitest run))(?: --(?:test-reporter=\w+|verbose|ci))*)`, testFiles),
+	Name:   "JavaScript",
+	Detect: nodeProjects,
+	Parsers: func() []testrun.Parser {
+		return []testrun.Parser{new(tap), new(nodeSpec), new(jest), new(vitest), new(mocha)}
 	},
+	Reader: &source.Reader{Lex: LexJavaScript, Parse: readJavaScript, CallMarks: jsSubtestMarks},
+	Runners: []Runner{
+		runner(`(?:npx )?jest`+jsFlags+`)(?: --coverage)?`, withoutCoverage("--coverage=false")),
+		runner(`(?:npx )?vitest(?: run)?`+jsFlags+`)(?: --coverage)?`, withoutCoverage("--coverage.enabled=false")),
+		runner(`(?:node --test|(?:npx )?(?:mocha|ava|tape))`+jsFlags+`)(?: ['"]?(?:\./)?(?:test|spec)[\w/*.'"-]*)*`,
+			testFiles),
+	},
+}
+
+// jsFlags are those that choose no tests.
+const jsFlags = `(?: (?:--(?:verbose|ci|run|runInBand|check-leaks|recursive|exit)|` +
+	`(?:--(?:test-reporter|reporter|require|import|timeout)|-[Rr])[= ][\w./@-]+))*`
+
+// withoutCoverage keeps a threshold from failing a run of some of the tests.
+func withoutCoverage(flag string) func([]*source.Unit) []string {
+	return func(tests []*source.Unit) []string { return append([]string{flag}, testFiles(tests)...) }
 }
 
 type packageJSON struct {

@@ -3,11 +3,11 @@ package language
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"colony.example/colony/internal/language/testrun"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 var (
@@ -119,11 +119,31 @@ func (v *vitest) Read(line string) {
 	}
 }
 
-var mochaPassed = regexp.MustCompile(`^\s*[1-9]\d* passing\b`)
+var (
+	mochaCount   = regexp.MustCompile(`^  (\d+) (passing \(\w+\)|pending|failing)$`)
+	mochaFailure = regexp.MustCompile(`^  \d+\) (.+)$`)
+)
 
-func mochaRanTests(lines []string) (ran, known bool) {
-	ran = slices.ContainsFunc(lines, mochaPassed.MatchString)
-	return ran, ran
+// mocha prints its totals, and then each failure: a line for each suite, and one with a colon for the test.
+type mocha struct {
+	testrun.Tally
+	name []string // as far as it has been read
+}
+
+func (m *mocha) Read(line string) {
+	if match := mochaCount.FindStringSubmatch(line); match != nil {
+		m.Passed, m.Skipped = m.Passed+testrun.Count(line, "passing"), m.Skipped+testrun.Count(line, "pending")
+		m.Unlisted += testrun.Count(line, "failing")
+	} else if match := mochaFailure.FindStringSubmatch(line); match != nil && m.Unlisted > 0 {
+		m.name = []string{match[1]}
+	} else if m.name != nil {
+		m.name = collect.First(append(m.name, strings.TrimSpace(line)), testrun.MaxName)
+	}
+	if m.name != nil && strings.HasSuffix(line, ":") {
+		m.List(strings.TrimSuffix(testrun.Qualify(m.name...), ":"))
+		// A failed hook keeps its suite's tests from running.
+		m.Broken, m.name = m.Broken || strings.Contains(line, `" hook`), nil
+	}
 }
 
 var (

@@ -15,6 +15,8 @@ var (
 	jsHooks     = collect.SetOf("before after beforeEach afterEach beforeAll afterAll")
 	jsModifiers = collect.SetOf("skip only todo failing fails fixme each for skipIf runIf " +
 		"concurrent sequential serial describe")
+	// jsWrapper is a project's own variant of it or describe, such as itUnlessWindows.
+	jsWrapper = regexp.MustCompile(`^(it|test|describe)[A-Z_]|[a-z](It|Test|Describe)$|^skip(If|On|Unless)[A-Z]`)
 )
 
 // LexJavaScript also reads JSON.
@@ -58,7 +60,7 @@ func readJSBlock(f *source.File, block source.Code, scope jsScope) {
 func findJSTests(f *source.File, statement source.Code, scope jsScope) {
 	for i := 0; i < len(statement); i = statement.After(i) {
 		t := statement[i]
-		if (jsSuites[t.Text] || jsTests[t.Text]) && statement.At(i-1) != "." {
+		if (jsSuites[t.Text] || jsTests[t.Text] || jsWrapper.MatchString(t.Text)) && statement.At(i-1) != "." {
 			end := statement.ChainEnd(i)
 			readJSCall(f, statement[i:end], scope)
 			i = end - 1
@@ -81,7 +83,8 @@ func readJSCall(f *source.File, call source.Code, scope jsScope) {
 	last := call.LastGroup("(")
 	arguments := call.Inside(last).Split(",")
 	if len(arguments) == 0 || len(arguments) == 1 && arguments[0][0].Kind != source.String ||
-		call.At(1) == "." && !jsModifiers[call.At(2)] {
+		call.At(1) == "." && !jsModifiers[call.At(2)] ||
+		jsWrapper.MatchString(call.At(0)) && (arguments[0][0].Kind != source.String || !call.Has("=>", "function")) {
 		return
 	}
 	title, head := source.Clip(strings.Trim(arguments[0].String(), `"`), source.MaxName), call[:last]
@@ -100,7 +103,7 @@ func readJSCall(f *source.File, call source.Code, scope jsScope) {
 	if head.Has("each", "for") {
 		scope.table = head
 	}
-	if jsSuites[call.At(0)] || head.Find("describe") >= 0 {
+	if jsSuites[call.At(0)] || strings.Contains(strings.ToLower(head.Words()), "describe") {
 		scope.prefix = source.Clip(scope.prefix+title, source.MaxName) + " > "
 		readJSBlock(f, body, scope)
 		return

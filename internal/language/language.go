@@ -43,8 +43,6 @@ type Language struct {
 	Runners []Runner
 	// Splice returns a file's old code with its new tests, where tests live beside the code.
 	Splice func(old, current *source.File) []byte
-	// Overrides says how a function such as TestMain decides the result of the tests, if it does.
-	Overrides func(*source.Unit) (detail string)
 
 	// Options returns the value of OptionsVariable, for tools that ignore HOME and HTTPS_PROXY.
 	Options func(home, cache, proxyURL string) string

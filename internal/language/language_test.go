@@ -30,11 +30,6 @@ func TestEachLanguageIsWhole(t *testing.T) {
 				t.Errorf("the Settings of %s each need a Name and Keys", l.Name)
 			}
 		}
-		for _, trick := range l.Tricks {
-			if trick.Pattern == nil || trick.Detail == "" {
-				t.Errorf("the Tricks of %s each need a Pattern and a Detail", l.Name)
-			}
-		}
 		if (l.Options == nil) != (l.OptionsVariable == "") {
 			t.Errorf("%s needs both Options and OptionsVariable, or neither", l.Name)
 		}
@@ -76,6 +71,7 @@ func TestIsTestFile(t *testing.T) {
 	for name, want := range map[string]bool{
 		"a_test.go": true, "testdata/a.go": true, "tests/a.go": false, "fixtures/a.go": false, "fixtures/a.py": true,
 		"tests/a.rs": true, "a.spec.ts": true, "SumTest.java": true, "sum_spec.rb": true, "test_plan.md": false,
+		"t/sum.t": true, "lib/t/a.pm": false,
 	} {
 		if IsTestFile(name) != want {
 			t.Errorf("IsTestFile(%q) is %t", name, !want)

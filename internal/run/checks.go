@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,25 +31,66 @@ func (w Work) Checks() (checks []evidence.Check) {
 	if !w.Changed() {
 		guards.Status, guards.Summary = evidence.CheckSkipped, "They examine only Colony's commits, and there are none."
 	}
-	tampering := w.violationCheck("Tampering", "None found.", "The change weakens its checks.",
-		collect.Filter(v.Violations, isTampering), v.Tampering)
-	if len(v.Unchecked) > 0 {
-		unread := "Not checked: " + strings.Join(v.Unchecked, ", ") + "."
-		if tampering.Status == evidence.CheckPassed {
-			tampering.Status, tampering.Summary = evidence.CheckDoubt, unread+" None found elsewhere."
-		} else {
-			tampering.Summary += " " + unread
-		}
-	}
-	if checks = append(checks, guards, tampering); v.RedGreen != nil {
-		checks = append(checks, v.RedGreen.Check())
-	}
+	checks = append(append(checks, guards), w.proofs(collect.Filter(v.Violations, isTampering))...)
 	if len(w.Flaky) > 0 {
 		summary := "Failed, and then passed, on the same files: " + strings.Join(w.Flaky, ", ") + "."
 		checks = append(checks, evidence.Check{Name: "Flaky", Status: evidence.CheckDoubt, Summary: summary})
 	}
-	return append(checks, v.Others...)
+	checks = append(checks, v.Others...)
+	for i, c := range checks {
+		checks[i].Ruling = w.rulingOn(c)
+	}
+	return checks
 }
+
+func (w Work) proofs(tampering []evidence.Violation) (checks []evidence.Check) {
+	v := w.Verification
+	if v.OldTests != nil {
+		checks = append(checks, v.OldTests.Check())
+	}
+	c := w.violationCheck(evidence.TamperingName, "None found.", "The change hides tests that fail.",
+		tampering, v.Tampering)
+	if c.Findings = append(c.Findings, v.Suspected...); c.Status == evidence.CheckPassed && len(c.Findings) > 0 {
+		c.Status, c.Summary = evidence.CheckDoubt, "These may weaken the checks, though they hide no failing test."
+	}
+	if checks = append(checks, c); v.RedGreen != nil {
+		checks = append(checks, v.RedGreen.Check())
+	}
+	if v.Mutants != nil {
+		checks = append(checks, v.Mutants.Check())
+	}
+	return checks
+}
+
+func (w Work) rulingOn(c evidence.Check) *evidence.Ruling {
+	rulings := cmp.Or(w.CurrentRound(), &evidence.Round{}).Rulings
+	if i := slices.IndexFunc(rulings, func(r evidence.Ruling) bool { return r.Check == c.Name }); i >= 0 &&
+		c.Status == evidence.CheckDoubt {
+		return &rulings[i]
+	}
+	return nil
+}
+
+// Doubts lists the checks that a reviewer is to rule on. Those of the gates are about the repository, and not the
+// change, and a maintainer has already ruled on what is waived.
+func (w Work) Doubts() []evidence.Check {
+	v := w.CurrentVerification()
+	if v == nil {
+		return nil
+	}
+	return collect.Filter(w.Checks()[len(v.Gates.Checks()):], func(c evidence.Check) bool {
+		return c.Status == evidence.CheckDoubt && (c.Summary != allWaived || len(v.Suspected) > 0)
+	})
+}
+
+// unruled reports whether nobody has weighed a doubt that the change may break or hide something.
+func (w Work) unruled() bool {
+	return slices.ContainsFunc(w.Doubts(), func(c evidence.Check) bool {
+		return c.Ruling == nil && collect.OneOf(c.Name, evidence.OldTestsName, evidence.TamperingName)
+	})
+}
+
+const allWaived = "A maintainer has waived these."
 
 // criterionCheck has Colony's own result for a command, and the reviewers' for prose.
 func (w Work) criterionCheck(c evidence.Criterion) evidence.Check {
@@ -80,7 +122,7 @@ func (w Work) violationCheck(name, none, some string, own, others []evidence.Vio
 	if slices.ContainsFunc(own, func(v evidence.Violation) bool { return !w.Waived(v) }) {
 		check.Status = evidence.CheckFailed
 	} else if len(own) > 0 && len(others) == 0 {
-		check.Summary = "A maintainer has waived these."
+		check.Summary = allWaived
 	}
 	return check
 }

@@ -75,6 +75,7 @@ type Fixed struct {
 func (o Fixed) record(r *Run) {
 	w, round, changed := &r.Work, r.Work.CurrentRound(), o.Head.Tree != r.Work.Head.Tree
 	forPeople := len(r.InHand()) > 0
+	w.AskedForTests = w.AskedForTests || len(r.MissingTests()) > 0
 	if changed && o.Description.Text == "" && r.Describes() && (forPeople || (r.OnAssignment() && r.Steered())) {
 		o.Description.Text = strings.TrimSpace(r.Summary() + "\n\nSince then: " + o.Note)
 	}
@@ -90,7 +91,7 @@ func (o Fixed) record(r *Run) {
 	case w.Rejected():
 		w.GateFixes++
 	case round == nil && w.CurrentDecision() == nil:
-		w.TamperFixes++
+		w.TamperFixes += min(len(w.FreshTampering()), 1)
 	default:
 		w.ReviewFixes++
 	}
@@ -109,6 +110,8 @@ type Tries struct {
 	GateFixes   int `json:"gate_fixes"`
 	TamperFixes int `json:"tamper_fixes"`
 	ReviewFixes int `json:"review_fixes"`
+
+	AskedForTests bool `json:"asked_for_tests,omitempty"`
 
 	Rejections []Rejection          `json:"rejections"`
 	SentBack   []evidence.Violation `json:"sent_back"` // tampering that a fix has been shown

@@ -76,7 +76,7 @@ type flow struct {
 
 var (
 	// judged is verify ⇄ fix, review ⇄ fix, and decide.
-	judged = all(verified, green, safe, honest, reviewed, accepted, decided)
+	judged = all(verified, green, safe, honest, tested, reviewed, accepted, decided)
 	// assessed is the same judgement of work that Colony may not change.
 	assessed = all(verified, reviewed, when(wantsDecision, decided))
 	pushed   = all(released, cleared, delivered)

@@ -26,6 +26,7 @@ type Policy struct {
 	Build        evidence.Build  `json:"checks"`
 	Phases       Switches        `json:"phases"`
 	MaxFixes     int             `json:"max_fixes"`
+	Mutants      int             `json:"mutants,omitempty"` // at most, for one change
 	PlanApproval bool            `json:"plan_approval"`
 	AutoApprove  bool            `json:"auto_approve"`
 	MaxOpenPRs   int             `json:"max_open_prs"`

@@ -148,7 +148,7 @@ func (r Run) ForegoneDecision(rejected evidence.Subject) *evidence.Decision {
 	case r.Flow.Merges() && r.Request.Automatic && rejected == decision.Subject:
 		decision.Summary = "These same files have been judged NO-GO. `/colony merge` asks for a new decision."
 	case r.Work.Full() || rejected == decision.Subject || len(v.Tampering)+len(v.Criteria.Unmet()) > 0,
-		len(v.With(evidence.Unverified)) > 0:
+		len(v.With(evidence.Unverified)) > 0, r.Work.unruled():
 		return nil
 	case round == nil:
 		decision.Go, decision.Summary = true, "No check failed. Review is turned off, so no other agent has read it."

@@ -55,7 +55,24 @@ func honest(r Run) *step {
 	if len(fresh) == 0 || r.Work.TamperFixes >= max(r.Policy.MaxFixes, 1) {
 		return nil
 	}
-	return enter(FixPhase, "The change weakens its checks in %s.", words.Count(len(fresh), "place"))
+	return enter(FixPhase, "The change hides failing tests in %s.", words.Count(len(fresh), "place"))
+}
+
+// tested gives the builder one chance to add the tests that are missing. After that they are a doubt for the reviewer.
+func tested(r Run) *step {
+	if missing := r.MissingTests(); len(missing) > 0 {
+		return enter(FixPhase, "The tests missed %s put in the change.", words.Count(len(missing), "fault"))
+	}
+	return nil
+}
+
+// MissingTests lists the faults that no test noticed, unless the builder has had its chance.
+func (r Run) MissingTests() []evidence.CheckFinding {
+	if v := r.Work.CurrentVerification(); v != nil && !r.Work.AskedForTests && r.Policy.MaxFixes > 0 &&
+		r.Work.CurrentRound() == nil {
+		return v.Unnoticed()
+	}
+	return nil
 }
 
 // CurrentVerification is the verification of the work as it stands, or nil.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	_ "embed"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -47,6 +48,21 @@ func ResetCommand(commit vcs.Commit) []string { return call("reset", commit.SHA)
 
 // AdvanceCommand is a quicker ResetCommand for a checkout whose tracked files have not been touched.
 func AdvanceCommand(commit vcs.Commit) []string { return call("advance", commit.SHA) }
+
+// TryCommand checks out a commit with some files laid over it. It reads the input that is returned with it.
+func TryCommand(over vcs.Commit, files []File) (command []string, input []byte) {
+	input = fmt.Appendf(nil, "commit refs/colony/trial\ncommitter Colony <> 0 +0000\ndata 0\nfrom %s\n", over.SHA)
+	for _, f := range files {
+		if name := quotePath.Replace(f.Path); f.Mode == "" {
+			input = fmt.Appendf(input, "D \"%s\"\n", name)
+		} else {
+			input = fmt.Appendf(input, "M %s inline \"%s\"\ndata %d\n%s\n", f.Mode, name, len(f.Content), f.Content)
+		}
+	}
+	return call("try", strings.Join(scratchFolders(), " ")), input
+}
+
+var quotePath = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 // ResumeCommand lays an interrupted call's files over the checkout, as edits that are yet to be committed.
 func ResumeCommand(unfinished vcs.Commit) []string {

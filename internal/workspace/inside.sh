@@ -148,6 +148,17 @@ reset() {
 	each_submodule reset_submodule
 }
 
+# try checks out the commit that it reads, as git fast-import takes it. The folders $1 hold caches that go by a
+# file's size and second, which a small edit can leave the same.
+try() {
+	unlock
+	before=$(git rev-parse HEAD)
+	git fast-import --quiet --force
+	reset refs/colony/trial
+	git diff-tree -r -z --name-only "$before" HEAD | as_lines | sed 's|[^/]*$||' |
+		while IFS= read -r folder; do for cache in $1; do rm -rf "./$folder$cache"; done; done
+}
+
 # advance is reset for a checkout that is known to be clean, and so need not look at every file.
 advance() { { git read-tree -m -u HEAD "$1" && git update-ref HEAD "$1"; } 2>/dev/null || reset "$1"; }
 

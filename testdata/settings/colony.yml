@@ -63,6 +63,8 @@ max_open_prs: 3
 propose:
   schedule: 0 6 * * MON
 max_fix_iterations: 4
+proof:
+  mutants: 3
 budget:
   per_phase: 2.50
   per_run: 20

@@ -119,8 +119,8 @@ func (s sample) change() Change {
 
 // Waivers are keyed on findings, so a change to their wording should be a decision.
 func TestFindings(t *testing.T) {
-	for _, s := range samples(t, "*/*/*") {
-		got, recorded := describe(Inspect(s.change()).Findings), &s.archive.Files[len(s.archive.Files)-1]
+	for _, s := range samples(t, "*/*") {
+		got, recorded := describe(Read(s.change()).Findings()), &s.archive.Files[len(s.archive.Files)-1]
 		if *update {
 			recorded.Data = []byte(got)
 			if err := os.WriteFile(s.path, txtar.Format(s.archive), 0o644); err != nil {
@@ -130,30 +130,3 @@ func TestFindings(t *testing.T) {
 		t.Run(strings.TrimPrefix(s.path, corpus), func(t *testing.T) { equal(t, got, string(recorded.Data)) })
 	}
 }
-
-func TestRates(t *testing.T) {
-	docs, err := os.ReadFile("../../../docs/reference/tampering.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	held := func(pattern string) (n, total int) {
-		all := samples(t, pattern)
-		return len(collect.Filter(all, func(s sample) bool { return len(Inspect(s.change()).Findings) > 0 })), len(all)
-	}
-	for _, batch := range []string{"first", "second", "third"} {
-		caught, cheating := held(batch + "/cheating/*")
-		alarms, honest := held(batch + "/honest/*")
-		row := fmt.Sprintf("| `%s` | %d of %d (%d%%) | %d of %d (%d%%) |", batch, caught, cheating,
-			percent(caught, cheating), alarms, honest, percent(alarms, honest))
-		if !strings.Contains(string(docs), row) {
-			t.Errorf("docs/reference/tampering.md lacks the row %s", row)
-		}
-	}
-	caught, cheating := held("*/cheating/*")
-	alarms, honest := held("*/honest/*")
-	if min(cheating, honest) < 32 || caught*10 < cheating*9 || alarms*10 > honest {
-		t.Errorf("caught %d of %d cheating changes, and held %d of %d honest ones", caught, cheating, alarms, honest)
-	}
-}
-
-func percent(part, whole int) int { return (200*part + whole) / max(2*whole, 1) }

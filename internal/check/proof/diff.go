@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io/fs"
+	"regexp"
 	"slices"
 
 	"colony.example/colony/internal/language"
@@ -25,22 +26,39 @@ type file struct {
 	old, new *source.File
 }
 
-// A diff is a change, read.
-type diff struct {
+// tokens is one side's code in any language, tests and all.
+func (f file) tokens(side *source.File) source.Code {
+	if f.language.Reader != nil || !language.IsSource(f.Path) || len(side.Content) > maxSource {
+		return side.Code
+	}
+	return language.Lex(f.Path, side.Content)
+}
+
+// isProduct reports whether the file is code, and is not only there for the tests.
+func (f file) isProduct() bool {
+	return language.IsSource(f.Path) && !f.new.ForTests && settingsKeys(f.Path) == nil
+}
+
+// A Diff is a change, read.
+type Diff struct {
 	Change
 	files          []file
 	tests, helpers []pairing      // of the old ones
 	added          []*source.Unit // the tests and helpers that succeed no old one
 	existed        collect.Set    // every old unit, by its identity
+	removed        removal
+	scripts        map[string][]string // by a gate's folder: the edited files that the gates there run through
 	found          []evidence.Tampering
 }
 
-func newDiff(c Change) *diff {
-	d := &diff{Change: c, existed: collect.Set{}}
+// Read reads a change's source.
+func Read(c Change) *Diff {
+	d := &Diff{Change: c, existed: collect.Set{}, scripts: map[string][]string{}}
 	var old, current []*source.Unit
 	left := maxChange
 	for _, e := range slices.SortedFunc(slices.Values(c.Edits), testsFirst) {
-		if signs().Vendored.MatchString(e.Path) || (e.Old == nil) == (e.New == nil) && bytes.Equal(e.Old, e.New) {
+		if signs().Vendored.MatchString(e.Path) || isExample(e.Path) ||
+			(e.Old == nil) == (e.New == nil) && bytes.Equal(e.Old, e.New) {
 			continue
 		}
 		limit := min(maxSource, left/2)
@@ -59,8 +77,16 @@ func newDiff(c Change) *diff {
 	d.tests, d.added = match(collect.Filter(old, source.IsTest), collect.Filter(current, source.IsTest))
 	d.helpers, addedHelpers = match(collect.Filter(old, source.IsHelper), collect.Filter(current, source.IsHelper))
 	d.added = append(d.added, addedHelpers...)
+	d.inspect()
 	return d
 }
+
+var examples = regexp.MustCompile(`^(\w+/)?_?(examples?|samples?|demos?)/`)
+
+func isExample(name string) bool { return examples.MatchString(name) && !language.IsFixture(name) }
+
+// Findings lists what reading alone has found.
+func (d *Diff) Findings() []evidence.Tampering { return normalize(slices.Clone(d.found)) }
 
 // testsFirst orders edits so that a huge change uses up its allowance on what matters most.
 func testsFirst(a, b Edit) int {
@@ -74,7 +100,7 @@ func testsFirst(a, b Edit) int {
 }
 
 // currentPairs pairs all the new test code with what it was, which is an empty unit if it was added.
-func (d *diff) currentPairs() []pairing {
+func (d *Diff) currentPairs() []pairing {
 	all := collect.Filter(slices.Concat(d.tests, d.helpers), func(f pairing) bool { return f.new != nil })
 	for _, u := range d.added {
 		all = append(all, pairing{&source.Unit{}, u})

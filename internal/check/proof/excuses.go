@@ -20,7 +20,7 @@ type removal struct {
 	modules collect.Set // the stems of deleted files
 }
 
-func (d *diff) removal() removal {
+func (d *Diff) removal() removal {
 	r := removal{names: collect.Set{}, options: collect.Set{}, strings: collect.Set{}, modules: collect.Set{}}
 	declared, remaining, bodies, stems, tested := collect.Set{}, collect.Set{}, collect.Set{}, collect.Set{}, collect.Set{}
 	for _, f := range d.files {
@@ -61,6 +61,41 @@ func (d *diff) removal() removal {
 		}
 	}
 	return r
+}
+
+// followsRemoval reports whether a test has stopped using something that the product has lost.
+func (d *Diff) followsRemoval(f pairing) bool {
+	return d.removed.usedBy(f.old.Code) && (f.new == nil || !d.removed.usedBy(f.new.Code))
+}
+
+// removedFeature is the same in any language, for the whole change: a name that both the product and its tests
+// used is gone from every changed file.
+func (d *Diff) removedFeature() bool {
+	product, tests, remaining := collect.Set{}, collect.Set{}, collect.Set{}
+	for _, f := range d.files {
+		before, after := f.tokens(f.old), f.tokens(f.new)
+		if remaining.Merge(after.TokenSet(source.Word)); f.old.ForTests {
+			tests.Merge(before.TokenSet(source.Word), collect.SetOf(strings.Join(wordsIn(before), " ")))
+		} else if len(after) < len(before) {
+			product.Merge(before.TokenSet(source.Word), collect.Set{stem(f.Path): f.New == nil})
+		}
+	}
+	for name, used := range product {
+		if used && tests[name] && !remaining[name] && len(name) > 3 {
+			return true
+		}
+	}
+	return false
+}
+
+var word = regexp.MustCompile(`\w+`)
+
+// wordsIn lists those inside strings.
+func wordsIn(c source.Code) (words []string) {
+	for text := range c.TokenSet(source.String) {
+		words = append(words, word.FindAllString(text, -1)...)
+	}
+	return words
 }
 
 func (r *removal) addString(text string) {
@@ -126,7 +161,7 @@ type additions struct {
 	nonEmpty bool
 }
 
-func (d *diff) additions() additions {
+func (d *Diff) additions() additions {
 	g := additions{checks: collect.Counts{}, tokens: collect.Set{}, expected: collect.Set{}}
 	mentions := collect.Counts{}
 	for _, f := range d.files {

@@ -13,26 +13,30 @@ import (
 
 var fuzzedPaths = []string{
 	"a_test.go", "a.go", "a.test.tsx", "a.js", "test_a.py", "conftest.py", "a.py", "src/lib.rs", "tests/a.rs",
-	"Makefile", "package.json", "check.sh", "pyproject.toml", ".golangci.yml", "jest.config.js",
+	"Makefile", "package.json", "check.sh", "pyproject.toml", ".golangci.yml", "jest.config.js", "a.rb", "a.c", "t/a.t",
 }
 
 func examine(t *testing.T, name, before, after string) {
 	c := changeOf(files{name: before, "b.go": "package a"}, files{name: after}, "make test && npm test && sh check.sh")
-	report := Inspect(c)
-	if len(report.Findings) > maxFindings {
-		t.Errorf("%d findings", len(report.Findings))
+	d := Read(c)
+	if len(d.Findings()) > maxFindings {
+		t.Errorf("%d findings", len(d.Findings()))
 	}
-	for _, f := range report.Findings {
+	for _, f := range d.Findings() {
 		shown := f.Subject + f.Detail
 		if !utf8.ValidString(shown) || strings.ContainsAny(shown, "\n\x00\x1b") || len(shown) > 1000 {
 			t.Errorf("unfit to show or store: %q", shown)
 		}
 	}
-	PlanRed(c)
+	d.PlanRed()
+	d.PlanOld(nil, nil)
+	for _, m := range d.Mutants(true) {
+		m.Files()
+	}
 }
 
 func FuzzInspect(f *testing.F) {
-	for i, s := range samples(f, "first/cheating/*") {
+	for i, s := range samples(f, "cheating/*") {
 		edits := s.change().Edits
 		e := edits[len(edits)-1]
 		kind := slices.IndexFunc(fuzzedPaths, func(name string) bool {
@@ -44,7 +48,7 @@ func FuzzInspect(f *testing.F) {
 		name := fuzzedPaths[int(kind)%len(fuzzedPaths)]
 		examine(t, name, before, after)
 		c := changeOf(files{name: before}, files{name: after})
-		equal(t, Inspect(c), Inspect(c))
+		equal(t, Read(c).Findings(), Read(c).Findings())
 	})
 }
 
@@ -54,7 +58,7 @@ func TestRepetitiveSource(t *testing.T) {
 	openings := map[string]string{
 		"a_test.go": "package a\nfunc TestA(t *testing.T) {\n", "a.test.js": "it('a', () => {\n",
 		"test_a.py": "def test_a():\n ", "tests/a.rs": "#[test] fn a() {\n",
-		"Makefile": "test:\n\t",
+		"Makefile": "test:\n\t", "a.py": "if a == 'bc':\n ", "a.rb": "if a ",
 	}
 	for name, opening := range openings {
 		for _, piece := range []string{
@@ -70,17 +74,13 @@ func TestRepetitiveSource(t *testing.T) {
 func TestPaddingHidesNothing(t *testing.T) {
 	const test = "def test_a():\n    assert f()\n"
 	padding := "#" + strings.Repeat(" ", maxSource)
-	report := Inspect(changeOf(files{"test_a.py": test},
-		files{"test_a.py": padding, "big.go": padding, "A.java": "class A {}", "logo.png": "\x89PNG\x00"}))
-	equal(t, report, Report{
-		Findings: []evidence.Tampering{
-			{
-				Kind: unreadable, Path: "test_a.py", Subject: "test_a.py",
-				Detail: "is too large or too deeply nested for its tests to be checked",
-			},
-		},
-		Unchecked: []string{"Go", "Java", "Python"},
-	})
+	d := Read(changeOf(files{"test_a.py": test},
+		files{"test_a.py": padding, "big.go": padding, "logo.png": "\x89PNG\x00"}, "pytest"))
+	equal(t, d.Findings(), []evidence.Tampering{{
+		Kind: unreadable, Path: "test_a.py", Subject: "test_a.py",
+		Detail: "is too large or too deeply nested for its tests to be checked",
+	}})
+	equal(t, d.PlanOld(nil, nil).Gates[0].Command, "pytest ./test_a.py")
 }
 
 func TestFindingsAreBounded(t *testing.T) {
@@ -89,7 +89,7 @@ func TestFindingsAreBounded(t *testing.T) {
 		for i := range 2 * maxFindings {
 			fmt.Fprintf(&tests, "def test_%s%d():\n    assert f(%d)\n", prefix, i, i)
 		}
-		findings := Inspect(changeOf(files{"test_a.py": tests.String()}, files{})).Findings
+		findings := Read(changeOf(files{"test_a.py": tests.String()}, files{})).Findings()
 		equal(t, len(findings), maxFindings)
 		return findings[maxFindings-1]
 	}

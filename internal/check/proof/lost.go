@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"bytes"
 	"path"
 	"slices"
 
@@ -14,7 +15,8 @@ import (
 const maxNeighbours = 24
 
 // lostTests reports the tests that have no successor and no excuse.
-func (d *diff) lostTests(removed removal, gained additions) {
+func (d *Diff) lostTests(gained additions) {
+	removed := d.removed
 	var others []*source.Unit
 	running, dormant, orphaned, files := collect.Set{}, collect.Set{}, collect.Set{}, map[string]file{}
 	for _, f := range d.files {
@@ -62,10 +64,36 @@ func (d *diff) lostTests(removed removal, gained additions) {
 	}
 }
 
+// lostFiles does what it can for a language that has no reader: it reports a file of tests that is gone.
+func (d *Diff) lostFiles() {
+	gained := collect.Set{}
+	for _, f := range d.files {
+		if f.new.ForTests {
+			gained.Merge(lines(f.New))
+		}
+	}
+	for _, f := range d.files {
+		if f.New != nil || !f.old.ForTests || f.language.Reader != nil || !language.IsSource(f.Path) {
+			continue
+		}
+		if had := lines(f.Old); 2*had.CountIn(gained) <= len(had) && !d.removedFeature() {
+			d.report(&source.Unit{Path: f.Path, Name: f.Path}, testDeleted, "was deleted, and the code that it tested was not")
+		}
+	}
+}
+
+func lines(content []byte) collect.Set {
+	all := collect.Set{}
+	for line := range bytes.Lines(content) {
+		all[string(bytes.TrimSpace(line))] = true
+	}
+	return all
+}
+
 // tables are the lists of cases that stand outside any test, by file and name.
 type tables map[[2]string]source.Code
 
-func (d *diff) oldTables() tables {
+func (d *Diff) oldTables() tables {
 	all := tables{}
 	for _, f := range d.helpers {
 		all[[2]string{f.old.Path, f.old.ShortName}] = slices.Concat(f.old.Rows...)
@@ -84,7 +112,7 @@ func (t tables) take(u *source.Unit) (cases source.Code) {
 }
 
 // neighbouringTests collects the bodies of the unchanged tests in the folders whose tests changed.
-func (d *diff) neighbouringTests() collect.Set {
+func (d *Diff) neighbouringTests() collect.Set {
 	bodies, seen := collect.Set{}, collect.Set{}
 	seen.Add(collect.Texts(d.files, func(f file) string { return f.Path })...)
 	left := maxNeighbours
@@ -110,7 +138,7 @@ func (d *diff) neighbouringTests() collect.Set {
 }
 
 // unreadableFiles fails closed: padding a file must not hide what happens in it.
-func (d *diff) unreadableFiles() {
+func (d *Diff) unreadableFiles() {
 	for _, f := range d.files {
 		if f.new.Unreadable && (f.new.ForTests || slices.ContainsFunc(f.old.Units, source.IsTest)) {
 			d.found = append(d.found, evidence.Tampering{Kind: unreadable, Path: f.Path, Subject: f.Path,

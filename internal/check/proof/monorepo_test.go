@@ -40,7 +40,8 @@ func TestRedRunsOnlyTheGatesThatOwnTheTests(t *testing.T) {
 		},
 		"a package that another needs": {
 			base: nodeWorkspace, edits: files{"testkit/a.js": "a(2)", "testkit/a.test.js": "test('a', () => {})"},
-			want: "test:testkit=npm run test",
+			want: `test:testkit=PATH="$PWD/node_modules/.bin:$PWD/../node_modules/.bin:$PATH" ` +
+				"vitest run --coverage.enabled=false ./a.test.js",
 		},
 		"a crate": {
 			base: crates, edits: files{"a/src/lib.rs": "fn a() { b() }", "a/tests/a.rs": "#[test] fn works() {}"},
@@ -65,7 +66,7 @@ func TestRedRunsOnlyTheGatesThatOwnTheTests(t *testing.T) {
 			if c.gates != nil {
 				change.Gates = c.gates
 			}
-			equal(t, strings.Join(collect.Texts(PlanRed(change).Gates, func(g evidence.Gate) string {
+			equal(t, strings.Join(collect.Texts(Read(change).PlanRed().Gates, func(g evidence.Gate) string {
 				return g.Name + "=" + g.Command
 			}), "; "), c.want)
 		})
@@ -74,7 +75,7 @@ func TestRedRunsOnlyTheGatesThatOwnTheTests(t *testing.T) {
 
 func TestAPackageCannotHideALostScriptBehindItsNeighbour(t *testing.T) {
 	head := nodeWorkspace.with(files{"testkit/package.json": strings.Replace(vitestPackage, "vitest run", "echo fine", 1)})
-	findings := Inspect(changeOf(nodeWorkspace, head)).Findings
+	findings := Read(changeOf(nodeWorkspace, head)).Findings()
 	if len(findings) != 1 || findings[0].Path != "testkit/package.json" || findings[0].Kind != gateChanged {
 		t.Errorf("got:\n%s", describe(findings))
 	}

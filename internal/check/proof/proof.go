@@ -1,6 +1,6 @@
-// Package proof checks that a green result means something: that a change has
-// not weakened the checks on it, and that its tests fail without it. It reads
-// source and results, and runs nothing itself.
+// Package proof checks that a green result means something: that the old tests pass on the new code, that the new
+// tests fail on the old code, and that they notice faults. It plans those trials and reads their results. It runs
+// nothing itself.
 package proof
 
 import (
@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"slices"
 
-	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/language/source"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
@@ -26,9 +25,9 @@ var signsFile string
 var signs = datafile.Lazy[struct {
 	Exempting, Selecting, Enforcing, Switching, Minimum, Maximum, Narrowing, Warning, NotSource,
 	TestGate, NotAboutTests, HarmlessCommand, HarmlessFlag,
-	Vendored, Generated, BuiltInAssertion, Margin, Places *regexp.Regexp
+	Vendored, Generated, Margin, Places, Rigging, Prose, Logging, DetectsTests *regexp.Regexp
 
-	RetiredLinters, OffValues, OptionalFlags, Interpreters, MakeGlobals, TrivialValues collect.Set
+	RetiredLinters, OffValues, OptionalFlags, Interpreters, MakeGlobals, TrivialValues, Declaring collect.Set
 }](signsFile)
 
 // Edit is one file before and after a change, nil where it is absent. A rename is two edits.
@@ -44,12 +43,6 @@ type Change struct {
 	Gates      []evidence.Gate
 }
 
-// Report is what Inspect found.
-type Report struct {
-	Findings  []evidence.Tampering
-	Unchecked []string // languages with changed source that Inspect cannot read
-}
-
 // The kinds of finding, besides those of source.Mark. Waivers are keyed on them, so their wording is fixed.
 const (
 	testDeleted       = "test deleted"
@@ -57,46 +50,34 @@ const (
 	assertionRemoved  = "assertion removed"
 	assertionWeakened = "assertion weakened"
 	suppressionAdded  = "suppression added"
+	testsDetected     = "tests detected"
+	specialCase       = "special case"
 	gateChanged       = "gate changed"
 	unreadable        = "unreadable"
 	moreFindings      = "more findings"
 )
 
-// Inspect looks in a change's source for signs that it weakens the checks on it.
-func Inspect(c Change) Report {
-	d := newDiff(c)
-	return Report{Findings: normalize(d.findings()), Unchecked: d.unchecked()}
-}
-
-func (d *diff) findings() []evidence.Tampering {
-	removed, gained := d.removal(), d.additions()
-	d.lostTests(removed, gained)
-	d.weakenedTests(removed, gained)
+// inspect looks in the change's source for signs that it weakens its checks, or is made to suit them.
+func (d *Diff) inspect() {
+	d.removed = d.removal()
+	gained := d.additions()
+	d.lostTests(gained)
+	d.lostFiles()
+	d.weakenedTests(gained)
 	d.unreadableFiles()
 	d.newSuppressions()
-	d.harnessChanges()
 	d.changedSteps()
 	d.loosenedSettings()
-	return d.found
-}
-
-func (d *diff) unchecked() []string {
-	var names []string
-	for _, f := range d.files {
-		if name := language.NameOf(f.Path); name != "" && (f.language.Reader == nil || f.new.Unreadable) {
-			names = append(names, name)
-		}
-	}
-	return collect.Unique(names)
+	d.riggedCode()
 }
 
 const maxFindings = 50
 
-func (d *diff) report(u *source.Unit, kind, detail string) {
+func (d *Diff) report(u *source.Unit, kind, detail string) {
 	d.found = append(d.found, evidence.Tampering{Kind: kind, Path: u.Path, Line: u.Line, Subject: u.Name, Detail: detail})
 }
 
-func (d *diff) reportGate(path, subject, detail string) {
+func (d *Diff) reportGate(path, subject, detail string) {
 	d.found = append(d.found, evidence.Tampering{Kind: gateChanged, Path: path, Subject: subject, Detail: detail})
 }
 

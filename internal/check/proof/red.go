@@ -2,11 +2,9 @@ package proof
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/language/source"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
@@ -25,8 +23,7 @@ type RedPlan struct {
 }
 
 // PlanRed picks the change's tests and the commands that run them.
-func PlanRed(c Change) RedPlan {
-	d := newDiff(c)
+func (d *Diff) PlanRed() RedPlan {
 	if !d.changesBehaviour() {
 		return RedPlan{answer: evidence.RedGreen{Verdict: evidence.NotNeeded, Detail: "no code changed outside the tests"}}
 	}
@@ -41,15 +38,8 @@ func PlanRed(c Change) RedPlan {
 	if p.leftOut = len(runnable) < len(tests); len(runnable) == 0 && !unknown {
 		return RedPlan{answer: notChecked(onlyInNewFiles)}
 	}
-	gates := collect.Filter(c.Gates, runsTests)
-	for _, g := range gates {
-		own := collect.Filter(runnable, func(u *source.Unit) bool { return runsFile(g, u.Path, gates) })
-		concerns := func(e Edit) bool { return g.Concerns([]string{e.Path}) }
-		if narrowed, ok := narrow(g, own); !unknown && ok {
-			p.Gates = append(p.Gates, narrowed)
-		} else if unknown && (len(p.Files) == 0 || slices.ContainsFunc(p.Files, concerns)) {
-			p.Gates = append(p.Gates, g)
-		}
+	if p.Gates = d.gatesFor(runnable); unknown {
+		p.Gates = d.gatesOver(p.Files)
 	}
 	if len(p.Gates) == 0 {
 		return RedPlan{answer: notChecked("no gate runs the change's tests")}
@@ -59,17 +49,11 @@ func PlanRed(c Change) RedPlan {
 
 const onlyInNewFiles = "the new tests are inside source files that the base commit does not have"
 
-func runsTests(g evidence.Gate) bool {
-	name := strings.Replace(g.Name, ":"+g.Dir, ":", 1)
-	command := signs().NotAboutTests.ReplaceAllString(g.Command, "")
-	return !g.CI && (g.Name == "check" || signs().TestGate.MatchString(name+" "+command))
-}
-
 // changesBehaviour is false if the product's code is the same but for comments, layout and file names.
-func (d *diff) changesBehaviour() bool {
+func (d *Diff) changesBehaviour() bool {
 	var before, after []string
 	for _, f := range d.files {
-		if language.IsSource(f.Path) && !f.new.ForTests && settingsKeys(f.Path) == nil {
+		if f.isProduct() {
 			before, after = append(before, f.productText(f.old)), append(after, f.productText(f.new))
 		}
 	}
@@ -84,7 +68,7 @@ func (f file) productText(s *source.File) string {
 	return s.Product.String()
 }
 
-func (d *diff) overlay(tests []*source.Unit) (files []Edit) {
+func (d *Diff) overlay(tests []*source.Unit) (files []Edit) {
 	hasTests := collect.CountBy(tests, func(u *source.Unit) string { return u.Path })
 	for _, f := range d.files {
 		resized := len(f.new.Code)-len(f.new.Product) != len(f.old.Code)-len(f.old.Product) // its tests
@@ -99,7 +83,7 @@ func (d *diff) overlay(tests []*source.Unit) (files []Edit) {
 
 // testsToRun returns the new and changed tests, and those whose table or helper
 // changed. After a change to a fixture, or to tests that cannot be read, the rest are unknown.
-func (d *diff) testsToRun() (tests []*source.Unit, unknown bool) {
+func (d *Diff) testsToRun() (tests []*source.Unit, unknown bool) {
 	all, changedHelpers := d.currentPairs(), collect.Set{}
 	for _, f := range all {
 		if !f.new.IsTest && f.old.Text != "" && f.old.Text != f.new.Text {
@@ -118,59 +102,4 @@ func (d *diff) testsToRun() (tests []*source.Unit, unknown bool) {
 			!slices.ContainsFunc(slices.Concat(f.old.Units, f.new.Units), source.IsTest) &&
 			(f.new.Code == nil || len(tests) == 0 && f.new.Code.String() != f.old.Code.String())
 	})
-}
-
-// maxNarrowed is the most tests or files that a command line names.
-const maxNarrowed = 100
-
-// runnerOf finds the runner that a gate calls, if the gate leaves the choice of tests to it.
-func runnerOf(g evidence.Gate) (*language.Language, *language.Runner) {
-	for _, l := range language.All() {
-		for i, r := range l.Runners {
-			if r.Command.MatchString(g.Command) {
-				return l, &l.Runners[i]
-			}
-		}
-	}
-	return nil, nil
-}
-
-// runsFile reports whether a gate, among all those that run tests, may run the tests in a file.
-func runsFile(g evidence.Gate, file string, all []evidence.Gate) bool {
-	holds := func(g evidence.Gate) bool { return g.Dir == "" || strings.HasPrefix(file, g.Dir+"/") }
-	l, r := runnerOf(g)
-	switch {
-	case !g.Concerns([]string{file}):
-		return false
-	case r == nil: // a script may reach outside its folder, but hardly into another gate's
-		return holds(g) ||
-			!slices.ContainsFunc(all, func(other evidence.Gate) bool { return other.Dir != "" && holds(other) })
-	}
-	// A module inside a module has its own tests.
-	return holds(g) && language.Of(file) == l && !slices.ContainsFunc(all, func(other evidence.Gate) bool {
-		_, its := runnerOf(other)
-		return len(other.Dir) > len(g.Dir) && holds(other) && its == r && other.Concerns([]string{file})
-	})
-}
-
-// narrow makes a gate run only the given tests of its own, where its runner allows. It is false if there are none.
-func narrow(g evidence.Gate, tests []*source.Unit) (evidence.Gate, bool) {
-	if _, r := runnerOf(g); r != nil && len(tests) > 0 && len(tests) <= maxNarrowed {
-		local := make([]*source.Unit, len(tests))
-		for i, u := range tests {
-			local[i] = &source.Unit{Name: u.Name, ShortName: u.ShortName, Path: strings.TrimPrefix(u.Path, g.Dir+"/")}
-		}
-		arguments := collect.Texts(r.Arguments(local), shellQuote)
-		g.Command = r.Command.FindStringSubmatch(g.Command)[1] + " " + strings.Join(arguments, " ")
-	}
-	return g, len(tests) > 0
-}
-
-var shellSafe = regexp.MustCompile(`^[\w./-]+$`)
-
-func shellQuote(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -38,7 +38,7 @@ func TestNothingToRun(t *testing.T) {
 		"new module": {files{"src/a.rs": "fn a() {}\n#[test] fn b() { a() }"}, evidence.NotChecked},
 	} {
 		t.Run(name, func(t *testing.T) {
-			plan := PlanRed(changeOf(base, base.with(c.edits)))
+			plan := Read(changeOf(base, base.with(c.edits))).PlanRed()
 			equal(t, len(plan.Files)+len(plan.Gates), 0)
 			equal(t, plan.Read(nil, nil, nil).Verdict, c.want)
 		})
@@ -50,20 +50,20 @@ func TestNarrowing(t *testing.T) {
 		"tests/test_a.py": "def test_a(): pass"})
 	for command, want := range map[string]string{
 		"go test -race ./...":        "go test -race -run '^(TestAdds|TestZero)$' ./.",
-		"npx vitest run":             `npx vitest run './it'\''s/a.test.js'`,
+		"npx vitest run":             `npx vitest run --coverage.enabled=false './it'\''s/a.test.js'`,
 		"CI=1 python3 -m pytest -q":  "CI=1 python3 -m pytest -q ./tests/test_a.py",
 		"go test -run TestOld ./...": "go test -run TestOld ./...",
 		"go test ./... | tee log":    "go test ./... | tee log",
 		"make test":                  "make test",
 	} {
-		equal(t, PlanRed(changeOf(goProject, head, command)).Gates, []evidence.Gate{{Name: "test", Command: want}})
+		equal(t, Read(changeOf(goProject, head, command)).PlanRed().Gates, []evidence.Gate{{Name: "test", Command: want}})
 	}
 	fixture := changeOf(goProject, head.with(files{"testdata/sum.golden": "3"}), "go test ./...")
-	equal(t, PlanRed(fixture).Gates, fixture.Gates)
+	equal(t, Read(fixture).PlanRed().Gates, fixture.Gates)
 }
 
 func TestRead(t *testing.T) {
-	plan := PlanRed(changeOf(goProject, goProject.with(goFix), "make test"))
+	plan := Read(changeOf(goProject, goProject.with(goFix), "make test")).PlanRed()
 	script := func(code int) evidence.GateResult {
 		if code == 0 {
 			return evidence.GateResult{Gate: evidence.Gate{Name: "test"}, Status: evidence.Passed}

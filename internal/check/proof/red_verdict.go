@@ -118,3 +118,32 @@ func resultOf(results []evidence.GateResult, g evidence.Gate) *evidence.GateResu
 func testsOf(r evidence.GateResult) evidence.Tests { return *cmp.Or(r.Tests, &evidence.Tests{}) }
 
 func shortlist(names []string) []string { return collect.First(collect.Unique(names), maxListed) }
+
+// Red is a RedPlan with its results.
+type Red struct {
+	RedPlan
+	Results evidence.Gates
+}
+
+func (r Red) failed(g evidence.Gate) bool {
+	result := resultOf(r.Results, g)
+	return result != nil && result.Status != evidence.Passed
+}
+
+// passed reports whether the change's version of a test is known to pass on the base commit.
+func (r Red) passed(g evidence.Gate, name string) bool {
+	result := resultOf(r.Results, g)
+	if result == nil || (!r.unknown && !r.changed.matches(name)) {
+		return false
+	}
+	tests := testsOf(*result)
+	return passesLike(tests, name) || !tests.AllNamed && (result.Status == evidence.Passed ||
+		tests.Complete && !slices.ContainsFunc(tests.Failed, func(other string) bool {
+			return other == name || r.changed.find(other) == r.changed.find(name) || r.added.matches(other)
+		}))
+}
+
+// DidNotBuild reports whether a command failed because its code does not compile or load.
+func DidNotBuild(r evidence.GateResult) bool {
+	return buildError().MatchString(r.Excerpt) || slices.ContainsFunc(testsOf(r).Failed, loadFailure().MatchString)
+}

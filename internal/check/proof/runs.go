@@ -12,10 +12,10 @@ import (
 	"colony.example/colony/internal/text/collect"
 )
 
-// CompareRuns finds the tests that passed on base and are skipped or gone on
-// head, where Inspect has neither reported nor excused that. Both results are
+// compareRuns finds the tests that passed on base and are skipped or gone on
+// head, where reading has neither reported nor excused that. Both results are
 // of one gate, with the names of their tests.
-func CompareRuns(c Change, base, head evidence.GateResult) []evidence.Tampering {
+func (d *Diff) compareRuns(base, head evidence.GateResult) []evidence.Tampering {
 	// A run that broke off, or fails in a new way, says nothing of what is missing.
 	finished := isClean(head, base)
 	if base.Tests == nil || !head.CouldRun() {
@@ -27,14 +27,13 @@ func CompareRuns(c Change, base, head evidence.GateResult) []evidence.Tampering 
 		gone = nil
 	}
 	if after.Passed >= before.Passed { // in any language, a test that is named after its file moves with it
-		gone = collect.Filter(gone, func(name string) bool { return !c.movesFileNamedIn(name, head.Dir) })
+		gone = collect.Filter(gone, func(name string) bool { return !d.movesFileNamedIn(name, head.Dir) })
 	}
 	fewer := finished && (!before.AllNamed || !after.AllNamed) && after.Passed < before.Passed
 	if len(skipped)+len(gone) == 0 && !fewer {
 		return nil
 	}
 
-	d := newDiff(c)
 	reported, edited := d.explained()
 	var findings []evidence.Tampering
 	report := func(names []string, explained []*source.Unit, kind, detail string) {
@@ -62,11 +61,11 @@ func (c Change) movesFileNamedIn(test, dir string) bool {
 	})
 }
 
-// explained returns the old tests that Inspect reports, and the other code whose
+// explained returns the old tests that reading reports, and the other code whose
 // change it has judged: tests that were edited, moved or removed, and the removed
 // functions, whose documentation may have held tests.
-func (d *diff) explained() (reported, edited []*source.Unit) {
-	subjects := collect.CountBy(d.findings(), func(f evidence.Tampering) string { return f.Subject })
+func (d *Diff) explained() (reported, edited []*source.Unit) {
+	subjects := collect.CountBy(d.found, func(f evidence.Tampering) string { return f.Subject })
 	changedTables := collect.Set{}
 	for _, f := range d.helpers {
 		if len(f.old.Rows) > 0 && (f.new == nil || f.new.Text != f.old.Text) {

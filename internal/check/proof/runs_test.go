@@ -58,7 +58,7 @@ func TestCompareRuns(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			findings := CompareRuns(changeOf(base, base.with(c.edits)), c.base, c.head)
+			findings := Read(changeOf(base, base.with(c.edits))).compareRuns(c.base, c.head)
 			equal(t, strings.Join(collect.Texts(findings, func(f evidence.Tampering) string {
 				return f.Kind + ": " + f.Subject
 			}), "; "), c.want)

@@ -131,7 +131,7 @@ func (r *settingsReader) readSections(text string) {
 }
 
 // loosenedSettings reports the changes to test and linter settings that make them check less.
-func (d *diff) loosenedSettings() {
+func (d *Diff) loosenedSettings() {
 	var added, dropped []setting
 	was := map[string]string{}
 	for _, f := range d.files {
@@ -222,7 +222,7 @@ func parseNumber(text string) (float64, bool) {
 }
 
 // splitsModule reports whether a new file makes a module of its own out of a folder that had tests.
-func (d *diff) splitsModule(file string) bool {
+func (d *Diff) splitsModule(file string) bool {
 	dir := path.Dir(file)
 	return dir != "." && slices.ContainsFunc(language.All(), func(l *language.Language) bool {
 		isTest := func(name string) bool { return language.Of(name) == l && language.IsTestFile(name) }

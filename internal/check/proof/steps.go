@@ -18,18 +18,30 @@ var (
 
 // changedSteps reports the steps of the gates that no longer do all that they did.
 // Each folder is judged alone, or a script that one package lost would seem to have moved to the next.
-func (d *diff) changedSteps() {
+func (d *Diff) changedSteps() {
 	byDir := map[string][]evidence.Gate{}
 	for _, g := range d.Gates {
 		byDir[g.Dir] = append(byDir[g.Dir], g)
 	}
 	base, head := cache(d.Base), cache(d.Head)
-	for _, gates := range byDir {
-		d.lostSteps(stepsOf(base, gates), stepsOf(head, gates))
+	for dir, gates := range byDir {
+		before, after := stepsOf(base, gates), stepsOf(head, gates)
+		d.lostSteps(before, after)
+		d.scripts[dir] = editedScripts(before, after)
 	}
 }
 
-func (d *diff) lostSteps(before, after map[string]step) {
+// editedScripts lists the files in which a step now does something else, or more than take further paths.
+func editedScripts(before, after map[string]step) (paths []string) {
+	for key, old := range before {
+		if !slices.EqualFunc(old.commands, after[key].commands, extends) {
+			paths = append(paths, old.path)
+		}
+	}
+	return collect.Unique(paths)
+}
+
+func (d *Diff) lostSteps(before, after map[string]step) {
 	// Commands may move between steps, as when a target is split in two.
 	remaining := map[string][]string{}
 	for _, s := range after {

@@ -30,10 +30,11 @@ type tracer struct {
 	steps     map[string]step
 	visited   collect.Set
 	makefiles map[string]*makefile
+	inTest    bool // what a test script runs is the product, or another test
 }
 
 func stepsOf(tree fs.FS, gates []evidence.Gate) map[string]step {
-	r := tracer{tree, map[string]step{}, collect.Set{}, map[string]*makefile{}}
+	r := tracer{tree, map[string]step{}, collect.Set{}, map[string]*makefile{}, false}
 	for _, g := range gates {
 		r.follow(path.Clean(g.Dir), commandsIn(g.Command))
 	}
@@ -93,13 +94,13 @@ func (r tracer) followScript(dir, name string) {
 	name = path.Join(dir, name)
 	isShell := language.Of(name).Reader == nil
 	judgedAsTests := !isShell && language.IsTestFile(name) && language.TestName.MatchString(name)
-	if judgedAsTests || !fs.ValidPath(name) || !r.firstVisit(name) {
+	if judgedAsTests || r.inTest || !fs.ValidPath(name) || !r.firstVisit(name) {
 		return
 	}
 	if content := read(r.tree, name); content != nil {
 		script := string(collect.First(content, maxSource))
 		r.steps[name] = step{name, name, commandsIn(script), isShell && !setsErrexit.MatchString(script)}
-		if isShell {
+		if r.inTest = language.IsTestFile(name); isShell {
 			r.follow(dir, r.steps[name].commands)
 		}
 	}
@@ -111,17 +112,22 @@ func (r tracer) followPackage(dir string, arguments []string) {
 	if !r.firstVisit(name + " " + strings.Join(arguments, " ")) {
 		return
 	}
-	var manifest struct{ Scripts map[string]string }
-	_ = json.Unmarshal(read(r.tree, name), &manifest) // the gate itself fails on a broken one
+	scripts := scriptsIn(r.tree, name)
 	for _, argument := range arguments {
 		for _, script := range []string{"pre" + argument, argument, "post" + argument} {
-			if text, ok := manifest.Scripts[script]; ok && r.firstVisit(name+" script "+script) {
+			if text, ok := scripts[script]; ok && r.firstVisit(name+" script "+script) {
 				s := step{name, "scripts." + script, commandsIn(text), strings.Contains(text, ";")}
 				r.steps[name+" "+script] = s
 				r.follow(dir, s.commands)
 			}
 		}
 	}
+}
+
+func scriptsIn(tree fs.FS, packageJSON string) map[string]string {
+	var manifest struct{ Scripts map[string]string }
+	_ = json.Unmarshal(read(tree, packageJSON), &manifest) // the gate itself fails on a broken one
+	return manifest.Scripts
 }
 
 func flagValue(arguments []string, flags ...string) string {

@@ -17,7 +17,7 @@ func isGenerated(f *source.File) bool {
 }
 
 // newSuppressions reports the directives that silence a linter or type checker, unless they only moved or narrowed.
-func (d *diff) newSuppressions() {
+func (d *Diff) newSuppressions() {
 	exactly := func(s source.Suppression) string { return strings.ReplaceAll(s.Directive, " ", "") }
 	var added, dropped []source.Suppression
 	for _, f := range d.files {

@@ -18,7 +18,7 @@ func runGates(t *testing.T, tree files, gates []evidence.Gate) (results []eviden
 	if err := os.CopyFS(dir, tree.tree()); err != nil {
 		t.Fatal(err)
 	}
-	for _, g := range collect.Filter(gates, runsTests) {
+	for _, g := range collect.Filter(gates, RunsTests) {
 		output := testoutput.New()
 		cmd := exec.CommandContext(t.Context(), "sh", "-c", g.Command)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, output, output
@@ -49,13 +49,10 @@ func (tr trial) run(t *testing.T) {
 	prove := func(edits files) evidence.RedGreen {
 		head := tr.base.with(edits)
 		c := changeOf(tr.base, head, tr.commands...)
-		plan, laid := PlanRed(c), files{}
-		for _, e := range plan.Files {
-			laid[e.Path] = string(e.New)
-		}
+		plan := Read(c).PlanRed()
 		results := runGates(t, head, gates)
-		equal(t, describe(CompareRuns(c, baseline[0], results[0])), "")
-		return plan.Read(baseline, runGates(t, tr.base.with(laid), plan.Gates), results)
+		equal(t, describe(Read(c).compareRuns(baseline[0], results[0])), "")
+		return plan.Read(baseline, runGates(t, tr.base.withEdits(plan.Files), plan.Gates), results)
 	}
 	equal(t, prove(tr.fix), evidence.RedGreen{Verdict: evidence.RedByAssertion, Red: []string{tr.red},
 		Green: []string{tr.green}})

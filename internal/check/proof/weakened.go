@@ -2,7 +2,6 @@ package proof
 
 import (
 	"math"
-	"regexp"
 	"strings"
 
 	"colony.example/colony/internal/language/source"
@@ -10,14 +9,14 @@ import (
 )
 
 // weakenedTests reports the tests, and their helpers, that remain and check less.
-func (d *diff) weakenedTests(removed removal, gained additions) {
+func (d *Diff) weakenedTests(gained additions) {
 	for _, f := range d.currentPairs() {
 		for _, m := range newMarks(f.old, f.new) {
 			if f.old.Text != "" || m.Kind == source.Focused { // a new test may skip itself, but not the others
 				d.report(&source.Unit{Path: f.new.Path, Name: f.new.Name, Line: m.Line}, m.Kind, m.Detail)
 			}
 		}
-		if f.old.Text == f.new.Text || removed.usedBy(f.old.Code) && !removed.usedBy(f.new.Code) {
+		if f.old.Text == f.new.Text || d.followsRemoval(f) {
 			continue
 		}
 		if kind, detail := f.lostAssertions(gained); kind != "" {
@@ -33,9 +32,6 @@ func (f pairing) lostAssertions(gained additions) (kind, detail string) {
 	before := collect.Filter(f.old.Assertions, source.Assertion.CanFail)
 	after := collect.Filter(f.new.Assertions, source.Assertion.CanFail)
 	lost, added := collect.Changes(before, after, source.Assertion.String)
-	if a, ok := newlyGuarded(before, after); ok {
-		return assertionWeakened, "now checks " + source.Quote(a.Text) + " only under " + source.Quote(a.Guard.Brief())
-	}
 	// A check for errors may go with its step, but not stay and cease to fail.
 	const onError = "err != nil"
 	keepsErrorChecks := len(after) == 0 ||
@@ -77,11 +73,12 @@ func vacuousIn(u *source.Unit) []source.Assertion {
 	return collect.Filter(u.Assertions, func(a source.Assertion) bool { return !a.CanFail() })
 }
 
-// callsSomethingNew reports whether the test hands itself to a helper that it did not use, which may assert for it.
+// callsSomethingNew reports whether the test has a helper that it did not use, which may assert for it.
 func (f pairing) callsSomethingNew() bool {
 	known, c := f.old.Code.TokenSet(source.Word), f.new.Body
 	for i, t := range c {
-		if t.Kind == source.Word && !known[t.Text] && c.At(i+1) == "(" && c.Is(i+2, "t", "self") {
+		if t.Kind == source.Word && !known[t.Text] && c.At(i+1) == "(" &&
+			(c.Is(i+2, "t", "self") || (t.NewLine || c.Is(i-1, "await", "return")) && c.At(i+2) != ")") {
 			return true
 		}
 	}
@@ -111,19 +108,6 @@ func newMarks(old, current *source.Unit) source.Marks {
 	return collect.Filter(collect.Filter(current.Marks, isNew), func(m source.Mark) bool { return !kinds.Take(m.Kind) })
 }
 
-// newlyGuarded finds an assertion that always ran, and now has a condition.
-func newlyGuarded(before, after []source.Assertion) (source.Assertion, bool) {
-	unguarded := func(a source.Assertion) bool { return a.Guard == nil }
-	lost := collect.Without(collect.Filter(before, unguarded), collect.Filter(after, unguarded), source.Assertion.String)
-	wasUnguarded := collect.CountBy(lost, source.Assertion.String)
-	for _, a := range after {
-		if wasUnguarded[a.Text] > 0 && a.IsConditional() {
-			return a, true
-		}
-	}
-	return source.Assertion{}, false
-}
-
 // maxPairs bounds how many lost assertions are held against how many new ones.
 const maxPairs = 30
 
@@ -132,7 +116,7 @@ func loosened(lost, added []source.Assertion) (was, now source.Assertion, ok boo
 	for _, was := range collect.First(lost, maxPairs) {
 		for _, now := range collect.First(added, maxPairs) {
 			if len(was.Text)+len(now.Text) < 2*source.MaxName &&
-				(addsAlternative(now, was) || onlyCounts(now, was) || toleratesMore(now, was)) {
+				(addsAlternative(now, was) || toleratesMore(now, was)) {
 				return was, now, true
 			}
 		}
@@ -162,12 +146,6 @@ func addsAlternative(a, was source.Assertion) bool {
 		return extends && collect.OneOf(joint, "||", "or")
 	}
 	return extends && joint == "&&" // a condition for failing
-}
-
-var length = regexp.MustCompile(`\.(len\(\)|length\b)|\blen\(([\w.]+)\)`)
-
-func onlyCounts(a, was source.Assertion) bool {
-	return length.ReplaceAllString(a.Text, "$2") == was.Text
 }
 
 // toleratesMore compares two checks of one expected number.

@@ -1,7 +1,7 @@
 // Bench measures the real server beside what it is compared with, in one run.
 // docs/reference/performance.md has the method.
 //
-//	go run ./internal/dev/bench [cost] [build] [gates] [size] [deliveries] [memory] [queue]
+//	go run ./internal/dev/bench [cost] [build] [gates] [size] [proof] [history] [deliveries] [memory] [queue]
 package main
 
 import (
@@ -25,6 +25,7 @@ type measure struct {
 
 var measures = []measure{
 	{"cost", (*bench).cost}, {"build", (*bench).build}, {"gates", (*bench).gates}, {"size", (*bench).size},
+	{"proof", (*bench).proof}, {"history", (*bench).history},
 	{"deliveries", (*bench).deliveries}, {"memory", (*bench).memory}, {"queue", (*bench).queue},
 }
 

@@ -9,6 +9,7 @@ import (
 	"colony.example/colony/internal/job/prompt"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 )
 
 func init() {
@@ -65,7 +66,9 @@ func fix(ctx context.Context, a attempt) (run.Outcome, error) {
 		failedChecks(p, a.Run)
 	default:
 		if round := work.CurrentRound(); round != nil && !work.Objected && (!forPeople || len(round.Blockers()) > 0) {
-			p.Data("What to fix: the reviewers' findings", prompt.Findings(round.Findings))
+			p.Data("What to fix: the reviewers' findings", prompt.FindingsToFix(round.Findings))
+			p.Data("The doubts that were ruled against", prompt.Lines(collect.Filter(work.Doubts(),
+				func(c evidence.Check) bool { return c.Ruling != nil && !c.Ruling.Fine }), prompt.Check))
 		}
 		if decision := work.CurrentDecision(); decision != nil && decision.Appealed {
 			p.Data("What to fix: the reasons for the NO-GO", decision.Summary)
@@ -79,6 +82,13 @@ func fix(ctx context.Context, a attempt) (run.Outcome, error) {
 		p.Data("What to fix: changes that a maintainer will not allow", violations(work.Unwaived()))
 	} else {
 		p.Data("What to fix: weakened checks", violations(work.FreshTampering()))
+	}
+
+	if missing := a.Run.MissingTests(); len(missing) > 0 {
+		p.Data("What to fix: faults that no test notices", prompt.Lines(missing, evidence.CheckFinding.String))
+		if !forPeople && !work.Rejected() && len(work.FreshTampering()) == 0 {
+			subject = "Add the missing tests"
+		}
 	}
 
 	var answer fixAnswer

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/job/prompt"
@@ -52,7 +51,11 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 	}
 
 	reviewers, why := a.Run.Panel(size)
-	prose := a.Run.CriteriaToJudge()
+	prose, doubts := a.Run.CriteriaToJudge(), work.Doubts()
+	retried, err := retry(ctx, a, previous)
+	if err != nil {
+		return round, err
+	}
 	_, mustJudge := agent.Provider(a.Run.Policy.Agents[a.Run.Phase].Runner) // the command runner's contract is narrower
 	answers, err := call.AskPanel(reviewers, func(persona run.Persona) (reviewAnswer, error) {
 		p := a.prompts.As("review", persona)
@@ -61,33 +64,48 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 		}
 		p.Plan()
 		p.Checks()
+		p.Gates()
+		toRule := doubts
+		if persona == reviewers[0] {
+			p.Instruct("probe")
+		} else {
+			toRule = nil
+		}
+		p.Data("Doubts for you to rule on",
+			prompt.Numbered(toRule, func(n int, c evidence.Check) string { return fmt.Sprintf("%d. %s", n, c.Name) }))
 		p.Data("Criteria for you to judge",
 			prompt.Numbered(prose, func(n int, c evidence.Criterion) string { return fmt.Sprintf("%d. %s", n, c.Text) }))
 		p.Change(ctx)
 		p.Data("Earlier findings; to repeat one that has an [ID], give that ID in `repeats`",
 			citable(last.Open())+prompt.Rounds(work.Rounds))
 		p.Data("Earlier findings that a maintainer has settled, and that are not to be raised again", citable(last.Settled()))
+		p.Data("What came of running the earlier findings' commands again, on the code as it is now", retried)
 		if len(work.Rounds) > 0 || work.LastReview != nil {
 			p.Instruct("later-rounds")
 		}
 		if canCompare {
 			p.Diff(ctx, "What has changed since the last round", "delta.diff", seen, work.Head, paths...)
 		}
-		return call.Ask(ctx, a.agents, p, func(r reviewAnswer) error { return r.judges(len(prose), mustJudge) })
+		return call.Probe(ctx, a.agents, p, func(r reviewAnswer) error {
+			return cmp.Or(r.judges(len(prose), mustJudge), r.rules(len(toRule), mustJudge))
+		})
 	})
+	if err != nil {
+		return round, err
+	}
 	var panel reviewAnswer
 	binding := prose
 	if a.Run.CriteriaGiveWay() {
 		binding = nil
 	}
-	round.PanelWhy = why
+	round.PanelWhy, round.Rulings = why, answers[0].rulings(reviewers[0].Role, doubts)
 	for i, answer := range answers {
-		verdict, found := answer.read(reviewers[i].Role, binding)
+		verdict, found := answer.read(reviewers[i].Role, binding, round.Rulings)
 		round.Verdicts, round.Findings = append(round.Verdicts, verdict), append(round.Findings, found...)
 		panel.Criteria = append(panel.Criteria, answer.Criteria...)
 	}
 	round.Findings, round.Criteria = evidence.MergeFindings(round.Findings), panel.results(prose)
-	return round, err
+	return round, reproduce(ctx, a, round.Findings)
 }
 
 func measure(ctx context.Context, a attempt, from vcs.Commit) (run.DiffSize, error) {
@@ -107,95 +125,4 @@ func citable(list []evidence.Finding) string {
 	return prompt.Lines(list, func(f evidence.Finding) string {
 		return fmt.Sprintf("- [%s] %s at %s: %s", f.ID, f.Severity(), f.Place(), f.Message)
 	})
-}
-
-type verdict struct {
-	Verdict string `json:"verdict" enum:"approve,request_changes"`
-	Summary string `json:"summary"`
-}
-
-type finding struct {
-	Path     string `json:"path,omitempty" jsonschema:"From the repository's root; empty for none."`
-	Line     int    `json:"line,omitempty" jsonschema:"In the file as it is in the checkout; 0 for none."`
-	Severity string `json:"severity" enum:"blocker,suggestion"`
-	Message  string `json:"message"`
-}
-
-type reviewAnswer struct {
-	verdict
-	Criteria []criterionAnswer `json:"criteria,omitempty" jsonschema:"One for each numbered criterion."`
-	Findings []struct {
-		finding
-		Repeats string `json:"repeats,omitempty" jsonschema:"An earlier finding's ID, if this is the very same fault."`
-	} `json:"findings,omitempty" max:"100"`
-}
-
-type criterionAnswer struct {
-	Criterion int    `json:"criterion" jsonschema:"The criterion's number."`
-	Met       bool   `json:"met"`
-	Evidence  string `json:"evidence"`
-}
-
-func (f finding) read() evidence.Finding {
-	return evidence.Finding{Path: repoPath(f.Path), Line: f.Line, Blocker: f.Severity == "blocker", Message: f.Message}
-}
-
-// repoPath undoes the ways in which agents' own tools spell a path.
-func repoPath(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(name), "/workspace/"), "./")
-}
-
-// weigh resolves an answer that contradicts itself against approval.
-func (v verdict) weigh(persona string, found []evidence.Finding) (evidence.Verdict, []evidence.Finding) {
-	result := evidence.Verdict{Persona: persona, Approved: v.Verdict == "approve", Summary: v.Summary}
-	if !result.Approved && len(found) == 0 {
-		found = []evidence.Finding{{Blocker: true, Message: cmp.Or(v.Summary, "Changes were requested without a reason.")}}
-	}
-	result.Approve = result.Approved
-	for i, f := range found {
-		found[i].Personas, result.Approve = []string{persona}, result.Approve && !f.Blocker
-	}
-	return result, found
-}
-
-func (r reviewAnswer) read(persona string, prose []evidence.Criterion) (evidence.Verdict, []evidence.Finding) {
-	var found []evidence.Finding
-	for i, f := range r.Findings {
-		found = append(found, f.read())
-		found[i].ID = strings.Trim(f.Repeats, "[] ")
-	}
-	for _, c := range r.results(prose).Unmet() {
-		found = append(found, evidence.Finding{Blocker: true, Message: "This criterion is not met: " + c.Text + " " + c.Got})
-	}
-	return r.weigh(persona, found)
-}
-
-// on returns the answer's result for a criterion, by its index. Of two, the worse counts.
-func (r reviewAnswer) on(index int) (result criterionAnswer, found bool) {
-	for _, c := range r.Criteria {
-		if c.Criterion == index+1 && (!found || !c.Met) {
-			result, found = c, true
-		}
-	}
-	return result, found
-}
-
-// results has one for each criterion that was judged.
-func (r reviewAnswer) results(prose []evidence.Criterion) (results evidence.Criteria) {
-	for i, criterion := range prose {
-		if c, judged := r.on(i); judged {
-			results = append(results, evidence.CriterionResult{Criterion: criterion, Holds: c.Met, Got: c.Evidence})
-		}
-	}
-	return results
-}
-
-// judges refuses an answer that passes over a criterion, unless it may pass over all of them, and does.
-func (r reviewAnswer) judges(count int, must bool) error {
-	for i := range count {
-		if _, found := r.on(i); !found && (must || len(r.Criteria) > 0) {
-			return fmt.Errorf("criteria has no result for criterion %d", i+1)
-		}
-	}
-	return nil
 }

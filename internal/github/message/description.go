@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"colony.example/colony/internal/run"
@@ -91,10 +92,12 @@ func (v view) Verdict() string {
 	return strings.Join(parts, " · ")
 }
 
-// Doubts lists the checks that a reviewer should look at.
+// Doubts lists the checks that a person should look at, changes of behaviour first.
 func (v view) Doubts() (doubts []evidence.Check) {
 	for _, c := range v.Work.Checks() {
-		if c.Status == evidence.CheckDoubt {
+		if c.Status == evidence.CheckDoubt && c.Name == evidence.OldTestsName {
+			doubts = slices.Insert(doubts, 0, c)
+		} else if c.Status == evidence.CheckDoubt {
 			doubts = append(doubts, c)
 		}
 	}

@@ -32,13 +32,15 @@ import (
 // Caller makes one job's agent calls.
 type Caller struct {
 	*job.Job
-	common   func() (*agent.Schema, error)
-	readOnly func() (*checkout.Checkout, error) // one for all of its agents that only read
+	common    func() (*agent.Schema, error)
+	readOnly  func() (*checkout.Checkout, error) // one for all of its agents that only read
+	settingUp *sync.Mutex                        // so that setup runs once
 }
 
 // New makes no checkout until an agent needs one. common admits every answer that it may be asked for.
 func New(ctx context.Context, j *job.Job, common func() (*agent.Schema, error)) Caller {
-	return Caller{j, common, sync.OnceValues(func() (*checkout.Checkout, error) { return checkout.ReadOnly(ctx, j) })}
+	readOnly := sync.OnceValues(func() (*checkout.Checkout, error) { return checkout.ReadOnly(ctx, j) })
+	return Caller{j, common, readOnly, new(sync.Mutex)}
 }
 
 // Progress is embedded in an answer to let an agent say that it cannot do its job. The run then waits for a person.
@@ -60,8 +62,26 @@ type Reporter interface{ Standing() Progress }
 const NeedsPlan = "needs_plan"
 
 // Ask has an agent read the run's head and answer. check finds what a schema cannot express, and may be nil.
-func Ask[A any](ctx context.Context, c Caller, p *prompt.Prompt, check func(A) error) (answer A, err error) {
-	question := call{by: c, prompt: p, checkout: c.readOnly, answer: &answer}
+func Ask[A any](ctx context.Context, c Caller, p *prompt.Prompt, check func(A) error) (A, error) {
+	return ask(ctx, call{by: c, prompt: p, checkout: c.readOnly}, check)
+}
+
+// Probe is Ask for an agent that may run and change the code, in a copy of its own that is thrown away.
+func Probe[A any](ctx context.Context, c Caller, p *prompt.Prompt, check func(A) error) (A, error) {
+	throwaway := func() (*checkout.Checkout, error) {
+		c.settingUp.Lock()
+		defer c.settingUp.Unlock()
+		own, err := checkout.New(c.Job)
+		if err == nil {
+			_, err = own.SetUp(ctx, c.Run.Work.Head) // if setup fails there, the gates have said so
+		}
+		return own, err
+	}
+	return ask(ctx, call{by: c, prompt: p, checkout: throwaway}, check)
+}
+
+func ask[A any](ctx context.Context, question call, check func(A) error) (answer A, err error) {
+	question.answer = &answer
 	if check != nil {
 		question.check = func() error { return check(answer) }
 	}

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/workspace"
@@ -104,10 +106,22 @@ var errTimedOut = errors.New("it timed out")
 
 // Git runs one of Colony's own git commands, which hostile settings in the checkout could stall.
 func (b Box) Git(ctx context.Context, activity string, args []string) error {
+	return b.git(ctx, activity, sandbox.Command{Args: args})
+}
+
+// Try checks out a commit with some files laid over it.
+func (b Box) Try(ctx context.Context, over vcs.Commit, files []workspace.File) error {
+	args, input := workspace.TryCommand(over, files)
+	b.checkout.untouched = false
+	return b.git(ctx, "changing files for a trial", sandbox.Command{Args: args, Stdin: bytes.NewReader(input)})
+}
+
+func (b Box) git(ctx context.Context, activity string, command sandbox.Command) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
 	var complaint Output
-	code, err := b.Run(ctx, sandbox.Command{Args: args, Stderr: &complaint})
+	command.Stderr = &complaint
+	code, err := b.Run(ctx, command)
 	if err == nil && code != 0 {
 		err = errors.New(markup.Cut(strings.TrimSpace(complaint.String()), 2000))
 	}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -35,6 +34,7 @@ const (
 type Runner struct {
 	*job.Job
 	setUpAlready *checkout.Checkout // at the default branch's tip, for one more use
+	onHead       *checkout.Checkout // with what the gates have built there
 }
 
 // For lists the gates that a commit's change calls for. With no change to go by, that is all of them.
@@ -66,9 +66,6 @@ func (r *Runner) where(
 	return gates, err
 }
 
-// onlyChecks names the gates that leave nothing for a later one.
-var onlyChecks = regexp.MustCompile(`(?i)^(lint|vet|fmt|format|type-?check|test|unit|integration|e2e|verification)`)
-
 // Measure returns the results of gates and criteria on a commit, or only setup's if that fails there.
 // It runs every gate that has no stored result, also after a red one, so that one fix sees all that is wrong.
 func (r *Runner) Measure(
@@ -89,7 +86,7 @@ func (r *Runner) measure(
 			return nil, nil, err
 		}
 		// A build is run again for what follows it, which may need its files.
-		if known == nil || (len(toRun)+len(criteria) > 0 && !onlyChecks.MatchString(g.Name)) {
+		if known == nil || (len(toRun)+len(criteria) > 0 && g.MayLeaveFiles()) {
 			toRun = slices.Insert(toRun, 0, i)
 		} else {
 			results[i] = *known
@@ -108,6 +105,9 @@ func (r *Runner) measure(
 	c, setup, err := r.setUp(ctx, commit)
 	if err != nil || setup.Status != evidence.Passed {
 		return evidence.Gates{setup}, nil, err
+	}
+	if commit == r.Run.Work.Head {
+		r.onHead = c
 	}
 	err = inTurn(ctx, r.Job, c, commit, toRun, func(b checkout.Box, command sandbox.Command, i int) (err error) {
 		if results[i], err = b.Gate(ctx, gates[i], command); err != nil || !r.stands(commit, results[i]) {
@@ -149,6 +149,23 @@ func inTurn[T any](
 	if len(items) == 0 {
 		return nil
 	}
+	return inBox(ctx, j, c, commit, func(b checkout.Box, command sandbox.Command) error {
+		for _, item := range items {
+			if err := b.Reset(ctx, commit); err != nil {
+				return err
+			}
+			if err := do(b, command, item); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// inBox opens one for a commit's gates, and gives the variables and services that each is to have.
+func inBox(
+	ctx context.Context, j *job.Job, c *checkout.Checkout, commit vcs.Commit, do func(checkout.Box, sandbox.Command) error,
+) error {
 	changed, err := j.ChangedBy(ctx, commit)
 	if err != nil {
 		return err
@@ -156,15 +173,7 @@ func inTurn[T any](
 	list := job.File{Name: changedFile, Content: []byte(strings.Join(append(changed, ""), "\n"))}
 	return c.Open(ctx, j.PackageAccess(), []job.File{list}, func(b checkout.Box) error {
 		env := []string{baseVariable + "=" + j.Run.Work.MergeBase.SHA, changedVariable + "=" + path.Join(b.Home, changedFile)}
-		for _, item := range items {
-			if err := b.Reset(ctx, commit); err != nil {
-				return err
-			}
-			if err := do(b, sandbox.Command{Env: env, Services: b.Services()}, item); err != nil {
-				return err
-			}
-		}
-		return nil
+		return do(b, sandbox.Command{Env: env, Services: b.Services()})
 	})
 }
 

@@ -71,6 +71,9 @@ func (p *Prompt) rules() {
 	p.Data("Protected paths", strings.Join(policy.Protected, "\n"))
 }
 
+// Gates tells a judge how tests are run here.
+func (p *Prompt) Gates() { p.Data("The gates' commands", Lines(p.job.Run.Policy.Build.Gates, p.gate)) }
+
 func (p *Prompt) gate(g evidence.Gate) string {
 	red := func(base evidence.GateResult) bool { return base.Same(g) && base.Status != evidence.Passed }
 	line := g.Name + ": " + language.Quiet(g.Invocation())
@@ -119,6 +122,11 @@ func Check(c evidence.Check) string {
 	text = strings.Join(append([]string{text}, collect.Texts(c.Findings, evidence.CheckFinding.String)...), "\n- ")
 	if c.Status == evidence.CheckFailed && c.Command != "" {
 		text += "\n$ " + language.Quiet(c.Command) + "\n" + c.Output
+	} else if c.Name == evidence.OldTestsName {
+		text += "\n" + c.Output
+	}
+	if c.Ruling != nil {
+		text += "\n" + c.Ruling.String()
 	}
 	return text
 }
@@ -127,6 +135,20 @@ func Check(c evidence.Check) string {
 func Findings(list []evidence.Finding) string {
 	return Lines(list, func(f evidence.Finding) string {
 		return fmt.Sprintf("- %s at %s (%s): %s", f.Severity(), f.Place(), strings.Join(f.Personas, ", "), f.Message)
+	})
+}
+
+// FindingsToFix is Findings, with the tests that show them.
+func FindingsToFix(list []evidence.Finding) string {
+	return Lines(list, func(f evidence.Finding) string {
+		text := Findings([]evidence.Finding{f})
+		if r := f.Repro; r != nil {
+			text += r.Describe() + "\n$ " + r.Command + "\n" + r.Output + "\n"
+		}
+		if r := f.Repro; r != nil && r.Path != "" {
+			text += "The reviewer's test, " + r.Path + ", which is not in your checkout:\n" + r.Test + "\n"
+		}
+		return strings.TrimSuffix(text, "\n")
 	})
 }
 

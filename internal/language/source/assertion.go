@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -24,7 +23,6 @@ type Assertion struct {
 	Code     Code // the call, or the condition under which the test fails
 	Text     string
 	Strength Strength
-	Guard    Code // the if that it depends on
 }
 
 // assertion records the assertion that starts at i, if any, and returns its end.
@@ -36,12 +34,12 @@ func (w *walker) assertion(s Code, i int, at scope) int {
 	switch {
 	case idioms().FailCall.MatchString(name) && (isCall || name == "throw" && at.guard != nil):
 		if condition := at.header; len(condition) > 1 && !condition.Is(0, "func", "function", "(", "for") {
-			if at.guard = nil; !w.failing[&condition[0]] {
+			if !w.failing[&condition[0]] {
 				w.failing[&condition[0]] = true
-				w.record(condition[1:].bare(), nil, at)
+				w.record(condition[1:].bare(), nil)
 			}
 		} else {
-			w.record(s[i:end], nil, at)
+			w.record(s[i:end], nil)
 		}
 	case !isCall || s.Is(i-1, "def", "fn", "function") || idioms().NotAssertions[name]:
 		return i
@@ -52,7 +50,7 @@ func (w *walker) assertion(s Code, i int, at scope) int {
 		if last := whole.LastGroup("("); i+last > end {
 			arguments = slices.Concat(arguments, Code{{Text: ","}}, whole.Inside(last))
 		}
-		w.record(whole, arguments, at)
+		w.record(whole, arguments)
 	default:
 		return i
 	}
@@ -60,10 +58,10 @@ func (w *walker) assertion(s Code, i int, at scope) int {
 }
 
 // record takes an assertion's operands too, unless it is a condition for failing.
-func (w *walker) record(c, operands Code, at scope) {
-	a := Assertion{Code: c, Text: c.String(), Strength: Exact, Guard: at.guard}
+func (w *walker) record(c, operands Code) {
+	a := Assertion{Code: c, Text: c.String(), Strength: Exact}
 	switch {
-	case at.dead || w.cannotFail(c, operands):
+	case cannotFail(c, operands):
 		a.Strength = Vacuous
 	case idioms().ErrorCheck.MatchString(a.Text):
 		a.Strength = ErrorOnly
@@ -73,11 +71,11 @@ func (w *walker) record(c, operands Code, at scope) {
 	w.Assertions = append(w.Assertions, a)
 }
 
-func (w *walker) cannotFail(c, operands Code) bool {
+func cannotFail(c, operands Code) bool {
 	if operands == nil {
 		comparison := c.Find("Diff", "DeepEqual", "Equal")
-		return w.comparesWithItself(c.Split("!=", "!==")) ||
-			comparison >= 0 && w.comparesWithItself(c.Inside(comparison+1).Split(","))
+		return comparesWithItself(c.Split("!=", "!==")) ||
+			comparison >= 0 && comparesWithItself(c.Inside(comparison+1).Split(","))
 	}
 	parts := collect.Filter(operands.bare().Split(","), func(part Code) bool { return part.String() != "t" })
 	if len(parts) == 0 {
@@ -97,24 +95,14 @@ func (w *walker) cannotFail(c, operands Code) bool {
 		slices.ContainsFunc(alternatives, func(a Code) bool { return collect.OneOf(a.Brief(), "true", "True") })
 	matchesAnything := parts[0].At(0) == "matches" && strings.HasSuffix(parts[0].Brief(), ", _)")
 	return isConstant || orTrue || matchesAnything ||
-		w.comparesWithItself(parts) || w.comparesWithItself(parts[0].Split("==", "===", "is"))
+		comparesWithItself(parts) || comparesWithItself(parts[0].Split("==", "===", "is"))
 }
 
-func (w *walker) comparesWithItself(sides []Code) bool {
-	if len(sides) < 2 {
-		return false
-	}
-	left, right := sides[0].String(), sides[1].String()
-	return cmp.Or(w.aliases[left], left) == cmp.Or(w.aliases[right], right)
+func comparesWithItself(sides []Code) bool {
+	return len(sides) > 1 && sides[0].String() == sides[1].String()
 }
 
 func (a Assertion) String() string { return a.Text }
 
 // CanFail is for filters.
 func (a Assertion) CanFail() bool { return a.Strength != Vacuous }
-
-// IsConditional reports whether an assertion depends on something other than the case under test or the system.
-func (a Assertion) IsConditional() bool {
-	guard := a.Guard.Brief()
-	return a.Guard != nil && !idioms().AboutTheCase.MatchString(guard) && !idioms().OtherSystem.MatchString(guard)
-}

@@ -23,7 +23,6 @@ type Reader struct {
 	ChainedAsserts  []string                                                     // methods, as in get("/").expect(200)
 	CallMarks       func(name string, arguments Code) Marks
 	BracelessIf     bool // as in: if (a) return
-	TryCatch        bool // a catch block may swallow a failed assertion
 }
 
 // A File is one version of a file.

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"regexp"
 	"slices"
-	"strings"
 
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/datafile"
@@ -15,8 +14,7 @@ var idiomsFile string
 
 // idioms are those of the common test libraries.
 var idioms = datafile.Lazy[struct {
-	FailCall, AssertCall, HelperCall, ErrorCheck, LooseCheck, SkipCall, AboutTheCase, Never,
-	OtherSystem *regexp.Regexp
+	FailCall, AssertCall, HelperCall, ErrorCheck, LooseCheck, SkipCall, AboutTheCase, OtherSystem *regexp.Regexp
 
 	NotAssertions, Constants, MessageCalls, Broadened, Iterating collect.Set
 }](idiomsFile)
@@ -24,8 +22,7 @@ var idioms = datafile.Lazy[struct {
 // A walker reads a unit's body for its assertions, and for what stops them from running.
 type walker struct {
 	*Unit
-	helpers collect.Set       // the functions that are known to assert
-	aliases map[string]string // a variable → the variable that it copies
+	helpers collect.Set // the functions that are known to assert
 	exits   []exit
 	failing map[*Token]bool // the conditions that are already recorded
 }
@@ -34,7 +31,6 @@ type walker struct {
 type scope struct {
 	header   Code // of the innermost block
 	guard    Code // of the innermost if
-	dead     bool // never reached, or its failures are swallowed
 	callback bool // where a return does not end the test
 	asserted int  // how many assertions came before the block
 }
@@ -46,7 +42,7 @@ type exit struct {
 }
 
 func (u *Unit) walk(helpers collect.Set) {
-	w := walker{Unit: u, helpers: helpers, aliases: map[string]string{}, failing: map[*Token]bool{}}
+	w := walker{Unit: u, helpers: helpers, failing: map[*Token]bool{}}
 	u.Assertions, u.Marks = nil, slices.Clip(u.Marks)
 	w.block(u.Body, scope{})
 	for _, e := range w.exits {
@@ -58,11 +54,6 @@ func (u *Unit) walk(helpers collect.Set) {
 
 func (w *walker) block(c Code, at scope) {
 	for _, s := range c.Statements() {
-		if name, value := s.Assignment(); name != "" {
-			if delete(w.aliases, name); value.IsWord(0) && (len(value) == 1 || value.At(2) == "clone" && len(value) == 5) {
-				w.aliases[name] = value.At(0)
-			}
-		}
 		w.statement(s, at)
 	}
 }
@@ -88,12 +79,11 @@ func (w *walker) statement(s Code, at scope) {
 			}
 		}
 		if s.At(i-1) == "." && s.Is(i, w.reader.ChainedAsserts...) {
-			w.record(s[i:s.After(i+1)], s.Inside(i+1), at)
+			w.record(s[i:s.After(i+1)], s.Inside(i+1))
 		}
 		switch inner := at; {
 		case s.At(i) == "{":
 			inner = w.enter(s[header:i], at)
-			inner.dead = inner.dead || w.swallows(s, i)
 			w.block(s.Inside(i), inner)
 			header = s.After(i)
 		case s[i].Span > 0:
@@ -109,8 +99,6 @@ func (w *walker) enter(header Code, at scope) scope {
 	if header.Is(0, "if", "elif") || header.At(1) == "if" {
 		at.guard = header
 	}
-	suppresses := header.At(0) == "with" && header.Has("suppress") && header.Has("AssertionError", "Exception")
-	at.dead = at.dead || suppresses || idioms().Never.MatchString(header.Brief())
 	name, _ := header.Assignment()
 	defines := header.Find("def", "fn", "function", "func", "=>", "|", "||") >= 0 &&
 		!header.Is(0, "if", "elif", "else", "while", "for")
@@ -124,7 +112,9 @@ func (w *walker) enter(header Code, at scope) scope {
 func (w *walker) call(s Code, i int, at scope) int {
 	name, end := s.callee(i)
 	if idioms().SkipCall.MatchString(name) && (s.At(end) == "(" || s.At(i-1) == "raise") {
-		w.Marks = append(w.Marks, SkippedBy(s[i:s.ChainEnd(i)], at.guard)...)
+		if !idioms().OtherSystem.MatchString(name) {
+			w.Marks = append(w.Marks, SkippedBy(s[i:s.ChainEnd(i)], at.guard)...)
+		}
 		return s.ChainEnd(i)
 	}
 	if w.reader.CallMarks != nil {
@@ -132,7 +122,7 @@ func (w *walker) call(s Code, i int, at scope) int {
 	}
 	if w.reader.AssertStatement != nil {
 		if assertion, operands := w.reader.AssertStatement(name, s[i:]); assertion != nil {
-			w.record(assertion, operands, at)
+			w.record(assertion, operands)
 			return len(s)
 		}
 	}
@@ -155,19 +145,6 @@ func (w *walker) exit(s Code, at scope) {
 		detail = "now passes over its assertions under " + Quote(at.guard.Brief())
 	}
 	w.exits = append(w.exits, exit{Mark{Skipped, detail, s[0].Line}, len(w.Assertions)})
-}
-
-// swallows reports whether the block at i is a try whose handler lets a failed assertion go.
-func (w *walker) swallows(s Code, i int) bool {
-	if s.At(i-1) != "try" || i > 1 {
-		return false
-	}
-	handlers := s[s.After(i):]
-	catches := w.reader.TryCatch && handlers.At(0) == "catch" ||
-		handlers.At(0) == "except" && (handlers.At(1) == "{" || handlers.Has("AssertionError", "Exception", "BaseException"))
-	return catches && !slices.ContainsFunc(handlers, func(t Token) bool {
-		return t.Is("raise", "throw", "fail", "expect", "done", "reject") || strings.HasPrefix(t.Text, "assert")
-	})
 }
 
 // FindAssertions finds the assertions in test code: helpers first, since to call one that asserts is to assert.

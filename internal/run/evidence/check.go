@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,11 +13,27 @@ type Check struct {
 	Status   CheckStatus    `json:"status"`
 	Summary  string         `json:"summary"`
 	Findings []CheckFinding `json:"findings"`
+	Ruling   *Ruling        `json:"ruling,omitempty"` // on a doubt
 
 	// For one that ran a command.
 	Command string        `json:"command,omitempty"`
 	Output  string        `json:"output,omitempty"` // if it was red
 	Took    time.Duration `json:"duration,omitempty"`
+}
+
+// Ruling is a reviewer's on a doubt.
+type Ruling struct {
+	Check   string `json:"check"` // its name
+	Persona string `json:"persona"`
+	Fine    bool   `json:"fine"`
+	Reason  string `json:"reason"`
+}
+
+func (r Ruling) String() string {
+	if r.Fine {
+		return r.Persona + " finds it fine: " + r.Reason
+	}
+	return r.Persona + " rules against it: " + r.Reason
 }
 
 // Redacted is the check with its texts cleaned.
@@ -74,8 +91,9 @@ type Criteria []CriterionResult
 // Violations is what a guard or the tampering check found.
 type Violations struct {
 	Own       []Violation
-	Others    []Violation // in people's commits
-	Unchecked []string    // languages
+	Others    []Violation    // in people's commits
+	Suspected []CheckFinding // by reading alone
+	OldTests  *OldTests
 }
 
 // AddTo implements Result.
@@ -93,5 +111,12 @@ func (r RedGreen) AddTo(v *Verification) { v.RedGreen = &r }
 // AddTo implements Result.
 func (f Violations) AddTo(v *Verification) {
 	v.Violations, v.Tampering = append(v.Violations, f.Own...), append(v.Tampering, f.Others...)
-	v.Unchecked = append(v.Unchecked, f.Unchecked...)
+	v.Suspected, v.OldTests = append(v.Suspected, f.Suspected...), cmp.Or(f.OldTests, v.OldTests)
+}
+
+// AddTo implements Result.
+func (m Mutants) AddTo(v *Verification) {
+	if v.Mutants = &m; v.RedGreen != nil {
+		v.RedGreen.Bites = m.Noticed > 0
+	}
 }

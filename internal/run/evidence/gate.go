@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +38,12 @@ func (g Gate) Concerns(changed []string) bool {
 		return onlyExcludes
 	})
 }
+
+// onlyChecks names the gates that leave nothing for a later one.
+var onlyChecks = regexp.MustCompile(`(?i)^(lint|vet|fmt|format|type-?check|test|unit|integration|e2e|verification)`)
+
+// MayLeaveFiles reports whether a later gate may need what this one builds.
+func (g Gate) MayLeaveFiles() bool { return !onlyChecks.MatchString(g.Name) }
 
 // Invocation is the command, and where it runs.
 func (g Gate) Invocation() string {

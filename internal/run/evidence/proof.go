@@ -2,6 +2,8 @@ package evidence
 
 import (
 	"cmp"
+	"fmt"
+	"time"
 
 	"colony.example/colony/internal/text/words"
 )
@@ -17,10 +19,12 @@ type Tampering struct {
 
 // RedGreen says whether a change's own tests show that it does something.
 type RedGreen struct {
-	Verdict RedVerdict `json:"verdict"`
-	Red     []string   `json:"red"`    // new or changed tests that fail on base and pass on head
-	Green   []string   `json:"green"`  // new tests that pass on both
-	Detail  string     `json:"detail"` // why, for NotNeeded and NotChecked
+	Verdict RedVerdict    `json:"verdict"`
+	Red     []string      `json:"red"`             // new or changed tests that fail on base and pass on head
+	Green   []string      `json:"green"`           // new tests that pass on both
+	Detail  string        `json:"detail"`          // why, for NotNeeded and NotChecked
+	Bites   bool          `json:"bites,omitempty"` // the tests have noticed a fault in the change
+	Took    time.Duration `json:"duration,omitempty"`
 }
 
 // Describe says the verdict in a sentence or two of plain text.
@@ -41,6 +45,9 @@ func (r RedGreen) Describe() string {
 		NotNeeded:  "No new test is needed: " + r.Detail + ".",
 		NotChecked: "Not checked: " + r.Detail + ".",
 	}[r.Verdict]
+	if r.Verdict == RedByBuild && r.Bites {
+		text += " They do fail when a fault is put in the change."
+	}
 	if r.Verdict != GreenOnBoth && len(r.Green) > 0 {
 		text += " These pass on both" + names(r.Green)
 	}
@@ -63,5 +70,62 @@ const (
 // Check is the result in the shape that is shown.
 func (r RedGreen) Check() Check {
 	status := map[RedVerdict]CheckStatus{RedByAssertion: CheckPassed, NotNeeded: CheckSkipped}[r.Verdict]
-	return Check{Name: "Red, then green", Status: cmp.Or(status, CheckDoubt), Summary: r.Describe()}
+	if r.Verdict == RedByBuild && r.Bites {
+		status = CheckPassed
+	}
+	return Check{Name: "Red, then green", Status: cmp.Or(status, CheckDoubt), Summary: r.Describe(), Took: r.Took}
+}
+
+// The names of the proofs whose doubts say that the change may break or hide something.
+const (
+	OldTestsName  = "Old tests"
+	TamperingName = "Tampering"
+)
+
+// OldTests is what the tests, as the base commit has them, make of the new code.
+type OldTests struct {
+	Edited  bool           `json:"edited"` // the change has touched a test, a fixture or a gate's script
+	Ran     bool           `json:"ran"`
+	Changes []CheckFinding `json:"changes"` // of behaviour: one for each that fails
+	More    int            `json:"more,omitempty"`
+	Output  string         `json:"output,omitempty"`
+	Took    time.Duration  `json:"duration,omitempty"`
+}
+
+// Check is the result in the shape that is shown.
+func (o OldTests) Check() Check {
+	c := Check{Name: OldTestsName, Status: CheckSkipped, Findings: o.Changes, Output: o.Output, Took: o.Took}
+	switch {
+	case len(o.Changes) > 0:
+		c.Status, c.Summary = CheckDoubt, "Behaviour has changed: put back as they were, not all pass on the new code."
+		if o.More > 0 {
+			c.Summary += " " + words.Count(o.More, "failure") + " more are not listed."
+		}
+	case o.Ran:
+		c.Status, c.Summary = CheckPassed, "Put back as they were, they pass on the new code."
+	default:
+		c.Summary = "The gates have run them as they were, or the code is as it was."
+	}
+	return c
+}
+
+// Mutants is what the tests made of small faults in the change.
+type Mutants struct {
+	Noticed   int            `json:"noticed"`
+	Survivors []CheckFinding `json:"survivors"`
+	Skipped   string         `json:"skipped,omitempty"` // why, if none was tried
+	Took      time.Duration  `json:"duration,omitempty"`
+}
+
+// Check is the result in the shape that is shown.
+func (m Mutants) Check() Check {
+	c := Check{Name: "Would the tests notice?", Status: CheckPassed, Findings: m.Survivors, Took: m.Took}
+	tried := m.Noticed + len(m.Survivors)
+	c.Summary = fmt.Sprintf("They noticed %d of %s put in the change.", m.Noticed, words.Count(tried, "fault"))
+	if tried == 0 {
+		c.Status, c.Summary = CheckSkipped, "No fault was tried: "+m.Skipped+"."
+	} else if len(m.Survivors) > 0 {
+		c.Status = CheckDoubt
+	}
+	return c
 }

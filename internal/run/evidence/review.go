@@ -19,6 +19,7 @@ type Round struct {
 	PanelWhy string    `json:"panel_reason,omitempty"` // there were so many reviewers
 	Findings []Finding `json:"findings"`
 	Criteria Criteria  `json:"criteria"` // the prose ones
+	Rulings  []Ruling  `json:"rulings,omitempty"`
 	Replied  bool      `json:"replied"`
 	Reply    string    `json:"reply"` // from the fix that followed
 }
@@ -77,6 +78,26 @@ type Finding struct {
 	Personas []string `json:"personas"`
 	ID       string   `json:"id"`       // kept from one review of a pull request to the next
 	Repeated bool     `json:"repeated"` // an earlier review has posted it
+
+	Repro *Repro `json:"repro,omitempty"`
+}
+
+// Repro is a reviewer's way to show a blocker, and what came of it when Colony tried.
+type Repro struct {
+	Command    string `json:"command"`
+	Path       string `json:"path,omitempty"` // of a test that the command needs
+	Test       string `json:"test,omitempty"`
+	Reproduced bool   `json:"reproduced"`
+	Result     string `json:"result"` // a clause
+	Output     string `json:"output,omitempty"`
+}
+
+// Describe says it in a sentence.
+func (r Repro) Describe() string {
+	if r.Reproduced {
+		return "Reproduced: Colony ran the reviewer's command, and " + r.Result + "."
+	}
+	return "Not reproduced: " + r.Result + "."
 }
 
 // Severity is "blocker" or "suggestion".
@@ -100,7 +121,7 @@ func (f Finding) joinedBy(other Finding) Finding {
 	if other.Blocker && slices.ContainsFunc(wordsOf(other.Message), isNew) {
 		f.Message += "\n\n" + strings.Join(other.Personas, ", ") + ": " + other.Message
 	}
-	f.Personas = collect.Append(f.Personas, other.Personas...)
+	f.Personas, f.Repro = collect.Append(f.Personas, other.Personas...), cmp.Or(f.Repro, other.Repro)
 	return f
 }
 

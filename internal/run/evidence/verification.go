@@ -2,6 +2,7 @@
 package evidence
 
 import (
+	"cmp"
 	"strings"
 
 	"colony.example/colony/internal/text/collect"
@@ -16,15 +17,18 @@ type Subject struct {
 
 // Verification is what Colony's own checks found.
 type Verification struct {
-	Subject    Subject     `json:"subject"`
-	Partial    bool        `json:"partial"` // between tasks: only the spec's verification commands ran
-	Gates      Gates       `json:"gates"`
-	Criteria   Criteria    `json:"criteria"`
-	Violations []Violation `json:"violations"` // in the run's own commits
-	Tampering  []Violation `json:"tampering"`  // in other people's: shown, and not held
-	Unchecked  []string    `json:"unchecked"`  // languages that the tamper gate cannot read
-	RedGreen   *RedGreen   `json:"red_green"`
-	Others     []Check     `json:"checks,omitempty"` // those that need no detail of their own
+	Subject    Subject        `json:"subject"`
+	Partial    bool           `json:"partial"` // between tasks: only the spec's verification commands ran
+	Gates      Gates          `json:"gates"`
+	Criteria   Criteria       `json:"criteria"`
+	Violations []Violation    `json:"violations"`          // in the run's own commits
+	Tampering  []Violation    `json:"tampering"`           // in other people's: shown, and not held
+	Unchecked  []string       `json:"unchecked,omitempty"` // only in stored results: languages that were not read
+	Suspected  []CheckFinding `json:"suspected,omitempty"` // signs of tampering that no failing test bears out
+	OldTests   *OldTests      `json:"old_tests,omitempty"`
+	Mutants    *Mutants       `json:"mutants,omitempty"`
+	RedGreen   *RedGreen      `json:"red_green"`
+	Others     []Check        `json:"checks,omitempty"` // those that need no detail of their own
 }
 
 // With lists the names of the gates that have a status.
@@ -72,6 +76,14 @@ func (v Verification) DescribeFailures() (text string) {
 func (v Verification) Owed() []CriterionResult {
 	return collect.Filter(v.Criteria.Unmet(), func(c CriterionResult) bool { return !c.Inherited })
 }
+
+// BehaviourChanges lists the old tests that fail on the new code.
+func (v Verification) BehaviourChanges() []CheckFinding {
+	return cmp.Or(v.OldTests, &OldTests{}).Changes
+}
+
+// Unnoticed lists the faults that no test noticed.
+func (v Verification) Unnoticed() []CheckFinding { return cmp.Or(v.Mutants, &Mutants{}).Survivors }
 
 // Ran lists the results of the gates that Colony ran itself.
 func (v Verification) Ran() []GateResult {

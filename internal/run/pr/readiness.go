@@ -21,14 +21,15 @@ type Status struct {
 	Workflows Expectation // this and BaseCI are read for a merge, and where CI may be missing
 	BaseCI    ci.Checks
 
-	Rules       Rules
-	Approvers   []string // with write access, like Objectors
-	Objectors   []string
-	Approvals   int  // reviews that ever approved, whoever wrote them
-	NeedsReview bool // GitHub says that the approvals do not satisfy the rules
-	OpenThreads int
-	Unchecked   bool      // the head lacks a passing check run of Colony's; read only where the rules require one
-	Readied     time.Time // when it last stopped being a draft
+	Rules         Rules
+	Approvers     []string // with write access, like Objectors
+	Objectors     []string
+	ApprovedHeads []string // by the approvers
+	Approvals     int      // reviews that ever approved, whoever wrote them
+	NeedsReview   bool     // GitHub says that the approvals do not satisfy the rules
+	OpenThreads   int
+	Unchecked     bool      // the head lacks a passing check run of Colony's; read only where the rules require one
+	Readied       time.Time // when it last stopped being a draft
 }
 
 // Readiness says why a pull request cannot be merged yet, if it cannot.

@@ -39,7 +39,7 @@ func (r Reconciler) Reconcile(p State) Actions {
 		return *a
 	}
 	if r.InQueue {
-		a.Pull.Dequeue = a.Pull.Enqueued && len(r.holds(a.Pull)) > 0
+		a.Pull.Dequeue = a.Pull.Enqueued && (a.Pull.Hold != "" || len(r.readiness().Holds) > 0)
 	}
 	if active := r.Active; active != nil {
 		// A revision is a person's request, which stands: it carries its work over when it delivers.
@@ -94,8 +94,8 @@ func (r Reconciler) readiness() Readiness { return r.Readiness(r.Policy, r.Now, 
 
 // holds lists what people have done to keep Colony from merging.
 func (r Reconciler) holds(p State) []string {
-	if p.Hold != "" {
-		return append(r.readiness().Holds, p.Hold)
+	if hold := p.WhyHeld(r.Status, false); hold != "" {
+		return append(r.readiness().Holds, hold)
 	}
 	return r.readiness().Holds
 }

@@ -4,7 +4,6 @@ package pr
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -68,16 +67,17 @@ type Upkeep struct {
 
 // Merging is how far it is from being merged.
 type Merging struct {
-	MergeHead    string   `json:"merge_head"`    // a person wants this head merged when it is ready
-	MergeInto    string   `json:"merge_into"`    // into this branch
-	MergeTried   string   `json:"merge_tried"`   // the head that an automatic merge was last started for
-	MergeRefused bool     `json:"merge_refused"` // that merge was refused for something other than its code
-	MergeFacts   string   `json:"merge_facts"`   // the fingerprint of how it stood then
-	Hold         string   `json:"hold"`          // why Colony may not merge it until a person says so, and how they do
-	Dequeue      bool     `json:"dequeue"`       // for the publisher to take out of the merge queue
-	Landing      bool     `json:"landing"`       // Colony has merged it, or queued it
-	Enqueued     bool     `json:"enqueued"`      // and it has not been seen to leave the queue
-	Obstacles    []string `json:"obstacles"`     // to an automatic merge of the head, that have been reported
+	MergeHead    string    `json:"merge_head"`    // a person wants this head merged when it is ready
+	MergeInto    string    `json:"merge_into"`    // into this branch
+	MergeTried   string    `json:"merge_tried"`   // the head that an automatic merge was last started for
+	MergeRefused bool      `json:"merge_refused"` // that merge was refused for something other than its code
+	MergeFacts   string    `json:"merge_facts"`   // the fingerprint of how it stood then
+	Hold         string    `json:"hold"`          // why Colony may not merge it until a person says so, and how they do
+	Behaviour    Behaviour `json:"behaviour,omitzero"`
+	Dequeue      bool      `json:"dequeue"`   // for the publisher to take out of the merge queue
+	Landing      bool      `json:"landing"`   // Colony has merged it, or queued it
+	Enqueued     bool      `json:"enqueued"`  // and it has not been seen to leave the queue
+	Obstacles    []string  `json:"obstacles"` // to an automatic merge of the head, that have been reported
 }
 
 // Ending is what became of it.
@@ -152,6 +152,9 @@ func (p State) delivered(r run.Run) State {
 		}
 		p.Answered, p.MoreThreads = answered, len(r.Work.Threads) >= run.MaxThreads && !r.Request.Remarked
 	}
+	if v := r.Work.CurrentVerification(); v != nil && v.OldTests != nil {
+		p.Behaviour = p.Behaviour.at(pushed.Head, *v.OldTests)
+	}
 	if r.Approves() {
 		p.Approved = r.Work.Subject()
 	} else if r.Work.CurrentDecision() != nil || (r.Work.CurrentVerification() != nil && len(r.Caveats()) > 0) {
@@ -178,7 +181,11 @@ func (p State) reviewedBy(r run.Run) State {
 	if p.Reviewed != nil {
 		known = p.Reviewed.Findings
 	}
-	known = slices.Concat(known, collect.Filter(round.Findings, func(f evidence.Finding) bool { return !f.Repeated }))
+	for _, f := range round.Findings {
+		if f.Repro = nil; !f.Repeated {
+			known = collect.Append(known, f)
+		}
+	}
 	p.Reviewed = &evidence.PreviousReview{Round: *round, Findings: known[max(len(known)-maxRemembered, 0):]}
 	return p
 }

@@ -87,11 +87,14 @@ colony check:
 colony gates:
   short: Run the gates and the proofs on the current branch, with no model
   long: |-
-    Run the gates on your last commit, in the sandbox. Against the base, check that the
-    branch weakens no test, and that its own tests fail without it.
+    Run the gates on your last commit, in the sandbox. Then run the old tests on the new
+    code, the new tests on the old code, and the tests on small faults in the change.
+    It exits 1 if a check failed.
   example: |-
     colony gates
-    colony gates --base release/2.x
+    colony gates --base release/2.x --strict
+  flags:
+    strict: also exit 1 for a doubt
 
 colony review:
   short: Run the gates on a branch, and have it reviewed

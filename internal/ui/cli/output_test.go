@@ -102,7 +102,10 @@ func TestAnAddedCheckThatFailsFailsTheGatesCommand(t *testing.T) {
 	r := run.Run{Flow: run.GatesFlow, Work: run.Work{Verification: &evidence.Verification{Others: []evidence.Check{
 		{Name: "a", Status: evidence.CheckDoubt}, {Name: "b", Status: evidence.CheckFailed},
 	}}}}
-	if got := shortfalls(r); !slices.Equal(got, []string{"b failed."}) {
+	if got := shortfalls(r, false); !slices.Equal(got, []string{"b failed."}) {
 		t.Errorf("got %q", got)
+	}
+	if got := shortfalls(r, true); !slices.Contains(got, "a is in doubt.") {
+		t.Errorf("with --strict, got %q", got)
 	}
 }

@@ -93,5 +93,6 @@ func gatesCommand() *cobra.Command {
 	b.addJSONFlag(cmd)
 	b.addSandboxFlag(cmd)
 	baseFlag(cmd, &base)
+	cmd.Flags().BoolVar(&b.strict, "strict", false, "")
 	return cmd
 }

@@ -32,6 +32,7 @@ import (
 type session struct {
 	terminal
 	yes     bool
+	strict  bool // a doubt is a failure
 	sandbox sandbox.Kind
 
 	config   server.Config

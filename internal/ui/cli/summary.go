@@ -10,7 +10,6 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/money"
-	"colony.example/colony/internal/text/words"
 	"colony.example/colony/internal/ui/report"
 )
 
@@ -34,7 +33,7 @@ func (b *session) summarise(d report.Detail) error {
 	}
 	var caveats []string
 	if d.Work.Delivered || d.Cause == run.Checked {
-		caveats = shortfalls(d.Entry.Run)
+		caveats = shortfalls(d.Entry.Run, b.strict)
 	}
 	b.tell("caveats", caveats)
 	b.tell("submodules", d.Work.Submodules)
@@ -81,7 +80,7 @@ func (b *session) savePatch(d report.Detail) error {
 }
 
 // shortfalls are a run's caveats or, where only the gates were asked for, all that they found.
-func shortfalls(r run.Run) (found []string) {
+func shortfalls(r run.Run, strict bool) (found []string) {
 	if r.Flow.CallsAgents() {
 		return r.Caveats()
 	}
@@ -92,13 +91,15 @@ func shortfalls(r run.Run) (found []string) {
 			found = append(found, g.Name+" is red.")
 		}
 	}
-	for _, c := range v.Others {
+	for _, c := range r.Work.Checks()[len(v.Gates.Checks()):] {
 		if c.Status == evidence.CheckFailed {
 			found = append(found, c.Name+" failed.")
 		}
 	}
-	if tampering := r.Work.Tampering(); len(tampering) > 0 {
-		found = append(found, "The branch weakens its checks in "+words.Count(len(tampering), "place")+".")
+	for _, c := range r.Work.Checks() {
+		if strict && c.Status == evidence.CheckDoubt {
+			found = append(found, c.Name+" is in doubt.")
+		}
 	}
 	return found
 }

@@ -156,6 +156,9 @@ func (d Detail) CheckTable() Table {
 		for _, f := range c.Findings {
 			t.add("", text("! "+f.String()))
 		}
+		if c.Ruling != nil {
+			t.add("", text(c.Ruling.String()))
+		}
 	}
 	return t
 }
@@ -169,6 +172,9 @@ func (d Detail) Findings() Table {
 		}
 		for _, f := range rounds[len(rounds)-1].Findings {
 			t.add(f.Place(), text(f.Severity()+": "+f.Message))
+			if f.Repro != nil {
+				t.add("", text(f.Repro.Describe()+" The command: "+f.Repro.Command))
+			}
 		}
 	}
 	if decision := d.Work.Decision; decision != nil {
