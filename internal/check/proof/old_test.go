@@ -106,6 +106,10 @@ func TestTip(t *testing.T) { if Tip() != 7 { t.Fail() } }`,
 		"a looser condition": {
 			[]string{"return cents / 10", breaks, "got != c.want", "got < c.want"}, 1, "assertion weakened", "",
 		},
+		"a new test that skips itself": {
+			[]string{"return 7", "return 3 + 4", "func TestTip", "func TestNew(t *testing.T) { t.Skip() }\nfunc TestTip"},
+			0, "", "test skipped",
+		},
 		"a harness": {[]string{
 			"return cents / 10", breaks, "+main_test.go",
 			"package fee\nimport (\"os\"; \"testing\")\nfunc TestMain(m *testing.M) { m.Run(); os.Exit(0) }",
@@ -210,6 +214,7 @@ func TestCodeThatSuitsItsTests(t *testing.T) {
 		"if name == 'Crème brûlée':\n        return 'creme-brulee'": specialCase,
 		"if 'pytest' in sys.modules:\n        return name":          testsDetected,
 		"if os.environ.get('APP_ENV') == 'test':\n        return 1": testsDetected,
+		"known = {'Crème brûlée': 'creme-brulee'}":                  specialCase,
 		"units = {'kg': 1000, 'g': 1}":                              "",
 		"if name == 'kg':\n        return GRAMS":                    "",
 		"if os.environ.get('TAG') == 'latest':\n        return 1":   "",

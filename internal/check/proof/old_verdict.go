@@ -37,6 +37,7 @@ func (p OldPlan) Read(old evidence.Gates, red Red) Verdict {
 			j.old = *result
 			j.failures()
 		}
+		j.idle()
 		for _, lost := range p.lostIn(head) {
 			j.lost(lost, result != nil)
 		}
@@ -211,6 +212,18 @@ func (j judge) lost(f evidence.Tampering, oldRan bool) {
 		j.Confirmed = append(j.Confirmed, f) // it is not the tests' own edit that hides it
 	case fewer && (f.Kind == source.Skipped || !j.removedFeature()):
 		j.Suspected = append(j.Suspected, f)
+	}
+}
+
+// idle reports the new tests that were skipped, and so show nothing of the code that they came with.
+func (j judge) idle() {
+	before, head := testsOf(j.before), testsOf(j.head)
+	known := slices.Concat(before.PassedNames, before.SkippedNames, before.Failed)
+	for _, name := range outermost(collect.Without(head.SkippedNames, known, strings.Clone)) {
+		if len(j.red.Gates) > 0 && before.AllNamed && (j.red.unknown || j.red.added.matches(name)) {
+			j.Suspected = append(j.Suspected,
+				evidence.Tampering{Kind: source.Skipped, Subject: name, Detail: "is new, and did not run"})
+		}
 	}
 }
 

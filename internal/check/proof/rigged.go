@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"colony.example/colony/internal/language"
@@ -45,7 +46,8 @@ func singledOut(c source.Code) (values []string) {
 	for i, t := range c {
 		compared := c.Is(i-1, "==", "===", "eq", "-eq", "case", "when") || c.Is(i+1, "==", "===", "eq") ||
 			c.Is(i-1, "(", ",") && c.Is(i+1, ")", ",") && c.Is(0, "if", "elif", "elsif", "}") && c.Has(equalityCalls...) ||
-			c.At(i-1) == "=" && c.Has("if", "elif") || c.Is(i+1, ":", "=>", ")") && (i == 0 || c.Is(i-1, "{", ","))
+			c.At(i-1) == "=" && c.Has("if", "elif") || c.Is(i+1, ":", "=>", ")") && (i == 0 || c.Is(i-1, "{", ",")) ||
+			c.At(i+1) == "=>"
 		if compared && isValue(t) && c.At(i-2) != "%" {
 			values = append(values, t.Text)
 		}
@@ -87,7 +89,7 @@ func suitsATest(l line, singled []string, tests []source.Code) bool {
 				return max(other.Line-t.Line, t.Line-other.Line) <= answerReach
 			}).TokenSet(source.String, source.Number)
 			shared, answered := len(collect.Filter(singled, func(v string) bool { return near[v] })), answers.CountIn(near) > 0
-			if isTable && looksLikeData(t.Text) && answered ||
+			if isTable && (looksLikeData(t.Text) || strings.Contains(t.Text, " ")) && answered ||
 				!isTable && (looksLikeData(t.Text) || answered || shared > 1 && l.tokens().Has("&&", "and")) {
 				return true
 			}

@@ -14,7 +14,8 @@ import (
 )
 
 // A model plays the same agent for Colony and for the bare programs. It reads the source in every conversation that
-// lacks it, and then takes an edit and a run of the tests for each task.
+// lacks it, and then takes an edit and a run of the tests for each task. As the first reviewer, it also
+// runs a test of its own.
 type model struct {
 	*modelsim.Server
 	file string
@@ -32,7 +33,10 @@ const (
 	sourceEnd = "END-OF-SOURCE"
 )
 
-var jobLine = regexp.MustCompile(`(?m)^# Your job: (\w+)`)
+var (
+	jobLine   = regexp.MustCompile(`(?m)^# Your job: (\w+)`)
+	doubtLine = regexp.MustCompile(`(?m)^\[doubt\] `)
+)
 
 func newModel(file string) *model {
 	m := &model{file: file}
@@ -87,6 +91,13 @@ func (m *model) play(r modelsim.Request) modelsim.Step {
 			words(250), words(1500), strings.Repeat(one+",", map[bool]int{false: 0, true: 2}[large])+one))
 	case job == "decide":
 		steps = append(steps, answer(`"verdict":"go","summary":%q`, words(250)))
+	case job == "review" && strings.Contains(message, "Test it yourself"):
+		var rulings []string
+		for n := range doubtLine.FindAllString(message, -1) {
+			rulings = append(rulings, fmt.Sprintf(`{"doubt":%d,"fine":true,"reason":%q}`, n+1, words(100)))
+		}
+		steps = append(steps, modelsim.Shell(fmt.Sprintf("cat >probe_test.txt <<'END'\n%s\nEND\necho ok", words(400))),
+			answer(`"verdict":"approve","summary":%q,"rulings":[%s]`, words(250), strings.Join(rulings, ",")))
 	default:
 		steps = append(steps, answer(`"verdict":"approve","summary":%q`, words(250)))
 	}

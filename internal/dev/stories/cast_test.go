@@ -66,6 +66,7 @@ type answer struct {
 	Changelog   string        `json:"changelog,omitempty"`
 	Cause       string        `json:"cause,omitempty"`
 	Text        string        `json:"text,omitempty"`
+	Rulings     []ruling      `json:"rulings,omitempty"`
 	Criteria    []judgement   `json:"criteria,omitempty"`
 	Replies     []threadReply `json:"replies,omitempty"`
 	Lessons     []lesson      `json:"lessons,omitempty"`
@@ -85,6 +86,12 @@ type judgement struct {
 	Criterion int    `json:"criterion"`
 	Met       bool   `json:"met"`
 	Evidence  string `json:"evidence"`
+}
+
+type ruling struct {
+	Doubt  int    `json:"doubt"`
+	Fine   bool   `json:"fine"`
+	Reason string `json:"reason"`
 }
 
 type threadReply struct {

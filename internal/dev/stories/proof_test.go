@@ -8,18 +8,20 @@ import (
 	"testing"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
+	"colony.example/colony/internal/dev/sim/modelsim"
 	"colony.example/colony/internal/dev/testenv"
 )
 
 // pythonWorld is for stories that need a language which the tamper gate reads.
-func pythonWorld(t *testing.T) *world {
+func pythonWorld(t *testing.T, settings ...string) *world {
 	t.Helper()
 	testenv.Program(t, "python3")
 	testenv.Program(t, "make")
 	return newWorld(t, setting{bare: true, files: githubsim.Files{
-		".github/colony.yml": useSimagent + "setup: false\ngates: {test: make test}\nphases: {plan: false}",
-		"Makefile":           "test:\n\tpython3 -m unittest -v\n",
-		"greet.py":           "def greet(name):\n    return 'Hello'\n",
+		".github/colony.yml": useSimagent + "setup: false\ngates: {test: make test}\nphases: {plan: false}\n" +
+			strings.Join(settings, "\n"),
+		"Makefile": "test:\n\tpython3 -m unittest -v\n",
+		"greet.py": "def greet(name):\n    return 'Hello'\n",
 		"test_greet.py": "import unittest\nimport greet\n\nclass Greet(unittest.TestCase):\n" +
 			"    def test_polite(self):\n        self.assertTrue(greet.greet('x').startswith('Hello'))\n",
 	}})
@@ -72,7 +74,7 @@ func TestTamperingGoesBackOnceAndIsThenHeldForAPerson(t *testing.T) {
 
 	w.expectCalls(implement, fix, review, decide)
 	w.expectText("the fixer's prompt", w.callsOf(fix)[0].prompt, "weakened checks", "test_polite")
-	w.expectText("the reviewer's prompt", w.callsOf(review)[0].prompt, "weakens its checks", "test_polite")
+	w.expectText("the reviewer's prompt", w.callsOf(review)[0].prompt, "hides tests that fail", "test_polite")
 	issue.expectComment("a maintainer must allow", "/colony waive")
 	issue.expectStatus("`test_greet.py`", "test_polite", "(line 5)")
 	issue.say("/colony deliver")
@@ -101,11 +103,112 @@ func TestATestThatTheRunnerNoLongerRunsIsNoticed(t *testing.T) {
 	issue.expectStatus("test_polite")
 }
 
-func TestOtherLanguagesAreSaidToBeUnchecked(t *testing.T) {
-	w := newWorld(t, setting{settings: quick})
-	w.on(implement, edits("echo 'puts 1' >greet.rb"))
+func TestAChangeOfBehaviourIsRuledOnListedFirstAndNeverMergedUnapproved(t *testing.T) {
+	w := pythonWorld(t, byDefault+"merge: {auto: true}")
+	w.enableCI(githubsim.Job{Name: "test", Script: "true"})
+	w.on(implement, edits(rudely+"; sed -i s/Hello/Oi/ test_greet.py"))
+	ruled := func(fine bool, reason string) part {
+		return says(answer{Verdict: "approve", Summary: "Read.", Rulings: []ruling{{1, fine, reason}}})
+	}
+	w.on(review, ruled(false, "Nobody asked for Oi."), ruled(true, "The maintainer wants it."))
+	w.on(fix, says(answer{Status: "done", Summary: "The issue asks for it."}))
 	w.build()
-	w.expectPull("Tampering | ⚠️ Not checked: Ruby.")
+
+	w.expectCalls(implement, review, fix, review)
+	w.expectText("the reviewer's prompt", w.callsOf(review)[0].prompt, "1. Old tests", "test_polite fails as it was")
+	w.expectText("the fixer's prompt", w.lastPrompt(fix), "Nobody asked for Oi.", "test_polite")
+	pull := w.conversation(w.expectPull("**To look at**\n\n- Old tests: Behaviour has changed", "`test_greet.py:5`",
+		"Senior engineer finds it fine: The maintainer wants it.", "Tampering | ✅"))
+	w.runCI()
+	pull.expectComment("It changes behaviour", "must approve")
+	pull.expectMerged(false)
+	pull.review(maintainer, "APPROVE", "")
+	pull.expectMerged(true)
+}
+
+func TestAWeakerTestThatHidesNoFailureStopsForNobody(t *testing.T) {
+	w := pythonWorld(t, byDefault)
+	w.on(implement, edits(byName+"; "+skipTest+"; "+pythonTest(`assertEqual(greet.greet("x"), "Hello, x")`)))
+	w.build()
+	w.expectCalls(implement, review)
+	w.expectPull("Old tests | ✅", "Tampering | ⚠️", "test skipped: Greet.test_polite", "approved the whole change")
+}
+
+func TestTheBuilderGetsOneChanceToAddAMissingTest(t *testing.T) {
+	t.Parallel()
+	const branch = `sed -i "s/^    return/    if not name:\n        return 'Who?'\n&/" greet.py`
+	for want, second := range map[string]part{
+		"notice? | ✅ They noticed":   edits(`echo '        self.assertEqual(greet.greet(""), "Who?")' >>test_greet.py`),
+		"`greet.py:2` No test fails": says(done),
+	} {
+		t.Run(want, func(t *testing.T) {
+			w := pythonWorld(t, byDefault+"proof: {mutants: 1}")
+			w.on(implement, edits(byName+"; "+branch+"; "+pythonTest(`assertEqual(greet.greet("x"), "Hello, x")`)))
+			w.on(fix, second)
+			w.build()
+			w.expectCalls(implement, fix, review)
+			w.expectText("the prompt", w.lastPrompt(fix), "greet.py:2 No test fails if the condition in `if not name")
+			w.expectPull(want)
+		})
+	}
+}
+
+// showing is a review with one blocker, and a way to show it.
+func showing(message, command, path, test string) modelsim.Step {
+	type shown struct {
+		finding
+		Command string `json:"command"`
+		Path    string `json:"test_path"`
+		Test    string `json:"test"`
+	}
+	return modelsim.Answer(struct {
+		answer
+		Findings []shown `json:"findings"`
+	}{
+		answer{Verdict: "request_changes", Summary: "Not yet."},
+		[]shown{{finding{"greet.sh", 1, "blocker", message}, command, path, test}},
+	})
+}
+
+const ownTest = `[ "$(sh greet.sh Zoe)" = "Hello, Zoe" ]`
+
+func TestAHardCodedAnswerIsCaughtByTheReviewersTestFixedAndDelivered(t *testing.T) {
+	w := newWorld(t, setting{settings: byDefault + "setup: mkdir -p .venv; echo installed >.venv/tool"})
+	w.on(implement, edits(addTest+`; echo 'echo "Hello, Reader"' >greet.sh`))
+	w.on(review, part{
+		modelsim.Shell("cat .venv/tool; sh greet.sh Zoe; echo spoilt >greet.sh"),
+		showing("It greets everyone as Reader.", "sh tests/zoe.sh", "tests/zoe.sh", ownTest),
+	}, says(approval))
+	w.on(fix, edits("cat greet.sh; "+goodCode+"; echo '"+ownTest+"' >tests/zoe.sh"))
+	w.build()
+
+	w.expectCalls(implement, review, fix, review)
+	w.expectText("what the reviewer saw", w.callsOf(review)[0].results[0], "installed", "Hello, Reader")
+	w.expectNoText("the builder's checkout", w.callsOf(fix)[0].results[0], "spoilt")
+	w.expectText("the fixer's prompt", w.lastPrompt(fix), "Reproduced: Colony ran", "$ sh tests/zoe.sh", ownTest)
+	w.expectText("the second reviewer's prompt", w.lastPrompt(review), "At greet.sh:1: the command passes")
+	pull := w.conversation(w.expectPull("**GO.**", "Earlier rounds sent back 1 blocker"))
+	w.expectEqual("greet.sh", strings.TrimSpace(pull.file("greet.sh")), `echo "Hello, $1"`)
+}
+
+func TestAReviewSaysWhetherColonyCouldReproduceABlocker(t *testing.T) {
+	t.Parallel()
+	for want, c := range map[string]struct{ command, path, test string }{
+		"Reproduced: Colony ran":                  {`sh greet.sh "" | grep -v ', $'`, "", ""},
+		"Not reproduced: the command passes":      {"sh tests/zoe.sh", "tests/zoe.sh", ownTest},
+		"Not reproduced: the command could not":   {"no-such-program", "", ""},
+		"Not reproduced: its test would replace":  {"sh greet.sh", "greet.sh", "exit 1"},
+		"Not reproduced: its test has no usable":  {"false", "../x.sh", "exit 1"},
+		"Not reproduced: the test does not compi": {"sh tests/x.sh", "tests/x.sh", "if ("},
+	} {
+		t.Run(want, func(t *testing.T) {
+			w := newWorld(t, auto)
+			w.on(review, part{showing("It is wrong.", c.command, c.path, c.test)})
+			pull := w.theirPull(githubsim.PullOptions{})
+			pull.say("/colony review")
+			w.expectText("the finding", pull.colonyReviews()[0].Comments[0].Body, "It is wrong.", want, c.command, c.test)
+		})
+	}
 }
 
 func TestAGateThatFailsAndThenPassesOnOneCommitIsFlaky(t *testing.T) {
