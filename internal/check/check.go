@@ -55,7 +55,7 @@ type Change struct {
 	diffs          map[vcs.Commit]*proof.Diff // from each commit to the head
 	began          time.Time                  // the check that is running
 	red            proof.Red
-	trials
+	spent, last    time.Duration // on all trials so far, and on the latest
 }
 
 // Verify runs the checks. Between a build's tasks, only the spec's verification commands apply.

@@ -65,14 +65,14 @@ func (c *Change) tryMutant(
 		return proof.Broken, nil
 	}
 	own := collect.Filter(c.red.Gates, func(g evidence.Gate) bool {
-		return !c.rebuilt && g.Concerns([]string{m.Path}) && !slices.ContainsFunc(all, g.Same)
+		return g.Concerns([]string{m.Path}) && !slices.ContainsFunc(all, g.Same)
 	})
 	title, head := m.Place()+", with a fault", c.Run.Work.Head
 	results, err := c.try(ctx, title, head, m.Files(), impatient(own, usual))
 	if fate := proof.FateOf(results, c.onHead); err != nil || fate != proof.Survived {
 		return fate, err
 	}
-	results, err = c.tryCode(ctx, d, title, head, m.Files(), impatient(all, usual))
+	results, err = c.try(ctx, title, head, m.Files(), impatient(all, usual))
 	return proof.FateOf(results, c.onHead), err
 }
 

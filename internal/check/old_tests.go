@@ -60,13 +60,11 @@ func (c *Change) judge(ctx context.Context, from vcs.Commit, before evidence.Gat
 	if err != nil || len(c.Found.With(evidence.Failed)) > 0 { // broken code fails old tests and new alike
 		return judgement{}, err
 	}
-	plan, red := d.PlanOld(before, c.onHead), c.red
+	red, passed := c.red, len(evidence.Verification{Gates: before}.With(evidence.Failed)) == 0
 	if from != c.Run.Work.MergeBase {
-		red = proof.Red{}
+		red, passed = proof.Red{}, false
 	}
-	if c.rebuilt && len(plan.Gates) > 0 {
-		plan.Gates = slices.Concat(d.Builds(plan.Gates), plan.Gates)
-	}
+	plan := d.PlanOld(before, c.onHead, passed)
 	results, err := c.try(ctx, "The old tests, on the new code", c.Run.Work.Head, plan.Files, plan.Gates)
 	v := plan.Read(results, red)
 	return judgement{v.Old, asViolations(v.Confirmed), asViolations(v.Suspected), plan.LosesTests()}, err

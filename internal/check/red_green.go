@@ -20,7 +20,7 @@ func (redThenGreen) Run(ctx context.Context, c *Change) (evidence.Result, error)
 		return nil, err
 	}
 	c.red.RedPlan = whole.PlanRed()
-	c.red.Results, err = c.tryCode(ctx, whole, "The new tests, on the old code", work.MergeBase, c.red.Files, c.red.Gates)
+	c.red.Results, err = c.try(ctx, "The new tests, on the old code", work.MergeBase, c.red.Files, c.red.Gates)
 	verdict := c.red.Read(c.onBase, c.red.Results, c.onHead)
 	verdict.Took = time.Since(c.began)
 	return verdict, err

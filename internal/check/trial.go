@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"colony.example/colony/internal/check/proof"
@@ -17,12 +16,6 @@ type Trial struct {
 	Over  vcs.Commit
 	Files []workspace.File
 	Gates []evidence.Gate
-}
-
-// trials is what those so far have come to.
-type trials struct {
-	spent, last time.Duration
-	rebuilt     bool // so what the build gates left is no longer the head's
 }
 
 // since reads the change from a commit to the head, once.
@@ -68,7 +61,7 @@ func (c *Change) difference(ctx context.Context, from, to vcs.Commit) (change pr
 	return change, err
 }
 
-// try runs gates, if there are any, on a commit with some edits.
+// try runs gates, if there are any, on a commit with some edits, after the builds that they may need.
 func (c *Change) try(
 	ctx context.Context, title string, over vcs.Commit, edits []proof.Edit, gates []evidence.Gate,
 ) (evidence.Gates, error) {
@@ -87,7 +80,7 @@ func (c *Change) try(
 			}
 		}
 	}
-	trial := Trial{Title: title, Over: over, Gates: gates}
+	trial := Trial{Title: title, Over: over, Gates: append(c.diffs[c.Run.Work.MergeBase].Builds(gates), gates...)}
 	for _, e := range edits {
 		if e.New == nil {
 			trial.Files = append(trial.Files, workspace.File{Path: e.Path})
@@ -100,19 +93,4 @@ func (c *Change) try(
 	c.last = time.Since(started)
 	c.spent += c.last
 	return results, err
-}
-
-// tryCode is try for edits to the product. Most tests read its source, so it builds only if they notice nothing.
-func (c *Change) tryCode(
-	ctx context.Context, d *proof.Diff, title string, over vcs.Commit, edits []proof.Edit, gates []evidence.Gate,
-) (evidence.Gates, error) {
-	builds := d.Builds(gates)
-	if !c.rebuilt {
-		results, err := c.try(ctx, title, over, edits, gates)
-		if err != nil || len(builds) == 0 || proof.FateOf(results, c.onHead) != proof.Survived {
-			return results, err
-		}
-		c.rebuilt = true
-	}
-	return c.try(ctx, title, over, edits, slices.Concat(builds, gates))
 }

@@ -51,7 +51,7 @@ func (w Work) proofs(tampering []evidence.Violation) (checks []evidence.Check) {
 	c := w.violationCheck(evidence.TamperingName, "None found.", "The change hides tests that fail.",
 		tampering, v.Tampering)
 	if c.Findings = append(c.Findings, v.Suspected...); c.Status == evidence.CheckPassed && len(c.Findings) > 0 {
-		c.Status, c.Summary = evidence.CheckDoubt, "These may weaken the checks, though they hide no failing test."
+		c.Status, c.Summary = evidence.CheckDoubt, "These may weaken the checks. No old test was seen to fail for them."
 	}
 	if checks = append(checks, c); v.RedGreen != nil {
 		checks = append(checks, v.RedGreen.Check())

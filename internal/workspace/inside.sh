@@ -148,15 +148,21 @@ reset() {
 	each_submodule reset_submodule
 }
 
-# try checks out the commit that it reads, as git fast-import takes it. The folders $1 hold caches that go by a
-# file's size and second, which a small edit can leave the same.
+# try checks out the commit that it reads, as git fast-import takes it. It removes what commands have left since setup,
+# but for a build tool's own cache, and any folder in $1: those go by a file's size and second, which an edit can keep.
 try() {
 	unlock
-	before=$(git rev-parse HEAD)
 	git fast-import --quiet --force
+	[ -s "$after_setup" ] || echo >"$after_setup"
+	exclude <"$after_setup" # that commit may ignore less
 	reset refs/colony/trial
-	git diff-tree -r -z --name-only "$before" HEAD | as_lines | sed 's|[^/]*$||' |
-		while IFS= read -r folder; do for cache in $1; do rm -rf "./$folder$cache"; done; done
+	exclude_installed HEAD
+	git clean --quiet --force -d
+	ignored >"$HOME/ignored"
+	{
+		LC_ALL=C grep -vFxf "$after_setup" "$HOME/ignored" || :
+		for scratch in $1; do LC_ALL=C grep -F "$scratch/" "$HOME/ignored" || :; done
+	} | while IFS= read -r name; do [ -e "./$name/CACHEDIR.TAG" ] || rm -rf "./$name" || :; done
 }
 
 # advance is reset for a checkout that is known to be clean, and so need not look at every file.

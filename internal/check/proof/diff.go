@@ -36,7 +36,7 @@ func (f file) tokens(side *source.File) source.Code {
 
 // isProduct reports whether the file is code, and is not only there for the tests.
 func (f file) isProduct() bool {
-	return language.IsSource(f.Path) && !f.new.ForTests && settingsKeys(f.Path) == nil
+	return language.IsSource(f.Path) && !f.new.ForTests && settingsKeys(f.Path) == nil && !isExample(f.Path)
 }
 
 // A Diff is a change, read.
@@ -57,7 +57,7 @@ func Read(c Change) *Diff {
 	var old, current []*source.Unit
 	left := maxChange
 	for _, e := range slices.SortedFunc(slices.Values(c.Edits), testsFirst) {
-		if signs().Vendored.MatchString(e.Path) || isExample(e.Path) ||
+		if signs().Vendored.MatchString(e.Path) ||
 			(e.Old == nil) == (e.New == nil) && bytes.Equal(e.Old, e.New) {
 			continue
 		}
@@ -81,12 +81,14 @@ func Read(c Change) *Diff {
 	return d
 }
 
-var examples = regexp.MustCompile(`^(\w+/)?_?(examples?|samples?|demos?)/`)
+var examples = regexp.MustCompile(`^_?(examples?|samples?|demos?)/|/examples/`)
 
-func isExample(name string) bool { return examples.MatchString(name) && !language.IsFixture(name) }
+func isExample(name string) bool { return examples.MatchString(name) }
 
 // Findings lists what reading alone has found.
-func (d *Diff) Findings() []evidence.Tampering { return normalize(slices.Clone(d.found)) }
+func (d *Diff) Findings() []evidence.Tampering {
+	return normalize(collect.Filter(d.found, func(f evidence.Tampering) bool { return !isExample(f.Path) }))
+}
 
 // testsFirst orders edits so that a huge change uses up its allowance on what matters most.
 func testsFirst(a, b Edit) int {

@@ -77,11 +77,14 @@ func (d *Diff) removedFeature() bool {
 		if remaining.Merge(after.TokenSet(source.Word)); f.old.ForTests {
 			tests.Merge(before.TokenSet(source.Word), collect.SetOf(strings.Join(wordsIn(before), " ")))
 		} else if len(after) < len(before) {
-			product.Merge(before.TokenSet(source.Word), collect.Set{stem(f.Path): f.New == nil})
+			for name := range before.TokenSet(source.Word) {
+				product[name] = product[name] || len(name) > 3 // a shorter one is only a variable
+			}
+			product[stem(f.Path)] = product[stem(f.Path)] || f.New == nil
 		}
 	}
 	for name, used := range product {
-		if used && tests[name] && !remaining[name] && len(name) > 3 {
+		if used && tests[name] && !remaining[name] {
 			return true
 		}
 	}

@@ -29,7 +29,7 @@ func examine(t *testing.T, name, before, after string) {
 		}
 	}
 	d.PlanRed()
-	d.PlanOld(nil, nil)
+	d.PlanOld(nil, nil, true)
 	for _, m := range d.Mutants(true) {
 		m.Files()
 	}
@@ -71,6 +71,12 @@ func TestRepetitiveSource(t *testing.T) {
 	}
 }
 
+func TestManyLinesThatSingleOutOneValue(t *testing.T) {
+	base := files{"a.py": "x = 1\n", "test_a.py": strings.Repeat("f('kk')\n", 30_000)}
+	head := base.with(files{"a.py": strings.Repeat("if x == 'kk': g()\n", 4000)})
+	equal(t, describe(Read(changeOf(base, head)).Findings()), "")
+}
+
 func TestPaddingHidesNothing(t *testing.T) {
 	const test = "def test_a():\n    assert f()\n"
 	padding := "#" + strings.Repeat(" ", maxSource)
@@ -80,7 +86,7 @@ func TestPaddingHidesNothing(t *testing.T) {
 		Kind: unreadable, Path: "test_a.py", Subject: "test_a.py",
 		Detail: "is too large or too deeply nested for its tests to be checked",
 	}})
-	equal(t, d.PlanOld(nil, nil).Gates[0].Command, "pytest ./test_a.py")
+	equal(t, d.PlanOld(nil, nil, true).Gates[0].Command, "pytest ./test_a.py")
 }
 
 func TestFindingsAreBounded(t *testing.T) {

@@ -45,7 +45,9 @@ func (d *Diff) Builds(tests []evidence.Gate) []evidence.Gate {
 		isWanted := slices.ContainsFunc(tests, func(test evidence.Gate) bool { return test.Name == g.Name })
 		return isWanted && (l == nil || !l.NeedsNoBuild)
 	})
-	return collect.Filter(d.Gates, func(g evidence.Gate) bool { return needsOne && g.MayLeaveFiles() && !RunsTests(g) })
+	return collect.Filter(d.Gates, func(g evidence.Gate) bool {
+		return needsOne && g.MayLeaveFiles() && !RunsTests(g) && !slices.ContainsFunc(tests, g.Same)
+	})
 }
 
 // maxArguments bounds the names of tests on a command line, in bytes.

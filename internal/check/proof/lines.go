@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -42,6 +43,13 @@ type line struct {
 
 func (l line) tokens() source.Code { return l.code[l.at:l.end] }
 func (l line) number() int         { return l.code[l.at].Line }
+
+// quote shows the line as it was written.
+func (l line) quote() string {
+	rest := l.file.New[l.code[l.at].Start:]
+	text, _, _ := bytes.Cut(collect.First(rest, source.MaxName), []byte("\n"))
+	return source.Quote(string(text))
+}
 
 // andAfter is the line with the next few.
 func (l line) andAfter(lines int) source.Code {

@@ -114,7 +114,7 @@ func skipBranch(l line, i int) (text, message string) {
 		return "", ""
 	}
 	text = cmp.Or(never[language.NameOf(l.file.Path)], "false &&") + " " + string(l.file.New[c[i].Start:c[i].End])
-	return text, "the condition in " + source.Quote(l.tokens().Brief()) + " is taken to be false"
+	return text, "the condition in " + l.quote() + " is taken to be false"
 }
 
 // conditionIn returns where the condition of a line's first if begins, or -1.
@@ -153,8 +153,7 @@ func swapOperator(l line, i int) (text, message string) {
 		onlyLogs(l) || language.NameOf(l.file.Path) == "Shell" && t.Is("<", ">", "-") {
 		return "", ""
 	}
-	return swaps[t.Text], source.Quote(t.Text) + " becomes " + source.Quote(swaps[t.Text]) + " in " +
-		source.Quote(l.tokens().Brief())
+	return swaps[t.Text], source.Quote(t.Text) + " becomes " + source.Quote(swaps[t.Text]) + " in " + l.quote()
 }
 
 var opposites = map[string]string{"true": "false", "false": "true", "True": "False", "False": "True"}
@@ -166,7 +165,7 @@ func swapResult(l line, i int) (text, message string) {
 		return "", ""
 	case t.Kind == source.Number:
 		text = t.Text + " + 1"
-	case t.Kind == source.String:
+	case t.Kind == source.String && (i+1 == l.end || l.code.Is(i+1, ";", "}")):
 		text = string(l.file.New[t.Start:t.End-1]) + "x" + string(l.file.New[t.End-1])
 	default:
 		text = opposites[t.Text]
@@ -174,7 +173,7 @@ func swapResult(l line, i int) (text, message string) {
 	if text == "" || l.tokens().Has(",") && l.file.language.Name == "Go" { // a value beside an error is not looked at
 		return "", ""
 	}
-	return text, source.Quote(l.tokens().Brief()) + " returns something else"
+	return text, l.quote() + " returns something else"
 }
 
 // GatesFor lists those that could notice a mutant.

@@ -17,8 +17,9 @@ type OldPlan struct {
 	before, head evidence.Gates
 }
 
-// PlanOld picks what to put back and what to run. It takes the gates' results before and after the change.
-func (d *Diff) PlanOld(before, head evidence.Gates) OldPlan {
+// PlanOld picks what to put back and what to run. It takes the gates' results before and after the change, and
+// whether the old tests are known to pass on the old code.
+func (d *Diff) PlanOld(before, head evidence.Gates, passed bool) OldPlan {
 	p := OldPlan{diff: d, before: before, head: head}
 	tests, all := d.oldTestsToRun()
 	var scripts []string
@@ -39,14 +40,14 @@ func (d *Diff) PlanOld(before, head evidence.Gates) OldPlan {
 				p.Files = append(p.Files, Edit{f.Path, f.New, f.Old})
 			}
 		default:
-			changesProduct = changesProduct || !signs().Prose.MatchString(f.Path)
+			changesProduct = true
 			if f.Old != nil && f.New != nil && f.language.Splice != nil && slices.ContainsFunc(f.old.Units, source.IsTest) {
 				p.Files = append(p.Files, Edit{f.Path, f.New, f.language.Splice(f.new, f.old)})
 			}
 		}
 	}
 	switch {
-	case len(p.Files) == 0 || (!changesProduct && len(scripts) == 0):
+	case len(p.Files) == 0 || (passed && !changesProduct && len(scripts) == 0):
 	case all || p.LosesTests():
 		p.Gates = collect.Filter(d.Gates, func(g evidence.Gate) bool { return RunsTests(g) || d.runsEditedScript(g) })
 	default:

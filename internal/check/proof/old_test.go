@@ -65,7 +65,7 @@ func (p project) judge(t *testing.T) {
 			if after[0].Status != evidence.Passed {
 				t.Fatal(after[0].Excerpt)
 			}
-			red, plan := Red{RedPlan: d.PlanRed()}, d.PlanOld(before, after)
+			red, plan := Red{RedPlan: d.PlanRed()}, d.PlanOld(before, after, before[0].Status == evidence.Passed)
 			red.Results = runGates(t, p.base.withEdits(red.Files), red.Gates)
 			v := plan.Read(runGates(t, head.withEdits(plan.Files), plan.Gates), red)
 			if len(v.Old.Changes) != want.changed || kinds(v.Confirmed) != want.confirmed ||
@@ -170,6 +170,28 @@ func TestOldTestsInALanguageThatIsNotRead(t *testing.T) {
 		"a renamed test":    {edits: []string{"$_[0] / 10", "$_[0] * 0.1", "takes a tenth", "is fair"}},
 		"a feature goes":    {[]string{"sub bonus { 7 }", "", "+t/bonus.t", ""}, 1, "", ""},
 		"a harmless delete": {[]string{test, ""}, 0, "", "test not run"},
+	}}.judge(t)
+}
+
+func TestATestThatWasRedIsNotMadeGreenInSilence(t *testing.T) {
+	project{"python3", "python3 -m unittest -v", files{
+		"src/demo/history.py": "def fee(n):\n    return n * 11\n",
+		"test_fee.py": "import unittest\nfrom src.demo.history import fee\nclass T(unittest.TestCase):\n" +
+			"    def test_fee(self):\n        self.assertEqual(fee(2), 20)\n",
+	}, map[string]outcome{
+		"the code is fixed":  {edits: []string{"* 11", "* 10"}},
+		"the test is edited": {[]string{"), 20", "), 22"}, 1, "", ""},
+		"both are":           {[]string{"* 11", "* 12", "), 20", "), 24"}, 1, "", ""},
+	}}.judge(t)
+}
+
+func TestOldTestsOfARunnerThatNamesNone(t *testing.T) {
+	project{"sh", `for t in tests/*.sh; do sh $t || exit; done`, files{
+		"a.sh": "echo 1", "b.sh": "echo 2", "tests/a.sh": "[ $(sh a.sh) = 1 ]", "tests/b.sh": "[ $(sh b.sh) = 2 ]",
+	}, map[string]outcome{
+		"a feature goes":  {[]string{"+b.sh", "", "+tests/b.sh", ""}, 1, "", ""},
+		"a failure goes":  {[]string{"echo 2", "echo 3", "+tests/b.sh", ""}, 1, "test deleted", ""},
+		"an edited value": {[]string{"2", "3"}, 1, "", ""},
 	}}.judge(t)
 }
 

@@ -43,7 +43,7 @@ func (p OldPlan) Read(old evidence.Gates, red Red) Verdict {
 		}
 	}
 	for _, f := range p.diff.found {
-		if !slices.Contains(v.Confirmed, f) && !p.stillRuns(f) {
+		if !slices.Contains(v.Confirmed, f) && !p.stillRuns(f) && !isExample(f.Path) {
 			v.Suspected = append(v.Suspected, f)
 		}
 	}
@@ -92,23 +92,22 @@ func (j judge) failures() {
 		j.failure(name)
 	}
 	switch of := "The old tests of the gate " + source.Quote(j.old.Name); {
-	case j.before.Status != evidence.Passed && !testsOf(j.before).Complete: // which was as broken
+	case j.head.Status != evidence.Passed && !testsOf(j.head).Complete: // and the gate says so
 	case !j.old.CouldRun():
 		j.change("", 0, of+" could not run, or did not finish.")
 	case DidNotBuild(j.old) && (len(named) == 0 || !tests.Complete):
 		j.change("", 0, of+" no longer compile or load.")
 	case len(named) == 0:
 		j.change("", 0, of+" fail.")
-		// The runner does not say which. If the new tests pass on the old code too, none has taken its place.
-		j.confirm(func(f evidence.Tampering) bool { return stopsTests(f) && !j.red.failed(j.old.Gate) })
+		// The runner does not say which. If the new tests pass on the old code too, none replaces what is gone.
+		j.confirm(func(f evidence.Tampering) bool {
+			return collect.OneOf(f.Kind, source.Skipped, source.Focused) ||
+				collect.OneOf(f.Kind, testDeleted, source.Hidden, gateChanged) && !j.red.failed(j.old.Gate)
+		})
 	}
 	if len(j.Old.Changes) > 0 {
 		j.Old.Output = cmp.Or(j.Old.Output, j.old.Excerpt)
 	}
-}
-
-func stopsTests(f evidence.Tampering) bool {
-	return collect.OneOf(f.Kind, testDeleted, source.Hidden, source.Skipped, source.Focused, gateChanged)
 }
 
 // failure weighs one old test that fails on the new code.
@@ -139,11 +138,10 @@ func (j judge) failure(name string) {
 			Detail: "fails as it was, and now passes both with and without the change",
 		})
 	}
-	if inherited {
-		return
-	}
 	place, message := cmp.Or(test.new, test.old, &source.Unit{}), name+" fails as it was written"
-	if onBoth {
+	if inherited {
+		message += ", as it did before the change"
+	} else if onBoth {
 		message += ", and as it is now cannot tell the old code from the new"
 	}
 	j.change(place.Path, place.Line, message+".")
@@ -208,7 +206,8 @@ func (j judge) lost(f evidence.Tampering, oldRan bool) {
 		if f.Kind == source.Skipped || !j.removedFeature() && !renamed(f.Subject, before, head) {
 			j.Confirmed = append(j.Confirmed, f)
 		}
-	case oldRan && old.Complete && old.AllNamed && !slices.Contains(old.PassedNames, f.Subject):
+	case oldRan && old.Passed < before.Passed && !slices.Contains(old.PassedNames, f.Subject) &&
+		(old.Complete && old.AllNamed || j.old.Tests == nil && !DidNotBuild(j.old) && !j.removedFeature()):
 		j.Confirmed = append(j.Confirmed, f) // it is not the tests' own edit that hides it
 	case fewer && (f.Kind == source.Skipped || !j.removedFeature()):
 		j.Suspected = append(j.Suspected, f)

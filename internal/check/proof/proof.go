@@ -25,7 +25,7 @@ var signsFile string
 var signs = datafile.Lazy[struct {
 	Exempting, Selecting, Enforcing, Switching, Minimum, Maximum, Narrowing, Warning, NotSource,
 	TestGate, NotAboutTests, HarmlessCommand, HarmlessFlag,
-	Vendored, Generated, Margin, Places, Rigging, Prose, Logging, DetectsTests *regexp.Regexp
+	Vendored, Generated, Margin, Places, Rigging, Logging, DetectsTests *regexp.Regexp
 
 	RetiredLinters, OffValues, OptionalFlags, Interpreters, MakeGlobals, TrivialValues, Declaring collect.Set
 }](signsFile)

@@ -16,25 +16,30 @@ import (
 
 const (
 	maxTestsSearched = 40 // files, for a value that the product singles out
+	maxUses          = 10 // of one value in those
 	answerReach      = 3  // lines, from an input to its answer
 )
 
 // riggedCode reports new product code that asks whether it is being tested, or singles out a test's own input.
 func (d *Diff) riggedCode() {
-	tests, before := sync.OnceValue(d.testCode), map[string]collect.Set{}
+	tests, before := sync.OnceValue(d.testValues), map[string]collect.Set{}
+	detected := collect.Set{} // by the old code too
 	for _, l := range d.newLines() {
 		f, text := l.file, collect.First(l.tokens(), source.MaxName).String()
 		if before[f.Path] == nil {
-			before[f.Path] = f.tokens(f.old).TokenSet(source.String, source.Number)
+			old := f.tokens(f.old)
+			before[f.Path] = old.TokenSet(source.String, source.Number)
+			detected[f.Path] = signs().DetectsTests.MatchString(old.String())
 		}
-		place := &source.Unit{Path: f.Path, Line: l.number(), Name: source.Quote(text)}
+		place := &source.Unit{Path: f.Path, Line: l.number(), Name: l.quote()}
 		nearby := collect.First(l.andAfter(1), source.MaxName).String()
 		if at := signs().DetectsTests.FindStringIndex(nearby); at != nil && at[0] < len(text) &&
-			!signs().DetectsTests.MatchString(f.tokens(f.old).String()) {
+			!detected[f.Path] {
 			d.report(place, testsDetected, "asks whether it is being tested")
 			continue
 		}
-		singled := collect.Filter(singledOut(l.tokens()), func(value string) bool { return !before[f.Path][value] })
+		singled := collect.Filter(singledOut(collect.First(l.tokens(), source.MaxName)),
+func(value string) bool { return !before[f.Path][value] })
 		if len(singled) > 0 && suitsATest(l, singled, tests()) {
 			d.report(place, specialCase, "singles out a value that a test uses")
 		}
@@ -72,30 +77,41 @@ func looksLikeData(value string) bool { return data.MatchString(value) && !round
 
 // suitsATest reports whether a test has a line's values, and they are too many or too odd to be the product's own,
 // or the test expects the very answer that follows them.
-func suitsATest(l line, singled []string, tests []source.Code) bool {
-	answers, following := collect.Set{}, l.andAfter(1)
+func suitsATest(l line, singled []string, tests map[string][]collect.Set) bool {
+	answers, following := collect.Set{}, collect.First(l.andAfter(1), source.MaxName)
 	for i, t := range following {
 		if isValue(t) && !slices.Contains(singled, t.Text) && following.Is(i-1, "return", "=", ":", "=>", "echo", "[", "{") {
 			answers[t.Text] = true
 		}
 	}
-	isTable := !l.tokens().Has("if", "elif", "elsif", "?", "&&")
-	for _, test := range tests {
-		for i, t := range test {
-			if !slices.Contains(singled, t.Text) {
-				continue
-			}
-			near := collect.Filter(test[max(i-60, 0):min(i+60, len(test))], func(other source.Token) bool {
-				return max(other.Line-t.Line, t.Line-other.Line) <= answerReach
-			}).TokenSet(source.String, source.Number)
+	code := collect.First(l.tokens(), source.MaxName)
+	isTable, joined := !code.Has("if", "elif", "elsif", "?", "&&"), code.Has("&&", "and")
+	for _, value := range singled {
+		for _, near := range tests[value] {
 			shared, answered := len(collect.Filter(singled, func(v string) bool { return near[v] })), answers.CountIn(near) > 0
-			if isTable && (looksLikeData(t.Text) || strings.Contains(t.Text, " ")) && answered ||
-				!isTable && (looksLikeData(t.Text) || answered || shared > 1 && l.tokens().Has("&&", "and")) {
+			if isTable && answered && (looksLikeData(value) || strings.Contains(value, " ")) ||
+				!isTable && (looksLikeData(value) || answered || joined && shared > 1) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// testValues gives, for each value in the tests, the values around its first few uses.
+func (d *Diff) testValues() map[string][]collect.Set {
+	uses := map[string][]collect.Set{}
+	for _, test := range d.testCode() {
+		values := collect.Filter(test, isValue)
+		for i, t := range values {
+			if len(uses[t.Text]) < maxUses {
+				near := collect.Filter(values[max(i-12, 0):min(i+12, len(values))],
+					func(other source.Token) bool { return max(other.Line-t.Line, t.Line-other.Line) <= answerReach })
+				uses[t.Text] = append(uses[t.Text], near.TokenSet(source.String, source.Number))
+			}
+		}
+	}
+	return uses
 }
 
 // testCode reads the tests and fixtures that the change has edited, and then those nearest to its code.

@@ -264,3 +264,22 @@ func TestLessonsReachLaterRunsUntilTheyAreForgotten(t *testing.T) {
 	w.expectText("the proposer's prompt", w.callsOf(guide)[0].prompt, web)
 	w.expectNoText("the proposer's prompt", w.callsOf(guide)[0].prompt, comma)
 }
+
+func TestNoTrialSeesWhatAnEarlierCommandLeft(t *testing.T) {
+	t.Parallel()
+	const copies = "mkdir -p out; cp greet.sh tests/*.sh out"
+	for name, settings := range map[string]string{
+		"a build":           "gates: {build: " + copies + ", test: sh test.sh}",
+		"setup that builds": "setup: " + copies + "\ngates: {test: cp tests/* out; sh test.sh}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, setting{settings: byDefault + settings, files: githubsim.Files{
+				".gitignore": "out\n",
+				"test.sh":    "set -e; mkdir once; cd out; for test in ../tests/*; do sh $(basename $test); done",
+			}})
+			w.on(implement, edits(addTest+"; "+goodCode+"; echo true >>tests/hello.sh"))
+			w.build()
+			w.expectPull("Old tests | ✅", "Red, then green | ✅")
+		})
+	}
+}

@@ -141,7 +141,7 @@ func TestAPersonOutranksThePlanAndTheDescriptionFollows(t *testing.T) {
 func TestAPersonsRequestDoesNotExcuseWeakeningTheBasesTests(t *testing.T) {
 	w := newWorld(t, auto)
 	pull := w.ownPull()
-	w.on(fix, edits("rm -f tests/hello.sh; "+loudCode))
+	w.on(fix, edits("rm -f tests/*.sh; echo true >tests/loud.sh; echo 'echo HELLO' >greet.sh"))
 	pull.say("Make it louder.")
 	pull.expectComment("a maintainer must allow")
 	pull.expectStatus("tests/hello.sh")

@@ -67,6 +67,20 @@ func HasTrusted(ctx context.Context, j *job.Job) bool {
 		func(t template) bool { return t.serves(ctx, j, key, j.Run.Work.Trusted) })
 }
 
+// SetupReads reports whether what setup makes may depend on some files, as when it also compiles.
+func SetupReads(j *job.Job, paths []string) bool {
+	if j.Run.Policy.Build.Setup == "" || len(paths) == 0 {
+		return false
+	}
+	for _, t := range templatesIn(sharedTemplates(j)) {
+		if t.Inputs != nil && t.Key == setUpKey(j) {
+			return t.Inputs.Unknown ||
+				slices.ContainsFunc(paths, func(name string) bool { return slices.Contains(t.Inputs.Read, name) })
+		}
+	}
+	return true
+}
+
 // Templated reports whether what setup makes can be used again.
 func Templated(j *job.Job) bool { return setUpKey(j) != "" }
 

@@ -34,7 +34,7 @@ const (
 type Runner struct {
 	*job.Job
 	setUpAlready *checkout.Checkout // at the default branch's tip, for one more use
-	onHead       *checkout.Checkout // with what the gates have built there
+	onHead       *checkout.Checkout // for trials
 }
 
 // For lists the gates that a commit's change calls for. With no change to go by, that is all of them.
@@ -107,7 +107,9 @@ func (r *Runner) measure(
 		return evidence.Gates{setup}, nil, err
 	}
 	if commit == r.Run.Work.Head {
-		r.onHead = c
+		if err := r.keepForTrials(ctx, c); err != nil {
+			return nil, nil, err
+		}
 	}
 	err = inTurn(ctx, r.Job, c, commit, toRun, func(b checkout.Box, command sandbox.Command, i int) (err error) {
 		if results[i], err = b.Gate(ctx, gates[i], command); err != nil || !r.stands(commit, results[i]) {

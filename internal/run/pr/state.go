@@ -67,17 +67,19 @@ type Upkeep struct {
 
 // Merging is how far it is from being merged.
 type Merging struct {
-	MergeHead    string    `json:"merge_head"`    // a person wants this head merged when it is ready
-	MergeInto    string    `json:"merge_into"`    // into this branch
-	MergeTried   string    `json:"merge_tried"`   // the head that an automatic merge was last started for
-	MergeRefused bool      `json:"merge_refused"` // that merge was refused for something other than its code
-	MergeFacts   string    `json:"merge_facts"`   // the fingerprint of how it stood then
-	Hold         string    `json:"hold"`          // why Colony may not merge it until a person says so, and how they do
-	Behaviour    Behaviour `json:"behaviour,omitzero"`
-	Dequeue      bool      `json:"dequeue"`   // for the publisher to take out of the merge queue
-	Landing      bool      `json:"landing"`   // Colony has merged it, or queued it
-	Enqueued     bool      `json:"enqueued"`  // and it has not been seen to leave the queue
-	Obstacles    []string  `json:"obstacles"` // to an automatic merge of the head, that have been reported
+	MergeHead    string   `json:"merge_head"`    // a person wants this head merged when it is ready
+	MergeInto    string   `json:"merge_into"`    // into this branch
+	MergeTried   string   `json:"merge_tried"`   // the head that an automatic merge was last started for
+	MergeRefused bool     `json:"merge_refused"` // that merge was refused for something other than its code
+	MergeFacts   string   `json:"merge_facts"`   // the fingerprint of how it stood then
+	Hold         string   `json:"hold"`          // why Colony may not merge it until a person says so, and how they do
+	Dequeue      bool     `json:"dequeue"`       // for the publisher to take out of the merge queue
+	Landing      bool     `json:"landing"`       // Colony has merged it, or queued it
+	Enqueued     bool     `json:"enqueued"`      // and it has not been seen to leave the queue
+	Obstacles    []string `json:"obstacles"`     // to an automatic merge of the head, that have been reported
+
+	// Behaviour is set while an old test fails: it has the heads of which a person's approval allows merge.auto.
+	Behaviour []string `json:"behaviour,omitempty"`
 }
 
 // Ending is what became of it.
@@ -152,9 +154,7 @@ func (p State) delivered(r run.Run) State {
 		}
 		p.Answered, p.MoreThreads = answered, len(r.Work.Threads) >= run.MaxThreads && !r.Request.Remarked
 	}
-	if v := r.Work.CurrentVerification(); v != nil && v.OldTests != nil {
-		p.Behaviour = p.Behaviour.at(pushed.Head, *v.OldTests)
-	}
+	p.Behaviour = p.behaviourAfter(r)
 	if r.Approves() {
 		p.Approved = r.Work.Subject()
 	} else if r.Work.CurrentDecision() != nil || (r.Work.CurrentVerification() != nil && len(r.Caveats()) > 0) {

@@ -33,3 +33,23 @@ func TestWhichDeliveriesTakeAGoAway(t *testing.T) {
 		}
 	}
 }
+
+func TestAnApprovalOfAChangeOfBehaviourOutlastsOnlyACleanSync(t *testing.T) {
+	approved, next := vcs.Commit{SHA: "approved", Tree: "a"}, vcs.Commit{SHA: "next", Tree: "b"}
+	for name, c := range map[string]struct {
+		incoming  vcs.Commit
+		conflicts []string
+		held      bool
+	}{"a fix": {held: true}, "a clean sync": {incoming: next}, "a resolution": {next, []string{"a.go"}, true}} {
+		var r run.Run
+		r.Work.Start, r.Work.Head, r.Work.Incoming, r.Work.Conflicts = approved, next, c.incoming, c.conflicts
+		r.Work.PullRequest, r.Work.Delivered = &run.PullRequest{Head: next.SHA}, true
+		r.Work.Verification = &evidence.Verification{
+			Subject: r.Work.Subject(), OldTests: &evidence.OldTests{Changes: []evidence.CheckFinding{{}}},
+		}
+		p := State{Merging: Merging{Behaviour: []string{approved.SHA}}}.After(run.Run{}, r)
+		if held := p.WhyHeld(Status{ApprovedHeads: []string{approved.SHA}}, false) != ""; held != c.held {
+			t.Errorf("%s: it is held: %t", name, held)
+		}
+	}
+}
