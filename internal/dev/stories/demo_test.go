@@ -23,8 +23,8 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	}
 	rest := out.String()
 	for _, want := range []string{
-		"The agent is scripted", "✗ test: failed", "blocker at bill.go:9", "GO:", "Pull request #2", "Closes #1", "success",
-		"+func TestRefund", "Ctrl-C",
+		"The agent is scripted", "✗ test: failed", "blocker at bill.go:9", "Reproduced", "GO:", "Pull request #2",
+		"Closes #1", "success", "+func TestRefund", "Ctrl-C",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {

@@ -43,7 +43,7 @@ func TestTheRealAgentsBuildTheSampleIssue(t *testing.T) {
 	files, title, body := demoSample()
 	w := newWorld(t, setting{bare: true, everyPhase: true, files: files, config: withRealAgents(t)})
 	w.on(implement, edits(addBillTest+" && "+fixBill))
-	w.on(review, runs("touch bill.go", approval))
+	w.on(review, runs("echo broken >bill.go && cat bill.go", approval))
 	for i, agent := range []struct{ runner, model string }{
 		{"claude", "2.1.358 claude-sonnet-5-6"}, {"codex", "0.177.4 gpt-6.2-sol"},
 	} {
@@ -55,7 +55,7 @@ func TestTheRealAgentsBuildTheSampleIssue(t *testing.T) {
 		pull := w.expectPull("passed (tests: 2 passed, 0 failed, 0 skipped)", "fail on the base commit, by assertion",
 			"`"+agent.runner+" "+agent.model+"`")
 		reviews := w.callsOf(review)
-		w.expectText("the reviewer's attempt to write", reviews[len(reviews)-1].results[0], "Read-only file system")
+		w.expectText("the reviewer's own copy", reviews[len(reviews)-1].results[0], "broken")
 		w.expectText("the implementer's prompt", w.callsOf(implement)[i].prompt, "Amounts are whole cents")
 
 		checkout := t.TempDir()

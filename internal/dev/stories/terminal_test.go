@@ -154,7 +154,7 @@ func TestTheRealClaudeBuildsOnACheckout(t *testing.T) {
 		files:  githubsim.Files{".github/colony.yml": "personas: [{role: Engineer, reviewer: true}]\n" + useTestGate},
 		config: withRealAgents(t),
 	})
-	l.on(review, runs("touch greet.sh", approval))
+	l.on(review, runs("echo broken >greet.sh && cat greet.sh", approval))
 	var result struct {
 		Cost     int64 `json:"spent_towards_cap_microdollars"`
 		Reported bool  `json:"cost_is_the_agents_own_report"`
@@ -163,7 +163,7 @@ func TestTheRealClaudeBuildsOnACheckout(t *testing.T) {
 	if result.Cost == 0 || result.Reported {
 		t.Errorf("the gateway did not count the cost: %+v", result)
 	}
-	l.expectText("the reviewer's attempt to write", l.callsOf(review)[0].results[0], "Read-only file system")
+	l.expectText("the reviewer's own copy", l.callsOf(review)[0].results[0], "broken")
 	l.expectText("the branch", l.sh("git show colony/greet-by-name:greet.sh"), "Hello, $1")
 }
 

@@ -122,7 +122,9 @@ review)
 	else
 		answer <<-'JSON'
 			{"verdict": "request_changes", "summary": "Bills add up, but refunds do not.", "findings": [
-			  {"path": "bill.go", "line": 9, "severity": "blocker", "message": "A refund's remainder is negative, so `Split(-1001, 3)` still loses two cents."}]}
+			  {"path": "bill.go", "line": 9, "severity": "blocker", "message": "A refund's remainder is negative, so `Split(-1001, 3)` still loses two cents.",
+			   "command": "go test -run AddsUp .", "test_path": "sum_test.go",
+			   "test": "package bill\n\nimport \"testing\"\n\nfunc TestAddsUp(t *testing.T) { expect(t, -1001, -334, -334, -333) }\n"}]}
 		JSON
 	fi
 	;;

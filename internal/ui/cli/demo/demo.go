@@ -66,6 +66,7 @@ func Run(ctx context.Context, config server.Config, options Options, out io.Writ
 		config.Listen = "127.0.0.1:0"
 	}
 	config.DataDir, config.DatabaseURL, config.Observe = filepath.Join(dir, "data"), "", story.observe
+	config.Workers = 1 // so that the narrator hears of the steps in their order
 	config.GitHubURL, config.GitHubAPIURL = hub.URL, hub.APIURL
 	config.Credentials = github.Credentials{
 		AppID: hub.AppID, PrivateKey: string(hub.PrivateKey), WebhookSecret: hub.WebhookSecret, ClientID: hub.ClientID,

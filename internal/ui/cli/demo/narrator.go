@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"text/template"
@@ -24,11 +25,16 @@ var narrationFile string
 var narration = datafile.Templates(narrationFile, template.FuncMap{
 	"count": words.Count,
 	"trim":  strings.TrimSpace,
-	"last":  func(notes []string) string { return notes[len(notes)-1] },
+	"shown": func(body string) string {
+		return strings.TrimSpace(blankLines.ReplaceAllString(markup.Visible(body), "\n\n"))
+	},
+	"last": func(notes []string) string { return notes[len(notes)-1] },
 	"excerpt": func(output string) []string {
 		return collect.First(strings.Split(strings.TrimSuffix(output, "\n"), "\n"), 4)
 	},
 })
+
+var blankLines = regexp.MustCompile(`\n{3,}`)
 
 // narrator prints the run's progress, one phase at a time.
 type narrator struct {
