@@ -65,7 +65,9 @@ func TestLaterRunsAreHeldForWhatTheyWeaken(t *testing.T) {
 	w.on(fix, says(done))
 	pull.say("/colony sync")
 	pull.expectComment("a maintainer must allow")
-	pull.expectStatus("`CLAUDE.md` is protected", "test_short")
+	pull.expectStatus("`CLAUDE.md` is protected")
+	reviews := w.callsOf(review) // the lost test would pass, so it is only a doubt
+	w.expectText("the reviewer's prompt", reviews[len(reviews)-1].prompt, "test deleted", "test_short")
 	if pull.now().HeadSHA != start {
 		t.Error("it pushed")
 	}
