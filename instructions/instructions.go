@@ -31,6 +31,7 @@ const (
 	GroundRules Name = "ground-rules"
 	Learn       Name = "learn"
 	Guidance    Name = "guidance"
+	Onboard     Name = "onboard"
 )
 
 func (n Name) file() string { return string(n) + ".md" }

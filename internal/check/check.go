@@ -27,6 +27,8 @@ var all = []Check{
 	redThenGreen{},
 	oldTests{},
 	mutants{},
+	omissions{},
+	toolchains{},
 }
 
 // Runner runs commands on a commit, in the sandbox.

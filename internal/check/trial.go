@@ -80,7 +80,7 @@ func (c *Change) try(
 			}
 		}
 	}
-	trial := Trial{Title: title, Over: over, Gates: append(c.diffs[c.Run.Work.MergeBase].Builds(gates), gates...)}
+	trial := Trial{Title: title, Over: over, Gates: c.diffs[c.Run.Work.MergeBase].WithBuilds(gates)}
 	for _, e := range edits {
 		if e.New == nil {
 			trial.Files = append(trial.Files, workspace.File{Path: e.Path})

@@ -4,10 +4,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
+	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
@@ -163,3 +165,25 @@ func (s *settings) readEnv(v value) {
 
 var image = text("an image such as node:22 or example.com/team/tools:1.2, with no flag or transport",
 	func(name string) bool { return name == "" || sandbox.ValidImage(name) })
+
+var toolVersion = scalar[[]string]{"a version such as 24, 1.22.3 or >=18, or false for the one that the machine has",
+	func(text string) ([]string, bool) {
+		if truth, isBoolean := boolean.parse(text); isBoolean && !unicode.IsDigit(rune(text[0])) {
+			return nil, !truth
+		}
+		text = strings.TrimPrefix(text, "v")
+		return []string{text}, language.ValidVersion(text)
+	}}
+
+func (s *settings) readTools(v value) {
+	var tools section
+	for _, known := range language.Tools() {
+		tools = append(tools, key{known.Name, readFunc(func(v value) {
+			if versions, ok := toolVersion.read(v); ok {
+				put(&s.policy.Build.Tools, evidence.Tool{Name: known.Name, Versions: versions, From: "the settings"},
+					func(t evidence.Tool) bool { return t.Name == known.Name })
+			}
+		})})
+	}
+	tools.read(v)
+}

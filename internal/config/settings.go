@@ -60,6 +60,12 @@ func (s *settings) keys(general *choice) section {
 		{"personas", readFunc(s.readPersonas)},
 		{"setup", setupCommand.into(&p.Build.Setup)},
 		{"gates", readFunc(s.readGates)},
+		{"detect", readFunc(func(v value) {
+			if word, ok := oneOf("workflows", "manifests").read(v); ok {
+				p.Build.OnlyManifests = word == "manifests"
+			}
+		})},
+		{"tools", readFunc(s.readTools)},
 		{"format", formatCommand.into(&p.Build.Format)},
 		{"services", readFunc(s.readServices)},
 		{"env", readFunc(s.readEnv)},

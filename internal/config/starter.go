@@ -13,6 +13,7 @@ import (
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
+	"colony.example/colony/internal/text/markup"
 )
 
 // Packs lists the built-in packs of personas, the default first.
@@ -58,7 +59,8 @@ func (s Starter) Text() ([]byte, error) {
 	} else if len(detected) > 0 {
 		text = append(text, "\n# These are detected. To change one, uncomment it and `gates:`.\n# gates:\n"...)
 		for _, g := range detected {
-			text = append(text, "#   "+strings.ReplaceAll(asSetting(g), "\n", "\n#   ")+"\n"...)
+			setting := "# from " + markup.OneLine(g.Source()) + "\n" + asSetting(g)
+			text = append(text, "#   "+strings.ReplaceAll(setting, "\n", "\n#   ")+"\n"...)
 		}
 	}
 	return text, cmp.Or(err, failed)
@@ -91,32 +93,7 @@ func (p Personas) Into(files []File) ([]byte, error) {
 	if err != nil || len(files) == 0 {
 		return personas, err
 	}
-	src := open(files[0], new(Error))
-	lines, newline := src.lines, "\n"
-	if bytes.Contains(files[0].Content, []byte("\r")) {
-		newline = "\r\n"
-	}
-	if lines[len(lines)-1] != "" {
-		lines = append(lines, "")
-	}
-	from, to := len(lines)-1, len(lines)-1
-	if root, ok := src.document(); ok {
-		if root.node.Style == yaml.FlowStyle {
-			return nil, fmt.Errorf("%s is all in braces: change its personas by hand", files[0].Name)
-		}
-		for pair := range slices.Chunk(root.node.Content, 2) {
-			if key := pair[0]; key.Value == "personas" {
-				from = key.Line - 1
-			} else if key.Line-1 > from {
-				to = min(to, key.Line-1)
-			}
-		}
-	}
-	for to > from+1 && (lines[to-1] == "" || lines[to-1][0] == '#') { // these belong to what follows
-		to--
-	}
-	lines = slices.Concat(lines[:from], strings.Split(strings.TrimSpace(string(personas)), "\n"), lines[to:])
-	return []byte(strings.Join(lines, newline)), nil
+	return replace(files[0], "personas", string(personas))
 }
 
 func encode[T any](value T) ([]byte, error) {

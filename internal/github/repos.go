@@ -53,7 +53,7 @@ func (a *App) PolledSettings(ctx context.Context, repo run.Repo) ([]config.File,
 	var files []config.File
 	for _, at := range []struct{ repo, path, shown string }{
 		{".github", "colony.yml", repo.Owner + "/.github/colony.yml"},
-		{repo.Name, ".github/colony.yml", ".github/colony.yml"},
+		{repo.Name, config.Path, config.Path},
 	} {
 		file, _, err := a.contents(ctx, repo, place{repo: at.repo, path: at.path})
 		if err != nil {

@@ -19,7 +19,7 @@ import (
 // Remote mints a new token for one git operation on one repository, so that no
 // run is long enough to outlive it.
 func (a *App) Remote(ctx context.Context, repo run.Repo, access workspace.Access) (workspace.Remote, error) {
-	address := a.config.URL + "/" + repo.String() + ".git"
+	address := a.Address(ctx, repo) + ".git"
 	if a.config.Token != "" {
 		return workspace.Remote{URL: address, Token: a.config.Token}, nil
 	}
@@ -80,4 +80,9 @@ func (a *App) SiblingToken(
 		}
 		return wrap(err, "revoking setup's token")
 	}, err
+}
+
+// Address is where people clone a repository from.
+func (a *App) Address(_ context.Context, repo run.Repo) string {
+	return a.config.URL + "/" + repo.String()
 }

@@ -23,18 +23,19 @@ import (
 
 // Tools are what all the jobs on a machine share.
 type Tools struct {
-	TargetOf   func(run.Request) Target
-	Store      record.Store
-	Mirrors    *workspace.Mirrors
-	Sandbox    *sandbox.Sandbox
-	Gateway    *gateway.Gateway
-	Text       markup.Text
-	Breaker    run.Breaker
-	CIPatience time.Duration // how long CI may take to start
-	Clock      clockwork.Clock
-	Folders    Folders
-	Grants     []Grant
-	LoginEnv   []string // lets a runner with no key use its user's own login; nil to forbid that
+	TargetOf     func(run.Request) Target
+	Store        record.Store
+	Mirrors      *workspace.Mirrors
+	Sandbox      *sandbox.Sandbox
+	Gateway      *gateway.Gateway
+	Text         markup.Text
+	Breaker      run.Breaker
+	CIPatience   time.Duration // how long CI may take to start
+	Clock        clockwork.Clock
+	Folders      Folders
+	Grants       []Grant
+	ToolchainEnv []string // the operator's settings for the version manager
+	LoginEnv     []string // lets a runner with no key use its user's own login; nil to forbid that
 
 	Locks    Locks
 	Versions sync.Map // of agent programs, by all that they depend on
@@ -56,6 +57,8 @@ type Folders struct {
 	Scratch   string // for one job
 	Checkouts string // each run's agent checkout
 	Caches    string // each repository's package cache and templates
+
+	Toolchains string // the versions that have been installed, for every repository
 }
 
 // Subfolder is the place of one run or repository in a folder.

@@ -20,6 +20,7 @@ type Target interface {
 	Settings(context.Context, run.Repo) ([]config.File, error)
 	DefaultBranch(context.Context, run.Repo) (string, error)
 	Author(context.Context, run.Repo) (vcs.Author, error)
+	Address(context.Context, run.Repo) string // as people clone it, with no credentials; may be empty
 	Remote(context.Context, run.Repo, workspace.Access) (workspace.Remote, error)
 	Attachments(ctx context.Context, repo run.Repo, numbers ...int) (download func(string) ([]byte, error), _ error)
 	// Discussion returns what may be read of what people have said.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,8 +92,10 @@ func (t *Tools) SweepCheckouts(ctx context.Context) error {
 func (t *Tools) Tidy(ctx context.Context, before time.Time) error {
 	unused, err := t.Mirrors.Prune(ctx, before)
 	for _, repoID := range unused {
-		for _, suffix := range []string{".warm", ".granted.warm", ".ready", ".granted.ready", ".templates", "", ".granted"} {
-			err = errors.Join(err, sandbox.RemoveAll(Subfolder(t.Folders.Caches, repoID)+suffix))
+		cache := Subfolder(t.Folders.Caches, repoID)
+		beside, _ := fs.Glob(os.DirFS(t.Folders.Caches), filepath.Base(cache)+".*") // its marks and its templates
+		for _, name := range append(beside, filepath.Base(cache)) {
+			err = errors.Join(err, sandbox.RemoveAll(filepath.Join(t.Folders.Caches, name)))
 		}
 	}
 	return errors.Join(err, t.SweepCheckouts(ctx), t.Store.Prune(ctx, before))

@@ -16,11 +16,13 @@ type Facts struct {
 	AtRoot     bool     // so may the repository's root, with none
 	ModuleFile string   // takes its folder out of the project around it
 	OwnCode    string   // a glob for the code that a project does not share with those below it
+	Recipes    []Recipe // for a repository in which nothing else has tests
 	BuildFiles []string // patterns for the names of files that only concern the build
 	LockFiles  []string // likewise, of those that a package manager writes
 
 	// Output is what the tools print. But for Reports, these are patterns for a line.
 	Reports     []string         // globs for JUnit reports
+	Summaries   []Summary        // of runners that need no parser of their own
 	TestCommand []string         // a command that runs tests
 	Verbose     []*regexp.Regexp // a flag that lists every test, between two captures: its command, and what follows
 	NoTests     []string         // a runner found nothing to run
@@ -40,6 +42,8 @@ type Facts struct {
 	Bypass              []string    // patterns for a shell command that can decide a gate's result
 
 	// The toolchain needs some things in a sandbox, and leaves some in a checkout.
+	Tools                       []Tool
+	Prefixes                    []string // variables for the folder that programs are installed into; NAME/bin for its bin
 	Caches                      []Cache
 	ProxyVariables, CAVariables []string
 	SystemPaths                 []string // globs for the host's files that the tools read
@@ -48,6 +52,13 @@ type Facts struct {
 	OptionsVariable             string
 	Dependencies                []string // folders that setup installs into
 	Scratch                     []string // folders that the tools write to as they run
+}
+
+// A Recipe sets up and tests a project at a repository's root.
+type Recipe struct {
+	Title, Stack       string
+	When               []string // each of these globs must match a file
+	Setup, Build, Test string
 }
 
 // A SettingsFile is a pattern for a file's name, and one for the keys in it that concern tests and linters.

@@ -2,6 +2,7 @@ package language
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,16 +15,38 @@ import (
 )
 
 var golang = &Language{
-	Name:     "Go",
-	Detect:   goProjects,
-	Parsers:  func() []testrun.Parser { return []testrun.Parser{new(goTest)} },
-	Decoder:  newGoEvents,
-	Unwrap:   goEventText,
-	RanTests: goRanTests,
-	Reader:   &source.Reader{Lex: lexGo, Parse: readGo, Asserts: goAsserts},
+	Name:      "Go",
+	Detect:    goProjects,
+	Parsers:   func() []testrun.Parser { return []testrun.Parser{new(goTest)} },
+	ListTests: goListTests,
+	Decoder:   newGoEvents,
+	Unwrap:    goEventText,
+	RanTests:  goRanTests,
+	Reader:    &source.Reader{Lex: lexGo, Parse: readGo, Asserts: goAsserts},
 	Runners: []Runner{runner(
-		`go test(?: -(?:json|v|race|short|vet=\w+|count=\d+|timeout[= ]\w+|tags[= ][\w,]+))*) \./\.\.\.`, goArguments,
+		`go test`+goFlags+`) \./\.\.\.(?: -v)?(?: -cover\S*)*`, goArguments,
 	)},
+}
+
+// goFlags choose no tests.
+const goFlags = `(?: --?(?:json|v|race|short|cover|failfast|` +
+	`(?:vet|count|timeout|tags|shuffle|p|parallel|cover(?:profile|mode|pkg))[= ][\w,./]+))*`
+
+var (
+	goTestCommand = regexp.MustCompile(`\bgo test\b`)
+	goLists       = regexp.MustCompile(` --?(v|json|bench\S*)( |$)|[|>]|GOFLAGS`)
+	runsAScript   = regexp.MustCompile(`^(make|just|task|\./\S+)( |$)`)
+)
+
+func goListTests(dir project.Dir, command string) string {
+	switch {
+	case goLists.MatchString(command):
+	case goTestCommand.MatchString(command):
+		return goTestCommand.ReplaceAllString(command, "go test -json")
+	case runsAScript.MatchString(command) && dir.HasAny("go.mod", "go.work"):
+		return "GOFLAGS=-test.v " + command
+	}
+	return command
 }
 
 func goArguments(tests []*source.Unit) []string {

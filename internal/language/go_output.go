@@ -56,6 +56,8 @@ func (g *goTest) Read(line string) {
 		explained := g.finished && len(g.pending.Failed) > 0 && !g.pending.Broken
 		g.Broken = g.Broken || match[1] == "FAIL" && !explained
 		g.pending, g.finished, g.ran = testrun.Tally{}, false, true
+	} else if line == "PASS" { // so a test has run others that were meant to fail
+		g.pending.Failed = nil
 	} else if line == "FAIL" {
 		g.finished = true
 	} else if strings.Contains(line, "--- FAIL: ") {
@@ -150,6 +152,10 @@ func (g *goEvents) readPackage(event goEvent) {
 		g.excerpt.Add(testrun.Plain(event.Output))
 		pkg.finished = pkg.finished || event.Output == "FAIL\n"
 		g.track(event.Package, pkg)
+		if event.Output == "PASS\n" && pkg.hasFailure { // so a test has run others that were meant to fail
+			own := testrun.Qualify(event.Package, "")
+			g.Failed = slices.DeleteFunc(g.Failed, func(name string) bool { return strings.HasPrefix(name, own) })
+		}
 	case "start":
 		g.track(event.Package, pkg)
 	case "fail":

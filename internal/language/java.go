@@ -47,6 +47,9 @@ func javaProjects(r project.Dir) project.List {
 	mavenWrapper := r.HasAny("mvnw") && r.HasAny(".mvn/wrapper/maven-wrapper.properties")
 	gradleWrapper := r.HasAny("gradlew") && r.HasAny("gradle/wrapper/gradle-wrapper.jar")
 	switch {
+	case r.Path != "." && strings.Contains(r.Read(gradleFiles...), "externalNativeBuild") &&
+		r.Glob("**/*.{java,kt}") == nil: // it only wraps a C or C++ project for Android
+		return nil
 	case mavenWrapper && r.HasAny("pom.xml"):
 		return project.List{mavenProject(r, "./mvnw")}
 	case gradleWrapper && r.HasAny(gradleFiles...):

@@ -86,6 +86,7 @@ var (
 		"ci --no-audit --no-fund", "install --no-package-lock --no-audit --no-fund"}
 	pnpm        = packageManager{"pnpm", "-C", []string{"pnpm-lock.yaml"}, frozenInstall, "install --no-lockfile"}
 	yarnClassic = packageManager{"yarn", "--cwd", []string{"yarn.lock"}, frozenInstall, "install --no-lockfile"}
+	bun         = packageManager{"bun", "--cwd", []string{"bun.lock", "bun.lockb"}, frozenInstall, "install --no-save"}
 	yarnBerry   = packageManager{"yarn", "--cwd", []string{"yarn.lock"}, "install --immutable", "install --no-immutable"}
 )
 
@@ -149,6 +150,8 @@ func choosePackageManager(r project.Dir, declared string) packageManager {
 		return npm
 	case name == "pnpm":
 		return pnpm
+	case name == "bun":
+		return bun
 	case name == "yarn" && strings.HasPrefix(version, "1."):
 		return yarnClassic
 	case name == "yarn":
@@ -159,6 +162,8 @@ func choosePackageManager(r project.Dir, declared string) packageManager {
 		return yarnBerry
 	case r.HasAny("yarn.lock"):
 		return yarnClassic
+	case r.HasAny(bun.lockfiles...) && !r.HasAny(npm.lockfiles...):
+		return bun
 	default:
 		return npm
 	}

@@ -175,6 +175,7 @@ type tapTest struct {
 	file, name string
 	indent     int // of the outermost test in name
 	skipped    bool
+	suite      bool // which only holds tests, and fails with them
 }
 
 // prefixSubtests puts a parent's name before those of the subtests that led up to it.
@@ -240,6 +241,8 @@ func (t *tap) readDetail(line string) {
 		return
 	} else if match := tapFile.FindStringSubmatch(strings.TrimSpace(detail)); match != nil {
 		t.failures[len(t.failures)-1].file = match[1]
+	} else if detail == "type: 'suite'" {
+		t.failures[len(t.failures)-1].suite = true
 	} else if tapCrash.MatchString(detail) && !tapPlain.MatchString(detail) {
 		t.Broken = true
 	}
@@ -249,7 +252,9 @@ func (t *tap) Tests() evidence.Tests {
 	all := t.Tally
 	all.Running = t.points != t.planned || t.indent != ""
 	for _, failure := range t.failures {
-		if failure.file != "" {
+		if failure.suite {
+			continue
+		} else if failure.file != "" {
 			failure.name = testrun.Qualify(failure.file, failure.name)
 		}
 		all.Fail(failure.name)

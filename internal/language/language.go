@@ -34,6 +34,8 @@ type Language struct {
 	Decoder func(*excerpt.Builder) testrun.Decoder
 	// Unwrap returns the text in a line that is for the Decoder, and any other line as it is.
 	Unwrap func(line string) string
+	// ListTests makes a command that runs a folder's tests name each of them, where it can.
+	ListTests func(dir project.Dir, command string) string
 	// RanTests tells from a whole output whether any test ran, if it can.
 	RanTests func(lines []string) (ran, known bool)
 	// Stopped reports whether a line says that a build gave up, and so writes no report for the rest.
@@ -51,7 +53,10 @@ type Language struct {
 // All lists the languages, in the order in which their setup commands run.
 // The first only holds the facts that belong to no one language.
 var All = sync.OnceValue(func() []*Language {
-	all := []*Language{{Name: "General"}, golang, javascript, python, rust, java}
+	all := []*Language{
+		{Name: "General"}, golang, javascript, python, rust, java,
+		{Name: "Ruby"}, {Name: "PHP"}, {Name: "DotNet"}, {Name: "CMake"},
+	}
 	for _, l := range all {
 		datafile.Decode(strings.ReplaceAll(embedded(strings.ToLower(l.Name)+".toml"), "<outage>", testrun.Outage), l)
 	}
@@ -99,6 +104,16 @@ func Quiet(command string) string {
 	for _, verbose := range Gather(func(l *Language) []*regexp.Regexp { return l.Verbose }) {
 		for !strings.ContainsAny(command, "|>") && verbose.MatchString(command) {
 			command = verbose.ReplaceAllString(command, "$1$2")
+		}
+	}
+	return command
+}
+
+// ListingTests is the reverse, for a command that was written for people to read.
+func ListingTests(dir project.Dir, command string) string {
+	for _, l := range All() {
+		if l.ListTests != nil {
+			command = l.ListTests(dir, command)
 		}
 	}
 	return command

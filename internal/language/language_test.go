@@ -10,8 +10,8 @@ import (
 func TestEachLanguageIsWhole(t *testing.T) {
 	stacks := map[string]bool{}
 	for _, l := range All()[1:] {
-		if l.Name == "" || len(l.Extensions) == 0 {
-			t.Errorf("%+v needs a Name and Extensions", l)
+		if l.Name == "" || len(l.Extensions)+len(l.Recipes) == 0 {
+			t.Errorf("%+v needs a Name, and Extensions or Recipes", l)
 		}
 		for _, extension := range l.Extensions {
 			if other := Of("a" + extension); other != l {

@@ -299,7 +299,9 @@ type dependencyGroup struct{ name, flag, requirements string }
 func (p pyproject) groups(groupFlag, extraFlag string) (all []dependencyGroup) {
 	add := func(flag, name string, requirements any) {
 		if flag == "" || project.SafeName.MatchString(name) {
-			flag = strings.TrimRight(" "+flag+" "+project.Quote(name), " ")
+			if flag != "" {
+				flag = " " + flag + " " + project.Quote(name)
+			}
 			all = append(all, dependencyGroup{name, flag, strings.ToLower(fmt.Sprint(requirements))})
 		}
 	}

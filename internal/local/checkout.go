@@ -24,7 +24,7 @@ import (
 )
 
 // SettingsFile is where a checkout has its settings.
-const SettingsFile = ".github/colony.yml"
+const SettingsFile = config.Path
 
 // ErrNoTrunk means that nothing says which branch the others are merged into.
 var ErrNoTrunk = errors.New("there is no main or master branch to compare with: name one with --base")

@@ -48,6 +48,7 @@ type Session struct {
 // Config is a machine's settings, as they apply to work on a checkout.
 func (c Checkout) Config(machine server.Config) server.Config {
 	machine.SecretFiles = append(slices.Clip(machine.SecretFiles), machine.DataDir)
+	machine.ToolchainDir = filepath.Join(machine.DataDir, "toolchains") // which all checkouts share
 	machine.DataDir, machine.DatabaseURL, machine.Grace = c.DataDir(machine.DataDir), "", time.Millisecond
 	return machine
 }

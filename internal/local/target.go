@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
@@ -66,6 +68,15 @@ func (t target) DefaultBranch(ctx context.Context, repo run.Repo) (string, error
 	}
 	head, err := t.checkout.Head(ctx)
 	return head.Name, err
+}
+
+var credentials = regexp.MustCompile(`//[^/]*@|\?.*`)
+
+func (t target) Address(ctx context.Context, _ run.Repo) string {
+	address, _ := t.checkout.git(ctx, "config", "remote.origin.url") // it may have none
+	return credentials.ReplaceAllStringFunc(address, func(part string) string {
+		return part[:len(part)-len(strings.TrimLeft(part, "/"))]
+	})
 }
 
 func (t target) Remote(ctx context.Context, repo run.Repo, access workspace.Access) (workspace.Remote, error) {
@@ -131,7 +142,7 @@ func (t target) Submodule(
 	}
 	dir := filepath.Join(t.checkout.Dir, s.Path)
 	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
-		return workspace.Remote{}, fault.Refusal("your checkout does not have it: run `git submodule update --init`")
+		return workspace.Remote{}, fault.Refusal("your checkout does not have it: run `git submodule update --init --recursive`")
 	}
 	return workspace.Remote{URL: dir}, nil
 }

@@ -79,7 +79,8 @@ func (w Work) Doubts() []evidence.Check {
 		return nil
 	}
 	return collect.Filter(w.Checks()[len(v.Gates.Checks()):], func(c evidence.Check) bool {
-		return c.Status == evidence.CheckDoubt && (c.Summary != allWaived || len(v.Suspected) > 0)
+		return c.Status == evidence.CheckDoubt && c.Name != evidence.ToolchainsName &&
+			(c.Summary != allWaived || len(v.Suspected) > 0)
 	})
 }
 

@@ -89,7 +89,7 @@ func (r Run) DeliverAsIs(actor string) (Move, error) {
 		return Move{}, r.refuse("only a paused or stopped run can be delivered")
 	case r.Work.Delivered:
 		return Move{}, fault.Refusal("The work has been delivered already.")
-	case !r.Work.Changed():
+	case !r.Work.Changed() || !r.MayPush():
 		return Move{}, fault.Refusal("The run has not changed anything yet, so there is nothing to deliver.")
 	case len(r.Work.Forbidden()) > 0 || r.Cause == Held:
 		return Move{}, fault.Refusal("Delivering skips none of the checks on what is pushed.")

@@ -72,7 +72,7 @@ func delivered(r Run) *step {
 		return nil
 	case r.Request.Local != nil && r.Flow != FixCIFlow:
 		return enter(DeliverPhase, "Handing the result over.")
-	case r.Flow.OpensPull():
+	case r.Flow.Branches():
 		return enter(DeliverPhase, "Opening the pull request.")
 	case r.Work.Changed():
 		return enter(DeliverPhase, "Pushing to the pull request.")
@@ -103,7 +103,7 @@ func ended(r Run) *step {
 	switch {
 	case r.Work.PullRequest.Number <= 0 && r.Work.Changed():
 		return finish(DeliverPhase, Branched, "The work is on the branch "+r.Work.PullRequest.Branch+".")
-	case r.Flow.OpensPull():
+	case r.Flow.Branches():
 		return finish(DeliverPhase, Opened, "The pull request is open.")
 	case r.Work.Changed():
 		return finish(DeliverPhase, Pushed, fmt.Sprintf("Pushed %.7s.", r.Work.PullRequest.Head))

@@ -12,6 +12,7 @@ const (
 	ProposeFlow Flow = "propose"
 	SpecFlow    Flow = "spec"
 	LearnFlow   Flow = "learn"
+	OnboardFlow Flow = "onboard"
 	FixCIFlow   Flow = "fix-ci"
 	ReviseFlow  Flow = "revise"
 	SyncFlow    Flow = "sync"
@@ -52,6 +53,7 @@ type trait uint
 // What may be true of a flow.
 const (
 	opensPull   trait = 1 << iota // it builds tasks on a new branch
+	branches                      // it delivers a new branch, whatever is on it
 	onPull                        // it works on an existing pull request's commits
 	backlogged                    // it waits for its blockers and its turn
 	pushes                        // it may change code
@@ -91,13 +93,14 @@ var (
 func init() {
 	ifChanged := when(hasChanged, judged, released, cleared)
 	flows = map[Flow]flow{
-		BuildFlow: {opensPull | backlogged | pushes | postsReview | learns, all(
+		BuildFlow: {opensPull | branches | backlogged | pushes | postsReview | learns, all(
 			requestApproved, admitted, prepared, combined, asked, researched, planned, planReviewed, approved,
 			implemented, heard, changed, judged, flawless, recorded, pushed, learned, ended)},
 		EpicFlow:    {backlogged, all(admitted, prepared, decomposed, planChecked, splitApproved, filed, audited)},
 		ProposeFlow: {0, drafted},
 		SpecFlow:    {0, drafted},
 		LearnFlow:   {0, drafted},
+		OnboardFlow: {branches, all(prepared, onboarded, delivered, ended)},
 		AskFlow:     {0, all(prepared, heard, replied)},
 		FixCIFlow: {onPull | pushes | assignment, all(
 			prepared, combined, diagnosed, assigned, heard, changed, judged, pushed, ended)},
@@ -143,6 +146,9 @@ func (f Flow) has(t trait) bool { return flows[f].traits&t != 0 }
 
 // OpensPull reports whether the flow builds a task on a new branch.
 func (f Flow) OpensPull() bool { return f.has(opensPull) }
+
+// Branches reports whether the flow delivers a new branch with a pull request: a build's, or one with settings.
+func (f Flow) Branches() bool { return f.has(branches) }
 
 // OnPull reports whether the flow works on an existing pull request's commits.
 func (f Flow) OnPull() bool { return f.has(onPull) }

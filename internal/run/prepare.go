@@ -21,6 +21,8 @@ type Base struct {
 	SideBranch bool            `json:"side_branch"` // a build's base is not the default branch
 	Granted    bool            `json:"granted"`     // setup gets the operator's credentials
 
+	Unready string `json:"unready,omitempty"` // onboard: why the base commit is not green
+
 	MessageRules Patterns `json:"message_rules,omitempty"` // of the branch that it will push to
 
 	// For a run on a pull request.
@@ -39,12 +41,12 @@ func prepared(r Run) *step {
 	switch {
 	case r.Prepared() && !r.Work.Stale:
 		return nil
-	case r.Work.Overtaken > 0 && r.Flow.OpensPull():
+	case r.Work.Overtaken > 0 && r.Flow.Branches():
 		return enter(PreparePhase,
 			"The base branch was rewritten, or its workflows have changed. Moving the work onto it as it is now.")
 	case r.Work.Overtaken > 0:
 		return enter(PreparePhase, "Somebody pushed to the branch. Starting again from their commits.")
-	case !r.Flow.has(opensPull | onPull): // it makes only texts
+	case !r.Flow.has(branches | onPull): // it makes only texts
 		return enter(PreparePhase, "Reading the settings.")
 	}
 	return enter(PreparePhase, "Reading the settings and running the gates on the base commit.")

@@ -25,6 +25,7 @@ type Work struct {
 	Delivery
 	Auditing
 	Proposal  *Proposal `json:"proposal"`
+	Setbacks  []Setback `json:"setbacks,omitempty"`
 	InBacklog bool      `json:"in_line"` // the store has yet to admit it
 }
 

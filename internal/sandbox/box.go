@@ -26,6 +26,10 @@ type Spec struct {
 	// Expose lists folders to show read-only at the same path. When Colony is
 	// root, they must be readable by all.
 	Expose []string
+	// Output is a folder that commands may write, and find at the same path: what is installed there can name it.
+	Output string
+	// Path and ToolEnv lead to toolchains among the exposed folders, which come before the host's.
+	Path, ToolEnv []string
 	// Image names a container image in a registry, to use in place of the
 	// host's toolchains. It needs sh and git, and gets Config.Agents from the host.
 	Image   string
@@ -94,6 +98,11 @@ func (b *Box) prepare(ctx context.Context) (err error) {
 	}
 	if err := s.user.own(b.spec.Checkout); err != nil {
 		return err
+	}
+	if b.spec.Output != "" {
+		if err := s.user.own(b.spec.Output); err != nil {
+			return err
+		}
 	}
 	if b.spec.Base != "" && !b.spec.ReadOnly {
 		if b.work, err = os.MkdirTemp(filepath.Dir(b.spec.Checkout), "work-"); err != nil {

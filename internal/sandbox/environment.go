@@ -17,6 +17,10 @@ const (
 	defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 )
 
+// ToolsFolder is where in a checkout package managers install programs. They last as long as the rest of what setup
+// made, and no tool takes them for the project's files.
+const ToolsFolder = ".git/tools"
+
 var systemCABundles = []string{
 	"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
 	"/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
@@ -29,8 +33,8 @@ func (b *Box) environment(inside folders, command []string) []string {
 		locale = "en_US.UTF-8"
 	}
 	env := slices.Concat(
-		[]string{"LANG=" + locale, "CI=true", "NO_COLOR=1"},
-		b.toolVariables(),
+		[]string{"LANG=" + locale, "CI=true"},
+		b.toolVariables(), b.spec.ToolEnv,
 		[]string{"HOME=" + inside.home, "PWD=" + inside.checkout, "TMPDIR=" + inside.tmp, "USER=" + userName},
 	)
 	set := func(value string, names ...string) {
@@ -38,7 +42,13 @@ func (b *Box) environment(inside folders, command []string) []string {
 			env = append(env, name+"="+value)
 		}
 	}
+	tools := filepath.Join(inside.checkout, ToolsFolder)
+	set(strings.Join(slices.Concat([]string{tools + "/bin"}, b.spec.Path, []string{valueOf("PATH", env)}), ":"), "PATH")
 	for _, l := range language.All() {
+		for _, prefix := range l.Prefixes {
+			name, folder, _ := strings.Cut(prefix, "/")
+			set(filepath.Join(tools, folder), name)
+		}
 		for _, c := range l.Caches {
 			set(filepath.Join(inside.cache, c.Folder), c.Variable)
 		}
@@ -50,7 +60,7 @@ func (b *Box) environment(inside folders, command []string) []string {
 		}
 	}
 	if b.GatewayURL != "" {
-		set("localhost,127.0.0.1,::1", "NO_PROXY", "no_proxy")
+		set("localhost,127.0.0.1,::1,[::1],0.0.0.0,::,[::],127.0.0.0/8,.localhost,"+hostName, "NO_PROXY", "no_proxy")
 	}
 	env = slices.Concat(env, b.spec.Env, command)
 	for _, l := range language.All() {

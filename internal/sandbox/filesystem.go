@@ -33,6 +33,7 @@ func (m *mounts) showBox(b *Box) {
 	// new for each command, so nothing planted can redirect a mount beneath them.
 	m.folder(mountPoints.tmp, true)
 	m.folder("/dev/shm", true)
+	m.folder("/var/tmp", true)
 	if b.spec.Image == "" {
 		m.showToolchains(b.sandbox.tools)
 	} else {
@@ -44,6 +45,9 @@ func (m *mounts) showBox(b *Box) {
 			m.fail(fmt.Errorf("the sandbox cannot show %s, because it uses that path itself: move Colony's data folder", dir))
 		}
 		m.readOnly(dir, filepath.Clean(dir))
+	}
+	if dir := b.spec.Output; dir != "" {
+		m.byTarget[dir] = mount{source: dir, writable: true}
 	}
 	host := b.folders("")
 	if host.caBundle != "" {

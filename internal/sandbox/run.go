@@ -102,7 +102,10 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (end supe
 		ReadyTimeout: s.readyTimeout,
 	}
 	if s.kind != None {
-		j.Writable = append(j.Writable, "/dev/shm")
+		j.Writable = append(j.Writable, "/dev/shm", "/var/tmp")
+	}
+	if b.spec.Output != "" {
+		j.Writable = append(j.Writable, b.spec.Output)
 	}
 	if s.kind == Container {
 		j.User.Switch = false // the engine has done that

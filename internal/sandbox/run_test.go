@@ -93,10 +93,10 @@ func TestEnvironment(t *testing.T) {
 	t.Setenv("GITHUB_TOKEN", "canary")
 	eachKind(t, func(t *testing.T, kind Kind) {
 		box := open(t, newSandbox(t, Config{Kind: kind, Path: ".:bin::" + systemPath, ExtraCA: []byte("extra CA\n")}), Spec{
-			Env: []string{"LANG=spec", "NO_COLOR=spec"},
+			Env: []string{"LANG=spec", "TZ=spec"},
 		})
-		expect(t, box, `echo "$PATH $CI [$GITHUB_TOKEN$HTTPS_PROXY] $LANG $NO_COLOR"`, systemPath+" true [] spec own",
-			"NO_COLOR=own")
+		expect(t, box, `echo "${PATH#$PWD/} $CI [$GITHUB_TOKEN$HTTPS_PROXY$NO_COLOR] $LANG $TZ"`,
+			ToolsFolder+"/bin:"+systemPath+" true [] spec own", "TZ=own")
 		expect(t, box, `tail -n1 "$SSL_CERT_FILE"; tail -n1 "$NODE_EXTRA_CA_CERTS"`, "extra CA\nextra CA")
 	})
 }

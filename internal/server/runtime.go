@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,7 +102,11 @@ func (r *Runtime) WorkerConfig(config Config, secrets ...string) (worker.Config,
 		Phases: &phase.Phases{Tools: &job.Tools{
 			Store: r.Store, Sandbox: r.boxes, Gateway: models, Text: markup.Text{Secrets: scanner}, Breaker: breaker,
 			Grants: config.Grants, CIPatience: config.CIPatience, Clock: config.Clock,
-			Folders: job.Folders{Scratch: r.data.Scratch, Checkouts: r.data.Checkouts, Caches: r.data.Caches},
+			ToolchainEnv: config.ToolchainEnv,
+			Folders: job.Folders{
+				Scratch: r.data.Scratch, Checkouts: r.data.Checkouts, Caches: r.data.Caches,
+				Toolchains: cmp.Or(config.ToolchainDir, r.data.Join("toolchains")),
+			},
 			Mirrors: &workspace.Mirrors{Dir: r.data.Join("mirrors"), Scratch: r.data.Scratch, Env: gitEnv},
 		}},
 	}, err

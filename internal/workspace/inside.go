@@ -62,6 +62,9 @@ func TryCommand(over vcs.Commit, files []File) (command []string, input []byte) 
 	return call("try", strings.Join(scratchFolders(), " ")), input
 }
 
+// CleanCommand removes what commands have left since setup.
+func CleanCommand() []string { return call("clean", "") }
+
 var quotePath = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 // ResumeCommand lays an interrupted call's files over the checkout, as edits that are yet to be committed.

@@ -131,7 +131,9 @@ after_format() {
 	each_submodule restore
 }
 
-reset_submodule() { [ ! -e "$1/.git" ] || git -C "$1" checkout --quiet --force --detach "$2" -- 2>/dev/null || :; }
+reset_submodule() {
+	[ ! -e "$1/.git" ] || (cd "./$1" && git checkout --quiet --force --detach "$2" -- && each_submodule reset_submodule) 2>/dev/null || :
+}
 
 reset() {
 	unlock
@@ -148,14 +150,20 @@ reset() {
 	each_submodule reset_submodule
 }
 
-# try checks out the commit that it reads, as git fast-import takes it. It removes what commands have left since setup,
-# but for a build tool's own cache, and any folder in $1: those go by a file's size and second, which an edit can keep.
+# try checks out the commit that it reads, as git fast-import takes it, and cleans.
 try() {
 	unlock
 	git fast-import --quiet --force
 	[ -s "$after_setup" ] || echo >"$after_setup"
 	exclude <"$after_setup" # that commit may ignore less
 	reset refs/colony/trial
+	clean "$1"
+}
+
+# clean removes what commands have left since setup, but for a build tool's own cache. It removes any folder in $1 too:
+# those go by a file's size and second, which an edit can keep.
+clean() {
+	[ -s "$after_setup" ] || echo >"$after_setup"
 	exclude_installed HEAD
 	git clean --quiet --force -d
 	ignored >"$HOME/ignored"

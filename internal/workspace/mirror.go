@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -128,11 +129,24 @@ func (m *Mirror) Branches(ctx context.Context) (map[string]vcs.Commit, error) {
 	return branches, nil
 }
 
-// Checkout makes a new checkout of a commit in dir, which must not exist. This
-// is the last time that the host runs git there.
+// Checkout makes a new checkout of a commit in dir, which must not exist.
+// Once a sandbox has had it, the host never runs git there.
 func (m *Mirror) Checkout(ctx context.Context, commit vcs.Commit, dir string) error {
 	return m.checkout(ctx, commit, dir, "")
 }
+
+// NameOrigin gives a new checkout the repository's own address, which linters read. Nothing can be pushed to it.
+func NameOrigin(dir, address string) error {
+	name := filepath.Join(dir, ".git", "config")
+	settings, err := os.ReadFile(name)
+	if err != nil || address == "" {
+		return err
+	}
+	origin := fmt.Appendf(nil, "\turl = %q\n\tpushurl = %s", address, os.DevNull)
+	return os.WriteFile(name, originURL.ReplaceAllLiteral(settings, origin), 0o644)
+}
+
+var originURL = regexp.MustCompile(`\turl = .*`)
 
 // RenewRefs gives the copy of an older checkout the branches and tags that a new one would have.
 func (m *Mirror) RenewRefs(ctx context.Context, dir string) error {

@@ -223,7 +223,7 @@ func TestWhatLiesBesideAProjectChangesNothing(t *testing.T) {
 	plain := files{"go.mod": "module m", "m.go": ""}
 	want := Resolve(evidence.Build{}, plain.tree())
 	for _, g := range want.Gates {
-		equal(t, g, evidence.Gate{Name: g.Name, Command: g.Command})
+		equal(t, g, evidence.Gate{Name: g.Name, Command: g.Command, Manifest: "go.mod"})
 	}
 	for _, dir := range []string{
 		"examples/a", "_example", "internal/testdata/a", "test/app", "pkg/__fixtures__/a", "vendor/a", "third_party/a",

@@ -27,7 +27,7 @@ func makeGates(r project.Dir) []evidence.Gate {
 	var gates []evidence.Gate
 	for _, name := range []string{project.Build, project.Lint, project.Test, "check"} {
 		if slices.Contains(targets, name) {
-			gates = append(gates, evidence.Gate{Name: name, Command: "make " + name})
+			gates = append(gates, evidence.Gate{Name: name, Command: "make " + name, Manifest: makefiles[0]})
 		}
 	}
 	return gates

@@ -8,37 +8,76 @@ import (
 	"slices"
 	"strings"
 
+	"colony.example/colony/internal/check/workflow"
 	"colony.example/colony/internal/language/project"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
 
-// Resolve completes the configured checks with what the tree shows.
-//
-// A configured gate replaces the detected one of its name, or drops it if it has
-// no command and is not left to CI. Detected gates may be named like "test:go"
-// or "test:packages/api", and a configured "test" replaces all of those.
-func Resolve(configured evidence.Build, tree fs.FS) evidence.Build {
-	setup, detected := detect(project.Open(tree))
-	checks := configured
-	if checks.Setup = cmp.Or(configured.Setup, setup); checks.Setup == ":" { // the settings turn it off
-		checks.Setup = ""
+// Candidates lists the ways to build and test a tree, the best first: those from its workflows, and last the one
+// from its manifests. Each is laid under the settings.
+func Candidates(configured evidence.Build, tree fs.FS) (builds []evidence.Build) {
+	r := project.Open(tree)
+	var c ci
+	if !configured.OnlyManifests {
+		c = readCI(r)
 	}
-	checks.Gates = slices.Concat(
-		collect.Filter(detected, func(g evidence.Gate) bool {
+	m := readManifests(r)
+	last := evidence.Build{Setup: setupOf(nil, m, false), Gates: m.gates, LeftToCI: c.omitted}
+	for _, job := range c.jobs {
+		last.LeftToCI = collect.Append(last.LeftToCI, evidence.Omission{What: job.Name, Why: "the manifests' gates run instead"})
+	}
+	for _, detected := range append(c.builds(m), last) {
+		b := complete(configured, detected)
+		b.Tools = toolsOf(r, append([]workflow.Job{c.forAgents}, c.jobs...), b)
+		if !slices.ContainsFunc(builds, func(earlier evidence.Build) bool { return alike(earlier, b) }) {
+			builds = append(builds, b)
+		}
+	}
+	return builds
+}
+
+func alike(a, b evidence.Build) bool {
+	return a.Setup == b.Setup && a.Image == b.Image && slices.EqualFunc(a.Gates, b.Gates, evidence.Gate.Same)
+}
+
+// Resolve is the best of the candidates, before any has been tried.
+func Resolve(configured evidence.Build, tree fs.FS) evidence.Build {
+	return Candidates(configured, tree)[0]
+}
+
+// complete lets a configured gate replace the detected one of its name, or drop it if it has no command and is not left
+// to CI. Detected gates may be named like "test:go" or "test:packages/api", and a configured "test" replaces them all.
+func complete(configured, detected evidence.Build) evidence.Build {
+	b := configured
+	if b.Setup = cmp.Or(configured.Setup, detected.Setup); b.Setup == ":" { // the settings turn it off
+		b.Setup = ""
+	}
+	b.Image, b.LeftToCI = cmp.Or(configured.Image, detected.Image), detected.LeftToCI
+	b.Gates = slices.Concat(
+		collect.Filter(detected.Gates, func(g evidence.Gate) bool {
 			return !project.HasGate(configured.Gates, g.Name) && !project.HasGate(configured.Gates, kind(g))
 		}),
 		collect.Filter(configured.Gates, func(g evidence.Gate) bool { return g.Command != "" || g.CI }),
 	)
-	slices.SortStableFunc(checks.Gates, func(a, b evidence.Gate) int { return cmp.Compare(costOf(a), costOf(b)) })
-	return checks
+	ofJob := map[string]int{} // a job's gates stay together, where its dearest would be
+	for _, g := range b.Gates {
+		ofJob[g.Job] = max(ofJob[g.Job], costOf(g))
+	}
+	cost := func(g evidence.Gate) int {
+		if g.Job != "" {
+			return ofJob[g.Job]
+		}
+		return costOf(g)
+	}
+	slices.SortStableFunc(b.Gates, func(x, y evidence.Gate) int { return cost(x) - cost(y) })
+	return b
 }
 
 // Stacks names the toolchains that a tree uses, such as "Go" or "Node (pnpm)".
 func Stacks(tree fs.FS) (titles []string) {
 	r := project.Open(tree)
-	projects, _ := discover(r)
-	for _, p := range projects {
+	for _, p := range readManifests(r).projects {
 		if !slices.Contains(titles, p.Title) {
 			titles = append(titles, p.Title)
 		}
@@ -47,51 +86,6 @@ func Stacks(tree fs.FS) (titles []string) {
 		return []string{"Make"}
 	}
 	return titles
-}
-
-func detect(r project.Dir) (setup string, gates []evidence.Gate) {
-	projects, complete := discover(r)
-	layout := layoutOf(r, projects)
-	var setups []string
-	for _, p := range projects {
-		switch {
-		case p.Setup == "":
-		case p.Dir == ".":
-			setups = append(setups, p.Setup)
-		default: // an older branch may not have the folder
-			setups = append(setups, "(cd "+project.Quote(p.Dir)+" || exit 0; "+p.Setup+")")
-		}
-		for _, g := range p.Gates {
-			if p.Dir != "." {
-				g.Dir = p.Dir
-			}
-			g.Name, g.Paths = nameOf(p, g.Name, projects), layout.paths(p, g.Name)
-			gates = append(gates, g)
-		}
-	}
-	gates = append(gates, missingFromMake(r, projects, gates)...)
-	if !complete { // so that the receipt does not pass over them in silence
-		gates = append(gates, evidence.Gate{Name: project.Test + ":other projects", CI: true})
-	}
-	return strings.Join(setups, " && "), gates
-}
-
-// nameOf tells a project's gate from the others of its kind: by its folder, or at the root by its stack.
-func nameOf(p *project.Project, kind string, all project.List) string {
-	rivals := collect.Filter(all, func(other *project.Project) bool {
-		return other != p && other.HasGate(kind)
-	})
-	switch {
-	case p.Dir == "." && len(rivals) == 0:
-		return kind
-	case p.Dir == ".":
-		return kind + ":" + p.Stack
-	case slices.ContainsFunc(rivals, func(other *project.Project) bool {
-		return other.Dir == p.Dir || other.Dir == "." && other.Stack == p.Dir
-	}):
-		return kind + ":" + p.Dir + ":" + p.Stack
-	}
-	return kind + ":" + p.Dir
 }
 
 func hasKind(gates []evidence.Gate, name string) bool {

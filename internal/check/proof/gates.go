@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/language"
+	"colony.example/colony/internal/language/project"
 	"colony.example/colony/internal/language/source"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
@@ -14,6 +15,9 @@ import (
 
 // RunsTests reports whether a gate does.
 func RunsTests(g evidence.Gate) bool {
+	if g.Job != "" { // its kind is known
+		return strings.HasPrefix(g.Name, project.Test)
+	}
 	name := strings.Replace(g.Name, ":"+g.Dir, ":", 1)
 	command := signs().NotAboutTests.ReplaceAllString(g.Command, "")
 	return !g.CI && (g.Name == "check" || signs().TestGate.MatchString(name+" "+command))
@@ -38,16 +42,18 @@ func (d *Diff) gatesOver(files []Edit) []evidence.Gate {
 	})
 }
 
-// Builds lists the gates whose files some test gates may need.
-func (d *Diff) Builds(tests []evidence.Gate) []evidence.Gate {
-	needsOne := slices.ContainsFunc(d.Gates, func(g evidence.Gate) bool {
-		l, _ := runnerOf(g)
-		isWanted := slices.ContainsFunc(tests, func(test evidence.Gate) bool { return test.Name == g.Name })
-		return isWanted && (l == nil || !l.NeedsNoBuild)
-	})
-	return collect.Filter(d.Gates, func(g evidence.Gate) bool {
-		return needsOne && g.MayLeaveFiles() && !RunsTests(g) && !slices.ContainsFunc(tests, g.Same)
-	})
+// WithBuilds puts before some test gates those whose files they may need.
+func (d *Diff) WithBuilds(tests []evidence.Gate) (all []evidence.Gate) {
+	for _, test := range tests {
+		i := slices.IndexFunc(d.Gates, func(g evidence.Gate) bool { return g.Name == test.Name })
+		if l, _ := runnerOf(d.Gates[i]); l == nil || !l.NeedsNoBuild {
+			all = append(all, collect.Filter(d.Gates[:i], func(g evidence.Gate) bool {
+				return g.MayLeaveFiles() && g.Serves(test) && !RunsTests(g) && !slices.ContainsFunc(slices.Concat(all, tests), g.Same)
+			})...)
+		}
+		all = append(all, test)
+	}
+	return all
 }
 
 // maxArguments bounds the names of tests on a command line, in bytes.
@@ -94,7 +100,7 @@ func (d *Diff) narrow(g evidence.Gate, tests []*source.Unit) evidence.Gate {
 	for i, u := range tests {
 		local[i] = &source.Unit{Name: u.Name, ShortName: u.ShortName, Path: strings.TrimPrefix(u.Path, g.Dir+"/")}
 	}
-	arguments := strings.Join(collect.Texts(r.Arguments(local), shellQuote), " ")
+	arguments := strings.Join(collect.Texts(r.Arguments(local), project.Quote), " ")
 	if len(arguments) <= maxArguments {
 		g.Command = r.Command.FindStringSubmatch(direct.Command)[1] + " " + arguments
 	}
@@ -128,13 +134,4 @@ func (d *Diff) withoutScript(g evidence.Gate) evidence.Gate {
 	g.Command = `PATH="$PWD/node_modules/.bin:$PWD` + root + `/node_modules/.bin:$PATH" ` +
 		coverage.ReplaceAllString(commands[0], "")
 	return g
-}
-
-var shellSafe = regexp.MustCompile(`^[\w./=-]+$`)
-
-func shellQuote(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -37,8 +37,8 @@ func (f files) edited(t *testing.T, pairs ...string) files {
 	return f
 }
 
-// A project is a green one, and some changes to it that are green too.
-type project struct {
+// A codebase is a green one, and some changes to it that are green too.
+type codebase struct {
 	program, gate string
 	base          files
 	changes       map[string]outcome
@@ -50,7 +50,7 @@ type outcome struct {
 	confirmed, suspected string // the kinds
 }
 
-func (p project) judge(t *testing.T) {
+func (p codebase) judge(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, p.program)
 	gates := changeOf(p.base, p.base, p.gate).Gates
@@ -78,7 +78,7 @@ func (p project) judge(t *testing.T) {
 
 func TestOldTestsInGo(t *testing.T) {
 	const check, breaks = `if got := Fee(c.in); got != c.want {`, "return cents / 5"
-	project{"go", "go test -json ./...", files{
+	codebase{"go", "go test -json ./...", files{
 		"go.mod": "module fee\ngo 1.22",
 		"fee.go": "package fee\nfunc Fee(cents int) int {\nreturn cents / 10\n}\nfunc Tip() int { return 7 }",
 		"fee_test.go": `package fee
@@ -127,7 +127,7 @@ func TestTip(t *testing.T) { if Tip() != 7 { t.Fail() } }`,
 
 func TestOldTestsInJavaScript(t *testing.T) {
 	const check, breaks = "assert.equal(label(2), '2 items')", "n + ' things'"
-	project{"node", "npm test", files{
+	codebase{"node", "npm test", files{
 		"package.json": `{"scripts": {"test": "node --test --test-reporter=tap"}}`,
 		"cart.js":      "exports.label = (n, strict) => n + ' items'\nexports.none = () => 'empty'",
 		"cart.test.js": `const { test } = require('node:test'), assert = require('assert')
@@ -159,7 +159,7 @@ test('has none', () => { assert.equal(none(), require('./fixtures/none.json')) }
 
 func TestOldTestsInALanguageThatIsNotRead(t *testing.T) {
 	const breaks, test = "$_[0] / 5", "is(Fee::fee(100), 10, 'takes a tenth');"
-	project{"prove", "prove -lv", files{
+	codebase{"prove", "prove -lv", files{
 		"lib/Fee.pm": "package Fee;\nsub fee { $_[0] / 10 }\nsub bonus { 7 }\n1;",
 		"t/fee.t":    "use Test::More;\nuse Fee;\nok(1, 'loads');\n" + test + "\ndone_testing;",
 		"t/bonus.t":  "use Test::More;\nuse Fee;\nis(Fee::bonus(), 7, 'has a bonus');\ndone_testing;",
@@ -174,7 +174,7 @@ func TestOldTestsInALanguageThatIsNotRead(t *testing.T) {
 }
 
 func TestATestThatWasRedIsNotMadeGreenInSilence(t *testing.T) {
-	project{"python3", "python3 -m unittest -v", files{
+	codebase{"python3", "python3 -m unittest -v", files{
 		"src/demo/history.py": "def fee(n):\n    return n * 11\n",
 		"test_fee.py": "import unittest\nfrom src.demo.history import fee\nclass T(unittest.TestCase):\n" +
 			"    def test_fee(self):\n        self.assertEqual(fee(2), 20)\n",
@@ -186,7 +186,7 @@ func TestATestThatWasRedIsNotMadeGreenInSilence(t *testing.T) {
 }
 
 func TestOldTestsOfARunnerThatNamesNone(t *testing.T) {
-	project{"sh", `for t in tests/*.sh; do sh $t || exit; done`, files{
+	codebase{"sh", `for t in tests/*.sh; do sh $t || exit; done`, files{
 		"a.sh": "echo 1", "b.sh": "echo 2", "tests/a.sh": "[ $(sh a.sh) = 1 ]", "tests/b.sh": "[ $(sh b.sh) = 2 ]",
 	}, map[string]outcome{
 		"a feature goes":  {[]string{"+b.sh", "", "+tests/b.sh", ""}, 1, "", ""},

@@ -58,6 +58,9 @@ func New() *Output {
 		if l.Parsers != nil {
 			o.parsers = append(o.parsers, l.Parsers()...)
 		}
+		for _, s := range l.Summaries {
+			o.parsers = append(o.parsers, s.Parser())
+		}
 	}
 	return o
 }

@@ -163,7 +163,7 @@ test('later', {skip: true}, () => {});
 describe('sum', () => { test('carries', () => { throw new Error('got 19') }) });`})
 	const spec = "node --test --test-reporter=spec"
 	expectRed(t, c.gate("test"), evidence.Tests{Passed: 1, Skipped: 1,
-		Failed: []string{"sum.test.js > sum", "sum.test.js > sum > carries"}, Complete: true}, "got 19")
+		Failed: []string{"sum.test.js > sum > carries"}, Complete: true}, "got 19")
 	expectRed(t, c.run(spec), evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"sum.test.js > carries"},
 		Complete: true}, "got 19")
 	expectNames(t, c.run("node --test --test-reporter=tap"), "fine > adds", "later")

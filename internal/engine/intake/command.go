@@ -54,7 +54,7 @@ func (r request) commanded(ctx context.Context) (decision, error) {
 		return r.start(ctx, latest.Flow, latest.Request)
 	case c.Verb == command.Approve && latest.Cause == run.AwaitingApproval:
 		return r.start(ctx, run.BuildFlow, run.Request{})
-	case c.Verb == command.Cancel && !r.OnPull && latest.Work.PullRequest != nil:
+	case c.Verb == command.Cancel && latest.Flow.OpensPull() && latest.Work.PullRequest != nil:
 		return r.cancelDelivered(ctx, *latest)
 	}
 	return r.controlAndHold, nil

@@ -78,7 +78,8 @@ func (r request) stillOpen(ctx context.Context, latest *run.Run, base string) (s
 	if latest == nil {
 		return "", nil
 	}
-	if opened := latest.Work.PullRequest; opened != nil && latest.Request.Base == base { // prepare finds any other
+	if opened := latest.Work.PullRequest; opened != nil && latest.Flow.OpensPull() &&
+		latest.Request.Base == base { // prepare finds any other
 		pull, err := r.Publisher.OpenPull(ctx, r.Repo, opened.Branch)
 		if pull == nil {
 			return "", err

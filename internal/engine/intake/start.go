@@ -39,7 +39,7 @@ func (r request) admitAs(
 		return r.decline("Colony is already building this issue's sub-issues. `/colony cancel` ends all of that work.")
 	case c.RunsLastHour >= limit:
 		return r.decline("There have been %d runs here in the last hour, which is the limit. Try again later.", limit)
-	case blocked && flow == run.LearnFlow:
+	case blocked && (flow == run.LearnFlow || flow == run.OnboardFlow && active.Prepared() && active.Flow != flow):
 		return r.decline("That would replace the stopped run here. Ask on another issue, or `/colony cancel` first.")
 	}
 

@@ -186,3 +186,5 @@ func (*bench) LackingPermissions(context.Context, run.Repo) ([]string, error)   
 func (*bench) OpenPull(context.Context, run.Repo, string) (*run.PullRequest, error)  { return nil, nil }
 func (*bench) Rules(context.Context, run.Repo, string) (r pr.Rules, _ error)         { return r, nil }
 func (*bench) PushRules(context.Context, run.Repo, string) (r pr.PushRules, _ error) { return r, nil }
+
+func (*bench) Address(context.Context, run.Repo) string { return "" }

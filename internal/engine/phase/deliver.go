@@ -24,7 +24,7 @@ func deliver(ctx context.Context, a attempt) (_ run.Outcome, err error) {
 	case onto != "" && work.Changed():
 		d.Branch = onto
 		err = pusher.Onto(ctx, &d)
-	case a.Run.Flow.OpensPull():
+	case a.Run.Flow.Branches():
 		if err = pusher.NewBranch(ctx, &d); err == nil {
 			visible, err = beginPull(ctx, a, d)
 		}

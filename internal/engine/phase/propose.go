@@ -42,12 +42,14 @@ type proposeAnswer struct {
 	Text    string `json:"text,omitempty" jsonschema:"Markdown; empty if there is nothing to propose."`
 }
 
-// propose has an agent draft the repository's next issue, a spec for this one, or an AGENTS.md.
+// propose has an agent draft the repository's next issue, a spec for this one, an AGENTS.md or settings.
 func propose(ctx context.Context, a attempt) (run.Outcome, error) {
 	name, check := instructions.Guidance, func(s specAnswer) error { return lintProposal(s.Text) }
 	switch a.Run.Flow {
 	case run.ProposeFlow:
 		return proposeIssue(ctx, a)
+	case run.OnboardFlow:
+		return onboard(ctx, a)
 	case run.SpecFlow:
 		name = "spec"
 		check = func(s specAnswer) error { return cmp.Or(lintProposal(s.Text), lintBody(s.Text, a.Programs(ctx))) }

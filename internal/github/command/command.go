@@ -25,6 +25,7 @@ const (
 	Revise  Verb = "revise"
 	Sync    Verb = "sync"
 	Merge   Verb = "merge"
+	Onboard Verb = "onboard"
 	Learn   Verb = "learn"
 	Lessons Verb = "lessons"
 	Forget  Verb = "forget"

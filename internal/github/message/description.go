@@ -55,7 +55,7 @@ func (r Renderer) Describe(d pr.Delivery, report run.Report) (title, body string
 	if filled := r.fillTemplate(d, lead); filled != "" {
 		lead = markup.Cut(filled, maxBody/3) + "\n\n---"
 	}
-	if d.Change.Number > 0 {
+	if d.Change.Number > 0 && d.Run.Flow.OpensPull() {
 		lead = fmt.Sprintf("Closes #%d\n\n%s", d.Change.Number, lead)
 	}
 	record := r.fit("pull record", view{Run: d.Run, Change: d.Change, Report: report}, maxBody/3-500)

@@ -32,7 +32,7 @@ func (p *Publisher) OpenPull(ctx context.Context, repo run.Repo, branch string) 
 // review and its check run. It does nothing that an earlier attempt did.
 func (p *Publisher) Deliver(ctx context.Context, d pr.Delivery) (pull run.PullRequest, err error) {
 	pull = run.PullRequest{Number: d.Change.Number, Branch: d.Branch, Head: d.Head.SHA}
-	if d.Run.Flow.OpensPull() {
+	if d.Run.Flow.Branches() {
 		pull, err = p.EnsurePull(ctx, d)
 	}
 	if err == nil && d.Run.PostsReview() {
@@ -73,7 +73,7 @@ func (p *Publisher) EnsurePull(ctx context.Context, d pr.Delivery) (run.PullRequ
 }
 
 func toOpen(d pr.Delivery) run.PullRequest {
-	draft := d.Run.Draft() || d.Run.Policy.PR.Draft
+	draft := d.Run.Draft() || d.Run.Policy.PR.Draft && d.Run.Flow.OpensPull() // Colony follows no other, to mark it ready
 	return run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: draft}
 }
 

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
 	"colony.example/colony/internal/check/testoutput"
 	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/toolchain"
 	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
@@ -50,10 +52,14 @@ func (c *Checkout) Open(ctx context.Context, access gateway.Access, files []job.
 	}
 	session := j.Gateway.Open(access)
 	defer session.Close()
-	opened, err := j.Sandbox.Open(ctx, sandbox.Spec{
+	spec := sandbox.Spec{
 		Checkout: c.Dir, Base: c.base, ReadOnly: c.readOnly, Cache: c.Cache, Home: home, Gateway: session,
 		Expose: objects, Env: environment(j), Image: j.Run.Policy.Build.Image,
-	})
+	}
+	if err := toolchain.AddTo(ctx, j, &spec); err != nil {
+		return err
+	}
+	opened, err := j.Sandbox.Open(ctx, spec)
 	if image, unusable := errors.AsType[*sandbox.ImageError](err); unusable {
 		return job.Halt(run.NotReady, "The settings name an image that cannot be used.\n%s", markup.Fence(image.Error(), ""))
 	}
@@ -107,6 +113,11 @@ var errTimedOut = errors.New("it timed out")
 // Git runs one of Colony's own git commands, which hostile settings in the checkout could stall.
 func (b Box) Git(ctx context.Context, activity string, args []string) error {
 	return b.git(ctx, activity, sandbox.Command{Args: args})
+}
+
+// Clean removes what commands have left since setup.
+func (b Box) Clean(ctx context.Context) error {
+	return b.Git(ctx, "cleaning the checkout", workspace.CleanCommand())
 }
 
 // Try checks out a commit with some files laid over it.
@@ -196,10 +207,15 @@ func (b Box) logged(
 	if stopped != nil {
 		result.Tests = nil // they did not all run, so they explain nothing
 	}
-	result.Excerpt = b.job.Redact(result.Excerpt)
+	if result.Excerpt = b.job.Redact(result.Excerpt); untrustedCertificate.MatchString(result.Excerpt) {
+		result.Excerpt += "\ncolony: if a proxy or a registry has its own certificate authority, name its file in COLONY_CA_FILE"
+	}
 	b.job.Logf("$ %s\n%s\n%s: %s\n\n", g.Command, output.Excerpt(), g.Name, result.Describe())
 	return result, nil
 }
+
+var untrustedCertificate = regexp.MustCompile(`(?i)signed by unknown authority|unable to get (local )?issuer|` +
+	`self.signed.cert|certificate.verify.failed|unable.to.verify.(the first|leaf)|PKIX path building|UnknownIssuer`)
 
 // Output keeps the first 8 MiB of what a command prints.
 type Output struct {

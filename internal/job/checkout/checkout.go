@@ -147,6 +147,9 @@ func (c *Checkout) fill(ctx context.Context, commit vcs.Commit) error {
 	if err := j.Mirror.Checkout(ctx, commit, c.Dir); err != nil {
 		return err
 	}
+	if err := workspace.NameOrigin(c.Dir, j.Target.Address(ctx, j.Repo)); err != nil {
+		return err
+	}
 	if c.untouched = true; c.backdate {
 		if err := c.setTimesBack(ctx, commit); err != nil {
 			return err

@@ -43,14 +43,14 @@ func (c *Checkout) SetUp(ctx context.Context, commit vcs.Commit) (result evidenc
 // any other commit's scripts may be an agent's.
 func (c *Checkout) install(ctx context.Context, commit vcs.Commit) (result evidence.GateResult, err error) {
 	j := c.job
-	first := commit
-	if j.Run.Work.Granted {
+	first, granted := commit, j.Run.Work.Granted && j.Run.Flow != run.OnboardFlow // where the command is an agent's too
+	if granted {
 		first = j.Run.Work.Trusted
 	}
 	if err := c.fill(ctx, first); err != nil {
 		return result, err
 	}
-	if result, _, err = c.RunSetup(ctx, j.PackageAccess(), j.Run.Work.Granted); err != nil || first == commit {
+	if result, _, err = c.RunSetup(ctx, j.PackageAccess(), granted); err != nil || first == commit {
 		return result, err
 	}
 	if err := c.Git(ctx, workspace.ResetCommand(commit)); err != nil {

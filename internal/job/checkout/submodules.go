@@ -7,12 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/vcs"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -36,11 +38,12 @@ func FindExtras(ctx context.Context, j *job.Job) error {
 		}
 	}
 	work.Submodules, err = j.Mirror.Submodules(ctx, trusted)
-	for i, s := range work.Submodules {
+	for i := 0; i < len(work.Submodules); i++ { // which grows by those inside each
+		s := work.Submodules[i]
 		source := sourceOf(ctx, j, s)
 		_, failure := source() // also where the mirror has it: the run may no longer be allowed to
 		if failure == nil {
-			_, failure = fetchSubmodule(ctx, j, s, source)
+			failure = findNested(ctx, j, s, source)
 		}
 		// Many are optional, and the gates will say if this one is not.
 		if fault.IsRefusal(failure) || errors.As(failure, new(*workspace.GitError)) {
@@ -50,6 +53,51 @@ func FindExtras(ctx context.Context, j *job.Job) error {
 		}
 	}
 	return err
+}
+
+const maxNesting, maxSubmodules = 4, 200
+
+// findNested fetches a submodule, and adds its own to the run's: those that it has where the default branch pins it.
+func findNested(ctx context.Context, j *job.Job, s vcs.Submodule, from source) error {
+	work := &j.Run.Work
+	mirror, err := fetchSubmodule(ctx, j, s, from)
+	if err != nil {
+		return err
+	}
+	sha, err := gitlink(ctx, j, work.Trusted, s)
+	if err != nil {
+		return err
+	}
+	tree, err := mirror.Tree(ctx, vcs.Commit{SHA: sha, Tree: sha})
+	if err != nil {
+		return err
+	}
+	depth := len(collect.Filter(work.Submodules, func(outer vcs.Submodule) bool { return strings.HasPrefix(s.Path, outer.Path+"/") }))
+	own, err := mirror.Submodules(ctx, tree)
+	for _, inner := range own {
+		if depth < maxNesting && len(work.Submodules) < maxSubmodules {
+			work.Submodules = append(work.Submodules, s.Nested(inner))
+		}
+	}
+	return err
+}
+
+// gitlink is the commit at which a submodule stands in one of the repository's, or nothing.
+func gitlink(ctx context.Context, j *job.Job, commit vcs.Commit, s vcs.Submodule) (string, error) {
+	all := j.Run.Work.Submodules
+	i := slices.IndexFunc(all, func(outer vcs.Submodule) bool { return outer.Path == s.Within })
+	if i < 0 {
+		return j.Mirror.Gitlink(ctx, commit, s.Path)
+	}
+	sha, err := gitlink(ctx, j, commit, all[i])
+	if err != nil {
+		return "", err
+	}
+	outer, err := j.Mirror.Submodule(ctx, all[i])
+	if err != nil || sha == "" || !outer.Has(ctx, vcs.Commit{SHA: sha}) {
+		return "", err
+	}
+	return outer.Gitlink(ctx, vcs.Commit{Tree: sha}, strings.TrimPrefix(s.Path, s.Within+"/"))
 }
 
 // bases are the commits of people's that the run stands on. Its own move no submodule and add no LFS object.
@@ -71,7 +119,7 @@ func fetchSubmodule(ctx context.Context, j *job.Job, s vcs.Submodule, from sourc
 		return nil, err
 	}
 	for _, commit := range bases(j) {
-		sha, err := j.Mirror.Gitlink(ctx, commit, s.Path)
+		sha, err := gitlink(ctx, j, commit, s)
 		if err == nil && sha != "" && !mirror.Has(ctx, vcs.Commit{SHA: sha}) {
 			var remote workspace.Remote
 			if remote, err = from(); err == nil {
@@ -91,9 +139,9 @@ func (c *Checkout) fillSubmodule(ctx context.Context, commit vcs.Commit, s vcs.S
 	if err != nil {
 		return fmt.Errorf("fetching the submodule %s: %w", s.Path, err)
 	}
-	sha, err := j.Mirror.Gitlink(ctx, commit, s.Path)
+	sha, err := gitlink(ctx, j, commit, s)
 	if err == nil && sha != "" && !mirror.Has(ctx, vcs.Commit{SHA: sha}) { // an agent moved it, as the guards will say
-		sha, err = j.Mirror.Gitlink(ctx, j.Run.Work.Start, s.Path)
+		sha, err = gitlink(ctx, j, j.Run.Work.Start, s)
 	}
 	if err != nil || sha == "" {
 		return err

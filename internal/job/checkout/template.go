@@ -54,8 +54,8 @@ func setUpKey(j *job.Job) string {
 	if build.Setup == "" || j.Sandbox.Kind() == sandbox.None {
 		return ""
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %v %v %v %q %q %q", build.Setup, environment(j),
-		build.Image, work.Granted, work.LFS, work.FetchedSubmodules(), j.Sandbox.Kind(), j.Sandbox.Installed(),
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %v %v %v %q %q %q", build.Setup, environment(j),
+		build.Image, build.Tools, work.Granted, work.LFS, work.FetchedSubmodules(), j.Sandbox.Kind(), j.Sandbox.Installed(),
 		j.Mirror.Shallow())))
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/checkout"
+	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
@@ -116,11 +117,15 @@ func (r *Runner) Baseline(ctx context.Context, gates []evidence.Gate) (evidence.
 	if err != nil {
 		return nil, err
 	}
+	return r.ifAllRan(results, gates)
+}
+
+func (r *Runner) ifAllRan(results evidence.Gates, gates []evidence.Gate) (evidence.Gates, error) {
 	if len(results) > 0 && !results[0].Same(gates[0]) {
 		return nil, r.setupFailure(results[0])
 	}
 	if i := slices.IndexFunc(results, CouldNotRun); i >= 0 {
-		return results, cannotRun(results[i])
+		return results, r.cannotRun(results[i])
 	}
 	return results, nil
 }
@@ -156,7 +161,7 @@ func (r *Runner) warmCache(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	inputs := fmt.Appendf(nil, "%q%q%q%q", r.Run.Work.Trusted.Tree, build.Setup, build.Env, build.Image)
+	inputs := fmt.Appendf(nil, "%q%q%q%q%q", r.Run.Work.Trusted.Tree, build.Setup, build.Env, build.Image, build.Tools)
 	wanted := fmt.Appendf(nil, "%x", sha256.Sum256(inputs))
 	has, missing := os.ReadFile(r.mark("warm"))
 	warm := bytes.Equal(has, wanted)
@@ -207,11 +212,13 @@ func (r *Runner) allowSetupHosts(ctx context.Context) (err error) {
 
 func (r *Runner) setupFailure(result evidence.GateResult) error {
 	if CouldNotRun(result) {
-		return cannotRun(result)
+		return r.cannotRun(result)
 	}
 	var without string
 	switch work := r.Run.Work; {
 	case len(r.RepoGrants()) == 0:
+	case r.Run.Phase == run.ProposePhase:
+		without = ", without the operator's credentials, which an agent's command never gets"
 	case work.Fork:
 		without = ", without the operator's credentials, which a fork's run never gets"
 	case !work.Granted:
@@ -219,8 +226,12 @@ func (r *Runner) setupFailure(result evidence.GateResult) error {
 	case work.MergeBase != work.Trusted:
 		without = ". Only the default branch's setup gets the operator's credentials"
 	}
-	// Often a registry's bad moment, so it is the breaker's to judge.
-	return fmt.Errorf("setup exited with code %d on the base commit%s\n%s", result.ExitCode, without, show(result))
+	err := fmt.Errorf("setup exited with code %d on the base commit%s\n%s", result.ExitCode, without, show(result))
+	// A registry's bad moment is the breaker's to wait out. Any other failure gets one more try.
+	if outage().MatchString(result.Excerpt) || r.Run.Streak.Failures == 0 && !r.trying && r.Run.ID != 0 {
+		return err
+	}
+	return job.Halt(run.NotReady, "The repository's %v%s", err, r.advice())
 }
 
 // make exits 2 whatever its recipe did.
@@ -231,12 +242,28 @@ func CouldNotRun(r evidence.GateResult) bool {
 	return !r.CouldRun() || r.ExitCode == checkout.Killed || recipeCouldNotRun.MatchString(r.Excerpt)
 }
 
-func cannotRun(result evidence.GateResult) error {
+var outage = language.AnyOf(`(?m)%s`, func(l *language.Language) []string { return l.Outage })
+
+// advice follows the output of a command that cannot run.
+func (r *Runner) advice() (text string) {
+	for _, lack := range r.Run.Policy.Build.Lacking() {
+		text += "\nIt asks for " + lack + "."
+	}
+	if !r.trying && r.Run.ID != 0 && r.Run.Request.Local == nil {
+		text += "\n`/colony onboard` on an issue has an agent look for settings that work."
+	} else if !r.trying && r.Run.ID != 0 {
+		text += "\n`colony init --agent` has an agent look for settings that work."
+	}
+	return text
+}
+
+func (r *Runner) cannotRun(result evidence.GateResult) error {
 	problem := "cannot run on the base commit. Give Colony's server what it needs, or change it"
 	if result.TimedOut {
 		problem = "timed out on the base commit. Raise its `timeout`, or `timeouts.gate`,"
 	}
-	return job.Halt(run.NotReady, "`%s` %s in `.github/colony.yml`.\n%s", result.Name, problem, show(result))
+	return job.Halt(run.NotReady, "`%s` %s in `.github/colony.yml`.\n%s%s",
+		result.Name, problem, show(result), r.advice())
 }
 
 func show(result evidence.GateResult) string {

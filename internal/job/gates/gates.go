@@ -35,6 +35,7 @@ type Runner struct {
 	*job.Job
 	setUpAlready *checkout.Checkout // at the default branch's tip, for one more use
 	onHead       *checkout.Checkout // for trials
+	trying       bool               // there is another build to fall back on
 }
 
 // For lists the gates that a commit's change calls for. With no change to go by, that is all of them.
@@ -86,7 +87,8 @@ func (r *Runner) measure(
 			return nil, nil, err
 		}
 		// A build is run again for what follows it, which may need its files.
-		if known == nil || (len(toRun)+len(criteria) > 0 && g.MayLeaveFiles()) {
+		serves := slices.ContainsFunc(toRun, func(later int) bool { return g.Serves(gates[later]) })
+		if known == nil || serves || len(criteria) > 0 && g.MayLeaveFiles() {
 			toRun = slices.Insert(toRun, 0, i)
 		} else {
 			results[i] = *known
@@ -107,12 +109,16 @@ func (r *Runner) measure(
 		return evidence.Gates{setup}, nil, err
 	}
 	if commit == r.Run.Work.Head {
-		if err := r.keepForTrials(ctx, c); err != nil {
+		r.onHead = c
+	}
+	if r.onHead == c || slices.ContainsFunc(gates, func(g evidence.Gate) bool { return g.Job != "" }) {
+		if err := r.noteSetup(ctx, c, commit); err != nil {
 			return nil, nil, err
 		}
 	}
+	var turn jobTurn
 	err = inTurn(ctx, r.Job, c, commit, toRun, func(b checkout.Box, command sandbox.Command, i int) (err error) {
-		if results[i], err = b.Gate(ctx, gates[i], command); err != nil || !r.stands(commit, results[i]) {
+		if results[i], err = turn.gate(ctx, b, gates[i], command); err != nil || !r.stands(commit, results[i]) {
 			return err
 		}
 		return r.Store.SaveGateResult(ctx, r.key(commit, gates[i]), results[i])
@@ -127,6 +133,30 @@ func (r *Runner) measure(
 	}
 	met, err := r.criteria(ctx, c, commit, criteria)
 	return results, met, err
+}
+
+// A jobTurn is the workflow's job whose gates are running in a box.
+type jobTurn string
+
+// gate runs one. On GitHub each job has a machine of its own, so here it finds nothing that another has left.
+func (t *jobTurn) gate(
+	ctx context.Context, b checkout.Box, g evidence.Gate, command sandbox.Command,
+) (evidence.GateResult, error) {
+	if *t != "" && g.Job != "" && string(*t) != g.Job {
+		if err := b.Clean(ctx); err != nil {
+			return evidence.GateResult{}, err
+		}
+	}
+	*t = cmp.Or(jobTurn(g.Job), *t)
+	return b.Gate(ctx, g, command)
+}
+
+// noteSetup notes what setup has left in a checkout, which cleaning will not remove.
+func (r *Runner) noteSetup(ctx context.Context, c *checkout.Checkout, commit vcs.Commit) error {
+	if r.Run.Policy.Build.Setup == "" {
+		return nil
+	}
+	return c.ForEditing(ctx, commit)
 }
 
 // setUp readies a commit for checks, in a checkout that no agent has touched.
@@ -184,7 +214,8 @@ func (r *Runner) stands(commit vcs.Commit, result evidence.GateResult) bool {
 	return result.Status == evidence.Passed || (commit.Tree == r.Run.Work.MergeBase.Tree && !CouldNotRun(result))
 }
 
-func (r *Runner) key(commit vcs.Commit, g evidence.Gate) record.GateKey {
+// reach names all that a gate can use besides its commit and its build.
+func (r *Runner) reach() []string {
 	reach := append([]string{string(r.Sandbox.Kind()), r.Sandbox.Installed()}, r.Run.Policy.AllowedHosts...)
 	for _, s := range r.Run.Work.FetchedSubmodules() {
 		reach = append(reach, "submodule "+s.Path)
@@ -194,8 +225,12 @@ func (r *Runner) key(commit vcs.Commit, g evidence.Gate) record.GateKey {
 			reach = append(reach, "grant "+grant.Name+grant.Sibling)
 		}
 	}
+	return reach
+}
+
+func (r *Runner) key(commit vcs.Commit, g evidence.Gate) record.GateKey {
 	return record.GateKey{
-		RepoID: r.Repo.ID, Tree: commit.Tree, Gate: g, Checks: r.Run.Policy.Build, Reach: reach,
+		RepoID: r.Repo.ID, Tree: commit.Tree, Gate: g, Checks: r.Run.Policy.Build, Reach: r.reach(),
 		Base: r.Run.Work.MergeBase.SHA,
 	}
 }
@@ -218,8 +253,11 @@ func (r *Runner) known(ctx context.Context, commit vcs.Commit, g evidence.Gate) 
 
 // Forget has setup and the gates run again, here and in the next build.
 func (r *Runner) Forget(ctx context.Context) error {
-	return errors.Join(os.RemoveAll(r.mark("warm")), os.RemoveAll(r.mark("ready")), checkout.Forget(ctx, r.Job),
-		r.Store.ForgetGateResults(ctx, r.Repo.ID))
+	err := errors.Join(checkout.Forget(ctx, r.Job), r.Store.ForgetGateResults(ctx, r.Repo.ID))
+	for _, name := range []string{"warm", "ready", "settled", "settled-aside"} {
+		err = errors.Join(err, os.RemoveAll(r.mark(name)))
+	}
+	return err
 }
 
 // CriteriaOnBase runs a spec's commands on the base commit.

@@ -18,7 +18,7 @@ func (r *Runner) Try(ctx context.Context, t check.Trial) (results evidence.Gates
 	if r.onHead == nil {
 		c, _, err := r.setUp(ctx, head) // if setup fails, so will the trial
 		if err == nil {
-			err = r.keepForTrials(ctx, c)
+			r.onHead, err = c, r.noteSetup(ctx, c, head)
 		}
 		if err != nil {
 			return nil, err
@@ -36,19 +36,12 @@ func (r *Runner) Try(ctx context.Context, t check.Trial) (results evidence.Gates
 		if err == nil && setUpAgain {
 			_, err = b.Gate(ctx, evidence.Gate{Name: "setup", Command: r.Run.Policy.Build.Setup}, sandbox.Command{})
 		}
+		var turn jobTurn
 		for i := 0; i < len(t.Gates) && err == nil; i++ {
 			results = append(results, evidence.GateResult{})
-			results[i], err = b.Gate(ctx, t.Gates[i], command)
+			results[i], err = turn.gate(ctx, b, t.Gates[i], command)
 		}
 		return err
 	})
 	return results, err
-}
-
-// keepForTrials notes what setup has left in a checkout, which a trial will not remove.
-func (r *Runner) keepForTrials(ctx context.Context, c *checkout.Checkout) error {
-	if r.onHead = c; r.Run.Policy.Build.Setup == "" {
-		return nil
-	}
-	return c.ForEditing(ctx, r.Run.Work.Head)
 }

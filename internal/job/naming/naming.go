@@ -42,7 +42,9 @@ func titleSlug(j *job.Job) string {
 // stems are the ways in which the name of one of the branches can begin.
 // The flat one is for a repository with a branch such as "colony", under which git can have no others.
 func stems(j *job.Job) (usual, flat string) {
-	usual = j.Run.Policy.BranchPrefix + Numbered(j, "%d-")
+	if usual = j.Run.Policy.BranchPrefix + Numbered(j, "%d-"); j.Run.Flow == run.OnboardFlow { // which is no issue's
+		usual = j.Run.Policy.BranchPrefix + "settings"
+	}
 	return usual, strings.ReplaceAll(usual, "/", "-")
 }
 
@@ -56,7 +58,9 @@ func OwnsBranch(j *job.Job, name string) bool {
 func Branch(j *job.Job, branches map[string]vcs.Commit) string {
 	usual, flat := stems(j)
 	rest := titleSlug(j)
-	if j.Run.Work.SideBranch {
+	if j.Run.Flow == run.OnboardFlow {
+		rest = ""
+	} else if j.Run.Work.SideBranch {
 		rest += "-" + slug.Make(j.Run.Work.BaseBranch)
 	}
 	for folder := path.Dir(usual + rest); folder != "."; folder = path.Dir(folder) {

@@ -20,6 +20,7 @@ import (
 	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/pr"
 	"colony.example/colony/internal/run/vcs"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/words"
 )
@@ -156,9 +157,20 @@ func (e *examination) extras(ctx context.Context) bool {
 
 func (e *examination) runGates(ctx context.Context) {
 	var results evidence.Gates
+	// The machine may have changed since they last ran.
+	if e.failed("repository", e.gates.Forget(ctx)) || e.failed("setup", e.settle(ctx)) {
+		return
+	}
 	build := e.Run.Policy.Build
+	for _, t := range build.Tools {
+		if t.Problem != "" {
+			e.Add("tool-lacking", t.Name, t.Describe())
+		} else if t.Found != "" {
+			e.Add("tool-ok", t.Name, t.Describe())
+		}
+	}
 	wanted, err := e.gates.For(ctx, e.Run.Work.MergeBase)
-	if err = cmp.Or(err, e.gates.Forget(ctx)); err == nil { // the machine may have changed since they last ran
+	if err == nil {
 		results, err = e.gates.FirstBaseline(ctx, wanted)
 	}
 	if len(results) == 0 && e.failed("setup", err) {
@@ -172,9 +184,12 @@ func (e *examination) runGates(ctx context.Context) {
 	}
 	for _, r := range append(results, evidence.NotRun(build.Gates, wanted)...) {
 		shown := r.Invocation() + ": " + r.Describe()
+		if r.Status != evidence.Passed {
+			shown += ", from " + r.Source()
+		}
 		switch status := r.Against(results).Status; {
 		case status == evidence.Passed:
-			e.Add("gate-ok", r.Name, shown, r.Duration.Round(100*time.Millisecond))
+			e.Add("gate-ok", r.Name, shown, r.Duration.Round(100*time.Millisecond), r.Source())
 		case status == evidence.LeftToCI:
 			e.Add("gate-left-to-ci", r.Name, r.Describe())
 		case status == evidence.Inherited:
@@ -186,6 +201,9 @@ func (e *examination) runGates(ctx context.Context) {
 		default:
 			e.Add("gate-red", r.Name, shown, r.Excerpt)
 		}
+	}
+	if len(build.LeftToCI) > 0 {
+		e.Add("left-to-ci", strings.Join(collect.Texts(build.LeftToCI, evidence.Omission.String), "\n"))
 	}
 	if slices.Sort(e.Refused); len(e.Refused) > 0 {
 		e.Add("hosts-refused", strings.Join(slices.Compact(e.Refused), ", "))

@@ -36,6 +36,7 @@ import (
 type preparation struct {
 	*job.Job
 	gates    *gates.Runner
+	builds   []evidence.Build // to choose from, unless the policy is frozen
 	branches map[string]vcs.Commit
 	fetched  func() (map[string]vcs.Commit, error)
 }
@@ -69,6 +70,8 @@ func Run(ctx context.Context, j *job.Job) error {
 	case j.Run.Flow.OpensPull():
 		steps = append(steps, p.standOnBase, p.refuseDuplicate, p.lintSpec, p.checkPush, p.findExtras,
 			p.measureBase, p.trySpec, p.read)
+	case j.Run.Flow == run.OnboardFlow:
+		steps = append(steps, p.refuseDuplicate, p.checkPush, p.findExtras, p.settle, p.findUnready)
 	case j.Run.Flow.OnPull():
 		steps = append(steps, p.standOnPull, p.read, p.checkPush, p.findExtras, p.measureBase)
 	default:
@@ -128,7 +131,8 @@ func (p *preparation) trust(ctx context.Context) error {
 		return job.Halt(run.NotReady, "%v.", err)
 	}
 	subjects, err := p.Mirror.Subjects(ctx, tip)
-	p.Run.Policy.Build = detect.Resolve(p.Run.Policy.Build, tree)
+	p.builds = detect.Candidates(p.Run.Policy.Build, tree)
+	p.Run.Policy.Build = p.builds[0]
 	p.Run.Policy.Convention = convention.Detect(subjects, tree)
 	return err
 }
@@ -159,7 +163,7 @@ func (p *preparation) refuseDuplicate(ctx context.Context) error {
 // checkPush finds what would make the run's push impossible, and whether its commits must be signed.
 func (p *preparation) checkPush(ctx context.Context) error {
 	work := &p.Run.Work
-	if !p.Run.MayPush() || work.Fork {
+	if !p.Run.MayPush() && !p.Run.Flow.Branches() || work.Fork {
 		return nil
 	}
 	lacking, err := p.Target.LackingPermissions(ctx, p.Repo)
@@ -175,7 +179,7 @@ func (p *preparation) checkPush(ctx context.Context) error {
 	planned := pr.PlannedPush{
 		Branch: work.Branch, Merges: work.Merging(), Email: work.Author.Email, Message: naming.TitleMessage(p.Job),
 	}
-	if planned.Creates = p.Run.Flow.OpensPull(); planned.Creates {
+	if planned.Creates = p.Run.Flow.Branches(); planned.Creates {
 		planned.Branch = naming.Branch(p.Job, p.branches)
 	}
 	rules, err := p.Target.PushRules(ctx, p.Repo, planned.Branch)
@@ -235,8 +239,22 @@ func (p *preparation) trySpec(ctx context.Context) (err error) {
 func (p *preparation) measureBase(ctx context.Context) error {
 	if p.Run.OnlyMerges() {
 		return nil
+	} else if err := p.settle(ctx); err != nil {
+		return err
 	}
 	return p.gates.Ready(ctx)
+}
+
+func (p *preparation) settle(ctx context.Context) error {
+	if p.frozen() {
+		return nil
+	}
+	return p.gates.Settle(ctx, p.builds)
+}
+
+func (p *preparation) findUnready(ctx context.Context) (err error) {
+	p.Run.Work.Unready, err = p.gates.Unready(ctx)
+	return err
 }
 
 // standOnPull moves the run from the default branch to its pull request.

@@ -18,7 +18,7 @@ func Warm(ctx context.Context, t *job.Tools, repo run.Repo) error {
 	p, end := begin(ctx, j)
 	defer end()
 	for _, step := range []func(context.Context) error{
-		p.readSettings, p.trust, p.standOnBase, p.findExtras, p.refresh, p.gates.MeasureBase,
+		p.readSettings, p.trust, p.standOnBase, p.findExtras, p.refresh, p.settle, p.gates.MeasureBase,
 	} {
 		if err := step(ctx); err != nil {
 			return err

@@ -96,7 +96,7 @@ func (w Writer) As(name instructions.Name, persona run.Persona) *Prompt {
 		p.guidance()
 		p.memories()
 	})
-	if name != instructions.Guidance {
+	if name != instructions.Guidance && name != instructions.Onboard { // which are about no issue
 		p.task()
 	}
 	p.Instruct(name)

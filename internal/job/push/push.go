@@ -55,7 +55,7 @@ func (p Pusher) gitPush(ctx context.Context, head vcs.Commit, branch string, acc
 	if err != nil {
 		return err
 	}
-	if p.Run.Flow.OpensPull() || p.Run.Request.Checkout().Onto != "" {
+	if p.Run.Flow.Branches() || p.Run.Request.Checkout().Onto != "" {
 		return p.Mirror.Push(ctx, remote, head, branch)
 	}
 	return p.Mirror.Append(ctx, remote, head, branch, p.Run.Work.Start)

@@ -65,5 +65,5 @@ func (p Pusher) pushSigned(ctx context.Context, commits []vcs.Commit, branch str
 	if err := p.BeginWrite(ctx, ""); err != nil { // signing can take a minute, and nobody sees its commits
 		return parent, err
 	}
-	return parent, p.Target.MoveBranch(ctx, p.Repo, branch, parent.SHA, p.Run.Flow.OpensPull())
+	return parent, p.Target.MoveBranch(ctx, p.Repo, branch, parent.SHA, p.Run.Flow.Branches())
 }

@@ -26,7 +26,7 @@ type GateKey struct {
 
 // Digest identifies the key, but for its Base.
 func (k GateKey) Digest() string {
-	k.Checks.Gates, k.Checks.Format = nil, ""
+	k.Checks.Gates, k.Checks.Format, k.Checks.LeftToCI = nil, "", nil
 	encoded, _ := json.Marshal(k) // strings and numbers
 	return fmt.Sprintf("%x", sha256.Sum256(encoded))
 }

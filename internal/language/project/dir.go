@@ -99,8 +99,7 @@ func (d Dir) Files() []string {
 func (d Dir) Glob(patterns ...string) (names []string) {
 	for _, pattern := range patterns {
 		names = append(names, collect.Filter(d.Files(), func(name string) bool {
-			matches, _ := path.Match(pattern, name) // fails only for a malformed pattern
-			return matches
+			return doublestar.MatchUnvalidated(pattern, name)
 		})...)
 	}
 	return names

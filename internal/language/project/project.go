@@ -97,10 +97,12 @@ func (all List) CheckedBy(p *Project, kind string) List {
 // SafeName matches the names that are safe in a glob, and in a command once quoted.
 var SafeName = regexp.MustCompile(`^[\pL\pN_@.][\pL\pN_@.+/ -]*$`)
 
-// Quote makes a safe name one word of a command.
+var needsNoQuotes = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
+
+// Quote makes a text one word of a command.
 func Quote(word string) string {
-	if strings.Contains(word, " ") {
-		return "'" + word + "'"
+	if needsNoQuotes.MatchString(word) {
+		return word
 	}
-	return word
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -22,7 +22,14 @@ type Gate struct {
 	Paths   []string      `json:"paths,omitempty"`
 	Timeout time.Duration `json:"timeout,omitempty"` // zero for the policy's
 	CI      bool          `json:"ci,omitempty"`      // left to the repository's CI, so it has no command
+
+	// A detected gate has one of these.
+	Job      string `json:"job,omitempty"` // of a workflow; each job's gates run in order, on files that no other's has left
+	Manifest string `json:"manifest,omitempty"`
 }
+
+// Source says where the gate came from.
+func (g Gate) Source() string { return cmp.Or(g.Job, g.Manifest, "the settings") }
 
 // Concerns reports whether a change to these paths calls for the gate. As in a
 // GitHub workflow, the last glob that matches a path decides. With exclusions
@@ -45,6 +52,14 @@ var onlyChecks = regexp.MustCompile(`(?i)^(lint|vet|fmt|format|type-?check|test|
 // MayLeaveFiles reports whether a later gate may need what this one builds.
 func (g Gate) MayLeaveFiles() bool { return !onlyChecks.MatchString(g.Name) }
 
+// Serves reports whether a later gate may need the files that this one leaves.
+func (g Gate) Serves(later Gate) bool {
+	if g.Job != "" && later.Job != "" {
+		return g.Job == later.Job
+	}
+	return g.MayLeaveFiles()
+}
+
 // Invocation is the command, and where it runs.
 func (g Gate) Invocation() string {
 	if g.Dir == "" {
@@ -53,7 +68,7 @@ func (g Gate) Invocation() string {
 	return g.Command + "  (in " + g.Dir + ")"
 }
 
-// Same reports whether two gates agree in every field.
+// Same reports whether two gates are one, wherever each came from.
 func (g Gate) Same(other Gate) bool {
 	return g.Name == other.Name && g.Command == other.Command && g.Dir == other.Dir &&
 		slices.Equal(g.Paths, other.Paths) && g.Timeout == other.Timeout && g.CI == other.CI

@@ -79,6 +79,8 @@ type Isolation struct {
 	Sandbox      sandbox.Kind // empty for the best that works
 	Limits       sandbox.Limits
 	Path         string   // where it finds programs
+	ToolchainDir string   // for the versions that are installed; empty for one in the data folder
+	ToolchainEnv []string // NAME=value, for what installs them
 	SecretFiles  []string // hidden from it, wherever they are
 	Supervisor   string   // see sandbox.Config
 	AllowPrivate []string

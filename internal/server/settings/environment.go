@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpproxy"
@@ -128,6 +129,10 @@ func (e *environment) readMachine() {
 		if upstream := e.upstream(p); upstream.Ready() {
 			c.Providers[p.Name] = upstream
 		}
+	}
+	c.ToolchainEnv = e.list("COLONY_TOOLCHAIN_ENV")
+	if slices.ContainsFunc(c.ToolchainEnv, func(variable string) bool { return strings.Index(variable, "=") < 1 }) {
+		e.reject("COLONY_TOOLCHAIN_ENV", "it must be a list of NAME=value")
 	}
 	c.AllowPrivate = e.list("COLONY_ALLOW_PRIVATE")
 	if _, err := egress.New(egress.Config{AllowPrivate: c.AllowPrivate}); err != nil {

@@ -20,13 +20,16 @@ colony init:
   short: Write .github/colony.yml, after showing it
   long: |-
     Detect the stack and the gates, choose who questions and reviews the work, and
-    write short settings. Colony works without any.
+    write short settings. Colony works without any. Where setup or the gates do not
+    run, --agent has an agent find settings that do, and tries them before you see them.
   example: |-
     colony init
     colony init --quick --name shop --description "An online shop"
     colony init --personas
+    colony init --agent
   flags:
     quick: ask nothing
+    agent: have an agent find settings with which setup and the gates run
     personas: choose the personas again, and leave the rest
     name: the project's `name` (default the folder's)
     description: a `sentence` that tells agents what it is

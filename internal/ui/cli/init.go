@@ -20,12 +20,13 @@ import (
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
+	"colony.example/colony/internal/ui/report"
 )
 
 type initialiser struct {
-	terminal
-	quick, onlyPersonas bool
-	project             run.Project
+	session
+	quick, onlyPersonas, byAgent bool
+	project                      run.Project
 }
 
 func initCommand() *cobra.Command {
@@ -36,13 +37,19 @@ func initCommand() *cobra.Command {
 	cmd.Flags().StringVar(&i.project.Name, "name", "", "")
 	cmd.Flags().StringVar(&i.project.Description, "description", "", "")
 	cmd.Flags().StringVar(&i.project.Stack, "stack", "", "")
-	for _, other := range []string{"quick", "name", "description", "stack"} {
-		cmd.MarkFlagsMutuallyExclusive("personas", other)
+	cmd.Flags().BoolVar(&i.byAgent, "agent", false, "")
+	i.addSandboxFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("personas", "quick")
+	for _, other := range []string{"name", "description", "stack"} {
+		cmd.MarkFlagsMutuallyExclusive("personas", "agent", other)
 	}
 	return cmd
 }
 
 func (i *initialiser) do(ctx context.Context, _ []string) error {
+	if i.yes = i.quick; i.byAgent {
+		return i.run(i.onboard)(ctx, nil)
+	}
 	checkout, err := local.Find(ctx, ".")
 	if err != nil {
 		return err
@@ -52,7 +59,8 @@ func (i *initialiser) do(ctx context.Context, _ []string) error {
 		return err
 	}
 	if len(old) > 0 && !i.onlyPersonas {
-		return fmt.Errorf("%s exists: edit it, or choose the personas again with --personas", local.SettingsFile)
+		return fmt.Errorf("%s exists: edit it, have it repaired with --agent, or choose the personas again with --personas",
+			local.SettingsFile)
 	}
 	var text []byte
 	if i.onlyPersonas {
@@ -68,10 +76,44 @@ func (i *initialiser) do(ctx context.Context, _ []string) error {
 	if _, err := config.Parse(config.File{Name: local.SettingsFile, Content: text}); err != nil {
 		return err
 	}
-	i.print("\n%s:\n", local.SettingsFile)
-	i.quote(string(text))
-	if i.print(""); !i.quick {
-		if err := i.consent(ctx, "Write it?", true); err != nil {
+	return i.writeSettings(ctx, checkout, text)
+}
+
+func (b *session) onboard(ctx context.Context, _ []string) error {
+	request, err := b.task(ctx, 0, "Find settings with which setup and the gates run")
+	if err == nil {
+		err = b.begin(ctx, intent{what: request.Title, from: request.Base, result: local.SettingsFile + ", if you agree"})
+	}
+	if err != nil {
+		return err
+	}
+	d, err := b.work(ctx, b.checkout.Repo(), run.OnboardFlow, request)
+	if err != nil {
+		return err
+	}
+	return b.offerSettings(ctx, d)
+}
+
+func (b *session) offerSettings(ctx context.Context, d report.Detail) error {
+	if err := b.summarise(d); err != nil || d.Cause != run.Proposed {
+		return err
+	}
+	files, err := b.checkout.Settings()
+	if err != nil {
+		return err
+	}
+	text, _, err := config.Amend(files, d.Work.Proposal.Text)
+	if err != nil {
+		return err
+	}
+	return b.writeSettings(ctx, b.checkout, text)
+}
+
+func (b *session) writeSettings(ctx context.Context, checkout local.Checkout, text []byte) error {
+	b.print("\n%s:\n", local.SettingsFile)
+	b.quote(string(text))
+	if b.print(""); !b.yes {
+		if err := b.consent(ctx, "Write it?", true); err != nil {
 			return err
 		}
 	}
@@ -79,7 +121,7 @@ func (i *initialiser) do(ctx context.Context, _ []string) error {
 	if err := cmp.Or(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, text, 0o644)); err != nil {
 		return err
 	}
-	i.print("Wrote it. To try the gates, and then a first run:\n  colony gates\n  colony run \"…\"")
+	b.print("Wrote it. To try the gates, and then a first run:\n  colony gates\n  colony run \"…\"")
 	return nil
 }
 
@@ -98,7 +140,7 @@ func (i *initialiser) draft(ctx context.Context, checkout local.Checkout) (_ []b
 	if len(detected.Gates) > 0 {
 		i.print("Found %s, and these gates, which every change must pass:", cmp.Or(p.Stack, "a project"))
 		for _, g := range collect.First(detected.Gates, 8) {
-			i.print("  %s: %s", g.Name, markup.Cut(g.Command, 100))
+			i.print("  %s: %s  (from %s)", g.Name, markup.Cut(markup.OneLine(g.Command), 100), g.Source())
 		}
 		if more := len(detected.Gates) - 8; more > 0 {
 			i.print("  and %d more", more)

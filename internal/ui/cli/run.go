@@ -215,6 +215,8 @@ func (r *runner) resumeRun(ctx context.Context) error {
 		return err
 	case d.Flow == run.SpecFlow && d.Work.Proposal != nil:
 		return r.saveSpec(d, specsFolder(r.checkout))
+	case d.Flow == run.OnboardFlow:
+		return r.offerSettings(ctx, d)
 	}
 	return r.summarise(d)
 }

@@ -1,0 +1,111 @@
+package gates
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"colony.example/colony/internal/check/proof"
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/checkout"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/run/vcs"
+	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/text/collect"
+)
+
+const noTests = "No gate runs tests."
+
+// Unready says what keeps the base commit from being green under the run's build, if anything does.
+func (r *Runner) Unready(ctx context.Context) (string, error) {
+	results, problem, err := r.runAll(ctx, r.FirstBaseline, evidence.Passed)
+	if problem == "" && testsAmong(results) == nil {
+		problem = noTests
+	}
+	return problem, err
+}
+
+// Rehearse settles on one of some builds that an agent has written, and says why it will not do, if so.
+// It runs as any change's code does: it reaches no new host, and leaves nothing that another run will use.
+func (r *Runner) Rehearse(
+	ctx context.Context, commit vcs.Commit, candidates []evidence.Build, needsTests bool,
+) (_ evidence.Gates, problem string, _ error) {
+	onCommit := func(ctx context.Context, gates []evidence.Gate) (evidence.Gates, error) {
+		results, _, err := r.measure(ctx, commit, gates, nil, false)
+		if err != nil {
+			return nil, err
+		}
+		return r.ifAllRan(results, gates)
+	}
+	if err := r.choose(ctx, candidates, onCommit); err != nil {
+		return nil, "", err
+	}
+	results, problem, err := r.runAll(ctx, onCommit, evidence.Passed, evidence.Inherited)
+	judges := testsAmong(results)
+	switch {
+	case err != nil || problem != "":
+		return nil, problem, err
+	case judges == nil && needsTests:
+		return nil, noTests, nil
+	case judges == nil:
+		judges = results
+	}
+	if able, err := r.canFail(ctx, judges); err != nil || !able {
+		return nil, "These pass in an empty folder too, so they judge nothing: " +
+			strings.Join(collect.Texts(judges, evidence.GateResult.Invocation), "; "), err
+	}
+	for i, result := range results {
+		results[i] = result.Against(results)
+	}
+	return append(results, evidence.NotRun(collect.Filter(r.Run.Policy.Build.Gates,
+		func(g evidence.Gate) bool { return g.CI }), nil)...), "", nil
+}
+
+func testsAmong(results evidence.Gates) evidence.Gates {
+	return collect.Filter(results, func(result evidence.GateResult) bool { return proof.RunsTests(result.Gate) })
+}
+
+// runAll runs every gate, and describes those that do not end in one of some ways.
+func (r *Runner) runAll(
+	ctx context.Context, measure measurer, accepted ...evidence.GateStatus,
+) (results evidence.Gates, problem string, _ error) {
+	r.trying = true
+	defer func() { r.trying = false }()
+	gates, err := r.For(ctx, r.Run.Work.MergeBase)
+	if err == nil {
+		results, err = measure(ctx, gates)
+	}
+	if exit, ok := errors.AsType[job.Exit](err); ok {
+		halt, _ := exit.Outcome.(run.Halted)
+		return nil, halt.Reason, nil
+	} else if err == nil && len(gates) == 0 {
+		return nil, "There are no gates.", nil
+	}
+	for _, result := range results {
+		if !slices.Contains(accepted, result.Against(results).Status) {
+			problem += fmt.Sprintf("`%s` %s.\n%s\n", result.Name, result.Describe(), show(result))
+		}
+	}
+	return results, problem, err
+}
+
+// canFail reports whether any of some gates notices that the repository's files are gone.
+func (r *Runner) canFail(ctx context.Context, results evidence.Gates) (fails bool, _ error) {
+	empty, err := checkout.Empty(r.Job)
+	if err != nil {
+		return false, err
+	}
+	err = empty.Open(ctx, r.PackageAccess(), nil, func(b checkout.Box) error {
+		for _, earlier := range results {
+			result, err := b.Gate(ctx, evidence.Gate{Name: earlier.Name, Command: earlier.Command}, sandbox.Command{})
+			if fails = result.Status != evidence.Passed; fails || err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return fails, err
+}
