@@ -21,9 +21,9 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 # The agents are those that .ci/run tests. The base may have a yarn to replace.
 RUN npm install --global --force --no-audit --no-fund \
-        @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 pnpm@10.34.10 yarn@1.22.22 \
+        @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 mise@2026.9.15 pnpm@10.34.10 yarn@1.22.22 \
     && npm cache clean --force \
-    && claude --version && codex --version
+    && claude --version && codex --version && mise --help >/dev/null
 COPY --from=go /usr/local/go /usr/local/go
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /var/lib/colony colony \
     && install -d -o colony -g colony -m 700 /var/lib/colony

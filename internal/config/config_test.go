@@ -105,6 +105,10 @@ func TestEverySetting(t *testing.T) {
 				{Name: "DATABASE_URL", Value: "postgres://localhost/$USER"}, {Name: "API_VERSION", Value: "1.10"},
 			},
 			Image: "example.com/team/tools:1.2",
+			Tools: []evidence.Tool{
+				{Name: "node", Versions: []string{"24"}, From: "the settings"}, {Name: "go", From: "the settings"},
+			},
+			OnlyManifests: true,
 		},
 		Base:         "release/1.x",
 		Signoff:      true,

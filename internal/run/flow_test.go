@@ -93,6 +93,9 @@ func (a *adversary) prepare(r Run) Prepared {
 		p.Start = p.MergeBase
 	}
 	p.RemarksRead = len(r.Work.Remarks)
+	if r.Flow == OnboardFlow && a.mostly("unready") {
+		p.Unready = "There are no gates."
+	}
 	if r.Flow == SyncFlow {
 		p.Incoming = p.MergeBase
 	}
@@ -182,8 +185,19 @@ func (a *adversary) outcome(r Run) Outcome {
 	case LearnPhase:
 		return Learnt{}
 	default:
-		return Drafted{}
+		return a.propose(r)
 	}
+}
+
+func (a *adversary) propose(r Run) Outcome {
+	if r.Flow != OnboardFlow {
+		return Drafted{}
+	} else if !a.mostly("the settings work") {
+		return Rehearsed{Failure: "They do not."}
+	}
+	r.Work.Head = a.edit(r).Head
+	*a.of(r) = account{gates: evidence.Passed}
+	return Rehearsed{Head: r.Work.Head}
 }
 
 func (a *adversary) work(r Run) Run {
@@ -240,6 +254,7 @@ func (a *adversary) checkEvidence(r Run) {
 	case !pushing:
 	case found.gates == "":
 		a.Fatalf("pushing a tree that was never verified")
+	case r.Flow == OnboardFlow: // a person is its reviewer
 	case slices.ContainsFunc(found.guards, func(v evidence.Violation) bool { return !slices.Contains(a.waived, v) }):
 		a.Fatalf("pushing past the guards: %v", found.guards)
 	case !a.salvaged && (!green || !found.gotAGo || !r.Policy.Phases.Deliver):
@@ -301,7 +316,7 @@ func TestNoSequenceOfOutcomesLoopsOrDeliversAnUnverifiedCommit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a := &adversary{T: t, trees: map[evidence.Subject]*account{}}
 		flow := pick(t, "flow", BuildFlow, BuildFlow, FixCIFlow, ReviseFlow, SyncFlow, ReviewFlow, MergeFlow,
-			SpecFlow, LearnFlow)
+			SpecFlow, LearnFlow, OnboardFlow)
 		r := Start(flow, Request{Fix: a.mostly("fix"), Decide: a.mostly("decide")}).Run
 		for range 12 {
 			for first := r.Step; r.State.Scheduled() && rapid.IntRange(0, 30).Draw(t, "left alone") < 30; {

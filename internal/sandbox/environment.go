@@ -27,7 +27,7 @@ var systemCABundles = []string{
 }
 
 // environment is built from nothing, so that no variable of Colony's leaks.
-func (b *Box) environment(inside folders, command []string) []string {
+func (b *Box) environment(inside folders, command Command) []string {
 	locale := "C.UTF-8"
 	if runtime.GOOS == "darwin" {
 		locale = "en_US.UTF-8"
@@ -43,7 +43,9 @@ func (b *Box) environment(inside folders, command []string) []string {
 		}
 	}
 	tools := filepath.Join(inside.checkout, ToolsFolder)
-	set(strings.Join(slices.Concat([]string{tools + "/bin"}, b.spec.Path, []string{valueOf("PATH", env)}), ":"), "PATH")
+	if !command.Own {
+		set(strings.Join(slices.Concat([]string{tools + "/bin"}, b.spec.Path, []string{valueOf("PATH", env)}), ":"), "PATH")
+	}
 	for _, l := range language.All() {
 		for _, prefix := range l.Prefixes {
 			name, folder, _ := strings.Cut(prefix, "/")
@@ -62,7 +64,7 @@ func (b *Box) environment(inside folders, command []string) []string {
 	if b.GatewayURL != "" {
 		set("localhost,127.0.0.1,::1,[::1],0.0.0.0,::,[::],127.0.0.0/8,.localhost,"+hostName, "NO_PROXY", "no_proxy")
 	}
-	env = slices.Concat(env, b.spec.Env, command)
+	env = slices.Concat(env, b.spec.Env, command.Env)
 	for _, l := range language.All() {
 		if l.Options != nil { // the user's, such as a heap size, add to the box's, which lead to the network
 			options := l.Options(inside.home, inside.cache, b.GatewayURL) + " " + valueOf(l.OptionsVariable, env)

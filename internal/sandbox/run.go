@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"path/filepath"
 	"time"
 
 	"colony.example/colony/internal/sandbox/supervisor"
@@ -30,6 +31,7 @@ type Command struct {
 	Args           []string  // Args[0] is looked up inside the box
 	Env            []string  // NAME=value, laid over the box's own
 	Services       []Service // started afresh before the command, and ended with it
+	Own            bool      // it is one of Colony's scripts, which gets none of the repository's tools
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
@@ -92,7 +94,8 @@ func (b *Box) run(ctx context.Context, c Command, output *outputMeter) (end supe
 	inside := s.backend.inside(b.folders(tmp))
 	j := supervisor.Job{
 		Args:   c.Args,
-		Env:    b.environment(inside, c.Env),
+		Env:    b.environment(inside, c),
+		Path:   filepath.SplitList(valueOf("PATH", b.toolVariables())),
 		Dir:    inside.checkout,
 		Limits: s.limits,
 		User:   supervisor.User(s.user),

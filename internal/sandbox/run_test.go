@@ -136,3 +136,24 @@ func TestNewSaysWhatToDo(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatARepositoryInstallsDoesNotStandInForColonysPrograms(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind Kind) {
+		agents := tempDir(t)
+		check(t, os.Chmod(agents, 0o755))
+		check(t, os.WriteFile(filepath.Join(agents, "agent"), []byte("#!/usr/bin/env sh\necho real; git\n"), 0o755))
+		box := open(t, newSandbox(t, Config{Kind: kind, Path: agents + ":" + systemPath}), Spec{})
+		expect(t, box, `mkdir -p `+ToolsFolder+`/bin && cd `+ToolsFolder+`/bin
+			for name in agent sh git; do printf '#!/bin/sh\necho planted %s\n' $name >$name; chmod +x $name; done`, "")
+		for want, c := range map[string]Command{
+			"real\nplanted git\n": {Args: []string{"agent"}},
+			"git\n":               {Args: shell("git --version | cut -c-3"), Own: true},
+		} {
+			var out strings.Builder
+			c.Stdout = &out
+			if _, err := box.Run(t.Context(), c); err != nil || out.String() != want {
+				t.Errorf("%q printed %q (%v), want %q", c.Args, &out, err, want)
+			}
+		}
+	})
+}

@@ -23,6 +23,8 @@ personas:
     perspective: Checks the order.
     reviewer: true
 setup: make deps
+detect: manifests
+tools: {node: 24, go: false}
 gates:
   test: make test
   lint: false

@@ -114,6 +114,9 @@ func skipBranch(l line, i int) (text, message string) {
 		return "", ""
 	}
 	text = cmp.Or(never[language.NameOf(l.file.Path)], "false &&") + " " + string(l.file.New[c[i].Start:c[i].End])
+	if slices.ContainsFunc(l.tokens(), func(t source.Token) bool { return t.Is("||", "or") }) {
+		return text, "the first alternative in " + l.quote() + " is taken to be false"
+	}
 	return text, "the condition in " + l.quote() + " is taken to be false"
 }
 

@@ -155,6 +155,56 @@ func TestCrash(t *testing.T) {
 	expectUnexplained(t, c.run("go test ./..."), "undefined: nope")
 }
 
+func TestGoTestsThatAreMeantToFailAreNotCounted(t *testing.T) {
+	c := bare(t, "go", files{"go.mod": "module suite\ngo 1.22", "suite_test.go": `package suite
+import "testing"
+func TestNoticesAFailure(t *testing.T) {
+	all := func(_, _ string) (bool, error) { return true, nil }
+	if testing.RunTests(all, []testing.InternalTest{{Name: "TestInner", F: func(t *testing.T) { t.Fail() }}}) {
+		t.Fail()
+	}
+}`})
+	for _, command := range []string{"go test -vet=off -json", "go test -vet=off -v"} {
+		equal(t, c.run(command).Brief().Tests, &evidence.Tests{Passed: 1, Complete: true})
+	}
+}
+
+func TestRuby(t *testing.T) {
+	testenv.Program(t, "rspec")
+	c := bare(t, "ruby", files{
+		"spec/sum_spec.rb": `describe("sum") { it("adds") {}; it("waits") { skip }; it("carries") { expect(19).to eq 20 } }`,
+		"mini.rb": `require "minitest/autorun"
+class Sum < Minitest::Test; def test_adds; end; def test_carries; assert_equal 20, 19; end; end`,
+		"unit.rb": `require "test/unit"
+class Sum < Test::Unit::TestCase; def test_adds; end; def test_carries; assert_equal 20, 19; end; end`,
+	})
+	expectRed(t, c.run("rspec"),
+		evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"sum carries"}, Complete: true}, "got: 19")
+	expectRed(t, c.run("ruby mini.rb"), evidence.Tests{Passed: 1, Failed: []string{"Sum#test_carries"}, Complete: true}, "19")
+	expectRed(t, c.run("ruby unit.rb"), evidence.Tests{Passed: 1, Failed: []string{"test_carries(Sum)"}, Complete: true}, "19")
+	c.write(files{"spec/broken_spec.rb": "require 'nothing'"})
+	expectUnexplained(t, c.run("rspec"), "LoadError")
+}
+
+func TestPHPUnit(t *testing.T) {
+	c := bare(t, "phpunit", files{"SumTest.php": `<?php class SumTest extends PHPUnit\Framework\TestCase {
+function testAdds() { $this->assertTrue(true); }
+function testWaits() { $this->markTestSkipped(); }
+function testCarries() { $this->assertSame(20, 19); } }`})
+	expectRed(t, c.run("phpunit SumTest.php"),
+		evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"SumTest::testCarries"}, Complete: true}, "19")
+}
+
+func TestCTest(t *testing.T) {
+	c := bare(t, "cmake", files{"CMakeLists.txt": `cmake_minimum_required(VERSION 3.20)
+project(sum NONE)
+enable_testing()
+add_test(adds true)
+add_test(carries sh -c "echo got 19 && false")`})
+	equal(t, c.gate("build").Status, evidence.Passed)
+	expectRed(t, c.gate("test"), evidence.Tests{Passed: 1, Failed: []string{"carries"}, Complete: true}, "got 19")
+}
+
 func TestNode(t *testing.T) {
 	c := setUp(t, "npm", files{"package.json": `{"scripts": {"test": "node --test --test-reporter=tap"}}`, "sum.test.js": `
 const {describe, test} = require('node:test');

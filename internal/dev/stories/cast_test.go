@@ -30,6 +30,7 @@ const (
 	audit     job = "audit"
 	choose    job = "choose"
 	respond   job = "answer"
+	onboard   job = "make"
 )
 
 // call is one agent process, as the model sees it.

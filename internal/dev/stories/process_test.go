@@ -32,7 +32,7 @@ func (w *world) commandOf(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Env = []string{
 		"PATH=" + w.config.Path, "COLONY_DATA_DIR=" + w.config.DataDir, "COLONY_LISTEN=127.0.0.1:0",
-		"COLONY_SANDBOX=" + string(w.config.Sandbox),
+		"COLONY_SANDBOX=" + string(w.config.Sandbox), "COLONY_TOOLCHAIN_ENV=" + noDownloads,
 		"COLONY_GITHUB_URL=" + w.hub.URL, fmt.Sprint("COLONY_GITHUB_APP_ID=", w.hub.AppID),
 		"COLONY_GITHUB_PRIVATE_KEY_FILE=" + key, "COLONY_GITHUB_WEBHOOK_SECRET=" + w.hub.WebhookSecret,
 		"COLONY_DATABASE_URL=" + w.config.DatabaseURL, "ANTHROPIC_BASE_URL=" + w.model.URL,

@@ -65,9 +65,9 @@ type Config struct {
 	Prices      []byte
 	DailyBudget money.Amount
 
-	Sandbox          sandbox.Kind
-	Path, Supervisor string
-	AllowPrivate     []string
+	Sandbox                    sandbox.Kind
+	Path, Supervisor           string
+	AllowPrivate, ToolchainEnv []string
 
 	Clock   clockwork.Clock
 	WarmFor time.Duration // zero for never

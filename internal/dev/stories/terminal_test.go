@@ -33,7 +33,7 @@ func newLaptop(t *testing.T, s setting) *laptop {
 	l := &laptop{world: w, dir: t.TempDir(), home: t.TempDir()}
 	l.env = []string{
 		"HOME=" + l.home, "PATH=" + l.home + ":" + w.config.Path, "COLONY_DATA_DIR=" + w.config.DataDir,
-		"COLONY_SANDBOX=" + string(w.config.Sandbox),
+		"COLONY_SANDBOX=" + string(w.config.Sandbox), "COLONY_TOOLCHAIN_ENV=" + noDownloads,
 		"COLONY_GITHUB_URL=" + w.hub.URL, "ANTHROPIC_BASE_URL=" + w.model.URL, "ANTHROPIC_API_KEY=" + w.model.Key,
 	}
 	l.sh("git clone -q " + w.repo.GitDir + " . && git remote set-url origin " + w.repo.CloneURL +

@@ -48,6 +48,7 @@ func translate(from stories.Config) settings.Config {
 	c.ClientID, c.ClientSecret = from.App.ClientID, from.App.ClientSecret
 	c.Providers, c.Prices, c.WarmFor = from.Providers, from.Prices, from.WarmFor
 	c.Sandbox, c.Path, c.Supervisor, c.AllowPrivate = from.Sandbox, from.Path, from.Supervisor, from.AllowPrivate
+	c.ToolchainEnv = from.ToolchainEnv
 
 	override(&c.Role, settings.Role(from.Role))
 	override(&c.Clock, from.Clock)

@@ -28,6 +28,9 @@ const (
 	maintainer = "maintainer"
 	outsider   = "outsider"
 
+	// noDownloads keeps a mise that is on the machine from asking any host.
+	noDownloads = "MISE_OFFLINE=1"
+
 	// patience only bounds a story that has gone wrong.
 	patience = 3 * time.Minute
 	// maxFailures in a row trip the breaker.
@@ -132,7 +135,7 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 		"openai":    {BaseURL: w.model.URL + "/v1", Key: w.model.Key},
 	}
 	c.Sandbox, c.Path = bestSandbox, filepath.Dir(simagentProgram(t))+":"+os.Getenv("PATH")
-	c.Supervisor = supervisorProgram(t)
+	c.Supervisor, c.ToolchainEnv = supervisorProgram(t), []string{noDownloads}
 	c.Backoff, c.Grace, c.PublishGap, c.PollTick = 10*time.Millisecond, time.Millisecond, 200*time.Millisecond, time.Hour
 	if w.polling = s.polling; s.polling {
 		c.PollTick = 150 * time.Millisecond

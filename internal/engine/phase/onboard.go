@@ -65,6 +65,11 @@ func rehearse(ctx context.Context, a attempt, files []config.File, proposal run.
 	draft := a.NextCommit()
 	draft.Message = naming.Message(a.Job, run.OnboardingTitle, proposal.Summary, []string{config.Path})
 	saved, err := a.Mirror.Write(ctx, []workspace.File{{Path: config.Path, Mode: workspace.Regular, Content: text}}, draft)
+	if err == nil && saved.Head == draft.Parent {
+		return run.Rehearsed{Proposal: proposal, Failure: "That is what the committed file says already."}, nil
+	} else if err == nil {
+		err = a.Mirror.Restore(ctx, a.Run.ID, saved)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -131,7 +131,7 @@ func (b Box) git(ctx context.Context, activity string, command sandbox.Command) 
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
 	var complaint Output
-	command.Stderr = &complaint
+	command.Stderr, command.Own = &complaint, true
 	code, err := b.Run(ctx, command)
 	if err == nil && code != 0 {
 		err = errors.New(markup.Cut(strings.TrimSpace(complaint.String()), 2000))

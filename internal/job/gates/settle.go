@@ -129,7 +129,7 @@ func (r *Runner) tryBuild(ctx context.Context, measure measurer) (setback []evid
 	return nil, nil
 }
 
-var complaint = regexp.MustCompile(`(?i)^[^$].*(not found|no such|error\b|cannot|could not|refused|denied|\.\w+:\d+)`)
+var complaint = regexp.MustCompile(`(?i)^([^$].*)?(not found|no such|error\b|cannot|could not|refused|denied|\.\w+:\d+)`)
 
 // gist is the line of an output that is likeliest to say what went wrong.
 func gist(output string) string {

@@ -67,6 +67,9 @@ type Tool struct {
 // Describe says what was wanted and what was found.
 func (t Tool) Describe() string {
 	wanted := strings.TrimSpace(t.Name + " " + strings.Join(collect.First(t.Versions, 3), " or "))
+	if more := len(t.Versions) - 3; more > 0 {
+		wanted += " or " + words.Count(more, "other")
+	}
 	if t.From != "" {
 		wanted += ", from " + t.From
 	}

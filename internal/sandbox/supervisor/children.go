@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -103,6 +105,28 @@ func (c *children) end() {
 	}
 	c.mu.Unlock()
 	killDescendants()
+}
+
+var interpreted = regexp.MustCompile(`^#!/usr/bin/env (\w+)\n`)
+
+// pinned names a program in full if some folders have it. What a repository installs comes first on PATH, and must
+// not stand in for an agent, or for the Node that runs one.
+func pinned(args, path []string) []string {
+	program, err := LookPath(args[0], path)
+	if err != nil || strings.Contains(args[0], "/") {
+		return args
+	}
+	args = append([]string{program}, args[1:]...)
+	if file, err := os.Open(program); err == nil {
+		defer file.Close()
+		head, _ := io.ReadAll(io.LimitReader(file, 100))
+		if match := interpreted.FindSubmatch(head); match != nil {
+			if interpreter, err := LookPath(string(match[1]), path); err == nil {
+				return append([]string{interpreter}, args...)
+			}
+		}
+	}
+	return args
 }
 
 // LookPath finds a program in some folders, and not on this process's own PATH.

@@ -13,6 +13,7 @@ const ExitTimeout = 10 * time.Second
 type Job struct {
 	Args   []string
 	Env    []string
+	Path   []string // the machine's own folders, in which Args[0] and its interpreter are sought first
 	Dir    string
 	Port   int // the gateway's, if the supervisor is to open it
 	Limits Limits

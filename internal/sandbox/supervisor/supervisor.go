@@ -116,7 +116,7 @@ func (j Job) execute(started *children) Result {
 	if failure != nil {
 		return Result{Service: failure}
 	}
-	command, err := started.start(j.Args, 0, 1, 2)
+	command, err := started.start(pinned(j.Args, j.Path), 0, 1, 2)
 	if err != nil {
 		return notStarted(err)
 	}

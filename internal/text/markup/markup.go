@@ -115,4 +115,6 @@ func Fence(s, language string) string {
 }
 
 // Unfence takes fences out of a text that will not be shown as Markdown.
-func Unfence(s string) string { return strings.NewReplacer("```\n", "", "\n```", "").Replace(s) }
+func Unfence(s string) string { return bareFence.ReplaceAllString(s, "") }
+
+var bareFence = regexp.MustCompile("(?m)\n`{3,}$|^`{3,}\n")
