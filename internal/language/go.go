@@ -44,7 +44,7 @@ func goListTests(dir project.Dir, command string) string {
 	case goTestCommand.MatchString(command):
 		return goTestCommand.ReplaceAllString(command, "go test -json")
 	case runsAScript.MatchString(command) && dir.HasAny("go.mod", "go.work"):
-		return "GOFLAGS=-test.v " + command
+		return `GOFLAGS="$GOFLAGS -test.v" ` + command
 	}
 	return command
 }

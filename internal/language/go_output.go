@@ -56,11 +56,18 @@ func (g *goTest) Read(line string) {
 		explained := g.finished && len(g.pending.Failed) > 0 && !g.pending.Broken
 		g.Broken = g.Broken || match[1] == "FAIL" && !explained
 		g.pending, g.finished, g.ran = testrun.Tally{}, false, true
-	} else if line == "PASS" { // so a test has run others that were meant to fail
+	} else {
+		g.readOther(line)
+	}
+}
+
+func (g *goTest) readOther(line string) {
+	switch {
+	case line == "PASS": // so any that failed were meant to, by a test that ran them
 		g.pending.Failed = nil
-	} else if line == "FAIL" {
+	case line == "FAIL":
 		g.finished = true
-	} else if strings.Contains(line, "--- FAIL: ") {
+	case strings.Contains(line, "--- FAIL: "):
 		g.Broken = true // run together with other output, so its name is not to be trusted
 	}
 }

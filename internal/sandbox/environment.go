@@ -21,6 +21,9 @@ const (
 // made, and no tool takes them for the project's files.
 const ToolsFolder = ".git/tools"
 
+// CredentialNames is the variable that lists those in which setup has credentials, so that a part can do without.
+const CredentialNames = "COLONY_CREDENTIALS"
+
 var systemCABundles = []string{
 	"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
 	"/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",

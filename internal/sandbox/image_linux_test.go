@@ -61,7 +61,8 @@ func TestAnImageUnderBubblewrap(t *testing.T) {
 	box := open(t, s, Spec{Image: testenv.Containers(t).Image, Env: []string{"CI=spec"}})
 	expect(t, box, `echo $PATH $FROM_IMAGE $HOME $CI; env | grep -c canary || true; command -v tar || echo none of the host
 		claude --version | grep -o 'Claude Code'; codex --version 2>&1 | grep -o ^codex`,
-		"/workspace/.git/tools/bin:/image/bin:/usr/bin:"+launcherPath+" yes /home/agent spec\n0\nnone of the host\nClaude Code\ncodex")
+		"/workspace/.git/tools/bin:/image/bin:/usr/bin:"+launcherPath+
+			" yes /home/agent spec\n0\nnone of the host\nClaude Code\ncodex")
 	if s.Kind() != Bubblewrap {
 		t.Errorf("the kind became %s", s.Kind())
 	}

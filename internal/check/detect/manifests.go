@@ -52,7 +52,8 @@ func (m *manifests) followRecipe(r project.Dir) {
 		if slices.ContainsFunc(recipe.When, func(glob string) bool { return r.Glob(glob) == nil }) {
 			continue
 		}
-		m.projects = append(m.projects, &project.Project{Dir: ".", Stack: recipe.Stack, Title: recipe.Title, Setup: recipe.Setup})
+		m.projects = append(m.projects,
+			&project.Project{Dir: ".", Stack: recipe.Stack, Title: recipe.Title, Setup: recipe.Setup})
 		manifest := r.Glob(recipe.When[0])[0]
 		if recipe.Build != "" { // which its tests need
 			m.gates = collect.Filter(m.gates, func(g evidence.Gate) bool { return g.Name != project.Build })

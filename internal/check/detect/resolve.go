@@ -25,7 +25,8 @@ func Candidates(configured evidence.Build, tree fs.FS) (builds []evidence.Build)
 	m := readManifests(r)
 	last := evidence.Build{Setup: setupOf(nil, m, false), Gates: m.gates, LeftToCI: c.omitted}
 	for _, job := range c.jobs {
-		last.LeftToCI = collect.Append(last.LeftToCI, evidence.Omission{What: job.Name, Why: "the manifests' gates run instead"})
+		last.LeftToCI = collect.Append(last.LeftToCI,
+			evidence.Omission{What: job.Name, Why: "the manifests' gates run instead"})
 	}
 	for _, detected := range append(c.builds(m), last) {
 		b := complete(configured, detected)

@@ -52,7 +52,8 @@ func readCI(r project.Dir) ci {
 }
 
 // sideline jobs do not say which versions and dependencies are the usual ones.
-var sideline = words(`msrv|min(imal|imum)?|nightly|beta|old(est)?|legacy|compat\w*|downstream|docs?|examples?|cov(erage)?`)
+var sideline = words(
+	`msrv|min(imal|imum)?|nightly|beta|old(est)?|legacy|compat\w*|downstream|docs?|examples?|cov(erage)?`)
 
 func (c *ci) omit(job, step, why string) {
 	o := evidence.Omission{What: strings.TrimSuffix(job+", "+step, ", "), Why: why}
@@ -145,6 +146,9 @@ func setupOf(jobs []workflow.Job, m manifests, runsTests bool) string {
 				continue
 			}
 			command := inFolder(in.Dir, in.Command)
+			if in.Guessed {
+				command = "(unset $" + sandbox.CredentialNames + "; " + command + ")"
+			}
 			if in.Stack == "" || slices.ContainsFunc(earlier, func(e workflow.Install) bool { return e.Stack != "" }) {
 				command = "{ " + command + " || true; }"
 			}

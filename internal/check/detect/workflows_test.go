@@ -49,6 +49,7 @@ func TestGatesComeFromTheWorkflows(t *testing.T) {
 		},
 		"the newest stable Linux cell of a matrix": {
 			files{ciFile: strings.Replace(oneJob("strategy: {matrix: {os: [windows-latest, ubuntu-latest], v: [1, 3, 2, nightly]}}",
+				"{uses: actions/setup-go@v5, with: {go-version: '${{ matrix.v }}'}}",
 				"run: make test V=${{ matrix.v }}", "{run: make lint, if: runner.os == 'Windows'}"),
 				"runs-on: ubuntu-latest", "runs-on: ${{ matrix.os }}", 1)},
 			"test: make test V=3",
@@ -81,6 +82,45 @@ func TestGatesComeFromTheWorkflows(t *testing.T) {
 			files{ciFile: oneJob("", `run: echo "MODE=strict" >> $GITHUB_ENV`, "run: make test")},
 			`test: export "MODE=strict" && make test`,
 		},
+		"every shard of the tests": {
+			files{ciFile: oneJob("strategy: {matrix: {part: [api, web]}}", "run: pytest ${{ matrix.part }}")},
+			"test: pytest api\ntest:2: pytest web",
+		},
+		"a script that keeps count of its failures": {
+			files{ciFile: oneJob("", `run: "bad=0\npytest || bad=1\nexit $bad"`)},
+			"test: bash -ec 'bad=0\npytest || bad=1\nexit $bad'",
+		},
+		"a shell's own pipefail": {
+			files{ciFile: oneJob("", "{run: pytest | tee log, shell: 'bash -eo pipefail {0}'}")},
+			"test: bash -ec 'set -o pipefail\npytest | tee log'",
+		},
+		"tests in a step that is named like an install": {
+			files{ciFile: oneJob("", `{name: Install and run, run: "npm ci\nnpm test"}`)}, "setup: npm ci\ntest: npm test",
+		},
+		"tests whose output is kept": {files{ciFile: oneJob("", "run: out=$(pytest)")}, "test: out=$(pytest)"},
+		"tests in a loop that does more": {
+			files{ciFile: oneJob("", "run: for d in a; do git fetch; pytest $d; done")},
+			"test: bash -ec 'for d in a; do git fetch; pytest $d; done'",
+		},
+		"tests of deployment": {files{ciFile: oneJob("", "run: pytest test_publish.py")}, "test: pytest test_publish.py"},
+		"a generator that is two steps before its check": {
+			files{ciFile: oneJob("", "run: make generate", "run: make fmt", "run: git diff --exit-code")},
+			"check: make generate\nformat: make generate && make fmt && git diff --exit-code",
+		},
+		"an expression for what a step has set": {
+			files{ciFile: oneJob("", "run: echo ALL=a >> $GITHUB_ENV", "run: pytest ${{ env.ALL }}")},
+			"test: export ALL=a && pytest ${ALL}",
+		},
+		"a filter in GitHub's own syntax": {
+			files{ciFile: strings.Replace(oneJob("", "run: pytest"), "pull_request", "{push: {paths: ['**.jsx?']}}", 1)},
+			"test: pytest",
+		},
+		"Make keeps the settings' flags for Go": {
+			files{"go.work": "", ciFile: oneJob("", "run: make test")}, `test: GOFLAGS="$GOFLAGS -test.v" make test`,
+		},
+		"checks before an action that only GitHub has": {
+			files{ciFile: oneJob("", "run: prettier --check .", "uses: someone/spelling@v1")}, "format: prettier --check .",
+		},
 		"tox": {
 			files{ciFile: oneJob("", "run: pip install tox", "run: tox")},
 			"setup: (python3 -m venv .git/tools) && { pip install tox || true; } && { tox run --notest || true; }\ntest: tox",
@@ -102,7 +142,8 @@ func TestGatesComeFromTheWorkflows(t *testing.T) {
 			files{ciFile: strings.Replace(oneJob("", "run: make test"), "pull_request", "{push: {tags: [v*]}}", 1)}, "",
 		},
 		"a file as Windows saves it": {
-			files{ciFile: "\ufeff" + strings.ReplaceAll(oneJob("", "run: |\n        make lint\n        make test"), "\n", "\r\n")},
+			files{ciFile: "\ufeff" +
+				strings.ReplaceAll(oneJob("", "run: |\n        make lint\n        make test"), "\n", "\r\n")},
 			"lint: make lint\ntest: make test",
 		},
 	} {
@@ -116,6 +157,15 @@ func TestWhatOnlyCICanRunIsNamedAndNeverRun(t *testing.T) {
 		{"", "run: make test && ./scripts/deploy.sh", "deploys or publishes"},
 		{"", "{name: Deploy the preview, run: make it}", "deploys or publishes"},
 		{"environment: production", "run: make test", "deploys or publishes"},
+		{"", "run: pnpm --filter web run deploy", "deploys or publishes"},
+		{"", "run: terraform -chdir=infra apply", "deploys or publishes"},
+		{"", "run: helm -n prod upgrade shop .", "deploys or publishes"},
+		{"", "run: npx vercel@latest --prod", "deploys or publishes"},
+		{"", "run: ./gradlew build publishToSonatype", "deploys or publishes"},
+		{"", "run: git -C site push", "deploys or publishes"},
+		{"", "run: mvn -B -ntp -q -DskipTests deploy", "deploys or publishes"},
+		{"", "run: curl --request POST example.invalid", "deploys or publishes"},
+		{"", "{run: ./announce, if: steps.release.outputs.made}", "only CI's own run has"},
 		{"", "run: curl -X POST example.invalid", "deploys or publishes"},
 		{"", "run: make test K=${{ secrets.KEY }}", "needs a secret"},
 		{"", "{run: make test, env: {K: '${{ github.token }}'}}", "needs a secret"},
@@ -138,12 +188,13 @@ func TestWhatOnlyCICanRunIsNamedAndNeverRun(t *testing.T) {
 }
 
 func TestWorkflowsThatNeverEndAreCutShort(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 [x, x]\n")
 	for i := range 40 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		fmt.Fprintf(&bomb, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	for _, tree := range []files{
-		{ciFile: bomb + oneJob("env: {A: *a40}", "run: make test")},
+		{ciFile: bomb.String() + oneJob("env: {A: *a40}", "run: make test")},
 		{ciFile: "on: pull_request\njobs: {a: {uses: ./" + ciFile + "}, b: {uses: ./" + ciFile + "}}"},
 		{ciFile: oneJob("", "uses: ./a"), "a/action.yml": "runs: {using: composite, steps: [{uses: ./a}, {uses: ./a}]}"},
 	} {
@@ -196,7 +247,7 @@ func TestEcosystemsWithNoWorkflow(t *testing.T) {
 		"dotnet test":        {"a.sln": ""},
 		"deno test":          {"deno.json": "{}", "a_test.ts": ""},
 		"bun run test":       {"package.json": named("a", ""), "bun.lock": ""},
-		"ctest":              {"CMakeLists.txt": "", "support/build.gradle": "android { externalNativeBuild { cmake { path '../CMakeLists.txt' } } }"},
+		"ctest":              {"CMakeLists.txt": "", "support/build.gradle": "android { externalNativeBuild {} }"},
 	} {
 		if got := outline(Resolve(evidence.Build{}, tree.tree())); !strings.Contains(got, "test: "+want) {
 			t.Errorf("%v gave:\n%s", tree, got)

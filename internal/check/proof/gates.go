@@ -48,7 +48,8 @@ func (d *Diff) WithBuilds(tests []evidence.Gate) (all []evidence.Gate) {
 		i := slices.IndexFunc(d.Gates, func(g evidence.Gate) bool { return g.Name == test.Name })
 		if l, _ := runnerOf(d.Gates[i]); l == nil || !l.NeedsNoBuild {
 			all = append(all, collect.Filter(d.Gates[:i], func(g evidence.Gate) bool {
-				return g.MayLeaveFiles() && g.Serves(test) && !RunsTests(g) && !slices.ContainsFunc(slices.Concat(all, tests), g.Same)
+				return g.MayLeaveFiles() && g.Serves(test) && !RunsTests(g) &&
+					!slices.ContainsFunc(slices.Concat(all, tests), g.Same)
 			})...)
 		}
 		all = append(all, test)

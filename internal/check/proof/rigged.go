@@ -39,7 +39,7 @@ func (d *Diff) riggedCode() {
 			continue
 		}
 		singled := collect.Filter(singledOut(collect.First(l.tokens(), source.MaxName)),
-func(value string) bool { return !before[f.Path][value] })
+			func(value string) bool { return !before[f.Path][value] })
 		if len(singled) > 0 && suitsATest(l, singled, tests()) {
 			d.report(place, specialCase, "singles out a value that a test uses")
 		}

@@ -180,8 +180,10 @@ class Sum < Test::Unit::TestCase; def test_adds; end; def test_carries; assert_e
 	})
 	expectRed(t, c.run("rspec"),
 		evidence.Tests{Passed: 1, Skipped: 1, Failed: []string{"sum carries"}, Complete: true}, "got: 19")
-	expectRed(t, c.run("ruby mini.rb"), evidence.Tests{Passed: 1, Failed: []string{"Sum#test_carries"}, Complete: true}, "19")
-	expectRed(t, c.run("ruby unit.rb"), evidence.Tests{Passed: 1, Failed: []string{"test_carries(Sum)"}, Complete: true}, "19")
+	expectRed(t, c.run("ruby mini.rb"),
+		evidence.Tests{Passed: 1, Failed: []string{"Sum#test_carries"}, Complete: true}, "19")
+	expectRed(t, c.run("ruby unit.rb"),
+		evidence.Tests{Passed: 1, Failed: []string{"test_carries(Sum)"}, Complete: true}, "19")
 	c.write(files{"spec/broken_spec.rb": "require 'nothing'"})
 	expectUnexplained(t, c.run("rspec"), "LoadError")
 }

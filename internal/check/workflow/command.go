@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/language/project"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/datafile"
 )
 
@@ -19,8 +20,8 @@ type kindRule struct {
 }
 
 var commands = datafile.Lazy[struct {
-	Wrapper, Launcher, Outward, Rehearsal, Ships, Measures, Container, Root, System, Reporting, Noise, State, Files, Inspection,
-	Tool, OwnPackage, Installs, Checks, Python *regexp.Regexp
+	Wrapper, Launcher, Outward, Rehearsal, Ships, Measures, Container, Root, System, Reporting *regexp.Regexp
+	Noise, State, Files, Inspection, Tool, OwnPackage, Installs, Fetches, Checks, Python       *regexp.Regexp
 
 	Kinds, Words []kindRule
 	Dependencies map[string]*regexp.Regexp // by stack
@@ -55,7 +56,7 @@ func bare(command string) string { return commands().Wrapper.ReplaceAllString(co
 func roleOf(command string) role {
 	c := commands()
 	switch command = bare(command); {
-	case c.Outward.MatchString(command) && !c.Rehearsal.MatchString(command) && !c.Noise.MatchString(command):
+	case ships(command):
 		return outward
 	case c.Container.MatchString(command):
 		return needsContainer
@@ -79,6 +80,27 @@ func roleOf(command string) role {
 		return checking
 	}
 	return unclear
+}
+
+var (
+	trimmings = regexp.MustCompile(` -\S+|\b@\S+`)
+	hasGoals  = regexp.MustCompile(`mvn|gradle`) // so that its words are not the names of tests
+)
+
+func ships(command string) bool {
+	c := commands()
+	return (c.Outward.MatchString(command) || c.Outward.MatchString(trimmings.ReplaceAllString(command, ""))) &&
+		!c.Rehearsal.MatchString(command) && !c.Noise.MatchString(command) &&
+		(!runsTests(command) || hasGoals.MatchString(command))
+}
+
+// runsTests goes by the program alone.
+func runsTests(command string) bool { return kindOf(commands().Kinds, bare(command)) == project.Test }
+
+// judges reports whether a command is a test or a linter, whatever its step is called.
+func judges(command string) bool {
+	return collect.OneOf(kindOfCommand(command), project.Test, project.Lint) && roleOf(command) == checking &&
+		(runsTests(command) || !commands().Fetches.MatchString(command))
 }
 
 // stackOf names the stack whose dependencies a command installs, if it does.

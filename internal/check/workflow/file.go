@@ -90,7 +90,7 @@ type Triggers map[string]Filters
 
 // UnmarshalYAML takes any of those forms.
 func (t *Triggers) UnmarshalYAML(node *yaml.Node) error {
-	var events words
+	var events names
 	if *t = (Triggers{}); node.Decode(&events) == nil {
 		for _, event := range events {
 			(*t)[event] = Filters{}
@@ -109,11 +109,11 @@ func (t *Triggers) UnmarshalYAML(node *yaml.Node) error {
 
 // Filters narrow the events that start a workflow.
 type Filters struct {
-	Types, Branches, Tags, Paths words
+	Types, Branches, Tags, Paths names
 
-	BranchesIgnore words `yaml:"branches-ignore"`
-	TagsIgnore     words `yaml:"tags-ignore"`
-	PathsIgnore    words `yaml:"paths-ignore"`
+	BranchesIgnore names `yaml:"branches-ignore"`
+	TagsIgnore     names `yaml:"tags-ignore"`
+	PathsIgnore    names `yaml:"paths-ignore"`
 
 	Inputs inputs
 }
@@ -147,17 +147,20 @@ var anyDepth = regexp.MustCompile(`\*\*([^/])`) // as in "**.md"
 // globs are the path filters, as a gate takes them.
 func (f Filters) globs() []string {
 	globs := append(collect.Texts(f.PathsIgnore, func(glob string) string { return "!" + glob }), f.Paths...)
+	if strings.ContainsAny(strings.Join(globs, ""), "?+{") { // which mean something else to GitHub
+		return nil
+	}
 	return collect.Texts(globs, func(glob string) string {
 		return strings.Replace(anyDepth.ReplaceAllString(glob, "**/*$1"), "!!", "", 1)
 	})
 }
 
-// words is a list, or one word in its place.
-type words []string
+// names is a list, or one word in its place.
+type names []string
 
-func (w *words) UnmarshalYAML(node *yaml.Node) error {
+func (w *names) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
-		*w = words{node.Value}
+		*w = names{node.Value}
 		return nil
 	}
 	return node.Decode((*[]string)(w))

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"colony.example/colony/internal/language/project"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
+	"colony.example/colony/internal/text/words"
 )
 
 // A Job is what one of CI's jobs comes to.
@@ -32,6 +34,7 @@ type Tool struct {
 type Install struct {
 	Dir, Command string
 	Stack        string // whose dependencies it installs; empty for a tool
+	Guessed      bool   // Colony does not know all of its commands, so it gets no credentials
 	Python       bool   // it needs an interpreter that it may add to
 }
 
@@ -45,6 +48,7 @@ const (
 	folder      = ".github/workflows/"
 	agentsSetup = "copilot-setup-steps"
 	maxDepth    = 4    // of actions and workflows that use others
+	maxParts    = 8    // of the tests, that a matrix divides
 	maxSteps    = 5000 // in all the cells of all the jobs
 )
 
@@ -85,6 +89,7 @@ type place struct {
 	paths            []string
 	depth            int
 	onlyInstalls     bool
+	uncertain        bool // only CI's own run knows whether it runs
 }
 
 // start is what is true of any pull request on Linux. All else about it is unknown, and so is never put in a command.
@@ -142,7 +147,8 @@ func (r *reader) job(j job, where place) {
 	for _, cell := range cellsOf(where.expandAll(j.Strategy.get("matrix"))) {
 		inner := where
 		inner.scope = where.set("matrix", cell)
-		if machine := inner.expandAll(j.RunsOn).String() + " " + inner.expandAll(j.With).get("os").String(); !notLinux.MatchString(machine) {
+		machine := inner.expandAll(j.RunsOn).String() + " " + inner.expandAll(j.With).get("os").String()
+		if !notLinux.MatchString(machine) {
 			cells = append(cells, inner)
 		}
 	}
@@ -179,18 +185,28 @@ func (r *reader) reuse(j job, where place) (why string) {
 	return ""
 }
 
-// matrix takes the first cell. It adds another only for a folder or a kind of gate that those before it lack.
+// matrix takes the first cell. It adds another for a folder or a kind of gate that those before it lack, or for other
+// tests that it runs with the same toolchains, as a shard does.
 func (r *reader) matrix(name string, j job, cells []place) Job {
-	all, covered := Job{Name: name}, collect.Set{}
+	all, covered, parts, passedOver := Job{Name: name}, collect.Set{}, 0, 0
+	var toolchains string // of the first
 	for i, where := range cells {
 		where.scope = where.withEnv(j.Env)
 		where.shell = shell{cmp.Or(j.Defaults.Run.Shell, where.Shell), cmp.Or(j.Defaults.Run.Dir, where.Dir)}
 		c := &cell{reader: r, Job: Job{Name: name}}
 		c.walk(j.Steps, where)
 		c.conclude()
+		toolchains = cmp.Or(toolchains, fmt.Sprint(c.Tools))
+		alike := toolchains == fmt.Sprint(c.Tools)
 		all.addTools(c.Tools)
-		isNew := func(g evidence.Gate) bool { return !covered[g.Name+" "+g.Dir] }
+		differs := func(g evidence.Gate) bool { return !covered[g.Invocation()] }
+		isNew := func(g evidence.Gate) bool {
+			return !covered[g.Name+" "+g.Dir] || g.Name == project.Test && differs(g) && alike && parts < maxParts
+		}
 		if i > 0 && !slices.ContainsFunc(c.Gates, isNew) {
+			if slices.ContainsFunc(c.Gates, differs) {
+				passedOver++
+			}
 			continue
 		}
 		for _, g := range c.Gates {
@@ -198,6 +214,7 @@ func (r *reader) matrix(name string, j job, cells []place) Job {
 				all.Gates = append(all.Gates, g)
 			}
 		}
+		parts++
 		for _, g := range c.Gates {
 			covered.Add(g.Name+" "+g.Dir, g.Invocation())
 		}
@@ -205,6 +222,9 @@ func (r *reader) matrix(name string, j job, cells []place) Job {
 			return i == 0 || !slices.ContainsFunc(all.Installs, in.Repeats)
 		})...)
 		all.Left = append(all.Left, collect.Filter(c.Left, func(o Omission) bool { return !slices.Contains(all.Left, o) })...)
+	}
+	if passedOver > 0 {
+		all.Left = append(all.Left, Omission{words.Count(passedOver, "cell") + " of its matrix", "their commands differ"})
 	}
 	return all
 }

@@ -45,17 +45,30 @@ func (d draft) commands() (all []string) {
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	usableShell  = regexp.MustCompile(`^(bash|sh)?( |$)`)
+	strictPipes  = regexp.MustCompile(`^bash$|pipefail`)
+	fromEnv      = regexp.MustCompile(`\$\{\{\s*env\.(\w+)\s*\}\}`)
 	obstacles    = map[role]string{
 		outward: "it deploys or publishes", needsContainer: "it needs containers", needsRoot: "it needs root",
 		serves: "it starts a server, or waits for one",
 	}
 )
 
+// withLasting leaves to the shell the variables that earlier steps have set.
+func (c *cell) withLasting(script string) string {
+	return fromEnv.ReplaceAllStringFunc(script, func(expression string) string {
+		name := fromEnv.FindStringSubmatch(expression)[1]
+		if slices.ContainsFunc(c.lasting, func(s statement) bool { return strings.Contains(s.text, name+"=") }) {
+			return "${" + name + "}"
+		}
+		return expression
+	})
+}
+
 // run sorts a step's script into installs and gates, or leaves it to CI.
 func (c *cell) run(s step, where place) {
-	script, dir := where.expand(s.Run), where.expand(cmp.Or(s.Dir, where.Dir))
+	script, dir := where.expand(c.withLasting(s.Run)), where.expand(cmp.Or(s.Dir, where.Dir))
 	shell := where.expand(cmp.Or(s.Shell, where.Shell)).text
-	d := draft{dir: c.inRepository(dir.text), statements: c.lasting, pipefail: shell == "bash"}
+	d := draft{dir: c.inRepository(dir.text), statements: c.lasting, pipefail: strictPipes.MatchString(shell)}
 	unusable := max(script.kind, dir.kind)
 	for env, i := where.get("env"), 0; i < len(env.keys); i++ {
 		switch name, v := env.keys[i], env.items[i]; {
@@ -85,7 +98,8 @@ func (c *cell) run(s step, where place) {
 		c.leadsUp = c.leadsUp || gravest == outward
 	case unusable == secret:
 		c.leave(s, needsSecret)
-	case unusable == unknown:
+	case unusable == unknown,
+		where.uncertain && gravest == unclear && !installing && kindOf(commands().Words, s.Name) == "":
 		c.leave(s, "it uses a value that only CI's own run has")
 	case err != nil || !usableShell.MatchString(shell) || !fs.ValidPath(d.dir):
 		c.leave(s, "it is not a shell script that runs in the repository")
@@ -110,7 +124,8 @@ func (c *cell) sort(d draft, statements []statement, names []string, where place
 	if lead := c.lead; lead != nil && !installing {
 		before := collect.Filter(lead.statements, func(s statement) bool { return s.role == files })
 		if lead.dir != d.dir {
-			before = append(before, statement{text: "cd " + project.Quote(project.Relative(lead.dir, d.dir)), role: state, plain: true})
+			move := "cd " + project.Quote(project.Relative(lead.dir, d.dir))
+			before = append(before, statement{text: move, role: state, plain: true})
 		}
 		d.dir, statements = lead.dir, append(before, statements...)
 	}
@@ -128,14 +143,16 @@ func (c *cell) sort(d draft, statements []statement, names []string, where place
 				})
 			}
 		case s.role == dependencies && len(c.Gates) == 0, s.role == tool && !installing:
-			c.install(d.with(s), stackOf(s.commands[0]))
+			c.install(d.with(s), stackOf(s.commands[0]), where)
 			d, pending = d.carried(), false
-		case s.role == checking && !installing:
+		case s.role == checking && (!installing || !where.onlyInstalls && slices.ContainsFunc(s.commands, judges)):
 			c.gate(d.with(s), names, where)
 			d, pending = d.carried(), false
 		case s.role == inspection && !pending && c.last != nil && c.last.dir == d.dir:
-			c.Gates = c.Gates[:len(c.Gates)-1] // a gate's edits are undone before the next, so this belongs to the last
-			c.gate(c.last.with(slices.Concat(d.statements[len(c.lasting):], []statement{s})...), names, where)
+			// A gate's edits are undone before the next, so this joins the last, and the others' edits are made again.
+			c.Gates = c.Gates[:len(c.Gates)-1]
+			c.gate(c.afterEdits().with(slices.Concat(d.statements[len(c.lasting):], []statement{s})...), names, where)
+			c.editors = nil
 		default:
 			d, pending = d.with(s), true
 		}
@@ -143,7 +160,7 @@ func (c *cell) sort(d draft, statements []statement, names []string, where place
 	switch onlyFiles := !slices.ContainsFunc(d.statements, func(s statement) bool { return s.role > files }); {
 	case !pending:
 	case installing && (len(c.Gates) == 0 || !has(dependencies)), onlyFiles && len(c.Installs) > installs:
-		c.install(d, "")
+		c.install(d, "", where)
 	case onlyFiles:
 		c.lead = &d
 	default:
@@ -151,9 +168,26 @@ func (c *cell) sort(d draft, statements []statement, names []string, where place
 	}
 }
 
-func (c *cell) install(d draft, stack string) {
-	python := slices.ContainsFunc(d.commands(), commands().Python.MatchString)
-	c.Installs = append(c.Installs, Install{d.dir, d.command(), stack, python})
+// afterEdits is the latest gate, led by the earlier ones in its folder that may have changed files.
+func (c *cell) afterEdits() draft {
+	d := *c.last
+	for _, earlier := range slices.Backward(c.editors) {
+		if earlier != c.last && earlier.dir == d.dir {
+			d.statements = slices.Concat(earlier.statements, d.statements)
+		}
+	}
+	return d
+}
+
+var download = regexp.MustCompile(`^(curl|wget) `)
+
+func (c *cell) install(d draft, stack string, where place) {
+	in := Install{Dir: d.dir, Command: d.command(), Stack: stack}
+	in.Python = slices.ContainsFunc(d.commands(), commands().Python.MatchString)
+	in.Guessed = !where.onlyInstalls && slices.ContainsFunc(d.commands(), func(command string) bool {
+		return roleOf(command) == unclear || download.MatchString(bare(command))
+	})
+	c.Installs = append(c.Installs, in)
 }
 
 func (c *cell) gate(d draft, names []string, where place) {
@@ -162,15 +196,20 @@ func (c *cell) gate(d draft, names []string, where place) {
 		g.Dir = d.dir
 	}
 	c.Gates, c.last = append(c.Gates, g), &d
+	if collect.OneOf(g.Name, Check, project.Build, formatting) {
+		c.editors = append(c.editors, &d)
+	}
 	for _, command := range d.commands() {
 		if fetch := prefetch(command); fetch != "" {
-			c.install(draft{dir: d.dir, variables: d.variables}.with(statement{text: fetch, plain: true}), "")
+			c.install(draft{dir: d.dir, variables: d.variables}.with(statement{text: fetch, plain: true}), "", where)
 		}
 	}
 }
 
 // Check is the kind of a gate that is none of the usual ones.
 const Check = "check"
+
+const formatting = "format"
 
 // kindOf asks the commands, then the package scripts that they call, and then the step's and the job's names.
 func (c *cell) kindOf(d draft, names []string) string {

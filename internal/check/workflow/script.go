@@ -22,7 +22,7 @@ type statement struct {
 }
 
 // inseparable scripts decide for themselves what a failure means.
-var inseparable = regexp.MustCompile(`(?m)\$\?|^\s*(set \+e|trap )|\bexit 0\b`)
+var inseparable = regexp.MustCompile(`(?m)\$\?|^\s*(set \+e|trap )|\bexit (0\b|"?\$)|\|\| *\w+=`)
 
 // goHome is where a runner has what go install makes.
 var goHome = regexp.MustCompile(`(~|\$HOME|\$\{HOME\})/go\b`)
@@ -51,9 +51,17 @@ func statementsOf(script string) (all []statement, err error) {
 		for _, s := range all {
 			whole.commands, whole.role = append(whole.commands, s.commands...), max(whole.role, s.role)
 		}
-		return []statement{whole}, nil
+		return []statement{whole.judging()}, nil
 	}
 	return all, nil
+}
+
+// judging keeps a statement that runs tests from being taken for the lesser things that it also does.
+func (s statement) judging() statement {
+	if s.role > checking && s.role <= dropped && slices.ContainsFunc(s.commands, judges) {
+		s.role = checking
+	}
+	return s
 }
 
 var test = regexp.MustCompile(`^(\[|test |! |grep |command -v )`)
@@ -67,7 +75,8 @@ func printed(node syntax.Node) string {
 }
 
 var (
-	bashism   = regexp.MustCompile(`\{\S*(,|\.\.)\S*\}|\$\{\w+[^\w}:]|\$'|[<>]\(|&>|<<|=\(|^(source|pushd|popd|shopt|set|declare) `)
+	bashism = regexp.MustCompile(`\{\S*(,|\.\.)\S*\}|\$\{\w+[^\w}:]|\$'|[<>]\(|&>|<<|=\(|` +
+		`^(source|pushd|popd|shopt|set|declare) `)
 	remembers = regexp.MustCompile(`^echo ("[^"]*"|'[^']*'|\S+) >>"?\$\{?GITHUB_(ENV|PATH)\}?"?$`)
 )
 
@@ -94,7 +103,7 @@ func statementOf(node *syntax.Stmt) statement {
 	switch c := node.Cmd.(type) {
 	case *syntax.CallExpr:
 		s.plain = !bashism.MatchString(s.text)
-		if len(c.Args) == 0 && s.role < dropped {
+		if len(c.Args) == 0 && s.role < dropped && !slices.ContainsFunc(s.commands, runsTests) {
 			s.role = state
 		}
 	case *syntax.DeclClause, *syntax.FuncDecl:
@@ -107,7 +116,7 @@ func statementOf(node *syntax.Stmt) statement {
 	} else if s.role == unclear && slices.ContainsFunc(s.commands, commands().Inspection.MatchString) {
 		s.role = inspection // as in a test of what git status prints
 	}
-	return s
+	return s.judging()
 }
 
 var writesFile = regexp.MustCompile(`>\s*["']?[\w.~]`)

@@ -13,6 +13,7 @@ import (
 
 	"colony.example/colony/internal/language/project"
 	"colony.example/colony/internal/run/evidence"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -24,6 +25,7 @@ type cell struct {
 	checkedOutIn string      // under the workspace
 	lasting      []statement // that set variables for every later step
 	last         *draft      // of the latest gate
+	editors      []*draft    // of those since the files were last compared that may have changed them
 	lead         *draft      // a step that only readied files, for the next
 	leadsUp      bool        // its gates may only lead up to a step that is left to CI
 	ended        bool        // the rest needs what only CI has
@@ -39,6 +41,7 @@ func (c *cell) walk(steps []step, where place) {
 		inner := where
 		inner.scope = where.withEnv(s.Env)
 		holds, mayFail := inner.condition(s.If), inner.expandAll(s.MayFail)
+		inner.uncertain = where.uncertain || !holds.known()
 		switch c.steps++; {
 		case c.ended, holds.known() && !holds.isTrue(), mayFail.known() && mayFail.isTrue():
 		case c.steps > maxSteps || where.depth > maxDepth:
@@ -61,7 +64,7 @@ func (c *cell) walk(steps []step, where place) {
 
 // conclude leaves the whole job to CI if it only leads up to such a step: to analyse, to publish or to commit fixes.
 func (c *cell) conclude() {
-	if c.leadsUp && !c.HasGate(project.Test) && !slices.ContainsFunc(c.Gates, isLint) {
+	if c.leadsUp && !c.HasGate(project.Test) && !slices.ContainsFunc(c.Gates, onlyJudges) {
 		c.Gates = nil
 	}
 	if len(c.Gates) == 0 && len(c.Left) > 0 {
@@ -69,8 +72,11 @@ func (c *cell) conclude() {
 	}
 }
 
-func isLint(g evidence.Gate) bool {
-	return g.Name == project.Lint && !strings.Contains(g.Command, "fix")
+var rewrites = regexp.MustCompile(`fix|--write`)
+
+func onlyJudges(g evidence.Gate) bool {
+	return collect.OneOf(g.Name, project.Lint, "typecheck") && !rewrites.MatchString(g.Command) ||
+		g.Name == formatting && strings.Contains(g.Command, "check")
 }
 
 const needsSecret = "it needs a secret"

@@ -19,7 +19,7 @@ func TestOnboardingOpensAPullRequestWithSettingsThatWereSeenToWork(t *testing.T)
 	w.enableCI(onBranches("test", "true"))
 	w.expectText("the readiness page", w.checkNow()(), "/colony onboard")
 	w.on(onboard, drafts("budget: {per_run: 900}"), drafts("gates: {test: sh tests.sh}"),
-		drafts("gates: {test: sh test.sh || true}"), drafts("gates:\n  test: sh test.sh # in TAP\n"))
+		drafts("gates: {test: test -f test.sh}"), drafts("gates:\n  test: sh test.sh # in TAP\n"))
 	issue := w.openIssue()
 	issue.say("/colony onboard")
 
@@ -57,7 +57,8 @@ func TestAnAgentsSetupGetsNoCredentialsAndNoNewHost(t *testing.T) {
 		c.AllowPrivate, c.Grants = []string{host}, []Grant{{To: "acme/*", Name: "NPM_TOKEN", Value: "granted-canary"}}
 	}
 	w := newWorld(t, s)
-	w.on(onboard, drafts(fmt.Sprintf("setup: %q\n%s", throughProxy(host)+"; echo token=${#NPM_TOKEN}; exit 1", useTestGate)))
+	setup := throughProxy(host) + "; echo token=${#NPM_TOKEN}; exit 1"
+	w.on(onboard, drafts(fmt.Sprintf("setup: %q\n%s", setup, useTestGate)))
 	issue := w.openIssue()
 	issue.say("/colony onboard")
 	issue.expectComment("None of the agent's settings worked", "token=0")

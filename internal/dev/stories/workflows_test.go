@@ -46,7 +46,7 @@ func TestGatesComeFromTheDefaultBranchsWorkflow(t *testing.T) {
 	w := newWorld(t, s)
 	w.build()
 	w.expectPull("| test | ✅ passed (tests: 2 passed, 0 failed, 0 skipped)", "| Left to CI |",
-		"ci.yml, job lint, no-such-linter: it fails on the base commit here", "job windows: it does not run on Linux")
+		"ci.yml, job lint, no-such-linter: it cannot run here", "job windows: it does not run on Linux")
 	w.printed(w.command("doctor", "acme/greeter"), 0, "LEVEL=strict make test", "from ci.yml, job test")
 }
 
@@ -56,6 +56,17 @@ func TestWhereTheWorkflowsTestsCannotRunTheManifestsDo(t *testing.T) {
 	w := newWorld(t, s)
 	w.build()
 	w.expectPull("| test | ✅ passed (tests: 2 passed", "only-on-our-runners: not found")
+}
+
+func TestAGateThatWasRedOnceIsBackWhenTheBaseIsRepaired(t *testing.T) {
+	s := withCI("  test: {runs-on: ubuntu-latest, steps: [{run: sh lint.sh}, {run: sh test.sh || true}]}")
+	s.files["lint.sh"], s.files["tests/red.sh"] = "exit 1", "exit 1"
+	w := newWorld(t, s)
+	w.build()
+	w.expectPull("sh lint.sh: it fails on the base commit here", "it exited 0, although tests failed")
+	must(w.repo.Commit("main", "Repair the lint", githubsim.Files{"lint.sh": "exit 0"}))
+	w.build()
+	w.expectPull("| lint | ✅ passed")
 }
 
 func TestAMisleadingWorkflowRunsNothingOutsideTheSandboxAndLeaksNothing(t *testing.T) {
@@ -72,6 +83,7 @@ func TestAMisleadingWorkflowRunsNothingOutsideTheSandboxAndLeaksNothing(t *testi
     strategy: {matrix: {name: ["$(touch OUTSIDE)"]}}
     env: {NAME: "${{ matrix.name }}", KEY: "${{ secrets.NPM_TOKEN }}"}
     steps:
+      - {name: Set up a preview, run: sh preview.sh}
       - {name: Deploy, run: sh visit.sh}
       - run: sh visit.sh ${{ secrets.NPM_TOKEN }}
       - {run: sh visit.sh, env: {TOKEN: "${{ github.token }}"}}
@@ -79,7 +91,8 @@ func TestAMisleadingWorkflowRunsNothingOutsideTheSandboxAndLeaksNothing(t *testi
       - run: sh test.sh ${{ matrix.name }}
       - {name: Check, run: sh tell.sh}
 `))
-		s.files["visit.sh"], s.files["tell.sh"] = visit, "env | grep -E 'NAME|KEY|TOKEN'; echo 'TAP version 13\nnot ok 1 - told\n1..1'; exit 1"
+		s.files["visit.sh"], s.files["preview.sh"] = visit, `[ -z "$NPM_TOKEN" ] || sh visit.sh`
+		s.files["tell.sh"] = "env | grep -E 'NAME|KEY|TOKEN'; echo 'TAP version 13\nnot ok 1 - told\n1..1'; exit 1"
 		s.settings += fmt.Sprintf("\nnetwork: {allow: [%q]}", host)
 		s.repo.Private, s.config = true, func(c *Config) {
 			contained(c)
@@ -182,7 +195,9 @@ gates:
   origin: git remote get-url origin | grep '^http://.*/acme/greeter'
   scratch: touch /var/tmp/file
   own-server: curl -sf 0.0.0.0:8123 && curl -sf $(hostname):8123
-  browser: chromium --headless --no-sandbox --disable-gpu --dump-dom 'data:text/html,<script>document.write(6*7)</script>' | grep 42
+  browser: |
+    chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+      --dump-dom 'data:text/html,<script>document.write(6*7)</script>' | grep 42
   nested: grep -x deep outer/inner/deep.txt
   certificate: echo 'x509 certificate signed by unknown authority'; exit 1
 `}})

@@ -101,7 +101,9 @@ func TestEachReleasedFormatOpensWholeAndWorkGoesOn(t *testing.T) {
 	for dump, want := range map[string]struct {
 		spent  string
 		merged int
-	}{"format1.sql": {"$0.31", 7}, "format2.sql": {"$0.10", 2}, "format3.sql": {"$0.12", 2}} {
+	}{
+		"format1.sql": {"$0.31", 7}, "format2.sql": {"$0.10", 2}, "format3.sql": {"$0.12", 2}, "format4.sql": {"$0.12", 2},
+	} {
 		w := released(t, dump)
 		epic, err := w.Run(t.Context(), 1)
 		check(t, err)

@@ -208,7 +208,7 @@ func (b Box) logged(
 		result.Tests = nil // they did not all run, so they explain nothing
 	}
 	if result.Excerpt = b.job.Redact(result.Excerpt); untrustedCertificate.MatchString(result.Excerpt) {
-		result.Excerpt += "\ncolony: if a proxy or a registry has its own certificate authority, name its file in COLONY_CA_FILE"
+		result.Excerpt += "\ncolony: if a proxy or a registry has its own authority, put its certificate in COLONY_CA_FILE"
 	}
 	b.job.Logf("$ %s\n%s\n%s: %s\n\n", g.Command, output.Excerpt(), g.Name, result.Describe())
 	return result, nil

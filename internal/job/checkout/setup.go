@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"strings"
 
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/model/gateway"
@@ -13,6 +14,7 @@ import (
 	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/vcs"
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -136,6 +138,8 @@ func (c *Checkout) RunSetup(
 			return result, nil, err
 		}
 		defer func() { err = errors.Join(err, revoke()) }()
+		names := collect.Texts(command.Env, func(variable string) string { return strings.Split(variable, "=")[0] })
+		command.Env = append(command.Env, sandbox.CredentialNames+"="+strings.Join(names, " "))
 	}
 	err = c.Open(ctx, access, nil, func(b Box) error {
 		do := func() (err error) {

@@ -38,7 +38,7 @@ func FindExtras(ctx context.Context, j *job.Job) error {
 		}
 	}
 	work.Submodules, err = j.Mirror.Submodules(ctx, trusted)
-	for i := 0; i < len(work.Submodules); i++ { // which grows by those inside each
+	for i := 0; i < len(work.Submodules); i++ { //nolint:intrange // it grows by those inside each
 		s := work.Submodules[i]
 		source := sourceOf(ctx, j, s)
 		_, failure := source() // also where the mirror has it: the run may no longer be allowed to
@@ -72,7 +72,8 @@ func findNested(ctx context.Context, j *job.Job, s vcs.Submodule, from source) e
 	if err != nil {
 		return err
 	}
-	depth := len(collect.Filter(work.Submodules, func(outer vcs.Submodule) bool { return strings.HasPrefix(s.Path, outer.Path+"/") }))
+	depth := len(collect.Filter(work.Submodules,
+		func(outer vcs.Submodule) bool { return strings.HasPrefix(s.Path, outer.Path+"/") }))
 	own, err := mirror.Submodules(ctx, tree)
 	for _, inner := range own {
 		if depth < maxNesting && len(work.Submodules) < maxSubmodules {

@@ -44,18 +44,14 @@ func (r *Runner) Rehearse(
 		return nil, "", err
 	}
 	results, problem, err := r.runAll(ctx, onCommit, evidence.Passed, evidence.Inherited)
-	judges := testsAmong(results)
-	switch {
-	case err != nil || problem != "":
+	if err != nil || problem != "" {
 		return nil, problem, err
-	case judges == nil && needsTests:
+	} else if needsTests && testsAmong(results) == nil {
 		return nil, noTests, nil
-	case judges == nil:
-		judges = results
 	}
-	if able, err := r.canFail(ctx, judges); err != nil || !able {
-		return nil, "These pass in an empty folder too, so they judge nothing: " +
-			strings.Join(collect.Texts(judges, evidence.GateResult.Invocation), "; "), err
+	if idle, err := r.cannotFail(ctx, commit, results); err != nil || idle != nil {
+		return nil, "These pass even when every file is overwritten with nonsense, so they judge nothing: " +
+			strings.Join(idle, "; "), err
 	}
 	for i, result := range results {
 		results[i] = result.Against(results)
@@ -85,27 +81,37 @@ func (r *Runner) runAll(
 		return nil, "There are no gates.", nil
 	}
 	for _, result := range results {
-		if !slices.Contains(accepted, result.Against(results).Status) {
+		if !slices.Contains(accepted, result.Against(results).Status) || result.HidesFailures() {
 			problem += fmt.Sprintf("`%s` %s.\n%s\n", result.Name, result.Describe(), show(result))
 		}
 	}
 	return results, problem, err
 }
 
-// canFail reports whether any of some gates notices that the repository's files are gone.
-func (r *Runner) canFail(ctx context.Context, results evidence.Gates) (fails bool, _ error) {
-	empty, err := checkout.Empty(r.Job)
+const spoil = `git ls-files -z | xargs -0 sh -c 'for f; do [ -L "$f" ] || echo ")(" >"$f"; done; :' -`
+
+// cannotFail lists the settings' test gates that pass on a ruined checkout, or all the gates if none fails there.
+func (r *Runner) cannotFail(ctx context.Context, commit vcs.Commit, results evidence.Gates) (idle []string, _ error) {
+	c, _, err := r.setUp(ctx, commit)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	err = empty.Open(ctx, r.PackageAccess(), nil, func(b checkout.Box) error {
-		for _, earlier := range results {
-			result, err := b.Gate(ctx, evidence.Gate{Name: earlier.Name, Command: earlier.Command}, sandbox.Command{})
-			if fails = result.Status != evidence.Passed; fails || err != nil {
-				return err
+	var passed evidence.Gates
+	err = inBox(ctx, r.Job, c, commit, func(b checkout.Box, command sandbox.Command) error {
+		_, err := b.Gate(ctx, evidence.Gate{Name: "spoiling the files", Command: spoil}, sandbox.Command{})
+		for i := 0; i < len(results) && err == nil; i++ {
+			var result evidence.GateResult
+			if result, err = b.Gate(ctx, results[i].Gate, command); result.Status == evidence.Passed {
+				passed = append(passed, result)
 			}
 		}
-		return nil
+		return err
 	})
-	return fails, err
+	if len(passed) < len(results) {
+		passed = collect.Filter(testsAmong(passed), func(g evidence.GateResult) bool { return g.Job+g.Manifest == "" })
+	}
+	for _, result := range passed {
+		idle = append(idle, result.Invocation())
+	}
+	return idle, err
 }

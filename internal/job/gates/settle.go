@@ -24,9 +24,12 @@ import (
 // settledFor is how long a gate that could not run is left to CI before it is tried again.
 const settledFor = 24 * time.Hour
 
+const fails = "it fails on the base commit here: "
+
 // A settlement is the build that has been found to work on this machine.
 type settlement struct {
 	Key   string
+	Tree  string // the base commit's, if a failure there has had a say, since the next may be repaired
 	At    time.Time
 	Build evidence.Build
 }
@@ -40,14 +43,19 @@ func (r *Runner) Settle(ctx context.Context, candidates []evidence.Build) error 
 	}
 	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, candidates, base, r.reach())))
 	var s settlement
-	if text, _ := os.ReadFile(mark); json.Unmarshal(text, &s) == nil && s.Key == key && r.Clock.Since(s.At) < settledFor {
+	if text, _ := os.ReadFile(mark); json.Unmarshal(text, &s) == nil && s.Key == key &&
+		r.Clock.Since(s.At) < settledFor && (s.Tree == "" || s.Tree == r.Run.Work.MergeBase.Tree) {
 		r.Run.Policy.Build = s.Build
 		return nil
 	}
 	if err := r.choose(ctx, candidates, r.FirstBaseline); err != nil {
 		return err
 	}
-	text, err := json.Marshal(settlement{key, r.Clock.Now(), r.Run.Policy.Build})
+	s = settlement{Key: key, At: r.Clock.Now(), Build: r.Run.Policy.Build}
+	if slices.ContainsFunc(s.Build.LeftToCI, func(o evidence.Omission) bool { return strings.HasPrefix(o.Why, fails) }) {
+		s.Tree = r.Run.Work.MergeBase.Tree
+	}
+	text, err := json.Marshal(s)
 	return errors.Join(err, os.WriteFile(mark, text, 0o600))
 }
 
@@ -83,7 +91,8 @@ func (r *Runner) tryBuild(ctx context.Context, measure measurer) (setback []evid
 	r.trying = true
 	defer func() { r.trying = false }()
 	build := &r.Run.Policy.Build
-	gates, err := r.where(ctx, r.Run.Work.MergeBase, func(g evidence.Gate) bool { return g.Job != "" || len(g.Paths) == 0 })
+	gates, err := r.where(ctx, r.Run.Work.MergeBase,
+		func(g evidence.Gate) bool { return g.Job != "" || len(g.Paths) == 0 })
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +103,7 @@ func (r *Runner) tryBuild(ctx context.Context, measure measurer) (setback []evid
 			what = "The image " + build.Image
 		}
 		halt, _ := exit.Outcome.(run.Halted)
-		return []evidence.Omission{{What: what, Why: "it fails here: " + gist(markup.Unfence(halt.Reason))}}, nil
+		return []evidence.Omission{{What: what, Why: fails + gist(markup.Unfence(halt.Reason))}}, nil
 	} else if err != nil && !ok {
 		return nil, err
 	}
@@ -102,7 +111,10 @@ func (r *Runner) tryBuild(ctx context.Context, measure measurer) (setback []evid
 	tests, usable, unbuilt := 0, 0, collect.Set{}
 	for _, result := range results {
 		useless := CouldNotRun(result) || result.Against(results).Status == evidence.Unverified
-		why := "it fails on the base commit here: " + gist(result.Excerpt)
+		why := fails + gist(result.Excerpt)
+		if CouldNotRun(result) {
+			why = "it cannot run here: " + gist(result.Excerpt)
+		}
 		if unbuilt[result.Job] && result.Tests == nil && (useless || proof.RunsTests(result.Gate)) {
 			useless, why = true, "it follows a step that fails" // with nothing built, a runner may find no test, and pass
 		}
@@ -129,7 +141,8 @@ func (r *Runner) tryBuild(ctx context.Context, measure measurer) (setback []evid
 	return nil, nil
 }
 
-var complaint = regexp.MustCompile(`(?i)^([^$].*)?(not found|no such|error\b|cannot|could not|refused|denied|\.\w+:\d+)`)
+var complaint = regexp.MustCompile(
+	`(?i)^([^$].*)?(not found|no such|error\b|cannot|could not|refused|denied|\.\w+:\d+)`)
 
 // gist is the line of an output that is likeliest to say what went wrong.
 func gist(output string) string {

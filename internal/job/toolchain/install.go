@@ -85,7 +85,8 @@ func install(ctx context.Context, j *job.Job, spec string) (in installation, err
 		return in, err
 	}
 	box := sandbox.Spec{Output: dir, Env: slices.Concat(managersSettings(dir), j.ToolchainEnv)}
-	out, complaint, err := inBox(ctx, j, box, spec, `mise install "$0" >&2 && realpath "$(mise where "$0")" && mise env --json "$0"`)
+	out, complaint, err := inBox(ctx, j, box, spec,
+		`mise install "$0" >&2 && realpath "$(mise where "$0")" && mise env --json "$0"`)
 	home, out, _ := strings.Cut(out, "\n")
 	var variables map[string]string
 	if err == nil && json.Unmarshal([]byte(out), &variables) != nil {

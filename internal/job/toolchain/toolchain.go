@@ -57,7 +57,7 @@ func choose(ctx context.Context, j *job.Job, t evidence.Tool) (_ evidence.Tool, 
 	}
 	if _, missing := j.Sandbox.LookPath(manager); missing != nil {
 		t.Problem = manager + ", which would install it, is not on Colony's PATH"
-		return t, nil //nolint:nilerr // the run goes on with what there is
+		return t, nil // the run goes on with what there is
 	}
 	defer j.Doing(ctx, "Installing "+t.Name)()
 	if t, err = installOne(ctx, j, t, t.Versions); err != nil || t.Found != "" || t.Versions == nil {
@@ -138,7 +138,9 @@ func askVersion(ctx context.Context, j *job.Job, tool language.Tool, box sandbox
 
 // inBox runs a script in an empty folder, with the tools that have been chosen before: pnpm needs its Node.
 // Only an installer gets a network.
-func inBox(ctx context.Context, j *job.Job, box sandbox.Spec, argument, script string) (stdout, stderr string, err error) {
+func inBox(
+	ctx context.Context, j *job.Job, box sandbox.Spec, argument, script string,
+) (stdout, stderr string, err error) {
 	if box.Home, err = j.Folder("toolchain"); err != nil {
 		return "", "", err
 	}

@@ -24,7 +24,7 @@ type Gate struct {
 	CI      bool          `json:"ci,omitempty"`      // left to the repository's CI, so it has no command
 
 	// A detected gate has one of these.
-	Job      string `json:"job,omitempty"` // of a workflow; each job's gates run in order, on files that no other's has left
+	Job      string `json:"job,omitempty"` // of a workflow, whose gates run in order and share their files
 	Manifest string `json:"manifest,omitempty"`
 }
 
@@ -175,6 +175,8 @@ func (all Gates) Checks() (checks []Check) {
 		})
 		if last := &checks[len(checks)-1]; g.Unread && g.Status == Passed {
 			last.Status, last.Summary = CheckDoubt, last.Summary+", but it printed too much to tell whether every test ran"
+		} else if g.HidesFailures() {
+			last.Status, last.Summary = CheckDoubt, last.Summary+": it exited 0, although tests failed"
 		}
 	}
 	if skipped != nil {
@@ -182,6 +184,11 @@ func (all Gates) Checks() (checks []Check) {
 		checks = append(checks, Check{Name: "Other gates", Status: CheckSkipped, Summary: summary})
 	}
 	return checks
+}
+
+// HidesFailures reports whether a gate passed with failing tests, as when a pipe loses their exit code.
+func (r GateResult) HidesFailures() bool {
+	return r.Status == Passed && r.Tests != nil && len(r.Tests.Failed) > 0
 }
 
 // Describe says the result in a few words.
