@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -130,14 +131,15 @@ func (s *Sandbox) forImage(ctx context.Context, name string) (*Sandbox, error) {
 	case name == "" || s.kind == Container:
 		return s, nil
 	case s.kind == None:
-		return nil, fmt.Errorf("an image needs the sandbox %s or %s, and this server's is %s", Bubblewrap, Container, None)
+		return nil, &ImageError{name,
+			fmt.Sprintf("needs the sandbox %s or %s, and this server's is %s", Bubblewrap, Container, None)}
 	}
 	s.containers.mu.Lock()
 	defer s.containers.mu.Unlock()
 	if s.containers.sandbox == nil {
 		other := *s
 		if err := other.useContainer(ctx, s.containers.self); err != nil {
-			return nil, fmt.Errorf("an image needs a container engine: %w", err)
+			return nil, cmp.Or(ctx.Err(), error(&ImageError{name, "needs a container engine: " + err.Error()}))
 		}
 		s.containers.sandbox = &other
 	}

@@ -98,7 +98,7 @@ func versionsIn(r project.Dir, file string, tool language.Tool) []string {
 
 var (
 	dotted    = regexp.MustCompile(`\d+(\.\d+)*`)
-	vendor    = regexp.MustCompile(`^[a-z]+-|^v|\+.*`) // as in temurin-21.0.2+13
+	vendor    = regexp.MustCompile(`^[a-z]+[-@]|^v|\+.*`) // as in temurin-21.0.2+13
 	unbounded = regexp.MustCompile(`^(latest|stable|oldstable|current|node|lts.*|ruby|\*|x|[v^]?1\.x)$`)
 )
 

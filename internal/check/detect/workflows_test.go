@@ -152,6 +152,8 @@ func TestGatesComeFromTheWorkflows(t *testing.T) {
 }
 
 func TestWhatOnlyCICanRunIsNamedAndNeverRun(t *testing.T) {
+	cross := strings.Replace(oneJob("", "run: go build ./..."), "ci:", "cross:", 1)
+	equal(t, outline(Resolve(evidence.Build{}, files{ciFile: cross}.tree())), "")
 	for _, c := range []struct{ keys, step, why string }{
 		{"", "run: npm publish", "deploys or publishes"},
 		{"", "run: make test && ./scripts/deploy.sh", "deploys or publishes"},
@@ -229,6 +231,7 @@ func TestTheVersionsThatARepositoryNames(t *testing.T) {
 		"node [] ":                            node.with(files{".nvmrc": "lts/*"}),
 		"node [] , pnpm [9.1.0] package.json": {"package.json": named("a", `, "packageManager": "pnpm@9.1.0+sha512.0"`)},
 		"node [22] .tool-versions":            {".tool-versions": "# tools\nnodejs 22 # why\nunknown 1"},
+		"node [26] ci.yml, job ci":            {ciFile: oneJob("", "{uses: pnpm/setup@v1, with: {runtime: node@26}}", "run: npm test")},
 		"go [1.22] mise.toml":                 {"mise.toml": "[tools]\ngo = { version = '1.22' }"},
 		"node [24 22] ci.yml, job ci": node.with(files{".nvmrc": "18", ciFile: oneJob("strategy: {matrix: {n: [22, 24]}}",
 			"{uses: actions/setup-node@v4, with: {node-version: '${{ matrix.n }}'}}", "run: npm test")}),

@@ -27,6 +27,7 @@ actions:
     tool: pnpm
     version: ${{ inputs.version }}
     run: ${{ contains(inputs.run_install, 'true') && 'pnpm install' || '' }}
+  pnpm/setup: {tool: node, version: "${{ inputs.runtime }}"}
   ramsey/composer-install:
     run: composer install --no-interaction --no-progress ${{ inputs.composer-options }}
     working-directory: ${{ inputs.working-directory }}

@@ -157,7 +157,7 @@ func (r *reader) job(j job, where place) {
 	case j.Environment.kind != null && !where.onlyInstalls || commands().Ships.MatchString(j.id):
 		leave(obstacles[outward])
 	case commands().Measures.MatchString(name):
-		leave("it fuzzes or measures")
+		leave("it fuzzes, measures or cross-compiles")
 	case len(cells) == 0:
 		leave("it does not run on Linux")
 	case len(required) == 0:

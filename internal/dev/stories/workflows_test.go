@@ -18,6 +18,7 @@ import (
 
 	"colony.example/colony/internal/dev/sim/githubsim"
 	"colony.example/colony/internal/dev/testenv"
+	"colony.example/colony/internal/sandbox"
 )
 
 // withCI is the usual repository with no gates in its settings, and a workflow with some jobs.
@@ -53,9 +54,11 @@ func TestGatesComeFromTheDefaultBranchsWorkflow(t *testing.T) {
 func TestWhereTheWorkflowsTestsCannotRunTheManifestsDo(t *testing.T) {
 	s := withCI("  test: {runs-on: ubuntu-latest, steps: [{run: only-on-our-runners test}]}")
 	s.files["Makefile"] = "test:\n\t@sh test.sh\n"
+	s.files[".devcontainer.json"] = `{"image": "localhost/tools"}`
+	s.config = func(c *Config) { c.Sandbox = sandbox.None } // which has no images
 	w := newWorld(t, s)
 	w.build()
-	w.expectPull("| test | ✅ passed (tests: 2 passed", "only-on-our-runners: not found")
+	w.expectPull("| test | ✅ passed (tests: 2 passed", "only-on-our-runners: not found", "The image localhost/tools")
 }
 
 func TestAGateThatWasRedOnceIsBackWhenTheBaseIsRepaired(t *testing.T) {

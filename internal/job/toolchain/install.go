@@ -112,6 +112,7 @@ func managersSettings(dir string) []string {
 	return []string{
 		"MISE_DATA_DIR=" + dir, "MISE_RUSTUP_HOME=" + dir + "/rustup", "MISE_CARGO_HOME=" + dir + "/cargo",
 		"MISE_EXPERIMENTAL=1", "MISE_YES=1", "MISE_QUIET=1", "MISE_GO_SET_GOBIN=0",
+		"MISE_NPM_PACKAGE_MANAGER=npm", // its own installer refuses a registry's mirror that gives no dates
 	}
 }
 
