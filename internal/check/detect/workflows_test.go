@@ -83,8 +83,8 @@ func TestGatesComeFromTheWorkflows(t *testing.T) {
 			`test: export "MODE=strict" && make test`,
 		},
 		"every shard of the tests": {
-			files{ciFile: oneJob("strategy: {matrix: {part: [api, web]}}", "run: pytest ${{ matrix.part }}")},
-			"test: pytest api\ntest:2: pytest web",
+			files{ciFile: oneJob("strategy: {matrix: {part: [api, web]}}", "run: make build", "run: pytest ${{ matrix.part }}")},
+			"build:ci: make build\ntest:ci: pytest api\nbuild:ci-cell-2: make build\ntest:ci-cell-2: pytest web",
 		},
 		"a script that keeps count of its failures": {
 			files{ciFile: oneJob("", `run: "bad=0\npytest || bad=1\nexit $bad"`)},

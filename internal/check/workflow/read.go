@@ -210,7 +210,10 @@ func (r *reader) matrix(name string, j job, cells []place) Job {
 			continue
 		}
 		for _, g := range c.Gates {
-			if isNew(g) || !covered[g.Invocation()] && g.Name == project.Build {
+			if parts > 0 { // like a job, it starts without another's files
+				g.Job += fmt.Sprint(", cell ", parts+1)
+			}
+			if isNew(g) || g.Name == project.Build {
 				all.Gates = append(all.Gates, g)
 			}
 		}
