@@ -142,7 +142,8 @@ func (t target) Submodule(
 	}
 	dir := filepath.Join(t.checkout.Dir, s.Path)
 	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
-		return workspace.Remote{}, fault.Refusal("your checkout does not have it: run `git submodule update --init --recursive`")
+		return workspace.Remote{}, fault.Refusal(
+			"your checkout does not have it: run `git submodule update --init --recursive`")
 	}
 	return workspace.Remote{URL: dir}, nil
 }

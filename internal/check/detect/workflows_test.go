@@ -48,7 +48,8 @@ func TestGatesComeFromTheWorkflows(t *testing.T) {
 			"test: cargo test !**/*.md",
 		},
 		"the newest stable Linux cell of a matrix": {
-			files{ciFile: strings.Replace(oneJob("strategy: {matrix: {os: [windows-latest, ubuntu-latest], v: [1, 3, 2, nightly]}}",
+			files{ciFile: strings.Replace(oneJob(
+				"strategy: {matrix: {os: [windows-latest, ubuntu-latest], v: [1, 3, 2, nightly]}}",
 				"{uses: actions/setup-go@v5, with: {go-version: '${{ matrix.v }}'}}",
 				"run: make test V=${{ matrix.v }}", "{run: make lint, if: runner.os == 'Windows'}"),
 				"runs-on: ubuntu-latest", "runs-on: ${{ matrix.os }}", 1)},
@@ -207,7 +208,8 @@ func TestWorkflowsThatNeverEndAreCutShort(t *testing.T) {
 }
 
 func TestSettingsWinOverWorkflows(t *testing.T) {
-	tree := files{"Makefile": "test:\n\ttrue", ciFile: oneJob("", "run: npm ci", "run: npm run lint", "run: npm test")}.tree()
+	tree := files{"Makefile": "test:\n\ttrue",
+		ciFile: oneJob("", "run: npm ci", "run: npm run lint", "run: npm test")}.tree()
 	equal(t, outline(Resolve(evidence.Build{OnlyManifests: true}, tree)), "test: make test")
 	own := Resolve(evidence.Build{Setup: "./prepare", Gates: []evidence.Gate{{Name: "test", Command: "./suite"}}}, tree)
 	equal(t, outline(own), "setup: ./prepare\nlint: npm run lint\ntest: ./suite")
@@ -231,8 +233,9 @@ func TestTheVersionsThatARepositoryNames(t *testing.T) {
 		"node [] ":                            node.with(files{".nvmrc": "lts/*"}),
 		"node [] , pnpm [9.1.0] package.json": {"package.json": named("a", `, "packageManager": "pnpm@9.1.0+sha512.0"`)},
 		"node [22] .tool-versions":            {".tool-versions": "# tools\nnodejs 22 # why\nunknown 1"},
-		"node [26] ci.yml, job ci":            {ciFile: oneJob("", "{uses: pnpm/setup@v1, with: {runtime: node@26}}", "run: npm test")},
-		"go [1.22] mise.toml":                 {"mise.toml": "[tools]\ngo = { version = '1.22' }"},
+		"node [26] ci.yml, job ci": {ciFile: oneJob("",
+			"{uses: pnpm/setup@v1, with: {runtime: node@26}}", "run: npm test")},
+		"go [1.22] mise.toml": {"mise.toml": "[tools]\ngo = { version = '1.22' }"},
 		"node [24 22] ci.yml, job ci": node.with(files{".nvmrc": "18", ciFile: oneJob("strategy: {matrix: {n: [22, 24]}}",
 			"{uses: actions/setup-node@v4, with: {node-version: '${{ matrix.n }}'}}", "run: npm test")}),
 	} {

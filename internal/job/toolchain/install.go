@@ -116,9 +116,11 @@ func managersSettings(dir string) []string {
 	}
 }
 
+var preamble = regexp.MustCompile(`^mise ERROR (Failed to install \S+: )?`)
+
 // reason is the line of the manager's output that says most.
 func reason(output string) string {
 	lines := collect.Texts(strings.Split(strings.TrimSpace(output), "\n"), testrun.Plain)
 	line := lines[max(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "ERROR") }), 0)]
-	return markup.Cut(strings.TrimPrefix(markup.OneLine(line), "mise ERROR "), 200)
+	return markup.Cut(preamble.ReplaceAllString(markup.OneLine(line), ""), 120)
 }

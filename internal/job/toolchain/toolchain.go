@@ -50,7 +50,7 @@ func choose(ctx context.Context, j *job.Job, t evidence.Tool) (_ evidence.Tool, 
 	} else if missing == nil {
 		var said string
 		said, err = askVersion(ctx, j, known, sandbox.Spec{})
-		t.Found = versionIn(said)
+		t.Found = cmp.Or(versionIn(said), "one of unknown version")
 	}
 	if err != nil || language.Satisfies(t.Found, t.Versions) {
 		return t, err
@@ -74,11 +74,12 @@ func installOne(ctx context.Context, j *job.Job, t evidence.Tool, versions []str
 	specs := known.Specs(collect.First(versions, versionsTried))
 	// What an earlier run has had to settle for spares this one the same failures.
 	slices.SortStableFunc(specs, func(a, b string) int { return cmp.Compare(absent(j, a), absent(j, b)) })
-	var problems []string
+	var problem string // the first, which is about the best source
 	for _, spec := range specs {
 		in, err := install(ctx, j, spec)
 		if failure, ok := errors.AsType[installError](err); ok {
-			problems = append(problems, failure.Error())
+			j.Logf("%v\n\n", failure)
+			problem = cmp.Or(problem, failure.Error())
 			continue
 		} else if err != nil {
 			return t, err
@@ -89,15 +90,15 @@ func installOne(ctx context.Context, j *job.Job, t evidence.Tool, versions []str
 		case err != nil:
 			return t, err
 		case said == "":
-			problems = append(problems, spec+" does not start")
+			problem = cmp.Or(problem, spec+" does not start")
 		case language.Satisfies(in.Version, versions):
 			t.Found, t.Installed, t.Problem = in.Version, spec, ""
 			return t, nil
 		default:
-			problems = append(problems, spec+" gave "+in.Version)
+			problem = cmp.Or(problem, spec+" gave "+in.Version)
 		}
 	}
-	t.Problem = strings.Join(collect.First(problems, len(known.Sources)), "; ")
+	t.Problem = problem
 	return t, nil
 }
 
