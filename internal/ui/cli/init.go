@@ -133,6 +133,9 @@ func (i *initialiser) draft(ctx context.Context, checkout local.Checkout) (_ []b
 	p, detected := &i.project, detect.Resolve(evidence.Build{}, files)
 	p.Name, p.Stack = cmp.Or(p.Name, checkout.Repo().Name), cmp.Or(p.Stack, strings.Join(detect.Stacks(files), ", "))
 	starter := config.Starter{Personas: config.Personas{Pack: config.Packs()[0]}, Detected: detected}
+	for _, left := range collect.First(detected.LeftToCI, 8) {
+		i.print("Left to CI: %s.", markup.OneLine(left.String()))
+	}
 	if i.quick {
 		starter.Project = *p
 		return starter.Text()
