@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -107,8 +106,6 @@ func (c *children) end() {
 	killDescendants()
 }
 
-var interpreted = regexp.MustCompile(`^#!/usr/bin/env (\w+)\n`)
-
 // pinned names a program in full if some folders have it. What a repository installs comes first on PATH, and must
 // not stand in for an agent, or for the Node that runs one.
 func pinned(args, path []string) []string {
@@ -117,16 +114,25 @@ func pinned(args, path []string) []string {
 		return args
 	}
 	args = append([]string{program}, args[1:]...)
-	if file, err := os.Open(program); err == nil {
-		defer file.Close()
-		head, _ := io.ReadAll(io.LimitReader(file, 100))
-		if match := interpreted.FindSubmatch(head); match != nil {
-			if interpreter, err := LookPath(string(match[1]), path); err == nil {
-				return append([]string{interpreter}, args...)
-			}
-		}
+	if interpreter, err := LookPath(interpreterOf(program), path); err == nil {
+		return append([]string{interpreter}, args...)
 	}
 	return args
+}
+
+// interpreterOf is the program that a script has env look for, if it is such a script.
+func interpreterOf(program string) string {
+	file, err := os.Open(program)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 100))
+	first, _, _ := strings.Cut(string(head), "\n")
+	if name, found := strings.CutPrefix(first, "#!/usr/bin/env "); found {
+		return name
+	}
+	return ""
 }
 
 // LookPath finds a program in some folders, and not on this process's own PATH.
