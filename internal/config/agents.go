@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	runner = oneOf(append(agent.Names(), run.Command)...)
+	runner = oneOf(append(agent.Names(), run.ACP, run.Command)...)
 
 	// A model id becomes an argument of the agent's program, so it may not look like a flag.
 	model = text("an alias such as sonnet, or a full model id",
@@ -59,16 +59,16 @@ func (c choice) agent() run.Agent {
 	for _, other := range agent.BuiltIn {
 		switch {
 		case own.Aliases[alias] != "" || other.Aliases[alias] == "":
-		case c.runner == run.Command: // which may use any provider
+		case !own.IsBuiltIn(): // and so may use any provider
 			chosen.Model = other.Aliases[alias]
 		default:
 			c.modelAt.problem("%q is a model for %s, but the runner is %s; give a model id such as %s",
 				c.model, other.Name, c.runner, own.DefaultModel)
 		}
 	}
-	if c.runner == run.Command {
+	if !own.IsBuiltIn() {
 		if chosen.Command = c.command; len(c.command) == 0 || c.command[0] == "" {
-			c.runnerAt.problem(`the command runner needs a command, such as "command: [./agent, --fast]"`)
+			c.runnerAt.problem(`the %s runner needs a command, such as "command: %s"`, c.runner, own.Example)
 		}
 	}
 	return chosen
@@ -107,14 +107,29 @@ var (
 	globSign     = regexp.MustCompile(`[][*?{}\\]`)
 )
 
-// protectCommands protects the files that a command runner names. They are run as the change has left them, so an
-// agent that edited one would choose its own reviewer's answer.
-func (s *settings) protectCommands() {
-	for _, phase := range run.AgentPhases() {
-		for _, argument := range s.policy.Agents[phase].Command {
-			if file := path.Clean(argument); fileArgument.MatchString(argument) && fs.ValidPath(file) {
-				s.protect(globSign.ReplaceAllString(file, `\$0`))
-			}
+// filesIn lists the arguments of a command that may be files in the repository.
+func filesIn(command []string) (files []string) {
+	for _, argument := range command {
+		if file := path.Clean(argument); fileArgument.MatchString(argument) && fs.ValidPath(file) {
+			files = append(files, file)
 		}
+	}
+	return files
+}
+
+// protectCommands protects the files that a runner or an MCP server names. They are run as the change has left them, so
+// an agent that edited one would choose its own reviewer's answer.
+func (s *settings) protectCommands() {
+	var files []string
+	for _, phase := range run.AgentPhases() {
+		chosen := s.policy.Agents[phase]
+		files = append(files, filesIn(chosen.Command)...)
+		s.protect(agent.Lookup(chosen.Runner).Protected...)
+	}
+	for _, server := range s.policy.MCP {
+		files = append(files, server.Files...)
+	}
+	for _, file := range files {
+		s.protect(globSign.ReplaceAllString(file, `\$0`))
 	}
 }

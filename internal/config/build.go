@@ -146,7 +146,11 @@ func isReserved(variable string) bool {
 		slices.ContainsFunc(agent.Names(), ofRunner)
 }
 
-func (s *settings) readEnv(v value) {
+func readEnv(env *[]evidence.Variable) readFunc {
+	return func(v value) { v.readVariables(env) }
+}
+
+func (v value) readVariables(env *[]evidence.Variable) {
 	for _, e := range v.entries(`"NAME: value" lines`) {
 		switch {
 		case !variableName.MatchString(e.name):
@@ -157,7 +161,7 @@ func (s *settings) readEnv(v value) {
 		default:
 			if _, ok := variableValue.read(e.value.under(e.name)); ok {
 				untrimmed := evidence.Variable{Name: e.name, Value: e.value.node.Value}
-				put(&s.policy.Build.Env, untrimmed, func(other evidence.Variable) bool { return other.Name == e.name })
+				put(env, untrimmed, func(other evidence.Variable) bool { return other.Name == e.name })
 			}
 		}
 	}

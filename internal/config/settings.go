@@ -68,7 +68,8 @@ func (s *settings) keys(general *choice) section {
 		{"tools", readFunc(s.readTools)},
 		{"format", formatCommand.into(&p.Build.Format)},
 		{"services", readFunc(s.readServices)},
-		{"env", readFunc(s.readEnv)},
+		{"env", readEnv(&p.Build.Env)},
+		{"mcp", readFunc(s.readMCP)},
 		{"image", image.into(&p.Build.Image)},
 		{"commit", section{
 			{"signoff", boolean.into(&p.Signoff)},

@@ -22,6 +22,7 @@ type Policy struct {
 	OnlyMentions bool            `json:"only_mentions,omitempty"` // of what people say in plain words
 	AutoReview   bool            `json:"auto_review,omitempty"`
 	Agents       map[Phase]Agent `json:"agents"` // one for each of AgentPhases
+	MCP          []MCPServer     `json:"mcp,omitempty"`
 	Personas     []Persona       `json:"personas"`
 	Build        evidence.Build  `json:"checks"`
 	Phases       Switches        `json:"phases"`
@@ -65,21 +66,30 @@ type Runner string
 const (
 	Claude  Runner = "claude"
 	Codex   Runner = "codex"
+	ACP     Runner = "acp"
 	Command Runner = "command"
 )
 
 // Agent is the program and model that work one phase.
 type Agent struct {
 	Runner  Runner   `json:"runner"`
-	Model   string   `json:"model"` // a full id; may be empty for the command runner
+	Model   string   `json:"model"` // a full id; may be empty for a runner that is not built in
 	Effort  string   `json:"effort,omitempty"`
-	Command []string `json:"command"` // for the command runner
+	Command []string `json:"command"` // for a runner that is not built in
 	Version string   `json:"version"` // of the runner's program, as prepare found it
 }
 
 // Describe names the runner, its version and the model, as far as they are known.
 func (a Agent) Describe() string {
 	return strings.Join(strings.Fields(string(a.Runner)+" "+a.Version+" "+a.Model), " ")
+}
+
+// MCPServer gives agents a team's own tools, by the Model Context Protocol. An agent starts it, in its own sandbox.
+type MCPServer struct {
+	Name    string              `json:"name"`
+	Command []string            `json:"command"`
+	Env     []evidence.Variable `json:"env"`
+	Files   []string            `json:"files"` // in the repository, that the command names
 }
 
 // Persona is a point of view from which an agent questions a task or reviews a change.

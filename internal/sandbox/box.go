@@ -46,8 +46,8 @@ type folders struct {
 // Box runs commands, one at a time. The checkout, home and cache last from one
 // to the next; processes and temporary files do not.
 type Box struct {
-	GatewayURL string // as commands see it; empty without a gateway
-	Home       string // as commands see it
+	GatewayURL     string // as commands see it; empty without a gateway
+	Home, Checkout string // as commands see them
 
 	sandbox  *Sandbox
 	spec     Spec
@@ -92,7 +92,8 @@ func (b *Box) prepare(ctx context.Context) (err error) {
 	if b.scratch, err = os.MkdirTemp(s.dir, "box-"); err != nil {
 		return err
 	}
-	b.Home = s.backend.inside(b.folders("")).home
+	inside := s.backend.inside(b.folders(""))
+	b.Home, b.Checkout = inside.home, inside.checkout
 	if b.cache, err = s.prepareCache(b.spec.Cache, b.scratch); err != nil {
 		return fmt.Errorf("preparing the package cache: %w", err)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/language"
+	"colony.example/colony/internal/text/collect"
 )
 
 const (
@@ -75,6 +76,15 @@ func (b *Box) environment(inside folders, command Command) []string {
 		}
 	}
 	return env
+}
+
+// Variables names those that every command gets.
+func (b *Box) Variables() (names []string) {
+	for _, variable := range b.environment(b.sandbox.backend.inside(b.folders("")), Command{}) {
+		name, _, _ := strings.Cut(variable, "=")
+		names = append(names, name)
+	}
+	return collect.Unique(names)
 }
 
 // toolVariables lead to the toolchains, which are the host's or an image's.

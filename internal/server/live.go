@@ -16,7 +16,6 @@ import (
 	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/model/agent"
-	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/fault"
@@ -162,13 +161,8 @@ func (s *Server) warn(config Config, pool worker.Config) {
 		s.log.Warn("no agent is on PATH: install " + words.Or(agent.Names()...) +
 			", unless repositories set their own command")
 	}
-	var variables []string
-	ready := false
-	for _, p := range provider.All {
-		variables, ready = append(variables, p.KeyVariable, p.URLVariable), ready || config.Providers[p.Name].Ready()
-	}
-	if !ready {
-		s.log.Warn("no agent can reach a model: set " + words.Or(variables...))
+	if len(config.Providers) == 0 {
+		s.log.Warn("no agent can reach a model: set ANTHROPIC_API_KEY or OPENAI_API_KEY, or see docs/providers.md")
 	}
 	if config.WebhookSecret == "" && config.Role == settings.Both {
 		s.log.Warn("there is no webhook secret, so no delivery is accepted, and Colony polls GitHub")

@@ -25,7 +25,6 @@ import (
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/server/datadir"
 	"colony.example/colony/internal/server/settings"
-	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/workspace"
 )
@@ -75,10 +74,9 @@ func (r *Runtime) openSandbox(ctx context.Context, config Config, log *slog.Logg
 	if _, err := exec.LookPath("git"); err != nil {
 		return fmt.Errorf("git must be installed: %w", err)
 	}
-	agents := collect.Texts(agent.BuiltIn, func(runner *agent.Runner) string { return string(runner.Name) })
 	r.boxes, err = sandbox.New(ctx, sandbox.Config{
 		Kind: config.Sandbox, Path: config.Path, Supervisor: config.Supervisor, Dir: r.data.Scratch,
-		Hide: append([]string{r.data.Path}, config.SecretFiles...), Agents: agents,
+		Hide: append([]string{r.data.Path}, config.SecretFiles...), Agents: agent.Programs(),
 		ExtraCA: config.ExtraCA, Limits: config.Limits, Log: log,
 	})
 	if err != nil {
@@ -122,8 +120,9 @@ func (r *Runtime) newGateway(config Config, log *slog.Logger) (*gateway.Gateway,
 		return nil, fmt.Errorf("COLONY_PRICES_FILE: %w", err)
 	}
 	return gateway.New(gateway.Config{
-		Upstreams: config.Providers, Prices: prices, Log: log, FirstPause: config.Backoff / 5,
-		Network: egress.Config{AllowPrivate: config.AllowPrivate, Proxy: config.Proxy, RootCAs: roots},
+		Upstreams: config.Providers, Prices: prices, Deployments: config.Deployments, Log: log,
+		FirstPause: config.Backoff / 5,
+		Network:    egress.Config{AllowPrivate: config.AllowPrivate, Proxy: config.Proxy, RootCAs: roots},
 	}, store.Ledger{Store: r.Store, DailyCap: config.DailyBudget})
 }
 

@@ -62,6 +62,11 @@ func TryCommand(over vcs.Commit, files []File) (command []string, input []byte) 
 	return call("try", strings.Join(scratchFolders(), " ")), input
 }
 
+// SetAsideCommand hides files and folders from the next command that is not one of these.
+func SetAsideCommand(names []string) []string {
+	return call(append([]string{"set_aside"}, names...)...)
+}
+
 // CleanCommand removes what commands have left since setup.
 func CleanCommand() []string { return call("clean", "") }
 

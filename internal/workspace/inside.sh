@@ -4,8 +4,37 @@
 
 after_setup=.git/colony-ignored
 
-# No process outlives its command, so a lock can only be that of a git that was killed.
-unlock() { rm -f .git/*.lock; }
+aside=.git/colony-aside
+
+# take_over undoes what only the last command needed. No process outlives its command, so a lock can only be that of a
+# git that was killed.
+take_over() {
+	rm -f .git/*.lock
+	for place in "$aside"/*; do
+		[ -s "$place/name" ] || continue
+		name=$(cat "$place/name")
+		mark --no-skip-worktree "$name"
+		exists "./$name" || ! exists "$place/file" || { mkdir -p "$(dirname "./$name")" && mv "$place/file" "./$name"; }
+	done
+	[ ! -e "$aside" ] || rm -rf "$aside"
+}
+
+exists() { [ -e "$1" ] || [ -L "$1" ]; }
+mark() { git --literal-pathspecs ls-files -z -- "$2" | git update-index -z "$1" --stdin; }
+
+# set_aside hides files and folders until take_over, and has git not miss them.
+set_aside() {
+	take_over
+	count=0
+	for name; do
+		exists "./$name" || continue
+		place=$aside/$((count += 1))
+		mkdir -p "$place"
+		printf %s "$name" >"$place/name"
+		mark --skip-worktree "$name"
+		mv "./$name" "$place/file"
+	done
+}
 
 # each_submodule calls a function with each one's path and commit.
 each_submodule() {
@@ -95,7 +124,7 @@ export_submodule() {
 
 # export_work takes the parent commit, and the names of the bundle and of the list of what is left out.
 export_work() {
-	unlock
+	take_over
 	each_submodule export_submodule
 	stage "$1"
 	list_left_out >"$HOME/$3"
@@ -106,7 +135,7 @@ export_work() {
 stage_submodule() { [ ! -e "$1/.git" ] || (cd "./$1" && stage HEAD); }
 
 before_format() {
-	unlock
+	take_over
 	stage "$1"
 	each_submodule stage_submodule
 	git diff --cached --name-only -z --no-renames --diff-filter=d --ignore-submodules "$1" >"$HOME/changed"
@@ -126,7 +155,7 @@ restore() {
 }
 
 after_format() {
-	unlock
+	take_over
 	restore .
 	each_submodule restore
 }
@@ -136,7 +165,7 @@ reset_submodule() {
 }
 
 reset() {
-	unlock
+	take_over
 	rm -rf .git/rebase-merge .git/rebase-apply .git/sequencer
 	# Files that have only changed owner would otherwise all be written again.
 	git update-index -q --refresh >/dev/null || :
@@ -152,7 +181,7 @@ reset() {
 
 # try checks out the commit that it reads, as git fast-import takes it, and cleans.
 try() {
-	unlock
+	take_over
 	git fast-import --quiet --force
 	[ -s "$after_setup" ] || echo >"$after_setup"
 	exclude <"$after_setup" # that commit may ignore less
@@ -198,6 +227,6 @@ finish_setup() {
 }
 
 recover() {
-	unlock
+	take_over
 	git --git-dir=.git status >/dev/null
 }

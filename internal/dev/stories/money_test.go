@@ -18,6 +18,7 @@ const prices = `
 claude-sonnet-5: {input: 3, output: 17, cache_write: 5, cache_read: 1}
 claude-sonnet-5-6: {input: 3, output: 17, cache_write: 5, cache_read: 1}
 gpt-6.2-sol: {input: 3, output: 17, cache_write: 5, cache_read: 1}
+gemini-3.8-flash: {input: 3, output: 17, cache_write: 5, cache_read: 1}
 `
 
 func costOf(u modelsim.Usage) money.Amount {

@@ -13,7 +13,7 @@ import (
 	"colony.example/colony/internal/dev/testenv"
 )
 
-// withRealAgents puts the pinned claude and codex first on the server's PATH.
+// withRealAgents puts the pinned agent programs first on the server's PATH.
 func withRealAgents(t *testing.T) func(*Config) {
 	t.Helper()
 	needBubblewrap(t)

@@ -133,6 +133,7 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 	c.Providers = provider.Upstreams{
 		"anthropic": {BaseURL: w.model.URL, Key: w.model.Key},
 		"openai":    {BaseURL: w.model.URL + "/v1", Key: w.model.Key},
+		"gemini":    {BaseURL: w.model.URL, Key: w.model.Key},
 	}
 	c.Sandbox, c.Path = bestSandbox, filepath.Dir(simagentProgram(t))+":"+os.Getenv("PATH")
 	c.Supervisor, c.ToolchainEnv = supervisorProgram(t), []string{noDownloads}

@@ -7,7 +7,6 @@ import (
 
 	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/job/prompt"
-	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/vcs"
@@ -56,7 +55,7 @@ func convene(ctx context.Context, a attempt, last evidence.PreviousReview) (roun
 	if err != nil {
 		return round, err
 	}
-	_, mustJudge := agent.Provider(a.Run.Policy.Agents[a.Run.Phase].Runner) // the command runner's contract is narrower
+	mustJudge := a.Run.Policy.Agents[a.Run.Phase].Runner != run.Command // whose contract is narrower
 	answers, err := call.AskPanel(reviewers, func(persona run.Persona) (reviewAnswer, error) {
 		p := a.prompts.As("review", persona)
 		if len(reviewers) == 1 && !work.Full() {

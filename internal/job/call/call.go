@@ -24,8 +24,8 @@ import (
 	"colony.example/colony/internal/model/gateway"
 	"colony.example/colony/internal/panics"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -165,6 +165,11 @@ func (c call) once(
 	if err != nil {
 		return result, err
 	}
+	c.by.settingUp.Lock() // agents that only read share a checkout
+	err = where.SetAside(ctx, agent.Lookup(process.Agent.Runner).Obeys(c.prompt.Touched))
+	if c.by.settingUp.Unlock(); err != nil {
+		return result, err
+	}
 	var served atomic.Bool
 	access.OnServed = func() { served.Store(true); onTraffic() }
 	id, err := c.by.Store.StartCall(ctx, record.Call{
@@ -248,12 +253,12 @@ func (c call) process(t *turn) (_ agent.Call, _ gateway.Access, err error) {
 	process := agent.Call{
 		Agent: by.Run.Policy.Agents[by.Run.Phase], Phase: by.Run.Phase, Persona: p.Persona, Shared: p.Shared(),
 		Builder: c.isBuilder(), Timeouts: by.Run.Policy.Timeouts, Heartbeat: &agent.Heartbeat{Clock: by.Clock},
-		Activity: &agent.Activity{Redact: by.Redact},
+		Activity: &agent.Activity{Redact: by.Redact}, Upstreams: by.Gateway.Upstreams(), MCP: untouched(by.Run.Policy.MCP, p.Touched),
 	}
 	if process.Prompt = t.message(p); t.past != nil {
 		process.Resume = &agent.Conversation{ID: t.past.ID, Content: t.past.Content}
 	}
-	if _, signedIn := usesLogin(by.Tools, process.Agent.Runner); signedIn { // its HOME is then its user's
+	if usesLogin(by.Tools, process.Agent.Runner) { // its HOME is then its user's
 		process.Prompt += "\n## Your files\n\nWhere this prompt names a file as `~/name`, it is `$COLONY_FILES/name`.\n"
 	}
 	if process.Schema, err = agent.SchemaOf(reflect.TypeOf(c.answer).Elem()); err == nil {
@@ -261,9 +266,16 @@ func (c call) process(t *turn) (_ agent.Call, _ gateway.Access, err error) {
 	}
 	access := by.PackageAccess()
 	access.Account = &run.Account{RunID: by.Run.ID, Phase: by.Run.Phase, Persona: p.Persona, Call: rand.Text()}
-	access.Provider, _ = agent.Provider(process.Agent.Runner)
+	access.Protocol, access.Persistent = agent.Lookup(process.Agent.Runner).Protocol, process.Agent.Runner == run.ACP
 	access.Model, access.OnActivity = process.Agent.Model, process.Heartbeat.Beat
 	return process, access, err
+}
+
+// untouched leaves out a server whose own files the change has edited, since it would run as the change has left them.
+func untouched(servers []run.MCPServer, touched []string) []run.MCPServer {
+	return collect.Filter(servers, func(s run.MCPServer) bool {
+		return !slices.ContainsFunc(s.Files, func(file string) bool { return slices.Contains(touched, file) })
+	})
 }
 
 // runAgent runs the process, and keeps what it is doing in the store for those who watch.
@@ -297,13 +309,12 @@ func (c Caller) runAgent(
 }
 
 func (c Caller) start(ctx context.Context, process agent.Call, account run.Account) (agent.Result, error) {
-	provider, signedIn := usesLogin(c.Tools, process.Agent.Runner)
-	if !signedIn {
+	if !usesLogin(c.Tools, process.Agent.Runner) {
 		return agent.Run(ctx, process)
 	}
 	// It passes the gateway by, so the caps are checked only between calls, and the cost is the program's word.
 	process.LoginEnv = append(slices.Clip(c.LoginEnv), "COLONY_FILES="+process.Box.Home)
-	settle, err := c.Gateway.Admit(ctx, account, provider, process.Agent.Model)
+	settle, err := c.Gateway.Admit(ctx, account, agent.Lookup(process.Agent.Runner).Protocol.Maker, process.Agent.Model)
 	if err != nil {
 		return agent.Result{}, err
 	}
@@ -312,7 +323,7 @@ func (c Caller) start(ctx context.Context, process agent.Call, account run.Accou
 }
 
 // usesLogin reports whether a runner has no key, and may use its user's own login.
-func usesLogin(t *job.Tools, runner run.Runner) (money.Provider, bool) {
-	provider, builtIn := agent.Provider(runner)
-	return provider, builtIn && t.LoginEnv != nil && !t.Gateway.Ready(provider)
+func usesLogin(t *job.Tools, name run.Runner) bool {
+	runner := agent.Lookup(name)
+	return runner.IsBuiltIn() && t.LoginEnv != nil && t.Gateway.Endpoint(runner.Protocol) == nil
 }

@@ -74,8 +74,7 @@ func (c call) context() record.Context {
 
 // recall finds the builder's conversation, if it is worth going on with. After two failures, it may be their cause.
 func (c call) recall(ctx context.Context) (*turn, error) {
-	_, signedIn := usesLogin(c.by.Tools, c.context().Agent.Runner)
-	if !c.isBuilder() || signedIn || c.by.Run.Streak.Failures >= 2 {
+	if !c.isBuilder() || usesLogin(c.by.Tools, c.context().Agent.Runner) || c.by.Run.Streak.Failures >= 2 {
 		return &turn{}, nil
 	}
 	past, err := c.by.Store.Conversation(ctx, c.by.Change, c.by.Run)

@@ -23,11 +23,10 @@ import (
 func CheckRunners(ctx context.Context, j *job.Job) (err error) {
 	for _, phase := range run.AgentPhases() {
 		chosen := j.Run.Policy.Agents[phase]
-		if agent.Lookup(chosen.Runner).Provider == nil { // the command runner
-			continue
-		}
 		if err := checkAgent(j, chosen); err != nil {
 			return err
+		} else if !agent.Lookup(chosen.Runner).IsBuiltIn() {
+			continue
 		}
 		if chosen.Version, err = knownVersion(ctx, j, chosen.Runner); err != nil {
 			return err
@@ -39,20 +38,26 @@ func CheckRunners(ctx context.Context, j *job.Job) (err error) {
 
 // checkAgent finds a missing program, key or price before any phase has spent anything.
 func checkAgent(j *job.Job, chosen run.Agent) error {
-	runner := agent.Lookup(chosen.Runner)
-	provider, signedIn := usesLogin(j.Tools, chosen.Runner)
-	if _, err := j.Sandbox.LookPath(string(chosen.Runner)); err != nil {
-		return job.Halt(run.NotReady, "The settings use `%s`, which is not on the PATH of Colony's server.", chosen.Runner)
+	runner, model, signedIn := agent.Lookup(chosen.Runner), agent.RequestedModel(chosen), usesLogin(j.Tools, chosen.Runner)
+	protocol, name := runner.Protocol, string(chosen.Runner)
+	if runner.IsBuiltIn() {
+		if _, err := j.Sandbox.LookPath(name); err != nil {
+			return job.Halt(run.NotReady, "The settings use `%s`, which is not on the PATH of Colony's server.", name)
+		}
+	} else if model == "" { // only its requests will tell
+		return nil
+	} else {
+		protocol, _ = j.Gateway.Upstreams().ProtocolFor(model)
+		name = model
 	}
-	if !j.Gateway.Ready(provider) && !signedIn {
-		return job.Halt(run.NotReady, "The settings use `%s`, and Colony's server has no `%s`.",
-			chosen.Runner, runner.Provider.KeyVariable)
-	}
-	model := agent.RequestedModel(chosen)
-	if model == "" || (signedIn && runner.ReportsCost) {
+	switch {
+	case j.Gateway.Endpoint(protocol) == nil && !signedIn:
+		return job.Halt(run.NotReady, "The settings use `%s`, and Colony's server has no `%s`, nor another provider of %s.",
+			name, protocol.KeyVariable, protocol.Name)
+	case model == "" || (signedIn && runner.ReportsCost):
 		return nil
 	}
-	return haltIfUnpriced(j.Gateway.CheckPrice(provider, model))
+	return haltIfUnpriced(j.Gateway.CheckPrice(protocol, model))
 }
 
 // haltIfUnpriced spares the run retries that would meet the same refusal.

@@ -76,8 +76,14 @@ func (c *Checkout) Open(ctx context.Context, access gateway.Access, files []job.
 }
 
 func put(f job.File, at string) error {
-	if f.Path != "" {
+	if err := os.MkdirAll(filepath.Dir(at), 0o755); err != nil {
+		return err
+	}
+	switch {
+	case f.Path != "":
 		return os.Link(f.Path, at)
+	case bytes.HasPrefix(f.Content, []byte("#!")):
+		return os.WriteFile(at, f.Content, 0o755)
 	}
 	return os.WriteFile(at, f.Content, 0o644)
 }

@@ -24,6 +24,7 @@ type Checkout struct {
 	base      string // the template's files that Dir is laid over, if any
 	readOnly  bool
 	untouched bool // its tracked files are the commit's
+	bare      bool // it is read-only, and has had files set aside for good
 	finished  bool // it is ready for an agent to edit
 
 	// These are for one that is to be a template.
@@ -180,6 +181,16 @@ func (c *Checkout) setTimesBack(ctx context.Context, commit vcs.Commit) error {
 		_ = os.Chtimes(filepath.Join(c.Dir, name), time.Time{}, earlier) // failing that, git is only slower
 	}
 	return nil
+}
+
+// SetAside hides files and folders from the agent that is about to start. They are back before its work is taken.
+func (c *Checkout) SetAside(ctx context.Context, names []string) error {
+	if len(names) == 0 || c.bare {
+		return nil
+	}
+	err := c.Git(ctx, workspace.SetAsideCommand(names))
+	c.bare, c.untouched = c.readOnly && err == nil, false
+	return err
 }
 
 // Git runs one of Colony's own git commands, in a box of its own.

@@ -1,63 +1,64 @@
 package prompt
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"colony.example/colony/instructions"
 	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/guidance"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/text/collect"
+	"colony.example/colony/internal/text/markup"
 )
 
 // How much of what the repository knows goes in one prompt.
 const (
-	maxGuidance              = 64 << 10 // the rest goes in a file
+	maxGuidance              = 64 << 10       // the rest goes in a file
+	maxListed, maxIndex      = 1100, 16 << 10 // of one rule or skill that is only listed, and of such a list
 	maxLessons, maxDecisions = 15, 5
 )
 
-// guidance adds the default branch's instruction files: the root's, and those of the folders concerned.
+// guidance adds the default branch's instructions: those that always apply, and those for the files concerned.
 // The runners are told to load none by themselves, because a change could plant its own.
 func (p *Prompt) guidance() {
-	var seen []string
-	var others strings.Builder
+	var others, index strings.Builder
 	room, mentioned := maxGuidance, p.mentions()
-	names := collect.Filter(p.trusted.Paths(), func(name string) bool {
-		return path.Base(name) == "AGENTS.md" || path.Base(name) == "CLAUDE.md"
-	})
-	slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
-
-	for _, name := range names {
-		text, err := instructions.ReadText(p.trusted, name)
-		dir := path.Dir(name)
-		// A link may lead nowhere, and CLAUDE.md is often one to AGENTS.md.
-		if errors.Is(err, fs.ErrNotExist) || (err == nil && slices.Contains(seen, dir+"\n"+text)) {
+	for _, r := range p.team.Rules {
+		if r.Excludes(p.job.Run.Phase.Builds()) {
 			continue
 		}
-		p.fail(err)
-		seen = append(seen, dir+"\n"+text)
-		concerned := dir == "." || strings.Contains(mentioned, dir+"/") ||
-			slices.ContainsFunc(p.Touched, func(name string) bool { return strings.HasPrefix(name, dir+"/") })
-		if !concerned || len(text) > room {
-			others.WriteString("===== " + name + " =====\n" + text + "\n\n")
+		if !r.Concerns(p.Touched, mentioned) || len(r.Text) > room {
+			others.WriteString("===== " + r.Path + " =====\n" + r.Text + "\n\n")
+			index.WriteString(markup.Cut("- "+r.Path+": "+r.Scope(), maxListed) + "\n")
 			continue
 		}
 		const title = "The repository's guidance"
-		if room -= len(text); dir == "." {
-			p.shared.WriteString(fenced(title, "From "+name+":\n\n"+text))
+		if room -= len(r.Text); r.Universal() {
+			p.shared.WriteString(fenced(title, "From "+r.Path+":\n\n"+r.Text))
 		} else {
-			p.Data(title, "From "+name+":\n\n"+text)
+			p.Data(title, "From "+r.Path+", for "+r.Scope()+":\n\n"+r.Text)
 		}
 	}
 	if others.Len() > 0 {
 		p.Files = append(p.Files, job.File{Name: "guidance.md", Content: []byte(others.String())})
-		p.Note("More guidance",
-			"`~/guidance.md` has the repository's other instruction files. Read those for the folders that you work in.")
+		p.Data("More guidance is in `~/guidance.md`; read the parts for the files that you work on",
+			markup.Cut(index.String(), maxIndex))
 	}
+}
+
+// skills lists the default branch's, and puts a copy of each in the agent's home.
+func (p *Prompt) skills() {
+	for _, skill := range p.team.Skills {
+		for _, file := range skill.Files {
+			p.Files = append(p.Files, job.File{Name: path.Join("skills", skill.Name, file.Path), Content: file.Content})
+		}
+	}
+	p.shared.WriteString(fenced("The repository's skills; where one fits, read and follow `~/skills/NAME/SKILL.md`",
+		markup.Cut(Lines(p.team.Skills, func(s guidance.Skill) string {
+			return markup.Cut("- "+s.Name+": "+s.Description, maxListed)
+		}), maxIndex)))
 }
 
 // mentions is the text in which a folder's name shows that the work will go there.

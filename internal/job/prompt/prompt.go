@@ -14,6 +14,7 @@ import (
 
 	"colony.example/colony/instructions"
 	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/guidance"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/workspace"
@@ -53,6 +54,7 @@ const (
 // sources is what all of a job's prompts draw on.
 type sources struct {
 	trusted            *workspace.Tree // the default branch, never the change
+	team               guidance.Set    // read from it
 	Touched            []string        // by the work so far
 	attachments        []job.File
 	lessons, decisions []run.Memory
@@ -68,7 +70,9 @@ type Writer struct {
 func NewWriter(ctx context.Context, j *job.Job) Writer {
 	return Writer{j, sync.OnceValues(func() (s sources, err error) {
 		var failed [5]error
-		s.trusted, failed[0] = j.Mirror.Tree(ctx, j.Run.Work.Trusted)
+		if s.trusted, failed[0] = j.Mirror.Tree(ctx, j.Run.Work.Trusted); failed[0] == nil {
+			s.team, failed[0] = guidance.Read(s.trusted)
+		}
 		s.Touched, failed[1] = j.ChangedBy(ctx, j.Run.Work.Head)
 		s.lessons, failed[2] = j.Store.Memories(ctx, j.Repo.ID, run.Lesson)
 		s.decisions, failed[3] = j.Store.Memories(ctx, j.Repo.ID, run.PastVerdict)
@@ -92,6 +96,7 @@ func (w Writer) As(name instructions.Name, persona run.Persona) *Prompt {
 	project := p.job.Run.Policy.Project
 	p.shared.WriteString("# Ground rules\n\n" + rules + "\n" + fenced("The project",
 		field("Name", project.Name)+field("Description", project.Description)+field("Stack", project.Stack)))
+	p.skills()
 	p.as(background, func() {
 		p.guidance()
 		p.memories()

@@ -1,5 +1,5 @@
 // Package agent drives one agent process in a sandbox: Claude Code, Codex, or
-// any program that keeps the command runner's contract.
+// any program that speaks the Agent Client Protocol or keeps the command runner's contract.
 package agent
 
 import (
@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
@@ -31,11 +32,13 @@ type Call struct {
 	Common   *Schema       // of every answer: a schema is part of what is cached
 	Resume   *Conversation // nil to start a new one
 	Timeouts run.Timeouts
+	MCP      []run.MCPServer
 
 	Box       *sandbox.Box
-	Home      string     // the box's home, as the host sees it
-	Token     string     // for the gateway
-	Heartbeat *Heartbeat // beats when model traffic flows
+	Home      string             // the box's home, as the host sees it
+	Token     string             // for the gateway
+	Upstreams provider.Upstreams // behind the gateway; their keys are not for the program
+	Heartbeat *Heartbeat         // beats when model traffic flows
 
 	Services []sandbox.Service
 	Activity *Activity // may be nil
@@ -53,11 +56,9 @@ type Result struct {
 // Run runs the agent to its end or to a deadline. The transcript is there even when the call fails.
 func Run(ctx context.Context, call Call) (Result, error) {
 	program := Lookup(call.Agent.Runner).newDriver()
+	restored := call.restore(program) // first, so that it cannot replace a file of Colony's
 	cmd, err := program.start(call)
-	if err == nil && call.Resume != nil {
-		err = call.restore(program)
-	}
-	if err != nil {
+	if err = cmp.Or(restored, err); err != nil {
 		return Result{}, fmt.Errorf("preparing %s: %w", call.Agent.Runner, err)
 	}
 
@@ -66,10 +67,9 @@ func Run(ctx context.Context, call Call) (Result, error) {
 	var log transcript
 	stdout := log.stream(watch.observe, call.Heartbeat)
 	stderr := log.stream(func([]byte) {}, call.Heartbeat)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(program.input(call)), stdout, stderr
+	cmd.Stdout, cmd.Stderr, cmd.Services = stdout, stderr, call.Services
 
-	cmd.Services = call.Services
-	exitCode, err := call.Box.Run(ctx, cmd)
+	exitCode, err := program.run(ctx, call, cmd)
 	stdout.flush()
 	stderr.flush()
 	result := Result{Transcript: log.String(), Reported: program.reported(), Conversation: call.conversation(program)}
@@ -117,6 +117,18 @@ func (c Call) makeFolder(name string) error {
 	}
 	defer home.Close()
 	return home.MkdirAll(name, 0o700)
+}
+
+// runWith runs a program that reads all that it is told at once.
+func (c Call) runWith(ctx context.Context, cmd sandbox.Command, input string) (exitCode int, err error) {
+	cmd.Stdin = strings.NewReader(input)
+	return c.Box.Run(ctx, cmd)
+}
+
+// lags reports whether the provider of a protocol refuses its newest features.
+func (c Call) lags(protocol *provider.Protocol) bool {
+	p := c.Upstreams.Serving(protocol)
+	return p != nil && p.Lags
 }
 
 // withSchema is the prompt for a program that is given the common schema.

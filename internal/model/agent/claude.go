@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"math"
@@ -19,7 +20,7 @@ import (
 var claudeRunner = &Runner{
 	Name:         run.Claude,
 	Package:      "@anthropic-ai/claude-code",
-	Provider:     provider.Anthropic,
+	Protocol:     provider.Messages,
 	DefaultModel: "claude-sonnet-5-6",
 	Aliases: map[string]string{
 		"sonnet": "claude-sonnet-5-6", "opus": "claude-opus-5-6", "haiku": "claude-haiku-5-5", "fable": "claude-fable-5-2",
@@ -48,7 +49,8 @@ type claude struct {
 
 type claudeEvent struct {
 	Type    string
-	Session string `json:"session_id"`
+	Session string                          `json:"session_id"`
+	Servers []struct{ Name, Status string } `json:"mcp_servers"`
 	Message struct {
 		Content []struct {
 			Type, Text, Name string
@@ -77,12 +79,18 @@ func (*claude) start(call Call) (sandbox.Command, error) {
 	toolTimeout := strconv.FormatInt(call.Timeouts.Gate.Milliseconds(), 10)
 	access := call.LoginEnv
 	if access == nil {
-		access = provider.Anthropic.Env(call.Box.GatewayURL, call.Token)
+		access = provider.Messages.Env(call.Box.GatewayURL, call.Token)
+	}
+	if call.lags(provider.Messages) {
+		access = append(access, "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS=1")
 	}
 	const tools = "Bash,Read,Edit,Write,Grep,Glob"
 	permissions := []string{"--permission-mode", "bypassPermissions"}        // the sandbox is the permission system
 	if unboxed := call.Box.Home == call.Home; unboxed && os.Geteuid() == 0 { // root may not bypass them
 		permissions = []string{"--permission-mode", "dontAsk", "--allowedTools", tools}
+		for _, server := range call.MCP {
+			permissions = append(permissions, "mcp__"+server.Name)
+		}
 	}
 	shared, err := call.writeFile("colony/shared.md", []byte(call.Shared))
 	args := append([]string{
@@ -92,6 +100,11 @@ func (*claude) start(call Call) (sandbox.Command, error) {
 		"--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands",
 		"--tools", tools,
 	}, permissions...)
+	if len(call.MCP) > 0 {
+		servers, failed := call.writeMCP()
+		args, err = append(args, "--mcp-config", servers), errors.Join(err, failed)
+		access = append(access, "MCP_TIMEOUT="+strconv.FormatInt(mcpPatience.Milliseconds(), 10))
+	}
 	if call.Agent.Effort != "" {
 		args = append(args, "--effort", call.Agent.Effort)
 	}
@@ -115,7 +128,9 @@ func (*claude) start(call Call) (sandbox.Command, error) {
 	}, err
 }
 
-func (*claude) input(call Call) string { return call.withSchema() }
+func (*claude) run(ctx context.Context, call Call, cmd sandbox.Command) (int, error) {
+	return call.runWith(ctx, cmd, call.withSchema())
+}
 
 func (c *claude) history() history {
 	return history{id: c.session, folder: ".claude/projects", summarised: `"subtype":"compact_boundary"`}
@@ -127,6 +142,9 @@ func (c *claude) observe(line []byte, note func(string)) state {
 		c.result = &event
 	}
 	c.session = cmp.Or(c.session, event.Session)
+	for _, server := range event.Servers {
+		note("MCP server " + server.Name + ": " + server.Status)
+	}
 	for _, block := range event.Message.Content {
 		switch block.Type {
 		case "text":

@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -17,7 +19,7 @@ import (
 var codexRunner = &Runner{
 	Name:           run.Codex,
 	Package:        "@openai/codex",
-	Provider:       provider.OpenAI,
+	Protocol:       provider.Responses,
 	DefaultModel:   "gpt-6.2-sol",
 	Protected:      []string{"**/.codex/**"},
 	LoginVariables: []string{"CODEX_HOME"},
@@ -36,17 +38,43 @@ var codexSettings = []string{
 	`agents.enabled=false`, `features.goals=false`, `features.sleep_tool=false`, `features.shell_snapshot=false`,
 }
 
-// A provider of Colony's own spares Codex's attempts at a WebSocket.
-const codexConfig = `model_provider = "colony"
+// codexConfig is its settings file. A provider of Colony's own spares its attempts at a WebSocket.
+type codexConfig struct {
+	Instructions string                   `toml:"developer_instructions"`
+	Provider     string                   `toml:"model_provider"`
+	Providers    map[string]codexProvider `toml:"model_providers"`
+}
 
-[model_providers.colony]
-name = "colony"
-wire_api = "responses"
-base_url = %q
-env_key = "COLONY_GATEWAY_TOKEN"
-request_max_retries = 0
-stream_max_retries = 2
-`
+type codexProvider struct {
+	Name           string `toml:"name"`
+	URL            string `toml:"base_url"`
+	KeyVariable    string `toml:"env_key"`
+	RequestRetries int    `toml:"request_max_retries"`
+	StreamRetries  int    `toml:"stream_max_retries"`
+}
+
+// codexMCP is the setting for the servers. Codex hands on only the variables that it is told to.
+func codexMCP(call Call) string {
+	type server struct {
+		mcpServer
+		Inherited []string `toml:"env_vars"`
+		Patience  float64  `toml:"startup_timeout_sec"`
+	}
+	servers := map[string]server{}
+	for _, s := range call.MCP {
+		servers[s.Name] = server{describeMCP(s), call.Box.Variables(), mcpPatience.Seconds()}
+	}
+	var setting strings.Builder
+	_ = toml.NewEncoder(&setting).SetTablesInline(true).Encode(struct { // text always can be
+		Servers map[string]server `toml:"mcp_servers"`
+	}{servers})
+	return setting.String()
+}
+
+// withoutLite starts Codex with its own list of models, changed so that none is sent in the "Responses Lite" form:
+// a header, and tools within namespaces. No setting turns that off, and Azure refuses it.
+const withoutLite = `codex debug models --bundled |
+	sed 's/"use_responses_lite": *true/"use_responses_lite":false/g' >"$1" && shift && exec "$@"`
 
 type codex struct {
 	thread          string
@@ -58,7 +86,7 @@ type codex struct {
 type codexEvent struct {
 	Type   string
 	Thread string `json:"thread_id"`
-	Item   struct{ Type, Text, Command string }
+	Item   struct{ Type, Text, Command, Server, Tool string }
 	Usage  struct {
 		Input      int64 `json:"input_tokens"` // those read from and written to the cache too
 		Cached     int64 `json:"cached_input_tokens"`
@@ -69,19 +97,20 @@ type codexEvent struct {
 }
 
 func (*codex) start(call Call) (sandbox.Command, error) {
-	config := fmt.Appendf(nil, codexConfig, call.Box.GatewayURL+provider.OpenAI.Mount)
-	args, input := []string{"codex", "exec"}, []string{"-"}
+	args, input, settings := []string{"codex", "exec"}, []string{"-"}, slices.Clip(codexSettings)
 	if call.Resume != nil {
 		args, input = append(args, "resume"), []string{call.Resume.ID, "-"}
 	}
 	if call.LoginEnv != nil {
 		args = append(args, "--ignore-user-config", "--ephemeral")
-	} else {
-		shared, _ := toml.Marshal(struct { // a string always can be
-			Text string `toml:"developer_instructions"`
-		}{strings.ToValidUTF8(call.Shared, "\uFFFD")})
-		config = append(shared, config...)
 	}
+	config, _ := toml.Marshal(codexConfig{ // text always can be
+		Instructions: strings.ToValidUTF8(call.Shared, "\uFFFD"), Provider: "colony",
+		Providers: map[string]codexProvider{"colony": {
+			Name: "colony", URL: call.Box.GatewayURL + provider.Responses.Mount, KeyVariable: "COLONY_GATEWAY_TOKEN",
+			StreamRetries: 2,
+		}},
+	})
 	if _, err := call.writeFile(".codex/config.toml", config); err != nil {
 		return sandbox.Command{}, err
 	}
@@ -89,20 +118,28 @@ func (*codex) start(call Call) (sandbox.Command, error) {
 	args = append(args, "--json", "--strict-config", "--ignore-rules",
 		"--model", call.Agent.Model, "--output-schema", schema)
 	if call.Agent.Effort != "" {
-		args = append(args, "--config", "model_reasoning_effort="+call.Agent.Effort)
+		settings = append(settings, "model_reasoning_effort="+call.Agent.Effort)
 	}
-	for _, setting := range codexSettings {
+	if len(call.MCP) > 0 {
+		settings = append(settings, codexMCP(call))
+	}
+	if call.lags(provider.Responses) {
+		models := filepath.Join(call.Box.Home, "colony/models.json")
+		args = append([]string{"sh", "-c", withoutLite, "colony", models}, args...)
+		settings = append(settings, "model_catalog_json="+models)
+	}
+	for _, setting := range settings {
 		args = append(args, "--config", setting)
 	}
 	env := append([]string{"COLONY_GATEWAY_TOKEN=" + call.Token}, call.LoginEnv...)
 	return sandbox.Command{Args: append(args, input...), Env: env}, err
 }
 
-func (*codex) input(call Call) string {
+func (*codex) run(ctx context.Context, call Call, cmd sandbox.Command) (int, error) {
 	if call.LoginEnv != nil { // it then reads no settings file of Colony's
-		return call.Shared + "\n" + call.withSchema()
+		return call.runWith(ctx, cmd, call.Shared+"\n"+call.withSchema())
 	}
-	return call.withSchema()
+	return call.runWith(ctx, cmd, call.withSchema())
 }
 
 func (c *codex) history() history {
@@ -116,10 +153,10 @@ func (c *codex) observe(line []byte, note func(string)) state {
 		switch event.Type + " " + event.Item.Type {
 		case "thread.started ":
 			c.thread = event.Thread
-		case "item.started command_execution":
-			note(event.Item.Command)
+		case "item.started command_execution", "item.started mcp_tool_call":
+			note(event.Item.Command + " " + event.Item.Server + " " + event.Item.Tool)
 			c.commandsRunning++
-		case "item.completed command_execution":
+		case "item.completed command_execution", "item.completed mcp_tool_call":
 			c.commandsRunning = max(c.commandsRunning-1, 0)
 		case "item.completed agent_message":
 			note(event.Item.Text)

@@ -1,9 +1,12 @@
 package agent
 
 import (
+	"context"
 	"errors"
 	"io/fs"
+	"path"
 	"path/filepath"
+	"strings"
 
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
@@ -15,6 +18,7 @@ const resultFile, conversationFolder = "colony/result.json", "colony/conversatio
 
 var commandRunner = &Runner{
 	Name:           run.Command,
+	Example:        "[./agent, --fast]",
 	requestedModel: func(string) string { return "" },
 	newDriver:      func() driver { return command{} },
 }
@@ -23,25 +27,40 @@ var commandRunner = &Runner{
 type command struct{}
 
 func (command) start(call Call) (sandbox.Command, error) {
-	schema, err := call.writeFile("colony/schema.json", call.Schema.source)
-	env := []string{
-		"COLONY_PHASE=" + string(call.Phase), "COLONY_PERSONA=" + call.Persona, "COLONY_MODEL=" + call.Agent.Model,
-		"COLONY_EFFORT=" + call.Agent.Effort, "COLONY_RESULT_SCHEMA=" + schema,
-		"COLONY_RESULT=" + filepath.Join(call.Box.Home, resultFile),
-	}
-	if call.Builder {
+	env, err := call.environment()
+	servers, failed := call.writeMCP()
+	if env, err = append(env, "COLONY_MCP="+servers), errors.Join(err, failed); call.Builder {
 		env = append(env, "COLONY_CONVERSATION="+filepath.Join(call.Box.Home, conversationFolder))
 		err = errors.Join(err, call.makeFolder(conversationFolder))
-	}
-	for _, p := range provider.All {
-		env = append(env, p.Env(call.Box.GatewayURL, call.Token)...)
 	}
 	return sandbox.Command{Args: call.Agent.Command, Env: env}, err
 }
 
-func (command) input(call Call) string { return call.Shared + "\n" + call.Prompt }
+// environment tells a program that Colony does not know what its job is, and where the models are.
+func (c Call) environment() ([]string, error) {
+	schema, err := c.writeFile("colony/schema.json", c.Schema.source)
+	env := []string{
+		"COLONY_PHASE=" + string(c.Phase), "COLONY_PERSONA=" + c.Persona, "COLONY_MODEL=" + c.Agent.Model,
+		"COLONY_EFFORT=" + c.Agent.Effort, "COLONY_RESULT_SCHEMA=" + schema,
+		"COLONY_RESULT=" + filepath.Join(c.Box.Home, resultFile),
+	}
+	for _, p := range provider.Protocols {
+		if provider.Owns(p.KeyVariable) || c.Upstreams.Serving(p) != nil { // or a repository may have its own use for them
+			env = append(env, p.Env(c.Box.GatewayURL, c.Token)...)
+		}
+	}
+	return env, err
+}
 
-func (command) history() history { return history{folder: conversationFolder, whole: true} }
+func (command) run(ctx context.Context, call Call, cmd sandbox.Command) (int, error) {
+	return call.runWith(ctx, cmd, call.Shared+"\n"+call.Prompt)
+}
+
+func (command) history() history {
+	return history{holds: func(name string) bool {
+		return name == path.Dir(conversationFolder) || strings.HasPrefix(name+"/", conversationFolder+"/")
+	}}
+}
 
 func (command) observe(line []byte, note func(string)) state {
 	note(string(line))

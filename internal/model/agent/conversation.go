@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"regexp"
-	"strings"
 
 	"colony.example/colony/internal/sandbox"
 )
@@ -29,16 +28,20 @@ type history struct {
 	id         string // as the program has reported it
 	folder     string // that it looks in
 	prefix     string // of a file's name, before the ID
-	whole      bool   // that folder is the conversation
 	summarised string // in the file once the program has replaced the conversation with a summary
+
+	// holds picks the files, and the folders on the way to them, of a conversation that is not one file with a known form.
+	holds func(name string) bool
 }
 
 var uuid = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 func (c Call) restore(program driver) error {
 	h := program.history()
-	if h.whole {
-		return c.unpack(h.folder)
+	if c.Resume == nil {
+		return nil
+	} else if h.holds != nil {
+		return c.unpack(h)
 	}
 	_, err := c.writeFile(path.Join(h.folder, "colony", h.prefix+c.Resume.ID+".jsonl"), c.Resume.Content)
 	return err
@@ -48,8 +51,8 @@ func (c Call) restore(program driver) error {
 // would be among their own conversations, so none is kept.
 func (c Call) conversation(program driver) *Conversation {
 	h := program.history()
-	if h.whole {
-		return c.pack(h.folder)
+	if h.holds != nil {
+		return c.pack(h)
 	}
 	if !uuid.MatchString(h.id) || c.LoginEnv != nil {
 		return nil
@@ -71,8 +74,8 @@ func (c Call) conversation(program driver) *Conversation {
 	return nil
 }
 
-// pack takes a folder's regular files, unless there are none or they are too much.
-func (c Call) pack(folder string) *Conversation {
+// pack takes the regular files, unless there are none or they are too much.
+func (c Call) pack(h history) *Conversation {
 	home, err := os.OpenRoot(c.Home)
 	if err != nil {
 		return nil
@@ -80,8 +83,11 @@ func (c Call) pack(folder string) *Conversation {
 	defer home.Close()
 	var packed bytes.Buffer
 	archive := tar.NewWriter(&packed)
-	err = fs.WalkDir(home.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
+	err = fs.WalkDir(home.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch held := name == "." || h.holds(name); {
+		case err == nil && !held && entry.IsDir():
+			return fs.SkipDir
+		case err != nil || !held || !entry.Type().IsRegular():
 			return err
 		}
 		content, err := sandbox.ReadFile(c.Home, name, int64(MaxConversation-packed.Len()))
@@ -96,13 +102,13 @@ func (c Call) pack(folder string) *Conversation {
 	if err != nil || packed.Len() == 0 || archive.Close() != nil {
 		return nil
 	}
-	return &Conversation{Content: packed.Bytes()}
+	return &Conversation{h.id, packed.Bytes()}
 }
 
-func (c Call) unpack(folder string) error {
+func (c Call) unpack(h history) error {
 	for archive := tar.NewReader(bytes.NewReader(c.Resume.Content)); ; {
 		file, err := archive.Next()
-		if err != nil || !strings.HasPrefix(file.Name, folder+"/") {
+		if err != nil || !h.holds(file.Name) {
 			return nil //nolint:nilerr // the program can do without the rest
 		}
 		content, _ := io.ReadAll(archive) // likewise

@@ -1,12 +1,14 @@
 package agent
 
 import (
+	"context"
 	"slices"
 
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/text/collect"
 )
 
 // BuiltIn lists the runners whose program Colony knows, the default first.
@@ -16,8 +18,9 @@ var BuiltIn = []*Runner{claudeRunner, codexRunner}
 // A Runner is a kind of agent program.
 type Runner struct {
 	Name         run.Runner         // also that of its program, if it is built in
+	Example      string             // of the command, if the settings give it
 	Package      string             // on npm
-	Provider     *provider.Provider // the one that it needs; nil unless it is built in
+	Protocol     *provider.Protocol // the one that it needs; nil unless it is built in
 	DefaultModel string
 	Aliases      map[string]string // short names for models
 	Protected    []string          // globs for the files in a repository that steer it
@@ -27,16 +30,36 @@ type Runner struct {
 	LoginSecret    string   // the one of those that holds a secret, if any
 	ReportsCost    bool     // and not only tokens
 
-	requestedModel func(configured string) string // nil if that is the one
+	obeys          func(touched []string) []string // nil if it can be told to load nothing from a checkout
+	requestedModel func(configured string) string  // nil if that is the one
 	newDriver      func() driver
 }
 
-// Lookup returns the built-in runner of that name, or else the command runner.
+// Lookup returns the built-in runner of that name, or else one that takes its program from the settings.
 func Lookup(name run.Runner) *Runner {
 	if i := slices.Index(Names(), name); i >= 0 {
 		return BuiltIn[i]
 	}
+	if name == run.ACP {
+		return acpRunner
+	}
 	return commandRunner
+}
+
+// IsBuiltIn reports whether Colony chooses the program.
+func (r *Runner) IsBuiltIn() bool { return r.Protocol != nil }
+
+// Obeys lists the files in a checkout that the program must not find, given those that the change has touched.
+func (r *Runner) Obeys(touched []string) []string {
+	if r.obeys == nil {
+		return nil
+	}
+	return r.obeys(touched)
+}
+
+// Programs lists the agents that an image gets from the host.
+func Programs() []string {
+	return append(collect.Texts(BuiltIn, func(r *Runner) string { return string(r.Name) }), "gemini", "opencode")
 }
 
 // Names lists the built-in runners.
@@ -45,14 +68,6 @@ func Names() (names []run.Runner) {
 		names = append(names, r.Name)
 	}
 	return names
-}
-
-// Provider is the model API that a runner cannot work without. The command runner needs none.
-func Provider(name run.Runner) (money.Provider, bool) {
-	if p := Lookup(name).Provider; p != nil {
-		return p.Name, true
-	}
-	return "", false
 }
 
 // RequestedModel is the model that an agent will ask its provider for, or empty if only its program knows.
@@ -67,8 +82,8 @@ func RequestedModel(a run.Agent) string {
 type driver interface {
 	// start writes whatever files the program needs, and returns its command.
 	start(Call) (sandbox.Command, error)
-	// input is what it reads from standard input.
-	input(Call) string
+	// run runs that command, and is what it reads from.
+	run(context.Context, Call, sandbox.Command) (exitCode int, err error)
 	// history is zero for a program that cannot resume a conversation.
 	history() history
 	// observe reads one line of the program's standard output, and notes what it tells.

@@ -15,8 +15,8 @@ func TestAccessLimitsTheProviderAndTheModel(t *testing.T) {
 		access         Access
 		model, refusal string
 	}{
-		"its provider":                 {Access{Provider: provider.Anthropic.Name}, opus, ""},
-		"the other provider":           {Access{Provider: provider.OpenAI.Name}, opus, "but not anthropic"},
+		"its provider":                 {Access{Protocol: provider.Messages}, opus, ""},
+		"the other provider":           {Access{Protocol: provider.Responses}, opus, "but not Anthropic's"},
 		"its model":                    {Access{Model: sonnet}, sonnet, ""},
 		"its model, with a date":       {Access{Model: haiku}, haiku + "-20251001", ""},
 		"its model, unpriced":          {Access{Model: "local"}, "local", "has no price"},

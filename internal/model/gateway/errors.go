@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,16 +16,13 @@ import (
 func (x *exchange) relayError(w http.ResponseWriter, response *http.Response) (retryable *fault.Outage) {
 	x.response = unspent
 	x.settle()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
-	var parsed errorBody
-	_ = json.Unmarshal(body, &parsed) // failing that, the status decides
-
-	outage := x.noteOutage(parsed.Error, response.StatusCode, retryAfter(response.Header.Get("Retry-After")))
+	failure, body := provider.ReadFailure(response.Body)
+	outage := x.noteOutage(failure, response.StatusCode, retryAfter(response.Header.Get("Retry-After")))
 	switch {
 	case transient(outage) && response.Header.Get("X-Should-Retry") != "false":
 		return outage
 	case outage != nil:
-		refuse(w, outage)
+		x.session.refuse(w, outage)
 	case response.StatusCode < http.StatusBadRequest:
 		writeError(w, http.StatusBadGateway, "api_error", "the provider's base URL redirects")
 	default:
@@ -88,22 +84,19 @@ func retryAfter(header string) time.Duration {
 	return 0
 }
 
-// errorBody is an error as providers write it.
-type errorBody struct {
-	Type  string           `json:"type"`
-	Error provider.Failure `json:"error"`
-}
-
-// refuse sends the one reply at which both Claude Code and Codex stop at once.
-// At any other, one of them retries, waits or tries another model.
-func refuse(w http.ResponseWriter, reason error) {
+// refuse sends the one reply at which both Claude Code and Codex stop at once. At any other, one of them retries, waits
+// or tries another model. The programs that would repeat even that one stop at a 400.
+func (s *Session) refuse(w http.ResponseWriter, reason error) {
 	w.Header().Set("X-Should-Retry", "false")
-	writeError(w, http.StatusTooManyRequests, "insufficient_quota", reason.Error())
+	if s.access.Persistent {
+		writeError(w, http.StatusBadRequest, "invalid_request_error", reason.Error())
+	} else {
+		writeError(w, http.StatusTooManyRequests, "insufficient_quota", reason.Error())
+	}
 }
 
-func writeError(w http.ResponseWriter, status int, code, message string) {
+func writeError(w http.ResponseWriter, status int, kind, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	failure := provider.Failure{Type: code, Code: code, Message: "colony: " + message}
-	_ = json.NewEncoder(w).Encode(errorBody{"error", failure})
+	_, _ = w.Write(provider.Refusal(kind, message).Body())
 }

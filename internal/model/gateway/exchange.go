@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"crypto/subtle"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -26,17 +26,18 @@ const (
 
 // An exchange is one model request that the ledger has admitted.
 type exchange struct {
-	*endpoint
+	*provider.Endpoint
 	session  *Session
 	ctx      context.Context
 	request  *provider.Request
 	entry    int64
 	began    time.Time
+	sent     http.Header
 	response provider.Response
 	settled  bool
 }
 
-func (s *Session) serveModel(w http.ResponseWriter, r *http.Request, e *endpoint) {
+func (s *Session) serveModel(w http.ResponseWriter, r *http.Request, protocol *provider.Protocol) {
 	ctx := r.Context()
 	select {
 	case s.slots <- struct{}{}:
@@ -44,26 +45,33 @@ func (s *Session) serveModel(w http.ResponseWriter, r *http.Request, e *endpoint
 	case <-ctx.Done():
 		panic(http.ErrAbortHandler)
 	}
-	req, err := s.accept(w, r, e)
+	req, err := s.accept(w, r, protocol)
 	if err != nil {
 		s.record(&s.rejected, err)
-		refuse(w, err)
+		s.refuse(w, err)
 		return
 	}
 	s.counted.Load().Tighten(req)
-	s.forwardWithRetries(w, r, e, req)
+	s.forwardWithRetries(w, r, req)
 }
 
 // forward answers the agent, unless it meets an outage that may pass and has sent the agent nothing yet.
 func (x *exchange) forward(w http.ResponseWriter, r *http.Request) (retryable *fault.Outage) {
+	request, err := x.NewRequest(x.ctx, x.request, r)
+	if err != nil {
+		// The library's own words may name an account, and so are only for the operator.
+		x.session.gateway.config.Log.Error("no request can be made", "provider", x.Name, "error", err)
+		x.session.refuse(w, x.outage(provider.ErrIdentity, 0))
+		return nil
+	}
 	if err := x.reserve(); err != nil {
-		refuse(w, err)
+		x.session.refuse(w, err)
 		return nil
 	}
 	x.began = time.Now()
 	defer x.settle()
 	x.session.access.OnActivity()
-	response, err := x.send(r)
+	response, err := x.send(request)
 	if err != nil {
 		// One that may have reached the model is charged at its estimate, so repeating it is the agent's choice.
 		if outage := x.lost(err); outage != nil && x.response == unspent {
@@ -76,26 +84,27 @@ func (x *exchange) forward(w http.ResponseWriter, r *http.Request) (retryable *f
 	return x.relay(w, response)
 }
 
-func (s *Session) accept(w http.ResponseWriter, r *http.Request, e *endpoint) (*provider.Request, error) {
-	switch bearer := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); {
-	case !s.isToken(r.Header.Get("X-Api-Key")) && !s.isToken(bearer):
+func (s *Session) accept(w http.ResponseWriter, r *http.Request, p *provider.Protocol) (*provider.Request, error) {
+	bearer, e := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), s.gateway.Endpoint(p)
+	switch {
+	case !slices.ContainsFunc([]string{bearer, r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key")}, s.isToken):
 		return nil, errors.New("the request lacks this call's token")
 	case s.access.Account == nil:
 		return nil, errors.New("this command may not use a model")
-	case s.access.Provider != "" && s.access.Provider != e.Name:
-		return nil, fmt.Errorf("this call may use %s, but not %s", s.access.Provider, e.Name)
-	case !e.Ready():
-		return nil, fmt.Errorf("the server has no key for %s", e.Name)
+	case s.access.Protocol != nil && s.access.Protocol != p:
+		return nil, fmt.Errorf("this call may use %s, but not %s", s.access.Protocol.Name, p.Name)
+	case e == nil:
+		return nil, fmt.Errorf("the server has no key for %s", p.Maker)
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
 	if err != nil {
 		return nil, fmt.Errorf("the request is incomplete, or larger than %d MiB", maxRequest>>20)
 	}
-	req, err := e.Parse(body)
+	req, err := p.Parse(r.URL.Path, body)
 	if err != nil {
 		return nil, err
 	}
-	return req, s.access.checkModel(req.Model, e)
+	return req, s.access.checkModel(req.Model, s.gateway.config.Prices, e)
 }
 
 func (s *Session) isToken(text string) bool {
@@ -105,30 +114,14 @@ func (s *Session) isToken(text string) bool {
 // hungUp reports whether the agent or Colony has ended the exchange.
 func (x *exchange) hungUp() bool { return x.ctx.Err() != nil }
 
-// send builds the provider's request from nothing but the allowed parts of the agent's.
-func (x *exchange) send(from *http.Request) (*http.Response, error) {
-	target := *x.url
-	if query := target.Query(); from.URL.Query().Get("beta") == "true" {
-		query.Set("beta", "true")
-		target.RawQuery = query.Encode()
-	}
+func (x *exchange) send(r *http.Request) (*http.Response, error) {
 	var connected atomic.Bool
 	ctx := httptrace.WithClientTrace(x.ctx, &httptrace.ClientTrace{
 		GetConn: func(string) { connected.Store(false) }, // the client retries only what it has not sent
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
-	r, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), bytes.NewReader(x.request.Body))
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range x.Headers {
-		if values := from.Header.Values(name); values != nil {
-			r.Header[name] = values
-		}
-	}
-	r.Header.Set("Content-Type", "application/json")
-	x.Authorize(r, x.Upstream)
-	response, err := x.session.gateway.client.Do(r)
+	x.sent = r.Header
+	response, err := x.Do(r.WithContext(ctx))
 	if err != nil && !connected.Load() {
 		x.response = unspent
 	}
@@ -141,18 +134,18 @@ const longestWait = time.Minute
 
 // forwardWithRetries repeats a request until the provider takes it. The agent programs give up within seconds, which
 // would throw away a whole conversation. Each try has its own entry in the ledger, and meets the caps.
-func (s *Session) forwardWithRetries(w http.ResponseWriter, r *http.Request, e *endpoint, req *provider.Request) {
+func (s *Session) forwardWithRetries(w http.ResponseWriter, r *http.Request, req *provider.Request) {
 	pauses := retry.WithJitterPercent(25, retry.NewExponential(s.gateway.config.FirstPause))
 	pauses = retry.WithMaxDuration(longestWait, retry.WithMaxRetries(6, pauses))
 	for {
-		x := &exchange{endpoint: e, session: s, ctx: r.Context(), request: req}
+		x := &exchange{Endpoint: s.gateway.Endpoint(req.Protocol), session: s, ctx: r.Context(), request: req}
 		outage := x.forward(w, r)
 		if outage == nil {
 			return
 		}
 		pause, enough := pauses.Next()
 		if enough || outage.RetryAfter > longestWait {
-			refuse(w, outage) // or the agent's own retries would each wait as long again
+			s.refuse(w, outage) // or the agent's own retries would each wait as long again
 			return
 		}
 		select {

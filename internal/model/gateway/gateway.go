@@ -10,11 +10,7 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
-	"maps"
-	"net/http"
-	"net/url"
 	"time"
 
 	"colony.example/colony/internal/model/egress"
@@ -35,28 +31,20 @@ type Ledger interface {
 
 // Config is the operator's part of every session.
 type Config struct {
-	Upstreams  provider.Upstreams
-	Prices     price.List
-	Network    egress.Config
-	Log        *slog.Logger  // nil for none
-	FirstPause time.Duration // before a request that met an outage is repeated; a second when zero
+	Upstreams   provider.Upstreams
+	Prices      price.List
+	Deployments price.Deployments
+	Network     egress.Config
+	Log         *slog.Logger  // nil for none
+	FirstPause  time.Duration // before a request that met an outage is repeated; a second when zero
 }
 
 // Gateway opens sessions. It is safe for concurrent use.
 type Gateway struct {
 	config    Config
-	endpoints map[money.Provider]*endpoint
+	endpoints map[*provider.Provider]*provider.Endpoint // of those that are set up
 	ledger    Ledger
 	network   *egress.Network
-	client    *http.Client
-}
-
-// An endpoint is a provider as the operator has set it up.
-type endpoint struct {
-	*provider.Provider
-	provider.Upstream
-	url    *url.URL
-	prices price.List
 }
 
 // New checks the configuration. It contacts nobody.
@@ -66,46 +54,29 @@ func New(cfg Config, ledger Ledger) (*Gateway, error) {
 		return nil, err
 	}
 	cfg.Log, cfg.FirstPause = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler)), cmp.Or(cfg.FirstPause, time.Second)
-	endpoints := map[money.Provider]*endpoint{}
+	cfg.Prices = cfg.Prices.With(cfg.Deployments)
+	g, transport := &Gateway{cfg, map[*provider.Provider]*provider.Endpoint{}, ledger, network}, network.Transport()
 	for _, p := range provider.All {
-		address, err := p.Endpoint(cfg.Upstreams[p.Name])
-		if err != nil {
-			return nil, err
+		if upstream := cfg.Upstreams[p.Name]; upstream.Ready() {
+			if g.endpoints[p], err = p.Open(upstream, cfg.Deployments, transport); err != nil {
+				return nil, err
+			}
 		}
-		endpoints[p.Name] = &endpoint{p, cfg.Upstreams[p.Name], address, cfg.Prices}
 	}
-	return &Gateway{cfg, endpoints, ledger, network, &http.Client{
-		Transport: network.Transport(),
-		// A redirect would take the key along.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
+	return g, nil
 }
 
-// Ready reports whether the operator gave a provider a key or a base URL.
-func (g *Gateway) Ready(name money.Provider) bool { return g.config.Upstreams[name].Ready() }
+// Upstreams says which providers the operator has set up. The caller must not change it.
+func (g *Gateway) Upstreams() provider.Upstreams { return g.config.Upstreams }
+
+// Endpoint is where a protocol's requests go, or nil if no provider of it is set up.
+func (g *Gateway) Endpoint(protocol *provider.Protocol) *provider.Endpoint {
+	return g.endpoints[g.config.Upstreams.Serving(protocol)]
+}
 
 // CheckPrice returns an *UnpricedError if a call that is set to a model would be refused it.
-func (g *Gateway) CheckPrice(name money.Provider, model string) error {
-	return Access{Model: model}.checkModel(model, g.endpoints[name])
-}
-
-// TryKey asks a provider for its list of models, which costs nothing, and returns the status of its answer.
-func (g *Gateway) TryKey(ctx context.Context, name money.Provider) (status int, err error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	e := g.endpoints[name]
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, e.url.JoinPath("../models").String(), nil)
-	if err != nil {
-		return 0, err
-	}
-	maps.Copy(request.Header, e.ListHeaders)
-	e.Authorize(request, e.Upstream)
-	response, err := g.client.Do(request)
-	if err != nil {
-		return 0, errors.Unwrap(err) // without the URL, which may hold a password
-	}
-	response.Body.Close()
-	return response.StatusCode, nil
+func (g *Gateway) CheckPrice(protocol *provider.Protocol, model string) error {
+	return Access{Model: model}.checkModel(model, g.config.Prices, g.Endpoint(protocol))
 }
 
 // Admit applies the caps to a whole agent call whose traffic will not come through the gateway.

@@ -35,7 +35,13 @@ func (x *exchange) maxOutput(ran time.Duration) int64 {
 	return min(x.request.Output, max(int64(ran.Seconds()*perSecond)+outputMargin, x.response.Seen))
 }
 
-func (x *exchange) options() price.Options { return x.response.Options.Or(x.request.Options) }
+func (x *exchange) options() price.Options {
+	options := x.response.Options.Or(x.request.Options)
+	if _, regional := x.Served(x.request.Model); regional {
+		options.Region = x.Region
+	}
+	return options
+}
 
 // charge prices a request by what its response has shown. Where that leaves a
 // count open, it takes an upper bound: the request's own for input.
@@ -45,7 +51,7 @@ func (x *exchange) charge(maxOutput int64) money.Charge {
 		used.Output = max(used.Output, maxOutput)
 		if used.Prompt() == 0 {
 			used.CacheWrite = x.request.Prompt // the most expensive kind of input
-			if x.HourCache {
+			if x.request.Protocol.HourCache {
 				used.HourWrites = x.request.Prompt
 			}
 		}
@@ -56,7 +62,7 @@ func (x *exchange) charge(maxOutput int64) money.Charge {
 	}
 	// The provider may have handed the request to a more expensive model. One with no price is free.
 	for _, model := range []string{x.request.Model, x.response.Model} {
-		rate, _ := x.prices.Find(model)
+		rate, _ := x.session.gateway.config.Prices.Find(model)
 		if cost, estimated := rate.Cost(used, x.options()); cost > charge.Cost {
 			charge.Model, charge.Cost, charge.Estimated = model, cost, estimated
 		}

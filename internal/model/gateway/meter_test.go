@@ -197,10 +197,11 @@ func TestAnUnfinishedResponseIsBoundedByHowLongItRan(t *testing.T) {
 }
 
 func newExchange(t *testing.T, body string) *exchange {
-	request, err := provider.OpenAI.Parse([]byte(body))
+	request, err := provider.Responses.Parse("", []byte(body))
 	check(t, err)
 	return &exchange{
-		endpoint: &endpoint{Provider: provider.OpenAI, prices: price.BuiltIn()}, ctx: t.Context(), request: request,
+		Endpoint: &provider.Endpoint{Provider: provider.OpenAI}, ctx: t.Context(), request: request,
+		session: &Session{gateway: &Gateway{config: Config{Prices: price.BuiltIn()}}},
 	}
 }
 

@@ -12,10 +12,7 @@ import (
 	"colony.example/colony/internal/run/fault"
 )
 
-const (
-	maxResponse  = 128 << 20
-	maxErrorBody = 64 << 10
-)
+const maxResponse = 128 << 20
 
 // replyHeaders leave out all that describes the operator's account.
 var replyHeaders = []string{
@@ -57,7 +54,7 @@ func (x *exchange) relayBody(w http.ResponseWriter, response *http.Response, bod
 		writeError(w, http.StatusBadGateway, "api_error", "the provider's response was cut off")
 		return
 	}
-	x.ReadBody(&x.response, data)
+	x.request.Protocol.ReadBody(&x.response, data)
 	x.response.Served, x.response.Seen = true, int64(len(data))
 	data, _ = x.finish(data)
 	x.writeHeader(w, response)
@@ -72,9 +69,9 @@ func (x *exchange) relayEvents(w http.ResponseWriter, response *http.Response, b
 	for events, begun := bufio.NewReader(body), false; !x.response.Ended; {
 		event, data, err := nextEvent(events)
 		if len(data) > 0 {
-			x.ReadEvent(&x.response, data)
+			x.request.Protocol.ReadEvent(&x.response, data)
 		}
-		if x.response.Ended {
+		if x.response.Ended = x.response.Ended || x.response.Stopped && errors.Is(err, io.EOF); x.response.Ended {
 			if event, retryable = x.finish(event); transient(retryable) && !begun {
 				return retryable
 			}
@@ -139,12 +136,7 @@ func (x *exchange) finish(last []byte) ([]byte, *fault.Outage) {
 
 // redact is for errors only. No model knows the key, and a local server's may
 // be an ordinary word.
-func (x *exchange) redact(text []byte) []byte {
-	if x.Key == "" {
-		return text
-	}
-	return bytes.ReplaceAll(text, []byte(x.Key), []byte("[redacted]"))
-}
+func (x *exchange) redact(text []byte) []byte { return x.Redact(text, x.sent) }
 
 type activeReader struct {
 	io.Reader

@@ -32,7 +32,7 @@ func TestRealAgentsStopAtTheCap(t *testing.T) {
 		events []string
 	}{
 		"claude": {
-			`export ANTHROPIC_BASE_URL="$GATEWAY` + provider.Anthropic.Mount +
+			`export ANTHROPIC_BASE_URL="$GATEWAY` + provider.Messages.Mount +
 				`" ANTHROPIC_API_KEY="$TOKEN" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
 			echo Work. | claude -p --model model --tools Bash --permission-mode bypassPermissions`,
 			[]string{
@@ -47,7 +47,7 @@ func TestRealAgentsStopAtTheCap(t *testing.T) {
 			},
 		},
 		"codex": {
-			`mkdir ~/.codex; sed "s|URL|$GATEWAY` + provider.OpenAI.Mount + `|" config.toml >~/.codex/config.toml
+			`mkdir ~/.codex; sed "s|URL|$GATEWAY` + provider.Responses.Mount + `|" config.toml >~/.codex/config.toml
 			echo Work. | codex exec --skip-git-repo-check -m model -s danger-full-access -`,
 			[]string{
 				openAIEvents[0],

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"colony.example/colony/internal/model/egress"
+	"colony.example/colony/internal/model/price"
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/money"
 )
 
 // maxInFlight bounds a session's model requests, and so how far it can overshoot a cap. Further ones wait their turn.
@@ -90,7 +90,7 @@ func (s *Session) Close() {
 
 func (s *Session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !s.admit() {
-		refuse(w, errors.New("this call has ended"))
+		s.refuse(w, errors.New("this call has ended"))
 		return
 	}
 	defer s.requests.Done()
@@ -108,9 +108,9 @@ func (s *Session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.Proxy.ServeHTTP(w, r)
 		return
 	}
-	for _, e := range s.gateway.endpoints {
-		if r.Method == http.MethodPost && r.URL.Path == e.Mount+e.Path {
-			s.serveModel(w, r, e)
+	for _, protocol := range provider.Protocols {
+		if r.Method == http.MethodPost && protocol.Serves(r.URL.Path) {
+			s.serveModel(w, r, protocol)
 			return
 		}
 	}
@@ -144,8 +144,10 @@ func (s *Session) onClose(f func()) (release func()) {
 
 // Access is what one session may reach.
 type Access struct {
-	Account  *run.Account   // nil for no model access
-	Provider money.Provider // empty for any
+	Account  *run.Account       // nil for no model access
+	Protocol *provider.Protocol // nil for any
+	// Persistent says that the program repeats a request that gets a 429, whatever else that says.
+	Persistent bool
 	// Model is the configured model, if there is one. Any other must have a
 	// price, and no higher a one: an agent's CLI gives small jobs to a cheaper model.
 	Model         string
@@ -157,10 +159,10 @@ type Access struct {
 
 // checkModel keeps an agent from choosing a model that costs more than anyone
 // agreed to, or than the ledger would record.
-func (a Access) checkModel(model string, e *endpoint) error {
-	rate, priced := e.prices.Find(model)
-	switch agreed, limited := e.prices.Find(a.Model); {
-	case model == a.Model && e.Free():
+func (a Access) checkModel(model string, prices price.List, e *provider.Endpoint) error {
+	rate, priced := prices.Find(model)
+	switch agreed, limited := prices.Find(a.Model); {
+	case model == a.Model && e != nil && e.Free():
 	case !priced:
 		return &UnpricedError{model}
 	case limited && rate.Exceeds(agreed):

@@ -91,7 +91,7 @@ func TestWhoIsRefused(t *testing.T) {
 		}
 	}
 	for _, path := range []string{
-		"/", messages + "/batches", messages + "/../files", responses + "/resp_1", provider.OpenAI.Mount + "/files",
+		"/", messages + "/batches", messages + "/../files", responses + "/resp_1", provider.Responses.Mount + "/files",
 	} {
 		equal(t, path, agent.post(path, ask).status, http.StatusNotFound)
 	}
@@ -99,7 +99,7 @@ func TestWhoIsRefused(t *testing.T) {
 	agent.post(messages, ask)
 	equal(t, "forwarded with all in order", forwarded.Load(), 1)
 	equal(t, "ready", []bool{
-		agent.gateway.Ready(provider.Anthropic.Name), agent.gateway.Ready(provider.OpenAI.Name),
+		agent.gateway.Endpoint(provider.Messages) != nil, agent.gateway.Endpoint(provider.Responses) != nil,
 	}, []bool{true, false})
 }
 

@@ -1,10 +1,11 @@
 # The providers' list prices in dollars per million tokens, as of December 2026. A name also stands for its dated
-# snapshots. The tests compare the prices with those in the pinned agent programs.
+# snapshots, and for what the clouds call it. The tests compare the prices with those in the pinned agent programs.
 
 # What the prices are multiplied by when a prompt has more than so many tokens.
 surcharges:
   - &claude {after: 200000, input: 2, output: 1.5} # reachable with a beta header
   - &haiku {after: 100000, input: 5, output: 5}
+  - &gemini {after: 200000, input: 2, output: 1.5}
   - &gpt {after: 272000, input: 2, output: 1.5}
 
 prices:
@@ -89,3 +90,23 @@ prices:
     rate: {input: 1.1, cache_write: 1.1, cache_read: 0.275, output: 4.4}
   - models: [o3-mini]
     rate: {input: 1.1, cache_write: 1.1, cache_read: 0.55, output: 4.4}
+
+  # Google, whose cache is written for nothing extra
+  - models: [gemini-4-argon]
+    rate: {input: 2, cache_write: 2, cache_read: 0.1, output: 10}
+  - models: [gemini-3.1-pro-preview, gemini-3.1-pro-preview-customtools]
+    rate: {input: 2, cache_write: 2, cache_read: 0.2, output: 12, long_prompt: *gemini}
+  - models: [gemini-3.8-flash, gemini-3.7-flash, gemini-3.6-flash]
+    rate: {input: 0.75, cache_write: 0.75, cache_read: 0.075, output: 3.75}
+  - models: [gemini-3.5-flash]
+    rate: {input: 1.5, cache_write: 1.5, cache_read: 0.15, output: 9}
+  - models: [gemini-3-flash-preview]
+    rate: {input: 0.5, cache_write: 0.5, cache_read: 0.05, output: 3}
+  - models: [gemini-3.5-flash-lite, gemini-2.5-flash]
+    rate: {input: 0.3, cache_write: 0.3, cache_read: 0.03, output: 2.5}
+  - models: [gemini-3.1-flash-lite, gemini-3.1-flash-lite-preview]
+    rate: {input: 0.25, cache_write: 0.25, cache_read: 0.025, output: 1.5}
+  - models: [gemini-2.5-pro]
+    rate: {input: 1.25, cache_write: 1.25, cache_read: 0.125, output: 10, long_prompt: *gemini}
+  - models: [gemini-2.5-flash-lite]
+    rate: {input: 0.1, cache_write: 0.1, cache_read: 0.01, output: 0.4}

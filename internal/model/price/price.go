@@ -3,8 +3,10 @@ package price
 
 import (
 	_ "embed"
+	"maps"
 	"math"
 	"regexp"
+	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -61,19 +63,43 @@ var BuiltIn = sync.OnceValue(func() List {
 	return list
 })
 
-var (
-	// ModelName matches a name that is safe to repeat in a message.
-	ModelName   = regexp.MustCompile(`^[\w.:/@\[\]-]{1,128}$`)
-	releaseDate = regexp.MustCompile(`-(\d{8}|\d{4}-\d\d-\d\d)$`)
-)
+// ModelName matches a name that is safe to repeat in a message.
+var ModelName = regexp.MustCompile(`^[\w.:/@\[\]-]{1,128}$`)
 
-// Find returns a model's rate, which is zero if it has none.
+// decorated finds a maker's name for a model within the name that Bedrock, Vertex or OpenRouter gives it.
+var decorated = regexp.MustCompile(`^(?:(?:arn:aws[\w:-]+/)?(?:[a-z-]+\.)?anthropic\.|(?:anthropic|openai|google)/)?` +
+	`(.+?)(?:-v1(?::0)?|@default|@\d{8})?$`)
+
+var releaseDate = regexp.MustCompile(`-(\d{8}|\d{4}-\d\d-\d\d)$`)
+
+// Find returns a model's rate, which is zero if it has none. The most exact name that has one decides.
 func (l List) Find(model string) (Rate, bool) {
-	rate, ok := l[model]
-	if !ok {
-		rate, ok = l[releaseDate.ReplaceAllString(model, "")]
+	plain := decorated.ReplaceAllString(model, "$1")
+	if strings.HasPrefix(plain, "claude-") {
+		plain = strings.ReplaceAll(plain, ".", "-")
 	}
-	return rate, ok
+	for _, name := range []string{model, plain, releaseDate.ReplaceAllString(plain, "")} {
+		if rate, ok := l[name]; ok {
+			return rate, true
+		}
+	}
+	return Rate{}, false
+}
+
+// Deployments has the names that the operator's cloud account gives to models.
+type Deployments map[string]string
+
+// With returns a list in which a model and its deployment cost the same: the deployment's price, if it has one.
+func (l List) With(deployments Deployments) List {
+	with := maps.Clone(l)
+	for model, deployment := range deployments {
+		if own, priced := l[deployment]; priced {
+			with[model] = own
+		} else if rate, ok := l.Find(model); ok {
+			with[deployment] = rate
+		}
+	}
+	return with
 }
 
 // Exceeds leaves out the cache prices, which some cheap models do not lower.

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"regexp"
@@ -11,20 +12,27 @@ import (
 // Anthropic serves the Messages API.
 var Anthropic = &Provider{
 	Name:           "anthropic",
+	Speaks:         []*Protocol{Messages},
 	KeyVariable:    "ANTHROPIC_API_KEY",
 	URLVariable:    "ANTHROPIC_BASE_URL",
 	BearerVariable: "ANTHROPIC_AUTH_TOKEN",
 	DefaultURL:     "https://api.anthropic.com",
-	Mount:          "/anthropic",
-	Protocol:       messages,
-	authorize:      func(r *http.Request, key string) { r.Header.Set("X-Api-Key", key) },
+	keyHeader:      "X-Api-Key",
+	freePath:       "/v1/models",
 }
 
-var messages = &Protocol{
-	Path:        "/v1/messages",
-	Headers:     []string{"Anthropic-Version", "Anthropic-Beta", "User-Agent", "X-App", "X-Claude-Code-Session-Id"},
-	ListHeaders: http.Header{"Anthropic-Version": {"2023-06-01"}},
+// Messages is Anthropic's protocol.
+var Messages = &Protocol{
+	Name:        "Anthropic's Messages",
+	Maker:       "anthropic",
+	KeyVariable: "ANTHROPIC_API_KEY",
+	URLVariable: "ANTHROPIC_BASE_URL",
+	Mount:       "/anthropic",
 	HourCache:   true,
+	models:      regexp.MustCompile(`^claude-|anthropic\.claude-`),
+	path:        "/v1/messages",
+	headers:     []string{"Anthropic-Version", "Anthropic-Beta", "User-Agent", "X-App", "X-Claude-Code-Session-Id"},
+	freeHeaders: http.Header{"Anthropic-Version": {"2023-06-01"}},
 	ReadEvent:   readAnthropicEvent,
 	ReadBody:    readAnthropicBody,
 	forwarded: []string{
@@ -32,15 +40,32 @@ var messages = &Protocol{
 		"output_config", "output_format", "context_management", "cache_control", "metadata",
 		"stop_sequences", "temperature", "top_k", "top_p", "service_tier", "speed", "inference_geo",
 	},
-	refused:     []string{"mcp_servers", "container"},
-	outputLimit: "max_tokens",
-	opaque:      []string{"input", "input_schema", "input_examples", "schema", "metadata"},
-	runsLocally: func(tool fields) bool { return anthropicLocalTool.MatchString(tool["type"]) },
+	refused:      []string{"mcp_servers", "container"},
+	outputLimits: []string{"max_tokens"},
+	opaque:       []string{"input", "input_schema", "input_examples", "schema", "metadata"},
+	runsLocally:  func(tool fields) bool { return anthropicLocalTool.MatchString(tool["type"]) },
 	causes: map[string]error{
 		"authentication_error": ErrKey, "billing_error": ErrQuota, "rate_limit_error": ErrRate,
 		"overloaded_error": ErrDown, "api_error": ErrDown, "timeout_error": ErrDown,
 	},
-	quotaMessages: []string{"Your credit balance is too low", "You have reached your specified"},
+	messages: map[string]error{"Your credit balance is too low": ErrQuota, "You have reached your specified": ErrQuota},
+}
+
+// snapshots has the dates of the models that Bedrock and Vertex know only by their date.
+var snapshots = map[string]string{
+	"claude-opus-4": "20250514", "claude-opus-4-1": "20250805", "claude-opus-4-5": "20251101",
+	"claude-sonnet-4": "20250514", "claude-sonnet-4-5": "20250929", "claude-haiku-4-5": "20251001",
+}
+
+var anthropicName = regexp.MustCompile(`^(claude-[a-z]+(?:-\d{1,2})+?)(?:-0)?(?:-(\d{8}))?$`)
+
+// snapshot splits one of Anthropic's own names for a model. Any other name is a cloud's, and gives ok false.
+func snapshot(model string) (name, date string, ok bool) {
+	parts := anthropicName.FindStringSubmatch(model)
+	if parts == nil {
+		return model, "", false
+	}
+	return parts[1], cmp.Or(parts[2], snapshots[parts[1]]), true
 }
 
 // anthropicLocalTool also matches the types of tool_choice.

@@ -3,29 +3,35 @@ package provider
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 
 	"colony.example/colony/internal/model/price"
-	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/collect"
 )
 
-// OpenAI serves the Responses API.
+// OpenAI serves both of its protocols. With a base URL, it also stands for vLLM, llama.cpp, Ollama and the like.
 var OpenAI = &Provider{
 	Name:        "openai",
+	Speaks:      []*Protocol{Responses, Chat},
 	KeyVariable: "OPENAI_API_KEY",
 	URLVariable: "OPENAI_BASE_URL",
 	DefaultURL:  "https://api.openai.com/v1",
-	Mount:       "/openai/v1",
-	Protocol:    responses,
-	authorize:   bearer,
+	freePath:    "/models",
 }
 
-var responses = &Protocol{
-	Path:      "/responses",
-	ReadEvent: readOpenAIEvent,
-	ReadBody:  readOpenAIBody,
+// Responses is OpenAI's newer protocol.
+var Responses = &Protocol{
+	Name:        "OpenAI's Responses",
+	Maker:       "openai",
+	KeyVariable: "OPENAI_API_KEY",
+	URLVariable: "OPENAI_BASE_URL",
+	Mount:       "/openai/v1",
+	models:      regexp.MustCompile(`^(gpt-|o)\d`),
+	path:        "/responses",
+	ReadEvent:   readOpenAIEvent,
+	ReadBody:    readOpenAIBody,
 	// Not X-Codex-Exclude, which can take the usage out of a response.
-	Headers: []string{
+	headers: []string{
 		"User-Agent", "Originator", "Session-Id", "Thread-Id", "X-Client-Request-Id", "X-Codex-Beta-Features",
 		"X-Codex-Turn-Metadata", "X-Codex-Turn-State", "X-Codex-Window-Id", "X-Openai-Internal-Codex-Responses-Lite",
 	},
@@ -35,12 +41,12 @@ var responses = &Protocol{
 		"prompt_cache_key", "metadata", "client_metadata", "safety_identifier", "user",
 	},
 	// Each of these runs on, or draws on, what the provider has stored.
-	refused:     []string{"background", "previous_response_id", "conversation", "prompt"},
-	outputLimit: "max_output_tokens",
-	history:     "input",
-	stores:      true,
-	opaque:      []string{"parameters", "output_schema", "schema", "arguments", "metadata", "client_metadata"},
-	runsLocally: openAIRunsLocally,
+	refused:      []string{"background", "previous_response_id", "conversation", "prompt"},
+	outputLimits: []string{"max_output_tokens"},
+	history:      "input",
+	impose:       func(top document) { top["store"] = json.RawMessage("false") },
+	opaque:       []string{"parameters", "output_schema", "schema", "arguments", "metadata", "client_metadata"},
+	runsLocally:  openAIRunsLocally,
 	causes: map[string]error{
 		"model_not_found":    errRequest, // some come as 403, and other models still work
 		"insufficient_quota": ErrQuota, "rate_limit_exceeded": ErrRate, "slow_down": ErrRate,
@@ -72,12 +78,7 @@ func readOpenAIResponse(r *Response, response openAIResponse) {
 	r.Model, r.Options, r.Failure = response.Model, response.Or(r.Options), response.Error
 	if u := response.Usage; u != nil && u.Output != nil {
 		r.Counted = true
-		r.Tokens = r.AtLeast(price.Tokens{Usage: money.Usage{
-			Input:      u.Input - u.Details.CacheRead - u.Details.CacheWrite,
-			CacheWrite: u.Details.CacheWrite,
-			CacheRead:  u.Details.CacheRead,
-			Output:     *u.Output,
-		}})
+		r.countWithin(u.Input, u.Details.CacheWrite, u.Details.CacheRead, *u.Output)
 	}
 }
 
@@ -86,7 +87,7 @@ func readOpenAIEvent(r *Response, data []byte) {
 		Type     string
 		Response openAIResponse
 		Delta    json.RawMessage
-		Code     string
+		Code     code
 		Error    *Failure
 	}
 	if json.Unmarshal(data, &event) != nil {

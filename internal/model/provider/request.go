@@ -9,6 +9,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"colony.example/colony/internal/model/price"
 	"colony.example/colony/internal/text/collect"
@@ -26,20 +28,40 @@ var searchModel = regexp.MustCompile(`(?i)-search|deep-research|:online`)
 
 // A Request is a model request that is fit to forward.
 type Request struct {
-	Body           []byte
+	Protocol       *Protocol
 	Model          string
 	Options        price.Options
 	Streamed       bool
 	Prompt, Output int64 // upper bounds, in tokens
 
+	body    document
 	history []byte // the conversation, as it stands in the body
 	size    int64  // in tokens at the most, however long a prompt may be
 }
 
-// Parse screens a request and writes its top level anew, so that the provider
+// A document is the top level of a request.
+type document map[string]json.RawMessage
+
+func (d document) streamed() bool { return string(d["stream"]) == "true" }
+
+func (d document) setText(name, text string) { d[name], _ = json.Marshal(text) } // text always can be
+
+func (d document) remove(names ...string) {
+	maps.DeleteFunc(d, func(name string, _ json.RawMessage) bool { return slices.Contains(names, name) })
+}
+
+func (d document) encode() []byte {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(d) // each part has been parsed
+	return body.Bytes()
+}
+
+// Parse screens a request to a path that the protocol serves. It writes the top level anew, so that the provider
 // cannot read a repeated or oddly spelled field differently from the gateway.
-func (p *Protocol) Parse(raw []byte) (*Request, error) {
-	var top map[string]json.RawMessage
+func (p *Protocol) Parse(path string, raw []byte) (*Request, error) {
+	var top document
 	if json.Unmarshal(raw, &top) != nil || top == nil {
 		return nil, errors.New("the request is not a JSON object")
 	}
@@ -49,17 +71,16 @@ func (p *Protocol) Parse(raw []byte) (*Request, error) {
 		}
 	}
 	maps.DeleteFunc(top, func(name string, _ json.RawMessage) bool { return !slices.Contains(p.forwarded, name) })
-	if p.stores {
-		top["store"] = json.RawMessage("false")
+	if p.namingPath != nil {
+		named := p.namingPath.FindStringSubmatch(strings.TrimPrefix(path, p.Mount))
+		top.setText("model", named[1])
+		top["stream"] = strconv.AppendBool(nil, named[2] != "")
 	}
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(top); err != nil {
-		return nil, err
+	if p.impose != nil {
+		p.impose(top)
 	}
 
-	r := &Request{Body: body.Bytes(), Streamed: string(top["stream"]) == "true"}
+	r, body := &Request{Protocol: p, body: top, Streamed: top.streamed()}, top.encode()
 	if history, ok := top[p.history]; ok {
 		var compact bytes.Buffer
 		_ = json.Compact(&compact, history) // it has just been parsed
@@ -71,19 +92,23 @@ func (p *Protocol) Parse(raw []byte) (*Request, error) {
 	if searchModel.MatchString(r.Model) {
 		return nil, errors.New("a model that searches the web is not allowed")
 	}
-	if limit := top[p.outputLimit]; limit != nil && json.Unmarshal(limit, &r.Output) != nil {
-		return nil, fmt.Errorf("%q is not a whole number", p.outputLimit)
+	for _, name := range p.outputLimits {
+		var limit int64
+		if top[name] != nil && json.Unmarshal(top[name], &limit) != nil {
+			return nil, fmt.Errorf("%q is not a whole number", name)
+		}
+		r.Output = max(r.Output, limit)
 	}
 	if r.Output <= 0 {
 		r.Output = largestOutput
 	}
 	r.Output = min(r.Output, largestPrompt)
-	if json.Unmarshal(r.Body, &r.Options) != nil {
+	if json.Unmarshal(body, &r.Options) != nil {
 		return nil, errors.New("the request's service tier is not text")
 	}
-	attached, err := screen(p, r.Body)
+	attached, err := screen(p, body)
 	// No token is shorter than a byte.
-	r.size = int64(len(r.Body)) + promptOverhead + attached
+	r.size = int64(len(body)) + promptOverhead + attached
 	r.Prompt = min(r.size, largestPrompt)
 	return r, err
 }

@@ -7,7 +7,7 @@ func TestTheEstimateAllowsForAttachments(t *testing.T) {
 		`{"type":"image","source":{"type":"base64","data":"AA=="}}`:    imageTokens,
 		`{"type":"document","source":{"type":"base64","data":"AA=="}}`: largestPrompt,
 	} {
-		request, err := Anthropic.Parse([]byte(`{"model":"model","messages":[{"content":[` + content + `]}]}`))
+		request, err := Messages.Parse("", []byte(`{"model":"model","messages":[{"content":[`+content+`]}]}`))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"colony.example/colony/internal/text/collect"
 )
 
 const maxDepth = 32
@@ -50,6 +52,9 @@ func (s *screener) value(name string, depth int) (string, error) {
 	if text, ok := token.(string); ok {
 		return text, checkText(name, text)
 	}
+	if number, ok := token.(json.Number); ok {
+		return "", checkText(name, number.String())
+	}
 	return "", err
 }
 
@@ -91,9 +96,12 @@ func checkText(name, text string) error {
 	switch {
 	case name == "tools":
 		return errors.New("a tool must be an object")
-	case name == "file_id":
+	case collect.OneOf(name, "candidatecount", "candidate_count") && text != "1":
+		return errors.New("only one answer may be asked for")
+	case collect.OneOf(name, "file_id", "fileuri", "file_uri"):
 		return errStored
-	case (name == "url" || strings.HasSuffix(name, "_url")) && !strings.HasPrefix(text, "data:"):
+	case (name == "url" || strings.HasSuffix(name, "_url")) && !strings.HasPrefix(text, "data:"),
+		name == "file_data" && strings.Contains(text, ":") && !strings.HasPrefix(text, "data:"): // base64 has no colon
 		return errors.New("content that the provider would fetch from a URL is not allowed")
 	}
 	return nil
@@ -103,15 +111,15 @@ func checkText(name, text string) error {
 var plainWord = regexp.MustCompile(`^[a-z0-9_]{1,40}`)
 
 func (s *screener) checkObject(name string, object fields) error {
-	kind := object["type"]
+	kind, media := object["type"], object["mimetype"]+object["mime_type"]
 	switch {
 	case (name == "tools" || name == "tool_choice") && !s.runsLocally(object):
 		return fmt.Errorf("the tool type %q is not allowed, because the provider would run it", plainWord.FindString(kind))
 	case kind == "item_reference", name == "input" && kind == "" && object["role"] == "":
 		return errStored
-	case kind == "image", kind == "input_image", kind == "computer_screenshot":
+	case collect.OneOf(kind, "image", "input_image", "image_url", "computer_screenshot"), strings.HasPrefix(media, "image/"):
 		s.attached += imageTokens
-	case kind == "document", kind == "input_file":
+	case collect.OneOf(kind, "document", "input_file", "file", "input_audio", "video_url"), media != "":
 		s.attached += largestPrompt // a PDF is compressed
 	}
 	return nil

@@ -20,6 +20,7 @@ import (
 	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/job/prepare"
 	"colony.example/colony/internal/model/agent"
+	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
 	"colony.example/colony/internal/server"
@@ -122,9 +123,21 @@ func (d *Doctor) checkSandbox(c *checkup.Report) {
 }
 
 func (d *Doctor) checkRunners(ctx context.Context, c *checkup.Report) {
+	works := map[*provider.Endpoint]bool{}
+	for _, protocol := range provider.Protocols {
+		if e := d.Phases.Gateway.Endpoint(protocol); e != nil {
+			if _, tried := works[e]; !tried {
+				works[e] = checkProvider(ctx, c, e)
+			}
+		}
+	}
 	usable := false
 	for _, runner := range agent.BuiltIn {
-		usable = d.checkProgram(ctx, c, runner) && d.checkKey(ctx, c, runner) || usable
+		e, starts := d.Phases.Gateway.Endpoint(runner.Protocol), d.checkProgram(ctx, c, runner)
+		if starts && e == nil {
+			c.Add("key-unset", runner.Protocol.KeyVariable, runner.Name)
+		}
+		usable = usable || starts && works[e]
 	}
 	if !usable {
 		c.Add("agents-unready", words.Or(agent.Names()...))
@@ -144,20 +157,22 @@ func (d *Doctor) checkProgram(ctx context.Context, c *checkup.Report, runner *ag
 	return false
 }
 
-func (d *Doctor) checkKey(ctx context.Context, c *checkup.Report, runner *agent.Runner) bool {
-	provider, key := runner.Provider.Name, runner.Provider.KeyVariable
-	if !d.Phases.Gateway.Ready(provider) {
-		c.Add("key-unset", key, runner.Name)
-		return false
-	}
-	status, err := d.Phases.Gateway.TryKey(ctx, provider)
+func checkProvider(ctx context.Context, c *checkup.Report, e *provider.Endpoint) bool {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	key := cmp.Or(e.Switch, e.KeyVariable)
+	status, err := e.Try(ctx)
 	switch {
+	case errors.Is(err, provider.ErrIdentity):
+		c.Add("identity-missing", key, err)
 	case err != nil:
 		c.Add("provider-unreachable", key, err)
 	case status == http.StatusUnauthorized:
 		c.Add("key-rejected", key)
 	case status == http.StatusOK:
 		c.Add("key-ok", key)
+	case status == 0:
+		c.Add("identity-found", key, e.Name)
 	default:
 		c.Add("key-untested", key, status)
 	}

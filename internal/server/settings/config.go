@@ -14,6 +14,7 @@ import (
 	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/model/price"
 	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
@@ -69,9 +70,11 @@ type App struct {
 
 // Models are where agents' requests go, and what they may cost.
 type Models struct {
-	Providers   provider.Upstreams
-	Prices      []byte // the operator's override
-	DailyBudget money.Amount
+	Providers    provider.Upstreams
+	Prices       []byte // the operator's override
+	Deployments  price.Deployments
+	CloudSecrets []string // that a cloud's library finds by itself
+	DailyBudget  money.Amount
 }
 
 // Isolation is what a sandboxed command gets.
@@ -137,6 +140,7 @@ func (c Config) Secrets(more ...string) secret.Scanner {
 	for _, p := range provider.All {
 		known = append(known, c.Providers[p.Name].Key)
 	}
+	known = append(known, c.CloudSecrets...)
 	for _, grant := range c.Grants {
 		known = append(known, grant.Value)
 	}

@@ -17,7 +17,6 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/model/egress"
-	"colony.example/colony/internal/model/provider"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/sandbox"
 )
@@ -36,6 +35,7 @@ func FromEnvironment(getenv func(string) string) (Config, error) {
 	e.readGitHub()
 	e.readSlack()
 	e.readMachine()
+	e.readGrants()
 	return e.config, errors.Join(e.problems...)
 }
 
@@ -64,7 +64,6 @@ func (e *environment) readServer() {
 	} else {
 		parse(e, "COLONY_WARM_DAYS", &c.WarmFor, days)
 	}
-	e.readGrants()
 }
 
 func (e *environment) readStorage() {
@@ -125,11 +124,7 @@ func (e *environment) readMachine() {
 	parse(e, "COLONY_WORKERS", &c.Workers, positive[int])
 	parse(e, "COLONY_DAILY_BUDGET", &c.DailyBudget, money.Parse)
 	parse(e, "COLONY_SANDBOX", &c.Sandbox, oneOf(sandbox.Bubblewrap, sandbox.Container, sandbox.None))
-	for _, p := range provider.All {
-		if upstream := e.upstream(p); upstream.Ready() {
-			c.Providers[p.Name] = upstream
-		}
-	}
+	e.readProviders()
 	c.ToolchainEnv = e.list("COLONY_TOOLCHAIN_ENV")
 	if slices.ContainsFunc(c.ToolchainEnv, func(variable string) bool { return strings.Index(variable, "=") < 1 }) {
 		e.reject("COLONY_TOOLCHAIN_ENV", "it must be a list of NAME=value")
@@ -146,19 +141,6 @@ func (e *environment) readMachine() {
 	c.Proxy = (&httpproxy.Config{
 		HTTPProxy: e.proxy("HTTP_PROXY"), HTTPSProxy: e.proxy("HTTPS_PROXY"), NoProxy: e.eitherCase("NO_PROXY"),
 	}).ProxyFunc()
-}
-
-func (e *environment) upstream(p *provider.Provider) provider.Upstream {
-	u := provider.Upstream{BaseURL: e.text(p.URLVariable), Key: e.secret(p.KeyVariable)}
-	if p.BearerVariable != "" {
-		if token := e.secret(p.BearerVariable); token != "" {
-			u.Key, u.Bearer = token, true
-		}
-	}
-	if _, err := p.Endpoint(u); err != nil {
-		e.reject(p.URLVariable, "%w", err)
-	}
-	return u
 }
 
 // proxy checks what httpproxy would pass over in silence, sending the traffic direct.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"colony.example/colony/internal/job"
-	"colony.example/colony/internal/model/provider"
 )
 
 var (
@@ -20,7 +19,7 @@ func (e *environment) readGrants() {
 		case parts == nil: // not quoted, in case it is the secret itself
 			e.reject(secrets, "each entry is a repository and the name of a variable, "+
 				"such as acme/shop=NPM_TOKEN or acme/*=NPM_TOKEN")
-		case strings.HasPrefix(strings.ToUpper(parts[2]), "COLONY_"), provider.Owns(strings.ToUpper(parts[2])):
+		case strings.HasPrefix(strings.ToUpper(parts[2]), "COLONY_"), e.reachesModels(strings.ToUpper(parts[2])):
 			e.reject(secrets, "%s is one of Colony's own settings", parts[2])
 		case !e.isSet(parts[2]):
 			e.reject(secrets, "it names a variable for %s that is not set", parts[1])

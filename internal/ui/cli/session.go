@@ -188,8 +188,8 @@ func (b *session) work(ctx context.Context, repo run.Repo, flow run.Flow, reques
 func (b *session) checkAgents() error {
 	for _, phase := range run.AgentPhases() {
 		runner, command := b.policy.Agents[phase].Runner, b.policy.Agents[phase].Command
-		provider := agent.Lookup(runner).Provider
-		if provider == nil {
+		protocol := agent.Lookup(runner).Protocol
+		if protocol == nil {
 			// Setup may make a program that has a path.
 			if b.policy.Build.Image == "" && !strings.Contains(command[0], "/") && !b.checkout.HasProgram(command[0]) {
 				return fmt.Errorf("%s is not on PATH: install it, or change `command` in %s", command[0], local.SettingsFile)
@@ -200,10 +200,10 @@ func (b *session) checkAgents() error {
 			return fmt.Errorf("%s is not on PATH: install it with `npm install -g %s`, or choose another runner in %s", runner,
 				agent.Lookup(runner).Package, local.SettingsFile)
 		}
-		if !b.config.Providers[provider.Name].Ready() {
+		if b.config.Providers.Serving(protocol) == nil {
 			if b.options.Login = true; b.config.Sandbox != sandbox.None {
 				return fmt.Errorf("%s has no key: set %s, or use your own %[1]s login with --sandbox none", runner,
-					provider.KeyVariable)
+					protocol.KeyVariable)
 			}
 		}
 	}

@@ -35,6 +35,9 @@ func TestOneScriptDrivesEveryAgent(t *testing.T) {
 	}{
 		{"simagent", "claude-sonnet-5", simagent},
 		{"claude", "claude-sonnet-5-6", claude},
+		{"claude, speaking to Bedrock itself", "eu.anthropic.claude-sonnet-5-6", claudeOnBedrock},
+		{"claude, speaking to Vertex itself", "claude-sonnet-5-6", claudeOnVertex},
+		{"claude, speaking to Foundry itself", "claude-sonnet-5-6", claudeOnFoundry},
 		{"codex with plain tools", "gpt-5.5", codex},
 		{"codex in code mode", "gpt-6.2-sol", codex},
 	} {
@@ -103,10 +106,35 @@ func simagent(t *testing.T, s *modelsim.Server, _, dir string) ([]byte, *modelsi
 }
 
 func claude(t *testing.T, s *modelsim.Server, model, dir string) ([]byte, *modelsim.Usage) {
+	return claudeWith(t, model, dir, "ANTHROPIC_BASE_URL="+s.URL, "ANTHROPIC_API_KEY="+s.Key)
+}
+
+// These hold the simulated clouds to their makers' own clients: addresses, signatures, fields and frames.
+
+func claudeOnBedrock(t *testing.T, s *modelsim.Server, model, dir string) ([]byte, *modelsim.Usage) {
+	return claudeWith(t, model, dir, append(s.AWSCredentials(), "CLAUDE_CODE_USE_BEDROCK=1",
+		"ANTHROPIC_BEDROCK_BASE_URL="+s.URL+modelsim.BedrockPath, "AWS_REGION="+modelsim.AWSRegion,
+		"AWS_EC2_METADATA_DISABLED=true",
+		// Or it first tries which of its default models the account has.
+		"ANTHROPIC_DEFAULT_OPUS_MODEL="+model, "ANTHROPIC_DEFAULT_SONNET_MODEL="+model, "ANTHROPIC_DEFAULT_HAIKU_MODEL="+model)...)
+}
+
+func claudeOnVertex(t *testing.T, s *modelsim.Server, model, dir string) ([]byte, *modelsim.Usage) {
+	return claudeWith(t, model, dir, "CLAUDE_CODE_USE_VERTEX=1", "ANTHROPIC_VERTEX_BASE_URL="+s.URL+modelsim.VertexPath,
+		"ANTHROPIC_VERTEX_PROJECT_ID="+modelsim.Project, "CLOUD_ML_REGION="+modelsim.GoogleRegion,
+		"CLAUDE_CODE_SKIP_VERTEX_AUTH=1", "ANTHROPIC_AUTH_TOKEN="+s.GoogleToken())
+}
+
+func claudeOnFoundry(t *testing.T, s *modelsim.Server, model, dir string) ([]byte, *modelsim.Usage) {
+	return claudeWith(t, model, dir, "CLAUDE_CODE_USE_FOUNDRY=1", "ANTHROPIC_FOUNDRY_API_KEY="+s.Key,
+		"ANTHROPIC_FOUNDRY_BASE_URL="+s.URL+modelsim.FoundryPath)
+}
+
+func claudeWith(t *testing.T, model, dir string, access ...string) ([]byte, *modelsim.Usage) {
 	cmd := command(t, dir, testenv.NodeModule(t, ".bin/claude"), "-p", "--output-format", "stream-json", "--verbose",
 		"--model", model, "--json-schema", schema, "--setting-sources", "", "--strict-mcp-config", "--no-session-persistence",
 		"--tools", "Bash", "--permission-mode", "dontAsk", "--allowedTools", "Bash")
-	cmd.Env = append(cmd.Env, "ANTHROPIC_BASE_URL="+s.URL, "ANTHROPIC_API_KEY="+s.Key, "CLAUDE_CODE_MAX_RETRIES=0",
+	cmd.Env = append(append(cmd.Env, access...), "CLAUDE_CODE_MAX_RETRIES=0",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1",
 		"DISABLE_ERROR_REPORTING=1")
 	var result struct {

@@ -26,7 +26,7 @@ func parseMessages(body []byte) (conversation, error) {
 
 func (m *messagesRequest) request() Request {
 	system := slices.DeleteFunc(m.System, func(b contentBlock) bool { return strings.HasPrefix(b.Text, billingHeader) })
-	r := Request{Provider: Anthropic, Model: m.Model, System: system.text(), Effort: m.Output.Effort}
+	r := Request{Provider: Anthropic, Model: m.Model, System: system.text(), Effort: m.Output.Effort, Tools: names(m.Tools)}
 	for _, message := range m.Messages {
 		for _, block := range message.Content {
 			if block.Type == "tool_result" {
@@ -42,9 +42,9 @@ func (m *messagesRequest) request() Request {
 func (m *messagesRequest) respond(step Step, bill func(output []byte) Usage) response {
 	const answerTool = "StructuredOutput"
 	block, stopReason := messageBlock{Type: "text", Text: &step.text}, "end_turn"
-	switch {
-	case step.kind == stepShell:
-		block, stopReason = toolUse("Bash", mustMarshal(bashInput{Command: step.text})), "tool_use"
+	switch name, arguments, calls := step.invocation(m.Tools); {
+	case calls:
+		block, stopReason = toolUse(name, arguments), "tool_use"
 	case step.kind == stepAnswer && offers(m.Tools, answerTool):
 		block, stopReason = toolUse(answerTool, []byte(step.text)), "tool_use"
 	}
@@ -62,10 +62,6 @@ func (m *messagesRequest) respond(step Step, bill func(output []byte) Usage) res
 		return whole.stream()
 	}
 	return document(whole)
-}
-
-type bashInput struct {
-	Command string `json:"command"`
 }
 
 func toolUse(name string, input json.RawMessage) messageBlock {

@@ -24,7 +24,7 @@ func tokens(size int) int64 { return int64(size+3) / 4 }
 
 // bill reads the longest prefix that is cached, writes up to the last mark, and counts the rest as plain input.
 func (c cache) bill(r Request, body []byte) Usage {
-	pieces := responsesPieces(body)
+	pieces := unaskedPieces(body)
 	if r.Provider == Anthropic {
 		pieces = messagesPieces(body)
 	}
@@ -76,16 +76,16 @@ func messagesPieces(body []byte) (pieces []piece) {
 	return pieces
 }
 
-// responsesPieces follows OpenAI, which keeps every prefix unasked, in steps of 128 tokens. The schema comes first.
-func responsesPieces(body []byte) (pieces []piece) {
+// unaskedPieces follows OpenAI and Google, which keep every prefix unasked, in steps of 128 tokens. The schema comes first.
+func unaskedPieces(body []byte) (pieces []piece) {
 	var request struct {
-		Text                struct{ Format json.RawMessage }
-		Tools, Instructions json.RawMessage
-		Input               []map[string]any
+		Text                                   struct{ Format json.RawMessage }
+		Tools, Instructions, SystemInstruction json.RawMessage
+		Input, Messages, Contents              []map[string]any
 	}
 	_ = json.Unmarshal(body, &request) // likewise
-	prompt := slices.Concat(request.Text.Format, request.Tools, request.Instructions)
-	for _, item := range request.Input {
+	prompt := slices.Concat(request.Text.Format, request.Tools, request.Instructions, request.SystemInstruction)
+	for _, item := range slices.Concat(request.Input, request.Messages, request.Contents) {
 		delete(item, "id") // which the model is not shown
 		prompt = append(prompt, compact(item)...)
 	}

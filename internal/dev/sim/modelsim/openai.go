@@ -58,7 +58,7 @@ func (r *responsesRequest) request() Request {
 			heard.ToolResults = append(heard.ToolResults, item.Output.text())
 		}
 	}
-	heard.System = system.text()
+	heard.System, heard.Tools = system.text(), names(r.tools())
 	return heard
 }
 
@@ -83,8 +83,11 @@ func (r *responsesRequest) respond(step Step, bill func(output []byte) Usage) re
 	item := outputItem{
 		Type: "message", ID: newID("msg"), Role: "assistant", Content: []outputText{{Type: "output_text", Text: step.text}},
 	}
-	if step.kind == stepShell {
-		item = r.shellCall(step.text)
+	if step.kind == stepShell && (r.codeMode() || offers(r.tools(), "exec_command")) {
+		step = Tool("exec_command", string(mustMarshal(execInput{Command: step.text, WaitMS: longestWaitMS})))
+	}
+	if name, arguments, calls := step.invocation(r.tools()); calls {
+		item = r.call(name, arguments)
 	}
 	whole := newModelResponse(r.Model, item, bill(mustMarshal(item)))
 	if r.Stream {
@@ -102,22 +105,28 @@ type execInput struct {
 // too short for a build on a busy machine.
 const longestWaitMS = 30_000
 
-func (r *responsesRequest) shellCall(command string) outputItem {
-	arguments := mustMarshal(execInput{Command: command, WaitMS: longestWaitMS})
+func (r *responsesRequest) call(name string, arguments []byte) outputItem {
 	call := outputItem{ID: newID("fc"), CallID: newID("call")}
 	if r.codeMode() {
-		call.Type = "custom_tool_call"
-		call.Name = "exec"
-		call.Input = fmt.Sprintf("text(await tools.exec_command(%s))", arguments)
+		call.Type, call.Name = "custom_tool_call", "exec"
+		call.Input = fmt.Sprintf("text(await tools.%s(%s))", name, arguments)
+		if name != "exec_command" { // the others are named only there
+			call.Input = fmt.Sprintf("text(await tools[ALL_TOOLS.find(t => t.name.endsWith(%q)).name](%s))", name, arguments)
+		}
 	} else {
-		call.Type, call.Name, call.Arguments = "function_call", "exec_command", string(arguments)
+		call.Type, call.Name, call.Arguments = "function_call", name, string(arguments)
 	}
 	return call
 }
 
-// codeMode reports whether Codex wants its tools called from JavaScript.
-func (r *responsesRequest) codeMode() bool {
-	return offers(r.Tools, "exec") || slices.ContainsFunc(r.Input, func(item inputItem) bool {
-		return offers(item.Tools, "exec")
-	})
+// tools are in a field of their own, or in the Responses Lite form within the input.
+func (r *responsesRequest) tools() []tool {
+	tools := slices.Clone(r.Tools)
+	for _, item := range r.Input {
+		tools = append(tools, item.Tools...)
+	}
+	return tools
 }
+
+// codeMode reports whether Codex wants its tools called from JavaScript.
+func (r *responsesRequest) codeMode() bool { return offers(r.tools(), "exec") }

@@ -27,6 +27,15 @@ func stream[E event](events ...E) response {
 	return r
 }
 
+// unnamed is a stream whose events have only data.
+func unnamed(events ...[]byte) response {
+	r := response{contentType: "text/event-stream"}
+	for _, data := range events {
+		r.parts = append(r.parts, fmt.Sprintf("data: %s\r\n\r\n", data))
+	}
+	return r
+}
+
 func (r response) write(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", r.contentType)
 	for _, part := range r.parts {

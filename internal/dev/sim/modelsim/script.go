@@ -22,6 +22,8 @@ type Provider string
 const (
 	Anthropic Provider = "anthropic"
 	OpenAI    Provider = "openai"
+	Chat      Provider = "chat"
+	Gemini    Provider = "gemini"
 )
 
 // Request is a conversation, as a client has sent it.
@@ -35,6 +37,7 @@ type Request struct {
 	ToolResults    []string // since the last message, oldest first, in the client's own format
 	EarlierResults []string // before it
 	Effort         string
+	Tools          []string // that the client offers
 	Header         http.Header
 }
 
@@ -53,7 +56,8 @@ func (r *Request) hear(text string) {
 // Step is one response of the model.
 type Step struct {
 	kind   stepKind
-	text   string // the command, the answer's JSON, the text or the error message
+	text   string // the command, the arguments, the answer's JSON, the text or the error message
+	tool   string // the end of its name
 	status int
 	header http.Header
 }
@@ -63,6 +67,7 @@ type stepKind int
 const (
 	stepText stepKind = iota
 	stepShell
+	stepTool
 	stepAnswer
 	stepFail
 	stepHang
@@ -72,6 +77,9 @@ const (
 // Shell has the client run a command with its own shell tool. After 30 seconds
 // Codex takes the next step, and leaves the command running.
 func Shell(command string) Step { return Step{kind: stepShell, text: command} }
+
+// Tool has the client call the tool whose name ends so, such as an MCP server's, with arguments in JSON.
+func Tool(name, arguments string) Step { return Step{kind: stepTool, tool: name, text: arguments} }
 
 // Answer ends the conversation with value, in JSON, as its structured answer.
 // It panics if value cannot be encoded.

@@ -1,6 +1,6 @@
 // Package modelsim is a scripted model provider on loopback, for tests and the
-// benchmark. It speaks Anthropic Messages and OpenAI Responses well enough that the
-// real claude and codex programs run their real tools.
+// benchmark. It speaks the makers' protocols, directly and as the clouds serve them, well
+// enough that the real agent programs run their real tools.
 package modelsim
 
 import (
@@ -16,8 +16,8 @@ import (
 
 // Server is a running provider. Its fields are read-only.
 type Server struct {
-	URL string // Anthropic's base URL; OpenAI's is URL + "/v1"
-	Key string // the only API key it accepts
+	URL string // Anthropic's and Gemini's base URL; OpenAI's is URL + "/v1"
+	Key string // the only API key it accepts; it begins each secret that the server hands out
 
 	script Script
 	http   *http.Server
@@ -49,7 +49,9 @@ func Start(script Script) *Server {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/messages", s.converse(parseMessages))
 	mux.Handle("POST /v1/responses", s.converse(parseResponses))
-	s.http = &http.Server{Handler: s.authenticate(mux)}
+	mux.Handle("POST /v1/chat/completions", s.converse(parseChat))
+	mux.HandleFunc("POST /v1beta/models/{call}", s.serveGemini)
+	s.http = &http.Server{Handler: s.withClouds(s.authenticate(mux, "X-Api-Key", "X-Goog-Api-Key"))}
 	go s.http.Serve(listener) //nolint:errcheck // It returns only once Close has closed it.
 	return s
 }
@@ -71,13 +73,24 @@ func (s *Server) Usage() map[string]Usage {
 	return maps.Clone(s.usage)
 }
 
-func (s *Server) authenticate(next http.Handler) http.Handler {
+// authenticate takes the key in one of some headers, or as a bearer token.
+func (s *Server) authenticate(next http.Handler, headers ...string) http.Handler {
+	return admit(next, func(r *http.Request) bool {
+		return bears(r, s.Key) || slices.ContainsFunc(headers, func(name string) bool { return r.Header.Get(name) == s.Key })
+	})
+}
+
+func bears(r *http.Request, token string) bool {
+	return r.Header.Get("Authorization") == "Bearer "+token
+}
+
+func admit(next http.Handler, known func(*http.Request) bool) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("X-Api-Key") != s.Key && r.Header.Get("Authorization") != "Bearer "+s.Key {
+		if known(r) {
+			next.ServeHTTP(w, r)
+		} else {
 			writeError(w, http.StatusUnauthorized, "invalid API key")
-			return
 		}
-		next.ServeHTTP(w, r)
 	})
 }
 
@@ -142,6 +155,9 @@ func (s *Server) charge(r Request, body, output []byte) Usage {
 	if s.cache != nil {
 		used = s.cache.bill(r, body)
 		used.Output = tokens(len(output))
+	}
+	if r.Provider == Gemini { // which has no price for a write
+		used.Input, used.CacheWrite = used.Input+used.CacheWrite, 0
 	}
 	total.Input += used.Input
 	total.CacheWrite += used.CacheWrite

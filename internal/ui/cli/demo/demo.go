@@ -108,7 +108,7 @@ func Run(ctx context.Context, config server.Config, options Options, out io.Writ
 }
 
 func checkMachine(config server.Config, runner run.Runner) error {
-	if p := agent.Lookup(runner).Provider; p != nil && config.Providers[p.Name].Key == "" {
+	if p := agent.Lookup(runner).Protocol; p != nil && config.Providers.Serving(p) == nil {
 		return fmt.Errorf("--runner %s needs %s", runner, p.KeyVariable)
 	}
 	for _, program := range []string{"git", "go", string(runner)} {
