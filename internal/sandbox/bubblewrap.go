@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"colony.example/colony/internal/sandbox/supervisor"
 )
@@ -31,6 +32,8 @@ func (s *Sandbox) useBubblewrap(ctx context.Context, self string) error {
 	switch err := s.probeWithOverlay(ctx, true); { // overlays need bubblewrap 0.11
 	case err == nil || ctx.Err() != nil:
 		return err
+	case strings.Contains(err.Error(), supervisor.SwitchingUser):
+		return fmt.Errorf("%w; %s", err, advice().StaysRoot)
 	case s.user.Switch:
 		return fmt.Errorf("%w; %s", err, advice().AsRoot)
 	default:

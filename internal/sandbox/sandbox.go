@@ -27,7 +27,9 @@ import (
 //go:embed advice.toml
 var adviceFile string
 
-var advice = datafile.Lazy[struct{ InstallBubblewrap, AsUser, AsRoot, InstallEngine, EngineAccess string }](adviceFile)
+var advice = datafile.Lazy[struct {
+	InstallBubblewrap, AsUser, AsRoot, StaysRoot, InstallEngine, EngineAccess string
+}](adviceFile)
 
 // Kind names a way of running commands.
 type Kind string

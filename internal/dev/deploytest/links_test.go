@@ -45,7 +45,7 @@ func TestEveryPageThatTheProgramNamesExists(t *testing.T) {
 	for _, root := range []string{"cmd", "internal"} {
 		err := fs.WalkDir(repository, root, func(name string, _ fs.DirEntry, err error) error {
 			// Tests are left out, because they name the pages of made-up repositories.
-			isSource := slices.Contains([]string{".go", ".tmpl", ".html", ".yml", ".yaml"}, path.Ext(name))
+			isSource := slices.Contains([]string{".go", ".tmpl", ".html", ".yml", ".yaml", ".toml"}, path.Ext(name))
 			if isSource && !strings.HasSuffix(name, "_test.go") {
 				sources = append(sources, name)
 			}

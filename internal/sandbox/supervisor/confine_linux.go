@@ -64,7 +64,7 @@ func switchUser(u User) error {
 		}
 	}
 	if err := errors.Join(syscall.Setgroups(nil), syscall.Setgid(u.GID), syscall.Setuid(u.UID)); err != nil {
-		return fmt.Errorf("becoming user %d: %w", u.UID, err)
+		return fmt.Errorf("%s %d: %w", SwitchingUser, u.UID, err)
 	}
 	return nil
 }

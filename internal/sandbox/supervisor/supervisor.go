@@ -23,6 +23,9 @@ import (
 // Arg turns any binary that links this package into a supervisor.
 const Arg = "--colony-sandbox-supervisor"
 
+// SwitchingUser is in what a supervisor prints when it may not give up being root.
+const SwitchingUser = "becoming user"
+
 // sampleEvery is how often a supervisor measures memory, processes and disk.
 const sampleEvery = 100 * time.Millisecond
 
