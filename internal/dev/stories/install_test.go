@@ -51,8 +51,14 @@ func TestInChromiumFromAnEmptyFolderToARetriedRun(t *testing.T) {
 
 	b.open(w.colony.SetupURL, "Set up Colony")
 	b.fill("organisation", "acme")
+	b.awaitText("A private App lets only the organisation's members sign in")
+	b.fill("public", " ") // the space bar ticks it
 	b.press("#continue", "Colony will poll it")
+	b.awaitText("It will be public")
 	b.press("#to-github", "Create GitHub App")
+	if !w.hub.Manifest().Public {
+		t.Error("the App is private")
+	}
 	b.press("#create", "Install")
 	b.press("#install", "Sign in to Colony")
 	b.signIn(maintainer, "acme/greeter")
@@ -129,7 +135,7 @@ func TestTheSetUpLinkWorksOnceAndItsCredentialsOutlastARestart(t *testing.T) {
 		"as it stands in its address")
 
 	handover := g.post("/setup", url.Values{"token": {token}, "organisation": {"acme"}, "site": {w.hub.URL}},
-		http.StatusOK)
+		http.StatusOK, "only members of acme can sign in")
 	created := g.post(w.hub.URL+"/settings/apps", g.post(action(handover), handover.form(), http.StatusOK).form(),
 		http.StatusFound)
 	m := w.hub.Manifest()

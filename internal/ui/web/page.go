@@ -114,8 +114,8 @@ func render[T any](w http.ResponseWriter, all pages, status int, name string, f 
 
 // notice is a page that only says something. As an error, it is the answer to the request.
 type notice struct {
-	Status                   int
-	Title, Text, Link, Label string
+	Status                         int
+	Title, Text, Link, Label, Hint string
 }
 
 //go:embed notices.toml

@@ -129,6 +129,7 @@ func (s *sessions) begin(w http.ResponseWriter, r *http.Request) error {
 
 func (s *sessions) finish(w http.ResponseWriter, r *http.Request) error {
 	failed := notices().SignInFailed.with("", s.url+"/sign-in")
+	failed.Hint = notices().SignIn.Hint
 	begun, ok := s.ticket(r, signInCookie)
 	if !ok || r.FormValue("state") != begun.Nonce || r.FormValue("code") == "" {
 		return failed

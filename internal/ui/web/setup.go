@@ -55,7 +55,7 @@ type Setup struct {
 // setupForm is the first page, and what is typed into it.
 type setupForm struct {
 	Token, Name, Organisation, Site string
-	Polls                           bool
+	Public, Polls                   bool
 	Problem                         string
 }
 
@@ -99,7 +99,7 @@ func (s *Setup) form(r *http.Request) (setupForm, error) {
 	}
 	return setupForm{
 		Token: s.Token, Name: field("name"), Organisation: organisation, Site: cmp.Or(field("site"), s.GitHub.URL),
-		Polls: s.PublicURL == "",
+		Public: field("public") != "", Polls: s.PublicURL == "",
 	}, nil
 }
 
@@ -182,7 +182,7 @@ func manifestFor(address string, form *setupForm) github.Manifest {
 			form.Name = m.Name + " " + rand.Text()[:6]
 		}
 	}
-	m.Name, m.URL, m.CallbackURLs = form.Name, address, []string{address + callbackPath}
+	m.Name, m.Public, m.URL, m.CallbackURLs = form.Name, form.Public, address, []string{address + callbackPath}
 	m.RedirectURL, m.SetupURL = address+"/setup/finish", address+"/repos"
 	if m.Hook = (&github.Hook{URL: address + HookPath, Active: true}); form.Polls {
 		m.Hook = &github.Hook{URL: nowhere + HookPath}
