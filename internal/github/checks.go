@@ -33,6 +33,7 @@ type Check struct {
 	Conclusion  Conclusion
 	Title       string
 	Summary     string
+	Details     string // the address of a page that tells more; may be empty
 	Annotations []Annotation
 	Button      bool // for fixing CI; only a webhook tells of a click
 }
@@ -75,6 +76,9 @@ func (a *App) EnsureCheck(ctx context.Context, repo run.Repo, check Check) error
 		Name: pr.CheckName, HeadSHA: check.Commit, ExternalID: &id,
 		Status: new("completed"), Conclusion: new(string(check.Conclusion)), Output: output,
 	}
+	if check.Details != "" {
+		request.DetailsURL = &check.Details
+	}
 	if check.Button {
 		request.Actions = []*gh.CheckRunAction{
 			{Label: "Fix CI", Description: "Have Colony fix the failing checks", Identifier: string(command.FixCI)},
@@ -83,12 +87,14 @@ func (a *App) EnsureCheck(ctx context.Context, repo run.Repo, check Check) error
 	return wrap(a.in(repo, "/check-runs").add(ctx, request), "creating the check run")
 }
 
-// OwnCheck returns the conclusion and the title of Colony's latest check run on a commit, or nil.
+// OwnCheck returns the conclusion, the title and the link of Colony's latest check run on a commit, or nil.
 func (a *App) OwnCheck(ctx context.Context, repo run.Repo, sha string) (*Check, error) {
 	found, err := a.checkRuns(ctx, repo, sha, ownChecks)
 	for _, c := range found {
 		if c.GetApp().GetID() == a.config.AppID {
-			return &Check{Conclusion: Conclusion(c.GetConclusion()), Title: c.GetOutput().GetTitle()}, nil
+			return &Check{
+				Conclusion: Conclusion(c.GetConclusion()), Title: c.GetOutput().GetTitle(), Details: c.GetDetailsURL(),
+			}, nil
 		}
 	}
 	return nil, err

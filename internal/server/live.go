@@ -51,6 +51,7 @@ func (s *Server) goLive(ctx context.Context, config Config) error {
 		return err
 	}
 	UseGitHub(&pool, app)
+	pool.Publisher.Dashboard = config.PublicURL // not s.URL: this server may not be the one that people reach
 	requests := intake.Requests{Store: pool.Store, GitHub: app, Owners: config.Owners}
 	inbox := intake.NewInbox(pool.Store)
 

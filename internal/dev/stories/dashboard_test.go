@@ -78,10 +78,10 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	w.settle()
 	issue.expectComment("Which?")
 
-	w.newGuest(w.colony.URL).post("/runs/1/cancel", nil, http.StatusUnauthorized)
+	w.newGuest(w.colony.URL).post("/runs/1/cancel", nil, http.StatusUnauthorized, "the App may be private")
 	g := w.signedIn()
 	begun := w.newGuest(w.colony.URL).get("/sign-in", http.StatusOK).at.String()
-	g.get(begun+"&login="+outsider, http.StatusForbidden, "began in another browser")
+	g.get(begun+"&login="+outsider, http.StatusForbidden, "began in another browser", "Make public")
 	overview := g.get("/", http.StatusOK, "Needs a person 1 question Greet")
 	w.expectOnlyText("the overview", overview.source)
 	policy := overview.header.Get("Content-Security-Policy")
@@ -174,4 +174,26 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 
 	w.hub.RevokeTokens(maintainer)
 	g.post("/runs/2/retry", revived.form(), http.StatusUnauthorized, "Sign in")
+}
+
+func TestACheckRunLinksToItsRunsPage(t *testing.T) {
+	address := freeAddress()
+	w := newWorld(t, setting{
+		settings: quick, config: func(c *Config) { c.Listen, c.PublicURL = address, "http://"+address },
+	})
+	w.repo.SetRules("main", githubsim.Rules{MergeQueue: true})
+	w.ownPull()
+	pull := w.theirPull(githubsim.PullOptions{})
+	pull.say("/colony review")
+	must(w.repo.Enqueue(maintainer, pull.Number))
+	w.settle()
+
+	g, checks := w.signedIn(), w.repo.CheckRuns()
+	subjects := []string{"acme/greeter#1", "acme/greeter#3", "acme/greeter#3"} // the last is the merge group's
+	if len(checks) != len(subjects) {
+		t.Fatalf("the check runs are %+v", checks)
+	}
+	for i, check := range checks {
+		g.get(check.DetailsURL, http.StatusOK, subjects[i])
+	}
 }

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"colony.example/colony/internal/github"
@@ -19,6 +20,9 @@ func (p *Publisher) ensureCheck(ctx context.Context, d pr.Delivery, pull int) er
 		Pull: pull, Commit: d.Head.SHA, Key: message.RunKey(d.Run), Conclusion: conclusion(d.Run), Button: !polling,
 	}
 	check.Title, check.Summary = p.Check(d)
+	if p.Dashboard != "" {
+		check.Details = fmt.Sprint(p.Dashboard, "/runs/", d.Run.ID)
+	}
 	for _, f := range findings(d.Run) {
 		if f.Path != "" && len(check.Annotations) < github.MaxAnnotations {
 			check.Annotations = append(check.Annotations, github.Annotation{

@@ -22,8 +22,9 @@ import (
 // Publisher writes to GitHub as the App.
 type Publisher struct {
 	message.Renderer
-	GitHub *github.App
-	Store  Store
+	GitHub    *github.App
+	Store     Store
+	Dashboard string // its address; empty if that is not known
 }
 
 // Store is what a publisher needs of the database besides a publication.
