@@ -24,18 +24,18 @@ func TestTheImageHasTheModulesGo(t *testing.T) {
 	}
 }
 
-// find returns the versions that a pattern's group matches in one of the repository's files.
-func find(t *testing.T, file, pattern string) (versions []string) {
+// find returns what a pattern's group matches in one of the repository's files.
+func find(t *testing.T, file, pattern string) (found []string) {
 	t.Helper()
 	text, err := os.ReadFile("../../../" + file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, match := range regexp.MustCompile(pattern).FindAllSubmatch(text, -1) {
-		versions = append(versions, string(match[1]))
+		found = append(found, string(match[1]))
 	}
-	if versions == nil {
+	if found == nil {
 		t.Fatalf("nothing in %s matches %s", file, pattern)
 	}
-	return slices.Compact(versions)
+	return slices.Compact(found)
 }
