@@ -55,6 +55,15 @@ func TestRemovingALabelTouchesNoOther(t *testing.T) {
 	}
 }
 
+func TestALabelThatAppearsMeanwhileIsNoError(t *testing.T) {
+	w := newWorld(t)
+	label := github.Label{Name: "colony", Color: "ff0000"}
+	check(t, w.app.EnsureLabels(t.Context(), w.repo, github.Labels{label, label}))
+	if n := w.requests("issues/create-label"); n != 2 {
+		t.Errorf("GitHub was asked %d times, and so refused nothing", n)
+	}
+}
+
 func TestWhatIsGoneIsNoError(t *testing.T) {
 	w := newWorld(t)
 	if issue, err := w.app.Issue(t.Context(), w.repo, 404); issue.Open() || err != nil {

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -31,6 +32,11 @@ func (e *apiError) Error() string { return fmt.Sprintf("GitHub answered %d: %s",
 func hasStatus(err error, statuses ...int) bool {
 	refusal, ok := errors.AsType[*apiError](err)
 	return ok && !fault.IsOutage(err) && slices.Contains(statuses, refusal.status)
+}
+
+// isInvalid reports whether GitHub has refused a request's content, and says so in these words.
+func isInvalid(err error, words string) bool {
+	return hasStatus(err, http.StatusUnprocessableEntity) && strings.Contains(err.Error(), words)
 }
 
 // IsGone reports whether something does not exist, or no longer does, as far as the App can see.
@@ -101,7 +107,8 @@ func classifyAnswer(answer *gh.ErrorResponse) error {
 	status, header := answer.Response.StatusCode, answer.Response.Header
 	parts := []string{answer.Message}
 	for _, detail := range answer.Errors {
-		parts = append(parts, detail.Message)
+		// Only a custom error is sure to have a message.
+		parts = append(parts, cmp.Or(detail.Message, fmt.Sprintf("(%s %s: %s)", detail.Resource, detail.Field, detail.Code)))
 	}
 	if needs := header.Get("X-Accepted-GitHub-Permissions"); needs != "" && status == http.StatusForbidden {
 		parts = append(parts, "(the App needs "+needs+")")

@@ -35,7 +35,7 @@ func (a *App) EnsureLabels(ctx context.Context, repo run.Repo, wanted Labels) er
 	existing, err := list[Label](ctx, labels)
 	for _, label := range wanted {
 		if err == nil && !Labels(existing).Has(label.Name) {
-			if err = labels.add(ctx, label); hasStatus(err, http.StatusUnprocessableEntity) {
+			if err = labels.add(ctx, label); isInvalid(err, "already_exists") {
 				err = nil // a run has just put it on an issue
 			}
 		}

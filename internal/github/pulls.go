@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -79,8 +78,7 @@ type NewPull struct {
 // CreatePull opens a pull request.
 func (a *App) CreatePull(ctx context.Context, repo run.Repo, pull NewPull) (Pull, error) {
 	created, err := create[Pull](ctx, a.in(repo, "/pulls"), pull)
-	const noDrafts = "Draft pull requests are not supported"
-	if hasStatus(err, http.StatusUnprocessableEntity) && strings.Contains(err.Error(), noDrafts) {
+	if isInvalid(err, "Draft pull requests are not supported") {
 		return Pull{}, ErrNoDrafts
 	}
 	return created, wrap(err, "opening the pull request")
