@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"colony.example/colony/internal/dev/sim/conformance"
 	"colony.example/colony/internal/dev/sim/githubsim"
 )
 
@@ -63,6 +64,23 @@ func (w *world) mergeOpenPulls(titles ...string) {
 		must(w.repo.MergePullRequest(maintainer, pull.Number))
 	}
 	w.settle()
+}
+
+func TestAnEpicKeepsItsOrderOnAnEnterpriseServerThatCannotLinkIssues(t *testing.T) {
+	w := newWorld(t, setting{settings: quick, site: conformance.EnterpriseServers(t)[0]})
+	epic := w.openEpic(piece("a"), piece("b", 1))
+	w.on(audit, runs("ls", answer{Status: "done", Summary: "Every subject is there."}))
+	epic.say("/colony split")
+	epic.expectComment("split is ready for approval")
+	epic.say("/colony approve")
+	a, b := w.issueTitled("Write a"), w.issueTitled("Write b")
+	if subs, blockers := epic.SubIssues(), b.BlockedBy(); len(subs)+len(blockers) > 0 {
+		t.Fatalf("this server has linked %v and %v", subs, blockers)
+	}
+	b.expectStatus(fmt.Sprintf("It waits for #%d to be merged.", a.Number))
+	w.mergeOpenPulls("Write a")
+	w.mergeOpenPulls("Write b")
+	epic.expectComment("found this epic complete")
 }
 
 func TestAnEpicRunsInOrderThroughARestartAndItsAuditClosesIt(t *testing.T) {

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"errors"
 	"maps"
@@ -93,6 +94,7 @@ type setting struct {
 	stopClock   bool // days, timeouts, leases and the pace of writes pass only when the story says
 	polling     bool // no webhook ever arrives
 	permissions githubsim.Permissions
+	site        conformance.Site // an Enterprise Server; empty for github.com
 	config      func(*Config)
 }
 
@@ -120,7 +122,8 @@ func newStoppedWorld(t *testing.T, s setting) *world {
 		options.Permissions = permissions()
 	}
 	if os.Getenv("COLONY_TEST_TOOLS") != "" {
-		options.Observe = conformance.Load(t).Observe(t)
+		checker := cmp.Or(s.site, conformance.GitHubCom).Checker(t)
+		options.Observe, options.Without = checker.Observe(t), checker.Lacks()
 	}
 	w.hub = must(githubsim.Start(filepath.Join(dir, "github"), options))
 	w.model = modelsim.Start(w.play)

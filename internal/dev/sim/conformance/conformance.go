@@ -1,6 +1,7 @@
 // Package conformance holds both sides of the GitHub simulator to GitHub's own
 // OpenAPI description: the client's requests, and the simulator's replies.
-// GraphQL requests are held to GitHub's schema.
+// GraphQL requests are held to GitHub's schema. It also reads the rest of what
+// GitHub publishes for tests: example webhooks, recorded requests and permissions.
 package conformance
 
 import (
@@ -32,23 +33,28 @@ type Checker struct {
 	schema func() (*ast.Schema, error) // loads on first use, which most tests never reach
 }
 
-var shared struct {
-	once    sync.Once
-	checker *Checker
-	err     error
-}
+var checkers sync.Map // of func() (*Checker, error), by site
 
-// Load returns the process's Checker. It skips the test where the description
-// or the schema is not installed.
+// Load returns the Checker for github.com.
 func Load(t testing.TB) *Checker {
 	t.Helper()
-	descriptionPath := testenv.NodeModule(t, "@octokit/openapi/generated/api.github.com.json")
+	return GitHubCom.Checker(t)
+}
+
+// Checker returns the process's one for the site. It skips the test where the description or the schema
+// is not installed. Only github.com's GraphQL schema is packaged, so that stands for every site's.
+func (site Site) Checker(t testing.TB) *Checker {
+	t.Helper()
+	descriptionPath := site.description(t)
 	schemaPath := testenv.NodeModule(t, "@octokit/graphql-schema/schema.graphql")
-	shared.once.Do(func() { shared.checker, shared.err = newChecker(descriptionPath, schemaPath) })
-	if shared.err != nil {
-		t.Fatalf("loading GitHub's OpenAPI description: %v", shared.err)
+	load, _ := checkers.LoadOrStore(site, sync.OnceValues(func() (*Checker, error) {
+		return newChecker(descriptionPath, schemaPath)
+	}))
+	checker, err := load.(func() (*Checker, error))()
+	if err != nil {
+		t.Fatalf("loading the OpenAPI description of %s: %v", site, err)
 	}
-	return shared.checker
+	return checker
 }
 
 func newChecker(descriptionPath, schemaPath string) (*Checker, error) {
@@ -73,6 +79,16 @@ func newChecker(descriptionPath, schemaPath string) (*Checker, error) {
 	return c, nil
 }
 
+// Lacks lists the simulator's operations that the site does not have, for githubsim.Options.Without.
+func (c *Checker) Lacks() []string {
+	return slices.DeleteFunc(githubsim.Operations(), func(id string) bool { return c.routes[id] != nil })
+}
+
+// Endpoint gives an operation's method and path, as GitHub's documentation writes them.
+func (c *Checker) Endpoint(operation string) string {
+	return c.routes[operation].Method + " " + c.routes[operation].Path
+}
+
 // Observe returns a githubsim.Options.Observe that fails t for each exchange
 // that does not conform. Close the simulator before the test ends.
 func (c *Checker) Observe(t testing.TB) func(githubsim.Exchange) {
@@ -90,6 +106,9 @@ func (c *Checker) Check(e githubsim.Exchange) error {
 		return c.checkGraphQL(e)
 	}
 	route := c.routes[e.Operation]
+	if e.Status == http.StatusNotFound && slices.Contains(c.Lacks(), e.Operation) {
+		return nil
+	}
 	if route == nil || route.Method != e.Method {
 		return fmt.Errorf("%s %s: not a route that is both simulated and described", e.Method, e.Path)
 	}

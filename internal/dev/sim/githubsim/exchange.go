@@ -59,6 +59,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	switch path := r.URL.Path; {
 	case strings.HasPrefix(path, apiPrefix+"/"):
 		route, params := findRoute(r.Method, s.routedPath(r.URL))
+		if slices.Contains(s.without, route.operation) {
+			route.admit = unknownRoute.admit
+		}
 		rep = s.exchange(&call{server: s, request: r, params: params, body: body}, route)
 	case path == graphQLPath && r.Method == http.MethodPost:
 		rep = s.exchange(&call{server: s, request: r, body: body}, findGraphQLRoute(body))

@@ -30,6 +30,8 @@ type Options struct {
 	Permissions Permissions
 	// Events are the webhook events that the App subscribes to. Nil means all.
 	Events []string
+	// Without lists the IDs of operations that answer 404, as on an Enterprise Server that predates them.
+	Without []string
 	// Observe sees every API request before it is answered. It may be called
 	// from several goroutines at once.
 	Observe func(Exchange)
@@ -48,6 +50,7 @@ type Server struct {
 	Owner         string // owns the App, unless a manifest is posted for another organization
 
 	dir        string
+	without    []string
 	observe    func(Exchange)
 	created    time.Time
 	skew       atomic.Int64 // see Advance
@@ -106,6 +109,7 @@ func Start(dir string, opts Options) (*Server, error) {
 		dir:           dir,
 		permissions:   opts.Permissions,
 		events:        opts.Events,
+		without:       opts.Without,
 		observe:       opts.Observe,
 		closing:       make(chan struct{}),
 		lastID:        3_000_000_000, // GitHub's IDs have outgrown an int32
