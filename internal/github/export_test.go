@@ -6,3 +6,6 @@ import "time"
 func (a *App) Backdate(repoID int64, to time.Time) {
 	a.listings[repoID] = listing{etag: a.listings[repoID].etag, latest: to}
 }
+
+// HandledEvents is handledEvents.
+var HandledEvents = handledEvents

@@ -25,12 +25,18 @@ type world struct {
 	repo  run.Repo
 }
 
+func startHub(t *testing.T, options githubsim.Options) *githubsim.Server {
+	t.Helper()
+	hub, err := githubsim.Start(t.TempDir(), options)
+	check(t, err)
+	t.Cleanup(hub.Close)
+	return hub
+}
+
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
-	hub, err := githubsim.Start(t.TempDir(), githubsim.Options{})
-	check(t, err)
-	t.Cleanup(hub.Close)
+	hub := startHub(t, githubsim.Options{})
 	sim, err := hub.CreateRepo(githubsim.RepoOptions{
 		Name: "app", NoDrafts: true, Files: githubsim.Files{".github/colony.yml": "label: own\n"},
 	})
@@ -58,4 +64,11 @@ func (w *world) requests(operation string) (n int) {
 		}
 	}
 	return n
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
