@@ -211,10 +211,13 @@ func (w *tour) register() {
 	}
 	manifest := github.AppManifest()
 	manifest.URL = "https://colony.example"
-	code := draftField.FindStringSubmatch(
-		post("/settings/apps/new", url.Values{"manifest": {string(must(json.Marshal(manifest)))}}))[1]
-	post("/settings/apps", url.Values{"draft": {code}})
-	must(github.Convert(w.Context(), w.config, code))
+	page := post("/settings/apps/new", url.Values{"manifest": {string(must(json.Marshal(manifest)))}})
+	draft := draftField.FindStringSubmatch(page)
+	if draft == nil {
+		w.Fatalf("app.yml is refused: %s", page)
+	}
+	post("/settings/apps", url.Values{"draft": {draft[1]}})
+	must(github.Convert(w.Context(), w.config, draft[1]))
 }
 
 func (w *tour) treeOf(commit string) string {

@@ -189,7 +189,7 @@ func TestACheckRunLinksToItsRunsPage(t *testing.T) {
 	w.settle()
 
 	g, checks := w.signedIn(), w.repo.CheckRuns()
-	subjects := []string{"acme/greeter#1", "acme/greeter#3", "acme/greeter#3"} // the last is the merge group's
+	subjects := []string{"#1 on GitHub", "#3 on GitHub", "#3 on GitHub"} // the last is the merge group's
 	if len(checks) != len(subjects) {
 		t.Fatalf("the check runs are %+v", checks)
 	}
