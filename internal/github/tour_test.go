@@ -195,7 +195,8 @@ func (w *tour) signIn() {
 	callback, verifier := w.hub.URL+"/back", "a-verifier"
 	w.hub.SetCallbackURL(callback)
 	in := github.SignIn{Config: w.config, ClientID: w.hub.ClientID, ClientSecret: w.hub.ClientSecret}
-	back := must(http.Get(in.Page(callback, "a-state", verifier) + "&login=maintainer"))
+	back, err := http.Get(in.Page(callback, "a-state", verifier) + "&login=maintainer")
+	w.check(err)
 	defer back.Body.Close()
 	token := must(in.Finish(w.Context(), callback, back.Request.URL.Query().Get("code"), verifier))
 	must(in.Person(w.Context(), token))
@@ -205,7 +206,8 @@ var draftField = regexp.MustCompile(`name="draft" value="(\w+)"`)
 
 func (w *tour) register() {
 	post := func(path string, form url.Values) string {
-		page := must(http.PostForm(w.hub.URL+path, form))
+		page, err := http.PostForm(w.hub.URL+path, form)
+		w.check(err)
 		defer page.Body.Close()
 		return string(must(io.ReadAll(page.Body)))
 	}
