@@ -43,6 +43,12 @@ func (a *App) EnsureLabels(ctx context.Context, repo run.Repo, wanted Labels) er
 	return wrap(err, "creating labels")
 }
 
+// DeleteLabel deletes one of a repository's labels, if it is there.
+func (a *App) DeleteLabel(ctx context.Context, repo run.Repo, label string) error {
+	err := a.in(repo, "/labels/%s", url.PathEscape(label)).write(ctx, http.MethodDelete, nil)
+	return wrap(unlessGone(err), "deleting the label "+label)
+}
+
 // AddLabel adds labels, which GitHub creates if need be.
 func (a *App) AddLabel(ctx context.Context, repo run.Repo, number int, labels ...string) error {
 	return wrap(a.in(repo, "/issues/%d/labels", number).add(ctx, labels), "adding the label "+strings.Join(labels, ", "))

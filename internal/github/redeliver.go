@@ -10,15 +10,19 @@ import (
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
+
+	"colony.example/colony/internal/run"
 )
 
 // attempt is one try at a delivery.
 type attempt struct {
-	ID     int64
-	GUID   string
-	Event  string
-	Status int       `json:"status_code"`
-	At     time.Time `json:"delivered_at"`
+	ID            int64
+	GUID          string
+	Event, Action string
+	RepoID        int64     `json:"repository_id"`
+	Outcome       string    `json:"status"`
+	Status        int       `json:"status_code"`
+	At            time.Time `json:"delivered_at"`
 }
 
 // maxFailures in a row are an outage. Fewer do not hold up the webhooks behind them.
@@ -52,6 +56,24 @@ func (a *App) Redeliver(ctx context.Context, since time.Time) (count int, err er
 		}
 	}
 	return count, wrap(err, "asking for missed webhooks")
+}
+
+// Arrival is how GitHub fared with a webhook.
+type Arrival struct {
+	Status  int
+	Outcome string // in GitHub's words
+}
+
+// LabelArrival looks for the webhook about a label that was put on one of a repository's issues. It is nil if GitHub
+// has tried none since some time.
+func (a *App) LabelArrival(ctx context.Context, repo run.Repo, since time.Time) (*Arrival, error) {
+	attempts, err := a.attempts(ctx, since)
+	for _, tried := range attempts {
+		if tried.Event == "issues" && tried.Action == "labeled" && tried.RepoID == repo.ID {
+			return &Arrival{tried.Status, tried.Outcome}, nil
+		}
+	}
+	return nil, wrap(unlessGone(err), "listing webhooks")
 }
 
 // attempts lists them newest first.

@@ -50,18 +50,35 @@ func (a *App) Sweep(ctx context.Context, repo run.Repo, since time.Time) (found 
 
 // SweepLabelled returns the labelling of each open issue that has a label, however long ago that was.
 func (a *App) SweepLabelled(ctx context.Context, repo run.Repo, label string) (found []Delivery, _ error) {
-	labelled, err := list[Issue](ctx, a.in(repo, "/issues?state=open&labels=%s", url.QueryEscape(label)))
+	labelled, err := a.labelled(ctx, repo, label)
 	for _, item := range slices.Backward(labelled) {
 		timeline, err := a.timeline(ctx, repo, item)
 		if err != nil {
 			return nil, err
 		}
-		all := replay(repo, item, timeline, func(e timelineEvent) bool {
-			return e.Event == "labeled" && strings.EqualFold(e.Label.Name, label)
-		})
+		all := replay(repo, item, timeline, puts(label))
 		found = append(found, all[max(len(all)-1, 0):]...)
 	}
+	return found, err
+}
+
+// WasLabelled reports whether an issue is listed under a label, and its timeline has that event, whoever caused it.
+func (a *App) WasLabelled(ctx context.Context, repo run.Repo, label string) (bool, error) {
+	labelled, err := a.labelled(ctx, repo, label)
+	if len(labelled) == 0 {
+		return false, err
+	}
+	timeline, err := a.timeline(ctx, repo, labelled[0])
+	return slices.ContainsFunc(timeline, puts(label)), err
+}
+
+func (a *App) labelled(ctx context.Context, repo run.Repo, label string) ([]Issue, error) {
+	found, err := list[Issue](ctx, a.in(repo, "/issues?state=open&labels=%s", url.QueryEscape(label)))
 	return found, wrap(err, "listing labelled issues")
+}
+
+func puts(label string) func(timelineEvent) bool {
+	return func(e timelineEvent) bool { return e.Event == "labeled" && strings.EqualFold(e.Label.Name, label) }
 }
 
 // timeline is empty for an issue that has gone since it was listed.

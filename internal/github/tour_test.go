@@ -90,6 +90,7 @@ func (w *tour) issues() {
 	w.issue.Unlabel("maintainer", "colony")
 	w.check(app.AddLabel(ctx, repo, number, "colony/working"))
 	w.check(app.RemoveLabel(ctx, repo, number, "colony/working"))
+	w.check(app.DeleteLabel(ctx, repo, "colony/working"))
 	w.check(app.Assign(ctx, repo, number, "maintainer"))
 
 	w.issue.Comment("maintainer", "/colony build")

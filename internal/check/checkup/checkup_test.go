@@ -13,6 +13,7 @@ import (
 
 var callers = []string{
 	"../../job/prepare/examine.go", "../../server/doctor/app.go", "../../server/doctor/doctor.go",
+	"../../server/doctor/live.go", "../../server/doctor/live_github.go", "../../server/doctor/live_agents.go",
 	"../../ui/cli/doctor.go",
 }
 

@@ -144,7 +144,8 @@ services:
   web: {run: python3 -m http.server 3000, ready: curl -s 127.0.0.1:3000}
 mcp:
   playwright:
-    command: [playwright-mcp, --headless, --no-sandbox, --isolated, --executable-path, %s, --output-dir, /tmp/playwright]
+    command: [playwright-mcp, --headless, --no-sandbox, --isolated, --executable-path, %s,
+              --output-dir, /tmp/playwright]
 `, testenv.Program(t, "chromium"))
 	w := newWorld(t, setting{config: withRealAgents(t), files: githubsim.Files{
 		".github/colony.yml": settings + quick + useTestGate,

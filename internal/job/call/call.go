@@ -250,11 +250,9 @@ func (c call) decode(schema *agent.Schema, text []byte) error {
 // process describes an agent's process, and what it may reach.
 func (c call) process(t *turn) (_ agent.Call, _ gateway.Access, err error) {
 	by, p := c.by, c.prompt
-	process := agent.Call{
-		Agent: by.Run.Policy.Agents[by.Run.Phase], Phase: by.Run.Phase, Persona: p.Persona, Shared: p.Shared(),
-		Builder: c.isBuilder(), Timeouts: by.Run.Policy.Timeouts, Heartbeat: &agent.Heartbeat{Clock: by.Clock},
-		Activity: &agent.Activity{Redact: by.Redact}, Upstreams: by.Gateway.Upstreams(), MCP: untouched(by.Run.Policy.MCP, p.Touched),
-	}
+	process, access := plan(by.Job, by.Run.Policy.Agents[by.Run.Phase])
+	process.Persona, access.Account.Persona, process.Builder = p.Persona, p.Persona, c.isBuilder()
+	process.Shared, process.MCP = p.Shared(), untouched(process.MCP, p.Touched)
 	if process.Prompt = t.message(p); t.past != nil {
 		process.Resume = &agent.Conversation{ID: t.past.ID, Content: t.past.Content}
 	}
@@ -264,11 +262,21 @@ func (c call) process(t *turn) (_ agent.Call, _ gateway.Access, err error) {
 	if process.Schema, err = agent.SchemaOf(reflect.TypeOf(c.answer).Elem()); err == nil {
 		process.Common, err = by.common()
 	}
-	access := by.PackageAccess()
-	access.Account = &run.Account{RunID: by.Run.ID, Phase: by.Run.Phase, Persona: p.Persona, Call: rand.Text()}
-	access.Protocol, access.Persistent = agent.Lookup(process.Agent.Runner).Protocol, process.Agent.Runner == run.ACP
-	access.Model, access.OnActivity = process.Agent.Model, process.Heartbeat.Beat
 	return process, access, err
+}
+
+// plan is the part of that which does not depend on the prompt.
+func plan(j *job.Job, chosen run.Agent) (agent.Call, gateway.Access) {
+	process := agent.Call{
+		Agent: chosen, Phase: j.Run.Phase, Timeouts: j.Run.Policy.Timeouts, MCP: j.Run.Policy.MCP,
+		Upstreams: j.Gateway.Upstreams(), Heartbeat: &agent.Heartbeat{Clock: j.Clock},
+		Activity: &agent.Activity{Redact: j.Redact},
+	}
+	access := j.PackageAccess()
+	access.Account = &run.Account{RunID: j.Run.ID, Phase: j.Run.Phase, Call: rand.Text()}
+	access.Protocol, access.Persistent = agent.Lookup(chosen.Runner).Protocol, chosen.Runner == run.ACP
+	access.Model, access.OnActivity = chosen.Model, process.Heartbeat.Beat
+	return process, access
 }
 
 // untouched leaves out a server whose own files the change has edited, since it would run as the change has left them.

@@ -23,7 +23,7 @@ import (
 func CheckRunners(ctx context.Context, j *job.Job) (err error) {
 	for _, phase := range run.AgentPhases() {
 		chosen := j.Run.Policy.Agents[phase]
-		if err := checkAgent(j, chosen); err != nil {
+		if err := CheckAgent(j, chosen); err != nil {
 			return err
 		} else if !agent.Lookup(chosen.Runner).IsBuiltIn() {
 			continue
@@ -36,17 +36,18 @@ func CheckRunners(ctx context.Context, j *job.Job) (err error) {
 	return nil
 }
 
-// checkAgent finds a missing program, key or price before any phase has spent anything.
-func checkAgent(j *job.Job, chosen run.Agent) error {
+// CheckAgent finds a missing program, key or price before any phase has spent anything.
+func CheckAgent(j *job.Job, chosen run.Agent) error {
 	runner, model, signedIn := agent.Lookup(chosen.Runner), agent.RequestedModel(chosen), usesLogin(j.Tools, chosen.Runner)
 	protocol, name := runner.Protocol, string(chosen.Runner)
-	if runner.IsBuiltIn() {
+	switch {
+	case runner.IsBuiltIn():
 		if _, err := j.Sandbox.LookPath(name); err != nil {
 			return job.Halt(run.NotReady, "The settings use `%s`, which is not on the PATH of Colony's server.", name)
 		}
-	} else if model == "" { // only its requests will tell
+	case model == "": // only its requests will tell
 		return nil
-	} else {
+	default:
 		protocol, _ = j.Gateway.Upstreams().ProtocolFor(model)
 		name = model
 	}
@@ -70,7 +71,7 @@ func haltIfUnpriced(err error) error {
 
 // knownVersion starts a program only once, until its file changes.
 func knownVersion(ctx context.Context, j *job.Job, runner run.Runner) (string, error) {
-	program, _ := j.Sandbox.LookPath(string(runner)) // checkAgent has found it
+	program, _ := j.Sandbox.LookPath(string(runner)) // CheckAgent has found it
 	file, err := os.Stat(program)
 	if err != nil {
 		return "", err

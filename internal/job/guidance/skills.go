@@ -17,7 +17,7 @@ type Skill struct {
 	Files             []File
 }
 
-// A File's path is within its skill.
+// A File has a path within its skill.
 type File struct {
 	Path    string
 	Content []byte

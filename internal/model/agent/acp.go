@@ -135,8 +135,10 @@ func notHistory(name string) bool {
 	return collect.OneOf(name, "..", ".config", ".cache", ".npm", "node_modules", "log", "logs", "locks", "settings.json")
 }
 
-// reported is nothing, since programs disagree on whether the protocol's count is of a turn or of its last request.
-func (*acpDriver) reported() money.Charge { return money.Charge{} }
+// reported is only a floor, since programs disagree on whether to count a whole turn or its last request.
+func (d *acpDriver) reported() money.Charge {
+	return money.Charge{Usage: money.Usage{Input: d.turn.tokens}}
+}
 
 func (d *acpDriver) answer(call Call) ([]byte, error) {
 	if d.turn.err != nil {
@@ -151,8 +153,12 @@ func (d *acpDriver) answer(call Call) ([]byte, error) {
 // lastObject finds the JSON in a message, since models put words and fences round it. Failing that, it is the message.
 func lastObject(message string) []byte {
 	found := []byte(message)
-	for rest := message; strings.Contains(rest, "{"); {
-		rest = rest[strings.Index(rest, "{"):]
+	for rest := message; ; {
+		start := strings.Index(rest, "{")
+		if start < 0 {
+			return found
+		}
+		rest = rest[start:]
 		var object json.RawMessage
 		err := json.NewDecoder(strings.NewReader(rest)).Decode(&object)
 		switch syntax, malformed := errors.AsType[*json.SyntaxError](err); {
@@ -164,5 +170,4 @@ func lastObject(message string) []byte {
 			return []byte(rest) // which was cut short
 		}
 	}
-	return found
 }

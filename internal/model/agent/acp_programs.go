@@ -24,8 +24,8 @@ func steering(touched []string) []string {
 	})...)
 }
 
-// Nor can the protocol point a program at the gateway. So every program is given the settings of each that Colony knows,
-// and can be started through npx, or a script.
+// Nor can the protocol point a program at the gateway. So every program is given the settings of each that Colony
+// knows, and can be started through npx, or a script.
 
 const geminiSettings = `{
 	"general": {"enableAutoUpdate": false, "plan": {"enabled": false}, "topicUpdateNarration": false, "maxAttempts": 3},

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"slices"
 	"strings"
 
 	"github.com/coder/acp-go-sdk"
@@ -22,6 +21,7 @@ type acpSession struct {
 // An acpTurn is how one prompt went.
 type acpTurn struct {
 	resumable string // the session's ID, if the program can go on with it
+	tokens    int64
 	err       error
 }
 
@@ -37,9 +37,9 @@ func permit(_ context.Context, method string, params json.RawMessage) (any, *acp
 	if method != acp.ClientMethodSessionRequestPermission || json.Unmarshal(params, &asked) != nil {
 		return nil, acp.NewMethodNotFound(method)
 	}
-	for _, kind := range []acp.PermissionOptionKind{acp.PermissionOptionKindAllowOnce, acp.PermissionOptionKindAllowAlways} {
-		if i := slices.IndexFunc(asked.Options, func(o acp.PermissionOption) bool { return o.Kind == kind }); i >= 0 {
-			return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeSelected(asked.Options[i].OptionId)}, nil
+	for _, option := range asked.Options {
+		if option.Kind == acp.PermissionOptionKindAllowOnce || option.Kind == acp.PermissionOptionKindAllowAlways {
+			return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeSelected(option.OptionId)}, nil
 		}
 	}
 	return acp.RequestPermissionResponse{Outcome: acp.NewRequestPermissionOutcomeCancelled()}, nil
@@ -82,6 +82,9 @@ func (s acpSession) converse(ctx context.Context, onPrompt func()) (turn acpTurn
 	onPrompt()
 	response, err := request[acp.PromptResponse](lasting, s, acp.AgentMethodSessionPrompt,
 		acp.PromptRequest{SessionId: id, Prompt: []acp.ContentBlock{acp.TextBlock(prompt)}})
+	if response.Usage != nil {
+		turn.tokens = response.Usage.TotalTokens
+	}
 	if turn.err = err; err == nil && response.StopReason != acp.StopReasonEndTurn {
 		turn.err = fmt.Errorf("the agent stopped early: %.100s", response.StopReason)
 	}

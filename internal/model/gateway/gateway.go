@@ -66,6 +66,11 @@ func New(cfg Config, ledger Ledger) (*Gateway, error) {
 	return g, nil
 }
 
+// WithLedger returns a gateway that is the same but for its ledger.
+func (g *Gateway) WithLedger(ledger Ledger) *Gateway {
+	return &Gateway{g.config, g.endpoints, ledger, g.network}
+}
+
 // Upstreams says which providers the operator has set up. The caller must not change it.
 func (g *Gateway) Upstreams() provider.Upstreams { return g.config.Upstreams }
 

@@ -103,3 +103,31 @@ func TestEveryModelThatClaudeCodeNamesCostsWhatItSays(t *testing.T) {
 		})
 	}
 }
+
+func TestGeminisModelsCostWhatOpencodeSays(t *testing.T) {
+	listing := pinned(t, []string{"GEMINI_API_KEY=none", "OPENCODE_DISABLE_MODELS_FETCH=1", "npm_config_offline=true"},
+		"opencode", "models", "google", "--verbose")
+	compared := 0
+	for _, entry := range regexp.MustCompile(`(?ms)^\{.*?^\}`).FindAll(listing, -1) {
+		var model struct {
+			ID   string
+			Cost struct {
+				Input, Output float64
+				Cache         struct{ Read float64 }
+			}
+		}
+		check(t, json.Unmarshal(entry, &model))
+		if !known(price.BuiltIn(), model.ID) {
+			continue
+		}
+		compared++
+		booked, _ := costOf(price.BuiltIn(), model.ID, money.Usage{Input: 1000, CacheRead: 10_000, Output: 100_000})
+		said := dollars((model.Cost.Input + 10*model.Cost.Cache.Read + 100*model.Cost.Output) / 1000)
+		if booked < said-1 || booked > said+1 {
+			t.Errorf("%s: it says %d micro-dollars, and Colony books %d", model.ID, said, booked)
+		}
+	}
+	if compared < 10 {
+		t.Errorf("only %d models were compared", compared)
+	}
+}

@@ -95,3 +95,26 @@ func check(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+func TestTheCloudsNamesHaveTheirModelsPrices(t *testing.T) {
+	list := price.BuiltIn().With(price.Deployments{"gpt-5.5": "ours", "gpt-9": "unknown"})
+	for name, model := range map[string]string{
+		"eu.anthropic.claude-sonnet-5-6":                                               "claude-sonnet-5-6",
+		"us-gov.anthropic.claude-haiku-4-5-20251001-v1:0":                              "claude-haiku-4-5",
+		"anthropic.claude-opus-4-6-v1":                                                 "claude-opus-4-6",
+		"arn:aws:bedrock:us-east-1:1:inference-profile/global.anthropic.claude-opus-5": "claude-opus-5",
+		"claude-opus-4-1@20250805":                                                     "claude-opus-4-1",
+		"claude-sonnet-5@default":                                                      "claude-sonnet-5",
+		"anthropic/claude-opus-4.1":                                                    "claude-opus-4-1",
+		"openai/gpt-5.5-pro":                                                           "gpt-5.5-pro",
+		"google/gemini-3.8-flash":                                                      "gemini-3.8-flash",
+		"ours":                                                                         "gpt-5.5",
+		"unknown":                                                                      "",
+		"someone/gpt-5-nano":                                                           "",
+		"anthropic/claude-opus-5:fast":                                                 "",
+	} {
+		if got, ok := list.Find(name); got != price.BuiltIn()[model] || ok != (model != "") {
+			t.Errorf("%s costs %+v, and not what %q does", name, got, model)
+		}
+	}
+}

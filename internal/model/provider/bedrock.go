@@ -15,10 +15,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/smithy-go/eventstream"
 )
 
 // Bedrock serves Claude on AWS.
@@ -103,7 +103,8 @@ func addressBedrock(_ Upstream, out *outgoing) {
 	out.body.remove("model", "stream")
 	out.body.setText("anthropic_version", "bedrock-2023-05-31")
 	if betas := strings.Join(out.header.Values("Anthropic-Beta"), ","); betas != "" {
-		out.body["anthropic_beta"], _ = json.Marshal(strings.Fields(strings.ReplaceAll(betas, ",", " "))) // text always can be
+		list := strings.Fields(strings.ReplaceAll(betas, ",", " "))
+		out.body["anthropic_beta"], _ = json.Marshal(list) // text always can be
 		out.header.Del("Anthropic-Beta")
 	}
 }

@@ -117,7 +117,8 @@ func (s *screener) checkObject(name string, object fields) error {
 		return fmt.Errorf("the tool type %q is not allowed, because the provider would run it", plainWord.FindString(kind))
 	case kind == "item_reference", name == "input" && kind == "" && object["role"] == "":
 		return errStored
-	case collect.OneOf(kind, "image", "input_image", "image_url", "computer_screenshot"), strings.HasPrefix(media, "image/"):
+	case collect.OneOf(kind, "image", "input_image", "image_url", "computer_screenshot"),
+		strings.HasPrefix(media, "image/"):
 		s.attached += imageTokens
 	case collect.OneOf(kind, "document", "input_file", "file", "input_audio", "video_url"), media != "":
 		s.attached += largestPrompt // a PDF is compressed

@@ -116,7 +116,7 @@ func Defaults() Config {
 	return Config{
 		Serving: Serving{Listen: "127.0.0.1:8080", Role: Both, Workers: 4, Retention: 30 * day, WarmFor: 7 * day},
 		App:     App{GitHubURL: "https://github.com", GitHubAPIURL: "https://api.github.com"},
-		Models:  Models{DailyBudget: 200 * money.Dollar, Providers: provider.Upstreams{}},
+		Models:  Models{DailyBudget: 200 * money.Dollar, Providers: provider.Upstreams{}, Deployments: price.Deployments{}},
 		Hooks:   Hooks{Log: io.Discard},
 		Slack:   slack.Settings{APIURL: "https://slack.com/api", HourlyLimit: 10, DailyBudget: 50 * money.Dollar},
 		Timing: Timing{

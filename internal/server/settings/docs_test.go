@@ -12,7 +12,9 @@ import (
 func TestTheManualListsEverySettingAndNoOther(t *testing.T) {
 	read := map[string]bool{}
 	_, _ = FromEnvironment(func(name string) string { // only what it asks for matters
-		read[strings.ToUpper(name)] = true
+		if read[strings.ToUpper(name)] = true; strings.HasPrefix(name, "CLAUDE_CODE_USE_") {
+			return "1"
+		}
 		return ""
 	})
 	maps.DeleteFunc(read, func(name string, _ bool) bool {

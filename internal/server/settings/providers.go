@@ -35,11 +35,8 @@ func (e *environment) readProviders() {
 		model, deployment, _ := strings.Cut(pair, "=")
 		if !price.ModelName.MatchString(model) || !price.ModelName.MatchString(deployment) {
 			e.reject("COLONY_DEPLOYMENTS", "%q is not a model and its deployment, such as gpt-6.2-sol=my-deployment", pair)
-		} else if e.config.Deployments == nil {
-			e.config.Deployments = price.Deployments{model: deployment}
-		} else {
-			e.config.Deployments[model] = deployment
 		}
+		e.config.Deployments[model] = deployment
 	}
 }
 

@@ -27,8 +27,9 @@ const outputEnds = 8
 
 type doctorRun struct {
 	terminal
-	all      bool
-	checkups []checkup.Report
+	all, live, yes bool
+	record         string
+	checkups       []checkup.Report
 }
 
 func doctorCommand() *cobra.Command {
@@ -37,10 +38,18 @@ func doctorCommand() *cobra.Command {
 		if e.all && len(args) > 0 {
 			return misuse{errors.New("give --all, or some repositories, but not both")}
 		}
+		if e.live && (len(args) != 1 || strings.Count(args[0], "/") != 1 || strings.HasPrefix(args[0], ".")) {
+			return misuse{errors.New("--live takes one scratch repository, as OWNER/REPO")}
+		} else if !e.live && e.record != "" {
+			return misuse{errors.New("--record goes only with --live")}
+		}
 		return cmp.Or(e.examine(ctx, args), e.conclude())
 	})
 	e.addJSONFlag(cmd)
 	cmd.Flags().BoolVar(&e.all, "all", false, "")
+	cmd.Flags().BoolVar(&e.live, "live", false, "")
+	cmd.Flags().StringVar(&e.record, "record", "", "")
+	cmd.Flags().BoolVarP(&e.yes, "yes", "y", false, "")
 	return cmd
 }
 
@@ -102,6 +111,9 @@ func (e *doctorRun) examineRepos(ctx context.Context, config server.Config, name
 		return err
 	}
 	defer func() { err = errors.Join(err, inspector.Close()) }()
+	if e.live {
+		return e.tryLive(ctx, config, inspector, repos[0])
+	}
 	for _, repo := range repos {
 		found, err := inspector.Examine(ctx, console.GitHub, repo)
 		if err != nil {

@@ -245,13 +245,20 @@ colony doctor:
     With no argument, check git, the sandbox, the runners and their keys, the database
     and the App. Given repositories on GitHub, or checkouts such as ".", check their
     settings and rules, and run their gates in the sandbox. No model is called.
+
+    --live instead tries the real GitHub and the real models, in a scratch repository.
+    It first says what it will do and spend, and it cleans up after itself.
   example: |-
     colony doctor
     colony doctor acme/shop
     colony doctor --all
     colony doctor .
+    colony doctor --live acme/scratch
   flags:
     all: check every repository that the App is installed on
+    live: file an issue, push, open and merge a pull request, and call each agent once
+    record: with --live, save what it saw to this `file`, for a bug report
+    yes: do not ask before a live check
 
 colony serve:
   short: Run the GitHub App

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"runtime/debug"
@@ -12,16 +11,20 @@ import (
 func versionCommand() *cobra.Command {
 	var t terminal
 	cmd := newCommand("version", func(context.Context, []string) error {
-		version := struct {
+		built := struct {
 			Version string `json:"version"`
 			Go      string `json:"go"`
-		}{Version: "(devel)", Go: runtime.Version()}
-		if build, ok := debug.ReadBuildInfo(); ok {
-			version.Version = cmp.Or(build.Main.Version, version.Version)
-		}
-		t.print("colony %s, built with %s", version.Version, version.Go)
-		return t.result(version)
+		}{version(), runtime.Version()}
+		t.print("colony %s, built with %s", built.Version, built.Go)
+		return t.result(built)
 	})
 	t.addJSONFlag(cmd)
 	return cmd
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"net/http"
 	"regexp"
+	"slices"
 )
 
 var labelRoutes = []route{
 	{"GET /repos/{owner}/{repo}/labels", "issues/list-labels-for-repo", readIssues, listRepoLabels},
 	{"POST /repos/{owner}/{repo}/labels", "issues/create-label", writeIssues, createLabel},
+	{"DELETE /repos/{owner}/{repo}/labels/{name}", "issues/delete-label", writeIssues, deleteLabel},
 	{"POST /repos/{owner}/{repo}/issues/{issue_number}/labels", "issues/add-labels", writeIssues, onIssue(addLabels)},
 	{
 		"DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}",
@@ -37,6 +39,18 @@ func createLabel(c *call) (*reply, error) {
 		return nil, violation{Resource: "Label", Code: "already_exists", Field: "name"}.refusal()
 	}
 	return jsonReply(http.StatusCreated, c.repo.createLabel(in).json()), nil
+}
+
+func deleteLabel(c *call) (*reply, error) {
+	i := indexLabel(c.repo.labels, c.params["name"])
+	if i < 0 {
+		return nil, refuse(http.StatusNotFound, "Not Found")
+	}
+	for _, issue := range c.repo.issues {
+		issue.removeLabel(c.actor(), c.params["name"])
+	}
+	c.repo.labels = slices.Delete(c.repo.labels, i, i+1)
+	return &reply{status: http.StatusNoContent, header: http.Header{}}, nil
 }
 
 func addLabels(c *call, i *Issue) (*reply, error) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,7 +54,8 @@ func TestOneScriptDrivesEveryAgent(t *testing.T) {
 
 			equal(t, string(result), `{"summary":"Greeted"}`)
 			equal(t, string(readFile(t, dir, "greeting.txt")), "hello <world>\n")
-			requests := s.Requests()
+			// On Bedrock, Claude Code first tries which other models the account has.
+			requests := slices.DeleteFunc(s.Requests(), func(r modelsim.Request) bool { return r.Prompt == "." })
 			if len(requests) != 3 {
 				t.Fatalf("got %d requests, want 3", len(requests))
 			}
@@ -64,7 +66,7 @@ func TestOneScriptDrivesEveryAgent(t *testing.T) {
 			total := modelsim.Usage{
 				Input: 3 * each.Input, CacheWrite: 3 * each.CacheWrite, CacheRead: 3 * each.CacheRead, Output: 3 * each.Output,
 			}
-			equal(t, s.Usage(), map[string]modelsim.Usage{tt.model: total})
+			equal(t, s.Usage()[tt.model], total)
 			if counted != nil {
 				equal(t, *counted, total)
 			}
@@ -114,9 +116,7 @@ func claude(t *testing.T, s *modelsim.Server, model, dir string) ([]byte, *model
 func claudeOnBedrock(t *testing.T, s *modelsim.Server, model, dir string) ([]byte, *modelsim.Usage) {
 	return claudeWith(t, model, dir, append(s.AWSCredentials(), "CLAUDE_CODE_USE_BEDROCK=1",
 		"ANTHROPIC_BEDROCK_BASE_URL="+s.URL+modelsim.BedrockPath, "AWS_REGION="+modelsim.AWSRegion,
-		"AWS_EC2_METADATA_DISABLED=true",
-		// Or it first tries which of its default models the account has.
-		"ANTHROPIC_DEFAULT_OPUS_MODEL="+model, "ANTHROPIC_DEFAULT_SONNET_MODEL="+model, "ANTHROPIC_DEFAULT_HAIKU_MODEL="+model)...)
+		"AWS_EC2_METADATA_DISABLED=true")...)
 }
 
 func claudeOnVertex(t *testing.T, s *modelsim.Server, model, dir string) ([]byte, *modelsim.Usage) {

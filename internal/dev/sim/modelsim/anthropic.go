@@ -26,7 +26,8 @@ func parseMessages(body []byte) (conversation, error) {
 
 func (m *messagesRequest) request() Request {
 	system := slices.DeleteFunc(m.System, func(b contentBlock) bool { return strings.HasPrefix(b.Text, billingHeader) })
-	r := Request{Provider: Anthropic, Model: m.Model, System: system.text(), Effort: m.Output.Effort, Tools: names(m.Tools)}
+	r := Request{Provider: Anthropic, Model: m.Model, System: system.text(), Effort: m.Output.Effort}
+	r.Tools = names(m.Tools)
 	for _, message := range m.Messages {
 		for _, block := range message.Content {
 			if block.Type == "tool_result" {

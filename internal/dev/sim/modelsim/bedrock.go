@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/aws/smithy-go/eventstream"
 )
 
 func (s *Server) serveBedrock(w http.ResponseWriter, r *http.Request) {
@@ -72,14 +72,14 @@ func (s *Server) signedForAWS(r *http.Request) bool {
 	r.Body = io.NopCloser(bytes.NewReader(body))
 
 	path := strings.NewReplacer("%", "%25", ":", "%3A", "@", "%40").Replace(r.URL.EscapedPath()) // escaped again
-	canonical := r.Method + "\n" + path + "\n" + r.URL.Query().Encode() + "\n"
-	headers := r.Header.Clone()
+	canonical, headers := sha256.New(), r.Header.Clone()
 	headers.Set("Host", r.Host)
+	fmt.Fprintf(canonical, "%s\n%s\n%s\n", r.Method, path, r.URL.Query().Encode())
 	for name := range strings.SplitSeq(signed, ";") {
-		canonical += name + ":" + strings.Join(headers.Values(name), ",") + "\n"
+		fmt.Fprintf(canonical, "%s:%s\n", name, strings.Join(headers.Values(name), ","))
 	}
-	canonical += fmt.Sprintf("\n%s\n%x", signed, sha256.Sum256(body))
-	text := fmt.Sprintf("AWS4-HMAC-SHA256\n%s\n%s\n%x", r.Header.Get("X-Amz-Date"), scope, sha256.Sum256([]byte(canonical)))
+	fmt.Fprintf(canonical, "\n%s\n%x", signed, sha256.Sum256(body))
+	text := fmt.Sprintf("AWS4-HMAC-SHA256\n%s\n%s\n%x", r.Header.Get("X-Amz-Date"), scope, canonical.Sum(nil))
 
 	key := []byte("AWS4" + s.token("aws-secret"))
 	for _, part := range append(strings.Split(scope, "/"), text) {

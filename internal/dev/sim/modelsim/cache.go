@@ -76,7 +76,8 @@ func messagesPieces(body []byte) (pieces []piece) {
 	return pieces
 }
 
-// unaskedPieces follows OpenAI and Google, which keep every prefix unasked, in steps of 128 tokens. The schema comes first.
+// unaskedPieces follows OpenAI and Google, which keep every prefix unasked, in steps of 128 tokens.
+// The schema comes first.
 func unaskedPieces(body []byte) (pieces []piece) {
 	var request struct {
 		Text                                   struct{ Format json.RawMessage }

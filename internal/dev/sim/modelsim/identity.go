@@ -38,7 +38,8 @@ func (s *Server) issueTokens(mux *http.ServeMux) {
 		return fmt.Sprintf(`{"access_token":%q,"token_type":"Bearer","expires_in":3600}`, s.token("google"))
 	})
 	issue("GET /entra/token", "application/json", func(r *http.Request) bool {
-		return r.Header.Get("X-Identity-Header") == workload && r.FormValue("resource") == "https://cognitiveservices.azure.com"
+		return r.Header.Get("X-Identity-Header") == workload &&
+			r.FormValue("resource") == "https://cognitiveservices.azure.com"
 	}, func(expiry time.Time) string {
 		return fmt.Sprintf(`{"access_token":%q,"token_type":"Bearer","expires_on":"%d"}`, s.token("azure"), expiry.Unix())
 	})

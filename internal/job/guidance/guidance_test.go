@@ -1,0 +1,107 @@
+package guidance_test
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"colony.example/colony/internal/job/guidance"
+)
+
+// tree has links to folders, written as "-> target".
+type tree map[string]string
+
+func (t tree) Paths() []string { return slices.Sorted(maps.Keys(t)) }
+
+func (t tree) Resolve(name string) (string, bool) {
+	for link, content := range t {
+		if target, isLink := strings.CutPrefix(content, "-> "); isLink && strings.HasPrefix(name+"/", link+"/") {
+			return target + strings.TrimPrefix(name, link), true
+		}
+	}
+	return name, true
+}
+
+func (t tree) Open(name string) (fs.File, error) {
+	resolved, _ := t.Resolve(name)
+	if content, exists := t[resolved]; exists {
+		return fstest.MapFS{name: {Data: []byte(content)}}.Open(name)
+	}
+	return nil, fs.ErrNotExist
+}
+
+func read(t *testing.T, files tree) guidance.Set {
+	t.Helper()
+	set, err := guidance.Read(files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set
+}
+
+func TestARuleConcernsTheFilesThatItNames(t *testing.T) {
+	const claude, copilot, cursor = ".claude/rules/a/b.md", ".github/instructions/b.instructions.md", ".cursor/rules/b.mdc"
+	all := []string{"main.go", "web/a.ts", "web/b.tsx"}
+	for _, c := range []struct {
+		path, header string
+		want         []string
+	}{
+		{"AGENTS.md", "", all},
+		{".claude/CLAUDE.md", "", all},
+		{"web/AGENTS.md", "", all[1:]},
+		{".github/copilot-instructions.md", "", all},
+		{claude, "", all},
+		{claude, "---\npaths:\n  - \"web/**/*.{ts,tsx}\"\n---\n", all[1:]},
+		{claude, "---\npaths:\n  - **/*.go\n---\n", all[:1]},
+		{claude, "\ufeff---\r\npaths: web/\r\n---\r\n", all[1:]},
+		{copilot, "---\napplyTo: \"**/*.go, **/*.ts\"\n---\n", all[:2]},
+		{copilot, "---\napplyTo: '**'\n---\n", all},
+		{copilot, "", nil},
+		{cursor, "---\ndescription: Note: it's for scripts\nglobs: *.ts,*.tsx\nalwaysApply: false\n---\n", all[1:]},
+		{cursor, "---\ndescription:\nglobs:\nalwaysApply: true\n---\n", all},
+		{cursor, "---\ndescription: When releasing\n---\n", nil},
+		{"web/" + cursor, "---\nalwaysApply: true\n---\n", all[1:]},
+	} {
+		rules := read(t, tree{c.path: c.header + "Be kind.\n"}).Rules
+		if len(rules) != 1 || rules[0].Text != "Be kind." {
+			t.Fatalf("%s with %q gives %+v", c.path, c.header, rules)
+		}
+		for _, name := range all {
+			touched, named := rules[0].Concerns([]string{name}, ""), rules[0].Concerns(nil, "Mend `"+name+"`.")
+			if want := slices.Contains(c.want, name); touched != want || named != want {
+				t.Errorf("%s with %q concerns %s: %t if touched, and %t if named", c.path, c.header, name, touched, named)
+			}
+		}
+	}
+}
+
+func TestARuleCanBeKeptFromReviewers(t *testing.T) {
+	rule := read(t, tree{
+		".github/instructions/a.instructions.md": "---\napplyTo: '**'\nexcludeAgent: code-review\n---\nBe quick.",
+	}).Rules[0]
+	if rule.Excludes(true) || !rule.Excludes(false) || rule.Universal() {
+		t.Errorf("got %+v", rule)
+	}
+}
+
+func TestSkillsAreFoundOnceAndThroughLinks(t *testing.T) {
+	skills := read(t, tree{
+		".agents/skills/greet/SKILL.md":  "---\ndescription: >\n  How we\n  greet\n---\nSo.",
+		".agents/skills/greet/a/run.sh":  "true",
+		".agents/skills/deploy/SKILL.md": "---\ndisable-model-invocation: true\n---\nPush.",
+		".claude/skills/greet":           "-> .agents/skills/greet",
+		".claude/skills/loop":            "-> .claude/skills",
+		".claude/skills/test":            "-> docs/testing",
+		"docs/testing/SKILL.md":          "How we test.\n\nOften.",
+	}).Skills
+	var got []string
+	for _, s := range skills {
+		got = append(got, s.Name+": "+s.Description+", "+s.Files[len(s.Files)-1].Path)
+	}
+	if want := []string{"greet: How we greet, a/run.sh", "test: How we test., SKILL.md"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
