@@ -45,6 +45,23 @@ func Prompt(repo fs.FS, name Name) (string, error) {
 	return text, err
 }
 
+// All returns every prompt by name, as a folder has it, or else as Colony does.
+func All(folder fs.FS) (map[string]string, error) {
+	if err := check(folder, "*"); err != nil {
+		return nil, err
+	}
+	known, err := fs.Glob(builtIn, "*.md")
+	all := map[string]string{}
+	for _, file := range known {
+		text, failed := ReadText(folder, file)
+		if errors.Is(failed, fs.ErrNotExist) {
+			text, failed = ReadText(builtIn, file)
+		}
+		all[strings.TrimSuffix(file, ".md")], err = text, errors.Join(err, failed)
+	}
+	return all, err
+}
+
 // ReadText reads a file as editors save it, with or without a byte order mark and carriage returns.
 func ReadText(files fs.FS, name string) (string, error) {
 	content, err := fs.ReadFile(files, name)
@@ -56,12 +73,14 @@ func ReadText(files fs.FS, name string) (string, error) {
 }
 
 // CheckOverrides reports a file that looks like a prompt but replaces none, and so would be ignored in silence.
-func CheckOverrides(repo fs.FS) error {
+func CheckOverrides(repo fs.FS) error { return check(repo, OverrideDir+"/*") }
+
+func check(repo fs.FS, pattern string) error {
 	known, err := fs.Glob(builtIn, "*.md")
 	if err != nil {
 		return err
 	}
-	theirs, err := fs.Glob(repo, OverrideDir+"/*")
+	theirs, err := fs.Glob(repo, pattern)
 	if err != nil {
 		return err
 	}

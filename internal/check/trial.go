@@ -80,7 +80,7 @@ func (c *Change) try(
 			}
 		}
 	}
-	trial := Trial{Title: title, Over: over, Gates: c.diffs[c.Run.Work.MergeBase].WithBuilds(gates)}
+	trial := Trial{Title: title, Over: over, Gates: proof.WithBuilds(gates, c.diffs[c.Run.Work.MergeBase].Gates)}
 	for _, e := range edits {
 		if e.New == nil {
 			trial.Files = append(trial.Files, workspace.File{Path: e.Path})

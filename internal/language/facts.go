@@ -50,6 +50,7 @@ type Facts struct {
 	Layouts                     []Layout
 	Homes                       []Home
 	OptionsVariable             string
+	AsOf                        []string // for a backtest: variables that take the latest time of a release, or NAME=value
 	Dependencies                []string // folders that setup installs into
 	Scratch                     []string // folders that the tools write to as they run
 }

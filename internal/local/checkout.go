@@ -69,6 +69,9 @@ func (c Checkout) DataDir(under string) string {
 	return filepath.Join(under, "local", fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.gitDir))))
 }
 
+// BacktestDir is where its backtests are kept.
+func (c Checkout) BacktestDir(under string) string { return c.DataDir(under) + "-backtests" }
+
 // Repo is the checkout as the store knows it. No repository on GitHub has such an ID.
 func (c Checkout) Repo() run.Repo {
 	if filepath.Base(c.gitDir) == ".git" { // so that all of its working trees agree

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"colony.example/colony/internal/check/checkup"
@@ -30,8 +31,9 @@ const You = "you"
 
 // Options say what a command needs of its session.
 type Options struct {
-	Origin *Origin // nil unless it needs GitHub
-	Login  bool    // a runner with no key may use its user's own login
+	Origin  *Origin // nil unless it needs GitHub
+	History bool    // its runs are in the past, and are kept apart from the checkout's own
+	Login   bool    // a runner with no key may use its user's own login
 }
 
 // Session is a checkout's runtime, with workers. One command at a time has it.
@@ -43,6 +45,7 @@ type Session struct {
 	runtime *server.Runtime
 	tools   worker.Config
 	pool    worker.Pool
+	pasts   sync.Map // by pastKey
 }
 
 // Config is a machine's settings, as they apply to work on a checkout.
@@ -69,6 +72,10 @@ func Open(ctx context.Context, c Checkout, machine server.Config, options Option
 		return nil, err
 	}
 	b, config := &Session{Checkout: c}, c.Config(machine)
+	if options.History {
+		config.SecretFiles = append(config.SecretFiles, c.Dir, c.gitDir) // even if they lie among the tools
+		config.DataDir = c.BacktestDir(machine.DataDir)
+	}
 	if b.runtime, err = server.OpenRuntime(ctx, config); errors.Is(err, datadir.ErrInUse) {
 		return nil, errors.New("another colony command is at work in this repository: wait for it to end, " +
 			"or follow it with `colony status --watch`")
@@ -96,7 +103,14 @@ func (b *Session) start(ctx context.Context, config server.Config, options Optio
 	}
 	b.Store, b.Secrets, b.tools.Lead = b.runtime.Store, b.tools.Phases.Text.Secrets, b.intake
 	b.tools.Phases.TargetOf = func(r run.Request) job.Target {
-		return target{options.Origin, b.Checkout, r.Checkout(), r.Base, b.Store, b.tools.Phases.Tools}
+		here := target{options.Origin, b.Checkout, r.Checkout(), r.Base, b.Store, b.Tools()}
+		if options.History {
+			return history{here, &b.pasts}
+		}
+		return here
+	}
+	if options.History {
+		b.Tools().Store = offline{b.Store}
 	}
 	if err := b.trustCheckout(ctx, config.DataDir); err != nil {
 		return err

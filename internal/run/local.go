@@ -16,7 +16,9 @@ type OnCheckout struct {
 	SkipPlan bool          `json:"skip_plan"`       // the request is the plan
 	Idle     time.Duration `json:"idle"`            // in place of timeouts.idle
 	Route    Route         `json:"route,omitempty"` // in place of the setting
-	OpenPull bool          `json:"open_pull"`
+	// Prompts stand in for the default branch's and Colony's own, by name.
+	Prompts  map[string]string `json:"prompts,omitempty"`
+	OpenPull bool              `json:"open_pull"`
 }
 
 // Pin gives a commit the name of a branch.

@@ -42,12 +42,12 @@ func (d *Diff) gatesOver(files []Edit) []evidence.Gate {
 	})
 }
 
-// WithBuilds puts before some test gates those whose files they may need.
-func (d *Diff) WithBuilds(tests []evidence.Gate) (all []evidence.Gate) {
+// WithBuilds puts before some test gates those others whose files they may need.
+func WithBuilds(tests, among []evidence.Gate) (all []evidence.Gate) {
 	for _, test := range tests {
-		i := slices.IndexFunc(d.Gates, func(g evidence.Gate) bool { return g.Name == test.Name })
-		if l, _ := runnerOf(d.Gates[i]); l == nil || !l.NeedsNoBuild {
-			all = append(all, collect.Filter(d.Gates[:i], func(g evidence.Gate) bool {
+		i := slices.IndexFunc(among, func(g evidence.Gate) bool { return g.Name == test.Name })
+		if l, _ := runnerOf(among[i]); l == nil || !l.NeedsNoBuild {
+			all = append(all, collect.Filter(among[:i], func(g evidence.Gate) bool {
 				return g.MayLeaveFiles() && g.Serves(test) && !RunsTests(g) &&
 					!slices.ContainsFunc(slices.Concat(all, tests), g.Same)
 			})...)

@@ -1,7 +1,9 @@
 package gates
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"colony.example/colony/internal/check"
 	"colony.example/colony/internal/job/checkout"
@@ -25,7 +27,8 @@ func (r *Runner) Try(ctx context.Context, t check.Trial) (results evidence.Gates
 		}
 	}
 	changed, err := r.ChangedBy(ctx, head)
-	if err != nil {
+	tried, failed := r.ChangedBy(ctx, t.Over)
+	if changed, err = slices.Concat(changed, tried), cmp.Or(err, failed); err != nil {
 		return nil, err
 	}
 	isCode := func(name string) bool { return language.IsSource(name) && !language.IsTestFile(name) }

@@ -85,6 +85,20 @@ func Run(ctx context.Context, j *job.Job) error {
 	return nil
 }
 
+// ForTrials readies a job that is no run's to try gates on the default branch's tip, and on what is laid over it.
+func ForTrials(ctx context.Context, j *job.Job) (*gates.Runner, error) {
+	p, end := begin(ctx, j)
+	defer end()
+	for _, step := range []func(context.Context) error{p.readSettings, p.trust, p.findExtras, p.settle} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	j.Run.Work.Head = j.Run.Work.Trusted
+	_, err := p.gates.FirstBaseline(ctx, nil)
+	return p.gates, err
+}
+
 // frozen reports whether the run has been prepared before, and so keeps its policy.
 func (p *preparation) frozen() bool { return p.Run.Work.Overtaken > 0 || p.Run.Work.Stale }
 

@@ -91,7 +91,7 @@ func (w Writer) As(name instructions.Name, persona run.Persona) *Prompt {
 		return p
 	}
 	p.Files = slices.Clone(p.attachments)
-	rules, err := instructions.Prompt(p.trusted, instructions.GroundRules)
+	rules, err := p.read(instructions.GroundRules)
 	p.fail(err)
 	project := p.job.Run.Policy.Project
 	p.shared.WriteString("# Ground rules\n\n" + rules + "\n" + fenced("The project",
@@ -108,12 +108,19 @@ func (w Writer) As(name instructions.Name, persona run.Persona) *Prompt {
 	return p
 }
 
+func (p *Prompt) read(name instructions.Name) (string, error) {
+	if text, given := p.job.Run.Request.Checkout().Prompts[string(name)]; given {
+		return text, nil
+	}
+	return instructions.Prompt(p.trusted, name)
+}
+
 func (p *Prompt) fail(err error) { p.Err = cmp.Or(p.Err, err) }
 
 // Instruct adds an instruction file to the job.
 func (p *Prompt) Instruct(name instructions.Name) {
 	if p.Err == nil {
-		text, err := instructions.Prompt(p.trusted, name)
+		text, err := p.read(name)
 		p.jobs, p.Err = append(p.jobs, text), err
 	}
 }

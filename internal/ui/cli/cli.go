@@ -93,7 +93,8 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("In your checkout",
-		initCommand(), runCommand(), specCommand(), checkCommand(), gatesCommand(), reviewCommand(), ciFixCommand())
+		initCommand(), runCommand(), specCommand(), checkCommand(), gatesCommand(), reviewCommand(), ciFixCommand(),
+		backtestCommand())
 	group("In your checkout, or on the server", autoCommand(), queueCommand(),
 		statusCommand(), showCommand(), statsCommand(), ledgerCommand(), reportCommand(), doctorCommand())
 	group("The server", serveCommand(), backupCommand(), restoreCommand(), moveCommand())

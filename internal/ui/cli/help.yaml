@@ -239,6 +239,24 @@ colony report:
   flags:
     output: the `file` to write, or - for standard output
 
+colony backtest:
+  short: Measure Colony on this repository's own history
+  long: |-
+    Take recent changes whose tests fail without them, have Colony do each again from
+    its description, and score the work with the real tests. Agents see nothing later
+    than the change's parent. Nothing is written to the checkout or to GitHub.
+
+    After Ctrl-C, or at the cap, the same command goes on where it stopped.
+  example: |-
+    colony backtest --dry-run
+    colony backtest --variant own --variant bare
+    colony backtest --last 40 --variant own --variant opus=opus.yml --max-budget 100
+  flags:
+    last: how many tasks to find, from the newest change back
+    variant: "what to compare, as `NAME=FILE` of settings to lay over the repository's; or own, or bare for one agent call with no checks"
+    max-budget: the most to spend, in `dollars` (default 50)
+    dry-run: only list the tasks and estimate the cost; call no model
+
 colony doctor:
   short: Check the machine and the App, or whether repositories are ready
   long: |-

@@ -1,0 +1,112 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"colony.example/colony/internal/job"
+	"colony.example/colony/internal/job/gates"
+	"colony.example/colony/internal/run/backtest"
+	"colony.example/colony/internal/run/money"
+)
+
+// ErrCapped means that attempts are left, and that a higher cap would let them go on.
+var ErrCapped = errors.New("the backtest has reached its cap")
+
+// A Watcher is told how a backtest goes. It is called by one goroutine at a time.
+type Watcher interface {
+	Ended(backtest.Attempt, *backtest.Result)
+	Waiting(reason string)
+}
+
+// Unfinished returns the latest such backtest that was asked for in the same way, whatever has been merged since, or
+// else nil. It also returns all the others.
+func (a Archive) Unfinished(
+	wanted int, variants []backtest.Variant,
+) (_ *backtest.Result, others []*backtest.Result, _ error) {
+	all, err := a.Results()
+	for i, past := range all {
+		if past.Wanted == wanted && slices.Equal(past.Variants, variants) && past.Left() > 0 {
+			return past, slices.Delete(all, i, i+1), nil
+		}
+	}
+	return nil, all, err
+}
+
+// round is one go at a backtest's remaining attempts.
+type round struct {
+	*Backtest
+	watcher Watcher
+	batch   int64
+	seed    func() (cache string, _ error)
+
+	mu     sync.Mutex
+	result *backtest.Result
+}
+
+// Run makes the attempts that a backtest lacks, task by task, so that a cap leaves whole comparisons. limit is on all
+// that it has ever spent. An interrupted attempt goes on from where it was.
+func (b *Backtest) Run(
+	ctx context.Context, result *backtest.Result, variants []Variant, limit money.Amount, watcher Watcher,
+) (err error) {
+	batch, err := b.Store.EnsureBatch(ctx, "backtest-"+result.ID, limit)
+	if err = cmp.Or(err, b.save(result)); err != nil {
+		return err
+	}
+	r := &round{Backtest: b, watcher: watcher, batch: batch.ID, result: result}
+	seedID := idOf("seed", result.ID)
+	r.seed = sync.OnceValues(func() (string, error) { return r.warm(ctx, seedID) })
+	defer func() { err = errors.Join(err, b.Leave(seedID)) }()
+
+	var todo []attempt
+	for _, task := range result.Tasks {
+		for _, variant := range variants {
+			if result.Attempt(task.Commit, variant.Name) == nil {
+				todo = append(todo, attempt{r, task, variant, idOf(result.ID, task.Commit, variant.Name)})
+			}
+		}
+	}
+	var attempts errgroup.Group
+	attempts.SetLimit(b.Parallel)
+	for _, a := range todo {
+		attempts.Go(func() error { return a.make(ctx) })
+	}
+	return cmp.Or(attempts.Wait(), ctx.Err())
+}
+
+// warm sets up and builds the oldest task's parent. What that leaves in a cache is older than every task, so each can
+// start with a copy.
+func (r *round) warm(ctx context.Context, id int64) (cache string, _ error) {
+	oldest := r.withHindsight(r.result.Tasks[len(r.result.Tasks)-1].Parent)
+	oldest.RepoID, oldest.Hindsight = id, false
+	return job.Subfolder(r.Tools().Folders.Caches, id), r.stand(ctx, oldest, func(g *gates.Runner) error {
+		return g.MeasureBase(ctx)
+	})
+}
+
+func (r *round) record(a backtest.Attempt) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.result.Attempts = append(r.result.Attempts, a)
+	r.watcher.Ended(a, r.result)
+	return r.save(r.result)
+}
+
+func (r *round) capped(ctx context.Context) error {
+	batch, err := r.Store.Batch(ctx, r.batch)
+	if err == nil && batch.Spent >= batch.MaxCost {
+		return ErrCapped
+	}
+	return err
+}
+
+// Spent is all that a backtest has, with its unfinished attempts.
+func (b *Backtest) Spent(ctx context.Context, result *backtest.Result, limit money.Amount) (money.Amount, error) {
+	batch, err := b.Store.EnsureBatch(context.WithoutCancel(ctx), "backtest-"+result.ID, limit)
+	return batch.Spent, err
+}

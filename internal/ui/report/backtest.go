@@ -1,0 +1,134 @@
+package report
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"colony.example/colony/internal/github/message"
+	"colony.example/colony/internal/run/backtest"
+	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/words"
+)
+
+// Backtest is one, with its conclusions.
+type Backtest struct {
+	*backtest.Result
+	backtest.Verdict
+}
+
+// Table has a row for each variant.
+func (b Backtest) Table() Table {
+	t := newTable("With 95% intervals", "Variant", "Solved", "False green", "Stopped rightly", "wrongly", "Cost of one solved",
+		"Median time")
+	for _, s := range b.Scores {
+		cost, took := noValue, noValue
+		if s.Solved > 0 {
+			cost = text(interval(s.CostPerSolved, money.Amount.String))
+		}
+		if s.Tasks > 0 {
+			took = text(interval(s.Time, message.Duration))
+		}
+		t.add(s.Name, text(fmt.Sprintf("%d/%d, %s", s.Solved, s.Tasks, interval(s.SolvedShare, percent))),
+			text(fmt.Sprintf("%d, %s", s.FalseGreen, interval(s.FalseShare, percent))),
+			number(s.RightlyStopped), number(s.WronglyStopped), cost, took)
+	}
+	return t
+}
+
+func interval[T cmp.Ordered](e backtest.Estimate[T], show func(T) string) string {
+	return fmt.Sprintf("%s (%s–%s)", show(e.Value), strings.TrimSuffix(show(e.Low), "%"), show(e.High))
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// Conclusions are sentences.
+func (b Backtest) Conclusions() (said []string) {
+	say := func(format string, args ...any) { said = append(said, fmt.Sprintf(format, args...)) }
+	for _, c := range b.Comparisons {
+		say("%s against %s: %s", c.Variant, c.Against, differences(c))
+	}
+	if b.Recommended != "" {
+		say("Recommended: %s, the cheapest that is not measurably worse.", b.Recommended)
+		if tasks := b.Scores[0].Tasks; tasks < 30 {
+			say("With %s, only a large difference can be measured: the least is six tasks to none.",
+				words.Count(tasks, "task"))
+		}
+	}
+	for _, c := range b.Changes {
+		now := b.Scores[slices.IndexFunc(b.Scores, func(s backtest.Score) bool { return s.Name == c.Variant })]
+		say("%s since %s (%s, Colony %s), on %s: %s A task cost %s then, and %s now.", c.Variant,
+			c.Began.Format(time.DateOnly), c.Earlier.Agents, c.Version, words.Count(c.Tasks, "shared task"),
+			differences(c.Comparison), c.Earlier.CostPerTask, now.CostPerTask)
+	}
+	for _, s := range b.Scores {
+		if s.Void > 0 {
+			say("The machine failed in %s of %s. No variant is scored on those tasks.", words.Count(s.Void, "attempt"), s.Name)
+		}
+	}
+	if b.Unboxed {
+		say("There was no sandbox, so an agent could have read the real changes.")
+	}
+	return said
+}
+
+func differences(c backtest.Comparison) string {
+	describe := func(what string, d backtest.Difference) string {
+		switch {
+		case d.More+d.Fewer == 0:
+			return "the same " + what
+		case d.Real():
+			return fmt.Sprintf("%s +%d −%d, which is more than chance", what, d.More, d.Fewer)
+		}
+		return fmt.Sprintf("%s +%d −%d, too small a difference to trust", what, d.More, d.Fewer)
+	}
+	return describe("tasks solved", c.Solved) + "; " + describe("false greens", c.FalseGreen) + "."
+}
+
+// A point is a variant in the chart of cost against success, whose plot is 100 by 100.
+type point struct {
+	backtest.Score
+	X, Y, Top, Bottom float64
+}
+
+// Chart is cost against success.
+type Chart struct {
+	Points []point
+	Most   money.Amount // at the right edge
+}
+
+// Chart has a point for each variant.
+func (b Backtest) Chart() (chart Chart) {
+	for _, s := range b.Scores {
+		chart.Most = max(chart.Most, s.CostPerTask*5/4, money.Cent)
+	}
+	for _, s := range b.Scores {
+		share := s.SolvedShare
+		chart.Points = append(chart.Points, point{
+			s, 100 * float64(s.CostPerTask) / float64(chart.Most), 100 - 100*share.Value, 100 - 100*share.High, 100 - 100*share.Low,
+		})
+	}
+	return chart
+}
+
+//go:embed backtest.html
+var backtestFile string
+
+var backtestPage = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"lines": func(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") },
+		"kind": func(line string) string {
+			return map[string]string{"+": "added", "-": "removed", "@": "hunk", "d": "file"}[line[:min(len(line), 1)]]
+		},
+		"words": func(o backtest.Outcome) string { return strings.ReplaceAll(string(o), "-", " ") },
+	}).Parse(backtestFile))
+})
+
+// WriteHTML writes one page that needs nothing else.
+func (b Backtest) WriteHTML(w io.Writer) error { return backtestPage().Execute(w, b) }
