@@ -14,12 +14,22 @@ take_over() {
 		[ -s "$place/name" ] || continue
 		name=$(cat "$place/name")
 		mark --no-skip-worktree "$name"
-		exists "./$name" || ! exists "$place/file" || { mkdir -p "$(dirname "./$name")" && mv "$place/file" "./$name"; }
+		! mkdir -p "$(dirname "./$name")" 2>/dev/null || put_back "$place/file" "./$name"
 	done
 	[ ! -e "$aside" ] || rm -rf "$aside"
 }
 
+# put_back moves $1 to $2, round whatever an agent has made there meanwhile.
+put_back() {
+	if is_folder "$1" && is_folder "$2"; then
+		for entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do put_back "$entry" "$2/${entry##*/}"; done
+	elif exists "$1" && ! exists "$2"; then
+		mv "$1" "$2"
+	fi
+}
+
 exists() { [ -e "$1" ] || [ -L "$1" ]; }
+is_folder() { [ -d "$1" ] && [ ! -L "$1" ]; }
 mark() { git --literal-pathspecs ls-files -z -- "$2" | git update-index -z "$1" --stdin; }
 
 # set_aside hides files and folders until take_over, and has git not miss them.

@@ -134,3 +134,28 @@ func TestAFormatterChangesOnlyTheFilesThatTheAgentDid(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatIsSetAsideComesBackBesideWhatAnAgentPutThere(t *testing.T) {
+	for script, want := range map[string]string{
+		"git add -A; git stash -q; git reset -q --hard; git clean -qfd": "",
+		"mkdir .cursor": "",
+		"mkdir -p .cursor/rules; echo new >.cursor/rules/new": "A\t.cursor/rules/new",
+		"mkdir -p .cursor/rules; echo new >.cursor/rules/a":   "M\t.cursor/rules/a",
+		"rmdir sub; echo file >sub":                           "A\tsub\nD\tsub/AGENTS.md",
+	} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, "mkdir -p .cursor/rules sub; echo old | tee .cursor/rules/a .cursor/rules/.b sub/AGENTS.md")
+			f := w.checkout(w.base)
+			f.run(workspace.SetAsideCommand([]string{".cursor", ".absent", "sub/AGENTS.md"})...)
+			if got := f.sh("git status --short; find . -name .git -prune -o -type f -print"); got != "" {
+				t.Errorf("the agent finds %q", got)
+			}
+			f.sh(script + "\necho work >work")
+			got := w.inMirror().run("git", "diff", "--name-status", w.base.SHA, w.take(f, w.base).Head.SHA)
+			if got != strings.TrimSpace(want+"\nA\twork") {
+				t.Errorf("the commit holds %q, want %q and the work", got, want)
+			}
+		})
+	}
+}
