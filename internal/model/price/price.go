@@ -89,14 +89,24 @@ func (l List) Find(model string) (Rate, bool) {
 // Deployments has the names that the operator's cloud account gives to models.
 type Deployments map[string]string
 
-// With returns a list in which a model and its deployment cost the same: the deployment's price, if it has one.
+// With returns a list in which a model and its deployment cost the same. That is the operator's price for the
+// deployment, or else the highest of the models that it stands for, or is named after.
 func (l List) With(deployments Deployments) List {
-	with := maps.Clone(l)
+	deployed := maps.Clone(l)
 	for model, deployment := range deployments {
-		if own, priced := l[deployment]; priced {
-			with[model] = own
-		} else if rate, ok := l.Find(model); ok {
-			with[deployment] = rate
+		own, listed := l[deployment]
+		if builtIn, ok := BuiltIn()[deployment]; listed && (!ok || own != builtIn) {
+			continue
+		}
+		rate, priced := l.Find(model)
+		if other, _ := deployed.Find(deployment); priced && !other.Exceeds(rate) {
+			deployed[deployment] = rate
+		}
+	}
+	with := maps.Clone(deployed)
+	for model, deployment := range deployments {
+		if rate, priced := deployed.Find(deployment); priced {
+			with[model] = rate
 		}
 	}
 	return with

@@ -1,6 +1,7 @@
 package price_test
 
 import (
+	"maps"
 	"math"
 	"strings"
 	"testing"
@@ -115,6 +116,25 @@ func TestTheCloudsNamesHaveTheirModelsPrices(t *testing.T) {
 	} {
 		if got, ok := list.Find(name); got != price.BuiltIn()[model] || ok != (model != "") {
 			t.Errorf("%s costs %+v, and not what %q does", name, got, model)
+		}
+	}
+}
+
+func TestADeploymentCostsWhatTheDearestOfItsModelsDoes(t *testing.T) {
+	listed := price.BuiltIn()
+	own := maps.Clone(listed)
+	own["reserved"] = listed["gpt-5-nano"]
+	with := own.With(price.Deployments{
+		"gpt-5.5":         "gpt-4o-mini", // which kept its name when it was upgraded
+		"claude-opus-5-6": "shared", "claude-sonnet-5-6": "shared", "claude-haiku-5-5": "shared",
+		"gpt-5.4": "reserved",
+	})
+	for name, model := range map[string]string{
+		"gpt-5.5": "gpt-5.5", "gpt-4o-mini": "gpt-5.5", "shared": "claude-opus-5-6", "claude-haiku-5-5": "claude-opus-5-6",
+		"gpt-5.4": "gpt-5-nano", "reserved": "gpt-5-nano",
+	} {
+		if got, _ := with.Find(name); got != listed[model] {
+			t.Errorf("%s costs %+v, and not what %s does", name, got, model)
 		}
 	}
 }
