@@ -45,6 +45,8 @@ func readMCPServer(name string, v value) run.MCPServer {
 		})},
 		{"args", anyText.listInto(&args, "[-y, my-server]")},
 		{"env", readEnv(&server.Env)},
+		{"type", oneOf("stdio").into(new(string))},
+		{"url", readFunc(func(v value) { v.problem("a remote server cannot be used; give the command of a local one") })},
 	}.read(v)
 	server.Files = filesIn(slices.Concat(strings.Fields(line), server.Command, args))
 	switch {
