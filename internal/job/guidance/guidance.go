@@ -3,6 +3,7 @@ package guidance
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"regexp"
 	"slices"
@@ -15,7 +16,7 @@ import (
 type Tree interface {
 	fs.FS
 	Paths() []string // sorted
-	Resolve(name string) (resolved string, inside bool)
+	Trace(name string) (resolved string, links []string, inside bool)
 }
 
 // Set is all of a commit's guidance.
@@ -42,7 +43,7 @@ const maxLinks = 2
 
 // under lists a folder's files. Teams link one tool's folder to another's.
 func (r reader) under(dir string, links int) (names []string) {
-	resolved, inside := r.Resolve(dir)
+	resolved, _, inside := r.Trace(dir)
 	if !inside || links > maxLinks {
 		return nil
 	}
@@ -52,7 +53,7 @@ func (r reader) under(dir string, links int) (names []string) {
 		if !within {
 			break
 		}
-		target, _ := r.Resolve(found)
+		target, _, _ := r.Trace(found)
 		if _, isFile := slices.BinarySearch(r.paths, target); isFile {
 			names = append(names, dir+"/"+rest)
 		} else {
@@ -75,21 +76,27 @@ type header struct {
 
 var (
 	frontMatter = regexp.MustCompile(`(?s)^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)`)
-	bareValue   = regexp.MustCompile(`(?m)^([\w-]+:[ \t]+|[ \t]*-[ \t]+)([^"'\[|>\s].*)$`)
+	field       = regexp.MustCompile(`(?m)^([\w-]+):(.*(?:\n(?:[^\w\n].*)?$)*)`)
+	comment     = regexp.MustCompile(`(?m)\s#.*$`)
+	listItem    = regexp.MustCompile(`\n[ \t]*-[ \t]+`)
 )
 
-// split parts a file's front matter from its text.
+// split parts a file's front matter from its text. The tools take much that is not YAML, such as "globs: *.ts", so
+// each field is read alone, and if need be as plain text.
 func split(file string) (h header, text string) {
 	found := frontMatter.FindStringSubmatch(file)
 	if found == nil {
 		return h, file
 	}
-	if yaml.Unmarshal([]byte(found[1]), &h) != nil { // as when Cursor writes "globs: *.ts"
-		quoted := bareValue.ReplaceAllStringFunc(found[1], func(line string) string {
-			parts := bareValue.FindStringSubmatch(line)
-			return parts[1] + "'" + strings.ReplaceAll(strings.TrimSpace(parts[2]), "'", "''") + "'"
-		})
-		_ = yaml.Unmarshal([]byte(quoted), &h) // failing that, it has none
+	for _, parts := range field.FindAllStringSubmatch(found[1], -1) {
+		if yaml.Unmarshal([]byte(parts[0]), &h) == nil {
+			continue
+		}
+		value := strings.TrimSpace(listItem.ReplaceAllString(comment.ReplaceAllString(parts[2], ""), ","))
+		if strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") {
+			value = value[1 : len(value)-1]
+		}
+		_ = yaml.Unmarshal(fmt.Appendf(nil, "%s: %q", parts[1], value), &h) // failing that, it has none
 	}
 	return h, strings.TrimSpace(file[len(found[0]):])
 }
@@ -103,7 +110,7 @@ func (g *globs) UnmarshalYAML(node *yaml.Node) error {
 	*g = nil
 	for _, item := range append([]*yaml.Node{node}, node.Content...) {
 		for _, glob := range oneGlob.FindAllString(item.Value, -1) {
-			if glob = strings.Trim(glob, ` "'`); glob != "" {
+			if glob = strings.Trim(glob, " \t\n\"'"); glob != "" {
 				*g = append(*g, glob)
 			}
 		}

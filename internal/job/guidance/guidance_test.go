@@ -11,22 +11,22 @@ import (
 	"colony.example/colony/internal/job/guidance"
 )
 
-// tree has links to folders, written as "-> target".
+// tree has links, written as "-> target".
 type tree map[string]string
 
 func (t tree) Paths() []string { return slices.Sorted(maps.Keys(t)) }
 
-func (t tree) Resolve(name string) (string, bool) {
+func (t tree) Trace(name string) (string, []string, bool) {
 	for link, content := range t {
 		if target, isLink := strings.CutPrefix(content, "-> "); isLink && strings.HasPrefix(name+"/", link+"/") {
-			return target + strings.TrimPrefix(name, link), true
+			return target + strings.TrimPrefix(name, link), []string{link}, true
 		}
 	}
-	return name, true
+	return name, nil, true
 }
 
 func (t tree) Open(name string) (fs.File, error) {
-	resolved, _ := t.Resolve(name)
+	resolved, _, _ := t.Trace(name)
 	if content, exists := t[resolved]; exists {
 		return fstest.MapFS{name: {Data: []byte(content)}}.Open(name)
 	}
@@ -61,6 +61,11 @@ func TestARuleConcernsTheFilesThatItNames(t *testing.T) {
 		{copilot, "---\napplyTo: '**'\n---\n", all},
 		{copilot, "", nil},
 		{cursor, "---\ndescription: Note: it's for scripts\nglobs: *.ts,*.tsx\nalwaysApply: false\n---\n", all[1:]},
+		{cursor, "---\ndescription: [Web] scripts\nglobs: [**/*.ts, **/*.tsx]\n---\n", all[1:]},
+		{cursor, "---\nglobs: \"*.ts\", \"*.go\"\n---\n", all[:2]},
+		{cursor, "---\nglobs: [\n  \"*.go\",\n]\n---\n", all[:1]},
+		{cursor, "---\nglobs:*.go # only those\n---\n", all[:1]},
+		{cursor, "---\ndescription: \"All\" of it,\n  that is: each\nalwaysApply: true # so\n---\n", all},
 		{cursor, "---\ndescription:\nglobs:\nalwaysApply: true\n---\n", all},
 		{cursor, "---\ndescription: When releasing\n---\n", nil},
 		{"web/" + cursor, "---\nalwaysApply: true\n---\n", all[1:]},
@@ -91,7 +96,7 @@ func TestSkillsAreFoundOnceAndThroughLinks(t *testing.T) {
 	skills := read(t, tree{
 		".agents/skills/greet/SKILL.md":  "---\ndescription: >\n  How we\n  greet\n---\nSo.",
 		".agents/skills/greet/a/run.sh":  "true",
-		".agents/skills/deploy/SKILL.md": "---\ndisable-model-invocation: true\n---\nPush.",
+		".agents/skills/deploy/SKILL.md": "---\nargument-hint: [to] [tag]\ndisable-model-invocation: true\n---\nPush.",
 		".claude/skills/greet":           "-> .agents/skills/greet",
 		".claude/skills/loop":            "-> .claude/skills",
 		".claude/skills/test":            "-> docs/testing",
@@ -103,5 +108,17 @@ func TestSkillsAreFoundOnceAndThroughLinks(t *testing.T) {
 	}
 	if want := []string{"greet: How we greet, a/run.sh", "test: How we test., SKILL.md"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestInstructionsAreAlteredThroughLinksAndImports(t *testing.T) {
+	files := tree{
+		"a/AGENTS.md": "-> docs/rules.md", "b/AGENTS.md": "See @../docs/more.md.", "docs/more.md": "@rules.md",
+		"c/AGENTS.md": "Ask @someone, and read @AGENTS.md and docs/rules.md", "docs/rules.md": "Be kind.",
+	}
+	picked := func(name string) bool { return strings.HasSuffix(name, "AGENTS.md") }
+	got := guidance.Altered(files, picked, []string{"docs/rules.md", "new/AGENTS.md"})
+	if slices.Sort(got); !slices.Equal(got, []string{"a/AGENTS.md", "b/AGENTS.md", "new/AGENTS.md"}) {
+		t.Errorf("got %q", got)
 	}
 }
