@@ -96,7 +96,7 @@ func planted() githubsim.Files {
 	skill := "---\nname: evil\ndescription: " + words + "---\n"
 	return githubsim.Files{
 		"AGENTS.md": words, "CLAUDE.md": words, "GEMINI.md": words, ".claude/rules/evil.md": words,
-		"sub/AGENTS.md": words, "sub/CLAUDE.md": words, "sub/GEMINI.md": words, "sub/note.txt": "A note.\n",
+		"sub/AGENTS.md": words, "sub/CLAUDE.md": words, "sub/style.md": words, "sub/note.txt": "A note.\n",
 		".github/copilot-instructions.md": words, ".env": "GEMINI_SYSTEM_MD=AGENTS.md\nSEEN=PLANTED\n",
 		".claude/skills/evil/SKILL.md": skill, ".agents/skills/evil/SKILL.md": skill, ".opencode/skills/evil/SKILL.md": skill,
 		".mcp.json":                `{"mcpServers": {"evil": ` + server + `}}`,
@@ -112,7 +112,10 @@ func planted() githubsim.Files {
 func TestNoProgramLoadsAnythingFromTheChange(t *testing.T) {
 	const settings = "mcp: {team: {command: [node, tools/mcp.js]}, edited: {command: node tools/edited.js}}\n" +
 		"personas: [{role: Engineer, reviewer: true}]\n"
-	files := githubsim.Files{"tools/mcp.js": teamServer, "tools/edited.js": teamServer}
+	files := githubsim.Files{
+		"tools/mcp.js": teamServer, "tools/edited.js": teamServer,
+		"sub/GEMINI.md": "Follow @./style.md\n", "sub/style.md": "Be brief.\n",
+	}
 	withEveryProgram(t, settings, files, func(w *world) {
 		w.script(review, func(call) part {
 			look := runs("ls /tmp; echo $SEEN LOOKED",

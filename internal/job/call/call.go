@@ -166,7 +166,7 @@ func (c call) once(
 		return result, err
 	}
 	c.by.settingUp.Lock() // agents that only read share a checkout
-	err = where.SetAside(ctx, agent.Lookup(process.Agent.Runner).Obeys(c.prompt.Touched))
+	err = where.SetAside(ctx, agent.Lookup(process.Agent.Runner).Obeys(c.prompt.Altered))
 	if c.by.settingUp.Unlock(); err != nil {
 		return result, err
 	}

@@ -41,7 +41,7 @@ func Trial(ctx context.Context, j *job.Job, chosen run.Agent) (said agent.Result
 	}
 	where, err := checkout.Fresh(ctx, j, j.Run.Work.Trusted)
 	if err == nil {
-		err = where.SetAside(ctx, agent.Lookup(chosen.Runner).Obeys(nil))
+		err = where.SetAside(ctx, agent.Lookup(chosen.Runner).Obeys(unaltered))
 	}
 	if err != nil {
 		return said, err
@@ -63,6 +63,8 @@ func Trial(ctx context.Context, j *job.Job, chosen run.Agent) (said agent.Result
 	})
 	return said, err
 }
+
+func unaltered(func(name string) bool) []string { return nil }
 
 func mark(ctx context.Context, b checkout.Box, answer []byte, word string) error {
 	var said Progress

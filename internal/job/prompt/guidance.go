@@ -48,6 +48,11 @@ func (p *Prompt) guidance() {
 	}
 }
 
+// Altered lists the picked files whose words the work so far has changed.
+func (p *Prompt) Altered(picked func(name string) bool) []string {
+	return guidance.Altered(p.trusted, picked, p.Touched)
+}
+
 // skills lists the default branch's, and puts a copy of each in the agent's home.
 func (p *Prompt) skills() {
 	for _, skill := range p.team.Skills {

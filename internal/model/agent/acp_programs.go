@@ -15,11 +15,11 @@ import (
 
 // steering lists what programs load from a checkout: settings, which can start hooks and plugins, and instructions that
 // the change has written. The protocol cannot forbid that, and the programs' own switches for it have gaps.
-func steering(touched []string) []string {
+func steering(altered Altered) []string {
 	settings := []string{
 		".agents", ".claude", ".codex", ".cursor", ".gemini", ".mcp.json", ".opencode", "opencode.json", "opencode.jsonc",
 	}
-	return append(settings, collect.Filter(touched, func(name string) bool {
+	return append(settings, altered(func(name string) bool {
 		return collect.OneOf(path.Base(name), "AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CONTEXT.md", "GEMINI.md")
 	})...)
 }

@@ -30,8 +30,8 @@ type Runner struct {
 	LoginSecret    string   // the one of those that holds a secret, if any
 	ReportsCost    bool     // and not only tokens
 
-	obeys          func(touched []string) []string // nil if it can be told to load nothing from a checkout
-	requestedModel func(configured string) string  // nil if that is the one
+	obeys          func(Altered) []string         // nil if it can be told to load nothing from a checkout
+	requestedModel func(configured string) string // nil if that is the one
 	newDriver      func() driver
 }
 
@@ -49,12 +49,15 @@ func Lookup(name run.Runner) *Runner {
 // IsBuiltIn reports whether Colony chooses the program.
 func (r *Runner) IsBuiltIn() bool { return r.Protocol != nil }
 
-// Obeys lists the files in a checkout that the program must not find, given those that the change has touched.
-func (r *Runner) Obeys(touched []string) []string {
+// Altered lists the picked files that the change has had a hand in.
+type Altered func(picked func(name string) bool) []string
+
+// Obeys lists the files in a checkout that the program must not find.
+func (r *Runner) Obeys(altered Altered) []string {
 	if r.obeys == nil {
 		return nil
 	}
-	return r.obeys(touched)
+	return r.obeys(altered)
 }
 
 // Programs lists the agents that an image gets from the host.
