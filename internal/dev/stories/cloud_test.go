@@ -39,6 +39,11 @@ var clouds = []cloud{{
 		"ANTHROPIC_VERTEX_PROJECT_ID=sim-project",
 	provider: "vertex", model: "claude-sonnet-5-6",
 }, {
+	name: "Vertex with opencode", settings: useOpencode + "model: sonnet",
+	variables: "CLAUDE_CODE_USE_VERTEX=1 ANTHROPIC_VERTEX_BASE_URL=URL/vertex/v1 CLOUD_ML_REGION=global " +
+		"ANTHROPIC_VERTEX_PROJECT_ID=sim-project",
+	provider: "vertex", model: "claude-sonnet-5-6",
+}, {
 	name: "Foundry with a managed identity", settings: "runner: claude",
 	variables: "CLAUDE_CODE_USE_FOUNDRY=1 ANTHROPIC_FOUNDRY_BASE_URL=URL/foundry/anthropic",
 	provider:  "foundry", model: "claude-sonnet-5-6",
@@ -74,7 +79,7 @@ func TestEachProviderTakesALabelToAPullRequest(t *testing.T) {
 	for _, c := range clouds {
 		t.Run(c.name, func(t *testing.T) {
 			// The token lies among the tools, which the sandbox shows.
-			agents, identity := withRealAgents(t), filepath.Join(programs, c.provider)
+			agents, identity := withRealAgents(t), filepath.Join(programs, strings.ReplaceAll(c.name, " ", "-"))
 			w := newStoppedWorld(t, setting{config: agents, files: githubsim.Files{
 				".github/colony.yml": c.settings + "\nbudget: {per_run: 0.055}\n" + byDefault + useTestGate,
 			}})

@@ -74,7 +74,13 @@ type opencodeProvider struct {
 		URL string `json:"baseURL"`
 		Key string `json:"apiKey"`
 	} `json:"options"`
-	Models map[string]struct{} `json:"models,omitempty"`
+	Models map[string]opencodeModel `json:"models,omitempty"`
+}
+
+type opencodeModel struct {
+	Options struct {
+		StreamTools *bool `json:"toolStreaming,omitempty"`
+	} `json:"options"`
 }
 
 func settleOpencode(call Call, cmd *sandbox.Command) error {
@@ -87,7 +93,11 @@ func settleOpencode(call Call, cmd *sandbox.Command) error {
 		p := opencodeProvider{Library: known.library}
 		p.Options.URL, p.Options.Key = call.Box.GatewayURL+protocol.Mount+known.version, call.Token
 		if model != "" {
-			models.Model, p.Models = known.name+"/"+model, map[string]struct{}{model: {}}
+			var described opencodeModel
+			if protocol == provider.Messages && call.lags(protocol) { // as it does when it speaks to Vertex itself
+				described.Options.StreamTools = new(false)
+			}
+			models.Model, p.Models = known.name+"/"+model, map[string]opencodeModel{model: described}
 		}
 		models.Providers[known.name] = p
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"strings"
 	"testing"
 
@@ -167,5 +169,19 @@ func TestAnAgentLearnsNothingOfACloudsCredentials(t *testing.T) {
 	if !got.stopsAgents() || strings.Contains(got.body+r.Err().Error(), "account.json") ||
 		!errors.Is(r.Err(), provider.ErrIdentity) || len(r.ledger.all()) > 0 {
 		t.Errorf("with none to be found: %+v, and %v", got, r.Err())
+	}
+}
+
+func TestACloudIsNotSentTheBetaFlagsThatItRefuses(t *testing.T) {
+	for _, p := range []*provider.Provider{provider.Bedrock, provider.Vertex} {
+		e, _ := p.Open(provider.Upstream{BaseURL: "https://cloud.test", Key: realKey}, nil, nil)
+		parsed, _ := provider.Messages.Parse(messages, []byte(ask))
+		from := httptest.NewRequest(http.MethodPost, messages, nil)
+		from.Header.Set("Anthropic-Beta", "structured-outputs-2025-11-13, effort-2025-11-24")
+		request, _ := e.NewRequest(t.Context(), parsed, from)
+		sent, err := httputil.DumpRequest(request, true)
+		if err != nil || strings.Contains(string(sent), "structured") || !strings.Contains(string(sent), "effort") {
+			t.Errorf("%s is sent %s (%v)", p.Name, sent, err)
+		}
 	}
 }

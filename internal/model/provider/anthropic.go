@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"regexp"
+	"slices"
+	"strings"
 
 	"colony.example/colony/internal/model/price"
 )
@@ -66,6 +68,16 @@ func snapshot(model string) (name, date string, ok bool) {
 		return model, "", false
 	}
 	return parts[1], cmp.Or(parts[2], snapshots[parts[1]]), true
+}
+
+// needlessBeta matches the flags that opencode sends whether it uses them or not. Bedrock and Vertex refuse the first.
+var needlessBeta = regexp.MustCompile(`^(structured-outputs|fine-grained-tool-streaming)-`)
+
+// takeBetas removes a request's beta flags, and returns those that are for Bedrock or Vertex.
+func takeBetas(header http.Header) []string {
+	betas := strings.Fields(strings.ReplaceAll(strings.Join(header.Values("Anthropic-Beta"), " "), ",", " "))
+	header.Del("Anthropic-Beta")
+	return slices.DeleteFunc(betas, needlessBeta.MatchString)
 }
 
 // anthropicLocalTool also matches the types of tool_choice.

@@ -76,6 +76,12 @@ func findAWSIdentity(ctx context.Context, u Upstream, transport *http.Transport)
 	}, nil
 }
 
+// bedrockAreas has the prefix of an inference profile, by that of a region. No recent model has one for all of Asia.
+var bedrockAreas = [][2]string{
+	{"us-gov-", "us-gov"}, {"us-", "us"}, {"eu-", "eu"},
+	{"ap-northeast-1", "jp"}, {"ap-northeast-3", "jp"}, {"ap-southeast-2", "au"}, {"ap-southeast-4", "au"},
+}
+
 // bedrockName is the inference profile that keeps a request in its region's part of the world, where there is one.
 func bedrockName(u Upstream, model string) (_ string, regional bool) {
 	name, date, ok := snapshot(model)
@@ -87,7 +93,7 @@ func bedrockName(u Upstream, model string) (_ string, regional bool) {
 	case name == "claude-opus-4-6":
 		name += "-v1"
 	}
-	for _, area := range [][2]string{{"us-gov-", "us-gov"}, {"us-", "us"}, {"eu-", "eu"}, {"ap-", "apac"}} {
+	for _, area := range bedrockAreas {
 		if strings.HasPrefix(u.Region, area[0]) {
 			return area[1] + ".anthropic." + name, true
 		}
@@ -102,10 +108,8 @@ func addressBedrock(_ Upstream, out *outgoing) {
 	out.query.Del("beta")
 	out.body.remove("model", "stream")
 	out.body.setText("anthropic_version", "bedrock-2023-05-31")
-	if betas := strings.Join(out.header.Values("Anthropic-Beta"), ","); betas != "" {
-		list := strings.Fields(strings.ReplaceAll(betas, ",", " "))
-		out.body["anthropic_beta"], _ = json.Marshal(list) // text always can be
-		out.header.Del("Anthropic-Beta")
+	if betas := takeBetas(out.header); len(betas) > 0 {
+		out.body["anthropic_beta"], _ = json.Marshal(betas) // text always can be
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
@@ -49,6 +50,9 @@ var Vertex = &Provider{
 		out.query.Del("beta")
 		out.body.remove("model")
 		out.body.setText("anthropic_version", "vertex-2023-10-16")
+		if betas := takeBetas(out.header); len(betas) > 0 {
+			out.header.Set("Anthropic-Beta", strings.Join(betas, ","))
+		}
 	},
 }
 

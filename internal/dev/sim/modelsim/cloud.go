@@ -53,9 +53,9 @@ func lacks(body []byte, unknown ...string) error {
 	return err
 }
 
-// cloudBetas are those that Claude Code sends when it speaks to Bedrock or Vertex itself.
-var cloudBetas = regexp.MustCompile(
-	`^(claude-code|interleaved-thinking|effort|per-turn-control|thinking-token-count|web-search)-[\d-]+$`)
+// cloudBetas are those that Claude Code or opencode sends when it speaks to Bedrock or Vertex itself.
+var cloudBetas = regexp.MustCompile(`^(claude-code|interleaved-thinking|effort|per-turn-control|thinking-token-count|` +
+	`thinking-binding-controls|web-search)-[\d-]+$`)
 
 // parseInCloud reads a request to Claude whose path has the model.
 func parseInCloud(body []byte, model, version string, betas []string, unknown ...string) (*messagesRequest, error) {
@@ -63,6 +63,7 @@ func parseInCloud(body []byte, model, version string, betas []string, unknown ..
 	var cloud struct {
 		Version string   `json:"anthropic_version"`
 		Betas   []string `json:"anthropic_beta"`
+		Tools   []json.RawMessage
 	}
 	unknown = append(unknown, "model", "context_management")
 	if err := cmp.Or(lacks(body, unknown...), json.Unmarshal(body, m), json.Unmarshal(body, &cloud)); err != nil {
@@ -70,6 +71,11 @@ func parseInCloud(body []byte, model, version string, betas []string, unknown ..
 	}
 	if cloud.Version != version {
 		return nil, errors.New("anthropic_version: Field required")
+	}
+	for _, tool := range cloud.Tools {
+		if err := lacks(tool, "eager_input_streaming"); err != nil { // which opencode keeps from Vertex
+			return nil, err
+		}
 	}
 	for _, beta := range slices.Concat(betas, cloud.Betas) {
 		if beta != "" && !cloudBetas.MatchString(beta) {
