@@ -1,15 +1,20 @@
 package stories
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
@@ -174,4 +179,31 @@ func TestALiveCheckNamesWhatBrokeAndTheFix(t *testing.T) {
 			w.expectTidy(main)
 		})
 	}
+}
+
+func TestALiveCheckCallsAnAgentAsARunDoes(t *testing.T) {
+	// It stands for a model on this machine, which is free, and which Claude Code gives a price all the same.
+	w := newWorld(t, setting{config: withRealAgents(t), files: githubsim.Files{
+		".github/colony.yml": "runner: claude\nmodel: local-model\n" +
+			"agents: {review: {runner: command, command: [sh, -uc, 'echo in $COLONY_CONVERSATION >&2; exit 7']}}\n",
+	}})
+	w.script(rehearse, rehearses("echo seen >>colony-doctor.txt"))
+	var schema atomic.Bool
+	local := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		body := must(io.ReadAll(r.In.Body))
+		schema.Store(strings.Contains(string(body), `"verdict"`))
+		r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		r.Out.Header.Set("X-Api-Key", w.model.Key)
+		r.SetURL(must(url.Parse(w.model.URL)))
+	}})
+	t.Cleanup(local.Close)
+	cmd := w.liveDoctor()
+	cmd.Env = append(cmd.Env, "ANTHROPIC_API_KEY=", "ANTHROPIC_BASE_URL="+local.URL)
+	main := w.git("rev-parse", "main")
+
+	out := w.printed(cmd, 1, "✓ claude local-model: It read a file", "code 7: in /")
+	if w.expectNoText("the output", out, "COLONY_PRICES_FILE"); !schema.Load() {
+		t.Error("the provider was not sent the schema of every answer, which is the one that it may refuse")
+	}
+	w.expectTidy(main)
 }

@@ -48,7 +48,8 @@ var answers = map[string]reflect.Type{}
 
 func expects[A any](name string) { answers[name] = reflect.TypeFor[A]() }
 
-var everyAnswer = sync.OnceValues(func() (*agent.Schema, error) {
+// EveryAnswer is the schema that admits the answer of any phase.
+var EveryAnswer = sync.OnceValues(func() (*agent.Schema, error) {
 	var schemas []*agent.Schema
 	for _, name := range slices.Sorted(maps.Keys(answers)) {
 		schema, err := agent.SchemaOf(answers[name])
@@ -72,7 +73,7 @@ func (p *Phases) Run(ctx context.Context, change run.Change, r run.Run) (Result,
 		return Result{}, err
 	}
 	defer j.End()
-	a := attempt{j, &gates.Runner{Job: j}, prompt.NewWriter(ctx, j), call.New(ctx, j, everyAnswer)}
+	a := attempt{j, &gates.Runner{Job: j}, prompt.NewWriter(ctx, j), call.New(ctx, j, EveryAnswer)}
 
 	outcome, err := try(ctx, a)
 	err = cmp.Or(a.Mirror.ReadFailure(), err)

@@ -30,13 +30,16 @@ This only checks that you can work here, so do nothing else.
 var ErrFlunked = errors.New("the agent did not do its job")
 
 // Trial has an agent read a file, edit it and answer, in a copy of the default branch. It stores nothing.
-func Trial(ctx context.Context, j *job.Job, chosen run.Agent) (said agent.Result, err error) {
+// common is as for New, since that is the schema that a provider must accept.
+func Trial(
+	ctx context.Context, j *job.Job, chosen run.Agent, common func() (*agent.Schema, error),
+) (said agent.Result, err error) {
 	process, access := plan(j, chosen)
-	process.Prompt = trialPrompt
+	process.Prompt, process.Builder = trialPrompt, true
 	if process.Schema, err = agent.SchemaOf(reflect.TypeFor[Progress]()); err != nil {
 		return said, err
 	}
-	if process.Common, err = agent.Common(process.Schema); err != nil {
+	if process.Common, err = common(); err != nil {
 		return said, err
 	}
 	where, err := checkout.Fresh(ctx, j, j.Run.Work.Trusted)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"colony.example/colony/internal/engine/phase"
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/model/agent"
@@ -70,7 +71,7 @@ func (e *Live) tryAgents(ctx context.Context) {
 			continue
 		}
 		books.unmetered = 0
-		said, err := call.Trial(ctx, e.job, chosen)
+		said, err := call.Trial(ctx, e.job, chosen, phase.EveryAnswer)
 		charges := slices.Clone(books.charges[before:])
 		e.Calls = append(e.Calls, RecordedCall{chosen, charges, said.Reported, said.Transcript})
 		if err != nil && ctx.Err() == nil {
@@ -116,7 +117,8 @@ func (e *Live) audit(chosen run.Agent, charges []money.Charge, reported money.Ch
 		return
 	case tokens < own, exact && tokens > own+own/20:
 		e.Add("live-miscounted", name, tokens, own)
-	case reported.Cost > 0 && (booked.Cost < reported.Cost*98/100 || booked.Cost > reported.Cost*112/100):
+	case min(reported.Cost, booked.Cost) > 0 && // a program guesses at the price of a free model
+		(booked.Cost < reported.Cost*98/100 || booked.Cost > reported.Cost*112/100):
 		e.Add("live-mispriced", name, precisely(booked.Cost), precisely(reported.Cost))
 	case own == 0:
 		e.Add("live-ok", name, fmt.Sprintf("It cost %s, for %d tokens. The program gives no count to compare.",
