@@ -15,11 +15,11 @@ import (
 
 // steering lists what programs load from a checkout: settings, which can start hooks and plugins, and instructions that
 // the change has written. The protocol cannot forbid that, and the programs' own switches for it have gaps.
-func steering(touched []string) []string {
+func steering(altered Altered) []string {
 	settings := []string{
 		".agents", ".claude", ".codex", ".cursor", ".gemini", ".mcp.json", ".opencode", "opencode.json", "opencode.jsonc",
 	}
-	return append(settings, collect.Filter(touched, func(name string) bool {
+	return append(settings, altered(func(name string) bool {
 		return collect.OneOf(path.Base(name), "AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CONTEXT.md", "GEMINI.md")
 	})...)
 }
@@ -74,7 +74,13 @@ type opencodeProvider struct {
 		URL string `json:"baseURL"`
 		Key string `json:"apiKey"`
 	} `json:"options"`
-	Models map[string]struct{} `json:"models,omitempty"`
+	Models map[string]opencodeModel `json:"models,omitempty"`
+}
+
+type opencodeModel struct {
+	Options struct {
+		StreamTools *bool `json:"toolStreaming,omitempty"`
+	} `json:"options"`
 }
 
 func settleOpencode(call Call, cmd *sandbox.Command) error {
@@ -87,7 +93,11 @@ func settleOpencode(call Call, cmd *sandbox.Command) error {
 		p := opencodeProvider{Library: known.library}
 		p.Options.URL, p.Options.Key = call.Box.GatewayURL+protocol.Mount+known.version, call.Token
 		if model != "" {
-			models.Model, p.Models = known.name+"/"+model, map[string]struct{}{model: {}}
+			var described opencodeModel
+			if protocol == provider.Messages && call.lags(protocol) { // as it does when it speaks to Vertex itself
+				described.Options.StreamTools = new(false)
+			}
+			models.Model, p.Models = known.name+"/"+model, map[string]opencodeModel{model: described}
 		}
 		models.Providers[known.name] = p
 	}
