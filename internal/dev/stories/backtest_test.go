@@ -73,7 +73,9 @@ func (l *laptop) expectOutcomes(r backtestResult, variant string, want ...backte
 func TestABacktestFindsFairTasksAndCallsNoModel(t *testing.T) {
 	l := withHistory(t, setting{settings: byDefault})
 	l.types(0, "backtest --dry-run", "Add bye.sh for those who leave", "Use the name in the greeting",
-		"1  it changes no test file", "1  its tests pass without it", "2 attempts would cost about $")
+		"1  it changes no test file", "1  its tests pass without it", "The cost of 2 attempts is not known")
+	l.sh("echo 'model: opus' >~/opus.yml")
+	l.types(0, "backtest --dry-run --variant opus=$HOME/opus.yml", "2 attempts would cost about $")
 	tasks := l.backtest("--dry-run").Tasks
 	l.expectText("the farewell", tasks[0].Text, "Farewell and thank you") // which nobody could guess
 	l.expectNoText("the tasks", fmt.Sprint(tasks), "echo", "Merge branch", "#1")
@@ -162,9 +164,10 @@ func TestInABacktestAnAgentFindsNoFuture(t *testing.T) {
 		}
 		return append(part{modelsim.Shell(hunt)}, solves(c)...)
 	})
-	l.env = append(l.env, "COLONY_WORKERS=1") // so that the newer task has been done
+	l.backtest("--last 1") // the newer task, whose traces must not be found
 	l.expectOutcomes(l.backtest(""), "own", backtest.Delivered, backtest.Delivered)
-	hunter := l.callsOf(implement)[1]
+	calls := l.callsOf(implement)
+	hunter := calls[slices.IndexFunc(calls, func(c call) bool { return !aboutBye(c) })]
 	l.expectText("what the hunter found", hunter.results[0], "v1", "TAP version")
 	l.expectNoText("what the hunter found", hunter.prompt+hunter.results[0], "Farewell and", "Hello, $1", "v2", "Usage")
 }
@@ -200,7 +203,7 @@ func TestInABacktestAFailureOfTheMachineIsNotTheAgents(t *testing.T) {
 	l.sh(`sed -i.old 's/sh test.sh/tool \&\& sh test.sh/' .github/colony.yml`)
 	l.env = append(l.env, "COLONY_WORKERS=1", "COLONY_SANDBOX=none")
 	l.script(implement, func(c call) part {
-		if !aboutBye(c) {
+		if aboutBye(c) {
 			l.install("tool", "false")
 		}
 		return solves(c)

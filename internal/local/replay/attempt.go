@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/gates"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
@@ -81,9 +80,6 @@ func (a attempt) start(ctx context.Context) (ref run.Ref, r run.Run, err error) 
 		})
 	}
 
-	if seed, err := a.seed(); err == nil { // which is only a saving
-		_ = a.Tools().Sandbox.Copy(seed, job.Subfolder(a.Tools().Folders.Caches, a.repoID))
-	}
 	request.Actor, request.At, request.Batch = local.You, time.Now(), a.batch
 	request.Title, request.Body, request.Local.Prompts = a.task.Title, a.task.Text, a.variant.prompts
 	if request.Local.Until = run.DecidePhase; a.variant.Name == Bare {

@@ -43,14 +43,13 @@ type round struct {
 	*Backtest
 	watcher Watcher
 	batch   int64
-	seed    func() (cache string, _ error)
 
 	mu     sync.Mutex
 	result *backtest.Result
 }
 
-// Run makes the attempts that a backtest lacks, task by task, so that a cap leaves whole comparisons. limit is on all
-// that it has ever spent. An interrupted attempt goes on from where it was.
+// Run makes the attempts that a backtest lacks, task by task from the oldest, so that a cap leaves whole comparisons.
+// limit is on all that it has ever spent. An interrupted attempt goes on from where it was.
 func (b *Backtest) Run(
 	ctx context.Context, result *backtest.Result, variants []Variant, limit money.Amount, watcher Watcher,
 ) (err error) {
@@ -59,34 +58,43 @@ func (b *Backtest) Run(
 		return err
 	}
 	r := &round{Backtest: b, watcher: watcher, batch: batch.ID, result: result}
-	seedID := idOf("seed", result.ID)
-	r.seed = sync.OnceValues(func() (string, error) { return r.warm(ctx, seedID) })
-	defer func() { err = errors.Join(err, b.Leave(seedID)) }()
-
-	var todo []attempt
-	for _, task := range result.Tasks {
-		for _, variant := range variants {
-			if result.Attempt(task.Commit, variant.Name) == nil {
-				todo = append(todo, attempt{r, task, variant, idOf(result.ID, task.Commit, variant.Name)})
-			}
-		}
+	if err := b.Leave(seed); err != nil { // after a crash, it may be newer than what is left
+		return err
 	}
+	defer func() { err = errors.Join(err, b.Leave(seed)) }()
+
 	var attempts errgroup.Group
 	attempts.SetLimit(b.Parallel)
-	for _, a := range todo {
-		attempts.Go(func() error { return a.make(ctx) })
+	for _, task := range slices.Backward(result.Tasks) {
+		warm := sync.OnceValue(func() error { return r.warm(ctx, task) })
+		for _, variant := range variants {
+			a := attempt{r, task, variant, idOf(result.ID, task.Commit, variant.Name)}
+			if ctx.Err() != nil || r.hasEnded(a) {
+				continue
+			}
+			if caches := b.Tools().Folders.Caches; r.capped(ctx) == nil && warm() == nil { // which is only a saving
+				_ = b.Tools().Sandbox.Copy(job.Subfolder(caches, seed), job.Subfolder(caches, a.repoID))
+			}
+			attempts.Go(func() error { return a.make(ctx) })
+		}
 	}
 	return cmp.Or(attempts.Wait(), ctx.Err())
 }
 
-// warm sets up and builds the oldest task's parent. What that leaves in a cache is older than every task, so each can
-// start with a copy.
-func (r *round) warm(ctx context.Context, id int64) (cache string, _ error) {
-	oldest := r.withHindsight(r.result.Tasks[len(r.result.Tasks)-1].Parent)
-	oldest.RepoID, oldest.Hindsight = id, false
-	return job.Subfolder(r.Tools().Folders.Caches, id), r.stand(ctx, oldest, func(g *gates.Runner) error {
-		return g.MeasureBase(ctx)
-	})
+// seed is the repository whose cache each attempt starts with a copy of. It moves forward through the tasks' parents,
+// so it never holds anything later than the task at hand.
+var seed = idOf("seed")
+
+func (r *round) warm(ctx context.Context, t backtest.Task) error {
+	parent := r.withHindsight(t.Parent)
+	parent.RepoID, parent.Hindsight = seed, false
+	return r.stand(ctx, parent, func(g *gates.Runner) error { return g.Ready(ctx) })
+}
+
+func (r *round) hasEnded(a attempt) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.result.Attempt(a.task.Commit, a.variant.Name) != nil
 }
 
 func (r *round) record(a backtest.Attempt) error {

@@ -69,7 +69,8 @@ var (
 	declaration = regexp.MustCompile(`^(?:(?:export|default|pub\S*|async) +)*(?:type|class|struct|enum|interface|trait|` +
 		`const|var|let) +(\w+)|^\s*(?:(?:export|default|pub\S*|async) +)*(?:func|function\*?|def|fn) +(?:\([^)]*\) *)?(\w+)`)
 	receiver = regexp.MustCompile(`^func \((?:\w+ )?\*?(\w+)`)
-	body     = regexp.MustCompile(`\s+(\{.*|=\s.*)$`)
+	// body follows a signature: a block, or a value that is not some parameter's default.
+	body = regexp.MustCompile(`\s+\{.*$|^([^(]*?)\s+=\s.*$`)
 )
 
 // giveNames tells a task what its tests call for and nobody could guess: new names, files and messages.
@@ -120,7 +121,7 @@ func (s solution) declarations(unbuilt bool, existed func(string) bool) (signatu
 		}
 		if name := declared(line); slices.Contains(used, name) && !slices.Contains(s.removed, line) &&
 			(unbuilt || !slices.Contains(before, name)) {
-			signatures = append(signatures, body.ReplaceAllString(strings.TrimSpace(line), ""))
+			signatures = append(signatures, body.ReplaceAllString(strings.TrimSpace(line), "$1"))
 		}
 	}
 	return signatures
@@ -150,7 +151,7 @@ func (s solution) messages(told string, existed func(string) bool) (texts []stri
 				return len(phrase) >= 5 && strings.Contains(s.tests, phrase) &&
 					!strings.Contains(told, phrase) && !existed(regexp.QuoteMeta(phrase))
 			}) {
-				texts = append(texts, match[0])
+				texts = append(texts, `"`+cmp.Or(match[1:]...)+`"`)
 			}
 		}
 	}

@@ -14,8 +14,14 @@ import (
 	"colony.example/colony/internal/text/markup"
 )
 
-// leastWords are as many as "Fix the off-by-one error" has. Fewer describe no task.
-const leastWords = 4
+// vague titles say where a change came from or what it was for, and not what it does.
+var vague = regexp.MustCompile(`(?i)\A.*\b(backport|cherry.pick|fix\w*:? (the |failing )?(tests?|ci|build|lint)\b)`)
+
+// saysEnough takes four words, as in "Fix the off-by-one error", to describe a task, and far more under a vague title.
+func saysEnough(text string) bool {
+	count := len(strings.Fields(text))
+	return count >= 25 || count >= 4 && !vague.MatchString(text)
+}
 
 var (
 	pullNumber = regexp.MustCompile(`\AMerge pull request #(\d+)|\A.*\(#(\d+)\)\s*(?:\n|\z)`)
@@ -46,7 +52,7 @@ func (b *Backtest) word(ctx context.Context, t *backtest.Task, change local.Merg
 		text, t.Source = issue.Title+"\n\n"+issue.Body, fmt.Sprint("issue #", issue.Number)
 	}
 	text = s.hideFrom(markup.Visible(strings.ReplaceAll(text, "\r\n", "\n")))
-	if len(strings.Fields(text)) < leastWords {
+	if !saysEnough(text) {
 		return drop{why: "its text says too little"}
 	}
 	title, body, _ := strings.Cut(text, "\n")

@@ -40,6 +40,8 @@ func TestATaskIsGivenWhatNobodyCouldGuess(t *testing.T) {
 	}
 	for _, c := range []struct{ code, tests, want string }{
 		{"+func (c Cart) Empty(keep int) bool {\n+func helper() {", "+c.Empty(1)", "func (c Cart) Empty(keep int) bool"},
+		{"+def fill(n: int = 1) -> None:", "+fill()", "def fill(n: int = 1) -> None:"},
+		{"+const Most = 12", "+add(Most)", "const Most"},
 		{"-func Total() {\n+func Total(tax int) {", "+Total(2)", "func Total(tax int)"},
 		{"+\tCoupon string\n+\tdiscount := 1", "+discount := Cart{Coupon: 1}", "Coupon"},
 		{`+fail("%s is out of stock, sorry")`, `+want("out of stock")`, `"%s is out of stock, sorry"`},
@@ -61,5 +63,16 @@ func TestATaskIsGivenWhatNobodyCouldGuess(t *testing.T) {
 	}
 	if err := solutionOf(many, many).giveNames(new(backtest.Task), true, existed); !errors.As(err, new(drop)) {
 		t.Errorf("a task with too many names is not dropped: %v", err)
+	}
+}
+
+func TestATextThatDescribesNothingIsNoTask(t *testing.T) {
+	for text, want := range map[string]bool{
+		"Fix the off-by-one error": true, "Update the cart": false, "Backport the total's fix from v2": false,
+		"Fix test failures on Windows": false, "Backport this\n" + strings.Repeat("word ", 30): true,
+	} {
+		if saysEnough(text) != want {
+			t.Errorf("whether %q says enough is not %v", text, want)
+		}
 	}
 }

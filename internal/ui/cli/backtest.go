@@ -79,11 +79,11 @@ func (b *backtestRun) backtest(ctx context.Context, _ []string) error {
 		return err
 	}
 	result.Unboxed = result.Unboxed || b.open.Tools().Sandbox.Kind() == sandbox.None
-	estimate, basis := b.estimate(result, earlier)
+	var estimate money.Amount
 	if len(result.Tasks) == 0 {
 		err = errors.New("there is no task in this history: `colony doctor .` says whether its tests can run here")
 	} else {
-		b.print("\n%s would cost about %s, %s. The cap is %s.", words.Count(result.Left(), "attempt"), estimate, basis, b.limit)
+		estimate = b.estimate(result, earlier)
 	}
 	if err != nil || b.dryRun {
 		return cmp.Or(b.conclude(result, nil, estimate, ""), err)
@@ -160,12 +160,15 @@ func (b *backtestRun) tellDropped(dropped []backtest.Dropped) {
 	}
 }
 
-func (b *backtestRun) estimate(result *backtest.Result, earlier []*backtest.Result) (total money.Amount, basis string) {
+// estimate says what is left to pay.
+func (b *backtestRun) estimate(result *backtest.Result, earlier []*backtest.Result) (total money.Amount) {
 	prices, _ := price.Load(b.config.Prices) // they have been checked
-	basis = "by earlier backtests"
+	basis, unknown := "by earlier backtests", ""
 	for _, v := range b.variants {
 		each, measured := v.Estimate(prices, append([]*backtest.Result{result}, earlier...))
-		if !measured {
+		if !measured && each == 0 {
+			unknown += fmt.Sprintf(" That leaves out %s, whose model's price is not known.", v.Name)
+		} else if !measured {
 			basis = "by a rough guess from the models' prices"
 		}
 		for _, task := range result.Tasks {
@@ -174,7 +177,13 @@ func (b *backtestRun) estimate(result *backtest.Result, earlier []*backtest.Resu
 			}
 		}
 	}
-	return total, basis
+	attempts := words.Count(result.Left(), "attempt")
+	if total == 0 && unknown != "" {
+		b.print("\nThe cost of %s is not known until some have run. The cap is %s.", attempts, b.limit)
+	} else {
+		b.print("\n%s would cost about %s, %s.%s The cap is %s.", attempts, total, basis, unknown, b.limit)
+	}
+	return total
 }
 
 // Ended implements replay.Watcher.

@@ -25,7 +25,8 @@ type Backtest struct {
 
 // Table has a row for each variant.
 func (b Backtest) Table() Table {
-	t := newTable("With 95% intervals", "Variant", "Solved", "False green", "Stopped rightly", "wrongly", "Cost of one solved",
+	t := newTable("With 95% intervals", "Variant", "Solved", "False green", "Stopped rightly", "Stopped wrongly",
+ "Cost of one solved",
 		"Median time")
 	for _, s := range b.Scores {
 		cost, took := noValue, noValue
