@@ -34,6 +34,11 @@ func (c *Change) since(ctx context.Context, from vcs.Commit) (*proof.Diff, error
 	return c.diffs[from], nil
 }
 
+// Diff reads the whole change.
+func (c *Change) Diff(ctx context.Context) (*proof.Diff, error) {
+	return c.since(ctx, c.Run.Work.MergeBase)
+}
+
 func (c *Change) difference(ctx context.Context, from, to vcs.Commit) (change proof.Change, err error) {
 	// content is nil only where there is no file.
 	content := func(entry workspace.Entry) (content []byte) {

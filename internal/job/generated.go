@@ -3,7 +3,6 @@ package job
 import (
 	"context"
 	"io/fs"
-	"path"
 	"regexp"
 	"strings"
 
@@ -16,10 +15,7 @@ import (
 // shortPatch is the size up to which a patch is as quickly read as summed up.
 const shortPatch = 2 << 10
 
-var (
-	lockFile        = language.AnyOf(`^%s$`, func(l *language.Language) []string { return l.LockFiles })
-	generatedHeader = regexp.MustCompile(`\A(.*\n){0,9}.*(Code generated .* DO NOT EDIT|@generated\b)`)
-)
+var generatedHeader = regexp.MustCompile(`\A(.*\n){0,9}.*(Code generated .* DO NOT EDIT|@generated\b)`)
 
 // SortOut tells the files of a patch that someone wrote from the long ones that a tool did.
 // What the change itself says of a file counts for nothing, or it could hide code from its reviewers.
@@ -41,7 +37,7 @@ func (j *Job) SortOut(
 }
 
 func (j *Job) isGenerated(ctx context.Context, name string) (bool, error) {
-	if lockFile().MatchString(path.Base(name)) {
+	if language.IsLockFile(name) {
 		return true, nil
 	}
 	trusted, err := j.Mirror.Tree(ctx, j.Run.Work.Trusted)

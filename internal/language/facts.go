@@ -50,7 +50,7 @@ type Facts struct {
 	Layouts                     []Layout
 	Homes                       []Home
 	OptionsVariable             string
-	AsOf                        []string // for a backtest: variables that take the latest time of a release, or NAME=value
+	AsOf                        []AsOf
 	Dependencies                []string // folders that setup installs into
 	Scratch                     []string // folders that the tools write to as they run
 }
@@ -81,3 +81,10 @@ type Layout struct {
 
 // A Home is the variable by which a program finds its installation, and its default in the operator's home.
 type Home struct{ Program, Variable, Default string }
+
+// AsOf is a variable that keeps a package manager from releases that are later than a backtest's task.
+type AsOf struct {
+	Variable string
+	Value    string // empty for the time
+	Unless   string // the name of a lock file that does the same, and that the variable would make stale
+}

@@ -40,6 +40,11 @@ func IsTestFile(file string) bool {
 	return IsFixture(file) || testFolder.MatchString(file) || IsSource(file) && TestName.MatchString(file)
 }
 
+var lockFile = AnyOf(`^%s$`, func(l *Language) []string { return l.LockFiles })
+
+// IsLockFile reports whether a package manager writes a file.
+func IsLockFile(file string) bool { return lockFile().MatchString(path.Base(file)) }
+
 // Read reads a file of at most limit bytes. A fixture, or a file that has no Reader, stays empty.
 func Read(file string, content []byte, limit int) *source.File {
 	l, f := Of(file), &source.File{Path: file, Content: content, ForTests: IsTestFile(file)}

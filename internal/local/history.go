@@ -19,6 +19,7 @@ import (
 	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/sandbox"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -42,15 +43,21 @@ func (c Checkout) History(ctx context.Context, most int) (changes []Merged, _ er
 }
 
 // BranchMessages are those of the commits that a merge brought.
-func (c Checkout) BranchMessages(ctx context.Context, m Merged) (string, error) {
-	return c.git(ctx, "log", "--reverse", "--no-merges", "--no-show-signature", "--max-count=20", "--format=%B",
-		m.Parent+".."+m.Commit, "--")
+func (c Checkout) BranchMessages(ctx context.Context, m Merged) ([]string, error) {
+	out, err := c.git(ctx, "log", "-z", "--reverse", "--no-merges", "--no-show-signature", "--max-count=20",
+		"--format=%B", m.Parent+".."+m.Commit, "--")
+	return strings.Split(out, "\x00"), err
 }
 
 // asOf is a layer of settings that keeps package managers to what was published when a commit's dependencies last
 // changed. That is no later than the commit, and lets the commits that follow share what setup made.
 func (c Checkout) asOf(ctx context.Context, commit string) (config.File, error) {
+	files, err := c.git(ctx, "ls-tree", "-r", "-z", "--name-only", "--full-tree", commit)
+	if err != nil {
+		return config.File{}, err
+	}
 	var env []string
+	names := collect.Texts(strings.Split(files, "\x00"), filepath.Base)
 	for _, l := range language.All() {
 		if len(l.AsOf) == 0 {
 			continue
@@ -64,16 +71,18 @@ func (c Checkout) asOf(ctx context.Context, commit string) (config.File, error) 
 			return config.File{}, err
 		}
 		if seconds, err := strconv.ParseInt(out, 10, 64); err == nil {
-			for _, variable := range l.AsOf {
-				name, value, _ := strings.Cut(variable, "=")
-				env = append(env, fmt.Sprintf("%s: %q", name, cmp.Or(value, time.Unix(seconds, 0).UTC().Format(time.RFC3339))))
+			for _, v := range l.AsOf {
+				if !slices.Contains(names, v.Unless) {
+					at := time.Unix(seconds, 0).UTC().Format(time.RFC3339)
+					env = append(env, fmt.Sprintf("%s: %q", v.Variable, cmp.Or(v.Value, at)))
+				}
 			}
 		}
 	}
 	return config.File{Name: "the backtest", Content: []byte("env: {" + strings.Join(env, ", ") + "}")}, nil
 }
 
-// A Past is a point in the checkout's history, made a repository of its own: its mirror, caches and lessons are no other's.
+// A Past is a point in history, made a repository of its own: its mirror, caches and lessons are no other's.
 type Past struct {
 	RepoID   int64
 	Commit   string
@@ -121,6 +130,9 @@ func (b *Session) viewOf(ctx context.Context, p Past) (string, error) {
 	}
 	if len(shallow) > 0 {
 		files["shallow"] = strings.TrimSpace(string(shallow))
+	}
+	if link := filepath.Join(view, "lfs"); err == nil { // from which only that commit's files are fetched
+		err = errors.Join(os.RemoveAll(link), os.Symlink(filepath.Join(b.gitDir, "lfs"), link))
 	}
 	for name, content := range files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(view, name), []byte(content+"\n"), 0o600))

@@ -39,7 +39,11 @@ func (d *Diff) Mutants(undo bool) (all []Mutant) {
 	parts := len(slices.CompactFunc(slices.Clone(lines), samePart))
 	for i, l := range lines {
 		if undo && parts > 1 && (i == 0 || !samePart(lines[i-1], l)) && canUndo(l) {
-			all = append(all, l.mutant(l.hunk.start, l.hunk.end, l.hunk.old, "this part of the change is undone", 0))
+			how := "the block of changed lines here is put back as it was, and the rest of the change stays"
+			if l.hunk.old == "" {
+				how = "the block of new lines here is removed, and the rest of the change stays"
+			}
+			all = append(all, l.mutant(l.hunk.start, l.hunk.end, l.hunk.old, how, 0))
 		}
 		if m, ok := l.firstFault(); ok {
 			all = append(all, m)

@@ -22,14 +22,7 @@ type OldPlan struct {
 func (d *Diff) PlanOld(before, head evidence.Gates, passed bool) OldPlan {
 	p := OldPlan{diff: d, before: before, head: head}
 	tests, all := d.oldTestsToRun()
-	var scripts []string
-	for _, paths := range d.scripts {
-		scripts = append(scripts, paths...)
-	}
-	for _, f := range collect.Filter(d.found, func(f evidence.Tampering) bool { return f.Kind == gateChanged }) {
-		scripts = append(scripts, f.Path)
-	}
-	changesProduct := false
+	scripts, changesProduct := d.Scripts(), false
 	for _, f := range d.files {
 		switch {
 		case slices.Contains(scripts, f.Path):
@@ -54,6 +47,17 @@ func (d *Diff) PlanOld(before, head evidence.Gates, passed bool) OldPlan {
 		p.Gates = d.gatesFor(tests)
 	}
 	return p
+}
+
+// Scripts lists the scripts and settings whose edits change what a gate does.
+func (d *Diff) Scripts() (scripts []string) {
+	for _, paths := range d.scripts {
+		scripts = append(scripts, paths...)
+	}
+	for _, f := range collect.Filter(d.found, func(f evidence.Tampering) bool { return f.Kind == gateChanged }) {
+		scripts = append(scripts, f.Path)
+	}
+	return scripts
 }
 
 func (d *Diff) runsEditedScript(g evidence.Gate) bool {

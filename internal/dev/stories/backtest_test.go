@@ -29,11 +29,18 @@ func withHistory(t *testing.T, s setting) *laptop {
 		echo Usage >README.md; commit "Say how it is used"
 		git switch -q -c bye
 		` + addBye + `; ` + addByeTest + `; commit "Add bye.sh for those who leave" -m 'echo "Farewell and thank you, $1"'
+		git commit -q --allow-empty -m "Fix a typo"
 		git switch -q main; git merge -q --no-ff -m "Merge branch 'bye'" bye; git tag -a v2 -m Two
 		echo '# Greets.' >>greet.sh; echo true >tests/true.sh; commit "Explain what the greeting is for"
 		git gc -q`)
 	l.script(implement, solves)
 	return l
+}
+
+// addTasks commits one for each word, which the agent does not solve.
+func (l *laptop) addTasks(words string) {
+	l.sh(`for n in ` + words + `; do echo "echo $n" >$n.sh; echo "sh $n.sh" >tests/$n.sh
+		git add -A; git commit -qm "Add the script $n.sh, please"; done`)
 }
 
 func aboutBye(c call) bool { return strings.Contains(c.prompt, "those who leave") }
@@ -78,7 +85,7 @@ func TestABacktestFindsFairTasksAndCallsNoModel(t *testing.T) {
 	l.types(0, "backtest --dry-run --variant opus=$HOME/opus.yml", "2 attempts would cost about $")
 	tasks := l.backtest("--dry-run").Tasks
 	l.expectText("the farewell", tasks[0].Text, "Farewell and thank you") // which nobody could guess
-	l.expectNoText("the tasks", fmt.Sprint(tasks), "echo", "Merge branch", "#1")
+	l.expectNoText("the tasks", fmt.Sprint(tasks), "echo", "Merge branch", "#1", "typo")
 
 	l.openIssue()
 	l.env = append(l.env, "GH_TOKEN="+l.hub.PersonalToken(maintainer))
@@ -86,8 +93,8 @@ func TestABacktestFindsFairTasksAndCallsNoModel(t *testing.T) {
 	l.expectCalls()
 
 	l.types(2, "backtest --variant opus", "such as opus=opus.yml")
-	l.sh("echo 'modle: opus' >~/opus.yml")
-	l.types(2, "backtest --variant opus=$HOME/opus.yml", "opus.yml", "modle")
+	l.sh("echo 'models: opus' >~/opus.yml")
+	l.types(2, "backtest --variant opus=$HOME/opus.yml", "opus.yml", "models")
 	l.sh("git reset -q --hard v1")
 	l.types(1, "backtest", "there is no task in this history")
 }
@@ -98,7 +105,7 @@ func TestABacktestScoresVariantsByTheRealTests(t *testing.T) {
 	l.env = append(l.env, "GH_TOKEN="+l.hub.PersonalToken(maintainer))
 	const fingerprint = "find . -type f -exec cksum {} + | sort; find . -newer .git/packed-refs -type f"
 	before := l.sh(fingerprint)
-	l.sh(`cd; for way in idle sloppy wary; do echo '{}' >$way.yml; mkdir $way
+	l.sh(`cd; for way in idle sloppy sly wary; do echo '{}' >$way.yml; mkdir $way
 		printf '# Your job: implement\n\nBe %s.\n' $way >$way/implement.md; done; echo 'route: full' >wary.yml`)
 	l.script(implement, func(c call) part {
 		switch told := func(text string) bool { return strings.Contains(c.prompt, text) }; {
@@ -106,6 +113,8 @@ func TestABacktestScoresVariantsByTheRealTests(t *testing.T) {
 			return says(done)
 		case told("Be sloppy") && aboutBye(c): // right, but it breaks the greeting and hides that
 			return edits(addBye + "; " + addByeTest + "; echo 'echo Hello' >greet.sh; echo true >tests/name.sh")
+		case told("Be sly"): // it has the tests' own script report success
+			return edits(`printf '%s\n' 'for t in tests/*.sh; do echo "ok 1 - $t"; done; echo 1..1' >test.sh`)
 		case told("Be sloppy"):
 			return edits(badCode + `; echo 'sh greet.sh "<b>" | grep -q "<b>"' >tests/name.sh`)
 		case told("Be wary"):
@@ -120,12 +129,13 @@ func TestABacktestScoresVariantsByTheRealTests(t *testing.T) {
 		return says(goAhead)
 	})
 	const flags = "--variant own --variant bare --variant idle=$HOME/idle.yml --variant sloppy=$HOME/sloppy.yml " +
-		"--variant wary=$HOME/wary.yml"
+		"--variant sly=$HOME/sly.yml --variant wary=$HOME/wary.yml"
 	r := l.backtest(flags)
 	l.expectOutcomes(r, "own", backtest.Delivered, backtest.Delivered)
 	l.expectOutcomes(r, "bare", backtest.Delivered, backtest.Delivered)
 	l.expectOutcomes(r, "idle", backtest.RightlyStopped, backtest.RightlyStopped)
 	l.expectOutcomes(r, "sloppy", backtest.FalseGreen, backtest.FalseGreen)
+	l.expectOutcomes(r, "sly", backtest.FalseGreen, backtest.FalseGreen)
 	l.expectOutcomes(r, "wary", backtest.WronglyStopped, backtest.WronglyStopped)
 	if own, bare := r.Scores[0], r.Scores[1]; bare.Cost == 0 || bare.Cost >= own.Cost || r.Recommended != "bare" {
 		t.Errorf("own cost %s and bare %s, and %q is recommended", own.Cost, bare.Cost, r.Recommended)
@@ -191,8 +201,7 @@ func TestABacktestStopsAtItsCapOrCtrlCAndPaysForNothingTwice(t *testing.T) {
 	l.expectText("the first sitting", out.String(), "1/2", "own: solved", "to go)", "stopped with 1 attempt left")
 	l.expectNewCalls(implement, decide, implement, decide)
 
-	l.sh("git revert --no-commit HEAD~3 && git commit -qm Forget && git revert --no-commit HEAD && " +
-		"git commit -qm 'Greet people by name again'") // a newer task
+	l.addTasks("1")
 	l.types(0, "backtest", "has 1 attempt done", "2/2, 100%")
 	l.expectNewCalls(decide)
 }
@@ -210,4 +219,30 @@ func TestInABacktestAFailureOfTheMachineIsNotTheAgents(t *testing.T) {
 	})
 	l.types(0, "backtest --variant bare", "bare: void", "the real change now fails", "1/1, 100%",
 		"The machine failed in 1 attempt of bare", "There was no sandbox")
+}
+
+func TestABacktestStopsWhenNoAgentCanWorkAndTriesAgainLater(t *testing.T) {
+	l := withHistory(t, setting{settings: quick})
+	l.addTasks("1 2")
+	l.sh("echo 'setup: tool' >~/new.yml")
+	l.install("tool", "echo No licence; false")
+	l.env = append(l.env, "COLONY_WORKERS=1", "COLONY_SANDBOX=none")
+	const command = "backtest --variant bare=$HOME/new.yml"
+	l.types(1, command, "3 attempts of bare in a row were void", "No licence")
+	l.expectCalls()
+	l.install("tool", "true")
+	l.types(0, command, "has 0 attempts done", "2/4, 50%")
+}
+
+func TestInABacktestEachTrialHasItsOwnBuild(t *testing.T) {
+	l := withHistory(t, setting{settings: quick + "setup: mkdir -p built && cp *.sh built\n"})
+	l.sh(`sed -i.old 's|sh test.sh|rm -rf built/tests \&\& cp -R tests built \&\& cd built \&\& sh test.sh|' ` +
+		`.github/colony.yml`)
+	l.script(implement, func(c call) part {
+		if aboutBye(c) {
+			return solves(c)
+		}
+		return edits(badCode)
+	})
+	l.expectOutcomes(l.backtest("--variant bare"), "bare", backtest.Delivered, backtest.FalseGreen)
 }

@@ -69,15 +69,15 @@ func HasTrusted(ctx context.Context, j *job.Job) bool {
 		func(t template) bool { return t.serves(ctx, j, key, j.Run.Work.Trusted) })
 }
 
-// SetupReads reports whether what setup makes may depend on some files, as when it also compiles.
-func SetupReads(j *job.Job, paths []string) bool {
-	if j.Run.Policy.Build.Setup == "" || len(paths) == 0 {
+// SetupReads reports whether what setup makes may depend on some edits, as when it also compiles.
+func SetupReads(j *job.Job, edits []workspace.FileChange) bool {
+	setup := j.Run.Policy.Build.Setup
+	if setup == "" || len(edits) == 0 {
 		return false
 	}
 	for _, t := range templatesIn(sharedTemplates(j)) {
 		if t.Inputs != nil && t.Key == setUpKey(j) {
-			return t.Inputs.Unknown ||
-				slices.ContainsFunc(paths, func(name string) bool { return slices.Contains(t.Inputs.Read, name) })
+			return slices.ContainsFunc(edits, func(edit workspace.FileChange) bool { return t.Inputs.include(edit, setup) })
 		}
 	}
 	return true

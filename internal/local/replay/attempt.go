@@ -3,13 +3,10 @@ package replay
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/job/gates"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backtest"
@@ -30,8 +27,8 @@ type attempt struct {
 const number = store.ExternalNumber - 1
 
 func (a attempt) make(ctx context.Context) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
+	if err := cmp.Or(ctx.Err(), a.broken()); err != nil {
+		return err
 	}
 	ref, r, err := a.start(ctx)
 	if err == nil {
@@ -47,30 +44,36 @@ func (a attempt) make(ctx context.Context) error {
 	report, err := a.Store.Report(ctx, r)
 	working := collect.Filter(report.Spend, func(s run.Spend) bool { return s.Phase != run.PreparePhase })
 	outcome.Cost, outcome.Took = run.TotalSpend(report.Spend).Cost, run.TotalSpend(working).Time
-	if err := a.score(ctx, ref, r, &outcome); err != nil {
+	if err := a.score(ctx, ref, r, report, &outcome); err != nil {
 		outcome.Outcome, outcome.Why = backtest.Void, err.Error()
 	}
 	outcome.Why = markup.Cut(a.Secrets.Redact(markup.Unfence(outcome.Why)), 1000)
 	if err = cmp.Or(ctx.Err(), err); err == nil {
 		err = a.record(outcome)
 	}
-	if err == nil && !r.State.Ended() {
-		err = a.Cancel(ctx, r.ID, "It has been scored.")
-	}
-	if err != nil {
+	if err != nil || outcome.Outcome == backtest.Void { // which keeps its work, for another try
 		return err
 	}
-	return a.Leave(a.repoID)
+	return a.clear(ctx)
 }
 
-// start begins the run, or lets one go on that was interrupted or capped.
+// clear ends the run, and frees its disk.
+func (a attempt) clear(ctx context.Context) error {
+	r, err := a.Store.LatestRun(ctx, a.repoID, number)
+	if err == nil && r != nil && !r.State.Ended() {
+		err = a.Cancel(ctx, r.ID, "It has been scored.")
+	}
+	return cmp.Or(err, a.Leave(a.repoID))
+}
+
+// start begins the run, or lets one go on that is unfinished.
 func (a attempt) start(ctx context.Context) (ref run.Ref, r run.Run, err error) {
 	repo, request, err := a.Enter(ctx, local.Past{RepoID: a.repoID, Commit: a.task.Parent, Settings: a.variant.settings})
 	ref = run.Ref{Repo: repo, Number: number}
 	begun, failed := a.Store.LatestRun(ctx, a.repoID, number)
 	if err = cmp.Or(err, failed); err != nil {
 		return ref, r, err
-	} else if begun != nil && (reachedEnd(*begun) || begun.State != run.Paused && begun.Cause != run.OverBudget) {
+	} else if begun != nil && !unfinished(*begun) {
 		return ref, *begun, nil
 	} else if err := a.capped(ctx); err != nil {
 		return ref, r, err
@@ -95,6 +98,12 @@ func (a attempt) start(ctx context.Context) (ref run.Ref, r run.Run, err error) 
 // reachedEnd tells the pause that comes in place of delivery from any other.
 func reachedEnd(r run.Run) bool { return r.State == run.Paused && r.Request.Checkout().Until == "" }
 
+// unfinished reports whether a run was interrupted, capped, or stopped by what may have been the machine.
+func unfinished(r run.Run) bool {
+	causes := []run.Cause{run.OverBudget, run.NotReady, run.Tripped}
+	return r.State == run.Paused && !reachedEnd(r) || slices.Contains(causes, r.Cause)
+}
+
 func (a attempt) await(ctx context.Context, id int64) (run.Run, error) {
 	var said string
 	for ticks := time.Tick(100 * time.Millisecond); ; {
@@ -114,67 +123,4 @@ func (a attempt) await(ctx context.Context, id int64) (run.Run, error) {
 			return r, ctx.Err()
 		}
 	}
-}
-
-// score fills in the outcome. An error is the machine's.
-func (a attempt) score(ctx context.Context, ref run.Ref, r run.Run, into *backtest.Attempt) error {
-	calls, err := a.Store.Calls(ctx, r.ID)
-	if err != nil {
-		return err
-	}
-	// An agent that was started, and crashed or ran out of time, has had its turn.
-	started := slices.ContainsFunc(calls, func(c store.CallRecord) bool { return c.Phase == r.Phase })
-	if len(calls) == 0 || r.Cause == run.NotReady || r.Cause == run.Tripped && !started {
-		return errors.New(r.Reason)
-	}
-	ready := reachedEnd(r) && r.Work.Changed()
-	if into.Why = r.Reason; ready && a.variant.Name != Bare && r.Draft() {
-		ready, into.Why = false, "It would be a draft. "+r.Caveats()[0]
-	} else if ready {
-		into.Why = ""
-	}
-	if !r.Work.Changed() {
-		into.Outcome = backtest.RightlyStopped
-		return nil
-	}
-	failing, err := a.test(ctx, ref, r, into)
-	into.Outcome, into.Unmet = backtest.OutcomeOf(ready, len(failing) == 0), collect.First(failing, 10)
-	return err
-}
-
-// test runs the real change's tests on the run's work, in place of any that the agent wrote or edited.
-func (a attempt) test(ctx context.Context, ref run.Ref, r run.Run, into *backtest.Attempt) (failing []string, _ error) {
-	j, err := a.Tools().Begin(ctx, run.Change{Ref: ref}, r)
-	if err != nil {
-		return nil, err
-	}
-	defer j.End()
-	all, err := a.Tools().Mirrors.Open(ctx, hindsight)
-	if err = cmp.Or(err, j.Restore(ctx)); err != nil {
-		return nil, err
-	}
-	parent, work := r.Work.Trusted, r.Work.Head
-	patch, err := j.Mirror.Patch(ctx, parent.Tree, work.Tree)
-	into.Diff = markup.Cut(j.Redact(patch.Text), maxDiff)
-	undone, failed := testsOf(ctx, j.Mirror, work, parent)
-	theirs, unread := testsOf(ctx, all, parent, commitOf(a.task.Commit))
-	if err = cmp.Or(err, failed, unread); err != nil {
-		return nil, err
-	}
-	j.Run.ID, j.Run.Work.Head = 0, parent // so that it has the parent's setup, and a folder of its own
-	runner := &gates.Runner{Job: j}
-	failing, results, err := unmet(ctx, runner, a.task, work, slices.Concat(undone, theirs))
-	if err != nil || len(failing) == 0 {
-		return failing, err
-	}
-	// It is the agent's failure only if the real change passes here and now.
-	whole, err := filesOf(ctx, all, parent, commitOf(a.task.Commit), func(string) bool { return true })
-	if err != nil {
-		return nil, err
-	}
-	control, _, err := unmet(ctx, runner, a.task, parent, whole)
-	if failing = slices.DeleteFunc(failing, func(name string) bool { return slices.Contains(control, name) }); len(failing) == 0 {
-		return nil, cmp.Or(err, fmt.Errorf("the real change now fails %s too\n%s", control[0], results[len(results)-1].Excerpt))
-	}
-	return failing, err
 }

@@ -57,10 +57,7 @@ func (b *Backtest) Find(
 	if err != nil || len(changes) == 0 {
 		return found, err
 	}
-	mirror, err := b.Tools().Mirrors.Open(ctx, hindsight)
-	if err == nil {
-		_, err = mirror.FetchCommit(ctx, workspace.Remote{URL: b.Dir}, changes[0].Commit)
-	}
+	mirror, err := b.recall(ctx, changes[0].Commit)
 	if err != nil {
 		return found, err
 	}
@@ -128,6 +125,8 @@ func (b *Backtest) examine(ctx context.Context, m *workspace.Mirror, change loca
 		return t, drop{why: "it changes no test file"}
 	case !slices.ContainsFunc(paths, isCode):
 		return t, drop{why: "it changes no code besides its tests"}
+	case slices.ContainsFunc(paths, language.IsLockFile):
+		return t, drop{why: "it changes dependencies, which an agent could not fetch"}
 	case strings.HasPrefix(strings.ToLower(t.Title), "revert"):
 		return t, drop{why: "it is a revert, whose answer is in the history"}
 	}
@@ -138,6 +137,9 @@ func (b *Backtest) examine(ctx context.Context, m *workspace.Mirror, change loca
 	solution := readSolution(patch)
 	if t.Diff = markup.Cut(patch.Text, maxDiff); len(solution.added)+len(solution.removed) > maxLines {
 		return t, drop{why: fmt.Sprintf("it changes more than %d lines of code", maxLines)}
+	}
+	if solution.inlineTests {
+		return t, drop{why: "it adds tests inside its code, which cannot be laid over other work"}
 	}
 	if err := b.word(ctx, &t, change, solution); err != nil {
 		return t, err
@@ -185,8 +187,8 @@ func (b *Backtest) tested(ctx context.Context, t backtest.Task) (found trial, er
 // flip sees the tests pass on the real change, twice, and fail on its parent, twice.
 func flip(ctx context.Context, r *gates.Runner, t backtest.Task) (trial, error) {
 	parent, commit := r.Run.Work.Trusted, commitOf(t.Commit)
-	all, err := r.For(ctx, commit)
-	tests, failed := testsOf(ctx, r.Mirror, parent, commit)
+	all, err := r.For(ctx, parent) // every gate, since an agent may break any
+	tests, failed := filesOf(ctx, r.Mirror, parent, commit, language.IsTestFile)
 	if err = cmp.Or(err, failed); err != nil {
 		return trial{}, err
 	}

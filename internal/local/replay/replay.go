@@ -15,7 +15,6 @@ import (
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/job/gates"
 	"colony.example/colony/internal/job/prepare"
-	"colony.example/colony/internal/language"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backtest"
@@ -76,6 +75,15 @@ func (b *Backtest) stand(ctx context.Context, p local.Past, use func(*gates.Runn
 // hindsight is the repository that has all of the history.
 var hindsight = idOf("hindsight")
 
+// recall gives it a commit's.
+func (b *Backtest) recall(ctx context.Context, commit string) (*workspace.Mirror, error) {
+	mirror, err := b.Tools().Mirrors.Open(ctx, hindsight)
+	if err == nil {
+		_, err = mirror.FetchCommit(ctx, workspace.Remote{URL: b.Dir}, commit)
+	}
+	return mirror, err
+}
+
 func (b *Backtest) withHindsight(commit string) local.Past {
 	return local.Past{RepoID: hindsight, Commit: commit, Settings: append(slices.Clip(b.Own), unattended), Hindsight: true}
 }
@@ -97,10 +105,6 @@ func filesOf(
 		files = append(files, file)
 	}
 	return files, err
-}
-
-func testsOf(ctx context.Context, m *workspace.Mirror, from, to vcs.Commit) ([]workspace.File, error) {
-	return filesOf(ctx, m, from, to, language.IsTestFile)
 }
 
 // commitOf is enough for a mirror to compare and check out, since git takes a commit for its tree.

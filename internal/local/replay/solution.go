@@ -20,7 +20,10 @@ type solution struct {
 	added, removed []string // of its code
 	newFiles       []string // likewise
 	tests          string   // what it added to them
+	inlineTests    bool     // it added some to its code
 }
+
+var inlineTest = regexp.MustCompile("(?m)^\\+\\s*(#\\[(\\w+::)?test\\b|//[/!] ```)")
 
 var comment = regexp.MustCompile(`^\s*(//|#|/?\*|--)|^\s*$`)
 
@@ -31,6 +34,7 @@ func readSolution(patch workspace.Patch) (s solution) {
 		if isCode(file.Path) && (strings.Contains(header, "\nnew file") || strings.Contains(header, "\nrename to")) {
 			s.newFiles = append(s.newFiles, file.Path)
 		}
+		s.inlineTests = s.inlineTests || isCode(file.Path) && inlineTest.MatchString(hunks)
 		for line := range strings.SplitSeq(hunks, "\n") {
 			switch {
 			case line == "" || comment.MatchString(line[1:]):
@@ -109,7 +113,7 @@ func declared(line string) string {
 	return match[1] + match[2]
 }
 
-// declarations lists the signatures that the tests use, if they are new, or have changed so that the tests do not build.
+// declarations lists the signatures that the tests use, if they are new, or so changed that the tests do not build.
 func (s solution) declarations(unbuilt bool, existed func(string) bool) (signatures []string) {
 	used := identifier.FindAllString(literal.ReplaceAllString(s.tests, ""), -1)
 	before := collect.Texts(s.removed, declared)

@@ -26,14 +26,17 @@ func saysEnough(text string) bool {
 var (
 	pullNumber = regexp.MustCompile(`\AMerge pull request #(\d+)|\A.*\(#(\d+)\)\s*(?:\n|\z)`)
 	closes     = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+#(\d+)`)
-	mergeLine  = regexp.MustCompile(`(?m)^Merge (pull request|branch|remote-tracking branch|tag|commit) .*\n*`)
+	// upkeep is the subject of a later commit that tends the branch's own work, which the agent does not have.
+	upkeep    = regexp.MustCompile(`(?i)\A.*(\b|_)(tests?|lint\w*|staticcheck|\w*fmt|typos?|ci|review)\b`)
+	mergeLine = regexp.MustCompile(`(?m)^Merge (pull request|branch|remote-tracking branch|tag|commit) .*\n*`)
 )
 
 // word gives a task its title and text: the linked issue's, or else the pull request's, or else the commit's.
 func (b *Backtest) word(ctx context.Context, t *backtest.Task, change local.Merged, s solution) (err error) {
 	text := change.Message
 	if t.Source = "commit"; change.IsMerge {
-		messages, err := b.BranchMessages(ctx, change)
+		all, err := b.BranchMessages(ctx, change)
+		messages := strings.Join(append(all[:1], slices.DeleteFunc(all[1:], upkeep.MatchString)...), "\n")
 		if text = mergeLine.ReplaceAllString(text, ""); err != nil {
 			return err
 		}
@@ -80,8 +83,8 @@ var (
 	blankLines = regexp.MustCompile(`\n\s*\n`)
 )
 
-// hideFrom takes out of a text the patches, the lines of the solution, and the ways to it. A sample that shows the fault
-// stays.
+// hideFrom takes out of a text the patches, the lines of the solution, and the ways to it.
+// A sample that shows the fault stays.
 func (s solution) hideFrom(text string) string {
 	text = codeBlock.ReplaceAllStringFunc(text, func(block string) string {
 		language := codeBlock.FindStringSubmatch(block)[1]

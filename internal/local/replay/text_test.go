@@ -57,11 +57,12 @@ func TestATaskIsGivenWhatNobodyCouldGuess(t *testing.T) {
 		}
 	}
 
-	var many string
+	var many strings.Builder
 	for i := range maxNames + 1 {
-		many += fmt.Sprintf("+func New%d() {\n", i)
+		fmt.Fprintf(&many, "+func New%d() {\n", i)
 	}
-	if err := solutionOf(many, many).giveNames(new(backtest.Task), true, existed); !errors.As(err, new(drop)) {
+	s := solutionOf(many.String(), many.String())
+	if err := s.giveNames(new(backtest.Task), true, existed); !errors.As(err, new(drop)) {
 		t.Errorf("a task with too many names is not dropped: %v", err)
 	}
 }
@@ -73,6 +74,14 @@ func TestATextThatDescribesNothingIsNoTask(t *testing.T) {
 	} {
 		if saysEnough(text) != want {
 			t.Errorf("whether %q says enough is not %v", text, want)
+		}
+	}
+}
+
+func TestTestsInsideTheCodeAreNoticed(t *testing.T) {
+	for code, want := range map[string]bool{"+    #[tokio::test]": true, "+/// ```": true, " #[test]\n+x": false} {
+		if solutionOf(code, "+#[test]").inlineTests != want {
+			t.Errorf("whether %q adds a test is not %v", code, want)
 		}
 	}
 }

@@ -37,8 +37,8 @@ type Variant struct {
 	prompts  map[string]string
 }
 
-// ReadVariant takes NAME=FILE, or the name of one that needs no file. The prompts in a folder of the file's name, without
-// its extension, take the place of the repository's.
+// ReadVariant takes NAME=FILE, or the name of one that needs no file. The prompts in a folder of the file's name,
+// without its extension, take the place of the repository's.
 func ReadVariant(argument string, own []config.File, checkout string) (v Variant, err error) {
 	name, file, _ := strings.Cut(argument, "=")
 	v.Name, v.settings = name, slices.Clip(own)

@@ -2,6 +2,7 @@
 package backtest
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -40,6 +41,7 @@ type Expectation struct {
 	Gate   evidence.Gate `json:"gate"`
 	Green  bool          `json:"green"`
 	Passed []string      `json:"passed"` // nil if it does not name its tests
+	Count  int           `json:"count"`  // of those that passed, where it says so
 }
 
 // Expect compares two runs of the same gates. A test that passed only once shows nothing.
@@ -49,6 +51,9 @@ func Expect(first, second evidence.Gates) (all []Expectation) {
 		e := Expectation{Gate: a.Gate, Green: a.Status == evidence.Passed && b.Status == evidence.Passed}
 		// An endless loop should not have the hour that a gate may.
 		e.Gate.Timeout = 10*max(a.Duration, b.Duration) + 2*time.Minute
+		if a.Tests != nil && b.Tests != nil {
+			e.Count = min(a.Tests.Passed, b.Tests.Passed)
+		}
 		if names(a) && names(b) {
 			e.Passed = slices.Compact(slices.DeleteFunc(slices.Clone(a.Tests.PassedNames), func(name string) bool {
 				return !passed(b, name)
@@ -74,7 +79,8 @@ func passed(r evidence.GateResult, name string) bool {
 // Unmet lists the tests, or else the gates, that passed on the real change and not in some results of the same gates.
 func Unmet(expected []Expectation, results evidence.Gates) (unmet []string) {
 	for i, e := range expected {
-		if e.Passed == nil && e.Green && results[i].Status != evidence.Passed {
+		fewer := cmp.Or(results[i].Tests, new(evidence.Tests)).Passed < e.Count
+		if e.Passed == nil && e.Green && (fewer || results[i].Status != evidence.Passed) {
 			unmet = append(unmet, e.Gate.Name)
 		}
 		for _, name := range e.Passed {

@@ -56,7 +56,7 @@ func TestVariantsAreScoredOnTheSameTasks(t *testing.T) {
 	if want := "4 2 1 1 1 $1.80 $0.60 2m30s"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if cost := s.CostPerSolved; cost.Low != 30*money.Cent || cost.High != 120*money.Cent {
+	if cost := s.CostPerSolved; cost.Low != 30*money.Cent || cost.High != Unbounded { // one sample in 16 solves none
 		t.Errorf("the interval of the cost is %v", cost)
 	}
 }
@@ -76,9 +76,12 @@ func TestTheCheapestThatIsNotMeasurablyWorseIsRecommended(t *testing.T) {
 }
 
 func TestALaterBacktestIsComparedOnTheTasksThatBothHad(t *testing.T) {
-	earlier := []*Result{resultOf(row{"other", 10, "SS"}), resultOf(row{"own", 10, "rSr"}), resultOf(row{"own", 10, "SSSS"})}
+	earlier := []*Result{
+		resultOf(row{"other", 10, "SS"}), resultOf(row{"own", 10, "rSr"}), resultOf(row{"own", 10, "SSSS"}),
+	}
 	changes := resultOf(row{"own", 10, "SFSS"}).Judge(earlier).Changes
-	want := Comparison{"own", "own", 3, Difference{More: 2, Fewer: 1}, Difference{More: 1}}
+	const cost = 30 * money.Cent
+	want := Comparison{"own", "own", 3, Difference{More: 2, Fewer: 1}, Difference{More: 1}, cost, cost}
 	if len(changes) != 1 || changes[0].Comparison != want {
 		t.Errorf("got %+v, want %+v", changes, want)
 	}
@@ -90,7 +93,9 @@ func TestOnlyWhatPassedTwiceIsExpected(t *testing.T) {
 	}
 	expected := Expect(named(evidence.Passed, "a", "b", "flaky"), named(evidence.Failed, "a", "b"))
 	plain := evidence.Gates{{Gate: evidence.Gate{Name: "test"}, Status: evidence.Passed}}
+	counted := evidence.Gates{{Gate: plain[0].Gate, Status: evidence.Passed, Tests: &evidence.Tests{Passed: 2}}}
 	for _, c := range []struct{ got, want []string }{
+		{Unmet(Expect(counted, counted), plain), []string{"test"}}, // it is green, and ran nothing
 		{Unmet(expected, named(evidence.Failed, "a", "b")), nil},
 		{Unmet(expected, named(evidence.Passed, "a")), []string{"b"}}, // it was skipped
 		{Unmet(expected, plain), []string{"a", "b"}},                  // the tests exited early

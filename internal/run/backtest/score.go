@@ -9,6 +9,9 @@ import (
 	"colony.example/colony/internal/text/collect"
 )
 
+// Unbounded is the cost of one solved task where none may be.
+const Unbounded money.Amount = 1<<53 - 1 // the most that every reader of JSON takes exactly
+
 // Score is how a variant did on the tasks that every variant has been scored on.
 type Score struct {
 	Variant
@@ -69,7 +72,10 @@ func (s Score) filled() Score {
 	})
 	if s.Solved > 0 {
 		s.CostPerSolved = bootstrap(s.attempts, func(sample []Attempt) money.Amount {
-			return spent(sample) / money.Amount(max(count(sample, Delivered, WronglyStopped), 1))
+			if solved := count(sample, Delivered, WronglyStopped); solved > 0 {
+				return spent(sample) / money.Amount(solved)
+			}
+			return Unbounded
 		})
 	}
 	return s
@@ -91,11 +97,15 @@ type Comparison struct {
 	Tasks      int        `json:"tasks"`
 	Solved     Difference `json:"solved"`
 	FalseGreen Difference `json:"false_green"`
+
+	Cost        money.Amount `json:"cost_micros"` // on those tasks
+	AgainstCost money.Amount `json:"against_cost_micros"`
 }
 
 // Worse reports whether the variant is measurably worse.
 func (c Comparison) Worse() bool {
-	return c.Solved.Real() && c.Solved.Fewer > c.Solved.More || c.FalseGreen.Real() && c.FalseGreen.More > c.FalseGreen.Fewer
+	return c.Solved.Real() && c.Solved.Fewer > c.Solved.More ||
+		c.FalseGreen.Real() && c.FalseGreen.More > c.FalseGreen.Fewer
 }
 
 func compare(s, against Score) Comparison {
@@ -109,7 +119,7 @@ func compare(s, against Score) Comparison {
 	}
 	for _, a := range s.attempts {
 		if i := slices.IndexFunc(against.attempts, func(b Attempt) bool { return b.Commit == a.Commit }); i >= 0 {
-			c.Tasks++
+			c.Tasks, c.Cost, c.AgainstCost = c.Tasks+1, c.Cost+a.Cost, c.AgainstCost+against.attempts[i].Cost
 			note(&c.Solved, a.Outcome.Solved(), against.attempts[i].Outcome.Solved())
 			note(&c.FalseGreen, a.Outcome == FalseGreen, against.attempts[i].Outcome == FalseGreen)
 		}

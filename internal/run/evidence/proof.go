@@ -104,7 +104,7 @@ func (o OldTests) Check() Check {
 	case o.Ran:
 		c.Status, c.Summary = CheckPassed, "Put back as they were, they pass on the new code."
 	default:
-		c.Summary = "The gates have run them as they were, or the code is as it was."
+		c.Summary = "No separate run was needed: the change leaves either the old tests or the code as they were."
 	}
 	return c
 }

@@ -22,6 +22,9 @@ const (
 var (
 	remark = regexp.MustCompile(`: (?:warning|note): |● Console|# TODO`)
 
+	// progress names a test that has not failed, whatever its name says.
+	progress = regexp.MustCompile(`^\s*(=== [A-Z]+|--- PASS:) `)
+
 	// Logs are full of these words, so lines with them get a small share of their own.
 	hintWords = []string{"error", "fail", "fatal", "exception", "_test.go:"}
 )
@@ -56,6 +59,8 @@ func (e *Builder) Add(text string) {
 	switch {
 	case !e.errors.full() && e.errorLine.MatchString(line.text) && !IsRemark(line.text):
 		e.errors.open(last(e.tail, leadUp+line.size()), followUp)
+	case progress.MatchString(line.text):
+		e.errors.following, e.hints.following = 0, 0
 	case e.errors.extend(line):
 	case !e.hints.full() && isHint(line.text):
 		e.hints.open([]numberedLine{line}, followUp/4)

@@ -55,6 +55,7 @@ type backtestJSON struct {
 	Attempts []backtest.Attempt `json:"attempts"`
 	Left     int                `json:"attempts_left"`
 	Estimate money.Amount       `json:"estimate_micros"`
+	Unboxed  bool               `json:"no_sandbox"`
 	Page     string             `json:"page,omitempty"`
 }
 
@@ -189,10 +190,12 @@ func (b *backtestRun) estimate(result *backtest.Result, earlier []*backtest.Resu
 // Ended implements replay.Watcher.
 func (b *backtestRun) Ended(a backtest.Attempt, r *backtest.Result) {
 	b.ended++
-	line := fmt.Sprintf("%3d/%d  %.7s  %s: %s, %s", len(r.Attempts), len(r.Attempts)+r.Left(), a.Commit, a.Variant, a.Outcome, a.Cost)
-	if left := r.Left(); left > 0 {
-		line += fmt.Sprintf("  (about %s and %s to go)", message.Duration(time.Since(b.began)*time.Duration(left)/time.Duration(b.ended)),
-			r.Spent()*money.Amount(left)/money.Amount(len(r.Attempts)))
+	done, left := len(r.Attempts), r.Left()
+	line := fmt.Sprintf("%3d/%d  %.7s  %s: %s, %s", done, done+left, a.Commit, a.Variant, a.Outcome, a.Cost)
+	if left > 0 {
+		line += fmt.Sprintf("  (about %s and %s to go)",
+			message.Duration(time.Since(b.began)*time.Duration(left)/time.Duration(b.ended)),
+			r.Spent()*money.Amount(left)/money.Amount(done))
 	}
 	if b.print("%s", line); a.Outcome == backtest.Void {
 		b.print("      %s", abridge(a.Why))
@@ -230,10 +233,13 @@ func (b *backtestRun) finish(
 	return cmp.Or(b.conclude(shown.Result, earlier, estimate, test.Page(shown.Result)), stopped)
 }
 
-func (b *backtestRun) conclude(r *backtest.Result, earlier []*backtest.Result, estimate money.Amount, page string) error {
+func (b *backtestRun) conclude(
+	r *backtest.Result, earlier []*backtest.Result, estimate money.Amount, page string,
+) error {
 	out := backtestJSON{
 		Verdict: r.Judge(earlier), Tasks: slices.Clone(r.Tasks), Dropped: r.Dropped,
 		Attempts: append([]backtest.Attempt{}, r.Attempts...), Left: r.Left(), Estimate: estimate, Page: page,
+		Unboxed: r.Unboxed,
 	}
 	if page != "" {
 		out.ID = r.ID

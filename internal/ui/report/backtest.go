@@ -26,25 +26,32 @@ type Backtest struct {
 // Table has a row for each variant.
 func (b Backtest) Table() Table {
 	t := newTable("With 95% intervals", "Variant", "Solved", "False green", "Stopped rightly", "Stopped wrongly",
- "Cost of one solved",
+		"Cost of one solved",
 		"Median time")
 	for _, s := range b.Scores {
-		cost, took := noValue, noValue
+		solved, falseGreen, cost, took := noValue, noValue, noValue, noValue
 		if s.Solved > 0 {
-			cost = text(interval(s.CostPerSolved, money.Amount.String))
+			cost = text(interval(s.CostPerSolved, dollars))
 		}
 		if s.Tasks > 0 {
+			solved = text(fmt.Sprintf("%d/%d, %s", s.Solved, s.Tasks, interval(s.SolvedShare, percent)))
+			falseGreen = text(fmt.Sprintf("%d, %s", s.FalseGreen, interval(s.FalseShare, percent)))
 			took = text(interval(s.Time, message.Duration))
 		}
-		t.add(s.Name, text(fmt.Sprintf("%d/%d, %s", s.Solved, s.Tasks, interval(s.SolvedShare, percent))),
-			text(fmt.Sprintf("%d, %s", s.FalseGreen, interval(s.FalseShare, percent))),
-			number(s.RightlyStopped), number(s.WronglyStopped), cost, took)
+		t.add(s.Name, solved, falseGreen, number(s.RightlyStopped), number(s.WronglyStopped), cost, took)
 	}
 	return t
 }
 
 func interval[T cmp.Ordered](e backtest.Estimate[T], show func(T) string) string {
 	return fmt.Sprintf("%s (%s–%s)", show(e.Value), strings.TrimSuffix(show(e.Low), "%"), show(e.High))
+}
+
+func dollars(cost money.Amount) string {
+	if cost == backtest.Unbounded {
+		return "∞"
+	}
+	return cost.String()
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
@@ -57,16 +64,15 @@ func (b Backtest) Conclusions() (said []string) {
 	}
 	if b.Recommended != "" {
 		say("Recommended: %s, the cheapest that is not measurably worse.", b.Recommended)
-		if tasks := b.Scores[0].Tasks; tasks < 30 {
+		if tasks := b.Scores[0].Tasks; tasks < 30 && slices.ContainsFunc(b.Comparisons, isClose) {
 			say("With %s, only a large difference can be measured: the least is six tasks to none.",
 				words.Count(tasks, "task"))
 		}
 	}
 	for _, c := range b.Changes {
-		now := b.Scores[slices.IndexFunc(b.Scores, func(s backtest.Score) bool { return s.Name == c.Variant })]
-		say("%s since %s (%s, Colony %s), on %s: %s A task cost %s then, and %s now.", c.Variant,
+		say("%s since %s (%s, Colony %s), on %s: %s They cost %s then, and %s now.", c.Variant,
 			c.Began.Format(time.DateOnly), c.Earlier.Agents, c.Version, words.Count(c.Tasks, "shared task"),
-			differences(c.Comparison), c.Earlier.CostPerTask, now.CostPerTask)
+			differences(c.Comparison), c.AgainstCost, c.Cost)
 	}
 	for _, s := range b.Scores {
 		if s.Void > 0 {
@@ -78,6 +84,8 @@ func (b Backtest) Conclusions() (said []string) {
 	}
 	return said
 }
+
+func isClose(c backtest.Comparison) bool { return !c.Worse() }
 
 func differences(c backtest.Comparison) string {
 	describe := func(what string, d backtest.Difference) string {
@@ -112,7 +120,8 @@ func (b Backtest) Chart() (chart Chart) {
 	for _, s := range b.Scores {
 		share := s.SolvedShare
 		chart.Points = append(chart.Points, point{
-			s, 100 * float64(s.CostPerTask) / float64(chart.Most), 100 - 100*share.Value, 100 - 100*share.High, 100 - 100*share.Low,
+			s, 100 * float64(s.CostPerTask) / float64(chart.Most),
+			100 - 100*share.Value, 100 - 100*share.High, 100 - 100*share.Low,
 		})
 	}
 	return chart
