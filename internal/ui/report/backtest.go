@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -104,6 +105,7 @@ func differences(c backtest.Comparison) string {
 type point struct {
 	backtest.Score
 	X, Y, Top, Bottom float64
+	Lift              int // of its name, in pixels, above those of the points close by
 }
 
 // Chart is cost against success.
@@ -119,10 +121,16 @@ func (b Backtest) Chart() (chart Chart) {
 	}
 	for _, s := range b.Scores {
 		share := s.SolvedShare
-		chart.Points = append(chart.Points, point{
+		p := point{
 			s, 100 * float64(s.CostPerTask) / float64(chart.Most),
-			100 - 100*share.Value, 100 - 100*share.High, 100 - 100*share.Low,
-		})
+			100 - 100*share.Value, 100 - 100*share.High, 100 - 100*share.Low, 6,
+		}
+		for _, other := range chart.Points {
+			if math.Abs(p.X-other.X) < 15 && math.Abs(p.Y-other.Y) < 6 {
+				p.Lift += 14
+			}
+		}
+		chart.Points = append(chart.Points, p)
 	}
 	return chart
 }

@@ -156,6 +156,7 @@ func (w world) drivePolling(t *testing.T) {
 	w.send(t, http.MethodPost, "labels", github.Label{Name: new("bug"), Color: new("ff0000"), Description: new("Broken")},
 		nil)
 	w.send(t, http.MethodGet, "labels?per_page=100", nil, nil)
+	w.send(t, http.MethodDelete, "labels/bug", nil, nil)
 	pull := w.openPull(t, githubsim.PullOptions{Title: "Add h", Files: githubsim.Files{"h.md": "h\n"}})
 	_, err := w.repo.Review("maintainer", pull.Number, "COMMENT", "",
 		githubsim.ReviewComment{Path: "h.md", Line: 1, Body: "Short"})

@@ -58,7 +58,8 @@ func (w world) stage(t *testing.T, name string) (repo *githubsim.Repo, head stri
 	head, err = repo.Resolve("main")
 	check(t, err)
 	check(t, repo.ReportStatus(head, "test", "failure", "It broke"))
-	repo.OpenIssue("reporter", "Add b", "Please").Label("maintainer", "bug")
+	// A recording renames a label to this, and then deletes it.
+	repo.OpenIssue("reporter", "Add b", "Please").Label("maintainer", "test-label-updated")
 	return repo, head
 }
 
