@@ -147,13 +147,15 @@ func (s solution) newWords(told string, existed func(string) bool) []string {
 	})
 }
 
-// messages lists the new texts in the code of which the tests expect some words.
+// messages lists the new or reworded texts in the code of which the tests expect some words.
 func (s solution) messages(told string, existed func(string) bool) (texts []string) {
+	before := strings.Join(s.removed, "\n")
 	for _, line := range s.added {
 		for _, match := range literal.FindAllStringSubmatch(line, -1) {
 			if slices.ContainsFunc(phrases(cmp.Or(match[1:]...)), func(phrase string) bool {
+				reworded := strings.Contains(before, phrase) && !strings.Contains(before, match[0])
 				return len(phrase) >= 5 && strings.Contains(s.tests, phrase) &&
-					!strings.Contains(told, phrase) && !existed(regexp.QuoteMeta(phrase))
+					!strings.Contains(told, phrase) && (reworded || !existed(regexp.QuoteMeta(phrase)))
 			}) {
 				texts = append(texts, `"`+cmp.Or(match[1:]...)+`"`)
 			}

@@ -46,6 +46,7 @@ func TestATaskIsGivenWhatNobodyCouldGuess(t *testing.T) {
 		{"+\tCoupon string\n+\tdiscount := 1", "+discount := Cart{Coupon: 1}", "Coupon"},
 		{`+fail("%s is out of stock, sorry")`, `+want("out of stock")`, `"%s is out of stock, sorry"`},
 		{`+line += "[=yes|no]"`, `+want("--gift[=yes|no]")`, `"[=yes|no]"`},
+		{`-fail("no such item %s")` + "\n" + `+fail("no such item %q")`, `+want("no such item")`, `"no such item %q"`},
 		{`+fail("no such item")`, `+want("no such item")`, ""},
 		{"+func (r *row) String() string {", "+c.String()", ""},
 		{"+\tVoucher int", "+Cart{Voucher: 1}", ""}, // the text has it
