@@ -140,9 +140,9 @@ func (b *Session) viewOf(ctx context.Context, p Past) (string, error) {
 	return view, err
 }
 
-// Leave removes a Past's mirror and caches.
-func (b *Session) Leave(repoID int64) (err error) {
-	t := b.Tools()
+// Leave removes a Past's mirror and caches, and its gates' results, without which they run and fill a cache again.
+func (b *Session) Leave(ctx context.Context, repoID int64) error {
+	t, err := b.Tools(), b.Store.ForgetGateResults(context.WithoutCancel(ctx), repoID)
 	for _, dir := range []string{t.Mirrors.Dir, t.Folders.Caches} {
 		entries, _ := os.ReadDir(dir) // there may be none
 		for _, entry := range entries {

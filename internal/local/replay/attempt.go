@@ -63,7 +63,7 @@ func (a attempt) clear(ctx context.Context) error {
 	if err == nil && r != nil && !r.State.Ended() {
 		err = a.Cancel(ctx, r.ID, "It has been scored.")
 	}
-	return cmp.Or(err, a.Leave(a.repoID))
+	return cmp.Or(err, a.Leave(ctx, a.repoID))
 }
 
 // start begins the run, or lets one go on that is unfinished.

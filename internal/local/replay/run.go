@@ -65,10 +65,10 @@ func (b *Backtest) Run(
 		return err
 	}
 	r := &round{Backtest: b, watcher: watcher, batch: batch.ID, future: future, result: result}
-	if err := b.Leave(seed); err != nil { // after a crash, it may be newer than what is left
+	if err := b.Leave(ctx, seed); err != nil { // after a crash, it may be newer than what is left
 		return err
 	}
-	defer func() { err = errors.Join(err, b.Leave(seed)) }()
+	defer func() { err = errors.Join(err, b.Leave(ctx, seed)) }()
 
 	var all []attempt
 	var attempts errgroup.Group
