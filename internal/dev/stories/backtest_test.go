@@ -11,7 +11,6 @@ import (
 
 	"colony.example/colony/internal/dev/sim/modelsim"
 	"colony.example/colony/internal/run/backtest"
-	"colony.example/colony/internal/sandbox"
 )
 
 const (
@@ -158,9 +157,7 @@ func TestABacktestScoresVariantsByTheRealTests(t *testing.T) {
 }
 
 func TestInABacktestAnAgentFindsNoFuture(t *testing.T) {
-	if bestSandbox == sandbox.None {
-		t.Skip("needs a sandbox")
-	}
+	needBubblewrap(t)
 	l := withHistory(t, setting{settings: quick})
 	// The gate leaves what it has seen in its cache, as a compiler does.
 	l.sh(`echo 'gates: {test: "cat *.sh >>$XDG_CACHE_HOME/seen; sh test.sh"}' >~/cached.yml
