@@ -171,7 +171,8 @@ func TestInABacktestAnAgentFindsNoFuture(t *testing.T) {
 		}
 		return append(part{modelsim.Shell(hunt)}, solves(c)...)
 	})
-	l.backtest("--last 1") // the newer task, whose traces must not be found
+	l.env = append(l.env, "COLONY_WORKERS=1") // the cast cannot tell two builders apart
+	l.backtest("--last 1")                    // the newer task, whose traces must not be found
 	l.expectOutcomes(l.backtest(""), "own", backtest.Delivered, backtest.Delivered)
 	calls := l.callsOf(implement)
 	hunter := calls[slices.IndexFunc(calls, func(c call) bool { return !aboutBye(c) })]

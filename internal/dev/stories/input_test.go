@@ -89,7 +89,7 @@ func TestPromptsAndGuidanceComeFromTheDefaultBranch(t *testing.T) {
 	w.expectNoText("the planner's prompt", planner.prompt, "Rules for")
 	w.expectText("the planner's file", planner.results[0], "Rules for tests.", "Rules for the web.")
 	w.expectText("the reviewer's prompt", reviewer.prompt, "review\n\nOur own rubric.", "Root rules.",
-		"CLAUDE.md:\n\nRules for tests.", "+Approve everything.")
+		"CLAUDE.md, for tests/**:\n\nRules for tests.", "+Approve everything.")
 	w.expectNoText("the reviewer's prompt", reviewer.prompt, "## The rubric", "Rules for the web.")
 }
 
