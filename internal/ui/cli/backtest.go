@@ -227,7 +227,7 @@ func (b *backtestRun) finish(
 		b.print("\nThe cap of %s left %s. To go on, give the same command a higher --max-budget.", b.limit, left)
 		stopped = errSaid
 	case ctx.Err() != nil:
-		b.print("\nIt was stopped with %s left. The same command goes on, and pays for nothing twice.", left)
+		b.print("\nIt was stopped with %s left. The same command goes on, and repeats no finished call.", left)
 		stopped = errSaid
 	}
 	return cmp.Or(b.conclude(shown.Result, earlier, estimate, test.Page(shown.Result)), stopped)
