@@ -19,6 +19,8 @@ type Target interface {
 	// The repository, its settings and its issues.
 	Settings(context.Context, run.Repo) ([]config.File, error)
 	DefaultBranch(context.Context, run.Repo) (string, error)
+	// StackTop returns the branch that a stacked run goes on top of, or nothing if it is the first.
+	StackTop(context.Context, run.Run) (string, error)
 	Author(context.Context, run.Repo) (vcs.Author, error)
 	Address(context.Context, run.Repo) string // as people clone it, with no credentials; may be empty
 	Remote(context.Context, run.Repo, workspace.Access) (workspace.Remote, error)

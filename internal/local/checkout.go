@@ -1,7 +1,7 @@
 // Package local runs Colony's flows on a person's own checkout. It supplies a target in the
 // place of GitHub; the phases, the store, the sandbox and the gateway are the same.
 //
-// All that it does to the checkout is to read it, and to add branches.
+// Unless a person accepts a proposal for AGENTS.md, all that it does to the checkout is to read it and to add branches.
 package local
 
 import (
@@ -21,6 +21,7 @@ import (
 
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/ui/report"
 )
 
 // SettingsFile is where a checkout has its settings.
@@ -111,6 +112,22 @@ func (c Checkout) Branches(ctx context.Context) []string {
 func (c Checkout) hasBranch(ctx context.Context, name string) bool {
 	_, err := c.git(ctx, "show-ref", "--verify", "--quiet", "refs/heads/"+name)
 	return err == nil
+}
+
+// contains reports whether a commit is in another's history.
+func (c Checkout) contains(ctx context.Context, tip, commit string) bool {
+	_, err := c.git(ctx, "merge-base", "--is-ancestor", commit, tip)
+	return err == nil
+}
+
+// Commits lists those that follow one commit up to another, oldest first. Any that git has dropped are left out.
+func (c Checkout) Commits(ctx context.Context, after, last string) (commits []report.Commit) {
+	log, _ := c.git(ctx, "log", "--reverse", "--format=%H %s", "--end-of-options", after+".."+last, "--")
+	for line := range strings.Lines(log) {
+		sha, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
+		commits = append(commits, report.Commit{SHA: sha, Subject: subject})
+	}
+	return commits
 }
 
 // Trunk pins the branch that others are merged into:

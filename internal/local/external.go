@@ -41,8 +41,8 @@ func (b *Session) takeRequest(ctx context.Context, event store.InboxEvent) error
 	} else if err != nil {
 		return err
 	}
-	request.Via, request.At, request.Number, request.Title, request.Body = e.Via, trace.Added, e.Number, e.Title, e.Body
-	request.Batch, request.OnHold, request.AwaitingApproval = e.Batch, e.OnHold, e.AwaitingApproval
+	request = e.Into(request)
+	request.At, request.Number, request.Title, request.Body = trace.Added, e.Number, e.Title, e.Body
 	request.Priority = spec.Parse(e.Body, func(string) bool { return true }).Priority
 	if e.Number == 0 {
 		if e.Number, err = b.Store.NextLocalNumber(ctx); err != nil {
@@ -59,17 +59,13 @@ func (b *Session) takeRequest(ctx context.Context, event store.InboxEvent) error
 		})
 }
 
-// ResumeBatch carries on with a loop's paused runs or, for zero, with the queue's.
-func (b *Session) ResumeBatch(ctx context.Context, batch int64) error {
+// RequeuePaused has the queue's next start take in its builds that were paused.
+func (b *Session) RequeuePaused(ctx context.Context) error {
 	unfinished, err := b.Store.Unfinished(ctx, repoID)
 	for _, e := range unfinished {
-		if asked := e.Run.Request; e.Run.State == run.Paused &&
-			((batch == 0 && asked.Via == QueueVia) || (batch != 0 && asked.Batch == batch)) {
+		if e.Run.State == run.Paused && e.Run.Request.Via == QueueVia {
 			err = errors.Join(err, b.Store.Control(ctx, e.Run.ID, func(r run.Run, _ money.Amount) (run.Move, error) {
-				if batch == 0 { // the queue's next start takes it in
-					return r.PutOnHold().Run.Resume(You)
-				}
-				return r.Resume(You)
+				return r.PutOnHold(), nil
 			}))
 		}
 	}

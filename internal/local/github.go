@@ -14,6 +14,7 @@ import (
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/github/discussion"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/server"
 	"colony.example/colony/internal/text/markup"
 )
@@ -92,12 +93,12 @@ func (c Checkout) CheckPushed(ctx context.Context, o *Origin, branch run.Pin) er
 		return err
 	}
 	if tip == "" {
-		return fmt.Errorf("GitHub has no branch %s for a pull request to go into: push it, or switch to one that it has",
-			branch.Name)
+		return fault.Refusal("GitHub has no branch " + branch.Name +
+			" for a pull request to go into: push it, or switch to one that it has")
 	}
-	if _, err := c.git(ctx, "merge-base", "--is-ancestor", branch.SHA, tip); err != nil {
-		return fmt.Errorf("your %s is not GitHub's, and a pull request would carry the difference: push or pull first",
-			branch.Name)
+	if !c.contains(ctx, tip, branch.SHA) {
+		return fault.Refusal("your " + branch.Name +
+			" is not GitHub's, and a pull request would carry the difference: push or pull first")
 	}
 	return nil
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-
-	"colony.example/colony/internal/run"
 )
 
 // These find out at once what git would otherwise refuse in the middle of a run, or after all of its spending.
@@ -43,16 +41,4 @@ func (c Checkout) CheckWritable(ctx context.Context, branch string) error {
 		return fmt.Errorf("%s is checked out, and Colony would add to it: switch to another branch first", branch)
 	}
 	return err
-}
-
-// HasMovedOn reports whether the branch that a run would add to has got other commits since the run began.
-func (c Checkout) HasMovedOn(ctx context.Context, r run.Run) bool {
-	onto := r.Request.Checkout().Onto
-	// Once it is delivering, the new commits may be its own.
-	delivering := r.Phase == run.DeliverPhase || r.Work.Delivered
-	if onto == "" || !r.Prepared() || delivering || !c.hasBranch(ctx, onto) {
-		return false
-	}
-	_, err := c.git(ctx, "merge-base", "--is-ancestor", "refs/heads/"+onto, r.Work.Start.SHA)
-	return err != nil
 }

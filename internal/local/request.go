@@ -2,16 +2,12 @@ package local
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/fault"
-	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/markup"
 )
 
@@ -70,60 +66,4 @@ func (c Checkout) FreeBranch(ctx context.Context, wanted string) string {
 		name = fmt.Sprintf("%s-%d", wanted, n)
 	}
 	return name
-}
-
-// Resumption is what a person gives a stopped run. With none of it, the run is resumed, approved or tried again.
-type Resumption struct {
-	Answer, Waiver string
-	Budget         money.Amount
-	Deliver        bool
-	Until          run.Phase
-}
-
-// Resume lets a run go on.
-func (b *Session) Resume(ctx context.Context, id int64, given Resumption) error {
-	return b.Store.Control(ctx, id, func(r run.Run, spent money.Amount) (run.Move, error) {
-		if r.Request.Checkout().Trailer != "" { // its batch is over, and so are that batch's limits
-			r.Request.Batch = 0
-		}
-		if here := r.Request.Checkout(); given.Until != "" {
-			here.Until, r.Request.Local = given.Until, &here
-		}
-		switch {
-		case given.Budget > 0:
-			move, err := r.SetBudget(You, given.Budget, spent)
-			if err != nil || move.Run.State != run.Paused {
-				return move, err
-			}
-			return move.Run.Resume(You)
-		case given.Answer != "":
-			return r.Answer(remark(given.Answer))
-		case given.Waiver != "":
-			return r.Waive(You, given.Waiver)
-		case given.Deliver || r.Cause == run.DeliveryOff:
-			return r.DeliverAsIs(You)
-		case r.Cause == run.Unapproved:
-			return r.Approve(You)
-		case r.Cause == run.AwaitingApproval || r.Request.OnHold:
-			r.Request.AwaitingApproval, r.Request.OnHold = false, false
-			return r.ApproveRequest(r.Request), nil
-		}
-		return r.Retry(You)
-	})
-}
-
-func remark(text string) run.Remark {
-	return run.Remark{
-		Key: "terminal-" + rand.Text(), Author: You, Text: text, Addressed: true, Question: command.IsQuestion(text),
-	}
-}
-
-// Say gives a message to a run that is at work.
-func (b *Session) Say(ctx context.Context, id int64, text string) error {
-	return b.Store.Control(ctx, id, func(r run.Run, _ money.Amount) (run.Move, error) {
-		if !r.Listens() || r.Phase == run.DeliverPhase {
-			return run.Move{}, fault.Refusal("This run has no builder at work to read that.")
-		}
-		return r.Hear(remark(text)), nil
-	})
 }

@@ -13,21 +13,22 @@ import (
 	"time"
 
 	"colony.example/colony/internal/check/checkup"
-	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/engine/worker"
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/prepare"
 	"colony.example/colony/internal/model/agent"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/server"
 	"colony.example/colony/internal/server/datadir"
 	"colony.example/colony/internal/text/secret"
-	"colony.example/colony/internal/ui/report"
 )
 
 // You is the actor of all that is asked for in a terminal.
 const You = "you"
+
+// ErrBusy means that another command has the session.
+var ErrBusy = errors.New("another colony command is at work in this repository: wait for it to end, " +
+	"or follow it with `colony status --watch`")
 
 // Options say what a command needs of its session.
 type Options struct {
@@ -38,8 +39,7 @@ type Options struct {
 
 // Session is a checkout's runtime, with workers. One command at a time has it.
 type Session struct {
-	Checkout
-	Store   *store.Store
+	Runs
 	Secrets secret.Scanner
 
 	runtime *server.Runtime
@@ -56,29 +56,18 @@ func (c Checkout) Config(machine server.Config) server.Config {
 	return machine
 }
 
-// Run reads one of the checkout's runs, whether or not another command is at work.
-func (c Checkout) Run(ctx context.Context, machine server.Config, id int64) (store.Entry, error) {
-	s, err := c.Config(machine).OpenStore(ctx)
-	if err != nil {
-		return store.Entry{}, err
-	}
-	found, err := s.Listed(ctx, id)
-	return found.Entry, errors.Join(err, s.Close())
-}
-
 // Open starts workers that have nothing to do yet: what an earlier command left under way is paused.
 func Open(ctx context.Context, c Checkout, machine server.Config, options Options) (_ *Session, err error) {
 	if err := c.checkCopyable(ctx); err != nil {
 		return nil, err
 	}
-	b, config := &Session{Checkout: c}, c.Config(machine)
+	b, config := &Session{Runs: Runs{Checkout: c, GitHub: options.Origin}}, c.Config(machine)
 	if options.History {
 		config.SecretFiles = append(config.SecretFiles, c.Dir, c.gitDir) // even if they lie among the tools
 		config.DataDir = c.BacktestDir(machine.DataDir)
 	}
 	if b.runtime, err = server.OpenRuntime(ctx, config); errors.Is(err, datadir.ErrInUse) {
-		return nil, errors.New("another colony command is at work in this repository: wait for it to end, " +
-			"or follow it with `colony status --watch`")
+		return nil, ErrBusy
 	} else if errors.Is(err, server.ErrNoSandbox) {
 		return nil, fmt.Errorf("%w; or, for code that you trust, use --sandbox none", err)
 	} else if err != nil {
@@ -103,7 +92,7 @@ func (b *Session) start(ctx context.Context, config server.Config, options Optio
 	}
 	b.Store, b.Secrets, b.tools.Lead = b.runtime.Store, b.tools.Phases.Text.Secrets, b.intake
 	b.tools.Phases.TargetOf = func(r run.Request) job.Target {
-		here := target{options.Origin, b.Checkout, r.Checkout(), r.Base, b.Store, b.Tools()}
+		here := target{options.Origin, b.Runs, r.Checkout(), r.Base, b.Tools()}
 		if options.History {
 			return history{here, &b.pasts}
 		}
@@ -153,41 +142,6 @@ func loginEnv() (env []string) {
 		}
 	}
 	return env
-}
-
-// Reader reports on the checkout's runs.
-func (b *Session) Reader() report.Reader {
-	return report.Reader{Store: b.Store, Scope: store.Everything}
-}
-
-// Begin starts a run, in place of any that the same issue or pull request has.
-func (b *Session) Begin(ctx context.Context, repo run.Repo, flow run.Flow, request run.Request) (id int64, err error) {
-	number := request.Number
-	if number == 0 {
-		if number, err = b.Store.NextLocalNumber(ctx); err != nil {
-			return 0, err
-		}
-	}
-	request.Actor, request.At = You, time.Now()
-	err = b.Store.Transition(ctx, store.ByTerminal(run.Ref{Repo: repo, Number: number}),
-		func(c store.Current) (next store.Next) {
-			if active := c.Active(); active != nil {
-				superseded, _ := active.Cancel(You, "A new run took its place.") // only a run that has ended refuses
-				next.Moves = []run.Move{superseded}
-			}
-			next.Moves = append(next.Moves, run.Start(flow, request))
-			return next
-		})
-	if err != nil {
-		return 0, err
-	}
-	begun, err := b.Store.LatestRun(ctx, repo.ID, number)
-	return cmp.Or(begun, &run.Run{}).ID, err
-}
-
-// Cancel ends a run for good.
-func (b *Session) Cancel(ctx context.Context, id int64, reason string) error {
-	return b.Store.Control(ctx, id, func(r run.Run, _ money.Amount) (run.Move, error) { return r.Cancel(You, reason) })
 }
 
 // Examine says whether the checkout is ready.

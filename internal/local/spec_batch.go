@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/markup"
+	"colony.example/colony/internal/ui/report"
 )
 
 // SpecBatch works through a folder of specs, one verified commit after another on one branch.
@@ -23,48 +25,16 @@ type SpecBatch struct {
 	Branch string
 	Specs  []Spec
 
+	PlanOnly bool // each spec stops at its plan
+	Approve  bool // the plans that wait, even if the settings ask for approval
+	OpenPull bool
+	Route    run.Route
+
 	MaxSpecs  int // zero for no limit, like MaxTokens and Idle
 	MaxTime   time.Duration
 	MaxCost   money.Amount
 	MaxTokens int64
 	Idle      time.Duration
-}
-
-// SpecStatus is what a batch made of a spec.
-type SpecStatus string
-
-// The statuses.
-const (
-	Built      SpecStatus = "built"
-	DoneBefore SpecStatus = "already done"
-	Stuck      SpecStatus = "stuck"
-	Waiting    SpecStatus = "held up"   // by a spec that it depends on
-	Begun      SpecStatus = "half done" // and paused
-	NotReached SpecStatus = "not reached"
-)
-
-// SpecResult is the story of one spec.
-type SpecResult struct {
-	Spec   string       `json:"spec"`
-	Status SpecStatus   `json:"fate"`
-	Commit string       `json:"commit,omitempty"`
-	Run    int64        `json:"run,omitempty"`
-	Cost   money.Amount `json:"microdollars"`
-	Detail string       `json:"detail,omitempty"`
-}
-
-// BatchResult is what a batch leaves.
-type BatchResult struct {
-	Branch   string       `json:"branch"`
-	Stopped  string       `json:"stopped"` // why, if it was before the last spec
-	Spent    money.Amount `json:"spent_microdollars"`
-	Reported bool         `json:"cost_is_the_agents_own_report"`
-	Results  []SpecResult `json:"specs"`
-}
-
-// Count counts the specs that have any of the statuses.
-func (b BatchResult) Count(statuses ...SpecStatus) int {
-	return len(collect.Filter(b.Results, func(r SpecResult) bool { return slices.Contains(statuses, r.Status) }))
 }
 
 // Interrupted is why a batch stops at Ctrl-C.
@@ -74,58 +44,64 @@ const Interrupted = "it was interrupted"
 type batchRun struct {
 	*Session
 	SpecBatch
-	BatchResult
+	result  report.Batch
+	policy  run.Policy
 	start   run.Request
 	earlier map[string]run.Run // what other batches left unfinished, by its trailer
-	batch   int64
 	tried   int
 }
 
 // RunSpecs carries a batch out. follow returns when a run has stopped, or with its context's error.
 func (b *Session) RunSpecs(
 	ctx context.Context, n SpecBatch, follow func(context.Context, int64) error,
-) (BatchResult, error) {
-	s := &batchRun{Session: b, SpecBatch: n, BatchResult: BatchResult{Branch: n.Branch}}
+) (report.Batch, error) {
+	s := &batchRun{Session: b, SpecBatch: n}
 	if err := s.begin(ctx); err != nil {
-		return s.BatchResult, err
+		return s.result, err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer s.Store.Clock.AfterFunc(n.MaxTime, func() { cancel(context.DeadlineExceeded) }).Stop()
 	lasting := context.WithoutCancel(ctx)
 	for i := s.next(); i >= 0; i = s.next() {
-		if s.Stopped = s.limit(ctx); s.Stopped != "" {
+		if s.result.Stopped = s.limit(ctx); s.result.Stopped != "" {
 			break
 		}
-		id, err := s.take(lasting, s.Specs[i])
+		id, err := s.take(lasting, i)
 		if err == nil {
 			err = follow(ctx, id)
 		}
 		if ctx.Err() != nil {
 			err = s.Store.PauseAll(lasting, You)
 		}
-		if err = cmp.Or(err, s.settle(lasting, &s.Results[i], id)); err != nil {
-			return s.BatchResult, err
+		if err = cmp.Or(err, s.settle(lasting, &s.result.Tasks[i], id)); err != nil {
+			return s.result, err
 		}
 	}
+	if ctx.Err() != nil && len(s.result.With(report.Begun)) > 0 {
+		s.result.Stopped = s.limit(ctx)
+	}
 	s.explain()
-	return s.BatchResult, nil
+	return s.result, nil
 }
 
 func (s *batchRun) begin(ctx context.Context) (err error) {
 	if s.start, err = s.Request(ctx); err != nil {
 		return err
 	}
+	if s.policy, err = s.Policy(); err != nil {
+		return err
+	}
 	tip := "HEAD"
-	if s.Unmerged(ctx, s.SpecBatch.Branch) {
-		tip = "refs/heads/" + s.SpecBatch.Branch
+	if s.Unmerged(ctx, s.Branch) {
+		tip = "refs/heads/" + s.Branch
 	}
 	done, err := s.specsDone(ctx, tip, "HEAD")
 	if err != nil {
 		return err
 	}
 	if tip != "HEAD" { // otherwise it has been merged, and simply moves on to the current commit
-		s.start.Base = s.SpecBatch.Branch
+		s.start.Base = s.Branch
 	}
 	unfinished, err := s.Store.Unfinished(ctx, repoID)
 	s.earlier = map[string]run.Run{}
@@ -133,32 +109,31 @@ func (s *batchRun) begin(ctx context.Context) (err error) {
 		s.earlier[e.Run.Request.Checkout().Trailer] = e.Run
 	}
 	for _, spec := range s.Specs {
-		account := SpecResult{Spec: spec.Name, Status: NotReached, Commit: done[s.path(spec)]}
+		account := report.Task{Name: spec.Name, Fate: report.NotReached, Commit: done[s.path(spec)]}
 		switch {
 		case account.Commit != "" || spec.Marked:
-			account.Status = DoneBefore
+			account.Fate = report.DoneBefore
 			if left, found := s.earlier[specTrailer+s.path(spec)]; found {
 				err = errors.Join(err, s.Cancel(ctx, left.ID, "Its spec is done."))
 			}
 		case spec.FirstError() != "":
-			account.Status, account.Detail = Stuck, "The spec has an error. "+spec.FirstError()
+			account.Fate, account.Detail = report.Stuck, "The spec has an error. "+spec.FirstError()
 		}
-		s.Results = append(s.Results, account)
+		s.result.Tasks = append(s.result.Tasks, account)
 	}
 	if err != nil {
 		return err
 	}
 	batch, err := s.Store.EnsureBatch(ctx, "specs-"+rand.Text(), s.MaxCost)
-	if s.batch = batch.ID; err != nil || s.MaxTokens == 0 {
+	if s.result.ID = batch.ID; err != nil || s.MaxTokens == 0 {
 		return err
 	}
-	return s.Store.LimitTokens(ctx, s.batch, s.MaxTokens)
+	return s.Store.LimitTokens(ctx, s.result.ID, s.MaxTokens)
 }
 
 // Unmerged reports whether a branch exists, and has commits that the current one lacks. A batch then goes on from it.
 func (c Checkout) Unmerged(ctx context.Context, branch string) bool {
-	_, err := c.git(ctx, "merge-base", "--is-ancestor", "refs/heads/"+branch, "HEAD")
-	return err != nil && c.hasBranch(ctx, branch)
+	return c.hasBranch(ctx, branch) && !c.contains(ctx, "HEAD", "refs/heads/"+branch)
 }
 
 // path is a spec's name from the checkout's root.
@@ -169,18 +144,24 @@ func (s *batchRun) path(spec Spec) string {
 	return strings.Join(strings.Fields(filepath.ToSlash(file)), " ")
 }
 
-// waitsFor lists what a spec depends on that is not done.
-func (s *batchRun) waitsFor(i int) []string {
-	return slices.DeleteFunc(slices.Clone(s.Specs[i].After), func(name string) bool {
-		return slices.ContainsFunc(s.Results,
-			func(a SpecResult) bool { return a.Spec == name && (a.Status == Built || a.Status == DoneBefore) })
+// waitsFor lists what a spec depends on that is not done, and has none of some other fates.
+func (s *batchRun) waitsFor(i int, others ...report.Fate) []string {
+	ready := s.result.With(append(others, report.Built, report.DoneBefore)...)
+	return collect.Filter(s.Specs[i].After, func(name string) bool {
+		return !slices.ContainsFunc(ready, func(t report.Task) bool { return t.Name == name })
 	})
 }
 
 // next is the most urgent spec that can be begun, or -1.
+// One that will stop at its plan needs only the plans of those that it depends on, so that all can be read together.
 func (s *batchRun) next() int {
-	for i, account := range s.Results {
-		if account.Status == NotReached && len(s.waitsFor(i)) == 0 {
+	for i, task := range s.result.Tasks {
+		var enough []report.Fate
+		approved := s.earlier[specTrailer+s.path(s.Specs[i])].Work.ApprovedBy != ""
+		if (s.PlanOnly || s.policy.PlanApproval || !s.policy.Phases.Implement) && !approved {
+			enough = []report.Fate{report.Waiting, report.Planned}
+		}
+		if task.Fate == report.NotReached && len(s.waitsFor(i, enough...)) == 0 {
 			return i
 		}
 	}
@@ -193,91 +174,106 @@ func (s *batchRun) limit(ctx context.Context) string {
 		return "it reached --max-hours"
 	case ctx.Err() != nil:
 		return Interrupted
-	case s.Stopped == "" && s.MaxSpecs > 0 && s.tried >= s.MaxSpecs:
+	case s.result.Stopped == "" && s.MaxSpecs > 0 && s.tried >= s.MaxSpecs:
 		return "it reached -n"
 	}
-	return s.Stopped
+	return s.result.Stopped
 }
 
 // take carries on with a spec's earlier run if that still fits, and otherwise starts one.
-func (s *batchRun) take(ctx context.Context, spec Spec) (int64, error) {
-	request, here := s.start, *s.start.Local
-	here.Onto, here.Trailer, here.Idle = s.SpecBatch.Branch, specTrailer+s.path(spec), s.Idle
-	request.Title, request.Body, request.Batch, request.Local = spec.Title, markup.Visible(spec.Text), s.batch, &here
+func (s *batchRun) take(ctx context.Context, i int) (int64, error) {
+	spec, request, here := s.Specs[i], s.start, *s.start.Local
+	here.Onto, here.Trailer = s.Branch, specTrailer+s.path(spec)
+	here.Idle, here.OpenPull, here.Route = s.Idle, s.OpenPull, s.Route
+	request.Title, request.Body, request.Local = spec.Title, markup.Visible(spec.Text), &here
+	request.Batch, request.Approval = s.result.ID, s.PlanOnly
+
 	earlier, found := s.earlier[here.Trailer]
 	asked := earlier.Request
 	same := found && asked.Body == request.Body && asked.Checkout().Onto == here.Onto
-	if same && !earlier.CanCarryOn() && slices.Equal(asked.Checkout().Pins, here.Pins) { // it would only be paid for again
-		return earlier.ID, nil
-	}
-	s.tried++
-	base, err := here.Pins[0], error(nil)
-	if request.Base != here.Home {
-		base, err = s.Pin(ctx, request.Base)
-	}
+	approves := earlier.Cause == run.Unapproved && len(s.waitsFor(i)) == 0 && !s.PlanOnly &&
+		(s.Approve || !earlier.Policy.PlanApproval)
+	pastItsPlan := earlier.Prepared() && (!asked.Approval || earlier.Work.ApprovedBy != "")
 	switch {
-	case err != nil:
-		return 0, err
-	case same && earlier.CanCarryOn() && (!earlier.Prepared() || earlier.Work.MergeBase.SHA == base.SHA):
-		return earlier.ID, s.Store.Control(ctx, earlier.ID, func(r run.Run, _ money.Amount) (run.Move, error) {
-			if r.Request.Batch = s.batch; !r.Prepared() {
-				r.Request.Base, r.Request.Local = request.Base, &here
-			}
-			r.Policy.Timeouts.Idle = cmp.Or(s.Idle, r.Policy.Timeouts.Idle)
-			return r.CarryOn(You), nil
-		})
+	case same && (approves || earlier.CanCarryOn() && !(s.PlanOnly && pastItsPlan)):
+		s.tried++
+		return earlier.ID, s.carryOn(ctx, earlier.ID, request, approves)
+	case same && (!earlier.Failed() && earlier.Cause != run.Question || slices.Equal(asked.Checkout().Pins, here.Pins)):
+		return earlier.ID, nil // it would only be paid for again
 	case found:
 		if err := s.Cancel(ctx, earlier.ID, "The spec or the branch has changed since."); err != nil {
 			return 0, err
 		}
 	}
+	s.tried++
 	return s.Begin(ctx, s.Repo(), run.BuildFlow, request)
 }
 
+// carryOn has a run go on as if it were this batch's request, on top of what has been built since it began.
+func (s *batchRun) carryOn(ctx context.Context, id int64, request run.Request, approve bool) error {
+	base, err := request.Local.Pins[0], error(nil)
+	if request.Base != request.Local.Home {
+		if base, err = s.Pin(ctx, request.Base); err != nil {
+			return err
+		}
+	}
+	return s.Store.Control(ctx, id, func(r run.Run, _ money.Amount) (run.Move, error) {
+		moved := r.Prepared() && r.Work.MergeBase.SHA != base.SHA && !r.MayHavePushed()
+		r.Request.Batch, r.Request.Local, r.Request.Approval = request.Batch, request.Local, request.Approval
+		r.Policy.Timeouts.Idle = cmp.Or(s.Idle, r.Policy.Timeouts.Idle)
+		if !r.Prepared() {
+			r.Request.Base = request.Base
+		}
+		move, err := r.CarryOn(You), error(nil)
+		if approve {
+			move, err = r.Approve(You)
+		}
+		if moved {
+			move = move.Onto(request.Base)
+		}
+		return move, err
+	})
+}
+
 // settle notes what a run that has stopped came to.
-func (s *batchRun) settle(ctx context.Context, account *SpecResult, id int64) error {
+func (s *batchRun) settle(ctx context.Context, task *report.Task, id int64) error {
 	detail, err := s.Reader().Run(ctx, id)
 	if err != nil {
 		return err
 	}
-	batch, err := s.Store.Batch(ctx, s.batch)
-	r := detail.Entry.Run
-	account.Run, account.Cost, account.Detail, s.Spent = id, detail.Cost, r.Reason, batch.Spent
-	s.Reported = s.Reported || detail.Reported
-	switch {
+	batch, err := s.Store.Batch(ctx, s.result.ID)
+	*task = report.TaskOf(task.Name, detail)
+	s.result.Spent, s.result.Reported = batch.Spent, s.result.Reported || detail.Reported
+	stop := func(why string) { task.Fate, task.Failing, s.result.Stopped = report.Begun, nil, why }
+	switch r := detail.Entry.Run; {
 	case r.Work.Delivered:
-		account.Status, account.Commit, account.Detail, s.start.Base = Built, r.Work.PullRequest.Head, "", s.SpecBatch.Branch
+		s.start.Base = s.Branch
 	case r.Cause == run.BadSpec && strings.HasPrefix(r.Reason, run.HoldsAlready):
-		account.Status, account.Detail = DoneBefore, "Its acceptance criteria hold already."
-		err = errors.Join(err, s.Cancel(ctx, id, account.Detail))
-	case r.State == run.Paused:
-		account.Detail = ""
+		task.Fate, task.Detail = report.DoneBefore, "Its acceptance criteria hold already."
+		err = errors.Join(err, s.Cancel(ctx, id, task.Detail))
+	case r.State == run.Paused && !s.PlanOnly:
+		stop(fmt.Sprintf("run %d was paused", id))
 	case r.Cause == run.PushRefused: // so would every other spec be, once it had been paid for
-		s.Stopped = s.SpecBatch.Branch + " could not be written"
+		stop("the work could not be pushed")
 	case r.Cause == run.OverBudget && batch.Spent >= batch.MaxCost:
-		s.Stopped = "it reached --max-budget"
+		stop("it reached --max-budget")
 	case r.Cause == run.OverBudget && batch.OutOfTokens():
-		s.Stopped = "it reached --max-tokens"
-	default:
-		account.Status = Stuck
-		if v := r.Work.CurrentVerification(); v != nil {
-			for _, c := range v.Criteria.Unmet() {
-				account.Detail += "\n- " + c.Text + " (" + c.Got + ")"
-			}
-		}
+		stop("it reached --max-tokens")
 	}
 	return err
 }
 
-// explain says of each spec that is left whether it was begun, or what it was waiting for.
+// explain says of each spec that is left what it was waiting for.
 func (s *batchRun) explain() {
-	for i := range s.Results {
-		if s.Results[i].Status == NotReached && s.Results[i].Run != 0 {
-			s.Results[i].Status = Begun
-		} else if waits := s.waitsFor(i); s.Results[i].Status == NotReached && len(waits) > 0 {
-			s.Results[i].Detail = "It depends on " + strings.Join(waits, ", ") + "."
-			if s.Stopped == "" {
-				s.Results[i].Status = Waiting
+	for i := range s.result.Tasks {
+		task := &s.result.Tasks[i]
+		if task.Fate != report.NotReached && task.Fate != report.Waiting {
+			continue
+		}
+		if task.After = s.waitsFor(i); task.Fate == report.NotReached && len(task.After) > 0 {
+			task.Detail = "It depends on " + strings.Join(task.After, ", ") + "."
+			if s.result.Stopped == "" {
+				task.Fate = report.HeldUp
 			}
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,8 +12,6 @@ import (
 	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github/discussion"
-	"colony.example/colony/internal/github/message"
-	"colony.example/colony/internal/github/publish"
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
@@ -27,10 +24,9 @@ import (
 // target stands the checkout where a server has GitHub. Only a run on a pull request is about the repository there.
 type target struct {
 	*Origin  // nil unless the command needs GitHub
-	checkout Checkout
+	checkout Runs
 	asked    run.OnCheckout
 	base     string // the branch that the request names
-	store    *store.Store
 	tools    *job.Tools
 }
 
@@ -150,7 +146,7 @@ func (t target) Submodule(
 
 // KnownIssues is what has been built here, or proposed.
 func (t target) KnownIssues(ctx context.Context, repo run.Repo) (known []backlog.KnownIssue, err error) {
-	runs, err := t.store.List(ctx, store.Filter{Scope: store.Only(repo.ID), Limit: 500})
+	runs, err := t.checkout.Store.List(ctx, store.Filter{Scope: store.Only(repo.ID), Limit: 500})
 	for _, l := range runs {
 		if r := l.Run; r.Flow.OpensPull() {
 			standing := cmp.Or(map[run.State]string{run.Done: "closed", run.Cancelled: "turned down"}[r.State], "open")
@@ -160,57 +156,6 @@ func (t target) KnownIssues(ctx context.Context, repo run.Repo) (known []backlog
 	return known, err
 }
 
-// Deliver has nothing to add to the branch that was pushed, unless a pull request was asked for.
-func (t target) Deliver(ctx context.Context, d pr.Delivery) (run.PullRequest, error) {
-	branch := run.PullRequest{Branch: d.Branch, Base: d.Base, Head: d.Head.SHA, Draft: d.Run.Draft()}
-	if d.Change.Repo.ID != repoID {
-		branch.Number = d.Change.Number
-	}
-	if !t.asked.OpenPull {
-		return branch, nil
-	}
-	mirror, err := t.tools.Mirrors.Open(ctx, repoID)
-	if err != nil {
-		return branch, err
-	}
-	if d.Branch, err = t.freeOnOrigin(ctx, d.Branch, d.Head); err != nil {
-		return branch, err
-	}
-	remote, err := t.Origin.Remote(ctx, t.Repo, workspace.Push)
-	if err == nil {
-		err = t.checkBase(ctx, mirror, remote, d)
-	}
-	if err == nil {
-		err = mirror.Push(ctx, remote, d.Head, d.Branch)
-	}
-	if err != nil {
-		return branch, fmt.Errorf("pushing %s to GitHub: %w", d.Branch, err)
-	}
-	// Nothing would be there to end its being a draft, and whoever asked is its author.
-	d.Change.Repo, d.Run.Policy.PR.Draft, d.Run.Request.Actor = t.Repo, false, ""
-	publisher := publish.Publisher{Renderer: message.Renderer{Text: t.tools.Text}, GitHub: t.App, Store: t.store}
-	return publisher.EnsurePull(ctx, d)
-}
-
-// checkBase refuses to bring back commits that were dropped from GitHub's base branch during the run.
-func (t target) checkBase(ctx context.Context, mirror *workspace.Mirror, remote workspace.Remote, d pr.Delivery) error {
-	sha, err := t.BranchTip(ctx, t.Repo, d.Base)
-	if err != nil || sha == "" {
-		return err
-	}
-	tip, err := mirror.FetchCommit(ctx, remote, sha)
-	if err == nil && !mirror.Contains(ctx, tip, d.Run.Work.MergeBase) {
-		return fault.Refusal("its " + d.Base +
-			" was rewritten during the run: rebase the local branch onto it, and push that yourself")
-	}
-	return err
-}
-
-// freeOnOrigin numbers a branch's name until GitHub has no other work under it.
-func (t target) freeOnOrigin(ctx context.Context, first string, head vcs.Commit) (string, error) {
-	for n, name := 2, first; ; n, name = n+1, fmt.Sprintf("%s-%d", first, n) {
-		if tip, err := t.BranchTip(ctx, t.Repo, name); err != nil || tip == "" || tip == head.SHA {
-			return name, err
-		}
-	}
+func (t target) StackTop(ctx context.Context, r run.Run) (string, error) {
+	return t.checkout.StackTop(ctx, r.Request.Checkout())
 }

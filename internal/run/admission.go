@@ -32,6 +32,7 @@ func (r Run) Admit() Move {
 // ApproveRequest takes a person's request for a proposed or held issue, as they saw it,
 // in place of the external request.
 func (r Run) ApproveRequest(request Request) Move {
+	request.Source, request.Why = r.Request.Source, r.Request.Why
 	r.Request = request
 	return r.goOn("approved", request.Actor)
 }
@@ -57,7 +58,14 @@ func (r Run) PutOnHold() Move {
 }
 
 // Release undoes PutOnHold, under a batch's limits.
-func (r Run) Release(batch int64) Move {
+// On a checkout the batch also says how its builds are delivered, and where their branch has got to.
+func (r Run) Release(batch int64, how *OnCheckout) Move {
 	r.Request.OnHold, r.Request.Batch = false, batch
+	if here := r.Request.Checkout(); how != nil && r.Request.Local != nil {
+		if here.Stacked, here.OpenPull = how.Stacked, how.OpenPull; here.Stacked && here.Home == how.Home && !r.Prepared() {
+			here.Pins = how.Pins
+		}
+		r.Request.Local = &here
+	}
 	return Move{Run: r, Event: "released"}
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -24,7 +25,11 @@ type PullRequest struct {
 	Head   string `json:"head"`
 	Draft  bool   `json:"draft"`
 	Base   string `json:"base"`
+	Local  string `json:"local,omitempty"` // the checkout's branch, whose name GitHub's need not have
 }
+
+// OnCheckout is the branch that has the work where it was asked for.
+func (p PullRequest) OnCheckout() string { return cmp.Or(p.Local, p.Branch) }
 
 // Offer is work that Colony could not push, as a patch that survives a comment.
 type Offer struct {

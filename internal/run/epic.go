@@ -134,8 +134,11 @@ func (r Run) Children(before Run) (children []Child) {
 		}
 		child := Child{Request: Request{
 			Actor: epic.Actor, At: epic.At, Number: part.Number, Title: part.Title, Body: part.Body,
-			PartOf: epic.Text(), Priority: epic.Priority, Account: r.ID,
+			PartOf: epic.Text(), Priority: epic.Priority, Account: r.ID, Source: FromEpic,
 		}}
+		if part.FollowUp {
+			child.Request.Source = FromFollowUp
+		}
 		for _, earlier := range part.DependsOn {
 			child.Blockers = append(child.Blockers, parts[earlier-1].Number)
 		}

@@ -10,10 +10,11 @@ import (
 // Edits is what the agents that change files have left so far.
 type Edits struct {
 	Head     vcs.Commit `json:"head"`
-	Notes    []string   `json:"notes"`              // from each finished task, for the calls that follow
-	LeftOut  []string   `json:"left_out,omitempty"` // ignored paths that they wrote to
-	Guidance []string   `json:"guidance"`           // their edits to AGENTS.md, as patches, left out of the change
-	Lessons  []Memory   `json:"lessons,omitempty"`  // kept for later runs once the work is delivered
+	Notes    []string   `json:"notes"`               // from each finished task, for the calls that follow
+	ForLater []string   `json:"for_later,omitempty"` // those of the notes that are for later builds too
+	LeftOut  []string   `json:"left_out,omitempty"`  // ignored paths that they wrote to
+	Guidance []string   `json:"guidance"`            // their edits to AGENTS.md, as patches, left out of the change
+	Lessons  []Memory   `json:"lessons,omitempty"`   // kept for later runs once the work is delivered
 
 	// Without a plan, the builder words these.
 	Heading  string `json:"title,omitempty"`
@@ -75,11 +76,15 @@ func implemented(r Run) *step {
 type Implemented struct {
 	Edit
 	Title, Changelog string // empty where a plan has them
+	ForLater         string
 }
 
 func (o Implemented) record(r *Run) {
 	r.dealWith(Reply{Text: o.Note, Changed: true}, nil)
 	o.apply(&r.Work)
+	if o.ForLater != "" {
+		r.Work.ForLater = collect.Append(r.Work.ForLater, o.ForLater)
+	}
 	r.Work.Heading, r.Work.ForUsers = o.Title, o.Changelog
 	r.Work.Notes, r.Work.GateFixes = collect.Append(r.Work.Notes, o.Note), 0
 }

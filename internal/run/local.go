@@ -19,6 +19,7 @@ type OnCheckout struct {
 	// Prompts stand in for the default branch's and Colony's own, by name.
 	Prompts  map[string]string `json:"prompts,omitempty"`
 	OpenPull bool              `json:"open_pull"`
+	Stacked  bool              `json:"stacked,omitempty"` // it waits for the build before it, and goes on top of that
 }
 
 // Pin gives a commit the name of a branch.
@@ -53,6 +54,21 @@ func (r Run) CanCarryOn() bool {
 
 // CarryOn goes on with such a run.
 func (r Run) CarryOn(actor string) Move { return r.goOn("taken up again", actor) }
+
+// MayHavePushed reports whether a branch's newer commits could be the run's own.
+func (r Run) MayHavePushed() bool {
+	return r.Work.Delivered || r.Work.Writing || (r.Phase == DeliverPhase && !r.Cause.in(DeliveryOff, Held))
+}
+
+// Onto has a run that goes on first put its work, or only its plan, on a branch that has got other commits meanwhile.
+func (m Move) Onto(base string) Move {
+	if r := &m.Run; r.Prepared() && r.State == Running {
+		r.Request.Base = base
+		r.Work.carryOver()
+		r.proceed()
+	}
+	return m
+}
 
 // flawless keeps a commit with a caveat off a branch on which other work will be built.
 func flawless(r Run) *step {

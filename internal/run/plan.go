@@ -1,6 +1,9 @@
 package run
 
 import (
+	"cmp"
+	"strings"
+
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/text/collect"
 )
@@ -14,6 +17,9 @@ type Planning struct {
 	Revised    bool      `json:"revised"` // the plan has had its one revision
 	ApprovedBy string    `json:"approved_by"`
 }
+
+// ResearchNotes are the researcher's, in Markdown, or nothing.
+func (p Planning) ResearchNotes() string { return strings.TrimSpace(*cmp.Or(p.Research, new(""))) }
 
 // Plan is the result of the plan phase.
 type Plan struct {

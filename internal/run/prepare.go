@@ -21,6 +21,8 @@ type Base struct {
 	SideBranch bool            `json:"side_branch"` // a build's base is not the default branch
 	Granted    bool            `json:"granted"`     // setup gets the operator's credentials
 
+	Earlier []Handover `json:"earlier,omitempty"` // from the tasks before it in its batch, oldest first
+
 	Unready string `json:"unready,omitempty"` // onboard: why the base commit is not green
 
 	MessageRules Patterns `json:"message_rules,omitempty"` // of the branch that it will push to
@@ -41,6 +43,8 @@ func prepared(r Run) *step {
 	switch {
 	case r.Prepared() && !r.Work.Stale:
 		return nil
+	case r.Work.Overtaken > 0 && r.Request.Local != nil && r.Flow.Branches():
+		return enter(PreparePhase, "Moving onto what has been built meanwhile.")
 	case r.Work.Overtaken > 0 && r.Flow.Branches():
 		return enter(PreparePhase,
 			"The base branch was rewritten, or its workflows have changed. Moving the work onto it as it is now.")

@@ -10,6 +10,8 @@ import (
 type Request struct {
 	Actor    string     `json:"actor"` // empty for an external request
 	Via      string     `json:"via"`   // where that came from
+	Source   Source     `json:"source,omitempty"`
+	Why      string     `json:"why,omitempty"` // Colony's reason for proposing it
 	At       time.Time  `json:"at"`
 	Number   int        `json:"number"` // of the issue or pull request that the text is from
 	Title    string     `json:"title"`
@@ -27,7 +29,7 @@ type Request struct {
 	Decide      bool   `json:"decide"`             // review: say GO or NO-GO
 
 	PartOf           string  `json:"part_of"`    // the epic's text
-	Priority         int     `json:"priority"`   // 0 is the most urgent
+	Priority         int     `json:"priority"`   // the lowest is the most urgent
 	Batch            int64   `json:"batch"`      // whose limits it is under
 	OnHold           bool    `json:"shelved"`    // until `colony queue start`
 	AwaitingApproval bool    `json:"unendorsed"` // Colony proposed it, and nobody has agreed

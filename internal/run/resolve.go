@@ -53,14 +53,17 @@ const maxOvertakes = 3
 type Overtaken struct{}
 
 func (Overtaken) record(r *Run) {
-	w := &r.Work
+	if r.Work.carryOver(); r.Work.Overtaken%maxOvertakes == 0 {
+		r.stop(Blocked, Tripped, fmt.Sprintf("The branch has moved %d times while Colony worked on it.", r.Work.Overtaken))
+	}
+}
+
+func (w *Work) carryOver() {
 	if !w.Merging() { // a merge is simply made again
 		w.Carried = &vcs.Carried{From: w.Start, To: w.Head}
 	}
 	w.MergeBase, w.Head, w.Incoming, w.Offer = vcs.Commit{}, w.Start, vcs.Commit{}, nil
-	if w.Overtaken++; w.Overtaken%maxOvertakes == 0 {
-		r.stop(Blocked, Tripped, fmt.Sprintf("The branch has moved %d times while Colony worked on it.", w.Overtaken))
-	}
+	w.Overtaken++
 }
 
 // carryVerdicts moves the work to a head that no agent had a hand in, with the review and the decision that it had.

@@ -136,6 +136,9 @@ func (t gitHubTarget) Discussion(ctx context.Context, change run.Change, r run.R
 	return discussion.Read(ctx, t.App, change, r)
 }
 
+// StackTop is nothing: on GitHub a build waits for what it depends on to be merged.
+func (gitHubTarget) StackTop(context.Context, run.Run) (string, error) { return "", nil }
+
 // UseGitHub makes GitHub the target of every run.
 func UseGitHub(pool *worker.Config, app *github.App) {
 	publisher := &publish.Publisher{Renderer: message.Renderer{Text: pool.Phases.Text}, GitHub: app, Store: pool.Store}

@@ -80,21 +80,3 @@ func (b *builder) lintProse(it item) {
 			"To run it, write the command alone in backticks, then -> and an expectation.")
 	}
 }
-
-func (b *builder) addVerification(it item) {
-	c, ok := b.checkIn(it)
-	if !ok && !b.isBareCommand(it) {
-		b.warn(it.sentence(), "This is not run. Write each command alone in backticks.")
-		return
-	}
-	b.lintCommand(it.text, c.command)
-	if want, ok := c.expectation(); !ok || want.kind != exits || want.number != 0 {
-		b.reject(it.text, "A Verification command can only be expected to pass. Move this to Acceptance Criteria.")
-	}
-	b.Verification = append(b.Verification, c.command)
-}
-
-func (b *builder) isBareCommand(it item) bool {
-	return !strings.Contains(it.text, "`") && b.startsWithProgram(it.text) &&
-		!words().English.MatchString(quoted.ReplaceAllString(it.text, "''"))
-}

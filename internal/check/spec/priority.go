@@ -3,10 +3,11 @@ package spec
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// The priorities, from the most urgent to the least.
+// The priorities that have names, from the most urgent. Any higher number is less urgent still.
 const (
 	Critical = iota
 	High
@@ -14,18 +15,28 @@ const (
 	Low
 )
 
-const priorityForms = "P0 to P3, 0 to 3, critical or urgent, high, medium or normal, or low"
+const priorityForms = "a number such as 1 or P1, of which the lowest is built first; or critical, high, normal or low"
 
 var (
-	priorities = map[string]int{
-		"p0": Critical, "0": Critical, "critical": Critical, "urgent": Critical,
-		"p1": High, "1": High, "high": High,
-		"p2": Normal, "2": Normal, "medium": Normal, "normal": Normal,
-		"p3": Low, "3": Low, "low": Low,
+	priorityWords = map[string]int{
+		"critical": Critical, "urgent": Critical, "highest": Critical, "high": High,
+		"medium": Normal, "normal": Normal, "low": Low, "lowest": Low + 1,
 	}
+	priorityNumber = regexp.MustCompile(`^p?(\d{1,3})$`)
+	// priorityRemark is what people put after it, as in "1 (highest)" or "High - blocks the release".
+	priorityRemark = regexp.MustCompile(`\s+(\(.*\)|[-–—]\s.*)$`)
 	// A label such as "low" or "1" could be about anything.
 	priorityLabel = regexp.MustCompile(`^(?:(p\d)|priority[ :/_-]+(\w+)|(\w+)[ _-]priority)$`)
 )
+
+func parsePriority(word string) (level int, ok bool) {
+	if match := priorityNumber.FindStringSubmatch(word); match != nil {
+		level, err := strconv.Atoi(match[1])
+		return level, err == nil
+	}
+	level, ok = priorityWords[word]
+	return level, ok
+}
 
 // LabelPriority returns the most urgent priority that labels such as P1,
 // "priority: high" or priority/high give. If none does, it returns Normal and false.
@@ -33,7 +44,7 @@ func LabelPriority(labels []string) (int, bool) {
 	var found []int
 	for _, label := range labels {
 		if match := priorityLabel.FindStringSubmatch(strings.ToLower(label)); match != nil {
-			if level, ok := priorities[strings.Join(match[1:], "")]; ok {
+			if level, ok := parsePriority(strings.Join(match[1:], "")); ok {
 				found = append(found, level)
 			}
 		}
@@ -48,7 +59,8 @@ func (b *builder) setPriority(items []item) {
 	b.Priority = Normal
 	stated := false
 	for _, it := range items {
-		switch level, ok := priorities[strings.ToLower(strings.Trim(it.text, "*_`."))]; {
+		word := strings.Trim(priorityRemark.ReplaceAllString(it.text, ""), "*_`.")
+		switch level, ok := parsePriority(strings.ToLower(word)); {
 		case !ok:
 			b.reject(it.text, "This is not a priority. Use %s.", priorityForms)
 		case stated && level != b.Priority:

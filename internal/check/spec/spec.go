@@ -21,12 +21,12 @@ var wordsFile string
 var words = datafile.Lazy[struct {
 	Vague, English, Pointer, WellKnownFile *regexp.Regexp
 
-	BanWords, ShellLanguages, Stateful, Builtins collect.Set
+	BanWords, WhenWords, ShellLanguages, Stateful, Builtins collect.Set
 }](wordsFile)
 
 // A Spec is the part of a task that Colony can hold an agent to.
 type Spec struct {
-	Priority     int // from Critical to Low; Normal unless the spec says otherwise
+	Priority     int // the lowest is the most urgent; Normal unless the spec says otherwise
 	DependsOn    []Ref
 	After        []string // in place of that for a file: the other files that it depends on
 	Criteria     []evidence.Criterion

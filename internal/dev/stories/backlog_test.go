@@ -120,9 +120,11 @@ func readReport(t *testing.T, printed string) (r report) {
 	return r
 }
 
-func proposes(name string) part {
-	return says(answer{Summary: "It matters most.", Title: "Write " + name, Text: makeFile(name)})
+func proposal(name string) answer {
+	return answer{Summary: "It matters most.", Title: "Write " + name, Text: makeFile(name)}
 }
+
+func proposes(name string) part { return says(proposal(name)) }
 
 func TestAScheduledProposalRepeatsNothingAndWaitsForApproval(t *testing.T) {
 	w := newStoppedWorld(t, setting{

@@ -75,6 +75,13 @@ type answer struct {
 	Description string        `json:"description,omitempty"`
 	Build       bool          `json:"build,omitempty"`
 	Issues      []subIssue    `json:"issues,omitempty"`
+	Asked       []ownQuestion `json:"asked,omitempty"`
+}
+
+type ownQuestion struct {
+	Role     string `json:"role"`
+	Question string `json:"question"`
+	Answer   string `json:"answer"`
 }
 
 type subIssue struct {

@@ -120,6 +120,9 @@ func TestAnEpicRunsInOrderThroughARestartAndItsAuditClosesIt(t *testing.T) {
 	w.mergeOpenPulls("Write index")
 
 	epic.expectComment("found this epic complete", "Every subject is there.")
+	w.expectText("the ledger", strings.Join(strings.Fields(w.colonySays("ledger", "--format=csv")), " "),
+		"came from,Epics,Merged,6", "came from,Epics' follow-ups,Merged,1")
+	w.expectText("what the last builder was told", w.callsOf(implement)[6].prompt, "Write e (built)")
 	w.expectText("what d was built on", w.git("show", "main:d.txt"), "a.txt b.txt c.txt")
 	w.expectText("what the second audit saw", w.callsOf(audit)[1].results[0], "e.txt", "index.txt")
 	if epic.IsOpen() || len(w.repo.Issues()) != 8 || len(w.callsOf(implement)) != 7 {

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"colony.example/colony/internal/dev/sim/githubsim"
@@ -189,5 +190,37 @@ func TestRecordsAreCommittedAndTheGatesRunOnThem(t *testing.T) {
 	head := pull.now()
 	if head.Draft || verified != w.git("rev-parse", head.HeadSHA+"^{tree}") || pull.file("AGENTS.md") != "Be brief." {
 		t.Errorf("draft is %t, the verified tree is %s, and AGENTS.md is %q", head.Draft, verified, pull.file("AGENTS.md"))
+	}
+}
+
+func TestTheRecordsHaveTheQuestionsAndEveryRoundAndResearchIsProse(t *testing.T) {
+	for _, route := range []string{"planned", "full"} {
+		t.Run(route, func(t *testing.T) {
+			w := newWorld(t, setting{settings: "route: " + route +
+				"\nprds_dir: docs\nreviews_dir: docs\nphases: {research: true}\npersonas: [{role: Linguist, reviewer: true}]\n"})
+			const asked, answered = "Is a name ever empty?", "Never: the form refuses that."
+			planned := oneTask
+			if route == "full" {
+				planned.Answers = []reply{{1, answered}}
+			} else {
+				planned.Asked = []ownQuestion{{"Linguist", asked, answered}}
+			}
+			w.on(research, says(answer{Summary: "One script greets.", Notes: "- `greet.sh:1` prints it."}))
+			w.on(question, says(answer{Summary: "No risk.", Questions: []string{asked}}))
+			w.on(plan, says(planned))
+			w.on(review, objects(finding{"greet.sh", 1, "blocker", "It has no comment."}), says(approval))
+			w.on(fix, runs("echo '# Greets.' >>greet.sh", answer{Status: "done", Summary: "It has one now."}))
+			issue := w.watch(w.repo.OpenIssue(maintainer, "Greet by name", strings.Repeat("Use the name. ", 100)))
+			issue.say("/colony build")
+
+			pull := w.conversation(w.expectPull())
+			issue.expectStatus("What the researcher found</summary>\n\nOne script greets.\n\n- `greet.sh:1` prints it.")
+			w.expectText("the builder's prompt", w.callsOf(implement)[0].prompt, "One script greets.")
+			w.expectText("the PRD", pull.file("docs/1-greet-by-name-prd.md"),
+				"## The personas' questions\n\n**Linguist:** "+asked+"\n\n"+answered)
+			w.expectText("the review", pull.file("docs/1-greet-by-name-review.md"),
+				"## Round 1\n\n- Linguist requests changes: Not yet.", "**blocker** at greet.sh:1 (Linguist): It has no comment.",
+				"The builder's reply: It has one now.\n\n## Round 2\n\n- Linguist approves", "## Decision\n\nGO.")
+		})
 	}
 }

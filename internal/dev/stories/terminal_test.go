@@ -140,7 +140,7 @@ func TestASpecBatchStopsAtEachLimitAndCarriesOn(t *testing.T) {
 	l.install("caffeinate", "cat")
 	const batch = "run --specs specs "
 	l.on(implement, hangs())
-	l.typesAndWaits(batch+"--max-hours 0.2", "it reached --max-hours", "0 of 1 spec done")
+	l.typesAndWaits(batch+"--max-hours 0.2", "it reached --max-hours", "0 of 1 task done")
 	// The request that was cut short is charged its estimate, so the next try is refused.
 	l.typesAndWaits(batch+"--max-tokens 1 --idle-timeout 10m", "no sign of life for 10m", "name.md: half done (run 1",
 		"it reached --max-tokens")

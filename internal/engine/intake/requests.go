@@ -112,6 +112,5 @@ func (r *request) considerExternal(ctx context.Context, trace store.Trace) (_ de
 	if err != nil {
 		return nil, err
 	}
-	task.Via, task.Batch, task.OnHold, task.AwaitingApproval = e.Via, e.Batch, e.OnHold, e.AwaitingApproval
-	return r.enqueue(ctx, issue, run.BuildFlow, task)
+	return r.enqueue(ctx, issue, run.BuildFlow, e.Into(task))
 }

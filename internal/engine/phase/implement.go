@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/job/prompt"
@@ -51,6 +52,9 @@ func implement(ctx context.Context, a attempt) (run.Outcome, error) {
 	} else {
 		p.Data("Your task", task.Title+"\n\n"+task.Detail)
 	}
+	if a.Run.InSeries() {
+		p.Note("Other tasks of this batch", "They come later, and are given your `notes`.")
+	}
 	if a.Run.MayAskForPlan() {
 		p.Instruct("size-up")
 	}
@@ -76,10 +80,12 @@ func implement(ctx context.Context, a attempt) (run.Outcome, error) {
 		},
 	})
 	edit.Note, edit.Lessons = markup.Cut(answer.Summary, maxNote), answer.wanted(a)
-	if a.Run.Work.Plan != nil { // without one, the note is the pull request's description
-		edit.Note = markup.Cut(cmp.Or(answer.Notes, answer.Summary), maxNote)
-		edit.Description = answer.description(a.Run, edit)
-		return run.Implemented{Edit: edit}, err
+	done := run.Implemented{Edit: edit, ForLater: markup.Cut(strings.TrimSpace(answer.Notes), maxNote)}
+	if a.Run.Work.Plan == nil { // so the note is the pull request's description
+		done.Title, done.Changelog = title(), markup.Cut(markup.OneLine(answer.Changelog), 500)
+	} else {
+		done.Note = cmp.Or(done.ForLater, done.Note)
+		done.Description = answer.description(a.Run, done.Edit)
 	}
-	return run.Implemented{Edit: edit, Title: title(), Changelog: markup.Cut(markup.OneLine(answer.Changelog), 500)}, err
+	return done, err
 }

@@ -40,6 +40,11 @@ type planAnswer struct {
 		Question int    `json:"question" jsonschema:"The question's number."`
 		Answer   string `json:"answer"`
 	} `json:"answers,omitempty" jsonschema:"One for each of the personas' questions."`
+	Asked []struct {
+		Role     string `json:"role"`
+		Question string `json:"question"`
+		Answer   string `json:"answer"`
+	} `json:"asked,omitempty" max:"16" jsonschema:"Only if the prompt asks for it."`
 }
 
 // plan has the builder write one. On the full route, the personas first question the task.
@@ -54,11 +59,12 @@ func plan(ctx context.Context, a attempt) (run.Outcome, error) {
 		return fmt.Sprintf("%d. (%s) %s", n, q.AskedBy, q.Question)
 	}))
 	p.Data("The risks that they would watch", prompt.Bullets(risks))
-	if !a.Run.Work.Full() {
+	forRecord := a.Run.Policy.Records.PRDs != "" && len(questions) == 0
+	if !a.Run.Work.Full() || forRecord {
 		p.Viewpoints("Viewpoints from which to question the task yourself", a.Run.Policy.Personas)
 	}
-	if a.Run.Work.Research != nil {
-		p.Data("What a researcher found", *a.Run.Work.Research)
+	if forRecord {
+		p.Note("For the record", "Put in `asked` the question that matters most from each viewpoint, with your answer.")
 	}
 	if a.Run.Work.Plan != nil {
 		p.Note("An earlier plan", "It follows, with the objections to it. Any from maintainers are above.")
@@ -119,6 +125,11 @@ func (p planAnswer) plan(questions []run.Exchange) run.Plan {
 		if i := given.Question - 1; 0 <= i && i < len(questions) {
 			questions[i].AnsweredBy, questions[i].Answer = "planner", given.Answer
 		}
+	}
+	for _, own := range p.Asked {
+		asked := func(e run.Exchange) bool { return e.Question == own.Question } // for an earlier plan
+		plan.Questions = append(slices.DeleteFunc(plan.Questions, asked),
+			run.Exchange{AskedBy: own.Role, Question: own.Question, AnsweredBy: "planner", Answer: own.Answer})
 	}
 	return plan
 }

@@ -1,28 +1,39 @@
 package phase
 
 import (
-	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
+	"text/template"
 
 	"colony.example/colony/internal/job/naming"
 	"colony.example/colony/internal/job/prompt"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/datafile"
+	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/workspace"
 )
 
 func init() { defined[run.RecordPhase] = writeRecords }
 
+//go:embed record.tmpl
+var recordFile string
+
+var recordText = datafile.Templates(recordFile, template.FuncMap{
+	"line": markup.OneLine, "trim": strings.TrimSpace, "join": strings.Join, "fence": markup.Fence, "tasks": prompt.Tasks,
+	"inc": func(i int) int { return i + 1 },
+})
+
 // writeRecords commits the changelog entry and the records that the settings ask for. No agent has a hand in that.
 func writeRecords(ctx context.Context, a attempt) (run.Outcome, error) {
 	var files []workspace.File
 	for kind, name := range naming.Records(a.Job) {
-		if text := strings.TrimSpace(recordText(a, kind)); text != "" {
+		if text := strings.TrimSpace(recordText(string(kind), a.Run)); text != "" {
 			text = a.Redact(fmt.Sprintf("# %s: %s\n\n%s\n", a.Text.Title(a.Run.Title(), 200), kind, text))
 			files = append(files, workspace.File{Path: name, Mode: workspace.Regular, Content: []byte(text)})
 		}
@@ -37,25 +48,6 @@ func writeRecords(ctx context.Context, a attempt) (run.Outcome, error) {
 	saved, err := a.Mirror.Write(ctx, append(files, changelog...), draft)
 	a.KeepCommits(saved.Bundle)
 	return run.Recorded{Head: saved.Head}, err
-}
-
-func recordText(a attempt, kind naming.RecordKind) (text string) {
-	switch work := a.Run.Work; kind {
-	case naming.PRD:
-		return cmp.Or(work.Plan, &run.Plan{}).PRD
-	case naming.Tasks:
-		return prompt.Tasks(a.Run.Tasks())
-	case naming.Proposal:
-		return prompt.Lines(work.Guidance, func(patch string) string { return a.Text.Block(patch, "diff", len(patch)) })
-	case naming.Review:
-		if round := work.CurrentRound(); round != nil {
-			text = prompt.Verdicts(*round) + "\n" + prompt.Findings(round.Findings) + "\n"
-		}
-		if decision := work.CurrentDecision(); decision != nil {
-			text += decision.Word() + ". " + decision.Summary
-		}
-	}
-	return text
 }
 
 // changelog is the file with the run's entry, or nothing if none is wanted or the change has written one already.

@@ -20,7 +20,7 @@ type researchAnswer struct {
 	Notes   string `json:"notes,omitempty" jsonschema:"Markdown."`
 }
 
-// research has an agent gather facts for the planner.
+// research has an agent gather facts for the builder.
 func research(ctx context.Context, a attempt) (run.Outcome, error) {
 	answer, err := call.Ask[researchAnswer](ctx, a.agents, a.prompts.New("research"), nil)
 	return run.Researched{Notes: markup.Cut(answer.Summary+"\n\n"+answer.Notes, maxResearch)}, err

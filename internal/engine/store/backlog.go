@@ -45,6 +45,10 @@ func (tx *txn) admitBuilds() {
 			  AND (SELECT count(*) FROM run WHERE job_id IS NOT NULL AND flow = 'build' AND state = 'running')
 			    < (SELECT sum(workers) FROM node)
 			ORDER BY turn, head LIMIT 1`) {
+		if tx.loadRun(runID).Request.Checkout().Stacked && one[bool](tx,
+			`SELECT EXISTS (SELECT 1 FROM run WHERE job_id IS NOT NULL AND flow = 'build' AND phase <> 'learn')`) {
+			return // a checkout has no other repository to take the turn
+		}
 		tx.exec(`UPDATE repository SET turn = (SELECT max(turn) + 1 FROM repository) WHERE id = $1`, repoID)
 		tx.moveRuns(func(r run.Run) (run.Move, error) { return r.Admit(), nil }, `id = $1`, runID)
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 const batchQuery = `
-	SELECT id, kind, repository_id, consent, rounds, max_rounds, max_cost, deadline_ms, ended, max_tokens,
+	SELECT id, kind, repository_id, consent, rounds, max_rounds, max_cost, deadline_ms, ended, max_tokens, on_checkout,
 		(SELECT ` + totalTokens + ` FROM ledger WHERE batch_id = batch.id AND NOT in_flight),
 		(SELECT ` + totalCost + ` FROM ledger WHERE batch_id = batch.id AND NOT in_flight)
 	FROM batch WHERE `
@@ -20,7 +20,7 @@ const batchQuery = `
 func batchFields(b *backlog.Batch) fields {
 	return fields{
 		&b.ID, &b.Kind, &b.RepoID, &b.Consent, &b.Rounds, &b.MaxRounds, &b.MaxCost, asMillis(&b.Deadline), &b.Ended,
-		&b.MaxTokens, &b.Tokens, &b.Spent,
+		&b.MaxTokens, asJSON(&b.Local), &b.Tokens, &b.Spent,
 	}
 }
 
@@ -31,10 +31,10 @@ func (q *reader) loadBatch(id int64) backlog.Batch {
 // saveBatch inserts a batch, or gives the one with that key its cap.
 func (tx *txn) saveBatch(key string, b backlog.Batch) int64 {
 	return one[int64](tx, `
-		INSERT INTO batch (key, kind, repository_id, consent, max_rounds, max_cost, deadline_ms)
-		VALUES ($1, $2, $3, $4, $5, $6, $7)
+		INSERT INTO batch (key, kind, repository_id, consent, max_rounds, max_cost, deadline_ms, on_checkout)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 		ON CONFLICT (key) DO UPDATE SET max_cost = $6 RETURNING id`,
-		key, b.Kind, b.RepoID, b.Consent, b.MaxRounds, b.MaxCost, asMillis(&b.Deadline))
+		key, b.Kind, b.RepoID, b.Consent, b.MaxRounds, b.MaxCost, asMillis(&b.Deadline), asJSON(&b.Local))
 }
 
 // Batch returns a batch with its totals.
@@ -75,11 +75,21 @@ func (s *Store) LimitTokens(ctx context.Context, id, tokens int64) error {
 }
 
 // StartQueue releases what is on hold, in the batch's repository or in all, under the batch's limits.
+// So it does what an earlier queue's cap has stopped.
 func (s *Store) StartQueue(ctx context.Context, b backlog.Batch) (id int64, err error) {
 	b.Kind = backlog.Queue
 	err = s.writeAndAdmit(ctx, func(tx *txn) {
 		id = tx.saveBatch(rand.Text(), b)
-		tx.moveRuns(func(r run.Run) (run.Move, error) { return r.Release(id), nil }, onHold+` AND `+inRepo, b.RepoID)
+		tx.moveRuns(func(r run.Run) (run.Move, error) {
+			released := r.Release(id, b.Local)
+			if r.State == run.Paused && b.Local != nil { // by Ctrl-C
+				released = released.Run.CarryOn("")
+			}
+			return released, nil
+		}, onHold+` AND `+inRepo, b.RepoID)
+		tx.moveRuns(func(r run.Run) (run.Move, error) { return r.Release(id, b.Local).Run.CarryOn(""), nil },
+			overBudget+` AND `+inRepo+` AND batch_id IN (SELECT id FROM batch WHERE kind = 'queue' AND ended = '`+
+				string(backlog.OutOfMoney)+`')`, b.RepoID)
 	})
 	return id, err
 }

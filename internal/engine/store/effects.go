@@ -29,7 +29,7 @@ func (tx *txn) saveRecords(current Current, next Next) {
 		tx.remember(change.Repo.ID, memory)
 	}
 	if next.Forget != 0 {
-		tx.exec(`UPDATE memory SET forgotten = TRUE WHERE repository_id = $1 AND id = $2`, change.Repo.ID, next.Forget)
+		tx.forget(change.Repo.ID, next.Forget)
 	}
 	if next.MaxOpenPRs != 0 {
 		tx.exec(`UPDATE repository SET max_open_prs = $1 WHERE id = $2`, next.MaxOpenPRs, change.Repo.ID)

@@ -99,10 +99,11 @@ func rowCounts(t *testing.T, db *sql.DB, tables []string) map[string]int {
 func TestEachReleasedFormatOpensWholeAndWorkGoesOn(t *testing.T) {
 	t.Parallel()
 	for dump, want := range map[string]struct {
-		spent  string
-		merged int
+		spent, sources string
+		merged         int
 	}{
-		"format1.sql": {"$0.31", 7}, "format2.sql": {"$0.10", 2}, "format3.sql": {"$0.12", 2}, "format4.sql": {"$0.12", 2},
+		"format1.sql": {"$0.31", "epic follow-up", 7}, "format2.sql": {"$0.10", "epic epic", 2},
+		"format3.sql": {"$0.12", "epic epic", 2}, "format4.sql": {"$0.12", "epic epic", 2},
 	} {
 		w := released(t, dump)
 		epic, err := w.Run(t.Context(), 1)
@@ -120,6 +121,12 @@ func TestEachReleasedFormatOpensWholeAndWorkGoesOn(t *testing.T) {
 		if merged != want.merged || unaccounted != 0 {
 			t.Errorf("in %s, %d pull requests are merged, and the days' totals are %d short of the ledger",
 				dump, merged, unaccounted)
+		}
+		var sources string
+		check(t, w.sql().QueryRowContext(t.Context(), `SELECT min(source) || ' ' || max(source) FROM outcome
+			WHERE (SELECT sum(cost) FROM source_spend) = (SELECT sum(cost) FROM ledger)`).Scan(&sources))
+		if sources != want.sources {
+			t.Errorf("in %s the pull requests' sources are %q, want %q", dump, sources, want.sources)
 		}
 		w.expectCallsToAddUp()
 		w.join(1)

@@ -66,6 +66,11 @@ func (tx *txn) closeEntries(condition string, args ...any) {
 		ON CONFLICT (day_ms, repository_id, phase, model) DO UPDATE
 		SET tokens = spend.tokens + excluded.tokens, cost = spend.cost + excluded.cost,
 			estimated = spend.estimated + excluded.estimated, reported = spend.reported + excluded.reported`, args...)
+	tx.exec(`
+		INSERT INTO source_spend (day_ms, repository_id, source, cost)
+		SELECT at_ms - at_ms % 86400000, repository_id, (SELECT source FROM run WHERE run.id = run_id), sum(cost)
+		FROM ledger WHERE in_flight AND `+condition+` GROUP BY 1, 2, 3
+		ON CONFLICT (day_ms, repository_id, source) DO UPDATE SET cost = source_spend.cost + excluded.cost`, args...)
 	tx.exec(`UPDATE ledger SET in_flight = FALSE WHERE in_flight AND `+condition, args...)
 }
 

@@ -25,6 +25,15 @@ func (s *Store) Memories(ctx context.Context, repoID int64, kind run.MemoryKind)
 	return list(q, memoryFields, memoryQuery+newestKept, repoID, kind), q.Err()
 }
 
+// Forget keeps one of a repository's memories from agents, and from being learnt again.
+func (s *Store) Forget(ctx context.Context, repoID, id int64) error {
+	return s.write(ctx, func(tx *txn) { tx.forget(repoID, id) })
+}
+
+func (tx *txn) forget(repoID, id int64) {
+	tx.exec(`UPDATE memory SET forgotten = TRUE WHERE repository_id = $1 AND id = $2`, repoID, id)
+}
+
 // remember adds a memory, unless it is a lesson that the repository has, or has been told to forget.
 func (tx *txn) remember(repoID int64, m run.Memory) {
 	if m.Kind == run.Lesson {

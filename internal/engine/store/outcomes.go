@@ -37,13 +37,13 @@ func (tx *txn) saveOutcome(repoID int64, p pr.State) {
 	}
 	tx.exec(`
 		INSERT INTO outcome (origin_id, repository_id, number, closed_ms, fate, reworked, route, model,
-			cost, active_ms, elapsed_ms)
+			cost, active_ms, elapsed_ms, source)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, coalesce((
 				SELECT model FROM ledger WHERE run_id = $1 AND phase = 'implement' AND NOT in_flight
 				GROUP BY model ORDER BY sum(cost) DESC, model LIMIT 1), ''),
 			(SELECT coalesce(sum(cost), 0) FROM ledger WHERE NOT in_flight AND run_id IN `+runs+`),
 			(SELECT coalesce(sum(duration_ms), 0) FROM event WHERE run_id IN `+runs+`),
-			$4 - (SELECT created_ms FROM run WHERE id = $1))
+			$4 - (SELECT created_ms FROM run WHERE id = $1), (SELECT source FROM run WHERE id = $1))
 		ON CONFLICT (origin_id) DO UPDATE SET fate = $5, reworked = $6, cost = excluded.cost, active_ms = excluded.active_ms`,
 		p.Origin, repoID, p.Number, closed, p.Outcome, p.Reworked, cmp.Or(tx.loadRun(p.Origin).Work.Route, run.FullRoute))
 }
@@ -88,20 +88,22 @@ func (s *Store) Outcomes(ctx context.Context, scope Scope, from, to time.Time) (
 	return o, q.Err()
 }
 
-// Yield is what became of the pull requests that were built on one route by one model.
+// Yield is what became of the pull requests from one source that were built on one route by one model.
 type Yield struct {
+	Source         run.Source
 	Route          run.Route
 	Model          string
 	Merged, Closed int
 	Cost           money.Amount // of both
 }
 
-// Yields is Outcomes by route and model.
+// Yields is Outcomes by source, route and model.
 func (s *Store) Yields(ctx context.Context, scope Scope, from, to time.Time) ([]Yield, error) {
-	q, into := s.read(ctx), func(y *Yield) fields { return fields{&y.Route, &y.Model, &y.Merged, &y.Closed, &y.Cost} }
+	into := func(y *Yield) fields { return fields{&y.Source, &y.Route, &y.Model, &y.Merged, &y.Closed, &y.Cost} }
+	q := s.read(ctx)
 	yields := list(q, into, `
-		SELECT route, model, count(*) FILTER (WHERE fate <> $3), count(*) FILTER (WHERE fate = $3), `+totalCost+`
-		FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `+scope.sql()+` GROUP BY route, model`,
+		SELECT source, route, model, count(*) FILTER (WHERE fate <> $3), count(*) FILTER (WHERE fate = $3), `+totalCost+`
+		FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `+scope.sql()+` GROUP BY source, route, model`,
 		from.UnixMilli(), to.UnixMilli(), pr.WasClosed)
 	return yields, q.Err()
 }

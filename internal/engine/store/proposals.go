@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -23,24 +24,29 @@ func (s *Store) StartLoop(ctx context.Context, repo run.Repo, b backlog.Batch) (
 	})
 }
 
-// LatestLoop returns a repository's latest loop, or a refusal if that has come to its end.
-func (s *Store) LatestLoop(ctx context.Context, repo run.Repo) (id int64, _ error) {
+// LatestLoop returns a repository's latest loop, or a refusal if it has had none.
+func (s *Store) LatestLoop(ctx context.Context, repo run.Repo) (backlog.Batch, error) {
 	q := s.read(ctx)
-	if !q.lookup(fields{&id}, `
-		SELECT id FROM batch WHERE id = (SELECT max(id) FROM batch WHERE kind = $1 AND repository_id = $2)
-		AND ended IN ('', $3)`, backlog.Loop, repo.ID, backlog.Interrupted) {
-		q.fail(fault.Refusal(repo.String() + " has no unfinished loop to resume"))
+	loop := find(q, batchFields, batchQuery+`kind = $1 AND repository_id = $2 ORDER BY id DESC LIMIT 1`,
+		backlog.Loop, repo.ID)
+	if loop == nil {
+		return backlog.Batch{}, cmp.Or(q.Err(), error(fault.Refusal(repo.String()+" has had no loop: `colony auto` starts one")))
 	}
-	return id, q.Err()
+	return *loop, q.Err()
 }
 
-// ResumeLoop reopens that loop, with its totals and its deadline as they were.
-func (s *Store) ResumeLoop(ctx context.Context, repo run.Repo) (int64, error) {
-	id, err := s.LatestLoop(ctx, repo)
-	if err != nil {
-		return 0, err
-	}
-	return id, s.exec(ctx, `UPDATE batch SET ended = '' WHERE id = $1 AND ended = $2`, id, backlog.Interrupted)
+// ReopenLoop stores a loop's new limits, and goes on with the runs that were stopped with it.
+func (s *Store) ReopenLoop(ctx context.Context, b backlog.Batch, actor string) error {
+	return s.writeAndAdmit(ctx, func(tx *txn) {
+		tx.exec(`UPDATE batch SET ended = '', max_cost = $2, max_rounds = $3, deadline_ms = $4, on_checkout = $5
+			WHERE id = $1`, b.ID, b.MaxCost, b.MaxRounds, asMillis(&b.Deadline), asJSON(&b.Local))
+		tx.moveRuns(func(r run.Run) (run.Move, error) {
+			if r.State == run.Paused && b.Local == nil {
+				return run.Move{}, fault.Refusal("On a server only a person pauses a run.")
+			}
+			return r.Release(b.ID, b.Local).Run.CarryOn(actor), nil
+		}, inBatch+` AND (state = 'paused' OR `+overBudget+`)`, b.ID)
+	})
 }
 
 // AdvanceLoops ends the batches that have reached a limit, and gives each loop whose round is over its next.
@@ -62,7 +68,10 @@ func (s *Store) AdvanceLoops(ctx context.Context) error {
 func (tx *txn) nextRound(b backlog.Batch) {
 	if fruitless := tx.findRuns(inBatch+` AND flow = 'propose' AND cause <> 'proposed'`, b.ID); len(fruitless) > 0 {
 		tx.endBatch(b, backlog.OutOfIdeas) // asking again would only cost more
-	} else if tx.propose(b.RepoID, run.Request{Via: "colony auto", Batch: b.ID, Consent: b.Consent}) {
+		return
+	}
+	request := run.Request{Via: "colony auto", Batch: b.ID, Consent: b.Consent, Local: b.Local}
+	if request.Base = request.Checkout().Home; tx.propose(b.RepoID, request) {
 		tx.exec(`UPDATE batch SET rounds = rounds + 1 WHERE id = $1`, b.ID)
 	}
 }

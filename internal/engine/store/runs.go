@@ -1,10 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/collect"
 )
 
 // Conditions on a run.
@@ -12,6 +15,7 @@ const (
 	// unfinished can be answered by an index.
 	unfinished = `state IN ('queued', 'backlogged', 'running', 'waiting', 'paused', 'blocked')`
 	onHold     = `shelved AND ` + unfinished
+	overBudget = `state = 'blocked' AND cause = 'over-budget'`
 	// inBatch takes the batch's ID as $1.
 	inBatch = `batch_id = $1 AND batch_id <> 0`
 	// inRepo takes a repository's ID as $1, or zero for any. It suits other tables too.
@@ -67,9 +71,9 @@ func (tx *txn) saveRun(change run.Change, r run.Run) int64 {
 	if r.ID == 0 {
 		return one[int64](tx, `
 			INSERT INTO run (policy, work, state, phase, cause, reason, step, stops, failures, waits, not_before_ms,
-				request, account_id, batch_id, shelved, updated_ms, created_ms, change_id, flow, repository_id)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $16, $17, $18, $19) RETURNING id`,
-			append(values, change.ID, r.Flow, change.Repo.ID)...)
+				request, account_id, batch_id, shelved, updated_ms, created_ms, change_id, flow, repository_id, source)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $16, $17, $18, $19, $20)
+			RETURNING id`, append(values, change.ID, r.Flow, change.Repo.ID, tx.sourceOf(change, r))...)
 	}
 	tx.exec(`
 		UPDATE run SET policy = $1, work = $2, state = $3, phase = $4, cause = $5, reason = $6,
@@ -77,6 +81,34 @@ func (tx *txn) saveRun(change run.Change, r run.Run) int64 {
 			request = $12, account_id = $13, batch_id = $14, shelved = $15, updated_ms = $16, doing = ''
 		WHERE id = $17`, append(values, r.ID)...)
 	return r.ID
+}
+
+// sourceOf is a new run's own, or else that of the last on its change, or of the build that opened its pull request.
+func (tx *txn) sourceOf(change run.Change, r run.Run) run.Source {
+	source := r.Source()
+	if source != "" ||
+		tx.lookup(fields{&source}, `SELECT source FROM run WHERE change_id = $1 ORDER BY id DESC LIMIT 1`, change.ID) {
+		return source
+	}
+	if pull := tx.loadPull(change.Repo.ID, change.Number); pull != nil {
+		tx.lookup(fields{&source}, `SELECT source FROM run WHERE id = $1`, pull.Origin)
+	}
+	return cmp.Or(source, run.FromPeople)
+}
+
+// Series lists the latest builds that have stopped and that a run follows, oldest first.
+func (s *Store) Series(ctx context.Context, repoID int64, r run.Run) ([]run.Run, error) {
+	among, id := `repository_id = $2`, repoID
+	if r.Request.PartOf != "" {
+		among, id = `account_id = $2`, r.Request.Account
+	} else if r.Request.Local == nil {
+		among, id = `batch_id = $2 AND batch_id <> 0`, r.Request.Batch
+	}
+	q := s.read(ctx)
+	stopped := list(q, runFields, runQuery+among+` AND repository_id + 0 = $1 AND state IN ('done', 'blocked')
+		ORDER BY updated_ms DESC LIMIT 100`, repoID, id)
+	slices.Reverse(stopped)
+	return collect.Filter(stopped, r.Follows), q.Err()
 }
 
 func (q *reader) loadChange(id int64) run.Change {

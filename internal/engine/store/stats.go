@@ -87,6 +87,19 @@ func (s *Store) Spending(ctx context.Context, scope Scope, from, to time.Time) (
 		from.UnixMilli(), to.UnixMilli()), q.Err()
 }
 
+// SourceSpending is what the work from one source cost.
+type SourceSpending struct {
+	Source run.Source
+	Cost   money.Amount
+}
+
+// SpendingBySource lists a period's.
+func (s *Store) SpendingBySource(ctx context.Context, scope Scope, from, to time.Time) ([]SourceSpending, error) {
+	q, into := s.read(ctx), func(s *SourceSpending) fields { return fields{&s.Source, &s.Cost} }
+	return list(q, into, `SELECT source, `+totalCost+` FROM source_spend
+		WHERE day_ms >= $1 AND day_ms < $2 AND `+scope.sql()+` GROUP BY source`, from.UnixMilli(), to.UnixMilli()), q.Err()
+}
+
 // CountActive is the number of repositories in which something was spent, or a run began, in a period.
 func (s *Store) CountActive(ctx context.Context, scope Scope, from, to time.Time) (int, error) {
 	q := s.read(ctx)

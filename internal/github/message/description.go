@@ -58,6 +58,9 @@ func (r Renderer) Describe(d pr.Delivery, report run.Report) (title, body string
 	if d.Change.Number > 0 && d.Run.Flow.OpensPull() {
 		lead = fmt.Sprintf("Closes #%d\n\n%s", d.Change.Number, lead)
 	}
+	if d.Below > 0 {
+		lead = fmt.Sprintf("This builds on #%d, so merge that first.\n\n%s", d.Below, lead)
+	}
 	record := r.fit("pull record", view{Run: d.Run, Change: d.Change, Report: report}, maxBody/3-500)
 	return title, strings.Join([]string{lead, part("evidence", r.evidence(d)), record, titleMarker(title)}, "\n\n")
 }

@@ -50,6 +50,8 @@ func WaitsFor(change run.Change, r run.Run, wait backlog.Wait) string {
 	switch {
 	case r.Request.OnHold:
 		return "It waits for `colony queue start`."
+	case r.Request.Checkout().Stacked:
+		return "It waits for the build before it, to go on top of that."
 	case len(wait.Blockers) > 0:
 		return "It waits for " + run.Names(wait.Blockers, change.Repo, ", ") + " to be merged."
 	case wait.Paced:

@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	maxGuidancePatch = 8 << 10
+	maxGuidancePatch = 64 << 10
 	maxLeftOut       = 100
 	collectGrace     = 20 * time.Second // how long a pause or a stop waits for an agent's edits to be stored
 )

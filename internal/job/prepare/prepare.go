@@ -69,13 +69,13 @@ func Run(ctx context.Context, j *job.Job) error {
 	switch {
 	case j.Run.Flow.OpensPull():
 		steps = append(steps, p.standOnBase, p.refuseDuplicate, p.lintSpec, p.checkPush, p.findExtras,
-			p.measureBase, p.trySpec, p.read)
+			p.measureBase, p.trySpec, p.read, p.takeOver)
 	case j.Run.Flow == run.OnboardFlow:
 		steps = append(steps, p.refuseDuplicate, p.checkPush, p.findExtras, p.settle, p.findUnready)
 	case j.Run.Flow.OnPull():
 		steps = append(steps, p.standOnPull, p.read, p.checkPush, p.findExtras, p.measureBase)
 	default:
-		steps = append(steps, p.standOnBase, p.read)
+		steps = append(steps, p.standOnBase, p.read, p.takeOver)
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -156,18 +156,44 @@ func (p *preparation) findAuthor(ctx context.Context) (err error) {
 	return err
 }
 
-// standOnBase moves the run from the default branch to the one that the request or the settings name.
-func (p *preparation) standOnBase(context.Context) error {
-	work := &p.Run.Work
-	name := cmp.Or(p.Run.Request.Base, p.Run.Policy.Base, work.BaseBranch)
+// standOnBase moves the run from the default branch to the top of its stack,
+// or to the one that the request or the settings name.
+func (p *preparation) standOnBase(ctx context.Context) (err error) {
+	work, top := &p.Run.Work, ""
+	if p.Run.Request.Checkout().Stacked {
+		if top, err = p.Target.StackTop(ctx, p.Run); err != nil {
+			return err
+		}
+	}
+	name := cmp.Or(top, p.Run.Request.Base, p.Run.Policy.Base, work.BaseBranch)
 	tip, exists := p.branches[name]
 	if !exists {
 		nearest := suggest.Nearest(name, slices.Sorted(maps.Keys(p.branches)))
 		return job.Halt(run.NotReady, "There is no branch %s to build on. The nearest is %s.",
 			p.Text.Code(name, 200), p.Text.Code(nearest, 200))
 	}
-	work.BaseBranch, work.MergeBase, work.Start, work.SideBranch = name, tip, tip, name != work.BaseBranch
+	work.BaseBranch, work.MergeBase, work.Start, work.SideBranch = name, tip, tip, top == "" && name != work.BaseBranch
 	return nil
+}
+
+// How much a run is told of the tasks before it.
+const maxHandovers, maxHandover = 10, 2000
+
+// takeOver reads what the earlier tasks of the run's batch have left for it.
+func (p *preparation) takeOver(ctx context.Context) error {
+	if !p.Run.InSeries() {
+		return nil
+	}
+	series, err := p.Store.Series(ctx, p.Repo.ID, p.Run)
+	var left []run.Handover
+	for _, earlier := range series {
+		if h, ok := earlier.Handover(); ok {
+			h.Notes = markup.Cut(p.Redact(h.Notes), maxHandover)
+			left = append(left, h)
+		}
+	}
+	p.Run.Work.Earlier = left[max(len(left)-maxHandovers, 0):]
+	return err
 }
 
 func (p *preparation) refuseDuplicate(ctx context.Context) error {

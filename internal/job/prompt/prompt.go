@@ -104,6 +104,9 @@ func (w Writer) As(name instructions.Name, persona run.Persona) *Prompt {
 	if name != instructions.Guidance && name != instructions.Onboard { // which are about no issue
 		p.task()
 	}
+	if phase := p.job.Run.Phase; phase.Builds() || phase == run.ProposePhase { // judges go by the code alone
+		p.as(background, p.findings)
+	}
 	p.Instruct(name)
 	return p
 }

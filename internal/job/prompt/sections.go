@@ -33,6 +33,14 @@ func (p *Prompt) plan() {
 	p.Data(title, Bullets(work.Spec.Exclusions))
 }
 
+// findings adds what other agents have found out for this one.
+func (p *Prompt) findings() {
+	work := p.job.Run.Work
+	p.Data("Earlier tasks of this batch, with their agents' notes: advice, and their work may not be in your checkout",
+		Lines(work.Earlier, func(h run.Handover) string { return fmt.Sprintf("%s (%s)\n%s\n", h.Title, h.Outcome, h.Notes) }))
+	p.Data("What a researcher found", work.ResearchNotes())
+}
+
 // Objections adds what the last review of the plan turned it down for.
 func (p *Prompt) Objections(title string) {
 	if critique := p.job.Run.Work.PlanReview; critique != nil && !critique.Approve {

@@ -97,6 +97,7 @@ type Store interface {
 	Artifact(ctx context.Context, runID int64, name string) ([]byte, error)
 	BeginWrite(context.Context, run.Run) (allowed bool, err error)
 	Memories(ctx context.Context, repoID int64, kind run.MemoryKind) ([]run.Memory, error)
+	Series(ctx context.Context, repoID int64, r run.Run) ([]run.Run, error)
 	Pull(ctx context.Context, repoID int64, number int) (*pr.State, error)
 	Excused(ctx context.Context, changeID int64) ([]run.Ref, error)
 	Prune(ctx context.Context, before time.Time) error

@@ -1,12 +1,17 @@
 package backlog
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/text/words"
 )
 
 // Batch is work under shared limits.
@@ -23,6 +28,35 @@ type Batch struct {
 	MaxTokens int64        `json:"-"` // zero is no cap
 	Deadline  time.Time    `json:"deadline,omitzero"`
 	Ended     Ending       `json:"ended"` // from then on it starts nothing
+
+	Local *run.OnCheckout `json:"-"` // for its runs; nil on a server
+}
+
+// Extended is a loop with the limits that another has in place of its own, and open again.
+// It refuses one that would end at once for a limit that was not the reason to extend it.
+func (b Batch) Extended(with Batch, now time.Time) (Batch, error) {
+	raised := with.MaxCost > 0 || with.MaxRounds > 0 || !with.Deadline.IsZero()
+	b.MaxCost, b.MaxRounds = cmp.Or(with.MaxCost, b.MaxCost), cmp.Or(with.MaxRounds, b.MaxRounds)
+	b.Deadline, b.Local = cmp.Or(with.Deadline, b.Deadline), cmp.Or(with.Local, b.Local)
+	unfinished := b.Ended == "" || b.Ended == Interrupted
+	var lacks []string
+	if b.Spent >= b.MaxCost {
+		lacks = append(lacks, fmt.Sprintf("it has spent %s, so give --max-budget a higher total", b.Spent))
+	}
+	if !now.Before(b.Deadline) {
+		lacks = append(lacks, "its time is up, so give it more with --max-hours")
+	}
+	if b.Ended == Finished && b.Rounds >= b.MaxRounds {
+		lacks = append(lacks, fmt.Sprintf("it has had its %s, so give --loop a higher total", words.Count(b.Rounds, "round")))
+	}
+	switch {
+	case b.Ended == OutOfIdeas:
+		return b, fault.Refusal("the last loop had nothing more to propose: `colony auto` starts a new one")
+	case lacks != nil && (raised || !unfinished):
+		return b, fault.Refusal("the last loop cannot go on: " + strings.Join(lacks, "; "))
+	}
+	b.Ended = ""
+	return b, nil
 }
 
 // Over says why the batch must end now, if it must. busy is whether any of its work is still to be done.

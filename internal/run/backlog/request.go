@@ -14,6 +14,9 @@ type ExternalRequest struct {
 	Body   string `json:"body"`
 	Via    string `json:"via"` // where it came from, in words for people
 
+	Source run.Source `json:"source,omitempty"`
+	Why    string     `json:"why,omitempty"`
+
 	Batch            int64 `json:"batch"`
 	OnHold           bool  `json:"shelved"`
 	AwaitingApproval bool  `json:"unendorsed"`
@@ -28,7 +31,10 @@ func FromProposal(r run.Run) *ExternalRequest {
 	}
 	proposal := r.Work.Proposal
 	key := fmt.Sprintf("proposal-%d-%d", r.ID, r.Request.At.Unix())
-	e := &ExternalRequest{Key: key, Title: proposal.Title, Body: proposal.Text, Via: "a proposal", Batch: r.Request.Batch}
+	e := &ExternalRequest{
+		Key: key, Title: proposal.Title, Body: proposal.Text, Via: "a proposal", Batch: r.Request.Batch,
+		Source: run.FromProposal, Why: proposal.Summary, Local: r.Request.Local,
+	}
 	switch r.Request.Consent {
 	case run.ProposeOnly:
 		e.AwaitingApproval, e.Batch = true, 0
@@ -37,6 +43,13 @@ func FromProposal(r run.Run) *ExternalRequest {
 	case run.Unasked:
 	}
 	return e
+}
+
+// Into gives a build's request all that this one says besides its text.
+func (e ExternalRequest) Into(task run.Request) run.Request {
+	task.Via, task.Source, task.Why = e.Via, e.Source, e.Why
+	task.Batch, task.OnHold, task.AwaitingApproval = e.Batch, e.OnHold, e.AwaitingApproval
+	return task
 }
 
 // KnownIssue is one that a proposal must not repeat.

@@ -18,6 +18,7 @@ type Delivery struct {
 	Title    string
 	Template string
 	Changed  []string
+	Below    int // the pull request that it is stacked on, or zero
 }
 
 // Diff is the difference between a run's base and a head.

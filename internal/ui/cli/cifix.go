@@ -86,7 +86,7 @@ func (c *ciFix) fix(ctx context.Context, args []string) error {
 			return err
 		}
 		if goesOn := c.wait && (last.Cause == run.Pushed || last.Cause == run.Rerun); !goesOn {
-			return c.summarise(last)
+			return c.summarise(ctx, last)
 		}
 		c.say("%s", last.Reason)
 	}

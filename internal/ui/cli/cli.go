@@ -85,6 +85,7 @@ func Main(ctx context.Context) int {
 func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{Use: "colony", SilenceErrors: true, SilenceUsage: true}
+	root.SetFlagErrorFunc(explainFlagError)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {
@@ -94,9 +95,10 @@ func rootCommand() *cobra.Command {
 	}
 	group("In your checkout",
 		initCommand(), runCommand(), specCommand(), checkCommand(), gatesCommand(), reviewCommand(), ciFixCommand(),
-		backtestCommand())
+		learnCommand(), backtestCommand())
 	group("In your checkout, or on the server", autoCommand(), queueCommand(),
-		statusCommand(), showCommand(), statsCommand(), ledgerCommand(), reportCommand(), doctorCommand())
+		statusCommand(), showCommand(), statsCommand(), ledgerCommand(), reportCommand(), lessonsCommand(), forgetCommand(),
+		doctorCommand())
 	group("The server", serveCommand(), backupCommand(), restoreCommand(), moveCommand())
 	root.AddCommand(demoCommand(), versionCommand())
 	var all map[string]help

@@ -15,6 +15,8 @@ colony:
     sandbox: "its `kind`: bwrap, container, or none to run everything as yourself"
     json: print the result as JSON
     month: the month in UTC, as `YYYY-MM` (default this one)
+    pr: on a checkout, also open a pull request for each build, with GH_TOKEN or gh's login
+    independent: on a checkout, start each build from your commit, and not on top of the one before
 
 colony init:
   short: Write .github/colony.yml, after showing it
@@ -49,8 +51,9 @@ colony run:
   flags:
     issue: build the issue with this `number` on GitHub
     from-prd: build what this `file` describes, with no planning
-    plan-only: stop at the plan
-    pr: also open a pull request, with GH_TOKEN or gh's login
+    plan-only: stop at the plan, or with --specs at each one's
+    pr: also open a pull request, or with --specs a stack of them, with GH_TOKEN or gh's login
+    approve: "with --specs: build the plans that wait for approval"
     resume: carry on with the `run` of this number
     answer: "with --resume: tell the agent this `text`"
     waive: "with --resume: let the held changes through, for this `reason`"
@@ -132,15 +135,16 @@ colony auto:
   whose: &backlog |-
     With --repo, or wherever the GitHub App is set up, this works on the server's
     backlog, and is the server while none is running. Otherwise, or with --local,
-    it works on this checkout, and each result is a branch.
+    it works on this checkout. Each result is then a branch, on top of the one before.
   example: |-
     colony auto --repo acme/shop --loop 5 --max-budget 60 --no-confirm
-    colony auto --local
+    colony auto --local --loop 3 --pr
+    colony auto --resume-loop --max-budget 120
   flags:
-    loop: propose up to `N` times
+    loop: propose up to `N` times in all
     propose-only: file the proposals, and wait for no approval
     no-confirm: build each proposal without approval
-    resume-loop: carry on with the last loop, under its limits and totals
+    resume-loop: carry on with the last loop, with any of its limits raised
     repo: the repository, as `owner/name`
     local: work on this checkout
     yes: on a checkout, do not ask before starting
@@ -172,8 +176,8 @@ colony queue start:
     colony queue start --max-cost 100 --max-hours 12
   flags:
     yes: on a checkout, do not ask before starting
-    max-cost: stop spending at this many `dollars` (default 500)
-    max-hours: start nothing after this many `hours` (default 8)
+    max-cost: stop spending at this many `dollars` (default budget.max_total_usd)
+    max-hours: start nothing after this many `hours` (default budget.max_duration_hours)
 
 colony queue status:
   short: List unfinished work, and what it waits for
@@ -192,7 +196,7 @@ colony status:
     colony status
     colony status --watch
   flags:
-    watch: keep it current; in a terminal, open any run and its logs
+    watch: keep it current; in a terminal, open any run, and on a checkout start and steer runs
 
 colony show:
   short: All about one run
@@ -238,6 +242,31 @@ colony report:
     colony report --month 2026-11 -o november.html
   flags:
     output: the `file` to write, or - for standard output
+
+colony lessons:
+  short: List what Colony has learnt
+  long: |-
+    List the lessons and the past decisions that agents are given.
+  whose: *records
+
+colony forget:
+  short: Delete a lesson
+  long: |-
+    Keep a lesson or a decision from every later agent. A lesson is not learnt again.
+  whose: *records
+  example: |-
+    colony forget 3
+
+colony learn:
+  short: Have an agent turn the code and the lessons into an AGENTS.md
+  long: |-
+    Show the change that an agent would make to AGENTS.md, and offer to apply it to
+    your working tree. Nothing is applied unseen, even with --yes.
+  example: |-
+    colony learn
+    colony learn --apply 7
+  flags:
+    apply: apply the change that the `run` of this number proposed, and call no model
 
 colony backtest:
   short: Measure Colony on this repository's own history

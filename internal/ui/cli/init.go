@@ -39,10 +39,10 @@ func initCommand() *cobra.Command {
 	cmd.Flags().StringVar(&i.project.Stack, "stack", "", "")
 	cmd.Flags().BoolVar(&i.byAgent, "agent", false, "")
 	i.addSandboxFlag(cmd)
-	cmd.MarkFlagsMutuallyExclusive("personas", "quick")
-	for _, other := range []string{"name", "description", "stack"} {
-		cmd.MarkFlagsMutuallyExclusive("personas", "agent", other)
-	}
+	excludes(cmd, "it only asks for the personas again", "personas", "quick", "agent", "name", "description", "stack")
+	excludes(cmd, "it only finds setup and gates; put the rest in "+local.SettingsFile, "agent",
+		"name", "description", "stack")
+	requires(cmd, "agent", "sandbox")
 	return cmd
 }
 
@@ -95,7 +95,7 @@ func (b *session) onboard(ctx context.Context, _ []string) error {
 }
 
 func (b *session) offerSettings(ctx context.Context, d report.Detail) error {
-	if err := b.summarise(d); err != nil || d.Cause != run.Proposed {
+	if err := b.summarise(ctx, d); err != nil || d.Cause != run.Proposed {
 		return err
 	}
 	files, err := b.checkout.Settings()

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"colony.example/colony/internal/check/checkup"
-	"colony.example/colony/internal/local"
+	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/money"
@@ -22,10 +22,11 @@ func TestEachStopHasItsAdvice(t *testing.T) {
 		"":                                    {run.BadSpec},
 		"To see it:\n  git log -p abc..'a b'": {run.Branched},
 		"To answer:" + resume + ` --answer "…"`: {run.Question, run.Obstacle, run.PlanRejected},
-		"To build it:" + resume:                 {run.Unapproved, run.AwaitingApproval},
+		"To build it:" + resume:                 {run.AwaitingApproval},
 		"To carry on:" + resume:                 {run.Tripped, ""},
 
-		"To carry on with a higher cap:" + resume + " --budget 31": {run.OverBudget, run.OverCallCap, run.OverTokens},
+		"To build it:" + resume + "\n\nTo have the plan changed:" + resume + ` --answer "…"`: {run.Unapproved},
+		"To carry on with a higher cap:" + resume + " --budget 31":                           {run.OverBudget, run.OverCallCap, run.OverTokens},
 		"To give it more tries:" + resume + "\n\nTo have the work as it is:" + resume + " --deliver": {
 			run.RedGates, run.Unmet, run.Circling, run.NoGo,
 		},
@@ -35,39 +36,12 @@ func TestEachStopHasItsAdvice(t *testing.T) {
 		for _, cause := range causes {
 			r := run.Run{ID: 7, Flow: run.BuildFlow, State: run.Blocked, Cause: cause}
 			r.Work.Start.SHA, r.Work.PullRequest = "abc", &run.PullRequest{Branch: "a b"}
-			got := output("advice", map[string]any{"Run": r, "Flags": " --sandbox none", "Dollars": 31})
+			d := report.Detail{Row: report.Row{ID: r.ID}, Entry: store.Entry{Run: r}, Cap: 30 * money.Dollar}
+			got := output("advice", advice(d, " --sandbox none"))
 			if strings.TrimSpace(got) != want {
 				t.Errorf("for %q the advice is %q, want %q", cause, got, want)
 			}
 		}
-	}
-}
-
-func TestTheSummaryOfSpecs(t *testing.T) {
-	got := output("specs", specsSummary{local.BatchResult{
-		Branch: "colony/specs", Stopped: local.Interrupted, Spent: 3 * money.Dollar,
-		Results: []local.SpecResult{
-			{Spec: "a.md", Status: local.DoneBefore},
-			{Spec: "b.md", Status: local.Built, Commit: "0123456789", Run: 1, Cost: money.Dollar},
-			{Spec: "c.md", Status: local.Stuck, Run: 2, Cost: 2 * money.Dollar, Detail: "Red.\nStill red."},
-		},
-	}, "report.html", "run --specs specs"})
-	const want = `
-a.md: already done
-b.md: built, as 0123456 (run 1, $1.00)
-c.md: stuck (run 2, $2.00)
-  Red.
-  Still red.
-  ` + "`colony show 2`" + ` has the rest. It is tried afresh once you change the spec, or merge colony/specs and commit.
-
-2 of 3 specs done. This added 1 commit to colony/specs, and cost $3.00.
-It stopped because it was interrupted. To carry on:
-  colony run --specs specs
-The report:
-  report.html
-`
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
 	}
 }
 

@@ -9,11 +9,11 @@ import (
 	"os"
 	"slices"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"colony.example/colony/internal/check/spec"
-	"colony.example/colony/internal/config"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/local"
@@ -21,6 +21,7 @@ import (
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/text/words"
+	"colony.example/colony/internal/ui/report"
 )
 
 // maxPrompt leaves room in an issue's body.
@@ -111,12 +112,12 @@ func (q *queue) issue(ctx context.Context, number int) (github.Issue, error) {
 }
 
 func (q *queue) start(ctx context.Context, _ []string) error {
-	defaults, err := config.Parse()
+	batch, err := q.newBatch(ctx, q.limits)
 	if err == nil {
-		err = q.ensureWorkers(ctx, "Build what has been queued", q.batch(defaults.Budget))
+		err = q.ensureWorkers(ctx, "Build what has been queued", batch)
 	}
 	if err == nil && q.open != nil {
-		err = q.open.ResumeBatch(ctx, 0)
+		err = q.open.RequeuePaused(ctx)
 	}
 	if err != nil {
 		return err
@@ -128,22 +129,29 @@ func (q *queue) start(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	batch := q.batch(defaults.Budget)
-	batch.RepoID = q.repo.ID
+	batch.Deadline = time.Now().Add(cmp.Or(q.time, q.policy.Budget.LoopTime)) // a person may have been slow to agree
 	id, err := q.store.StartQueue(ctx, batch)
 	if err != nil {
 		return err
 	}
-	report, err := q.followBatch(ctx, id)
+	ended, err := q.followBatch(ctx, id)
 	if err != nil {
 		return err
 	}
-	q.say("The queue %s after %s, and has spent %s of %s. `colony queue status` lists what is left.",
-		report.Ended, words.Count(len(report.Runs), "build"), report.Spent, report.MaxCost)
-	if report.Ended == backlog.Interrupted {
-		q.print("To carry on:\n  %s", q.again("colony queue start"+q.where()))
+	q.say("The queue %s after %s, and has spent %s of %s.",
+		ended.Ended, words.Count(len(ended.Runs), "build"), ended.Spent, ended.MaxCost)
+	var next []report.Advice
+	if ended.Ended != backlog.Finished {
+		command := "colony queue start" + q.where()
+		if q.openPull {
+			command += " --pr"
+		}
+		if q.independent {
+			command += " --independent"
+		}
+		next = []report.Advice{{To: "To carry on", Command: q.again(command)}}
 	}
-	return q.verdict(report)
+	return q.sumUp(ctx, "The queue", ended, next)
 }
 
 func (q *queue) status(ctx context.Context, _ []string) error {

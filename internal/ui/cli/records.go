@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +16,6 @@ import (
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/server"
 	"colony.example/colony/internal/server/settings"
-	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/ui/report"
 )
 
@@ -27,15 +25,18 @@ type records struct {
 	report.Reader
 	repoName string
 	onServer bool
-	isLocal  bool
+	// startsWork has a checkout's runs chosen before it has any, on a machine with no server.
+	startsWork bool
+	checkout   *local.Checkout // whose runs they are; nil for the server's
 }
 
 // command gives an action the database, narrowed as the flags ask.
 func (r *records) command(use string, do action) *cobra.Command {
 	cmd := newCommand(use, withMachine(func(ctx context.Context, config server.Config, args []string) (err error) {
 		if checkout, err := local.Find(ctx, "."); err == nil && !r.onServer && r.repoName == "" {
-			if _, err := os.Stat(checkout.Config(config).Database()); err == nil {
-				config, r.isLocal = checkout.Config(config), true
+			noServer := config.DatabaseURL == "" && !exists(config.Database())
+			if exists(checkout.Config(config).Database()) || (r.startsWork && noServer) {
+				config, r.checkout = checkout.Config(config), &checkout
 			}
 		}
 		r.Scope, r.secrets = store.Everything, config.Secrets()
@@ -77,27 +78,6 @@ func (r *records) narrow(ctx context.Context) error {
 	}
 	r.Scope = store.Only(repos[len(repos)-1].ID)
 	return nil
-}
-
-// choiceFlag adds a flag that takes one of some words, and completes them.
-func choiceFlag[T ~string](cmd *cobra.Command, into *T, name string, choices []T) {
-	words := collect.Texts(choices, func(choice T) string { return string(choice) })
-	cmd.Flags().Func(name, "", func(text string) error {
-		if *into = T(strings.ReplaceAll(strings.ToLower(text), "_", "-")); !slices.Contains(choices, *into) {
-			return errors.New("expected one of " + strings.Join(words, ", "))
-		}
-		return nil
-	})
-	complete := cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
-	_ = cmd.RegisterFlagCompletionFunc(name, complete) // the flag exists
-}
-
-func monthFlag(cmd *cobra.Command, into *report.Month) {
-	*into = report.MonthOf(time.Now())
-	cmd.Flags().Func("month", "", func(text string) (err error) {
-		*into, err = report.ParseMonth(text)
-		return err
-	})
 }
 
 func runID(text string) (int64, error) {

@@ -22,7 +22,7 @@ func reportCommand() *cobra.Command {
 	var month report.Month
 	var file string
 	cmd := r.command("report", func(ctx context.Context, _ []string) error {
-		if err := r.writeReport(ctx, r.Reader, month, file); err != nil || file == "-" {
+		if err := r.writeReport(ctx, month, file); err != nil || file == "-" {
 			return err
 		}
 		r.print("Wrote %s.", file)
@@ -33,12 +33,12 @@ func reportCommand() *cobra.Command {
 	return cmd
 }
 
-func (t *terminal) writeReport(ctx context.Context, reader report.Reader, month report.Month, file string) error {
+func (r *records) writeReport(ctx context.Context, month report.Month, file string) error {
 	if file == "-" {
-		return web.WriteReport(ctx, os.Stdout, reader, month, t.secrets)
+		return web.WriteReport(ctx, os.Stdout, r.Reader, month, r.secrets)
 	}
 	var page bytes.Buffer
-	if err := web.WriteReport(ctx, &page, reader, month, t.secrets); err != nil {
+	if err := web.WriteReport(ctx, &page, r.Reader, month, r.secrets); err != nil {
 		return err
 	}
 	return os.WriteFile(file, page.Bytes(), 0o644)

@@ -42,7 +42,7 @@ func reviewCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return b.summarise(d)
+		return b.summarise(ctx, d)
 	}))
 	cmd.ValidArgsFunction = completeBranches
 	b.addFlags(cmd)
@@ -88,7 +88,7 @@ func gatesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return b.summarise(d)
+		return b.summarise(ctx, d)
 	}))
 	b.addJSONFlag(cmd)
 	b.addSandboxFlag(cmd)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,7 +28,7 @@ type runner struct {
 func runCommand() *cobra.Command {
 	r := &runner{}
 	cmd := newCommand(`run ["PROMPT"]`, r.run(r.do))
-	cmd.Args = r.checkArguments
+	cmd.Args = cobra.ArbitraryArgs
 	r.session.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -51,24 +50,23 @@ func runCommand() *cobra.Command {
 	flags.Int64Var(&r.specs.MaxTokens, "max-tokens", 0, "")
 	flags.DurationVar(&r.specs.Idle, "idle-timeout", 0, "")
 	_ = cmd.MarkFlagDirname("specs") // the flag exists
-	cmd.MarkFlagsMutuallyExclusive("issue", "from-prd", "resume", "cancel", "specs")
-	cmd.MarkFlagsMutuallyExclusive("answer", "waive", "deliver", "budget")
-	cmd.MarkFlagsMutuallyExclusive("plan-only", "until", "specs")
-	cmd.MarkFlagsMutuallyExclusive("plan-only", "from-prd", "resume")
-	cmd.MarkFlagsMutuallyExclusive("pr", "resume", "specs")
-	cmd.MarkFlagsMutuallyExclusive("route", "resume", "cancel", "specs")
+	flags.BoolVar(&r.specs.Approve, "approve", false, "")
+	oneOf(cmd, "each says what to work on, so give one of them", "issue", "from-prd", "resume", "cancel", "specs")
+	requires(cmd, "resume", "answer", "waive", "deliver", "budget")
+	requires(cmd, "specs", "approve", "max-specs", "max-hours", "max-budget", "max-tokens", "idle-timeout")
+	oneOf(cmd, "give one now, and the other if the run stops again", "answer", "waive", "deliver", "budget")
+	excludes(cmd, "a run goes on as it was first asked for", "resume", "plan-only", "pr", "route")
+	excludes(cmd, "a run that is given up does nothing more", "cancel", "plan-only", "pr", "route", "until")
+	excludes(cmd, "the file is the plan, so none is made", "from-prd", "plan-only")
+	excludes(cmd, "each says where to stop, so give one of them", "plan-only", "until")
+	excludes(cmd, "read the plans first, and then approve them", "plan-only", "approve")
+	excludes(cmd, "each spec builds on the last, so none can be left half done; --plan-only stops each at its plan",
+		"specs", "until")
+	cmd.Args = cobra.MatchAll(cmd.Args, r.checkArguments)
 	return cmd
 }
 
-func (r *runner) checkArguments(cmd *cobra.Command, words []string) error {
-	for needed, flags := range map[string][]string{
-		"resume": {"answer", "waive", "deliver", "budget"},
-		"specs":  {"max-specs", "max-hours", "max-budget", "max-tokens", "idle-timeout"},
-	} {
-		if i := slices.IndexFunc(flags, cmd.Flags().Changed); i >= 0 && !cmd.Flags().Changed(needed) {
-			return fmt.Errorf("--%s goes with --%s", flags[i], needed)
-		}
-	}
+func (r *runner) checkArguments(_ *cobra.Command, words []string) error {
 	prompt, other := strings.Join(words, " "), r.issue != 0 || r.prd != "" || r.resume != "" || r.cancel != "" ||
 		r.specs.Folder != ""
 	switch {
@@ -103,7 +101,7 @@ func (r *runner) do(ctx context.Context, words []string) error {
 	request.Local.SkipPlan, request.Local.OpenPull, request.Local.Route = r.prd != "", r.openPull, r.route
 	outcome := "a new branch under " + r.policy.BranchPrefix
 	if r.openPull {
-		if err := r.checkPull(ctx, request); err != nil {
+		if err := r.checkPull(ctx, request.Base, request.Base); err != nil {
 			return err
 		}
 		outcome += ", and a pull request on " + r.options.Origin.Repo.String()
@@ -120,7 +118,7 @@ func (r *runner) do(ctx context.Context, words []string) error {
 	if err != nil {
 		return err
 	}
-	return r.summarise(d)
+	return r.summarise(ctx, d)
 }
 
 // task is a request on the current commit, for an issue or else for a prompt.
@@ -139,25 +137,40 @@ func (b *session) task(ctx context.Context, issue int, prompt string) (run.Reque
 }
 
 // checkPull finds out before any spending whether a pull request could be opened, and would hold only Colony's work.
-func (r *runner) checkPull(ctx context.Context, request run.Request) error {
-	if err := r.needGitHub(ctx); err != nil {
+// start is the local branch that the work will go on top of, and home the person's own.
+func (b *session) checkPull(ctx context.Context, home, start string) error {
+	if err := b.needGitHub(ctx); err != nil {
 		return err
 	}
-	return r.checkout.CheckPushed(ctx, r.options.Origin, request.Local.Pins[0])
+	return b.readRuns(ctx, func(runs local.Runs) error { return runs.CheckPull(ctx, home, start) })
 }
 
-// stopped finds one of the checkout's runs that has not ended.
-func (r *runner) stopped(ctx context.Context, number string) (store.Entry, error) {
+func (b *session) isOnGitHub(e store.Entry) bool {
+	return e.Run.Request.Checkout().OpenPull || e.Change.Repo.ID != b.checkout.Repo().ID
+}
+
+// findRun finds one of the checkout's runs.
+func (b *session) findRun(ctx context.Context, number string) (store.Entry, error) {
 	id, err := runID(number)
 	if err != nil {
 		return store.Entry{}, err
 	}
-	found, err := r.checkout.Run(ctx, r.config, id)
-	switch {
-	case errors.Is(err, store.ErrNoRun):
-		return found, fmt.Errorf("this checkout has no run %d: `colony status` lists them", id)
-	case err == nil && found.Run.State.Ended():
-		return found, fmt.Errorf("run %d has ended: `colony show %[1]d` says how", id)
+	var found store.Listed
+	err = b.readRuns(ctx, func(runs local.Runs) (err error) {
+		found, err = runs.Store.Listed(ctx, id)
+		return err
+	})
+	if errors.Is(err, store.ErrNoRun) {
+		err = fmt.Errorf("this checkout has no run %d: `colony status` lists them", id)
+	}
+	return found.Entry, err
+}
+
+// stopped finds one that has not ended.
+func (r *runner) stopped(ctx context.Context, number string) (store.Entry, error) {
+	found, err := r.findRun(ctx, number)
+	if err == nil && found.Run.State.Ended() {
+		err = fmt.Errorf("run %d has ended: `colony show %[1]d` says how", found.Run.ID)
 	}
 	return found, err
 }
@@ -184,12 +197,7 @@ func (r *runner) cancelRun(ctx context.Context) error {
 func (r *runner) resumeRun(ctx context.Context) error {
 	earlier, err := r.stopped(ctx, r.resume)
 	id, asked := earlier.Run.ID, earlier.Run.Request.Checkout()
-	switch {
-	case err != nil:
-	case r.checkout.HasMovedOn(ctx, earlier.Run):
-		err = fmt.Errorf("%s has moved on since run %d began: change its spec or commit something, "+
-			"and `colony run --specs` tries it afresh", asked.Onto, id)
-	case asked.OpenPull || earlier.Change.Repo.ID != r.checkout.Repo().ID:
+	if err == nil && r.isOnGitHub(earlier) {
 		err = r.needGitHub(ctx)
 	}
 	if err != nil {
@@ -218,5 +226,5 @@ func (r *runner) resumeRun(ctx context.Context) error {
 	case d.Flow == run.OnboardFlow:
 		return r.offerSettings(ctx, d)
 	}
-	return r.summarise(d)
+	return r.summarise(ctx, d)
 }

@@ -91,6 +91,15 @@ func (b *session) close() error {
 	return nil
 }
 
+// readRuns works whether or not another command is at work.
+func (b *session) readRuns(ctx context.Context, read func(local.Runs) error) error {
+	s, err := b.checkout.Config(b.config).OpenStore(ctx)
+	if err != nil {
+		return err
+	}
+	return errors.Join(read(local.Runs{Checkout: b.checkout, Store: s, GitHub: b.options.Origin}), s.Close())
+}
+
 func (b *session) needGitHub(ctx context.Context) (err error) {
 	if b.options.Origin == nil {
 		b.options.Origin, err = b.checkout.Origin(ctx, b.config)
@@ -109,7 +118,8 @@ func (b *session) again(command string) string {
 // follow shows a run until it stops, or returns an error when a person or the context stops the command first.
 func (b *session) follow(ctx context.Context, id int64) error {
 	if b.interactive() {
-		return live.Follow(ctx, live.Source{Reader: b.open.Reader(), Secrets: b.secrets, Say: b.open.Say}, id)
+		say := func(ctx context.Context, a live.Action) (int64, error) { return id, b.open.Say(ctx, id, a.Text) }
+		return live.Follow(ctx, live.Source{Reader: b.open.Reader(), Secrets: b.secrets, Do: say}, id)
 	}
 	trail, err := b.open.Store.Events(ctx, id)
 	if err != nil {
@@ -265,9 +275,11 @@ func (b *session) gates(ctx context.Context) string {
 	return cmp.Or(markup.Cut(strings.Join(names, ", "), 200), "none found, so nothing will be built or tested")
 }
 
+func (b *session) loginMark() string { return filepath.Join(b.config.DataDir, "login-confirmed") }
+
 // confirmLogin has a person agree, once on this machine, to what using their own login means.
 func (b *session) confirmLogin(ctx context.Context) (asked bool, err error) {
-	mark := filepath.Join(b.config.DataDir, "login-confirmed")
+	mark := b.loginMark()
 	if !b.options.Login || exists(mark) {
 		return false, nil
 	}

@@ -51,13 +51,38 @@ func showCommand() *cobra.Command {
 		if phase != "" {
 			return showPhase(ctx, &r, d.Only(phase), phase)
 		}
-		if r.tables(d.Tables()...); r.isLocal {
-			r.advise(d, "")
+		showTexts(&r.terminal, d)
+		if r.tables(d.Tables()...); r.checkout != nil {
+			next := advice(d, "")
+			if patches := r.checkout.ProposedGuidance(ctx, d.Entry.Run, r.secrets); len(patches) > 0 {
+				r.tell("guidance", patches)
+				next = append(next, adviceOnGuidance(d.ID))
+			}
+			r.tell("advice", next)
+		} else if d.Work.Guidance != nil {
+			r.tell("guidance", d.Work.Guidance)
 		}
 		return r.result(d)
 	})
 	choiceFlag(cmd, &phase, "phase", run.Phases())
 	return cmd
+}
+
+// showTexts prints what agents have written for people to read.
+func showTexts(t *terminal, d report.Detail) {
+	show := func(title, text string) {
+		if text != "" {
+			t.print("%s\n%s\n", title, quoted(text))
+		}
+	}
+	if d.Cause == run.AwaitingApproval {
+		show("The proposal", d.Request.Why+"\n\n"+d.Request.Body)
+	}
+	show("What the researcher found", d.Work.ResearchNotes())
+	if d.Work.Plan != nil && (d.Cause == run.Unapproved || d.Cause == run.PlanOnly) {
+		show("The plan", d.PlanText())
+	}
+	show("The builder's notes for later tasks", d.Entry.Run.BuildersNotes())
 }
 
 func showPhase(ctx context.Context, r *records, d report.Detail, phase run.Phase) error {

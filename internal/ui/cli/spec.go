@@ -50,7 +50,7 @@ func specCommand() *cobra.Command {
 			return err
 		}
 		if d.Work.Proposal == nil {
-			return b.summarise(d)
+			return b.summarise(ctx, d)
 		}
 		return b.saveSpec(d, folder)
 	}))

@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gosimple/slug"
 
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/local"
+	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 	"colony.example/colony/internal/ui/report"
 )
@@ -35,13 +38,24 @@ func (r *runner) workThroughSpecs(ctx context.Context) (err error) {
 	}
 	n.Branch = r.policy.BranchPrefix + cmp.Or(slug.Make(filepath.Base(folder)), "specs")
 	n.MaxCost, n.MaxTime = cmp.Or(r.cost, r.policy.Budget.LoopCost), cmp.Or(r.time, r.policy.Budget.LoopTime)
+	n.PlanOnly, n.OpenPull, n.Route = r.planOnly, r.openPull, r.route
+	start, from, result := head.Name, head.Name, "one commit for each, on "+n.Branch
 	if r.checkout.Unmerged(ctx, n.Branch) {
-		head.Name = n.Branch + " (which lacks any newer commits of yours until you merge it or delete it)"
+		start, from = n.Branch, n.Branch+" (which lacks any newer commits of yours until you merge it or delete it)"
 	}
+	if r.openPull {
+		if err := r.checkPull(ctx, head.Name, start); err != nil {
+			return err
+		}
+		result += ", and stacked pull requests on " + r.options.Origin.Repo.String()
+	}
+	if r.planOnly {
+		result = "a plan for each"
+	}
+	began := time.Now()
 	err = r.begin(ctx, intent{
-		what: fmt.Sprintf("Work through %s in %s", words.Count(len(n.Specs), "spec"), n.Folder), from: head.Name,
-		result: "one commit for each, on " + n.Branch,
-		caps:   fmt.Sprintf("%s and %s in all, ", n.MaxCost, message.Duration(n.MaxTime)), onto: n.Branch, read: folder,
+		what: fmt.Sprintf("Work through %s in %s", words.Count(len(n.Specs), "spec"), n.Folder), from: from, result: result,
+		caps: fmt.Sprintf("%s and %s in all, ", n.MaxCost, message.Duration(n.MaxTime)), onto: n.Branch, read: folder,
 	})
 	if err != nil {
 		return err
@@ -62,24 +76,38 @@ func (r *runner) workThroughSpecs(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return r.sumUp(context.WithoutCancel(ctx), batch)
+	batch.Title, batch.Began = "The specs in "+n.Folder, began
+	return r.sumUp(context.WithoutCancel(ctx), batch, n.Branch)
 }
 
 type specsSummary struct {
-	local.BatchResult
-	Report    string `json:"report"`
-	Arguments string `json:"-"`
+	Branch string `json:"branch"`
+	report.Batch
+	Report string `json:"report"`
 }
 
-func (r *runner) sumUp(ctx context.Context, batch local.BatchResult) error {
-	page := filepath.Join(r.checkout.DataDir(r.config.DataDir), "report.html")
-	if err := r.writeReport(ctx, r.open.Reader(), report.MonthOf(time.Now()), page); err != nil {
-		return err
+func (r *runner) sumUp(ctx context.Context, batch report.Batch, branch string) error {
+	again := func(to string, drop []string, more ...string) {
+		words := slices.DeleteFunc(slices.Clone(os.Args[1:]), func(word string) bool { return slices.Contains(drop, word) })
+		batch.Next = append(batch.Next, report.Advice{To: to, Command: "colony " + shellWords(append(words, more...)...)})
 	}
-	summary := specsSummary{batch, page, shellWords(os.Args[1:]...)}
-	r.tell("specs", summary)
-	err := r.result(summary)
-	if err == nil && (batch.Count(local.Stuck, local.Waiting) > 0 || batch.Stopped == local.Interrupted) {
+	const planOnly, approve = "--plan-only", "--approve"
+	plans := collect.Filter(batch.Tasks, func(t report.Task) bool { return t.Of.Cause == run.Unapproved })
+	if len(plans) > 0 {
+		again("To approve "+words.Count(len(plans), "plan")+", and build", []string{planOnly, approve}, approve)
+	}
+	// Approval is for the plans that a person has been told of, so it is never part of going on.
+	if batch.Stopped != "" {
+		again("To carry on", []string{approve})
+	} else if len(batch.With(report.Stuck)) > 0 {
+		again("To try afresh, once you have changed a stuck spec or committed what it needs", []string{approve})
+	}
+	page, err := r.tellBatch(ctx, &batch)
+	if err == nil {
+		err = r.result(specsSummary{branch, batch, page})
+	}
+	if err == nil && (len(batch.With(report.Stuck)) > 0 || batch.Stopped == local.Interrupted ||
+		slices.ContainsFunc(batch.Tasks, func(t report.Task) bool { return t.Of.Cause == run.PushRefused })) {
 		return errSaid
 	}
 	return err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"colony.example/colony/internal/ui/live"
 	"colony.example/colony/internal/ui/report"
 )
 
@@ -14,10 +13,10 @@ const statusRows = 20
 
 func statusCommand() *cobra.Command {
 	var r records
-	var watch bool
 	cmd := r.command("status", func(ctx context.Context, _ []string) error {
+		watch := r.startsWork
 		if watch && r.interactive() {
-			return live.Browse(ctx, live.Source{Reader: r.Reader, Secrets: r.secrets})
+			return browse(ctx, &r)
 		}
 		var shown report.Status
 		first := true
@@ -40,6 +39,6 @@ func statusCommand() *cobra.Command {
 		}
 		return err
 	})
-	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "")
+	cmd.Flags().BoolVarP(&r.startsWork, "watch", "w", false, "")
 	return cmd
 }

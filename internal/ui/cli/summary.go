@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,7 +10,6 @@ import (
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
-	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/ui/report"
 )
 
@@ -18,7 +18,7 @@ var localWords = strings.NewReplacer("Colony's server", "this machine", "`/colon
 
 // summarise says what a run that has stopped came to, and what to do next.
 // Unless that is what was asked for, it is a failure.
-func (b *session) summarise(d report.Detail) error {
+func (b *session) summarise(ctx context.Context, d report.Detail) error {
 	b.print("")
 	if tables := []report.Table{d.CheckTable(), d.Findings()}; len(tables[0].Rows)+len(tables[1].Rows) > 0 {
 		b.tables(tables...)
@@ -48,7 +48,10 @@ func (b *session) summarise(d report.Detail) error {
 	} else if d.Flow.CallsAgents() {
 		b.print("So far, run %d has cost %s.", d.ID, message.Cost(total))
 	}
-	b.advise(d, b.again(""))
+	b.tell("advice", advice(d, b.again("")))
+	if err := b.offerGuidance(ctx, d); err != nil {
+		return err
+	}
 	asked := d.Cause == run.Unapproved || d.Cause == run.DeliveryOff ||
 		(d.State == run.Paused && d.Events[len(d.Events)-1].Actor == "")
 	if err := b.result(d); err != nil || asked || (d.Entry.Run.Succeeded() && len(caveats) == 0) {
@@ -111,13 +114,4 @@ func (b *session) showEvidence(d report.Detail) {
 		b.print("%s", d.PlanText())
 	}
 	b.tell("evidence", d)
-}
-
-// advise prints the commands that go on from where a run on a checkout stands.
-func (t *terminal) advise(d report.Detail, flags string) {
-	t.tell("advice", struct {
-		Run     run.Run
-		Flags   string
-		Dollars int // for a higher cap
-	}{d.Entry.Run, flags, int((max(d.Spent, d.Cap)+d.Entry.Run.Policy.Budget.PerRun)/money.Dollar + 1)})
 }

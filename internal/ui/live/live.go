@@ -26,7 +26,8 @@ const (
 type Source struct {
 	report.Reader
 	Secrets secret.Scanner
-	Say     func(ctx context.Context, runID int64, text string) error // nil where nothing can be said
+	// Do returns the run that an action was about, or began. It is nil where nothing can be done.
+	Do func(context.Context, Action) (runID int64, _ error)
 }
 
 // Follow shows a run until it stops, and leaves its last state on the screen. It returns context.Canceled for Ctrl-C.
@@ -79,9 +80,10 @@ type model struct {
 	lines    []string // of the text, wrapped
 	top      int      // the first of those that is shown
 
-	typing  bool
+	asking  *Action // that waits for its text, or to be confirmed
 	message []rune
-	refusal string // of the last message
+	acting  bool
+	refusal string // of the last action
 
 	ended bool
 	err   error
@@ -115,14 +117,16 @@ func (m model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.wrap()
 	case tea.KeyPressMsg:
 		m.pressed = time.Now()
-		if m.typing && message.String() != "ctrl+c" {
-			return m.typed(message), nil
+		if m.asking != nil && message.String() != "ctrl+c" {
+			return m.typed(message)
 		}
 		return m.press(message.String())
 	case tea.PasteMsg:
-		if m.typing {
-			m.message = append(slices.Clip(m.message), []rune(message.Content)...)
+		if m.asking != nil {
+			m.message = append(slices.Clip(m.message), []rune(strings.ReplaceAll(message.Content, "\r", "\n"))...)
 		}
+	case acted:
+		return m.hear(message), nil
 	case time.Time:
 		return m, m.read
 	case reading:
@@ -165,8 +169,8 @@ func (m model) press(key string) (tea.Model, tea.Cmd) {
 		case m.screen > runScreen || (m.screen == runScreen && !m.following):
 			m.screen--
 		}
-	case "m":
-		m.typing, m.refusal = m.Say != nil && m.screen == runScreen, ""
+	case "n", "m", "a", "r", "p", "x":
+		return m.offerOf(key)
 	case "enter", "right", "l":
 		m.open()
 	default:
@@ -176,27 +180,6 @@ func (m model) press(key string) (tea.Model, tea.Cmd) {
 		}[key])
 	}
 	return m, nil
-}
-
-func (m model) typed(key tea.KeyPressMsg) model {
-	switch key.String() {
-	case "esc":
-		m.typing, m.message = false, nil
-	case "backspace":
-		m.message = m.message[:max(len(m.message)-1, 0)]
-	case "enter":
-		m.typing = false
-		if text := strings.TrimSpace(string(m.message)); text == "" {
-			m.message = nil
-		} else if err := m.Say(m.ctx, m.runID, text); err != nil {
-			m.refusal = err.Error() // and the message is kept
-		} else {
-			m.message = nil
-		}
-	default:
-		m.message = append(slices.Clip(m.message), []rune(key.Text)...)
-	}
-	return m
 }
 
 func (m *model) open() {

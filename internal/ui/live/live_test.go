@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/secret"
@@ -31,6 +33,7 @@ func inReview(t *testing.T, width int) (model, report.Detail) {
 		Steps: []report.Step{{Phase: run.VerifyPhase}, {Phase: run.ReviewPhase, Current: true}},
 		Calls: make([]store.CallRecord, 2),
 	}
+	d.Entry.Run = run.Run{Flow: run.BuildFlow, State: run.Running}
 	d.Calls[0].Name, d.Calls[0].Finished = "review as Security engineer", time.Now()
 	d.Calls[1].Name, d.Calls[1].Activity = "review as Designer", "\x1b]0;title\a"+key+strings.Repeat(" 漢字", 40)
 	m := model{
@@ -41,8 +44,10 @@ func inReview(t *testing.T, width int) (model, report.Detail) {
 
 func (m model) after(messages ...tea.Msg) model {
 	for _, message := range messages {
-		next, _ := m.Update(message)
-		m = next.(model)
+		next, then := m.Update(message)
+		if m = next.(model); m.acting {
+			m = m.after(then())
+		}
 	}
 	return m
 }
@@ -107,15 +112,16 @@ func TestAnOpenPaperOutlastsItsPlaceInTheList(t *testing.T) {
 	m.after(reading{detail: d}).expect(t, "plan\nClamp the total")
 }
 
+func letter(r rune) tea.Msg { return tea.KeyPressMsg{Code: r, Text: string(r)} }
+
 func TestAMessageIsTypedAndSentAndKeptIfItIsRefused(t *testing.T) {
 	m, _ := inReview(t, 80)
 	var sent []string
 	refusal := errors.New("too late")
-	m.Say = func(_ context.Context, _ int64, text string) error {
-		sent = append(sent, text)
-		return refusal
+	m.Do = func(_ context.Context, a Action) (int64, error) {
+		sent = append(sent, a.Text)
+		return a.Run, refusal
 	}
-	letter := func(r rune) tea.Msg { return tea.KeyPressMsg{Code: r, Text: string(r)} }
 	enter := tea.KeyPressMsg{Code: tea.KeyEnter}
 	m = m.after(letter('m'), letter('l'), letter('q'),
 		tea.KeyPressMsg{Code: tea.KeyBackspace}, tea.PasteMsg{Content: "é!"})
@@ -124,7 +130,49 @@ func TestAMessageIsTypedAndSentAndKeptIfItIsRefused(t *testing.T) {
 	m.expect(t, "too late")
 
 	refusal = nil
-	if m = m.after(letter('m'), enter); len(sent) != 2 || sent[1] != "lé!" || len(m.message) > 0 || m.typing {
+	if m = m.after(letter('m'), enter); len(sent) != 2 || sent[1] != "lé!" || len(m.message) > 0 || m.asking != nil {
 		t.Errorf("it sent %q, and still has %q", sent, string(m.message))
+	}
+}
+
+func TestBrowsingOffersWhatTheChosenRunTakes(t *testing.T) {
+	enter := tea.KeyPressMsg{Code: tea.KeyEnter}
+	for _, c := range []struct {
+		state  run.State
+		cause  run.Cause
+		offers string
+		keys   []tea.Msg
+		want   []Action
+	}{
+		{
+			run.Blocked, run.Unapproved, "m answer · a approve · x cancel · n new task",
+			[]tea.Msg{letter('p'), letter('a'), letter('m'), letter('y'), enter},
+			[]Action{{command.Approve, 7, ""}, {command.Answer, 7, "y"}},
+		},
+		{
+			run.Running, "", "m message · p pause · x cancel",
+			[]tea.Msg{letter('x'), enter, letter('p'), letter('x'), letter('y')},
+			[]Action{{command.Pause, 7, ""}, {command.Cancel, 7, ""}},
+		},
+		{run.Blocked, run.RedGates, "r retry", []tea.Msg{letter('r')}, []Action{{command.Retry, 7, ""}}},
+		{
+			run.Cancelled, "", "\nn new task\n",
+			[]tea.Msg{letter('r'), letter('n'), letter('q'), enter},
+			[]Action{{command.Build, 7, "q"}},
+		},
+	} {
+		var done []Action
+		d := report.Detail{Row: report.Row{ID: 7, State: c.state}}
+		d.Entry.Run = run.Run{Flow: run.BuildFlow, State: c.state, Cause: c.cause}
+		m := model{ctx: t.Context(), runID: d.ID, width: 80, height: 12}
+		m.Do = func(_ context.Context, a Action) (int64, error) {
+			done = append(done, a)
+			return a.Run, nil
+		}
+		m = m.after(reading{status: report.Status{Running: report.Group{Count: 1, Runs: []report.Row{d.Row}}}, detail: d})
+		m.expect(t, c.offers)
+		if m.after(c.keys...); !slices.Equal(done, c.want) {
+			t.Errorf("a run that is %s %s got %v, want %v", c.state, c.cause, done, c.want)
+		}
 	}
 }

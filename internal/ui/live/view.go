@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/collect"
@@ -50,11 +51,7 @@ func (m model) View() tea.View {
 		if lines, keys = m.runLines(), "l logs · esc back"; m.following {
 			keys = "l logs · ctrl+c pause"
 		}
-		if lines = append(lines, m.talkLines()...); m.typing {
-			keys = "enter send · esc cancel"
-		} else if m.Say != nil && m.detail.Entry.Run.Listens() {
-			keys = "m message · " + keys
-		}
+		lines = append(lines, m.talkLines()...)
 	case documentsScreen:
 		lines, keys = m.documentLines(), "↑↓ choose · enter read · esc back"
 	case textScreen:
@@ -62,7 +59,13 @@ func (m model) View() tea.View {
 		lines = append([]string{bold.of(m.safe(m.title))}, m.lines[m.top:last]...)
 		keys = fmt.Sprintf("↑↓ space scroll · esc back · %d%%", 100*last/len(m.lines))
 	}
-	if m.ended {
+	if m.screen <= runScreen {
+		lines = append(lines, m.actionLines()...)
+	}
+	if m.asking != nil {
+		keys = "enter send · esc back"
+	}
+	if m.ended || (m.asking != nil && m.asking.Verb == command.Cancel) {
 		keys = ""
 	} else if m.following && !m.detail.State.Scheduled() && m.screen > runScreen {
 		keys = "The run has stopped · esc back"
@@ -112,7 +115,7 @@ func (m model) statusLines() (lines []string) {
 		}
 		lines = append(lines, "")
 	}
-	return around(lines, chosen, m.height-1)
+	return around(lines, chosen, max(m.height-1-len(m.actionLines()), 1))
 }
 
 func toneOf(row report.Row) style {
@@ -140,7 +143,7 @@ var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
 func (m model) runLines() []string {
 	d := m.detail
-	if d.ID == 0 {
+	if d.ID != m.runID {
 		return nil
 	}
 	busy := blue.of(string(spinner[m.frame%len(spinner)]))
@@ -161,7 +164,7 @@ func (m model) runLines() []string {
 	if !m.ended {
 		now = m.nowLines(busy)
 	}
-	room := max(m.height-len(now)-len(m.talkLines())-4, 1)
+	room := max(m.height-len(now)-len(m.talkLines())-len(m.actionLines())-4, 1)
 	return slices.Concat([]string{bold.of(fmt.Sprintf("Run %d: %s", d.ID, m.safe(d.Title)))},
 		steps[max(len(steps)-room, 0):], now, []string{m.costLine()})
 }
@@ -196,7 +199,7 @@ func (m model) nowLines(busy string) (lines []string) {
 	return lines
 }
 
-// talkLines show the last message to the builder, what has come of it, and the one being typed.
+// talkLines show the last message to the builder, and what has come of it.
 func (m model) talkLines() (lines []string) {
 	if work := m.detail.Work; len(work.Remarks) > 0 && !m.ended {
 		last := work.Remarks[len(work.Remarks)-1]
@@ -206,12 +209,30 @@ func (m model) talkLines() (lines []string) {
 			lines = append(lines, collect.First(strings.Split(reply, "\n"), 4)...)
 		}
 	}
-	if m.refusal != "" {
-		lines = append(lines, red.of(m.safe(m.refusal)))
+	return lines
+}
+
+// actionLines show what can be done, or what is being typed, and why the last action was refused.
+func (m model) actionLines() (lines []string) {
+	wrapped := func(s style, text string) {
+		for _, line := range collect.First(strings.Split(ansi.Wrap(text, m.width, ""), "\n"), 3) {
+			lines = append(lines, s.of(line))
+		}
 	}
-	if m.typing && !m.ended {
-		typed := strings.ReplaceAll(markup.VisibleCharacters(string(m.message)), "\n", " ")
-		lines = append(lines, "> "+ansi.TruncateLeft(typed, ansi.StringWidth(typed)-(m.width-3), "")+"█")
+	if m.refusal != "" {
+		wrapped(red, m.safe(m.refusal))
+	}
+	switch offers := m.offers(); {
+	case m.ended:
+	case m.acting:
+		lines = append(lines, faint.of("One moment…"))
+	case m.asking != nil:
+		if lines = append(lines, bold.of(m.asking.question())); m.asking.Verb != command.Cancel {
+			typed := strings.ReplaceAll(markup.VisibleCharacters(string(m.message)), "\n", " ")
+			lines = append(lines, "> "+ansi.TruncateLeft(typed, ansi.StringWidth(typed)-(m.width-3), "")+"█")
+		}
+	case len(offers) > 0:
+		wrapped(faint, strings.Join(collect.Texts(offers, func(o offer) string { return o.key + " " + o.label }), " · "))
 	}
 	return lines
 }

@@ -207,11 +207,17 @@ func (r Reader) Documents(d Detail) []Document {
 		}
 	}
 	documents := []Document{{Name: "task", Read: fixed(d.Request.Text())}}
+	if notes := d.Work.ResearchNotes(); notes != "" {
+		documents = append(documents, Document{"research", run.ResearchPhase, fixed(notes)})
+	}
 	if d.Work.Plan != nil {
 		documents = append(documents, Document{"plan", run.PlanPhase, fixed(d.PlanText())})
 	}
 	if d.Work.Verification != nil {
 		documents = append(documents, Document{"diff", run.VerifyPhase, artifact(record.DiffArtifact)})
+	}
+	if patches := d.Work.Guidance; patches != nil {
+		documents = append(documents, Document{"proposal for AGENTS.md", "", fixed(strings.Join(patches, ""))})
 	}
 	for _, name := range d.Logs {
 		_, phase, _ := strings.Cut(strings.TrimSuffix(name, ".log"), "-")

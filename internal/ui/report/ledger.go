@@ -71,6 +71,8 @@ type Ledger struct {
 	ByModel []Share `json:"by_model"`
 	ByDay   []Share `json:"by_day"`
 
+	BySource []SourceShare `json:"by_source"`
+
 	PullsByRoute []Yield `json:"prs_by_route"`
 	PullsByModel []Yield `json:"prs_by_model"`
 }
@@ -102,6 +104,11 @@ func (r Reader) Ledger(ctx context.Context, month Month) (Ledger, error) {
 	l.PullsByModel = yieldsBy(yields, func(y store.Yield) string { return cmp.Or(y.Model, "unknown") })
 	l.addSpending(spending)
 	l.addOutcomes(outcomes)
+	bySource, err := r.Store.SpendingBySource(ctx, r.Scope, from, to)
+	if err != nil {
+		return l, err
+	}
+	l.BySource = sourceShares(bySource, yields, l.Spend)
 	l.Repositories, err = r.Store.CountActive(ctx, r.Scope, from, to)
 	return l, err
 }

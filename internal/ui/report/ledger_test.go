@@ -53,8 +53,9 @@ func (b books) commit(repo int64, number int, decide func(store.Current) store.N
 
 func (b books) start(repo int64, number int, flow run.Flow) job {
 	b.t.Helper()
+	source := map[int]run.Source{2: run.FromSlack, 5: run.FromProposal, 6: run.FromProposal}[number]
 	b.commit(repo, number, func(store.Current) store.Next {
-		move := run.Start(flow, run.Request{})
+		move := run.Start(flow, run.Request{Source: source})
 		move.Run.Policy.Budget = money.Budget{
 			PerCall: 99 * money.Dollar, PerRun: 99 * money.Dollar, PerDay: 99 * money.Dollar,
 		}
@@ -127,6 +128,7 @@ func (b books) write() {
 	c := b.start(1, 2, run.BuildFlow).does(run.PlanPhase, "small", 50, 2).attempt(run.ImplementPhase, "large", 100, 3,
 		"failed").does(run.ImplementPhase, "large", 150, 10)
 	c.reviewed(evidence.Finding{Blocker: true}).reviewed().ends(run.Done, run.Opened)
+	c.pull(pr.StillOpen, false)
 	b.start(1, 102, run.FixCIFlow).does(run.FixPhase, "large", 200, 5).ends(run.Done, run.Pushed)
 	time.Sleep(40 * time.Minute)
 	c.pull(pr.WasMerged, true)
@@ -226,6 +228,13 @@ func expectLedgers(t *testing.T, s *store.Store) {
 		MergeRate:      new(report.Rate(.8)), ReworkRate: new(report.Rate(.25)), RevertRate: new(report.Rate(.25)),
 		ByPhase: []report.Share{share("implement", 1375, .6875), share("fix", 500, .25), share("plan", 125, .0625)},
 		ByModel: []report.Share{share("large", 1650, .825), share("small", 350, .175)},
+		BySource: []report.SourceShare{ // builds 1, 3 and 4; 2, with its fix; and 5 and 6
+			{Source: run.FromPeople, Spend: 10 * money.Dollar, Share: new(report.Rate(.5)), Merged: 3,
+				SpendPerMerged: new(10 * money.Dollar / 3)},
+			{Source: run.FromSlack, Spend: 5 * money.Dollar, Share: new(report.Rate(.25)), Merged: 1,
+				SpendPerMerged: new(5 * money.Dollar)},
+			{Source: run.FromProposal, Spend: 5 * money.Dollar, Share: new(report.Rate(.25)), Closed: 1},
+		},
 		PullsByRoute: []report.Yield{ // builds 1 and 2, 4, and 3 and 5
 			yield("full", 2, 0, 1, 900, 450), yield("planned", 1, 0, 1, 900, 900), yield("quick", 1, 1, .5, 225, 225),
 		},
@@ -236,6 +245,7 @@ func expectLedgers(t *testing.T, s *store.Store) {
 	expect(t, "January", got, report.Ledger{
 		Month: got.Month, ByDay: got.ByDay, Repositories: 1, Spend: 4 * money.Dollar,
 		ByPhase: []report.Share{share("implement", 400, 1)}, ByModel: []report.Share{share("large", 400, 1)},
+		BySource:     []report.SourceShare{{Source: run.FromPeople, Spend: 4 * money.Dollar, Share: new(report.Rate(1))}},
 		PullsByRoute: []report.Yield{}, PullsByModel: []report.Yield{},
 	})
 	got = read(store.Only(2), "2000-02")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	sdk "github.com/slack-go/slack"
 	"github.com/slack-go/slack/slackevents"
 
 	"colony.example/colony/internal/engine/store"
@@ -69,12 +70,16 @@ func (b *Bot) read(ctx context.Context, ask *store.SlackAsk) error {
 		return errByApp
 	case message.SubType == "tombstone":
 		return errGone
-	// Slack records only the second of an edit.
-	case message.Edited != nil && parseTime(message.Edited.Timestamp).Unix() >= ask.At.Unix():
+	case editedSince(*message, *ask):
 		return errEdited
 	}
 	ask.Text = message.Text
 	return nil
+}
+
+// editedSince counts an edit in the second of the ask, since Slack records no more of it.
+func editedSince(m sdk.Message, ask store.SlackAsk) bool {
+	return m.Edited != nil && parseTime(m.Edited.Timestamp).Unix() >= ask.At.Unix()
 }
 
 // parseTime reads a timestamp such as "1700000000.000100", and anything else as the epoch.

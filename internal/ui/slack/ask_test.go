@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"colony.example/colony/internal/dev/sim/slacksim"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 )
 
@@ -30,7 +32,7 @@ func TestAMentionIsFiledOnceHoweverOftenItIsHeard(t *testing.T) {
 	w.expectTotals(1, 1)
 	want := []backlog.ExternalRequest{{
 		Key: keyOf(m), Title: "Fix refunds", Body: "Fix refunds\nmaintainer and U9 saw it in #billing.",
-		Via: "maintainer (U1) on Slack", Batch: todaysBatch,
+		Via: "maintainer (U1) on Slack", Source: run.FromSlack, Batch: todaysBatch,
 	}}
 	if diff := cmp.Diff(want, w.intake.requests()); diff != "" {
 		t.Error(diff)
@@ -71,8 +73,59 @@ func TestAReactionFilesTheTextThatWasSeen(t *testing.T) {
 	w.slack.React(m, secondAsker, "+1")
 	w.awaitReply(m, "filing")
 	w.expectTotals(1, 1)
-	if request := w.intake.requests()[0]; request.Body != "Round up" || request.Via != "U2 on Slack" {
+	if request := w.intake.requests()[0]; !strings.HasPrefix(request.Body, "Round up\n") || request.Via != "U2 on Slack" {
 		t.Errorf("the request is %+v", request)
+	}
+}
+
+func TestTheThreadIsTheRequest(t *testing.T) {
+	w := newStoppedWorld(t)
+	w.slack.Name(outsider, "reporter")
+	report := w.say(outsider, "Refunds are rounded down\nIt loses a cent on each.")
+	reply := func(to slacksim.Message, user, app, text string) slacksim.Message {
+		return w.slack.Say(slacksim.Message{Channel: channel, Thread: to.TS, User: user, BotID: app, Text: text})
+	}
+	reply(report, outsider, "B1", "Hidden behind blocks")
+	reply(report, secondAsker, "", "Only in euros")
+	ask := reply(report, asker, "", colony+" please fix this.")
+	reply(report, outsider, "", "Slipped in afterwards")
+
+	alert := w.slack.Say(slacksim.Message{Channel: channel, User: outsider, BotID: "B1", Text: "An alert"})
+	underAlert := reply(alert, asker, "", colony+" fix this")
+	edited := w.say(outsider, "Harmless")
+	underEdited := reply(edited, asker, "", colony+" fix this")
+	w.slack.Edit(edited, "Something else")
+	w.start()
+	w.awaitReply(ask, "filing")
+	w.awaitReply(underAlert, string(errByApp))
+	w.awaitReply(underEdited, string(errThreadEdited))
+
+	w.expectTotals(1, 3)
+	const want = "please fix this: Refunds are rounded down\n" +
+		"please fix this.\n\n## What was said before, in the Slack thread\n\n" +
+		"reporter (U9) wrote:\n\nRefunds are rounded down\nIt loses a cent on each.\n\nU2 wrote:\n\nOnly in euros\n\n" +
+		"Left out, as an app's or for length: 1 message."
+	request := w.intake.requests()[0]
+	if diff := cmp.Diff(want, request.Title+"\n"+request.Body); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestALongThreadKeepsItsFirstMessageAndItsLatest(t *testing.T) {
+	w := newStoppedWorld(t)
+	first := w.say(outsider, "The report")
+	for i := range 12 {
+		text := fmt.Sprint("Log ", i, ":", strings.Repeat(" line", 1000))
+		w.slack.Say(slacksim.Message{Channel: channel, Thread: first.TS, User: outsider, Text: text})
+	}
+	ask := w.slack.Say(slacksim.Message{Channel: channel, Thread: first.TS, User: asker, Text: colony})
+	w.start()
+	w.awaitReply(ask, "filing")
+	w.expectTotals(1, 1)
+	got := w.intake.requests()[0]
+	if got.Title != "The report" || len(got.Body) > maxThread || !strings.Contains(got.Body, "Log 11:") ||
+		strings.Contains(got.Body, "Log 0:") {
+		t.Errorf("the request is %q, of %d bytes", got.Title, len(got.Body))
 	}
 }
 

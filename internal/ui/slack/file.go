@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/fault"
 	"colony.example/colony/internal/text/words"
@@ -51,27 +52,33 @@ func (b *Bot) draft(ctx context.Context, r *store.SlackRequest) (err error) {
 		return err
 	}
 
-	body, asker := b.words(ctx, r.SlackAsk)
-	// The secrets go first, or the cut could leave a part of one that is no longer recognised.
-	title := titleOf(b.Text.Secrets.Redact(body))
-	if title == "" {
-		return errEmpty
+	thread, err := b.readThread(ctx, r.SlackAsk)
+	if err != nil {
+		return err
 	}
-	r.Request = backlog.ExternalRequest{Key: r.Key(), Title: title, Body: body, Via: asker}
-	return nil
+	ask, asker := b.words(ctx, r.SlackAsk)
+	r.Request = backlog.ExternalRequest{Key: r.Key(), Via: asker, Source: run.FromSlack}
+	// The secrets go first, or the title's cut could leave a part of one that is no longer recognised.
+	r.Request.Title, r.Request.Body, err = thread.request(b.Text.Secrets.Redact(ask))
+	return err
 }
 
-// words returns a message as Markdown, and who has written or chosen it.
+// words returns an ask as Markdown, and who has written or chosen it.
 func (b *Bot) words(ctx context.Context, ask store.SlackAsk) (text, asker string) {
+	text, asker = b.spellOut(ctx, ask.Text, ask.Asker)
+	return text, asker + " on Slack"
+}
+
+// spellOut returns a message as Markdown, and a user's name.
+func (b *Bot) spellOut(ctx context.Context, message, user string) (text, name string) {
 	ctx, cancel := context.WithTimeout(ctx, namePatience)
 	defer cancel()
 	self, _ := b.web.self(ctx) // without it, Colony's own mention stays in the text
-	text = markdown(withoutMention(ask.Text, self), func(id string) string { return b.web.name(ctx, id) })
-	asker = ask.Asker
-	if name := b.web.name(ctx, asker); name != asker { // people choose their own names, so the ID stays
-		asker = fmt.Sprintf("%s (%s)", name, asker)
+	text = markdown(withoutMention(message, self), func(id string) string { return b.web.name(ctx, id) })
+	if name = b.web.name(ctx, user); name != user { // people choose their own names, so the ID stays
+		name = fmt.Sprintf("%s (%s)", name, user)
 	}
-	return text, asker + " on Slack"
+	return text, name
 }
 
 // accept holds a request to the limits.

@@ -2,12 +2,8 @@ package web
 
 import (
 	"context"
-	"html/template"
-	"io"
-	"io/fs"
 	"time"
 
-	"colony.example/colony/internal/text/secret"
 	"colony.example/colony/internal/ui/report"
 )
 
@@ -63,31 +59,4 @@ func (v visit) ledgerCSV() error {
 	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	v.w.Header().Set("Content-Disposition", `attachment; filename="colony-`+month.String()+`.csv"`)
 	return report.WriteCSV(v.w, ledger.Tables()...)
-}
-
-// standalone is a page that needs no server.
-type standalone struct {
-	ledgerPage
-	Runs  []report.Row
-	Style template.CSS
-	Made  time.Time
-}
-
-// WriteReport writes a month's ledger, the statistics and the latest runs as one page that loads nothing else.
-func WriteReport(
-	ctx context.Context, to io.Writer, r report.Reader, month report.Month, secrets secret.Scanner,
-) (err error) {
-	p := standalone{Made: time.Now()}
-	if p.ledgerPage, err = readLedger(ctx, r, month); err != nil {
-		return err
-	}
-	if p.Runs, err = r.Runs(ctx, 0, statsRuns); err != nil {
-		return err
-	}
-	style, err := fs.ReadFile(files, "static/style.css")
-	if err != nil {
-		return err
-	}
-	p.Style = template.CSS(style)
-	return newPages(secrets, "")("report").ExecuteTemplate(to, "report", p)
 }

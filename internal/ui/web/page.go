@@ -67,6 +67,7 @@ func newPages(secrets secret.Scanner, site string) pages {
 		"comma":    func(n int) string { return humanize.Comma(int64(n)) },
 		"inc":      func(i int) int { return i + 1 },
 		"tone":     tone,
+		"fates":    fateGroups,
 		"timeline": timeline,
 		"days":     dayChart,
 		"percent":  percent,

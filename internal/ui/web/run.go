@@ -66,35 +66,9 @@ func (v visit) run() error {
 		return err
 	}
 	if latest != nil && latest.ID == d.ID { // commands are about no other
-		_, refusal := latest.Answer(run.Remark{})
-		p.Verbs, p.CanAnswer = verbsFor(d.Entry), refusal == nil
+		p.Verbs, p.CanAnswer = d.Verbs(), d.TakesAnswer()
 	}
 	return show(v, "run", frame{Title: fmt.Sprintf("Run %d", d.ID), Section: "runs", Live: !d.State.Ended()}, p)
-}
-
-// verbsFor offers the commands that the run would not refuse.
-func verbsFor(e store.Entry) (verbs []command.Verb) {
-	r := e.Run
-	takes := func(command func(string) (run.Move, error)) bool {
-		_, refusal := command("")
-		return refusal == nil
-	}
-	again := r.State.Ended() && !r.Succeeded() && !r.Flow.Merges() && e.Change.Number != run.WholeRepository
-	for _, offer := range []struct {
-		verb    command.Verb
-		applies bool
-	}{
-		{command.Approve, takes(r.Approve) || r.Cause == run.AwaitingApproval},
-		{command.Resume, takes(r.Resume)},
-		{command.Retry, again || (takes(r.Retry) && r.State != run.Paused && r.State != run.Backlogged)},
-		{command.Pause, takes(r.Pause)},
-		{command.Cancel, !r.State.Ended()},
-	} {
-		if offer.applies {
-			verbs = append(verbs, offer.verb)
-		}
-	}
-	return verbs
 }
 
 func diffLines(patch string) (lines []diffLine) {
