@@ -7,6 +7,8 @@ import (
 	"net/http"
 
 	"golang.org/x/oauth2"
+
+	"colony.example/colony/internal/run/fault"
 )
 
 // ErrSignedOut means that GitHub no longer takes a person's token.
@@ -33,11 +35,21 @@ func (s SignIn) Page(callback, state, verifier string) string {
 	return s.oauth(callback).AuthCodeURL(state, oauth2.S256ChallengeOption(verifier))
 }
 
+var refusedExchanges = map[string]fault.Refusal{
+	"bad_verification_code": "That sign-in has been used already, or took too long.",
+	"incorrect_client_credentials": "GitHub does not take this server's client ID and secret. Whoever runs it can make " +
+		"a new secret in the App's settings, and set COLONY_GITHUB_CLIENT_SECRET.",
+	"redirect_uri_mismatch": "This server's address is not among the callback URLs in the App's settings on GitHub.",
+	"unverified_user_email": "GitHub wants you to verify your primary email address first.",
+}
+
 // Finish exchanges the code that a person came back with for their token.
 func (s SignIn) Finish(ctx context.Context, callback, code, verifier string) (string, error) {
 	ctx = context.WithValue(ctx, oauth2.HTTPClient, s.httpClient())
 	token, err := s.oauth(callback).Exchange(ctx, code, oauth2.VerifierOption(verifier))
-	if err != nil {
+	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusedExchanges[refused.ErrorCode] != "" {
+		return "", refusedExchanges[refused.ErrorCode]
+	} else if err != nil {
 		return "", fmt.Errorf("signing in: %w", err)
 	}
 	return token.AccessToken, nil
@@ -47,6 +59,11 @@ func (s SignIn) Finish(ctx context.Context, callback, code, verifier string) (st
 type Person struct {
 	Login    string
 	Writable []int64 // the App's repositories that they can write to
+	Archived []int64 // of those
+
+	// The accounts whose repositories they cannot be shown.
+	Suspended []string // the App is
+	Closed    []string // to their token, as under SAML until they have signed in there
 }
 
 // Person asks GitHub whose a token is, and what they may do now.
@@ -66,12 +83,20 @@ func (s SignIn) Person(ctx context.Context, token string) (Person, error) {
 	person := Person{Login: self.Login}
 	for _, installed := range installations {
 		if installed.SuspendedAt != "" {
+			person.Suspended = append(person.Suspended, installed.Account.Login)
 			continue
 		}
 		repos, failed := as.repositories(ctx, asApp, fmt.Sprintf("user/installations/%d/repositories", installed.ID))
+		if hasStatus(failed, http.StatusForbidden, http.StatusNotFound) {
+			person.Closed = append(person.Closed, installed.Account.Login)
+			continue
+		}
 		for _, repo := range repos {
 			if repo.Permissions.Push {
 				person.Writable = append(person.Writable, repo.ID)
+			}
+			if repo.Archived {
+				person.Archived = append(person.Archived, repo.ID)
 			}
 		}
 		err = errors.Join(err, failed)

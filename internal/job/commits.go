@@ -9,6 +9,7 @@ import (
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/vcs"
+	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/workspace"
 )
 
@@ -26,9 +27,16 @@ func (j *Job) KeepCommits(bundle []byte) {
 func (j *Job) NextCommit() workspace.Draft {
 	return workspace.Draft{
 		Base: j.Run.Work.Start, Incoming: j.Run.Work.Incoming, Parent: j.Run.Work.Head, Author: j.Run.Work.Author,
+		Against:  j.Run.Work.MergeBase,
 		Withhold: func(name string) bool { return path.Base(name) == "AGENTS.md" },
 	}
 }
+
+// maxShownDiff bounds the copy of the change that people are shown.
+const maxShownDiff = 2 << 20
+
+// ShownDiff is that copy.
+func (j *Job) ShownDiff(patch string) string { return markup.Cut(j.Redact(patch), maxShownDiff) }
 
 // ChangedBy lists the paths in which a commit differs from the merge base.
 func (j *Job) ChangedBy(ctx context.Context, commit vcs.Commit) ([]string, error) {

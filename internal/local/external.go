@@ -43,6 +43,7 @@ func (b *Session) takeRequest(ctx context.Context, event store.InboxEvent) error
 	}
 	request = e.Into(request)
 	request.At, request.Number, request.Title, request.Body = trace.Added, e.Number, e.Title, e.Body
+	request.Comments, request.Withheld = e.Comments, e.Withheld
 	request.Priority = spec.Parse(e.Body, func(string) bool { return true }).Priority
 	if e.Number == 0 {
 		if e.Number, err = b.Store.NextLocalNumber(ctx); err != nil {

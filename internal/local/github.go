@@ -29,7 +29,7 @@ type Origin struct {
 
 // Origin finds it. The token goes only to the GitHub that the settings name, whatever the remotes say.
 func (c Checkout) Origin(ctx context.Context, config server.Config) (*Origin, error) {
-	name := c.nameOnGitHub(ctx, config.GitHubURL)
+	name := c.NameOnGitHub(ctx, config.GitHubURL)
 	if name == "" {
 		return nil, fmt.Errorf("this repository has no remote on %s: add one, "+
 			"or set COLONY_GITHUB_URL for Enterprise Server", config.GitHubURL)
@@ -52,7 +52,8 @@ func (c Checkout) Origin(ctx context.Context, config server.Config) (*Origin, er
 	return o, nil
 }
 
-func (c Checkout) nameOnGitHub(ctx context.Context, site string) string {
+// NameOnGitHub is "owner/name" by the checkout's remotes, or nothing.
+func (c Checkout) NameOnGitHub(ctx context.Context, site string) string {
 	remotes, _ := c.git(ctx, "remote")
 	for _, remote := range append([]string{"origin"}, strings.Fields(remotes)...) {
 		if address, err := c.git(ctx, "remote", "get-url", "--", remote); err == nil && github.NameOf(site, address) != "" {

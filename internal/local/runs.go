@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"time"
 
 	"colony.example/colony/internal/engine/store"
@@ -70,10 +71,10 @@ func (b Runs) Resume(ctx context.Context, id int64, given Resumption) error {
 	if err != nil {
 		return err
 	}
-	base, err := b.newerBase(ctx, stopped)
-	if err != nil {
+	if err := b.checkOrder(ctx, stopped, given); err != nil {
 		return err
 	}
+	base := b.newerBase(ctx, stopped)
 	return b.Store.Control(ctx, id, func(r run.Run, spent money.Amount) (run.Move, error) {
 		if r.Request.Checkout().Trailer != "" { // its batch is over, and so are that batch's limits
 			r.Request.Batch = 0
@@ -85,8 +86,30 @@ func (b Runs) Resume(ctx context.Context, id int64, given Resumption) error {
 		if base != "" {
 			move = move.Onto(base)
 		}
-		return move, err
+		return move.InTurn(), err
 	})
+}
+
+// checkOrder refuses to pause after a phase that is over, or to build a spec before those that it depends on.
+func (b Runs) checkOrder(ctx context.Context, r run.Run, given Resumption) error {
+	if given.Until != "" && r.State == run.Paused && r.IsPast(given.Until) {
+		return fault.Refusal(fmt.Sprintf("The run is past %s, and at %s.", given.Until, r.Phase))
+	}
+	here := r.Request.Checkout()
+	if len(here.After) == 0 || r.Cause != run.Unapproved || given.Answer != "" {
+		return nil
+	}
+	tips := []string{"HEAD"}
+	if b.hasBranch(ctx, here.Onto) {
+		tips = append(tips, "refs/heads/"+here.Onto)
+	}
+	done, err := b.specsDone(ctx, tips...)
+	for _, spec := range here.After {
+		if done[spec] == "" && err == nil {
+			return fault.Refusal("It depends on " + spec + ", which is not built yet.")
+		}
+	}
+	return err
 }
 
 func (given Resumption) apply(r run.Run, spent money.Amount) (run.Move, error) {
@@ -120,6 +143,7 @@ func (b Runs) Pause(ctx context.Context, id int64) error {
 func remark(text string) run.Remark {
 	return run.Remark{
 		Key: "terminal-" + rand.Text(), Author: You, Text: text, Addressed: true, Question: command.IsQuestion(text),
+		At: time.Now(),
 	}
 }
 

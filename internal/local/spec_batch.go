@@ -185,20 +185,26 @@ func (s *batchRun) take(ctx context.Context, i int) (int64, error) {
 	spec, request, here := s.Specs[i], s.start, *s.start.Local
 	here.Onto, here.Trailer = s.Branch, specTrailer+s.path(spec)
 	here.Idle, here.OpenPull, here.Route = s.Idle, s.OpenPull, s.Route
+	for _, name := range s.waitsFor(i) {
+		here.After = append(here.After, s.path(Spec{Name: name}))
+	}
 	request.Title, request.Body, request.Local = spec.Title, markup.Visible(spec.Text), &here
 	request.Batch, request.Approval = s.result.ID, s.PlanOnly
 
 	earlier, found := s.earlier[here.Trailer]
 	asked := earlier.Request
 	same := found && asked.Body == request.Body && asked.Checkout().Onto == here.Onto
-	approves := earlier.Cause == run.Unapproved && len(s.waitsFor(i)) == 0 && !s.PlanOnly &&
+	approves := earlier.Cause == run.Unapproved && len(here.After) == 0 && !s.PlanOnly &&
 		(s.Approve || !earlier.Policy.PlanApproval)
 	pastItsPlan := earlier.Prepared() && (!asked.Approval || earlier.Work.ApprovedBy != "")
+	// Only the person's own commits could be what a stuck spec lacked, and only once the branch has them.
+	helped := !slices.Equal(asked.Checkout().Pins, here.Pins) &&
+		(request.Base == here.Home || s.contains(ctx, "refs/heads/"+request.Base, here.Pins[0].SHA))
 	switch {
 	case same && (approves || earlier.CanCarryOn() && !(s.PlanOnly && pastItsPlan)):
 		s.tried++
 		return earlier.ID, s.carryOn(ctx, earlier.ID, request, approves)
-	case same && (!earlier.Failed() && earlier.Cause != run.Question || slices.Equal(asked.Checkout().Pins, here.Pins)):
+	case same && (!earlier.Failed() && earlier.Cause != run.Question || !helped):
 		return earlier.ID, nil // it would only be paid for again
 	case found:
 		if err := s.Cancel(ctx, earlier.ID, "The spec or the branch has changed since."); err != nil {

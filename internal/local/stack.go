@@ -38,7 +38,7 @@ func (b Runs) StackTop(ctx context.Context, here run.OnCheckout) (string, error)
 		"refs/heads/")
 	for _, build := range builds {
 		theirs, pull := build.Run.Request.Checkout(), *build.Run.Work.PullRequest
-		if !theirs.Stacked || theirs.Home != here.Home || build.Run.Draft() ||
+		if !theirs.Stacked || theirs.Home != here.Home || build.Run.Result() == run.Flawed ||
 			!slices.Contains(strings.Fields(ahead), pull.OnCheckout()) || (here.OpenPull && pull.Number <= 0) {
 			continue
 		}
@@ -97,18 +97,12 @@ func (b Runs) CheckPull(ctx context.Context, home, start string) error {
 	return err
 }
 
-// newerBase is the branch that has got the commits of other builds since a run of the same batch began, if any has.
-func (b Runs) newerBase(ctx context.Context, r run.Run) (branch string, err error) {
+// newerBase is a spec's branch, if that has got the commits of others since its run began.
+func (b Runs) newerBase(ctx context.Context, r run.Run) string {
 	here := r.Request.Checkout()
-	switch {
-	case !r.Prepared() || r.MayHavePushed() || !r.Flow.OpensPull():
-	case here.Trailer != "":
-		branch = here.Onto
-	default:
-		branch, err = b.StackTop(ctx, here)
+	if here.Trailer == "" || !r.Prepared() || r.MayHavePushed() || !b.hasBranch(ctx, here.Onto) ||
+		b.contains(ctx, r.Work.Start.SHA, "refs/heads/"+here.Onto) {
+		return ""
 	}
-	if branch == "" || !b.hasBranch(ctx, branch) || b.contains(ctx, r.Work.Start.SHA, "refs/heads/"+branch) {
-		return "", err
-	}
-	return branch, err
+	return here.Onto
 }

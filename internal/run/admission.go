@@ -62,8 +62,8 @@ func (r Run) PutOnHold() Move {
 func (r Run) Release(batch int64, how *OnCheckout) Move {
 	r.Request.OnHold, r.Request.Batch = false, batch
 	if here := r.Request.Checkout(); how != nil && r.Request.Local != nil {
-		if here.Stacked, here.OpenPull = how.Stacked, how.OpenPull; here.Stacked && here.Home == how.Home && !r.Prepared() {
-			here.Pins = how.Pins
+		if here.Stacked, here.OpenPull = how.Stacked, how.OpenPull; here.Stacked && !r.Prepared() {
+			here.Home, here.Pins, r.Request.Base = how.Home, how.Pins, how.Home
 		}
 		r.Request.Local = &here
 	}

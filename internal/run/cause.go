@@ -89,6 +89,36 @@ func (r Run) Failed() bool {
 // Succeeded reports whether the run has done what it was for.
 func (r Run) Succeeded() bool { return r.State == Done && !r.Failed() }
 
+// Result is what a run has come to so far.
+type Result string
+
+// The results.
+const (
+	Success      Result = "succeeded"
+	Flawed       Result = "flawed" // it delivered work that is not ready
+	Failure      Result = "failed"
+	CalledOff    Result = "cancelled"
+	AwaitsPerson Result = "waiting"
+	Ongoing      Result = "under-way"
+)
+
+// Result sorts the run.
+func (r Run) Result() Result {
+	switch {
+	case r.Failed():
+		return Failure
+	case r.State == Cancelled:
+		return CalledOff
+	case r.State == Blocked || r.State == Paused:
+		return AwaitsPerson
+	case r.State != Done:
+		return Ongoing
+	case r.Work.Delivered && r.Cause.in(Opened, Pushed, Branched) && len(r.Caveats()) > 0:
+		return Flawed
+	}
+	return Success
+}
+
 // Label is the cause as people are shown it, since a few of the stored words would puzzle them.
 func (c Cause) Label() string {
 	plain := map[Cause]string{

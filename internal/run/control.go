@@ -18,7 +18,8 @@ type Steering struct {
 	Waivers    []evidence.Waiver `json:"waivers"`
 	Objected   bool              `json:"objected"` // they want what is held taken out, not waived
 	Override   BudgetOverride    `json:"grant"`
-	AsIs       bool              `json:"salvage"` // they want the work as it is
+	AsIs       bool              `json:"salvage"`            // they want the work as it is
+	Released   bool              `json:"released,omitempty"` // where the settings leave delivery to them
 }
 
 // Retry gives a stopped or waiting run another go from where it stands.
@@ -93,6 +94,10 @@ func (r Run) DeliverAsIs(actor string) (Move, error) {
 		return Move{}, fault.Refusal("The run has not changed anything yet, so there is nothing to deliver.")
 	case len(r.Work.Forbidden()) > 0 || r.Cause == Held:
 		return Move{}, fault.Refusal("Delivering skips none of the checks on what is pushed.")
+	}
+	if r.Cause == DeliveryOff { // which is no fault of the work's
+		r.Work.Released = true
+		return r.goOn("salvaged", actor), nil
 	}
 	r.Work.AsIs, r.Work.Objected, r.Work.Aside = true, false, nil
 	return r.goOn("salvaged", actor), nil

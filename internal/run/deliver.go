@@ -54,7 +54,7 @@ func (o Recorded) record(r *Run) {
 }
 
 func released(r Run) *step {
-	if r.Policy.Phases.Deliver {
+	if r.Policy.Phases.Deliver || r.Work.Released {
 		return nil
 	}
 	return block(DeliverPhase, DeliveryOff, "The work is ready, and the settings leave its delivery to a person.")

@@ -85,7 +85,7 @@ var (
 	drafted  = all(prepared, proposed)
 	// asIs replaces a stopped run's flow when a person asks for its work as it is.
 	// The gates still run, for the pull request to show, and the guards still hold.
-	asIs = all(prepared, combined, heard, changed, verified, safe, cleared, delivered, ended)
+	asIs = all(admitted, prepared, combined, heard, changed, verified, safe, cleared, delivered, ended)
 
 	flows = map[Flow]flow{} // filled by init, because stages ask for their flow's traits
 )

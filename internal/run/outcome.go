@@ -1,5 +1,7 @@
 package run
 
+import "strings"
+
 // An Outcome is what a phase found out or made. It never says what comes next.
 type Outcome interface {
 	record(*Run)
@@ -57,3 +59,15 @@ type Concluded struct {
 }
 
 func (o Concluded) record(r *Run) { r.stop(Done, o.Cause, o.Reason) }
+
+// SentBack reports, from where a run stood after a phase that judges, whether that turned the work or the plan down.
+func SentBack(judge, next Phase, state State, reason string) bool {
+	switch judge {
+	case PlanReviewPhase:
+		return (state == Blocked && next == judge) || (state == Running && (next == PlanPhase || next == DecomposePhase))
+	case VerifyPhase, ReviewPhase, DecidePhase:
+		return (state == Blocked && next != DeliverPhase) || (next == FixPhase && !strings.HasPrefix(reason, workingOnRemark))
+	default:
+		return false
+	}
+}

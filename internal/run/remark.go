@@ -17,6 +17,8 @@ type Remark struct {
 	Thread int64  `json:"thread,omitempty"`
 	Seen   Seen   `json:"seen,omitzero"`
 
+	At time.Time `json:"at,omitzero"`
+
 	Addressed bool `json:"addressed,omitempty"` // to Colony by name, so it must be answered
 	Question  bool `json:"question,omitempty"`  // and nothing else, so no file may change for it
 	Review    bool `json:"review,omitempty"`    // that requests changes, so every open thread is meant
@@ -150,9 +152,11 @@ func heard(r Run) *step {
 	case r.Flow == AskFlow || !slices.ContainsFunc(pending, isRequest):
 		return enter(AnswerPhase, "Answering %s.", pending[0].Author)
 	default:
-		return enter(FixPhase, "Working on what %s said.", pending[0].Author)
+		return enter(FixPhase, workingOnRemark+"%s said.", pending[0].Author)
 	}
 }
+
+const workingOnRemark = "Working on what "
 
 func replied(r Run) *step { return finish(r.Phase, Replied, "Colony has dealt with what was said.") }
 

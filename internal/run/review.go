@@ -47,20 +47,23 @@ func (r Run) Unfixed() Run {
 }
 
 func reviewed(r Run) *step {
-	round := r.Work.CurrentRound()
+	round, fixes := r.Work.CurrentRound(), r.Policy.MaxFixes
+	if r.Request.Fix {
+		fixes = max(fixes, 1) // whoever asks for a fix gets one
+	}
 	switch {
 	case !r.Reviews():
 		return nil
 	case round == nil:
 		return enter(ReviewPhase, "Review round %d.", len(r.Work.Rounds)+1)
-	case !r.MayPush() || r.Work.ReviewFixes >= r.Policy.MaxFixes:
+	case !r.MayPush() || r.Work.ReviewFixes >= fixes:
 		return nil
 	case len(round.Blockers()) > 0 && r.Work.Circling():
 		return block(ReviewPhase, Circling,
 			"Stopped early: the fixes have brought the files back to a state that review had already turned down.")
 	case len(round.Blockers()) > 0:
 		return enter(FixPhase, "Review found %s. Fix %d of %d.", words.Count(len(round.Blockers()), "blocker"),
-			r.Work.ReviewFixes+1, r.Policy.MaxFixes)
+			r.Work.ReviewFixes+1, fixes)
 	case r.Flow == ReviewFlow && len(r.Work.Rounds) == 1 && len(round.Findings) > 0:
 		return enter(FixPhase, "Applying the review's suggestions.")
 	}

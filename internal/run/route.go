@@ -1,7 +1,5 @@
 package run
 
-import "colony.example/colony/internal/text/collect"
-
 // Route is how much planning and judging a run gets.
 type Route string
 
@@ -34,12 +32,12 @@ func (r Run) firstRoute() Routing {
 		return Routing{FullRoute, "The settings have `route: full`."}
 	case !r.Flow.OpensPull():
 		return Routing{QuickRoute, "Work on a pull request needs no plan."}
-	case r.Request.Approval:
+	case r.Request.asksForPlan():
 		return Routing{PlannedRoute, "A plan was asked for."}
+	case r.Request.Checkout().Route == QuickRoute && !r.Policy.PlanApproval && r.Policy.Phases.Implement:
+		return Routing{QuickRoute, "That route was asked for."}
 	case !r.mayPlan():
 		return Routing{QuickRoute, "Planning is turned off."}
-	case collect.OneOf(string(r.Request.Checkout().Until), string(PlanPhase), string(PlanReviewPhase)):
-		return Routing{PlannedRoute, "A plan was asked for."}
 	case setting != "":
 		return Routing{PlannedRoute, "The setting `" + setting + "` calls for a plan."}
 	case r.Policy.Route == QuickRoute:
@@ -70,8 +68,17 @@ func (p Policy) planSetting() string {
 }
 
 func (r Run) mayPlan() bool {
-	return r.Request.Approval || (r.Policy.Phases.Plan && !r.Request.Checkout().SkipPlan)
+	// A run that was to pause at its plan forgets that once it has.
+	return r.Request.asksForPlan() || r.Work.Plan != nil || (r.Policy.Phases.Plan && !r.Request.Checkout().SkipPlan)
 }
+
+func (r Request) asksForPlan() bool {
+	here := r.Checkout()
+	return r.Approval || (!here.SkipPlan && (here.Route == PlannedRoute || here.Until == PlanPhase || here.Until == PlanReviewPhase))
+}
+
+// Plans reports whether every build gets a plan.
+func (p Policy) Plans() bool { return p.Phases.Plan && (p.Route == FullRoute || p.planSetting() != "") }
 
 // MayAskForPlan reports whether the builder can still answer that it needs one.
 func (r Run) MayAskForPlan() bool {

@@ -73,7 +73,7 @@ func (s *Server) goLive(ctx context.Context, config Config) error {
 	if config.Role != settings.Workers {
 		routes.Handle("POST "+HookPath, s.metrics.CountWebhooks(webhook.Handler(config.WebhookSecret, inbox, pool.Log)))
 		routes.Handle("/", web.NewDashboard(web.Config{
-			URL: address, Requests: requests, Secrets: pool.Phases.Text.Secrets, Log: pool.Log,
+			URL: address, SetUpAt: config.SetUpAt, Requests: requests, Secrets: pool.Phases.Text.Secrets, Log: pool.Log,
 			SignIn: github.SignIn{Config: site, ClientID: config.ClientID, ClientSecret: config.ClientSecret},
 		}))
 	}

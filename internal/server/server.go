@@ -96,7 +96,12 @@ func (s *Server) awaitSetup(config Config) error {
 	if err != nil {
 		return err
 	}
+	handovers, err := config.Handovers()
+	if err != nil {
+		return fmt.Errorf("reading what set-up had begun: %w", err)
+	}
 	setup := &web.Setup{
+		Pending: handovers, Remember: config.StoreHandovers,
 		Token: rand.Text(), GitHub: site, PublicURL: config.PublicURL, Log: s.log, Store: config.StoreApp,
 		GoLive: func(ctx context.Context, app web.NewApp) error { return s.goLive(ctx, config.WithApp(app)) },
 	}

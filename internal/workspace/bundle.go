@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"colony.example/colony/internal/run/vcs"
@@ -32,6 +33,9 @@ type Saved struct {
 	Head     vcs.Commit
 	Bundle   []byte // nil when there is nothing new
 	Withheld string // a patch of what Draft.Withhold kept out
+
+	// Accept's patches, for people: from the draft's parent, and from what the draft says to show it against.
+	Edits, Diff string
 }
 
 var bundleTip = regexp.MustCompile(`(?m)^([0-9a-f]{40}) `)
@@ -75,8 +79,19 @@ func (m *Mirror) Accept(ctx context.Context, bundle []byte, draft Draft) (Saved,
 		return Saved{}, err
 	}
 	saved, err := commit(ctx, quarantine, tree, draft)
-	saved.Withheld = withheld
+	if saved.Withheld = withheld; err == nil && saved.Bundle != nil && draft.Against.Tree != "" {
+		saved.Edits = shownPatch(ctx, quarantine, draft.Parent.Tree, tree)
+		if saved.Diff = saved.Edits; draft.Against.Tree != draft.Parent.Tree {
+			saved.Diff = shownPatch(ctx, quarantine, draft.Against.Tree, tree)
+		}
+	}
 	return saved, err
+}
+
+// shownPatch is empty if it cannot be made, which is no reason to lose the work.
+func shownPatch(ctx context.Context, g git, fromTree, toTree string) string {
+	patch, _ := g.output(ctx, append(slices.Clip(patchFlags), fromTree, toTree)...)
+	return string(patch)
 }
 
 // withhold puts the parent's version back wherever the draft says, and returns what that undid as a patch.

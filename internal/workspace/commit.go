@@ -20,6 +20,7 @@ type Draft struct {
 	Author   vcs.Author
 	Message  string
 	Reword   func(changed []string) string // gives Accept the message once it knows what has changed; may be nil
+	Against  vcs.Commit                    // for Saved.Diff; zero for none
 	Withhold func(path string) bool        // paths whose edits Accept leaves out; may be nil
 }
 

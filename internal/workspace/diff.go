@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -118,9 +119,10 @@ func (m *Mirror) PatchInContext(ctx context.Context, fromTree, toTree string, pa
 	return m.patch(ctx, append([]string{"--function-context", "--unified=10", fromTree, toTree, "--"}, paths...))
 }
 
+var patchFlags = []string{"diff-tree", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv"}
+
 func (m *Mirror) patch(ctx context.Context, args []string) (Patch, error) {
-	flags := []string{"diff-tree", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv"}
-	out, err := m.git.output(ctx, append(flags, args...)...)
+	out, err := m.git.output(ctx, slices.Concat(patchFlags, args)...)
 	patch := Patch{Text: string(out)}
 	for rest := patch.Text; rest != "" && err == nil; {
 		end := cmp.Or(strings.Index(rest, "\ndiff --git ")+1, len(rest)) // a file's own lines have a prefix

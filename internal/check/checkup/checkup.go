@@ -50,8 +50,13 @@ func (c *Report) Add(name string, values ...any) {
 	c.Notes = append(c.Notes, Note{fill(n.Check), n.Health, fill(n.Detail), fill(n.Fix)})
 }
 
-// Pending reports whether it has only been asked for.
-func (c Report) Pending() bool { return len(c.Notes) == 0 }
+// Untested reports whether nothing would test a change, though all that there is may run.
+func (c Report) Untested() bool {
+	return slices.ContainsFunc(c.Notes, func(n Note) bool { return n.Check == notes()["gates-none"].Check && n.Health != OK })
+}
+
+// Ready reports whether Colony can work there, and would have tests to prove its work by.
+func (c Report) Ready() bool { return c.Health() != Failed && !c.Untested() }
 
 // Health is that of the worst check.
 func (c Report) Health() Health {

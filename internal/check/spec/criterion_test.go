@@ -78,6 +78,8 @@ func TestVerification(t *testing.T) {
 		{"**Before committing:** run `make lint` and `./check.sh`.", []string{"make lint", "./check.sh"}, ""},
 		{"1. Run `go vet ./...` after every task; it must pass", []string{"go vet ./..."}, ""},
 		{"- Unit tests: `absent --all`", []string{"absent --all"}, "warning"},
+		{"- Run `make test` before each `git commit` and `git push`", []string{"make test"}, ""},
+		{"- After running `make deploy`, run `make test`", []string{"make test"}, ""},
 		{"- Never run: `make deploy`", nil, "warning"},
 		{"- After each change: `make test` should fail", nil, "warning"},
 		{"- Check `cart.go` after each change", nil, "warning"},

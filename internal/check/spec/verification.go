@@ -5,7 +5,11 @@ import (
 	"strings"
 )
 
-var wordPattern = regexp.MustCompile(`[\pL\pN]+`)
+var (
+	wordPattern = regexp.MustCompile(`[\pL\pN]+`)
+	// saysWhen leads to a command that is only an occasion, as in "before each `git commit`".
+	saysWhen = regexp.MustCompile(`(?i)\b(before|after|when|once)( +(each|every|any|a|the|final|running|run))* *$`)
+)
 
 func (b *builder) addVerification(it item) {
 	checks := b.checksIn(it)
@@ -35,8 +39,18 @@ func (b *builder) checksIn(it item) (checks []check) {
 			return nil
 		}
 	}
-	for _, match := range codeSpan.FindAllStringSubmatch(it.text, -1) {
-		command := strings.TrimPrefix(strings.TrimSpace(strings.Join(match[1:], "")), "$ ")
+	var spans []string
+	last, occasion := 0, false
+	for _, at := range codeSpan.FindAllStringIndex(it.text, -1) {
+		lead := it.text[last:at[0]]
+		if occasion = saysWhen.MatchString(lead) || (occasion && strings.Trim(lead, ", ") == "and"); !occasion {
+			spans = append(spans, it.text[at[0]:at[1]])
+		}
+		last = at[1]
+	}
+	for _, span := range spans {
+		code, _, _ := cutCode(span)
+		command := strings.TrimPrefix(code, "$ ")
 		program := firstWord.FindStringSubmatch(command)[1]
 		isScript := strings.HasPrefix(program, "./") // which the change may add
 		hasArguments := programName.MatchString(program) && program != command

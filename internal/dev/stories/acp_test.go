@@ -21,7 +21,7 @@ func TestAnACPAgentIsWatchedPausedAndResumed(t *testing.T) {
 				part{modelsim.Text("Here it is:\n```json\n{\"status\": \"done\", \"summary\": \"Greets {name}.\"}\n```")})
 			issue := w.labelledIssue()
 			w.await("the tool to be shown", func() bool {
-				return w.count(`SELECT count(*) FROM activity WHERE CAST(lines AS TEXT) LIKE '%sleep 987%'`) > 0
+				return w.count(`SELECT count(*) FROM activity WHERE CAST(text AS TEXT) LIKE '%sleep 987%'`) > 0
 			})
 			issue.say("/colony pause")
 			issue.say("/colony resume")

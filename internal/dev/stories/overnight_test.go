@@ -113,11 +113,12 @@ func TestALoopOnACheckoutStacksPullRequestsWithTheirProposalsAndCanBeGivenMore(t
 
 func TestAQueueThatRanOutOfMoneyGoesOnAtItsNextStart(t *testing.T) {
 	l := newNight(t, setting{settings: quick})
-	for _, name := range []string{"a", "b"} {
-		l.types(0, "queue add 'Write "+name+"\n\n"+makeFile(name)+"'")
-	}
+	l.fileIssue("a", "").Comment(maintainer, "Keep it short.")
+	l.types(0, "queue add --issue 1 'Write b\n\n"+makeFile("b")+"'")
+	l.types(0, "queue start --max-cost 0.000001")
+	l.expectText("the task", l.callsOf(implement)[0].prompt, "Keep it short.")
 	l.types(0, "queue start --pr --max-cost 0.000001", "Write a: half done", "Write b: not reached",
-		"colony queue start --local --pr")
+		"colony queue start --pr --max-cost 0.000001")
 	l.types(0, "queue start --local --pr", "2 of 2 tasks done")
 	l.expectStack("Write a", "Write b")
 }

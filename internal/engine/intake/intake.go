@@ -167,6 +167,9 @@ func (r request) dispatch(ctx context.Context) (decision, error) {
 	case github.Closed:
 		return r.closed(ctx)
 	case github.Commanded:
+		if r.Shown != nil && r.Command.Text != "" {
+			return r.authorised(ctx, r.commandedWithWords)
+		}
 		return r.authorised(ctx, r.commanded)
 	case github.Said:
 		return r.said(ctx)

@@ -19,12 +19,13 @@ import (
 // These decide whether plain words are meant for Colony. Most of what is said in a repository is not,
 // and costs no request to GitHub.
 
-const maxRemark = 32 << 10
+// MaxRemark is the most of a person's words that a builder is given at once.
+const MaxRemark = 32 << 10
 
 func (r request) remark(text string) run.Remark {
 	m := run.Remark{
-		Key: r.Source, Author: r.Sender, Number: r.Number, Thread: r.Thread, Seen: r.Saw.Seen(),
-		Text: markup.Cut(strings.TrimSpace(markup.Visible(text)), maxRemark), Question: command.IsQuestion(text),
+		Key: r.Source, Author: r.Sender, Number: r.Number, Thread: r.Thread, Seen: r.Saw.Seen(), At: r.received,
+		Text: markup.Cut(strings.TrimSpace(markup.Visible(text)), MaxRemark), Question: command.IsQuestion(text),
 	}
 	if m.Key == "" { // the dashboard's
 		m.Key, m.Number = r.key, 0
@@ -153,7 +154,7 @@ func (r request) edited(ctx context.Context) (decision, error) {
 		return nil, err
 	}
 	title, body, err := r.GitHub.LastEdits(ctx, r.Repo, r.Number)
-	m := run.Remark{Key: r.key, Number: r.Number}
+	m := run.Remark{Key: r.key, Number: r.Number, At: r.received}
 	take := func(edit github.Edit, text string, into *string) {
 		byPerson := edit.By != "" && !pr.IsBot(edit.By)
 		if err != nil || text == *into || edit.At.Before(task.At.Truncate(time.Second)) || !byPerson {

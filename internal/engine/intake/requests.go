@@ -2,15 +2,12 @@ package intake
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
-	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 	"colony.example/colony/internal/run/fault"
@@ -47,27 +44,6 @@ func (q Requests) Serves(ctx context.Context, login string) (bool, error) {
 // File has an issue filed and built, once for each key, even if the server stops first.
 func (q Requests) File(ctx context.Context, repo run.Repo, e backlog.ExternalRequest) error {
 	return q.Store.AddRequests(ctx, repo, e)
-}
-
-// Command treats a button on a run's page as the sender's comment, and returns its answer.
-// If ctx ends first, the command is still carried out.
-func (q Requests) Command(
-	ctx context.Context, sender string, shown store.Entry, stops int, c command.Command,
-) (run.Notice, error) {
-	asked := shown.Run.Request
-	events := Events(github.Delivery{ID: "dashboard-" + rand.Text(), Signals: []github.Signal{{
-		Kind: github.Commanded, Repo: shown.Change.Repo, Number: shown.Change.Number, OnPull: shown.Run.Flow.OnPull(),
-		Sender: sender, Command: c, Shown: &github.Shown{Run: shown.Run.ID, Stops: stops},
-		Saw: github.Snapshot{At: time.Now(), Title: asked.Title, Body: asked.Body},
-	}}})
-	if err := q.Store.Receive(ctx, events); err != nil {
-		return run.Notice{}, err
-	}
-	for ticks := time.Tick(50 * time.Millisecond); ; <-ticks {
-		if reply, handled, err := q.Store.Reply(ctx, events[0].Key); handled || err != nil {
-			return reply, err
-		}
-	}
 }
 
 // handleExternal files an external request's issue if it has none, and puts its build in the backlog.

@@ -7,13 +7,9 @@ import (
 	"colony.example/colony/internal/job/naming"
 	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
-	"colony.example/colony/internal/text/markup"
 )
 
 func init() { defined[run.VerifyPhase] = verify }
-
-// maxKeptDiff bounds the copy of the change that people are shown.
-const maxKeptDiff = 2 << 20
 
 // verify runs every check on the run's head.
 func verify(ctx context.Context, a attempt) (run.Outcome, error) {
@@ -22,7 +18,7 @@ func verify(ctx context.Context, a attempt) (run.Outcome, error) {
 		return nil, err
 	}
 	patch, err := a.Mirror.Patch(ctx, a.Run.Work.MergeBase.Tree, a.Run.Work.Head.Tree)
-	a.Keep(record.DiffArtifact, []byte(markup.Cut(a.Redact(patch.Text), maxKeptDiff)))
+	a.Keep(record.DiffArtifact, []byte(a.ShownDiff(patch.Text)))
 	return run.Verified{Verification: found}, err
 }
 

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
 )
@@ -50,8 +52,21 @@ func (tx *txn) admitBuilds() {
 			return // a checkout has no other repository to take the turn
 		}
 		tx.exec(`UPDATE repository SET turn = (SELECT max(turn) + 1 FROM repository) WHERE id = $1`, repoID)
-		tx.moveRuns(func(r run.Run) (run.Move, error) { return r.Admit(), nil }, `id = $1`, runID)
+		tx.moveRuns(tx.admit, `id = $1`, runID)
 	}
+}
+
+// admit also moves a stacked build that has begun onto those that were delivered while it was stopped.
+func (tx *txn) admit(r run.Run) (run.Move, error) {
+	move := r.Admit()
+	if here := r.Request.Checkout(); here.Stacked && r.Prepared() {
+		since := tx.findRuns(`id IN (SELECT run_id FROM event WHERE event = 'deliver finished'
+			AND id > (SELECT max(id) FROM event WHERE run_id = $1 AND event = 'prepare finished'))`, r.ID)
+		if slices.ContainsFunc(since, func(f foundRun) bool { return r.Follows(f.Run) && f.Run.Work.Delivered }) {
+			move = move.Onto(here.Home)
+		}
+	}
+	return move, nil
 }
 
 func (q *reader) waitOf(change run.Change) (w backlog.Wait) {

@@ -83,11 +83,11 @@ func (s *Store) StartQueue(ctx context.Context, b backlog.Batch) (id int64, err 
 		tx.moveRuns(func(r run.Run) (run.Move, error) {
 			released := r.Release(id, b.Local)
 			if r.State == run.Paused && b.Local != nil { // by Ctrl-C
-				released = released.Run.CarryOn("")
+				released = released.Run.CarryOn("").InTurn()
 			}
 			return released, nil
 		}, onHold+` AND `+inRepo, b.RepoID)
-		tx.moveRuns(func(r run.Run) (run.Move, error) { return r.Release(id, b.Local).Run.CarryOn(""), nil },
+		tx.moveRuns(func(r run.Run) (run.Move, error) { return r.Release(id, b.Local).Run.CarryOn("").InTurn(), nil },
 			overBudget+` AND `+inRepo+` AND batch_id IN (SELECT id FROM batch WHERE kind = 'queue' AND ended = '`+
 				string(backlog.OutOfMoney)+`')`, b.RepoID)
 	})

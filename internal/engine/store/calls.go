@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"colony.example/colony/internal/job/record"
@@ -21,25 +20,9 @@ func (s *Store) StartCall(ctx context.Context, c record.Call) (int64, error) {
 	})
 }
 
-// NoteActivity replaces the account of what a call has been doing.
-func (s *Store) NoteActivity(ctx context.Context, callID int64, lines string) error {
-	return s.exec(ctx, `INSERT INTO activity (call_id, lines) VALUES ($1, $2)
-		ON CONFLICT (call_id) DO UPDATE SET lines = $2`, callID, blob(lines))
-}
-
 // NoteStep says what a run's phase is doing other than calling an agent. It is empty for nothing that takes long.
 func (s *Store) NoteStep(ctx context.Context, runID int64, step string) error {
 	return s.exec(ctx, `UPDATE run SET doing = $2 WHERE id = $1`, runID, blob(step))
-}
-
-// Doing returns that step, and the latest that an agent of the run has been seen to do in a call that is under way.
-func (s *Store) Doing(ctx context.Context, runID int64) (step, activity string, err error) {
-	q := s.read(ctx)
-	q.scan(fields{&step, &activity}, `SELECT doing, coalesce((
-			SELECT lines FROM agent_call JOIN activity ON call_id = agent_call.id
-			WHERE run_id = $1 AND agent_call.step = run.step AND finished_ms = 0 ORDER BY call_id DESC LIMIT 1), '')
-		FROM run WHERE id = $1`, runID)
-	return step, activity[strings.LastIndex(activity, "\n")+1:], q.Err()
 }
 
 // FinishCall stores what a call left at once, ahead of its phase's transition,
@@ -52,6 +35,11 @@ func (s *Store) FinishCall(ctx context.Context, id int64, result record.CallResu
 			WHERE id = $1`,
 			id, blob(transcript), result.Answer, result.Head.SHA, result.Head.Tree, result.Bundle, blob(result.Withheld),
 			nowMillis(), asJSON(&result.LeftOut))
+		if result.Edits != "" {
+			tx.noteDeeds(id, []run.Deed{{Kind: run.Committed, Detail: result.Edits}})
+			runID := one[int64](tx, `SELECT run_id FROM agent_call WHERE id = $1`, id)
+			tx.saveArtifact(runID, record.Artifact{Name: record.DiffArtifact, Content: []byte(result.Diff)})
+		}
 		if c := result.Conversation; c != nil {
 			tx.exec(`
 				INSERT INTO conversation (change_id, run_id, context, content, saved_ms, tokens)

@@ -16,7 +16,7 @@ import (
 var tables = []string{
 	"repository", "moment", "inbox", "change", "notice", "run", "dependency", "backlog", "batch", "errand", "pull",
 	"event", "artifact", "agent_call", "activity", "ledger", "spend", "outcome", "gate_result", "memory", "setup_host",
-	"refused_host", "runner_pause", "slack_request", "conversation", "source_spend",
+	"refused_host", "runner_pause", "slack_request", "conversation", "source_spend", "listing", "backtest",
 }
 
 // ErrNotEmpty keeps a copy from mixing two installations.

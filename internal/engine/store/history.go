@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -50,14 +51,18 @@ func (s *Store) Calls(ctx context.Context, runID int64) ([]CallRecord, error) {
 	into := func(c *CallRecord) fields {
 		return fields{
 			&c.ID, &c.Name, &c.Phase, &c.Runner, &c.Model, asMillis(&c.Started), asMillis(&c.Finished), &c.Answered,
-			&c.Activity, &c.Cost,
+			&c.Cost,
 		}
 	}
 	q := s.read(ctx)
-	return list(q, into, `
-		SELECT id, name, phase, runner, model, started_ms, finished_ms, answer IS NOT NULL, coalesce(lines, ''),
+	calls := list(q, into, `
+		SELECT id, name, phase, runner, model, started_ms, finished_ms, answer IS NOT NULL,
 			(SELECT `+totalCost+` FROM ledger WHERE run_id = $1 AND ledger.call = agent_call.call AND NOT in_flight)
-		FROM agent_call LEFT JOIN activity ON call_id = id WHERE run_id = $1 ORDER BY id`, runID), q.Err()
+		FROM agent_call WHERE run_id = $1 ORDER BY id`, runID)
+	for i, call := range calls {
+		calls[i].Activity = q.lastLines(call.ID, 50)
+	}
+	return calls, q.Err()
 }
 
 // CallTexts is what an agent was told, and what it said.
@@ -75,6 +80,14 @@ func (s *Store) CallTexts(ctx context.Context, runID, callID int64) (t CallTexts
 		q.fail(ErrNoRun)
 	}
 	return t, q.Err()
+}
+
+// Summary is what the answer of a call says for people, if it gave one.
+func (s *Store) Summary(ctx context.Context, callID int64) (string, error) {
+	q := s.read(ctx)
+	var answer struct{ Summary string }
+	_ = json.Unmarshal(one[[]byte](q, `SELECT answer FROM agent_call WHERE id = $1`, callID), &answer) // it may have none
+	return answer.Summary, q.Err()
 }
 
 func (tx *txn) saveArtifact(runID int64, a record.Artifact) {

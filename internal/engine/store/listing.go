@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,33 +50,6 @@ func (q *reader) addWait(e *Entry) {
 	}
 }
 
-// Filter chooses runs for a list.
-type Filter struct {
-	Scope  Scope
-	States []run.State // none for any
-	Before int64       // a run's ID, or zero
-	Limit  int
-}
-
-func (f Filter) sql() string {
-	var states []string
-	for _, state := range f.States {
-		states = append(states, "'"+strings.ReplaceAll(string(state), "'", "''")+"'")
-	}
-	if len(states) == 0 {
-		return f.Scope.sql()
-	}
-	// Adding 0 leaves the choice of index to the states.
-	return fmt.Sprintf("state IN (%s) AND %s", strings.Join(states, ", "), f.Scope.on("repository_id + 0"))
-}
-
-// newest is a subquery for the IDs of the runs that a filter chooses, in which $1 is below.
-func (f Filter) newest() string {
-	return fmt.Sprintf("(SELECT id FROM run WHERE id < $1 AND %s ORDER BY id DESC LIMIT %d)", f.sql(), f.Limit)
-}
-
-func (f Filter) below() int64 { return cmp.Or(f.Before, math.MaxInt64) }
-
 // Listed is a run in a list.
 type Listed struct {
 	Entry
@@ -86,39 +58,71 @@ type Listed struct {
 	Created, Updated time.Time
 }
 
-// List returns the newest runs that a filter chooses, newest first.
+// List returns the first runs that a filter chooses.
 func (s *Store) List(ctx context.Context, f Filter) ([]Listed, error) {
-	return s.listed(ctx, `id IN `+f.newest(), f.below())
+	q, where := s.read(ctx), f.where()
+	order := map[Order]string{
+		Newest: `run_id DESC`, LatestFirst: `updated_ms DESC`,
+		QuestionsFirst: `(state = 'blocked' AND result = 'waiting') DESC, run_id DESC`,
+	}[f.Order]
+	ids := column[int64](q, fmt.Sprintf(`SELECT run_id FROM listing WHERE %s ORDER BY %s LIMIT %d`, where, order, f.Limit),
+		where.args...)
+	return q.listed(ids...), q.Err()
+}
+
+// Related lists the runs on a run's issue and on its pull request, and its epic, oldest first and with itself.
+func (s *Store) Related(ctx context.Context, e Entry) ([]Listed, error) {
+	q, repoID, numbers := s.read(ctx), e.Change.Repo.ID, []int64{int64(e.Change.Number)}
+	if pull := e.Run.Work.PullRequest; pull != nil && pull.Number > 0 {
+		numbers = append(numbers, int64(pull.Number))
+	}
+	if pull := q.loadPull(repoID, e.Change.Number); pull != nil && pull.Origin != 0 {
+		numbers = append(numbers, int64(q.loadRun(pull.Origin).Request.Number))
+	}
+	var ids []int64
+	if e.Change.Number != run.WholeRepository { // whose runs have nothing to do with each other
+		ids = column[int64](q, `SELECT id FROM run WHERE change_id IN (
+			SELECT id FROM change WHERE repository_id = $1 AND `+among("number", numbers)+`) ORDER BY id DESC LIMIT 50`, repoID)
+	}
+	ids = append(ids, e.Run.Account())
+	slices.Sort(ids)
+	return q.listed(slices.Compact(ids)...), q.Err()
 }
 
 // Listed returns a run by its ID.
 func (s *Store) Listed(ctx context.Context, id int64) (Listed, error) {
-	found, err := s.listed(ctx, `id = $1`, id)
-	if len(found) == 0 {
-		return Listed{}, cmp.Or(err, ErrNoRun)
+	q := s.read(ctx)
+	if found := q.listedWhere(`id = $1`, id); len(found) > 0 {
+		return found[0], q.Err()
 	}
-	return found[0], err
+	return Listed{}, cmp.Or(q.Err(), ErrNoRun)
 }
 
-func (s *Store) listed(ctx context.Context, condition string, id int64) ([]Listed, error) {
+// listed keeps the order of the IDs.
+func (q *reader) listed(ids ...int64) []Listed {
+	all := q.listedWhere(among("id", ids))
+	slices.SortFunc(all, func(a, b Listed) int { return slices.Index(ids, a.Run.ID) - slices.Index(ids, b.Run.ID) })
+	return all
+}
+
+func (q *reader) listedWhere(condition string, args ...any) []Listed {
 	into := func(l *Listed) fields {
 		more := fields{asMillis(&l.Created), asMillis(&l.Updated), &l.Cost, &l.Outcome}
 		return slices.Concat(runFields(&l.Run), more, changeFields(&l.Change))
 	}
-	q := s.read(ctx)
 	all := list(q, into, withChanges(`, created_ms, updated_ms,
 		(SELECT `+totalCost+` FROM ledger WHERE run_id = run.id AND NOT in_flight),
-		coalesce((SELECT fate FROM outcome WHERE origin_id = run.id), '')`, condition)+` DESC`, id)
+		coalesce((SELECT fate FROM outcome WHERE origin_id = run.id), '')`, condition), args...)
 	for i := range all {
 		q.addWait(&all[i].Entry)
 	}
-	return all, q.Err()
+	return all
 }
 
-// Count is how many runs a filter with states chooses, whatever its limit.
+// Count is how many runs a filter chooses, whatever its limit.
 func (s *Store) Count(ctx context.Context, f Filter) (int, error) {
-	q := s.read(ctx)
-	return one[int](q, `SELECT count(*) FROM run WHERE `+f.sql()), q.Err()
+	q, where := s.read(ctx), f.where()
+	return one[int](q, `SELECT count(*) FROM listing WHERE `+where.String(), where.args...), q.Err()
 }
 
 // Scope is the repositories that someone may see. The zero Scope has none.
@@ -146,9 +150,14 @@ func (s Scope) on(column string) string {
 	if s.all {
 		return "TRUE"
 	}
-	ids := []string{"NULL"}
-	for _, id := range s.ids {
-		ids = append(ids, strconv.FormatInt(id, 10))
+	return among(column, s.ids)
+}
+
+// among is a condition that a column has one of some numbers.
+func among(column string, numbers []int64) string {
+	texts := []string{"NULL"}
+	for _, n := range numbers {
+		texts = append(texts, strconv.FormatInt(n, 10))
 	}
-	return column + " IN (" + strings.Join(ids, ", ") + ")"
+	return column + " IN (" + strings.Join(texts, ", ") + ")"
 }

@@ -25,7 +25,7 @@ func (s *Store) Join(ctx context.Context, place string, workers int) (name strin
 	id, err := writeFor(ctx, s, func(tx *txn) int64 {
 		tx.exec(`DELETE FROM node WHERE place = $1 OR NOT $2`, place, s.db.Shared)
 		// A checkup that was under way may have died with the last server, and can now be asked for again.
-		tx.exec(`UPDATE repository SET checkup = 'null' WHERE checkup LIKE '%"checks":null%'`)
+		tx.exec(`UPDATE repository SET checking_ms = 0 WHERE checking_ms <> 0`)
 		return one[int64](tx,
 			`INSERT INTO node (place, workers, beat_ms) VALUES ($1, $2, `+s.db.Clock()+`) RETURNING id`, place, workers)
 	})

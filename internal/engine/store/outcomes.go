@@ -88,8 +88,9 @@ func (s *Store) Outcomes(ctx context.Context, scope Scope, from, to time.Time) (
 	return o, q.Err()
 }
 
-// Yield is what became of the pull requests from one source that were built on one route by one model.
+// Yield is what became of the pull requests from one source, in one repository, built on one route by one model.
 type Yield struct {
+	RepoID         int64
 	Source         run.Source
 	Route          run.Route
 	Model          string
@@ -97,13 +98,45 @@ type Yield struct {
 	Cost           money.Amount // of both
 }
 
-// Yields is Outcomes by source, route and model.
+// Yields is Outcomes by all of those.
 func (s *Store) Yields(ctx context.Context, scope Scope, from, to time.Time) ([]Yield, error) {
-	into := func(y *Yield) fields { return fields{&y.Source, &y.Route, &y.Model, &y.Merged, &y.Closed, &y.Cost} }
+	into := func(y *Yield) fields {
+		return fields{&y.RepoID, &y.Source, &y.Route, &y.Model, &y.Merged, &y.Closed, &y.Cost}
+	}
 	q := s.read(ctx)
 	yields := list(q, into, `
-		SELECT source, route, model, count(*) FILTER (WHERE fate <> $3), count(*) FILTER (WHERE fate = $3), `+totalCost+`
-		FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `+scope.sql()+` GROUP BY source, route, model`,
+		SELECT repository_id, source, route, model,
+			count(*) FILTER (WHERE fate <> $3), count(*) FILTER (WHERE fate = $3), `+totalCost+`
+		FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `+scope.sql()+` GROUP BY 1, 2, 3, 4`,
 		from.UnixMilli(), to.UnixMilli(), pr.WasClosed)
 	return yields, q.Err()
+}
+
+// MergedPull is one of Colony's, with all that the runs on it cost.
+type MergedPull struct {
+	Build  Listed
+	Number int
+	Merged time.Time
+	Cost   money.Amount
+	Route  run.Route
+	Model  string
+}
+
+// MergedPulls lists some of a period's, the latest first.
+func (s *Store) MergedPulls(ctx context.Context, scope Scope, from, to time.Time, skip, limit int) ([]MergedPull, error) {
+	into := func(p *MergedPull) fields {
+		return fields{&p.Build.Run.ID, &p.Number, asMillis(&p.Merged), &p.Cost, &p.Route, &p.Model}
+	}
+	q := s.read(ctx)
+	pulls := list(q, into, fmt.Sprintf(`SELECT origin_id, number, closed_ms, cost, route, model FROM outcome
+		WHERE closed_ms >= $1 AND closed_ms < $2 AND fate <> 'closed' AND %s
+		ORDER BY closed_ms DESC LIMIT %d OFFSET %d`, scope.sql(), limit, skip), from.UnixMilli(), to.UnixMilli())
+	var ids []int64
+	for _, p := range pulls {
+		ids = append(ids, p.Build.Run.ID)
+	}
+	for i, build := range q.listed(ids...) {
+		pulls[i].Build = build
+	}
+	return pulls, q.Err()
 }

@@ -44,7 +44,7 @@ func (s *Store) ReopenLoop(ctx context.Context, b backlog.Batch, actor string) e
 			if r.State == run.Paused && b.Local == nil {
 				return run.Move{}, fault.Refusal("On a server only a person pauses a run.")
 			}
-			return r.Release(b.ID, b.Local).Run.CarryOn(actor), nil
+			return r.Release(b.ID, b.Local).Run.CarryOn(actor).InTurn(), nil
 		}, inBatch+` AND (state = 'paused' OR `+overBudget+`)`, b.ID)
 	})
 }

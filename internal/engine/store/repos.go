@@ -40,15 +40,20 @@ type Repository struct {
 	run.Repo
 	Presence run.Presence
 	Labelled bool
-	Swept    time.Time // zero before its first sweep
-	Checkup  *checkup.Report
+	Swept    time.Time       // zero before its first sweep
+	Checkup  *checkup.Report // the last that ended
+	checking time.Time
 }
 
-const repositoryQuery = `SELECT id, installation_id, owner, name, presence, labelled, swept_ms, checkup
+// BeingChecked reports whether a checkup was asked for in the last hour, and has yet to end.
+func (r Repository) BeingChecked() bool { return time.Since(r.checking) < time.Hour }
+
+const repositoryQuery = `SELECT id, installation_id, owner, name, presence, labelled, swept_ms, checkup, checking_ms
 	FROM repository WHERE `
 
 func repositoryFields(r *Repository) fields {
-	return append(repoFields(&r.Repo), &r.Presence, &r.Labelled, asMillis(&r.Swept), asJSON(&r.Checkup))
+	return append(repoFields(&r.Repo), &r.Presence, &r.Labelled, asMillis(&r.Swept), asJSON(&r.Checkup),
+		asMillis(&r.checking))
 }
 
 // Repositories lists those in a scope, by name.
@@ -100,14 +105,13 @@ func (s *Store) SaveSweep(ctx context.Context, repoID int64, found []InboxEvent,
 	})
 }
 
-// AskForCheckup queues one behind all runs, unless one was asked for in the last hour and has yet to end.
+// AskForCheckup queues one behind all runs, unless the repository is being checked.
 func (s *Store) AskForCheckup(ctx context.Context, repoID int64) error {
 	return s.write(ctx, func(tx *txn) {
 		repo := get(tx, repositoryFields, repositoryQuery+`id = $1`, repoID)
-		pending := repo.Checkup != nil && repo.Checkup.Pending() && time.Since(repo.Checkup.At) < time.Hour
-		if repo.Presence == run.Installed && !pending {
+		if repo.Presence == run.Installed && !repo.BeingChecked() {
 			tx.fail(tx.queue.AddCheckup(ctx, tx.tx, repoID))
-			tx.exec(`UPDATE repository SET checkup = $2 WHERE id = $1`, repoID, asJSON(&checkup.Report{At: time.Now()}))
+			tx.exec(`UPDATE repository SET checking_ms = $2 WHERE id = $1`, repoID, nowMillis())
 		}
 	})
 }
@@ -135,7 +139,7 @@ func (s *Store) BeginWarming(ctx context.Context, repoID int64) (run.Repo, error
 func (s *Store) SaveCheckup(ctx context.Context, repo run.Repo, found checkup.Report) error {
 	return s.write(ctx, func(tx *txn) {
 		tx.saveRepo(repo)
-		tx.exec(`UPDATE repository SET checkup = $2 WHERE id = $1`, repo.ID, asJSON(&found))
+		tx.exec(`UPDATE repository SET checkup = $2, checking_ms = 0 WHERE id = $1`, repo.ID, asJSON(&found))
 	})
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"colony.example/colony/internal/run"
@@ -11,26 +12,29 @@ import (
 
 // Ending is how one run stands, as far as statistics go.
 type Ending struct {
-	State       run.State
+	ID          int64
+	Result      run.Result
 	Phase       run.Phase
-	Cause       run.Cause
-	BlockedBy   run.Cause // when it was cancelled
+	Cause       run.Cause // that it stands at, or did when it was cancelled
 	FirstReview *evidence.Round
 }
 
-// Endings lists the runs that a filter chooses.
-func (s *Store) Endings(ctx context.Context, f Filter) (endings []Ending, err error) {
+// latest is a subquery for the IDs of so many runs.
+func (s Scope) latest(runs int) string {
+	return fmt.Sprintf("(SELECT id FROM run WHERE %s ORDER BY id DESC LIMIT %d)", s.sql(), runs)
+}
+
+// Endings lists the latest runs, oldest first.
+func (s *Store) Endings(ctx context.Context, scope Scope, runs int) (endings []Ending, err error) {
 	type row struct {
 		Ending
-		work struct {
-			Rounds    []evidence.Round
-			BlockedBy run.Cause `json:"blocked_by"`
-		}
+		work struct{ Rounds []evidence.Round }
 	}
-	into := func(r *row) fields { return fields{&r.State, &r.Phase, &r.Cause, asJSON(&r.work)} }
+	into := func(r *row) fields { return fields{&r.ID, &r.Result, &r.Phase, &r.Cause, asJSON(&r.work)} }
 	q := s.read(ctx)
-	for _, r := range list(q, into, `SELECT state, phase, cause, work FROM run WHERE id IN `+f.newest(), f.below()) {
-		if r.BlockedBy = r.work.BlockedBy; len(r.work.Rounds) > 0 {
+	for _, r := range list(q, into, `SELECT id, result, listing.phase, listing.cause, work
+			FROM run JOIN listing ON run_id = id WHERE id IN `+scope.latest(runs)+` ORDER BY id`) {
+		if len(r.work.Rounds) > 0 {
 			r.FirstReview = &r.work.Rounds[0]
 		}
 		endings = append(endings, r.Ending)
@@ -48,8 +52,8 @@ type PhaseTotal struct {
 	Time     time.Duration
 }
 
-// PhaseTotals adds up the runs that a filter chooses.
-func (s *Store) PhaseTotals(ctx context.Context, f Filter) ([]PhaseTotal, error) {
+// PhaseTotals adds up the latest runs.
+func (s *Store) PhaseTotals(ctx context.Context, scope Scope, runs int) ([]PhaseTotal, error) {
 	into := func(t *PhaseTotal) fields {
 		return fields{&t.Phase, &t.Runs, &t.Attempts, &t.Failures, &t.Cost, asDuration(&t.Time)}
 	}
@@ -58,11 +62,11 @@ func (s *Store) PhaseTotals(ctx context.Context, f Filter) ([]PhaseTotal, error)
 		SELECT phase, count(DISTINCT run_id), count(event), count(*) FILTER (WHERE event LIKE '% failed'),
 			CAST(sum(cost) AS BIGINT), CAST(sum(duration_ms) AS BIGINT)
 		FROM (
-			SELECT run_id, phase, NULL AS event, cost, 0 AS duration_ms FROM ledger WHERE run_id IN `+f.newest()+`
+			SELECT run_id, phase, NULL AS event, cost, 0 AS duration_ms FROM ledger WHERE run_id IN `+scope.latest(runs)+`
 				AND NOT in_flight
 			UNION ALL
-			SELECT run_id, phase, event, 0, duration_ms FROM event WHERE run_id IN `+f.newest()+` AND duration_ms > 0
-		) AS entries GROUP BY phase`, f.below()), q.Err()
+			SELECT run_id, phase, event, 0, duration_ms FROM event WHERE run_id IN `+scope.latest(runs)+` AND duration_ms > 0
+		) AS entries GROUP BY phase`), q.Err()
 }
 
 // Spending is what one model cost in one phase and day.
@@ -87,17 +91,29 @@ func (s *Store) Spending(ctx context.Context, scope Scope, from, to time.Time) (
 		from.UnixMilli(), to.UnixMilli()), q.Err()
 }
 
-// SourceSpending is what the work from one source cost.
+// SourceSpending is what the work from one source cost in one repository.
 type SourceSpending struct {
+	RepoID int64
 	Source run.Source
 	Cost   money.Amount
 }
 
 // SpendingBySource lists a period's.
 func (s *Store) SpendingBySource(ctx context.Context, scope Scope, from, to time.Time) ([]SourceSpending, error) {
-	q, into := s.read(ctx), func(s *SourceSpending) fields { return fields{&s.Source, &s.Cost} }
-	return list(q, into, `SELECT source, `+totalCost+` FROM source_spend
-		WHERE day_ms >= $1 AND day_ms < $2 AND `+scope.sql()+` GROUP BY source`, from.UnixMilli(), to.UnixMilli()), q.Err()
+	q, into := s.read(ctx), func(s *SourceSpending) fields { return fields{&s.RepoID, &s.Source, &s.Cost} }
+	return list(q, into, `SELECT repository_id, source, `+totalCost+` FROM source_spend
+		WHERE day_ms >= $1 AND day_ms < $2 AND `+scope.sql()+` GROUP BY repository_id, source`,
+		from.UnixMilli(), to.UnixMilli()), q.Err()
+}
+
+// Totals is what a period cost, and how many pull requests were merged in it.
+func (s *Store) Totals(ctx context.Context, scope Scope, from, to time.Time) (spent money.Amount, merged int, _ error) {
+	q := s.read(ctx)
+	q.scan(fields{&spent, &merged}, `SELECT
+		(SELECT `+totalCost+` FROM source_spend WHERE day_ms >= $1 AND day_ms < $2 AND `+scope.sql()+`),
+		(SELECT count(*) FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND fate <> 'closed' AND `+scope.sql()+`)`,
+		from.UnixMilli(), to.UnixMilli())
+	return spent, merged, q.Err()
 }
 
 // CountActive is the number of repositories in which something was spent, or a run began, in a period.

@@ -139,6 +139,7 @@ func (tx *txn) apply(current Current, move run.Move, took time.Duration) {
 		before = *current.Run
 	}
 	runID := tx.saveRun(current.Change, after)
+	tx.list(current.Change.Number, runID, after)
 	tx.addAuditEvent(runID, before.Phase, move, took)
 	tx.propagate(current.Change, before, move)
 	// A move that leaves the run where it was, such as a new budget, does not disturb its job.

@@ -3,6 +3,8 @@ package message
 import (
 	_ "embed"
 	"fmt"
+	"maps"
+	"slices"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
@@ -15,6 +17,9 @@ var headlinesFile string
 
 var causeHeadlines = datafile.Lazy[map[run.Cause]string](headlinesFile)
 
+// Causes lists all that a run can stop or end for.
+func Causes() []run.Cause { return slices.Sorted(maps.Keys(causeHeadlines())) }
+
 // Headline says in a few words where a run stands.
 func Headline(r run.Run) string {
 	switch {
@@ -26,6 +31,8 @@ func Headline(r run.Run) string {
 		return fmt.Sprintf("Colony already has #%d open", r.Work.PullRequest.Number)
 	case r.Cause == run.Unapproved && r.Flow == run.EpicFlow:
 		return "Colony's split is ready for approval"
+	case r.Cause == run.Unapproved && r.Work.Plan == nil:
+		return "Colony waits for approval to build this"
 	case r.State == run.Backlogged && r.Underway():
 		return "Colony is working through the sub-issues"
 	case r.State == run.Backlogged:

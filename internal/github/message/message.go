@@ -5,6 +5,7 @@ package message
 import (
 	"fmt"
 
+	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/evidence"
 	"colony.example/colony/internal/run/outbox"
@@ -58,6 +59,14 @@ func (r Renderer) Replies(change run.Change, before, after run.Run) (notices []r
 		}
 	}
 	return notices
+}
+
+// FromDashboard repeats what somebody has typed there.
+func (r Renderer) FromDashboard(sender string, verb command.Verb, text string) string {
+	return r.render("from dashboard", struct {
+		Sender, Text string
+		Verb         command.Verb
+	}{sender, text, verb})
 }
 
 // Noted tells somebody who has spoken to a run that it cannot answer yet.

@@ -294,14 +294,14 @@ func (c Caller) runAgent(
 	ended, activity := make(chan struct{}), process.Activity
 	var noting sync.WaitGroup
 	noting.Go(func() {
-		for last, ticks, over := "", time.Tick(time.Second), false; !over; {
+		for ticks, over := time.Tick(time.Second), false; !over; {
 			select {
 			case <-ended:
 				over = true
 			case <-ticks:
 			}
-			if now := activity.String(); now != last && c.Store.NoteActivity(context.WithoutCancel(ctx), callID, now) == nil {
-				last = now
+			if deeds := activity.Take(); len(deeds) > 0 {
+				_ = c.Store.NoteActivity(context.WithoutCancel(ctx), callID, deeds) // it is only for show
 			}
 		}
 	})

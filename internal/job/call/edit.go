@@ -23,6 +23,7 @@ import (
 
 const (
 	maxGuidancePatch = 64 << 10
+	maxShownEdits    = 32 << 10
 	maxLeftOut       = 100
 	collectGrace     = 20 * time.Second // how long a pause or a stop waits for an agent's edits to be stored
 )
@@ -93,8 +94,10 @@ func (c Caller) commit(
 	if err != nil {
 		return result, fmt.Errorf("committing the agent's work: %w", err)
 	}
-	leftOut, err := c.leftOut(b)
-	return record.CallResult{Head: saved.Head, Bundle: saved.Bundle, Withheld: saved.Withheld, LeftOut: leftOut}, err
+	result = record.CallResult{Head: saved.Head, Bundle: saved.Bundle, Withheld: saved.Withheld}
+	result.Edits, result.Diff = markup.Cut(c.Redact(saved.Edits), maxShownEdits), c.ShownDiff(saved.Diff)
+	result.LeftOut, err = c.leftOut(b)
+	return result, err
 }
 
 func unfit(reason error) error {

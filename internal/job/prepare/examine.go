@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"colony.example/colony/internal/check/checkup"
+	"colony.example/colony/internal/check/proof"
 	"colony.example/colony/internal/job"
 	"colony.example/colony/internal/job/call"
 	"colony.example/colony/internal/job/checkout"
@@ -181,6 +182,8 @@ func (e *examination) runGates(ctx context.Context) {
 	}
 	if len(build.Gates) == 0 {
 		e.Add("gates-none")
+	} else if !slices.ContainsFunc(results, hasPassingTest) {
+		e.Add("tests-none")
 	}
 	for _, r := range append(results, evidence.NotRun(build.Gates, wanted)...) {
 		shown := r.Invocation() + ": " + r.Describe()
@@ -208,4 +211,12 @@ func (e *examination) runGates(ctx context.Context) {
 	if slices.Sort(e.Refused); len(e.Refused) > 0 {
 		e.Add("hosts-refused", strings.Join(slices.Compact(e.Refused), ", "))
 	}
+}
+
+// hasPassingTest takes the word of a test command whose output Colony cannot count.
+func hasPassingTest(r evidence.GateResult) bool {
+	if r.Tests != nil {
+		return r.Tests.Passed > 0
+	}
+	return r.Status == evidence.Passed && proof.RunsTests(r.Gate)
 }

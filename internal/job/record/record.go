@@ -31,7 +31,7 @@ func (k GateKey) Digest() string {
 	return fmt.Sprintf("%x", sha256.Sum256(encoded))
 }
 
-// DiffArtifact is the run's change, as it was last verified.
+// DiffArtifact is the run's change, as it was last edited or verified.
 const DiffArtifact = "change.diff"
 
 // Artifact is a file of a run's. Saving one replaces any of the same name.
@@ -56,7 +56,9 @@ type CallResult struct {
 	Withheld string     // its edit to AGENTS.md, as a patch
 	LeftOut  []string   // the ignored paths that it, and the calls before it, wrote to
 
-	Conversation *Conversation // the builder's, as the call left it; it is not read back with the rest
+	// These are not read back with the rest.
+	Conversation *Conversation // the builder's, as the call left it
+	Edits, Diff  string        // the call's own patch, and the whole change's; empty if it changed nothing
 }
 
 // Call is one agent process, as it starts.
@@ -104,7 +106,7 @@ type Store interface {
 
 	StartCall(context.Context, Call) (id int64, err error)
 	NoteStep(ctx context.Context, runID int64, step string) error
-	NoteActivity(ctx context.Context, id int64, lines string) error
+	NoteActivity(ctx context.Context, id int64, deeds []run.Deed) error
 	FinishCall(ctx context.Context, id int64, result CallResult, transcript string) error
 	FinishedCall(context.Context, CallKey) (result CallResult, found bool, err error)
 	Conversation(context.Context, run.Change, run.Run) (*Conversation, error)

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,8 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backtest"
+	"colony.example/colony/internal/server"
+	"colony.example/colony/internal/server/datadir"
 )
 
 // An Archive is the folder of a checkout's backtests. Each is a file, which retention never removes.
@@ -34,6 +40,44 @@ func (a Archive) Page(r *backtest.Result) string {
 	return filepath.Join(string(a), "results", r.ID+".html")
 }
 
+// File is where its result is kept.
+func (a Archive) File(r *backtest.Result) string {
+	return filepath.Join(string(a), "results", r.ID+".json")
+}
+
+// Share stores the archive's results in a server's database, if there is one and it has the checkout's repository.
+func (b *Backtest) Share(ctx context.Context, machine server.Config) (shared bool, err error) {
+	if machine, err = machine.WithStored(); err != nil {
+		return false, err
+	}
+	name := b.NameOnGitHub(ctx, machine.GitHubURL)
+	if _, missing := os.Stat(machine.Database()); name == "" || (missing != nil && machine.DatabaseURL == "") {
+		return false, nil
+	}
+	s, err := machine.OpenStore(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	repos, err := s.Repositories(ctx, store.Everything)
+	i := slices.IndexFunc(repos, func(r store.Repository) bool {
+		return r.Presence == run.Installed && strings.EqualFold(r.String(), name)
+	})
+	if i < 0 {
+		return false, err
+	}
+	return true, b.SaveTo(ctx, s, repos[i].ID)
+}
+
+// SaveTo stores the results as a repository's.
+func (a Archive) SaveTo(ctx context.Context, s *store.Store, repoID int64) error {
+	results, err := a.Results()
+	for _, r := range results {
+		err = errors.Join(err, s.SaveBacktest(ctx, store.Backtest{RepoID: repoID, Result: *r}))
+	}
+	return err
+}
+
 func (a Archive) save(r *backtest.Result) error { return a.write("results/"+r.ID+".json", r) }
 
 func (a Archive) read(name string, into any) error {
@@ -48,19 +92,6 @@ func (a Archive) read(name string, into any) error {
 	return nil
 }
 
-// write replaces a file whole or not at all.
 func (a Archive) write(name string, value any) error {
-	path := filepath.Join(string(a), name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), "partial-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(json.NewEncoder(file).Encode(value), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return datadir.WriteJSON(filepath.Join(string(a), name), value)
 }

@@ -96,7 +96,7 @@ func (v Variant) Estimate(prices price.List, earlier []*backtest.Result) (cost m
 		rate, _ := prices.Find(agent.Model)
 		cost += rate.Total(guess)
 	}
-	if v.Policy.Route == run.PlannedRoute || v.Policy.Route == run.FullRoute {
+	if v.Policy.Plans() {
 		cost *= 2
 	}
 	return cost, false

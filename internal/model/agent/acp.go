@@ -81,7 +81,7 @@ func (d *acpDriver) begin() {
 }
 
 // observe takes in updates itself, so that they are in order, and passes every other message to the session.
-func (d *acpDriver) observe(line []byte, note func(string)) state {
+func (d *acpDriver) observe(line []byte, note noter) state {
 	var message struct {
 		Method string
 		Params struct{ Update acp.SessionUpdate }
@@ -96,30 +96,47 @@ func (d *acpDriver) observe(line []byte, note func(string)) state {
 	switch u := message.Params.Update; {
 	case !d.prompted:
 	case message.Result.StopReason != "":
-		note(d.message.String())
+		note.add(run.Said, d.message.String())
 		d.ended = true
 	case u.AgentMessageChunk != nil && u.AgentMessageChunk.Content.Text != nil && d.message.Len() <= maxAnswer:
 		d.message.WriteString(u.AgentMessageChunk.Content.Text.Text)
 	case u.ToolCall != nil:
 		d.useTool(u.ToolCall.ToolCallId, u.ToolCall.Status, u.ToolCall.Title, note)
+		noteTool(u.ToolCall.Kind, u.ToolCall.Title, u.ToolCall.Content, note)
 	case u.ToolCallUpdate != nil:
 		status, _ := u.ToolCallUpdate.Status.Value()
 		title, _ := u.ToolCallUpdate.Title.Value()
 		d.useTool(u.ToolCallUpdate.ToolCallId, status, title, note)
+		kind, _ := u.ToolCallUpdate.Kind.Value()
+		content, _ := u.ToolCallUpdate.Content.Value()
+		noteTool(kind, title, content, note)
 	case u.CompactionUpdate != nil:
 		d.compacted = true
 	}
 	return stateOf(d.ended, len(d.tools))
 }
 
-func (d *acpDriver) useTool(id acp.ToolCallId, status acp.ToolCallStatus, title string, note func(string)) {
-	note(d.message.String())
-	note(title)
+func (d *acpDriver) useTool(id acp.ToolCallId, status acp.ToolCallStatus, title string, note noter) {
+	note.add(run.Said, d.message.String())
 	d.message.Reset()
 	if status == acp.ToolCallStatusCompleted || status == acp.ToolCallStatusFailed {
 		delete(d.tools, id)
 	} else if status != "" || title != "" {
 		d.tools[id] = true
+	}
+}
+
+func noteTool(kind acp.ToolKind, title string, content []acp.ToolCallContent, note noter) {
+	for _, c := range content {
+		if c.Diff != nil {
+			note.edit(c.Diff.Path, *cmp.Or(c.Diff.OldText, new("")), c.Diff.NewText)
+			title = ""
+		}
+	}
+	if kind == acp.ToolKindExecute {
+		note.add(run.Ran, title)
+	} else {
+		note.add(run.Used, title)
 	}
 }
 

@@ -42,6 +42,7 @@ func claudeModel(configured string) string {
 }
 
 type claude struct {
+	command      string // the ID of the latest
 	session      string
 	toolsRunning int
 	result       *claudeEvent
@@ -51,15 +52,7 @@ type claudeEvent struct {
 	Type    string
 	Session string                          `json:"session_id"`
 	Servers []struct{ Name, Status string } `json:"mcp_servers"`
-	Message struct {
-		Content []struct {
-			Type, Text, Name string
-			Input            struct {
-				Command, Pattern string
-				File             string `json:"file_path"`
-			}
-		}
-	}
+	Message struct{ Content []claudeBlock }
 
 	Subtype          string
 	Errors           []string
@@ -73,6 +66,18 @@ type claudeEvent struct {
 		CacheRead  int64 `json:"cache_read_input_tokens"`
 		Output     int64 `json:"output_tokens"`
 	}
+}
+
+type claudeBlock struct {
+	Type, Text, Name, ID string
+	Input                struct {
+		Command, Pattern, Content string
+		File                      string `json:"file_path"`
+		Old                       string `json:"old_string"`
+		New                       string `json:"new_string"`
+	}
+	Of      string          `json:"tool_use_id"`
+	Content json.RawMessage // of a tool's result
 }
 
 func (*claude) start(call Call) (sandbox.Command, error) {
@@ -136,27 +141,44 @@ func (c *claude) history() history {
 	return history{id: c.session, folder: ".claude/projects", summarised: `"subtype":"compact_boundary"`}
 }
 
-func (c *claude) observe(line []byte, note func(string)) state {
+func (c *claude) observe(line []byte, note noter) state {
 	var event claudeEvent
 	if json.Unmarshal(line, &event) == nil && event.Type == "result" {
 		c.result = &event
 	}
 	c.session = cmp.Or(c.session, event.Session)
 	for _, server := range event.Servers {
-		note("MCP server " + server.Name + ": " + server.Status)
+		note.add(run.Used, "MCP server "+server.Name+": "+server.Status)
 	}
 	for _, block := range event.Message.Content {
 		switch block.Type {
 		case "text":
-			note(block.Text)
+			note.add(run.Said, block.Text)
 		case "tool_use":
-			note(block.Name + " " + cmp.Or(block.Input.Command, block.Input.File, block.Input.Pattern))
+			c.useTool(block, note)
 			c.toolsRunning++
 		case "tool_result":
+			var output string
+			if block.Of == c.command && json.Unmarshal(block.Content, &output) == nil {
+				note.add(run.Output, output)
+			}
 			c.toolsRunning = max(c.toolsRunning-1, 0)
 		}
 	}
 	return stateOf(c.result != nil, c.toolsRunning)
+}
+
+func (c *claude) useTool(block claudeBlock, note noter) {
+	switch input := block.Input; block.Name {
+	case "Bash":
+		note.add(run.Ran, input.Command)
+		c.command = block.ID
+	case "Edit", "Write":
+		note.edit(input.File, input.Old, input.New+input.Content)
+	case "StructuredOutput": // its answer
+	default:
+		note.add(run.Used, block.Name+" "+cmp.Or(input.File, input.Pattern))
+	}
 }
 
 func (c *claude) reported() money.Charge {

@@ -86,8 +86,12 @@ type codex struct {
 type codexEvent struct {
 	Type   string
 	Thread string `json:"thread_id"`
-	Item   struct{ Type, Text, Command, Server, Tool string }
-	Usage  struct {
+	Item   struct {
+		Type, Text, Command, Server, Tool string
+		Output                            string `json:"aggregated_output"`
+		Changes                           []struct{ Path string }
+	}
+	Usage struct {
 		Input      int64 `json:"input_tokens"` // those read from and written to the cache too
 		Cached     int64 `json:"cached_input_tokens"`
 		CacheWrite int64 `json:"cache_write_input_tokens"`
@@ -147,19 +151,25 @@ func (c *codex) history() history {
 	return history{id: c.thread, folder: ".codex/sessions", prefix: anyTime, summarised: `"type":"compacted"`}
 }
 
-func (c *codex) observe(line []byte, note func(string)) state {
+func (c *codex) observe(line []byte, note noter) state {
 	var event codexEvent
 	if json.Unmarshal(line, &event) == nil {
 		switch event.Type + " " + event.Item.Type {
 		case "thread.started ":
 			c.thread = event.Thread
 		case "item.started command_execution", "item.started mcp_tool_call":
-			note(event.Item.Command + " " + event.Item.Server + " " + event.Item.Tool)
+			note.add(run.Ran, event.Item.Command)
+			note.add(run.Used, strings.TrimSpace(event.Item.Server+" "+event.Item.Tool))
 			c.commandsRunning++
 		case "item.completed command_execution", "item.completed mcp_tool_call":
+			note.add(run.Output, event.Item.Output)
 			c.commandsRunning = max(c.commandsRunning-1, 0)
+		case "item.completed file_change":
+			for _, change := range event.Item.Changes {
+				note.add(run.Edited, change.Path)
+			}
 		case "item.completed agent_message":
-			note(event.Item.Text)
+			note.add(run.Said, event.Item.Text)
 			c.lastMessage = event.Item.Text
 		case "turn.completed ", "turn.failed ":
 			c.end = &event

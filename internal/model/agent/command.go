@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -62,8 +63,14 @@ func (command) history() history {
 	}}
 }
 
-func (command) observe(line []byte, note func(string)) state {
-	note(string(line))
+func (command) observe(line []byte, note noter) state {
+	if words, ok := bytes.CutPrefix(line, []byte("# ")); ok {
+		note.add(run.Said, string(words))
+	} else if command, ok := bytes.CutPrefix(line, []byte("$ ")); ok {
+		note.add(run.Ran, string(command))
+	} else {
+		note.add(run.Printed, string(line))
+	}
 	return thinking
 }
 

@@ -90,7 +90,7 @@ type driver interface {
 	// history is zero for a program that cannot resume a conversation.
 	history() history
 	// observe reads one line of the program's standard output, and notes what it tells.
-	observe(line []byte, note func(string)) state
+	observe(line []byte, note noter) state
 	// reported is the program's own count of what it has used.
 	reported() money.Charge
 	// answer is the program's answer, or the reason that it gives for failing.

@@ -21,7 +21,10 @@ type ExternalRequest struct {
 	OnHold           bool  `json:"shelved"`
 	AwaitingApproval bool  `json:"unendorsed"`
 
-	Local *run.OnCheckout `json:"local,omitempty"`
+	// These are for a checkout, which does not read the issue again.
+	Local    *run.OnCheckout `json:"local,omitempty"`
+	Comments []run.Comment   `json:"comments,omitempty"`
+	Withheld []run.Withheld  `json:"withheld,omitempty"`
 }
 
 // FromProposal files what a proposal run has drafted. It is nil for any other run.

@@ -3,6 +3,7 @@ package backtest
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"time"
 
@@ -154,6 +155,46 @@ func (r *Result) Attempt(commit, variant string) *Attempt {
 		return nil
 	}
 	return &r.Attempts[i]
+}
+
+// Brief is the result without what no score depends on.
+func (r *Result) Brief() Result {
+	brief := *r
+	brief.Tasks, brief.Attempts, brief.Dropped = slices.Clone(r.Tasks), slices.Clone(r.Attempts), nil
+	for i, task := range brief.Tasks {
+		brief.Tasks[i] = Task{Commit: task.Commit}
+	}
+	for i := range brief.Attempts {
+		brief.Attempts[i].Diff, brief.Attempts[i].Why, brief.Attempts[i].Unmet = "", "", nil
+	}
+	return brief
+}
+
+var resultID = regexp.MustCompile(`^\w[\w.-]{0,99}$`)
+
+// Sound reports whether a result that came from elsewhere is one that a backtest could have left.
+func (r *Result) Sound() bool {
+	const mostTasks, mostVariants = 1000, 20
+	if !resultID.MatchString(r.ID) || r.Began.IsZero() || len(r.Tasks) == 0 || len(r.Variants) == 0 ||
+		len(r.Tasks) > mostTasks || len(r.Variants) > mostVariants {
+		return false
+	}
+	due := map[[2]string]bool{}
+	for _, task := range r.Tasks {
+		for _, v := range r.Variants {
+			due[[2]string{task.Commit, v.Name}] = true
+		}
+	}
+	if len(due) != len(r.Tasks)*len(r.Variants) {
+		return false
+	}
+	for _, a := range r.Attempts {
+		if !due[[2]string{a.Commit, a.Variant}] || a.Cost < 0 || a.Took < 0 {
+			return false
+		}
+		delete(due, [2]string{a.Commit, a.Variant})
+	}
+	return true
 }
 
 // Left counts the attempts that have not ended.

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Amount is an amount in millionths of a US dollar.
@@ -18,8 +20,8 @@ const (
 	Dollar Amount = 100 * Cent
 )
 
-// A comma is refused: "1,500" means different amounts in different countries.
-var dollars = regexp.MustCompile(`^(\d{1,7}(\.\d{0,6})?|\.\d{1,6})$`)
+// A comma is taken only before cents, as String writes it: "1,500" means different amounts in different countries.
+var dollars = regexp.MustCompile(`^(\d{1,7}(\.\d{0,6})?|\.\d{1,6}|(\d{1,3}|\d,\d{3}),\d{3}\.\d\d)$`)
 
 // Parse reads an amount of dollars such as "15", "$2.50" or "20 USD".
 func Parse(text string) (Amount, error) {
@@ -27,7 +29,7 @@ func Parse(text string) (Amount, error) {
 	if !dollars.MatchString(number) {
 		return 0, fmt.Errorf("%q is not an amount of dollars such as 15 or 2.50", text)
 	}
-	amount, err := strconv.ParseFloat(number, 64)
+	amount, err := strconv.ParseFloat(strings.ReplaceAll(number, ",", ""), 64)
 	return Amount(math.Round(amount * float64(Dollar))), err
 }
 
@@ -37,5 +39,5 @@ func (m Amount) String() string {
 		return fmt.Sprintf("$%.4f", float64(max(m, 100))/float64(Dollar))
 	}
 	cents := (m + Cent/2) / Cent
-	return fmt.Sprintf("$%d.%02d", cents/100, cents%100)
+	return fmt.Sprintf("$%s.%02d", humanize.Comma(int64(cents/100)), cents%100)
 }

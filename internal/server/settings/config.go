@@ -51,6 +51,7 @@ type Config struct {
 // Serving is how the server itself runs.
 type Serving struct {
 	Listen       string
+	SetUpAt      string // the address that set-up created the App for
 	PublicURL    string // empty for the address that it listens on
 	MetricsToken string // empty to serve /metrics only to this machine, and only with no public address
 	Role         Role

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"colony.example/colony/internal/server/datadir"
 	"colony.example/colony/internal/ui/web"
 )
 
@@ -35,7 +36,7 @@ func (c Config) WithStored() (Config, error) {
 // WithApp lets the environment supply what the operator has changed on GitHub since.
 func (c Config) WithApp(app web.NewApp) Config {
 	c.GitHubURL, c.GitHubAPIURL, c.PublicURL = app.GitHubURL, app.GitHubAPIURL, cmp.Or(c.PublicURL, app.PublicURL)
-	c.AppID = app.AppID
+	c.AppID, c.SetUpAt = app.AppID, app.PublicURL
 	c.PrivateKey, c.WebhookSecret = cmp.Or(c.PrivateKey, app.PrivateKey), cmp.Or(c.WebhookSecret, app.WebhookSecret)
 	c.ClientID, c.ClientSecret = cmp.Or(c.ClientID, app.ClientID), cmp.Or(c.ClientSecret, app.ClientSecret)
 	return c
@@ -43,13 +44,26 @@ func (c Config) WithApp(app web.NewApp) Config {
 
 // StoreApp has the file on disk, whole, before it returns: GitHub hands the credentials over only once.
 func (c Config) StoreApp(app web.NewApp) error {
-	file, err := os.CreateTemp(c.DataDir, "credentials-") // with mode 0600
-	if err != nil {
-		return err
+	return datadir.WriteJSON(filepath.Join(c.DataDir, CredentialsFile), app)
+}
+
+// handoversFile has the Apps that set-up has sent a person to GitHub to create, so that a restart loses none.
+const handoversFile = "set-up.json"
+
+// Handovers reads them.
+func (c Config) Handovers() (web.Handovers, error) {
+	handovers := web.Handovers{}
+	content, err := os.ReadFile(filepath.Join(c.DataDir, handoversFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return handovers, nil
 	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(json.NewEncoder(file).Encode(app), file.Sync(), file.Close()); err != nil {
-		return err
+	return handovers, cmp.Or(err, json.Unmarshal(content, &handovers))
+}
+
+// StoreHandovers replaces them.
+func (c Config) StoreHandovers(handovers web.Handovers) error {
+	if len(handovers) == 0 {
+		return os.RemoveAll(filepath.Join(c.DataDir, handoversFile))
 	}
-	return os.Rename(file.Name(), filepath.Join(c.DataDir, CredentialsFile))
+	return datadir.WriteJSON(filepath.Join(c.DataDir, handoversFile), handovers)
 }

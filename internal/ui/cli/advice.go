@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
@@ -22,7 +23,11 @@ func advice(d report.Detail, flags string) (all []report.Advice) {
 	case run.AwaitingApproval:
 		resume("To build it", "")
 	case run.Unapproved:
-		resume("To build it", "")
+		if after := r.Request.Checkout().After; after != nil {
+			add("`colony run --specs` with `--approve` builds it after "+strings.Join(after, ", "), "")
+		} else {
+			resume("To build it", "")
+		}
 		resume("To have the plan changed", answer)
 	case run.OverBudget, run.OverCallCap, run.OverTokens:
 		higher := (max(d.Spent, d.Cap)+r.Policy.Budget.PerRun)/money.Dollar + 1

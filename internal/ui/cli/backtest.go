@@ -21,6 +21,7 @@ import (
 	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/text/words"
 	"colony.example/colony/internal/ui/report"
+	"colony.example/colony/internal/ui/web"
 )
 
 type backtestRun struct {
@@ -218,10 +219,12 @@ func (b *backtestRun) finish(
 	}
 	var page bytes.Buffer
 	spent, err := test.Spent(ctx, shown.Result, b.limit)
-	if err = cmp.Or(err, shown.WriteHTML(&page), os.WriteFile(test.Page(shown.Result), page.Bytes(), 0o600)); err != nil {
+	err = cmp.Or(err, web.WriteBacktest(&page, shown, b.secrets), os.WriteFile(test.Page(shown.Result), page.Bytes(), 0o600))
+	if err != nil {
 		return errors.Join(stopped, err)
 	}
 	b.print("It has spent %s. Each change is beside the real one in %s", spent, test.Page(shown.Result))
+	b.share(context.WithoutCancel(ctx), test, shown.Result)
 	switch left := words.Count(shown.Left(), "attempt"); {
 	case errors.Is(stopped, replay.ErrCapped):
 		b.print("\nThe cap of %s left %s. To go on, give the same command a higher --max-budget.", b.limit, left)
@@ -231,6 +234,18 @@ func (b *backtestRun) finish(
 		stopped = errSaid
 	}
 	return cmp.Or(b.conclude(shown.Result, earlier, estimate, test.Page(shown.Result)), stopped)
+}
+
+// share gives the checkout's backtests to the server on this machine, if it has the repository.
+func (b *backtestRun) share(ctx context.Context, test *replay.Backtest, result *backtest.Result) {
+	switch shared, err := test.Share(ctx, b.config); {
+	case err != nil:
+		b.print("The server's dashboard was not given it: %v.", err)
+	case shared:
+		b.print("The server's dashboard has it too, under Backtests.")
+	default:
+		b.print("To show it on a server's dashboard, add %s there under Backtests.", test.File(result))
+	}
 }
 
 func (b *backtestRun) conclude(

@@ -45,6 +45,7 @@ func ciFixCommand() *cobra.Command {
 			c.retries = -1
 		}
 	}
+	requires(cmd, "wait", "max-retries")
 	return cmd
 }
 

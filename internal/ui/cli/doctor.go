@@ -180,7 +180,7 @@ func abridge(detail string) string {
 func (e *doctorRun) conclude() error {
 	broken := len(collect.Filter(e.checkups, func(c checkup.Report) bool { return c.Health() == checkup.Failed }))
 	if len(e.checkups) > 1 {
-		e.print("\n%d of %d are ready.", len(e.checkups)-broken, len(e.checkups))
+		e.print("\n%d of %d are ready.", len(collect.Filter(e.checkups, checkup.Report.Ready)), len(e.checkups))
 	}
 	if err := e.result(append([]checkup.Report{}, e.checkups...)); err != nil || broken == 0 {
 		return err

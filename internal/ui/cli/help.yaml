@@ -59,7 +59,7 @@ colony run:
     waive: "with --resume: let the held changes through, for this `reason`"
     deliver: "with --resume: take the work as it is"
     cancel: give up the stopped `run` of this number
-    route: "take this `route`, whatever the settings say: auto, quick, planned or full"
+    route: "take this `route` in place of the settings', unless the run has begun: auto, quick, planned or full"
     until: pause once this `phase` is over
     budget: "with --resume: the run's new cap in `dollars`"
     specs: work through the specs in this `folder`, onto one branch

@@ -23,7 +23,7 @@ func (b *session) tellBatch(ctx context.Context, batch *report.Batch) (file stri
 	}
 	for i := range batch.Tasks {
 		if b.checkout.Dir != "" {
-			b.completeOnCheckout(ctx, &batch.Tasks[i])
+			b.completeOnCheckout(ctx, &batch.Tasks[i], batch.Stopped != "")
 		} else {
 			b.completeOnServer(&batch.Tasks[i])
 		}
@@ -39,7 +39,7 @@ func (b *session) tellBatch(ctx context.Context, batch *report.Batch) (file stri
 	return file, cmp.Or(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, page.Bytes(), 0o600))
 }
 
-func (b *session) completeOnCheckout(ctx context.Context, t *report.Task) {
+func (b *session) completeOnCheckout(ctx context.Context, t *report.Task, batchGoesOn bool) {
 	work := t.Of.Work
 	if t.Commit != "" {
 		t.Commits = b.checkout.Commits(ctx, cmp.Or(work.Start.SHA, t.Commit+"^"), t.Commit)
@@ -48,13 +48,10 @@ func (b *session) completeOnCheckout(ctx context.Context, t *report.Task) {
 		t.Link = fmt.Sprintf("%s/pull/%d", b.options.Origin.URL, pull.Number)
 	}
 	t.Detail = localWords.Replace(t.Detail)
-	if t.Run != 0 && (t.Fate == report.Stuck || t.Fate == report.Waiting || t.Fate == report.Planned) {
-		t.Next = []report.Advice{{To: "To see all of it", Command: fmt.Sprint("colony show ", t.Run)}}
-		for _, way := range advice(t.Of, b.again("")) {
-			if len(t.After) == 0 || strings.Contains(way.Command, "--answer") { // or it would be built out of turn
-				t.Next = append(t.Next, way)
-			}
-		}
+	needsPerson := t.Fate == report.Stuck || t.Fate == report.Waiting || t.Fate == report.Planned
+	if leftPaused := t.Of.State == run.Paused && !batchGoesOn; t.Run != 0 && (needsPerson || leftPaused) {
+		t.Next = append([]report.Advice{{To: "To see all of it", Command: fmt.Sprint("colony show ", t.Run)}},
+			advice(t.Of, b.again(""))...)
 	}
 	if work.Guidance != nil {
 		t.Next = append(t.Next, adviceOnGuidance(t.Run))
@@ -72,6 +69,12 @@ func (b *session) completeOnServer(t *report.Task) {
 	}
 }
 
+// sameCommand is this one without some of its flags, and with some more.
+func sameCommand(without []string, with ...string) string {
+	words := slices.DeleteFunc(slices.Clone(os.Args[1:]), func(word string) bool { return slices.Contains(without, word) })
+	return "colony " + shellWords(append(words, with...)...)
+}
+
 func adviceOnMerging(built []report.Task) (all []report.Advice) {
 	// A build stands on one that was delivered before it.
 	slices.SortStableFunc(built, func(x, y report.Task) int { return x.Of.Updated.Compare(y.Of.Updated) })
@@ -82,7 +85,7 @@ func adviceOnMerging(built []report.Task) (all []report.Advice) {
 		switch {
 		case r.Cause == run.Opened:
 			pulls = append(pulls, fmt.Sprint("#", r.Work.PullRequest.Number))
-		case r.Cause == run.Branched && !r.Draft() && !slices.ContainsFunc(built[i+1:], isUnder):
+		case r.Cause == run.Branched && r.Result() != run.Flawed && !slices.ContainsFunc(built[i+1:], isUnder):
 			all = append(all, report.Advice{To: "To take the work", Command: "git merge " + shellWords(t.Branch)})
 		}
 	}

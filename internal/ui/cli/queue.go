@@ -15,7 +15,6 @@ import (
 
 	"colony.example/colony/internal/check/spec"
 	"colony.example/colony/internal/engine/store"
-	"colony.example/colony/internal/github"
 	"colony.example/colony/internal/local"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backlog"
@@ -74,24 +73,21 @@ func (q *queue) add(ctx context.Context, prompts []string) error {
 		}
 	}
 	var requests []backlog.ExternalRequest
-	request := func(number int, title, body string) {
+	add := func(task run.Request) {
 		requests = append(requests, backlog.ExternalRequest{
-			Key: "queue-" + rand.Text(), Number: number, Title: title, Body: body, Via: local.QueueVia, OnHold: true,
-			Local: here.Local,
+			Key: "queue-" + rand.Text(), Number: task.Number, Title: task.Title, Body: task.Body, Via: local.QueueVia,
+			OnHold: true, Local: here.Local, Comments: task.Comments, Withheld: task.Withheld,
 		})
 	}
 	for _, number := range q.issues {
-		issue, err := q.issue(ctx, number)
+		task, err := q.issue(ctx, number)
 		if err != nil {
 			return err
 		}
-		if !issue.Open() || issue.IsPull() {
-			return fmt.Errorf("%s#%d is not an open issue, so nothing was added", q.repo, number)
-		}
-		request(number, issue.Title, issue.Body)
+		add(task)
 	}
 	for _, prompt := range prompts {
-		request(0, local.TitleOf(prompt), prompt)
+		add(run.Request{Title: local.TitleOf(prompt), Body: prompt})
 	}
 	if err := q.store.AddRequests(ctx, q.repo, requests...); err != nil {
 		return err
@@ -100,15 +96,15 @@ func (q *queue) add(ctx context.Context, prompts []string) error {
 	return q.result(tally{len(requests)})
 }
 
-func (q *queue) issue(ctx context.Context, number int) (github.Issue, error) {
-	if q.server != nil {
-		return q.server.GitHub.Issue(ctx, q.repo, number)
+func (q *queue) issue(ctx context.Context, number int) (run.Request, error) {
+	if q.server == nil {
+		return q.task(ctx, number, "")
 	}
-	if err := q.needGitHub(ctx); err != nil {
-		return github.Issue{}, err
+	issue, err := q.server.GitHub.Issue(ctx, q.repo, number)
+	if err == nil && (!issue.Open() || issue.IsPull()) {
+		err = fmt.Errorf("%s#%d is not an open issue, so nothing was added", q.repo, number)
 	}
-	issue, err := q.options.Origin.Task(ctx, number)
-	return github.Issue{State: "open", Title: issue.Title, Body: issue.Body}, err
+	return run.Request{Number: number, Title: issue.Title, Body: issue.Body}, err
 }
 
 func (q *queue) start(ctx context.Context, _ []string) error {
@@ -142,14 +138,7 @@ func (q *queue) start(ctx context.Context, _ []string) error {
 		ended.Ended, words.Count(len(ended.Runs), "build"), ended.Spent, ended.MaxCost)
 	var next []report.Advice
 	if ended.Ended != backlog.Finished {
-		command := "colony queue start" + q.where()
-		if q.openPull {
-			command += " --pr"
-		}
-		if q.independent {
-			command += " --independent"
-		}
-		next = []report.Advice{{To: "To carry on", Command: q.again(command)}}
+		next = []report.Advice{{To: "To carry on", Command: sameCommand(nil)}}
 	}
 	return q.sumUp(ctx, "The queue", ended, next)
 }

@@ -22,6 +22,9 @@ func reportCommand() *cobra.Command {
 	var month report.Month
 	var file string
 	cmd := r.command("report", func(ctx context.Context, _ []string) error {
+		if file == "-" && r.json {
+			return misuse{errors.New("--json does not go with -o -: both would write to standard output")}
+		}
 		if err := r.writeReport(ctx, month, file); err != nil || file == "-" {
 			return err
 		}
@@ -85,5 +88,6 @@ func ledgerCommand() *cobra.Command {
 	})
 	monthFlag(cmd, &month)
 	choiceFlag(cmd, &format, "format", []string{"table", "markdown", "csv", "json"})
+	excludes(cmd, "each says what to print, so give one of them", "json", "format")
 	return cmd
 }

@@ -74,6 +74,8 @@ func (r *runner) checkArguments(_ *cobra.Command, words []string) error {
 		return errors.New("a number cannot be below zero")
 	case other == (local.TitleOf(prompt) != ""):
 		return errors.New("give one of a prompt, --issue, --from-prd, --specs, --resume and --cancel")
+	case r.prd != "" && r.route == run.PlannedRoute:
+		return errors.New("--from-prd does not go with --route planned: the file is the plan, so none is made")
 	case len(prompt) > local.MaxTask:
 		return fmt.Errorf("a prompt may have %d KiB", local.MaxTask>>10)
 	}
@@ -222,7 +224,7 @@ func (r *runner) resumeRun(ctx context.Context) error {
 	case err != nil:
 		return err
 	case d.Flow == run.SpecFlow && d.Work.Proposal != nil:
-		return r.saveSpec(d, specsFolder(r.checkout))
+		return r.saveSpec(d, cmp.Or(asked.Folder, specsFolder(r.checkout)))
 	case d.Flow == run.OnboardFlow:
 		return r.offerSettings(ctx, d)
 	}

@@ -67,6 +67,9 @@ func (c *backlogSession) run(do action) action {
 			return c.onCheckout(ctx, args, do)
 		case err != nil:
 			return err
+		case c.openPull || c.independent:
+			const why = "--pr and --independent are for a checkout, so add --local: a server always does both"
+			return errors.Join(misuse{errors.New(why)}, c.server.Close())
 		}
 		if c.store, c.config, c.secrets = c.server.Store, config, config.Secrets(); c.repoName != "" {
 			c.repo, err = c.server.Find(ctx, c.repoName)
@@ -157,6 +160,8 @@ func (c *backlogSession) ensureWorkers(ctx context.Context, what string, b backl
 	}
 	if i.from = here.Home; top != "" {
 		i.from = top + " (the last build, until you merge it, delete it or commit something)"
+	} else if !here.Stacked && b.MaxRounds == 0 {
+		i.from = "the commit that you were on when you added each"
 	}
 	i.caps = fmt.Sprintf("%s and %s in all, ", b.MaxCost, message.Duration(left))
 	return c.begin(ctx, i)

@@ -35,6 +35,9 @@ func specCommand() *cobra.Command {
 		folder = cmp.Or(folder, specsFolder(b.checkout))
 		request, err := b.task(ctx, issue, strings.Join(words, " "))
 		if err == nil {
+			request.Local.Folder, err = filepath.Abs(folder)
+		}
+		if err == nil {
 			err = b.begin(ctx, intent{
 				what: "Write a spec: " + request.Title, from: request.Base, result: "a new file in " + folder,
 			})

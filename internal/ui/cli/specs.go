@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -88,8 +87,7 @@ type specsSummary struct {
 
 func (r *runner) sumUp(ctx context.Context, batch report.Batch, branch string) error {
 	again := func(to string, drop []string, more ...string) {
-		words := slices.DeleteFunc(slices.Clone(os.Args[1:]), func(word string) bool { return slices.Contains(drop, word) })
-		batch.Next = append(batch.Next, report.Advice{To: to, Command: "colony " + shellWords(append(words, more...)...)})
+		batch.Next = append(batch.Next, report.Advice{To: to, Command: sameCommand(drop, more...)})
 	}
 	const planOnly, approve = "--plan-only", "--approve"
 	plans := collect.Filter(batch.Tasks, func(t report.Task) bool { return t.Of.Cause == run.Unapproved })
@@ -100,7 +98,11 @@ func (r *runner) sumUp(ctx context.Context, batch report.Batch, branch string) e
 	if batch.Stopped != "" {
 		again("To carry on", []string{approve})
 	} else if len(batch.With(report.Stuck)) > 0 {
-		again("To try afresh, once you have changed a stuck spec or committed what it needs", []string{approve})
+		help := "committed what it needs"
+		if r.checkout.Unmerged(ctx, branch) {
+			help = "merged " + branch + " and " + help
+		}
+		again("To try a stuck spec afresh, once you have changed it, or "+help, []string{approve})
 	}
 	page, err := r.tellBatch(ctx, &batch)
 	if err == nil {

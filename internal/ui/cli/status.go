@@ -13,10 +13,11 @@ const statusRows = 20
 
 func statusCommand() *cobra.Command {
 	var r records
+	var w watcher
 	cmd := r.command("status", func(ctx context.Context, _ []string) error {
 		watch := r.startsWork
 		if watch && r.interactive() {
-			return browse(ctx, &r)
+			return w.browse(ctx, &r)
 		}
 		var shown report.Status
 		first := true
@@ -40,5 +41,7 @@ func statusCommand() *cobra.Command {
 		return err
 	})
 	cmd.Flags().BoolVarP(&r.startsWork, "watch", "w", false, "")
+	w.addSandboxFlag(cmd)
+	requires(cmd, "watch", "sandbox")
 	return cmd
 }

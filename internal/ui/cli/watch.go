@@ -24,13 +24,12 @@ type watcher struct {
 	runs local.Runs
 }
 
-func browse(ctx context.Context, r *records) error {
+func (w *watcher) browse(ctx context.Context, r *records) error {
 	source := live.Source{Reader: r.Reader, Secrets: r.secrets}
 	if r.checkout == nil { // a server's runs take commands only from people whom GitHub vouches for
 		return live.Browse(ctx, source)
 	}
-	w := &watcher{runs: local.Runs{Checkout: *r.checkout, Store: r.Store}}
-	source.Do = w.do
+	w.runs, source.Do = local.Runs{Checkout: *r.checkout, Store: r.Store}, w.do
 	watching, stop := context.WithCancel(ctx)
 	var releasing sync.WaitGroup
 	releasing.Go(func() { w.releaseWhenIdle(watching) })

@@ -39,8 +39,8 @@ func (m model) offers() (offers []offer) {
 	keys := map[command.Verb]string{
 		command.Approve: "a", command.Resume: "r", command.Retry: "r", command.Pause: "p", command.Cancel: "x",
 	}
-	for _, verb := range d.Verbs() {
-		if chosen && !d.State.Ended() {
+	if chosen && !d.State.Ended() {
+		for _, verb := range d.Verbs() {
 			offers = append(offers, offer{keys[verb], string(verb), verb})
 		}
 	}

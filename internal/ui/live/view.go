@@ -122,7 +122,7 @@ func toneOf(row report.Row) style {
 	switch {
 	case row.Failed:
 		return red
-	case row.State == run.Done:
+	case row.Result == run.Success:
 		return green
 	case row.State == run.Running:
 		return blue
@@ -151,7 +151,7 @@ func (m model) runLines() []string {
 	for _, step := range d.Steps {
 		mark := green.of("✓")
 		switch {
-		case step.Failed:
+		case step.Failed || step.SentBack != "":
 			mark = red.of("✗")
 		case step.Current && m.ended:
 			mark = yellow.of("-")

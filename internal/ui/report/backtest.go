@@ -2,17 +2,15 @@ package report
 
 import (
 	"cmp"
-	_ "embed"
+	"context"
 	"fmt"
-	"html/template"
-	"io"
 	"math"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"colony.example/colony/internal/github/message"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backtest"
 	"colony.example/colony/internal/run/money"
 	"colony.example/colony/internal/text/words"
@@ -22,6 +20,44 @@ import (
 type Backtest struct {
 	*backtest.Result
 	backtest.Verdict
+}
+
+// RepoBacktest is one that the server has been given.
+type RepoBacktest struct {
+	Backtest
+	Repo run.Repo
+}
+
+// Backtests lists them in brief, the newest first.
+func (r Reader) Backtests(ctx context.Context) (all []RepoBacktest, _ error) {
+	stored, err := r.Store.Backtests(ctx, r.Scope)
+	if err != nil {
+		return nil, err
+	}
+	for i, b := range stored {
+		repo, err := r.Store.Repo(ctx, b.RepoID)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, RepoBacktest{Backtest{&stored[i].Result, b.Judge(nil)}, repo})
+	}
+	return all, nil
+}
+
+// Backtest returns one whole and beside the earlier ones, or nil. The scope must be its repository alone.
+func (r Reader) Backtest(ctx context.Context, repo run.Repo, id string) (*RepoBacktest, error) {
+	whole, err := r.Store.Backtest(ctx, repo.ID, id)
+	if whole == nil || err != nil {
+		return nil, err
+	}
+	stored, err := r.Store.Backtests(ctx, r.Scope)
+	var earlier []*backtest.Result
+	for i, b := range stored {
+		if b.Began.Before(whole.Began) {
+			earlier = append(earlier, &stored[i].Result)
+		}
+	}
+	return &RepoBacktest{Backtest{&whole.Result, whole.Judge(earlier)}, repo}, err
 }
 
 // Table has a row for each variant.
@@ -134,19 +170,3 @@ func (b Backtest) Chart() (chart Chart) {
 	}
 	return chart
 }
-
-//go:embed backtest.html
-var backtestFile string
-
-var backtestPage = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"lines": func(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") },
-		"kind": func(line string) string {
-			return map[string]string{"+": "added", "-": "removed", "@": "hunk", "d": "file"}[line[:min(len(line), 1)]]
-		},
-		"words": func(o backtest.Outcome) string { return strings.ReplaceAll(string(o), "-", " ") },
-	}).Parse(backtestFile))
-})
-
-// WriteHTML writes one page that needs nothing else.
-func (b Backtest) WriteHTML(w io.Writer) error { return backtestPage().Execute(w, b) }

@@ -47,6 +47,8 @@ type Step struct {
 	Took    Seconds   `json:"seconds"`
 	Failed  bool      `json:"failed"`
 	Current bool      `json:"current"`
+	// SentBack is what it found, if it turned the work or the plan down.
+	SentBack string `json:"sent_back,omitempty"`
 }
 
 // Run returns a run's detail. For one outside the scope it returns store.ErrNoRun, as for one that does not exist.
@@ -95,12 +97,21 @@ func (r Reader) Run(ctx context.Context, id int64) (d Detail, err error) {
 
 func steps(events []store.Event, r run.Run) []Step {
 	all := []Step{}
-	for _, e := range events {
-		if e.Took > 0 {
-			all = append(all, Step{
-				Phase: e.Phase, Began: e.At.Add(-e.Took), Took: seconds(e.Took), Failed: e.Event != string(e.Phase)+" finished",
-			})
+	for i, e := range events {
+		if e.Took == 0 {
+			continue
 		}
+		step := Step{
+			Phase: e.Phase, Began: e.At.Add(-e.Took), Took: seconds(e.Took), Failed: e.Event != string(e.Phase)+" finished",
+		}
+		next := r.Phase
+		if i+1 < len(events) {
+			next = events[i+1].Phase
+		}
+		if !step.Failed && run.SentBack(e.Phase, next, e.State, e.Reason) {
+			step.SentBack = e.Reason
+		}
+		all = append(all, step)
 	}
 	if r.State == run.Running && len(events) > 0 {
 		began := events[len(events)-1].At
@@ -213,7 +224,7 @@ func (r Reader) Documents(d Detail) []Document {
 	if d.Work.Plan != nil {
 		documents = append(documents, Document{"plan", run.PlanPhase, fixed(d.PlanText())})
 	}
-	if d.Work.Verification != nil {
+	if d.Work.Verification != nil || slices.ContainsFunc(d.Calls, isEditing) {
 		documents = append(documents, Document{"diff", run.VerifyPhase, artifact(record.DiffArtifact)})
 	}
 	if patches := d.Work.Guidance; patches != nil {
@@ -238,6 +249,10 @@ func (r Reader) Documents(d Detail) []Document {
 			})
 	}
 	return documents
+}
+
+func isEditing(c store.CallRecord) bool {
+	return c.Phase == run.ImplementPhase || c.Phase == run.FixPhase
 }
 
 // PlanText is the plan as plain text.

@@ -44,6 +44,12 @@ func (m Month) Name() string { return m.start.Format("January 2006") }
 // Plus is so many months later.
 func (m Month) Plus(months int) Month { return Month{m.start.AddDate(0, months, 0)} }
 
+// Runs asks for those of the month.
+func (m Month) Runs(q Query) Query {
+	q.From, q.To = m.start.Format(time.DateOnly), m.start.AddDate(0, 1, -1).Format(time.DateOnly)
+	return q
+}
+
 // Ledger is what a month cost, and what came of it. Spending counts in the month in which it
 // happened, and a pull request in the one in which it was merged or closed. What has no value is nil.
 type Ledger struct {
@@ -71,7 +77,8 @@ type Ledger struct {
 	ByModel []Share `json:"by_model"`
 	ByDay   []Share `json:"by_day"`
 
-	BySource []SourceShare `json:"by_source"`
+	BySource     []Portion `json:"by_source"`
+	ByRepository []Portion `json:"by_repository"`
 
 	PullsByRoute []Yield `json:"prs_by_route"`
 	PullsByModel []Yield `json:"prs_by_model"`
@@ -83,6 +90,7 @@ type Share struct {
 	Cost   money.Amount `json:"microdollars"`
 	Tokens int64        `json:"tokens"`
 	Share  *Rate        `json:"share"`
+	Runs   Query        `json:"-"`
 }
 
 // Ledger adds up a month.
@@ -101,14 +109,12 @@ func (r Reader) Ledger(ctx context.Context, month Month) (Ledger, error) {
 		return l, err
 	}
 	l.PullsByRoute = yieldsBy(yields, func(y store.Yield) string { return string(y.Route) })
-	l.PullsByModel = yieldsBy(yields, func(y store.Yield) string { return cmp.Or(y.Model, "unknown") })
+	l.PullsByModel = yieldsBy(yields, func(y store.Yield) string { return cmp.Or(y.Model, store.UnknownModel) })
 	l.addSpending(spending)
 	l.addOutcomes(outcomes)
-	bySource, err := r.Store.SpendingBySource(ctx, r.Scope, from, to)
-	if err != nil {
+	if err := r.addPortions(ctx, &l, yields); err != nil {
 		return l, err
 	}
-	l.BySource = sourceShares(bySource, yields, l.Spend)
 	l.Repositories, err = r.Store.CountActive(ctx, r.Scope, from, to)
 	return l, err
 }
@@ -125,6 +131,15 @@ func (l *Ledger) addSpending(spending []store.Spending) {
 	}
 	l.ByDay = l.shares(spending, func(s store.Spending) string { return s.Day.UTC().Format(time.DateOnly) },
 		func(a, b Share) int { return cmp.Compare(a.Name, b.Name) })
+	for i, s := range l.ByPhase {
+		l.ByPhase[i].Runs = l.Month.Runs(Query{Spent: s.Name})
+	}
+	for i, s := range l.ByModel {
+		l.ByModel[i].Runs = l.Month.Runs(Query{Spent: anyPhase, Model: s.Name})
+	}
+	for i, s := range l.ByDay {
+		l.ByDay[i].Runs = Query{Spent: anyPhase, From: s.Name, To: s.Name}
+	}
 }
 
 func (l *Ledger) shares(
@@ -157,21 +172,23 @@ func median[T ~int64](values []T) T {
 // Figures are the ledger's headlines.
 func (l Ledger) Figures() Table {
 	t := newTable("Ledger for "+l.Month.Name(), "Figure", "Value")
-	t.add("Pull requests merged", number(l.Merged))
-	t.add("Total spend", moneyCell(&l.Spend))
-	t.add("Spend per merged pull request, failed runs included", moneyCell(l.SpendPerMerged))
-	t.add("Median cost of a merged pull request", moneyCell(l.MedianCost))
-	t.add("Median active time", measure(l.MedianActive))
-	t.add("Median time waiting", measure(l.MedianWaiting))
-	t.add("Repositories active", number(l.Repositories))
-	t.add("Merge rate", measure(l.MergeRate))
-	t.add("Rework rate", measure(l.ReworkRate))
-	t.add("Revert rate", measure(l.RevertRate))
+	with := func(outcome string) Query { return l.Month.Runs(Query{Outcome: outcome}) }
+	merged, spent := with("merged"), l.Month.Runs(Query{Spent: anyPhase})
+	t.addLeading("Pull requests merged", merged, number(l.Merged))
+	t.addLeading("Total spend", spent, moneyCell(&l.Spend))
+	t.addLeading("Spend per merged pull request, failed runs included", spent, moneyCell(l.SpendPerMerged))
+	t.addLeading("Median cost of a merged pull request", merged, moneyCell(l.MedianCost))
+	t.addLeading("Median active time", merged, measure(l.MedianActive))
+	t.addLeading("Median time waiting", merged, measure(l.MedianWaiting))
+	t.addLeading("Repositories active", with(""), number(l.Repositories))
+	t.addLeading("Merge rate", with(string(store.AnyFate)), measure(l.MergeRate))
+	t.addLeading("Rework rate", with("reworked"), measure(l.ReworkRate))
+	t.addLeading("Revert rate", with("reverted"), measure(l.RevertRate))
 	if l.Estimated > 0 {
-		t.add("Spend that is an upper bound", moneyCell(&l.Estimated))
+		t.addLeading("Spend that is an upper bound", spent, moneyCell(&l.Estimated))
 	}
 	if l.Reported > 0 {
-		t.add("Spend by the agent's own report", moneyCell(&l.Reported))
+		t.addLeading("Spend by the agent's own report", spent, moneyCell(&l.Reported))
 	}
 	return t
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -184,6 +185,7 @@ func TestAWorkedExample(t *testing.T) {
 				check(t, s.Prune(t.Context(), time.Now().Add(time.Hour))) // which must change no figure
 				expectLedgers(t, s)
 				expectStats(t, s)
+				expectRunsBehindFigures(t, s)
 			})
 		})
 	}
@@ -214,6 +216,13 @@ func expectLedgers(t *testing.T, s *store.Store) {
 			CostPerMerged: new(each * money.Cent),
 		}
 	}
+	portion := func(name string, cents money.Amount, of report.Rate, merged, closed int) report.Portion {
+		p := report.Portion{Name: name, Spend: cents * money.Cent, Share: &of, Merged: merged, Closed: closed}
+		if merged > 0 {
+			p.SpendPerMerged = new(p.Spend / money.Amount(merged))
+		}
+		return p
+	}
 	got := read(store.Everything, "2000-02")
 	expect(t, "the days", len(got.ByDay), 29)
 	expect(t, "the first days", got.ByDay[:3],
@@ -228,13 +237,10 @@ func expectLedgers(t *testing.T, s *store.Store) {
 		MergeRate:      new(report.Rate(.8)), ReworkRate: new(report.Rate(.25)), RevertRate: new(report.Rate(.25)),
 		ByPhase: []report.Share{share("implement", 1375, .6875), share("fix", 500, .25), share("plan", 125, .0625)},
 		ByModel: []report.Share{share("large", 1650, .825), share("small", 350, .175)},
-		BySource: []report.SourceShare{ // builds 1, 3 and 4; 2, with its fix; and 5 and 6
-			{Source: run.FromPeople, Spend: 10 * money.Dollar, Share: new(report.Rate(.5)), Merged: 3,
-				SpendPerMerged: new(10 * money.Dollar / 3)},
-			{Source: run.FromSlack, Spend: 5 * money.Dollar, Share: new(report.Rate(.25)), Merged: 1,
-				SpendPerMerged: new(5 * money.Dollar)},
-			{Source: run.FromProposal, Spend: 5 * money.Dollar, Share: new(report.Rate(.25)), Closed: 1},
+		BySource: []report.Portion{ // builds 1, 3 and 4; 2, with its fix; and 5 and 6
+			portion("people", 1000, .5, 3, 0), portion("slack", 500, .25, 1, 0), portion("proposal", 500, .25, 0, 1),
 		},
+		ByRepository: []report.Portion{portion("acme/r2", 1125, .5625, 2, 1), portion("acme/r1", 875, .4375, 2, 0)},
 		PullsByRoute: []report.Yield{ // builds 1 and 2, 4, and 3 and 5
 			yield("full", 2, 0, 1, 900, 450), yield("planned", 1, 0, 1, 900, 900), yield("quick", 1, 1, .5, 225, 225),
 		},
@@ -245,7 +251,8 @@ func expectLedgers(t *testing.T, s *store.Store) {
 	expect(t, "January", got, report.Ledger{
 		Month: got.Month, ByDay: got.ByDay, Repositories: 1, Spend: 4 * money.Dollar,
 		ByPhase: []report.Share{share("implement", 400, 1)}, ByModel: []report.Share{share("large", 400, 1)},
-		BySource:     []report.SourceShare{{Source: run.FromPeople, Spend: 4 * money.Dollar, Share: new(report.Rate(1))}},
+		BySource:     []report.Portion{portion("people", 400, 1, 0, 0)},
+		ByRepository: []report.Portion{portion("acme/r1", 400, 1, 0, 0)},
 		PullsByRoute: []report.Yield{}, PullsByModel: []report.Yield{},
 	})
 	got = read(store.Only(2), "2000-02")
@@ -260,8 +267,8 @@ func expectStats(t *testing.T, s *store.Store) {
 	got, err := reader.Stats(t.Context(), 100, "")
 	check(t, err)
 	expect(t, "the statistics", got, report.Stats{
-		Runs: 9, Succeeded: 6, Failed: 1, Cancelled: 1, Underway: 1, Success: new(report.Rate(.75)), Reviewed: 4,
-		FirstPass: new(report.Rate(.75)),
+		Runs: 9, Succeeded: 6, Failed: 1, Cancelled: 1, Underway: 1, Waiting: 1, Success: new(report.Rate(.75)),
+		Reviewed: 4, FirstPass: new(report.Rate(.75)),
 		Phases: []report.PhaseStats{
 			{Phase: run.PlanPhase, Runs: 2, Attempts: 2, Cost: 1_250_000, Time: 3 * 60, MeanCost: 625_000, MeanTime: 90},
 			{
@@ -279,4 +286,50 @@ func expectStats(t *testing.T, s *store.Store) {
 	expect(t, "one phase of the last three", got.Phases, []report.PhaseStats{
 		{Phase: run.PlanPhase, Runs: 1, Attempts: 1, Cost: 750_000, Time: 60, MeanCost: 750_000, MeanTime: 60},
 	})
+}
+
+// expectRunsBehindFigures names runs by their issues and pull requests, the newest first.
+func expectRunsBehindFigures(t *testing.T, s *store.Store) {
+	reader := report.Reader{Store: s, Scope: store.Everything}
+	february, err := reader.Ledger(t.Context(), report.MonthOf(time.Now()))
+	check(t, err)
+	stats, err := reader.Stats(t.Context(), 4, "")
+	check(t, err)
+	queries := map[string]report.Query{
+		"the first day": february.ByDay[0].Runs, "plan": february.ByPhase[2].Runs, "small": february.ByModel[1].Runs,
+		"January": {To: "2000-01-31"}, "#3": {Words: "#3"}, "#10": {Words: "#10"}, "R2": {Words: "R2 build"},
+		"%": {Words: "%"}, "a cause": {Cause: "red-gates"},
+	}
+	for _, table := range slices.Concat([]report.Table{february.Figures()}, february.Yields(), stats.Tables()) {
+		for _, row := range table.Rows {
+			queries[table.Columns[0]+" "+row[0].Text] = *row[0].Runs
+		}
+	}
+	for name, want := range map[string][]int{
+		"Figure Pull requests merged": {4, 3, 2, 1}, "Figure Merge rate": {5, 4, 3, 2, 1}, "Figure Rework rate": {2},
+		"Figure Revert rate": {3}, "Figure Total spend": {6, 5, 4, 3, 102, 2}, "Source Slack": {102, 2},
+		"Route quick": {5, 3}, "Model large": {4, 2, 1}, "Figure Succeeded": {5}, "Figure Failed": {6},
+		"Figure Cancelled": {7}, "Figure Waiting for a person": {8}, "the first day": {4, 3, 102, 2}, "plan": {6, 2},
+		"small": {6, 5, 3, 2}, "January": {1}, "#3": {3}, "#10": nil, "R2": {5, 4, 3}, "%": nil, "a cause": {6},
+	} {
+		query, known := queries[name]
+		rows, err := reader.Find(t.Context(), query, 50)
+		check(t, err)
+		var got []int
+		for _, row := range rows {
+			got = append(got, row.Number)
+		}
+		if !known || !slices.Equal(got, want) {
+			t.Errorf("%s leads to %s, which has %v, want %v", name, query.Encode(), got, want)
+		}
+	}
+	trend, err := reader.Trend(t.Context(), february)
+	check(t, err)
+	expect(t, "the trend", trend, []report.MonthTotal{
+		{Month: february.Month.Plus(-1), Spend: 4 * money.Dollar},
+		{Month: february.Month, Spend: 20 * money.Dollar, Merged: 4, SpendPerMerged: new(5 * money.Dollar)},
+	})
+	pulls, err := reader.MergedPulls(t.Context(), february.Month, 2, 1)
+	check(t, err)
+	expect(t, "the third last pull request, with its fix", []int{pulls[0].Pull, int(pulls[0].Cost / money.Dollar)}, []int{102, 5})
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"colony.example/colony/internal/engine/store"
@@ -15,9 +16,11 @@ import (
 type Stats struct {
 	Runs      int   `json:"runs"`
 	Succeeded int   `json:"succeeded"`
+	Flawed    int   `json:"not_ready"`
 	Failed    int   `json:"failed"`
 	Cancelled int   `json:"cancelled"`
-	Underway  int   `json:"under_way"` // or waiting for a person's word
+	Underway  int   `json:"under_way"` // or waiting
+	Waiting   int   `json:"waiting"`   // for a person's word
 	Success   *Rate `json:"success_rate"`
 
 	Reviewed  int   `json:"reviewed"`
@@ -28,6 +31,8 @@ type Stats struct {
 
 	Phases   []PhaseStats `json:"phases"`
 	Failures []Failure    `json:"failures"`
+
+	After string `json:"-"` // the ID that its runs follow
 }
 
 // PhaseStats is what a phase has taken, in all and for each run that had it.
@@ -51,19 +56,20 @@ type Failure struct {
 
 // Stats looks at so many of the latest runs. Given a phase, it lists only that one.
 func (r Reader) Stats(ctx context.Context, last int, only run.Phase) (Stats, error) {
-	filter := store.Filter{Scope: r.Scope, Limit: last}
-	endings, err := r.Store.Endings(ctx, filter)
+	endings, err := r.Store.Endings(ctx, r.Scope, last)
 	if err != nil {
 		return Stats{}, err
 	}
 	s := Stats{Runs: len(endings), Phases: []PhaseStats{}, Failures: []Failure{}}
-	s.count(endings, only)
+	if s.count(endings, only); len(endings) == last {
+		s.After = fmt.Sprint(endings[0].ID - 1)
+	}
 	findings, err := r.Store.Findings(ctx, r.Scope)
 	if err != nil {
 		return s, err
 	}
 	s.Findings, s.ActedOn = findings.Posted, rate(findings.ActedOn, findings.Posted)
-	totals, err := r.Store.PhaseTotals(ctx, filter)
+	totals, err := r.Store.PhaseTotals(ctx, r.Scope, last)
 	for _, t := range totals {
 		if only == "" || t.Phase == only {
 			s.Phases = append(s.Phases, PhaseStats{
@@ -79,18 +85,20 @@ func (r Reader) Stats(ctx context.Context, last int, only run.Phase) (Stats, err
 func (s *Stats) count(endings []store.Ending, only run.Phase) {
 	approved, failures := 0, map[Failure]int{}
 	for _, e := range endings {
-		r := run.Run{State: e.State, Cause: e.Cause}
-		r.Work.BlockedBy = e.BlockedBy
-		switch {
-		case r.Succeeded():
+		switch e.Result {
+		case run.Success:
 			s.Succeeded++
-		case r.Failed():
+		case run.Flawed:
+			s.Flawed++
+		case run.Failure:
 			s.Failed++
-			failures[Failure{Phase: e.Phase, Cause: string(cmp.Or(e.Cause, e.BlockedBy))}]++
-		case e.State == run.Cancelled:
+			failures[Failure{Phase: e.Phase, Cause: string(e.Cause)}]++
+		case run.CalledOff:
 			s.Cancelled++
-			failures[Failure{Phase: e.Phase, Cause: string(e.State)}]++
-		default:
+			failures[Failure{Phase: e.Phase, Cause: string(run.Cancelled)}]++
+		case run.AwaitsPerson:
+			s.Underway, s.Waiting = s.Underway+1, s.Waiting+1
+		case run.Ongoing:
 			s.Underway++
 		}
 		if e.FirstReview != nil {
@@ -113,23 +121,35 @@ func (s *Stats) count(endings []store.Ending, only run.Phase) {
 // Tables is the statistics for people.
 func (s Stats) Tables() []Table {
 	all := newTable("The last "+words.Count(s.Runs, "run"), "Figure", "Value")
-	all.add("Success rate", measure(s.Success))
-	all.add("First-pass approval", measure(s.FirstPass))
+	among := func(result run.Result) Query { return Query{After: s.After, Outcome: string(result)} }
+	all.addLeading("Success rate", among(run.Success), measure(s.Success))
+	all.addLeading("First-pass approval", Query{After: s.After, Spent: string(run.ReviewPhase)}, measure(s.FirstPass))
 	if s.Findings > 0 {
-		all.add("Findings acted on, of "+number(s.Findings).Text+" ever", measure(s.ActedOn))
+		all.addLeading("Findings acted on, of "+number(s.Findings).Text+" ever", Query{Outcome: string(store.AnyFate)},
+			measure(s.ActedOn))
 	}
-	all.add("Succeeded", number(s.Succeeded))
-	all.add("Failed", number(s.Failed))
-	all.add("Cancelled", number(s.Cancelled))
-	all.add("Under way or waiting", number(s.Underway))
+	all.addLeading("Succeeded", among(run.Success), number(s.Succeeded))
+	all.addLeading("Delivered, but not ready", among(run.Flawed), number(s.Flawed))
+	all.addLeading("Failed", among(run.Failure), number(s.Failed))
+	all.addLeading("Cancelled", among(run.CalledOff), number(s.Cancelled))
+	all.addLeading("Waiting for a person", among(run.AwaitsPerson), number(s.Waiting))
+	all.addLeading("Under way or queued", among(run.Ongoing), number(s.Underway-s.Waiting))
 	phases := newTable("Cost and time by phase", "Phase", "Runs", "Failed tries", "Cost", "Mean cost", "Mean time")
 	for _, p := range s.Phases {
-		phases.add(string(p.Phase), number(p.Runs), number(p.Failures), moneyCell(&p.Cost), moneyCell(&p.MeanCost),
-			measure(&p.MeanTime))
+		runs := Query{After: s.After}
+		if p.Cost > 0 {
+			runs.Spent = string(p.Phase)
+		}
+		phases.addLeading(string(p.Phase), runs, number(p.Runs), number(p.Failures), moneyCell(&p.Cost),
+			moneyCell(&p.MeanCost), measure(&p.MeanTime))
 	}
 	failures := newTable("Where runs fail", "Phase", "Cause", "Runs")
 	for _, f := range s.Failures {
-		failures.add(string(f.Phase), text(run.Cause(f.Cause).Label()), number(f.Runs))
+		runs := Query{After: s.After, At: string(f.Phase), Outcome: string(run.Failure), Cause: f.Cause}
+		if f.Cause == string(run.Cancelled) {
+			runs.Outcome, runs.Cause = string(run.CalledOff), ""
+		}
+		failures.addLeading(string(f.Phase), runs, text(run.Cause(f.Cause).Label()), number(f.Runs))
 	}
 	return []Table{all, phases, failures}
 }

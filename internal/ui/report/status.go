@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"colony.example/colony/internal/engine/store"
@@ -27,6 +28,7 @@ type Row struct {
 	Phase    run.Phase    `json:"phase"`
 	Cause    run.Cause    `json:"cause"`
 	Failed   bool         `json:"failed"`
+	Result   run.Result   `json:"result"`
 	Outcome  pr.Outcome   `json:"pr_outcome,omitempty"`
 	Headline string       `json:"headline"`
 	Reason   string       `json:"reason"`
@@ -42,8 +44,11 @@ func rowOf(l store.Listed) Row {
 		ID: r.ID, RepoID: l.Change.Repo.ID, Repo: l.Change.Repo.String(), Number: max(l.Change.Number, 0),
 		Title: cmp.Or(r.Request.Title, "What to build next"),
 		Flow:  r.Flow, State: r.State, Phase: r.Phase, Cause: r.Cause, Failed: r.Failed(), Headline: message.Headline(r),
-		Reason: r.Reason,
-		Asker:  r.Request.Asker(), Cost: l.Cost, Created: l.Created, Updated: l.Updated,
+		Reason: r.Reason, Result: r.Result(),
+		Asker: r.Request.Asker(), Cost: l.Cost, Created: l.Created, Updated: l.Updated,
+	}
+	if row.Result == run.Flawed {
+		row.Reason = "It is not ready. " + strings.Join(r.Caveats(), " ")
 	}
 	if l.Outcome != pr.StillOpen && r.State.Ended() {
 		row.Outcome, row.Reason = l.Outcome, fmt.Sprintf("The pull request was %s.", l.Outcome)
@@ -66,22 +71,39 @@ func (r Row) Subject() string {
 func (r Row) Label() string {
 	if r.State == run.Running {
 		return string(r.Phase)
+	} else if r.Result == run.Flawed && r.Outcome == pr.StillOpen {
+		return "not ready"
 	}
 	return cmp.Or(string(r.Outcome), r.Cause.Label(), string(r.State))
 }
 
-// Runs lists so many runs, newest first, starting below an ID or, for zero, at the top.
-func (r Reader) Runs(ctx context.Context, before int64, limit int, states ...run.State) ([]Row, error) {
-	listed, err := r.Store.List(ctx, store.Filter{Scope: r.Scope, States: states, Before: before, Limit: limit})
+func (r Reader) list(ctx context.Context, f store.Filter) ([]Row, error) {
+	listed, err := r.Store.List(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	return r.rows(ctx, listed)
+}
+
+func (r Reader) rows(ctx context.Context, listed []store.Listed) ([]Row, error) {
 	rows := each(listed, rowOf)
 	var reasons []*string
 	for i := range rows {
 		reasons = append(reasons, &rows[i].Reason)
 	}
-	return rows, cmp.Or(err, r.conceal(ctx, reasons...))
+	return rows, r.conceal(ctx, reasons...)
 }
 
-// Group is the newest of the runs that stand alike.
+// Related lists the other runs on a run's issue and its pull request, and its epic, oldest first.
+func (r Reader) Related(ctx context.Context, d Detail) ([]Row, error) {
+	listed, err := r.Store.Related(ctx, d.Entry)
+	if err != nil {
+		return nil, err
+	}
+	return r.rows(ctx, slices.DeleteFunc(listed, func(l store.Listed) bool { return l.Run.ID == d.ID }))
+}
+
+// Group is the first of the runs that stand alike.
 type Group struct {
 	Name  string `json:"-"`
 	Title string `json:"-"`
@@ -130,18 +152,25 @@ func StatesOf(name string) []run.State {
 	return nil
 }
 
-// Status lists at most so many runs in each group.
+// mostStopped is more runs than a team would leave waiting, so that none hides.
+const mostStopped = 300
+
+// Status lists the runs that need a person, questions and approvals first, and at most so many of each other group.
 func (r Reader) Status(ctx context.Context, most int) (s Status, err error) {
 	s = NoStatus()
 	for _, g := range []*Group{&s.NeedsPerson, &s.Running, &s.Queued} {
-		if g.Runs, err = r.Runs(ctx, 0, most, g.states...); err != nil {
+		f := store.Filter{Scope: r.Scope, States: g.states, Limit: most}
+		if g == &s.NeedsPerson {
+			f.Order, f.Limit = store.QuestionsFirst, mostStopped
+		}
+		if g.Runs, err = r.list(ctx, f); err != nil {
 			return s, err
 		}
-		if g.Count, err = r.Store.Count(ctx, store.Filter{Scope: r.Scope, States: g.states}); err != nil {
+		if g.Count, err = r.Store.Count(ctx, f); err != nil {
 			return s, err
 		}
 	}
-	s.Ended.Runs, err = r.Runs(ctx, 0, 5, s.Ended.states...)
+	s.Ended.Runs, err = r.list(ctx, store.Filter{Scope: r.Scope, States: s.Ended.states, Order: store.LatestFirst, Limit: 5})
 	s.Ended.Count = len(s.Ended.Runs)
 	return s, err
 }
@@ -151,7 +180,7 @@ func (s Status) Tables() []Table {
 	return each(s.Groups(), func(g Group) Table {
 		t := newTable(g.Title, "Run", "Where", "Flow", "Stands", "Cost", "Title")
 		if g.More() > 0 {
-			t.Title += fmt.Sprintf(" (the newest %d of %d)", len(g.Runs), g.Count)
+			t.Title += fmt.Sprintf(" (%d of %d)", len(g.Runs), g.Count)
 		}
 		for _, r := range g.Runs {
 			t.add(fmt.Sprint(r.ID), text(r.Subject()), text(r.Flow), text(r.Label()), moneyCell(&r.Cost),

@@ -26,7 +26,20 @@ type Table struct {
 }
 
 // Cell is a value as people read it, and as a spreadsheet does.
-type Cell struct{ Text, Exact string }
+type Cell struct {
+	Text, Exact string
+	Runs        *Query // behind it, if any are
+}
+
+func (c Cell) leadingTo(runs Query) Cell {
+	c.Runs = &runs
+	return c
+}
+
+// addLeading is add for a row whose name leads to the runs behind it.
+func (t *Table) addLeading(name string, runs Query, cells ...Cell) {
+	t.Rows = append(t.Rows, append([]Cell{text(name).leadingTo(runs)}, cells...))
+}
 
 func newTable(title string, columns ...string) Table { return Table{Title: title, Columns: columns} }
 
@@ -46,10 +59,12 @@ func Facts(title string, pairs ...string) Table {
 // text is one line that can steer no terminal.
 func text[T ~string](value T) Cell {
 	line := markup.OneLine(string(value))
-	return Cell{line, line}
+	return Cell{Text: line, Exact: line}
 }
 
-func number[T int | int64](n T) Cell { return Cell{humanize.Comma(int64(n)), fmt.Sprint(n)} }
+func number[T int | int64](n T) Cell {
+	return Cell{Text: humanize.Comma(int64(n)), Exact: fmt.Sprint(n)}
+}
 
 var noValue = Cell{Text: "–"}
 
@@ -57,14 +72,14 @@ func moneyCell(m *money.Amount) Cell {
 	if m == nil {
 		return noValue
 	}
-	return Cell{m.String(), fmt.Sprintf("%d.%06d", *m/money.Dollar, *m%money.Dollar)}
+	return Cell{Text: m.String(), Exact: fmt.Sprintf("%d.%06d", *m/money.Dollar, *m%money.Dollar)}
 }
 
 func measure[T Rate | Seconds](value *T) Cell {
 	if value == nil {
 		return noValue
 	}
-	return Cell{fmt.Sprint(*value), strconv.FormatFloat(float64(*value), 'f', 4, 64)}
+	return Cell{Text: fmt.Sprint(*value), Exact: strconv.FormatFloat(float64(*value), 'f', 4, 64)}
 }
 
 // WriteText writes tables for a terminal, leaving out those with no rows. Where a table is too wide

@@ -12,7 +12,8 @@ func (d Detail) Verbs() (verbs []command.Verb) {
 		_, refusal := command("")
 		return refusal == nil
 	}
-	again := r.State.Ended() && !r.Succeeded() && !r.Flow.Merges() && d.Entry.Change.Number != run.WholeRepository
+	again := r.State.Ended() && !r.Succeeded() && !r.Flow.Merges() && d.Entry.Change.Number != run.WholeRepository &&
+		(!r.Request.Remarked || r.Revivable())
 	for _, offer := range []struct {
 		verb    command.Verb
 		applies bool

@@ -2,8 +2,11 @@ package report
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run"
@@ -34,58 +37,125 @@ func yieldsBy(all []store.Yield, nameOf func(store.Yield) string) []Yield {
 	return append([]Yield{}, slices.SortedFunc(maps.Values(byName), byItsName)...)
 }
 
-// SourceShare is what the work from one source cost, failed runs included, and what came of it.
-type SourceShare struct {
-	Source         run.Source    `json:"source"`
+// Portion is what the work from one source, or in one repository, cost with its failed runs, and what came of it.
+type Portion struct {
+	Name           string        `json:"name"`
 	Spend          money.Amount  `json:"microdollars"`
 	Share          *Rate         `json:"share"`
 	Merged         int           `json:"prs_merged"`
 	Closed         int           `json:"prs_closed_unmerged"`
 	SpendPerMerged *money.Amount `json:"microdollars_per_merged_pr"`
+
+	label string
+	runs  Query
 }
 
-func sourceShares(spending []store.SourceSpending, yields []store.Yield, total money.Amount) []SourceShare {
-	shares := []SourceShare{}
-	for _, source := range run.Sources() {
-		s := SourceShare{Source: source}
+func (r Reader) addPortions(ctx context.Context, l *Ledger, yields []store.Yield) error {
+	spending, err := r.Store.SpendingBySource(ctx, r.Scope, l.Month.start, l.Month.Plus(1).start)
+	if err != nil {
+		return err
+	}
+	add := func(to *[]Portion, p Portion, has func(repoID int64, source run.Source) bool) {
 		for _, spent := range spending {
-			if spent.Source == source {
-				s.Spend += spent.Cost
+			if has(spent.RepoID, spent.Source) {
+				p.Spend += spent.Cost
 			}
 		}
 		for _, y := range yields {
-			if y.Source == source {
-				s.Merged, s.Closed = s.Merged+y.Merged, s.Closed+y.Closed
+			if has(y.RepoID, y.Source) {
+				p.Merged, p.Closed = p.Merged+y.Merged, p.Closed+y.Closed
 			}
 		}
-		if s.Share = rate(s.Spend, total); s.Merged > 0 {
-			s.SpendPerMerged = new(s.Spend / money.Amount(s.Merged))
+		if p.Share, p.runs = rate(p.Spend, l.Spend), l.Month.Runs(p.runs); p.Merged > 0 {
+			p.SpendPerMerged = new(p.Spend / money.Amount(p.Merged))
 		}
-		if s.Spend > 0 || s.Merged+s.Closed > 0 {
-			shares = append(shares, s)
+		if p.Spend > 0 || p.Merged+p.Closed > 0 {
+			*to = append(*to, p)
 		}
 	}
-	return shares
+	l.BySource, l.ByRepository = []Portion{}, []Portion{}
+	for _, source := range run.Sources() {
+		add(&l.BySource, Portion{Name: string(source), label: source.Label(), runs: Query{Source: string(source)}},
+			func(_ int64, other run.Source) bool { return other == source })
+	}
+	repos, err := r.Store.Repositories(ctx, r.Scope)
+	for _, repo := range repos {
+		add(&l.ByRepository, Portion{Name: repo.String(), label: repo.String(), runs: Query{Repo: fmt.Sprint(repo.ID)}},
+			func(id int64, _ run.Source) bool { return id == repo.ID })
+	}
+	slices.SortStableFunc(l.ByRepository, func(a, b Portion) int { return cmp.Compare(b.Spend, a.Spend) })
+	return err
 }
 
-// Yields are the tables of pull requests by source, by route and by model.
+// Yields are the tables of what came of the spending: by repository, source, route and model.
 func (l Ledger) Yields() []Table {
-	table := func(title, kind string, yields []Yield) Table {
+	portions := func(title, kind string, all []Portion) Table {
+		t := newTable(title, kind, "Spend", "Share", "Merged", "Closed", "Spend per merge")
+		for _, p := range all {
+			t.addLeading(p.label, p.runs, moneyCell(&p.Spend), measure(p.Share), number(p.Merged), number(p.Closed),
+				moneyCell(p.SpendPerMerged))
+		}
+		return t
+	}
+	yields := func(title, kind string, all []Yield, runsOf func(name string) Query) Table {
 		t := newTable(title, kind, "Merged", "Closed", "Merge rate", "Cost", "Cost per merge")
-		for _, y := range yields {
-			t.add(y.Name, number(y.Merged), number(y.Closed), measure(y.MergeRate), moneyCell(&y.Cost),
+		for _, y := range all {
+			runs := l.Month.Runs(runsOf(y.Name))
+			runs.Outcome = string(store.AnyFate)
+			t.addLeading(y.Name, runs, number(y.Merged), number(y.Closed), measure(y.MergeRate), moneyCell(&y.Cost),
 				moneyCell(y.CostPerMerged))
 		}
 		return t
 	}
-	sources := newTable("Where the work came from", "Source", "Spend", "Share", "Merged", "Closed", "Spend per merge")
-	for _, s := range l.BySource {
-		sources.add(s.Source.Label(), moneyCell(&s.Spend), measure(s.Share), number(s.Merged), number(s.Closed),
-			moneyCell(s.SpendPerMerged))
-	}
 	return []Table{
-		sources,
-		table("Pull requests by route", "Route", l.PullsByRoute),
-		table("Pull requests by the builder's model", "Model", l.PullsByModel),
+		portions("By repository", "Repository", l.ByRepository),
+		portions("Where the work came from", "Source", l.BySource),
+		yields("Pull requests by route", "Route", l.PullsByRoute, func(name string) Query { return Query{Route: name} }),
+		yields("Pull requests by the builder's model", "Model", l.PullsByModel,
+			func(name string) Query { return Query{Model: name} }),
 	}
+}
+
+// MonthTotal is one month of a trend.
+type MonthTotal struct {
+	Month          Month
+	Spend          money.Amount
+	Merged         int
+	SpendPerMerged *money.Amount
+}
+
+// Trend is the year that ends with a ledger's month, from the first month in which anything happened.
+func (r Reader) Trend(ctx context.Context, l Ledger) (trend []MonthTotal, err error) {
+	for back := 11; back >= 0 && err == nil; back-- {
+		t := MonthTotal{Month: l.Month.Plus(-back), Spend: l.Spend, Merged: l.Merged}
+		if back > 0 {
+			t.Spend, t.Merged, err = r.Store.Totals(ctx, r.Scope, t.Month.start, t.Month.Plus(1).start)
+		}
+		if t.Merged > 0 {
+			t.SpendPerMerged = new(t.Spend / money.Amount(t.Merged))
+		}
+		if len(trend) > 0 || t.Spend > 0 || t.Merged > 0 {
+			trend = append(trend, t)
+		}
+	}
+	return trend, err
+}
+
+// MergedPull is one of Colony's. Its cost is that of every run on it.
+type MergedPull struct {
+	Row
+	Pull   int
+	Merged time.Time
+	Route  run.Route
+	Model  string
+}
+
+// MergedPulls lists some of a month's, the latest first.
+func (r Reader) MergedPulls(ctx context.Context, month Month, skip, limit int) ([]MergedPull, error) {
+	pulls, err := r.Store.MergedPulls(ctx, r.Scope, month.start, month.Plus(1).start, skip, limit)
+	return each(pulls, func(p store.MergedPull) MergedPull {
+		row := rowOf(p.Build)
+		row.Cost, row.Title = p.Cost, p.Build.Run.Title()
+		return MergedPull{row, p.Number, p.Merged, p.Route, p.Model}
+	}), err
 }

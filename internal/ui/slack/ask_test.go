@@ -90,21 +90,22 @@ func TestTheThreadIsTheRequest(t *testing.T) {
 	ask := reply(report, asker, "", colony+" please fix this.")
 	reply(report, outsider, "", "Slipped in afterwards")
 
-	alert := w.slack.Say(slacksim.Message{Channel: channel, User: outsider, BotID: "B1", Text: "An alert"})
+	alert := w.slack.Say(slacksim.Message{Channel: channel, User: outsider, BotID: "B1"})
 	underAlert := reply(alert, asker, "", colony+" fix this")
 	edited := w.say(outsider, "Harmless")
 	underEdited := reply(edited, asker, "", colony+" fix this")
 	w.slack.Edit(edited, "Something else")
 	w.start()
 	w.awaitReply(ask, "filing")
-	w.awaitReply(underAlert, string(errByApp))
+	w.awaitReply(underAlert, string(errNoThread))
 	w.awaitReply(underEdited, string(errThreadEdited))
 
 	w.expectTotals(1, 3)
 	const want = "please fix this: Refunds are rounded down\n" +
 		"please fix this.\n\n## What was said before, in the Slack thread\n\n" +
-		"reporter (U9) wrote:\n\nRefunds are rounded down\nIt loses a cent on each.\n\nU2 wrote:\n\nOnly in euros\n\n" +
-		"Left out, as an app's or for length: 1 message."
+		"reporter (U9) wrote:\n\n```\nRefunds are rounded down\nIt loses a cent on each.\n```\n\n" +
+		"U2 wrote:\n\n```\nOnly in euros\n```\n\n" +
+		"Left out, as an app's, a file or too long: 1 message."
 	request := w.intake.requests()[0]
 	if diff := cmp.Diff(want, request.Title+"\n"+request.Body); diff != "" {
 		t.Error(diff)

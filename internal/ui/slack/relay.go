@@ -52,7 +52,7 @@ func (b *Bot) relay(ctx context.Context, r *store.SlackRequest, to store.Trace) 
 		return err
 	}
 	m := run.Remark{
-		Key: r.Key(), Author: asker, Text: markup.VisibleCharacters(text),
+		Key: r.Key(), Author: asker, At: r.At, Text: markup.VisibleCharacters(text),
 		Addressed: !r.Overheard, Question: speech.Question,
 	}
 	issue := run.Ref{Repo: to.Repo, Number: to.Number}

@@ -66,6 +66,23 @@ func dayChart(days []report.Share) columns {
 	return chart
 }
 
+// trendRow is a month, with its spending as a share of the highest.
+type trendRow struct {
+	report.MonthTotal
+	Width percentage
+}
+
+func trendChart(months []report.MonthTotal) (rows []trendRow) {
+	highest := money.Amount(1)
+	for _, m := range months {
+		highest = max(highest, m.Spend)
+	}
+	for _, m := range months {
+		rows = append(rows, trendRow{m, 100 * percentage(m.Spend) / percentage(highest)})
+	}
+	return rows
+}
+
 // graph is an epic's parts, each to the right of all that it waits for. Its lengths are pixels.
 type graph struct {
 	Width, Height int

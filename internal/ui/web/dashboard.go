@@ -17,6 +17,7 @@ import (
 // Config is what the dashboard needs.
 type Config struct {
 	URL      string // at which people open it
+	SetUpAt  string // the address that the App was created for, if set-up created it
 	Requests intake.Requests
 	SignIn   github.SignIn
 	Secrets  secret.Scanner
@@ -42,7 +43,7 @@ type visit struct {
 // NewDashboard returns all of its pages.
 func NewDashboard(config Config) http.Handler {
 	d := &dashboard{Config: config, pages: newPages(config.Secrets, config.SignIn.URL)}
-	d.sessions = newSessions(config.SignIn, config.Requests.Store, config.URL)
+	d.sessions = newSessions(config)
 	routes := http.NewServeMux()
 	routes.Handle("GET /sign-in", d.open(d.sessions.begin))
 	routes.Handle("GET "+callbackPath, d.open(d.sessions.finish))
@@ -59,6 +60,12 @@ func NewDashboard(config Config) http.Handler {
 		"GET /repos":                  visit.repos,
 		"GET /repos/{id}":             visit.repo,
 		"POST /repos/check":           visit.check,
+		"POST /new":                   visit.startTask,
+		"POST /repos/{id}/forget":     visit.forget,
+		"GET /new":                    visit.newTask,
+		"GET /backtests":              visit.backtests,
+		"POST /backtests":             visit.addBacktest,
+		"GET /backtests/{id}/{key}":   visit.backtest,
 		"GET /ledger":                 visit.ledger,
 		"GET /ledger.csv":             visit.ledgerCSV,
 		"/":                           func(visit) error { return notices().NotFound },
@@ -81,6 +88,8 @@ func (d *dashboard) signedIn(handle func(visit) error) http.Handler {
 		case err != nil:
 		case v == nil:
 			err = d.sessions.invitation(r)
+		case r.Method == http.MethodPost && errors.As(readForm(r), new(*http.MaxBytesError)):
+			err = notices().TooLarge
 		case r.Method == http.MethodPost && !repeats(r, v.CSRF):
 			err = notices().StaleForm
 		default:
@@ -101,7 +110,14 @@ func (d *dashboard) explain(w http.ResponseWriter, r *http.Request, v *visitor, 
 		d.Log.Error("showing a page", "path", r.URL.Path, "error", err)
 		m = notices().Broken
 	}
+	if r.Method == http.MethodPost && m.Status != http.StatusAccepted && r.ParseForm() == nil {
+		m.Typed = r.PostForm.Get("text")
+	}
 	m.show(w, d.pages, v)
+}
+
+func readForm(r *http.Request) error {
+	return errors.Join(r.ParseForm(), r.ParseMultipartForm(maxUpload))
 }
 
 func show[T any](v visit, name string, f frame, data T) error {

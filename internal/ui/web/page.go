@@ -5,6 +5,7 @@ package web
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
 	"embed"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/backtest"
 	"colony.example/colony/internal/run/pr"
 	"colony.example/colony/internal/text/datafile"
 	"colony.example/colony/internal/text/markup"
@@ -39,8 +41,11 @@ type frame struct {
 	Title   string
 	Section string // of the navigation
 	Visitor *visitor
-	Live    bool // it reloads itself
+	Live    time.Duration // how often it brings itself up to date; zero for never
 }
+
+// How often a page is brought up to date: while work is under way, and while it only waits for GitHub or lists much.
+const often, seldom = 2 * time.Second, 6 * time.Second
 
 // page is what a template is given.
 type page[T any] struct {
@@ -54,36 +59,64 @@ type pages func(name string) *template.Template
 func newPages(secrets secret.Scanner, site string) pages {
 	functions := template.FuncMap{
 		// text is for whatever Colony did not write. Escaping is html/template's.
-		"text":     func(s string) string { return markup.VisibleCharacters(secrets.Redact(s)) },
-		"exact":    func(s string) string { return spellOut(secrets.Redact(s)) },
-		"pieces":   pieces,
-		"cut":      func(limit int, s string) string { return markup.Cut(s, limit) },
-		"ago":      humanize.Time,
-		"instant":  func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
-		"clock":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
-		"duration": message.Duration,
-		"cost":     message.Cost,
-		"count":    words.Count,
-		"comma":    func(n int) string { return humanize.Comma(int64(n)) },
-		"inc":      func(i int) int { return i + 1 },
-		"tone":     tone,
-		"fates":    fateGroups,
-		"timeline": timeline,
-		"days":     dayChart,
-		"percent":  percent,
-		"onGitHub": func(r report.Row) string { return fmt.Sprintf("%s/%s/issues/%d", site, r.Repo, r.Number) },
-		"site":     func() string { return site },
+		"text":       func(s string) string { return markup.VisibleCharacters(secrets.Redact(s)) },
+		"exact":      func(s string) string { return spellOut(secrets.Redact(s)) },
+		"pieces":     pieces,
+		"blocks":     blocks,
+		"diff":       diffLines,
+		"log":        logLines,
+		"runs":       func(q report.Query) string { return runsAddress(q, site != "") },
+		"once":       rand.Text,
+		"spaced":     func(o backtest.Outcome) string { return strings.ReplaceAll(string(o), "-", " ") },
+		"trend":      trendChart,
+		"firstLine":  func(s string) string { return strings.SplitN(s, "\n", 2)[0] },
+		"otherLines": func(s string) string { return strings.Join(strings.Split(s, "\n")[1:], "\n") },
+		"cut":        func(limit int, s string) string { return markup.Cut(s, limit) },
+		"ago":        ago,
+		"instant":    func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+		"clock":      func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
+		"duration":   message.Duration,
+		"cost":       message.Cost,
+		"count":      words.Count,
+		"comma":      func(n int) string { return humanize.Comma(int64(n)) },
+		"inc":        func(i int) int { return i + 1 },
+		"tone":       tone,
+		"fates":      fateGroups,
+		"timeline":   timeline,
+		"days":       dayChart,
+		"percent":    percent,
+		"onGitHub":   func(r report.Row) string { return fmt.Sprintf("%s/%s/issues/%d", site, r.Repo, r.Number) },
+		"site":       func() string { return site },
 	}
 	var parsed sync.Map
 	return func(name string) *template.Template {
 		known, ok := parsed.Load(name)
 		if !ok {
 			known = template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/layout.html",
-				"templates/parts.html", "templates/"+name+".html"))
+				"templates/parts.html", "templates/figures.html", "templates/"+name+".html"))
 			parsed.Store(name, known)
 		}
 		return known.(*template.Template)
 	}
+}
+
+// runsAddress is empty on a page that stands alone.
+func runsAddress(q report.Query, served bool) string {
+	if !served {
+		return ""
+	}
+	return strings.TrimSuffix("/runs?"+q.Encode(), "?")
+}
+
+// ago gives the date of whatever is older than a day, so that two such times can be told apart.
+func ago(t time.Time) string {
+	switch t = t.UTC(); {
+	case time.Since(t) < 24*time.Hour:
+		return humanize.Time(t)
+	case t.Year() == time.Now().UTC().Year():
+		return t.Format("2 Jan, 15:04")
+	}
+	return t.Format("2 Jan 2006")
 }
 
 // tone is the colour of a run's badge.
@@ -91,7 +124,7 @@ func tone(r report.Row) string {
 	switch {
 	case r.Failed || r.Outcome == pr.WasReverted:
 		return "bad"
-	case r.State == run.Blocked || r.State == run.Paused || r.State == run.Waiting:
+	case r.Result == run.AwaitsPerson || r.State == run.Waiting || (r.Result == run.Flawed && r.Outcome == pr.StillOpen):
 		return "warn"
 	case r.State == run.Running:
 		return "busy"
@@ -117,15 +150,17 @@ func render[T any](w http.ResponseWriter, all pages, status int, name string, f 
 type notice struct {
 	Status                         int
 	Title, Text, Link, Label, Hint string
+	Typed                          string // in a form that came to nothing, to be copied
 }
 
 //go:embed notices.toml
 var noticesFile string
 
 var notices = datafile.Lazy[struct {
-	NotFound, NoSuchMonth, Broken, Pending, Declined      notice
-	SignIn, NoSignIn, SignInFailed, StaleForm, GitHubDown notice
-	NotSetUp, WrongToken, SetupFailed, AlreadySetUp       notice
+	NotFound, NoSuchMonth, Broken, Pending, Declined             notice
+	TooLong, TooLarge, Empty, NoBacktest                         notice
+	SignIn, Moved, NoSignIn, SignInFailed, StaleForm, GitHubDown notice
+	NotSetUp, WrongToken, Restarted, SetupFailed, AlreadySetUp   notice
 }](noticesFile)
 
 func (m notice) Error() string { return m.Text }
@@ -141,6 +176,9 @@ func (m notice) show(w http.ResponseWriter, all pages, v *visitor) {
 		http.Error(w, m.Text, m.Status)
 	}
 }
+
+// maxForm is well over what a form may say, so that a text which is too long can be handed back.
+const maxForm, maxUpload = 2 << 20, 32 << 20
 
 // guarded adds the static files and the headers that every page has, and refuses forms from other sites.
 func guarded(routes *http.ServeMux) http.Handler {
@@ -161,7 +199,11 @@ func guarded(routes *http.ServeMux) http.Handler {
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
-		r.Body = http.MaxBytesReader(w, r.Body, 64<<10)
+		limit := int64(maxForm)
+		if r.URL.Path == "/backtests" {
+			limit = maxUpload
+		}
+		r.Body = http.MaxBytesReader(w, r.Body, limit)
 		sameOrigin.ServeHTTP(w, r)
 	})
 }

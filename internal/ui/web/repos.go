@@ -5,45 +5,60 @@ import (
 	"fmt"
 	"slices"
 
-	"colony.example/colony/internal/check/checkup"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/ui/report"
 )
 
+// repository is one as a visitor is shown it.
+type repository struct {
+	store.Repository
+	Archived bool
+}
+
+func (v visit) shown(r store.Repository) repository {
+	return repository{r, slices.Contains(v.Archived, r.ID)}
+}
+
+// Works reports whether Colony can work on it.
+func (r repository) Works() bool { return r.Presence == run.Installed && !r.Archived }
+
 type reposPage struct {
-	Repos   []store.Repository
+	Repos   []repository
 	Install string // the App's page for adding more
 }
 
-// Ready counts those that have passed their check, with or without warnings.
-func (p reposPage) Ready() (n int) {
-	for _, r := range p.Repos {
-		if r.Presence == run.Installed && r.Checkup != nil && !r.Checkup.Pending() && r.Checkup.Health() != checkup.Failed {
-			n++
-		}
-	}
-	return n
+// Working counts those that Colony can work on.
+func (p reposPage) Working() int { return len(collect.Filter(p.Repos, repository.Works)) }
+
+// Ready counts those of them that have passed their last check, and a test in it.
+func (p reposPage) Ready() int {
+	return len(collect.Filter(p.Repos, func(r repository) bool { return r.Works() && r.Checkup != nil && r.Checkup.Ready() }))
 }
 
-func (v visit) repos() (err error) {
-	var p reposPage
-	if p.Repos, err = v.Store.Repositories(v.ctx, v.Scope); err != nil {
+func (v visit) repos() error {
+	repos, err := v.Store.Repositories(v.ctx, v.Scope)
+	if err != nil {
 		return err
+	}
+	p, f := reposPage{}, frame{Title: "Repositories", Section: "repos"}
+	for _, r := range repos {
+		p.Repos = append(p.Repos, v.shown(r))
 	}
 	if self, err := v.Requests.GitHub.Identity(v.ctx); err == nil {
 		p.Install = self.Page + "/installations/new"
 	}
 	// Just after installing, the first of them are still to come.
-	live := len(p.Repos) == 0 || slices.ContainsFunc(p.Repos, beingChecked)
-	return show(v, "repos", frame{Title: "Repositories", Section: "repos", Live: live}, p)
+	if len(repos) == 0 || slices.ContainsFunc(repos, store.Repository.BeingChecked) {
+		f.Live = often
+	}
+	return show(v, "repos", f, p)
 }
 
-func beingChecked(r store.Repository) bool { return r.Checkup != nil && r.Checkup.Pending() }
-
 type repoPage struct {
-	store.Repository
-	Lessons []run.Memory
+	Repo    repository
+	Lessons []report.Lesson
 	Runs    []report.Row
 }
 
@@ -65,14 +80,31 @@ func (v visit) repo() error {
 	if err != nil {
 		return err
 	}
-	p := repoPage{Repository: repos[0]}
-	if p.Lessons, err = v.Store.Memories(v.ctx, p.ID, run.Lesson); err != nil {
+	p := repoPage{Repo: v.shown(repos[0])}
+	if p.Lessons, err = v.Lessons(v.ctx); err != nil {
 		return err
 	}
-	if p.Runs, err = v.Runs(v.ctx, 0, groupSize); err != nil {
+	p.Lessons = collect.Filter(p.Lessons, func(l report.Lesson) bool { return l.Kind == run.Lesson })
+	if p.Runs, err = v.Find(v.ctx, report.Query{}, groupSize); err != nil {
 		return err
 	}
-	return show(v, "repo", frame{Title: p.String(), Section: "repos", Live: beingChecked(p.Repository)}, p)
+	f := frame{Title: p.Repo.String(), Section: "repos", Live: seldom}
+	if p.Repo.BeingChecked() {
+		f.Live = often
+	}
+	return show(v, "repo", f, p)
+}
+
+// forget removes a lesson. One that is gone already is as good.
+func (v visit) forget() error {
+	repos, err := v.chosen(v.r.PathValue("id"))
+	if err == nil {
+		err = v.Store.Forget(v.ctx, repos[0].ID, number(v.r.PostFormValue("lesson")))
+	}
+	if err != nil {
+		return err
+	}
+	return redirect(v.w, v.r, fmt.Sprintf("/repos/%d#lessons", repos[0].ID))
 }
 
 // check asks for a checkup of one repository, or of all that the visitor can write to.

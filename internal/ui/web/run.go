@@ -1,48 +1,61 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/url"
+	"net/http"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
+	"colony.example/colony/internal/engine/intake"
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github/command"
 	"colony.example/colony/internal/job/record"
 	"colony.example/colony/internal/run"
+	"colony.example/colony/internal/run/pr"
 	"colony.example/colony/internal/text/markup"
 	"colony.example/colony/internal/ui/report"
 )
 
-// maxShownDiff leaves the rest of a diff to its own page.
-const maxShownDiff = 60 << 10
+// These leave the rest of a diff, and of a call, to its own page.
+const maxShownDiff, maxShownDeeds = 60 << 10, 40
 
 type runPage struct {
 	report.Detail
-	Verbs     []command.Verb
-	CanAnswer bool
-	Diff      []diffLine
+	Turns     []report.Turn
+	Related   []report.Row
+	Diff      string
 	DiffIsCut bool
 	Graph     graph
+
+	Verbs   []command.Verb
+	Speaks  command.Verb // what the text box does; empty if there is none
+	WhyIdle string       // the run takes no command
 }
 
-// AwaitsConsent puts what is to be approved near its button.
+// AwaitsConsent puts what is to be approved, or was turned down, near the buttons.
 func (p runPage) AwaitsConsent() bool {
-	return p.Cause == run.Unapproved || p.Cause == run.AwaitingApproval
+	return p.Cause == run.Unapproved || p.Cause == run.AwaitingApproval || p.Cause == run.PlanRejected
 }
 
-// IsUnderway tells a call that has yet to answer from one that never did.
-func (p runPage) IsUnderway(c store.CallRecord) bool {
-	return c.Finished.IsZero() && slices.Contains(p.CurrentCalls(), c)
+// Judges are the calls under way that are no part of the builder's conversation.
+func (p runPage) Judges() []store.CallRecord {
+	return slices.DeleteFunc(p.CurrentCalls(), func(c store.CallRecord) bool {
+		return slices.ContainsFunc(p.Turns, func(t report.Turn) bool { return t.Call != nil && t.Call.ID == c.ID })
+	})
 }
 
-// diffLine is a line of a patch, with its class for the style sheet.
-type diffLine struct{ Class, Text string }
+// Successor is the latest run that has taken this one's place on its issue or pull request, if any has.
+func (p runPage) Successor() *report.Row {
+	for _, other := range slices.Backward(p.Related) {
+		if other.ID > p.ID && other.Number == p.Number && p.State.Ended() {
+			return &other
+		}
+	}
+	return nil
+}
 
 func (v visit) detail() (report.Detail, error) {
 	return v.Run(v.ctx, number(v.r.PathValue("id")))
@@ -58,32 +71,62 @@ func (v visit) run() error {
 		return err
 	}
 	p := runPage{
-		Detail: d, Diff: diffLines(markup.Cut(string(diff), maxShownDiff)), DiffIsCut: len(diff) > maxShownDiff,
-		Graph: epicGraph(d.Parts),
+		Detail: d, Diff: markup.Cut(string(diff), maxShownDiff), DiffIsCut: len(diff) > maxShownDiff, Graph: epicGraph(d.Parts),
 	}
-	latest, err := v.Store.LatestRun(v.ctx, d.RepoID, d.Entry.Change.Number)
-	if err != nil {
-		return err
+	var failed [3]error
+	p.Turns, failed[0] = v.Conversation(v.ctx, d, maxShownDeeds)
+	p.Related, failed[1] = v.Reader.Related(v.ctx, d)
+	if failed[2] = v.offer(&p); cmp.Or(failed[:]...) != nil {
+		return cmp.Or(failed[:]...)
 	}
-	if latest != nil && latest.ID == d.ID { // commands are about no other
-		p.Verbs, p.CanAnswer = d.Verbs(), d.TakesAnswer()
+	f := frame{Title: fmt.Sprintf("Run %d", d.ID), Section: "runs"}
+	if !d.State.Ended() {
+		f.Live = often
+	} else if d.Work.PullRequest != nil && d.Flow.OpensPull() && d.Outcome == pr.StillOpen {
+		f.Live = seldom
 	}
-	return show(v, "run", frame{Title: fmt.Sprintf("Run %d", d.ID), Section: "runs", Live: !d.State.Ended()}, p)
+	return show(v, "run", f, p)
 }
 
-func diffLines(patch string) (lines []diffLine) {
-	inHeader := false
-	for line := range strings.Lines(patch) {
-		class := map[byte]string{'+': "added", '-': "removed", '@': "hunk"}[line[0]]
-		if inHeader = strings.HasPrefix(line, "diff --git ") || (inHeader && class != "hunk"); inHeader {
-			class = "file"
-		}
-		starts := func(start string) bool { return strings.HasPrefix(line, start) }
-		if !inHeader || !slices.ContainsFunc([]string{"index ", "--- ", "+++ "}, starts) {
-			lines = append(lines, diffLine{class, line})
-		}
+// offer gives a page the commands that would not be refused.
+func (v visit) offer(p *runPage) error {
+	change := p.Entry.Change
+	latest, err := v.Store.LatestRun(v.ctx, p.RepoID, change.Number)
+	if err != nil || latest == nil || latest.ID != p.ID { // commands are about no other
+		return err
 	}
-	return lines
+	presence, err := v.Store.Presence(v.ctx, p.RepoID)
+	verbs := p.Detail.Verbs()
+	switch {
+	case err != nil || len(verbs) == 0:
+		return err
+	case presence != run.Installed:
+		p.WhyIdle = "Colony cannot work on this repository just now."
+		return nil
+	case p.State.Ended() && v.isClosed(change):
+		p.WhyIdle = fmt.Sprintf("#%d is closed. To try again, reopen it on GitHub first.", change.Number)
+		return nil
+	case p.TakesAnswer():
+		p.Speaks = command.Answer
+	case latest.Listens():
+		p.Speaks = command.Say
+	}
+	p.Verbs = verbs
+	return nil
+}
+
+// isClosed is false if GitHub is slow to say.
+func (v visit) isClosed(change run.Change) bool {
+	ctx, cancel := context.WithTimeout(v.ctx, 2*time.Second)
+	defer cancel()
+	open, err := v.Requests.GitHub.IsOpen(ctx, change.Repo, change.Number)
+	return err == nil && !open
+}
+
+// cancellation is the page that asks first, with the form that it was reached by.
+type cancellation struct {
+	report.Row
+	Stops, Text string
 }
 
 // command sends a button the way of a comment.
@@ -92,32 +135,33 @@ func (v visit) command() error {
 	if err != nil {
 		return err
 	}
-	back := fmt.Sprint("/runs/", d.ID)
-	c := command.Command{
-		Verb: command.Verb(v.r.PathValue("verb")),
-		Text: strings.TrimSpace(strings.ReplaceAll(v.r.PostFormValue("text"), "\r\n", "\n")),
-	}
-	if !slices.Contains([]command.Verb{
-		command.Approve, command.Resume, command.Retry, command.Pause, command.Cancel, command.Answer,
-	}, c.Verb) {
+	back, stops := fmt.Sprint("/runs/", d.ID), v.r.PostFormValue("stops")
+	press := intake.Press{Key: v.key(), Sender: v.Login, Shown: d.Entry, Stops: int(number(stops))}
+	press.Verb = command.Verb(v.r.PathValue("verb"))
+	speaks := press.Verb == command.Answer || press.Verb == command.Say
+	switch press.Text, err = v.typed(back); {
+	case !speaks && !slices.Contains(
+		[]command.Verb{command.Approve, command.Resume, command.Retry, command.Pause, command.Cancel}, press.Verb):
 		return notices().NotFound
-	}
-	if c.Verb == command.Answer && c.Text == "" {
-		c.Problem = "The answer is empty."
-	}
-	ctx, cancel := context.WithTimeout(v.ctx, 15*time.Second)
-	defer cancel()
-	reply, err := v.Requests.Command(ctx, v.Login, d.Entry, int(number(v.r.PostFormValue("stops"))), c)
-	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return notices().Pending.with("", back)
 	case err != nil:
 		return err
-	case reply.Reaction == run.Declined:
+	case speaks && press.Text == "":
+		return notices().Empty.with("", back)
+	case press.Verb == command.Cancel && v.r.PostFormValue("sure") == "":
+		return show(v, "cancel", frame{Title: "Cancel the run?", Section: "runs"}, cancellation{d.Row, stops, press.Text})
+	}
+	var reply run.Notice
+	if err := v.awaitIntake(back, func(ctx context.Context) (err error) {
+		reply, err = v.Requests.Command(ctx, press)
+		return err
+	}); err != nil {
+		return err
+	}
+	if reply.Reaction == run.Declined {
 		return notices().Declined.with(reply.Body, back)
 	}
 	// Trying again may have begun a new run.
-	if latest, err := v.Store.LatestRun(ctx, d.RepoID, d.Entry.Change.Number); err == nil && latest != nil {
+	if latest, err := v.Store.LatestRun(v.ctx, d.RepoID, d.Entry.Change.Number); err == nil && latest != nil {
 		back = fmt.Sprint("/runs/", latest.ID)
 	}
 	return redirect(v.w, v.r, back)
@@ -126,7 +170,8 @@ func (v visit) command() error {
 type callPage struct {
 	store.CallRecord
 	store.CallTexts
-	Run report.Row
+	Turn report.Turn
+	Run  report.Row
 }
 
 func (v visit) call() error {
@@ -138,14 +183,27 @@ func (v visit) call() error {
 	if i < 0 {
 		return notices().NotFound
 	}
-	texts, err := v.Store.CallTexts(v.ctx, d.ID, d.Calls[i].ID)
-	if err != nil {
+	p, f := callPage{CallRecord: d.Calls[i], Run: d.Row}, frame{Title: d.Calls[i].Name, Section: "runs"}
+	if p.CallTexts, err = v.Store.CallTexts(v.ctx, d.ID, p.ID); err != nil {
 		return err
 	}
-	return show(v, "call", frame{Title: d.Calls[i].Name, Section: "runs"}, callPage{d.Calls[i], texts, d.Row})
+	if p.Turn.Account, err = v.Account(v.ctx, p.ID, store.MaxDeeds); err != nil {
+		return err
+	}
+	if d.IsUnderway(p.CallRecord) {
+		f.Live = seldom
+	}
+	return show(v, "call", f, p)
 }
 
-// file serves a log or the diff as plain text.
+type filePage struct {
+	Run    report.Row
+	Name   string
+	IsDiff bool
+	Text   string
+}
+
+// file shows a log or the diff, or serves it as plain text.
 func (v visit) file() error {
 	d, err := v.detail()
 	name := v.r.PathValue("name")
@@ -156,49 +214,11 @@ func (v visit) file() error {
 	if err != nil {
 		return err
 	}
+	if !v.r.URL.Query().Has("raw") {
+		return show(v, "file", frame{Title: name, Section: "runs"},
+			filePage{d.Row, name, name == record.DiffArtifact, string(content)})
+	}
 	v.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = v.w.Write(content) // a browser that has gone away is no fault
+	http.ServeContent(v.w, v.r, "", time.Time{}, bytes.NewReader(content))
 	return nil
-}
-
-const groupSize, pageSize = 10, 50
-
-func (v visit) overview() error {
-	status, err := v.Status(v.ctx, groupSize)
-	if err != nil {
-		return err
-	}
-	return show(v, "overview", frame{Title: "Overview", Section: "overview", Live: true}, status)
-}
-
-// listing is one page of runs.
-type listing struct {
-	Group  string
-	Groups []report.Group
-	Repo   int64
-	Name   string // of that repository
-	Runs   []report.Row
-	Older  string // the next page, if there is one
-}
-
-func (v visit) runs() (err error) {
-	l := listing{Group: v.r.FormValue("group"), Groups: report.NoStatus().Groups(), Repo: number(v.r.FormValue("repo"))}
-	if l.Repo != 0 {
-		repos, err := v.chosen(v.r.FormValue("repo"))
-		if err != nil {
-			return err
-		}
-		l.Name = repos[0].String()
-	}
-	l.Runs, err = v.Runs(v.ctx, number(v.r.FormValue("before")), pageSize+1, report.StatesOf(l.Group)...)
-	if err != nil {
-		return err
-	}
-	if len(l.Runs) > pageSize {
-		l.Runs = l.Runs[:pageSize]
-		l.Older = "/runs?" + url.Values{
-			"group": {l.Group}, "repo": {v.r.FormValue("repo")}, "before": {strconv.FormatInt(l.Runs[pageSize-1].ID, 10)},
-		}.Encode()
-	}
-	return show(v, "runs", frame{Title: "Runs", Section: "runs"}, l)
 }

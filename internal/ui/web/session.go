@@ -10,6 +10,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"log/slog"
 	"maps"
 	"net/http"
 	"net/url"
@@ -21,6 +23,7 @@ import (
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github"
+	"colony.example/colony/internal/run/fault"
 )
 
 const (
@@ -45,7 +48,7 @@ type sealed struct {
 
 // visitor is someone who has signed in.
 type visitor struct {
-	Login string
+	github.Person
 	CSRF  string
 	scope store.Scope
 	asked time.Time
@@ -53,20 +56,24 @@ type visitor struct {
 
 type sessions struct {
 	github.SignIn
-	store *store.Store
-	url   string
-	seal  cipher.AEAD
+	store        *store.Store
+	url, setUpAt string
+	log          *slog.Logger
+	seal         cipher.AEAD
 
 	mu    sync.Mutex
 	known map[string]visitor // by nonce
 }
 
-func newSessions(signIn github.SignIn, db *store.Store, url string) *sessions {
+func newSessions(config Config) *sessions {
 	// None of these can fail with a key of this length.
-	key, _ := hkdf.Key(sha256.New, signIn.PrivateKey, nil, "colony cookies", 32)
+	key, _ := hkdf.Key(sha256.New, config.SignIn.PrivateKey, nil, "colony cookies", 32)
 	block, _ := aes.NewCipher(key)
 	seal, _ := cipher.NewGCMWithRandomNonce(block)
-	return &sessions{SignIn: signIn, store: db, url: url, seal: seal, known: map[string]visitor{}}
+	return &sessions{
+		SignIn: config.SignIn, store: config.Requests.Store, url: config.URL, setUpAt: config.SetUpAt, log: config.Log,
+		seal: seal, known: map[string]visitor{},
+	}
 }
 
 // issue sets a cookie or, with no life, removes it.
@@ -116,27 +123,51 @@ func (s *sessions) visitor(r *http.Request) (*visitor, error) {
 	} else if err != nil {
 		return &v, notices().GitHubDown
 	}
-	v.Login, v.scope = person.Login, store.Only(person.Writable...)
+	v.Person, v.scope = person, store.Only(person.Writable...)
 	s.known[t.Nonce] = v
 	return &v, nil
+}
+
+// address is the one that GitHub sends a person back to. On this machine alone, it follows a change of port.
+func (s *sessions) address(r *http.Request) string {
+	configured, _ := url.Parse(s.url) // the settings have been checked
+	asked := &url.URL{Scheme: "http", Host: r.Host}
+	if isLoopback(s.url) && isLoopback(asked.String()) && configured.Scheme == "http" && configured.Port() != asked.Port() {
+		return asked.String()
+	}
+	return s.url
+}
+
+// hint says beforehand why GitHub might refuse, since it need not send back someone whom it does.
+func (s *sessions) hint(r *http.Request) string {
+	if address := s.address(r); s.setUpAt != "" && address != s.setUpAt {
+		return fmt.Sprintf(notices().Moved.Text, s.setUpAt, address+callbackPath)
+	}
+	return notices().SignIn.Hint
 }
 
 func (s *sessions) begin(w http.ResponseWriter, r *http.Request) error {
 	t := sealed{Secret: oauth2.GenerateVerifier(), Nonce: rand.Text(), Back: localPath(r.FormValue("back"))}
 	s.issue(w, signInCookie, t, signInLife)
-	return redirect(w, r, s.Page(s.url+callbackPath, t.Nonce, t.Secret))
+	return redirect(w, r, s.Page(s.address(r)+callbackPath, t.Nonce, t.Secret))
 }
 
 func (s *sessions) finish(w http.ResponseWriter, r *http.Request) error {
-	failed := notices().SignInFailed.with("", s.url+"/sign-in")
-	failed.Hint = notices().SignIn.Hint
+	failed := notices().SignInFailed.with("", s.address(r)+"/sign-in")
+	failed.Hint = s.hint(r)
 	begun, ok := s.ticket(r, signInCookie)
 	if !ok || r.FormValue("state") != begun.Nonce || r.FormValue("code") == "" {
+		if v, _ := s.visitor(r); v != nil { // they have gone back in their history
+			return redirect(w, r, "/")
+		}
 		return failed
 	}
-	token, err := s.Finish(r.Context(), s.url+callbackPath, r.FormValue("code"), begun.Secret)
-	if err != nil {
-		return failed.with(err.Error(), "")
+	token, err := s.Finish(r.Context(), s.address(r)+callbackPath, r.FormValue("code"), begun.Secret)
+	if refusal, ok := errors.AsType[fault.Refusal](err); ok {
+		return failed.with(string(refusal), "")
+	} else if err != nil {
+		s.log.Warn("a sign-in failed", "error", err)
+		return failed.with("GitHub did not finish the sign-in. Try again in a moment; the server's log has the cause.", "")
 	}
 	// The browser is about to lose the cookie with which it could end its last sign-in.
 	if last, ok := s.ticket(r, sessionCookie); ok {
@@ -175,8 +206,8 @@ func (s *sessions) invitation(r *http.Request) notice {
 	if s.ClientID == "" {
 		return notices().NoSignIn
 	}
-	m := notices().SignIn.with("", s.url+"/sign-in")
-	if r.Method == http.MethodGet {
+	m := notices().SignIn.with("", s.address(r)+"/sign-in")
+	if m.Hint = s.hint(r); r.Method == http.MethodGet {
 		m.Link += "?back=" + url.QueryEscape(r.URL.RequestURI())
 	}
 	return m

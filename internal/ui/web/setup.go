@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -28,7 +27,10 @@ const HookPath = "/api/github/hook"
 // GitHub wants an address even for one that is off, and this one can never exist.
 const nowhere = "https://colony.invalid"
 
-var accountName = regexp.MustCompile(`^[\w-]{0,39}$`)
+var (
+	accountName      = regexp.MustCompile(`^[\w-]{0,39}$`)
+	organisationPage = regexp.MustCompile(`^(?:\w+://[^/]+/|[^/]*[.:][^/]*/)?(?:(?:orgs|organizations)/)?([\w-]+)(?:[/?#].*)?$`)
+)
 
 // NewApp is what set-up leaves.
 type NewApp struct {
@@ -36,20 +38,25 @@ type NewApp struct {
 	GitHubURL    string `json:"github_url"`
 	GitHubAPIURL string `json:"github_api_url"`
 	PublicURL    string `json:"public_url"`
+	Form         string `json:"form,omitempty"` // on GitHub, that creates it
 }
+
+// Handovers are the Apps that a person has been sent to GitHub to create, by the state that GitHub will send back.
+type Handovers map[string]NewApp
 
 // Setup creates the App by GitHub's manifest flow, for whoever has its token. It does so once.
 type Setup struct {
 	Token     string
 	GitHub    github.Config // the site that is offered first
 	PublicURL string        // empty for a machine that GitHub cannot reach
+	Pending   Handovers     // from before a restart too; nil once there is an App
+	Remember  func(Handovers) error
 	Store     func(NewApp) error
 	GoLive    func(context.Context, NewApp) error
 	Log       *slog.Logger
 
-	pages   pages
-	mu      sync.Mutex
-	pending map[string]NewApp // by the state that GitHub will send back; nil once there is an App
+	pages pages
+	mu    sync.Mutex
 }
 
 // setupForm is the first page, and what is typed into it.
@@ -62,16 +69,16 @@ type setupForm struct {
 // handover is the second page, whose form goes to GitHub.
 type handover struct {
 	setupForm
-	Action, Manifest string
-	Permissions      github.Permissions
+	TypedName, State, Manifest string
+	Permissions                github.Permissions
 }
 
 // Routes are all that a server has before it is set up.
 func (s *Setup) Routes() *http.ServeMux {
-	s.pages, s.pending = newPages(secret.Scanner{}, ""), map[string]NewApp{}
+	s.pages = newPages(secret.Scanner{}, "")
 	routes, all := http.NewServeMux(), http.NewServeMux()
 	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
-		"GET /setup": s.ask, "POST /setup": s.handOver, "GET /setup/finish": s.finish,
+		"GET /setup": s.ask, "POST /setup": s.review, "POST /setup/create": s.handOver, "GET /setup/finish": s.finish,
 		"/": func(http.ResponseWriter, *http.Request) error { return notices().NotSetUp },
 	} {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -93,14 +100,19 @@ func (s *Setup) form(r *http.Request) (setupForm, error) {
 		return setupForm{}, notices().WrongToken
 	}
 	field := func(name string) string { return strings.Trim(r.FormValue(name), " \t@/") }
-	organisation := field("organisation")
-	if strings.Contains(organisation, "/") { // its address was pasted
-		organisation = path.Base(organisation)
-	}
 	return setupForm{
-		Token: s.Token, Name: field("name"), Organisation: organisation, Site: cmp.Or(field("site"), s.GitHub.URL),
+		Token: s.Token, Name: field("name"), Organisation: organisationIn(field("organisation")),
+		Site:   cmp.Or(field("site"), s.GitHub.URL),
 		Public: field("public") != "", Polls: s.PublicURL == "",
 	}, nil
+}
+
+// organisationIn also takes the address of any of an organisation's pages, or a repository's full name.
+func organisationIn(typed string) string {
+	if match := organisationPage.FindStringSubmatch(typed); match != nil {
+		return match[1]
+	}
+	return typed
 }
 
 func (s *Setup) ask(w http.ResponseWriter, r *http.Request) error {
@@ -111,7 +123,8 @@ func (s *Setup) ask(w http.ResponseWriter, r *http.Request) error {
 	return render(w, s.pages, http.StatusOK, "setup", frame{Title: "Set up Colony"}, form)
 }
 
-func (s *Setup) handOver(w http.ResponseWriter, r *http.Request) error {
+// review shows what will be created.
+func (s *Setup) review(w http.ResponseWriter, r *http.Request) error {
 	form, err := s.form(r)
 	if err != nil {
 		return err
@@ -128,25 +141,42 @@ func (s *Setup) handOver(w http.ResponseWriter, r *http.Request) error {
 		app.GitHubAPIURL = s.GitHub.APIURL
 	}
 	form.Site, form.Polls = app.GitHubURL, form.Polls || (isLoopback(app.PublicURL) && !isLoopback(app.GitHubURL))
+	typedName := form.Name
 	manifest := manifestFor(app.PublicURL, &form).For(site)
 	encoded, err := json.Marshal(manifest)
 	if err != nil {
 		return err
 	}
-	state, owner := rand.Text(), ""
-	s.mu.Lock()
-	if s.pending != nil {
-		s.pending[state] = app
+	state := rand.Text()
+	if app.Form = app.GitHubURL; form.Organisation != "" {
+		app.Form += "/organizations/" + form.Organisation
 	}
-	s.mu.Unlock()
-	if form.Organisation != "" {
-		owner = "/organizations/" + form.Organisation
+	app.Form += "/settings/apps/new?state=" + state
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Pending == nil {
+		return notices().AlreadySetUp
+	}
+	s.Pending[state] = app
+	if err := s.Remember(s.Pending); err != nil {
+		return err
 	}
 	w.Header().Set("Content-Security-Policy", policy+"*") // GitHub may pass the form on to its sign-in, wherever that is
-	return render(w, s.pages, http.StatusOK, "handover", frame{Title: "Create the App"}, handover{
-		setupForm: form, Action: app.GitHubURL + owner + "/settings/apps/new?state=" + state, Manifest: string(encoded),
-		Permissions: manifest.Permissions,
-	})
+	return render(w, s.pages, http.StatusOK, "handover", frame{Title: "Create the App"},
+		handover{form, typedName, state, string(encoded), manifest.Permissions})
+}
+
+// handOver has the browser send its form on to GitHub, unless the page is from before a restart:
+// the App would then be made for settings that the server no longer has.
+func (s *Setup) handOver(w http.ResponseWriter, r *http.Request) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	app, known := s.Pending[r.URL.Query().Get("state")]
+	if _, err := s.form(r); err != nil || !known {
+		return notices().Restarted
+	}
+	http.Redirect(w, r, app.Form, http.StatusTemporaryRedirect)
+	return nil
 }
 
 func (f setupForm) check() (site *url.URL, problem string) {
@@ -195,7 +225,7 @@ func (s *Setup) finish(w http.ResponseWriter, r *http.Request) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	ctx, state := context.WithoutCancel(r.Context()), r.FormValue("state")
-	app, expected := s.pending[state]
+	app, expected := s.Pending[state]
 	if !expected {
 		return notices().WrongToken
 	}
@@ -205,7 +235,8 @@ func (s *Setup) finish(w http.ResponseWriter, r *http.Request) (err error) {
 		if app.Credentials, err = github.Convert(ctx, site, r.FormValue("code")); err != nil {
 			return fmt.Errorf("%w; reload this page to try again", err)
 		}
-		s.pending[state] = app
+		app.Form = ""
+		s.Pending[state] = app
 	}
 	if err := s.Store(app); err != nil {
 		return fmt.Errorf("storing the App's credentials: %w; fix that, and reload this page", err)
@@ -222,6 +253,8 @@ func (s *Setup) finish(w http.ResponseWriter, r *http.Request) (err error) {
 	if err != nil {
 		return fmt.Errorf("the App is created and stored, but %w; reload this page to try again", err)
 	}
-	s.pending = nil
+	if s.Pending = nil; s.Remember(nil) != nil {
+		s.Log.Warn("set-up's own file could not be removed from the data folder")
+	}
 	return redirect(w, r, self.Page+"/installations/new")
 }

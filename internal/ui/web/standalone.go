@@ -38,10 +38,10 @@ func WriteReport(
 	ctx context.Context, to io.Writer, r report.Reader, month report.Month, secrets secret.Scanner,
 ) (err error) {
 	var p monthReport
-	if p.ledgerPage, err = readLedger(ctx, r, month); err != nil {
+	if p.ledgerPage, err = readLedger(ctx, r, month, 0); err != nil {
 		return err
 	}
-	if p.Runs, err = r.Runs(ctx, 0, statsRuns); err != nil {
+	if p.Runs, err = r.Find(ctx, report.Query{}, statsRuns); err != nil {
 		return err
 	}
 	return writeStandalone(to, secrets, "report", "Colony, "+month.Name(), p)
@@ -65,6 +65,12 @@ func fateGroups() []fateGroup {
 		{report.TurnedDown, "Turned down", "idle"},
 		{report.DoneBefore, "Done before", "idle"},
 	}
+}
+
+// WriteBacktest writes one, with each change beside the real one.
+func WriteBacktest(to io.Writer, b report.Backtest, secrets secret.Scanner) error {
+	return writeStandalone(to, secrets, "backtest", "Backtest of "+b.Began.Format("2 January 2006"),
+		report.RepoBacktest{Backtest: b})
 }
 
 // WriteBatch writes what came of a batch.

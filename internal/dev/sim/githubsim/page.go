@@ -30,6 +30,10 @@ var pages = []struct {
 	{"POST /github-apps/{slug}/installations/new", installApp},
 	{"GET /login/oauth/authorize", authorize},
 	{"POST /login/oauth/access_token", exchangeCode},
+	{"GET /{owner}/{repo}", showRepo},
+	{"GET /{owner}/{repo}/issues/{number}", showIssue},
+	{"GET /{owner}/{repo}/pull/{number}", showIssue},
+	{"POST /{owner}/{repo}/issues/{number}", mergeByButton},
 }
 
 // servePage returns nil if there is no such page.
@@ -65,9 +69,11 @@ var formTemplate = template.Must(template.New("").Parse(`<!doctype html>
 </form>
 `))
 
-func (p formPage) reply() *reply {
+func (p formPage) reply() *reply { return htmlReply(formTemplate, p) }
+
+func htmlReply[T any](page *template.Template, data T) *reply {
 	rep := newReply(http.StatusOK, "text/html; charset=utf-8", nil)
-	if err := formTemplate.Execute(rep, p); err != nil {
+	if err := page.Execute(rep, data); err != nil {
 		return errorReply(err)
 	}
 	return rep

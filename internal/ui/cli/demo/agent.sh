@@ -16,40 +16,15 @@ add_test() { printf '\nfunc %s(t *testing.T) {\n\t%s\n}\n' "$1" "$2" >>bill_test
 
 handles_refunds() { grep -q TestRefund bill_test.go; }
 
-bow_out() {
-	answer <<-'JSON'
-		{"status": "blocked", "summary": "The demo's agent is a script, and the script ends here. A real agent would now build this."}
-	JSON
-	exit
-}
+# think and try say what the agent is doing, as a real one would.
+think() { echo "# $*"; }
+try() { echo "\$ $*" && { "$@" 2>&1 || true; }; }
 
-# The other issues, which `colony demo --serve` adds once the first is merged.
-case "$COLONY_PHASE:$(cat)" in
-"implement:"*"five cents, or whole units"*) bow_out ;;
-"implement:"*"Round the shares"*)
-	answer <<-'JSON'
-		{"status": "question", "summary": "To what should shares be rounded: five cents, or whole units? And who pays the difference?"}
-	JSON
-	exit
-	;;
-"plan:"*"Refuse a bill for nobody"*)
-	answer <<-'JSON'
-		{"status": "done", "title": "Return no shares for no people", "summary": "`Split` divides by the number of people without looking at it.",
-		 "prd": "`Split(total, 0)` returns nil, and so does any number of people below zero.",
-		 "tasks": [{"title": "Return no shares for no people", "detail": "In bill.go, with a test in bill_test.go first."}],
-		 "acceptance": ["Splitting among no people gives no shares, and no panic."]}
-	JSON
-	exit
-	;;
-"decompose:"*)
-	part() { printf '{"title": "%s", "depends_on": [%s], "body": "## Requirements\\n- %s.\\n\\n## Acceptance Criteria\\n- A test shows it."}' "$1" "$2" "$1"; }
-	answer <<-JSON
-		{"status": "done", "summary": "The arithmetic first, and then what uses it.", "issues": [$(part "Work out a tip" ""),
-		 $(part "Share the tip out" 1), $(part "Cap the tip" 1), $(part "Show it on the receipt" "2, 3")]}
-	JSON
-	exit
-	;;
-"implement:"*) if handles_refunds; then bow_out; fi ;;
+prompt=$(cat)
+task=$(printf '%s\n' "$prompt" | sed -n '/^## The task$/{n;n;n;p;q;}')
+case "$task" in
+"Splitting a bill"* | "Share out the remainder"*) ;;
+*) . .github/colony/other-tasks.sh ;;
 esac
 
 case "$COLONY_PHASE" in
@@ -59,6 +34,8 @@ plan-review)
 	JSON
 	;;
 implement)
+	think "Each share is rounded down, so the remainder is lost. I will look for other callers first."
+	try grep -n Split bill.go bill_test.go
 	add_test TestRemainder 'expect(t, 1001, 334, 334, 333)'
 	split_as <<'GO'
 	shares := make([]int64, people)
@@ -75,6 +52,7 @@ GO
 	;;
 fix)
 	if grep -q 'shares\[0\] +=' bill.go; then
+		think "My own test shows it: one person must not get all of the remainder."
 		split_as <<'GO'
 	shares := make([]int64, people)
 	for i := range shares {
@@ -89,6 +67,7 @@ GO
 			{"status": "done", "title": "Give each person at most one extra cent", "summary": "The first person got the whole remainder."}
 		JSON
 	else
+		think "The reviewer is right. In Go, the remainder of a negative total is negative."
 		add_test TestRefund 'expect(t, -1001, -334, -334, -333)'
 		split_as <<'GO'
 	share, left := total/int64(people), total%int64(people)

@@ -53,7 +53,7 @@ func Run(ctx context.Context, config server.Config, options Options, out io.Writ
 		files[".github/colony.yml"] += "runner: " + string(runner) + "\n"
 	} else {
 		files[".github/colony.yml"] += "runner: command\ncommand: [sh, .github/colony/agent.sh]\n"
-		files[".github/colony/agent.sh"] = scriptedAgent
+		files[".github/colony/agent.sh"], files[".github/colony/other-tasks.sh"] = scriptedAgent, otherTasks
 	}
 	repo, err := hub.CreateRepo(githubsim.RepoOptions{Name: "bill", Files: files})
 	if err != nil {
@@ -103,6 +103,14 @@ func Run(ctx context.Context, config server.Config, options Options, out io.Writ
 	}
 	hub.SetCallbackURL(colony.URL + "/sign-in/finish")
 	story.say("\nThe dashboard is at %s\nSign in as %q. Ctrl-C ends the demo.", colony.URL, maintainer)
+	if runner == "" {
+		story.say("\nMeanwhile, a backtest does the merged changes again, with Colony and with the bare agent…")
+		if err := addBacktest(ctx, config, repo, filepath.Join(dir, "checkout")); err == nil {
+			story.say("It has ended, and is under Backtests.")
+		} else if ctx.Err() == nil {
+			story.say("It failed: %v", err)
+		}
+	}
 	<-ctx.Done()
 	return nil
 }
@@ -137,29 +145,13 @@ func await(ctx context.Context, colony *server.Server, story *narrator) error {
 	}
 }
 
-// addRuns leaves the dashboard a merged pull request, a question, a plan to approve and an epic.
-func addRuns(ctx context.Context, colony *server.Server, story *narrator, repo *githubsim.Repo) error {
-	if _, err := repo.MergePullRequest(maintainer, repo.PullRequests()[0].Number); err != nil {
-		return err
-	}
-	for _, issue := range []struct{ title, body, command string }{
-		{"Round the shares", "Cents are awkward to pay in cash.", "/colony build"},
-		{"Refuse a bill for nobody", "`Split(100, 0)` panics.", "/colony plan"},
-		{"Let people add a tip", "A tip should be shared out with the bill, and shown on the receipt.", "/colony split"},
-	} {
-		repo.OpenIssue(maintainer, issue.title, issue.body).Comment(maintainer, issue.command)
-		if err := await(ctx, colony, story); err != nil { // so that the runs are numbered in this order
-			return err
-		}
-	}
-	return nil
-}
-
 var (
 	//go:embed sample.txtar
 	sample []byte
 	//go:embed agent.sh
 	scriptedAgent string
+	//go:embed other-tasks.sh
+	otherTasks string
 )
 
 // Sample returns a small Go repository with a real bug, and the issue that reports it.

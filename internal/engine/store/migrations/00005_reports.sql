@@ -35,3 +35,48 @@ CREATE TABLE source_spend (
 INSERT INTO source_spend
 SELECT at_ms - at_ms % 86400000, ledger.repository_id, source, sum(cost)
 FROM ledger JOIN run ON run.id = run_id WHERE NOT in_flight GROUP BY 1, 2, 3;
+
+-- What runs are searched and filtered by, in rows narrow enough to scan. Colony's code fills it for earlier runs.
+CREATE TABLE listing (
+    run_id        INTEGER PRIMARY KEY REFERENCES run,
+    repository_id BIGINT NOT NULL,
+    state         TEXT NOT NULL,
+    result        TEXT NOT NULL,
+    phase         TEXT NOT NULL,
+    cause         TEXT NOT NULL,
+    source        TEXT NOT NULL,
+    created_ms    BIGINT NOT NULL,
+    updated_ms    BIGINT NOT NULL,
+    asker         TEXT NOT NULL,  -- in lower case, like words
+    words         TEXT NOT NULL
+);
+CREATE INDEX listing_by_state ON listing (state, result, run_id, repository_id);
+CREATE INDEX listing_by_time ON listing (updated_ms, repository_id, state);
+DROP INDEX ledger_by_run;
+CREATE INDEX ledger_by_run ON ledger (run_id, at_ms, phase, model);
+
+-- All that an agent does in a call, in place of its last few lines.
+ALTER TABLE activity RENAME TO last_lines;
+CREATE TABLE activity (
+    call_id BIGINT NOT NULL REFERENCES agent_call,
+    seq     BIGINT NOT NULL,
+    kind    TEXT NOT NULL,
+    text    BYTEA NOT NULL,
+    detail  BYTEA NOT NULL,
+    CONSTRAINT activity_in_order PRIMARY KEY (call_id, seq)
+);
+INSERT INTO activity SELECT call_id, 0, 'printed', lines, '' FROM last_lines;
+DROP TABLE last_lines;
+
+-- Since when a checkup has been waited for, or zero. The last one's result stays meanwhile.
+ALTER TABLE repository ADD COLUMN checking_ms BIGINT NOT NULL DEFAULT 0;
+UPDATE repository SET checkup = 'null' WHERE checkup LIKE '%"checks":null%';
+
+CREATE TABLE backtest (
+    repository_id BIGINT NOT NULL REFERENCES repository,
+    key           TEXT NOT NULL,
+    began_ms      BIGINT NOT NULL,
+    brief         TEXT NOT NULL,  -- the result without its texts and diffs
+    result        TEXT NOT NULL,
+    PRIMARY KEY (repository_id, key)
+);
