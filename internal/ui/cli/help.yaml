@@ -346,14 +346,19 @@ colony demo:
     Run the real server and pipeline against a simulated GitHub and a small Go
     repository with a real bug. It needs Go and git, and leaves nothing behind.
 
+    With --serve, the dashboard then has a merged run, an agent that was caught
+    cheating, a question, a plan, an epic and a backtest. Every button leads to a
+    result, including Merge on the simulated GitHub's pull request page.
+
     The agent is a script. With --runner it is a real one, which needs bubblewrap,
     that program on PATH, and ANTHROPIC_API_KEY or OPENAI_API_KEY, and costs money.
+    --serve then adds no runs of its own.
   example: |-
     colony demo
     colony demo --serve
     colony demo --runner claude
   flags:
-    serve: then stay up, with the dashboard and a few runs to look at
+    serve: then stay up, with the dashboard and runs to answer, approve and merge
 
 colony version:
   short: Print Colony's version
