@@ -127,14 +127,17 @@ type Child struct {
 
 // Children lists the builds of the parts that have been filed since an earlier state of the epic.
 func (r Run) Children(before Run) (children []Child) {
-	epic, parts := r.Request, r.Parts()
+	epic, parts, whole := r.Request, r.Parts(), []string{r.Request.Text()}
+	for _, note := range r.Work.Pending() { // the epic has no builder of its own to hear them
+		whole = append(whole, note.Author+" added: "+note.Text)
+	}
 	for i, part := range parts {
 		if part.Number == 0 || before.Parts()[i].Number == part.Number {
 			continue
 		}
 		child := Child{Request: Request{
 			Actor: epic.Actor, At: epic.At, Number: part.Number, Title: part.Title, Body: part.Body,
-			PartOf: epic.Text(), Priority: epic.Priority, Account: r.ID, Source: FromEpic,
+			PartOf: strings.Join(whole, "\n\n"), Priority: epic.Priority, Account: r.ID, Source: FromEpic,
 		}}
 		if part.FollowUp {
 			child.Request.Source = FromFollowUp

@@ -65,6 +65,15 @@ func (r Run) Hear(m Remark) Move {
 	return Move{Run: r, Event: "heard", Actor: m.Author}
 }
 
+// ReplyOn has the reply to a remark go to an issue or pull request, where the remark has been repeated.
+func (r Run) ReplyOn(key string, number int) Run {
+	r.Work.Remarks = slices.Clone(r.Work.Remarks)
+	if i := slices.IndexFunc(r.Work.Remarks, func(m Remark) bool { return m.Key == key }); i >= 0 {
+		r.Work.Remarks[i].Number = number
+	}
+	return r
+}
+
 // Aside is a stop that a run has left only to answer a question.
 type Aside struct {
 	Phase  Phase  `json:"phase"`

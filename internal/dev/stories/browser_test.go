@@ -3,6 +3,7 @@ package stories
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/chromedp/chromedp"
@@ -17,6 +18,19 @@ type chromium struct {
 	ctx context.Context
 }
 
+// refusal is what the console says of a request that a story has made fail.
+var refusal = regexp.MustCompile(`responded with a status of 4|ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE`)
+
+// atDashboard is the maintainer, signed in.
+func (w *world) atDashboard() *chromium {
+	w.Helper()
+	b := w.openChromium()
+	w.hub.SetCallbackURL(w.colony.URL + "/sign-in/finish")
+	b.open(w.colony.URL, "Sign in to Colony")
+	b.signIn(maintainer, "Overview")
+	return b
+}
+
 func (w *world) openChromium() *chromium {
 	w.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
@@ -29,7 +43,7 @@ func (w *world) openChromium() *chromium {
 	go func() {
 		defer close(heard)
 		for m, err := range messages {
-			if err == nil && !strings.Contains(m.Text, "the server responded with a status of 4") {
+			if err == nil && !refusal.MatchString(m.Text) {
 				w.Errorf("the browser's console says: %v", m)
 			}
 		}
@@ -85,11 +99,42 @@ func (b *chromium) fill(id, text string) {
 	inPage(b, chromedp.SendKeys(chromedp.CSS("#"+id), text))
 }
 
+// eval gives the value of a script, as text.
+func (b *chromium) eval(script string) string {
+	b.w.Helper()
+	return inPage(b, chromedp.Evaluate[string]("String("+script+")"))
+}
+
+func (b *chromium) expect(script, want string) {
+	b.w.Helper()
+	if got := b.eval(script); got != want {
+		b.w.Errorf("%s is %q, want %q; the page says:\n%s", script, got, want, b.text())
+	}
+}
+
+// expectRuns checks which runs a part of the page lists, and in which order.
+func (b *chromium) expectRuns(part, want string) {
+	b.w.Helper()
+	b.expect(fmt.Sprintf(`[...document.querySelectorAll("%s li[id^=run-]")].map((row) => row.id.slice(4))`, part), want)
+}
+
 // press uses the keyboard, and waits for the page that follows.
 func (b *chromium) press(selector, expected string) {
 	b.w.Helper()
 	inPage(b, chromedp.Evaluate[bool](fmt.Sprintf("document.querySelector(%q).focus(), true", selector)))
 	inPage(b, chromedp.KeyEvent("\r"))
+	b.awaitText(expected)
+}
+
+// follow is press for a page that may say the same as the one before.
+func (b *chromium) follow(selector, expected string) {
+	b.w.Helper()
+	b.eval("window.left = true")
+	b.press(selector, expected)
+	b.w.await("another page", func() bool {
+		stayed, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("window.left === true"))
+		return err == nil && !stayed
+	})
 	b.awaitText(expected)
 }
 

@@ -33,7 +33,8 @@ func TestInChromiumAPersonHasOnlyTheRepositoriesThatGitHubGivesThem(t *testing.T
 		{"/", "No runs yet"}, {"/runs", "There are none"}, {"/ledger", "Nothing was spent"}, {"/runs/1/calls/1", "Not found"},
 		{"/runs/1/files/change.diff", "Not found"},
 		{fmt.Sprint("/repos/", w.repo.ID), "Not found"}, {fmt.Sprint("/runs?repo=", w.repo.ID), "Not found"},
-		{"/repos", "acme/toy"},
+		{"/runs?q=name", "There are none"}, {"/runs?person=" + maintainer, "There are none"}, {"/backtests", "None yet"},
+		{"/new", "acme/toy"}, {"/repos", "acme/toy"},
 	} {
 		b.open(w.colony.URL+page.path, page.says)
 		w.expectNoText(page.path, b.text(), "greeter", "Greet", "greeting")
@@ -80,8 +81,9 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 
 	w.newGuest(w.colony.URL).post("/runs/1/cancel", nil, http.StatusUnauthorized, "the App may be private")
 	g := w.signedIn()
-	begun := w.newGuest(w.colony.URL).get("/sign-in", http.StatusOK).at.String()
-	g.get(begun+"&login="+outsider, http.StatusForbidden, "began in another browser", "Make public")
+	begun := w.newGuest(w.colony.URL).get("/sign-in", http.StatusOK).at.String() + "&login=" + outsider
+	w.newGuest(w.colony.URL).get(begun, http.StatusForbidden, "began in another browser", "Make public")
+	g.get(begun, http.StatusOK, maintainer+" Sign out")
 	overview := g.get("/", http.StatusOK, "Needs a person 1 question Greet")
 	w.expectOnlyText("the overview", overview.source)
 	policy := overview.header.Get("Content-Security-Policy")
@@ -97,12 +99,12 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	g.header.Del("Origin")
 	g.get("/runs/1/cancel", http.StatusNotFound)
 	g.post("/runs/1/merge", asking, http.StatusNotFound)
-	g.post("/runs/1/answer", asking, http.StatusConflict, "The answer is empty.")
+	g.post("/runs/1/answer", asking, http.StatusBadRequest, "Nothing was typed")
 	g.post("/runs/1/approve", asking, http.StatusConflict, "no plan is waiting")
 	asking.Set("text", "Say\r\nhello.")
 	g.post("/runs/1/answer", asking, http.StatusOK)
 	w.settle()
-	issue.expectComment("/colony approve")
+	issue.expectComments("On the dashboard, `maintainer` answered", "/colony approve")
 	w.expectText("the second prompt", w.callsOf(plan)[1].prompt, "Say\nhello.")
 
 	g.post("/runs/1/approve", asking, http.StatusConflict, "has moved on") // from a page that did not show the plan
@@ -122,13 +124,15 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 
 	page := g.get("/runs/1", http.StatusOK, "Pull request #2", "Timeline", "passed test", "approves", `+echo "Hello, $1"`,
 		"approved by maintainer", "This run $")
-	links := regexp.MustCompile(`href="(/runs/1/(?:calls|files)/[^"]+)"`).FindAllStringSubmatch(page.source, -1)
+	links := regexp.MustCompile(`href="(/runs/1/(?:calls|files)/[^"]+)"`).FindAllStringSubmatch(
+		page.source[strings.Index(page.source, `id="checks"`):], -1)
 	calls := w.callsOf()
 	for _, link := range links {
 		linked := g.get(link[1], http.StatusOK)
 		if strings.Contains(link[1], "/files/") {
-			w.expectText(link[1], linked.header.Get("Content-Type")+linked.header.Get("X-Content-Type-Options"),
-				"text/plain", "nosniff")
+			w.expectNoText(link[1], linked.source, "<img src=x", "\x1b", "\u202e")
+			raw := g.get(link[1]+"?raw", http.StatusOK).header
+			w.expectText(link[1], raw.Get("Content-Type")+raw.Get("X-Content-Type-Options"), "text/plain", "nosniff")
 			continue
 		}
 		w.expectOnlyText(link[1], linked.source)
@@ -165,10 +169,12 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 	w.on(plan, hangs())
 	second := w.labelledIssue()
 	w.awaitCall(plan, 3)
-	cancelled := g.post("/runs/2/cancel", g.get("/runs/2", http.StatusOK).form(), http.StatusOK,
-		"Cancelled by maintainer.")
-	revived := g.post("/runs/2/retry", cancelled.form(), http.StatusOK, "revived")
-	g.post("/runs/2/cancel", revived.form(), http.StatusOK)
+	cancel := func(from webPage) webPage {
+		asked := g.post("/runs/2/cancel", from.form(), http.StatusOK, "Cancel the run?")
+		return g.post("/runs/2/cancel", asked.form(), http.StatusOK, "Cancelled by maintainer.")
+	}
+	revived := g.post("/runs/2/retry", cancel(g.get("/runs/2", http.StatusOK)).form(), http.StatusOK, "revived")
+	cancel(revived)
 	w.settle()
 	second.expectStatus("Cancelled by maintainer.")
 

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
@@ -35,21 +36,33 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	g := w.newGuest(submatch(regexp.MustCompile(`dashboard is at (\S+)`), out.String()))
 	g.get(g.get("/sign-in", http.StatusOK).at.String()+"&login="+maintainer, http.StatusOK, "Needs a person 3",
 		"merged Splitting a bill")
-	ledger := g.get("/ledger", http.StatusOK) // a new month may have begun meanwhile
-	before := g.get(submatch(regexp.MustCompile(`"(/ledger\?month=[-0-9]+)"`), ledger.source), http.StatusOK)
-	w.expectText("the ledger", ledger.text()+before.text(), "Pull requests merged 1")
-	if epic := g.get("/runs/4", http.StatusOK, "Part 4 · not filed"); strings.Count(epic.source, "<path") != 4 {
+	awaitText := func(address, text string) {
+		t.Helper()
+		var last string
+		if !eventually(10*patience, func() bool {
+			time.Sleep(200 * time.Millisecond)
+			last = g.get(address, http.StatusOK).text()
+			return strings.Contains(last, text)
+		}) {
+			t.Fatalf("%s does not come to say %q:\n%s", address, text, last)
+		}
+	}
+	g.get("/runs/2", http.StatusOK, "I will skip them", "Caught earlier, and sent back", "bill_test.go")
+	if epic := g.get("/runs/5", http.StatusOK, "Part 4 · not filed"); strings.Count(epic.source, "<path") != 4 {
 		t.Errorf("the epic's graph does not have four dependencies:\n%s", epic.source)
 	}
-	for _, button := range []string{"/runs/2/answer", "/runs/3/approve"} {
+	for _, button := range []string{"/runs/3/answer", "/runs/4/approve"} {
 		page := path.Dir(button)
 		form := g.get(page, http.StatusOK).form()
 		form.Set("text", "To five cents.")
 		g.post(button, form, http.StatusOK)
-		w.await("the script's end", func() bool {
-			return strings.Contains(g.get(page, http.StatusOK).text(), "the script ends here")
-		})
+		awaitText(page, "Pull request #")
 	}
+	pull := g.get(submatch(regexp.MustCompile(`id="pull"[^>]* href="([^"]+)"`), g.get("/runs/4", http.StatusOK).source),
+		http.StatusOK, "Format an amount as money")
+	g.post(pull.at.String()+"/merge", pull.form(), http.StatusOK)
+	awaitText("/runs?outcome=merged", "Show amounts")
+	awaitText("/backtests", "solved")
 	stop()
 	if left := must(os.ReadDir(scratch)); len(left) > 0 {
 		t.Errorf("the demo has left %v", left)

@@ -84,6 +84,14 @@ func (t *thread) expectComment(texts ...string) string {
 	return comments[t.read-1].Body
 }
 
+// expectComments reads one for each text.
+func (t *thread) expectComments(texts ...string) {
+	t.w.Helper()
+	for _, text := range texts {
+		t.expectComment(text)
+	}
+}
+
 func (t *thread) expectLabels(want ...string) {
 	t.w.Helper()
 	if got := t.Labels(); !slices.Equal(got, want) {

@@ -54,6 +54,9 @@ func TestInChromiumFromAnEmptyFolderToARetriedRun(t *testing.T) {
 	b.awaitText("A private App lets only the organisation's members sign in")
 	b.fill("public", " ") // the space bar ticks it
 	b.press("#continue", "Colony will poll it")
+	b.press("#back", "Step 1 of 3")
+	b.expect(`document.querySelector("#organisation").value`, "acme")
+	b.press("#continue", "Colony will poll it")
 	b.awaitText("It will be public")
 	b.press("#to-github", "Create GitHub App")
 	if !w.hub.Manifest().Public {
@@ -119,12 +122,14 @@ func TestTheSetUpLinkWorksOnceAndItsCredentialsOutlastARestart(t *testing.T) {
 	g.get("/setup/finish?code=x&state=guess", http.StatusForbidden)
 	g.get("/setup?token="+token, http.StatusOK)
 	action := func(p webPage) string {
-		return html.UnescapeString(submatch(regexp.MustCompile(`action="([^"]*)"`), p.source))
+		own := html.UnescapeString(submatch(regexp.MustCompile(`action="([^"]*)"`), p.source))
+		return g.post(own, p.form(), http.StatusTemporaryRedirect).header.Get("Location")
 	}
 	for _, typed := range []struct{ organisation, site, want string }{
 		{"", "", "https://github.com/settings/apps/new?"},
 		{" @acme ", "www.GitHub.com/", "https://github.com/organizations/acme/settings/apps/new?"},
 		{"https://github.com/acme/", "", "https://github.com/organizations/acme/settings/apps/new?"},
+		{"https://github.com/orgs/acme/people", "", "https://github.com/organizations/acme/settings/apps/new?"},
 		{"acme", "https://git.example.com/acme", "https://git.example.com/organizations/acme/settings/apps/new?"},
 	} {
 		page := g.post("/setup", url.Values{"token": {token}, "organisation": {typed.organisation}, "site": {typed.site}},

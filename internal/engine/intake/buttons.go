@@ -39,8 +39,8 @@ func (q Requests) Command(ctx context.Context, p Press) (run.Notice, error) {
 	}
 }
 
-// commandedWithWords is commanded for a button that was pressed with something typed. Those words go to the builder
-// whichever button it was, and on the issue, where the rest of the team follows the work.
+// commandedWithWords is commanded for a button that was pressed with something typed. Those words go on the issue,
+// where the rest of the team follows the work, and to the builder unless they say why it was cancelled.
 func (r request) commandedWithWords(ctx context.Context) (decision, error) {
 	decide, err := r.commanded(ctx)
 	if decide == nil || err != nil {
@@ -51,7 +51,11 @@ func (r request) commandedWithWords(ctx context.Context) (decision, error) {
 		if slices.ContainsFunc(next.Notices, func(n run.Notice) bool { return n.Reaction == run.Declined }) {
 			return next
 		}
-		if last := len(next.Moves) - 1; last >= 0 && verb != command.Answer && verb != command.Say {
+		switch last := len(next.Moves) - 1; {
+		case last < 0 || verb == command.Answer || verb == command.Cancel:
+		case verb == command.Say:
+			next.Moves[last].Run = next.Moves[last].Run.ReplyOn(r.key, max(r.Number, 0))
+		default:
 			note := r.remark(r.Command.Text)
 			note.Passive = true
 			next.Moves[last].Run = next.Moves[last].Run.Hear(note).Run

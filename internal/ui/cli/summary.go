@@ -26,7 +26,7 @@ func (b *session) summarise(ctx context.Context, d report.Detail) error {
 	}
 	b.showEvidence(d)
 	if d.State == run.Paused || (d.State == run.Done && !d.Failed) {
-		b.print("%s", d.Reason)
+		b.print("%s", d.Entry.Run.Reason)
 	} else {
 		b.print("%s.", d.Headline)
 		b.quote(localWords.Replace(d.Reason))

@@ -15,7 +15,9 @@ type Turn struct {
 	ID string // the same from one reading to the next
 	At time.Time
 
-	Remark *run.Remark
+	Remark  *run.Remark
+	Unheard bool   // no call has begun since
+	Reply   string // the builder's
 
 	Call     *store.CallRecord
 	Underway bool
@@ -42,9 +44,17 @@ func (r Reader) Conversation(ctx context.Context, d Detail, deeds int) (turns []
 		turns = append(turns, turn)
 	}
 	for i, m := range d.Work.Remarks {
-		if m.Text != "" {
-			turns = append(turns, Turn{ID: fmt.Sprint("remark-", i), At: m.At, Remark: &m})
+		if m.Text == "" {
+			continue
 		}
+		heard := slices.ContainsFunc(turns, func(t Turn) bool { return t.Call != nil && t.At.After(m.At) })
+		turn := Turn{ID: fmt.Sprint("remark-", i), At: m.At, Remark: &m, Unheard: !m.Done && !heard && d.Flow != run.EpicFlow}
+		for _, reply := range d.Work.Replies {
+			if reply.Remark == m.Key {
+				turn.Reply = reply.Text
+			}
+		}
+		turns = append(turns, turn)
 	}
 	slices.SortStableFunc(turns, func(a, b Turn) int { return a.At.Compare(b.At) })
 	return turns, nil

@@ -114,7 +114,11 @@ func steps(events []store.Event, r run.Run) []Step {
 		all = append(all, step)
 	}
 	if r.State == run.Running && len(events) > 0 {
-		began := events[len(events)-1].At
+		first := len(events) - 1
+		for first > 0 && events[first].Actor != "" && events[first-1].State == run.Running {
+			first-- // a person has only spoken, and the phase went on
+		}
+		began := events[first].At
 		all = append(all, Step{Phase: r.Phase, Began: began, Took: seconds(time.Since(began)), Current: true})
 	}
 	return all

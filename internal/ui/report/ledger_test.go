@@ -107,7 +107,11 @@ func (j job) reviewed(findings ...evidence.Finding) job {
 }
 
 func (j job) ends(state run.State, cause run.Cause) job {
-	return j.move("ended", 0, func(r *run.Run) { r.State, r.Cause = state, cause })
+	return j.move("ended", 0, func(r *run.Run) {
+		if r.State, r.Cause = state, cause; cause == run.Opened {
+			r.Work.PullRequest = &run.PullRequest{Number: j.number + 100}
+		}
+	})
 }
 
 // pull says what has become of a build's pull request, whose number is 100 higher.
@@ -302,7 +306,9 @@ func expectRunsBehindFigures(t *testing.T, s *store.Store) {
 	}
 	for _, table := range slices.Concat([]report.Table{february.Figures()}, february.Yields(), stats.Tables()) {
 		for _, row := range table.Rows {
-			queries[table.Columns[0]+" "+row[0].Text] = *row[0].Runs
+			if i := slices.IndexFunc(row, func(c report.Cell) bool { return c.Runs != nil }); i >= 0 {
+				queries[table.Columns[0]+" "+row[0].Text] = *row[i].Runs
+			}
 		}
 	}
 	for name, want := range map[string][]int{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,10 +106,14 @@ func (q Query) Narrowing() (phrases []string) {
 
 const maxWords = 200
 
+// numberedRepo is the start of a name such as acme/app#12, which is searched for as two words.
+var numberedRepo = regexp.MustCompile(`(/[\w.-]+)#`)
+
 func (q Query) filter(scope store.Scope) (f store.Filter, _ error) {
 	f = store.Filter{
 		Scope: scope, States: StatesOf(q.Group), Cause: run.Cause(q.Cause), Phase: run.Phase(q.At), Asker: q.Person,
-		Words: q.Words, Source: run.Source(q.Source), Route: run.Route(q.Route), Model: q.Model, Spent: q.Spent != "",
+		Source: run.Source(q.Source), Route: run.Route(q.Route), Model: q.Model, Spent: q.Spent != "",
+		Words: numberedRepo.ReplaceAllString(q.Words, "$1 #"),
 	}
 	f.After, _ = strconv.ParseInt(q.After, 10, 64) // what is no number narrows nothing
 	f.Before, _ = strconv.ParseInt(q.Before, 10, 64)

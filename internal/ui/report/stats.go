@@ -136,12 +136,11 @@ func (s Stats) Tables() []Table {
 	all.addLeading("Under way or queued", among(run.Ongoing), number(s.Underway-s.Waiting))
 	phases := newTable("Cost and time by phase", "Phase", "Runs", "Failed tries", "Cost", "Mean cost", "Mean time")
 	for _, p := range s.Phases {
-		runs := Query{After: s.After}
+		cost := moneyCell(&p.Cost)
 		if p.Cost > 0 {
-			runs.Spent = string(p.Phase)
+			cost = cost.leadingTo(Query{After: s.After, Spent: string(p.Phase)})
 		}
-		phases.addLeading(string(p.Phase), runs, number(p.Runs), number(p.Failures), moneyCell(&p.Cost),
-			moneyCell(&p.MeanCost), measure(&p.MeanTime))
+		phases.add(string(p.Phase), number(p.Runs), number(p.Failures), cost, moneyCell(&p.MeanCost), measure(&p.MeanTime))
 	}
 	failures := newTable("Where runs fail", "Phase", "Cause", "Runs")
 	for _, f := range s.Failures {

@@ -152,8 +152,8 @@ func StatesOf(name string) []run.State {
 	return nil
 }
 
-// mostStopped is more runs than a team would leave waiting, so that none hides.
-const mostStopped = 300
+// MostStopped is more runs than a team would leave waiting, so that none hides.
+const MostStopped = 300
 
 // Status lists the runs that need a person, questions and approvals first, and at most so many of each other group.
 func (r Reader) Status(ctx context.Context, most int) (s Status, err error) {
@@ -161,7 +161,7 @@ func (r Reader) Status(ctx context.Context, most int) (s Status, err error) {
 	for _, g := range []*Group{&s.NeedsPerson, &s.Running, &s.Queued} {
 		f := store.Filter{Scope: r.Scope, States: g.states, Limit: most}
 		if g == &s.NeedsPerson {
-			f.Order, f.Limit = store.QuestionsFirst, mostStopped
+			f.Order, f.Limit = store.QuestionsFirst, MostStopped
 		}
 		if g.Runs, err = r.list(ctx, f); err != nil {
 			return s, err

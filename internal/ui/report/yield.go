@@ -11,6 +11,7 @@ import (
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
+	"colony.example/colony/internal/run/pr"
 )
 
 // Yield is what came of the pull requests of one route or model. It leaves out runs that opened none.
@@ -92,8 +93,13 @@ func (l Ledger) Yields() []Table {
 	portions := func(title, kind string, all []Portion) Table {
 		t := newTable(title, kind, "Spend", "Share", "Merged", "Closed", "Spend per merge")
 		for _, p := range all {
-			t.addLeading(p.label, p.runs, moneyCell(&p.Spend), measure(p.Share), number(p.Merged), number(p.Closed),
-				moneyCell(p.SpendPerMerged))
+			spent, merged, closed := p.runs, p.runs, p.runs
+			spent.Spent, merged.Outcome, closed.Outcome = anyPhase, string(pr.WasMerged), string(pr.WasClosed)
+			if p.Spend == 0 { // its runs ended in an earlier month
+				p.runs.Outcome = string(store.AnyFate)
+			}
+			t.addLeading(p.label, p.runs, moneyCell(&p.Spend).leadingTo(spent), measure(p.Share),
+				number(p.Merged).leadingTo(merged), number(p.Closed).leadingTo(closed), moneyCell(p.SpendPerMerged))
 		}
 		return t
 	}

@@ -54,6 +54,7 @@ func NewDashboard(config Config) http.Handler {
 		"GET /{$}":                    visit.overview,
 		"GET /runs":                   visit.runs,
 		"GET /runs/{id}":              visit.run,
+		"POST /runs/{id}":             visit.run, // back from the page that asks before cancelling
 		"GET /runs/{id}/calls/{call}": visit.call,
 		"GET /runs/{id}/files/{name}": visit.file,
 		"POST /runs/{id}/{verb}":      visit.command,

@@ -32,6 +32,7 @@ type runPage struct {
 
 	Verbs   []command.Verb
 	Speaks  command.Verb // what the text box does; empty if there is none
+	Draft   string       // in that box
 	WhyIdle string       // the run takes no command
 }
 
@@ -71,7 +72,8 @@ func (v visit) run() error {
 		return err
 	}
 	p := runPage{
-		Detail: d, Diff: markup.Cut(string(diff), maxShownDiff), DiffIsCut: len(diff) > maxShownDiff, Graph: epicGraph(d.Parts),
+		Detail: d, Diff: markup.Cut(string(diff), maxShownDiff), DiffIsCut: len(diff) > maxShownDiff,
+		Graph: epicGraph(d.Parts), Draft: v.r.PostFormValue("text"),
 	}
 	var failed [3]error
 	p.Turns, failed[0] = v.Conversation(v.ctx, d, maxShownDeeds)

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/fault"
+	"colony.example/colony/internal/text/collect"
 	"colony.example/colony/internal/ui/report"
 )
 
@@ -59,15 +61,23 @@ func (v visit) runs() (err error) {
 		return err
 	}
 	f, status := frame{Title: "Runs", Section: "runs", Visitor: v.visitor, Live: seldom}, http.StatusOK
-	l.Runs, err = v.Find(v.ctx, l.Query, pageSize+1)
+	size, stopped := pageSize, l.Group == report.NoStatus().NeedsPerson.Name
+	if stopped {
+		size = report.MostStopped
+	}
+	l.Runs, err = v.Find(v.ctx, l.Query, size+1)
 	if refusal, ok := errors.AsType[fault.Refusal](err); ok {
 		l.Problem, f.Live, status = string(refusal), 0, http.StatusBadRequest
 	} else if err != nil {
 		return err
 	}
-	if len(l.Runs) > pageSize {
-		l.Runs, l.Older = l.Runs[:pageSize], new(l.Query)
-		l.Older.Before = fmt.Sprint(l.Runs[pageSize-1].ID)
+	if len(l.Runs) > size {
+		l.Runs, l.Older = l.Runs[:size], new(l.Query)
+		l.Older.Before = fmt.Sprint(l.Runs[size-1].ID)
+	}
+	if stopped {
+		asks := func(r report.Row) bool { return r.State == run.Blocked && r.Result == run.AwaitsPerson }
+		l.Runs = append(collect.Filter(l.Runs, asks), slices.DeleteFunc(l.Runs, asks)...)
 	}
 	return render(v.w, v.pages, status, "runs", f, l)
 }

@@ -128,11 +128,14 @@ func (s *sessions) visitor(r *http.Request) (*visitor, error) {
 	return &v, nil
 }
 
-// address is the one that GitHub sends a person back to. On this machine alone, it follows a change of port.
+// address is the one that GitHub sends a person back to. It follows a change of port on this machine,
+// or on the host that set-up was reached at, where no proxy with TLS stands between.
 func (s *sessions) address(r *http.Request) string {
 	configured, _ := url.Parse(s.url) // the settings have been checked
 	asked := &url.URL{Scheme: "http", Host: r.Host}
-	if isLoopback(s.url) && isLoopback(asked.String()) && configured.Scheme == "http" && configured.Port() != asked.Port() {
+	sameHost := (isLoopback(s.url) && isLoopback(asked.String())) ||
+		(s.url == s.setUpAt && configured.Hostname() == asked.Hostname() && asked.Port() != "")
+	if sameHost && configured.Scheme == "http" && configured.Port() != asked.Port() {
 		return asked.String()
 	}
 	return s.url
