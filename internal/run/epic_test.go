@@ -2,6 +2,7 @@ package run
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"colony.example/colony/internal/run/money"
@@ -14,6 +15,8 @@ func TestAnAuditFilesFollowUpsTwiceAndThenAsks(t *testing.T) {
 	r := Enqueue(EpicFlow, Request{}).Run.Admit().Run.Advance(prepared).Run
 	r = r.Advance(Planned{Plan: Plan{Parts: make([]Part, 2)}}).Run.Advance(PlanReviewed{Critique{Approve: true}}).Run
 
+	r = r.Hear(Remark{Key: "note", Author: "maintainer", Text: "Use cents.", Passive: true}).Run
+
 	var children []Child
 	for r.Phase == DeliverPhase {
 		parts := slices.Clone(r.Parts())
@@ -23,6 +26,9 @@ func TestAnAuditFilesFollowUpsTwiceAndThenAsks(t *testing.T) {
 		waiting := r.Advance(Filed{parts}).Run
 		if children = waiting.Children(r); waiting.State != Backlogged || len(children) != 2 {
 			t.Fatalf("after filing, the epic is %s with %d new children", waiting.State, len(children))
+		}
+		if whole := children[0].Request.PartOf; !strings.HasSuffix(whole, "maintainer added: Use cents.") {
+			t.Errorf("a child is not told of the note on its epic: %q", whole)
 		}
 		r = waiting.Admit().Run.Advance(prepared).Run.Advance(Audited{Gaps: []Part{{}, {DependsOn: []int{1}}}}).Run
 	}

@@ -60,7 +60,8 @@ func TestTheDemoTellsItsStoryAndStaysUpWithADashboard(t *testing.T) {
 	}
 	pull := g.get(submatch(regexp.MustCompile(`id="pull"[^>]* href="([^"]+)"`), g.get("/runs/4", http.StatusOK).source),
 		http.StatusOK, "Format an amount as money")
-	g.post(pull.at.String()+"/merge", pull.form(), http.StatusOK)
+	merge := must(pull.at.Parse(submatch(regexp.MustCompile(`action="([^"]+)"`), pull.source)))
+	g.post(merge.String(), nil, http.StatusOK)
 	awaitText("/runs?outcome=merged", "Show amounts")
 	awaitText("/backtests", "solved")
 	stop()

@@ -1,8 +1,10 @@
 package stories
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -30,7 +32,9 @@ func TestInChromiumALeadFindsRunsAndWhatTheyCost(t *testing.T) {
 	stuck.expectComment("The disk is full.")
 	w.ask("Greet by name")
 	good := w.expectPull()
-	w.ask("Greet loudly")
+	loud := w.ask("Greet loudly")
+	loud.expectComment("NO-GO")
+	loud.say("/colony deliver")
 	w.expectPull()
 	w.ask("Greet in French").expectComment("greeting?")
 
@@ -65,10 +69,10 @@ func TestInChromiumALeadFindsRunsAndWhatTheyCost(t *testing.T) {
 		b.open(w.colony.URL+"/runs?"+query, "Runs")
 		b.expectRuns("#found", want)
 	}
-	b.open(w.colony.URL+"/runs?from=soon", "is not a day")
+	b.open(w.colony.URL+"/runs?from="+day(1)+"&to="+day(0), "The first day is after the last.")
 
 	b.open(w.colony.URL+"/ledger", "Merged pull requests")
-	w.expectText("the ledger", b.text(), "By repository", "By route", "By model")
+	w.expectText("the ledger", b.text(), "By repository", "by route", "by the builder's model")
 	b.expect(`document.querySelector("#merged a").pathname`, "/runs/2")
 	b.follow(`.tiles a[href*="outcome=merged"]`, "Greet by name")
 	b.expectRuns("#found", "2")
@@ -106,7 +110,7 @@ func TestInChromiumNothingThatALeadTypesIsLost(t *testing.T) {
 	b.open(w.colony.URL+"/runs/1", "Which greeting?")
 	b.fill("text", "Say hello.")
 	b.eval(`fetch(standing.action, {method: "POST", body: new URLSearchParams(new FormData(standing))})`)
-	b.press("#send", "In which language?")
+	b.follow("#send", "In which language?")
 	w.settle()
 	issue.expectComments("Say hello.", "In which language?")
 
@@ -120,11 +124,11 @@ func TestInChromiumNothingThatALeadTypesIsLost(t *testing.T) {
 		"Keep it short.,Greet by name,acme/greeter")
 
 	b.expect(`document.querySelector("#plan").open`, "true")
-	b.press("#approve", "Send the builder a message")
+	b.follow("#approve", "Send the builder a message")
 	w.awaitCall(implement, 1)
 	w.expectText("the builder's prompt", w.callsOf(implement)[0].prompt, "Keep it short.")
 	b.fill("text", "Be kind.")
-	b.press("#send", "the builder gets it with its next call")
+	b.follow("#send", "the builder gets it with its next call")
 	b.fill("text", "Or is it too late?")
 	b.press("#cancel", "Cancel the run?")
 	b.press("#keep", "at work")
@@ -176,7 +180,11 @@ func TestInChromiumARunSaysWhyItFailed(t *testing.T) {
 	b.press("#back", "Timeline")
 
 	b.press("#cancel", "Cancel the run?")
+	b.fill("text", "The wrong approach.")
 	b.press("#sure", "Cancelled by maintainer.")
+	w.settle()
+	red.expectComment("The wrong approach.")
+	w.expectNoText("the builder's conversation", b.text(), "wrong approach")
 	red.Close(maintainer)
 	b.open(w.colony.URL+"/runs/3", "is closed. To try again")
 	b.expect(`document.querySelector("#retry")`, "null")
@@ -235,6 +243,22 @@ func TestInChromiumRepositoriesAreShownAsTheyAre(t *testing.T) {
 	w.hub.Suspend("parent")
 	signInAgain("The App is suspended on parent")
 	w.expectNoText("the repositories", b.text(), "None yet", "guarded")
+}
+
+func TestInChromiumABacktestFromAnotherMachineIsShown(t *testing.T) {
+	w := newWorld(t, setting{})
+	b := w.atDashboard()
+	stored := string(must(os.ReadFile("../../../testdata/formats/backtest1.json")))
+	upload := func(content, expected string) {
+		b.open(w.colony.URL+"/backtests", "Add one from another machine")
+		b.eval(fmt.Sprintf(`((files) => (files.items.add(new File([%s], "result.json")), file.files = files.files))
+			(new DataTransfer())`, must(json.Marshal(content))))
+		b.press("#add", expected)
+	}
+	upload("{}", "That is not a backtest")
+	upload(strings.Replace(stored, `"variant": "`, `"variant": "unlisted `, 1), "That is not a backtest")
+	upload(stored, "With 95% intervals")
+	b.open(w.colony.URL+"/backtests", "solved")
 }
 
 func TestInChromiumSetUpAndSignInRecover(t *testing.T) {
