@@ -8,7 +8,7 @@ import (
 // Tables are those that CopyTo copies.
 var Tables = tables
 
-// CreateInFormat gives an empty PostgreSQL database the tables of an earlier release.
+// CreateInFormat gives an empty database the tables of an earlier release.
 func CreateInFormat(ctx context.Context, address string, format int64) error {
 	s, err := connect(ctx, address)
 	if err != nil {

@@ -105,7 +105,8 @@ func (f Filter) where() *conditions {
 			word += " "
 		}
 		like := " LIKE " + c.bind("%"+likeEscaper.Replace(word)+"%") + likeEscape
-		add("(words", like, " OR repository_id + 0 IN (SELECT id FROM repository WHERE lower(owner || '/' || name)", like, "))")
+		add("(words", like,
+			" OR repository_id + 0 IN (SELECT id FROM repository WHERE lower(owner || '/' || name)", like, "))")
 	}
 	f.inPeriod(c, add)
 	return c
@@ -128,11 +129,13 @@ func (f Filter) inPeriod(c *conditions, add func(...string)) {
 		if f.Reworked {
 			fate += " AND reworked"
 		}
-		add("EXISTS (SELECT 1 FROM outcome WHERE origin_id = run_id AND closed_ms + 0 >= ", from, " AND closed_ms + 0 < ", to,
-			fate, equals(c, "route", f.Route), equals(c, "coalesce(nullif(model, ''), '"+UnknownModel+"')", f.Model), ")")
+		// One pass over the period is quicker than a look-up for each run, where few match.
+		add("run_id IN (SELECT origin_id FROM outcome WHERE closed_ms >= ", from, " AND closed_ms < ", to,
+			" AND ", f.Scope.sql(), fate, equals(c, "route", f.Route),
+			equals(c, "coalesce(nullif(model, ''), '"+UnknownModel+"')", f.Model), ")")
 	case f.Spent:
 		add("EXISTS (SELECT 1 FROM ledger WHERE ledger.run_id = listing.run_id AND at_ms >= ", from, " AND at_ms < ", to,
-			equals(c, "ledger.phase", f.SpentIn), equals(c, "model", f.Model), ")")
+			equals(c, "ledger.phase", f.SpentIn), equals(c, "model", f.Model), " AND NOT in_flight)")
 	}
 }
 

@@ -104,6 +104,7 @@ func TestEachReleasedFormatOpensWholeAndWorkGoesOn(t *testing.T) {
 	}{
 		"format1.sql": {"$0.31", "epic follow-up", 7}, "format2.sql": {"$0.10", "epic epic", 2},
 		"format3.sql": {"$0.12", "epic epic", 2}, "format4.sql": {"$0.12", "epic epic", 2},
+		"format5.sql": {"$0.12", "epic epic", 2},
 	} {
 		w := released(t, dump)
 		epic, err := w.Run(t.Context(), 1)

@@ -2,14 +2,17 @@ package store_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
 
 	"colony.example/colony/internal/dev/testenv"
 	"colony.example/colony/internal/engine/store"
+	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/money"
 )
 
@@ -138,5 +141,52 @@ func TestMergedPullRequestsOfFormat2AreReadForRevertsFromTheEarliest(t *testing.
 	check(t, w.sql().QueryRowContext(t.Context(), `SELECT string_agg(read_to, ',' ORDER BY number) FROM pull`).Scan(&got))
 	if want := ",b,b,d,"; got != want {
 		t.Errorf("they are read to %q, want %q", got, want)
+	}
+}
+
+// There are more runs than are listed in one transaction.
+func TestRunsOfFormat4AreListedEvenIfThatWasCutShort(t *testing.T) {
+	t.Parallel()
+	w := &world{t: t, path: newDatabase(t)}
+	check(t, store.CreateInFormat(t.Context(), w.path, 4))
+	w.once(`
+		INSERT INTO repository (id, installation_id, owner, name) VALUES (1, 1, 'acme', 'shop');
+		INSERT INTO change (id, repository_id, number)
+		WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1002) SELECT i, 1, i + 5000 FROM n;
+
+		INSERT INTO run (id, change_id, repository_id, flow, request, policy, work, state, phase, cause, reason,
+			step, stops, failures, waits, not_before_ms, account_id, batch_id, shelved, created_ms, updated_ms)
+		SELECT id, id, 1, 'build', '{"actor":"lead","title":"Retry the export"}', '{}', '{}', 'done', 'deliver', 'opened',
+			'', 0, 0, 0, 0, 0, 0, 0, FALSE, id * 1000, id * 1000 FROM change;
+		UPDATE run SET request = '{"actor":"Ada","title":"Moor the Zeppelin"}' WHERE id IN (1, 1002);
+		UPDATE run SET state = 'blocked', phase = 'fix', cause = 'red-gates' WHERE id = 1001;
+		UPDATE run SET flow = 'propose' WHERE id = 2`)
+	for range 2 {
+		w.open()
+		if n, err := w.Count(t.Context(), store.Filter{Scope: store.Everything}); err != nil || n != 1002 {
+			t.Errorf("%d runs are listed: %v", n, err)
+		}
+		w.expectListed(store.Filter{Words: "zeppelin shop"}, 1002, 1)
+		w.expectListed(store.Filter{Words: "#5007"}, 7)
+		w.expectListed(store.Filter{Asker: "ada"}, 1002, 1)
+		w.expectListed(store.Filter{Result: run.Failure, Cause: run.RedGates, Phase: run.FixPhase}, 1001)
+		w.expectListed(store.Filter{Source: run.FromProposal}, 2)
+		w.expectListed(store.Filter{From: time.Unix(3, 0), To: time.Unix(5, 0)}, 4, 3)
+		check(t, w.Close())
+		w.once(`DELETE FROM listing WHERE run_id > 1000`)
+	}
+}
+
+func (w *world) expectListed(f store.Filter, want ...int64) {
+	w.t.Helper()
+	f.Scope, f.Limit = store.Everything, 10
+	runs, err := w.List(w.t.Context(), f)
+	check(w.t, err)
+	var got []int64
+	for _, r := range runs {
+		got = append(got, r.Run.ID)
+	}
+	if !slices.Equal(got, want) {
+		w.t.Errorf("%+v lists the runs %v, want %v", f, got, want)
 	}
 }

@@ -104,10 +104,12 @@ func (s *Store) Yields(ctx context.Context, scope Scope, from, to time.Time) ([]
 		return fields{&y.RepoID, &y.Source, &y.Route, &y.Model, &y.Merged, &y.Closed, &y.Cost}
 	}
 	q := s.read(ctx)
+	// The "+ 0" has SQLite read outcome_by_kind, which is in the groups' order. Sorting a busy month takes much longer.
 	yields := list(q, into, `
 		SELECT repository_id, source, route, model,
 			count(*) FILTER (WHERE fate <> $3), count(*) FILTER (WHERE fate = $3), `+totalCost+`
-		FROM outcome WHERE closed_ms >= $1 AND closed_ms < $2 AND `+scope.sql()+` GROUP BY 1, 2, 3, 4`,
+		FROM outcome WHERE closed_ms + 0 >= $1 AND closed_ms + 0 < $2 AND `+scope.sql()+`
+		GROUP BY source, route, model, repository_id`,
 		from.UnixMilli(), to.UnixMilli(), pr.WasClosed)
 	return yields, q.Err()
 }
@@ -123,7 +125,9 @@ type MergedPull struct {
 }
 
 // MergedPulls lists some of a period's, the latest first.
-func (s *Store) MergedPulls(ctx context.Context, scope Scope, from, to time.Time, skip, limit int) ([]MergedPull, error) {
+func (s *Store) MergedPulls(
+	ctx context.Context, scope Scope, from, to time.Time, skip, limit int,
+) ([]MergedPull, error) {
 	into := func(p *MergedPull) fields {
 		return fields{&p.Build.Run.ID, &p.Number, asMillis(&p.Merged), &p.Cost, &p.Route, &p.Model}
 	}

@@ -19,9 +19,9 @@ type Ending struct {
 	FirstReview *evidence.Round
 }
 
-// latest is a subquery for the IDs of so many runs.
+// latest is a subquery for the IDs of so many runs. On run, SQLite would first read all of each repository's.
 func (s Scope) latest(runs int) string {
-	return fmt.Sprintf("(SELECT id FROM run WHERE %s ORDER BY id DESC LIMIT %d)", s.sql(), runs)
+	return fmt.Sprintf("(SELECT run_id FROM listing WHERE %s ORDER BY run_id DESC LIMIT %d)", s.sql(), runs)
 }
 
 // Endings lists the latest runs, oldest first.
@@ -59,13 +59,15 @@ func (s *Store) PhaseTotals(ctx context.Context, scope Scope, runs int) ([]Phase
 	}
 	q := s.read(ctx)
 	return list(q, into, `
+		WITH latest AS `+scope.latest(runs)+`
 		SELECT phase, count(DISTINCT run_id), count(event), count(*) FILTER (WHERE event LIKE '% failed'),
 			CAST(sum(cost) AS BIGINT), CAST(sum(duration_ms) AS BIGINT)
 		FROM (
-			SELECT run_id, phase, NULL AS event, cost, 0 AS duration_ms FROM ledger WHERE run_id IN `+scope.latest(runs)+`
-				AND NOT in_flight
+			SELECT run_id, phase, NULL AS event, cost, 0 AS duration_ms FROM ledger
+			WHERE run_id IN (SELECT run_id FROM latest) AND NOT in_flight
 			UNION ALL
-			SELECT run_id, phase, event, 0, duration_ms FROM event WHERE run_id IN `+scope.latest(runs)+` AND duration_ms > 0
+			SELECT run_id, phase, event, 0, duration_ms FROM event
+			WHERE run_id IN (SELECT run_id FROM latest) AND duration_ms > 0
 		) AS entries GROUP BY phase`), q.Err()
 }
 

@@ -73,13 +73,7 @@ func views(tb testing.TB, s site) []view {
 	}
 	for _, login := range []string{"lead", "newcomer"} {
 		client := s.signIn(login)
-		for _, page := range []struct{ name, path, says string }{
-			{"overview", "/", "red-gates"}, {"runs", "/runs", "Older runs"}, {"ended", "/runs?group=ended", "merged"},
-			{"oldest", "/runs?before=100", "service-0#99"},
-			{"run", "/runs/1", "6m 00s"}, {"call", "/runs/1/calls/1", "A prompt"}, {"repos", "/repos", "service-0"},
-			{"repo", fmt.Sprint("/repos/", s.repos[0].ID), "service-0#200"}, {"ledger", "/ledger", "By model"},
-			{"csv", "/ledger.csv", "By model,large"},
-		} {
+		for _, page := range append(pages(s), searches(s)...) {
 			views = append(views, view{login + "-" + page.name, func() error {
 				if _, body := get(client, s.URL+page.path); !strings.Contains(body, page.says) {
 					return fmt.Errorf("it lacks %q:\n%s", page.says, body)
@@ -89,4 +83,57 @@ func views(tb testing.TB, s site) []view {
 		}
 	}
 	return views
+}
+
+// page is an address, and what it says to both people.
+type page struct{ name, path, says string }
+
+func pages(s site) []page {
+	repo, next := s.repos[0].ID, report.MonthOf(time.Now()).Plus(1)
+	return []page{
+		{"overview", "/", "red-gates"}, {"runs", "/runs", "Older runs"}, {"ended", "/runs?group=ended", "merged"},
+		{"oldest", "/runs?before=100", "service-0#99"},
+		{"run", "/runs/1", "6m 00s"}, {"call", "/runs/1/calls/1", "A prompt"}, {"repos", "/repos", "service-0"},
+		{"repo", fmt.Sprint("/repos/", repo), "service-0#200"}, {"new", "/new", "service-0"},
+		{"backtests", "/backtests", "20 tasks"},
+		{"backtest", fmt.Sprintf("/backtests/%d/backtest-0", repo), "The real change"},
+		{"ledger", "/ledger", "By model"}, {"ledger-last-pulls", "/ledger?skip=74990", "By model"},
+		{"ledger-trend", "/ledger?month=" + next.String(), next.Plus(-1).String()},
+		{"csv", "/ledger.csv", "By model,large"},
+	}
+}
+
+// searches has many that find few runs or none, since one that fills a page can stop early.
+func searches(s site) (all []page) {
+	const many, few, none = "Older runs", "zeppelin", "There are none."
+	now := time.Now().UTC()
+	during := func(m report.Month) string { return m.Runs(report.Query{}).Encode() }
+	month, earlier := during(report.MonthOf(now)), during(report.MonthOf(now).Plus(-1))
+	firstDay := fmt.Sprintf("from=%s-01&to=%[1]s-01", report.MonthOf(now))
+	repo := fmt.Sprint("repo=", s.repos[0].ID)
+	for _, p := range []page{
+		{"word-in-few", "q=zeppelin", few}, {"word-in-none", "q=walrus", none}, {"word-in-all", "q=export", many},
+		{"words", "q=retry+the+export+when+busy+walrus", none}, {"number", "q=%23150", few},
+		{"repo-name", "q=service-0", many}, {"repo", repo, many},
+		{"failed", "outcome=failed", "red-gates"}, {"flawed", "outcome=flawed", none},
+		{"merged", "outcome=merged", many}, {"reworked", "outcome=reworked", "merged"},
+		{"reverted", "outcome=reverted", none},
+		{"cause", "cause=red-gates", "service-"}, {"cause-of-none", "cause=unsafe", none},
+		{"person-of-few", "person=ada", few}, {"person-of-most", "person=lead", many},
+		{"day", firstDay, many}, {"tomorrow", "from=" + now.AddDate(0, 0, 1).Format(time.DateOnly), none},
+		{"month", month, many}, {"earlier-month", earlier, none},
+		{"month-merged", month + "&outcome=merged", many}, {"earlier-merged", earlier + "&outcome=merged", none},
+		{"month-source", month + "&source=follow-up", none},
+		{"month-route", month + "&outcome=settled&route=quick", many},
+		{"month-builder", month + "&outcome=settled&model=unknown", none},
+		{"month-spent", month + "&spent=any", many}, {"earlier-spent", earlier + "&spent=any", none},
+		{"month-spent-in", month + "&spent=learn", none}, {"month-spent-on", month + "&spent=any&model=rare", none},
+		{"word-merged", "q=zeppelin&outcome=merged", few}, {"word-reverted", "q=export&outcome=reverted", none},
+		{"word-ended", "q=zeppelin&group=ended", few}, {"word-spent", month + "&q=export&spent=learn", none},
+		{"all-but-repo", month + "&q=export&outcome=merged&cause=opened&person=ada", few},
+		{"all", month + "&q=export&outcome=merged&cause=opened&person=ada&" + repo, few},
+	} {
+		all = append(all, page{"find-" + p.name, "/runs?" + p.path, p.says})
+	}
+	return all
 }

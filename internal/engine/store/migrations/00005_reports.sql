@@ -20,9 +20,7 @@ UPDATE run SET source = opened.source FROM (
 
 ALTER TABLE outcome ADD COLUMN source TEXT NOT NULL DEFAULT 'people';
 UPDATE outcome SET source = (SELECT source FROM run WHERE id = origin_id);
-DROP INDEX outcome_by_time;
-CREATE INDEX outcome_by_time
-    ON outcome (closed_ms, repository_id, fate, reworked, cost, active_ms, elapsed_ms, route, model, source);
+CREATE INDEX outcome_by_kind ON outcome (source, route, model, repository_id, closed_ms, fate, cost);
 
 -- The ledger's closed entries, added up as they close.
 CREATE TABLE source_spend (
@@ -53,7 +51,7 @@ CREATE TABLE listing (
 CREATE INDEX listing_by_state ON listing (state, result, run_id, repository_id);
 CREATE INDEX listing_by_time ON listing (updated_ms, repository_id, state);
 DROP INDEX ledger_by_run;
-CREATE INDEX ledger_by_run ON ledger (run_id, at_ms, phase, model);
+CREATE INDEX ledger_by_run ON ledger (run_id, phase, model, at_ms, in_flight);
 
 -- All that an agent does in a call, in place of its last few lines.
 ALTER TABLE activity RENAME TO last_lines;
