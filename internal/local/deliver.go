@@ -65,8 +65,8 @@ func (t target) checkBase(ctx context.Context, mirror *workspace.Mirror, remote 
 	}
 	tip, err := mirror.FetchCommit(ctx, remote, sha)
 	if err == nil && !mirror.Contains(ctx, tip, d.Run.Work.MergeBase) {
-		return fault.Refusal("its " + d.Base +
-			" was rewritten during the run, or what this builds on was squashed: rebase the local branch onto it, and push that yourself")
+		return fault.Refusal("its " + d.Base + " was rewritten during the run, or what this builds on was squashed: " +
+			"rebase the local branch onto it, and push that yourself")
 	}
 	return err
 }

@@ -201,7 +201,7 @@ func (s *batchRun) take(ctx context.Context, i int) (int64, error) {
 	helped := !slices.Equal(asked.Checkout().Pins, here.Pins) &&
 		(request.Base == here.Home || s.contains(ctx, "refs/heads/"+request.Base, here.Pins[0].SHA))
 	switch {
-	case same && (approves || earlier.CanCarryOn() && !(s.PlanOnly && pastItsPlan)):
+	case same && (approves || earlier.CanCarryOn() && (!s.PlanOnly || !pastItsPlan)):
 		s.tried++
 		return earlier.ID, s.carryOn(ctx, earlier.ID, request, approves)
 	case same && (!earlier.Failed() && earlier.Cause != run.Question || !helped):

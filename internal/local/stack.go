@@ -82,7 +82,7 @@ func (b Runs) PullBase(ctx context.Context, home, start string) (branch string, 
 	return home, 0, nil
 }
 
-// CheckPull refuses to build on a local branch if a pull request from there would publish commits that are not Colony's.
+// CheckPull refuses a local branch from which a pull request would publish commits that are not Colony's.
 func (b Runs) CheckPull(ctx context.Context, home, start string) error {
 	tip, err := b.Pin(ctx, start)
 	if err != nil {

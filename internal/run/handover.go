@@ -15,7 +15,8 @@ type Handover struct {
 	Notes   string `json:"notes"`   // may quote an agent
 }
 
-// InSeries reports whether the run is one of several that were asked for together. Requests from Slack share only a cap.
+// InSeries reports whether the run is one of several that were asked for together.
+// Requests from Slack share only a cap.
 func (r Run) InSeries() bool {
 	here := r.Request.Checkout()
 	batched := r.Request.Batch != 0 && (r.Request.Actor == "" || r.Source() == FromProposal)

@@ -74,7 +74,8 @@ func (r Run) mayPlan() bool {
 
 func (r Request) asksForPlan() bool {
 	here := r.Checkout()
-	return r.Approval || (!here.SkipPlan && (here.Route == PlannedRoute || here.Until == PlanPhase || here.Until == PlanReviewPhase))
+	return r.Approval ||
+		(!here.SkipPlan && (here.Route == PlannedRoute || here.Until == PlanPhase || here.Until == PlanReviewPhase))
 }
 
 // Plans reports whether every build gets a plan.

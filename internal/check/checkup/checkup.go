@@ -52,7 +52,8 @@ func (c *Report) Add(name string, values ...any) {
 
 // Untested reports whether nothing would test a change, though all that there is may run.
 func (c Report) Untested() bool {
-	return slices.ContainsFunc(c.Notes, func(n Note) bool { return n.Check == notes()["gates-none"].Check && n.Health != OK })
+	gates := notes()["gates-none"].Check
+	return slices.ContainsFunc(c.Notes, func(n Note) bool { return n.Check == gates && n.Health != OK })
 }
 
 // Ready reports whether Colony can work there, and would have tests to prove its work by.

@@ -124,8 +124,8 @@ func TestTheDashboardsButtonsAndPages(t *testing.T) {
 
 	page := g.get("/runs/1", http.StatusOK, "Pull request #2", "Timeline", "passed test", "approves", `+echo "Hello, $1"`,
 		"approved by maintainer", "This run $")
-	links := regexp.MustCompile(`href="(/runs/1/(?:calls|files)/[^"]+)"`).FindAllStringSubmatch(
-		page.source[strings.Index(page.source, `id="checks"`):], -1)
+	_, listed, _ := strings.Cut(page.source, `id="checks"`) // past the conversation, which links to some calls too
+	links := regexp.MustCompile(`href="(/runs/1/(?:calls|files)/[^"]+)"`).FindAllStringSubmatch(listed, -1)
 	calls := w.callsOf()
 	for _, link := range links {
 		linked := g.get(link[1], http.StatusOK)

@@ -116,7 +116,8 @@ func TestInChromiumNothingThatALeadTypesIsLost(t *testing.T) {
 
 	// Someone else answers first, while the lead has a draft, a selection and a link in focus.
 	b.fill("text", "Keep it short.")
-	b.eval(`(getSelection().selectAllChildren(document.querySelector("h1")), document.querySelector("#heading a").focus())`)
+	b.eval(`getSelection().selectAllChildren(document.querySelector("h1"))`)
+	b.eval(`document.querySelector("#heading a").focus()`)
 	issue.say("/colony answer English.")
 	b.awaitText("The plan:")
 	issue.expectComment("/colony approve")

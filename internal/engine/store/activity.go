@@ -36,7 +36,8 @@ type Deed struct {
 // Deeds lists so many of a call's latest, oldest first.
 func (s *Store) Deeds(ctx context.Context, callID int64, most int) ([]Deed, error) {
 	q, into := s.read(ctx), func(d *Deed) fields { return fields{&d.Seq, &d.Kind, &d.Text, &d.Detail} }
-	deeds := list(q, into, `SELECT seq, kind, text, detail FROM activity WHERE call_id = $1 ORDER BY seq DESC LIMIT $2 + 0`,
+	deeds := list(q, into,
+		`SELECT seq, kind, text, detail FROM activity WHERE call_id = $1 ORDER BY seq DESC LIMIT $2 + 0`,
 		callID, most)
 	slices.Reverse(deeds)
 	return deeds, q.Err()

@@ -30,7 +30,8 @@ func (s *Store) LatestLoop(ctx context.Context, repo run.Repo) (backlog.Batch, e
 	loop := find(q, batchFields, batchQuery+`kind = $1 AND repository_id = $2 ORDER BY id DESC LIMIT 1`,
 		backlog.Loop, repo.ID)
 	if loop == nil {
-		return backlog.Batch{}, cmp.Or(q.Err(), error(fault.Refusal(repo.String()+" has had no loop: `colony auto` starts one")))
+		return backlog.Batch{}, cmp.Or(q.Err(),
+			error(fault.Refusal(repo.String()+" has had no loop: `colony auto` starts one")))
 	}
 	return *loop, q.Err()
 }

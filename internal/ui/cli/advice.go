@@ -48,5 +48,7 @@ func advice(d report.Detail, flags string) (all []report.Advice) {
 }
 
 func adviceOnGuidance(runID int64) report.Advice {
-	return report.Advice{To: "To apply the agent's proposal for AGENTS.md", Command: fmt.Sprint("colony learn --apply ", runID)}
+	return report.Advice{
+		To: "To apply the agent's proposal for AGENTS.md", Command: fmt.Sprint("colony learn --apply ", runID),
+	}
 }

@@ -219,7 +219,8 @@ func (b *backtestRun) finish(
 	}
 	var page bytes.Buffer
 	spent, err := test.Spent(ctx, shown.Result, b.limit)
-	err = cmp.Or(err, web.WriteBacktest(&page, shown, b.secrets), os.WriteFile(test.Page(shown.Result), page.Bytes(), 0o600))
+	err = cmp.Or(err, web.WriteBacktest(&page, shown, b.secrets),
+		os.WriteFile(test.Page(shown.Result), page.Bytes(), 0o600))
 	if err != nil {
 		return errors.Join(stopped, err)
 	}

@@ -136,7 +136,8 @@ func (c *backlogSession) sumUp(ctx context.Context, title string, ended batchRep
 	if ended.Report, err = c.tellBatch(ctx, &batch); err == nil {
 		err = c.result(ended)
 	}
-	failed := ended.Ended == backlog.Interrupted || slices.ContainsFunc(ended.Runs, func(it item) bool { return it.failed })
+	failed := ended.Ended == backlog.Interrupted ||
+		slices.ContainsFunc(ended.Runs, func(it item) bool { return it.failed })
 	if err == nil && c.server == nil && failed {
 		return errSaid
 	}

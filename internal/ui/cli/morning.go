@@ -93,7 +93,9 @@ func adviceOnMerging(built []report.Task) (all []report.Advice) {
 		return t.Of.Request.Local != nil && t.Of.Work.BaseBranch != t.Of.Request.Local.Home
 	})
 	if stacked && len(pulls) > 1 {
-		all = append(all, report.Advice{To: "Review the pull requests, and merge them in this order: " + strings.Join(pulls, ", ")})
+		all = append(all, report.Advice{
+			To: "Review the pull requests, and merge them in this order: " + strings.Join(pulls, ", "),
+		})
 	} else if len(pulls) > 0 {
 		all = append(all, report.Advice{To: "Review and merge " + strings.Join(pulls, ", ")})
 	}

@@ -26,7 +26,9 @@ func TestEachStopHasItsAdvice(t *testing.T) {
 		"To carry on:" + resume:                 {run.Tripped, ""},
 
 		"To build it:" + resume + "\n\nTo have the plan changed:" + resume + ` --answer "…"`: {run.Unapproved},
-		"To carry on with a higher cap:" + resume + " --budget 31":                           {run.OverBudget, run.OverCallCap, run.OverTokens},
+		"To carry on with a higher cap:" + resume + " --budget 31": {
+			run.OverBudget, run.OverCallCap, run.OverTokens,
+		},
 		"To give it more tries:" + resume + "\n\nTo have the work as it is:" + resume + " --deliver": {
 			run.RedGates, run.Unmet, run.Circling, run.NoGo,
 		},

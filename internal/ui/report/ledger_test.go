@@ -337,5 +337,6 @@ func expectRunsBehindFigures(t *testing.T, s *store.Store) {
 	})
 	pulls, err := reader.MergedPulls(t.Context(), february.Month, 2, 1)
 	check(t, err)
-	expect(t, "the third last pull request, with its fix", []int{pulls[0].Pull, int(pulls[0].Cost / money.Dollar)}, []int{102, 5})
+	expect(t, "the third last pull request, with its fix",
+		[]int{pulls[0].Pull, int(pulls[0].Cost / money.Dollar)}, []int{102, 5})
 }

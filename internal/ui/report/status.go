@@ -170,7 +170,8 @@ func (r Reader) Status(ctx context.Context, most int) (s Status, err error) {
 			return s, err
 		}
 	}
-	s.Ended.Runs, err = r.list(ctx, store.Filter{Scope: r.Scope, States: s.Ended.states, Order: store.LatestFirst, Limit: 5})
+	s.Ended.Runs, err = r.list(ctx,
+		store.Filter{Scope: r.Scope, States: s.Ended.states, Order: store.LatestFirst, Limit: 5})
 	s.Ended.Count = len(s.Ended.Runs)
 	return s, err
 }

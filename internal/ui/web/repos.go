@@ -34,7 +34,9 @@ func (p reposPage) Working() int { return len(collect.Filter(p.Repos, repository
 
 // Ready counts those of them that have passed their last check, and a test in it.
 func (p reposPage) Ready() int {
-	return len(collect.Filter(p.Repos, func(r repository) bool { return r.Works() && r.Checkup != nil && r.Checkup.Ready() }))
+	return len(collect.Filter(p.Repos, func(r repository) bool {
+		return r.Works() && r.Checkup != nil && r.Checkup.Ready()
+	}))
 }
 
 func (v visit) repos() error {

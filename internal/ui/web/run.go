@@ -77,7 +77,7 @@ func (v visit) run() error {
 	}
 	var failed [3]error
 	p.Turns, failed[0] = v.Conversation(v.ctx, d, maxShownDeeds)
-	p.Related, failed[1] = v.Reader.Related(v.ctx, d)
+	p.Related, failed[1] = v.Related(v.ctx, d)
 	if failed[2] = v.offer(&p); cmp.Or(failed[:]...) != nil {
 		return cmp.Or(failed[:]...)
 	}

@@ -29,7 +29,8 @@ const nowhere = "https://colony.invalid"
 
 var (
 	accountName      = regexp.MustCompile(`^[\w-]{0,39}$`)
-	organisationPage = regexp.MustCompile(`^(?:\w+://[^/]+/|[^/]*[.:][^/]*/)?(?:(?:orgs|organizations)/)?([\w-]+)(?:[/?#].*)?$`)
+	organisationPage = regexp.MustCompile(
+		`^(?:\w+://[^/]+/|[^/]*[.:][^/]*/)?(?:(?:orgs|organizations)/)?([\w-]+)(?:[/?#].*)?$`)
 )
 
 // NewApp is what set-up leaves.

@@ -12,7 +12,8 @@ var repoTemplate = template.Must(template.New("").Parse(`<!doctype html>
 <html lang="en">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{{.Title}}</title>
-<style>:root { color-scheme: light dark } body { max-width: 50rem; margin: auto; padding: 1rem; font-family: sans-serif }
+<style>:root { color-scheme: light dark }
+body { max-width: 50rem; margin: auto; padding: 1rem; font-family: sans-serif }
 pre { white-space: pre-wrap; overflow-wrap: anywhere }</style>
 <p>This stands in for GitHub, so Markdown is shown as it was written.
 <h1>{{.Title}}</h1>
