@@ -104,11 +104,14 @@ func (s *Store) Yields(ctx context.Context, scope Scope, from, to time.Time) ([]
 		return fields{&y.RepoID, &y.Source, &y.Route, &y.Model, &y.Merged, &y.Closed, &y.Cost}
 	}
 	q := s.read(ctx)
-	// The "+ 0" has SQLite read outcome_by_kind, which is in the groups' order. Sorting a busy month takes much longer.
+	closed := "closed_ms"
+	if !s.db.Shared { // SQLite would sort the month to group it, so it is steered to outcome_by_kind, which is in order
+		closed += " + 0"
+	}
 	yields := list(q, into, `
 		SELECT repository_id, source, route, model,
 			count(*) FILTER (WHERE fate <> $3), count(*) FILTER (WHERE fate = $3), `+totalCost+`
-		FROM outcome WHERE closed_ms + 0 >= $1 AND closed_ms + 0 < $2 AND `+scope.sql()+`
+		FROM outcome WHERE `+closed+` >= $1 AND `+closed+` < $2 AND `+scope.sql()+`
 		GROUP BY source, route, model, repository_id`,
 		from.UnixMilli(), to.UnixMilli(), pr.WasClosed)
 	return yields, q.Err()
