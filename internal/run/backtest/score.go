@@ -33,7 +33,16 @@ type Score struct {
 }
 
 // Tally has a score for each variant.
-func (r *Result) Tally() (scores []Score) {
+func (r *Result) Tally() []Score {
+	scores := r.Counts()
+	for i, s := range scores {
+		scores[i] = s.estimated()
+	}
+	return scores
+}
+
+// Counts is Tally without the estimates, which take far longer.
+func (r *Result) Counts() (scores []Score) {
 	common := collect.Filter(r.Tasks, func(t Task) bool {
 		return !slices.ContainsFunc(r.Variants, func(v Variant) bool { return !r.Attempt(t.Commit, v.Name).scored() })
 	})
@@ -46,7 +55,9 @@ func (r *Result) Tally() (scores []Score) {
 		for _, t := range common {
 			s.attempts = append(s.attempts, *r.Attempt(t.Commit, v.Name))
 		}
-		scores = append(scores, s.filled())
+		s.Solved, s.FalseGreen = count(s.attempts, Delivered, WronglyStopped), count(s.attempts, FalseGreen)
+		s.RightlyStopped, s.WronglyStopped = count(s.attempts, RightlyStopped), count(s.attempts, WronglyStopped)
+		scores = append(scores, s)
 	}
 	return scores
 }
@@ -57,9 +68,7 @@ func count(attempts []Attempt, outcomes ...Outcome) int {
 	return len(collect.Filter(attempts, func(a Attempt) bool { return slices.Contains(outcomes, a.Outcome) }))
 }
 
-func (s Score) filled() Score {
-	s.Solved, s.FalseGreen = count(s.attempts, Delivered, WronglyStopped), count(s.attempts, FalseGreen)
-	s.RightlyStopped, s.WronglyStopped = count(s.attempts, RightlyStopped), count(s.attempts, WronglyStopped)
+func (s Score) estimated() Score {
 	s.SolvedShare, s.FalseShare = wilson(s.Solved, s.Tasks), wilson(s.FalseGreen, s.Tasks)
 	if s.Tasks == 0 {
 		return s
@@ -170,9 +179,9 @@ func (r *Result) Judge(earlier []*Result) Verdict {
 
 func (s Score) since(earlier []*Result) (Change, bool) {
 	for _, past := range earlier {
-		for _, then := range past.Tally() {
+		for _, then := range past.Counts() {
 			if c := compare(s, then); then.Name == s.Name && c.Tasks > 0 {
-				return Change{c, then, past.Began, past.Version}, true
+				return Change{c, then.estimated(), past.Began, past.Version}, true
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"colony.example/colony/internal/engine/store"
 	"colony.example/colony/internal/github/message"
 	"colony.example/colony/internal/run"
 	"colony.example/colony/internal/run/backtest"
@@ -34,14 +35,13 @@ func (r Reader) Backtests(ctx context.Context) (all []RepoBacktest, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	repos, err := r.Store.Repositories(ctx, r.Scope)
 	for i, b := range stored {
-		repo, err := r.Store.Repo(ctx, b.RepoID)
-		if err != nil {
-			return nil, err
+		if at := slices.IndexFunc(repos, func(repo store.Repository) bool { return repo.ID == b.RepoID }); at >= 0 {
+			all = append(all, RepoBacktest{Backtest{&stored[i].Result, backtest.Verdict{Scores: b.Counts()}}, repos[at].Repo})
 		}
-		all = append(all, RepoBacktest{Backtest{&stored[i].Result, b.Judge(nil)}, repo})
 	}
-	return all, nil
+	return all, err
 }
 
 // Backtest returns one whole and beside the earlier ones, or nil. The scope must be its repository alone.
