@@ -216,7 +216,8 @@ func TestTheDoctorNamesEachFaultAndItsFix(t *testing.T) {
 		"✗ lfs", "! submodule: lib is left empty", "✗ signing", "! gates: None is configured", "1 of 6 are ready.")
 	w.printed(w.command("doctor", "acme/absent", "--json"), 1,
 		`"health":"failed","detail":"Colony is not installed on acme/absent."`)
-	w.signedIn().get("/repos", http.StatusOK, "1 of 6 ready", "ready acme/greeter", "not ready acme/red gate lint")
+	w.signedIn().get("/repos", http.StatusOK, "1 of 6 ready", "ready acme/greeter", "not ready acme/red",
+		"gate lint: echo untidy")
 	w.expectCalls()
 	if left := must(filepath.Glob(filepath.Join(w.config.DataDir, "scratch", "doctor-*"))); len(left) > 0 {
 		t.Errorf("%q are left", left)

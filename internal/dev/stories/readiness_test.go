@@ -20,7 +20,7 @@ func (w *world) checkNow() (result func() string) {
 	return func() (text string) {
 		w.await("the check", func() bool {
 			text = g.get(page, http.StatusOK).text()
-			return strings.Contains(text, "Checked")
+			return strings.Contains(text, "Checked") && !strings.Contains(text, "This is the last result.")
 		})
 		return text
 	}
