@@ -199,6 +199,31 @@ func TestInChromiumARunSaysWhyItFailed(t *testing.T) {
 	b.expectRuns("#related", "1")
 }
 
+func TestInChromiumTheTabKeyReachesADoubtAndEverythingElse(t *testing.T) {
+	w := pythonWorld(t, byDefault)
+	w.on(implement, edits(rudely+"; sed -i s/Hello/Oi/ test_greet.py"))
+	w.on(review, says(answer{Verdict: "approve", Summary: "Read.", Rulings: []ruling{{1, true, "It was asked for."}}}))
+	w.build()
+	w.expectPull()
+	b := w.atDashboard()
+	for path, says := range map[string]string{
+		"/": "Ended lately", "/runs?outcome=succeeded": "Greet by name", "/runs/1": "finds it fine: It was asked for.",
+		"/runs/1/calls/1": "Prompt", "/runs/1/files/change.diff": "The change", "/new": "New task", "/repos": "Check all",
+		fmt.Sprint("/repos/", w.repo.ID): "Lessons", "/ledger": "Total spend", "/backtests": "None yet",
+	} {
+		b.open(w.colony.URL+path, says)
+		b.eval(`window.unreached = new Set([...document.querySelectorAll(
+			"a[href], button, select, textarea, summary, input:not([type=hidden])")].filter((e) => e.checkVisibility()))`)
+		b.eval(`addEventListener("keyup", () => {
+			if (getComputedStyle(document.activeElement).outlineStyle !== "none") unreached.delete(document.activeElement);
+		})`)
+		for presses := 0; presses < 200 && b.eval("unreached.size") != "0"; presses++ {
+			inPage(b, chromedp.KeyEvent("\t"))
+		}
+		b.expect(`[...unreached].map((e) => location.pathname + e.outerHTML)`, "")
+	}
+}
+
 func TestInChromiumRepositoriesAreShownAsTheyAre(t *testing.T) {
 	w := newWorld(t, setting{config: func(c *Config) { c.Listen, c.Owners = freeAddress(), []string{"acme", "parent"} }})
 	w.addRepo("untested", setting{settings: "gates: {}\n"})
