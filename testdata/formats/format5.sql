@@ -453,6 +453,7 @@ CREATE INDEX outcome_by_kind ON outcome (source, route, model, repository_id, cl
 CREATE INDEX listing_by_state ON listing (state, result, run_id, repository_id);
 CREATE INDEX listing_by_time ON listing (updated_ms, repository_id, state);
 CREATE INDEX ledger_by_run ON ledger (run_id, phase, model, at_ms, in_flight);
+CREATE INDEX event_by_phase ON event (phase, run_id) WHERE duration_ms > 0;
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('goose_db_version',6);
 INSERT INTO "sqlite_sequence" VALUES('node',1);

@@ -24,22 +24,25 @@ func (w *world) ask(title string) *thread {
 
 func TestInChromiumALeadFindsRunsAndWhatTheyCost(t *testing.T) {
 	w := newWorld(t, setting{settings: straightToWork + "max_fix_iterations: 0\n"})
-	w.on(implement, says(answer{Status: "blocked", Summary: "The disk is full."}), edits(addTest+"; "+goodCode),
-		edits(addTest+"; "+goodCode), says(answer{Status: "question", Summary: "**Which** greeting?"}))
+	w.on(implement, says(answer{Status: "question", Summary: "**Which** greeting?"}), edits(addTest+"; "+goodCode),
+		edits(addTest+"; "+goodCode), says(answer{Status: "blocked", Summary: "The disk is full."}))
 	w.on(review, says(approval), objects(finding{"greet.sh", 1, "blocker", "It shouts."}))
 	w.on(decide, says(goAhead), says(answer{Verdict: "no_go", Summary: "It still shouts."}))
 	stuck := w.ask("Wave 100% of the time")
-	stuck.expectComment("The disk is full.")
+	stuck.expectComment("greeting?")
 	w.ask("Greet by name")
 	good := w.expectPull()
 	loud := w.ask("Greet loudly")
 	loud.expectComment("NO-GO")
 	loud.say("/colony deliver")
 	w.expectPull()
-	w.ask("Greet in French").expectComment("greeting?")
+	w.ask("Greet in French").expectComment("The disk is full.")
 
 	b := w.atDashboard()
-	b.expectRuns("main section:first-of-type", "4,1") // a question comes first
+	b.expectRuns("#stopped", "1,4") // a question comes first, however old
+	b.follow("#stopped .count", "Filters")
+	b.expectRuns("#found", "1,4")
+	b.open(w.colony.URL, "Ended lately")
 	w.expectNoText("the overview", b.text(), "**")
 	b.expect(`document.querySelector("#run-3 .badge").innerText`, "not ready")
 	b.expect(`document.querySelector("#run-3 .badge").matches(".good")`, "false")
@@ -62,7 +65,7 @@ func TestInChromiumALeadFindsRunsAndWhatTheyCost(t *testing.T) {
 	day := func(days int) string { return time.Now().UTC().AddDate(0, 0, days).Format(time.DateOnly) }
 	for query, want := range map[string]string{
 		"q=%25": "1", "q=acme/greeter%231": "1", "q=nothing": "", "outcome=merged": "2",
-		"cause=question":       "4",
+		"cause=obstacle": "4", "had=deliver": "3,2",
 		"person=" + maintainer: "4,3,2,1", "person=" + outsider: "", fmt.Sprint("q=French&repo=", w.repo.ID): "4",
 		"from=" + day(-1) + "&to=" + day(1): "4,3,2,1", "from=" + day(2): "", "to=" + day(-2): "",
 	} {

@@ -20,6 +20,7 @@ type Filter struct {
 	Result run.Result
 	Cause  run.Cause // that it stands at, or did when it was cancelled
 	Phase  run.Phase // likewise
+	Had    run.Phase // that it has been through
 	Source run.Source
 	Asker  string
 	Words  string // each of which is in its title, its repository's name, its numbers, its branch or its asker
@@ -85,6 +86,10 @@ func (f Filter) where() *conditions {
 		equals(c, "source", f.Source))
 	if f.Before != 0 || f.After != 0 {
 		add("run_id < ", c.bind(cmp.Or(f.Before, math.MaxInt64)), " AND run_id > ", c.bind(f.After))
+	}
+	if f.Had != "" {
+		add("run_id IN (SELECT run_id FROM event WHERE duration_ms > 0 AND run_id > ", c.bind(f.After),
+			equals(c, "phase", f.Had), ")")
 	}
 	if len(f.States) > 0 {
 		var states []string

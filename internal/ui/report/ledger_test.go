@@ -306,9 +306,7 @@ func expectRunsBehindFigures(t *testing.T, s *store.Store) {
 	}
 	for _, table := range slices.Concat([]report.Table{february.Figures()}, february.Yields(), stats.Tables()) {
 		for _, row := range table.Rows {
-			if i := slices.IndexFunc(row, func(c report.Cell) bool { return c.Runs != nil }); i >= 0 {
-				queries[table.Columns[0]+" "+row[0].Text] = *row[i].Runs
-			}
+			queries[table.Columns[0]+" "+row[0].Text] = *row[0].Runs
 		}
 	}
 	for name, want := range map[string][]int{

@@ -25,7 +25,7 @@ type Query struct {
 	// Figures lead to their runs with these.
 	Source, Route, Model string
 	Spent                string // in a phase, or anyPhase
-	At                   string // a phase
+	At, Had              string // phases
 	After, Before        string // runs' IDs
 }
 
@@ -40,7 +40,8 @@ func (q *Query) parameters() []parameter {
 	return []parameter{
 		{"q", &q.Words}, {"repo", &q.Repo}, {"group", &q.Group}, {"outcome", &q.Outcome}, {"cause", &q.Cause},
 		{"person", &q.Person}, {"from", &q.From}, {"to", &q.To}, {"source", &q.Source}, {"route", &q.Route},
-		{"model", &q.Model}, {"spent", &q.Spent}, {"at", &q.At}, {"after", &q.After}, {"before", &q.Before},
+		{"model", &q.Model}, {"spent", &q.Spent}, {"at", &q.At}, {"had", &q.Had},
+		{"after", &q.After}, {"before", &q.Before},
 	}
 }
 
@@ -100,6 +101,7 @@ func (q Query) Narrowing() (phrases []string) {
 	add(q.Model, "with the model %s")
 	add(q.Spent, "that spent in %s phase")
 	add(q.At, "that stopped at %s")
+	add(q.Had, "that went through %s")
 	add(q.After, "after run %s")
 	return phrases
 }
@@ -113,7 +115,7 @@ func (q Query) filter(scope store.Scope) (f store.Filter, _ error) {
 	f = store.Filter{
 		Scope: scope, States: StatesOf(q.Group), Cause: run.Cause(q.Cause), Phase: run.Phase(q.At), Asker: q.Person,
 		Source: run.Source(q.Source), Route: run.Route(q.Route), Model: q.Model, Spent: q.Spent != "",
-		Words: numberedRepo.ReplaceAllString(q.Words, "$1 #"),
+		Words: numberedRepo.ReplaceAllString(q.Words, "$1 #"), Had: run.Phase(q.Had),
 	}
 	f.After, _ = strconv.ParseInt(q.After, 10, 64) // what is no number narrows nothing
 	f.Before, _ = strconv.ParseInt(q.Before, 10, 64)

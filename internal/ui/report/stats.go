@@ -136,11 +136,8 @@ func (s Stats) Tables() []Table {
 	all.addLeading("Under way or queued", among(run.Ongoing), number(s.Underway-s.Waiting))
 	phases := newTable("Cost and time by phase", "Phase", "Runs", "Failed tries", "Cost", "Mean cost", "Mean time")
 	for _, p := range s.Phases {
-		cost := moneyCell(&p.Cost)
-		if p.Cost > 0 {
-			cost = cost.leadingTo(Query{After: s.After, Spent: string(p.Phase)})
-		}
-		phases.add(string(p.Phase), number(p.Runs), number(p.Failures), cost, moneyCell(&p.MeanCost), measure(&p.MeanTime))
+		phases.addLeading(string(p.Phase), Query{After: s.After, Had: string(p.Phase)}, number(p.Runs), number(p.Failures),
+			moneyCell(&p.Cost), moneyCell(&p.MeanCost), measure(&p.MeanTime))
 	}
 	failures := newTable("Where runs fail", "Phase", "Cause", "Runs")
 	for _, f := range s.Failures {

@@ -118,6 +118,7 @@ func searches(s site) (all []page) {
 		{"failed", "outcome=failed", "red-gates"}, {"flawed", "outcome=flawed", none},
 		{"merged", "outcome=merged", many}, {"reworked", "outcome=reworked", "merged"},
 		{"reverted", "outcome=reverted", none},
+		{"phase-of-none", "had=resolve", none},
 		{"cause", "cause=red-gates", "service-"}, {"cause-of-none", "cause=unsafe", none},
 		{"person-of-few", "person=ada", few}, {"person-of-most", "person=lead", many},
 		{"day", firstDay, many}, {"tomorrow", "from=" + now.AddDate(0, 0, 1).Format(time.DateOnly), none},

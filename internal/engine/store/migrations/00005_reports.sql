@@ -52,6 +52,7 @@ CREATE INDEX listing_by_state ON listing (state, result, run_id, repository_id);
 CREATE INDEX listing_by_time ON listing (updated_ms, repository_id, state);
 DROP INDEX ledger_by_run;
 CREATE INDEX ledger_by_run ON ledger (run_id, phase, model, at_ms, in_flight);
+CREATE INDEX event_by_phase ON event (phase, run_id) WHERE duration_ms > 0;
 
 -- All that an agent does in a call, in place of its last few lines.
 ALTER TABLE activity RENAME TO last_lines;
