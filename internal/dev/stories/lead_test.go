@@ -135,7 +135,7 @@ func TestInChromiumNothingThatALeadTypesIsLost(t *testing.T) {
 	b.follow("#send", "the builder gets it with its next call")
 	b.fill("text", "Or is it too late?")
 	b.press("#cancel", "Cancel the run?")
-	b.press("#keep", "at work")
+	b.follow("#keep", "The builder · implement at work")
 	b.expect(`document.querySelector("#text").value`, "Or is it too late?")
 	close(released)
 	b.awaitText("Pull request #2")
